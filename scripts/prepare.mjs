@@ -16,6 +16,7 @@ const LINUX = [
       "chromium ffmpeg espeak-ng xterm",
     backends: "bubblewrap openssh-client libwrap0",
     containers: "podman runc busybox-static",
+    benchmarks: "time iproute2",
   },
   {
     installer: "dnf",
@@ -28,6 +29,7 @@ const LINUX = [
       "chromium /usr/bin/ffmpeg espeak-ng xterm",
     backends: "bubblewrap openssh-clients openssh-server",
     containers: "podman runc busybox",
+    benchmarks: "time iproute",
   },
   {
     installer: "pacman",
@@ -39,6 +41,7 @@ const LINUX = [
       "chromium ffmpeg espeak-ng xterm",
     backends: "bubblewrap openssh",
     containers: "podman runc busybox",
+    benchmarks: "time iproute2",
   },
 ];
 

@@ -1,0 +1,71 @@
+// `npm run bench [-- PART… --no-build]`: measures release builds, each figure against a baseline
+// from the same run. It fails if a target is missed. docs/performance.md has the method.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+
+import { installNodePackages, installSystemPackages, requireRust } from "../scripts/prepare.mjs";
+import { fail, root, run } from "../scripts/run.mjs";
+
+const PARTS = {
+  peers: async () => (await import("./peers.mjs")).measurePeers(),
+  servers: async () => (await import("./servers.mjs")).measureServers(),
+  sessions: async () => (await import("./sessions.mjs")).measureSessions(),
+  window: async () => (await import("./window.mjs")).measureWindow(),
+};
+
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { "no-build": { type: "boolean" }, isolated: { type: "boolean" } },
+});
+const parts = positionals.length > 0 ? positionals : Object.keys(PARTS);
+const unknown = parts.find((part) => !Object.hasOwn(PARTS, part));
+if (unknown) fail(`There is no part "${unknown}". Choose from ${Object.keys(PARTS).join(", ")}.`);
+
+await (flags.isolated ? measure() : prepareAndIsolate());
+
+async function prepareAndIsolate() {
+  if (process.platform !== "linux") fail("The benchmarks need a network namespace: use Linux.");
+  if (!flags["no-build"]) {
+    requireRust();
+    installSystemPackages(["app", "tests", "benchmarks"]);
+    installNodePackages();
+    (await import("../scripts/test-tools.mjs")).installTestTools();
+    (await import("../scripts/release.mjs")).buildRelease();
+  }
+  if (parts.includes("peers")) (await import("./peers/install.mjs")).installPeers();
+  // The peers would try to reach the internet.
+  const loopbackOnly = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && "$@"', "sh"];
+  const display = ["xvfb-run", "-a", "-s", "-screen 0 1400x1000x24", "dbus-run-session", "--"];
+  const again = [process.execPath, fileURLToPath(import.meta.url), "--isolated", ...parts];
+  const env = { PATH: `${process.env.PATH}:/usr/sbin` };
+  run("unshare", [...loopbackOnly, ...display, ...again], { env });
+}
+
+async function measure() {
+  const rows = [];
+  for (const part of parts) {
+    console.log(`Measuring: ${part}`);
+    rows.push(...(await PARTS[part]()));
+  }
+  console.log("\n| Work | Ours | Baseline | Ratio | Target |\n|---|---|---|---|---|");
+  for (const row of rows) console.log(line(row));
+  mkdirSync(join(root, "test-results"), { recursive: true });
+  writeFileSync(join(root, "test-results", "bench.json"), JSON.stringify(rows, null, 2));
+  const missed = rows.filter(isMissed);
+  if (missed.length > 0) fail(`Targets missed: ${missed.length}.`);
+}
+
+function isMissed({ ours, theirs, most }) {
+  return most !== undefined && !(ours <= theirs * most);
+}
+
+function line(row) {
+  const { work, baseline, unit, ours, theirs, most } = row;
+  const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+  const target = most === undefined ? "" : figure(most) + (isMissed(row) ? ", **missed**" : "");
+  const ratio = theirs === 0 ? "" : figure(ours / theirs);
+  const theirSide = `${baseline}: ${figure(theirs)} ${unit}`;
+  return `| ${[work, `${figure(ours)} ${unit}`, theirSide, ratio, target].join(" | ")} |`;
+}
