@@ -20,6 +20,13 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // The page loads from the program itself, not over a network.
     chunkSizeWarningLimit: 1000,
+    // One sheet, so that no screen's look depends on which others have loaded.
+    cssCodeSplit: false,
+    modulePreload: { polyfill: false },
+    rolldownOptions: {
+      // Each file costs the start a round trip through the program.
+      output: { codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] } },
+    },
   },
   test: {
     environment: "jsdom",

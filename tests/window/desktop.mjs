@@ -114,7 +114,7 @@ class Window extends Part {
   }
 }
 
-export async function openWindow(home, env = {}, args = []) {
+export async function openWindow(home, env = {}, args = [], application = desktopProgram) {
   const [port, nativePort] = await freePorts(2);
   const driver = spawn("tauri-driver", ["--port", port, "--native-port", nativePort], {
     cwd: home.root,
@@ -141,7 +141,7 @@ export async function openWindow(home, env = {}, args = []) {
   try {
     await until("the driver listens", () => request("GET", "/status").catch(() => false));
     const { sessionId } = await request("POST", "/session", {
-      capabilities: { alwaysMatch: { "tauri:options": { application: desktopProgram, args } } },
+      capabilities: { alwaysMatch: { "tauri:options": { application, args } } },
     });
     const send = (method, path, body) => request(method, `/session/${sessionId}${path}`, body);
     return new Window(send, end);

@@ -78,6 +78,8 @@ export const app = {
   /** Rejects when the engine could not start. A later call replaces the earlier listener. */
   subscribe: (onEvent: (event: Event) => void): Promise<void> =>
     invoke("app_subscribe", { channel: new Channel<Event>(onEvent) }),
+  /** Lets the servers start. */
+  drawn: (): Promise<void> => invoke("app_drawn"),
   /** Opens an http, https or mailto address in the system's own program. */
   openLink: (url: string): Promise<void> => invoke("app_open_link", { url }),
   openConfig: (): Promise<void> => invoke("app_open_config"),

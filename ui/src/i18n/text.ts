@@ -1,14 +1,29 @@
-import { createContext, use } from "react";
+import { createContext, use, useState } from "react";
 
+import { onDemand } from "../components/onDemand";
 import type { Language } from "../engine/protocol";
 import { en } from "./en";
-import { ja } from "./ja";
-import { zh } from "./zh";
 
 /** Every string of the page. English sets the shape, and the compiler holds the others to it. */
 export type Text = typeof en;
 
-export const catalogs: Record<Language, Text> = { en, zh, ja };
+export const LANGUAGE_NAMES: Record<Language, string> = {
+  en: "English",
+  zh: "简体中文",
+  ja: "日本語",
+};
+
+const useChinese = onDemand(async () => (await import("./zh")).zh);
+const useJapanese = onDemand(async () => (await import("./ja")).ja);
+
+/** The strings of `language`. While they load it gives the last ones, and at first `null`. */
+export function useCatalog(language: Language | null): Text | null {
+  const catalogs = { en, zh: useChinese(language === "zh"), ja: useJapanese(language === "ja") };
+  const wanted = language && catalogs[language];
+  const [last, setLast] = useState(wanted);
+  if (wanted && wanted !== last) setLast(wanted);
+  return wanted ?? last;
+}
 
 export const TextContext = createContext<Text>(en);
 
@@ -16,6 +31,6 @@ export const useText = (): Text => use(TextContext);
 
 /** The first of the system's languages that the page speaks. */
 export function systemLanguage(preferred: readonly string[]): Language {
-  const spoken = (code: string): code is Language => Object.hasOwn(catalogs, code);
+  const spoken = (code: string): code is Language => Object.hasOwn(LANGUAGE_NAMES, code);
   return preferred.map((tag) => tag.toLowerCase().replace(/[-_].*/, "")).find(spoken) ?? "en";
 }

@@ -1,8 +1,8 @@
 import { memo, type ReactNode } from "react";
 
 import { CopyButton } from "../components/CopyButton";
+import { onDemand } from "../components/onDemand";
 import { useText } from "../i18n/text";
-import { onDemand } from "./onDemand";
 
 /** Colouring more than this would make streaming stutter. */
 const LONGEST_COLOURED = 20_000;

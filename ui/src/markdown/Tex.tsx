@@ -1,7 +1,7 @@
 import { type ReactNode, useLayoutEffect, useRef } from "react";
 
+import { onDemand } from "../components/onDemand";
 import type { Formula } from "./math";
-import { onDemand } from "./onDemand";
 
 const useTypesetter = onDemand(() => import("./typeset"));
 

@@ -11,12 +11,12 @@ import { useFocusReturn } from "../components/Dialog";
 import { isComposing } from "../components/ime";
 import { Empty, Loading } from "../components/Page";
 import { Spinner } from "../components/Spinner";
-import { useNow } from "../components/useNow";
+import { useNowUntil } from "../components/useNow";
 import { WithCode } from "../components/WithCode";
 import type { ChatSummary, SearchHit, SnippetPart } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { dayLabeller } from "../sessions/days";
+import { dayLabeller, nextMidnight } from "../sessions/days";
 import { go } from "../shell/route";
 import { partsOf } from "./occurrences";
 import { closePalette, usePaletteOpening } from "./opening";
@@ -150,7 +150,7 @@ function Finder({ first }: { first: string }): ReactNode {
 function Rows({ results, onOlder }: { results: Results; onOlder: () => void }): ReactNode {
   const { query, chats, hits, next, newest, failure } = results;
   const t = useText();
-  const dayOf = dayLabeller(useNow(60_000), t);
+  const dayOf = dayLabeller(useNowUntil(nextMidnight), t);
   const item = (found: Found, className: string, content: ReactNode): ReactNode => (
     <Command.Item
       key={keyOf(found)}

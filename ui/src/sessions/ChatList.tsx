@@ -7,7 +7,7 @@ import { folderName } from "../chat/FolderDialog";
 import { Button, IconButton } from "../components/Button";
 import { SearchField } from "../components/Field";
 import { Await } from "../components/Page";
-import { useNow } from "../components/useNow";
+import { useNowUntil } from "../components/useNow";
 import { chat } from "../engine/commands";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
@@ -15,7 +15,7 @@ import { openPalette } from "../search/opening";
 import { chatInView, useRoute } from "../shell/route";
 import { shortcutLabel } from "../shell/shortcuts";
 import { ChatRow } from "./ChatRow";
-import { byDay } from "./days";
+import { byDay, nextMidnight } from "./days";
 import { ListMenu } from "./ListMenu";
 
 const PAGE = 100;
@@ -23,7 +23,7 @@ const PAGE = 100;
 export function ChatList(): ReactNode {
   const t = useText();
   const route = useRoute();
-  const now = useNow(60_000);
+  const now = useNowUntil(nextMidnight);
   const [search, setSearch] = useState("");
   const [folder, setFolder] = useState<string | null>(null);
   const [limit, setLimit] = useState(PAGE);

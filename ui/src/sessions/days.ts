@@ -6,6 +6,8 @@ export interface Group {
   chats: ChatSummary[];
 }
 
+export const nextMidnight = (now: number): number => new Date(now).setHours(24, 0, 0, 0);
+
 /** Names the local day of a moment. */
 export function dayLabeller(now: number, t: Text): (at: number) => string {
   const today = new Date(now);

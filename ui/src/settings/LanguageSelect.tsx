@@ -3,21 +3,21 @@ import type { ReactNode } from "react";
 import { Select } from "../components/Select";
 import { settings } from "../engine/commands";
 import type { Language } from "../engine/protocol";
-import { catalogs, useText } from "../i18n/text";
+import { LANGUAGE_NAMES, useText } from "../i18n/text";
 import { attempt } from "../problems/report";
 import { useSettings } from "./context";
 
 export function LanguageSelect(): ReactNode {
   const t = useText();
   const { preferences } = useSettings();
-  const languages = Object.keys(catalogs) as Language[];
+  const languages = Object.keys(LANGUAGE_NAMES) as Language[];
   return (
     <Select
       label={t.settings.language}
       value={preferences.language}
       options={[
         { value: null, label: t.settings.systemLanguage },
-        ...languages.map((value) => ({ value, label: catalogs[value].languageName })),
+        ...languages.map((value) => ({ value, label: LANGUAGE_NAMES[value] })),
       ]}
       onChange={(value) => attempt(settings.set({ key: "language", value }))}
     />

@@ -13,12 +13,10 @@ import { connect, listen } from "../engine/events";
 import type { Failure } from "../engine/failure";
 import type { SettingsView } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
-import { catalogs, systemLanguage, TextContext, useText } from "../i18n/text";
+import { systemLanguage, TextContext, useCatalog, useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { Toasts } from "../problems/Toasts";
 import { SettingsContext } from "../settings/context";
-import { RefusedLinks } from "../setup/RefusedLinks";
-import { SetupDialog } from "../setup/SetupDialog";
 import { Workspace } from "./Workspace";
 
 // These follow every chat, open or not.
@@ -34,14 +32,16 @@ async function start(): Promise<SettingsView> {
 export function App(): ReactNode {
   const query = useQuery(start, "settings_changed");
   const preferences = query.state === "ready" ? query.value.preferences : null;
-  const text = catalogs[preferences?.language ?? systemLanguage(navigator.languages)];
+  const language = preferences?.language ?? systemLanguage(navigator.languages);
+  const text = useCatalog(query.state === "loading" ? null : language);
   const theme = preferences?.theme ?? "system";
 
   useLayoutEffect(() => {
-    document.documentElement.lang = text.locale;
+    if (text) document.documentElement.lang = text.locale;
     document.documentElement.dataset.theme = theme;
   }, [text, theme]);
 
+  if (!text) return null;
   return (
     <TextContext value={text}>
       <Tooltip.Provider delayDuration={500}>
@@ -50,8 +50,6 @@ export function App(): ReactNode {
           <SettingsContext value={query.value}>
             <Recover fallback={(failure) => <StartFailure failure={failure} drawing />}>
               <Workspace />
-              <SetupDialog />
-              <RefusedLinks />
             </Recover>
           </SettingsContext>
         )}

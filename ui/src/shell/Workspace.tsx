@@ -1,26 +1,25 @@
 import { type ReactNode, useEffect } from "react";
 
-import { AutomationsScreen } from "../automations/AutomationsScreen";
-import { BudgetsScreen } from "../budgets/BudgetsScreen";
-import { ChatScreen } from "../chat/ChatScreen";
 import { NewChatScreen } from "../chat/NewChatScreen";
-import { ServerScreen } from "../mcp/ServerScreen";
-import { FirstStart } from "../models/FirstStart";
-import { SignInDialog } from "../oauth/SignInDialog";
-import { ReviewDialog } from "../trust/ReviewDialog";
+import { onDemand } from "../components/onDemand";
+import { Loading } from "../components/Page";
 import { ProblemNote } from "../problems/ProblemNote";
 import { openPalette } from "../search/opening";
 import { Palette } from "../search/Palette";
 import { useAttention } from "../sessions/attention";
 import { useSettings } from "../settings/context";
-import { SettingsScreen } from "../settings/SettingsScreen";
-import { go, NEW_CHAT, useRoute } from "./route";
+import { useFirstDraw, useIsDrawn } from "./firstDraw";
+import { chatInView, go, NEW_CHAT, useRoute } from "./route";
 import { shortcutOf } from "./shortcuts";
 import { Sidebar } from "./Sidebar";
-import { ToolsScreen } from "./ToolsScreen";
+
+const useChat = onDemand(() => import("../chat/ChatScreen"));
+const useScreens = onDemand(() => import("./screens"));
+const useDialogs = onDemand(() => import("./Dialogs"));
 
 export function Workspace(): ReactNode {
   const { config_problem } = useSettings();
+  const dialogs = useDialogs(useIsDrawn());
   useAttention();
 
   useEffect(() => {
@@ -48,8 +47,7 @@ export function Workspace(): ReactNode {
         <Screen />
       </main>
       <Palette />
-      <SignInDialog />
-      <ReviewDialog />
+      {dialogs && <dialogs.Dialogs />}
     </div>
   );
 }
@@ -57,19 +55,27 @@ export function Workspace(): ReactNode {
 function Screen(): ReactNode {
   const route = useRoute();
   const { default_model } = useSettings();
+  const session = chatInView(route);
+  const isBlank = route.screen === "chat" && session === null && default_model !== null;
+  const chat = useChat(useIsDrawn() || session !== null);
+  const screens = useScreens(session === null && !isBlank);
+  useFirstDraw(!isBlank);
+
+  if (isBlank) return <NewChatScreen />;
+  if (session !== null) return chat ? <chat.ChatScreen key={session} id={session} /> : <Loading />;
+  if (!screens) return <Loading />;
   switch (route.screen) {
     case "chat":
-      if (route.session !== null) return <ChatScreen key={route.session} id={route.session} />;
-      return default_model ? <NewChatScreen /> : <FirstStart />;
+      return <screens.FirstStart />;
     case "servers":
-      return <ToolsScreen />;
+      return <screens.ToolsScreen />;
     case "server":
-      return <ServerScreen key={route.name} name={route.name} tab={route.tab} />;
+      return <screens.ServerScreen key={route.name} name={route.name} tab={route.tab} />;
     case "automations":
-      return <AutomationsScreen />;
+      return <screens.AutomationsScreen />;
     case "budgets":
-      return <BudgetsScreen />;
+      return <screens.BudgetsScreen />;
     case "settings":
-      return <SettingsScreen />;
+      return <screens.SettingsScreen />;
   }
 }

@@ -8,7 +8,7 @@ import { useAnswer } from "../chat/useAnswer";
 import { Button } from "../components/Button";
 import { Form, Input } from "../components/Field";
 import { isComposing } from "../components/ime";
-import { useNow } from "../components/useNow";
+import { useNowUntil } from "../components/useNow";
 import type { Ask, Question } from "../engine/protocol";
 import { useText } from "../i18n/text";
 
@@ -24,8 +24,8 @@ export function ClarifyCard({ ask, question: { question, choices } }: Props): Re
   const t = useText();
   const [text, setText] = useState("");
   const { answer, choice, failure } = useAnswer(ask.id);
-  const now = useNow(5000);
   const [end, isBlank] = [ask.expires_at, text.trim() === ""];
+  const now = useNowUntil(() => (end ?? 0) - COUNTED_DOWN_MS);
   const label = choices.length > 0 ? t.clarify.other : t.clarify.answer;
   return (
     <AskFrame
@@ -34,7 +34,8 @@ export function ClarifyCard({ ask, question: { question, choices } }: Props): Re
       title={t.clarify.title}
       message={question}
       aside={
-        end !== null && end - now < COUNTED_DOWN_MS && <Expiry at={end} words={t.clarify.expires} />
+        end !== null &&
+        end - now <= COUNTED_DOWN_MS && <Expiry at={end} words={t.clarify.expires} />
       }
     >
       {choices.length > 0 && (

@@ -13,7 +13,6 @@ import { trust } from "./trust";
 
 export const en = {
   locale: "en",
-  languageName: "English",
   common: {
     back: "Back",
     cancel: "Cancel",

@@ -13,7 +13,6 @@ import { trust } from "./trust";
 
 export const ja: Text = {
   locale: "ja",
-  languageName: "日本語",
   common: {
     back: "戻る",
     cancel: "キャンセル",

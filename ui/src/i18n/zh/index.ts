@@ -13,7 +13,6 @@ import { trust } from "./trust";
 
 export const zh: Text = {
   locale: "zh-Hans",
-  languageName: "简体中文",
   common: {
     back: "返回",
     cancel: "取消",
