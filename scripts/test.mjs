@@ -46,5 +46,7 @@ run("cargo", ["test", ...CARGO_FLAGS], clippy);
 run("node", nodeTests("command", 2));
 run("node", nodeTests("providers", 2));
 run("node", nodeTests("published", 1));
-run("xvfb-run", ["-a", "dbus-run-session", "--", "node", ...nodeTests("window", 1)]);
-if (process.argv.includes("--full")) run("node", nodeTests("full", 1));
+const onDisplay = (folder) =>
+  run("xvfb-run", ["-a", "dbus-run-session", "--", "node", ...nodeTests(folder, 1)]);
+onDisplay("window");
+if (process.argv.includes("--full")) onDisplay("full");

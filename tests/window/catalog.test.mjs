@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 
+import { giveCatalog } from "../support/catalog.mjs";
 import { homeWith } from "../support/command.mjs";
 import { startOAuthServer } from "../support/oauth-server.mjs";
 import { repository, scriptedServer } from "../support/programs.mjs";
@@ -9,7 +10,6 @@ import { startRemote } from "../support/remote-server.mjs";
 import { inOrder, offeredTools, toolResults } from "../support/scripted-model.mjs";
 import { opened, windowTest } from "./desktop.mjs";
 import { everything, invoke } from "./in-page.mjs";
-import { ownCatalog } from "./own-catalog.mjs";
 import { KEY, withShift } from "./part.mjs";
 
 const mcpTools = (request) => offeredTools(request).filter((name) => name.startsWith("mcp__"));
@@ -30,7 +30,7 @@ windowTest(
       inOrder({ calls: [{ name: "mcp__vault__whoami" }] }, { text: "You are known there." }),
     );
     const transport = { type: "http", url: service.url };
-    const catalog = ownCatalog(home, {
+    giveCatalog(home, {
       vault: {
         title: "Vault",
         source: `${service.origin}/docs`,
@@ -43,7 +43,7 @@ windowTest(
       future: { manifest_version: 2, transport },
     });
     const before = saved(home);
-    const app = await open(home, { ...catalog, FOLLOW_LINKS_TO: service.origin });
+    const app = await open(home, { FOLLOW_LINKS_TO: service.origin });
     const pills = app.get("group", "Suggested servers");
     const layout = () =>
       pills.read((row) => JSON.stringify(row.parentElement.getBoundingClientRect()));
@@ -121,7 +121,7 @@ windowTest(
         { text: "The ledger answered." },
       ),
     );
-    const catalog = ownCatalog(home, {
+    giveCatalog(home, {
       notes: {
         title: "Notes",
         transport: { type: "stdio", ...scriptedServer({ journal: home.path("journal") }) },
@@ -139,7 +139,7 @@ windowTest(
       },
     });
     const before = saved(home);
-    const app = await open(home, catalog);
+    const app = await open(home);
     await app.say("add the Notes and Ledger MCPs");
 
     // Keys that were meant for the composer answer nothing, and Esc skips this server only.

@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { desktopProgram, repository } from "../support/programs.mjs";
 import { until } from "../support/waiting.mjs";
-import { KEY, Part } from "./part.mjs";
+import { KEY, MODIFIERS, Part } from "./part.mjs";
 
 /** What the driver answers once the page's process has died. */
 const SESSION_LOST = /invalid session id|session deleted/;
@@ -82,12 +82,26 @@ class Window extends Part {
 
   openServers = () => this.sidebar.press("Skills & Tools");
 
+  /** Sets the size of the page, whatever the frame and the menu bar take. */
+  async resize(width, height) {
+    const inner = () => this.run(() => [innerWidth, innerHeight]);
+    await until(`the page is ${width} by ${height}`, async () => {
+      const [outer, now] = [await this.send("GET", "/window/rect"), await inner()];
+      if (now[0] === width && now[1] === height) return true;
+      const rect = { width: width + outer.width - now[0], height: height + outer.height - now[1] };
+      await this.send("POST", "/window/rect", rect);
+      return false;
+    });
+  }
+
   /** Types wherever the focus is. */
   keys(text) {
-    const actions = [...text].flatMap((value) => [
-      { type: "keyDown", value },
-      { type: "keyUp", value },
-    ]);
+    const [down, up] = ["keyDown", "keyUp"].map((type) => (value) => ({ type, value }));
+    const held = [...text].filter((key) => Object.values(MODIFIERS).includes(key));
+    const strokes = [...text].flatMap((key) =>
+      held.includes(key) ? down(key) : [down(key), up(key)],
+    );
+    const actions = [...strokes, ...held.map(up)];
     return this.send("POST", "/actions", { actions: [{ type: "key", id: "keyboard", actions }] });
   }
 
@@ -110,6 +124,9 @@ class Window extends Part {
 
   async screenshot(path) {
     mkdirSync(dirname(path), { recursive: true });
+    // What is on screen can be a frame or two behind the page.
+    const frame = () => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+    for (let frames = 0; frames < 3; frames++) await this.run(frame);
     writeFileSync(path, await this.send("GET", "/screenshot"), "base64");
   }
 }

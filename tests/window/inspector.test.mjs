@@ -14,7 +14,7 @@ async function inspect(t, open, tool, keys) {
 }
 
 async function pick(app, tool) {
-  await app.press(/^Tool: /);
+  await app.press(/^Tool /);
   await app.get("option", tool).click();
 }
 

@@ -5,10 +5,17 @@ const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 const PASSING = /stale element|not interactable|click intercepted|no such element/;
 
 /** WebDriver's codes for keys that are not characters. */
-export const KEY = { enter: "\uE007", escape: "\uE00C", tab: "\uE004" };
+export const KEY = {
+  enter: "\uE007",
+  escape: "\uE00C",
+  tab: "\uE004",
+  end: "\uE010",
+  down: "\uE015",
+};
 // A modifier stays down to the end of the text that it is typed with.
-export const withShift = (keys) => `\uE008${keys}`;
-export const withControl = (keys) => `\uE009${keys}`;
+export const MODIFIERS = { shift: "\uE008", control: "\uE009" };
+export const withShift = (keys) => MODIFIERS.shift + keys;
+export const withControl = (keys) => MODIFIERS.control + keys;
 
 /** A part of the page, named by roles and names. It is looked up afresh at each use. */
 export class Part {
@@ -96,7 +103,8 @@ export class Part {
         const { x, y } = found.getBoundingClientRect();
         const before = found.lastSeenAt;
         found.lastSeenAt = `${x} ${y}`;
-        return found.disabled || (mustRest && before !== found.lastSeenAt) ? null : found;
+        const isOff = found.matches(":disabled, [aria-disabled=true]");
+        return isOff || (mustRest && before !== found.lastSeenAt) ? null : found;
       }, action === "click");
       if (!element) return false;
       try {

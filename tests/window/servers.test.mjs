@@ -174,25 +174,35 @@ windowTest("a typed secret lands in .env, and never comes back to the page", asy
   assert.doesNotMatch(seen.join(), /hush-/);
 });
 
-windowTest("edits to a server's settings outlast a look at another tab", async (t, open) => {
-  const home = scratch(t);
-  home.config(serversConfig({ notes: scriptedServer() }));
-  const app = await open(home);
-  await app.openServers();
-  await app.press("notes");
-  await app.get("tab", "Settings").click();
-  await app.press("Advanced");
-  await app.get("switch", "Tell it the working folder").click();
-  await app.get("switch", "Let it use the model").click();
+windowTest(
+  "edits to a server's settings outlast a look at another tab or screen",
+  async (t, open) => {
+    const home = scratch(t);
+    home.config(serversConfig({ notes: scriptedServer() }));
+    const app = await open(home);
+    await app.openServers();
+    await app.press("notes");
+    await app.get("tab", "Settings").click();
+    await app.press("Advanced");
+    await app.get("switch", "Tell it the working folder").click();
+    await app.get("switch", "Let it use the model").click();
 
-  await app.get("tab", "Tools").click();
-  await app.get("button", "Save").goes();
-  await app.get("tab", "Settings").click();
-  await app.press("Save");
-  await app.get("status", "Saved").appears();
-  const { value } = await app.run(invoke, "mcp_draft", { name: "notes" });
-  assert.deepEqual([value.roots, value.no_sampling], [true, true]);
-});
+    await app.get("tab", "Tools").click();
+    await app.get("button", "Save").goes();
+    const marked = app.get("tab", "Settings").get("img", "Not saved yet");
+    await marked.appears();
+    await app.sidebar.press("Budgets");
+    await app.openServers();
+    await app.press("notes");
+    await marked.appears();
+    await app.get("tab", "Settings").click();
+    await app.press("Save");
+    await app.get("status", "Saved").appears();
+    await marked.goes();
+    const { value } = await app.run(invoke, "mcp_draft", { name: "notes" });
+    assert.deepEqual([value.roots, value.no_sampling], [true, true]);
+  },
+);
 
 windowTest("a server that dies is shown reconnecting, and comes back", async (t, open) => {
   const home = scratch(t);

@@ -23,7 +23,7 @@ windowTest("a tool changes behind the user's back, who sees it and accepts it", 
   const chat = app.sidebar.get("button", "one");
   await app.shows("2 tools from 1 server");
   await app.say("one");
-  await approval.shows(String.raw`a\u{2060}b`);
+  await approval.shows("a⟨U+2060⟩b");
   await approval.press("Allow for this chat");
   await app.transcript.shows("Turn 1 is over.");
 
@@ -74,7 +74,7 @@ windowTest(
       };
     });
     const app = await open(home);
-    const summary = app.get("group", "What it is given");
+    const summary = app.get("list", "What it is given");
     await app.openServers();
     await app.press("notes");
     await app.get("tab", "Trust").click();

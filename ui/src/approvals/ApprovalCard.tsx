@@ -9,10 +9,10 @@ import { Payload } from "../chat/Payload";
 import { useAnswer } from "../chat/useAnswer";
 import { Input } from "../components/Field";
 import { isComposing } from "../components/ime";
+import { spellOut } from "../components/invisible";
 import type { Answer, Ask, Question } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { iconOf, wordingOf } from "../tools/looks";
-import { spellOut } from "../trust/unseen";
 import { ConcernBody } from "./ConcernBody";
 import { sentences } from "./sentences";
 

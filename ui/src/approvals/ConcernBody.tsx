@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 
+import { unhidden } from "../components/invisible";
 import { Note } from "../components/Note";
 import { WithCode } from "../components/WithCode";
 import type { Concern } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ViewOfCall } from "../tools/CallViews";
-import { unhidden } from "../tools/hidden";
 import { wordingOf } from "../tools/looks";
 import { Subject } from "../tools/Unhidden";
 

@@ -50,7 +50,12 @@ export function GatewayCard({ gateway: { started_at, services }, queued }: Props
         <div key={name} className="automation service" role="group" aria-label={nameOf(name)}>
           <span className="grow">{nameOf(name)}</span>
           {state.kind === "starting" && <span className="hint">{words.starting}</span>}
-          {state.kind === "up" && <span className="hint path truncate">{state.detail}</span>}
+          {state.kind === "up" && (
+            <span className="hint path truncate">
+              {/* The others give an address or a name, and this one a sentence in English. */}
+              {name === "events" ? words.experimental : state.detail}
+            </span>
+          )}
           {state.kind === "failed" && <ProblemNote problem={state.problem} inConfig />}
         </div>
       ))}

@@ -10,15 +10,8 @@ import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
+import { USUAL } from "./usual";
 import { useMoment, ZoneContext } from "./zone";
-
-const USUAL = {
-  mornings: "0 9 * * *",
-  weekdays: "0 9 * * 1-5",
-  mondays: "0 9 * * 1",
-  hourly: "every 1h",
-  soon: "30m",
-} as const;
 
 const draftOf = (job?: JobView): JobDraft => ({
   name: job?.name ?? "",

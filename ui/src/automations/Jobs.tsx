@@ -12,6 +12,7 @@ import { useText } from "../i18n/text";
 import { attempt } from "../problems/report";
 import { JobDialog } from "./JobDialog";
 import { RunBadges } from "./Runs";
+import { usualName } from "./usual";
 import { useMoment } from "./zone";
 
 export function Jobs({ jobs }: { jobs: JobView[] }): ReactNode {
@@ -53,6 +54,7 @@ function JobRow({ job }: { job: JobView }): ReactNode {
     job.repeat !== null && words.runsOf(job.completed, job.repeat),
     words.deliversTo(job.deliver),
   ];
+  const usual = schedule.kind === "cron" && usualName(schedule.expression);
   const actions = [
     { label: words.runNow, icon: Play, onSelect: () => attempt(automations.runJob(id)) },
     { label: words.edit, icon: Pencil, onSelect: () => setOpen("edit") },
@@ -73,8 +75,9 @@ function JobRow({ job }: { job: JobView }): ReactNode {
         <p className="hint">
           {schedule.kind === "once" && words.once}
           {schedule.kind === "interval" && words.every(schedule.minutes)}
-          {schedule.kind === "cron" && <code>{schedule.expression}</code>} ·{" "}
-          {facts.filter(Boolean).join(" · ")}
+          {schedule.kind === "cron" &&
+            (usual ? words.usual[usual] : <code>{schedule.expression}</code>)}{" "}
+          · {facts.filter(Boolean).join(" · ")}
         </p>
       </div>
       {(is_paused || next_run_at !== null) && (

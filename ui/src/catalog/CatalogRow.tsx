@@ -21,9 +21,9 @@ export function CatalogRow({ entry }: Props): ReactNode {
   const { title, applications, requires_app } = entry;
   if (entry.state === "needs_newer") return <NeedsNewer entry={entry} />;
   return (
-    <li className="catalog-entry" aria-label={title}>
-      <div className="catalog-row">
-        <button className="catalog-summary" aria-expanded={open} onClick={() => setOpen(!open)}>
+    <li className="lit catalog-entry" aria-label={title}>
+      <div className="list-row">
+        <button className="list-summary" aria-expanded={open} onClick={() => setOpen(!open)}>
           <Monogram title={title} />
           <span className="grow">
             <span className="row">
@@ -94,7 +94,7 @@ function NeedsNewer({ entry: { name, title } }: Props): ReactNode {
   const t = useText();
   const [what, next = ""] = word(t.problems, { code: "manifest_newer", name });
   return (
-    <li className="catalog-summary" aria-label={title}>
+    <li className="list-summary" aria-label={title}>
       <Monogram title={title} />
       <div className="grow">
         <p className="strong caution">⚠ {what}</p>

@@ -2,9 +2,9 @@ import { type ReactNode, useMemo, useState } from "react";
 
 import { Button } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
+import { spellOut } from "../components/invisible";
 import { useText } from "../i18n/text";
 import { Coloured } from "../markdown/CodeBlock";
-import { spellOut } from "../trust/unseen";
 import { indentJson } from "./indentJson";
 
 const SHOWN_AT_FIRST = 20_000;

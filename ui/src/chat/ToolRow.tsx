@@ -32,6 +32,7 @@ import { useText } from "../i18n/text";
 import { MediaView } from "../media/MediaView";
 import { BuiltInName } from "../tools/BuiltInName";
 import { ViewOfCall } from "../tools/CallViews";
+import { WebResults } from "../tools/WebResults";
 import { Elapsed } from "./Elapsed";
 import { Payload } from "./Payload";
 
@@ -80,6 +81,7 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
   const took = result?.duration_ms ?? null;
   const samples = (result ?? running)?.samples ?? [];
   const view = (result ?? running)?.view;
+  const isSearch = props.server === "" && props.name === "web_search";
   const remark = remarkOn(props);
   return (
     <Collapsible.Root
@@ -114,6 +116,7 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
         </p>
       )}
       {view && (open || !props.quiet) && <ViewOfCall view={view} />}
+      {isSearch && result && <WebResults result={result.text} />}
       <Collapsible.Content>
         {props.arguments !== undefined && (
           <Payload label={t.chat.arguments} text={props.arguments} />

@@ -95,7 +95,7 @@ function Costs({ cost, off, onChoose }: CostsProps): ReactNode {
   );
   return (
     <>
-      <div className="tools-total" role="status">
+      <div className="tools-total" role="group" aria-live="polite">
         <p className="strong">{t.chatTools.perRequest(compact(t, cost.tokens))}</p>
         {cost.tokens_without_search !== null && (
           <p className="hint">{t.chatTools.searching(compact(t, cost.tokens_without_search))}</p>

@@ -12,12 +12,14 @@ interface ButtonProps extends ComponentProps<"button"> {
 }
 
 export function Button(props: ButtonProps): ReactNode {
-  const { look = "plain", small, icon: Icon, busy, disabled, children, ...rest } = props;
+  const { look = "plain", small, icon: Icon, busy, onClick, children, ...rest } = props;
   return (
     <button
       type="button"
       className={`button ${look}${small ? " small" : ""}`}
-      disabled={busy || disabled}
+      // A disabled button would lose the focus for as long as it works.
+      aria-disabled={busy || undefined}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
       {...rest}
     >
       {busy ? <Spinner /> : Icon && <Icon />}

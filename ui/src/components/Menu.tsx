@@ -15,15 +15,22 @@ interface Props {
   label: string;
   icon?: LucideIcon;
   align?: "start" | "end";
+  tabIndex?: number;
   actions: MenuAction[];
 }
 
 /** A small button with a menu: unless told otherwise, the "more" of a row. */
-export function Menu({ label, icon = Ellipsis, align = "end", actions }: Props): ReactNode {
+export function Menu({
+  label,
+  icon = Ellipsis,
+  align = "end",
+  tabIndex,
+  actions,
+}: Props): ReactNode {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>
-        <Button look="quiet" small icon={icon} aria-label={label} data-square />
+        <Button look="quiet" small icon={icon} aria-label={label} tabIndex={tabIndex} data-square />
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content className="menu" align={align} sideOffset={4} collisionPadding={8}>

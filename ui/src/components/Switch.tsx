@@ -1,6 +1,8 @@
 import { Switch as Primitive } from "radix-ui";
 import type { AriaAttributes, ReactNode } from "react";
 
+import { Setting } from "./Field";
+
 interface Props extends AriaAttributes {
   id?: string;
   label: string;
@@ -19,5 +21,13 @@ export function Switch({ label, checked, onChange, ...rest }: Props): ReactNode 
     >
       <Primitive.Thumb />
     </Primitive.Root>
+  );
+}
+
+export function SwitchSetting({ hint, ...control }: Props & { hint: string }): ReactNode {
+  return (
+    <Setting label={control.label} hint={hint}>
+      <Switch {...control} />
+    </Setting>
   );
 }

@@ -219,8 +219,6 @@ export const mcp = {
   setEnabled: (name: string, enabled: boolean): Promise<void> =>
     invoke("mcp_set_enabled", { name, enabled }),
   /** Switching a tool on again keeps whether it asks. */
-  setToolsEnabled: (name: string, tools: string[], enabled: boolean): Promise<void> =>
-    invoke("mcp_set_tools_enabled", { name, tools, enabled }),
   setPermission: (name: string, tools: string[], permission: Permission): Promise<void> =>
     invoke("mcp_set_permission", { name, tools, permission }),
   /** Reads the server's tools afresh, and compares them with their pins. */

@@ -29,11 +29,9 @@ export function ToolPicker({ tools, current, onChoose }: Props): ReactNode {
   };
   return (
     <Popover.Root open={open} onOpenChange={show}>
-      <Popover.Trigger
-        className="input select tool-picker"
-        aria-label={`${t.inspector.tool}: ${current.name}`}
-      >
+      <Popover.Trigger className="input select tool-picker">
         <span className="row grow">
+          <span className="faint fixed">{t.inspector.tool}</span>{" "}
           <span className="mono strong truncate">{current.name}</span>
           <ToolBadges tool={current} />
         </span>
@@ -42,6 +40,7 @@ export function ToolPicker({ tools, current, onChoose }: Props): ReactNode {
       <Popover.Portal>
         <Popover.Content
           className="menu tool-menu"
+          aria-label={t.mcp.tools}
           align="start"
           sideOffset={4}
           collisionPadding={8}
@@ -54,8 +53,8 @@ export function ToolPicker({ tools, current, onChoose }: Props): ReactNode {
               value={filter}
               onValueChange={setFilter}
             />
+            <Command.Empty className="menu-label">{t.mcp.noMatch}</Command.Empty>
             <Command.List label={t.mcp.tools}>
-              <Command.Empty className="menu-label">{t.mcp.noMatch}</Command.Empty>
               {found.slice(0, LISTED).map(({ name }) => (
                 <Command.Item
                   key={name}

@@ -19,7 +19,19 @@ function Table({ children }: ComponentProps<"table">): ReactNode {
   );
 }
 
-const components = { a: Link, img: ImageLink, table: Table, "x-code": CodeBlock, "x-math": Tex };
+function TaskMark({ checked }: ComponentProps<"input">): ReactNode {
+  const name = useText().views.todoStates[checked ? "completed" : "pending"];
+  return <input type="checkbox" aria-label={name} checked={checked} disabled />;
+}
+
+const components = {
+  a: Link,
+  img: ImageLink,
+  input: TaskMark,
+  table: Table,
+  "x-code": CodeBlock,
+  "x-math": Tex,
+};
 
 const Blocks = memo(function Blocks({ source }: { source: string }): ReactNode {
   const t = useText();

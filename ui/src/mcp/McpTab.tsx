@@ -5,7 +5,6 @@ import { type ReactNode, useState } from "react";
 
 import { Catalog } from "../catalog/Catalog";
 import { Button, IconButton } from "../components/Button";
-import { Dialog } from "../components/Dialog";
 import { Await, Empty, Section } from "../components/Page";
 import { mcp } from "../engine/commands";
 import type { ImportSource, ReloadReport } from "../engine/protocol";
@@ -16,8 +15,8 @@ import { ImportDialog } from "../imports/ImportDialog";
 import { ImportOffers } from "../imports/ImportOffers";
 import { ProblemNote } from "../problems/ProblemNote";
 import { useSettings } from "../settings/context";
+import { AddServer } from "./AddServer";
 import { ReloadNote } from "./ReloadNote";
-import { ServerEditor } from "./ServerEditor";
 import { ServerRow } from "./ServerRow";
 import { WaitingChanges } from "./WaitingChanges";
 
@@ -29,7 +28,6 @@ export function McpTab(): ReactNode {
   const [adding, setAdding] = useState(false);
   const [importing, setImporting] = useState<{ source?: ImportSource } | null>(null);
   const add = (): void => setAdding(true);
-  const close = (): void => setAdding(false);
   const reloading = reload.state === "running";
   const startReload = (): void => reload.run(mcp.reload);
 
@@ -78,11 +76,7 @@ export function McpTab(): ReactNode {
       </Section>
       {list.state !== "loading" && <Catalog onAddByHand={add} />}
       {importing && <ImportDialog {...importing} onClose={() => setImporting(null)} />}
-      {adding && (
-        <Dialog wide title={t.mcp.addTitle} onClose={close}>
-          <ServerEditor onSaved={close} onCancel={close} />
-        </Dialog>
-      )}
+      {adding && <AddServer onClose={() => setAdding(false)} />}
     </>
   );
 }

@@ -2,16 +2,17 @@ import { FlaskConical } from "lucide-react";
 import { type ClipboardEvent, type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
-import { CodeArea, Field, Form, Setting, TextField } from "../components/Field";
+import { CodeArea, Field, Form, TextField } from "../components/Field";
 import { Segments } from "../components/Select";
-import { Switch } from "../components/Switch";
+import { SwitchSetting } from "../components/Switch";
 import { mcp, setups } from "../engine/commands";
 import type { ServerCheck, ServerDraft, ServerInput } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { installLink } from "../setup/links";
-import { BLANK_DRAFT, type ServerFields, toDraft, toFields } from "./form";
+import { type EntryEdits, UNTOUCHED } from "./edits";
+import { BLANK_DRAFT, toDraft, toFields } from "./form";
 import { ServerForm } from "./ServerForm";
 import { TestOutcome } from "./TestOutcome";
 
@@ -34,24 +35,25 @@ interface Props {
   /** The entry to change. Until something is typed, the editor follows it. */
   saved?: SavedEntry;
   justSaved?: boolean;
+  edits: EntryEdits;
+  onEdit: (edits: EntryEdits) => void;
   onSaved: (names: string[]) => void;
   onCancel?: () => void;
 }
 
-export function ServerEditor({ saved, justSaved, onSaved, onCancel }: Props): ReactNode {
+export function ServerEditor(props: Props): ReactNode {
+  const { saved, justSaved, edits, onEdit, onSaved, onCancel } = props;
   const t = useText();
-  const [mode, setMode] = useState<ServerInput["kind"]>(saved?.draft === null ? "text" : "form");
-  const [typedFields, setTypedFields] = useState<ServerFields | null>(null);
-  const [typedText, setTypedText] = useState<string | null>(null);
   const [name, setName] = useState(saved?.name ?? "");
   const [askWrites, setAskWrites] = useState(!saved);
   const test = useTask<ServerCheck[]>(mcp.cancelTest);
   const saving = useTask();
 
+  const mode = edits.mode ?? (saved?.draft === null ? "text" : "form");
   const fields =
-    typedFields ?? toFields(saved?.draft ?? { ...BLANK_DRAFT, name: saved?.name ?? "" });
-  const text = typedText ?? saved?.text ?? "";
-  const changed = (mode === "form" ? typedFields : typedText) !== null;
+    edits.fields ?? toFields(saved?.draft ?? { ...BLANK_DRAFT, name: saved?.name ?? "" });
+  const text = edits.text ?? saved?.text ?? "";
+  const changed = (mode === "form" ? edits.fields : edits.text) !== null;
   const replacing = saved?.name ?? null;
   const input: ServerInput =
     mode === "form"
@@ -60,17 +62,16 @@ export function ServerEditor({ saved, justSaved, onSaved, onCancel }: Props): Re
   const given = input.kind === "text" ? text : input.draft.command || input.draft.url;
   const link = saved ? null : installLink(given);
 
-  const forgetOutcomes = (): void => {
+  /** An outcome speaks of the entry as it was, so any change clears it. */
+  const edit = (change: Partial<EntryEdits>): void => {
     test.reset();
     saving.reset();
+    onEdit({ ...edits, ...change });
   };
-  /** An outcome speaks of the entry as it was, so any change clears it. */
-  const edit =
-    <T,>(set: (value: T) => void) =>
-    (value: T): void => {
-      forgetOutcomes();
-      set(value);
-    };
+  const rename = (typed: string): void => {
+    edit({});
+    setName(typed);
+  };
   const startTest = (): void => {
     saving.reset();
     test.run(() => mcp.testInput(input, replacing));
@@ -90,11 +91,7 @@ export function ServerEditor({ saved, justSaved, onSaved, onCancel }: Props): Re
     test.reset();
     saving.run(() => mcp.save(input, replacing).then(onSaved));
   };
-  const discard = (): void => {
-    forgetOutcomes();
-    setTypedFields(null);
-    setTypedText(null);
-  };
+  const discard = (): void => edit({ ...UNTOUCHED, mode });
   const modes = [
     { value: "form", label: t.mcp.form },
     { value: "text", label: t.mcp.text },
@@ -103,12 +100,21 @@ export function ServerEditor({ saved, justSaved, onSaved, onCancel }: Props): Re
   return (
     <Form onSubmit={link === null ? save : () => review(link)} onPaste={reviewPasted}>
       <div className="row">
-        <Segments label={t.mcp.editAs} value={mode} options={modes} onChange={edit(setMode)} />
+        <Segments
+          label={t.mcp.editAs}
+          value={mode}
+          options={modes}
+          onChange={(next) => edit({ mode: next })}
+        />
         <span className="grow" />
         {!saved && <span className="hint">{t.setup.pasteLink}</span>}
       </div>
       {mode === "form" ? (
-        <ServerForm fields={fields} autoFocus={!saved} onChange={edit(setTypedFields)} />
+        <ServerForm
+          fields={fields}
+          autoFocus={!saved}
+          onChange={(next) => edit({ fields: next })}
+        />
       ) : (
         <>
           <Field label={t.mcp.entry} hint={t.mcp.entryHint}>
@@ -118,7 +124,7 @@ export function ServerEditor({ saved, justSaved, onSaved, onCancel }: Props): Re
                 rows={10}
                 placeholder={EXAMPLE}
                 value={text}
-                onChange={(event) => edit(setTypedText)(event.target.value)}
+                onChange={(event) => edit({ text: event.target.value })}
               />
             )}
           </Field>
@@ -128,11 +134,14 @@ export function ServerEditor({ saved, justSaved, onSaved, onCancel }: Props): Re
                 label={t.common.name}
                 placeholder={t.mcp.nameHint}
                 value={name}
-                onChange={edit(setName)}
+                onChange={rename}
               />
-              <Setting label={t.approvals.askWrites} hint={t.approvals.askWritesHint}>
-                <Switch label={t.approvals.askWrites} checked={askWrites} onChange={setAskWrites} />
-              </Setting>
+              <SwitchSetting
+                label={t.approvals.askWrites}
+                hint={t.approvals.askWritesHint}
+                checked={askWrites}
+                onChange={setAskWrites}
+              />
             </>
           )}
         </>
@@ -152,9 +161,9 @@ export function ServerEditor({ saved, justSaved, onSaved, onCancel }: Props): Re
             {t.mcp.test}
           </Button>
           <span className="grow" />
-          {justSaved && !changed && (
+          {saved && (
             <span className="muted" role="status">
-              {t.mcp.saved}
+              {changed ? t.budgets.unsaved : justSaved && t.mcp.saved}
             </span>
           )}
           {onCancel && <Button onClick={onCancel}>{t.common.cancel}</Button>}

@@ -1,15 +1,15 @@
-import { Lock, LockOpen, Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
 
-import { Button, IconButton } from "../components/Button";
 import { Disclosure } from "../components/Disclosure";
-import { CodeArea, Field, Input, Setting, TextField } from "../components/Field";
+import { CodeArea, Field, TextField } from "../components/Field";
 import { Segments } from "../components/Select";
-import { Switch } from "../components/Switch";
-import type { DraftPair } from "../engine/protocol";
+import { SwitchSetting } from "../components/Switch";
 import { useText } from "../i18n/text";
 import { TrustFields } from "../trust/TrustFields";
 import type { ServerFields } from "./form";
+import { Pairs } from "./Pairs";
+
+type Flag = "oauth" | "ask_writes" | "lazy" | "supports_parallel_tool_calls" | "roots";
 
 interface Props {
   fields: ServerFields;
@@ -23,6 +23,7 @@ export function ServerForm({ fields, autoFocus, onChange }: Props): ReactNode {
     value: fields[key],
     onChange: (value: ServerFields[Key]): void => onChange({ ...fields, [key]: value }),
   });
+  const flag = (key: Flag) => ({ checked: fields[key], onChange: bind(key).onChange });
   const local = fields.transport === "stdio";
   const argLines = fields.argLines ?? fields.args.join("\n");
   const transports = [
@@ -68,28 +69,23 @@ export function ServerForm({ fields, autoFocus, onChange }: Props): ReactNode {
             example="Authorization"
             {...bind("headers")}
           />
-          <Setting label={t.mcp.oauth} hint={t.mcp.oauthHint}>
-            <Switch label={t.mcp.oauth} checked={fields.oauth} onChange={bind("oauth").onChange} />
-          </Setting>
+          <SwitchSetting label={t.mcp.oauth} hint={t.mcp.oauthHint} {...flag("oauth")} />
         </>
       )}
-      <Setting label={t.approvals.askWrites} hint={t.approvals.askWritesHint}>
-        <Switch
-          label={t.approvals.askWrites}
-          checked={fields.ask_writes}
-          onChange={bind("ask_writes").onChange}
-        />
-      </Setting>
-      <Setting label={t.mcp.askFirst} hint={t.mcp.askFirstHint}>
-        <Switch
-          label={t.mcp.askFirst}
-          checked={fields.trust === "untrusted"}
-          onChange={(asks) => onChange({ ...fields, trust: asks ? "untrusted" : "full" })}
-        />
-      </Setting>
+      <SwitchSetting
+        label={t.approvals.askWrites}
+        hint={t.approvals.askWritesHint}
+        {...flag("ask_writes")}
+      />
+      <SwitchSetting
+        label={t.mcp.askFirst}
+        hint={t.mcp.askFirstHint}
+        checked={fields.trust === "untrusted"}
+        onChange={(asks) => onChange({ ...fields, trust: asks ? "untrusted" : "full" })}
+      />
       <TrustFields fields={fields} onChange={onChange} />
       <Disclosure label={t.mcp.advanced}>
-        <div className="stack advanced">
+        <div className="stack">
           {local && (
             <TextField
               code
@@ -112,9 +108,7 @@ export function ServerForm({ fields, autoFocus, onChange }: Props): ReactNode {
               {...bind("connect_timeout")}
             />
           </div>
-          <Setting label={t.sleep.lazy} hint={t.sleep.lazyHint}>
-            <Switch label={t.sleep.lazy} checked={fields.lazy} onChange={bind("lazy").onChange} />
-          </Setting>
+          <SwitchSetting label={t.sleep.lazy} hint={t.sleep.lazyHint} {...flag("lazy")} />
           <div className="side-by-side">
             <TextField
               inputMode="decimal"
@@ -129,88 +123,20 @@ export function ServerForm({ fields, autoFocus, onChange }: Props): ReactNode {
               {...bind("max_lifetime_seconds")}
             />
           </div>
-          <Setting label={t.mcp.parallel} hint={t.mcp.parallelHint}>
-            <Switch
-              label={t.mcp.parallel}
-              checked={fields.supports_parallel_tool_calls}
-              onChange={bind("supports_parallel_tool_calls").onChange}
-            />
-          </Setting>
-          <Setting label={t.mcp.roots} hint={t.mcp.rootsHint}>
-            <Switch label={t.mcp.roots} checked={fields.roots} onChange={bind("roots").onChange} />
-          </Setting>
-          <Setting label={t.mcp.sampling} hint={t.mcp.samplingHint}>
-            <Switch
-              label={t.mcp.sampling}
-              checked={!fields.no_sampling}
-              onChange={(allowed) => onChange({ ...fields, no_sampling: !allowed })}
-            />
-          </Setting>
+          <SwitchSetting
+            label={t.mcp.parallel}
+            hint={t.mcp.parallelHint}
+            {...flag("supports_parallel_tool_calls")}
+          />
+          <SwitchSetting label={t.mcp.roots} hint={t.mcp.rootsHint} {...flag("roots")} />
+          <SwitchSetting
+            label={t.mcp.sampling}
+            hint={t.mcp.samplingHint}
+            checked={!fields.no_sampling}
+            onChange={(allowed) => onChange({ ...fields, no_sampling: !allowed })}
+          />
         </div>
       </Disclosure>
     </>
-  );
-}
-
-interface PairsProps {
-  label: string;
-  add: string;
-  example: string;
-  value: DraftPair[];
-  onChange: (pairs: DraftPair[]) => void;
-}
-
-function Pairs({ label, add, example, value: pairs, onChange }: PairsProps): ReactNode {
-  const t = useText();
-  return (
-    <div className="field" role="group" aria-label={label}>
-      <div className="row">
-        <span className="strong grow">{label}</span>
-        <Button
-          look="quiet"
-          small
-          icon={Plus}
-          onClick={() => onChange([...pairs, { name: "", value: "", secret: false }])}
-        >
-          {add}
-        </Button>
-      </div>
-      {pairs.map((pair, index) => {
-        const change = (part: Partial<DraftPair>): void =>
-          onChange(pairs.with(index, { ...pair, ...part }));
-        return (
-          <div key={index} className="pair">
-            <Input
-              code
-              autoFocus={pair.name === ""}
-              aria-label={t.common.name}
-              placeholder={example}
-              value={pair.name}
-              onChange={(event) => change({ name: event.target.value })}
-            />
-            <Input
-              code
-              type={pair.secret ? "password" : "text"}
-              aria-label={t.mcp.value}
-              placeholder={t.mcp.value}
-              value={pair.value}
-              onChange={(event) => change({ value: event.target.value })}
-            />
-            <IconButton
-              icon={pair.secret ? Lock : LockOpen}
-              label={t.mcp.secret}
-              aria-pressed={pair.secret}
-              onClick={() => change({ secret: !pair.secret })}
-            />
-            <IconButton
-              icon={X}
-              label={t.common.remove}
-              onClick={() => onChange(pairs.toSpliced(index, 1))}
-            />
-          </div>
-        );
-      })}
-      {pairs.length > 0 && <p className="hint">{t.mcp.secretHint}</p>}
-    </div>
   );
 }

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 
 import { Resources } from "../attachments/Resources";
 import { BudgetTab } from "../budgets/BudgetTab";
-import { useEdits } from "../budgets/edits";
+import { setEdits, useEdits } from "../budgets/edits";
 import { Button, IconButton } from "../components/Button";
 import { Confirm } from "../components/Dialog";
 import { Await, Page } from "../components/Page";
@@ -22,6 +22,7 @@ import { ProblemNote } from "../problems/ProblemNote";
 import { attempt } from "../problems/report";
 import { go, NEW_CHAT, type ServerTab } from "../shell/route";
 import { TrustTab } from "../trust/TrustTab";
+import { isTouched, setEntryEdits, UNTOUCHED, useEntryEdits } from "./edits";
 import { ServerLog } from "./ServerLog";
 import { ServerSettings } from "./ServerSettings";
 import { ServerBadges, ServerNotes, ServerStatus, ServerSwitch } from "./ServerState";
@@ -76,7 +77,13 @@ function Server({ server, tab, waiting }: Props): ReactNode {
     setInspected(tool);
     show("inspector");
   };
-  const unsaved = useEdits(name) !== undefined;
+  const remove = async (): Promise<void> => {
+    await mcp.remove(name);
+    setEdits(name, undefined);
+    setEntryEdits(name, UNTOUCHED);
+    back();
+  };
+  const unsaved = <span className="unsaved" role="img" aria-label={t.budgets.unsaved} />;
   const allTabs: Tab<ServerTab>[] = [
     {
       id: "tools",
@@ -87,7 +94,7 @@ function Server({ server, tab, waiting }: Props): ReactNode {
     {
       id: "budget",
       label: t.budgets.tab,
-      mark: unsaved && <span className="badge warning">{t.budgets.unsaved}</span>,
+      mark: useEdits(name) && unsaved,
       content: <BudgetTab server={server} />,
     },
     { id: "resources", label: t.resources.title, content: <ServerResources name={name} /> },
@@ -102,6 +109,7 @@ function Server({ server, tab, waiting }: Props): ReactNode {
     {
       id: "settings",
       label: t.shell.settings,
+      mark: isTouched(useEntryEdits(name)) && unsaved,
       kept: true,
       content: <ServerSettings name={name} />,
     },
@@ -151,7 +159,7 @@ function Server({ server, tab, waiting }: Props): ReactNode {
           title={t.common.removeTitle(name)}
           body={t.mcp.removeBody}
           action={t.common.remove}
-          onConfirm={() => mcp.remove(name).then(back)}
+          onConfirm={remove}
           onClose={() => setRemoving(false)}
         />
       )}

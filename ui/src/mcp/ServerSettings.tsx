@@ -4,6 +4,7 @@ import { Await } from "../components/Page";
 import { mcp } from "../engine/commands";
 import { useQuery } from "../engine/useQuery";
 import { go } from "../shell/route";
+import { setEntryEdits, UNTOUCHED, useEntryEdits } from "./edits";
 import { type SavedEntry, ServerEditor } from "./ServerEditor";
 
 async function readEntry(name: string): Promise<SavedEntry> {
@@ -14,6 +15,7 @@ async function readEntry(name: string): Promise<SavedEntry> {
 
 export function ServerSettings({ name }: { name: string }): ReactNode {
   const [justSaved, setJustSaved] = useState(false);
+  const edits = useEntryEdits(name);
   const entry = useQuery(
     useCallback(() => readEntry(name), [name]),
     "servers_changed",
@@ -22,11 +24,20 @@ export function ServerSettings({ name }: { name: string }): ReactNode {
     go({ screen: "server", name: savedAs, tab: "settings" });
     setJustSaved(true);
     // The editor starts afresh from the file, so no typed secret stays in the page.
+    setEntryEdits(name, UNTOUCHED);
     entry.reload();
   };
   return (
     <Await query={entry}>
-      {(saved) => <ServerEditor saved={saved} justSaved={justSaved} onSaved={onSaved} />}
+      {(saved) => (
+        <ServerEditor
+          saved={saved}
+          justSaved={justSaved}
+          edits={edits}
+          onEdit={(next) => setEntryEdits(name, next)}
+          onSaved={onSaved}
+        />
+      )}
     </Await>
   );
 }

@@ -17,7 +17,7 @@ export function Copyable({ label, text, copy }: Props): ReactNode {
         {label}
         <CopyButton text={text} label={copy} />
       </div>
-      <pre>{text}</pre>
+      <pre tabIndex={0}>{text}</pre>
     </div>
   );
 }

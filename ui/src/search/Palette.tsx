@@ -130,8 +130,9 @@ function Finder({ first }: { first: string }): ReactNode {
         )}
       </div>
       <Command.List ref={list} label={t.palette.results} aria-busy={pending}>
-        {results ? <Rows results={results} onOlder={loadOlder} /> : <Loading />}
+        {results && <Rows results={results} onOlder={loadOlder} />}
       </Command.List>
+      {results ? <NoRows results={results} /> : <Loading />}
       {results?.failure && (
         // The list would take this Enter for its own.
         <div onKeyDown={(event) => event.key === "Enter" && event.stopPropagation()}>
@@ -148,7 +149,7 @@ function Finder({ first }: { first: string }): ReactNode {
 }
 
 function Rows({ results, onOlder }: { results: Results; onOlder: () => void }): ReactNode {
-  const { query, chats, hits, next, newest, failure } = results;
+  const { query, chats, hits, next, newest } = results;
   const t = useText();
   const dayOf = dayLabeller(useNowUntil(nextMidnight), t);
   const item = (found: Found, className: string, content: ReactNode): ReactNode => (
@@ -161,10 +162,6 @@ function Rows({ results, onOlder }: { results: Results; onOlder: () => void }): 
       {content}
     </Command.Item>
   );
-  if (chats.length + hits.length === 0 && !next && !failure) {
-    if (!query) return <Empty icon={MessageSquare} title={t.sessions.none} />;
-    return <Empty icon={SearchX} title={t.palette.none} body={t.palette.noneBody} />;
-  }
   return (
     <>
       {chats.length > 0 && (
@@ -220,6 +217,17 @@ function Rows({ results, onOlder }: { results: Results; onOlder: () => void }): 
       )}
     </>
   );
+}
+
+function NoRows({
+  results: { query, chats, hits, next, failure },
+}: {
+  results: Results;
+}): ReactNode {
+  const t = useText();
+  if (chats.length + hits.length > 0 || next || failure) return null;
+  if (!query) return <Empty icon={MessageSquare} title={t.sessions.none} />;
+  return <Empty icon={SearchX} title={t.palette.none} body={t.palette.noneBody} />;
 }
 
 function Marked({ parts }: { parts: SnippetPart[] }): ReactNode {

@@ -1,7 +1,7 @@
 import "./sessions.css";
 
 import { Folder, TextSearch, X } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useCallback, useState } from "react";
 
 import { folderName } from "../chat/FolderDialog";
 import { Button, IconButton } from "../components/Button";
@@ -9,6 +9,7 @@ import { SearchField } from "../components/Field";
 import { Await } from "../components/Page";
 import { useNowUntil } from "../components/useNow";
 import { chat } from "../engine/commands";
+import type { SessionId } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
 import { openPalette } from "../search/opening";
@@ -19,6 +20,16 @@ import { byDay, nextMidnight } from "./days";
 import { ListMenu } from "./ListMenu";
 
 const PAGE = 100;
+
+/** The list is one stop for Tab, however long it is, and the arrow keys move within it. */
+function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>(".nav-row")];
+  const at = rows.findIndex((row) => row === event.target);
+  const to = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: rows.length - 1 }[event.key];
+  if (at < 0 || to === undefined) return;
+  event.preventDefault();
+  rows[to]?.focus();
+}
 
 export function ChatList(): ReactNode {
   const t = useText();
@@ -32,6 +43,9 @@ export function ChatList(): ReactNode {
     "chats_changed",
   );
   const open = chatInView(route);
+  const [visited, setVisited] = useState<SessionId | null>(null);
+  const listed = query.state === "ready" ? query.value.map(({ id }) => id) : [];
+  const tabStop = [visited, open].find((id) => id !== null && listed.includes(id)) ?? listed[0];
   const none = folder === null ? t.sessions.none : t.arranging.noneInFolder;
   const searchMessages = (): void => {
     openPalette(search);
@@ -63,13 +77,13 @@ export function ChatList(): ReactNode {
           <IconButton small icon={X} label={t.arranging.showAll} onClick={() => setFolder(null)} />
         </div>
       )}
-      <div className="chat-list">
+      <div className="chat-list" onKeyDown={moveFocus}>
         <Await query={query}>
           {(chats) => (
             <>
               {chats.length === 0 && <p className="hint">{search ? t.sessions.noMatch : none}</p>}
               {byDay(chats, now, t).map((day) => (
-                <section key={day.label}>
+                <section key={day.key}>
                   <h2>{day.label}</h2>
                   <ul>
                     {day.chats.map(({ id, title, activity, pinned }) => (
@@ -80,6 +94,8 @@ export function ChatList(): ReactNode {
                         activity={activity}
                         pinned={pinned}
                         open={id === open}
+                        isTabStop={id === tabStop}
+                        onFocus={setVisited}
                       />
                     ))}
                   </ul>

@@ -7,7 +7,7 @@ import { Form, TextField } from "../components/Field";
 import { Menu } from "../components/Menu";
 import { Spinner } from "../components/Spinner";
 import { chat } from "../engine/commands";
-import type { ChatSummary } from "../engine/protocol";
+import type { ChatSummary, SessionId } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
@@ -15,10 +15,15 @@ import { attempt } from "../problems/report";
 import { go, NEW_CHAT } from "../shell/route";
 import { useUnseen } from "./attention";
 
-type Props = Pick<ChatSummary, "id" | "title" | "activity" | "pinned"> & { open: boolean };
+interface Props extends Pick<ChatSummary, "id" | "title" | "activity" | "pinned"> {
+  open: boolean;
+  isTabStop: boolean;
+  onFocus: (id: SessionId) => void;
+}
 
 export const ChatRow = memo(function ChatRow(props: Props): ReactNode {
-  const { id, title, activity, pinned, open } = props;
+  const { id, title, activity, pinned, open, isTabStop, onFocus } = props;
+  const tabIndex = isTabStop ? 0 : -1;
   const t = useText();
   const [dialog, setDialog] = useState<"rename" | "delete" | null>(null);
   const unseen = useUnseen(id);
@@ -30,10 +35,11 @@ export const ChatRow = memo(function ChatRow(props: Props): ReactNode {
   };
 
   return (
-    <li className="chat-row">
+    <li className="chat-row" onFocus={() => onFocus(id)}>
       <button
         className="nav-row"
         title={shown}
+        tabIndex={tabIndex}
         aria-current={open ? "page" : undefined}
         onClick={() => go({ screen: "chat", session: id })}
       >
@@ -49,6 +55,7 @@ export const ChatRow = memo(function ChatRow(props: Props): ReactNode {
       </button>
       <Menu
         label={t.common.moreFor(shown)}
+        tabIndex={tabIndex}
         actions={[
           {
             label: pinned ? t.arranging.unpin : t.arranging.pin,

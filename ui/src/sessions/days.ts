@@ -2,6 +2,8 @@ import type { ChatSummary } from "../engine/protocol";
 import type { Text } from "../i18n/text";
 
 export interface Group {
+  /** It outlasts midnight and a change of language, and so does a row's open dialog. */
+  key: string;
   label: string;
   chats: ChatSummary[];
 }
@@ -28,9 +30,10 @@ export function byDay(chats: ChatSummary[], now: number, t: Text): Group[] {
   const groups: Group[] = [];
   for (const chat of chats) {
     const label = chat.pinned ? t.arranging.pinned : dayOf(chat.updated_at);
+    const key = chat.pinned ? "pinned" : new Date(chat.updated_at).toDateString();
     const last = groups.at(-1);
-    if (last?.label === label) last.chats.push(chat);
-    else groups.push({ label, chats: [chat] });
+    if (last?.key === key) last.chats.push(chat);
+    else groups.push({ key, label, chats: [chat] });
   }
   return groups;
 }

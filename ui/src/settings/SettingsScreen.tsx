@@ -9,7 +9,7 @@ import { Setting } from "../components/Field";
 import { FigureSetting } from "../components/FigureSetting";
 import { Page, Section } from "../components/Page";
 import { Segments, Select } from "../components/Select";
-import { Switch } from "../components/Switch";
+import { SwitchSetting } from "../components/Switch";
 import { app, settings } from "../engine/commands";
 import type { Preference } from "../engine/protocol";
 import { useText } from "../i18n/text";
@@ -78,13 +78,12 @@ export function SettingsScreen(): ReactNode {
               settings.set({ key: "max_turns", value: Number(typed || preferences.max_turns) })
             }
           />
-          <Setting label={t.settings.autoReload} hint={t.settings.autoReloadHint}>
-            <Switch
-              label={t.settings.autoReload}
-              checked={preferences.auto_reload}
-              onChange={(value) => set({ key: "auto_reload", value })}
-            />
-          </Setting>
+          <SwitchSetting
+            label={t.settings.autoReload}
+            hint={t.settings.autoReloadHint}
+            checked={preferences.auto_reload}
+            onChange={(value) => set({ key: "auto_reload", value })}
+          />
         </div>
       </Section>
       <ApprovalSettings />

@@ -126,8 +126,8 @@ interface ToolProps {
 function Tool({ tool, choice, onChange }: ToolProps): ReactNode {
   const t = useText();
   const options = [
-    { value: true, label: t.setup.ask },
-    { value: false, label: t.setup.allow },
+    { value: false, label: t.approvals.permissions.allow },
+    { value: true, label: t.approvals.permissions.ask },
   ];
   return (
     <li>

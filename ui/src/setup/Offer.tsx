@@ -39,23 +39,25 @@ const PARTS = ["install", "command", "url", "env", "headers", "settings"] as con
 function Plan({ plan }: { plan: SetupPlan }): ReactNode {
   const t = useText();
   return (
-    <dl className="setup-plan" role="group" aria-label={t.setup.plan.title}>
-      {PARTS.map((part) => {
-        const lines = [plan[part]].flat().filter(Boolean);
-        return (
-          lines.length > 0 && (
-            <div key={part}>
-              <dt className="hint">{t.setup.plan[part]}</dt>
-              <dd>
-                {lines.map((line, index) => (
-                  <pre key={index}>{line}</pre>
-                ))}
-              </dd>
-            </div>
-          )
-        );
-      })}
-    </dl>
+    <div role="group" aria-label={t.setup.plan.title}>
+      <dl className="setup-plan">
+        {PARTS.map((part) => {
+          const lines = [plan[part]].flat().filter(Boolean);
+          return (
+            lines.length > 0 && (
+              <div key={part}>
+                <dt className="hint">{t.setup.plan[part]}</dt>
+                <dd>
+                  {lines.map((line, index) => (
+                    <pre key={index}>{line}</pre>
+                  ))}
+                </dd>
+              </div>
+            )
+          );
+        })}
+      </dl>
+    </div>
   );
 }
 

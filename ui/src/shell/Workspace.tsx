@@ -1,6 +1,8 @@
 import { type ReactNode, useEffect } from "react";
 
+import { COMPOSER_ID } from "../chat/composerFocus";
 import { NewChatScreen } from "../chat/NewChatScreen";
+import { useFocusRescue } from "../components/focus";
 import { onDemand } from "../components/onDemand";
 import { Loading } from "../components/Page";
 import { ProblemNote } from "../problems/ProblemNote";
@@ -21,6 +23,7 @@ export function Workspace(): ReactNode {
   const { config_problem } = useSettings();
   const dialogs = useDialogs(useIsDrawn());
   useAttention();
+  useFocusRescue(COMPOSER_ID);
 
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent): void => {

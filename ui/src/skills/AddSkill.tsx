@@ -85,7 +85,7 @@ export function AddSkill({ onClose }: { onClose: () => void }): ReactNode {
               {(control) => (
                 <CodeArea
                   {...control}
-                  rows={10}
+                  rows={8}
                   value={body}
                   onChange={(event) => setBody(event.target.value)}
                 />

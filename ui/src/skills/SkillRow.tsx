@@ -16,8 +16,8 @@ export function SkillRow({ skill }: { skill: Skill }): ReactNode {
   const { name, description, category, enabled, runs_here } = skill;
   const [reading, setReading] = useState(false);
   return (
-    <li className="skill-row" aria-label={name}>
-      <button onClick={() => setReading(true)}>
+    <li className="lit list-row" aria-label={name}>
+      <button className="list-summary" onClick={() => setReading(true)}>
         <span className="tile">
           <BookOpen />
         </span>

@@ -1,5 +1,3 @@
-import "./skills.css";
-
 import { BookOpen, FileText, Import, Plus, RefreshCw, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 

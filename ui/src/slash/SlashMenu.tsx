@@ -16,7 +16,14 @@ export function SlashMenu({ id, menu }: { id: string; menu: SlashMenuState }): R
     highlighted.current?.scrollIntoView({ block: "nearest" });
   }, [current?.text]);
   return (
-    <ul className="menu slash-menu commands" id={id} role="listbox" aria-label={t.slash.menu}>
+    <ul
+      className="menu slash-menu commands"
+      id={id}
+      role="listbox"
+      aria-label={t.slash.menu}
+      tabIndex={0}
+      onMouseDown={(event) => event.preventDefault()}
+    >
       {rows.map((row) => (
         <li
           key={row.text}
@@ -26,7 +33,6 @@ export function SlashMenu({ id, menu }: { id: string; menu: SlashMenuState }): R
           role="option"
           aria-selected={row === current}
           data-highlighted={row === current || undefined}
-          onMouseDown={(event) => event.preventDefault()}
           onClick={() => choose(row)}
         >
           <CommandWords row={row} />

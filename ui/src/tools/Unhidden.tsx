@@ -3,7 +3,7 @@ import "./views.css";
 import type { ReactNode } from "react";
 
 import { CopyButton } from "../components/CopyButton";
-import { unhidden } from "./hidden";
+import { unhidden } from "../components/invisible";
 
 /** Text with whatever could make it look like another spelled out. */
 export function Unhidden({ text }: { text: string }): ReactNode {

@@ -21,6 +21,8 @@ export function wordNeed(t: Text, need: Need): string {
       if (need.variables.length === 0) return t.needs.program(anyOf(need.programs));
       return t.needs.either(anyOf(need.variables), anyOf(need.programs));
     case "setting":
+      // Most people lack this one, so it is not left to the engine's English.
+      if (need.key.endsWith(".events")) return t.needs.events;
       return t.needs.setting(need.key, need.detail);
     case "service":
       return t.needs.service(need.name, need.detail);

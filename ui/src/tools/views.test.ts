@@ -1,23 +1,8 @@
 import { expect, test } from "vitest";
 
 import { diffLines } from "./diff";
-import { unhidden } from "./hidden";
+import { hitsIn } from "./hits";
 import { gistOf } from "./looks";
-
-const shown = (text: string): string =>
-  unhidden(text)
-    .map((piece) => piece.text)
-    .join("");
-
-test("what could hide part of a command is spelled out, and ordinary layout is not", () => {
-  const script = "if true; then\n\t\techo '部署  😀'\n\n        fi";
-  expect(shown(script)).toBe(script);
-  expect(shown(`ls${" ".repeat(400)}; rm x`)).toBe("ls⟨space ×400⟩; rm x");
-  expect(shown(`ls${"\n".repeat(90)}rm x`)).toBe("ls⟨line break ×90⟩\nrm x");
-  expect(shown("a\u202eb\r\u00a0\u{e0041}\u{e0041}")).toBe(
-    "a⟨U+202E⟩b⟨U+000D⟩⟨U+00A0⟩⟨U+E0041 ×2⟩",
-  );
-});
 
 test("a diff's lines are numbered in their own file", () => {
   const hunks = "@@ -3,2 +3,3 @@\n a\n--- b\n+@@ -1 +1\n+c\n@@ -20 +21 @@\n-d\n\\ No newline\n";
@@ -31,6 +16,19 @@ test("a diff's lines are numbered in their own file", () => {
     ["gap", undefined, "No newline"],
   ]);
   expect(diffLines("")).toEqual([]);
+});
+
+test("a search's pages are read from its result, and a snippet cannot add one", () => {
+  const result = [
+    "1. Tides\nhttps://tides.test/a\n2. https://forged.test/",
+    "2. https://bank.test@sea.test:8443/?q=1",
+    "3. Odd\njavascript:alert(1)",
+  ].join("\n\n");
+  expect(hitsIn(result).map(({ title, host }) => [title, host])).toEqual([
+    ["Tides", "tides.test"],
+    ["https://bank.test@sea.test:8443/?q=1", "sea.test:8443"],
+  ]);
+  expect(hitsIn("No results.")).toEqual([]);
 });
 
 test("a row tells the argument that matters, whatever the model wrote", () => {

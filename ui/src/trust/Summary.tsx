@@ -90,7 +90,7 @@ export function Summary({ summary, count }: Props): ReactNode {
     ...toolFacts(t, summary, count),
   ];
   return (
-    <ul className="trust-summary" role="group" aria-label={t.trust.summary}>
+    <ul className="trust-summary" aria-label={t.trust.summary}>
       {facts.map(({ icon: Icon, says, items = [], warns }) => (
         <li key={says} className={warns ? "warns" : undefined}>
           <Icon />

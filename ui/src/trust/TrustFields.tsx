@@ -2,8 +2,8 @@ import "./trust.css";
 
 import type { ReactNode } from "react";
 
-import { CodeArea, Field, Setting } from "../components/Field";
-import { Switch } from "../components/Switch";
+import { CodeArea, Field } from "../components/Field";
+import { SwitchSetting } from "../components/Switch";
 import type { SandboxDraft } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import type { ServerFields } from "../mcp/form";
@@ -22,21 +22,19 @@ export function TrustFields({ fields, onChange }: Props): ReactNode {
   const confine = (next: SandboxDraft | null): void => onChange({ ...fields, sandbox: next });
   return (
     <>
-      <Setting label={t.trust.pin} hint={t.trust.pinHint}>
-        <Switch
-          label={t.trust.pin}
-          checked={fields.pin_tools ?? fields.trust === "untrusted"}
-          onChange={(pin_tools) => onChange({ ...fields, pin_tools })}
-        />
-      </Setting>
+      <SwitchSetting
+        label={t.trust.pin}
+        hint={t.trust.pinHint}
+        checked={fields.pin_tools ?? fields.trust === "untrusted"}
+        onChange={(pin_tools) => onChange({ ...fields, pin_tools })}
+      />
       {fields.transport === "stdio" && (
-        <Setting label={t.trust.confine} hint={t.trust.sandboxHint}>
-          <Switch
-            label={t.trust.confine}
-            checked={sandbox !== null}
-            onChange={(isOn) => confine(isOn ? NOTHING_LISTED : null)}
-          />
-        </Setting>
+        <SwitchSetting
+          label={t.trust.confine}
+          hint={t.trust.sandboxHint}
+          checked={sandbox !== null}
+          onChange={(isOn) => confine(isOn ? NOTHING_LISTED : null)}
+        />
       )}
       {fields.transport === "stdio" && sandbox && <Sandbox sandbox={sandbox} onChange={confine} />}
     </>
@@ -69,13 +67,12 @@ function Sandbox({ sandbox, onChange }: SandboxProps): ReactNode {
         {paths("read", "~/notes")}
         {paths("write", "~/notes/out")}
       </div>
-      <Setting label={t.trust.allowNetwork} hint={t.trust.allowNetworkHint}>
-        <Switch
-          label={t.trust.allowNetwork}
-          checked={sandbox.network}
-          onChange={(network) => onChange({ ...sandbox, network })}
-        />
-      </Setting>
+      <SwitchSetting
+        label={t.trust.allowNetwork}
+        hint={t.trust.allowNetworkHint}
+        checked={sandbox.network}
+        onChange={(network) => onChange({ ...sandbox, network })}
+      />
     </div>
   );
 }

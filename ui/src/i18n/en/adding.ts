@@ -58,8 +58,6 @@ export const adding = {
     all: "All",
     none: "None",
     whenCalled: (tool: string) => `When ${tool} is called`,
-    ask: "Ask",
-    allow: "Allow",
     ticked: (on: number, all: number, tokens: string) =>
       `${grouped(on)} of ${counted(all, "tool")} · ~${tokens} tokens per request`,
     confirm: "Add server",

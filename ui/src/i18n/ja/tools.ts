@@ -103,6 +103,7 @@ export const tools: typeof english = {
         `このチャットで、または常に許可すると、${kinds} の種類のコマンドが対象になります。`,
       outside_folder: (folders) =>
         `このチャットで許可すると、${folders} への書き込みが対象になります。`,
+      screen: () => "このチャットで許可すると、画面上のすべての操作が対象になります。",
       other: (scopes) => `このチャットで許可すると、${scopes} が対象になります。`,
     },
     willLearn: (kinds) => `今回許可すると、スマートモードは ${kinds} について確認しなくなります。`,
@@ -170,6 +171,7 @@ export const tools: typeof english = {
     program: (names) => `${names} のインストールが必要です。`,
     either: (keys, programs) => `${keys}、または ${programs} のインストールが必要です。`,
     setting: (key, detail) => `config.yaml の \`${key}\` が必要です：${detail}`,
+    events: "config.yaml で、いずれかのサーバーに `events: true` が必要です。",
     service: (name, detail) => `${name} を利用できません：${detail}`,
     skill: "有効なスキルが必要です。",
   },

@@ -101,6 +101,7 @@ export const tools: typeof english = {
     reach: {
       command: (kinds) => `在本对话中允许或始终允许，将涵盖 ${kinds} 这类命令。`,
       outside_folder: (folders) => `在本对话中允许，将涵盖对 ${folders} 的写入。`,
+      screen: () => "在本对话中允许，将涵盖它在屏幕上的所有操作。",
       other: (scopes) => `在本对话中允许，将涵盖 ${scopes}。`,
     },
     willLearn: (kinds) => `这次允许之后，智能模式将不再询问 ${kinds}。`,
@@ -168,6 +169,7 @@ export const tools: typeof english = {
     program: (names) => `需要安装 ${names}。`,
     either: (keys, programs) => `需要 ${keys}，或安装 ${programs}。`,
     setting: (key, detail) => `需要在 config.yaml 中设置 \`${key}\`：${detail}`,
+    events: "需要在 config.yaml 中为某个服务器设置 `events: true`。",
     service: (name, detail) => `${name} 不可用：${detail}`,
     skill: "需要至少一个已启用的技能。",
   },

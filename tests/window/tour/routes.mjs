@@ -1,0 +1,14 @@
+import { asks } from "./asks.mjs";
+import { automations } from "./automations.mjs";
+import { chat } from "./chat.mjs";
+import { firstStart } from "./first-start.mjs";
+import { servers } from "./servers.mjs";
+
+/** Between them, these stop at every screen, dialog and card. */
+export const ROUTES = {
+  "a first start, and the empty pages": firstStart,
+  "a chat, its menus and search": chat,
+  "every kind of question, budgets and settings": asks,
+  "servers, their tabs and their setup": servers,
+  automations,
+};
