@@ -1,3 +1,6 @@
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use hermes_protocol::{
     BudgetId, ChatFilter, ChatOptions, ConversationId, Goal, Problem, Session, SessionId, Usage,
 };
@@ -248,8 +251,11 @@ impl Store {
     }
 }
 
+/// It counts on from a random start: random endings would collide among many chats in a second.
 pub fn new_id() -> String {
-    format!("{}_{:06x}", ZonedDateTime::now().strftime("%Y%m%d_%H%M%S"), fastrand::u32(..1 << 24))
+    static NEXT: LazyLock<AtomicU32> = LazyLock::new(|| fastrand::u32(..).into());
+    let ending = NEXT.fetch_add(1, Ordering::Relaxed) % (1 << 24);
+    format!("{}_{ending:06x}", ZonedDateTime::now().strftime("%Y%m%d_%H%M%S"))
 }
 
 fn session_of(row: &Row<'_>) -> rusqlite::Result<Session> {

@@ -6,7 +6,7 @@ use hermes_protocol::{
 use rusqlite::{Connection, OptionalExtension, params};
 use serde_json::Value;
 
-use super::words::words;
+use super::words::{indexed, words};
 use crate::Json;
 
 /// How much is indexed of a tool's result or a call's arguments, and of an attachment.
@@ -93,8 +93,7 @@ pub fn add(
         return Ok(());
     }
     let Searchable { said, quoted } = Searchable::of(message);
-    let [said, quoted] = [said, quoted]
-        .map(|text| words(&text).into_iter().map(|it| it.folded).collect::<Vec<_>>().join(" "));
+    let [said, quoted] = [said, quoted].map(|text| indexed(&words(&text)));
     if !(said.is_empty() && quoted.is_empty()) {
         db.prepare_cached("INSERT INTO message_words (rowid, said, quoted) VALUES (?1, ?2, ?3)")?
             .execute(params![id.0, said, quoted])?;

@@ -4,6 +4,7 @@
 pub(crate) mod index;
 mod query;
 mod snippet;
+mod window;
 pub(crate) mod words;
 
 use std::collections::HashSet;
@@ -11,13 +12,13 @@ use std::collections::HashSet;
 use hermes_protocol::{
     Expected, Message, MessageId, Problem, Redact, SearchHit, SearchPage, SessionId,
 };
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 
 pub use self::index::Searchable;
 use self::query::Query;
+use self::window::Window;
 use crate::{Json, Store};
 
-const WINDOW: usize = 1000;
 /// How many windows are read to find more chats.
 const MOST_WINDOWS: usize = 20;
 
@@ -88,29 +89,6 @@ impl Store {
             }
             groups.iter().map(|(_, ids)| hits(db, &query, ids, &*self.redactor)).collect()
         })
-    }
-}
-
-struct Window {
-    /// Message ids, the best first, and of equals the newest.
-    ranked: Vec<i64>,
-    /// The newest hit that did not fit.
-    older: Option<i64>,
-}
-
-impl Window {
-    fn read(db: &Connection, query: &Query, top: i64) -> rusqlite::Result<Self> {
-        let mut scored: Vec<(i64, f64)> = db
-            .prepare_cached(
-                "SELECT rowid, bm25(message_words, 1.0, 0.3) FROM message_words
-                 WHERE message_words MATCH ?1 AND rowid <= ?2 ORDER BY rowid DESC LIMIT ?3",
-            )?
-            .query_map(params![query.expression(), top, WINDOW as i64 + 1], |row| row.try_into())?
-            .collect::<Result<_, _>>()?;
-        let older = scored.get(WINDOW).map(|(id, _)| *id);
-        scored.truncate(WINDOW);
-        scored.sort_by(|(_, a), (_, b)| a.total_cmp(b));
-        Ok(Self { ranked: scored.into_iter().map(|(id, _)| id).collect(), older })
     }
 }
 

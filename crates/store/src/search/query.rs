@@ -1,7 +1,7 @@
 //! What a person types, as an FTS5 expression. Only our own words reach FTS5, each in quotes, so
 //! no input is a syntax error.
 
-use super::words::{Shape, Word, words};
+use super::words::{Shape, Word, indexed, words};
 
 /// The rest of a longer query is ignored.
 const QUERY_CHARACTERS: usize = 500;
@@ -19,6 +19,8 @@ struct Alternative {
 /// Words that follow each other.
 pub struct Phrase {
     words: Vec<Word>,
+    /// The words as the index holds them.
+    indexed: String,
     /// The last word may go on.
     is_prefix: bool,
 }
@@ -92,12 +94,20 @@ impl Phrase {
             }
             [.., last] => last.shape == Shape::EndOfRun || piece.ends_with(['*', '＊']),
         };
-        Some(Self { words, is_prefix })
+        Some(Self { indexed: indexed(&words), words, is_prefix })
     }
 
-    fn expression(&self) -> String {
-        let words: Vec<&str> = self.words.iter().map(|word| word.folded.as_str()).collect();
-        format!("\"{}\"{}", words.join(" "), if self.is_prefix { "*" } else { "" })
+    pub fn expression(&self) -> String {
+        format!("\"{}\"{}", self.indexed, if self.is_prefix { "*" } else { "" })
+    }
+
+    /// How often it occurs in a column of the index.
+    pub fn count_in(&self, column: &str) -> usize {
+        let is_edge = |at: usize| column.as_bytes().get(at).is_none_or(|byte| *byte == b' ');
+        let is_whole = |(at, found): &(usize, &str)| {
+            (*at == 0 || is_edge(at - 1)) && (self.is_prefix || is_edge(at + found.len()))
+        };
+        column.match_indices(&self.indexed).filter(is_whole).count()
     }
 
     /// Where it ends in the text, if it begins at the first of `found`.

@@ -59,6 +59,11 @@ pub fn words(text: &str) -> Vec<Word> {
     words
 }
 
+/// As a column of the index holds them.
+pub fn indexed(words: &[Word]) -> String {
+    words.iter().map(|word| word.folded.as_str()).collect::<Vec<_>>().join(" ")
+}
+
 fn fold(character: &str) -> impl Iterator<Item = char> {
     let bare = character.nfkd().flat_map(char::to_lowercase).filter(|it| !is_ornament(*it));
     bare.map(|it| if it == 'ς' { 'σ' } else { it }).nfc()

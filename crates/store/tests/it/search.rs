@@ -242,6 +242,23 @@ fn pages_reach_each_hit_once_while_messages_come_and_the_best_of_the_newest_are_
 }
 
 #[test]
+fn a_rare_word_outranks_a_common_one_and_what_was_said_outranks_a_result() {
+    let home = tempdir().unwrap();
+    let store = open(home.path()).unwrap();
+    let result = ToolResult::bare(CallId("call".into()), ToolOutcome::Done, "zebra result");
+    let first = [Message::user("zebra spoken"), Message::Tool(result)];
+    // More than are sampled of a word, and inside longer words, where it does not count.
+    let others = (0..700).map(|_| Message::user("horse zebras"));
+    chat(&store, first.into_iter().chain(others).chain([Message::user("horse horse")]));
+
+    let best: Vec<_> = store.search("horse OR zebra", None, 4).unwrap().hits;
+    assert_eq!(
+        best.iter().map(marked).collect::<Vec<_>>(),
+        ["[zebra] spoken", "[zebra] result", "[horse] [horse]", "[horse] zebras"]
+    );
+}
+
+#[test]
 fn no_word_of_a_deleted_chat_is_left_in_the_files() {
     let home = tempdir().unwrap();
     let store = open(home.path()).unwrap();

@@ -1,0 +1,84 @@
+//! The newest hits of a query, ranked by BM25. FTS5's own `bm25()` reads every hit of each word
+//! to learn how rare it is, so it slows down as the database grows. This estimates that instead.
+
+use rusqlite::{Connection, params};
+
+use super::query::{Phrase, Query};
+
+const WINDOW: usize = 1000;
+/// A phrase's rarity is judged by how far back this many of its hits reach.
+const SAMPLE: i64 = 500;
+/// Of a match in a file, a call or a result, beside one in what was said.
+const QUOTED_WEIGHT: f64 = 0.3;
+// BM25's usual constants.
+const K1: f64 = 1.2;
+const B: f64 = 0.75;
+
+pub struct Window {
+    /// Message ids, the best first, and of equals the newest.
+    pub ranked: Vec<i64>,
+    /// The newest hit that did not fit.
+    pub older: Option<i64>,
+}
+
+struct Hit {
+    id: i64,
+    bytes: f64,
+    /// For each wanted phrase.
+    matches: Vec<f64>,
+}
+
+impl Window {
+    pub fn read(db: &Connection, query: &Query, top: i64) -> rusqlite::Result<Self> {
+        let phrases: Vec<&Phrase> = query.wanted().collect();
+        let mut hits: Vec<Hit> = db
+            .prepare_cached(
+                "SELECT rowid, said, quoted FROM message_words
+                 WHERE message_words MATCH ?1 AND rowid <= ?2 ORDER BY rowid DESC LIMIT ?3",
+            )?
+            .query_map(params![query.expression(), top, WINDOW as i64 + 1], |row| {
+                let (said, quoted) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
+                let matches = |phrase: &&Phrase| {
+                    phrase.count_in(said) as f64 + QUOTED_WEIGHT * phrase.count_in(quoted) as f64
+                };
+                let bytes = (said.len() + quoted.len()) as f64;
+                Ok(Hit { id: row.get(0)?, bytes, matches: phrases.iter().map(matches).collect() })
+            })?
+            .collect::<Result<_, _>>()?;
+        let older = hits.get(WINDOW).map(|hit| hit.id);
+        hits.truncate(WINDOW);
+
+        let rarities = match (&phrases[..], hits.first()) {
+            ([_, _, ..], Some(newest)) => {
+                phrases.iter().map(|it| rarity(db, it, newest.id)).collect::<Result<_, _>>()?
+            }
+            _ => vec![1.0],
+        };
+        let usual_bytes = hits.iter().map(|hit| hit.bytes).sum::<f64>() / hits.len() as f64;
+        let mut scored: Vec<(i64, f64)> =
+            hits.iter().map(|hit| (hit.id, hit.score(&rarities, usual_bytes))).collect();
+        scored.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        Ok(Self { ranked: scored.into_iter().map(|(id, _)| id).collect(), older })
+    }
+}
+
+impl Hit {
+    fn score(&self, rarities: &[f64], usual_bytes: f64) -> f64 {
+        let damping = K1 * (1.0 - B + B * self.bytes / usual_bytes);
+        let gain = |(count, rarity): (&f64, &f64)| rarity * count / (count + damping);
+        self.matches.iter().zip(rarities).map(gain).sum()
+    }
+}
+
+/// The inverse document frequency of `phrase` among the messages that lead up to `top`.
+fn rarity(db: &Connection, phrase: &Phrase, top: i64) -> rusqlite::Result<f64> {
+    let (found, oldest): (i64, Option<i64>) = db
+        .prepare_cached(
+            "SELECT count(*), min(id) FROM (
+                SELECT rowid AS id FROM message_words
+                WHERE message_words MATCH ?1 AND rowid <= ?2 ORDER BY rowid DESC LIMIT ?3)",
+        )?
+        .query_row(params![phrase.expression(), top, SAMPLE], |row| row.try_into())?;
+    let among = oldest.filter(|_| found == SAMPLE).map_or(top, |oldest| top - oldest + 1);
+    Ok((((among - found) as f64 + 0.5) / (found as f64 + 0.5)).ln_1p())
+}
