@@ -1,36 +1,28 @@
 //! `npm run bench:search [-- MESSAGES]`: our search for a very common word, against FTS5 ranking
 //! all its hits in the same index. It fails if ours is not ten times as fast.
 
+mod made_up;
+
 use std::error::Error;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use hermes_protocol::{ChatOptions, Message, MessageId, Redact, SavedMessage};
+use hermes_protocol::{Message, MessageId};
 use hermes_store::Store;
 use rusqlite::Connection;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 const MESSAGES_IN_CHAT: usize = 2000;
-const VOCABULARY: f64 = 20_000.0;
 const COMMON: &str = "w1";
 const RARE: &str = "zeppelin";
 const PAGE: usize = 20;
 const RUNS: usize = 5;
 const LEAST_RATIO: f64 = 10.0;
 
-struct NoSecrets;
-
-impl Redact for NoSecrets {
-    fn redact(&self, text: &str) -> String {
-        text.to_owned()
-    }
-}
-
 fn main() -> Outcome {
     let messages = std::env::args().nth(1).map_or(Ok(1_000_000), |count| count.parse())?;
     let home = tempfile::tempdir()?;
-    let store = Store::open(home.path(), Arc::new(NoSecrets))?;
+    let store = made_up::open(home.path())?;
     let start = Instant::now();
     fill(&store, messages)?;
     let (seconds, size) = (start.elapsed().as_secs(), store.path().metadata()?.len() >> 20);
@@ -66,25 +58,15 @@ fn main() -> Outcome {
     if ratio < LEAST_RATIO { Err("ours is not ten times as fast".into()) } else { Ok(()) }
 }
 
-fn options() -> ChatOptions {
-    ChatOptions { folder: "/".into(), model: None, effort: None, servers_off: Vec::new() }
-}
-
-/// The words follow Zipf's law, roughly: the number of each is uniform on a log scale.
 fn fill(store: &Store, count: usize) -> Outcome {
     let mut random = fastrand::Rng::with_seed(6);
     for first in (0..count).step_by(MESSAGES_IN_CHAT) {
-        let message = |number: usize| {
-            let length = random.usize(4..=12);
-            let words = (0..length).map(|_| format!("w{}", VOCABULARY.powf(random.f64()) as u32));
-            let text = match number {
-                0 => format!("{COMMON} w1000 {RARE}"),
-                _ => words.collect::<Vec<_>>().join(" "),
-            };
-            SavedMessage { id: MessageId(0), created_at: 0, message: Message::user(text) }
+        let message = |number: usize| match number {
+            0 => Message::user(format!("{COMMON} w1000 {RARE}")),
+            _ => Message::user(made_up::sentence(&mut random)),
         };
-        let messages: Vec<_> = (first..count.min(first + MESSAGES_IN_CHAT)).map(message).collect();
-        store.copy_messages(&store.create_session("Seeded", &options())?.id, &messages)?;
+        let numbers = first..count.min(first + MESSAGES_IN_CHAT);
+        made_up::save_chat(store, "Seeded", numbers.map(message))?;
     }
     Ok(())
 }
