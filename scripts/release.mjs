@@ -6,8 +6,11 @@ import { run, targetFolder } from "./run.mjs";
 
 export const releaseFolder = join(targetFolder, "release");
 
-/** Builds the page, both programs and the examples, into `releaseFolder`. */
+const BENCHMARK_PARTS = ["empty-window", "instant-server", "seed_chats"];
+
+/** Builds the page, both programs and the benchmarks' own, into `releaseFolder`. */
 export function buildRelease() {
   run("npm", ["run", "ui:build"]);
-  run("cargo", ["build", "--release", ...CARGO_FLAGS, "--bins", "--examples"]);
+  const examples = BENCHMARK_PARTS.flatMap((name) => ["--example", name]);
+  run("cargo", ["build", "--release", ...CARGO_FLAGS, "--bins", ...examples]);
 }
