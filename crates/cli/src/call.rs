@@ -5,12 +5,12 @@ use hermes_protocol::{Problem, ToolInput, ToolOutcome, ToolRef};
 
 use crate::arguments::CallArguments;
 use crate::turn::{self, Streaming};
-use crate::{Failure, Outcome, interruptible, mcp, output, prompts};
+use crate::{Failure, Outcome, interruptible, mcp, output, piped};
 
 pub async fn run(app: &App, arguments: CallArguments) -> Outcome {
     let CallArguments { server, tool, arguments, json } = arguments;
     let text = match arguments {
-        Some(text) if text == "-" => prompts::piped()?,
+        Some(text) if text == "-" => piped::text()?,
         text => text.unwrap_or_default(),
     };
     app.settings().config_warnings.iter().for_each(|it| output::warning("", it));

@@ -2,7 +2,7 @@ use hermes_app::App;
 use serde_json::Value;
 
 use crate::arguments::ConfigCommand;
-use crate::{Failure, Outcome, output, prompts};
+use crate::{Failure, Outcome, output, piped, prompts};
 
 pub fn run(app: &App, command: ConfigCommand) -> Outcome {
     match command {
@@ -26,7 +26,7 @@ pub fn run(app: &App, command: ConfigCommand) -> Outcome {
 
 /// Keeps a secret out of the shell's history.
 fn unseen_value(key: &str) -> Outcome<String> {
-    let value = if prompts::available() { prompts::hidden(key)? } else { prompts::piped()? };
+    let value = if prompts::available() { prompts::hidden(key)? } else { piped::text()? };
     if value.is_empty() {
         return Err(Failure::Plain(format!("no value was given for {key}; nothing changed")));
     }

@@ -14,6 +14,7 @@ mod gateway;
 mod import;
 mod mcp;
 mod output;
+mod piped;
 mod prompts;
 mod serve;
 mod sessions;

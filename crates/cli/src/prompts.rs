@@ -1,13 +1,12 @@
 //! Questions to a person at the terminal.
 
-use std::io::{IsTerminal, Read, stderr, stdin};
+use std::io::{IsTerminal, stderr, stdin};
 
 use console::Term;
 use dialoguer::{FuzzySelect, Input, MultiSelect, Password, Select};
 use rustyline::DefaultEditor;
 use rustyline::config::{Behavior, Config};
 use rustyline::error::ReadlineError;
-use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::{Failure, Outcome};
 
@@ -99,28 +98,6 @@ pub async fn typed_line() -> Option<String> {
         }
     }
     stdin().lines().next()?.ok()
-}
-
-/// All of stdin, without the line end that `echo` adds.
-pub fn piped() -> Outcome<String> {
-    let mut text = String::new();
-    stdin().read_to_string(&mut text).map_err(|error| Failure::Plain(error.to_string()))?;
-    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())
-}
-
-/// A plain thread reads them, because a read of stdin cannot be cancelled and must not hold up
-/// Ctrl-C or the exit.
-pub fn stdin_lines() -> UnboundedReceiver<std::io::Result<String>> {
-    let (sender, lines) = unbounded_channel();
-    std::thread::spawn(move || {
-        for line in stdin().lines() {
-            let is_last = line.is_err();
-            if sender.send(line).is_err() || is_last {
-                return;
-            }
-        }
-    });
-    lines
 }
 
 fn answered<T>(result: dialoguer::Result<Option<T>>) -> Outcome<T> {

@@ -11,7 +11,7 @@ use crate::{Outcome, interruptible, output, prompts};
 const FROM_A_SCRIPT: &str = "Give --provider or --base-url, and --model.";
 
 pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
-    let piped_key = if arguments.key_stdin { secret(prompts::piped()?) } else { None };
+    let piped_key = if arguments.key_stdin { secret(crate::piped::text()?) } else { None };
     let provider = match (arguments.provider, arguments.base_url) {
         (name, Some(base_url)) => ProviderDraft::Custom {
             name: name.unwrap_or_else(|| "default".to_owned()),

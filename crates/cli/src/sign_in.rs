@@ -4,7 +4,7 @@
 use hermes_app::{App, SignInAttempt};
 use hermes_protocol::{Problem, Secret, SignInLink, TokenPlace};
 
-use crate::{Failure, Outcome, interruptible, output, prompts};
+use crate::{Failure, Outcome, interruptible, output, piped, prompts};
 
 pub async fn login(app: &App, name: &str) -> Outcome {
     let attempt = begin(app, name).await?;
@@ -31,7 +31,7 @@ pub async fn attend(
 ) -> Outcome {
     let link = attempt.link();
     explain(name, &link);
-    let mut lines = prompts::stdin_lines();
+    let mut lines = piped::lines();
     let mut finished = std::pin::pin!(interruptible(finished));
     let place = loop {
         tokio::select! {

@@ -49,7 +49,9 @@ impl Config {
         };
         let profile = home.profile().map(str::to_owned);
         let variables = Variables { file, process: environment.into_iter().collect(), profile };
-        let mut config = Self::interpret(Snapshot { root, variables });
+        let snapshot = Snapshot { root, variables };
+        snapshot.check_size(&home.config_path())?;
+        let mut config = Self::interpret(snapshot);
         config.warnings.extend(env_warnings);
         Ok(config)
     }

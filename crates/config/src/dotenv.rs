@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::text_file::{SyntaxError, check_decoded, line_end, newline, next_line};
 
-pub(crate) type Assignments = BTreeMap<String, String>;
+pub type Assignments = BTreeMap<String, String>;
 
 struct Assignment {
     name: String,
@@ -16,13 +16,13 @@ struct Assignment {
 }
 
 /// The values, of which the last for a name wins, and the lines that could not be read.
-pub(crate) fn parse(text: &str) -> (Assignments, Vec<SyntaxError>) {
+pub fn parse(text: &str) -> (Assignments, Vec<SyntaxError>) {
     let (assignments, errors) = scan(text);
     (assignments.into_iter().map(|found| (found.name, found.value)).collect(), errors)
 }
 
 /// The text changed to hold just `wanted`, or `None` if it would not read back so.
-pub(crate) fn rewrite(text: &str, wanted: &Assignments) -> Option<String> {
+pub fn rewrite(text: &str, wanted: &Assignments) -> Option<String> {
     let newline = newline(text);
     let mut pending: BTreeMap<_, _> = wanted.iter().collect();
     let mut edited = text.to_owned();

@@ -5,6 +5,7 @@ mod automation;
 mod candidate;
 mod catalog;
 mod chat_apps;
+mod commented_json;
 mod config;
 mod dotenv;
 mod edit;
@@ -15,6 +16,8 @@ mod import;
 mod instructions;
 mod memory;
 mod model_prices;
+#[doc(hidden)]
+pub mod parsers;
 mod placeholder;
 mod prose;
 mod provider;
@@ -25,6 +28,7 @@ mod settings;
 mod skills;
 mod snapshot;
 mod spelling;
+mod staged;
 mod terminal;
 mod text_file;
 mod tool_search;
@@ -57,6 +61,7 @@ pub use spelling::nearest;
 pub use terminal::{
     Container, DaytonaAccount, DockerOptions, SshHost, TerminalBackend, TerminalSettings,
 };
+pub use text_file::read_named_file;
 pub use tool_search::{SearchMode, ToolSearch};
 pub use toolsets::{CRON_PLATFORM, DESKTOP_PLATFORM, WEBHOOK_PLATFORM};
 pub use watcher::Watcher;

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use hermes_protocol::{Expected, MASK, MemoryChange, MemoryTarget, Problem, Redact};
 
 use crate::settings::{Reader, whole_number};
-use crate::text_file::{Access, Staged, unwritable};
+use crate::staged::{Access, Staged};
+use crate::text_file::unwritable;
 use crate::yaml::Value;
 use crate::{Config, Home, Result, prose};
 

@@ -9,6 +9,9 @@ use crate::dotenv::{Assignments, is_variable_name};
 use crate::yaml::Value;
 use crate::{Result, user_home};
 
+/// What the variables of a whole config, and so of any one text, may stand for.
+const EXPANSION_LIMIT_MIB: usize = 4;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Placeholder<'a> {
     Variable { name: &'a str, fallback: Option<&'a str> },
@@ -48,8 +51,23 @@ impl Variables {
         Self { file: file.collect(), ..Self::default() }
     }
 
+    /// A long value that is named many times would fill the memory.
+    pub fn check_expansion<'a>(
+        &self,
+        texts: impl IntoIterator<Item = &'a str>,
+    ) -> Result<(), String> {
+        let values = texts.into_iter().flat_map(variable_names).filter_map(|name| self.get(name));
+        if values.map(str::len).fold(0, usize::saturating_add) > EXPANSION_LIMIT_MIB << 20 {
+            return Err(format!(
+                "its variables expand past the limit of {EXPANSION_LIMIT_MIB} MiB"
+            ));
+        }
+        Ok(())
+    }
+
     /// Fills each placeholder once: a variable's value is never searched for more.
     pub fn resolve(&self, text: &str, folder: Option<&Path>) -> Result<String> {
+        self.check_expansion([text]).map_err(|detail| Problem::EntryUnreadable { detail })?;
         let unset = |name: &str| Problem::VariableUnset { name: name.to_owned() };
         let folder = || folder.ok_or_else(|| unset("workspaceFolder"));
         let mut resolved = String::new();

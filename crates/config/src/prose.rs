@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::{MASK, Redact};
 
 use crate::Result;
-use crate::secrets::find_secrets;
-use crate::text_file::{SyntaxError, TextFile, stray_byte, unreadable};
+use crate::secrets::{find_secrets, is_random};
+use crate::text_file::{TextFile, check_decoded, stray_byte, unreadable};
 
 /// The text with plain line ends. Empty for a missing file.
 pub(crate) fn read(path: &Path) -> Result<String> {
@@ -15,10 +15,8 @@ pub(crate) fn read(path: &Path) -> Result<String> {
     if file.text.contains('\0') {
         return Err(unreadable(path, "it is not text"));
     }
-    if let Some(at) = file.text.find(|c| stray_byte(c).is_some()) {
-        let detail = "this text is not UTF-8; save the file as UTF-8";
-        return Err(file.problem(SyntaxError::new(at, detail)));
-    }
+    let stray = file.text.find(|c| stray_byte(c).is_some()).unwrap_or(file.text.len());
+    check_decoded(&file.text[stray..], stray).map_err(|error| file.problem(error))?;
     Ok(file.text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
@@ -34,13 +32,10 @@ pub(crate) fn real_markdown(path: &Path) -> Result<PathBuf> {
 /// Hides the secrets that `known` knows, and then what can hardly be anything else.
 pub(crate) fn masked(text: &str, known: &dyn Redact) -> String {
     let mut masked = known.redact(text);
-    // In prose, `Key: be brief` has the form of a secret too.
-    let is_random = |run: &str| {
-        run.len() >= 16 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic)
-    };
     let words = masked.replace(['`', '(', ')', '*'], " ").replace(". ", "  ").replace(".\n", " \n");
     for found in find_secrets("", words.trim_end_matches('.')).into_iter().rev() {
-        if words[found.range.clone()].split(|c: char| !c.is_ascii_alphanumeric()).any(is_random) {
+        // In prose, `Key: be brief` has the form of a secret too.
+        if is_random(&words[found.range.clone()]) {
             masked.replace_range(found.range, MASK);
         }
     }

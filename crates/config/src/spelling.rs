@@ -2,6 +2,8 @@ use hermes_protocol::Problem;
 
 use crate::yaml::Value;
 
+const LONGEST_COMPARED: usize = 256;
+
 /// Warnings for the keys of `map` that are near one that we read. `foreign` are keys of Hermes
 /// Agent that only look like a slip.
 pub(crate) fn misspellings(
@@ -35,9 +37,12 @@ fn is_near(key: &str, known: &str) -> bool {
 
 /// The one of `known` that `name` was most likely meant to be, if any is close.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Comparing two names takes the product of their lengths, in time and in memory.
+    let is_short = |text: &str| text.len() <= LONGEST_COMPARED;
+    let known = known.into_iter().filter(|other| is_short(name) && is_short(other));
     let likeness =
         |other: &str| strsim::normalized_damerau_levenshtein(&letters(name), &letters(other));
-    let rated = known.into_iter().map(|other| (likeness(other), other));
+    let rated = known.map(|other| (likeness(other), other));
     let best = rated.filter(|(likeness, _)| *likeness >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0));
     best.map(|(_, other)| other)
 }

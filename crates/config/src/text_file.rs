@@ -2,15 +2,15 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use hermes_protocol::Problem;
 
 use crate::Result;
+pub(crate) use crate::staged::{Access, Staged};
 
 const SIZE_LIMIT_KIB: u64 = 1024;
-pub(crate) const LINK_LIMIT: usize = 40;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// A byte that is not UTF-8 is held as this private-use code point plus its value, so that a
 /// comment in a legacy encoding neither stops the file from loading nor is changed by an edit.
@@ -32,15 +32,9 @@ enum Encoding {
     Utf16Be,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Access {
-    Unchanged,
-    OwnerOnly,
-}
-
 /// A fault at a byte offset of a text.
 #[derive(Debug)]
-pub(crate) struct SyntaxError {
+pub struct SyntaxError {
     pub offset: usize,
     pub detail: String,
 }
@@ -100,55 +94,6 @@ impl TextFile {
     }
 }
 
-pub(crate) struct Staged {
-    file: tempfile::NamedTempFile,
-    target: PathBuf,
-}
-
-impl Staged {
-    pub fn of(path: &Path, bytes: &[u8], access: Access) -> Result<Self> {
-        Self::new(path, bytes, access).map_err(|error| unwritable(path, error))
-    }
-
-    /// Removes what a killed process had staged for `path`, which may hold secrets.
-    pub fn remove_leftovers(path: &Path) {
-        let Ok(target) = follow_links(path) else { return };
-        let beside =
-            fs::read_dir(target.parent().unwrap_or(&target)).into_iter().flatten().flatten();
-        let prefix = staged_prefix(&target);
-        for left in beside.filter(|it| it.file_name().to_string_lossy().starts_with(&prefix)) {
-            let _ = fs::remove_file(left.path());
-        }
-    }
-
-    fn new(path: &Path, bytes: &[u8], access: Access) -> io::Result<Self> {
-        let target = follow_links(path)?;
-        let permissions = fs::metadata(&target).ok().map(|metadata| metadata.permissions());
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(io::Error::other("the file is read-only"));
-        }
-        // A temporary file starts out readable by its owner alone.
-        let mut file = tempfile::NamedTempFile::with_prefix_in(
-            staged_prefix(&target),
-            target.parent().unwrap_or(Path::new(".")),
-        )?;
-        file.write_all(bytes)?;
-        if let Some(permissions) = permissions.filter(|_| access == Access::Unchanged) {
-            file.as_file().set_permissions(permissions)?;
-        }
-        file.as_file().sync_all()?;
-        Ok(Self { file, target })
-    }
-
-    pub fn commit(self) -> Result<()> {
-        self.file.persist(&self.target).map(drop).map_err(|e| unwritable(&self.target, e.error))
-    }
-}
-
-fn staged_prefix(target: &Path) -> String {
-    format!(".{}.hermes-", target.file_name().unwrap_or_default().display())
-}
-
 impl Encoding {
     fn decode(self, bytes: &[u8]) -> Option<String> {
         let utf16 = |unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
@@ -202,6 +147,12 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     read_bytes_up_to(path, SIZE_LIMIT_KIB)
 }
 
+/// A file that the user has named, which must be there, be a regular one and fit the limit.
+pub fn read_named_file(path: &Path, limit_kib: u64) -> Result<Vec<u8>> {
+    fs::metadata(path).map_err(|error| unreadable(path, error))?;
+    read_bytes_up_to(path, limit_kib)
+}
+
 fn read_bytes_up_to(path: &Path, limit_kib: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // Opening a pipe would wait for ever, so the kind of file is checked first.
@@ -221,17 +172,6 @@ fn check_size(path: &Path, bytes: u64, limit_kib: u64) -> Result<()> {
         return Err(Problem::FileTooLarge { path: shown(path), limit_kib });
     }
     Ok(())
-}
-
-/// Unlike `canonicalize`, this also follows a link to a file that is not there yet.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = std::path::absolute(path)?;
-    for _ in 0..LINK_LIMIT {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path.pop();
-        path.push(target);
-    }
-    Err(io::Error::other("its links form a loop"))
 }
 
 /// The line end that the text uses.

@@ -1,5 +1,7 @@
 //! Which built-in toolsets are switched on, by our key and by those of Hermes Agent.
 
+use std::collections::HashSet;
+
 use hermes_protocol::{Expected, Problem};
 
 use crate::server::read_names;
@@ -82,20 +84,6 @@ impl<'a> Switches<'a> {
         };
         self.chosen.as_ref().map_or(is_usual, |(_, names)| names.iter().any(holds))
     }
-
-    /// The key by which Hermes Agent would leave this MCP server out.
-    fn key_against(&self, server: &str, servers: &[String]) -> Option<String> {
-        let means =
-            |name: &String, server: &str| name.strip_prefix("mcp-").unwrap_or(name) == server;
-        if self.disabled.iter().any(|name| means(name, server)) {
-            return Some(DISABLED.join("."));
-        }
-        let (path, names) = self.chosen.as_ref()?;
-        let is_listed = |server: &str| names.iter().any(|name| means(name, server));
-        let is_left_out = names.iter().any(|name| name == "no_mcp")
-            || (!is_listed(server) && servers.iter().any(|other| is_listed(other)));
-        is_left_out.then(|| path.join("."))
-    }
 }
 
 /// Whether `name` is that toolset, or a bundle with it.
@@ -110,12 +98,26 @@ pub(crate) fn bundle(name: &str) -> Option<&'static [&'static str]> {
 /// A server has its own switch here, so one that these lists leave out gets a warning on its row.
 pub(crate) fn check(snapshot: &Snapshot, servers: &mut [ServerConfig]) -> Result<()> {
     let switches = Switches::read(snapshot, DESKTOP_PLATFORM)?;
-    let all: Vec<_> = servers.iter().map(|server| server.name.clone()).collect();
+    let disabled = as_servers(&switches.disabled);
+    let (path, chosen) = switches.chosen.unwrap_or_default();
+    let listed = as_servers(&chosen);
+    let lists_one = servers.iter().any(|server| listed.contains(server.name.as_str()));
     for server in servers {
-        let key = switches.key_against(&server.name, &all);
+        let name = server.name.as_str();
+        let key = if disabled.contains(name) {
+            Some(DISABLED.join("."))
+        } else {
+            let is_left_out = listed.contains("no_mcp") || (lists_one && !listed.contains(name));
+            is_left_out.then(|| path.join("."))
+        };
         server.warnings.extend(key.map(|key| Problem::ServerNotLeftOut { key }));
     }
     Ok(())
+}
+
+/// Hermes Agent takes a server by its name, with or without `mcp-`.
+fn as_servers(names: &[String]) -> HashSet<&str> {
+    names.iter().map(|name| name.strip_prefix("mcp-").unwrap_or(name)).collect()
 }
 
 fn names_at(snapshot: &Snapshot, path: &[&str]) -> Result<Option<Vec<String>>> {

@@ -12,7 +12,8 @@ use std::time::Duration;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::Mutex;
 
-use crate::text_file::{LINK_LIMIT, read_bytes, unreadable};
+use crate::staged::LINK_LIMIT;
+use crate::text_file::{read_bytes, unreadable};
 use crate::{Home, Result};
 
 /// How long the files must be left alone for a save to count as done.

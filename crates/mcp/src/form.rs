@@ -1,5 +1,7 @@
 //! Turns a JSON Schema into a form, and what a person entered into checked JSON.
 
+use std::collections::HashSet;
+
 use hermes_protocol::{
     Field, FieldKind, FieldOption, FieldRule, FieldValue, FieldValues, Problem, TextFormat,
 };
@@ -7,14 +9,28 @@ use serde_json::{Map, Number, Value};
 
 use crate::content::{items, string};
 
+/// Many fields can refer to one long list of choices. Past this, the later ones are typed as JSON.
+const MOST_OPTION_BYTES: usize = 4 << 20;
+
 pub fn fields_of(schema: &Value) -> Vec<Field> {
+    let required: HashSet<_> =
+        items(&schema["required"]).iter().filter_map(Value::as_str).collect();
+    let mut option_bytes = 0;
     let field = |(name, property): (&String, &Value)| {
-        let kind = kind_of(without_null(property, schema), schema);
+        let kind = match option_bytes {
+            0..MOST_OPTION_BYTES => kind_of(without_null(property, schema), schema),
+            _ => FieldKind::Json,
+        };
+        if let FieldKind::One { options } | FieldKind::Several { options, .. } = &kind {
+            let size =
+                |it: &FieldOption| size_of::<FieldOption>() + it.value.len() + it.label.len();
+            option_bytes += options.iter().map(size).sum::<usize>();
+        }
         Field {
             name: name.clone(),
             title: property["title"].as_str().unwrap_or(name).to_owned(),
             description: string(property, "description").to_owned(),
-            required: items(&schema["required"]).iter().any(|required| required == name),
+            required: required.contains(name.as_str()),
             default: default_of(&property["default"], &kind),
             kind,
         }

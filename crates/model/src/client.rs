@@ -36,6 +36,16 @@ pub struct Api {
     pub decoder: fn() -> Box<dyn Decoder>,
 }
 
+impl Api {
+    pub fn of(mode: ApiMode) -> Self {
+        match mode {
+            ApiMode::ChatCompletions => chat::API,
+            ApiMode::Responses => responses::API,
+            ApiMode::AnthropicMessages => anthropic::API,
+        }
+    }
+}
+
 /// Makes one attempt for each call. It sends again by itself only to leave out a part of the
 /// request that the model refused.
 pub struct Client {
@@ -55,11 +65,7 @@ impl Client {
     }
 
     fn api(&self) -> Api {
-        match self.endpoint.api_mode {
-            ApiMode::ChatCompletions => chat::API,
-            ApiMode::Responses => responses::API,
-            ApiMode::AnthropicMessages => anthropic::API,
-        }
+        Api::of(self.endpoint.api_mode)
     }
 
     /// Opaque data goes back only through the same API, to the same server and model.

@@ -8,6 +8,8 @@ use crate::think_tags::{Sorted, ThinkTags};
 
 const REPLY_BYTES: usize = 8 << 20;
 const MOST_CALLS: usize = 512;
+/// What holding one more block or item costs, beside its text.
+const PART_BYTES: usize = 128;
 
 /// A call's place among the calls of a draft.
 #[derive(Clone, Copy)]
@@ -20,6 +22,7 @@ pub struct Draft<'a> {
     /// Each call with the number of blocks that came before it.
     calls: Vec<(usize, ToolCall)>,
     bytes: usize,
+    held_bytes: usize,
     tags: ThinkTags,
     origin: &'a str,
     on_event: &'a (dyn Fn(ModelEvent) + Send + Sync),
@@ -32,6 +35,7 @@ impl<'a> Draft<'a> {
             blocks: Vec::new(),
             calls: Vec::new(),
             bytes: 0,
+            held_bytes: 0,
             tags: ThinkTags::default(),
             origin,
             on_event,
@@ -43,10 +47,15 @@ impl<'a> Draft<'a> {
     }
 
     pub fn check_size(&self) -> Result<(), Failure> {
-        if self.bytes > REPLY_BYTES {
+        if self.bytes.max(self.held_bytes) > REPLY_BYTES {
             return Err(Failure::too_large("the reply", REPLY_BYTES));
         }
         Ok(())
+    }
+
+    /// Counts a part that a decoder holds itself, so that no stream makes it hold more and more.
+    pub fn hold(&mut self, bytes: usize) {
+        self.held_bytes += PART_BYTES + bytes;
     }
 
     pub fn text(&mut self, piece: &str) {

@@ -19,6 +19,8 @@ mod history;
 mod json;
 mod listing;
 mod local;
+#[doc(hidden)]
+pub mod parsers;
 mod pictures;
 mod refusal;
 mod responses;

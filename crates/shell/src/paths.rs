@@ -10,6 +10,8 @@ use crate::word::{Word, program};
 
 /// Each `cd` may or may not have happened, so the folders that a command may be in double.
 const MOST_FOLDERS: usize = 32;
+/// Of all mentions. Each word is joined to each folder, so a short command can name gigabytes.
+const MOST_PATH_BYTES: usize = 1 << 20;
 
 /// A word that may be a path. Most are not, and name nothing.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,11 +39,15 @@ pub fn mentions(parts: &[Part], script: &mut Script, folder: &str, home: &str) -
             }
         }
     }
-    let mut found = Vec::new();
+    let (mut found, mut bytes) = (Vec::new(), 0);
     let mut mention = |text: &str, has_glob, may_write, is_deep| {
         let bases = if Path::new(text).is_absolute() { &folders[..1] } else { &folders[..] };
-        let paths = bases.iter().map(|folder| folder.join(text));
-        found.extend(paths.map(|path| Mention { path, has_glob, may_write, is_deep }));
+        for folder in bases {
+            bytes += folder.as_os_str().len() + text.len();
+            if bytes <= MOST_PATH_BYTES {
+                found.push(Mention { path: folder.join(text), has_glob, may_write, is_deep });
+            }
+        }
     };
     for part in parts {
         let (may_write, is_deep) = (!part.is_read_only, goes_deep(part));
@@ -54,6 +60,7 @@ pub fn mentions(parts: &[Part], script: &mut Script, folder: &str, home: &str) -
     for (target, writes) in &script.redirects {
         mention(&target.text, target.has_glob, *writes, false);
     }
+    script.risks.extend((bytes > MOST_PATH_BYTES).then_some(Risk::Opaque));
     found
 }
 

@@ -1,7 +1,6 @@
 //! Hermes Agent's `cron/jobs.json`. The file is only read, and its jobs come paused, since that
 //! program may still run them.
 
-use std::io::Read;
 use std::path::Path;
 
 use hermes_protocol::{
@@ -118,7 +117,11 @@ impl App {
     fn foreign_schedule(&self, schedule: &Value) -> Result<Schedule, Problem> {
         let text = match word(&schedule["kind"]) {
             "once" => word(&schedule["run_at"]).to_owned(),
-            "interval" => format!("every {}m", schedule["minutes"]),
+            "interval" => match &schedule["minutes"] {
+                Value::String(minutes) => format!("every {minutes}m"),
+                // Python writes `30.0`.
+                minutes => format!("every {}m", minutes.to_string().trim_end_matches(".0")),
+            },
             "cron" => word(&schedule["expr"]).to_owned(),
             _ => schedule.as_str().map_or_else(|| schedule.to_string(), str::to_owned),
         };
@@ -131,15 +134,10 @@ fn word(value: &Value) -> &str {
 }
 
 fn read_entries(file: &Path) -> Result<Vec<Value>, Problem> {
-    let path = || file.display().to_string();
-    let unreadable = |detail: String| Problem::FileUnreadable { path: path(), detail };
-    let mut text = String::new();
-    std::fs::File::open(file)
-        .and_then(|file| file.take((MOST_KIB << 10) + 1).read_to_string(&mut text))
-        .map_err(|error| unreadable(error.to_string()))?;
-    if text.len() as u64 > MOST_KIB << 10 {
-        return Err(Problem::FileTooLarge { path: path(), limit_kib: MOST_KIB });
-    }
+    let unreadable =
+        |detail: String| Problem::FileUnreadable { path: file.display().to_string(), detail };
+    let text = String::from_utf8(hermes_config::read_named_file(file, MOST_KIB)?)
+        .map_err(|_| unreadable("it is not UTF-8".into()))?;
     let read = serde_json::from_str(text.trim_start_matches('\u{feff}'));
     let mut root: Value = read.map_err(|error| unreadable(error.to_string()))?;
     match root.get_mut("jobs").map(Value::take).unwrap_or(root) {

@@ -1,7 +1,7 @@
 //! A chat of many turns, typed at a terminal or piped in a line at a time.
 
 use hermes_protocol::{ChatEvent, Event, Message, Note, Role, Sent, SessionId};
-use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::mpsc::{Receiver, UnboundedReceiver};
 
 use super::commands::{self, Taken};
 use super::conversation::{Conversation, asker};
@@ -10,7 +10,7 @@ use super::{outcome_of, show};
 use crate::text::{CAUTION, Line, line};
 use crate::turn::{self, Streaming};
 use crate::wording::{self, asks};
-use crate::{Outcome, ask, form, interruptible, output, prompts};
+use crate::{Outcome, ask, form, interruptible, output, piped, prompts};
 
 /// A chat that is resumed shows so many of its last messages.
 const RECALLED_MESSAGES: usize = 4;
@@ -70,7 +70,7 @@ impl Classic {
     }
 
     async fn piped(&mut self) -> Outcome {
-        let (app, mut lines) = (self.chat.app.clone(), prompts::stdin_lines());
+        let (app, mut lines) = (self.chat.app.clone(), piped::lines());
         output::remark(&self.chat.new_problems());
         while let Some(text) = interruptible(self.piped_line(&mut lines)).await? {
             let text = text.map_err(|error| crate::Failure::Plain(error.to_string()))?;
@@ -96,7 +96,7 @@ impl Classic {
         Ok(())
     }
 
-    async fn piped_line<T>(&mut self, lines: &mut UnboundedReceiver<T>) -> Option<T> {
+    async fn piped_line<T>(&mut self, lines: &mut Receiver<T>) -> Option<T> {
         loop {
             tokio::select! {
                 line = lines.recv() => return line,

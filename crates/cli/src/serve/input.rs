@@ -1,8 +1,8 @@
-use std::io::{ErrorKind, Read};
-
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
+
+use crate::{output, piped};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
@@ -13,14 +13,11 @@ pub fn stdin() -> (DuplexStream, CancellationToken) {
     let (ended, runtime) = (CancellationToken::new(), Handle::current());
     let guard = ended.clone().drop_guard();
     std::thread::spawn(move || {
-        let (_guard, mut buffer) = (guard, vec![0; BUFFER_BYTES]);
-        loop {
-            match std::io::stdin().read(&mut buffer) {
-                Ok(size @ 1..) if runtime.block_on(writer.write_all(&buffer[..size])).is_ok() => {}
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                _ => break,
-            }
-        }
+        let _guard = guard;
+        let report = |error| output::note(&format!("The connection was closed: {error}."));
+        while let Ok(Some(line)) = piped::raw_line().map_err(report)
+            && runtime.block_on(writer.write_all(&line)).is_ok()
+        {}
     });
     (reader, ended)
 }

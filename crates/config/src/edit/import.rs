@@ -12,7 +12,8 @@ use super::{Editor, imported_servers};
 use crate::import::{Findings, Places};
 use crate::skills::{SkillFiles, SkillFolder, Skills};
 use crate::snapshot::Snapshot;
-use crate::text_file::{Access, TextFile, shown, unwritable};
+use crate::staged::Access;
+use crate::text_file::{TextFile, shown, unwritable};
 use crate::{Redactor, Result, instructions, prose};
 
 impl Editor {

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::text_file::{Access, Staged, read_bytes, unwritable};
+use crate::staged::{Access, Staged};
+use crate::text_file::{read_bytes, unwritable};
 use crate::{Home, Result};
 
 const JOURNAL: &str = ".save-journal";

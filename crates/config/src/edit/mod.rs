@@ -23,6 +23,6 @@ pub use editor::Editor;
 pub use install::Checklist;
 pub(crate) use install::place_candidate;
 pub use journal::Replacement;
-pub(crate) use paste::{is_known_key, string_length};
+pub(crate) use paste::is_known_key;
 pub(crate) use servers::{check_name, secret_prefix, usable_name};
 pub(crate) use stash::{forget_variables, stash, variable_name, variable_prefix};

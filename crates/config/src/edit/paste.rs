@@ -4,6 +4,7 @@ use hermes_protocol::Problem;
 
 use super::stash::variable_name;
 use crate::Result;
+use crate::commented_json::without_comments;
 use crate::placeholder::{reference, variable_names};
 use crate::secrets::visit;
 use crate::server::Patterns;
@@ -70,47 +71,6 @@ fn parse(text: &str) -> Result<Value> {
         _ => Document::parse(text),
     };
     parsed.map(|document| document.value).map_err(explain)
-}
-
-/// Blanks out JSON's `//` and `/* */` comments and odd white space, keeping every offset.
-fn without_comments(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let mut rest = text;
-    let last_close = text.rfind("*/").unwrap_or(0);
-    while let Some(first) = rest.chars().next() {
-        let after_word = plain.ends_with(|c: char| c.is_alphanumeric() || ":/".contains(c));
-        let blank = match first {
-            '/' if rest.starts_with("//") && !after_word => rest.find('\n').unwrap_or(rest.len()),
-            '/' if rest.starts_with("/*") && !after_word && plain.len() < last_close => {
-                rest.find("*/").map_or(0, |at| at + 2)
-            }
-            '\t' | '\u{a0}' | '\u{3000}' => first.len_utf8(),
-            _ => 0,
-        };
-        let length = match first {
-            _ if blank > 0 => blank,
-            '"' => string_length(rest),
-            _ => first.len_utf8(),
-        };
-        if blank > 0 {
-            plain.extend(rest[..length].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
-        } else {
-            plain.push_str(&rest[..length]);
-        }
-        rest = &rest[length..];
-    }
-    plain
-}
-
-/// The length of the JSON string that opens `text`, with its quotes.
-pub(crate) fn string_length(text: &str) -> usize {
-    let mut escaped = false;
-    let end = text.char_indices().skip(1).find(|(_, c)| {
-        let closes = *c == '"' && !escaped;
-        escaped = *c == '\\' && !escaped;
-        closes
-    });
-    end.map_or(text.len(), |(at, _)| at + 1)
 }
 
 /// Whether [`translate`] knows this dotted key of another client, or it means the same to us.

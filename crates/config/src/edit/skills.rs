@@ -9,7 +9,8 @@ use super::transaction::lock;
 use super::{Editor, check_name, usable_name};
 use crate::skills::{DISABLED, SKILL_FILE, SkillFiles, SkillFolder, Skills, names_under};
 use crate::snapshot::Snapshot;
-use crate::text_file::{Access, TextFile, shown, unwritable};
+use crate::staged::Access;
+use crate::text_file::{TextFile, shown, unwritable};
 use crate::yaml::{self, Map, Value};
 use crate::{Result, expand_tilde, invalid};
 

@@ -22,12 +22,13 @@ pub(super) struct Files {
 impl Files {
     pub fn read(home: &Home) -> Result<Self> {
         let config = TextFile::read(&home.config_path())?;
-        Ok(Self {
+        let files = Self {
             document: parse_config(&config)?,
             config,
             env: TextFile::read(&home.env_path()),
             home: home.clone(),
-        })
+        };
+        files.snapshot().check_size(&files.config.path).map(|()| files)
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -42,6 +43,7 @@ impl Files {
 
     /// `key` names the change in an error. `token` is a sign-in's record, to be saved with it.
     pub fn write(&self, wanted: &Snapshot, key: &str, token: Option<Replacement>) -> Result<()> {
+        wanted.check_size(&self.config.path)?;
         // The config goes last, so that it never names what is not there yet.
         let mut files = Vec::from_iter(token.map(|token| (token, Access::OwnerOnly)));
         if wanted.variables.file != self.snapshot().variables.file {

@@ -9,9 +9,12 @@ use serde_json::value::RawValue;
 use toml::de::{DeTable, DeValue};
 
 use crate::Result;
-use crate::text_file::{SyntaxError, TextFile};
-use crate::yaml::Value;
+use crate::commented_json::strict_json;
+use crate::text_file::{SyntaxError, TextFile, unreadable};
+use crate::yaml::{Map, Value};
 
+/// Of the parts of one file that are read. A value in memory is many times its text.
+const TAKEN_LIMIT_MIB: usize = 2;
 /// Stands for every key of an object, in the paths that [`read_json_parts`] takes.
 pub(super) const ANY: &str = "*";
 
@@ -27,28 +30,43 @@ pub(super) fn read_json(path: &Path, keys: &[&str]) -> Result<Value> {
 
 pub(super) fn read_json_parts(file: &TextFile, wanted: &[Vec<&str>]) -> Result<Value> {
     let wanted: Vec<&[&str]> = wanted.iter().map(Vec::as_slice).collect();
+    let picked = |members: Members| {
+        pick(members, &wanted, &mut (TAKEN_LIMIT_MIB << 20)).ok_or_else(|| {
+            let cause = format!("its servers take more than the limit of {TAKEN_LIMIT_MIB} MiB");
+            unreadable(&file.path, cause)
+        })
+    };
     if let Ok(members) = serde_json::from_str(&file.text) {
-        return Ok(pick(members, &wanted));
+        return picked(members);
     }
     let strict = strict_json(&file.text);
     if strict.trim().is_empty() {
         return Ok(Value::Null);
     }
     let members = serde_json::from_str(&strict).map_err(|error| explain(file, &strict, &error))?;
-    Ok(pick(members, &wanted))
+    picked(members)
 }
 
-fn pick(members: Members, wanted: &[&[&str]]) -> Value {
-    let picked = members.into_iter().filter_map(|(key, raw)| {
+/// `None` when the wanted parts have more bytes than `room`.
+fn pick(members: Members, wanted: &[&[&str]], room: &mut usize) -> Option<Value> {
+    let mut picked = Map::new();
+    for (key, raw) in members {
         let leading_here = wanted.iter().filter(|path| path[0] == key || path[0] == ANY);
         let rests: Vec<&[&str]> = leading_here.map(|path| &path[1..]).collect();
-        let value = match rests.first()? {
-            [] => from_json(raw, 0),
-            _ => pick(serde_json::from_str(raw.get()).ok()?, &rests),
-        };
-        Some((key, value))
-    });
-    Value::Map(picked.collect())
+        match rests.first() {
+            None => {}
+            Some([]) => {
+                *room = room.checked_sub(raw.get().len())?;
+                picked.insert(key, from_json(raw, 0));
+            }
+            Some(_) => {
+                if let Ok(inner) = serde_json::from_str(raw.get()) {
+                    picked.insert(key, pick(inner, &rests, room)?);
+                }
+            }
+        }
+    }
+    Some(Value::Map(picked))
 }
 
 /// A part that cannot be read becomes a value that no key takes, and so costs only its entry.
@@ -72,34 +90,6 @@ fn from_json(raw: &RawValue, depth: usize) -> Value {
         _ => Some(Value::bare(text)),
     };
     read().unwrap_or_else(|| Value::List(vec![Value::List(vec![Value::text("?")])]))
-}
-
-/// Blanks out comments, trailing commas and odd white space, keeping every offset.
-fn strict_json(text: &str) -> String {
-    let mut bytes = text.as_bytes().to_vec();
-    let (mut at, mut comma) = (0, None);
-    while let Some(first) = text[at..].chars().next() {
-        let rest = &text[at..];
-        let blank = match first {
-            '/' if rest.starts_with("//") => rest.find(['\r', '\n']).unwrap_or(rest.len()),
-            '/' if rest.starts_with("/*") => rest[2..].find("*/").map_or(rest.len(), |end| end + 4),
-            _ if first.is_whitespace() || "\u{feff}\u{200b}\u{1a}".contains(first) => {
-                first.len_utf8()
-            }
-            _ => 0,
-        };
-        if blank > 0 {
-            bytes[at..at + blank].fill(b' ');
-            at += blank;
-            continue;
-        }
-        if let (Some(comma), '}' | ']') = (comma, first) {
-            bytes[comma] = b' ';
-        }
-        comma = (first == ',').then_some(at);
-        at += if first == '"' { crate::edit::string_length(rest) } else { first.len_utf8() };
-    }
-    String::from_utf8(bytes).unwrap_or_default()
 }
 
 fn explain(file: &TextFile, strict: &str, error: &serde_json::Error) -> Problem {

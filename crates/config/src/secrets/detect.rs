@@ -99,6 +99,8 @@ const STAND_IN_KEYS: &[&str] = &[
     "sk-no-key-required",
     "your-api-key",
 ];
+/// Of a longer name, only the end counts.
+const LONGEST_NAME: usize = 128;
 const SHORTEST_MASKED: usize = 8;
 const SHORTEST_MASKED_WORD: usize = 12;
 
@@ -137,6 +139,8 @@ fn words(name: &str) -> Vec<String> {
 
 /// The secrets in `text`, in order. `name` is its key, or the flag before it.
 pub(crate) fn find_secrets(name: &str, text: &str) -> Vec<Found> {
+    // Each secret that is found holds a copy of it.
+    let name = &name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..];
     let mut search = Search { text, placeholders: placeholder_spans(text), found: Vec::new() };
     if [CLIENT_SECRET, CERT_PASSWORD].contains(&name) {
         search.add(name, text);
@@ -258,7 +262,7 @@ fn is_known_token(word: &str) -> bool {
 }
 
 /// Holds a long run of letters mixed with digits.
-fn is_random(text: &str) -> bool {
+pub(crate) fn is_random(text: &str) -> bool {
     text.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| {
         run.len() >= 16 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic)
     })

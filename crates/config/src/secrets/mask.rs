@@ -18,10 +18,11 @@ pub(crate) struct Site {
 
 /// Calls `action` on every scalar of `value`, which stands under the key `name`.
 pub(crate) fn visit(value: &mut Value, name: &str, action: &mut impl FnMut(&Site, &mut Value)) {
-    walk(value, &Site { path: name.to_owned(), name: name.to_owned() }, action);
+    walk(value, &mut Site { path: name.to_owned(), name: name.to_owned() }, action);
 }
 
-fn walk(value: &mut Value, site: &Site, action: &mut impl FnMut(&Site, &mut Value)) {
+/// Leaves `site` as it found it. A copy for each scalar would cost the length of its path.
+fn walk(value: &mut Value, site: &mut Site, action: &mut impl FnMut(&Site, &mut Value)) {
     match value {
         Value::Map(map) => {
             let header = map.get("name").and_then(Value::as_str).map(str::to_owned);
@@ -32,8 +33,10 @@ fn walk(value: &mut Value, site: &Site, action: &mut impl FnMut(&Site, &mut Valu
                     _ => key,
                 };
                 let dot = if site.path.is_empty() { "" } else { "." };
-                let path = format!("{}{dot}{key}", site.path);
-                walk(child, &Site { path, name: name.to_owned() }, action);
+                let (name, length) = (name.to_owned(), site.path.len());
+                site.path.extend([dot, key.as_str()]);
+                walk_as(name, child, site, action);
+                site.path.truncate(length);
             }
         }
         Value::List(items) => {
@@ -43,15 +46,26 @@ fn walk(value: &mut Value, site: &Site, action: &mut impl FnMut(&Site, &mut Valu
                 let is_flag = text.starts_with('-') && !text.contains(['=', ' ']);
                 let name = flag.take().filter(|_| !text.starts_with("--"));
                 flag = is_flag.then(|| text.to_owned());
-                let name = match (site.name.as_str(), index) {
-                    ("client_cert", 2) if !item.is_null() => CERT_PASSWORD.to_owned(),
-                    _ => name.unwrap_or_else(|| site.name.clone()),
-                };
-                walk(item, &Site { path: site.path.clone(), name }, action);
+                let is_password = site.name == "client_cert" && index == 2 && !item.is_null();
+                match is_password.then(|| CERT_PASSWORD.to_owned()).or(name) {
+                    Some(name) => walk_as(name, item, site, action),
+                    None => walk(item, site, action),
+                }
             }
         }
         scalar => action(site, scalar),
     }
+}
+
+fn walk_as(
+    name: String,
+    value: &mut Value,
+    site: &mut Site,
+    action: &mut impl FnMut(&Site, &mut Value),
+) {
+    let outer = std::mem::replace(&mut site.name, name);
+    walk(value, site, action);
+    site.name = outer;
 }
 
 pub(crate) fn mask_text(name: &str, text: &str) -> String {

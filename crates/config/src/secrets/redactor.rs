@@ -2,11 +2,17 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use hermes_protocol::{MASK, Redact, Secret};
 use parking_lot::RwLock;
 
 use super::detect::is_distinctive;
+
+/// Of the secrets of one [`Redactor::learn`], shortest first, this much is known in every spelling.
+/// The rest is known only as it is, since the spellings of a secret can be 30 times its size.
+const SPELLED_BYTES: usize = 64 << 10;
+/// The fastest searcher takes up to 1 KiB for each byte that it knows.
+const FASTEST_UP_TO_BYTES: usize = 16 << 10;
 
 /// Masks every secret that it has ever been given: an old key may still be echoed by a server
 /// that runs. Clones share what they know.
@@ -22,14 +28,21 @@ struct Known {
 impl Redactor {
     /// Passes over values so short or common that masking them would damage ordinary text.
     pub fn learn(&self, secrets: impl IntoIterator<Item = Secret>) {
-        let secrets = secrets.into_iter().filter(|secret| is_distinctive(secret.expose().trim()));
-        let spellings: Vec<_> =
-            secrets.flat_map(|secret| spellings(secret.expose().trim())).collect();
+        let secrets = secrets.into_iter().map(|secret| secret.expose().trim().to_owned());
+        let mut secrets: Vec<_> = secrets.filter(|secret| is_distinctive(secret)).collect();
+        secrets.sort_by_key(String::len);
+        let (mut new, mut bytes) = (Vec::new(), 0);
+        for secret in secrets {
+            bytes += secret.len();
+            new.extend(if bytes <= SPELLED_BYTES { spellings(&secret) } else { vec![secret] });
+        }
         let mut known = self.0.write();
         let before = known.spellings.len();
-        known.spellings.extend(spellings);
+        known.spellings.extend(new);
         if known.spellings.len() > before {
-            let searcher = AhoCorasick::new(&known.spellings);
+            let size: usize = known.spellings.iter().map(String::len).sum();
+            let kind = (size > FASTEST_UP_TO_BYTES).then_some(AhoCorasickKind::NoncontiguousNFA);
+            let searcher = AhoCorasick::builder().kind(kind).build(&known.spellings);
             known.searcher = Some(searcher.expect("the size limits keep it far from 2^31 states"));
         }
     }

@@ -12,6 +12,7 @@ use crate::{Result, prose};
 
 const NAME_LIMIT: usize = 64;
 const DESCRIPTION_LIMIT: usize = 1024;
+const READ_KEYS: [&str; 4] = ["name", "description", "platforms", "disable-model-invocation"];
 /// Claude Code acts on these fields, and we do not.
 const FOREIGN_KEYS: [&str; 7] =
     ["allowed-tools", "disallowed-tools", "hooks", "context", "agent", "model", "paths"];
@@ -122,6 +123,10 @@ impl SkillFolder {
     pub(crate) fn folder_name(&self) -> Option<&str> {
         folder_name(&self.path)
     }
+}
+
+pub(super) fn is_known_field(key: &str) -> bool {
+    READ_KEYS.contains(&key) || FOREIGN_KEYS.contains(&key)
 }
 
 fn folder_name(skill_file: &Path) -> Option<&str> {

@@ -1,10 +1,12 @@
 //! The fields at the top of a `SKILL.md`. They are meant to be YAML and often are not, so each is
 //! read by itself, and as plain text if need be.
 
+use std::collections::BTreeMap;
+
 use crate::yaml::{Document, Map, Value};
 
 /// The fields, with their keys in lower case, and the body. `None` if the fields never end.
-pub(super) fn split(text: &str) -> Option<(Value, &str)> {
+pub(crate) fn split(text: &str) -> Option<(Value, &str)> {
     let is_rule =
         |line: &str| line.trim_end().len() >= 3 && line.trim_end().bytes().all(|b| b == b'-');
     let text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
@@ -34,7 +36,10 @@ fn fields(text: &str) -> Value {
             (None, None) => {}
         }
     }
-    let values = blocks.into_iter().map(|(key, written)| (value(&key, &written), key));
+    // Each field may spend a whole document's limit on aliases, so only those that count are read.
+    let counting = blocks.into_iter().filter(|(key, _)| super::folder::is_known_field(key));
+    let last_of_each: BTreeMap<_, _> = counting.collect();
+    let values = last_of_each.into_iter().map(|(key, written)| (value(&key, &written), key));
     Value::Map(values.map(|(value, key)| (key, value)).collect::<Map>())
 }
 

@@ -2,7 +2,7 @@
 
 mod files;
 mod folder;
-mod front_matter;
+pub(crate) mod front_matter;
 
 use std::path::{Path, PathBuf};
 

@@ -5,62 +5,12 @@ use std::ops::Range;
 
 use granit_parser::{Event, Parser, Span, StrInput, StructureStyle};
 
+use super::limits::{Tally, check_key};
+use super::tree::{Anchor, Child, Document, Key, Node, Shape};
 use super::{Map, Value};
 use crate::text_file::{SyntaxError, check_decoded, line_end};
 
-const DEPTH_LIMIT: usize = 64;
-/// What all aliases together may stand for, in bytes of text plus `NODE_WEIGHT` for each value.
-const ALIAS_BUDGET: usize = 4 * 1024 * 1024;
-const NODE_WEIGHT: usize = 32;
-
 type Parsed<T> = Result<T, SyntaxError>;
-
-pub(crate) struct Document {
-    pub value: Value,
-    pub(super) root: Node,
-    pub(super) anchors: HashMap<usize, Anchor>,
-    /// Where each alias is, and its anchor's id.
-    pub(super) aliases: Vec<(Range<usize>, usize)>,
-}
-
-pub(super) struct Anchor {
-    pub start: usize,
-    pub value: Value,
-}
-
-pub(super) struct Node {
-    /// Without its anchor and tag.
-    pub span: Range<usize>,
-    pub anchor: usize,
-    pub shape: Shape,
-    pub children: Vec<Child>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
-    Scalar,
-    /// A `|` or `>` scalar, or one with a tag: its span is not all that gives it its meaning.
-    MarkedScalar,
-    Alias(usize),
-    Block,
-    Flow,
-}
-
-/// An entry of a map or an item of a list.
-pub(super) struct Child {
-    /// At its key, its dash, or the item itself in a flow list.
-    pub start: usize,
-    /// Just past its colon or dash.
-    pub body: usize,
-    pub key: Option<Key>,
-    pub node: Node,
-}
-
-pub(super) struct Key {
-    pub name: String,
-    pub span: Range<usize>,
-    pub merges: bool,
-}
 
 impl Document {
     pub fn parse(text: &str) -> Parsed<Self> {
@@ -74,39 +24,10 @@ impl Document {
             cursor: 0,
             anchors: HashMap::new(),
             aliases: Vec::new(),
-            alias_weight: 0,
+            tally: Tally::default(),
         };
         let (root, value) = builder.only_document()?;
         Ok(Self { value, root, anchors: builder.anchors, aliases: builder.aliases })
-    }
-
-    /// Where the top-level value begins.
-    pub fn start(&self) -> usize {
-        self.root.span.start
-    }
-
-    /// The other entries of the top-level map `section` that copy or merge its entry `name`.
-    pub fn heirs(&self, section: &str, name: &str) -> Vec<String> {
-        let Some(section) = self.root.entry(section) else { return Vec::new() };
-        let Some(anchor) = section.entry(name).map(|node| node.anchor) else { return Vec::new() };
-        let inherits = |node: &Node| {
-            let source = node.entry("<<").unwrap_or(node);
-            let listed = source.children.iter().filter(|item| item.key.is_none());
-            listed.map(|item| &item.node).chain([source]).any(|n| n.shape == Shape::Alias(anchor))
-        };
-        let heirs = section.children.iter().filter(|child| inherits(&child.node));
-        heirs.filter_map(|child| Some(child.key.as_ref()?.name.clone())).collect()
-    }
-}
-
-impl Node {
-    fn entry(&self, name: &str) -> Option<&Node> {
-        let named = |child: &&Child| child.key.as_ref().is_some_and(|key| key.name == name);
-        self.children.iter().find(named).map(|child| &child.node)
-    }
-
-    fn leaf(span: Range<usize>, anchor: usize, shape: Shape) -> Self {
-        Self { span, anchor, shape, children: Vec::new() }
     }
 }
 
@@ -117,7 +38,7 @@ struct Builder<'a> {
     cursor: usize,
     anchors: HashMap<usize, Anchor>,
     aliases: Vec<(Range<usize>, usize)>,
-    alias_weight: usize,
+    tally: Tally,
 }
 
 impl<'a> Builder<'a> {
@@ -153,7 +74,7 @@ impl<'a> Builder<'a> {
     }
 
     fn node(&mut self, event: Event, span: Range<usize>, depth: usize) -> Parsed<(Node, Value)> {
-        check_depth(depth, span.start)?;
+        self.tally.value(depth, span.start)?;
         let (node, value) = match event {
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span, depth)?,
             Event::Scalar { style, anchor_id, .. } if style.is_omitted() => {
@@ -182,6 +103,7 @@ impl<'a> Builder<'a> {
         };
         self.cursor = node.span.end;
         if node.anchor != 0 {
+            self.tally.anchor(&value, node.span.start)?;
             let anchor = Anchor { start: node.span.start, value: value.clone() };
             self.anchors.insert(node.anchor, anchor);
         }
@@ -192,13 +114,7 @@ impl<'a> Builder<'a> {
         let Some(anchor) = self.anchors.get(&id) else {
             return Err(SyntaxError::new(span.start, "this alias is inside its own anchor"));
         };
-        let (weight, height) = measure(&anchor.value);
-        check_depth(depth + height, span.start)?;
-        self.alias_weight += weight;
-        if self.alias_weight > ALIAS_BUDGET {
-            let detail = format!("aliases expand past the limit of {} MiB", ALIAS_BUDGET >> 20);
-            return Err(SyntaxError::new(span.start, detail));
-        }
+        self.tally.alias(&anchor.value, depth, span.start)?;
         self.aliases.push((span.clone(), id));
         Ok((Node::leaf(span, 0, Shape::Alias(id)), anchor.value.clone()))
     }
@@ -279,6 +195,7 @@ impl<'a> Builder<'a> {
             let detail = "a key must be text; put quotes around a value that starts with `{`";
             return Err(SyntaxError::new(span.start, detail));
         };
+        check_key(name, span.start)?;
         // These pass for indentation to the eye, but would quietly move the key to another level.
         if self.text[span.start..].starts_with(['\u{a0}', '\u{3000}']) {
             let detail = "the line is indented with no-break or wide spaces; use plain spaces";
@@ -327,26 +244,6 @@ fn merged_entries(source: Value) -> Option<Vec<(String, Value)>> {
         entries.extend(map);
     }
     Some(entries)
-}
-
-/// A value's weight against the alias budget, and how deep it nests.
-fn measure(value: &Value) -> (usize, usize) {
-    let add = |(weight, height): (usize, usize), (key, child): (usize, &Value)| {
-        let (child_weight, child_height) = measure(child);
-        (weight + key + child_weight, height.max(child_height + 1))
-    };
-    match value {
-        Value::List(items) => items.iter().map(|item| (0, item)).fold((NODE_WEIGHT, 0), add),
-        Value::Map(map) => map.iter().map(|(k, v)| (k.len(), v)).fold((NODE_WEIGHT, 0), add),
-        scalar => (NODE_WEIGHT + scalar.as_str().map_or(0, str::len), 0),
-    }
-}
-
-fn check_depth(depth: usize, at: usize) -> Parsed<()> {
-    if depth > DEPTH_LIMIT {
-        return Err(SyntaxError::new(at, format!("values nest past the limit of {DEPTH_LIMIT}")));
-    }
-    Ok(())
 }
 
 /// Adds the likely cause where the parser's own words would not lead to it.

@@ -6,9 +6,9 @@
 
 use std::collections::HashSet;
 
-use super::parse::{Document, Node, Shape};
 use super::render::{self, Layout};
 use super::splice::{Place, Source, Splice};
+use super::tree::{Document, Node, Shape};
 use super::{Map, Value};
 use crate::text_file::newline;
 
@@ -17,7 +17,7 @@ const STEP_LIMIT: usize = 1000;
 const LIST_STRETCH_LIMIT: usize = 64;
 
 /// `None` when the text is laid out in a way that cannot be edited safely.
-pub(crate) fn rewrite(text: &str, wanted: &Value) -> Option<String> {
+pub fn rewrite(text: &str, wanted: &Value) -> Option<String> {
     let mut text = text.to_owned();
     for _ in 0..STEP_LIMIT {
         let document = Document::parse(&text).ok()?;

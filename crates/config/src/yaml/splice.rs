@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::Value;
-use super::parse::{Child, Node, Shape, skip_blanks};
+use super::parse::skip_blanks;
 use super::render::{self, Layout};
+use super::tree::{Child, Node, Shape};
 use crate::text_file::{line_end, line_start, next_line};
 
 pub(super) struct Splice {

@@ -1,10 +1,10 @@
 use indexmap::IndexMap;
 
-pub(crate) type Map = IndexMap<String, Value>;
+pub type Map = IndexMap<String, Value>;
 
 /// A YAML value with its aliases and merges resolved. It has no `Debug`: it may hold secrets.
 #[derive(Clone, Default)]
-pub(crate) enum Value {
+pub enum Value {
     /// Nothing was written.
     #[default]
     Null,

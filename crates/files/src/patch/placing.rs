@@ -8,13 +8,17 @@ pub type Edits = Vec<(Range<usize>, String)>;
 
 const PLACES_NAMED: usize = 5;
 /// Of a file, for a `replace_all` that would grow it without bound.
-const MOST_ADDED_BYTES: usize = crate::disk::MOST_BYTES;
+const MOST_ADDED_BYTES: usize = 32 << 20;
+const MOST_REPLACEMENTS: usize = 100_000;
+/// For one file, all of which is searched for each.
+const MOST_HUNKS: usize = 500;
 
 pub fn replacements(text: &str, old: &str, new: &str, all: bool) -> Result<Edits, String> {
     if old.is_empty() || old == new {
         return Err("`old_string` must be neither empty nor the same as `new_string`.".to_owned());
     }
-    let mut starts: Vec<usize> = text.match_indices(old).map(|(at, _)| at).collect();
+    let starts = text.match_indices(old).map(|(at, _)| at);
+    let mut starts: Vec<usize> = starts.take(MOST_REPLACEMENTS + 1).collect();
     if let ([only], false) = (&starts[..], all) {
         // `aa` is twice in `aaa`.
         let next = text.ceil_char_boundary(only + 1);
@@ -22,6 +26,9 @@ pub fn replacements(text: &str, old: &str, new: &str, all: bool) -> Result<Edits
     }
     match starts.len() {
         0 => Err(not_found(text, old)),
+        count if count > MOST_REPLACEMENTS => {
+            Err(format!("`old_string` fits more than the limit of {MOST_REPLACEMENTS} places."))
+        }
         count if count > 1 && !all => {
             let lines = starts.iter().map(|at| text[..*at].matches('\n').count());
             Err(format!(
@@ -49,14 +56,35 @@ fn not_found(text: &str, old: &str) -> String {
     }
 }
 
+/// By Knuth, Morris and Pratt: trying each place takes hours in a file of like lines.
 fn places(lines: &[&str], wanted: &[&str], from: usize, tidy: fn(&str) -> &str) -> Vec<usize> {
-    let fits = |window: &[&str]| window.iter().zip(wanted).all(|(a, b)| tidy(a) == tidy(b));
-    let windows = lines.windows(wanted.len().max(1)).enumerate().skip(from);
-    windows.filter(|(_, window)| fits(window)).map(|(index, _)| index).collect()
+    let wanted: Vec<&str> = wanted.iter().copied().map(tidy).collect();
+    // How many of the wanted lines are matched after `line`, if `matched` were before it.
+    let advance = |fallbacks: &[usize], mut matched: usize, line: &str| {
+        while matched > 0 && wanted.get(matched) != Some(&line) {
+            matched = fallbacks[matched - 1];
+        }
+        matched + usize::from(wanted.get(matched) == Some(&line))
+    };
+    let mut fallbacks = vec![0];
+    for line in wanted.iter().skip(1) {
+        fallbacks.push(advance(&fallbacks, fallbacks[fallbacks.len() - 1], line));
+    }
+    let (mut found, mut matched) = (Vec::new(), 0);
+    for (index, line) in lines.iter().enumerate().skip(from) {
+        matched = advance(&fallbacks, matched, tidy(line));
+        found.extend((matched > 0 && matched == wanted.len()).then(|| index + 1 - matched));
+    }
+    found
 }
 
 /// Hunks go down the file: each is looked for below the one before.
 pub fn of_hunks(text: &str, hunks: &[Hunk]) -> Result<Edits, String> {
+    if hunks.len() > MOST_HUNKS {
+        return Err(format!(
+            "it has more than the limit of {MOST_HUNKS} hunks. Send them in parts."
+        ));
+    }
     let lines: Vec<&str> = text.split_terminator('\n').collect();
     let ends = text.match_indices('\n').map(|(at, _)| at + 1);
     let starts: Vec<usize> = [0].into_iter().chain(ends).chain([text.len()]).collect();

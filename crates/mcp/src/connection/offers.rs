@@ -19,6 +19,8 @@ use crate::names::command_prefix;
 use crate::utility::Utility;
 
 const MAX_PAGES: usize = 200;
+const MAX_ITEMS: usize = 10_000;
+const MAX_LIST_MIB: usize = 16;
 
 impl Connection {
     pub fn listing(&self) -> Arc<Listing> {
@@ -68,6 +70,7 @@ impl Connection {
     /// Every item of a paged list. It ends at an empty or a repeated cursor too.
     pub async fn list(&self, method: &str, key: &str) -> Result<Vec<Value>, Problem> {
         let (mut all, mut cursors, mut params) = (Vec::new(), HashSet::new(), json!({}));
+        let mut bytes = 0;
         for _ in 0..MAX_PAGES {
             let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
             let mut page = match self.peer.send_request(request).await {
@@ -79,11 +82,17 @@ impl Connection {
                 }
                 Err(error) => return Err(failure::of_request(error, &self.host.log)),
             };
+            bytes += page.to_string().len();
             let Some(Value::Array(items)) = page.get_mut(key) else {
                 let detail = format!("its answer to {method} has no `{key}`");
                 return Err(Problem::ServerProtocol { detail });
             };
             all.append(items);
+            if all.len() > MAX_ITEMS || bytes > MAX_LIST_MIB << 20 {
+                let limit = format!("{MAX_ITEMS} items or {MAX_LIST_MIB} MiB");
+                let detail = format!("its answer to {method} passes the limit of {limit}");
+                return Err(Problem::ServerProtocol { detail });
+            }
             let cursor = string(&page, "nextCursor");
             if cursor.is_empty() || !cursors.insert(cursor.to_owned()) {
                 return Ok(all);

@@ -73,3 +73,12 @@ proptest! {
         prop_assert_eq!(sent(json!({"type": "integer"}), json!(number.to_string())), Ok(json!(number)));
     }
 }
+
+#[test]
+fn fields_that_share_one_huge_choice_do_not_each_get_a_copy() {
+    let properties = Value::from_iter((0..1000).map(|n| (n.to_string(), json!({"$ref": "#/big"}))));
+    let schema = json!({"properties": properties, "big": {"enum": ["x".repeat(1 << 20)]}});
+    let fields = fields_of(&schema);
+    let choices = fields.iter().filter(|it| matches!(it.kind, FieldKind::One { .. })).count();
+    assert_eq!((fields.len(), choices, &fields[999].kind), (1000, 2, &FieldKind::Json));
+}

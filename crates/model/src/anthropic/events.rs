@@ -86,6 +86,7 @@ impl Events {
             "thinking" => {
                 let (thinking, signature) = (text(&block["thinking"]), text(&block["signature"]));
                 draft.reasoning(thinking);
+                draft.hold(signature.len());
                 let open =
                     Open::Thinking { thinking: thinking.into(), signature: signature.into() };
                 self.open.insert(index, open);

@@ -97,7 +97,11 @@ impl Events {
                 draft.reasoning(text(&detail["text"]));
                 draft.reasoning(text(&detail["summary"]));
             }
+            let before = self.details.len();
             self.add_detail(detail);
+            if self.details.len() > before {
+                draft.hold(detail.to_string().len());
+            }
         }
         if let Some(extra) = message.get("extra_content").filter(|extra| extra.is_object()) {
             self.kept.insert("extra_content".into(), extra.clone());

@@ -34,7 +34,7 @@ pub struct Events {
 
 impl Decoder for Events {
     fn event(&mut self, doc: Document<'_>, draft: &mut Draft<'_>) -> Result<(), Failure> {
-        let event = doc.value;
+        let (event, known) = (doc.value, self.items.len());
         let (index, delta) = (event["output_index"].as_u64(), text(&event["delta"]));
         match text(&event["type"]).trim_start_matches("response.") {
             "output_item.added" => {
@@ -67,6 +67,9 @@ impl Decoder for Events {
                 self.end(doc, "/response", end, draft)?
             }
             _ => {}
+        }
+        for item in &self.items[known..] {
+            draft.hold(item.kind.len() + item.id.len());
         }
         Ok(())
     }
@@ -129,6 +132,8 @@ impl Events {
         }
         let outputs = items(&response["output"]);
         for (at, output) in outputs.iter().enumerate() {
+            draft.hold(0);
+            draft.check_size()?;
             let kind = text(&output["type"]);
             let known = self.with_id(kind, item_id(output)).or_else(|| {
                 let rank = outputs[..at].iter().filter(|earlier| earlier["type"] == kind).count();

@@ -70,7 +70,7 @@ pub fn offers<'a>(tools: &'a [ToolSpec], dialect: Dialect, facts: &ModelFacts) -
     offers.collect()
 }
 
-fn rewrite(schema: &Value, dialect: Dialect) -> Value {
+pub fn rewrite(schema: &Value, dialect: Dialect) -> Value {
     let mut root = repair::repaired(schema.clone());
     if unions::is_composed(&root) || !references::can_stay(&root, dialect) {
         root = repair::repaired(references::inlined(schema));

@@ -184,6 +184,7 @@ async fn each_dialect_of_usage_is_read() {
 #[tokio::test]
 async fn output_past_a_limit_is_refused_without_waiting_for_its_end() {
     let megabyte = || json!({"content": "x".repeat(1 << 20)});
+    let details = || json!({"reasoning_details": [{"data": "x".repeat(1 << 20)}]});
     let calls = (0..600).map(|n| json!({"tool_calls": [{"index": n, "function": {"name": "a"}}]}));
     for (answer, detail) in [
         (
@@ -191,6 +192,7 @@ async fn output_past_a_limit_is_refused_without_waiting_for_its_end() {
             "one event is larger than the limit of 10 MiB",
         ),
         (deltas((0..9).map(|_| megabyte()), ""), "the reply is larger than the limit of 8 MiB"),
+        (deltas((0..9).map(|_| details()), ""), "the reply is larger than the limit of 8 MiB"),
         (deltas(calls, ""), "the reply has more than the limit of 512 tool calls"),
     ] {
         let attempt = reply_to(ChatCompletions, answer.then(Then::Hang)).await;

@@ -195,3 +195,12 @@ fn a_huge_or_deep_command_is_opaque() {
         assert!(judge(&command).risks.contains(&Opaque));
     }
 }
+
+#[test]
+fn a_command_that_names_more_paths_than_can_be_held_is_opaque() {
+    let moves = format!("cd {}; ", "d".repeat(3000)).repeat(5);
+    let judgement = judge(&format!("{moves}cat {}", "f ".repeat(5000)));
+    assert_eq!(judgement.risks, [Opaque].into());
+    assert!(judgement.mentions.len() < 1000);
+    assert!(judge(&format!("cd a; cd b; cat {}", "f ".repeat(5000))).is_read_only());
+}

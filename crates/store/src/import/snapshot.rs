@@ -50,19 +50,27 @@ impl Drop for Snapshot {
 
 fn version_of(source: &Path) -> io::Result<impl PartialEq + use<>> {
     let (facts, mut header) = (fs::metadata(source)?, Vec::new());
-    if let Ok(wal) = File::open(beside(source, "-wal")) {
+    if let Ok(wal) = open(&beside(source, "-wal")) {
         wal.take(WAL_HEADER_BYTES).read_to_end(&mut header)?;
     }
     Ok((facts.len(), facts.modified()?, header))
 }
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
-    let mut from = match File::open(from) {
+    let mut from = match open(from) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
         opened => opened?,
     };
     file::create_private(to)?;
     io::copy(&mut from, &mut OpenOptions::new().write(true).open(to)?).map(drop)
+}
+
+/// Opening a pipe would wait for ever, and a device may never end.
+fn open(path: &Path) -> io::Result<File> {
+    match fs::metadata(path)?.is_file() {
+        true => File::open(path),
+        false => Err(io::Error::other(format!("{} is not a regular file", path.display()))),
+    }
 }
 
 fn beside(path: &Path, ending: &str) -> PathBuf {

@@ -14,6 +14,8 @@ use crate::connection::wire::{self, MAX_MESSAGE_BYTES};
 
 /// Room for the field's name and a carriage return.
 const LINE_SLACK: usize = 16;
+/// Of an event's name and id, which each message of a batch gets a copy of.
+const MAX_LABEL_BYTES: usize = 4096;
 
 pub fn of(response: Response) -> BoxStream<'static, Sse> {
     let reader = StreamReader::new(response.bytes_stream().map_err(std::io::Error::other).boxed());
@@ -45,6 +47,7 @@ async fn next(lines: &mut Lines<impl AsyncRead + Unpin>) -> Option<Sse> {
         let (field, value) = text.split_once(':').unwrap_or((text, ""));
         let value = value.strip_prefix(' ').unwrap_or(value);
         match (field, &mut oversized) {
+            ("event" | "id", _) if value.len() > MAX_LABEL_BYTES => {}
             ("event", _) => event.event = Some(value.to_owned()),
             ("id", _) => event.id = Some(value.to_owned()),
             ("retry", _) => event.retry = value.parse().ok(),

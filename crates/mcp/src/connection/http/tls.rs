@@ -1,7 +1,6 @@
 //! An HTTP client for each origin that a server leads us to.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,6 +14,7 @@ use reqwest::redirect::Policy;
 use reqwest::{Certificate, Client, Identity};
 use url::{Origin, Url};
 
+const PEM_LIMIT_KIB: u64 = 4096;
 const ENCRYPTED_BEGIN: &str = "-----BEGIN ENCRYPTED PRIVATE KEY-----";
 const ENCRYPTED_END: &str = "-----END ENCRYPTED PRIVATE KEY-----";
 
@@ -108,7 +108,11 @@ fn decrypted(pem: &str, password: &str) -> Option<String> {
 }
 
 fn read(path: &Path) -> Result<String, Problem> {
-    let bytes = fs::read(path).map_err(|error| invalid(path, error))?;
+    let bytes =
+        hermes_config::read_named_file(path, PEM_LIMIT_KIB).map_err(|problem| match problem {
+            Problem::FileUnreadable { detail, .. } => invalid(path, detail),
+            other => other,
+        })?;
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 

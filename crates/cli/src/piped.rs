@@ -1,0 +1,56 @@
+//! What is piped to the command. A pipe may never end, and neither may one of its lines.
+
+use std::io::{self, BufRead, Read, stdin};
+
+use tokio::sync::mpsc::{Receiver, channel};
+
+use crate::{Failure, Outcome};
+
+const LIMIT_MIB: u64 = 10;
+const LIMIT_BYTES: u64 = LIMIT_MIB << 20;
+
+/// All of stdin, without the line end that `echo` adds.
+pub fn text() -> Outcome<String> {
+    let mut bytes = Vec::new();
+    let read = stdin().take(LIMIT_BYTES + 1).read_to_end(&mut bytes);
+    let text = read.and_then(|size| check_size("the input", size)).and_then(|()| decoded(bytes));
+    text.map_err(|error| Failure::Plain(error.to_string()))
+}
+
+/// A plain thread reads them, because a read of stdin cannot be cancelled and must not hold up
+/// Ctrl-C or the exit.
+pub fn lines() -> Receiver<io::Result<String>> {
+    let (sender, lines) = channel(1);
+    std::thread::spawn(move || {
+        while let Some(line) = raw_line().transpose() {
+            let line = line.and_then(decoded);
+            let is_last = line.is_err();
+            if sender.blocking_send(line).is_err() || is_last {
+                return;
+            }
+        }
+    });
+    lines
+}
+
+/// With its line end. `None` at the end of input.
+pub fn raw_line() -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    let size = stdin().lock().take(LIMIT_BYTES + 1).read_until(b'\n', &mut line)?;
+    check_size("a line of the input", size)?;
+    Ok((size > 0).then_some(line))
+}
+
+fn check_size(what: &str, bytes: usize) -> io::Result<()> {
+    if bytes as u64 > LIMIT_BYTES {
+        return Err(io::Error::other(format!(
+            "{what} is larger than the limit of {LIMIT_MIB} MiB"
+        )));
+    }
+    Ok(())
+}
+
+fn decoded(bytes: Vec<u8>) -> io::Result<String> {
+    let text = String::from_utf8(bytes).map_err(|_| io::Error::other("the input is not UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())
+}
