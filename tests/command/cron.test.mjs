@@ -222,3 +222,13 @@ test("Hermes Agent's jobs come over paused and once, and its file stays", async 
   assert.match((await importing("--yes")).stdout, /Nothing new/);
   assert.equal(home.read(".hermes/cron/jobs.json"), `\uFEFF${text}`);
 });
+
+test("an imported job's minutes may be written as Python's 30.0, or as text", async (t) => {
+  const { home } = await homeWith(t, () => ({}));
+  const job = (minutes, id) =>
+    `{"id": "j${id}", "prompt": "Hi", "schedule": {"kind": "interval", "minutes": ${minutes}}}`;
+  home.write(".hermes/cron/jobs.json", `[${["30.0", '"20"', "1.5"].map(job)}]`);
+  await hermes(home, ["import-agent", "hermes", "-y"]);
+  const { stdout } = await hermes(home, ["cron", "list"]);
+  assert.deepEqual(stdout.match(/every \S+/g).sort(), ["every 20m", "every 30m"]);
+});

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { crc32, deflateSync } from "node:zlib";
 
 import { hermes, homeWith } from "../support/command.mjs";
+import { png } from "../support/png.mjs";
 import { repository, scriptedServer } from "../support/programs.mjs";
 import { inOrder, toolResults } from "../support/scripted-model.mjs";
 
@@ -21,25 +21,6 @@ const picturesIn = (request) =>
   request.messages
     .flatMap(({ content }) => content ?? [])
     .filter(({ type }) => type === "image_url");
-
-/** A grey PNG of one shade. */
-function png(width, height, shade = 0) {
-  const chunk = (name, data) => {
-    const body = Buffer.concat([Buffer.from(name), data]);
-    const frame = Buffer.alloc(body.length + 8);
-    frame.writeUInt32BE(data.length);
-    body.copy(frame, 4);
-    frame.writeUInt32BE(crc32(body), body.length + 4);
-    return frame;
-  };
-  const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 0]);
-  header.writeUInt32BE(width, 0);
-  header.writeUInt32BE(height, 4);
-  const row = Buffer.alloc(width + 1, shade).fill(0, 0, 1);
-  const pixels = deflateSync(Buffer.concat(Array(height).fill(row)));
-  const parts = [chunk("IHDR", header), chunk("IDAT", pixels), chunk("IEND", Buffer.alloc(0))];
-  return Buffer.concat([Buffer.from("89504e470d0a1a0a", "hex"), ...parts]);
-}
 
 test("a 5 MB result gives the model its head, its tail and the path of the whole", async (t) => {
   const tools = [{ name: "big", inputSchema: {} }];
