@@ -70,10 +70,7 @@ impl App {
         home.ensure()?;
         let path = home.config_path();
         if !path.exists() {
-            std::fs::File::create_new(&path).map_err(|error| Problem::FileUnwritable {
-                path: path.display().to_string(),
-                detail: error.to_string(),
-            })?;
+            std::fs::File::create_new(&path).map_err(|error| Problem::unwritable(&path, &error))?;
         }
         Ok(path)
     }

@@ -204,6 +204,6 @@ pub(crate) fn unreadable(path: &Path, cause: impl Display) -> Problem {
     Problem::FileUnreadable { path: shown(path), detail: cause.to_string() }
 }
 
-pub(crate) fn unwritable(path: &Path, cause: impl Display) -> Problem {
-    Problem::FileUnwritable { path: shown(path), detail: cause.to_string() }
+pub(crate) fn unwritable(path: &Path, error: io::Error) -> Problem {
+    Problem::unwritable(path, &error)
 }

@@ -89,7 +89,7 @@ impl Cache {
         let folder = self.folder(chat)?;
         match fs::remove_dir_all(&folder) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                Err(unwritable(&folder, &error))
+                Err(Problem::unwritable(&folder, &error))
             }
             _ => Ok(()),
         }
@@ -159,9 +159,5 @@ fn save(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
         file.persist(path)?;
         Ok(())
     };
-    write().map_err(|error| unwritable(path, &error))
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Problem {
-    Problem::FileUnwritable { path: path.display().to_string(), detail: error.to_string() }
+    write().map_err(|error| Problem::unwritable(path, &error))
 }

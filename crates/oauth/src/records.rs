@@ -172,7 +172,7 @@ impl RecordFile {
             work(&folder, &target)
         });
         let outcome = outcome.await.unwrap_or_else(|error| Err(error.into()));
-        outcome.map_err(|error| unwritable(&path, &error))
+        outcome.map_err(|error| Problem::unwritable(&path, &error))
     }
 }
 

@@ -15,14 +15,11 @@ pub struct Group {
 }
 
 impl Group {
-    pub fn spawn(mut command: Command) -> io::Result<(Self, Pipes)> {
-        let mut leader = command.process_group(0).spawn()?;
-        let id = leader.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-        let id = id.ok_or_else(|| io::Error::other("it has no process id"))?;
+    pub fn spawn(command: Command) -> io::Result<(Self, Pipes)> {
+        let (mut leader, id) = watchdog::spawn_watched(command)?;
         let (stdin, stdout, stderr) =
             (leader.stdin.take(), leader.stdout.take(), leader.stderr.take());
         let group = Self { leader, id };
-        watchdog::watch(id)?;
         Ok((group, pipes_of(stdin, stdout, stderr)?))
     }
 

@@ -2,18 +2,22 @@
 //!
 //! A parent-death signal would reach `npx` but not the server that it starts. So a shell waits on
 //! a pipe from us, which the system closes however we die. Each line that we write is the whole
-//! list of groups, so the shell only has to remember the last.
+//! list of groups. A new child adds its own, after a `+`, before its program runs, so there is no
+//! moment at which our death would leave it unknown.
 
 use std::io::{self, Write};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
 use parking_lot::Mutex;
-use rustix::process::Pid;
+use rustix::process::{Pid, getpid};
 
 const SCRIPT: &str = r#"
 trap '' HUP INT TERM
-while read -r line; do groups=$line; done
+while read -r line; do
+    case $line in +*) groups="$groups ${line#+}" ;; *) groups=$line ;; esac
+done
 [ -n "$groups" ] || exit 0
 for group in $groups; do kill -s TERM -- "-$group"; done
 sleep 1
@@ -27,10 +31,35 @@ struct Watchdog {
     shell: Option<Child>,
 }
 
-pub fn watch(group: Pid) -> io::Result<()> {
+/// Starts `command` as the leader of a new group, which is watched until [`forget`].
+pub fn spawn_watched(
+    mut command: tokio::process::Command,
+) -> io::Result<(tokio::process::Child, Pid)> {
+    // Held throughout, so that no other list replaces what the child adds.
     let mut watchdog = WATCHDOG.lock();
-    watchdog.groups.push(group);
-    watchdog.send_groups()
+    let pipe = watchdog.pipe()?;
+    let announce = move || {
+        let mut line = io::Cursor::new([0; 16]);
+        writeln!(line, "+{}", getpid().as_raw_nonzero())?;
+        rustix::io::write(&pipe, &line.get_ref()[..line.position() as usize])?;
+        Ok(())
+    };
+    // SAFETY: between fork and exec this only formats a number on the stack, and calls `getpid`
+    // and `write`. None of that locks or allocates.
+    #[expect(unsafe_code, reason = "only the child knows its id before its program runs")]
+    unsafe {
+        command.pre_exec(announce);
+    }
+    let started = command.process_group(0).spawn().and_then(|leader| {
+        let id = leader.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        Ok((leader, id.ok_or_else(|| io::Error::other("it has no process id"))?))
+    });
+    match &started {
+        Ok((_, group)) => watchdog.groups.push(*group),
+        // A child whose program could not be run has added itself all the same.
+        Err(_) => drop(watchdog.send_groups()),
+    }
+    started
 }
 
 pub fn forget(group: Pid) {
@@ -40,6 +69,13 @@ pub fn forget(group: Pid) {
 }
 
 impl Watchdog {
+    /// The way to a shell that lives, and knows the groups.
+    fn pipe(&mut self) -> io::Result<OwnedFd> {
+        self.send_groups()?;
+        let stdin = self.shell.as_ref().and_then(|shell| shell.stdin.as_ref());
+        stdin.ok_or(io::ErrorKind::BrokenPipe)?.as_fd().try_clone_to_owned()
+    }
+
     fn send_groups(&mut self) -> io::Result<()> {
         let ids: Vec<String> =
             self.groups.iter().map(|group| group.as_raw_nonzero().to_string()).collect();

@@ -1,5 +1,6 @@
 mod expected;
 mod next_step;
+mod unwritable;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -20,6 +21,10 @@ pub enum Problem {
     FileUnreadable { path: String, detail: String },
     #[error("{path} could not be written: {detail}")]
     FileUnwritable { path: String, detail: String },
+    #[error("the disk is full, so {path} could not be written")]
+    DiskFull { path: String },
+    #[error("the disk is read-only, so {path} could not be written")]
+    DiskReadOnly { path: String },
     #[error("{path} is larger than the limit of {limit_kib} KiB")]
     FileTooLarge { path: String, limit_kib: u64 },
     #[error("{path} has an error at line {line}, column {column}: {detail}")]
@@ -336,6 +341,8 @@ pub enum Problem {
     IterationLimit { limit: u32 },
     #[error("{path} was written by a newer Hermes")]
     DatabaseNewer { path: String },
+    #[error("the chat database {path} is damaged: {detail}")]
+    DatabaseDamaged { path: String, detail: String },
     #[error("the chat database {path} failed: {detail}")]
     DatabaseFailed { path: String, detail: String },
 

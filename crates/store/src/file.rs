@@ -7,31 +7,52 @@ use std::time::Duration;
 
 use hermes_protocol::Problem;
 use rusqlite::Connection;
+use rusqlite::config::DbConfig;
 
-use crate::{failure, lock, schema};
+use crate::failure::{damaged, explain, failure};
+use crate::{lock, schema, stamp};
 
 /// How long a writer waits for another.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 const USUAL_NAME: &str = "state.db";
 const NAME_BESIDE_FOREIGN: &str = "sessions.db";
+const HEADER_BYTES: usize = 100;
 /// Where SQLite's header keeps `PRAGMA application_id`.
 const APPLICATION_ID_OFFSET: usize = 68;
+/// The bytes that are the same in every SQLite header, and where they stand.
+const FIXED_BYTES: [(usize, &[u8]); 2] = [(0, b"SQLite format 3\0"), (21, &[64, 32, 32])];
 
 #[derive(PartialEq)]
 enum Owner {
     Nobody,
     Us,
+    /// We have saved chats in it, and now it is no database at all.
+    OnceUs,
     Another,
 }
 
-pub fn open(home: &Path) -> Result<(PathBuf, Connection), Problem> {
+pub struct Opened {
+    pub path: PathBuf,
+    pub connection: Connection,
+    pub damage: Option<Problem>,
+}
+
+pub fn open(home: &Path) -> Result<Opened, Problem> {
     // Held until the schema is in place, so that a second process never sees a half-made file.
-    let _opening = lock::wait_for(home, "database").map_err(|error| failure(home, error))?;
+    let _opening =
+        lock::wait_for(home, "database").map_err(|error| Problem::unwritable(home, &error))?;
     let path = choose(home)?;
-    create_private(&path).map_err(|error| failure(&path, error))?;
-    let mut connection = connect(&path).map_err(|error| failure(&path, error))?;
-    schema::prepare(&mut connection, &path)?;
-    Ok((path, connection))
+    if !path.exists() {
+        stamp::clear(&path);
+        create_private(&path).map_err(|error| Problem::unwritable(&path, &error))?;
+    }
+    let failed = |error| explain(&path, error);
+    let mut connection = connect(&path).map_err(failed)?;
+    // A file that is refused keeps its bytes.
+    write_on_close(&connection, false).map_err(failed)?;
+    let damage = schema::prepare(&mut connection, &path)?;
+    write_on_close(&connection, true).map_err(failed)?;
+    Ok(Opened { path, connection, damage })
 }
 
 pub fn connect(path: &Path) -> rusqlite::Result<Connection> {
@@ -40,13 +61,27 @@ pub fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
+/// The last connection to close moves the WAL into the database, unless it is told not to.
+pub fn write_on_close(connection: &Connection, writes: bool) -> rusqlite::Result<()> {
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !writes).map(drop)
+}
+
 fn choose(home: &Path) -> Result<PathBuf, Problem> {
     let (usual, beside) = (home.join(USUAL_NAME), home.join(NAME_BESIDE_FOREIGN));
-    let owner = |path: &Path| owner_of(path).map_err(|error| failure(path, error));
+    let owner = |path: &Path| {
+        owner_of(path).map_err(|error| Problem::FileUnreadable {
+            path: path.display().to_string(),
+            detail: error.to_string(),
+        })
+    };
+    let lost = |path: &Path| Err(damaged(path, "its header is missing or overwritten"));
     match (owner(&usual)?, owner(&beside)?) {
+        (Owner::Us, _) => Ok(usual),
         // Chats that were saved beside a foreign file stay ours when that file goes.
-        (Owner::Another | Owner::Nobody, Owner::Us) | (Owner::Another, Owner::Nobody) => Ok(beside),
-        (Owner::Us | Owner::Nobody, _) => Ok(usual),
+        (_, Owner::Us) | (Owner::Another, Owner::Nobody) => Ok(beside),
+        (Owner::OnceUs, _) => lost(&usual),
+        (_, Owner::OnceUs) => lost(&beside),
+        (Owner::Nobody, _) => Ok(usual),
         (Owner::Another, Owner::Another) => Err(failure(
             &beside,
             format!("neither it nor {USUAL_NAME} is a database of this program"),
@@ -62,14 +97,21 @@ pub fn is_foreign(path: &Path) -> io::Result<bool> {
 fn owner_of(path: &Path) -> io::Result<Owner> {
     let mut header = Vec::new();
     match File::open(path) {
-        Ok(file) => file.take(100).read_to_end(&mut header)?,
+        Ok(file) => file.take(HEADER_BYTES as u64).read_to_end(&mut header)?,
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Owner::Nobody),
         Err(error) => return Err(error),
     };
-    Ok(match header.get(APPLICATION_ID_OFFSET..APPLICATION_ID_OFFSET + 4) {
-        Some(id) if id == schema::APPLICATION_ID.to_be_bytes() => Owner::Us,
-        _ if header.is_empty() => Owner::Nobody,
-        _ => Owner::Another,
+    let has = |at: usize, bytes: &[u8]| header.get(at..at + bytes.len()) == Some(bytes);
+    let is_database =
+        header.len() == HEADER_BYTES && FIXED_BYTES.iter().all(|(at, bytes)| has(*at, bytes));
+    Ok(if has(APPLICATION_ID_OFFSET, &schema::APPLICATION_ID.to_be_bytes()) {
+        Owner::Us
+    } else if !is_database && stamp::is_touched(path) {
+        Owner::OnceUs
+    } else if header.is_empty() {
+        Owner::Nobody
+    } else {
+        Owner::Another
     })
 }
 

@@ -5,7 +5,8 @@ use std::io::ErrorKind;
 
 use hermes_protocol::{ConversationId, GatewayState, Problem};
 
-use crate::{Json, Store, TurnLock, failure};
+use crate::failure::failure;
+use crate::{Json, Store, TurnLock};
 
 const NAME: &str = "gateway";
 const STOP_KEY: &str = "gateway_stop";

@@ -3,7 +3,9 @@
 mod bookings;
 mod chat_links;
 mod command_answers;
+mod damage;
 mod deletion;
+mod failure;
 mod file;
 mod gateway;
 mod import;
@@ -20,7 +22,7 @@ mod stamp;
 mod subscriptions;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hermes_protocol::{Problem, Redact};
 use parking_lot::Mutex;
@@ -42,6 +44,8 @@ pub struct Store {
     /// For searches, which must not hold up a turn that is saving.
     aside: Mutex<Option<Connection>>,
     path: PathBuf,
+    /// Once it is set, every write fails with it.
+    damage: OnceLock<Problem>,
     redactor: Arc<dyn Redact>,
 }
 
@@ -49,8 +53,10 @@ impl Store {
     /// Opens or creates the database in `home`. Titles and drafts pass through `redactor`;
     /// messages must have done so already, since the model is sent the same text.
     pub fn open(home: &Path, redactor: Arc<dyn Redact>) -> Result<Self, Problem> {
-        let (path, connection) = file::open(home)?;
-        Ok(Self { connection: Mutex::new(connection), aside: Mutex::default(), path, redactor })
+        let file::Opened { path, connection, damage } = file::open(home)?;
+        let damage = damage.map(OnceLock::from).unwrap_or_default();
+        let connection = Mutex::new(connection);
+        Ok(Self { connection, aside: Mutex::default(), path, damage, redactor })
     }
 
     pub fn path(&self) -> &Path {
@@ -74,7 +80,7 @@ impl Store {
     }
 
     fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Problem> {
-        work(&self.connection.lock()).map_err(|error| failure(&self.path, error))
+        work(&self.connection.lock()).map_err(|error| self.failed(error))
     }
 
     /// `work` sees the database as it was at one moment.
@@ -91,7 +97,7 @@ impl Store {
             let snapshot = slot.insert(connection).transaction()?;
             work(&snapshot)
         };
-        read().map_err(|error| failure(&self.path, error))
+        read().map_err(|error| self.failed(error))
     }
 
     /// Commits `work`, and tells the other processes.
@@ -109,6 +115,9 @@ impl Store {
         work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
     ) -> Result<T, Problem> {
         let mut connection = self.connection.lock();
+        if let Some(problem) = self.damage.get() {
+            return Err(problem.clone());
+        }
         // Immediate, because SQLite does not wait for a lock that a reader asks for later.
         let commit = connection.transaction_with_behavior(TransactionBehavior::Immediate).and_then(
             |transaction| {
@@ -117,10 +126,6 @@ impl Store {
                 Ok(value)
             },
         );
-        commit.map_err(|error| failure(&self.path, error))
+        commit.map_err(|error| self.failed(error))
     }
-}
-
-fn failure(path: &Path, error: impl ToString) -> Problem {
-    Problem::DatabaseFailed { path: path.display().to_string(), detail: error.to_string() }
 }

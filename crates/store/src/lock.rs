@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use hermes_protocol::{ConversationId, Problem};
 
-use crate::{Store, failure};
+use crate::Store;
 
 /// The right to add to a conversation, and to repair it.
 #[derive(Debug)]
@@ -22,11 +22,11 @@ impl Drop for TurnLock {
 impl Store {
     pub fn lock(&self, conversation: &ConversationId) -> Result<TurnLock, Problem> {
         let path = self.lock_path(conversation);
-        let file = open(&path).map_err(|error| failure(&path, error))?;
+        let file = open(&path).map_err(|error| Problem::unwritable(&path, &error))?;
         match file.try_lock() {
             Ok(()) => Ok(TurnLock(file)),
             Err(TryLockError::WouldBlock) => Err(Problem::ChatBusy),
-            Err(TryLockError::Error(error)) => Err(failure(&path, error)),
+            Err(TryLockError::Error(error)) => Err(Problem::unwritable(&path, &error)),
         }
     }
 

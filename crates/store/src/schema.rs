@@ -3,7 +3,8 @@ use std::path::Path;
 use hermes_protocol::Problem;
 use rusqlite::{Connection, TransactionBehavior};
 
-use crate::failure;
+use crate::damage;
+use crate::failure::explain;
 use crate::search::index;
 
 /// "Hrms", which marks a database as ours.
@@ -25,13 +26,17 @@ const MIGRATIONS: &[&str] = &[
 /// A database below this version has messages that are not in the index.
 const INDEXED_SINCE: u32 = 4;
 
-pub fn prepare(connection: &mut Connection, path: &Path) -> Result<(), Problem> {
-    let failed = |error: rusqlite::Error| failure(path, error);
+/// Returns the damage of a database that can still be read.
+pub fn prepare(connection: &mut Connection, path: &Path) -> Result<Option<Problem>, Problem> {
+    let failed = |error| explain(path, error);
     let version: u32 =
         connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(failed)?;
     let Some(pending) = MIGRATIONS.get(version as usize..) else {
         return Err(Problem::DatabaseNewer { path: path.display().to_string() });
     };
+    if let Some(problem) = damage::remaining(connection, path)? {
+        return if pending.is_empty() { Ok(Some(problem)) } else { Err(problem) };
+    }
     connection.pragma_update(None, "secure_delete", true).map_err(failed)?;
     if !pending.is_empty() {
         migrate(connection, version, pending).map_err(failed)?;
@@ -43,7 +48,8 @@ pub fn prepare(connection: &mut Connection, path: &Path) -> Result<(), Problem> 
              PRAGMA synchronous = FULL;
              PRAGMA foreign_keys = ON;",
         )
-        .map_err(failed)
+        .map_err(failed)?;
+    Ok(None)
 }
 
 fn migrate(connection: &mut Connection, version: u32, steps: &[&str]) -> rusqlite::Result<()> {

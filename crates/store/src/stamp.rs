@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::Problem;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::{Store, failure};
+use crate::Store;
+use crate::failure::failure;
 
 /// Stops watching when dropped.
 pub struct StampWatcher {
@@ -36,6 +37,16 @@ pub fn touch(database: &Path) {
     let mut options = fs::OpenOptions::new();
     let file = options.write(true).create(true).truncate(false).open(stamp_of(database));
     let _ = file.and_then(|mut file| std::io::Write::write_all(&mut file, b"\n"));
+}
+
+/// Whether we have ever saved to this database, which its own bytes may no longer tell.
+pub fn is_touched(database: &Path) -> bool {
+    fs::metadata(stamp_of(database)).is_ok_and(|stamp| stamp.len() > 0)
+}
+
+/// For a database that begins anew. The file stays, since another process may be watching it.
+pub fn clear(database: &Path) {
+    let _ = fs::OpenOptions::new().write(true).truncate(true).open(stamp_of(database));
 }
 
 fn stamp_of(database: &Path) -> PathBuf {

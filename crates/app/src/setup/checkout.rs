@@ -36,10 +36,7 @@ impl Checkout {
     ) -> Result<Option<Self>, Problem> {
         let Some(folder) = candidate.checkout.clone() else { return Ok(None) };
         app.0.options.home.ensure()?;
-        let marker = mark(&folder).map_err(|error| Problem::FileUnwritable {
-            path: folder.display().to_string(),
-            detail: error.to_string(),
-        })?;
+        let marker = mark(&folder).map_err(|error| Problem::unwritable(&folder, &error))?;
         let checkout = Self { folder, marker: Some(marker) };
         progress.show(|view| view.log.clear());
         for (index, command) in (0..).zip(&candidate.commands) {

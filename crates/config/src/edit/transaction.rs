@@ -1,13 +1,14 @@
 //! Reads both files, and writes back what a change made of them.
 
 use std::fs::File;
+use std::io;
 
 use hermes_protocol::Problem;
 
 use super::journal::{self, Replacement};
 use crate::placeholder::{Variables, process_environment};
 use crate::snapshot::{Snapshot, parse_config};
-use crate::text_file::{Access, TextFile, unwritable};
+use crate::text_file::{Access, Staged, TextFile, unwritable};
 use crate::yaml::{self, Document};
 use crate::{Home, Result, dotenv};
 
@@ -67,7 +68,8 @@ pub(super) fn env_replacement(
     wanted: &dotenv::Assignments,
 ) -> Result<(Replacement, Access)> {
     let cause = "the value would not read back as given; look for a quote that is not closed";
-    let text = dotenv::rewrite(&env.text, wanted).ok_or_else(|| unwritable(&env.path, cause))?;
+    let text = dotenv::rewrite(&env.text, wanted)
+        .ok_or_else(|| unwritable(&env.path, io::Error::other(cause)))?;
     Ok((Replacement { path: env.path.clone(), bytes: env.encode(&text)? }, Access::OwnerOnly))
 }
 
@@ -79,5 +81,7 @@ pub(super) fn lock(home: &Home) -> Result<File> {
     let file = File::options().create(true).truncate(false).write(true).open(&path);
     let file = file.and_then(|file| file.lock().map(|()| file));
     let file = file.map_err(|error| unwritable(&path, error))?;
+    // A change to one file has no journal that would lead to them.
+    [home.config_path(), home.env_path()].iter().for_each(|path| Staged::remove_leftovers(path));
     journal::settle(home).map(|()| file)
 }

@@ -65,10 +65,7 @@ impl Host {
         path: &SearchPath,
     ) -> Result<(), Problem> {
         let (private, done) = (&sandbox.private, sandbox.private.with_extension("downloaded"));
-        let unwritable = |error: std::io::Error| Problem::FileUnwritable {
-            path: private.display().to_string(),
-            detail: error.to_string(),
-        };
+        let unwritable = |error| Problem::unwritable(private, &error);
         fs::create_dir_all(private.parent().unwrap_or(private)).map_err(unwritable)?;
         let lock = File::create(private.with_extension("lock")).map_err(unwritable)?;
         while let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {

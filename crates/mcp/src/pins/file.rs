@@ -109,7 +109,7 @@ impl PinFile {
     }
 
     fn unwritable(&self, error: &io::Error) -> Problem {
-        Problem::FileUnwritable { path: self.path.display().to_string(), detail: error.to_string() }
+        Problem::unwritable(&self.path, error)
     }
 }
 

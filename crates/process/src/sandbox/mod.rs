@@ -70,10 +70,8 @@ impl Sandbox {
         if !cfg!(any(target_os = "linux", target_os = "macos")) {
             return Err(Problem::SandboxUnavailable { lack: SandboxLack::System });
         }
-        fs::create_dir_all(self.private.join("tmp")).map_err(|error| Problem::FileUnwritable {
-            path: self.private.display().to_string(),
-            detail: error.to_string(),
-        })?;
+        fs::create_dir_all(self.private.join("tmp"))
+            .map_err(|error| Problem::unwritable(&self.private, &error))?;
         let mut layout = Layout::of(self)?;
         runtime::share(&mut layout, executable, program, &crate::environment::path_in(&env));
         let confined = Confined {

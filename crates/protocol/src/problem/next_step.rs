@@ -7,6 +7,10 @@ impl Problem {
         let step = match self {
             Self::FileUnreadable { .. } => "Check the file and its permissions.",
             Self::FileUnwritable { .. } => "Check the folder's permissions and the free space.",
+            Self::DiskFull { .. } => "Free some space, and try again. What was saved is intact.",
+            Self::DiskReadOnly { .. } => {
+                "Make it writable, or set HERMES_HOME to a copy of the home folder on another disk."
+            }
             Self::FileTooLarge { .. } => "Make the file smaller.",
             Self::FileSyntax { .. } => "Mend that line. Hermes does not write over a broken file.",
             Self::EditUnsafe { .. } => "Make this change in an editor.",
@@ -194,6 +198,11 @@ impl Problem {
             Self::MessageTooLarge { .. } => "Send it in parts.",
             Self::IterationLimit { .. } => "Tell it to go on, or raise `agent.max_turns`.",
             Self::DatabaseNewer { .. } => "Update Hermes. The file was not changed.",
+            Self::DatabaseDamaged { .. } => {
+                "Hermes no longer writes to it. Quit Hermes, and move the file aside with any -wal \
+                 and -shm file beside it. Then put a backup in its place, or start with no chats. \
+                 docs/recovery.md says how to save what is left."
+            }
             Self::DatabaseFailed { .. } => {
                 "Check the free space and permissions. If the file is damaged, move it aside."
             }

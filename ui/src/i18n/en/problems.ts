@@ -55,6 +55,14 @@ export const problems: Wordings = {
     `${path} could not be written`,
     "Check the folder’s permissions and the free space.",
   ],
+  disk_full: ({ path }) => [
+    `The disk is full, so ${path} could not be written`,
+    "Free some space, and try again. What was saved is intact.",
+  ],
+  disk_read_only: ({ path }) => [
+    `The disk is read-only, so ${path} could not be written`,
+    "Make it writable, or set `HERMES_HOME` to a copy of the home folder on another disk.",
+  ],
   file_too_large: ({ path, limit_kib }) => [
     `${path} is larger than the limit of ${grouped(limit_kib)} KiB`,
     "Make the file smaller.",
@@ -276,6 +284,10 @@ export const problems: Wordings = {
   database_newer: ({ path }) => [
     `${path} was written by a newer Hermes`,
     "Update Hermes. The file was not changed.",
+  ],
+  database_damaged: ({ path }) => [
+    `The chat database ${path} is damaged`,
+    "Hermes no longer writes to it. Quit Hermes, and move the file aside with any `-wal` and `-shm` file beside it. Then put a backup in its place, or start with no chats.",
   ],
   database_failed: ({ path }) => [
     `The chat database ${path} failed`,

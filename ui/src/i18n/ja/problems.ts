@@ -56,6 +56,14 @@ export const problems: Wordings = {
     `${path} に書き込めませんでした`,
     "フォルダーの権限と空き容量を確認してください。",
   ],
+  disk_full: ({ path }) => [
+    `ディスクがいっぱいのため、${path} に書き込めませんでした`,
+    "空き容量を増やしてから、もう一度お試しください。保存済みの内容は失われていません。",
+  ],
+  disk_read_only: ({ path }) => [
+    `ディスクが読み取り専用のため、${path} に書き込めませんでした`,
+    "書き込めるようにするか、ホームフォルダーを別のディスクにコピーして `HERMES_HOME` に指定してください。",
+  ],
   file_too_large: ({ path, limit_kib }) => [
     `${path} が上限の ${grouped(limit_kib)} KiB を超えています`,
     "ファイルを小さくしてください。",
@@ -296,6 +304,10 @@ export const problems: Wordings = {
   database_newer: ({ path }) => [
     `${path} は新しいバージョンの Hermes で書き込まれています`,
     "Hermes を更新してください。ファイルは変更していません。",
+  ],
+  database_damaged: ({ path }) => [
+    `チャットのデータベース ${path} が壊れています`,
+    "このファイルへの書き込みは停止しました。Hermes を終了し、同じ場所の `-wal`、`-shm` ファイルと一緒に別の場所へ移してください。その後、バックアップを戻すか、チャットのない状態で始めてください。",
   ],
   database_failed: ({ path }) => [
     `チャットのデータベース ${path} でエラーが発生しました`,

@@ -49,6 +49,14 @@ export const problems: Wordings = {
   ...chatAppProblems,
   file_unreadable: ({ path }) => [`无法读取 ${path}`, "请检查该文件及其权限。"],
   file_unwritable: ({ path }) => [`无法写入 ${path}`, "请检查文件夹权限和剩余空间。"],
+  disk_full: ({ path }) => [
+    `磁盘已满，无法写入 ${path}`,
+    "请释放一些空间后重试。已保存的内容完好无损。",
+  ],
+  disk_read_only: ({ path }) => [
+    `磁盘为只读，无法写入 ${path}`,
+    "请将磁盘设为可写，或把主文件夹复制到其他磁盘，并将 `HERMES_HOME` 指向该副本。",
+  ],
   file_too_large: ({ path, limit_kib }) => [
     `${path} 超过了 ${grouped(limit_kib)} KiB 的上限`,
     "请缩小该文件。",
@@ -209,6 +217,10 @@ export const problems: Wordings = {
   database_newer: ({ path }) => [
     `${path} 由更新版本的 Hermes 写入`,
     "请更新 Hermes。该文件未被改动。",
+  ],
+  database_damaged: ({ path }) => [
+    `对话数据库 ${path} 已损坏`,
+    "Hermes 不会再写入该文件。请退出 Hermes，将它连同旁边的 `-wal` 和 `-shm` 文件一起移走，然后放入备份，或从空白对话列表重新开始。",
   ],
   database_failed: ({ path }) => [
     `对话数据库 ${path} 出错`,
