@@ -6,6 +6,7 @@ import { hermes, hermesInTerminal, homeWith, startHermes } from "../support/comm
 import { scriptedServer, serversConfig } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { inOrder, startModel, toolResults } from "../support/scripted-model.mjs";
+import { faultIn } from "../support/strict-provider.mjs";
 import { until } from "../support/waiting.mjs";
 
 const isSummary = ({ messages }) => messages[0].content.startsWith("You write the summary");
@@ -16,18 +17,6 @@ async function chat(home, lines, args = []) {
   const run = await hermes(home, ["chat", ...args], { input: `${lines.join("\n")}\n` });
   assert.equal(run.code, 0, run.stderr.slice(-2000));
   return run.stdout + run.stderr;
-}
-
-/** Why a strict provider would refuse the request, if it would. */
-function faultIn({ messages }) {
-  if (messages[1].role !== "user" || messages.at(-1).role === "assistant") return "order";
-  let open = [];
-  for (const { role, content, tool_calls, tool_call_id } of messages) {
-    if (role === "tool" ? open.shift() !== tool_call_id : open.length > 0) return "pairing";
-    if (!content && !tool_calls) return "an empty message";
-    open = tool_calls?.map(({ id }) => id) ?? open;
-  }
-  return open.length > 0 ? "pairing" : undefined;
 }
 
 test("500 turns in a small window compress again and again, and lose no message and no spending", async (t) => {
