@@ -13,6 +13,7 @@ use rmcp::transport::Transport;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::sync::mpsc;
+use tokio::sync::mpsc::error::TrySendError;
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -24,6 +25,8 @@ use crate::log::ServerLog;
 
 const MAX_STDERR_LINE_BYTES: usize = 64 * 1024;
 const STDERR_LINES_IN_ERROR: usize = 12;
+/// A server that goes on asking, and never reads the answers, would otherwise fill our memory.
+const MAX_UNREAD_MESSAGES: usize = 1024;
 
 type LastLines = Arc<Mutex<VecDeque<String>>>;
 
@@ -45,7 +48,7 @@ pub async fn serve(
     log.write(LogSource::Hermes, &format!("Started {}.", program.command));
 
     let last_lines = LastLines::default();
-    let (outgoing, to_write) = mpsc::unbounded_channel();
+    let (outgoing, to_write) = mpsc::channel(MAX_UNREAD_MESSAGES);
     let (read, incoming) = mpsc::channel(16);
     let stderr = spawn(read_stderr(pipes.stderr, log.clone(), last_lines.clone()));
     let _stdout = spawn(read_stdout(pipes.stdout, log.clone(), read));
@@ -84,7 +87,7 @@ fn spawn(task: impl Future<Output = ()> + Send + 'static) -> AbortOnDropHandle<(
 }
 
 struct Pipes {
-    outgoing: Option<mpsc::UnboundedSender<Vec<u8>>>,
+    outgoing: Option<mpsc::Sender<Vec<u8>>>,
     incoming: mpsc::Receiver<ServerJsonRpcMessage>,
 }
 
@@ -97,8 +100,13 @@ impl Transport<RoleClient> for Pipes {
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let queued = serde_json::to_vec(&message).map_err(io::Error::from).and_then(|mut line| {
             line.push(b'\n');
-            let sent = self.outgoing.as_ref().and_then(|outgoing| outgoing.send(line).ok());
-            sent.ok_or(io::ErrorKind::BrokenPipe.into())
+            match self.outgoing.as_ref().map(|outgoing| outgoing.try_send(line)) {
+                Some(Ok(())) => Ok(()),
+                Some(Err(TrySendError::Full(_))) => {
+                    Err(io::Error::other("the server has stopped reading its input"))
+                }
+                _ => Err(io::ErrorKind::BrokenPipe.into()),
+            }
         });
         std::future::ready(queued)
     }
@@ -113,7 +121,7 @@ impl Transport<RoleClient> for Pipes {
     }
 }
 
-async fn write_stdin(mut stdin: ChildStdin, mut lines: mpsc::UnboundedReceiver<Vec<u8>>) {
+async fn write_stdin(mut stdin: ChildStdin, mut lines: mpsc::Receiver<Vec<u8>>) {
     while let Some(line) = lines.recv().await {
         if stdin.write_all(&line).await.is_err() || stdin.flush().await.is_err() {
             return;
