@@ -4,6 +4,7 @@ import { hermes, homeWith } from "../support/command.mjs";
 import { json, post, status, webhookConfig } from "../support/gateway.mjs";
 import { desktopProgram, processesWith } from "../support/programs.mjs";
 import { windowTest } from "./desktop.mjs";
+import { KEY } from "./part.mjs";
 
 windowTest("the Automations page runs the gateway, its jobs and its routes", async (t, open) => {
   const { home, model } = await homeWith(t, () => ({ text: "All <b>quiet</b> today." }));
@@ -74,6 +75,14 @@ windowTest("the Automations page runs the gateway, its jobs and its routes", asy
   await gateway.shows("The gateway is not running");
   await run.press("Open its chat");
   await app.transcript.shows("quiet");
+
+  await app.sidebar.shows("Your chats will appear here.");
+  await app.sidebar.get("searchbox").type("deploys");
+  await app.sidebar.get("listitem", "deploys").appears();
+  await app.keys(KEY.escape);
+  await app.say("And last week?");
+  await app.sidebar.get("listitem", "Summarize the night").appears();
+  await app.sidebar.lacks("deploys");
 
   await app.sidebar.press("Automations");
   const last = await started();

@@ -19,8 +19,19 @@ const BLANK_DRAFT_KEY: &str = "draft";
 impl App {
     /// The pinned ones, and then the others; each newest first.
     pub fn chats(&self, filter: &ChatFilter, limit: u32) -> Result<Vec<ChatSummary>, Problem> {
-        let sessions = self.store()?.list_sessions(filter, limit)?.into_iter();
-        let summaries = sessions.map(|session| ChatSummary {
+        Ok(self.summaries(self.store()?.list_sessions(filter, limit)?))
+    }
+
+    /// The same, but the chats of runs, which would crowd the others out, show only to a filter.
+    pub fn own_chats(&self, filter: &ChatFilter, limit: u32) -> Result<Vec<ChatSummary>, Problem> {
+        if filter.folder.is_some() || !filter.title.trim().is_empty() {
+            return self.chats(filter, limit);
+        }
+        Ok(self.summaries(self.store()?.used_sessions(limit)?))
+    }
+
+    fn summaries(&self, sessions: Vec<Session>) -> Vec<ChatSummary> {
+        let summaries = sessions.into_iter().map(|session| ChatSummary {
             activity: self.0.live.activity(&session.id),
             id: session.id,
             title: session.title,
@@ -28,7 +39,7 @@ impl App {
             folder: session.options.folder,
             pinned: session.pinned,
         });
-        Ok(summaries.collect())
+        summaries.collect()
     }
 
     /// The chats' working folders, the most recently used first.

@@ -1,10 +1,15 @@
 //! The queue of runs, and the record of those that have ended.
 
-use hermes_protocol::{Admission, NewRun, Origin, Problem, Run, RunState, SessionId};
+use hermes_protocol::{Admission, NewRun, Origin, Problem, Run, RunState, Session, SessionId};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize};
 
+use crate::sessions::session_of;
 use crate::{Json, Store};
+
+/// Of a row of `sessions`: the last to write in it was not a run with nobody there.
+const IS_USED: &str = "NOT EXISTS (SELECT 1 FROM runs WHERE session_id = sessions.budget_id
+                                   AND (ended_at IS NULL OR ended_at >= sessions.updated_at))";
 
 /// What a queued run is to do. Stored as JSON.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -140,11 +145,23 @@ impl Store {
 
     /// The chat that was used last, leaving out what runs have written with nobody there.
     pub fn latest_session(&self) -> Result<Option<SessionId>, Problem> {
-        let latest = "SELECT id FROM sessions WHERE delegated_by IS NULL AND NOT EXISTS
-                          (SELECT 1 FROM runs WHERE session_id = sessions.budget_id
-                           AND (ended_at IS NULL OR ended_at >= sessions.updated_at))
-                      ORDER BY updated_at DESC, id DESC";
-        self.read(|db| db.query_row(latest, [], |row| row.get(0).map(SessionId)).optional())
+        let latest = format!(
+            "SELECT id FROM sessions WHERE delegated_by IS NULL AND {IS_USED}
+             ORDER BY updated_at DESC, id DESC"
+        );
+        self.read(|db| db.query_row(&latest, [], |row| row.get(0).map(SessionId)).optional())
+    }
+
+    /// As `list_sessions`, less the chats of runs that nobody has pinned or written in.
+    pub fn used_sessions(&self, limit: u32) -> Result<Vec<Session>, Problem> {
+        self.read(|db| {
+            db.prepare_cached(&format!(
+                "SELECT * FROM sessions WHERE delegated_by IS NULL AND (pinned OR {IS_USED})
+                 ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT ?1"
+            ))?
+            .query_map([limit], session_of)?
+            .collect()
+        })
     }
 
     /// Their chats stay, and so does the last run of each origin.

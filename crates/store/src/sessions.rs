@@ -258,7 +258,7 @@ pub fn new_id() -> String {
     format!("{}_{ending:06x}", ZonedDateTime::now().strftime("%Y%m%d_%H%M%S"))
 }
 
-fn session_of(row: &Row<'_>) -> rusqlite::Result<Session> {
+pub(crate) fn session_of(row: &Row<'_>) -> rusqlite::Result<Session> {
     Ok(Session {
         id: SessionId(row.get("id")?),
         conversation_id: ConversationId(row.get("conversation_id")?),

@@ -16,7 +16,7 @@ pub async fn chat_list(
     filter: ChatFilter,
     limit: u32,
 ) -> Reply<Vec<ChatSummary>> {
-    app(&engine)?.chats(&filter, limit)
+    app(&engine)?.own_chats(&filter, limit)
 }
 
 #[tauri::command]
