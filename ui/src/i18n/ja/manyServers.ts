@@ -2,7 +2,7 @@ import type { manyServers as english } from "../en/manyServers";
 
 export const manyServers: typeof english = {
   chatTools: {
-    button: (tokens) => `ツール: 1 リクエストあたり約 ${tokens} トークン`,
+    button: (tokens) => `ツール：1 リクエストあたり約 ${tokens} トークン`,
     title: "このチャットのツール",
     perRequest: (tokens) => `1 リクエストあたり約 ${tokens} トークン`,
     searching: (tokens) =>

@@ -66,7 +66,7 @@ export const trust = {
   noChanges: "没有等待审核的内容",
   isNew: "新增",
   isChanged: "已变更",
-  onlySecret: "仅文本中被隐藏的密钥不同。",
+  onlySecret: "仅文本中被隐藏的机密不同。",
   parts: {
     title: "标题",
     description: "描述",
