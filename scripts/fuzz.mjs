@@ -44,6 +44,7 @@ function fuzz(target) {
     "-timeout=20",
     "-rss_limit_mb=512",
     "-verbosity=0",
+    "-print_funcs=0",
     "-print_final_stats=1",
   ];
   const { status, stderr, error } = spawnSync(

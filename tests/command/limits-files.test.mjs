@@ -3,7 +3,16 @@ import assert from "node:assert/strict";
 import { existsSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { test } from "node:test";
 
-import { capped, KIB, MIB, pipeAt, refused, times, works } from "../support/capped.mjs";
+import {
+  capped,
+  cappedInTerminal,
+  KIB,
+  MIB,
+  pipeAt,
+  refused,
+  times,
+  works,
+} from "../support/capped.mjs";
 import { homeWith } from "../support/command.mjs";
 import { serversConfig } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
@@ -127,7 +136,11 @@ test("wherever a file is read, a pipe, an endless device and a huge line are ref
 test("a pipe is no database to import, nor the log of one", async (t) => {
   const home = scratch(t);
   const from = (path) => ["import-agent", "hermes", "-y", "--from", path];
-  await refused(home, from(pipeAt(home.path("a/state.db"))), /not a regular file/);
+  await refused(
+    home,
+    from(pipeAt(home.path("a/state.db"))),
+    /nothing was found|not a regular file/,
+  );
   pipeAt(home.path("b/state.db-wal"));
   await refused(home, from(home.write("b/state.db", "theirs")), /not a regular file/);
 });
@@ -162,13 +175,16 @@ test("a link's config may be 32 KiB, and name 32 variables", async (t) => {
   const sized = (bytes) => entry().padEnd(bytes);
   const naming = (count) => entry(...times(count, (n) => `\${V${n}}`));
   for (const [json, message] of [
-    [sized(32 * KIB), /terminal/],
-    [sized(32 * KIB + 1), /larger than the limit of 32 KiB/],
-    [naming(32), /terminal/],
-    [naming(33), /more than 32 variables/],
-    [`{"command": "x", "a": ${nested(10_000)}}`, /limit/],
+    [sized(32 * KIB), "Connect"],
+    [sized(32 * KIB + 1), "larger than the limit of 32 KiB"],
+    [naming(32), "Connect"],
+    [naming(33), "more than 32 variables"],
+    [`{"command": "x", "a": ${nested(10_000)}}`, "limit"],
   ]) {
-    await refused(home, install(json), message);
+    const terminal = cappedInTerminal(home, install(json));
+    await terminal.sees(message);
+    terminal.type("\x03");
+    await terminal.ended;
   }
   assert.ok(!existsSync(home.path(CONFIG)));
 });

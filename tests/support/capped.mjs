@@ -4,7 +4,7 @@ import { mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { Readable } from "node:stream";
 
-import { start } from "./command.mjs";
+import { hermesInTerminal, start } from "./command.mjs";
 import { hermesProgram } from "./programs.mjs";
 
 export const KIB = 1024;
@@ -23,6 +23,9 @@ export async function capped(home, args, { input = [], env } = {}) {
   assert.notEqual(ended.code, null, `a cap ended it: ${ended.stderr.slice(0, 500)}`);
   return ended;
 }
+
+export const cappedInTerminal = (home, args) =>
+  hermesInTerminal(home, args, ENV, ["prlimit", ...CAPS]);
 
 export async function works(home, args, options) {
   const ended = await capped(home, args, options);

@@ -111,7 +111,8 @@ fn without_comment(text: &str) -> &str {
 fn quoted(text: &str, mark: char) -> Option<(String, usize)> {
     let first_line = line_end(text, 0);
     let ends_value = |at: &usize| {
-        let rest = text[at + 1..].trim_start_matches([' ', '\t', '\u{a0}']);
+        let rest = text[at + 1..]
+            .trim_start_matches(|c: char| c.is_whitespace() && c != '\r' && c != '\n');
         rest.is_empty() || rest.starts_with(['#', '\r', '\n'])
     };
     let mut marks = text.match_indices(mark).map(|(at, _)| at).skip(1);

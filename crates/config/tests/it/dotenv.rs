@@ -75,3 +75,12 @@ fn an_unreadable_file_is_a_warning_and_stops_only_writes_to_it() {
     ));
     assert_eq!(scratch.yaml(), before);
 }
+
+#[test]
+fn any_white_space_may_follow_a_value_that_is_or_becomes_quoted() {
+    for space in ['\u{3000}', '\u{2028}', '\u{c}'] {
+        let scratch = reader().with_env(format!("V=old{space}\n"));
+        scratch.editor.set_variable("V", &Secret::new("a b")).unwrap();
+        assert_eq!((scratch.env(), value(&scratch)), (format!("V='a b'{space}\n"), "a b".into()));
+    }
+}
