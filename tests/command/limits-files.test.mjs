@@ -139,7 +139,7 @@ test("a pipe is no database to import, nor the log of one", async (t) => {
   await refused(
     home,
     from(pipeAt(home.path("a/state.db"))),
-    /nothing was found|not a regular file/,
+    /nothing was found/,
   );
   pipeAt(home.path("b/state.db-wal"));
   await refused(home, from(home.write("b/state.db", "theirs")), /not a regular file/);

@@ -40,11 +40,8 @@ impl Store {
             program: "Hermes Agent".into(),
             looked_in: vec![path.clone()],
         };
-        let real = source.canonicalize().map_err(|_| nothing())?;
-        if !real.is_file() {
-            return Err(unreadable("it is not a regular file".into()));
-        }
         // Closing a second handle to our own file would release SQLite's locks on it.
+        let real = source.canonicalize().map_err(|_| nothing())?;
         if self.path.canonicalize().is_ok_and(|ours| ours == real)
             || !file::is_foreign(&real).map_err(|error| unreadable(error.to_string()))?
         {
