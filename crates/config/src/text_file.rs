@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::Problem;
 
 use crate::Result;
-pub(crate) use crate::staged::{Access, Staged};
+use crate::staged::{Access, Staged};
 
 const SIZE_LIMIT_KIB: u64 = 1024;
 const BYTE_ORDER_MARK: char = '\u{feff}';

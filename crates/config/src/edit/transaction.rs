@@ -8,7 +8,8 @@ use hermes_protocol::Problem;
 use super::journal::{self, Replacement};
 use crate::placeholder::{Variables, process_environment};
 use crate::snapshot::{Snapshot, parse_config};
-use crate::text_file::{Access, Staged, TextFile, unwritable};
+use crate::staged::{Access, Staged};
+use crate::text_file::{TextFile, unwritable};
 use crate::yaml::{self, Document};
 use crate::{Home, Result, dotenv};
 
