@@ -167,8 +167,12 @@ impl<'a> Builder<'a> {
                 }
                 return Ok(Value::Map(map));
             }
+            let lead = self.next_in_flow();
             let key = self.key(event, span, depth)?;
-            let start = key.span.start;
+            // An entry may begin with `?`, and its key may be left out.
+            let is_explicit = self.text[lead..].starts_with('?');
+            let start = if is_explicit || key.span.is_empty() { lead } else { key.span.start };
+            self.cursor = self.cursor.max(start + usize::from(is_explicit));
             if map.contains_key(&key.name) || (key.merges && merged.is_some()) {
                 return Err(SyntaxError::new(start, format!("`{}` is given twice", key.name)));
             }

@@ -13,13 +13,17 @@ use super::{Map, Value};
 use crate::text_file::newline;
 
 const STEP_LIMIT: usize = 1000;
+/// Over all steps, so that a large file whose steps undo each other is given up soon.
+const PARSED_BYTES_LIMIT: usize = 64 << 20;
 /// A list that differs over a longer stretch than this is written afresh.
 const LIST_STRETCH_LIMIT: usize = 64;
 
 /// `None` when the text is laid out in a way that cannot be edited safely.
 pub fn rewrite(text: &str, wanted: &Value) -> Option<String> {
     let mut text = text.to_owned();
+    let mut room = PARSED_BYTES_LIMIT;
     for _ in 0..STEP_LIMIT {
+        room = room.checked_sub(text.len())?;
         let document = Document::parse(&text).ok()?;
         if document.value == *wanted {
             return Some(text);

@@ -38,7 +38,7 @@ pub(super) enum Shape {
 
 /// An entry of a map or an item of a list.
 pub(super) struct Child {
-    /// At its key, its dash, or the item itself in a flow list.
+    /// At its key or `?`, its dash, or the item itself in a flow list.
     pub start: usize,
     /// Just past its colon or dash.
     pub body: usize,

@@ -206,3 +206,12 @@ fn a_write_goes_through_a_symlink_and_keeps_link_and_mode() {
     assert!(matches!(refused, Err(Problem::FileUnwritable { .. })));
     assert_eq!(scratch.env(), "");
 }
+
+#[test]
+fn a_key_is_added_after_one_that_is_explicit_or_left_out() {
+    for yaml in ["a:\n  ? j\n  : k\n", "a:\n  ? j\n", "a:\n  c: d\n  : k\n", "a:\n  ?\n"] {
+        let scratch = Scratch::new(yaml);
+        assert_eq!(scratch.editor.set("a.b", "new"), Ok(()), "{yaml}");
+        assert_eq!(scratch.yaml(), format!("{yaml}  b: new\n"));
+    }
+}
