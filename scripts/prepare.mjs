@@ -13,9 +13,12 @@ const LINUX = [
     app: "build-essential pkg-config libwebkit2gtk-4.1-dev fonts-noto-cjk xdg-utils",
     tests:
       "webkit2gtk-driver xvfb xauth dbus gnome-keyring procps bsdutils openssl git python3-venv strace " +
-      "chromium ffmpeg espeak-ng xterm",
+      "chromium ffmpeg espeak-ng xterm openbox xdotool",
     backends: "bubblewrap openssh-client libwrap0",
     containers: "podman runc busybox-static",
+    appimage: "file patchelf librsvg2-dev gstreamer1.0-plugins-base gstreamer1.0-plugins-good",
+    // Only here, since only Debian's family builds a .deb.
+    debChecks: "lintian desktop-file-utils libglib2.0-bin",
     benchmarks: "time iproute2",
   },
   {
@@ -26,9 +29,10 @@ const LINUX = [
     tests:
       "/usr/bin/WebKitWebDriver xorg-x11-server-Xvfb xorg-x11-xauth dbus-daemon procps-ng " +
       "/usr/bin/script gnome-keyring openssl git python3 strace " +
-      "chromium /usr/bin/ffmpeg espeak-ng xterm",
+      "chromium /usr/bin/ffmpeg espeak-ng xterm openbox xdotool",
     backends: "bubblewrap openssh-clients openssh-server",
     containers: "podman runc busybox",
+    appimage: "file patchelf librsvg2-devel gstreamer1-plugins-base gstreamer1-plugins-good",
     benchmarks: "time iproute",
   },
   {
@@ -38,9 +42,10 @@ const LINUX = [
     app: "base-devel webkit2gtk-4.1 noto-fonts-cjk xdg-utils",
     tests:
       "webkitgtk-6.0 xorg-server-xvfb xorg-xauth dbus gnome-keyring procps-ng util-linux openssl git python strace " +
-      "chromium ffmpeg espeak-ng xterm",
+      "chromium ffmpeg espeak-ng xterm openbox xdotool",
     backends: "bubblewrap openssh",
     containers: "podman runc busybox",
+    appimage: "file patchelf librsvg gst-plugins-base gst-plugins-good",
     benchmarks: "time iproute2",
   },
 ];

@@ -8,8 +8,7 @@ use tauri::{AppHandle, Manager, Wry, async_runtime};
 use tauri_plugin_deep_link::DeepLinkExt;
 
 use crate::engine::Engine;
-
-const SCHEME: &str = "hermes";
+use crate::link_handler;
 
 /// Each home folder has one window. The plugin tells instances apart by the app's identifier on
 /// Windows and macOS, so there a profile named by `-p` goes without it.
@@ -38,22 +37,11 @@ pub fn follow(desktop: &AppHandle, argument: Option<String>) {
     let at_launch = links.get_current().ok().flatten().and_then(|urls| urls.into_iter().next());
     open(desktop, at_launch.map(String::from).or(argument));
 
-    // An installer registers the scheme. A build that is run in place takes it only if it is free.
-    let desktop = desktop.clone();
-    async_runtime::spawn_blocking(move || {
-        if is_unclaimed() {
-            let _ = desktop.deep_link().register(SCHEME);
-        }
-    });
-}
-
-fn is_unclaimed() -> bool {
-    let query = ["query", "default", &format!("x-scheme-handler/{SCHEME}")];
-    cfg!(target_os = "linux")
-        && std::process::Command::new("xdg-mime")
-            .args(query)
-            .output()
-            .is_ok_and(|it| it.stdout.trim_ascii().is_empty())
+    if cfg!(target_os = "linux")
+        && let Ok(folder) = desktop.path().data_dir()
+    {
+        async_runtime::spawn_blocking(move || link_handler::claim(&folder));
+    }
 }
 
 fn open(desktop: &AppHandle, links: impl IntoIterator<Item = String>) {

@@ -29,6 +29,8 @@ async fn ask_login_shell(desktop: &AppHandle) -> Option<String> {
     // `printenv` reads the same in every shell; fish would print `$PATH` with spaces.
     let script = format!("echo; echo {MARK}; printenv PATH");
     let command = desktop.shell().command(shell).args(["-i", "-l", "-c", &script]);
+    let command = command.env_clear().envs(hermes_appimage::user_environment());
+    let command = command.current_dir(hermes_app::user_home());
     let (mut events, child) = command.spawn().ok()?;
     let read = async {
         let mut after_mark = false;

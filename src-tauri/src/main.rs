@@ -4,10 +4,16 @@
 
 mod commands;
 mod engine;
+#[cfg(unix)]
+mod hand_over;
+mod link_handler;
 mod links;
 mod login_shell;
 mod media;
+mod menu;
+mod placement;
 mod window;
+mod zoom;
 
 use clap::Parser;
 use tauri::{Manager, RunEvent};
@@ -29,6 +35,8 @@ struct Arguments {
 }
 
 fn main() -> tauri::Result<()> {
+    #[cfg(unix)]
+    hand_over::to_command_if_asked();
     let arguments = Arguments::parse();
     if arguments.gateway {
         engine::be_gateway(arguments.profile.as_deref());
@@ -43,11 +51,11 @@ fn main() -> tauri::Result<()> {
         .plugin(tauri_plugin_deep_link::init())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
-        // Links are opened by our own command, which checks them first.
-        .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .plugin(tauri_plugin_shell::init())
+        .plugin(placement::plugin())
         .register_asynchronous_uri_scheme_protocol("media", media::serve)
         .on_window_event(window::pass_on_drops)
+        .on_menu_event(menu::answer)
         .invoke_handler(commands::handler())
         .setup(move |desktop| {
             desktop.manage(Engine::start(desktop.handle(), arguments.profile.as_deref()));

@@ -3,15 +3,22 @@ use tauri::{AppHandle, DragDropEvent, Manager, WebviewWindowBuilder, Window, Win
 use url::Url;
 
 use crate::engine::Engine;
+use crate::{menu, placement, zoom};
+
+pub const LABEL: &str = "main";
 
 pub fn open(desktop: &AppHandle) -> tauri::Result<()> {
     let config = desktop.config();
     let dev_server = config.build.dev_url.clone().filter(|_| tauri::is_dev());
-    WebviewWindowBuilder::from_config(desktop, &config.app.windows[0])?
+    menu::show(desktop)?;
+    let window = WebviewWindowBuilder::from_config(desktop, &config.app.windows[0])?
+        .visible(false)
         .on_navigation(move |url| is_our_page(url, dev_server.as_ref()))
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
-    Ok(())
+    placement::restore(&window);
+    let _ = zoom::restore(&window);
+    window.show()
 }
 
 pub fn pass_on_drops(window: &Window, event: &WindowEvent) {

@@ -73,5 +73,5 @@ test("completions and update need no config, and bash can run the script", async
   assert.equal((await start(home, "bash", ["-c", line]).ended).stdout, "--resume\n");
   const update = await hermes(home, ["update"]);
   assert.equal(update.code, 0);
-  assert.match(update.stdout, /cannot update itself yet.*git pull/);
+  assert.match(update.stdout, /^Hermes \d.* pull/s);
 });

@@ -172,8 +172,8 @@ export async function openWindow(home, env = {}, args = [], application = deskto
 export function windowTest(name, body) {
   test(name, async (t) => {
     const windows = [];
-    const open = async (home, env, args) => {
-      windows.push(await openWindow(home, env, args));
+    const open = async (...given) => {
+      windows.push(await openWindow(...given));
       return windows.at(-1);
     };
     try {

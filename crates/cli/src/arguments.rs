@@ -55,8 +55,8 @@ pub enum Command {
     Auth(crate::auth::Arguments),
     /// Bring servers, skills and instructions over from another program
     ImportAgent(crate::import::Arguments),
-    /// Say how to get a newer Hermes
-    Update,
+    /// Upgrade Hermes in the way that it was installed
+    Update(crate::update::Arguments),
     /// Print the script with which a shell completes this command
     Completions { shell: clap_complete::Shell },
 }

@@ -25,6 +25,7 @@ mod text;
 mod tools;
 mod tui;
 mod turn;
+mod update;
 mod wording;
 
 use std::process::ExitCode;
@@ -34,11 +35,6 @@ use hermes_app::{App, Home, Options, SearchPath};
 use hermes_protocol::{Attendance, Problem};
 
 use self::arguments::{Arguments, ChatArguments, Command, McpCommand};
-
-const HOW_TO_UPDATE: &str = "\
-Hermes cannot update itself yet. In the folder that you built it from, run `git pull`, and then
-  cargo install --locked --path crates/cli    for this command
-  npm start                                   for the window";
 
 /// Why a command did not succeed.
 enum Failure {
@@ -80,10 +76,7 @@ async fn run(arguments: Arguments) -> Outcome {
             output::print(&String::from_utf8_lossy(&script));
             return all_written();
         }
-        Some(Command::Update) => {
-            output::line(HOW_TO_UPDATE);
-            return all_written();
-        }
+        Some(Command::Update(arguments)) => return update::run(&arguments).and(all_written()),
         Some(other) => other,
     };
     let profile = arguments.profile.as_deref();
@@ -131,7 +124,7 @@ async fn run(arguments: Arguments) -> Outcome {
         Command::Auth(arguments) => auth::run(&app, arguments).await,
         Command::ImportAgent(arguments) => import::run(&app, arguments).await,
         Command::Setup(arguments) => setup::run(&app, arguments).await,
-        Command::Completions { .. } | Command::Update => unreachable!("they need no engine"),
+        Command::Completions { .. } | Command::Update(_) => unreachable!("they need no engine"),
     };
     app.shutdown().await;
     outcome.and(all_written())

@@ -98,7 +98,7 @@ pub fn take(line: &str, link: &SignInLink, paste: impl FnOnce(&str) -> Result<()
 }
 
 pub fn open_in_browser(link: &SignInLink) -> Result<(), Problem> {
-    open::that_detached(&link.url).map_err(|error| Problem::OpenFailed {
+    hermes_process::open_with_system(&link.url).map_err(|error| Problem::OpenFailed {
         target: "The link".into(),
         detail: error.to_string(),
     })

@@ -110,7 +110,8 @@ impl Variables {
 
 pub(crate) fn process_environment() -> Assignments {
     let text = |value: std::ffi::OsString| value.into_string().ok();
-    std::env::vars_os().filter_map(|(name, value)| Some((text(name)?, text(value)?))).collect()
+    let variables = hermes_appimage::user_environment().into_iter();
+    variables.filter_map(|(name, value)| Some((text(name)?, text(value)?))).collect()
 }
 
 pub(crate) fn has_placeholder(text: &str) -> bool {

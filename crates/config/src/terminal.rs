@@ -203,13 +203,10 @@ impl TerminalSettings {
 
 fn inherited(snapshot: &Snapshot) -> Vec<(String, String)> {
     let (secrets, process) = (inventory(snapshot), &snapshot.variables.process);
-    // An AppImage points library paths into its own bundle.
-    let bundle = process.get("APPDIR").filter(|it| !it.is_empty());
     let is_harmless = |(name, value): &(&String, &String)| {
         !is_secret_name(name)
             && find_secrets(name, value).is_empty()
             && secrets.iter().all(|secret| !value.contains(secret.expose()))
-            && bundle.is_none_or(|bundle| !value.contains(bundle))
             && !name.eq_ignore_ascii_case("PATH")
     };
     process.iter().filter(is_harmless).map(|(name, value)| (name.clone(), value.clone())).collect()

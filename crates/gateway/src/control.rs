@@ -33,7 +33,9 @@ pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
     let path = log_path(home);
     let file = log::open(&path).map_err(failed)?;
     let logged = file.metadata().map_err(failed)?.len();
-    let mut command = Command::new(std::env::current_exe().map_err(failed)?);
+    let (program, first) = hermes_appimage::this_program().map_err(failed)?;
+    let mut command = Command::new(program);
+    hermes_appimage::leave(command.as_std_mut()).args(first);
     command.args(["--profile", home.profile().unwrap_or("default")]).args(arguments);
     command.env("HERMES_HOME", home.path()).env("PATH", app.search_path().await.as_os_str());
     command.current_dir(home.path());

@@ -29,6 +29,8 @@ pub struct UserService {
 /// What the service runs.
 struct Launch {
     program: String,
+    /// What makes an AppImage the command.
+    first: Option<&'static str>,
     profile: String,
     home: String,
     path: String,
@@ -41,8 +43,10 @@ pub async fn install(app: &App) -> Result<PathBuf, Problem> {
         path: service.file.display().to_string(),
         detail: error.to_string(),
     };
+    let (program, first) = hermes_appimage::this_program().map_err(unwritable)?;
     let launch = Launch {
-        program: std::env::current_exe().map_err(unwritable)?.display().to_string(),
+        program: program.display().to_string(),
+        first,
         profile: home.profile().unwrap_or("default").to_owned(),
         home: home.path().display().to_string(),
         path: app.search_path().await.as_os_str().to_string_lossy().into_owned(),
@@ -147,7 +151,7 @@ impl UserService {
         }
     }
 
-    fn text(&self, Launch { program, profile, home, path }: &Launch) -> String {
+    fn text(&self, Launch { program, first, profile, home, path }: &Launch) -> String {
         match self.system {
             System::Systemd => {
                 let quoted = |text: &str| {
@@ -159,9 +163,10 @@ impl UserService {
                 let [program, home, path] =
                     [program, &format!("HERMES_HOME={home}"), &format!("PATH={path}")]
                         .map(|it| quoted(it));
+                let first = first.map(|it| format!(" {it}")).unwrap_or_default();
                 format!(
                     "[Unit]\nDescription=Hermes gateway\n\n[Service]\n\
-                     ExecStart={program} --profile {profile} gateway run\n\
+                     ExecStart={program}{first} --profile {profile} gateway run\n\
                      Environment={home}\nEnvironment={path}\n\
                      Restart=on-failure\nRestartSec=10\nKillMode=mixed\n\n\
                      [Install]\nWantedBy=default.target\n"
@@ -199,6 +204,7 @@ impl UserService {
 /// With the whole environment, by which a service manager finds the user's session.
 async fn call(app: &App, words: &[&str]) -> Result<(), Problem> {
     let mut command = Command::new(words[0]);
+    hermes_appimage::leave(command.as_std_mut());
     command.args(&words[1..]).env("PATH", app.search_path().await.as_os_str());
     let program = words[0].to_owned();
     match command.stdin(Stdio::null()).output().await {

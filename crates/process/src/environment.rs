@@ -30,7 +30,7 @@ pub struct SearchPath(OsString);
 
 impl SearchPath {
     pub fn inherited() -> Self {
-        Self(env::var_os("PATH").unwrap_or_default())
+        Self(hermes_appimage::user_path().unwrap_or_default())
     }
 
     pub fn as_os_str(&self) -> &OsStr {

@@ -6,6 +6,7 @@
 mod command;
 mod detached;
 mod environment;
+mod opener;
 mod program;
 mod sandbox;
 
@@ -28,6 +29,7 @@ use tokio::time::timeout;
 pub use command::{run_to_end, run_to_end_in};
 pub use detached::{leave_terminal, start_detached};
 pub use environment::SearchPath;
+pub use opener::open_with_system;
 pub use program::may_download;
 pub use sandbox::{Checkout, Download, Sandbox};
 #[cfg(unix)]
@@ -70,7 +72,7 @@ impl Child {
         if !program.cwd.is_dir() {
             return Err(Problem::FolderMissing { path: program.cwd.display().to_string() });
         }
-        let mut env = environment::baseline(std::env::vars_os(), path);
+        let mut env = environment::baseline(hermes_appimage::user_environment().into_iter(), path);
         env.extend(program.env.iter().map(|(name, value)| (name.into(), OsString::from(value))));
         let executable = program::find(program.command, &environment::path_in(&env), program.cwd)?;
 

@@ -99,7 +99,7 @@ fn start_shell() -> io::Result<Child> {
     Command::new("/bin/sh")
         .args(["-c", SCRIPT, "hermes-watchdog"])
         .env_clear()
-        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+        .envs(hermes_appimage::user_path().map(|path| ("PATH", path)))
         .current_dir("/")
         .stdin(Stdio::piped())
         .stdout(Stdio::null())

@@ -1,9 +1,9 @@
-use hermes_protocol::{Event, Problem};
+use hermes_process::open_with_system;
+use hermes_protocol::{Event, Language, Problem, Theme};
 use tauri::ipc::Channel;
 use tauri::{AppHandle, State, async_runtime};
 use tauri_plugin_dialog::DialogExt;
 use tauri_plugin_notification::NotificationExt;
-use tauri_plugin_opener::OpenerExt;
 use url::Url;
 
 use super::{Reply, app};
@@ -22,19 +22,19 @@ pub async fn app_subscribe(engine: State<'_, Engine>, channel: Channel<Event>) -
 
 /// Links come from models and servers, and other schemes can start any program.
 #[tauri::command]
-pub async fn app_open_link(desktop: AppHandle, url: String) -> Reply<()> {
+pub async fn app_open_link(url: String) -> Reply<()> {
     let failed = |detail: String| Problem::OpenFailed { target: url.clone(), detail };
     let link = Url::parse(&url).map_err(|error| failed(error.to_string()))?;
     if !matches!(link.scheme(), "http" | "https" | "mailto") {
         return Err(failed("only web and mail links are opened".into()));
     }
-    desktop.opener().open_url(link, None::<&str>).map_err(|error| failed(error.to_string()))
+    open_with_system(link.as_str()).map_err(|error| failed(error.to_string()))
 }
 
 #[tauri::command]
-pub async fn app_open_config(desktop: AppHandle, engine: State<'_, Engine>) -> Reply<()> {
+pub async fn app_open_config(engine: State<'_, Engine>) -> Reply<()> {
     let target = app(&engine)?.config_file()?.display().to_string();
-    let opened = desktop.opener().open_path(&target, None::<&str>);
+    let opened = open_with_system(&target);
     opened.map_err(|error| Problem::OpenFailed { target, detail: error.to_string() })
 }
 
@@ -51,6 +51,18 @@ pub async fn app_pick_files(desktop: AppHandle) -> Vec<String> {
     desktop.dialog().file().pick_files(|files| drop(picked.send(files)));
     let files = files.await.ok().flatten().unwrap_or_default().into_iter();
     files.filter_map(|file| Some(file.into_path().ok()?.display().to_string())).collect()
+}
+
+/// Not `async`: on the main thread the old bar and the new are swapped between two frames.
+#[tauri::command]
+pub fn app_attach_menu(
+    desktop: AppHandle,
+    language: Language,
+    theme: Option<Theme>,
+    channel: Channel<String>,
+) {
+    // The page has a button for all that it answers, so it can do without the menu.
+    let _ = crate::menu::attach(&desktop, language, theme, channel);
 }
 
 /// The title goes in the summary, which is plain text everywhere. Linux reads a body as markup.

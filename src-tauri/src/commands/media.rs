@@ -1,6 +1,5 @@
 use hermes_protocol::{MediaId, Problem};
 use tauri::{AppHandle, State};
-use tauri_plugin_opener::OpenerExt;
 
 use super::app::save_as;
 use super::{Reply, app};
@@ -16,11 +15,11 @@ pub async fn media_save(desktop: AppHandle, engine: State<'_, Engine>, id: Media
 }
 
 #[tauri::command]
-pub async fn media_reveal(desktop: AppHandle, engine: State<'_, Engine>, id: MediaId) -> Reply<()> {
+pub async fn media_reveal(engine: State<'_, Engine>, id: MediaId) -> Reply<()> {
     let (path, _) = app(&engine)?.media_file(&id)?;
-    let (opener, folder) = (desktop.opener(), path.parent().unwrap_or(&path).display().to_string());
+    let folder = path.parent().unwrap_or(&path).display().to_string();
     // Not every desktop has a file manager that can select a file.
-    let shown =
-        opener.reveal_item_in_dir(&path).or_else(|_| opener.open_path(&folder, None::<&str>));
+    let shown = tauri_plugin_opener::reveal_item_in_dir(&path)
+        .or_else(|_| hermes_process::open_with_system(&folder));
     shown.map_err(|error| Problem::OpenFailed { target: folder, detail: error.to_string() })
 }

@@ -34,6 +34,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         app::app_subscribe,
         app::app_open_link,
         app::app_open_config,
+        app::app_attach_menu,
         app::app_pick_folder,
         app::app_pick_files,
         app::app_notify,

@@ -23,6 +23,7 @@ import type {
   ImportSource,
   InspectorView,
   JobDraft,
+  Language,
   ListedModel,
   LocalServer,
   LogLine,
@@ -61,6 +62,7 @@ import type {
   SlashInfo,
   StagedAttachment,
   Suggestion,
+  Theme,
   TokenPlace,
   ToolCost,
   ToolDetail,
@@ -80,6 +82,12 @@ export const app = {
     invoke("app_subscribe", { channel: new Channel<Event>(onEvent) }),
   /** Lets the servers start. */
   drawn: (): Promise<void> => invoke("app_drawn"),
+  /** `onItem` gets the menu items that are the page's to answer. A later call replaces it. */
+  attachMenu: (
+    language: Language,
+    theme: Theme | null,
+    onItem: (item: "newChat" | "search" | "settings") => void,
+  ): Promise<void> => invoke("app_attach_menu", { language, theme, channel: new Channel(onItem) }),
   /** Opens an http, https or mailto address in the system's own program. */
   openLink: (url: string): Promise<void> => invoke("app_open_link", { url }),
   openConfig: (): Promise<void> => invoke("app_open_config"),

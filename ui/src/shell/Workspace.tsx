@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 
 import { COMPOSER_ID } from "../chat/composerFocus";
 import { NewChatScreen } from "../chat/NewChatScreen";
@@ -6,13 +6,12 @@ import { useFocusRescue } from "../components/focus";
 import { onDemand } from "../components/onDemand";
 import { Loading } from "../components/Page";
 import { ProblemNote } from "../problems/ProblemNote";
-import { openPalette } from "../search/opening";
 import { Palette } from "../search/Palette";
 import { useAttention } from "../sessions/attention";
 import { useSettings } from "../settings/context";
 import { useFirstDraw, useIsDrawn } from "./firstDraw";
-import { chatInView, go, NEW_CHAT, useRoute } from "./route";
-import { shortcutOf } from "./shortcuts";
+import { useMenu } from "./menu";
+import { chatInView, useRoute } from "./route";
 import { Sidebar } from "./Sidebar";
 
 const useChat = onDemand(() => import("../chat/ChatScreen"));
@@ -24,19 +23,7 @@ export function Workspace(): ReactNode {
   const dialogs = useDialogs(useIsDrawn());
   useAttention();
   useFocusRescue(COMPOSER_ID);
-
-  useEffect(() => {
-    const onKeyDown = (event: KeyboardEvent): void => {
-      const shortcut = shortcutOf(event);
-      if (shortcut === "newChat") go(NEW_CHAT);
-      else if (shortcut === "settings") go({ screen: "settings" });
-      else if (shortcut === "search") openPalette();
-      else return;
-      event.preventDefault();
-    };
-    window.addEventListener("keydown", onKeyDown);
-    return () => window.removeEventListener("keydown", onKeyDown);
-  }, []);
+  useMenu();
 
   return (
     <div className="workspace">

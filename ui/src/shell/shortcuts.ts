@@ -1,6 +1,6 @@
 const KEYS = { newChat: "n", search: "k", settings: "," };
 
-type Shortcut = keyof typeof KEYS;
+export type Shortcut = keyof typeof KEYS;
 
 const onMac = navigator.userAgent.includes("Macintosh");
 
@@ -10,7 +10,5 @@ export function shortcutLabel(shortcut: Shortcut): string {
 
 export function shortcutOf(event: KeyboardEvent): Shortcut | undefined {
   if (!(onMac ? event.metaKey : event.ctrlKey) || event.altKey || event.shiftKey) return undefined;
-  // Leaving the screen would throw away what was typed into the dialog.
-  if (document.querySelector(".dialog")) return undefined;
   return (Object.keys(KEYS) as Shortcut[]).find((name) => KEYS[name] === event.key.toLowerCase());
 }

@@ -1,0 +1,107 @@
+//! The file that upgrades a package, and the commands that install it.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use hermes_protocol::Problem;
+
+use super::installation::Package;
+use super::plan::Step;
+use crate::{Failure, Outcome};
+
+impl Package {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Deb { name } => format!("the package {name}"),
+            Self::AppImage { file } => format!("the AppImage {}", file.display()),
+            Self::MacApp { folder } => format!("the app {}", folder.display()),
+            Self::WindowsInstaller => "the Windows installer".to_owned(),
+        }
+    }
+
+    pub fn ending(&self) -> &'static str {
+        match self {
+            Self::Deb { .. } => "deb",
+            Self::AppImage { .. } => "AppImage",
+            Self::MacApp { .. } => "dmg",
+            Self::WindowsInstaller => "exe",
+        }
+    }
+
+    /// Its whole path, which apt needs in order to take it for a file.
+    pub fn checked(&self, file: &Path) -> Outcome<PathBuf> {
+        let unreadable = |error: std::io::Error| Problem::FileUnreadable {
+            path: file.display().to_string(),
+            detail: error.to_string(),
+        };
+        let whole = std::path::absolute(file).map_err(unreadable)?;
+        let is_file = whole.metadata().map_err(unreadable)?.is_file();
+        if is_file && self.is_upgraded_by(&whole).map_err(unreadable)? {
+            return Ok(whole);
+        }
+        let (file, ending, own) = (file.display(), self.ending(), self.describe());
+        Err(Failure::Plain(format!("{file} is not the .{ending} file that upgrades {own}.")))
+    }
+
+    fn is_upgraded_by(&self, file: &Path) -> std::io::Result<bool> {
+        let has_ending = file.extension().is_some_and(|it| it.eq_ignore_ascii_case(self.ending()));
+        Ok(match self {
+            Self::Deb { name } => {
+                let mut field = Command::new("dpkg-deb");
+                let field = field.arg("--field").arg(file).arg("Package").output()?;
+                has_ending && field.stdout.trim_ascii() == name.as_bytes()
+            }
+            Self::AppImage { .. } => {
+                let mut head = Vec::new();
+                std::fs::File::open(file)?.take(11).read_to_end(&mut head)?;
+                head.starts_with(b"\x7fELF") && head.ends_with(b"AI\x02")
+            }
+            Self::MacApp { .. } | Self::WindowsInstaller => has_ending,
+        })
+    }
+
+    pub fn steps(&self, newer: &Path) -> Vec<Step> {
+        match self {
+            Self::Deb { .. } => {
+                let install = match is_root() {
+                    true => Step::of("apt-get"),
+                    false => Step::of("sudo").with("apt-get"),
+                };
+                // A later build may have the same version.
+                vec![install.with("install").with("--yes").with("--reinstall").with(newer)]
+            }
+            // By way of a copy beside it, so that a full disk leaves the old one whole.
+            Self::AppImage { file } => {
+                let copy = file.with_added_extension("new");
+                vec![
+                    Step::of("install").with("-m755").with(newer).with(&copy),
+                    Step::of("mv").with("-f").with(&copy).with(file),
+                ]
+            }
+            Self::MacApp { .. } => vec![Step::of("open").with(newer)],
+            Self::WindowsInstaller => vec![Step::of("explorer").with(newer)],
+        }
+    }
+
+    /// What is still to do, where the steps only open an installer.
+    pub fn by_hand(&self) -> Option<&'static str> {
+        match self {
+            Self::Deb { .. } | Self::AppImage { .. } => None,
+            Self::MacApp { .. } => {
+                Some("Quit Hermes, run this, and drag the new app over the old.")
+            }
+            Self::WindowsInstaller => Some("Quit Hermes and stop its gateway, then run this."),
+        }
+    }
+}
+
+#[cfg(unix)]
+fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+#[cfg(not(unix))]
+fn is_root() -> bool {
+    false
+}

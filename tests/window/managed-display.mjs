@@ -1,0 +1,49 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { promisify } from "node:util";
+
+import { until } from "../support/waiting.mjs";
+
+export const SCREEN = { width: 1400, height: 1000 };
+
+/** A display of the test's own with a window manager, and a real keyboard for what is on it. */
+export async function managedDisplay(home) {
+  const size = `${SCREEN.width}x${SCREEN.height}`;
+  const flags = ["-displayfd", "1", "-noreset", "-screen", "0", `${size}x24`];
+  const server = spawn("Xvfb", flags, { stdio: ["ignore", "pipe", "ignore"] });
+  home.after(() => server.kill());
+  const env = { DISPLAY: `:${String(await once(server.stdout, "data")).trim()}` };
+  const options = { env: { ...home.env, ...env, LANG: "C.UTF-8" } };
+  const manager = spawn("openbox", ["--sm-disable"], { ...options, stdio: "ignore" });
+  home.after(() => manager.kill("SIGKILL"));
+
+  const xdotool = async (...args) =>
+    (await promisify(execFile)("xdotool", args.map(String), options)).stdout.trim();
+  const attempt = (...args) => xdotool(...args).catch(() => "");
+  await until("the window manager runs", () => attempt("get_num_desktops"));
+
+  const focusedTitle = () => attempt("getactivewindow", "getwindowname");
+  return {
+    env,
+    xdotool,
+    focusedTitle,
+    key: (...keys) => xdotool("key", ...keys),
+    /** Resolves with the id of the window of that title, once it has the focus. */
+    focused: (title) =>
+      until(`${title} has the focus`, async () => {
+        return (await focusedTitle()) === title && attempt("getactivewindow");
+      }),
+    async geometry(id) {
+      const lines = (await xdotool("getwindowgeometry", "--shell", id)).split("\n");
+      const { X, Y, WIDTH, HEIGHT } = Object.fromEntries(lines.map((line) => line.split("=")));
+      return { x: Number(X), y: Number(Y), width: Number(WIDTH), height: Number(HEIGHT) };
+    },
+    /** The grey values of a part of the screen. */
+    async pixels({ x, y, width, height }) {
+      const from = ["-f", "x11grab", "-video_size", `${width}x${height}`, "-draw_mouse", "0"];
+      const to = ["-frames:v", "1", "-pix_fmt", "gray", "-f", "rawvideo", "-"];
+      const args = ["-v", "error", ...from, "-i", `${env.DISPLAY}+${x},${y}`, ...to];
+      return (await promisify(execFile)("ffmpeg", args, { ...options, encoding: "buffer" })).stdout;
+    },
+  };
+}
