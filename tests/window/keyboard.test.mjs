@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 
 import { hermes, homeWith } from "../support/command.mjs";
-import { processesWith, publishedServer } from "../support/programs.mjs";
+import { processesWith, publishedServer, scriptedServer } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
-import { offeredTools, startModel, toolResults } from "../support/scripted-model.mjs";
+import { inOrder, offeredTools, startModel, toolResults } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
 import { KEY, withControl, withShift } from "./part.mjs";
@@ -16,7 +16,7 @@ const MOST_TABS = 20;
 function seenFocus() {
   const control = document.activeElement;
   const { x, y, width, height } = control.getBoundingClientRect();
-  const top = document.elementFromPoint(x + width / 2, y + Math.min(height / 2, 16));
+  const top = document.elementFromPoint(x + width / 2, y + Math.min(height * 0.75, 24));
   const hasCaret = control.matches("input, textarea");
   const isRinged = getComputedStyle(control).outlineStyle !== "none";
   return control.contains(top) && (hasCaret || isRinged) && control.outerHTML;
@@ -89,6 +89,26 @@ windowTest("the main job is done with no mouse", async (t, open) => {
   await until("the server's process has ended", () => processesWith(projects).length === 0);
   await app.server("filesystem").get("switch").hasFocus();
 });
+
+windowTest(
+  "Tab leads through a long form without going under its pinned buttons",
+  async (t, open) => {
+    const { home } = await homeWith(t, inOrder(), () => ({ notes: scriptedServer() }));
+    const app = await open(home);
+    await app.resize(800, 600);
+    await app.shows("from 1 server");
+    await reach(app, app.sidebar.get("button", "Skills & Tools"), withShift(KEY.tab));
+    await app.keys(KEY.enter);
+    await reach(app, app.get("button", "notes"));
+    await app.keys(KEY.enter);
+    await reach(app, app.get("tab", "Tools"));
+    for (const tab of ["Trust", "Budget"]) {
+      await app.keys(KEY.right);
+      await app.get("tab", tab).hasFocus();
+    }
+    await reach(app, app.get("textbox", "Price of reply"));
+  },
+);
 
 windowTest("the list of chats is one stop for Tab, and a deletion keeps it", async (t, open) => {
   const { home } = await homeWith(t, () => ({ text: "Noted." }));

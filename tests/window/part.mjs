@@ -10,6 +10,7 @@ export const KEY = {
   escape: "\uE00C",
   tab: "\uE004",
   end: "\uE010",
+  right: "\uE014",
   down: "\uE015",
 };
 // A modifier stays down to the end of the text that it is typed with.

@@ -9,6 +9,7 @@ import { barriers, isAtRest, misfits } from "./in-page.mjs";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
+// To look at the screens: TOUR_PICTURES names a folder that gets a picture of each stop.
 const { TOUR_PICTURES, TOUR_SIZE = "800x600" } = process.env;
 const [width, height] = TOUR_SIZE.split("x").map(Number);
 

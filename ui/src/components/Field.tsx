@@ -116,6 +116,11 @@ export function Form({ onSubmit, className = "stack", ...rest }: FormProps): Rea
         event.stopPropagation();
         onSubmit();
       }}
+      onKeyUp={({ key, target }) => {
+        // WebKit shows a field's caret with no regard for the pinned buttons that lie over it.
+        if (key !== "Tab" || !(target instanceof Element) || target.closest(".pinned")) return;
+        target.scrollIntoView({ block: "nearest" });
+      }}
       {...rest}
     />
   );

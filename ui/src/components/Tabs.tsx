@@ -28,7 +28,8 @@ export function Tabs<Id extends string>({ label, tabs, current, onChange }: Prop
       defaultValue={tabs[0]?.id}
       onValueChange={(id) => onChange?.(id as Id)}
     >
-      <Primitive.List className="tabs" aria-label={label}>
+      {/* After a click, Tab can stop on the list itself, whose ring Radix would hide. */}
+      <Primitive.List className="tabs" aria-label={label} style={{ outline: undefined }}>
         {tabs.map((tab) => (
           <Primitive.Trigger key={tab.id} value={tab.id}>
             {tab.label} {tab.mark}
