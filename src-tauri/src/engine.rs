@@ -1,15 +1,22 @@
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use hermes_app::{App, Home, Options, SearchPath, SignInAttempt};
 use hermes_protocol::{Attendance, Problem};
 use tauri::{AppHandle, async_runtime};
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::login_shell;
 
+/// How long servers wait for a page that is slow to draw, or never does.
+const PAGE_HEAD_START: Duration = Duration::from_secs(2);
+
 pub struct Engine {
     /// The window opens even when the engine cannot, to say why.
     pub app: Result<App, Problem>,
+    /// Told once the page has drawn its first screen.
+    pub drawn: Arc<Notify>,
     pub subscription: Latest,
     pub server_test: Latest,
     pub model_check: Latest,
@@ -21,14 +28,19 @@ pub struct Engine {
 impl Engine {
     pub fn start(desktop: &AppHandle, profile: Option<&str>) -> Self {
         let app = open(profile);
+        let drawn = Arc::new(Notify::new());
         if let Ok(app) = app.clone() {
-            let desktop = desktop.clone();
+            let (desktop, drawn) = (desktop.clone(), drawn.clone());
             async_runtime::spawn(async move {
-                app.set_search_path(login_shell::search_path(&desktop).await);
+                // No server starts before it has the path, so they leave the processor to the page.
+                let head_start = tokio::time::timeout(PAGE_HEAD_START, drawn.notified());
+                let (path, _) = tokio::join!(login_shell::search_path(&desktop), head_start);
+                app.set_search_path(path);
             });
         }
         Self {
             app,
+            drawn,
             subscription: Latest::default(),
             server_test: Latest::default(),
             model_check: Latest::default(),

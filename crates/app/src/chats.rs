@@ -5,7 +5,7 @@ use std::path::Path;
 use hermes_config::expand_tilde;
 use hermes_protocol::{
     BlankChat, ChatEvent, ChatFilter, ChatOptions, ChatSummary, ChatView, Event, Expected, Message,
-    MessageId, MessagePage, Problem, Session, SessionId, ToolResult,
+    MessageId, MessagePage, Problem, Role, Session, SessionId, ToolResult,
 };
 
 use crate::App;
@@ -143,6 +143,20 @@ impl App {
         before: MessageId,
     ) -> Result<MessagePage, Problem> {
         self.store()?.page(id, Some(before), PAGE_SIZE)
+    }
+
+    /// A page before `before` that is long enough to hold `target`, and some of what led to it.
+    pub fn messages_back_to(
+        &self,
+        id: &SessionId,
+        before: MessageId,
+        target: MessageId,
+    ) -> Result<MessagePage, Problem> {
+        let mut above = 0;
+        self.store()?.backwards(id, Some(before), |saved| {
+            above += usize::from(saved.id.0 < target.0);
+            above < PAGE_SIZE || saved.message.role() == Role::Tool
+        })
     }
 
     /// Checks the options, and saves them if the chat exists. They apply from its next turn,

@@ -48,6 +48,16 @@ impl Store {
         }
     }
 
+    /// Blocks until no gateway lives, however it ends.
+    pub fn outlast_gateway(&self) -> Result<(), Problem> {
+        let path = self.lock_path(&ConversationId(NAME.into()));
+        let waited = File::open(&path).and_then(|file| {
+            file.lock_shared()?;
+            file.unlock()
+        });
+        waited.map_err(|error| failure(&path, error))
+    }
+
     /// Unlike a signal, this works on every system, and cannot reach a stranger by a reused id.
     pub fn ask_gateway_to_stop(&self) -> Result<(), Problem> {
         self.write(|db| db.execute(SET, [STOP_KEY, ""])).map(drop)

@@ -20,6 +20,12 @@ pub async fn app_subscribe(engine: State<'_, Engine>, channel: Channel<Event>) -
     Ok(())
 }
 
+#[tauri::command]
+pub async fn app_drawn(engine: State<'_, Engine>) -> Reply<()> {
+    engine.drawn.notify_one();
+    Ok(())
+}
+
 /// Links come from models and servers, and other schemes can start any program.
 #[tauri::command]
 pub async fn app_open_link(url: String) -> Reply<()> {

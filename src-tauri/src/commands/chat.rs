@@ -34,8 +34,9 @@ pub async fn chat_earlier(
     engine: State<'_, Engine>,
     session: SessionId,
     before: MessageId,
+    reaching: Option<MessageId>,
 ) -> Reply<MessagePage> {
-    app(&engine)?.earlier_messages(&session, before)
+    app(&engine)?.messages_back_to(&session, before, reaching.unwrap_or(before))
 }
 
 #[tauri::command]

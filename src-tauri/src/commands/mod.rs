@@ -32,6 +32,7 @@ fn app<'a>(engine: &'a State<'_, Engine>) -> Reply<&'a App> {
 pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
     tauri::generate_handler![
         app::app_subscribe,
+        app::app_drawn,
         app::app_open_link,
         app::app_open_config,
         app::app_attach_menu,

@@ -11,6 +11,8 @@ mod tool;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use hermes_config::WEBHOOK_PLATFORM;
@@ -36,12 +38,17 @@ pub struct Automated {
     platforms: Mutex<HashMap<BudgetId, &'static str>>,
     /// When failed servers were last started again.
     retried_at: Mutex<Option<Instant>>,
+    /// A thread is waiting for the gateway to end.
+    awaits_gateway_end: Arc<AtomicBool>,
 }
 
 impl App {
     pub fn automations(&self, most_runs: u32) -> Result<Automations, Problem> {
         let (mut webhooks, zone) = (self.config().webhooks(), self.configured_zone());
         let gateway = self.gateway_state();
+        if gateway.pid.is_some() {
+            self.announce_gateway_end();
+        }
         // With port 0, the system has chosen one.
         if let (0, Some(ServiceState::Up { detail })) =
             (webhooks.port, gateway.services.get(WEBHOOK_PLATFORM))

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use hermes_config::Home;
-use hermes_protocol::{GatewayState, Problem, ServiceState};
+use hermes_protocol::{Event, GatewayState, Problem, ServiceState};
 use hermes_store::TurnLock;
 use parking_lot::Mutex;
 
@@ -33,6 +33,23 @@ impl App {
 
     pub fn gateway_state(&self) -> GatewayState {
         self.store().and_then(|store| store.gateway_state()).unwrap_or_default()
+    }
+
+    /// A gateway that is killed writes nothing, so only its lock tells of its end.
+    pub(super) fn announce_gateway_end(&self) {
+        let Ok(store) = self.store() else { return };
+        let (events, awaits) = (self.0.events.clone(), self.0.automated.awaits_gateway_end.clone());
+        if self.0.chats_watcher.lock().is_none() || awaits.swap(true, Ordering::SeqCst) {
+            return;
+        }
+        // Not a blocking task, for which the runtime would wait at exit.
+        let _ = std::thread::Builder::new().name("gateway-end".to_owned()).spawn(move || {
+            let has_ended = store.outlast_gateway().is_ok();
+            awaits.store(false, Ordering::SeqCst);
+            if has_ended {
+                events.send(Event::AutomationsChanged);
+            }
+        });
     }
 
     pub async fn claim_gateway(&self) -> Result<GatewayClaim, Problem> {

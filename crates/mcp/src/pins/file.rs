@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use hermes_config::Home;
 use hermes_protocol::Problem;
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,23 @@ impl PinFile {
     pub fn of(home: &Path, server: &str) -> Self {
         let path = folder_in(home).join(file_name(server) + ".json");
         Self { home: home.to_owned(), path, last: Mutex::default() }
+    }
+
+    /// Calls `on_change` when any server's pins are replaced, until the watcher is dropped.
+    pub fn watch_all(
+        home: &Path,
+        on_change: impl Fn() + Send + 'static,
+    ) -> notify::Result<RecommendedWatcher> {
+        let handler = move |event: notify::Result<notify::Event>| {
+            if event.is_ok_and(|it| it.need_rescan() || it.paths.iter().any(|it| holds_pins(it))) {
+                on_change();
+            }
+        };
+        // Without access events, which our own reads would cause.
+        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
+        let mut watcher = RecommendedWatcher::new(handler, config)?;
+        watcher.watch(&folder_in(home), RecursiveMode::NonRecursive)?;
+        Ok(watcher)
     }
 
     /// Costs one `stat` while the file stays as it is.
@@ -86,9 +104,8 @@ impl PinFile {
     pub fn adopt(&self, source: &str, configured: &[String], _turn: &Turn) -> Result<(), Problem> {
         let taken: Vec<_> = configured.iter().map(|name| Self::of(&self.home, name).path).collect();
         let files = fs::read_dir(folder_in(&self.home)).into_iter().flatten().flatten();
-        let mut orphans = files.map(|file| file.path()).filter(|path| {
-            path.extension().is_some_and(|it| it == "json") && !taken.contains(path)
-        });
+        let mut orphans =
+            files.map(|file| file.path()).filter(|path| holds_pins(path) && !taken.contains(path));
         match orphans.find(|path| read(path).is_ok_and(|record| record.source == source)) {
             Some(path) => fs::rename(path, &self.path).map_err(|error| self.unwritable(&error)),
             None => Ok(()),
@@ -115,6 +132,10 @@ impl PinFile {
 
 fn folder_in(home: &Path) -> PathBuf {
     home.join("pins")
+}
+
+fn holds_pins(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "json")
 }
 
 fn read(path: &Path) -> Result<Record, Problem> {

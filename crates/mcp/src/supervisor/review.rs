@@ -1,18 +1,14 @@
 //! Where the lists that servers send meet their pins.
 
-use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::sync::Arc;
 
 use hermes_config::{ServerConfig, ServerEntry};
 use hermes_protocol::{Problem, ToolReview};
 
-use super::{Change, Shared, Supervisor};
+use super::{Change, Supervisor};
 use crate::connection::{OnListed, caches_of};
 use crate::listing::Listing;
 use crate::pins::{PinFile, Pins};
-
-/// How soon a yes that was given in another process shows here.
-const REVIEW_POLL: Duration = Duration::from_secs(1);
 
 /// Takes back the standing yeses of some tools of a server.
 pub type Revoker = Box<dyn Fn(&str, &[String]) -> Result<(), Problem> + Send + Sync>;
@@ -75,11 +71,20 @@ impl Supervisor {
             let configured = state.servers.iter().filter(|server| server.in_config);
             Vec::from_iter(configured.map(|server| server.config.name.clone()))
         };
-        let was_waiting = pins.withholds_any(&entry);
         let configured = configured.iter().any(|it| it == name).then_some(&configured[..]);
         pins.observe(listing, &entry, configured, &|tools| self.revoke(name, tools));
-        if !was_waiting && pins.withholds_any(&entry) {
-            self.0.runtime.spawn(await_review(Arc::downgrade(&self.0), name.to_owned()));
+        if pins.withholds_any(&entry) {
+            self.follow_reviews();
+        }
+    }
+
+    /// Shows a yes that is given in another process. Without the watch it still counts, since pins
+    /// are read at each use.
+    fn follow_reviews(&self) {
+        let mut watcher = self.0.pins_watcher.lock();
+        if watcher.is_none() {
+            let on_change = self.0.on_change.clone();
+            *watcher = PinFile::watch_all(&self.0.home, move || on_change(Change::Servers)).ok();
         }
     }
 
@@ -92,15 +97,5 @@ impl Supervisor {
         let server = state.server(name)?;
         let entry = server.policy.clone().map_or_else(|| server.config.entry.clone(), Ok)?;
         Ok((server.host.pins.clone(), entry))
-    }
-}
-
-async fn await_review(shared: Weak<Shared>, name: String) {
-    loop {
-        tokio::time::sleep(REVIEW_POLL).await;
-        let Some(supervisor) = shared.upgrade().map(Supervisor) else { return };
-        if !supervisor.pins_of(&name).is_ok_and(|(pins, entry)| pins.withholds_any(&entry)) {
-            return (supervisor.0.on_change)(Change::Servers);
-        }
     }
 }
