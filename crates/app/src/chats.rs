@@ -12,6 +12,8 @@ use crate::App;
 use crate::turns::check_size;
 
 const PAGE_SIZE: usize = 100;
+/// How many messages come with one that is jumped to, from before it.
+const LEAD_IN: usize = 10;
 const MOST_FOLDERS: u32 = 50;
 const MOST_CANDIDATES: usize = 20;
 const BLANK_DRAFT_KEY: &str = "draft";
@@ -145,7 +147,7 @@ impl App {
         self.store()?.page(id, Some(before), PAGE_SIZE)
     }
 
-    /// A page before `before` that is long enough to hold `target`, and some of what led to it.
+    /// All that comes before `before`, from a little ahead of `target` on.
     pub fn messages_back_to(
         &self,
         id: &SessionId,
@@ -155,7 +157,7 @@ impl App {
         let mut above = 0;
         self.store()?.backwards(id, Some(before), |saved| {
             above += usize::from(saved.id.0 < target.0);
-            above < PAGE_SIZE || saved.message.role() == Role::Tool
+            above < LEAD_IN || saved.message.role() == Role::Tool
         })
     }
 

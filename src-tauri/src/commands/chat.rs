@@ -36,7 +36,10 @@ pub async fn chat_earlier(
     before: MessageId,
     reaching: Option<MessageId>,
 ) -> Reply<MessagePage> {
-    app(&engine)?.messages_back_to(&session, before, reaching.unwrap_or(before))
+    match reaching {
+        Some(target) => app(&engine)?.messages_back_to(&session, before, target),
+        None => app(&engine)?.earlier_messages(&session, before),
+    }
 }
 
 #[tauri::command]

@@ -20,6 +20,7 @@ import { dismissResult, enterBranch } from "../slash/result";
 import { Composer } from "./Composer";
 import { focusComposer } from "./composerFocus";
 import { follow, type Follower } from "./follow";
+import { useGaps } from "./gaps";
 import { GoalBar } from "./GoalBar";
 import { useJump } from "./jump";
 import { LiveReply } from "./LiveReply";
@@ -77,7 +78,8 @@ function OpenChat({ view, onStale, onEarlier }: Props): ReactNode {
   const { attach, following, toEnd, holdPlace, bringUp } = useFollowEnd();
   const earlier = useTask();
   const running = turn !== null;
-  const [jump, forgetJump] = useJump(id, page, onEarlier);
+  const gaps = useGaps();
+  const [jump, forgetJump] = useJump(id, page, onEarlier, gaps);
   const marked = jump.state === "found" ? jump.target : undefined;
   useShowMarked(marked, bringUp);
 
@@ -147,6 +149,8 @@ function OpenChat({ view, onStale, onEarlier }: Props): ReactNode {
           <RewindingContext value={rewinding}>
             <Transcript
               messages={page.messages}
+              gaps={gaps}
+              holdPlace={holdPlace}
               marked={marked}
               running={turn?.running}
               asks={turn?.asks}

@@ -5,6 +5,8 @@ import { occurrences } from "../search/occurrences";
 import { Answered } from "./Answered";
 import { Calls } from "./Calls";
 import { type Call, entriesOf, type Entry, joined } from "./entries";
+import { Gap } from "./Gap";
+import { type Gaps, withGaps } from "./gaps";
 import type { Target } from "./jump";
 import { NoteEntry } from "./Notes";
 import { Said } from "./Said";
@@ -12,6 +14,9 @@ import { lastStep } from "./view";
 
 interface Props {
   messages: SavedMessage[];
+  gaps: Gaps;
+  /** Keeps the reader's place while a gap above it is filled. */
+  holdPlace: () => void;
   marked?: Target;
   /** Both are missing while no turn runs. */
   running?: RunningCall[];
@@ -20,12 +25,22 @@ interface Props {
 
 /** The saved messages. Streamed text is not among its props, so it does not draw them again. */
 export const Transcript = memo(function Transcript(props: Props): ReactNode {
-  const { messages, marked, running, asks } = props;
+  const { messages, gaps, holdPlace, marked, running, asks } = props;
   const entries = entriesOf(messages);
   const latest = running ? undefined : lastStep(messages)?.id;
   const markedCall = marked && callAt(entries, marked);
 
-  return entries.map((entry) => {
+  const isLeftOut = (entry: Entry): boolean =>
+    gaps.leftOut.has(entry.id) &&
+    !(entry.kind === "calls" && markedCall && entry.calls.includes(markedCall));
+
+  return withGaps(entries, isLeftOut).map((entry) => {
+    if (entry.kind === "gap") {
+      const { number, entries } = entry;
+      return (
+        <Gap key={`gap ${number}`} entries={entries} onDraw={gaps.draw} holdPlace={holdPlace} />
+      );
+    }
     const { id, at, later } = entry;
     const isMarked = id === marked?.message && !markedCall;
     const place = { id, at, later, marked: isMarked };

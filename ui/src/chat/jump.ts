@@ -5,6 +5,10 @@ import { chat } from "../engine/commands";
 import { type Failure, toFailure } from "../engine/failure";
 import type { MessageId, MessagePage, SessionId } from "../engine/protocol";
 import { go } from "../shell/route";
+import type { Gaps } from "./gaps";
+
+/** How many messages are drawn on each side of one that is far from the others. */
+const DRAWN_AROUND = 30;
 
 export interface Target {
   session: SessionId;
@@ -20,18 +24,6 @@ export function jumpTo(target: Target): void {
   go({ screen: "chat", session: target.session });
 }
 
-/** `shown`, with as many earlier pages as it takes to reach the target. */
-async function reach(shown: MessagePage, target: Target): Promise<MessagePage> {
-  let page = shown;
-  for (;;) {
-    const [first] = page.messages;
-    if (!first || first.id <= target.message || !page.has_earlier) return page;
-    if (useWanted.getState().target !== target) return page;
-    const earlier = await chat.earlier(target.session, first.id);
-    page = { ...earlier, messages: [...earlier.messages, ...page.messages] };
-  }
-}
-
 export type Jump =
   | { state: "none" | "finding" | "gone" }
   | { state: "failed"; failure: Failure }
@@ -44,15 +36,26 @@ export function useJump(
   session: SessionId,
   page: MessagePage,
   prepend: (earlier: MessagePage) => void,
+  gaps: Gaps,
 ): [Jump, () => void] {
   const wanted = useWanted(({ target }) => (target?.session === session ? target : null));
   const [outcome, setOutcome] = useState(NONE);
 
   const find = useEffectEvent(async (target: Target): Promise<Jump> => {
-    const reached = await reach(page, target);
-    if (reached !== page) prepend(reached);
-    const isThere = reached.messages.some(({ id }) => id === target.message);
-    return isThere ? { state: "found", target } : { state: "gone" };
+    const [first] = page.messages;
+    const isAbove = first && page.has_earlier && target.message < first.id;
+    const earlier = isAbove ? await chat.earlier(session, first.id, target.message) : undefined;
+    const { messages } = earlier ?? page;
+    const at = messages.findIndex(({ id }) => id === target.message);
+    if (at < 0) return { state: "gone" };
+    if (earlier) {
+      // They are still needed, to say how much an edit would take back.
+      const between = messages.slice(at + DRAWN_AROUND);
+      if (between.length > DRAWN_AROUND) gaps.leaveOut(between);
+      prepend(earlier);
+    }
+    gaps.draw(messages.slice(Math.max(0, at - DRAWN_AROUND), at + DRAWN_AROUND));
+    return { state: "found", target };
   });
 
   useEffect(() => {

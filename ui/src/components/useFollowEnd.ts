@@ -91,6 +91,6 @@ export function useFollowEnd(): FollowEnd {
     following,
     toEnd: useCallback(() => controls.current?.toEnd(), []),
     bringUp: (y) => controls.current?.bringUp(y),
-    holdPlace: () => controls.current?.holdPlace(),
+    holdPlace: useCallback(() => controls.current?.holdPlace(), []),
   };
 }

@@ -126,8 +126,9 @@ export const chat = {
   prune: (days: number): Promise<number> => invoke("chat_prune", { days }),
   blank: (): Promise<BlankChat> => invoke("chat_blank"),
   open: (session: SessionId): Promise<ChatView> => invoke("chat_open", { session }),
-  earlier: (session: SessionId, before: MessageId): Promise<MessagePage> =>
-    invoke("chat_earlier", { session, before }),
+  /** One page, or as much as is needed for `reaching` to be in it. */
+  earlier: (session: SessionId, before: MessageId, reaching?: MessageId): Promise<MessagePage> =>
+    invoke("chat_earlier", { session, before, reaching }),
   send: (target: ChatTarget, text: string): Promise<Sent> => invoke("chat_send", { target, text }),
   /** The prompts of the servers that a chat in `folder` uses. */
   prompts: (folder: string): Promise<PromptCommand[]> => invoke("chat_prompts", { folder }),

@@ -90,6 +90,7 @@ export const history = {
     takesBack: (count: number) =>
       `The reply and ${counted(count, "later exchange")} will be taken back. What tools did stays done.`,
     finding: "Finding the message…",
+    later: "Show later messages",
     gone: "That message is no longer in this chat",
   },
   palette: {

@@ -89,6 +89,7 @@ export const history: typeof english = {
     takesBack: (count) =>
       `この応答と、その後のやり取り ${count} 件が取り消されます。ツールが行った操作は元に戻りません。`,
     finding: "メッセージを探しています…",
+    later: "この後のメッセージを表示",
     gone: "そのメッセージは、もうこのチャットにありません",
   },
   palette: {

@@ -82,6 +82,7 @@ export const history: typeof english = {
     replacesReply: "对它的回复将被撤回。",
     takesBack: (count) => `该回复及之后的 ${count} 轮问答将被撤回。工具已执行的操作不会还原。`,
     finding: "正在查找消息…",
+    later: "显示之后的消息",
     gone: "该消息已不在此对话中",
   },
   palette: {
