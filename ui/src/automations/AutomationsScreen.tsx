@@ -15,8 +15,6 @@ import { Routes, Subscriptions } from "./Triggers";
 import { ZoneContext } from "./zone";
 
 const RUNS_AT_A_TIME = 20;
-/** A gateway that is killed sends no event. */
-const LOOK_AGAIN_MS = 3000;
 
 const isStale = ({ kind }: Event): boolean =>
   kind === "automations_changed" || kind === "settings_changed";
@@ -27,7 +25,6 @@ export function AutomationsScreen(): ReactNode {
   const query = useQuery(
     useCallback(() => automations.get(runs + 1), [runs]),
     isStale,
-    LOOK_AGAIN_MS,
   );
   return (
     <Page title={t.automations.title}>

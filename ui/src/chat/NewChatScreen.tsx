@@ -11,14 +11,14 @@ import type { ChatOptions } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
 import { offersTools } from "../mcp/status";
-import { useFirstDraw } from "../shell/firstDraw";
+import { fetchedAhead, useFirstDraw } from "../shell/firstDraw";
 import { go } from "../shell/route";
 import { isOffered } from "../trust/offered";
 import { Composer } from "./Composer";
 
 export function NewChatScreen(): ReactNode {
   const t = useText();
-  const blank = useQuery(chat.blank, "settings_changed");
+  const blank = useQuery(chat.blank, "settings_changed", fetchedAhead());
   const [chosen, setChosen] = useState<ChatOptions | null>(null);
   useFirstDraw(blank.state !== "loading");
   return (

@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 
 import type { Query } from "../engine/useQuery";
 import { useText } from "../i18n/text";
@@ -88,11 +88,15 @@ export function Await<T>({ query, children }: AwaitProps<T>): ReactNode {
   }
 }
 
+/** Most waits are over sooner. A spinner costs a frame for each step even while it is unseen. */
+const UNNOTICED_MS = 300;
+
 export function Loading(): ReactNode {
   const t = useText();
-  return (
-    <div className="loading late">
-      <Working label={t.common.loading} />
-    </div>
-  );
+  const [isNoticed, setNoticed] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setNoticed(true), UNNOTICED_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return <div className="loading">{isNoticed && <Working label={t.common.loading} />}</div>;
 }

@@ -12,15 +12,17 @@ export type Query<T> = Loaded<T> & { reload: () => void };
 /**
  * The engine's answer to `load`, asked again after each event that `staleOn` names or accepts.
  * Events that arrive during a request cost one more request between them. Both functions must keep
- * their identity; when one changes, the old answer stays until the new one is there. `everyMs` is for
- * what can change with no event.
+ * their identity; when one changes, the old answer stays until the new one is there. `known` stands
+ * in for the first answer.
  */
 export function useQuery<T>(
   load: () => Promise<T>,
   staleOn?: Event["kind"] | ((event: Event) => boolean),
-  everyMs?: number,
+  known?: T,
 ): Query<T> {
-  const [loaded, setLoaded] = useState<Loaded<T>>({ state: "loading" });
+  const [loaded, setLoaded] = useState<Loaded<T>>(
+    known === undefined ? { state: "loading" } : { state: "ready", value: known },
+  );
   const [round, setRound] = useState(0);
 
   useEffect(() => {
@@ -47,13 +49,11 @@ export function useQuery<T>(
       if (typeof staleOn === "function" ? staleOn(event) : event.kind === staleOn) ask();
     });
     ask();
-    const timer = everyMs === undefined ? undefined : setInterval(ask, everyMs);
     return () => {
-      clearInterval(timer);
       request = "unwanted";
       stop();
     };
-  }, [load, staleOn, everyMs, round]);
+  }, [load, staleOn, round]);
 
   const reload = (): void => {
     setLoaded({ state: "loading" });

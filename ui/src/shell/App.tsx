@@ -17,6 +17,7 @@ import { systemLanguage, TextContext, useCatalog, useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { Toasts } from "../problems/Toasts";
 import { SettingsContext } from "../settings/context";
+import { fetchAhead } from "./firstDraw";
 import { Workspace } from "./Workspace";
 
 // These follow every chat, open or not.
@@ -26,7 +27,8 @@ listen(forgetAnswered);
 
 async function start(): Promise<SettingsView> {
   await connect();
-  return settings.get();
+  const [view] = await Promise.all([settings.get(), fetchAhead()]);
+  return view;
 }
 
 export function App(): ReactNode {
