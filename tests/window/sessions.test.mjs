@@ -31,12 +31,14 @@ async function pickFromMenu(app, button, item, role = "menuitem") {
   await app.get("menu").goes();
 }
 
-async function ageChats(app, days) {
+async function runSql(app, statements) {
   const { database_path } = (await app.run(invoke, "settings_get", {})).value;
-  const update = `UPDATE sessions SET updated_at = updated_at - ${days * 86_400_000}`;
   const script = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
-  execFileSync("python3", ["-c", script, database_path, update]);
+  execFileSync("python3", ["-c", script, database_path, statements]);
 }
+
+const ageChats = (app, days) =>
+  runSql(app, `UPDATE sessions SET updated_at = updated_at - ${days * 86_400_000}`);
 
 /** Waits until a jump has marked something that holds `text`, and has brought it into view. */
 const marks = (app, text) =>
@@ -47,6 +49,51 @@ const marks = (app, text) =>
       return marked?.innerText.includes(text) && box.top >= view.top && box.top < view.bottom;
     }, text),
   );
+
+windowTest("a far jump leaves a gap, which fills from either side", async (t, open) => {
+  const { home } = await homeWith(t, () => ({ text: "Noted." }));
+  const app = await open(home);
+  const addFiller = (from, to) =>
+    runSql(
+      app,
+      `WITH numbers (n) AS (SELECT ${from} UNION ALL SELECT n + 1 FROM numbers WHERE n < ${to})
+       INSERT INTO messages (session_id, role, body, created_at)
+       SELECT id, 'user', '{"role":"user","blocks":[{"type":"text","text":"filler ' || n || '."}]}', 0
+       FROM sessions, numbers`,
+    );
+  await app.composer.appears();
+  assert.equal((await hermes(home, ["chat", "-q", "plant a kumquat"])).code, 0);
+  await addFiller(1, 500);
+  assert.equal((await hermes(home, ["chat", "--continue", "-q", "and a medlar"])).code, 0);
+  await addFiller(501, 1000);
+
+  const jump = async (word) => {
+    await app.composer.type(withControl("k"));
+    await app.get("dialog", "Search").get("combobox").type(word);
+    await app.get("option", /You · plant a kumquat/).click();
+    await marks(app, word);
+  };
+  /** The runs of filler that are drawn. */
+  const draws = (wanted) =>
+    until(`${wanted} are drawn`, async () => {
+      const numbers = (await app.transcript.text()).match(/(?<=filler )\d+/g).map(Number);
+      const edges = numbers.filter(
+        (n, at) => numbers[at - 1] + 1 !== n || numbers[at + 1] - 1 !== n,
+      );
+      return edges.join(" ").replace(/(\d+) (\d+)/g, "$1-$2") === wanted;
+    });
+  await jump("kumquat");
+  await draws("1-28 901-1000");
+  await app.press("Show later messages");
+  await draws("1-103 901-1000");
+  await app.press("Show earlier messages");
+  await draws("1-103 826-1000");
+  await jump("medlar");
+  await draws("1-103 471-528 826-1000");
+
+  await app.transcript.get("article", "You").press("Edit and resend");
+  await app.transcript.shows("1,001 later exchanges");
+});
 
 windowTest("chats from a terminal are found, pinned, filtered and pruned", async (t, open) => {
   const { home } = await homeWith(

@@ -3,6 +3,7 @@ import { listen } from "../engine/events";
 import { toFailure } from "../engine/failure";
 import type { ChatView, Event, MessagePage, SessionId } from "../engine/protocol";
 import type { Loaded } from "../engine/useQuery";
+import { pace } from "./pacing";
 import { advance, rejoin } from "./view";
 
 export interface Follower {
@@ -11,19 +12,19 @@ export interface Follower {
   stop: () => void;
 }
 
-/** Joins a chat's snapshot with its events, and hands `show` at most one view a frame. */
+/** Joins a chat's snapshot with its events, and hands `show` each view that is to be drawn. */
 export function follow(id: SessionId, show: (loaded: Loaded<ChatView>) => void): Follower {
   let view: ChatView | null = null;
   let request: "none" | "out" | "outdated" | "unwanted" = "none";
   /** Events that came while a snapshot was on its way, which it may or may not cover. */
   let meanwhile: Extract<Event, { kind: "chat" }>[] = [];
-  let frame: number | null = null;
 
   const publish = (): void => {
-    if (frame !== null) cancelAnimationFrame(frame);
-    frame = null;
+    pacer.cancel();
     if (view) show({ state: "ready", value: view });
   };
+
+  const pacer = pace(publish);
 
   const settle = (finish: () => void): void => {
     if (request === "unwanted") return;
@@ -62,7 +63,7 @@ export function follow(id: SessionId, show: (loaded: Loaded<ChatView>) => void):
     view &&= advance(view, event.seq, event.event);
     const { kind } = event.event;
     // A hidden window gets no frames, so only streamed text waits for one.
-    if (kind === "text" || kind === "reasoning") frame ??= requestAnimationFrame(publish);
+    if (kind === "text" || kind === "reasoning") pacer.request();
     else publish();
     // The usage, the context size and the folder's state come with a snapshot only.
     if (kind === "ended" || kind === "changed") reopen();
@@ -82,6 +83,7 @@ export function follow(id: SessionId, show: (loaded: Loaded<ChatView>) => void):
       request = "unwanted";
       view = null;
       stopListening();
+      pacer.stop();
     },
   };
 }

@@ -1,0 +1,44 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+
+import { pace, type Pacer } from "./pacing";
+
+const draw = vi.fn();
+let pacer: Pacer;
+
+beforeEach(() => {
+  vi.useFakeTimers();
+  draw.mockClear();
+  pacer = pace(draw);
+});
+
+afterEach(() => {
+  pacer.stop();
+  vi.useRealTimers();
+});
+
+const type = (): boolean => window.dispatchEvent(new Event("input"));
+
+test("a burst of text is drawn once", () => {
+  for (let piece = 0; piece < 100; piece += 1) pacer.request();
+  vi.runAllTimers();
+  expect(draw).toHaveBeenCalledOnce();
+});
+
+test("text keeps coming during typing that never pauses, though less often", () => {
+  for (let key = 0; key < 30; key += 1) {
+    type();
+    pacer.request();
+    vi.advanceTimersByTime(100);
+  }
+  expect(draw.mock.calls.length).toBeGreaterThan(5);
+  expect(draw.mock.calls.length).toBeLessThan(15);
+});
+
+test("text that comes after the last key is drawn, and no timer is left", () => {
+  type();
+  vi.advanceTimersByTime(100);
+  pacer.request();
+  vi.runAllTimers();
+  expect(draw).toHaveBeenCalledOnce();
+  expect(document.documentElement.hasAttribute("data-typing")).toBe(false);
+});
