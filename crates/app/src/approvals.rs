@@ -9,8 +9,8 @@ use hermes_protocol::{
 use parking_lot::Mutex;
 
 use crate::App;
+use crate::dispatch::check_size;
 use crate::inspector::INSPECTOR;
-use crate::turns::check_size;
 
 /// The rules that end with the program. "Always" is in `config.yaml`.
 #[derive(Default)]

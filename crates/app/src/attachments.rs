@@ -7,12 +7,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use hermes_media::{Kept, Read, Reading};
 use hermes_protocol::{
     Attachment, AttachmentContent, AttachmentId, Blob, Block, Event, Message, Problem, SessionId,
-    StagedAttachment,
+    StagedAttachment, blocking,
 };
 use parking_lot::Mutex;
 
 use crate::App;
-use crate::media::blocking;
 
 const MAX_ATTACHMENTS: usize = 20;
 

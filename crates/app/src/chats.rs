@@ -9,7 +9,7 @@ use hermes_protocol::{
 };
 
 use crate::App;
-use crate::turns::check_size;
+use crate::dispatch::check_size;
 
 const PAGE_SIZE: usize = 100;
 /// How many messages come with one that is jumped to, from before it.

@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 use hermes_protocol::{
     Answer, BuiltIn, CallContext, Question, ToolOutcome, ToolOutput, ToolSpec, arguments_as,
+    on_one_line,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -35,7 +36,7 @@ fn question_of(arguments: &Map<String, Value>, context: &CallContext) -> Result<
         ));
     }
     let mut choices = Vec::new();
-    for choice in offered.iter().map(|it| it.split_whitespace().collect::<Vec<_>>().join(" ")) {
+    for choice in offered.iter().map(|it| on_one_line(it)) {
         if !choice.is_empty() && !choices.contains(&choice) {
             choices.push(choice);
         }

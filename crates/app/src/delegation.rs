@@ -16,7 +16,8 @@ use serde_json::{Map, Value, json};
 use tokio::sync::{Semaphore, oneshot};
 
 use crate::App;
-use crate::turns::{Task, check_size};
+use crate::dispatch::check_size;
+use crate::turns::Task;
 
 const MOST_TASKS: usize = 20;
 /// These speak to the user, or set up something that outlasts the task.

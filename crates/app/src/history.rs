@@ -2,11 +2,12 @@
 
 use hermes_protocol::{
     Block, ChatEvent, Event, HistoryLine, Message, MessageId, Problem, Role, SavedMessage, Sent,
-    SessionId,
+    SessionId, on_one_line, shortened,
 };
 
 use crate::App;
-use crate::turns::{Task, check_size};
+use crate::dispatch::check_size;
+use crate::turns::Task;
 
 const LINE_CHARACTERS: usize = 160;
 
@@ -87,11 +88,7 @@ impl App {
 
     pub(crate) fn history(&self, id: &SessionId) -> Result<Vec<HistoryLine>, Problem> {
         let line = |SavedMessage { id, message, .. }| {
-            let words = message.text();
-            let mut text = words.split_whitespace().collect::<Vec<_>>().join(" ");
-            if let Some((end, _)) = text.char_indices().nth(LINE_CHARACTERS) {
-                text.replace_range(end.., "…");
-            }
+            let text = shortened(&on_one_line(&message.text()), LINE_CHARACTERS);
             let is_said =
                 matches!(message.role(), Role::User | Role::Assistant) && !text.is_empty();
             is_said.then(|| HistoryLine { id, role: message.role(), text })

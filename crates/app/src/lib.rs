@@ -14,6 +14,7 @@ mod clarify;
 mod concerns;
 mod connections;
 mod delegation;
+mod dispatch;
 mod doctor;
 mod events;
 mod file_tools;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use hermes_media::{Cache, Kept};
 use hermes_protocol::{
-    Block, Media, MediaId, MediaKind, Message, ModelFacts, Pictures, Problem, SessionId, ToolOutput,
+    Block, Media, MediaId, MediaKind, Message, ModelFacts, Pictures, Problem, SessionId,
+    ToolOutput, blocking,
 };
 
 use crate::App;
@@ -121,10 +122,4 @@ fn fitted(cache: &Cache, chat: &str, text: String, limit: usize) -> String {
     };
     let left_out = text.len() - head.len() - tail.len();
     format!("{head}\n\n[{left_out} bytes are left out here. {whole}]\n\n{tail}")
-}
-
-/// Decoding a large picture or a PDF takes too long for a worker that streams replies.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    let result = tokio::task::spawn_blocking(work).await;
-    result.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

@@ -6,7 +6,7 @@ use hermes_config::{MEMORY_SEPARATOR, MemoryFile};
 use hermes_protocol::{Event, MemoryChange, MemoryTarget, MemoryView, Problem, SessionId};
 
 use crate::App;
-use crate::turns::check_size;
+use crate::dispatch::check_size;
 
 pub const TOOLSET: &str = "memory";
 

@@ -9,14 +9,14 @@ use hermes_model::Client;
 use hermes_protocol::{
     Amount, Answer, Attempt, Attendance, Block, Charge, ChatEvent, Ending, Endpoint, Event, Media,
     Message, MessageId, Model, ModelChoice, ModelRequest, Note, Pictures, Problem, Question, Reply,
-    SampleRequest, SavedMessage, SessionId, Spans, ToolOutput, ToolRef, Usage,
+    SampleRequest, SavedMessage, SessionId, Spans, ToolOutput, ToolRef, Usage, blocking,
 };
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::App;
-use crate::media::{RESULT_BYTES, blocking};
+use crate::media::RESULT_BYTES;
 use crate::models::ReadyModel;
 
 /// The inspector's files, which belong to no chat.

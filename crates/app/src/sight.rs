@@ -4,12 +4,11 @@ use hermes_agent::admit_request;
 use hermes_media::Kept;
 use hermes_protocol::{
     Amount, Answer, Attendance, Block, CallContext, Message, Problem, Question, ToolOutcome,
-    ToolOutput,
+    ToolOutput, blocking,
 };
 use hermes_web::Sight;
 
 use crate::App;
-use crate::media::blocking;
 use crate::running::{Kind, RunningChat};
 
 const SYSTEM: &str = "You look at pictures for an assistant that cannot see them. Answer its \

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use async_trait::async_trait;
 use hermes_protocol::{
     BuiltIn, CallContext, CallView, Message, Problem, SessionId, TodoItem, TodoStatus, ToolOutput,
-    ToolResult, ToolSpec, arguments_as,
+    ToolResult, ToolSpec, arguments_as, on_one_line,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -89,7 +89,7 @@ fn update(items: &mut Vec<TodoItem>, given: Vec<Given>) -> Result<(), String> {
         if !seen.insert(id.clone()) {
             return Err(format!("the id {id} is there twice"));
         }
-        let content = content.map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
+        let content = content.map(|it| on_one_line(&it));
         let content = content.filter(|it| !it.is_empty());
         if content.as_ref().is_some_and(|it| it.chars().count() > LONGEST_CONTENT) {
             return Err(format!("item {id} has more than {LONGEST_CONTENT} characters"));

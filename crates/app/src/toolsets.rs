@@ -11,117 +11,95 @@ use parking_lot::Mutex;
 use crate::automations::CronJob;
 use crate::clarify::Clarify;
 use crate::connections::ManageConnections;
+use crate::delegation::DelegateTask;
 use crate::todo::Todo;
 use crate::{App, memory, skills};
 
-/// The toolsets that work where `terminal.backend` says.
-const ON_THE_BACKEND: [&str; 2] = ["terminal", "file"];
-use crate::delegation::DelegateTask;
+/// Looks for keys and programs, and starts nothing that lasts.
+type Probe = for<'a> fn(&'a App) -> BoxFuture<'a, Vec<Probed>>;
 
 struct Toolset {
     name: &'static str,
     description: &'static str,
-    /// Looks for keys and programs, and starts nothing that lasts.
-    probe: for<'a> fn(&'a App) -> BoxFuture<'a, Vec<Probed>>,
+    probe: Probe,
+    /// It works where `terminal.backend` says.
+    is_on_backend: bool,
+    is_cached: bool,
+}
+
+impl Toolset {
+    const fn new(name: &'static str, description: &'static str, probe: Probe) -> Self {
+        Self { name, description, probe, is_on_backend: false, is_cached: true }
+    }
+
+    const fn on_backend(self) -> Self {
+        Self { is_on_backend: true, ..self }
+    }
+
+    const fn uncached(self) -> Self {
+        Self { is_cached: false, ..self }
+    }
 }
 
 /// In the order that a model gets them.
 const TOOLSETS: &[Toolset] = &[
-    Toolset {
-        name: "terminal",
-        description: "Run shell commands",
-        probe: |app| Box::pin(app.terminal_tools()),
-    },
-    Toolset {
-        name: "file",
-        description: "Read, write, patch and search files",
-        probe: |app| Box::pin(app.file_tools()),
-    },
-    Toolset {
-        name: "delegation",
-        description: "Hand tasks to sub-agents that work in parallel",
-        probe: |app| Box::pin(async { vec![Probed::ready(DelegateTask(app.clone()))] }),
-    },
-    Toolset {
-        name: "connections",
-        description: "Add MCP servers from the catalog",
-        probe: |app| Box::pin(async { vec![Probed::ready(ManageConnections(app.clone()))] }),
-    },
-    Toolset {
-        name: "messaging",
-        description: "Send to your Telegram and Slack chats",
-        probe: |app| Box::pin(async { crate::send_message::probe(app) }),
-    },
-    Toolset {
-        name: "events",
-        description: "Subscribe to MCP servers' events (experimental)",
-        probe: |app| Box::pin(async { crate::subscriptions::probe(app) }),
-    },
-    Toolset {
-        name: "cronjob",
-        description: "Schedule jobs for the gateway",
-        probe: |app| Box::pin(async { vec![Probed::ready(CronJob::new(app))] }),
-    },
-    Toolset {
-        name: SESSION_SEARCH,
-        description: "Search past chats",
-        probe: |app| Box::pin(async { vec![app.search_tool()] }),
-    },
-    Toolset {
-        name: memory::TOOLSET,
-        description: "Remember facts from one chat to the next",
-        probe: |app| Box::pin(async { vec![app.memory_tool()] }),
-    },
-    Toolset {
-        name: "web",
-        description: "Search the web, and read pages and PDFs",
-        probe: |app| Box::pin(async { app.web_tools() }),
-    },
-    Toolset {
-        name: "browser",
-        description: "Drive Chrome or Chromium, in a profile of its own",
-        probe: |app| Box::pin(app.browser_tools()),
-    },
-    Toolset {
-        name: "computer_use",
-        description: "See your screen, and click and type on it",
-        probe: |app| Box::pin(async { vec![app.computer_tool()] }),
-    },
-    Toolset {
-        name: "vision",
-        description: "Answer questions about a picture",
-        probe: |app| Box::pin(async { vec![app.vision_tool()] }),
-    },
-    Toolset {
-        name: "video",
-        description: "Answer questions about a video, from its frames",
-        probe: |app| Box::pin(async { vec![app.video_tool().await] }),
-    },
-    Toolset {
-        name: "image_gen",
-        description: "Make a picture from a description",
-        probe: |app| Box::pin(async { vec![app.image_tool()] }),
-    },
-    Toolset {
-        name: "tts",
-        description: "Turn text into speech",
-        probe: |app| Box::pin(async { vec![app.speech_tool().await] }),
-    },
-    Toolset {
-        name: "todo",
-        description: "Keep a checklist of its work",
-        probe: |app| Box::pin(async { vec![Probed::ready(Todo(app.clone()))] }),
-    },
-    Toolset {
-        name: "clarify",
-        description: "Ask you a question, with choices",
-        probe: |_| Box::pin(async { vec![Probed::ready(Clarify)] }),
-    },
-    Toolset {
-        name: skills::TOOLSET,
-        description: "Load your skills",
-        probe: |app| Box::pin(async { vec![app.skill_tool()] }),
-    },
+    Toolset::new("terminal", "Run shell commands", |app| Box::pin(app.terminal_tools()))
+        .on_backend(),
+    Toolset::new("file", "Read, write, patch and search files", |app| Box::pin(app.file_tools()))
+        .on_backend(),
+    Toolset::new("delegation", "Hand tasks to sub-agents that work in parallel", |app| {
+        Box::pin(async { vec![Probed::ready(DelegateTask(app.clone()))] })
+    }),
+    Toolset::new("connections", "Add MCP servers from the catalog", |app| {
+        Box::pin(async { vec![Probed::ready(ManageConnections(app.clone()))] })
+    }),
+    Toolset::new("messaging", "Send to your Telegram and Slack chats", |app| {
+        Box::pin(async { crate::send_message::probe(app) })
+    }),
+    Toolset::new("events", "Subscribe to MCP servers' events (experimental)", |app| {
+        Box::pin(async { crate::subscriptions::probe(app) })
+    }),
+    Toolset::new("cronjob", "Schedule jobs for the gateway", |app| {
+        Box::pin(async { vec![Probed::ready(CronJob::new(app))] })
+    }),
+    Toolset::new(SESSION_SEARCH, "Search past chats", |app| {
+        Box::pin(async { vec![app.search_tool()] })
+    }),
+    Toolset::new(memory::TOOLSET, "Remember facts from one chat to the next", |app| {
+        Box::pin(async { vec![app.memory_tool()] })
+    }),
+    Toolset::new("web", "Search the web, and read pages and PDFs", |app| {
+        Box::pin(async { app.web_tools() })
+    }),
+    Toolset::new("browser", "Drive Chrome or Chromium, in a profile of its own", |app| {
+        Box::pin(app.browser_tools())
+    }),
+    Toolset::new("computer_use", "See your screen, and click and type on it", |app| {
+        Box::pin(async { vec![app.computer_tool()] })
+    }),
+    Toolset::new("vision", "Answer questions about a picture", |app| {
+        Box::pin(async { vec![app.vision_tool()] })
+    }),
+    Toolset::new("video", "Answer questions about a video, from its frames", |app| {
+        Box::pin(async { vec![app.video_tool().await] })
+    }),
+    Toolset::new("image_gen", "Make a picture from a description", |app| {
+        Box::pin(async { vec![app.image_tool()] })
+    }),
+    Toolset::new("tts", "Turn text into speech", |app| {
+        Box::pin(async { vec![app.speech_tool().await] })
+    }),
+    Toolset::new("todo", "Keep a checklist of its work", |app| {
+        Box::pin(async { vec![Probed::ready(Todo(app.clone()))] })
+    }),
+    Toolset::new("clarify", "Ask you a question, with choices", |_| {
+        Box::pin(async { vec![Probed::ready(Clarify)] })
+    }),
+    // The system prompt lists the skills afresh for each turn, so their tool must keep up.
+    Toolset::new(skills::TOOLSET, "Load your skills", |app| {
+        Box::pin(async { vec![app.skill_tool()] })
+    })
+    .uncached(),
 ];
 
 /// What was found, by toolset. It stands until a reload, a new chat or a compression.
@@ -136,10 +114,7 @@ impl App {
                 name: toolset.name.to_owned(),
                 description: toolset.description.to_owned(),
                 enabled: self.is_toolset_on(toolset.name),
-                backend: ON_THE_BACKEND
-                    .contains(&toolset.name)
-                    .then(|| self.backend_name())
-                    .flatten(),
+                backend: toolset.is_on_backend.then(|| self.backend_name()).flatten(),
                 tools: tools.map(|it| BuiltInView { name: it.name, need: it.tool.err() }).collect(),
             }
         };
@@ -166,6 +141,10 @@ impl App {
     pub fn probe_again(&self) {
         self.forget_probes();
         self.0.events.send(Event::SettingsChanged);
+    }
+
+    pub(crate) fn uses_backend(&self) -> bool {
+        TOOLSETS.iter().any(|it| it.is_on_backend && self.is_toolset_on(it.name))
     }
 
     pub(crate) fn is_toolset_on(&self, toolset: &str) -> bool {
@@ -205,8 +184,7 @@ impl App {
             return known.clone();
         }
         let found = (toolset.probe)(self).await;
-        // The system prompt lists the skills afresh for each turn, so their tool must keep up.
-        if toolset.name != skills::TOOLSET {
+        if toolset.is_cached {
             self.0.probes.0.lock().insert(toolset.name, found.clone());
         }
         found

@@ -14,6 +14,7 @@ mod home;
 mod ignored;
 mod import;
 mod instructions;
+mod loopback;
 mod memory;
 mod model_prices;
 #[doc(hidden)]
@@ -48,6 +49,7 @@ use hermes_protocol::{Expected, Problem};
 pub use home::{Home, expand_tilde, user_home};
 pub use import::Places;
 pub use instructions::{Instructions, instruction_files};
+pub use loopback::is_loopback;
 pub use memory::{MEMORY_SEPARATOR, MemoryFile};
 pub use secrets::Redactor;
 pub use server::{

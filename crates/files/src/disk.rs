@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use hermes_protocol::Place;
+use hermes_config::expand_tilde;
+use hermes_protocol::{Place, try_blocking};
 use hermes_terminal::Workplace;
 
-use crate::{blocking, real_path};
+use crate::real_path;
 
 pub const MOST_BYTES: usize = 32 << 20;
 
@@ -45,7 +46,7 @@ impl Disk<'_> {
             return Err("`path` must name a file, with no control characters.".to_owned());
         }
         if self.is_local() {
-            let real = real_path(&self.place.folder.join(with_home(path)));
+            let real = real_path(&self.place.folder.join(expand_tilde(path)));
             return real
                 .into_os_string()
                 .into_string()
@@ -60,7 +61,7 @@ impl Disk<'_> {
     pub async fn read(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
         let own = PathBuf::from(path);
         let read = match self.is_local() {
-            true => blocking(move || read_local(&own).map_err(|it| it.to_string())).await,
+            true => try_blocking(move || read_local(&own).map_err(|it| it.to_string())).await,
             false => self.run(READ, &[path], &[]).await,
         };
         read.map_err(|why| format!("Cannot read {path}: {why}."))
@@ -76,7 +77,7 @@ impl Disk<'_> {
                     Some(bytes) => write_local(&path, &bytes, &like),
                     None => fs::remove_file(path),
                 };
-                blocking(move || put().map_err(|it| it.to_string())).await
+                try_blocking(move || put().map_err(|it| it.to_string())).await
             }
             (false, Some(bytes)) => {
                 self.run(WRITE, &[path, &bytes.len().to_string(), like], bytes).await.map(drop)
@@ -101,13 +102,6 @@ impl Disk<'_> {
             (_, "") => Err("the command for it failed".to_owned()),
             (_, why) => Err(why.to_owned()),
         }
-    }
-}
-
-fn with_home(path: &str) -> PathBuf {
-    match (Path::new(path).strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.into(),
     }
 }
 

@@ -56,12 +56,6 @@ fn spec(name: &str, description: &str, properties: Value, required: &[&str]) -> 
     ToolSpec { name: name.to_owned(), description: description.to_owned(), input_schema }
 }
 
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, String> + Send + 'static,
-) -> Result<T, String> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| error.to_string())?
-}
-
 /// `line`, or its beginning and how much is left out.
 fn clipped(line: &str, most: usize) -> String {
     match line.char_indices().nth(most) {

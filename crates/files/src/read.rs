@@ -3,13 +3,13 @@
 use async_trait::async_trait;
 use hermes_media::Reading;
 use hermes_protocol::{
-    Blob, BuiltIn, CallContext, Effect, Place, ToolOutput, ToolSpec, arguments_as,
+    Blob, BuiltIn, CallContext, Effect, Place, ToolOutput, ToolSpec, arguments_as, try_blocking,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::text::Text;
-use crate::{Files, TIME_LIMIT, blocking, clipped, spec};
+use crate::{Files, TIME_LIMIT, clipped, spec};
 
 const USUAL_LINES: usize = 500;
 const MOST_LINES: usize = 2000;
@@ -56,7 +56,7 @@ impl BuiltIn for ReadFile {
             let bytes = bytes.ok_or_else(|| {
                 format!("There is no file {path}. search_files finds files by name.")
             })?;
-            blocking(move || output_of(&files, &arguments, bytes)).await
+            try_blocking(move || output_of(&files, &arguments, bytes)).await
         };
         context.within(TIME_LIMIT, work).await
     }

@@ -89,7 +89,7 @@ impl UserService {
     /// Each home has its own, and none has the name of Hermes Agent's.
     pub fn of(home: &Home) -> Self {
         let hash = Sha256::digest(home.path().as_os_str().as_encoded_bytes());
-        let mark: String = hash[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+        let mark = hex::encode(&hash[..4]);
         let folder = |variable, usual| {
             let given = std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
             given.unwrap_or_else(|| user_home().join(usual))
@@ -173,10 +173,8 @@ impl UserService {
                 )
             }
             System::Launchd => {
-                let string = |text: &str| {
-                    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-                    format!("<string>{text}</string>")
-                };
+                let string =
+                    |text: &str| format!("<string>{}</string>", html_escape::encode_text(text));
                 let words = [program, "--profile", profile, "gateway", "run"].map(string).concat();
                 let [label, home, path] = [&self.name, home, path].map(|it| string(it));
                 format!(

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use hermes_config::{ServerEntry, nearest};
-use hermes_protocol::{Permission, Problem, ToolSpec, strip_invisible};
+use hermes_protocol::{Permission, Problem, ToolSpec, shortened, strip_invisible};
 use serde_json::{Map, Value, json};
 
-use crate::log::{ServerLog, shortened};
+use crate::log::ServerLog;
 use crate::names::without_prefix;
 use crate::pins::Definition;
 use crate::utility::Utility;

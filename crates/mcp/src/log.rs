@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use hermes_protocol::{Direction, LogLine, LogSource, Redact, TrafficEntry};
+use hermes_protocol::{Direction, LogLine, LogSource, Redact, TrafficEntry, shortened};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -99,13 +99,6 @@ impl<T: Clone> Tail<T> {
         let mut kept = self.kept.lock();
         kept.read = kept.written;
         kept.items.iter().cloned().collect()
-    }
-}
-
-pub fn shortened(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }
 

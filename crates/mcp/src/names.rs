@@ -60,12 +60,12 @@ pub fn file_name(server: &str) -> String {
 }
 
 pub fn digest_of(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(Sha256::digest(text))
 }
 
 fn with_digest(server: &str, tool: &str) -> String {
     let digest = Sha256::digest(format!("{server}\0{tool}"));
-    let suffix: String = digest[..DIGEST_BYTES].iter().map(|byte| format!("{byte:02x}")).collect();
+    let suffix = hex::encode(&digest[..DIGEST_BYTES]);
     let mut short_server = clean(server);
     short_server.truncate(SHORT_SERVER_LENGTH);
     let mut name = format!("mcp__{short_server}__{}", clean(tool));

@@ -1,13 +1,12 @@
 //! Requests to a chat app, with its rate limits obeyed and its tokens kept out of errors.
 
-use std::error::Error;
 use std::time::Duration;
 
-use hermes_config::Bot;
-use hermes_protocol::{MASK, Problem};
+use hermes_config::{Bot, is_loopback};
+use hermes_protocol::{MASK, Problem, root_cause};
 use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
 use crate::MAX_DOWNLOAD_BYTES;
 
@@ -31,7 +30,12 @@ impl Http {
             // A WebSocket is an upgrade of HTTP/1.1.
             .http1_only()
             .redirect(reqwest::redirect::Policy::none());
-        if bot.base_url.as_deref().is_some_and(is_loopback) {
+        if bot
+            .base_url
+            .as_deref()
+            .and_then(|it| Url::parse(it).ok())
+            .is_some_and(|it| is_loopback(&it))
+        {
             builder = builder.no_proxy();
         }
         let client = builder.build().map_err(|error| failure(bot, &root_cause(&error)))?;
@@ -115,17 +119,4 @@ fn failure(bot: &Bot, detail: &str) -> Problem {
     let tokens = [&bot.token].into_iter().chain(&bot.app_token);
     let detail = tokens.fold(detail.to_owned(), |text, token| text.replace(token.expose(), MASK));
     Problem::ChatAppFailed { platform: bot.platform.to_string(), detail }
-}
-
-fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
-}
-
-fn is_loopback(address: &str) -> bool {
-    match Url::parse(address).as_ref().ok().and_then(Url::host) {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_config::{Bot, Platform};
-use hermes_protocol::Problem;
+use hermes_protocol::{Problem, on_one_line, shortened};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
@@ -55,7 +55,8 @@ impl Messenger {
     pub async fn ask(&self, to: &Spot, text: &Text, buttons: &[Button]) -> Result<Posted, Problem> {
         let mut pieces = text.split(self.app.message_limit() - OUTCOME_ROOM);
         let last = pieces.pop().ok_or(Problem::MessageEmpty)?;
-        let fitted = |it: &Button| Button { label: shortened(&it.label), value: it.value.clone() };
+        let fitted =
+            |it: &Button| Button { label: short_label(&it.label), value: it.value.clone() };
         let buttons: Vec<Button> = buttons.iter().map(fitted).collect();
         let pace = self.pace(to);
         let mut pace = pace.lock().await;
@@ -69,7 +70,7 @@ impl Messenger {
 
     /// Puts `outcome` in the place of a question's buttons.
     pub async fn settle(&self, question: &Posted, outcome: &str) -> Result<(), Problem> {
-        let text = question.text.clone().line("→ ").bold(&shortened(outcome));
+        let text = question.text.clone().line("→ ").bold(&short_label(outcome));
         self.app.rewrite(question, &text).await
     }
 
@@ -88,11 +89,7 @@ impl Messenger {
     }
 }
 
-fn shortened(label: &str) -> String {
-    let label = label.split_whitespace().collect::<Vec<_>>().join(" ");
-    match label.char_indices().nth(LABEL_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &label[..end]),
-        None if label.is_empty() => "…".to_owned(),
-        None => label,
-    }
+fn short_label(label: &str) -> String {
+    let label = shortened(&on_one_line(label), LABEL_CHARACTERS);
+    if label.is_empty() { "…".to_owned() } else { label }
 }

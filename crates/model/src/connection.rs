@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use hermes_protocol::{ApiMode, Endpoint, Expected, Problem, Retry};
+use hermes_protocol::{ApiMode, Endpoint, Expected, Problem, Retry, root_cause};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
 use reqwest::{Method, Response, redirect};
 use serde_json::Value;
@@ -11,7 +11,7 @@ use url::Url;
 
 use crate::address::{Address, Place, shown};
 use crate::api_error::ApiError;
-use crate::failure::{Failure, root_cause};
+use crate::failure::Failure;
 use crate::retry_after;
 use crate::secrets::Secrets;
 use crate::vendor::Vendor;
@@ -51,7 +51,7 @@ impl Connection {
             Ok(response) if response.status().is_success() => Ok(response),
             Ok(response) => Err(rejection(response).await),
             Err(error) if error.is_connect() => {
-                let cause = root_cause(error);
+                let cause = root_cause(&error.without_url());
                 // Waiting starts no local server and mends no certificate.
                 let lasting =
                     self.address.place == Place::ThisMachine || cause.contains("certificate");
@@ -172,7 +172,7 @@ fn pool(address: &Address) -> Result<reqwest::Client, String> {
         // Reading the system's roots is the slowest part of a start.
         builder = builder.tls_certs_only([]);
     }
-    let pool = builder.build().map_err(root_cause)?;
+    let pool = builder.build().map_err(|error| root_cause(&error))?;
     Ok(slot.get_or_init(|| pool).clone())
 }
 

@@ -1,9 +1,8 @@
 //! The ways in which an exchange goes wrong, before credentials are masked in their text.
 
-use std::error::Error;
 use std::time::Duration;
 
-use hermes_protocol::{Problem, Retry};
+use hermes_protocol::{Problem, Retry, root_cause};
 
 use crate::api_error::ApiError;
 use crate::secrets::Secrets;
@@ -24,7 +23,7 @@ pub enum Failure {
 
 impl Failure {
     pub fn cut_by(error: reqwest::Error) -> Self {
-        Self::Cut(root_cause(error))
+        Self::Cut(root_cause(&error.without_url()))
     }
 
     pub fn too_large(what: &str, limit_bytes: usize) -> Self {
@@ -54,14 +53,4 @@ impl Failure {
             }
         }
     }
-}
-
-/// The innermost error, which says what happened; the outer ones only say where.
-pub fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let mut cause: &dyn Error = &error;
-    while let Some(inner) = cause.source() {
-        cause = inner;
-    }
-    cause.to_string()
 }

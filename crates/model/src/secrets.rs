@@ -1,7 +1,7 @@
 //! Keeps an endpoint's credentials out of error text, which servers like to echo them into.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use hermes_protocol::{Endpoint, MASK};
+use hermes_protocol::{Endpoint, MASK, shortened};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -41,10 +41,9 @@ impl Secrets {
     pub fn detail(&self, text: &str) -> String {
         let masked = self.0.iter().fold(text.to_owned(), |text, key| text.replace(key, MASK));
         let words = masked.split(|c: char| c.is_whitespace() || c.is_control());
-        let mut line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-        if let Some((cut, _)) = line.char_indices().nth(DETAIL_CHARS) {
-            line.replace_range(cut.., "…");
-        }
-        line
+        shortened(
+            &words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "),
+            DETAIL_CHARS,
+        )
     }
 }

@@ -29,7 +29,7 @@ pub use handover::Handover;
 pub use keychain::{Keychain, KeychainError};
 pub use provider::ProviderAccount;
 pub use vault::Vault;
-pub use web::{Http, root_cause};
+pub use web::Http;
 
 /// The name under which we register with services and keep keychain items.
 const PRODUCT: &str = "Hermes Desktop";

@@ -177,7 +177,7 @@ impl RecordFile {
 }
 
 fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&Sha256::digest(bytes)[..16])
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Problem {

@@ -1,10 +1,9 @@
 //! Requests with a limit on time and size.
 
-use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_protocol::Problem;
+use hermes_protocol::{Problem, root_cause};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue, LOCATION};
 use reqwest::{Client, RequestBuilder, StatusCode};
 use serde_json::{Map, Value};
@@ -111,8 +110,4 @@ pub fn excerpt(text: &str) -> String {
         kept.extend([word, " "]);
     }
     kept.trim_end().to_owned()
-}
-
-pub fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }

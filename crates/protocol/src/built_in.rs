@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::{CallContext, CallView, SessionId, ToolOutcome, ToolOutput, ToolSpec};
+use crate::{CallContext, CallView, Problem, SessionId, ToolOutcome, ToolOutput, ToolSpec};
 
 #[async_trait]
 pub trait BuiltIn: Send + Sync {
@@ -157,6 +157,11 @@ pub struct BuiltInView {
 /// A call's arguments as a struct, or what to tell the model.
 pub fn arguments_as<T: DeserializeOwned>(arguments: &Map<String, Value>) -> Result<T, String> {
     T::deserialize(arguments).map_err(|error| format!("Not run: bad arguments: {error}."))
+}
+
+/// What to tell the model of a problem: its cause, and the way out.
+pub fn explained(problem: Problem) -> String {
+    format!("{problem}. {}", problem.next_step().unwrap_or_default()).trim_end().to_owned()
 }
 
 impl ToolOutput {

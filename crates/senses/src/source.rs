@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 
 use hermes_config::expand_tilde;
 use hermes_media::{MAX_FILE_BYTES, load_file, picture_type};
-use hermes_protocol::{Blob, Effect};
+use hermes_protocol::{Blob, Effect, try_blocking};
 use hermes_web::{Guard, download};
-
-use crate::blocking;
 
 pub enum Source {
     File(PathBuf),
@@ -31,7 +29,7 @@ impl Source {
                 picture(download(guard, &url, MAX_FILE_BYTES as usize).await?.bytes).await
             }
             Self::File(path) => {
-                picture(blocking(move || load_file(&path).map_err(|it| it.to_string())).await?)
+                picture(try_blocking(move || load_file(&path).map_err(|it| it.to_string())).await?)
                     .await
             }
         }
@@ -39,7 +37,7 @@ impl Source {
 }
 
 pub async fn picture(bytes: Vec<u8>) -> Result<Blob, String> {
-    blocking(move || match picture_type(&bytes) {
+    try_blocking(move || match picture_type(&bytes) {
         Ok(mime_type) => Ok(Blob { mime_type: mime_type.to_owned(), bytes }),
         Err(why) => Err(format!("It cannot be used as a picture: {why}.")),
     })

@@ -10,12 +10,12 @@ use hermes_config::{EspeakVoice, PiperVoice, Service, Speech, expand_tilde};
 use hermes_media::sound_type;
 use hermes_protocol::{
     Blob, BuiltIn, CallContext, Effect, Need, Place, Probed, ToolOutput, ToolSpec, arguments_as,
+    try_blocking,
 };
 use hermes_web::{Api, Guard, Repeat, Surroundings, spec};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::blocking;
 use crate::program::Workshop;
 use crate::source::path_in;
 
@@ -138,11 +138,11 @@ impl TextToSpeech {
         };
         let shown = path.display().to_string();
         // The sound may have been paid for, so it is kept even if it cannot be saved there.
-        let outcome = match blocking(move || save(&path, &bytes).map_err(|it| it.to_string())).await
-        {
-            Ok(()) => ToolOutput::done(format!("Saved as {shown}")),
-            Err(why) => ToolOutput::failed(format!("{shown} could not be written: {why}.")),
-        };
+        let outcome =
+            match try_blocking(move || save(&path, &bytes).map_err(|it| it.to_string())).await {
+                Ok(()) => ToolOutput::done(format!("Saved as {shown}")),
+                Err(why) => ToolOutput::failed(format!("{shown} could not be written: {why}.")),
+            };
         Ok(ToolOutput { blobs, ..outcome })
     }
 }

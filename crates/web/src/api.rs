@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use hermes_config::{Redactor, Service};
+use hermes_config::{Redactor, Service, is_loopback};
 use hermes_protocol::Redact;
 use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
 use serde_json::Value;
-use url::Host;
 
 use crate::Surroundings;
 use crate::fetch::{body, cause, client, direct_client};
@@ -47,11 +46,7 @@ impl Api {
         let redactor = surroundings.redactor().clone();
         // A key from the environment is in no file, so nothing else has told the redactor.
         redactor.learn(service.key.clone());
-        let is_here = match service.base_url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
+        let is_here = is_loopback(&service.base_url);
         let client = if is_here { direct_client(&service.base_url) } else { client() };
         Ok(Self { service, client: client.build().map_err(cause)?, redactor })
     }

@@ -1,8 +1,8 @@
 //! Fetches a URL that a model has named. The guard judges every hop.
 
-use std::error::Error;
 use std::time::Duration;
 
+use hermes_protocol::root_cause;
 use reqwest::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, LOCATION};
 use reqwest::{Client, ClientBuilder, Response, redirect};
 use url::Url;
@@ -91,9 +91,6 @@ pub(crate) async fn body(mut response: Response, most_bytes: usize) -> Result<Ve
     Ok(bytes)
 }
 
-/// The innermost error says what happened; the outer ones repeat the URL.
 pub(crate) fn cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let chain = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
-    chain.last().map(ToString::to_string).unwrap_or_default()
+    root_cause(&error.without_url())
 }

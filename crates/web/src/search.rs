@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use hermes_config::SearchEngine;
-use hermes_protocol::{BuiltIn, CallContext, Probed, Redact, ToolOutput, ToolSpec, arguments_as};
+use hermes_protocol::{
+    BuiltIn, CallContext, Probed, Redact, ToolOutput, ToolSpec, arguments_as, on_one_line,
+};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use url::Url;
@@ -77,7 +79,7 @@ impl WebSearch {
         let line = |places: &[&str]| {
             let text = places.iter().find_map(|place| result.pointer(place)?.as_str())?;
             let text = self.0.redactor().redact(text);
-            let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+            let text = on_one_line(&text);
             Some(text.chars().take(LINE_CHARACTERS).collect()).filter(|it: &String| !it.is_empty())
         };
         let url = Url::parse(result["url"].as_str()?).ok()?;

@@ -2,7 +2,7 @@
 
 use hermes_protocol::{
     ChatOptions, Expected, Job, JobDraft, JobView, LOG_TARGET, ModelChoice, Origin, Problem,
-    RunState, Schedule, check_target,
+    RunState, Schedule, check_target, on_one_line,
 };
 use hermes_schedule::{next_after, next_run, take_due, written};
 use hermes_store::{Queueing, new_job_id};
@@ -205,7 +205,7 @@ impl App {
 }
 
 pub(super) fn short_name(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = on_one_line(text);
     match line.chars().nth(NAME_CHARACTERS) {
         Some(_) => line.chars().take(NAME_CHARACTERS - 1).chain(['…']).collect(),
         None => line,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use async_trait::async_trait;
 use hermes_protocol::{
     BuiltIn, CallContext, Effect, Job, JobDraft, JobView, Place, Problem, Schedule, SessionId,
-    ToolOutput, ToolSpec, arguments_as,
+    ToolOutput, ToolSpec, arguments_as, explained,
 };
 use hermes_schedule::{next_after, written};
 use parking_lot::Mutex;
@@ -228,8 +228,4 @@ impl BuiltIn for CronJob {
             Err(why) => ToolOutput::failed(why),
         }
     }
-}
-
-fn explained(problem: Problem) -> String {
-    format!("{problem}. {}", problem.next_step().unwrap_or_default()).trim_end().to_owned()
 }

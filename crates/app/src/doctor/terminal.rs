@@ -9,9 +9,7 @@ const FIX: &str =
 impl App {
     /// `None` when no tool that uses the backend is switched on.
     pub(super) async fn examine_terminal(&self, offline: bool) -> Option<Finding> {
-        if self.usable_config().is_err()
-            || !["terminal", "file"].iter().any(|it| self.is_toolset_on(it))
-        {
+        if self.usable_config().is_err() || !self.uses_backend() {
             return None;
         }
         let backend = Subject("terminal", "backend");

@@ -6,13 +6,12 @@ use async_trait::async_trait;
 use hermes_config::MEMORY_SEPARATOR;
 use hermes_protocol::{
     BuiltIn, CallContext, CallView, FileDiff, MemoryChange, MemoryTarget, MemoryView, Need, Probed,
-    Problem, ToolOutput, ToolSpec, arguments_as,
+    Problem, ToolOutput, ToolSpec, arguments_as, blocking,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::App;
-use crate::media::blocking;
 
 const NAME: &str = "memory";
 const TIME_LIMIT: Duration = Duration::from_secs(30);

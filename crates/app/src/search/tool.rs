@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use async_trait::async_trait;
 use hermes_protocol::{
     BuiltIn, CallContext, MessageId, Probed, Problem, SESSION_SEARCH, SavedMessage, SearchHit,
-    SessionId, ToolOutcome, ToolOutput, ToolSpec,
+    SessionId, ToolOutput, ToolSpec, try_blocking,
 };
 use hermes_store::Searchable;
 use jiff::Timestamp;
@@ -190,9 +190,6 @@ impl BuiltIn for SessionSearch {
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
         let (app, asking) = (self.0.clone(), context.session.clone());
         let search = move || app.session_search(&arguments, Some(&asking));
-        match tokio::task::spawn_blocking(search).await.unwrap_or_else(|it| Err(it.to_string())) {
-            Ok(text) => ToolOutput::text(ToolOutcome::Done, text),
-            Err(why) => ToolOutput::text(ToolOutcome::Failed, why),
-        }
+        try_blocking(search).await.map_or_else(ToolOutput::failed, ToolOutput::done)
     }
 }

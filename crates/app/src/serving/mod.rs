@@ -21,7 +21,7 @@ use self::feed::Feed;
 use self::tools::{ASK, Arguments};
 pub use self::turn::{ServedTurn, Step};
 use crate::App;
-use crate::turns::check_size;
+use crate::dispatch::check_size;
 
 /// A request's cost is known only afterwards, so each turn beside another can overshoot the cap.
 const MOST_TURNS: usize = 8;

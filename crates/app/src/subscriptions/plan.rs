@@ -1,7 +1,9 @@
 //! From the arguments of `subscribe_event` to the subscription that the user is shown.
 
 use futures::future::join_all;
-use hermes_protocol::{DAILY_RUNS, LOG_TARGET, Problem, SessionId, arguments_as, check_target};
+use hermes_protocol::{
+    DAILY_RUNS, LOG_TARGET, Problem, SessionId, arguments_as, check_target, explained,
+};
 use hermes_store::{Standing, Subscription};
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -68,7 +70,7 @@ impl App {
         }
         let others = self.store().and_then(|store| store.subscriptions()).map_err(explained)?;
         let subscription = Subscription {
-            id: random::<6>().iter().map(|byte| format!("{byte:02x}")).collect(),
+            id: hex::encode(random::<6>()),
             server,
             event: wish.name,
             arguments,
@@ -146,8 +148,4 @@ pub fn summary(it: &Subscription) -> String {
         it.deliver,
         it.instructions,
     )
-}
-
-pub fn explained(problem: Problem) -> String {
-    format!("{problem}. {}", problem.next_step().unwrap_or_default()).trim_end().to_owned()
 }

@@ -6,14 +6,14 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hermes_protocol::{
     BuiltIn, CallContext, Effect, Event, Need, Place, Probed, Problem, SessionId, ToolOutput,
-    ToolSpec, arguments_as,
+    ToolSpec, arguments_as, explained,
 };
 use hermes_store::{Standing, Subscription};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::plan::{INSTRUCTION_CHARACTERS, explained, is_same, summary};
+use super::plan::{INSTRUCTION_CHARACTERS, is_same, summary};
 use crate::App;
 
 const LIST: &str = "list_event_types";

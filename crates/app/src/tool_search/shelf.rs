@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
-use hermes_protocol::{ToolOutput, ToolRef, ToolSpec, arguments_as, without_invisible};
+use hermes_protocol::{ToolOutput, ToolRef, ToolSpec, arguments_as, shortened, without_invisible};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -154,10 +154,7 @@ fn summary(spec: &ToolSpec) -> String {
 
 fn beginning(text: &str) -> String {
     let line = text.split_whitespace().take(SUMMARY_CHARACTERS).collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(SUMMARY_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    shortened(&line, SUMMARY_CHARACTERS)
 }
 
 /// The commonest words in the names of a server's tools.

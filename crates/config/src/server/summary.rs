@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use hermes_protocol::{Reach, SandboxDraft, TlsCheck, Trust, TrustSummary, visible};
-use url::{Host, Url};
+use url::Url;
 
 use super::launch::Template;
 use super::remote::RemoteTemplate;
 use super::{ServerEntry, Verify};
 use crate::candidate::plan::host_of;
+use crate::is_loopback;
 use crate::placeholder::variable_names;
 use crate::secrets::mask_text;
 
@@ -61,12 +62,4 @@ fn remote_reach(remote: &RemoteTemplate) -> Reach {
     };
     let host = host.unwrap_or_else(|| visible(&mask_text("url", &remote.url)));
     Reach::Remote { host, tls, signs_in: remote.uses_oauth }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }

@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use globset::{GlobBuilder, GlobMatcher};
-use hermes_protocol::{BuiltIn, CallContext, Effect, Place, ToolOutput, ToolSpec, arguments_as};
+use hermes_protocol::{
+    BuiltIn, CallContext, Effect, Place, ToolOutput, ToolSpec, arguments_as, try_blocking,
+};
 use ignore::WalkBuilder;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Files, TIME_LIMIT, blocking, spec};
+use crate::{Files, TIME_LIMIT, spec};
 use report::Report;
 
 pub struct SearchFiles(pub Files);
@@ -112,7 +114,7 @@ impl BuiltIn for SearchFiles {
             }
             let stop = CancellationToken::new();
             let _stops_when_dropped = stop.clone().drop_guard();
-            blocking(move || {
+            try_blocking(move || {
                 walk(root.into(), &names, files, stop, &mut report)?;
                 Ok(ToolOutput::done(report.text()))
             })

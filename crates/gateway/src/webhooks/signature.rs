@@ -49,8 +49,8 @@ pub fn verify(
         }
         Some(id)
     } else {
-        let given =
-            header("x-hub-signature-256").and_then(|it| from_hex(it.strip_prefix("sha256=")?));
+        let given = header("x-hub-signature-256")
+            .and_then(|it| hex::decode(it.strip_prefix("sha256=")?).ok());
         let given = [given.ok_or(WRONG)?];
         if !keys.iter().any(|key| matches!(key, Key::GitHub(key) if is_among(key, &[body], &given)))
         {
@@ -70,10 +70,4 @@ fn is_among(key: &[u8], parts: &[&[u8]], signatures: &[Vec<u8>]) -> bool {
     let Ok(mut mac) = Hmac::<Sha256>::new_from_slice(key) else { return false };
     parts.iter().for_each(|part| mac.update(part));
     signatures.iter().any(|signature| mac.clone().verify_slice(signature).is_ok())
-}
-
-fn from_hex(text: &str) -> Option<Vec<u8>> {
-    let digit = |byte: &u8| char::from(*byte).to_digit(16);
-    let byte = |pair: &[u8]| Some((digit(pair.first()?)? * 16 + digit(pair.get(1)?)?) as u8);
-    text.as_bytes().chunks(2).map(byte).collect()
 }

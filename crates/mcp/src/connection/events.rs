@@ -1,6 +1,6 @@
 //! The requests of MCP Events, a draft of the protocol.
 
-use hermes_protocol::Problem;
+use hermes_protocol::{Problem, shortened};
 use rmcp::ServiceError;
 use rmcp::model::{ClientRequest, CustomRequest};
 use serde_json::{Value, json};
@@ -31,7 +31,7 @@ impl Connection {
         };
         let data = error.data.map(|data| format!(" {data}")).unwrap_or_default();
         let detail = self.host.log.redact(&format!("{}{data}", error.message));
-        let detail = crate::log::shortened(&detail, 500);
+        let detail = shortened(&detail, 500);
         Err(match error.code.0 {
             code if FINAL_CODES.contains(&code) => Problem::SubscriptionEnded { detail },
             CALLBACK_FAILED => Problem::CallbackFailed { url, detail },

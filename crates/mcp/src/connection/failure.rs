@@ -1,13 +1,13 @@
 //! Turns rmcp's errors into problems that a person can act on.
 
-use hermes_protocol::Problem;
+use hermes_protocol::{Problem, shortened};
 use rmcp::service::ClientInitializeError;
 use rmcp::transport::DynamicTransportError;
 use rmcp::transport::streamable_http_client::StreamableHttpError;
 use rmcp::{ErrorData, ServiceError};
 
 use super::http::HttpError;
-use crate::log::{ServerLog, shortened};
+use crate::log::ServerLog;
 
 #[derive(Debug, PartialEq)]
 pub enum Failure {

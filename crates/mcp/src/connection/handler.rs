@@ -1,7 +1,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use hermes_protocol::{LogSource, Progress};
+use hermes_protocol::{LogSource, Progress, shortened};
 use rmcp::model::{
     ClientConfig, ClientResult, CustomResult, ErrorCode, Implementation, ProtocolVersion,
     ServerNotification, ServerRequest,
@@ -60,7 +60,7 @@ impl Handler {
         call.context.as_ref()?.caller.progress(Progress {
             done: params["progress"].as_f64()?,
             total: params["total"].as_f64(),
-            message: crate::log::shortened(&self.log.redact(string(params, "message")), 200),
+            message: shortened(&self.log.redact(string(params, "message")), 200),
         });
         Some(())
     }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use hermes_config::Launch;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{Target, Way};
+use crate::names::digest_of;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Notes {
@@ -27,9 +27,8 @@ impl NotesFile {
             Launch::Stdio { command, args, .. } => format!("{command} {args:?}"),
             Launch::Http(remote) => format!("{} {}", remote.url, remote.sse),
         };
-        let digest = Sha256::digest(format!("{identity} {:?}", target.protocol));
-        let name: String = digest[..12].iter().map(|byte| format!("{byte:02x}")).collect();
-        Self(home.join("cache").join("connections").join(name + ".json"))
+        let digest = digest_of(&format!("{identity} {:?}", target.protocol));
+        Self(home.join("cache").join("connections").join(format!("{}.json", &digest[..24])))
     }
 
     pub fn read(&self) -> Notes {

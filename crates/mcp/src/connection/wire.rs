@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hermes_protocol::{Direction, Problem};
+use hermes_protocol::{Direction, Problem, without_lone_surrogates};
 use rmcp::RoleClient;
 use rmcp::model::{ClientJsonRpcMessage, ErrorCode, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
@@ -32,28 +32,6 @@ pub fn messages_in(json: &str) -> Vec<ServerJsonRpcMessage> {
     let reason = format!("the server's answer is not valid: {error}");
     let stand_in = || error_in_place_of(&Outline::of(json.as_bytes()), &reason);
     serde_json::from_str(&json).ok().or_else(stand_in).into_iter().collect()
-}
-
-/// JavaScript servers that cut a text through an emoji send half of a surrogate pair.
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
-    while let Some(at) = rest.find('\\') {
-        mended.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let length = match (unit(rest), rest.get(6..).and_then(unit)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 12,
-            (Some(0xD800..=0xDFFF), _) => {
-                mended.push(char::REPLACEMENT_CHARACTER);
-                rest = &rest[6..];
-                continue;
-            }
-            _ => rest.ceil_char_boundary(2),
-        };
-        mended.push_str(&rest[..length]);
-        rest = &rest[length..];
-    }
-    mended + rest
 }
 
 pub fn in_place_of_oversized(message: &Outline) -> Option<ServerJsonRpcMessage> {

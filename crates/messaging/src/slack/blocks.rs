@@ -22,7 +22,7 @@ pub fn of(text: &Text, buttons: &[Button]) -> Value {
 
 /// For the text of a notification, where `<!channel>` would call everybody.
 pub fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    html_escape::encode_text(text).into_owned()
 }
 
 fn element(Run { text, style }: &Run) -> Value {

@@ -15,6 +15,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hermes_protocol::{
     Blob, BuiltIn, CallContext, Effect, Place, Probed, ToolOutput, ToolSpec, arguments_as,
+    try_blocking,
 };
 use hermes_web::{Guard, Sight, Surroundings, spec};
 use parking_lot::Mutex;
@@ -25,7 +26,6 @@ use self::action::{Action, Arguments};
 use self::system::{Desktop, Loans};
 #[cfg(target_os = "linux")]
 use self::{x11::Desktop, x11_keys::Loans};
-use crate::blocking;
 
 const NAME: &str = "computer_use";
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -50,7 +50,7 @@ impl Screen {
     /// Leaves the keyboard as it was found.
     pub async fn release(&self) {
         let loans = self.0.clone();
-        let _ = blocking(move || loans.lock().give_back()).await;
+        let _ = try_blocking(move || loans.lock().give_back()).await;
     }
 }
 
@@ -68,7 +68,7 @@ impl ComputerUse {
         // The thread must stop typing at the time limit too.
         let stop = context.cancel.child_token();
         let _on_drop = stop.clone().drop_guard();
-        blocking(move || {
+        try_blocking(move || {
             let mut loans = loans.lock();
             let mut desktop = Desktop::open(&mut loans)?;
             perform::perform(&mut desktop, &action, &stop)?;

@@ -18,7 +18,7 @@ impl Folders {
         let name = self.chat.file_name().unwrap_or_default().to_string_lossy();
         let name: String = name.chars().filter(|c| c.is_alphanumeric()).take(32).collect();
         let digest = Sha256::digest(self.chat.as_os_str().as_encoded_bytes());
-        let digest: String = digest.iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+        let digest = hex::encode(&digest[..6]);
         made(self.home.join(WORKSPACES).join(format!("{name}-{digest}")))
     }
 

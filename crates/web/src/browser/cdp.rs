@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use futures::StreamExt;
 use futures::channel::mpsc::UnboundedSender;
 use futures::stream::BoxStream;
+use hermes_protocol::without_lone_surrogates;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
@@ -96,25 +97,9 @@ impl Cdp {
     }
 }
 
-/// A page's text may hold half a surrogate pair, as when it cuts an emoji. JSON parsers refuse it.
 fn parse(bytes: &[u8]) -> Option<Value> {
     let text = String::from_utf8_lossy(bytes);
-    serde_json::from_str(&text).or_else(|_| serde_json::from_str(&whole_pairs(&text))).ok()
-}
-
-fn whole_pairs(mut json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut mended = String::new();
-    while let Some(at) = json.find('\\') {
-        mended.push_str(&json[..at]);
-        json = &json[at..];
-        let (length, is_whole) = match (unit(json), json.get(6..).and_then(unit)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, true),
-            (Some(0xD800..=0xDFFF), _) => (6, false),
-            _ => (json.ceil_char_boundary(2), true),
-        };
-        mended.push_str(if is_whole { &json[..length] } else { "\u{FFFD}" });
-        json = &json[length..];
-    }
-    mended + json
+    serde_json::from_str(&text)
+        .or_else(|_| serde_json::from_str(&without_lone_surrogates(&text)))
+        .ok()
 }

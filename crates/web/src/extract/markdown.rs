@@ -2,6 +2,7 @@
 
 use dom_query::Document;
 use dom_smoothie::{Config, Readability};
+use hermes_protocol::on_one_line;
 use htmd::HtmlToMarkdown;
 use htmd::options::{BulletListMarker, Options};
 use html5ever::tendril::TendrilSink;
@@ -22,8 +23,7 @@ pub fn of(html: &str, url: &Url, given_up: &CancellationToken) -> Result<String,
     let document = parse(html, given_up)?;
     document.select(UNREAD).remove();
     make_links_absolute(&document, url);
-    let title =
-        document.select("head > title").text().split_whitespace().collect::<Vec<_>>().join(" ");
+    let title = on_one_line(&document.select("head > title").text());
     let whole = document.select("body").inner_html();
 
     let config = Config {

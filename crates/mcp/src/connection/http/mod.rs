@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use futures::StreamExt;
 use hermes_config::Remote;
-use hermes_oauth::{Account, Http, ProviderAccount, is_this_machine, root_cause};
-use hermes_protocol::{Expected, Problem, Secret, SignIn};
+use hermes_oauth::{Account, Http, ProviderAccount, is_this_machine};
+use hermes_protocol::{Expected, Problem, Secret, SignIn, root_cause};
 use parking_lot::Mutex;
 use reqwest::header::{
     ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION,

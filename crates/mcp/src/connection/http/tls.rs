@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hermes_config::{ClientCert, Remote, Tls, Verify};
-use hermes_oauth::{Http, is_loopback, root_cause};
-use hermes_protocol::Problem;
+use hermes_oauth::{Http, is_loopback};
+use hermes_protocol::{Problem, root_cause};
 use parking_lot::Mutex;
 use pkcs8::der::pem::LineEnding;
 use pkcs8::{EncryptedPrivateKeyInfoRef, SecretDocument};

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use hermes_config::DaytonaAccount;
-use hermes_protocol::{Need, Secret};
+use hermes_config::{DaytonaAccount, is_loopback};
+use hermes_protocol::{Need, Secret, root_cause};
 use parking_lot::Mutex;
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde_json::{Value, json};
-use url::{Host, Url};
+use url::Url;
 
 const CLOUD: &str = "https://api.daytona.com";
 const LONGEST_REQUEST: Duration = Duration::from_secs(90);
@@ -48,7 +48,7 @@ impl Api {
         if is_loopback(&account.url) {
             http = http.no_proxy();
         }
-        Ok(Self { account, http: http.build().map_err(|error| cause(&error))? })
+        Ok(Self { account, http: http.build().map_err(|error| root_cause(&error))? })
     }
 
     pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
@@ -106,7 +106,7 @@ pub async fn answer(request: RequestBuilder) -> Result<Value, String> {
 }
 
 pub async fn body_of(response: Response) -> Result<Value, String> {
-    let body = response.bytes().await.map_err(|error| cause(&error))?;
+    let body = response.bytes().await.map_err(|error| root_cause(&error))?;
     Ok(serde_json::from_slice(&body).unwrap_or_default())
 }
 
@@ -118,7 +118,7 @@ pub fn text_in(body: &Value, field: &str) -> Result<String, String> {
 /// Sends again only what is known to have had no effect, or what has none twice.
 async fn attempt(request: RequestBuilder) -> Result<Response, String> {
     let (http, request) = request.build_split();
-    let request = request.map_err(|error| cause(&error))?;
+    let request = request.map_err(|error| root_cause(&error))?;
     let is_repeatable =
         request.method() != Method::POST || request.headers().contains_key("Idempotency-Key");
     let mut tries = 0;
@@ -135,7 +135,7 @@ async fn attempt(request: RequestBuilder) -> Result<Response, String> {
             Err(error) => (is_repeatable && !error.is_connect(), None),
         };
         if !may_retry || tries == MOST_TRIES {
-            return result.map_err(|error| cause(&error));
+            return result.map_err(|error| root_cause(&error));
         }
         let seconds = asked.unwrap_or(tries).min(LONGEST_PAUSE_SECONDS);
         tokio::time::sleep(Duration::from_secs(seconds)).await;
@@ -166,16 +166,4 @@ fn under(base: &Url, path: &[&str]) -> Url {
 fn safe_url(text: &str) -> Option<Url> {
     let url = Url::parse(text).ok()?;
     (url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url))).then_some(url)
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
-}
-
-fn cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), cause)
 }
