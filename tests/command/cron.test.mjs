@@ -49,6 +49,26 @@ test("jobs are managed with no gateway, in the user's zone, and bad input change
   assert.deepEqual(await jobs(home), []);
 });
 
+test("a job whose results could not be delivered is saved, with a warning", async (t) => {
+  const args = { action: "create", schedule: "1h", prompt: "Look", deliver: "slack:C1" };
+  const { home, model } = await homeWith(t, inOrder({ calls: [cronjob(args)] }, { text: "Made." }));
+  const made = await cron(home, "create", "1h", "Look", "--deliver", "telegram");
+  assert.equal(made.code, 0);
+  assert.match(made.stderr, /cannot be delivered: Telegram is not set up.*\n.*TELEGRAM_BOT_TOKEN/);
+  home.write(".hermes/.env", "TELEGRAM_BOT_TOKEN=123456:made-up\nTELEGRAM_ALLOWED_USERS=7\n");
+  assert.match((await cron(home, "list")).stderr, /TELEGRAM_HOME_CHANNEL is not set/);
+  const named = await cron(home, "create", "1h", "Look", "--deliver", "telegram:7");
+  assert.doesNotMatch(named.stderr, /warning/);
+
+  const chat = hermesInTerminal(home, ["chat"]);
+  await chat.sees("> ");
+  chat.type("Go\r");
+  await chat.sees("[y/N]");
+  chat.type("y\r");
+  await chat.sees("Made.");
+  assert.match(toolResults(model.requests.at(-1))[0], /cannot be delivered: Slack is not set up/);
+});
+
 test("a run is denied past its spend limit and whatever would ask, in every mode", async (t) => {
   const paid = { name: "mcp__renders__echo" };
   const calls = [

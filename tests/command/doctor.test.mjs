@@ -119,3 +119,19 @@ test("it runs with no config, and with a broken one", async (t) => {
   assert.match(about("config.yaml"), /line 2/);
   assert.match(about("default"), /^skipped/);
 });
+
+test("bubblewrap is tried once a server has a sandbox, offline too", async (t) => {
+  const home = scratch(t);
+  const verdict = async (keys, env) => {
+    home.config(serversConfig({ s: scriptedServer({}, keys) }));
+    return (await doctor(home, ["--offline"], env)).about("bubblewrap");
+  };
+  const without = { PATH: home.path("bin") };
+  assert.equal(await verdict({}, without), "");
+  assert.equal(await verdict({ sandbox: {}, enabled: false }, without), "");
+  assert.match(await verdict({ sandbox: {} }), /^ok/);
+  assert.match(await verdict({ sandbox: {} }, without), /^failed: .*not installed \| Install/);
+  const denied = "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n";
+  chmodSync(home.write("bin/bwrap", denied), 0o755);
+  assert.match(await verdict({ sandbox: {} }, without), /^failed: .*setting up uid map/);
+});

@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
 import { called, FIND, note, notes, POISONED, SAVE, setTools } from "../support/notes-server.mjs";
-import { scriptedServer } from "../support/programs.mjs";
+import { scriptedServer, serversConfig } from "../support/programs.mjs";
 import { inOrder, serverTools, toolResults } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
 
@@ -249,4 +249,10 @@ test("the trust summary says what a server gets, and one flag makes it cautious"
     /every call asks; pinned; may not use the model/,
   );
   assert.match(await trust("remote", "--pin"), /run unasked.*; pinned; may use your model/);
+
+  await hermes(home, ["config", "set", "approvals.mode", "off"]);
+  assert.match(await trust("local"), /run unasked, since `approvals.mode` is off; pinned/);
+  const args = ["-y", "notes-server@1", "--api-key", "a-key-in-the-arguments-1234"];
+  home.config(serversConfig({ fetched: { command: "npx", args } }));
+  assert.match(await trust("fetched"), /npx -y notes-server@1 --api-key •+ runs as you/);
 });

@@ -1,6 +1,8 @@
 // The gateway's listener. Deliveries are signed by the official Standard Webhooks library.
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
+import { once } from "node:events";
+import { connect } from "node:net";
 import { Readable } from "node:stream";
 import { test } from "node:test";
 
@@ -90,6 +92,7 @@ test("GitHub's deliveries are checked, filtered by event, and read from a form",
   assert.equal(await send('{"ref":"main"}', "issues", "a"), 200);
   assert.equal(await send('{"ref":"main"}', "push", "b"), 202);
   assert.equal(await send('{"ref":"main"}', "push", "b"), 200);
+  assert.equal(await send('{"ref":"main"}', "push", "replayed"), 200, "the id is not signed");
   const form = new URLSearchParams({ payload: '{"ref":"a b&c"}' }).toString();
   const type = { "content-type": "application/x-www-form-urlencoded" };
   assert.equal(await send(form, "push", "c", type), 202);
@@ -123,6 +126,19 @@ test("size, rate and the daily cap are limits, and the cap says when it is reach
   assert.equal(model.requests.length, 1);
   await gateway.logs('"dear" has reached its daily cap of 1');
   assert.match((await hermes(home, ["gateway", "status"])).stdout, /dear .* 1 of 1: cap reached/);
+});
+
+test("senders that never finish their headers are cut off, and only so many are let in", async (t) => {
+  const { to } = await listening(t, { fine: { deliver_only: true } });
+  const silent = Array.from({ length: 128 }, () => connect(new URL(to("fine")).port, "127.0.0.1"));
+  t.after(() => silent.forEach((socket) => socket.destroy()));
+  await Promise.all(silent.map((socket) => once(socket.resume(), "connect")));
+  silent[0].write("POST /webhooks/fine HTTP/1.1\r\nhost: ");
+  const delivery = post(to("fine"), "{}");
+  const firstCut = Promise.any(silent.map((socket) => once(socket, "end"))).then(() => "cut off");
+  assert.equal(await Promise.race([firstCut, delivery]), "cut off");
+  assert.equal(await delivery, 202);
+  await until("all are cut off", () => silent.every((socket) => socket.destroyed));
 });
 
 test("the listener follows the config, and a bad route costs only itself", async (t) => {

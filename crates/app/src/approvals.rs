@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hermes_protocol::{
-    Answer, ApprovalMode, Ask, AskId, AskReason, Concern, ConversationId, Event, Problem, Question,
-    Rule, RuleChat, SessionId, ToolRef,
+    Answer, Ask, AskId, AskReason, Concern, ConversationId, Event, Problem, Question, Rule,
+    RuleChat, SessionId, ToolRef,
 };
 use parking_lot::Mutex;
 
@@ -161,7 +161,7 @@ impl App {
     }
 
     pub(crate) fn is_waived(&self, chat: ConversationId, tool: &ToolRef) -> bool {
-        let is_off = self.config().settings.preferences.approval_mode == ApprovalMode::Off;
+        let is_off = self.config().approvals_are_off();
         let state = self.0.waivers.0.lock();
         is_off || state.is_yolo(&Some(chat.clone())) || state.tools.contains(&(chat, tool.clone()))
     }

@@ -1,5 +1,6 @@
 //! `hermes doctor`: what works, what does not, and how to mend it.
 
+mod sandbox;
 mod terminal;
 
 use std::path::Path;
@@ -74,6 +75,7 @@ impl App {
             model,
             vec![keychain],
             RUNTIMES.map(|name| self.examine_runtime(name, &config, path)).into(),
+            sandbox::examine(&config, path).await.into_iter().collect(),
             self.examine_terminal(offline).await.into_iter().collect(),
             servers.concat(),
         ]

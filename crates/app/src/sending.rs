@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use hermes_config::{ChatAppSettings, Platform};
 use hermes_messaging::{Messenger, Spot, Text, Upload};
-use hermes_protocol::{MediaId, Problem};
+use hermes_protocol::{LOG_TARGET, MediaId, Problem};
 use parking_lot::Mutex;
 
 use crate::App;
@@ -101,6 +101,11 @@ impl App {
         let messenger = Arc::new(Messenger::new(&bot)?);
         known.insert(platform, messenger.clone());
         Ok(messenger)
+    }
+
+    /// Why a result would not reach `target`, as far as the config says.
+    pub fn delivery_problem(&self, target: &str) -> Option<Problem> {
+        (target != LOG_TARGET).then(|| self.locate(target).err())?.map(|it| self.masked(it))
     }
 
     /// The chat that a target means, and the thread in it.

@@ -41,7 +41,12 @@ impl App {
     }
 
     pub fn servers(&self) -> ServerList {
-        self.0.supervisor.list(&self.config().servers)
+        let config = self.config();
+        let mut list = self.0.supervisor.list(&config.servers);
+        for summary in list.servers.iter_mut().flat_map(|server| &mut server.trust_summary) {
+            summary.is_waived = config.approvals_are_off();
+        }
+        list
     }
 
     pub fn server_draft(&self, name: &str) -> Result<ServerDraft, Problem> {

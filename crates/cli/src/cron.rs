@@ -96,7 +96,14 @@ pub fn run(app: &App, command: Command) -> Outcome {
                 None,
                 &JobDraft { name, prompt, schedule, deliver, folder, model, repeat },
             )?;
-            if json { output::json(&job) } else { confirm(app, "Created", &job) }
+            if json {
+                output::json(&job)
+            } else {
+                confirm(app, "Created", &job)
+            }
+            if let Some(problem) = app.delivery_problem(&job.job.deliver) {
+                output::warning("its results cannot be delivered", &problem);
+            }
         }
         Command::Pause(named) => confirm(app, "Paused", &app.set_job_paused(&id_of(named)?, true)?),
         Command::Resume(named) => {

@@ -1,4 +1,6 @@
-use hermes_protocol::{Endpoint, ModelChoice, Problem, ProviderDraft, ProviderView, Secret};
+use hermes_protocol::{
+    ApprovalMode, Endpoint, ModelChoice, Problem, ProviderDraft, ProviderView, Secret,
+};
 
 use crate::placeholder::{Variables, process_environment};
 use crate::provider::{self, Providers};
@@ -78,6 +80,10 @@ impl Config {
         }
         warnings.extend(toolsets::check(&snapshot, &mut servers).err());
         Self { servers, settings, warnings, snapshot }
+    }
+
+    pub fn approvals_are_off(&self) -> bool {
+        self.settings.preferences.approval_mode == ApprovalMode::Off
     }
 
     pub fn server(&self, name: &str) -> Option<&ServerConfig> {

@@ -27,6 +27,10 @@ pub struct Job {
     /// It ends after so many scheduled runs.
     pub repeat: Option<u32>,
     pub completed: u32,
+    /// Whether its last run was queued by the schedule, and so is among `completed`.
+    #[serde(default)]
+    #[ts(skip)]
+    pub was_due: bool,
     pub is_paused: bool,
     /// Its times up to this one have been dealt with. The next one is worked out from it.
     pub since: i64,

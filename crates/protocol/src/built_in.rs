@@ -56,6 +56,8 @@ pub enum Effect {
         command: String,
         folder: String,
         is_local: bool,
+        /// The variables that the chat's earlier commands have left set.
+        exports: Vec<(String, String)>,
     },
     /// Types into a running program, which may be a shell.
     Input {

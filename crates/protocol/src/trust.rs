@@ -19,6 +19,8 @@ pub struct TrustSummary {
     pub knows_folder: bool,
     pub may_use_model: bool,
     pub trust: Trust,
+    /// `approvals.mode: off`, under which no call asks, whatever the entry says.
+    pub is_waived: bool,
     pub asks_before_writes: bool,
     /// The tools that run unasked all the same.
     pub always_allowed: Vec<String>,

@@ -33,8 +33,8 @@ export function AutomationsScreen(): ReactNode {
           <ZoneContext value={all.time_zone ?? undefined}>
             <div className="automations">
               <GatewayCard gateway={all.gateway} queued={all.queued_runs} />
-              {all.warnings.map((warning) => (
-                <ProblemNote key={warning.code} problem={warning} tone="warning" inConfig />
+              {all.warnings.map((warning, index) => (
+                <ProblemNote key={index} problem={warning} tone="warning" inConfig />
               ))}
               <Jobs jobs={all.jobs} />
               <Subscriptions subscriptions={all.subscriptions} />

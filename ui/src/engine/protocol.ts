@@ -1410,7 +1410,11 @@ provider: string | null,
 /**
  * It learns the path of the chat's working folder.
  */
-knows_folder: boolean, may_use_model: boolean, trust: Trust, asks_before_writes: boolean,
+knows_folder: boolean, may_use_model: boolean, trust: Trust,
+/**
+ * `approvals.mode: off`, under which no call asks, whatever the entry says.
+ */
+is_waived: boolean, asks_before_writes: boolean,
 /**
  * The tools that run unasked all the same.
  */

@@ -65,11 +65,12 @@ function givenFacts({ trust: t }: Text, summary: TrustSummary): Fact[] {
 
 function toolFacts({ trust: t }: Text, summary: TrustSummary, count = ""): Fact[] {
   const { trust, asks_before_writes, always_allowed, is_pinned, may_use_model } = summary;
-  const asking = trust === "untrusted" ? "all" : asks_before_writes ? "writes" : "none";
-  const exceptions = asking === "none" ? [] : always_allowed;
+  const byEntry = trust === "untrusted" ? "all" : asks_before_writes ? "writes" : "none";
+  const asking = summary.is_waived ? "off" : byEntry;
+  const exceptions = asking === "all" || asking === "writes" ? always_allowed : [];
   return [
     { icon: Sparkles, says: may_use_model ? t.model : t.noModel },
-    { icon: Wrench, says: count + t.asking[asking] },
+    { icon: Wrench, says: count + t.asking[asking], warns: summary.is_waived },
     ...(exceptions.length > 0 ? [{ icon: Wrench, says: t.alwaysAllowed, items: exceptions }] : []),
     is_pinned ? { icon: Pin, says: t.pinned } : { icon: PinOff, says: t.unpinned },
   ];

@@ -62,12 +62,20 @@ impl App {
         self.job_view(job)
     }
 
-    /// A run that is under way goes on. The times of the pause are not made up for.
+    /// A run that is under way goes on. The times of the pause are not made up for, but a run
+    /// that it takes out of the queue does not count.
     pub fn set_job_paused(&self, id: &str, is_paused: bool) -> Result<JobView, Problem> {
         let zone = self.time_zone();
-        let job = self.store()?.change_job(id, |job, _| {
+        let job = self.store()?.change_job(id, |job, open| {
+            if is_paused && job.was_due && open == Some(RunState::Queued) {
+                job.completed = job.completed.saturating_sub(1);
+            }
             if std::mem::replace(&mut job.is_paused, is_paused) && !is_paused {
-                job.since = now();
+                job.since = match job.schedule {
+                    // Its one run was taken back, so it is due again.
+                    Schedule::Once { at } if job.was_due && job.completed == 0 => at - 1,
+                    _ => now(),
+                };
             }
             match is_paused {
                 true => Ok(Queueing::Withdraw),
@@ -81,11 +89,13 @@ impl App {
     /// Queues one run beside the schedule, also of a paused job.
     pub fn run_job(&self, id: &str) -> Result<(), Problem> {
         let is_up = self.gateway_state().pid.is_some();
-        self.store()?.change_job(id, |_, open| match open {
-            // With the gateway down, that one was cut short, and is settled before this begins.
-            Some(RunState::Running) if !is_up => Ok(Queueing::Add { at: now() }),
-            Some(_) => Err(Problem::JobBusy),
-            None => Ok(Queueing::Add { at: now() }),
+        self.store()?.change_job(id, |job, open| {
+            // With the gateway down, a running one was cut short, and is settled before this begins.
+            if open.is_some_and(|state| is_up || state != RunState::Running) {
+                return Err(Problem::JobBusy);
+            }
+            job.was_due = false;
+            Ok(Queueing::Add { at: now() })
         })?;
         self.announce_automations();
         Ok(())
@@ -110,6 +120,7 @@ impl App {
             if next_run(&job, &zone).is_some_and(|at| at <= now) && !is_running()? {
                 let fired = store.change_job(&job.id, |job, open| {
                     let is_due = open != Some(RunState::Running) && take_due(job, now, &zone);
+                    job.was_due |= is_due;
                     // A run that is still queued stands for this time too.
                     Ok(if is_due && open.is_none() {
                         Queueing::Add { at: now }
@@ -142,7 +153,7 @@ impl App {
         }
         // A new count starts afresh, so that a job that had ended does not catch up at once.
         if let Some(old) = kept.filter(|old| old.repeat == job.repeat) {
-            (job.since, job.completed) = (old.since, old.completed);
+            (job.since, job.completed, job.was_due) = (old.since, old.completed, old.was_due);
         }
         Ok(job)
     }
@@ -187,6 +198,7 @@ impl App {
             model,
             repeat: draft.repeat.filter(|times| *times > 0),
             completed: 0,
+            was_due: false,
             is_paused: false,
             since: now,
         })

@@ -68,15 +68,24 @@ impl App {
                 daily_cap: route.as_ref().map_or(0, |it| it.daily_runs),
             });
         }
+        let jobs = self.jobs()?;
+        let mut warnings: Vec<_> = zone.err().into_iter().chain(webhooks.problem).collect();
+        let of_jobs = jobs.iter().filter(|it| it.next_run_at.is_some()).map(|it| &it.job.deliver);
+        let of_routes = routes.iter().filter(|it| it.problem.is_none()).map(|it| &it.deliver);
+        for problem in of_jobs.chain(of_routes).filter_map(|it| self.delivery_problem(it)) {
+            if !warnings.contains(&problem) {
+                warnings.push(problem);
+            }
+        }
         Ok(Automations {
             gateway,
             time_zone: self.time_zone().iana_name().map(str::to_owned),
-            jobs: self.jobs()?,
+            jobs,
             subscriptions: self.subscription_views()?,
             routes,
             runs: self.runs(most_runs)?,
             queued_runs: self.store()?.queued_runs()?,
-            warnings: zone.err().into_iter().chain(webhooks.problem).collect(),
+            warnings,
         })
     }
 

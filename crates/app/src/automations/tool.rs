@@ -151,6 +151,10 @@ impl CronJob {
                 Action::Run => app.run_job(id).map(|()| json!({"queued": id}))?,
             },
         };
+        if let Some(problem) = answer["deliver"].as_str().and_then(|it| app.delivery_problem(it)) {
+            answer["warning"] =
+                format!("Results cannot be delivered: {}", explained(problem)).into();
+        }
         answer["now"] = self.local(now()).into();
         if app.gateway_state().pid.is_none() {
             answer["note"] = "No job runs until the user starts the gateway, on the Automations \

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hermes_config::user_home;
-use hermes_protocol::{Answer, ApprovalMode, AskReason, Concern, Event, Problem, Risk};
+use hermes_protocol::{Answer, ApprovalMode, AskReason, Concern, Event, Place, Problem, Risk};
 use hermes_shell::Part;
 
 use crate::App;
@@ -11,28 +11,33 @@ use crate::App;
 const APPROVALS_TO_LEARN: u32 = 3;
 
 impl App {
-    /// `allowed` holds the kinds that this chat has said yes to.
     pub(super) fn concern_about_command(
         &self,
         command: String,
         folder: String,
         is_local: bool,
-        allowed: &[String],
+        exports: &[(String, String)],
+        place: Place<'_>,
     ) -> Option<Concern> {
         let judgement = hermes_shell::judge(&command, &folder, &user_home().to_string_lossy());
-        let (own, risks) = (self.own_files(), judgement.all_risks());
+        let (own, mut risks) = (self.own_files(), judgement.all_risks());
         let is_own = is_local && judgement.mentions.iter().any(|it| own.is_touched_by(it))
             || risks.contains(&Risk::Opaque) && own.is_named_in(&command)
             || judgement.runs("hermes");
         let reason = if is_own { AskReason::Protected } else { AskReason::Command };
+        let steering = self.steering_exports(exports, &judgement, place, is_local);
+        let is_steered = !steering.is_empty();
+        risks.extend(is_steered.then_some(Risk::Opaque));
+        let subject = steering.into_iter().chain([command]).collect::<Vec<_>>().join("\n");
         let concern = Concern {
             folder: Some(folder),
             risks: risks.into_iter().collect(),
-            ..Concern::new(reason, command)
+            ..Concern::new(reason, subject)
         };
-        if is_own {
+        if is_own || is_steered {
             return Some(concern);
         }
+        let allowed = self.scopes_allowed(place.session, AskReason::Command);
         let (config, approvals) = (self.config(), self.approvals_in_force());
         let approvals_of = |kind: &String| approvals.as_ref().and_then(|all| *all.get(kind)?);
         let is_allowed = |part: &&Part| {

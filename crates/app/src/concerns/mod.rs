@@ -1,6 +1,7 @@
 //! Which calls of the built-in tools need a yes.
 
 mod commands;
+mod exports;
 mod own_files;
 
 use std::fs;
@@ -21,8 +22,8 @@ impl App {
         let allowed = |reason| self.scopes_allowed(place.session, reason);
         Some(match effect {
             Effect::Harmless => return None,
-            Effect::Command { command, folder, is_local } => {
-                self.concern_about_command(command, folder, is_local, &allowed(AskReason::Command))?
+            Effect::Command { command, folder, is_local, exports } => {
+                self.concern_about_command(command, folder, is_local, &exports, place)?
             }
             Effect::Input { text } => {
                 let is_own = self.own_files().is_named_in(&text);

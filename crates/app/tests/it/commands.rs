@@ -60,6 +60,32 @@ async fn an_allowed_command_carries_no_other_past_the_gate() {
     assert!(rig.folder().join("x").exists() && !rig.folder().join("x2").exists());
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_harmless_command_asks_while_an_exported_variable_steers_it() {
+    let rig = Rig::without_server("").await;
+    fs::create_dir_all(rig.folder().join("venv/bin")).unwrap();
+    fs::write(rig.folder().join("venv/bin/activate"), "").unwrap();
+    for (export, command, shown) in [
+        ("PATH=./bin:$PATH", "ls", Some("PATH=./bin:…\nls")),
+        ("PATH=$PWD/tools:$PATH", "ls", Some("/tools:…\nls")),
+        ("LD_PRELOAD=./x.so", "pwd", Some("LD_PRELOAD=./x.so\npwd")),
+        ("GIT_EXTERNAL_DIFF=./x", "git diff", Some("GIT_EXTERNAL_DIFF=./x\ngit diff")),
+        ("GIT_EXTERNAL_DIFF=./x", "ls", None),
+        ("GIT_PAGER=cat GIT_AUTHOR_NAME=A NODE_ENV=test", "git --version", None),
+        ("PATH=$PWD/venv/bin:/opt/tools:/usr/bin:/bin", "ls", None),
+    ] {
+        let mut chat = None;
+        run(&rig, &mut chat, &format!("export {export}"), Answer::AllowOnce).await.unwrap();
+        let concern = run(&rig, &mut chat, command, Answer::NO).await;
+        assert_eq!(concern.is_some(), shown.is_some(), "{export}");
+        if let Some((concern, shown)) = concern.zip(shown) {
+            assert!(concern.subject.ends_with(shown), "{}", concern.subject);
+            assert_eq!((concern.risks, concern.scopes), (vec![Risk::Opaque], Vec::new()));
+        }
+    }
+}
+
 #[tokio::test]
 async fn smart_mode_learns_from_three_approvals_and_says_so() {
     let rig = Rig::without_server("").await;

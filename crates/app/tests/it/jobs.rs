@@ -65,6 +65,31 @@ async fn pausing_or_removing_a_job_takes_back_its_queued_run() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_pause_uses_up_no_run_and_grants_none() {
+    let Rig { app, .. } = &Rig::new(json!({})).await;
+    for (schedule, repeat) in [("30m", None), ("every 1h", Some(1))] {
+        let (prompt, schedule) = ("Look".into(), schedule.into());
+        let draft = JobDraft { prompt, schedule, repeat, ..JobDraft::default() };
+        let JobView { job, next_run_at, .. } = app.save_job(None, &draft).unwrap();
+        let pause_and_resume = || {
+            app.set_job_paused(&job.id, true).unwrap();
+            assert_eq!(queued(app), 0);
+            app.set_job_paused(&job.id, false).map(|view| view.next_run_at.unwrap())
+        };
+        app.queue_due_jobs(next_run_at.unwrap()).unwrap();
+        app.queue_due_jobs(pause_and_resume().unwrap()).unwrap();
+        assert_eq!(finish(app, app.claim_run().unwrap()).await.state, RunState::Done);
+        assert_eq!(app.find_job(&job.id).unwrap().completed, 1);
+
+        app.run_job(&job.id).unwrap();
+        let _over_or_still_to_come = pause_and_resume();
+        assert_eq!(app.find_job(&job.id).unwrap().completed, 1);
+        app.remove_job(&job.id).unwrap();
+    }
+    app.shutdown().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_run_that_was_claimed_and_had_not_begun_is_queued_again() {
     let Rig { app, .. } = &Rig::new(json!({})).await;
     app.run_job(&hourly(app).0).unwrap();

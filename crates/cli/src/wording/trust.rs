@@ -45,12 +45,14 @@ pub fn summary(summary: &TrustSummary) -> Vec<Line> {
         names => format!(" (not {names})"),
     };
     let asking = match (summary.trust, summary.asks_before_writes) {
+        _ if summary.is_waived => "run unasked, since `approvals.mode` is off".to_owned(),
         (Trust::Untrusted, _) => format!("every call asks{unasked}"),
         (Trust::Full, true) => format!("writes ask first{unasked}"),
         (Trust::Full, false) => "run unasked, unless set to ask".to_owned(),
     };
+    let style = if summary.is_waived { CAUTION } else { PLAIN };
     rows.push(("Gets", given(summary), PLAIN));
-    rows.push(("Tools", format!("{asking}; {pins}; {model}"), PLAIN));
+    rows.push(("Tools", format!("{asking}; {pins}; {model}"), style));
     let row = |(label, text, style): (&str, String, _)| {
         joined([(&format!("  {label:<9} "), DIM), (&text, style)])
     };

@@ -1,6 +1,6 @@
 //! Pinning a server's tools, and the cautious preset.
 
-use hermes_protocol::{Caution, TrustOptions};
+use hermes_protocol::{Caution, TrustOptions, TrustSummary};
 
 use super::servers::{self, SECTION, entry_mut};
 use super::{Editor, place_candidate};
@@ -29,7 +29,8 @@ impl Candidate {
             candidate.caution = caution;
             place_candidate(&mut snapshot, &candidate, &Values::default()).ok()?;
             let written = servers::entry(&snapshot.root, name).ok()?;
-            Some(ServerConfig::read(name, written, &snapshot).entry.ok()?.trust_summary())
+            let entry = ServerConfig::read(name, written, &snapshot).entry.ok()?;
+            Some(TrustSummary { is_waived: config.approvals_are_off(), ..entry.trust_summary() })
         };
         Some(TrustOptions {
             usual: summary(Caution::Usual)?,

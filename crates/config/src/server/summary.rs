@@ -1,6 +1,7 @@
 //! What an entry gives its server, for a person to judge.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use hermes_protocol::{Reach, SandboxDraft, TlsCheck, Trust, TrustSummary, visible};
 use url::Url;
@@ -13,7 +14,15 @@ use crate::is_loopback;
 use crate::placeholder::variable_names;
 use crate::secrets::mask_text;
 
+/// Their arguments say whose code runs, and any of them may change that.
+#[rustfmt::skip]
+const RUNNERS: &[&str] = &[
+    "bun", "bunx", "cmd", "deno", "docker", "npm", "npx", "pipx", "pnpm", "pnpx", "podman", "uv",
+    "uvx", "yarn",
+];
+
 impl ServerEntry {
+    /// An entry does not know the approval mode, so `is_waived` is for the caller to set.
     pub fn trust_summary(&self) -> TrustSummary {
         let (reach, pairs) = match &self.template {
             Template::Http(remote) => (remote_reach(remote), &remote.headers),
@@ -23,7 +32,12 @@ impl ServerEntry {
                     write: shown(&sandbox.write),
                     network: sandbox.network,
                 });
-                (Reach::Local { program: visible(&mask_text("command", command)), sandbox }, env)
+                let name = Path::new(command).file_stem().unwrap_or_default();
+                let program = match RUNNERS.iter().any(|it| name.eq_ignore_ascii_case(it)) {
+                    true => self.target(),
+                    false => mask_text("command", command),
+                };
+                (Reach::Local { program: visible(&program), sandbox }, env)
             }
         };
         let saved: BTreeSet<_> = self.template.texts().flat_map(variable_names).collect();
@@ -35,6 +49,7 @@ impl ServerEntry {
             knows_folder: self.uses_folder(),
             may_use_model: self.sampling.enabled,
             trust: self.trust,
+            is_waived: false,
             asks_before_writes: self.asking.covers_writes(),
             always_allowed: shown(self.asking.always_allowed()),
             is_pinned: self.pin_tools,

@@ -1,6 +1,7 @@
 //! The listener for `/webhooks/<name>`. It follows the config, and moves only when its address does.
 
 mod configured;
+mod connections;
 mod intake;
 mod signature;
 mod template;
@@ -127,15 +128,14 @@ async fn bind(wanted: &Wanted) -> Result<Option<(TcpListener, String)>, Problem>
 async fn listen(gateway: &Gateway, listener: TcpListener, until: impl Future<Output = ()>) {
     let closing = gateway.stop.child_token();
     let router = intake::router(Arc::new(intake::Intake::new(gateway.clone())));
-    let server =
-        axum::serve(listener, router).with_graceful_shutdown(closing.clone().cancelled_owned());
+    let server = connections::serve(listener, router, closing.clone());
     let overdue = async {
         until.await;
         closing.cancel();
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {
-        _ = server.into_future() => {}
+        () = server => {}
         () = overdue => {}
     }
 }

@@ -56,7 +56,8 @@ pub fn verify(
         {
             return Err(WRONG);
         }
-        header("x-github-delivery")
+        // Its id is not signed, so whoever replays a delivery could give it a new one.
+        None
     };
     Ok(match id {
         Some(id) if id.len() <= LONGEST_ID => id.to_owned(),

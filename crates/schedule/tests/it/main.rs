@@ -29,6 +29,7 @@ fn job(schedule: &str, since: i64, zone: &TimeZone) -> Job {
         model: None,
         repeat: None,
         completed: 0,
+        was_due: false,
         is_paused: false,
         since,
     }

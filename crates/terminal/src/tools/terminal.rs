@@ -85,7 +85,11 @@ impl BuiltIn for TerminalTool {
         let Ok(arguments) = arguments_as::<Arguments>(arguments) else { return Effect::Harmless };
         let folder = self.start_folder(arguments.workdir(), place).await;
         let folder = folder.unwrap_or_else(|_| arguments.workdir().unwrap_or("~").to_owned());
-        Effect::Command { command: arguments.command, folder, is_local: self.0.is_local() }
+        let exports = self.0.shell(place).exports.clone().into_iter();
+        let exports = exports
+            .filter_map(|(name, value)| Some((name, String::from_utf8_lossy(&value?).into_owned())))
+            .collect();
+        Effect::Command { command: arguments.command, folder, is_local: self.0.is_local(), exports }
     }
 
     async fn call(&self, arguments: Map<String, Value>, call: &CallContext) -> ToolOutput {

@@ -19,7 +19,8 @@ async fn the_gate_is_told_the_folder_that_a_command_starts_in() {
         let folder = rig.path(expected).display().to_string();
         let printed = rig.call("terminal", arguments.clone()).await.text;
         assert_eq!(printed.lines().next(), Some(&*folder));
-        let effect = Effect::Command { command: "pwd".into(), folder, is_local: true };
+        let exports = vec![("OLDPWD".to_owned(), rig.folder())];
+        let effect = Effect::Command { command: "pwd".into(), folder, is_local: true, exports };
         assert_eq!(rig.effect("terminal", arguments).await, effect);
     }
     assert_eq!(rig.terminal.folder(rig.context.place()).await.unwrap(), rig.folder());

@@ -32,6 +32,7 @@ export const trust = {
     all: "Every call asks first.",
     writes: "A call asks first, unless the server marks its tool read-only.",
     none: "Calls run unasked, unless you set a tool to Ask.",
+    off: "Approvals are off in Settings, so calls run unasked.",
   },
   alwaysAllowed: "Always allowed:",
   pinned: "A tool that changes or appears is withheld until you accept it.",
