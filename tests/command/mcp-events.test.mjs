@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { describe, test } from "node:test";
 
-import { call, homeWithApp } from "../support/chat-apps.mjs";
+import { homeWithApp } from "../support/chat-apps.mjs";
+import { calling } from "../support/obedient.mjs";
 import { hermes, hermesInTerminal } from "../support/command.mjs";
 import { event, PUBLIC_URL, startEventServer } from "../support/event-server.mjs";
 import { runs, SECRET, startGateway, status, webhookConfig } from "../support/gateway.mjs";
@@ -12,7 +13,7 @@ import { until } from "../support/waiting.mjs";
 
 const INSTRUCTIONS = `Sum it up. ${"Be brief. ".repeat(190)}Last words.`;
 const WISH = { name: "news.item", arguments: { topic: "okapi" }, instructions: INSTRUCTIONS };
-const subscribing = (more) => call("subscribe_event", { ...WISH, ...more });
+const subscribing = (more) => calling("subscribe_event", { ...WISH, ...more });
 
 async function setUp(t, config = webhookConfig({}, { public_url: PUBLIC_URL })) {
   const telegram = await startTelegram(t);
@@ -43,7 +44,7 @@ describe("MCP Events", { concurrency: 3 }, () => {
     );
     const { telegram, server, home, model, exchange } = rig;
     await rig.start();
-    await exchange(call("list_event_types"), /news\.item.*news\.flash/s);
+    await exchange(calling("list_event_types"), /news\.item.*news\.flash/s);
     const question = await exchange(subscribing(), /Results go to: telegram:7/);
     assert.ok(question.words.includes(INSTRUCTIONS));
     assert.deepEqual(
@@ -91,7 +92,7 @@ describe("MCP Events", { concurrency: 3 }, () => {
     const stored = home.read(".hermes/state.db") + home.read(".hermes/state.db-wal");
     assert.ok(![stored, stderr, ...model.rawRequests].join().includes(delivery.secret));
 
-    await exchange(call("unsubscribe_event", { name: "news.item" }), /Unsubscribed/);
+    await exchange(calling("unsubscribe_event", { name: "news.item" }), /Unsubscribed/);
     const [{ name, delivery: where }] = server.requests("unsubscribe");
     assert.deepEqual([name, where], ["news.item", { url: delivery.url }]);
     assert.equal(await answer(event("late")), 404);
@@ -129,7 +130,7 @@ describe("MCP Events", { concurrency: 3 }, () => {
     server.backlog.push(event("p1"), event("p2", { n: "second" }));
     await rig.start();
     await telegram.sees(/second/);
-    await rig.exchange(call("unsubscribe_event", WISH), /Unsubscribed/);
+    await rig.exchange(calling("unsubscribe_event", WISH), /Unsubscribed/);
     await rig.gateway.logs("events: off");
     assert.deepEqual(await rig.ran(), ["p1", "p2"]);
     assert.deepEqual(server.requests("subscribe"), []);

@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { call, homeWithApp } from "../support/chat-apps.mjs";
+import { homeWithApp } from "../support/chat-apps.mjs";
+import { calling } from "../support/obedient.mjs";
 import { hermes, homeWith } from "../support/command.mjs";
 import { inOrder, offeredTools } from "../support/scripted-model.mjs";
 import { startSlack } from "../support/slack.mjs";
 import { badRequest, floodWait, startTelegram, TELEGRAM_TOKEN } from "../support/telegram.mjs";
 
 const send = async (home, args) =>
-  (await hermes(home, ["chat", "-q", call("send_message", args)])).stdout;
+  (await hermes(home, ["chat", "-q", calling("send_message", args)])).stdout;
 
 test("send_message is offered only once a chat app is set up", async (t) => {
   const { home, model } = await homeWith(t, inOrder({ text: "Hi" }));

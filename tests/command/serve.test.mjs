@@ -5,6 +5,7 @@ import { test } from "node:test";
 
 import { homeWithApp } from "../support/chat-apps.mjs";
 import { hermes, homeWith, startHermes } from "../support/command.mjs";
+import { obedient } from "../support/obedient.mjs";
 import {
   hermesProgram,
   processesWith,
@@ -12,7 +13,7 @@ import {
   serversConfig,
 } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
-import { offeredTools, startModel, toolResults } from "../support/scripted-model.mjs";
+import { offeredTools, startModel } from "../support/scripted-model.mjs";
 import { standInForSudo } from "../support/sudo.mjs";
 import { startTelegram } from "../support/telegram.mjs";
 import { until } from "../support/waiting.mjs";
@@ -23,13 +24,6 @@ const YES = { action: "accept", content: { decision: "allow_once" } };
 const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
-/** A prompt that is JSON names a call, whose result becomes the answer. */
-function obedient({ messages }) {
-  const { role, content } = messages.at(-1);
-  if (role === "tool") return { text: content };
-  if (typeof content !== "string") return { text: toolResults({ messages }).at(-1) };
-  return content.startsWith("{") ? { calls: [JSON.parse(content)] } : { text: `Heard ${content}` };
-}
 const calling = (tool, args = {}) => JSON.stringify({ name: `mcp__s__${tool}`, arguments: args });
 const server = (keys, options) => (home) => ({
   s: scriptedServer({ journal: home.path("journal"), ...options }, keys),

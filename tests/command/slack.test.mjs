@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { call, drawing, homeWithApp, PIXEL } from "../support/chat-apps.mjs";
+import { drawing, homeWithApp, PIXEL } from "../support/chat-apps.mjs";
+import { calling } from "../support/obedient.mjs";
 import { startGateway } from "../support/gateway.mjs";
 import { APP_TOKEN, startSlack } from "../support/slack.mjs";
 import { until } from "../support/waiting.mjs";
@@ -36,12 +37,12 @@ describe("Slack", { concurrency: 4 }, () => {
 
   test("an approval is answered once, by a listed user", async (t) => {
     const { slack, exchange, serverCalls } = await setUp(t, { keys: { trust: "untrusted" } });
-    const question = await exchange(call("mcp__s__echo"), /wants to run echo/);
+    const question = await exchange(calling("mcp__s__echo"), /wants to run echo/);
     await slack.press(question, "Deny", "U8");
     await slack.press(question, "Allow for this session");
     await slack.press(question, "Deny");
     await slack.sees(/^Result: \{\}/);
-    await exchange(call("mcp__s__echo", { again: 1 }), /^Result.*again/);
+    await exchange(calling("mcp__s__echo", { again: 1 }), /^Result.*again/);
     assert.equal(serverCalls().length, 2);
     assert.deepEqual(slack.sent.find((it) => it.ts === question.ts).buttons, []);
     const notes = slack.calls("chat.postEphemeral").map(({ body }) => [body.user, body.text]);

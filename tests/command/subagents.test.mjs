@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { test } from "node:test";
 
 import { hermes, hermesInTerminal, startHermes } from "../support/command.mjs";
-import { obedient, project } from "../support/own-tools.mjs";
+import { makesListedCalls, project } from "../support/own-tools.mjs";
 import { scriptedServer, serversConfig } from "../support/programs.mjs";
 import { offeredTools, toolResults } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
@@ -19,7 +19,7 @@ const never = new Promise(() => {});
 const reporting = (request) =>
   isSubagent(request) && request.messages.at(-1).role === "tool"
     ? { text: toolResults(request).join("\n") }
-    : obedient(request);
+    : makesListedCalls(request);
 
 test("parallel sub-agents cannot pass their parent's spend limit", async (t) => {
   const together = Array.from({ length: 5 }, () => {
@@ -99,7 +99,7 @@ test("a sub-agent's question is put in its parent's chat, whose yes holds for it
 });
 
 test("no more sub-agents run than allowed, and Stop ends them all", async (t) => {
-  const script = (request) => (isSubagent(request) ? never : obedient(request));
+  const script = (request) => (isSubagent(request) ? never : makesListedCalls(request));
   const config = "delegation:\n  max_concurrent_children: 2\n";
   const { home, model } = await project(t, { script, config });
   const running = startHermes(home, [
@@ -116,7 +116,7 @@ test("no more sub-agents run than allowed, and Stop ends them all", async (t) =>
 
 test("a sub-agent that runs out of time or of requests says so", async (t) => {
   const script = (request) => {
-    if (!isSubagent(request)) return obedient(request);
+    if (!isSubagent(request)) return makesListedCalls(request);
     const again = { calls: [{ name: "read_file", arguments: { path: ".keep" } }] };
     return request.messages[1].content.endsWith("[]") ? never : again;
   };

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { describe, test } from "node:test";
 
-import { call, drawing, homeWithApp, PIXEL } from "../support/chat-apps.mjs";
+import { drawing, homeWithApp, PIXEL } from "../support/chat-apps.mjs";
+import { calling } from "../support/obedient.mjs";
 import { hermes } from "../support/command.mjs";
 import { startGateway } from "../support/gateway.mjs";
 import { scratch } from "../support/scratch.mjs";
@@ -55,7 +56,7 @@ describe("Telegram", { concurrency: 4 }, () => {
   test("a chat's spend total survives /new, and the deletion of its sessions", async (t) => {
     const keys = { tool_costs: { echo: 6 }, spend_limit: 10 };
     const { telegram, exchange, home, model, serverCalls } = await setUp(t, { keys });
-    await exchange(call("mcp__s__echo"), /^Result/);
+    await exchange(calling("mcp__s__echo"), /^Result/);
     await exchange("/new", /keeps its spend total/);
     await exchange("/budget", /s: 6 of 10 credits in this chat/);
     const { stdout } = await hermes(home, ["sessions", "list", "--json"]);
@@ -64,7 +65,7 @@ describe("Telegram", { concurrency: 4 }, () => {
       assert.equal((await hermes(home, ["sessions", "delete", id, "--yes"])).code, 0);
     }
     await exchange("/yolo", /Approvals are off/);
-    const question = await exchange(call("mcp__s__echo"), /would pass this chat's limit/);
+    const question = await exchange(calling("mcp__s__echo"), /would pass this chat's limit/);
     assert.deepEqual(labels(question), ["Allow once", "Deny"]);
     assert.equal(model.requests.at(-1).messages.length, 2);
     telegram.press(question, "Deny");
@@ -74,13 +75,13 @@ describe("Telegram", { concurrency: 4 }, () => {
 
   test("an approval is answered once, by a listed user, and never by an old button", async (t) => {
     const { telegram, exchange, gateway, home, serverCalls } = await setUp(t, UNTRUSTED);
-    const old = await exchange(call("mcp__s__echo", { n: 1 }), /wants to run echo/);
+    const old = await exchange(calling("mcp__s__echo", { n: 1 }), /wants to run echo/);
     gateway.child.kill("SIGTERM");
     await telegram.sees(/gateway is stopping/);
     await gateway.ended;
 
     await startGateway(home);
-    const question = await exchange(call("mcp__s__echo", { n: "</pre>2" }), /"<\/pre>2"/);
+    const question = await exchange(calling("mcp__s__echo", { n: "</pre>2" }), /"<\/pre>2"/);
     telegram.press(question, "Always allow", 8);
     telegram.press(old, "Allow once");
     await exchange("yes", /waits for a button/);
@@ -102,8 +103,8 @@ describe("Telegram", { concurrency: 4 }, () => {
   test("a question that cannot be shown is a no, and /stop withdraws one", async (t) => {
     const intercept = (_, { text }) => text?.includes("unseen") && badRequest("chat not found");
     const { telegram, exchange, serverCalls } = await setUp(t, { ...UNTRUSTED, intercept });
-    await exchange(call("mcp__s__echo", { unseen: true }), /could not be shown/);
-    const question = await exchange(call("mcp__s__echo"), /wants to run/);
+    await exchange(calling("mcp__s__echo", { unseen: true }), /could not be shown/);
+    const question = await exchange(calling("mcp__s__echo"), /wants to run/);
     await exchange("/stop", /^Stopped/);
     assert.match(telegram.sent[question.id - 1].words, /No longer open$/);
     assert.equal(serverCalls().length, 0);
@@ -119,13 +120,13 @@ describe("Telegram", { concurrency: 4 }, () => {
     };
     const requestedSchema = { type: "object", properties, required: ["seats", "deck"] };
     const request = { method: "elicitation/create", params: { message: "Book?", requestedSchema } };
-    await exchange(call("mcp__s__ask", { request }), /'s' asks\nBook\?\n\nseats \(1 of 3\)/);
+    await exchange(calling("mcp__s__ask", { request }), /'s' asks\nBook\?\n\nseats \(1 of 3\)/);
     await exchange("many", /must be a (whole )?number/);
     telegram.press(await exchange("2", /deck \(2 of 3\)\n1\. upper/), "lower");
     telegram.press(await telegram.sees(/meal/), "Keep yes");
     await telegram.sees(/"accept","content":\{"seats":2,"deck":"lower","meal":true\}/);
 
-    const clarify = call("clarify", { question: "Which day?", choices: ["Monday", "Friday"] });
+    const clarify = calling("clarify", { question: "Which day?", choices: ["Monday", "Friday"] });
     assert.deepEqual(labels(await exchange(clarify, /Which day/)), ["Monday", "Friday", "Skip"]);
     await exchange("Sunday", /^Result.*Sunday/s);
   });
@@ -135,13 +136,13 @@ describe("Telegram", { concurrency: 4 }, () => {
     const { exchange } = await setUp(t, { options: { exitWhen } });
     assert.doesNotMatch((await exchange("/tools", /^Built in/)).words, /echo/);
     rmSync(exitWhen);
-    await exchange(call("mcp__s__echo", { n: 1 }), /^Result: \{"n":1\}/);
+    await exchange(calling("mcp__s__echo", { n: 1 }), /^Result: \{"n":1\}/);
   });
 
   test("no setup card opens: the agent is given the command", async (t) => {
     const { exchange } = await setUp(t);
     const wish = { action: "install", connectors: [{ name: "deepwiki", mcp: true }] };
-    await exchange(call("manage_connections", wish), /hermes mcp install deepwiki/);
+    await exchange(calling("manage_connections", wish), /hermes mcp install deepwiki/);
   });
 
   test("a command is shown whole, and sudo's password is never asked for", async (t) => {
@@ -150,7 +151,7 @@ describe("Telegram", { concurrency: 4 }, () => {
     const sudo = `#!/bin/sh\nshift\n"$SUDO_ASKPASS" prompt >/dev/null && exec "$@"\n`;
     chmodSync(home.write("bin/sudo", sudo), 0o755);
     await startGateway(home, { PATH: `${home.path("bin")}:${process.env.PATH}` });
-    telegram.write(call("terminal", { command: "sudo touch made" }));
+    telegram.write(calling("terminal", { command: "sudo touch made" }));
     const question = await telegram.sees(/^Run this command\?\nsudo touch made\n.*administrator/s);
     telegram.press(question, "Allow once");
     assert.equal((await telegram.sees(/^Result: No password for sudo/)).id, question.id + 1);
@@ -160,7 +161,7 @@ describe("Telegram", { concurrency: 4 }, () => {
   test("a background task asks and reports in its chat, which has its own toolsets", async (t) => {
     const config = "platform_toolsets: {telegram: [todo]}\n";
     const { telegram, exchange, model } = await setUp(t, { ...UNTRUSTED, config });
-    const task = `/background ${call("mcp__s__echo", { n: 3 })}`;
+    const task = `/background ${calling("mcp__s__echo", { n: 3 })}`;
     telegram.press(await exchange(task, /wants to run echo/), "Allow once");
     await telegram.sees(/^Report of the background task.*Result: \{"n":3\}/s);
     const own = offeredTools(model.requests[0]).filter((name) => !name.startsWith("mcp__"));

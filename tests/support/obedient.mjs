@@ -4,9 +4,15 @@ import { toolResults } from "./scripted-model.mjs";
 export const calling = (name, args = {}) => JSON.stringify({ name, arguments: args });
 
 /** A script for which a message in JSON names a call, whose result becomes the answer. */
-export function obedient(request) {
+export const obedient = (request) => obey(request, "");
+
+/** As `obedient`, with `beforeResult` in front of a result. */
+export function obey(request, beforeResult) {
   const { role, content } = request.messages.at(-1);
   if (request.messages[0].content.startsWith("You write the summary")) return { text: "Summary." };
-  if (role === "tool") return { text: toolResults(request).at(-1) };
+  // A result's pictures follow it, as a message in parts.
+  if (role === "tool" || typeof content !== "string") {
+    return { text: beforeResult + toolResults(request).at(-1) };
+  }
   return content.startsWith("{") ? { calls: [JSON.parse(content)] } : { text: `Heard ${content}` };
 }

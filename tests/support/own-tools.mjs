@@ -2,7 +2,7 @@ import { hermes, homeWith } from "./command.mjs";
 import { toolResults } from "./scripted-model.mjs";
 
 /** Makes the calls that the user's message lists as JSON, all in one reply. */
-export function obedient({ messages }) {
+export function makesListedCalls({ messages }) {
   const { role, content } = messages.at(-1);
   if (role !== "user") return { text: "Finished." };
   const calls = JSON.parse(content.split("\n").at(-1));
@@ -13,7 +13,7 @@ export function obedient({ messages }) {
  * A scratch home whose chats work in its folder `project`. `call([name, arguments], …)` runs one
  * unattended turn with those calls, and resolves with what the model is told of each.
  */
-export async function project(t, { config = "", script = obedient } = {}) {
+export async function project(t, { config = "", script = makesListedCalls } = {}) {
   const { home, model } = await homeWith(t, script);
   home.write("project/.keep");
   home.config(`${model.config}terminal:\n  cwd: ${home.path("project")}\n${config}`);

@@ -6,7 +6,7 @@ import { WebSocketServer } from "ws";
 
 import { until } from "./waiting.mjs";
 
-export const BOT_TOKEN = "xoxb-0000-standIn0123456789abcdef";
+const BOT_TOKEN = "xoxb-0000-standIn0123456789abcdef";
 export const APP_TOKEN = "xapp-1-A000-standIn0123456789abcdef";
 
 function contentOf(body) {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 
-import { call, homeWithApp } from "../support/chat-apps.mjs";
+import { homeWithApp } from "../support/chat-apps.mjs";
+import { calling } from "../support/obedient.mjs";
 import { PUBLIC_URL, startEventServer } from "../support/event-server.mjs";
 import { startGateway, webhookConfig } from "../support/gateway.mjs";
 import { startTelegram } from "../support/telegram.mjs";
@@ -15,7 +16,7 @@ windowTest("a subscription is approved in a chat, and ended on its page", async 
   const gateway = await startGateway(home);
   const app = await open(home);
   const wish = { name: "news.item", arguments: { topic: "okapi" }, instructions: "Sum it up." };
-  await app.say(call("subscribe_event", { ...wish, deliver: "telegram", deliver_chat_id: "7" }));
+  await app.say(calling("subscribe_event", { ...wish, deliver: "telegram", deliver_chat_id: "7" }));
   await app.shows("Results go to: telegram:7");
   await app.press("Allow once");
   await app.shows("Subscribed.");
