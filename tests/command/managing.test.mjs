@@ -125,3 +125,30 @@ test("hermes links no GUI library", () => {
   assert.match(libraries, /libc\./);
   assert.doesNotMatch(libraries, /gtk|gdk|webkit|glib|X11|wayland/i);
 });
+
+test("a wrong word is answered with the right ones", async (t) => {
+  const home = scratch(t);
+  const run = (...args) => hermes(home, args);
+  for (const key of [
+    "agent.image_input_mode",
+    "agent.reasoning_effort",
+    "approvals.mode",
+    "display.language",
+    "display.theme",
+    "display.tool_progress",
+    "terminal.backend",
+    "tools.tool_search.enabled",
+  ]) {
+    const [, words] = /\n +Give (.+)\./.exec((await run("config", "set", key, "blue")).stderr);
+    for (const word of words.split(/, | or /)) {
+      assert.equal((await run("config", "set", key, word)).code, 0, `${key}: ${word}`);
+    }
+  }
+  const slip = await run("config", "set", "agent.disabled_toolsets", "[brwser, spotify, web]");
+  assert.deepEqual(slip.stderr.match(/no toolset.*/g), [
+    "no toolset named 'brwser'; did you mean 'browser'?",
+  ]);
+  const setup = async (provider) => (await run("setup", "--provider", provider, "-m", "x")).stderr;
+  assert.match(await setup("antropic"), /one of: .*anthropic/);
+  assert.match(await setup("anthropic"), /ANTHROPIC_API_KEY\n.*--key-stdin/);
+});

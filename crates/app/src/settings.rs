@@ -39,6 +39,7 @@ impl App {
                 .chain(&state.unwatched)
                 .chain(&state.unsettled)
                 .cloned()
+                .chain(crate::toolsets::misspelled_toolsets(&config))
                 .collect(),
             default_model: config.default_model(),
             providers: config.providers(),

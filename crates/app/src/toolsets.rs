@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures::future::{BoxFuture, join_all};
-use hermes_config::{DESKTOP_PLATFORM, TerminalBackend, nearest};
+use hermes_config::{Config, DESKTOP_PLATFORM, TerminalBackend, is_near, nearest};
 use hermes_protocol::{BuiltIn, BuiltInView, Event, Probed, Problem, SESSION_SEARCH, ToolsetView};
 use parking_lot::Mutex;
 
@@ -101,6 +101,17 @@ const TOOLSETS: &[Toolset] = &[
     })
     .uncached(),
 ];
+
+/// A slip leaves on what was meant to be off. Other names may be Hermes Agent's, or a server's.
+pub fn misspelled_toolsets(config: &Config) -> Vec<Problem> {
+    let known = || TOOLSETS.iter().map(|toolset| toolset.name);
+    let slip = |name: String| {
+        let near = known().find(|it| *it != name && is_near(&name, it))?;
+        let suggestion = Some(near.to_owned());
+        config.server(&name).is_none().then_some(Problem::ToolsetUnknown { name, suggestion })
+    };
+    config.disabled_toolsets().into_iter().filter_map(slip).collect()
+}
 
 /// What was found, by toolset. It stands until a reload, a new chat or a compression.
 #[derive(Default)]

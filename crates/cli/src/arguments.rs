@@ -7,7 +7,14 @@ pub use self::mcp::*;
 
 /// Hermes, an AI agent and MCP host. With no command, it starts a chat.
 #[derive(Parser)]
-#[command(name = "hermes", version)]
+#[command(
+    name = "hermes",
+    version,
+    after_help = "To begin:\n  \
+    hermes setup           Choose a model\n  \
+    hermes mcp             Give it tools from the catalog\n  \
+    hermes chat -q 'TEXT'  Ask one thing"
+)]
 pub struct Arguments {
     /// Use a profile, which is a home folder of its own
     #[arg(short, long, global = true, value_name = "NAME")]
@@ -117,6 +124,7 @@ pub struct ChatArguments {
 pub enum ConfigCommand {
     /// Print the value of a dotted key, such as model.default
     Get {
+        /// A key of config.yaml, or a variable of .env
         key: String,
         /// Print JSON
         #[arg(long)]
@@ -124,6 +132,7 @@ pub enum ConfigCommand {
     },
     /// Set a dotted key, or a variable in .env if KEY is in capitals
     Set {
+        /// Such as agent.max_turns, or OPENAI_API_KEY
         key: String,
         /// Left out, it is asked for unseen, or read from stdin
         #[arg(allow_hyphen_values = true)]

@@ -45,6 +45,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Named {
+    /// The job, as `hermes cron list` shows it
     #[arg(value_name = "ID|NAME")]
     job: String,
 }

@@ -10,7 +10,7 @@ use crate::{Failure, Outcome, output, prompts};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The program to import from
+    /// The program to import from; `hermes` is Hermes Agent, for its chats and jobs
     source: SourceName,
     /// For `hermes`: its state.db, if that is not in the Hermes home folder
     #[arg(long, value_name = "PATH")]
@@ -33,7 +33,6 @@ enum SourceName {
     Cursor,
     Vscode,
     Codex,
-    /// The chats and jobs of Hermes Agent, the Python program
     Hermes,
 }
 

@@ -6,7 +6,7 @@ use hermes_protocol::{
 };
 
 use crate::arguments::SetupArguments;
-use crate::{Outcome, interruptible, output, prompts};
+use crate::{Failure, Outcome, interruptible, output, prompts};
 
 const FROM_A_SCRIPT: &str = "Give --provider or --base-url, and --model.";
 
@@ -37,11 +37,11 @@ pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
     output::note(&format!("Trying {model}…"));
     match interruptible(app.check_model(&provider, &model)).await? {
         Ok(check) => describe(&check),
-        Err(problem) if !prompts::available() => return Err(problem.into()),
+        Err(problem) if !prompts::available() => return Err(in_a_script(app, problem)),
         Err(problem) => {
             output::error_text(&problem.to_string());
             if !prompts::confirm("Save it anyway?")? {
-                return Err(crate::Failure::Plain("nothing was saved".into()));
+                return Err(Failure::Plain("nothing was saved".into()));
             }
         }
     }
@@ -49,6 +49,22 @@ pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
     app.set_default_model(&ModelChoice { provider: id.clone(), model: model.clone() })?;
     output::line(&format!("Hermes now uses {model} from {id}."));
     Ok(())
+}
+
+/// The usual way out of these is to run this very command.
+fn in_a_script(app: &App, problem: Problem) -> Failure {
+    let step = match &problem {
+        Problem::ProviderUnknown { .. } => {
+            let ids: Vec<_> = app.settings().providers.into_iter().map(|it| it.id).collect();
+            format!("Give --base-url, or one of: {}.", ids.join(", "))
+        }
+        Problem::ApiKeyMissing { .. } | Problem::ApiKeyRefused { .. } => {
+            "Pipe a valid key in, with --key-stdin.".to_owned()
+        }
+        Problem::ModelUnknown { .. } => "Give another --model.".to_owned(),
+        _ => return problem.into(),
+    };
+    Failure::Plain(format!("{problem}\n  {step}"))
 }
 
 async fn ask_for_provider(app: &App) -> Outcome<ProviderDraft> {

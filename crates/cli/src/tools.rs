@@ -24,11 +24,13 @@ enum Command {
     },
     /// Switch toolsets on
     Enable {
+        /// Toolsets, as `hermes tools list` names them
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
     },
     /// Switch toolsets off
     Disable {
+        /// Toolsets, as `hermes tools list` names them
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
     },

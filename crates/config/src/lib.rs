@@ -59,7 +59,7 @@ pub use server::{
 pub use services::{EspeakVoice, ImageService, PiperVoice, SearchEngine, Service, Speech};
 pub use settings::Settings;
 pub use skills::{SkillFolder, Skills};
-pub use spelling::nearest;
+pub use spelling::{is_near, nearest};
 pub use terminal::{
     Container, DaytonaAccount, DockerOptions, SshHost, TerminalBackend, TerminalSettings,
 };

@@ -25,7 +25,7 @@ pub(crate) fn misspellings(
         .collect()
 }
 
-fn is_near(key: &str, known: &str) -> bool {
+pub fn is_near(key: &str, known: &str) -> bool {
     let (key, known) = (letters(key), letters(known));
     let slips = match known.len() {
         0..=3 => 0,

@@ -47,6 +47,11 @@ impl Config {
         }
     }
 
+    /// As written, with bundles and names that we do not know.
+    pub fn disabled_toolsets(&self) -> Vec<String> {
+        names_at(&self.snapshot, &DISABLED).ok().flatten().unwrap_or_default()
+    }
+
     /// Why every toolset is off on this platform.
     pub fn toolset_problem(&self, platform: &str) -> Option<Problem> {
         Switches::read(&self.snapshot, platform).err()

@@ -68,7 +68,7 @@ pub const SLASH_COMMANDS: [SlashInfo; 16] = {
             ..info(Verbose, "/verbose", "[off|normal|full]", "Choose how much of tool runs is shown")
         },
         info(Model, "/model", "[[PROVIDER] MODEL]", "Show or change this chat's model"),
-        info(Yolo, "/yolo", "", "Skip approvals in this chat, or ask again. A limit still asks"),
+        info(Yolo, "/yolo", "", "Switch approvals off or on here; limits stay"),
         info(Budget, "/budget", "", "Show what this chat has spent"),
         info(ReloadMcp, "/reload-mcp", "", "Reread the config and retry failed servers"),
         info(Help, "/help", "", "List the commands"),

@@ -29,6 +29,7 @@ pub enum McpCommand {
     Add(Box<AddArguments>),
     /// Connect to a server and list its tools
     Test {
+        /// The server, as `hermes mcp list` names it
         name: String,
         /// Print JSON
         #[arg(long)]
@@ -40,6 +41,7 @@ pub enum McpCommand {
     Review(ReviewArguments),
     /// Show what a server is given; with a flag, give it less
     Trust {
+        /// The server, as `hermes mcp list` names it
         name: String,
         /// Withhold a tool that changes or appears, until it is reviewed
         #[arg(long)]
@@ -53,16 +55,29 @@ pub enum McpCommand {
     /// Be an MCP server on stdin and stdout, for other programs
     Serve(crate::serve::Arguments),
     /// Sign in to a remote server with OAuth
-    Login { name: String },
+    Login {
+        /// The server, as `hermes mcp list` names it
+        name: String,
+    },
     /// Sign out, and erase the server's token
-    Logout { name: String },
+    Logout {
+        /// The server, as `hermes mcp list` names it
+        name: String,
+    },
     /// Switch a server on
-    Enable { name: String },
+    Enable {
+        /// The server, as `hermes mcp list` names it
+        name: String,
+    },
     /// Switch a server off
-    Disable { name: String },
+    Disable {
+        /// The server, as `hermes mcp list` names it
+        name: String,
+    },
     /// Remove a server from the config
     #[command(visible_alias = "rm")]
     Remove {
+        /// The server, as `hermes mcp list` names it
         name: String,
         /// Do not ask first
         #[arg(short, long)]
@@ -114,6 +129,7 @@ pub struct AddArguments {
 
 #[derive(Args)]
 pub struct InstallArguments {
+    /// An entry of `hermes mcp catalog`, or a Hermes, Cursor or VS Code install link
     #[arg(value_name = "NAME|LINK")]
     pub name: String,
     /// Fill in a field. A secret is safer in the environment, or in .env
@@ -123,6 +139,7 @@ pub struct InstallArguments {
 
 #[derive(Args)]
 pub struct ReviewArguments {
+    /// The server, as `hermes mcp list` names it
     pub name: String,
     /// Accept the changes that an earlier review showed under these ids
     #[arg(long, value_name = "ID,…", value_delimiter = ',')]
@@ -134,6 +151,7 @@ pub struct ReviewArguments {
 
 #[derive(Args)]
 pub struct CallArguments {
+    /// The server, as `hermes mcp list` names it
     pub server: String,
     /// The server's own name for it
     pub tool: String,
@@ -148,6 +166,7 @@ pub struct CallArguments {
 #[derive(Args)]
 #[command(group(ArgGroup::new("filter").args(["include", "exclude", "all"])))]
 pub struct ConfigureArguments {
+    /// The server, as `hermes mcp list` names it
     pub name: String,
     /// Offer only these tools; globs work
     #[arg(long, value_name = "TOOL,…", value_delimiter = ',', num_args = 0..)]

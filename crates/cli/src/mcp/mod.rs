@@ -190,6 +190,6 @@ async fn configure(app: &App, arguments: ConfigureArguments) -> Outcome {
     } else {
         app.set_tool_filter(&name, include.as_deref(), exclude.as_deref())?;
     }
-    output::line(&format!("Saved the tools of '{name}'."));
+    output::line(&format!("Saved the tools of '{name}'. `hermes mcp test {name}` shows them."));
     Ok(())
 }

@@ -31,6 +31,7 @@ enum Command {
     Rename {
         #[command(flatten)]
         chat: Chat,
+        /// The new title
         #[arg(required = true)]
         title: Vec<String>,
     },
@@ -48,6 +49,7 @@ enum Command {
     },
     /// Delete the chats that have been unused for a while, except pinned ones
     Prune {
+        /// Days since a chat was last used
         #[arg(long, value_name = "DAYS")]
         older_than: u32,
         /// Delete without asking
@@ -58,6 +60,7 @@ enum Command {
     Export {
         #[command(flatten)]
         chat: Chat,
+        /// Only JSON has the reasoning
         #[arg(long, value_enum, default_value = "markdown")]
         format: Format,
         /// The same as `--format json`

@@ -1,5 +1,17 @@
-use super::{Problem, ProgramSource};
+use super::{Expected, Problem, ProgramSource};
 use crate::{LocalHost, PathFault, SandboxLack};
+
+/// For the keys that take one of a few words.
+const CHOICES: &[(&str, &str)] = &[
+    ("agent.image_input_mode", "Give auto, native or text."),
+    ("agent.reasoning_effort", "Give auto, none, low, medium or high."),
+    ("approvals.mode", "Give smart, manual or off."),
+    ("display.language", "Give auto, en, zh or ja."),
+    ("display.theme", "Give auto, light or dark."),
+    ("display.tool_progress", "Give off, normal or full."),
+    ("terminal.backend", "Give local, ssh, docker, singularity, modal or daytona."),
+    ("tools.tool_search.enabled", "Give auto, on or off."),
+];
 
 impl Problem {
     /// The way out, for a person at a terminal.
@@ -15,6 +27,11 @@ impl Problem {
             Self::FileSyntax { .. } => "Mend that line. Hermes does not write over a broken file.",
             Self::EditUnsafe { .. } => "Make this change in an editor.",
             Self::MaskedValue { .. } => "Type the real value.",
+            Self::InvalidValue { key, expected: Expected::Choice }
+                if let Some((_, step)) = CHOICES.iter().find(|(known, _)| known == key) =>
+            {
+                step
+            }
             Self::InvalidValue { .. } | Self::EntryIncomplete => "Correct it and try again.",
             Self::VariableUnset { name } => {
                 return Some(format!("Add {name}=… to .env in the Hermes home folder."));
@@ -29,8 +46,9 @@ impl Problem {
             Self::ToolUnknown { server, .. } => {
                 return Some(format!("`hermes mcp test {server}` shows its tools."));
             }
-            Self::ProgramMissing { comes_with: Some(ProgramSource { product, url }), .. } => {
-                return Some(format!("It comes with {product}: {url}"));
+            Self::ProgramMissing { program, comes_with: Some(ProgramSource { product, url }) } => {
+                let how = if program == product { "Install" } else { "It comes with" };
+                return Some(format!("{how} {product}: {url}"));
             }
             Self::ProgramMissing { .. } => "Install it, or give its full path in `command`.",
             Self::ProgramFailed { .. } => "Check that the file is a program that you may run.",
@@ -63,7 +81,9 @@ impl Problem {
             Self::SandboxPath { fault: PathFault::Missing, .. } => "Create it, or correct it.",
             Self::SandboxPath { .. } => "Take it out of `sandbox`.",
             Self::SignInNeeded { name } => return Some(format!("Run `hermes mcp login {name}`.")),
-            Self::OAuthUnavailable { .. } => "If it takes a key, put that in its `headers`.",
+            Self::OAuthUnavailable { .. } => {
+                "A key goes in a remote server's `headers`, or a local one's `env`."
+            }
             Self::ClientIdNeeded { redirect_uri, .. } => {
                 return Some(format!(
                     "Register an app with the callback {redirect_uri}, and set `oauth.client_id`."
