@@ -7,8 +7,7 @@ use hermes_protocol::{
 use serde::Serialize;
 
 use super::Arguments;
-use crate::sessions::counted;
-use crate::{Failure, Outcome, output, prompts};
+use crate::{Failure, Outcome, output, prompts, wording};
 
 #[derive(Serialize)]
 struct Import {
@@ -78,11 +77,11 @@ fn news_of(Import { chats: import, jobs }: &Import) -> Option<String> {
         |chat: &&ImportedChat| matches!(chat.state, ChatImportState::New | ChatImportState::Grown);
     let counts: Vec<usize> =
         import.chats.iter().filter(is_news).map(|chat| chat.messages as usize).collect();
-    let messages = counted(counts.iter().sum(), "message");
-    let chats =
-        (!counts.is_empty()).then(|| format!("{messages} in {}", counted(counts.len(), "chat")));
+    let messages = wording::count(counts.iter().sum(), "message");
+    let chats = (!counts.is_empty())
+        .then(|| format!("{messages} in {}", wording::count(counts.len(), "chat")));
     let jobs = jobs.iter().filter(|job| job.outcome == ImportOutcome::New).count();
-    let jobs = (jobs > 0).then(|| counted(jobs, "paused job"));
+    let jobs = (jobs > 0).then(|| wording::count(jobs, "paused job"));
     chats.into_iter().chain(jobs).reduce(|chats, jobs| format!("{chats}, and {jobs}"))
 }
 
@@ -96,7 +95,7 @@ fn listing(Import { chats: import, jobs }: &Import) -> String {
         };
         let size = match chat.messages {
             0 => String::new(),
-            count => format!("  ({})", counted(count as usize, "message")),
+            count => format!("  ({})", wording::count(count as usize, "message")),
         };
         format!("\n  {state:<8} {}{size}", output::one_line(&chat.title, 60))
     };

@@ -11,7 +11,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use hermes_app::App;
 use hermes_protocol::{ExportFormat, SessionId};
 
-use crate::{Failure, Outcome, output, prompts};
+use crate::{Failure, Outcome, output, prompts, wording};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -123,18 +123,18 @@ fn pin(app: &App, chat: &Chat, pinned: bool) -> Outcome {
 }
 
 fn prune(app: &App, days: u32, yes: bool) -> Outcome {
-    let (chats, time) = (app.prunable_chats(days)?, counted(days as usize, "day"));
+    let (chats, time) = (app.prunable_chats(days)?, wording::count(days as usize, "day"));
     if chats.is_empty() {
         output::line(&format!("Nothing to delete: no unpinned chat has been idle for {time}."));
         return Ok(());
     }
-    confirm_deletion(&format!("{} unused for {time}", counted(chats.len(), "chat")), yes)?;
+    confirm_deletion(&format!("{} unused for {time}", wording::count(chats.len(), "chat")), yes)?;
     // A chat may have been used while the question waited.
     let agreed: HashSet<&SessionId> = chats.iter().collect();
     let mut still_idle = app.prunable_chats(days)?;
     still_idle.retain(|id| agreed.contains(id));
     let deleted = app.prune_chats(&still_idle)? as usize;
-    output::line(&format!("Deleted {}.", counted(deleted, "chat")));
+    output::line(&format!("Deleted {}.", wording::count(deleted, "chat")));
     if deleted < chats.len() {
         output::note("The others have been pinned, used or deleted meanwhile.");
     }
@@ -154,8 +154,4 @@ fn confirm_deletion(what: &str, yes: bool) -> Outcome {
 
 fn described(app: &App, id: &SessionId) -> Outcome<String> {
     Ok(format!("{id} ({})", output::one_line(&app.session(id)?.title, 60)))
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
