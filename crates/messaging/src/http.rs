@@ -30,12 +30,8 @@ impl Http {
             // A WebSocket is an upgrade of HTTP/1.1.
             .http1_only()
             .redirect(reqwest::redirect::Policy::none());
-        if bot
-            .base_url
-            .as_deref()
-            .and_then(|it| Url::parse(it).ok())
-            .is_some_and(|it| is_loopback(&it))
-        {
+        let own_address = bot.base_url.as_deref().and_then(|it| Url::parse(it).ok());
+        if own_address.as_ref().is_some_and(is_loopback) {
             builder = builder.no_proxy();
         }
         let client = builder.build().map_err(|error| failure(bot, &root_cause(&error)))?;

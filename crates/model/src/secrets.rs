@@ -41,9 +41,7 @@ impl Secrets {
     pub fn detail(&self, text: &str) -> String {
         let masked = self.0.iter().fold(text.to_owned(), |text, key| text.replace(key, MASK));
         let words = masked.split(|c: char| c.is_whitespace() || c.is_control());
-        shortened(
-            &words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "),
-            DETAIL_CHARS,
-        )
+        let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+        shortened(&line, DETAIL_CHARS)
     }
 }

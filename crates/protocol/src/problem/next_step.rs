@@ -28,7 +28,7 @@ impl Problem {
             Self::EditUnsafe { .. } => "Make this change in an editor.",
             Self::MaskedValue { .. } => "Type the real value.",
             Self::InvalidValue { key, expected: Expected::Choice }
-                if let Some((_, step)) = CHOICES.iter().find(|(known, _)| known == key) =>
+                if let Some(&(_, step)) = CHOICES.iter().find(|(known, _)| known == key) =>
             {
                 step
             }
