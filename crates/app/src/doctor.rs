@@ -116,7 +116,7 @@ impl App {
         if !usual.exists() && !home.join("sessions.db").exists() {
             return vec![chats.ok("none are saved yet")];
         }
-        let opened = self.store().and_then(|it| it.sessions_used_since(i64::MIN, 1).map(|_| it));
+        let opened = self.store().and_then(|it| it.check().map(|()| it));
         let store = match opened {
             Ok(store) => store,
             Err(problem) => {
