@@ -136,11 +136,7 @@ test("wherever a file is read, a pipe, an endless device and a huge line are ref
 test("a pipe is no database to import, nor the log of one", async (t) => {
   const home = scratch(t);
   const from = (path) => ["import-agent", "hermes", "-y", "--from", path];
-  await refused(
-    home,
-    from(pipeAt(home.path("a/state.db"))),
-    /nothing was found/,
-  );
+  await refused(home, from(pipeAt(home.path("a/state.db"))), /nothing was found/);
   pipeAt(home.path("b/state.db-wal"));
   await refused(home, from(home.write("b/state.db", "theirs")), /not a regular file/);
 });
