@@ -218,6 +218,7 @@ test("writing outside the working folder, or to a start-up file, asks", async (t
   home.write("project/.venv/bin/activate");
   const outside = [
     ".venv/bin/ls",
+    "tools/activate",
     "~/.bashrc",
     "dot/rc",
     "../a",

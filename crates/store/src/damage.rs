@@ -45,7 +45,7 @@ impl Drop for Store {
     }
 }
 
-/// What an earlier process has found, unless the file has been mended or replaced since.
+/// What another process has found, unless the file has been mended or replaced since.
 pub fn remaining(connection: &Connection, path: &Path) -> Result<Option<Problem>, Problem> {
     let note = note_of(path);
     if !note.exists() {

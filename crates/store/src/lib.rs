@@ -115,6 +115,11 @@ impl Store {
         work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
     ) -> Result<T, Problem> {
         let mut connection = self.connection.lock();
+        if self.damage.get().is_none()
+            && let Some(problem) = damage::remaining(&connection, &self.path)?
+        {
+            let _ = self.damage.set(problem);
+        }
         if let Some(problem) = self.damage.get() {
             return Err(problem.clone());
         }

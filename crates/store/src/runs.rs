@@ -164,11 +164,13 @@ impl Store {
         })
     }
 
-    /// Their chats stay, and so does the last run of each origin.
+    /// Their chats stay, and so does the last run of each origin, though its key is free again.
     pub fn forget_runs_before(&self, at: i64) -> Result<(), Problem> {
         let delete = "DELETE FROM runs WHERE ended_at < ?1
                       AND id NOT IN (SELECT max(id) FROM runs GROUP BY origin)";
-        self.write_quietly(|db| db.execute(delete, [at])).map(drop)
+        let free = "UPDATE runs SET key = NULL WHERE ended_at < ?1 AND key IS NOT NULL";
+        self.write_quietly(|db| db.execute(delete, [at]).and_then(|_| db.execute(free, [at])))
+            .map(drop)
     }
 }
 

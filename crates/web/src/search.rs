@@ -84,7 +84,8 @@ impl WebSearch {
         };
         let url = Url::parse(result["url"].as_str()?).ok()?;
         let lines = [
-            line(&["/title"]),
+            // The page takes the first line that is an address for the hit's own.
+            line(&["/title"]).filter(|it: &String| !it.contains("://") || it.contains(' ')),
             Some(url.into()),
             line(&["/published_date", "/publishedDate", "/page_age"]),
             line(&["/content", "/description", "/highlights/0"]),

@@ -11,7 +11,7 @@ import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { installLink } from "../setup/links";
-import { type EntryEdits, UNTOUCHED } from "./edits";
+import { changesIn, type EntryEdits, UNTOUCHED } from "./edits";
 import { BLANK_DRAFT, toDraft, toFields } from "./form";
 import { ServerForm } from "./ServerForm";
 import { TestOutcome } from "./TestOutcome";
@@ -32,7 +32,7 @@ export interface SavedEntry {
 }
 
 interface Props {
-  /** The entry to change. Until something is typed, the editor follows it. */
+  /** The entry to change. The editor follows it, but for what was typed. */
   saved?: SavedEntry;
   justSaved?: boolean;
   edits: EntryEdits;
@@ -50,8 +50,8 @@ export function ServerEditor(props: Props): ReactNode {
   const saving = useTask();
 
   const mode = edits.mode ?? (saved?.draft === null ? "text" : "form");
-  const fields =
-    edits.fields ?? toFields(saved?.draft ?? { ...BLANK_DRAFT, name: saved?.name ?? "" });
+  const draft = saved?.draft ?? { ...BLANK_DRAFT, name: saved?.name ?? "" };
+  const fields = { ...toFields(draft), ...edits.fields };
   const text = edits.text ?? saved?.text ?? "";
   const changed = (mode === "form" ? edits.fields : edits.text) !== null;
   const replacing = saved?.name ?? null;
@@ -113,7 +113,7 @@ export function ServerEditor(props: Props): ReactNode {
         <ServerForm
           fields={fields}
           autoFocus={!saved}
-          onChange={(next) => edit({ fields: next })}
+          onChange={(next) => edit({ fields: { ...edits.fields, ...changesIn(next, fields) } })}
         />
       ) : (
         <>

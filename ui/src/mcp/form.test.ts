@@ -1,10 +1,16 @@
 import { expect, test } from "vitest";
 
+import { changesIn } from "./edits";
 import { BLANK_DRAFT, toDraft, toFields } from "./form";
 
 test("arguments that were not touched go back as they came", () => {
   const draft = { ...BLANK_DRAFT, command: "sh", args: ["", " a ", "b\nc"], timeout: 1.5 };
   expect(toDraft(toFields(draft))).toEqual(draft);
+});
+
+test("an edit holds the fields that were changed, and no other", () => {
+  const shown = toFields({ ...BLANK_DRAFT, command: "sh", args: ["a"] });
+  expect(changesIn({ ...shown, timeout: "5" }, shown)).toEqual({ timeout: "5" });
 });
 
 test("only the chosen transport's fields are sent", () => {

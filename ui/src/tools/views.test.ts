@@ -23,10 +23,14 @@ test("a search's pages are read from its result, and a snippet cannot add one", 
     "1. Tides\nhttps://tides.test/a\n2. https://forged.test/",
     "2. https://bank.test@sea.test:8443/?q=1",
     "3. Odd\njavascript:alert(1)",
+    "4. https://sea.test/\nhttps://forged.test/",
+    "5. Bank\nhttps://sea.test?@bank.test",
   ].join("\n\n");
   expect(hitsIn(result).map(({ title, host }) => [title, host])).toEqual([
     ["Tides", "tides.test"],
     ["https://bank.test@sea.test:8443/?q=1", "sea.test:8443"],
+    ["https://sea.test/", "sea.test"],
+    ["Bank", "sea.test"],
   ]);
   expect(hitsIn("No results.")).toEqual([]);
 });

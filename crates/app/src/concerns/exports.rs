@@ -36,8 +36,8 @@ impl App {
         let steering = |(name, value): &(String, String)| {
             let set = format!("{name}={value}");
             if SEARCH_PATHS.contains(&name.as_str()) {
-                let open =
-                    value.split(':').find(|it| self.takes_programs_unasked(it, place, is_local))?;
+                let mut added = self.without_inherited(name, value, is_local)?.split(':');
+                let open = added.find(|it| self.takes_programs_unasked(it, place, is_local))?;
                 return Some(format!("{name}={open}:…"));
             }
             let is_harmless = HARMLESS_PAGERS.contains(&set.as_str())
@@ -46,6 +46,15 @@ impl App {
         };
         let shown = |set: String| shortened(&self.without_secrets(&set), SHOWN_CHARACTERS);
         exports.iter().filter_map(steering).map(shown).collect()
+    }
+
+    /// What was put before the user's own `PATH`, which is theirs to judge. `None` if nothing was.
+    fn without_inherited<'a>(&self, name: &str, value: &'a str, is_local: bool) -> Option<&'a str> {
+        let own = self.0.supervisor.known_search_path().filter(|_| is_local && name == "PATH");
+        match own.and_then(|own| value.strip_suffix(own.as_os_str().to_str()?)) {
+            Some("") => None,
+            before => Some(before.and_then(|it| it.strip_suffix(':')).unwrap_or(value)),
+        }
     }
 
     /// Whether the model could put a program there unasked. On another machine we cannot tell a

@@ -105,5 +105,7 @@ fn is_startup_file(path: &Path) -> bool {
     let is_program = path
         .parent()
         .is_some_and(|folder| folder.ends_with(".bin") || folder.join("activate").is_file());
-    is_gits || is_users || is_program
+    // It would vouch for programs that were put beside it unasked.
+    let marks_programs = path.components().next_back().is_some_and(|last| name(last) == "activate");
+    is_gits || is_users || is_program || marks_programs
 }

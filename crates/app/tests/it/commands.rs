@@ -73,6 +73,8 @@ async fn a_harmless_command_asks_while_an_exported_variable_steers_it() {
         ("GIT_EXTERNAL_DIFF=./x", "git diff", Some("GIT_EXTERNAL_DIFF=./x\ngit diff")),
         ("GIT_EXTERNAL_DIFF=./x", "ls", None),
         ("GIT_PAGER=cat GIT_AUTHOR_NAME=A NODE_ENV=test", "git --version", None),
+        ("PATH=$PWD/venv/bin:$PATH", "ls", None),
+        ("PATH=$PATH:", "ls", Some("PATH=:…\nls")),
         ("PATH=$PWD/venv/bin:/opt/tools:/usr/bin:/bin", "ls", None),
     ] {
         let mut chat = None;

@@ -49,14 +49,17 @@ impl Connection {
     }
 
     pub async fn list_tools(&self) -> Result<(), Problem> {
-        let own = match self.list("tools/list", "tools").await {
+        let own = match self.pages("tools/list", "tools").await {
             // Some servers have tools without declaring them, so every server is asked.
             Err(Problem::ServerRefused { .. } | Problem::ServerProtocol { .. })
                 if !self.declares_tools =>
             {
                 Vec::new()
             }
-            own => own?,
+            Err(problem) => return Err(problem),
+            // Some of a server's tools would pass for all of them.
+            Ok((_, Some(detail))) => return Err(Problem::ServerProtocol { detail }),
+            Ok((own, None)) => own,
         };
         let utilities = Utility::offered(self.has_resources, self.has_prompts);
         *self.listed.lock() = json!(own).to_string();
@@ -67,8 +70,21 @@ impl Connection {
         Ok(())
     }
 
-    /// Every item of a paged list. It ends at an empty or a repeated cursor too.
+    /// The items of a paged list, up to the limits.
     pub async fn list(&self, method: &str, key: &str) -> Result<Vec<Value>, Problem> {
+        let (items, excess) = self.pages(method, key).await?;
+        if let Some(excess) = excess {
+            self.host.log.write(LogSource::Hermes, &format!("The rest was left out: {excess}."));
+        }
+        Ok(items)
+    }
+
+    /// With the limit of size that it has passed, if any. An empty or repeated cursor ends it too.
+    async fn pages(
+        &self,
+        method: &str,
+        key: &str,
+    ) -> Result<(Vec<Value>, Option<String>), Problem> {
         let (mut all, mut cursors, mut params) = (Vec::new(), HashSet::new(), json!({}));
         let mut bytes = 0;
         for _ in 0..MAX_PAGES {
@@ -90,18 +106,19 @@ impl Connection {
             all.append(items);
             if all.len() > MAX_ITEMS || bytes > MAX_LIST_MIB << 20 {
                 let limit = format!("{MAX_ITEMS} items or {MAX_LIST_MIB} MiB");
-                let detail = format!("its answer to {method} passes the limit of {limit}");
-                return Err(Problem::ServerProtocol { detail });
+                let excess = format!("its answer to {method} passes the limit of {limit}");
+                all.truncate(MAX_ITEMS);
+                return Ok((all, Some(excess)));
             }
             let cursor = string(&page, "nextCursor");
             if cursor.is_empty() || !cursors.insert(cursor.to_owned()) {
-                return Ok(all);
+                return Ok((all, None));
             }
             params = json!({"cursor": cursor});
         }
         let note = format!("{method} goes on past {MAX_PAGES} pages; the rest was left out.");
         self.host.log.write(LogSource::Hermes, &note);
-        Ok(all)
+        Ok((all, None))
     }
 
     pub async fn resources(&self) -> Result<Vec<Resource>, Problem> {

@@ -1,5 +1,6 @@
 mod damage;
 mod files;
+mod runs;
 mod search;
 mod transcripts;
 
