@@ -10,8 +10,8 @@ import { hermesProgram } from "./programs.mjs";
 export const KIB = 1024;
 export const MIB = 1024 * KIB;
 
-// The kernel counts processor time, which a busy machine does not stretch as it does the clock's.
-const CAPS = [`--data=${512 * MIB}`, "--cpu=15", "--core=0"];
+// Processor time only ends a runaway: the costliest case takes a fifth of it on a slow machine.
+const CAPS = [`--data=${512 * MIB}`, "--cpu=60", "--core=0"];
 // Each thread's stack counts as memory, so their number must not follow the machine's cores.
 const ENV = { TOKIO_WORKER_THREADS: "2" };
 
