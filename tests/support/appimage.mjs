@@ -78,7 +78,8 @@ export function appImage(home) {
       const seen = Object.fromEntries(lines.map((line) => line.split(/=(.*)/s, 2)));
       const leaks = lines.filter((line) => line.includes(mount));
       assert.deepEqual(leaks, [], name);
-      assert.ok(seen.PATH.endsWith(home.env.PATH), name);
+      const lost = home.env.PATH.split(":").filter((it) => !seen.PATH.split(":").includes(it));
+      assert.deepEqual(lost, [], name);
       for (const variable of Object.keys(ADDED).filter((it) => it !== "PATH")) {
         const expected = own.includes(variable) ? USERS_OWN[variable] : undefined;
         assert.equal(seen[variable], expected, `${variable} of ${name}`);

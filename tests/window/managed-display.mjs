@@ -2,6 +2,8 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { promisify } from "node:util";
 
+import x11 from "x11";
+
 import { until } from "../support/waiting.mjs";
 
 export const SCREEN = { width: 1400, height: 1000 };
@@ -33,10 +35,17 @@ export async function managedDisplay(home) {
       until(`${title} has the focus`, async () => {
         return (await focusedTitle()) === title && attempt("getactivewindow");
       }),
+    /** From the server itself, since xdotool counts the frame twice. */
     async geometry(id) {
-      const lines = (await xdotool("getwindowgeometry", "--shell", id)).split("\n");
-      const { X, Y, WIDTH, HEIGHT } = Object.fromEntries(lines.map((line) => line.split("=")));
-      return { x: Number(X), y: Number(Y), width: Number(WIDTH), height: Number(HEIGHT) };
+      const { client, screen } = await promisify(x11.createClient)({ display: env.DISPLAY });
+      const ask = (request, ...args) => promisify(client[request]).call(client, ...args);
+      try {
+        const { width, height } = await ask("GetGeometry", Number(id));
+        const place = await ask("TranslateCoordinates", Number(id), screen[0].root, 0, 0);
+        return { x: place.destX, y: place.destY, width, height };
+      } finally {
+        client.terminate();
+      }
     },
     /** The grey values of a part of the screen. */
     async pixels({ x, y, width, height }) {

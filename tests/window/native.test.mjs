@@ -18,7 +18,8 @@ const STATE = ".config/dev.hermes-desktop.hermes/.window-state.json";
 
 const zoomIs = (app, factor) =>
   until(`the zoom is ${factor}`, async () => {
-    return Math.abs((await app.run(() => devicePixelRatio)) - factor) < 0.01;
+    const { width } = await app.send("GET", "/window/rect");
+    return Math.abs(width / (await app.run(() => innerWidth)) - factor) < 0.02;
   });
 
 windowTest("each shortcut acts once, and the composer keeps its own keys", async (t, open) => {

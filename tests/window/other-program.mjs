@@ -72,7 +72,9 @@ export async function otherProgram(t) {
       const id = await until("the window is up", shownWindow);
       const [x, y] = await part.read((element) => {
         const { left, top, width, height } = element.getBoundingClientRect();
-        return [left + width / 2, top + height / 2].map(Math.round);
+        const { outerHeight, innerHeight } = element.ownerDocument.defaultView;
+        const menuBar = outerHeight - innerHeight;
+        return [left + width / 2, menuBar + top + height / 2].map(Math.round);
       });
       const { xPos, yPos } = await ask("GetGeometry", id);
       const tell = async (name, ...data) =>

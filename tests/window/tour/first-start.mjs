@@ -1,6 +1,8 @@
 import { scriptedServer } from "../../support/programs.mjs";
 import { scratch } from "../../support/scratch.mjs";
 import { startModel } from "../../support/scripted-model.mjs";
+import { until } from "../../support/waiting.mjs";
+import { KEY } from "../part.mjs";
 
 export async function firstStart(t, open, check) {
   const home = scratch(t);
@@ -51,10 +53,14 @@ export async function firstStart(t, open, check) {
   await app.get("listitem", "Web").shows("Needs");
   await check(app, "built-in tools");
   await app.get("listitem", "Web").press("Add a key");
-  await app.dialog.get("combobox", "Variable").click();
-  await app.get("listbox").appears();
-  await check(app, "add a key");
-  await app.get("option", "EXA_API_KEY").click();
+  // The list closes when the page is resized, as it is by a menu bar in another language.
+  await check(app, "add a key", async () => {
+    await until("the list is open", async () => {
+      if (await app.run(() => document.querySelector("[role=listbox]") !== null)) return true;
+      return app.dialog.get("combobox").click();
+    });
+    return () => app.keys(KEY.escape).then(() => app.get("listbox").goes());
+  });
   await app.dialog.press("Cancel");
 
   await app.get("tab", "MCP").click();

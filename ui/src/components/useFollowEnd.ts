@@ -28,6 +28,7 @@ export function useFollowEnd(): FollowEnd {
       setFollowing(next);
     };
     const moveTo = (top: number): void => {
+      heldFromEnd = null;
       view.scrollTop = top;
       lastTop = view.scrollTop;
     };
@@ -47,7 +48,6 @@ export function useFollowEnd(): FollowEnd {
       if (view.scrollTop < lastTop) onScroll();
       if (heldFromEnd !== null) moveTo(view.scrollHeight - heldFromEnd);
       else if (follows) moveTo(view.scrollHeight);
-      heldFromEnd = null;
       follow(atEnd());
     });
     // The view moves up by itself when something is removed, and what follows may hide that by

@@ -3,6 +3,7 @@ import { Check, ChevronDown } from "lucide-react";
 import { Popover } from "radix-ui";
 import { type ReactNode, useState } from "react";
 
+import { announceActiveOption } from "../components/activeOption";
 import { VERBATIM } from "../components/Field";
 import type { ToolView } from "../engine/protocol";
 import { useText } from "../i18n/text";
@@ -45,7 +46,12 @@ export function ToolPicker({ tools, current, onChoose }: Props): ReactNode {
           sideOffset={4}
           collisionPadding={8}
         >
-          <Command label={t.mcp.filter} shouldFilter={false} defaultValue={current.name}>
+          <Command
+            ref={announceActiveOption}
+            label={t.mcp.filter}
+            shouldFilter={false}
+            defaultValue={current.name}
+          >
             <Command.Input
               {...VERBATIM}
               className="input"

@@ -2,6 +2,7 @@ import { Command } from "cmdk";
 import { Check, Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
+import { announceActiveOption } from "../components/activeOption";
 import { Working } from "../components/Spinner";
 import type { ListedModel } from "../engine/protocol";
 import type { Loaded } from "../engine/useQuery";
@@ -31,7 +32,12 @@ export function ModelList({ listed, chosen, onChoose }: Props): ReactNode {
   );
 
   return (
-    <Command className="card model-list" label={t.models.search} shouldFilter={false}>
+    <Command
+      ref={announceActiveOption}
+      className="card model-list"
+      label={t.models.search}
+      shouldFilter={false}
+    >
       <div className="search">
         <Search />
         <Command.Input

@@ -7,6 +7,7 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 
 import { focusComposer } from "../chat/composerFocus";
 import { jumpTo } from "../chat/jump";
+import { announceActiveOption } from "../components/activeOption";
 import { useFocusReturn } from "../components/Dialog";
 import { isComposing } from "../components/ime";
 import { Empty, Loading } from "../components/Page";
@@ -99,6 +100,7 @@ function Finder({ first }: { first: string }): ReactNode {
 
   return (
     <Command
+      ref={announceActiveOption}
       label={t.palette.placeholder}
       shouldFilter={false}
       vimBindings={false}
