@@ -12,7 +12,10 @@ const PARTS = {
   peers: async () => (await import("./peers.mjs")).measurePeers(),
   servers: async () => (await import("./servers.mjs")).measureServers(),
   sessions: async () => (await import("./sessions.mjs")).measureSessions(),
-  window: async () => (await import("./window.mjs")).measureWindow(),
+  launch: async () => (await import("./window.mjs")).launch(),
+  idle: async () => (await import("./window.mjs")).idle(),
+  opening: async () => (await import("./window.mjs")).opening(),
+  typing: async () => (await import("./window.mjs")).typing(),
 };
 
 const { values: flags, positionals } = parseArgs({
@@ -37,7 +40,14 @@ async function prepareAndIsolate() {
   if (parts.includes("peers")) (await import("./peers/install.mjs")).installPeers();
   // The peers would try to reach the internet.
   const loopbackOnly = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && "$@"', "sh"];
-  const display = ["xvfb-run", "-a", "-s", "-screen 0 1400x1000x24", "dbus-run-session", "--"];
+  const display = [
+    "xvfb-run",
+    "-a",
+    "-s",
+    "-noreset -screen 0 1400x1000x24",
+    "dbus-run-session",
+    "--",
+  ];
   const again = [process.execPath, fileURLToPath(import.meta.url), "--isolated", ...parts];
   const env = { PATH: `${process.env.PATH}:/usr/sbin` };
   run("unshare", [...loopbackOnly, ...display, ...again], { env });
@@ -45,12 +55,12 @@ async function prepareAndIsolate() {
 
 async function measure() {
   const rows = [];
-  for (const part of parts) {
-    console.log(`Measuring: ${part}`);
-    rows.push(...(await PARTS[part]()));
-  }
   console.log("\n| Work | Ours | Baseline | Ratio | Target |\n|---|---|---|---|---|");
-  for (const row of rows) console.log(line(row));
+  for (const part of parts) {
+    const measured = await PARTS[part]();
+    for (const row of measured) console.log(line(row));
+    rows.push(...measured);
+  }
   mkdirSync(join(root, "test-results"), { recursive: true });
   writeFileSync(join(root, "test-results", "bench.json"), JSON.stringify(rows, null, 2));
   const missed = rows.filter(isMissed);

@@ -8,25 +8,37 @@ import { measureIdling, measureLaunch } from "./window/launch.mjs";
 import { measureOpening } from "./window/opening.mjs";
 import { longReplies, measureTyping } from "./window/typing.mjs";
 
-export async function measureWindow() {
+export const launch = () => inCrowdedHome(measureLaunch);
+export const idle = () => inCrowdedHome(measureIdling);
+export const opening = () => inOpenWindow(measureOpening);
+export const typing = () => inOpenWindow(measureTyping);
+
+async function inCrowdedHome(measure) {
   const replies = longReplies();
   const [display, model] = [await openDisplay(), await startModel(replies.script)];
   const home = crowdedHome(model);
-  let app;
   try {
     // With no window manager, keys go to the window under the pointer.
     display.pointAt({ x: 700, y: 150 });
-    const rows = [...(await measureLaunch(display, home)), ...(await measureIdling(display, home))];
-    // The driver only sets the scene. It does nothing while the clock runs.
-    app = await openWindow(home, environmentOf(home), [], release("hermes-desktop"));
-    await app.shows(`from ${SERVERS} servers`);
-    rows.push(...(await measureOpening(display, app)));
-    rows.push(...(await measureTyping(display, app, replies)));
-    return rows;
+    return await measure(display, home, replies);
   } finally {
-    await app?.close();
     model.close();
     display.close();
     await home.close();
   }
 }
+
+/** The driver only sets the scene. It does nothing while the clock runs. */
+const inOpenWindow = (measure) =>
+  inCrowdedHome(async (display, home, replies) => {
+    const app = await openWindow(home, environmentOf(home), [], release("hermes-desktop"));
+    try {
+      await app.shows(`from ${SERVERS} servers`);
+      return await measure(display, app, replies);
+    } catch (error) {
+      await app.screenshot("test-results/bench.png");
+      throw error;
+    } finally {
+      await app.close();
+    }
+  });

@@ -12,10 +12,10 @@ const KEYSYMS = { backspace: 0xff08, enter: 0xff0d, control: 0xffe3 };
 const PATIENCE_MS = 30_000;
 const STILL_MS = 700;
 
-/** The edges of letters come out a shade different from one paint to the next. */
+/** The edges of letters and icons come out a shade different from one paint to the next. */
 function isAlike(one, other) {
   for (let at = 0; at < one.length; at += 1) {
-    if (at % 4 < 3 && Math.abs(one[at] - other[at]) > 32) return false;
+    if (at % 4 < 3 && Math.abs(one[at] - other[at]) > 64) return false;
   }
   return true;
 }
