@@ -70,8 +70,9 @@ windowTest("a far jump leaves a gap, which fills from either side", async (t, op
   const jump = async (word) => {
     await app.composer.type(withControl("k"));
     await app.get("dialog", "Search").get("combobox").type(word);
-    await app.get("option", /You · plant a kumquat/).shows(word);
-    await app.keys(KEY.enter);
+    const hit = app.get("option", /You · plant a kumquat/);
+    await hit.shows(word);
+    await hit.click();
     await marks(app, word);
   };
   /** The runs of filler that are drawn. */

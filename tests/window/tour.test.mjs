@@ -3,14 +3,12 @@ import assert from "node:assert/strict";
 import { scratch } from "../support/scratch.mjs";
 import { windowTest } from "./desktop.mjs";
 import { faultsOf, LOOKS, tour } from "./tour/audit.mjs";
-import { ROUTES } from "./tour/routes.mjs";
+import { firstStart } from "./tour/first-start.mjs";
 
-// Each stop gets the next language and theme. tests/full gives each stop all six.
-for (const [name, route] of Object.entries(ROUTES)) {
-  windowTest(`accessible, and whole at 800×600: ${name}`, (t, open) =>
-    tour(t, open, route, (stop) => [LOOKS[stop % LOOKS.length]]),
-  );
-}
+// Each stop gets the next language and theme. tests/full takes every route, in all six.
+windowTest("a first start is accessible, and whole at 800×600", (t, open) =>
+  tour(t, open, firstStart, (stop) => [LOOKS[stop % LOOKS.length]]),
+);
 
 windowTest("the tour's check finds what it looks for", async (t, open) => {
   const app = await open(scratch(t));
