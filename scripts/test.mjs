@@ -13,6 +13,8 @@ import { installTestTools } from "./test-tools.mjs";
 
 /** Only ends a file of tests that is stuck. */
 const STUCK_MS = 20 * 60_000;
+/** One of the full tests makes a release build. */
+const FULL_STUCK_MS = 90 * 60_000;
 
 function nodeTests(folder, concurrency) {
   const files = readdirSync(join(root, "tests", folder)).filter((it) => it.endsWith(".test.mjs"));
@@ -20,7 +22,7 @@ function nodeTests(folder, concurrency) {
   const flags = [
     "--test",
     "--test-reporter=spec",
-    `--test-timeout=${STUCK_MS}`,
+    `--test-timeout=${folder === "full" ? FULL_STUCK_MS : STUCK_MS}`,
     `--test-concurrency=${concurrency}`,
   ];
   return [...flags, ...files.map((file) => join("tests", folder, file))];

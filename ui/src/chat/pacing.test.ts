@@ -25,7 +25,7 @@ test("a burst of text is drawn once", () => {
 });
 
 test("text keeps coming during typing that never pauses, though less often", () => {
-  for (let key = 0; key < 30; key += 1) {
+  for (let key = 0; key < 100; key += 1) {
     type();
     pacer.request();
     vi.advanceTimersByTime(100);

@@ -2,7 +2,7 @@
 // during typing the text is drawn just after a key's own frame, when the next key is furthest off.
 
 const EVERY_MS = 40;
-const EVERY_MS_WHILE_TYPING = 250;
+const EVERY_MS_WHILE_TYPING = 1000;
 /** Typing is over after this long without a key. */
 const TYPING_PAUSE_MS = 350;
 
