@@ -12,13 +12,6 @@ async function stripOf(app) {
   return { ...log, x: box.x, width: 160 };
 }
 
-/** A slow frame would otherwise pass for a screen at rest. */
-async function painted(app) {
-  for (let frames = 0; frames < 3; frames += 1) {
-    await app.run(() => new Promise(globalThis.requestAnimationFrame));
-  }
-}
-
 /**
  * Times `act` from the blank chat, until the transcript looks as it did at rest after the first run:
  * with its code coloured, and scrolled to its place.
@@ -29,12 +22,12 @@ function timer(display, app, { prepare, act, shows }) {
     await app.sidebar.press(/^New chat/);
     await app.transcript.goes();
     await prepare();
-    await painted(app);
+    await app.painted();
     await display.still();
     if (finished) return display.timeUntil(strip, finished, act);
     act();
     await shows();
-    await painted(app);
+    await app.painted();
     strip = await stripOf(app);
     finished = await display.still(strip);
     return null;

@@ -1,34 +1,26 @@
 // What Linux says of a window's own processes: the program, WebKit's, and the watchdog.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 
+import { field, readProc } from "../../tests/support/census.mjs";
 import { scriptedServerPath } from "../../tests/support/programs.mjs";
 
-/** A thread or a process may end while it is being read. */
-function read(path) {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
-  }
-}
-
-const threadsOf = (pid) => readdirSync(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}`);
-const figure = (path, name) => Number(new RegExp(`^${name}:\\s+(\\d+)`, "m").exec(read(path))?.[1]);
+/** Each as its folder in /proc, which has the same files as that of a process. */
+const threadsOf = (pid) => readdirSync(`/proc/${pid}/task`).map((id) => `${pid}/task/${id}`);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 export function ownProcesses(pid) {
-  if (read(`/proc/${pid}/cmdline`).includes(scriptedServerPath)) return [];
-  const children = threadsOf(pid).flatMap((it) => read(`${it}/children`).match(/\d+/g) ?? []);
+  if (readProc(pid, "cmdline").includes(scriptedServerPath)) return [];
+  const children = threadsOf(pid).flatMap((it) => readProc(it, "children").match(/\d+/g) ?? []);
   return [pid, ...children.flatMap(ownProcesses)];
 }
 
 export const megabytesOf = (pids) =>
-  sum(pids.map((pid) => figure(`/proc/${pid}/smaps_rollup`, "Pss"))) / 1024;
+  sum(pids.map((pid) => field(pid, "Pss", "smaps_rollup"))) / 1024;
 
 /** Returns a function that counts how often their threads have woken since. */
 export function countWakeUps(pids) {
   const naps = () =>
-    pids.flatMap(threadsOf).map((it) => [it, figure(`${it}/status`, "voluntary_ctxt_switches")]);
+    pids.flatMap(threadsOf).map((it) => [it, field(it, "voluntary_ctxt_switches")]);
   const before = new Map(naps());
   return () => sum(naps().map(([thread, count]) => count - (before.get(thread) ?? 0) || 0));
 }

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 
 /** Empty for a process that has ended meanwhile. */
-function read(pid, file) {
+export function readProc(pid, file) {
   try {
     return readFileSync(`/proc/${pid}/${file}`, "utf8");
   } catch {
@@ -10,16 +10,16 @@ function read(pid, file) {
   }
 }
 
-const field = (pid, name) =>
-  Number(new RegExp(`^${name}:\\s+(\\d+)`, "m").exec(read(pid, "status"))?.[1]);
+export const field = (pid, name, file = "status") =>
+  Number(new RegExp(`^${name}:\\s+(\\d+)`, "m").exec(readProc(pid, file))?.[1]);
 
 const allProcesses = () => readdirSync("/proc").map(Number).filter(Boolean);
 
 /** The living processes whose HOME is this scratch home: {pid, command}. Orphans are among them. */
 export const processesOf = (home) =>
   allProcesses()
-    .filter((pid) => read(pid, "environ").split("\0").includes(`HOME=${home.root}`))
-    .map((pid) => ({ pid, command: read(pid, "cmdline").replaceAll("\0", " ") }));
+    .filter((pid) => readProc(pid, "environ").split("\0").includes(`HOME=${home.root}`))
+    .map((pid) => ({ pid, command: readProc(pid, "cmdline").replaceAll("\0", " ") }));
 
 /** What one process holds. Its children include zombies, and its memory is what no file backs. */
 export const holdingsOf = (pid) => ({

@@ -122,11 +122,15 @@ class Window extends Part {
   run = (code, ...args) =>
     this.send("POST", "/execute/sync", { script: `return (${code})(...arguments)`, args });
 
-  async screenshot(path) {
-    mkdirSync(dirname(path), { recursive: true });
-    // What is on screen can be a frame or two behind the page.
+  /** What is on screen can be a frame or two behind the page. */
+  async painted() {
     const frame = () => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
     for (let frames = 0; frames < 3; frames++) await this.run(frame);
+  }
+
+  async screenshot(path) {
+    mkdirSync(dirname(path), { recursive: true });
+    await this.painted();
     writeFileSync(path, await this.send("GET", "/screenshot"), "base64");
   }
 }
