@@ -15,6 +15,8 @@ const WORK = [
   ["Searching: a Chinese word", ["search", "部署"]],
   ["Searching: a prefix of 111 words", ["search", "w150*"]],
   ["Searching: a prefix of 11,111 words", ["search", "w1*"]],
+  ["Searching: that prefix and a rare word", ["search", "w1* w2500"]],
+  ["Searching: a prefix of 1,111 words", ["search", "w15*"]],
 ];
 
 export async function measureSessions() {

@@ -2,6 +2,7 @@
 //! time, the newest window first, and ranked within it.
 
 pub(crate) mod index;
+mod newest;
 mod query;
 mod snippet;
 mod window;

@@ -17,6 +17,7 @@ struct Alternative {
 }
 
 /// Words that follow each other.
+#[derive(Clone)]
 pub struct Phrase {
     words: Vec<Word>,
     /// The words as the index holds them.
@@ -60,8 +61,34 @@ impl Query {
         alternatives.collect::<Vec<_>>().join(" OR ")
     }
 
+    /// For all that match, and more. `None` if an alternative wants nothing but prefixes.
+    pub fn expression_of_whole_words(&self) -> Option<String> {
+        let alternatives = self.0.iter().map(|it| {
+            let whole = it.wanted.iter().filter(|phrase| !phrase.is_prefix);
+            let whole: Vec<String> = whole.map(Phrase::expression).collect();
+            (!whole.is_empty()).then(|| format!("({})", whole.join(" AND ")))
+        });
+        Some(alternatives.collect::<Option<Vec<_>>>()?.join(" OR "))
+    }
+
+    pub fn has_prefix(&self) -> bool {
+        self.0.iter().flat_map(|it| it.wanted.iter().chain(&it.unwanted)).any(|it| it.is_prefix)
+    }
+
+    /// As FTS5 would judge a row with these columns.
+    pub fn matches(&self, columns: [&str; 2]) -> bool {
+        let occurs = |phrase: &Phrase| columns.iter().any(|column| phrase.count_in(column) > 0);
+        self.0.iter().any(|it| it.wanted.iter().all(occurs) && !it.unwanted.iter().any(occurs))
+    }
+
     pub fn wanted(&self) -> impl Iterator<Item = &Phrase> {
         self.0.iter().flat_map(|alternative| &alternative.wanted)
+    }
+}
+
+impl From<&Phrase> for Query {
+    fn from(phrase: &Phrase) -> Self {
+        Self(vec![Alternative { wanted: vec![phrase.clone()], unwanted: Vec::new() }])
     }
 }
 
@@ -97,17 +124,20 @@ impl Phrase {
         Some(Self { indexed: indexed(&words), words, is_prefix })
     }
 
-    pub fn expression(&self) -> String {
+    fn expression(&self) -> String {
         format!("\"{}\"{}", self.indexed, if self.is_prefix { "*" } else { "" })
     }
 
     /// How often it occurs in a column of the index.
     pub fn count_in(&self, column: &str) -> usize {
         let is_edge = |at: usize| column.as_bytes().get(at).is_none_or(|byte| *byte == b' ');
-        let is_whole = |(at, found): &(usize, &str)| {
-            (*at == 0 || is_edge(at - 1)) && (self.is_prefix || is_edge(at + found.len()))
+        let is_whole = |at: &usize| {
+            (*at == 0 || is_edge(at - 1)) && (self.is_prefix || is_edge(at + self.indexed.len()))
         };
-        column.match_indices(&self.indexed).filter(is_whole).count()
+        let find = |from: usize| Some(from + column[from..].find(&self.indexed)?);
+        // Matches may overlap: `match_indices` would miss `a a` in `ba a a`.
+        let next = |at: &usize| find(at + column[*at..].find(' ')?);
+        std::iter::successors(find(0), next).filter(is_whole).count()
     }
 
     /// Where it ends in the text, if it begins at the first of `found`.

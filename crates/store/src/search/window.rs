@@ -1,13 +1,14 @@
 //! The newest hits of a query, ranked by BM25. FTS5's own `bm25()` reads every hit of each word
 //! to learn how rare it is, so it slows down as the database grows. This estimates that instead.
 
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 
+use super::newest::{newest, newest_ids};
 use super::query::{Phrase, Query};
 
 const WINDOW: usize = 1000;
 /// A phrase's rarity is judged by how far back this many of its hits reach.
-const SAMPLE: i64 = 500;
+const SAMPLE: usize = 500;
 /// Of a match in a file, a call or a result, beside one in what was said.
 const QUOTED_WEIGHT: f64 = 0.3;
 // BM25's usual constants.
@@ -31,26 +32,20 @@ struct Hit {
 impl Window {
     pub fn read(db: &Connection, query: &Query, top: i64) -> rusqlite::Result<Self> {
         let phrases: Vec<&Phrase> = query.wanted().collect();
-        let mut hits: Vec<Hit> = db
-            .prepare_cached(
-                "SELECT rowid, said, quoted FROM message_words
-                 WHERE message_words MATCH ?1 AND rowid <= ?2 ORDER BY rowid DESC LIMIT ?3",
-            )?
-            .query_map(params![query.expression(), top, WINDOW as i64 + 1], |row| {
-                let (said, quoted) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
-                let matches = |phrase: &&Phrase| {
-                    phrase.count_in(said) as f64 + QUOTED_WEIGHT * phrase.count_in(quoted) as f64
-                };
-                let bytes = (said.len() + quoted.len()) as f64;
-                Ok(Hit { id: row.get(0)?, bytes, matches: phrases.iter().map(matches).collect() })
-            })?
-            .collect::<Result<_, _>>()?;
+        let mut hits = newest(db, query, top, WINDOW + 1, |row| {
+            let matches = |phrase: &&Phrase| {
+                phrase.count_in(row.said) as f64
+                    + QUOTED_WEIGHT * phrase.count_in(row.quoted) as f64
+            };
+            let matches = phrases.iter().map(matches).collect();
+            Hit { id: row.id, bytes: row.bytes() as f64, matches }
+        })?;
         let older = hits.get(WINDOW).map(|hit| hit.id);
         hits.truncate(WINDOW);
 
         let rarities = match (&phrases[..], hits.first()) {
-            ([_, _, ..], Some(newest)) => {
-                phrases.iter().map(|it| rarity(db, it, newest.id)).collect::<Result<_, _>>()?
+            ([_, _, ..], Some(first)) => {
+                phrases.iter().map(|it| rarity(db, it, first.id)).collect::<Result<_, _>>()?
             }
             _ => vec![1.0],
         };
@@ -72,13 +67,8 @@ impl Hit {
 
 /// The inverse document frequency of `phrase` among the messages that lead up to `top`.
 fn rarity(db: &Connection, phrase: &Phrase, top: i64) -> rusqlite::Result<f64> {
-    let (found, oldest): (i64, Option<i64>) = db
-        .prepare_cached(
-            "SELECT count(*), min(id) FROM (
-                SELECT rowid AS id FROM message_words
-                WHERE message_words MATCH ?1 AND rowid <= ?2 ORDER BY rowid DESC LIMIT ?3)",
-        )?
-        .query_row(params![phrase.expression(), top, SAMPLE], |row| row.try_into())?;
-    let among = oldest.filter(|_| found == SAMPLE).map_or(top, |oldest| top - oldest + 1);
+    let ids = newest_ids(db, &phrase.into(), top, SAMPLE)?;
+    let found = ids.len() as i64;
+    let among = ids.get(SAMPLE - 1).map_or(top, |oldest| top - oldest + 1);
     Ok((((among - found) as f64 + 0.5) / (found as f64 + 0.5)).ln_1p())
 }

@@ -9,6 +9,7 @@ use unicode_normalization::char::is_combining_mark;
 /// The rest of a longer word is ignored, in a message and in a query alike.
 const WORD_BYTES: usize = 100;
 
+#[derive(Clone)]
 pub struct Word {
     /// In lower case, without accents, and in the usual width.
     pub folded: String,

@@ -1,0 +1,157 @@
+//! The newest messages that match a query.
+//!
+//! FTS5 merges the hits of every word that a prefix begins before it gives the first, which takes
+//! a second for a million. A prefix that common is soon found by reading the newest messages, so
+//! that is tried first. Both ways give the same hits.
+
+use rusqlite::{Connection, Row, params};
+
+use super::query::Query;
+
+/// How much text that does not match is read before the index is asked: at first, and for each hit.
+const FIRST_ALLOWANCE: usize = 64 << 10;
+const ALLOWANCE_PER_HIT: usize = 2 << 10;
+/// What fetching a row costs, counted as text.
+const ROW_BYTES: usize = 64;
+
+const ANY: &str = "SELECT rowid, said, quoted FROM message_words
+    WHERE rowid <= ?1 ORDER BY rowid DESC";
+const MATCHING: &str = "SELECT rowid, said, quoted FROM message_words
+    WHERE rowid <= ?1 AND message_words MATCH ?2 ORDER BY rowid DESC";
+const MATCHING_IDS: &str = "SELECT rowid FROM message_words
+    WHERE rowid <= ?1 AND message_words MATCH ?2 ORDER BY rowid DESC";
+
+/// A row of the index.
+#[derive(Clone, Copy)]
+pub struct Indexed<'a> {
+    pub id: i64,
+    pub said: &'a str,
+    pub quoted: &'a str,
+}
+
+impl<'a> Indexed<'a> {
+    fn of(row: &'a Row<'_>) -> rusqlite::Result<Self> {
+        let (said, quoted) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
+        Ok(Self { id: row.get(0)?, said, quoted })
+    }
+
+    pub fn bytes(self) -> usize {
+        self.said.len() + self.quoted.len()
+    }
+}
+
+/// What `take` makes of up to `most` hits, from the message `top` back.
+pub fn newest<T>(
+    db: &Connection,
+    query: &Query,
+    top: i64,
+    most: usize,
+    take: impl Fn(Indexed<'_>) -> T,
+) -> rusqlite::Result<Vec<T>> {
+    if let Some(hits) = by_reading(db, query, top, most, &take)? {
+        return Ok(hits);
+    }
+    db.prepare_cached(MATCHING)?
+        .query_map(params![top, query.expression()], |row| Indexed::of(row).map(&take))?
+        .take(most)
+        .collect()
+}
+
+/// The same for ids alone, which the index gives without fetching any text.
+pub fn newest_ids(
+    db: &Connection,
+    query: &Query,
+    top: i64,
+    most: usize,
+) -> rusqlite::Result<Vec<i64>> {
+    if let Some(ids) = by_reading(db, query, top, most, |hit| hit.id)? {
+        return Ok(ids);
+    }
+    db.prepare_cached(MATCHING_IDS)?
+        .query_map(params![top, query.expression()], |row| row.get(0))?
+        .take(most)
+        .collect()
+}
+
+/// `None` if there is no prefix, or the hits lie too far apart.
+fn by_reading<T>(
+    db: &Connection,
+    query: &Query,
+    top: i64,
+    most: usize,
+    take: impl Fn(Indexed<'_>) -> T,
+) -> rusqlite::Result<Option<Vec<T>>> {
+    if !query.has_prefix() {
+        return Ok(None);
+    }
+    let whole_words = query.expression_of_whole_words();
+    let mut statement = db.prepare_cached(if whole_words.is_some() { MATCHING } else { ANY })?;
+    let mut rows = match whole_words {
+        Some(expression) => statement.query(params![top, expression])?,
+        None => statement.query([top])?,
+    };
+    let (mut hits, mut passed_over) = (Vec::new(), 0);
+    while hits.len() < most
+        && let Some(row) = rows.next()?
+    {
+        let message = Indexed::of(row)?;
+        if query.matches([message.said, message.quoted]) {
+            hits.push(take(message));
+            continue;
+        }
+        passed_over += message.bytes() + ROW_BYTES;
+        if passed_over > FIRST_ALLOWANCE + ALLOWANCE_PER_HIT * hits.len() {
+            return Ok(None);
+        }
+    }
+    Ok(Some(hits))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn index_of(rows: impl Iterator<Item = [String; 2]>) -> Connection {
+        let db = Connection::open_in_memory().unwrap();
+        let table = include_str!("../migrations/004_search.sql").split(';').next().unwrap();
+        db.execute_batch(table).unwrap();
+        for columns in rows {
+            db.execute("INSERT INTO message_words VALUES (?1, ?2)", columns).unwrap();
+        }
+        db
+    }
+
+    #[test]
+    fn reading_finds_the_same_as_the_index() {
+        let words = ["a", "aa", "ab", "aab", "b", "ba", "c", "部署", "署"];
+        let mut random = fastrand::Rng::with_seed(10);
+        let mut text = |pieces: &[&str], most| {
+            let count = random.usize(..most);
+            (0..count).map(|_| *random.choice(pieces).unwrap()).collect::<Vec<_>>().join(" ")
+        };
+        let db = index_of((0..150).map(|_| [text(&words, 5), text(&words, 3)]));
+        let more = ["a*", "aa*", "b*", "部", "OR", "NOT", "\"a a\"", "\"a a\"*", "\"b a\"*"];
+        let pieces = [words, more].concat();
+        let mut found = 0;
+        for typed in (0..1000).map(|_| text(&pieces, 6)) {
+            let Some(query) = Query::parse(&typed).filter(Query::has_prefix) else { continue };
+            let mut by_index = db.prepare_cached(MATCHING).unwrap();
+            let ids = by_index.query_map(params![140, query.expression()], |row| row.get(0));
+            let ids: Vec<i64> = ids.unwrap().take(40).map(Result::unwrap).collect();
+            found += ids.len();
+            let read = by_reading(&db, &query, 140, 40, |hit| hit.id).unwrap();
+            assert_eq!(read, Some(ids), "{typed}");
+        }
+        assert!(found > 5000, "{found}");
+    }
+
+    #[test]
+    fn a_rare_prefix_is_left_to_the_index() {
+        let text = |n| if n % 2000 == 0 { "rare" } else { "filler" };
+        let db = index_of((0..2010).map(|n| [text(n).to_owned(), String::new()]));
+        let query = Query::parse("ra*").unwrap();
+        assert_eq!(by_reading(&db, &query, i64::MAX, 10, |hit| hit.id).unwrap(), None);
+        assert_eq!(newest(&db, &query, i64::MAX, 10, |hit| hit.id).unwrap(), [2001, 1]);
+        assert_eq!(newest_ids(&db, &query, 2000, 10).unwrap(), [1]);
+    }
+}
