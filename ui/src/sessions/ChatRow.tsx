@@ -26,13 +26,18 @@ export const ChatRow = memo(function ChatRow(props: Props): ReactNode {
   const tabIndex = isTabStop ? 0 : -1;
   const t = useText();
   const [dialog, setDialog] = useState<"rename" | "delete" | null>(null);
+  const [isDeleted, setDeleted] = useState(false);
   const unseen = useUnseen(id);
   const close = (): void => setDialog(null);
   const shown = title || t.sessions.untitled;
   const remove = async (): Promise<void> => {
     await chat.delete(id);
+    setDeleted(true);
     if (open) go(NEW_CHAT);
   };
+
+  // Were it to wait for the new list, the dialog might hand the focus back to it just before.
+  if (isDeleted) return null;
 
   return (
     <li className="chat-row" onFocus={() => onFocus(id)}>
