@@ -57,6 +57,7 @@ fn is_read(path: [&str; 2]) -> bool {
         [toolsets::CHOSEN_BY_PLATFORM, platform] => {
             [toolsets::DESKTOP_PLATFORM, toolsets::CRON_PLATFORM, toolsets::WEBHOOK_PLATFORM]
                 .contains(&platform)
+                || Platform::ALL.iter().any(|it| it.key() == platform)
         }
         automation::WEBHOOK => true,
         ["auxiliary", task] => TASKS.contains(&task),

@@ -26,6 +26,12 @@ fn keys_are_read_in_all_three_places() {
 }
 
 #[test]
+fn the_toolsets_of_a_chat_app_are_not_called_ignored() {
+    let yaml = "platform_toolsets: {telegram: [todo], slack: [todo], discord: [todo]}";
+    assert_eq!(Scratch::new(yaml).load().ignored_keys(), ["platform_toolsets.discord"]);
+}
+
+#[test]
 fn a_bad_value_is_named_and_not_shown() {
     let config = Scratch::empty().with_env("TELEGRAM_BOT_TOKEN='1:a b/../c'\n").load();
     let invalid =
