@@ -10,12 +10,12 @@ use tokio_util::sync::CancellationToken;
 use crate::login_shell;
 
 /// How long servers wait for a page that is slow to draw, or never does.
-const PAGE_HEAD_START: Duration = Duration::from_secs(2);
+const PAGE_HEAD_START: Duration = Duration::from_secs(4);
 
 pub struct Engine {
     /// The window opens even when the engine cannot, to say why.
     pub app: Result<App, Problem>,
-    /// Told once the page has drawn its first screen.
+    /// Told once the page has drawn its first screen, and loaded what every chat needs.
     pub drawn: Arc<Notify>,
     pub subscription: Latest,
     pub server_test: Latest,

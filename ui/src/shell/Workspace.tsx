@@ -9,7 +9,7 @@ import { ProblemNote } from "../problems/ProblemNote";
 import { Palette } from "../search/Palette";
 import { useAttention } from "../sessions/attention";
 import { useSettings } from "../settings/context";
-import { useFirstDraw, useIsDrawn } from "./firstDraw";
+import { useFirstDraw, useIsDrawn, useServersStart } from "./firstDraw";
 import { useMenu } from "./menu";
 import { chatInView, useRoute } from "./route";
 import { Sidebar } from "./Sidebar";
@@ -20,7 +20,9 @@ const useDialogs = onDemand(() => import("./Dialogs"));
 
 export function Workspace(): ReactNode {
   const { config_problem } = useSettings();
-  const dialogs = useDialogs(useIsDrawn());
+  const isDrawn = useIsDrawn();
+  const [chat, dialogs] = [useChat(isDrawn), useDialogs(isDrawn)];
+  useServersStart(chat !== null && dialogs !== null);
   useAttention();
   useFocusRescue(COMPOSER_ID);
   useMenu();
@@ -47,7 +49,7 @@ function Screen(): ReactNode {
   const { default_model } = useSettings();
   const session = chatInView(route);
   const isBlank = route.screen === "chat" && session === null && default_model !== null;
-  const chat = useChat(useIsDrawn() || session !== null);
+  const chat = useChat(session !== null);
   const screens = useScreens(session === null && !isBlank);
   useFirstDraw(!isBlank);
 

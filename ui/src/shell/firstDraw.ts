@@ -21,16 +21,23 @@ export function fetchedAhead(): BlankChat | undefined {
 /** Whether the first screen has been painted. What that screen does not need waits for this. */
 export const useIsDrawn = (): boolean => useStore((store) => store.isDrawn);
 
-function announce(): void {
-  if (useStore.getState().isDrawn) return;
-  useStore.setState({ isDrawn: true });
-  // The engine goes on by itself if it is never told.
-  app.drawn().catch(() => undefined);
-}
+const afterPaint = (): Promise<void> =>
+  new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
 
 /** For each screen that can be the first. */
 export function useFirstDraw(isComplete: boolean): void {
   useEffect(() => {
-    if (isComplete) requestAnimationFrame(() => setTimeout(announce));
+    if (isComplete) void afterPaint().then(() => useStore.setState({ isDrawn: true }));
   }, [isComplete]);
+}
+
+/** Lets the servers start. Many at once take the whole processor, so the page finishes first. */
+export function useServersStart(isLoaded: boolean): void {
+  useEffect(() => {
+    if (!isLoaded) return;
+    // A frame is on the screen only once the next has begun.
+    const shown = afterPaint().then(afterPaint);
+    // The engine goes on by itself if it is never told.
+    shown.then(app.drawn).catch(() => undefined);
+  }, [isLoaded]);
 }
