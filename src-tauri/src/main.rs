@@ -42,6 +42,8 @@ fn main() -> tauri::Result<()> {
         engine::be_gateway(arguments.profile.as_deref());
     }
     window::avoid_blank_window();
+    #[cfg(target_os = "linux")]
+    window::require_display();
     let mut builder = tauri::Builder::default();
     // It comes first, so that a second launch ends before it has started anything.
     if let Some(plugin) = links::single_instance(arguments.profile.as_deref()) {

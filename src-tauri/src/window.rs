@@ -51,3 +51,15 @@ pub fn avoid_blank_window() {
         unsafe { std::env::set_var(SWITCH, "1") };
     }
 }
+
+/// Without one, as over SSH, the toolkit would panic.
+#[cfg(target_os = "linux")]
+pub fn require_display() {
+    if gtk::init().is_err() {
+        eprintln!(
+            "The window cannot open: neither DISPLAY nor WAYLAND_DISPLAY names a display that \
+             answers. Start it from your desktop, or chat in this terminal with `hermes --tui`."
+        );
+        std::process::exit(1);
+    }
+}

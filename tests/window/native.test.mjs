@@ -168,3 +168,12 @@ test("a second launch ends, and brings the first from behind or from the task ba
   await display.focused("Other");
   await launchAgain();
 });
+
+test("with no display, or a dead one, it says so and names the terminal's way in", async (t) => {
+  const home = scratch(t);
+  for (const env of [{}, { DISPLAY: home.path("gone") }, { WAYLAND_DISPLAY: home.path("gone") }]) {
+    const { code, stderr } = await start(home, desktopProgram, [], env).ended;
+    assert.equal(code, 1, stderr);
+    assert.match(stderr, /The window cannot open: .*DISPLAY.*`hermes --tui`/);
+  }
+});
