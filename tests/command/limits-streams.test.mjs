@@ -122,6 +122,13 @@ test("a server may list 10,000 tools", async (t) => {
   await refused(home, ["mcp", "test", "s"], /passes the limit of 10000 items or 16 MiB/);
 });
 
+test("resources past 10,000 are left out", async (t) => {
+  const servers = () => ({ s: scriptedServer({ resourceCount: 10_001 }) });
+  const { results } = await resultsOf(t, [{ name: "mcp__s__list_resources" }], { servers });
+  assert.match(results[0], /note:\/\/10000\b/);
+  assert.doesNotMatch(results[0], /note:\/\/10001/);
+});
+
 test("a server's message that is too large or too deep fails that call alone", async (t) => {
   const tools = ["big", "reply", "echo"].map((name) => ({ name, inputSchema: {} }));
   const deep = `{"structuredContent":${"[".repeat(100_000)}${"]".repeat(100_000)}}`;

@@ -15,6 +15,7 @@
 //   onDiscover     "exit" or "silence": what an older server does at `server/discover`
 //   exitWhen       a file; exit at the start while it exists
 //   pages          [{tools, nextCursor}]; the first is sent for no cursor, then by index
+//   resourceCount  offer that many resources, from note://1 on
 //   batches        send each tool's result in a JSON-RPC batch, after a log message
 //   listWhen       a file; a tool list that has changed is not sent until it exists
 //   refuseListWhen a file; `tools/list` gets an error while it exists
@@ -155,7 +156,7 @@ async function resultOf(message, line) {
       if (options.startWhen) await untilExists(options.startWhen);
       return JSON.stringify({
         protocolVersion: "2025-06-18",
-        capabilities: { tools: {} },
+        capabilities: { tools: {}, resources: options.resourceCount && {} },
         serverInfo: { name: "scripted", version: "1.0.0" },
       });
     case "tools/list": {
@@ -164,6 +165,11 @@ async function resultOf(message, line) {
       if (options.followsTools) readTools();
       const pages = options.pages ?? [{ tools: [...(options.tools ?? defaultTools), ...added] }];
       return JSON.stringify(pages[Number(message.params?.cursor ?? 0)]);
+    }
+    case "resources/list": {
+      if (!options.resourceCount) return undefined;
+      const note = (_, index) => ({ name: "note", uri: `note://${index + 1}` });
+      return JSON.stringify({ resources: Array.from({ length: options.resourceCount }, note) });
     }
     case "tools/call":
       return callTool(message.params, line);
