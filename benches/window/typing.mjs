@@ -54,7 +54,7 @@ export async function measureTyping(display, app, replies) {
   const area = { x: box.x + 8, y: box.y + 8, width: 160, height: box.height - 8 };
   const pictureOf = async (text) => {
     await app.composer.replace(text);
-    await app.run(() => new Promise(globalThis.requestAnimationFrame));
+    await app.painted();
     return display.still(area);
   };
   const [withLetter, without] = [await pictureOf("gom"), await pictureOf("go")];

@@ -24,7 +24,7 @@ export function jumpTo(target: Target): void {
   go({ screen: "chat", session: target.session });
 }
 
-export type Jump =
+type Jump =
   | { state: "none" | "finding" | "gone" }
   | { state: "failed"; failure: Failure }
   | { state: "found"; target: Target };

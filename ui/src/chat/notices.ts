@@ -3,7 +3,7 @@ import { create } from "zustand";
 import type { Ending, Event, Problem, SessionId } from "../engine/protocol";
 
 /** What a chat's latest turn said that no snapshot holds. */
-export interface TurnNotices {
+interface TurnNotices {
   notices: Problem[];
   ending: Ending | null;
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 
 import { Button } from "./Button";
 
-export interface MenuAction {
+interface MenuAction {
   label: string;
   icon: LucideIcon;
   danger?: boolean;

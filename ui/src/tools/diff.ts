@@ -1,4 +1,4 @@
-export interface DiffLine {
+interface DiffLine {
   kind: "added" | "removed" | "kept" | "gap";
   /** In the old file for a removed line, and in the new one otherwise. */
   number?: number;

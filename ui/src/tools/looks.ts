@@ -77,7 +77,7 @@ const TELLING =
 const IN_WORDS = ["query", "question", "goal", "prompt", "text"];
 const LONGEST_GIST = 300;
 
-export interface Gist {
+interface Gist {
   text: string;
   isCode: boolean;
 }
