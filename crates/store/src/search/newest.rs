@@ -2,17 +2,18 @@
 //!
 //! FTS5 merges the hits of every word that a prefix begins before it gives the first, which takes
 //! a second for a million. A prefix that common is soon found by reading the newest messages, so
-//! that is tried first. Both ways give the same hits.
+//! that is tried first, until it has cost as much as the merge would. Both ways give the same hits.
 
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::query::Query;
 
-/// How much text that does not match is read before the index is asked: at first, and for each hit.
+/// How much text that does not match is read whatever the merge costs: at first, and for each hit.
 const FIRST_ALLOWANCE: usize = 64 << 10;
 const ALLOWANCE_PER_HIT: usize = 2 << 10;
-/// What fetching a row costs, counted as text.
+/// What fetching a row costs, counted as text. Merging a hit costs about the same.
 const ROW_BYTES: usize = 64;
+const SAMPLES: i64 = 128;
 
 const ANY: &str = "SELECT rowid, said, quoted FROM message_words
     WHERE rowid <= ?1 ORDER BY rowid DESC";
@@ -90,7 +91,7 @@ fn by_reading<T>(
         Some(expression) => statement.query(params![top, expression])?,
         None => statement.query([top])?,
     };
-    let (mut hits, mut passed_over) = (Vec::new(), 0);
+    let (mut hits, mut passed_over, mut merge) = (Vec::new(), 0, None);
     while hits.len() < most
         && let Some(row) = rows.next()?
     {
@@ -100,11 +101,32 @@ fn by_reading<T>(
             continue;
         }
         passed_over += message.bytes() + ROW_BYTES;
-        if passed_over > FIRST_ALLOWANCE + ALLOWANCE_PER_HIT * hits.len() {
+        let allowance = FIRST_ALLOWANCE + ALLOWANCE_PER_HIT * hits.len();
+        if passed_over > allowance && merge.is_none() {
+            merge = Some(cost_of_merge(db, query)?);
+        }
+        if passed_over > allowance + merge.unwrap_or_default() {
             return Ok(None);
         }
     }
     Ok(Some(hits))
+}
+
+/// Counted as text, and estimated from messages spread evenly over all that are saved.
+fn cost_of_merge(db: &Connection, query: &Query) -> rusqlite::Result<usize> {
+    let mut last_up_to = db.prepare_cached(ANY)?;
+    let newest: i64 = last_up_to.query_row([i64::MAX], |row| row.get(0))?;
+    let stride = newest / SAMPLES;
+    let mut hits = 0;
+    for end in (1..=SAMPLES).map(|part| part * stride) {
+        let sampled = last_up_to.query_row([end], |row| {
+            let Indexed { id, said, quoted } = Indexed::of(row)?;
+            // Where chats were deleted, a part may have no message of its own.
+            Ok(query.prefixes().filter(|it| id > end - stride && it.is_in([said, quoted])).count())
+        });
+        hits += sampled.optional()?.unwrap_or_default();
+    }
+    Ok(hits.saturating_mul(stride as usize).saturating_mul(ROW_BYTES))
 }
 
 #[cfg(test)]
@@ -143,6 +165,17 @@ mod tests {
             assert_eq!(read, Some(ids), "{typed}");
         }
         assert!(found > 5000, "{found}");
+    }
+
+    #[test]
+    fn a_common_prefix_is_read_past_a_long_chat_that_lacks_it() {
+        let text = |n| if n < 6000 { "common" } else { "filler" };
+        let db = index_of((0..8000).map(|n| [text(n).to_owned(), String::new()]));
+        let query = Query::parse("co*").unwrap();
+        let read = || by_reading(&db, &query, i64::MAX, 2, |hit| hit.id).unwrap();
+        assert_eq!(read(), Some(vec![6000, 5999]));
+        db.execute("DELETE FROM message_words WHERE rowid BETWEEN 10 AND 5990", []).unwrap();
+        assert_eq!(read(), None);
     }
 
     #[test]

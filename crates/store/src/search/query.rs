@@ -72,12 +72,16 @@ impl Query {
     }
 
     pub fn has_prefix(&self) -> bool {
-        self.0.iter().flat_map(|it| it.wanted.iter().chain(&it.unwanted)).any(|it| it.is_prefix)
+        self.prefixes().next().is_some()
+    }
+
+    pub fn prefixes(&self) -> impl Iterator<Item = &Phrase> {
+        self.0.iter().flat_map(|it| it.wanted.iter().chain(&it.unwanted)).filter(|it| it.is_prefix)
     }
 
     /// As FTS5 would judge a row with these columns.
     pub fn matches(&self, columns: [&str; 2]) -> bool {
-        let occurs = |phrase: &Phrase| columns.iter().any(|column| phrase.count_in(column) > 0);
+        let occurs = |phrase: &Phrase| phrase.is_in(columns);
         self.0.iter().any(|it| it.wanted.iter().all(occurs) && !it.unwanted.iter().any(occurs))
     }
 
@@ -126,6 +130,10 @@ impl Phrase {
 
     fn expression(&self) -> String {
         format!("\"{}\"{}", self.indexed, if self.is_prefix { "*" } else { "" })
+    }
+
+    pub fn is_in(&self, columns: [&str; 2]) -> bool {
+        columns.iter().any(|column| self.count_in(column) > 0)
     }
 
     /// How often it occurs in a column of the index.
