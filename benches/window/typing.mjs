@@ -7,7 +7,8 @@ import { interleave, median } from "../support.mjs";
 import { areaOf } from "./places.mjs";
 
 const ROUNDS = 3;
-const KEYS_IN_ROUND = 40;
+/** So many that the second for which typing holds text back is well under a fifth of a round. */
+const KEYS_IN_ROUND = 60;
 /** 100 tokens a second. */
 const [TOKEN_LENGTH, TOKEN_MS] = [4, 10];
 /** The keys begin when this many sections, of 3,000 characters each, are on the screen. */
