@@ -11,6 +11,7 @@ mod links;
 mod login_shell;
 mod media;
 mod menu;
+mod painting;
 mod placement;
 mod window;
 mod zoom;
@@ -41,7 +42,7 @@ fn main() -> tauri::Result<()> {
     if arguments.gateway {
         engine::be_gateway(arguments.profile.as_deref());
     }
-    window::avoid_blank_window();
+    painting::suit_the_hardware();
     #[cfg(target_os = "linux")]
     window::require_display();
     let mut builder = tauri::Builder::default();

@@ -38,20 +38,6 @@ fn is_our_page(url: &Url, dev_server: Option<&Url>) -> bool {
     }
 }
 
-/// WebKitGTK's DMA-BUF renderer paints nothing on NVIDIA's own driver. A value that the user has
-/// set is left alone, which is also the way out on any other driver.
-#[allow(unsafe_code)]
-pub fn avoid_blank_window() {
-    const SWITCH: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
-    if cfg!(target_os = "linux")
-        && std::env::var_os(SWITCH).is_none()
-        && std::path::Path::new("/proc/driver/nvidia/version").exists()
-    {
-        // SAFETY: `main` calls this before any other thread exists.
-        unsafe { std::env::set_var(SWITCH, "1") };
-    }
-}
-
 /// Without one, as over SSH, the toolkit would panic.
 #[cfg(target_os = "linux")]
 pub fn require_display() {

@@ -1,0 +1,31 @@
+//! How WebKitGTK paints. It reads its switches from the environment, where the user's own win.
+
+use std::path::Path;
+
+/// Call it before any other thread exists.
+pub fn suit_the_hardware() {
+    if !cfg!(target_os = "linux") {
+        return;
+    }
+    if Path::new("/proc/driver/nvidia/version").exists() {
+        // That renderer paints nothing on NVIDIA's own driver.
+        switch_on("WEBKIT_DISABLE_DMABUF_RENDERER");
+    } else if !has_gpu() {
+        // Otherwise Mesa imitates a GPU, and compiles a shader for each kind of shape.
+        switch_on("WEBKIT_SKIA_ENABLE_CPU_RENDERING");
+    }
+}
+
+fn has_gpu() -> bool {
+    let mut nodes = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
+    let is_wsl_with_gpu = Path::new("/dev/dxg").exists();
+    is_wsl_with_gpu || nodes.any(|node| node.file_name().to_string_lossy().starts_with("renderD"))
+}
+
+#[allow(unsafe_code)]
+fn switch_on(name: &str) {
+    if std::env::var_os(name).is_none() {
+        // SAFETY: there is no other thread yet.
+        unsafe { std::env::set_var(name, "1") };
+    }
+}
