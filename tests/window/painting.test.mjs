@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 
 import x11 from "x11";
 
+import { processesOf, readProc } from "../support/census.mjs";
 import { repository } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { until } from "../support/waiting.mjs";
@@ -38,5 +39,23 @@ windowTest(
 
     await open(scratch(t), Object.fromEntries(switches.map((name) => [name, "1"])));
     await until("the page is on the screen", async () => (await coloursOnScreen()) > 100);
+  },
+);
+
+windowTest(
+  "without a GPU the processor paints, unless the user says otherwise",
+  async (t, open) => {
+    const SWITCH = "WEBKIT_SKIA_ENABLE_CPU_RENDERING";
+    async function switchInPage(env) {
+      const home = scratch(t);
+      await open(home, env);
+      const { pid } = processesOf(home).find(({ command }) => command.includes("WebKitWebProcess"));
+      return new RegExp(`${SWITCH}=(\\w*)`).exec(readProc(pid, "environ"))?.[1];
+    }
+    const hasGpu =
+      ["/dev/dxg", "/proc/driver/nvidia"].some(existsSync) ||
+      (existsSync("/dev/dri") && readdirSync("/dev/dri").some((it) => it.startsWith("renderD")));
+    assert.equal(await switchInPage({}), hasGpu ? undefined : "1");
+    assert.equal(await switchInPage({ [SWITCH]: "0" }), "0");
   },
 );
