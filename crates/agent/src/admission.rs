@@ -44,7 +44,8 @@ impl Calls<'_> {
         lanes: &'l Lanes,
     ) -> Result<Admitted<'l>, String> {
         let (mut approval, mut has_the_floor) = (Approval::NotAsked, None);
-        let place = Place { session: &self.session, folder: &self.folder };
+        let secrets = &self.chat.secrets().await;
+        let place = Place { session: &self.session, folder: &self.folder, secrets };
         let concern = self.tools.concern(tool, arguments, place).await.map(Box::new);
         loop {
             let slot = lanes.slots.acquire().await.expect("the semaphore is never closed");

@@ -106,9 +106,13 @@ impl Calls<'_> {
             folder: self.folder.clone(),
             cancel: self.cancel.clone(),
             caller: line.clone(),
+            secrets: self.chat.secrets().await,
+            confinement: None,
+            was_approved: false,
         };
         let began = Instant::now();
         let mut output = self.tools.call(tool, arguments, &context).await;
+        output.text = self.chat.secrets().await.redact(&output.text);
         let view = output.view.take();
         let (outcome, duration_ms) = (output.outcome, began.elapsed().as_millis().try_into().ok());
         let charge = settle(paid, output.was_sent);
@@ -123,6 +127,7 @@ impl Calls<'_> {
             samples,
             charge,
             view,
+            source: Default::default(),
         }
     }
 }

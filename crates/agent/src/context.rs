@@ -96,7 +96,8 @@ fn worded(note: &Note) -> Option<String> {
             "[From Hermes, not the user: their goal is not met yet. {reason}]\n<goal>{goal}</goal>\n\
              Take the next step. If you need the user, say so and stop."
         )),
-        Note::GoalCheck { .. } | Note::Summary { .. } => None,
+        Note::Rollback { rollback } => Some(format!("[From Hermes, not the user: {rollback}]")),
+        Note::GoalCheck { .. } | Note::Summary { .. } | Note::Changes { .. } => None,
     }
 }
 

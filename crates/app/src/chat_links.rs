@@ -1,11 +1,10 @@
 //! The sessions of the chats in Telegram and Slack. Each chat has one budget for good.
 
 use std::path::Path;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use hermes_config::Platform;
-use hermes_protocol::{ChatTarget, Problem, Sent, Session, SessionId, slash_command};
+use hermes_protocol::{ChatTarget, Face, Problem, Sent, Session, SessionId, slash_command};
 
 use crate::App;
 use crate::sending::ChatAddress;
@@ -17,7 +16,7 @@ impl App {
     /// From now on, questions are answered in chat apps: no setup card opens, and no password is
     /// asked for.
     pub fn relay_to_chat_apps(&self) {
-        self.0.is_relayed.store(true, Ordering::Relaxed);
+        *self.0.face.lock() = Face::ChatApp;
     }
 
     /// False for a message that the app has delivered before, also to an earlier process.

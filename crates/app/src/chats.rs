@@ -4,8 +4,8 @@ use std::path::Path;
 
 use hermes_config::expand_tilde;
 use hermes_protocol::{
-    BlankChat, ChatEvent, ChatFilter, ChatOptions, ChatSummary, ChatView, Event, Expected, Message,
-    MessageId, MessagePage, Problem, Role, Session, SessionId, ToolResult,
+    BlankChat, ChatEvent, ChatFilter, ChatMode, ChatOptions, ChatSummary, ChatView, Event,
+    Expected, Message, MessageId, MessagePage, Problem, Role, Session, SessionId, ToolResult,
 };
 
 use crate::App;
@@ -93,6 +93,7 @@ impl App {
             model: config.default_model(),
             effort: config.settings.preferences.effort,
             servers_off: Vec::new(),
+            mode: ChatMode::default(),
         }
     }
 

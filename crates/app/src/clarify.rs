@@ -2,8 +2,8 @@
 
 use async_trait::async_trait;
 use hermes_protocol::{
-    Answer, BuiltIn, CallContext, Question, ToolOutcome, ToolOutput, ToolSpec, arguments_as,
-    on_one_line,
+    Answer, BuiltIn, CallContext, Effect, Place, Question, ToolOutcome, ToolOutput, ToolSpec,
+    arguments_as, on_one_line,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -65,6 +65,10 @@ impl BuiltIn for Clarify {
 
     fn is_read_only(&self) -> bool {
         false
+    }
+
+    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        Vec::new()
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

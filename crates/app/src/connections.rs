@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use hermes_protocol::{
-    BuiltIn, CallContext, CatalogState, Problem, Question, ServerStatus, ServerView, SetupRequest,
-    ToolOutcome, ToolOutput, ToolSpec,
+    BuiltIn, CallContext, CatalogState, Effect, Place, Problem, Question, ServerStatus, ServerView,
+    SetupRequest, ToolOutcome, ToolOutput, ToolSpec,
 };
 use serde_json::{Map, Value, json};
 
@@ -56,6 +56,10 @@ impl BuiltIn for ManageConnections {
 
     fn is_read_only(&self) -> bool {
         false
+    }
+
+    async fn effects(&self, arguments: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        Vec::from_iter(self.changes_servers(arguments).then_some(Effect::Connects))
     }
 
     fn changes_servers(&self, arguments: &Map<String, Value>) -> bool {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures::future::join_all;
 use hermes_protocol::{
-    BuiltIn, CallContext, CallView, Ending, Message, Problem, SessionId, Subtask, SubtaskState,
-    ToolOutcome, ToolOutput, ToolSpec, arguments_as,
+    BuiltIn, CallContext, CallView, Effect, Ending, Message, Place, Problem, SessionId, Subtask,
+    SubtaskState, ToolOutcome, ToolOutput, ToolSpec, arguments_as,
 };
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -51,9 +51,9 @@ struct Assignment {
 }
 
 impl App {
-    /// The chat whose user answers for `session`, and whose rules hold there.
-    pub(crate) fn answering_for(&self, session: &SessionId) -> SessionId {
-        self.0.subagents.parents.lock().get(session).unwrap_or(session).clone()
+    /// `None` unless it is a sub-agent that runs now.
+    pub(crate) fn parent_of(&self, session: &SessionId) -> Option<SessionId> {
+        self.0.subagents.parents.lock().get(session).cloned()
     }
 
     fn slots_of(&self, parent: &SessionId) -> Arc<Semaphore> {
@@ -152,6 +152,10 @@ impl BuiltIn for DelegateTask {
     /// So that several calls run side by side. A sub-agent's own calls pass the gate one by one.
     fn is_read_only(&self) -> bool {
         true
+    }
+
+    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        Vec::new()
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

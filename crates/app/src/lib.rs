@@ -8,17 +8,22 @@ mod automations;
 mod background;
 mod budgets;
 mod catalog;
+mod chat_context;
 mod chat_links;
+mod chat_secrets;
 mod chats;
+mod checkpoints;
 mod clarify;
 mod concerns;
 mod connections;
 mod delegation;
+mod deny_rules;
 mod dispatch;
 mod doctor;
 mod events;
 mod file_tools;
 mod goals;
+mod held;
 mod history;
 mod imports;
 mod inspector;
@@ -52,15 +57,15 @@ mod toolbox;
 mod toolsets;
 mod trust;
 mod turns;
+mod versions;
 
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock, Weak};
 
 use hermes_config::{Catalog, Editor, Redactor, Watcher};
 use hermes_mcp::{Change, Supervisor};
 use hermes_media::Cache;
-use hermes_protocol::{Attendance, Event, Problem, Usage};
+use hermes_protocol::{Attendance, Event, Face, Problem, Usage};
 use hermes_store::{StampWatcher, Store};
 use hermes_terminal::Terminals;
 use parking_lot::Mutex;
@@ -81,6 +86,8 @@ pub use self::subscriptions::{Receipt, Upkeep};
 use self::approvals::Waivers;
 use self::attachments::Stage;
 use self::automations::Automated;
+use self::chat_secrets::ChatSecrets;
+use self::checkpoints::Checkpoints;
 use self::delegation::Subagents;
 use self::events::Events;
 use self::ledger::Totals;
@@ -122,14 +129,15 @@ struct Engine {
     /// What servers have had the model do during calls by hand, which save no message.
     usage_by_hand: Mutex<Usage>,
     waivers: Waivers,
+    chat_secrets: ChatSecrets,
+    checkpoints: Checkpoints,
     subagents: Subagents,
     automated: Automated,
     catalog: OnceLock<Catalog>,
     setups: Setups,
     probes: Probes,
-    is_serving: AtomicBool,
-    /// Its users are in chat apps.
-    is_relayed: AtomicBool,
+    /// The face of this process's chats, but for the gateway's runs and the inspector.
+    face: Mutex<Face>,
     turns: TaskTracker,
     runtime: Handle,
     config_watcher: Mutex<Option<Watcher>>,
@@ -164,13 +172,14 @@ impl App {
             totals: Totals::default(),
             usage_by_hand: Mutex::default(),
             waivers: Waivers::default(),
+            chat_secrets: ChatSecrets::default(),
+            checkpoints: Checkpoints::default(),
             subagents: Subagents::default(),
             automated: Automated::default(),
             catalog: OnceLock::new(),
             setups: Setups::default(),
             probes: Probes::default(),
-            is_serving: AtomicBool::new(false),
-            is_relayed: AtomicBool::new(false),
+            face: Mutex::new(Face::Own),
             events,
             supervisor,
             store: Mutex::default(),
@@ -217,6 +226,7 @@ impl App {
             events.send(Event::ChatsChanged);
             events.send(Event::SpendingChanged);
             events.send(Event::AutomationsChanged);
+            events.send(Event::HeldChanged);
         })?;
         *self.0.chats_watcher.lock() = Some(watcher);
         Ok(())

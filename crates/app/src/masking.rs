@@ -27,6 +27,7 @@ impl App {
                 Note::Summary { text, .. }
                 | Note::Background { text, .. }
                 | Note::GoalCheck { reason: text, .. } => self.mask(text),
+                Note::Changes { .. } | Note::Rollback { .. } => {}
             },
         }
         message

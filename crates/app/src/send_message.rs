@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use hermes_config::Platform;
-use hermes_protocol::{BuiltIn, CallContext, Need, Probed, ToolOutput, ToolSpec, arguments_as};
+use hermes_protocol::{
+    BuiltIn, CallContext, Effect, Need, Place, Probed, ToolOutput, ToolSpec, arguments_as,
+};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -61,6 +63,10 @@ impl BuiltIn for SendMessage {
 
     fn is_read_only(&self) -> bool {
         false
+    }
+
+    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        Vec::new()
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

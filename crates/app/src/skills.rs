@@ -6,8 +6,8 @@ use async_trait::async_trait;
 use hermes_agent::Briefing;
 use hermes_config::{Instructions, Redactor, SkillFolder, Skills, instruction_files};
 use hermes_protocol::{
-    BuiltIn, CallContext, Event, Need, Probed, Problem, SESSION_SEARCH, Skill, SkillInput,
-    SkillList, ToolOutcome, ToolOutput, ToolSpec,
+    BuiltIn, CallContext, Effect, Event, Need, Place, Probed, Problem, SESSION_SEARCH, Skill,
+    SkillInput, SkillList, ToolOutcome, ToolOutput, ToolSpec,
 };
 use serde_json::{Map, Value, json};
 
@@ -143,6 +143,10 @@ impl BuiltIn for SkillView {
 
     fn is_read_only(&self) -> bool {
         true
+    }
+
+    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        vec![Effect::Recalls]
     }
 
     async fn call(&self, arguments: Map<String, Value>, _: &CallContext) -> ToolOutput {

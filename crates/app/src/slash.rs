@@ -1,8 +1,8 @@
 //! What each slash command does. A face only draws the result.
 
 use hermes_protocol::{
-    ChatTarget, ModelChoice, Preference, Problem, Sent, SessionId, SlashCommand, SlashInfo,
-    Verbosity,
+    ChatMode, ChatTarget, ModelChoice, Preference, Problem, Sent, SessionId, SlashCommand,
+    SlashInfo, Verbosity,
 };
 
 use crate::App;
@@ -73,6 +73,18 @@ impl App {
                 [provider, model] => self.choose_model(&target, Some(provider), Some(model))?,
                 _ => return Err(usage()),
             },
+            SlashCommand::Mode => {
+                let mut options = self.options_of(&target)?;
+                if !argument.is_empty() {
+                    options.mode = ChatMode::named(argument).ok_or_else(usage)?;
+                    options = self.set_chat_options(target.session(), options)?;
+                }
+                Sent::Mode { options }
+            }
+            SlashCommand::Reveal => self.reveal(target, argument)?,
+            SlashCommand::Held => {
+                Sent::Held { changes: self.review_held(argument).await.ok_or_else(usage)?? }
+            }
             SlashCommand::Yolo => Sent::Yolo { on: self.switch_yolo(target.session())? },
             SlashCommand::Budget => Sent::Budget { budget: self.chat_budget(target.session())? },
             SlashCommand::ReloadMcp => Sent::Reloaded { report: self.reload_servers()? },

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 
 use async_trait::async_trait;
 use hermes_protocol::{
-    BuiltIn, CallContext, CallView, Message, Problem, SessionId, TodoItem, TodoStatus, ToolOutput,
-    ToolResult, ToolSpec, arguments_as, on_one_line,
+    BuiltIn, CallContext, CallView, Effect, Message, Place, Problem, SessionId, TodoItem,
+    TodoStatus, ToolOutput, ToolResult, ToolSpec, arguments_as, on_one_line,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -144,6 +144,10 @@ impl BuiltIn for Todo {
 
     fn is_read_only(&self) -> bool {
         false
+    }
+
+    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        Vec::new()
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

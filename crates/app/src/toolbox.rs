@@ -203,8 +203,8 @@ impl Toolbox for ChatTools {
         arguments: &Map<String, Value>,
         place: Place<'_>,
     ) -> Option<Concern> {
-        let effect = self.behind(tool)?.tool.effect(arguments, place).await;
-        self.app.concern_about(effect, place)
+        let effects = self.behind(tool)?.tool.effects(arguments, place).await;
+        effects.into_iter().find_map(|effect| self.app.concern_about(effect, place))
     }
 
     async fn call(

@@ -4,7 +4,7 @@ use crate::chat_apps::{self, Platform};
 use crate::server::ENTRY_KEYS;
 use crate::settings::{SECTIONS, default_value};
 use crate::yaml::Value;
-use crate::{Config, automation, hands, provider, services, skills, tool_search, toolsets};
+use crate::{Config, automation, deny, hands, provider, services, skills, tool_search, toolsets};
 
 const TASKS: [&str; 4] = ["vision", "compression", "goal_judge", "title_generation"];
 /// The user names the keys of these.
@@ -59,7 +59,7 @@ fn is_read(path: [&str; 2]) -> bool {
                 .contains(&platform)
                 || Platform::ALL.iter().any(|it| it.key() == platform)
         }
-        automation::WEBHOOK => true,
+        automation::WEBHOOK | deny::COMMANDS | deny::PATHS | deny::BLOCKLIST => true,
         ["auxiliary", task] => TASKS.contains(&task),
         ["platforms", name] if Platform::named(name).is_some() => true,
         chat_apps::CLIENT_MAY_ANSWER => true,

@@ -7,6 +7,7 @@ use hermes_protocol::{
     Preferences, Problem, Theme, Verbosity,
 };
 
+use crate::checkpoints::{self, CheckpointSettings};
 use crate::hands::{self, Hands};
 use crate::memory::{self, MemorySettings};
 use crate::server::BUDGET_KEYS;
@@ -94,6 +95,7 @@ pub(crate) const SECTIONS: &[&str] = &[
     "tts",
     "auxiliary",
     "compression",
+    "checkpoints",
     "goals",
     "platforms",
     "memory",
@@ -123,6 +125,7 @@ pub struct Settings {
     pub(crate) memory: MemorySettings,
     pub compression: Compression,
     pub hands: Hands,
+    pub checkpoints: CheckpointSettings,
     /// `goals.max_turns`
     pub goal_turns: u32,
     pub max_concurrent_runs: u32,
@@ -145,6 +148,7 @@ impl Settings {
                 protect_last_n: reader.read(PROTECTED, Expected::WholeNumber, whole_number),
             },
             hands: Hands::read(&mut reader),
+            checkpoints: CheckpointSettings::read(&mut reader),
             goal_turns: reader.read(GOAL_TURNS, Expected::WholeNumber, turns),
             max_concurrent_runs: reader.read(CONCURRENT_RUNS, Expected::WholeNumber, turns),
             run_timeout: reader.read(RUN_TIMEOUT, Expected::Seconds, turns),
@@ -182,12 +186,17 @@ impl Settings {
             clarify_timeout: reader.read(CLARIFY_TIMEOUT, Expected::WholeNumber, whole_number),
             memory: MemorySettings::read(&mut reader),
         };
+        reader.warnings.extend(crate::deny::written_rules(snapshot).err());
         (settings, reader.warnings)
     }
 }
 
 fn defaults() -> impl Iterator<Item = &'static ([&'static str; 2], &'static str)> {
-    DEFAULTS.iter().chain(crate::terminal::DEFAULTS).chain(web::DEFAULTS)
+    DEFAULTS
+        .iter()
+        .chain(crate::terminal::DEFAULTS)
+        .chain(web::DEFAULTS)
+        .chain(checkpoints::DEFAULTS)
 }
 
 pub(crate) fn default_value(path: &[&str]) -> Option<Value> {

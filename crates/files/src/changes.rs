@@ -118,19 +118,22 @@ impl<R: Request> BuiltIn for Changing<R> {
         false
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Effect {
-        let Ok(request) = arguments_as::<R>(arguments) else { return Effect::Harmless };
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
+        let Ok(request) = arguments_as::<R>(arguments) else { return Vec::new() };
         let (disk, mut paths) = (self.0.disk(place), Vec::new());
         for path in request.paths() {
             // What cannot be placed is not inside the working folder, and so it asks.
             paths.push(disk.resolve(&path).await.unwrap_or(format!("?{path}")));
         }
-        let preview = match request.plan(disk).await {
-            Ok(changes) => Some(CallView::Diff { files: self.diffs(disk, &changes).await }),
-            Err(_) => None,
-        };
+        let (mut preview, mut replaced) = (None, Vec::new());
+        if let Ok(changes) = request.plan(disk).await {
+            preview = Some(CallView::Diff { files: self.diffs(disk, &changes).await });
+            let is_whole = |it: &&Change| !R::KEEPS_SECRETS || it.after.is_none();
+            let whole = changes.iter().filter(is_whole).filter(|it| it.before.is_some());
+            replaced.extend(whole.map(|it| it.path.clone()));
+        }
         let folder = disk.resolve(".").await.unwrap_or_else(|why| why);
-        Effect::Writes { paths, folder, is_local: disk.is_local(), preview }
+        vec![Effect::Writes { paths, replaced, folder, is_local: disk.is_local(), preview }]
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

@@ -43,7 +43,7 @@ impl BuiltIn for ReadFile {
         true
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Effect {
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
         self.0.reading(arguments, place).await
     }
 
@@ -64,13 +64,14 @@ impl BuiltIn for ReadFile {
 
 impl Files {
     /// The effect of a call that reads what its `path` names.
-    pub(crate) async fn reading(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Effect {
+    pub(crate) async fn reading(
+        &self,
+        arguments: &Map<String, Value>,
+        place: Place<'_>,
+    ) -> Vec<Effect> {
         let (disk, path) = (self.disk(place), arguments.get("path").and_then(Value::as_str));
-        if !disk.is_local() {
-            return Effect::Harmless;
-        }
         let path = disk.resolve(path.filter(|it| !it.is_empty()).unwrap_or(".")).await;
-        Effect::Reads { paths: path.into_iter().collect() }
+        vec![Effect::Reads { paths: path.into_iter().collect(), is_local: disk.is_local() }]
     }
 }
 

@@ -12,14 +12,14 @@ pub enum Permission {
     Off,
 }
 
-/// `approvals.mode`. `Smart` differs from `Manual` only in that it learns kinds of shell command.
+/// `approvals.mode`. `Smart` runs commands confined and unasked, and learns from answers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ApprovalMode {
     Manual,
     #[default]
     Smart,
-    /// Nothing asks but a limit.
+    /// Only what asks in every mode does.
     Off,
 }
 
@@ -45,4 +45,15 @@ pub enum Rule {
 pub struct RuleChat {
     pub id: SessionId,
     pub title: String,
+}
+
+/// What is refused in every mode and face.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct DenyRules {
+    /// `approvals.deny`: globs, such as `git push*`.
+    pub commands: Vec<String>,
+    /// `approvals.deny_paths`: globs, such as `~/taxes` or `*.pem`.
+    pub paths: Vec<String>,
+    /// `security.website_blocklist`: each covers its subdomains.
+    pub sites: Vec<String>,
 }

@@ -1,7 +1,10 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Amount, AskId, CallId, CallView, Field, FieldValues, Quote, Secret, SetupId, ToolRef};
+use crate::{
+    Access, Amount, AskId, CallId, CallView, Field, FieldValues, NoCheckpoint, Problem, Quote,
+    Secret, SetupId, ToolRef,
+};
 
 /// A question that waits in the engine until a face answers it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -23,7 +26,7 @@ pub enum Question {
         reason: AskReason,
         /// `None` for a free tool.
         quote: Option<Box<Quote>>,
-        /// For a built-in tool.
+        /// What this very call would do, if that is why it asks.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
         concern: Option<Box<Concern>>,
@@ -62,16 +65,36 @@ pub enum AskReason {
     Protected,
     /// Work that will run with nobody there. It asks in every mode.
     Automation,
+    /// Keys or logins, such as `~/.ssh`. It asks in every mode.
+    Credentials,
+    /// A change to files, in `manual` mode or in a chat that asks before edits.
+    Edit,
+    /// Replacing or deleting a file, in a chat that works in the user's home folder.
+    Replace,
+    /// A command has made files that other programs run or obey. A no deletes them.
+    Created,
+    /// Opening an address that the model has composed, in a chat that holds private content. A yes
+    /// covers its host for the rest of the chat.
+    Address,
+    /// Typing into a web page in such a chat. A yes covers its host too.
+    Typing,
+    /// A message from such a chat to a new place. A yes covers that place.
+    Message,
 }
 
 impl AskReason {
     /// Whether `/yolo` and `approvals.mode: off` answer it.
     pub fn can_be_waived(self) -> bool {
-        !matches!(self, Self::OverLimit | Self::Protected | Self::Automation)
+        !matches!(self, Self::OverLimit | Self::Protected | Self::Automation | Self::Credentials)
+    }
+
+    /// Whether it is about data that leaves, which asks once for each destination.
+    pub fn is_outbound(self) -> bool {
+        matches!(self, Self::Address | Self::Typing | Self::Message)
     }
 }
 
-/// Why one call of a built-in tool needs a yes.
+/// Why one call needs a yes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Concern {
     pub reason: AskReason,
@@ -80,12 +103,20 @@ pub struct Concern {
     /// Where a command starts.
     pub folder: Option<String>,
     pub risks: Vec<Risk>,
-    /// What a lasting yes would allow: kinds of command such as `npm test`, or folders. With none,
-    /// only this call can be allowed.
+    /// What a lasting yes would allow: kinds of command such as `npm test`, folders, hosts or
+    /// chats. With none, only this call can be allowed.
     pub scopes: Vec<String>,
     /// A yes to this call is the one after which smart mode stops asking about these kinds.
     pub will_learn: Vec<String>,
     pub preview: Option<CallView>,
+    /// For a command on this machine: what it gets beyond the usual confinement.
+    pub access: Option<Access>,
+    /// Variables that earlier commands have set and that this one gets, each as `NAME=value`.
+    pub exports: Vec<String>,
+    /// Why commands cannot be confined on this machine.
+    pub no_confinement: Option<Problem>,
+    /// Why its changes could not be rolled back.
+    pub no_checkpoint: Option<NoCheckpoint>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
@@ -99,8 +130,19 @@ pub enum Risk {
 
 impl Concern {
     pub fn new(reason: AskReason, subject: String) -> Self {
-        let (risks, scopes, will_learn) = Default::default();
-        Self { reason, subject, folder: None, risks, scopes, will_learn, preview: None }
+        Self {
+            reason,
+            subject,
+            folder: None,
+            risks: Vec::new(),
+            scopes: Vec::new(),
+            will_learn: Vec::new(),
+            preview: None,
+            access: None,
+            exports: Vec::new(),
+            no_confinement: None,
+            no_checkpoint: None,
+        }
     }
 }
 
@@ -149,7 +191,7 @@ impl Question {
             | (Self::Approval { .. } | Self::ModelLimit { .. }, Answer::AllowOnce) => true,
             (Self::Clarify { .. }, Answer::Text { text }) => !text.trim().is_empty(),
             (Self::Approval { concern: Some(concern), .. }, Answer::AllowForChat) => {
-                !concern.scopes.is_empty()
+                !concern.scopes.is_empty() && !concern.reason.is_outbound()
             }
             (Self::Approval { concern: Some(concern), .. }, Answer::AllowAlways) => {
                 concern.reason == AskReason::Command && !concern.scopes.is_empty()

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::{CallContext, CallView, Problem, SessionId, ToolOutcome, ToolOutput, ToolSpec};
+use crate::{
+    CallContext, CallView, Effect, Problem, Redact, SessionId, ToolOutcome, ToolOutput, ToolSpec,
+};
 
 #[async_trait]
 pub trait BuiltIn: Send + Sync {
@@ -19,10 +21,9 @@ pub trait BuiltIn: Send + Sync {
     /// Read-only calls of one reply run side by side. All others go in order.
     fn is_read_only(&self) -> bool;
 
-    /// What the gate must know of this call. It changes nothing.
-    async fn effect(&self, _arguments: &Map<String, Value>, _place: Place<'_>) -> Effect {
-        Effect::Harmless
-    }
+    /// What the gate must know of this call. It changes nothing. A call with no effect touches
+    /// only its own chat, or has arguments with which it can only fail.
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect>;
 
     /// Whether the turn takes up the servers' tools afresh after this call.
     fn changes_servers(&self, _arguments: &Map<String, Value>) -> bool {
@@ -33,55 +34,19 @@ pub trait BuiltIn: Send + Sync {
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput;
 }
 
-/// The chat that a call is made in.
-#[derive(Debug, Clone, Copy)]
+/// What a tool needs of its chat to find its files, and to show them.
+#[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub session: &'a SessionId,
     pub folder: &'a Path,
+    /// Masks what this chat may not see. Use it before a text is cut or numbered.
+    pub secrets: &'a Arc<dyn Redact>,
 }
 
 impl CallContext {
     pub fn place(&self) -> Place<'_> {
-        Place { session: &self.session, folder: &self.folder }
+        Place { session: &self.session, folder: &self.folder, secrets: &self.secrets }
     }
-}
-
-/// What a call would do, as plain facts. The rules that go with them are the engine's. Paths are
-/// absolute, and `is_local` is false for those of a container or another machine.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Effect {
-    Harmless,
-    /// Runs a shell command that starts in `folder`.
-    Command {
-        command: String,
-        folder: String,
-        is_local: bool,
-        /// The variables that the chat's earlier commands have left set.
-        exports: Vec<(String, String)>,
-    },
-    /// Types into a running program, which may be a shell.
-    Input {
-        text: String,
-    },
-    /// Reads files of this machine.
-    Reads {
-        paths: Vec<String>,
-    },
-    /// `folder` is the working folder in the same place as the paths.
-    Writes {
-        paths: Vec<String>,
-        folder: String,
-        is_local: bool,
-        preview: Option<CallView>,
-    },
-    /// Sees or steers the user's screen.
-    Screen {
-        action: String,
-    },
-    /// Sets up work that later runs with nobody there. `summary` is shown whole.
-    Automation {
-        summary: String,
-    },
 }
 
 /// What a look for one tool's key, program or service has found.

@@ -2,9 +2,9 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Ask, BudgetId, CallId, CallView, ChatBudget, ConversationId, Effort, MessageId, ModelChoice,
-    Problem, Progress, PromptCommand, ReloadReport, Role, Sample, SavedMessage, ServerView,
-    SessionId, ToolsetView, Usage, Verbosity,
+    Ask, BudgetId, CallId, CallView, ChatBudget, ChatMode, ConversationId, Effort, HeldChange,
+    MessageId, ModelChoice, Problem, Progress, PromptCommand, ReloadReport, Role, Sample,
+    SavedMessage, ServerView, SessionId, ToolsetView, Usage, Verbosity,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -53,6 +53,8 @@ pub struct ChatOptions {
     /// The servers that are switched off for this chat alone.
     #[serde(default)]
     pub servers_off: Vec<String>,
+    #[serde(default)]
+    pub mode: ChatMode,
 }
 
 /// What tools add to each request of a chat, in estimated tokens.
@@ -234,6 +236,18 @@ pub enum Sent {
     /// The text was `/yolo`, which switches.
     Yolo {
         on: bool,
+    },
+    /// The text was `/mode`. For a chat that has not begun, the face keeps `options`.
+    Mode {
+        options: ChatOptions,
+    },
+    /// The text was `/reveal`. `names` are the files or variables that this chat may now see.
+    Revealed {
+        names: Vec<String>,
+    },
+    /// The text was `/held`. These are the changes that still wait.
+    Held {
+        changes: Vec<HeldChange>,
     },
     /// The text named a prompt without all its arguments: the face asks for them in a form.
     NeedsArguments {

@@ -25,6 +25,8 @@ pub enum Event {
     SpendingChanged,
     /// The rules that last only while the program runs.
     RulesChanged,
+    /// The changes that wait for the user's yes, here or in another process.
+    HeldChanged,
     /// The attachments that wait in some composer.
     AttachmentsChanged,
     /// Files were dropped on the window, which knows the chat that they are for.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Amount, Attachment, CallId, CallView, Charge, Media, MessageId, ModelChoice, Problem,
-    SessionId, ToolRef,
+    Amount, Attachment, CallId, CallView, Charge, Media, MessageId, ModelChoice, Problem, Rollback,
+    SessionId, Source, ToolRef, TurnChanges,
 };
 
 /// A message that is on disk.
@@ -50,6 +50,10 @@ pub enum Note {
     Background { session: SessionId, prompt: String, text: String, ending: Ending },
     /// How a turn was judged against the chat's goal.
     GoalCheck { goal: String, verdict: Verdict, reason: String },
+    /// What the turn before it has changed on disk.
+    Changes { changes: TurnChanges },
+    /// The user has taken files back.
+    Rollback { rollback: Rollback },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -93,6 +97,8 @@ impl Message {
             Self::Note { note } => match note {
                 Note::Summary { text, .. } | Note::Background { text, .. } => text.clone(),
                 Note::GoalCheck { reason, .. } => reason.clone(),
+                Note::Changes { changes } => changes.to_string(),
+                Note::Rollback { rollback } => rollback.to_string(),
             },
         }
     }
@@ -211,6 +217,9 @@ pub struct ToolResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub view: Option<CallView>,
+    #[serde(default, skip_serializing_if = "Source::is_private")]
+    #[ts(as = "Option<Source>", optional)]
+    pub source: Source,
 }
 
 impl ToolResult {
@@ -226,6 +235,7 @@ impl ToolResult {
             samples,
             charge: None,
             view: None,
+            source: Source::Chat,
         }
     }
 }

@@ -37,6 +37,8 @@ pub enum Problem {
     MisspelledKey { key: String, suggestion: String },
     #[error("`{key}` is not supported, so it has no effect")]
     IgnoredKey { key: String },
+    #[error("`{key}` cannot be read, so no tool runs")]
+    DenyRulesUnreadable { key: String },
     #[error("`{key}` holds the mark of a hidden secret, not the secret itself")]
     MaskedValue { key: String },
     #[error("`{key}` is not set")]
@@ -333,6 +335,16 @@ pub enum Problem {
     NoEarlierChat,
     #[error("this chat has a turn running")]
     ChatBusy,
+    #[error("no change to files is recorded for this chat")]
+    NoChanges,
+    #[error("no recorded turn of this chat has changed {path}")]
+    PathUnchanged { path: String },
+    #[error("the checkpoints could not be used: {detail}")]
+    CheckpointFailed { detail: String },
+    #[error("no held change has the number {id}")]
+    HeldUnknown { id: i64 },
+    #[error("the held change no longer fits: {detail}")]
+    HeldOutdated { detail: String },
     #[error("the message is empty")]
     MessageEmpty,
     #[error("the message is larger than the limit of {limit_kib} KiB")]

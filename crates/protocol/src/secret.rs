@@ -30,3 +30,20 @@ impl fmt::Debug for Secret {
 pub trait Redact: Send + Sync {
     fn redact(&self, text: &str) -> String;
 }
+
+/// Masks nothing.
+pub struct NoSecrets;
+
+impl Redact for NoSecrets {
+    fn redact(&self, text: &str) -> String {
+        text.to_owned()
+    }
+}
+
+/// The answer to `/reveal` in English, for every face but the window.
+pub fn revealed_words(names: &[String]) -> String {
+    match names {
+        [] => "Nothing is revealed to this chat.".to_owned(),
+        _ => format!("This chat may see: {}.", names.join(", ")),
+    }
+}

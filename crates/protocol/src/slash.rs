@@ -18,7 +18,10 @@ pub enum SlashCommand {
     Tools,
     Verbose,
     Model,
+    Mode,
     Yolo,
+    Reveal,
+    Held,
     Budget,
     ReloadMcp,
     Help,
@@ -47,7 +50,7 @@ const fn info(
 }
 
 #[rustfmt::skip]
-pub const SLASH_COMMANDS: [SlashInfo; 16] = {
+pub const SLASH_COMMANDS: [SlashInfo; 19] = {
     use SlashCommand::*;
     [
         info(New, "/new", "", "Start another chat"),
@@ -68,7 +71,16 @@ pub const SLASH_COMMANDS: [SlashInfo; 16] = {
             ..info(Verbose, "/verbose", "[off|normal|full]", "Choose how much of tool runs is shown")
         },
         info(Model, "/model", "[[PROVIDER] MODEL]", "Show or change this chat's model"),
+        SlashInfo {
+            choices: &["plan", "ask", "auto"],
+            ..info(Mode, "/mode", "[plan|ask|auto]", "Only plan, ask before edits, or just work")
+        },
         info(Yolo, "/yolo", "", "Switch approvals off or on here; limits stay"),
+        info(Reveal, "/reveal", "[FILE|NAME]", "Let this chat see a masked file or value"),
+        SlashInfo {
+            choices: &["apply", "discard"],
+            ..info(Held, "/held", "[apply|discard N]", "Review changes that wait for your yes")
+        },
         info(Budget, "/budget", "", "Show what this chat has spent"),
         info(ReloadMcp, "/reload-mcp", "", "Reread the config and retry failed servers"),
         info(Help, "/help", "", "List the commands"),

@@ -8,8 +8,8 @@ use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use crate::{
-    Answer, Blob, CallId, CallView, CallWords, Concern, Field, FieldValues, Message, Permission,
-    Place, Problem, Question, Reply, SessionId, Tariff, ToolCall, ToolOutcome,
+    Answer, Blob, CallId, CallView, CallWords, Concern, Confinement, Field, FieldValues, Message,
+    Permission, Place, Problem, Question, Redact, Reply, SessionId, Tariff, ToolCall, ToolOutcome,
 };
 
 /// A tool as its server names it.
@@ -84,6 +84,11 @@ pub struct CallContext {
     pub folder: PathBuf,
     pub cancel: CancellationToken,
     pub caller: Arc<dyn Caller>,
+    pub secrets: Arc<dyn Redact>,
+    /// How the gate has said that a command must run. With `None` it has the user's rights.
+    pub confinement: Option<Confinement>,
+    /// Whether the user has seen this very call, and said yes.
+    pub was_approved: bool,
 }
 
 /// What a running call can reach of the chat that made it.

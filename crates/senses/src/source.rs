@@ -49,11 +49,12 @@ pub fn path_in(folder: &Path, text: &str) -> PathBuf {
 }
 
 /// What reading these comes to, for the gate.
-pub fn reading<'a>(texts: impl IntoIterator<Item = &'a String>, folder: &Path) -> Effect {
-    let path = |text: &String| match Source::of(text, folder) {
-        Source::File(path) => Some(path.display().to_string()),
-        Source::Url(_) => None,
+pub fn reading<'a>(texts: impl IntoIterator<Item = &'a String>, folder: &Path) -> Vec<Effect> {
+    let effect = |text: &String| match Source::of(text, folder) {
+        Source::File(path) => {
+            Effect::Reads { paths: vec![path.display().to_string()], is_local: true }
+        }
+        Source::Url(address) => Effect::Browses { addresses: vec![address] },
     };
-    let paths: Vec<String> = texts.into_iter().filter_map(path).collect();
-    if paths.is_empty() { Effect::Harmless } else { Effect::Reads { paths } }
+    texts.into_iter().map(effect).collect()
 }

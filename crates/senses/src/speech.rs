@@ -180,15 +180,16 @@ impl BuiltIn for TextToSpeech {
         false
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Effect {
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
         let output =
             arguments_as::<Arguments>(arguments).ok().and_then(|it| it.output(place.folder));
-        output.map_or(Effect::Harmless, |path| Effect::Writes {
+        Vec::from_iter(output.map(|path| Effect::Writes {
             paths: vec![path.display().to_string()],
+            replaced: Vec::from_iter(path.exists().then(|| path.display().to_string())),
             folder: place.folder.display().to_string(),
             is_local: true,
             preview: None,
-        })
+        }))
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

@@ -36,7 +36,7 @@ impl BuiltIn for VisionAnalyze {
         false
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Effect {
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
         let arguments = arguments_as::<Arguments>(arguments);
         reading(arguments.iter().map(|it| &it.image_url), place.folder)
     }

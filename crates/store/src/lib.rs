@@ -7,6 +7,7 @@ mod damage;
 mod deletion;
 mod failure;
 mod file;
+mod file_reads;
 mod gateway;
 mod import;
 mod jobs;
@@ -20,6 +21,7 @@ mod search;
 mod sessions;
 mod stamp;
 mod subscriptions;
+mod versions;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};

@@ -22,6 +22,9 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/008_chat_apps.sql"),
     include_str!("migrations/009_built_in_tools.sql"),
     include_str!("migrations/010_automations.sql"),
+    include_str!("migrations/011_policy.sql"),
+    include_str!("migrations/012_file_reads.sql"),
+    include_str!("migrations/013_versions.sql"),
 ];
 /// A database below this version has messages that are not in the index.
 const INDEXED_SINCE: u32 = 4;

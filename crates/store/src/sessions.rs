@@ -51,8 +51,8 @@ impl Store {
         self.write(|db| {
             db.execute(
                 "INSERT INTO sessions (id, conversation_id, budget_id, title, folder, model, effort,
-                                       usage, created_at, updated_at, servers_off)
-                 VALUES (?1, ?1, ?8, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?9)",
+                                       usage, created_at, updated_at, servers_off, mode)
+                 VALUES (?1, ?1, ?8, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?9, ?10)",
                 params![
                     id,
                     session.title,
@@ -62,7 +62,7 @@ impl Store {
                     Json(&session.usage),
                     created_at,
                     session.budget_id.0,
-                    Json(&options.servers_off)
+                    Json(&options.servers_off), Json(&options.mode)
                 ],
             )
         })?;
@@ -176,14 +176,16 @@ impl Store {
     pub fn set_options(&self, id: &SessionId, options: &ChatOptions) -> Result<(), Problem> {
         let changed = self.write(|db| {
             db.execute(
-                "UPDATE sessions SET folder = ?2, model = ?3, effort = ?4, servers_off = ?5
+                "UPDATE sessions SET folder = ?2, model = ?3, effort = ?4, servers_off = ?5,
+                 mode = ?6
                  WHERE id = ?1",
                 params![
                     id.0,
                     options.folder,
                     Json(&options.model),
                     Json(&options.effort),
-                    Json(&options.servers_off)
+                    Json(&options.servers_off),
+                    Json(&options.mode)
                 ],
             )
         })?;
@@ -269,6 +271,7 @@ pub(crate) fn session_of(row: &Row<'_>) -> rusqlite::Result<Session> {
             model: row.get::<_, Json<_>>("model")?.0,
             effort: row.get::<_, Json<_>>("effort")?.0,
             servers_off: row.get::<_, Json<_>>("servers_off")?.0,
+            mode: row.get::<_, Json<_>>("mode")?.0,
         },
         created_at: row.get("created_at")?,
         updated_at: row.get("updated_at")?,

@@ -6,7 +6,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hermes_config::SearchEngine;
 use hermes_protocol::{
-    BuiltIn, CallContext, Probed, Redact, ToolOutput, ToolSpec, arguments_as, on_one_line,
+    BuiltIn, CallContext, Effect, Place, Probed, Redact, ToolOutput, ToolSpec, arguments_as,
+    on_one_line,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -134,6 +135,10 @@ impl BuiltIn for WebSearch {
 
     fn is_read_only(&self) -> bool {
         true
+    }
+
+    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        vec![Effect::Browses { addresses: Vec::new() }]
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

@@ -1,5 +1,26 @@
 // Generated from crates/protocol by `npm run bindings`.
 
+/**
+ * What a command gets beyond the usual confinement.
+ */
+export type Access = { network: boolean,
+/**
+ * It may write in the working folder's repository, but not its hooks or config.
+ */
+git: boolean,
+/**
+ * Other folders that it may write in.
+ */
+write: Array<string>,
+/**
+ * Credential stores that it names, and may read.
+ */
+read: Array<string>,
+/**
+ * It runs with the user's own rights, and the other fields say nothing.
+ */
+unconfined: boolean, };
+
 export type AfterTurn = "stops" | "restarts";
 
 /**
@@ -15,7 +36,7 @@ export type Answer = { "kind": "allow_once" } | { "kind": "allow_for_chat" } | {
 export type ApiMode = "chat_completions" | "codex_responses" | "anthropic_messages";
 
 /**
- * `approvals.mode`. `Smart` differs from `Manual` only in that it learns kinds of shell command.
+ * `approvals.mode`. `Smart` runs commands confined and unasked, and learns from answers.
  */
 export type ApprovalMode = "manual" | "smart" | "off";
 
@@ -33,7 +54,7 @@ expires_at: number | null, };
  */
 export type AskId = number;
 
-export type AskReason = "untrusted" | "set_to_ask" | "over_limit" | "command" | "input" | "outside_folder" | "startup_file" | "screen" | "protected" | "automation";
+export type AskReason = "untrusted" | "set_to_ask" | "over_limit" | "command" | "input" | "outside_folder" | "startup_file" | "screen" | "protected" | "automation" | "credentials" | "edit" | "replace" | "created" | "address" | "typing" | "message";
 
 /**
  * A file or a resource that is part of a user's message.
@@ -190,6 +211,11 @@ title: string,
 folder: string | null, };
 
 /**
+ * How much the agent may change without asking. It is saved with the chat.
+ */
+export type ChatMode = "plan" | "ask" | "auto";
+
+/**
  * What each chat remembers for itself.
  */
 export type ChatOptions = { folder: string,
@@ -200,7 +226,7 @@ model: ModelChoice | null, effort: Effort | null,
 /**
  * The servers that are switched off for this chat alone.
  */
-servers_off: Array<string>, };
+servers_off: Array<string>, mode: ChatMode, };
 
 /**
  * A row of the chat list.
@@ -224,7 +250,7 @@ export type ChatView = { session: Session, page: MessagePage, turn: LiveTurn | n
 folder_missing: boolean, context_length: number | null, seq: number, };
 
 /**
- * Why one call of a built-in tool needs a yes.
+ * Why one call needs a yes.
  */
 export type Concern = { reason: AskReason,
 /**
@@ -236,19 +262,52 @@ subject: string,
  */
 folder: string | null, risks: Array<Risk>,
 /**
- * What a lasting yes would allow: kinds of command such as `npm test`, or folders. With none,
- * only this call can be allowed.
+ * What a lasting yes would allow: kinds of command such as `npm test`, folders, hosts or
+ * chats. With none, only this call can be allowed.
  */
 scopes: Array<string>,
 /**
  * A yes to this call is the one after which smart mode stops asking about these kinds.
  */
-will_learn: Array<string>, preview: CallView | null, };
+will_learn: Array<string>, preview: CallView | null,
+/**
+ * For a command on this machine: what it gets beyond the usual confinement.
+ */
+access: Access | null,
+/**
+ * Variables that earlier commands have set and that this one gets, each as `NAME=value`.
+ */
+exports: Array<string>,
+/**
+ * Why commands cannot be confined on this machine.
+ */
+no_confinement: Problem | null,
+/**
+ * Why its changes could not be rolled back.
+ */
+no_checkpoint: NoCheckpoint | null, };
 
 /**
  * The chat that a session belongs to. A turn locks it.
  */
 export type ConversationId = string;
+
+/**
+ * What is refused in every mode and face.
+ */
+export type DenyRules = {
+/**
+ * `approvals.deny`: globs, such as `git push*`.
+ */
+commands: Array<string>,
+/**
+ * `approvals.deny_paths`: globs, such as `~/taxes` or `*.pem`.
+ */
+paths: Array<string>,
+/**
+ * `security.website_blocklist`: each covers its subdomains.
+ */
+sites: Array<string>, };
 
 export type Direction = "sent" | "received";
 
@@ -266,7 +325,7 @@ export type Ending = { "kind": "complete" } | { "kind": "truncated" } | { "kind"
 /**
  * The engine's one event stream. A `…Changed` event carries no state: ask the engine again.
  */
-export type Event = { "kind": "settings_changed" } | { "kind": "servers_changed" } | { "kind": "server_log_changed", server: string, } | { "kind": "server_traffic_changed", server: string, } | { "kind": "setups_changed" } | { "kind": "skills_changed" } | { "kind": "memory_changed" } | { "kind": "automations_changed" } | { "kind": "spending_changed" } | { "kind": "rules_changed" } | { "kind": "attachments_changed" } | { "kind": "files_dropped", paths: Array<string>, } | { "kind": "chats_changed" } | { "kind": "chat", session: SessionId, seq: number, event: ChatEvent, };
+export type Event = { "kind": "settings_changed" } | { "kind": "servers_changed" } | { "kind": "server_log_changed", server: string, } | { "kind": "server_traffic_changed", server: string, } | { "kind": "setups_changed" } | { "kind": "skills_changed" } | { "kind": "memory_changed" } | { "kind": "automations_changed" } | { "kind": "spending_changed" } | { "kind": "rules_changed" } | { "kind": "held_changed" } | { "kind": "attachments_changed" } | { "kind": "files_dropped", paths: Array<string>, } | { "kind": "chats_changed" } | { "kind": "chat", session: SessionId, seq: number, event: ChatEvent, };
 
 /**
  * The kind of value that a key or a field takes.
@@ -319,6 +378,26 @@ paused: boolean,
  * The turns since it was set or resumed.
  */
 turns: number, max_turns: number, };
+
+export type HeldChange = { id: number, kind: HeldKind,
+/**
+ * The files that it would change.
+ */
+paths: Array<string>,
+/**
+ * `None` for a file that is not text.
+ */
+preview: CallView | null,
+/**
+ * The chat that asked for it, unless that has been deleted.
+ */
+chat: RuleChat | null,
+/**
+ * Milliseconds since the Unix epoch.
+ */
+held_at: number, };
+
+export type HeldKind = "memory" | "file";
 
 export type HistoryLine = { id: MessageId, role: Role,
 /**
@@ -544,7 +623,12 @@ export type ModelPriceDraft = { model: string, input: string, output: string, ca
  */
 export type Need = { "kind": "one_of", variables: Array<string>, programs: Array<string>, } | { "kind": "setting", key: string, detail: string, } | { "kind": "service", name: string, detail: string, } | { "kind": "skill" };
 
-export type Note = { "kind": "summary", text: string, kept: number, } | { "kind": "background", session: SessionId, prompt: string, text: string, ending: Ending, } | { "kind": "goal_check", goal: string, verdict: Verdict, reason: string, };
+/**
+ * Why the working folder cannot be recorded.
+ */
+export type NoCheckpoint = "switched_off" | "too_large" | "unwritable";
+
+export type Note = { "kind": "summary", text: string, kept: number, } | { "kind": "background", session: SessionId, prompt: string, text: string, ending: Ending, } | { "kind": "goal_check", goal: string, verdict: Verdict, reason: string, } | { "kind": "changes", changes: TurnChanges, } | { "kind": "rollback", rollback: Rollback, };
 
 /**
  * Data that only its provider can read and wants back, such as a thinking signature.
@@ -630,7 +714,7 @@ price: string, note: string, };
  * window words both itself, in the user's language. A `detail` holds somebody else's words.
  * Failed replies store their problem, so a variant is never renamed or removed.
  */
-export type Problem = { "code": "file_unreadable", path: string, detail: string, } | { "code": "file_unwritable", path: string, detail: string, } | { "code": "disk_full", path: string, } | { "code": "disk_read_only", path: string, } | { "code": "file_too_large", path: string, limit_kib: number, } | { "code": "file_syntax", path: string, line: number, column: number, detail: string, } | { "code": "edit_unsafe", key: string, } | { "code": "invalid_value", key: string, expected: Expected, } | { "code": "misspelled_key", key: string, suggestion: string, } | { "code": "ignored_key", key: string, } | { "code": "masked_value", key: string, } | { "code": "key_unset", key: string, } | { "code": "variable_unset", name: string, } | { "code": "profile_unknown", name: string, } | { "code": "folder_missing", path: string, } | { "code": "entry_incomplete" } | { "code": "entry_unreadable", detail: string, } | { "code": "server_exists", name: string, } | { "code": "server_unknown", name: string, } | { "code": "tool_unknown", server: string, tool: string, } | { "code": "program_missing", program: string, comes_with: ProgramSource | null, } | { "code": "program_failed", program: string, detail: string, } | { "code": "server_exited", exit_code: number | null, stderr: string, } | { "code": "server_slow", seconds: number, } | { "code": "server_installing", seconds: number, program: string, } | { "code": "server_not_ready", name: string, } | { "code": "unreachable", url: string, detail: string, } | { "code": "server_unauthorized" } | { "code": "server_protocol", detail: string, } | { "code": "tool_skipped", tool: string, detail: string, } | { "code": "not_mcp_endpoint", url: string, detail: string, } | { "code": "server_message_too_large", limit_mib: number, } | { "code": "server_not_connected", name: string, } | { "code": "prompt_unknown", command: string, } | { "code": "server_closed" } | { "code": "server_refused", detail: string, } | { "code": "tls_unchecked" } | { "code": "certificate_invalid", path: string, detail: string, } | { "code": "field_invalid", field: string, rule: FieldRule, } | { "code": "tools_withheld", server: string, tools: Array<string>, } | { "code": "review_outdated", server: string, } | { "code": "sandbox_unavailable", lack: SandboxLack, } | { "code": "sandbox_failed", detail: string, } | { "code": "sandbox_path", path: string, fault: PathFault, } | { "code": "sign_in_needed", name: string, } | { "code": "o_auth_unavailable", detail: string, } | { "code": "client_id_needed", redirect_uri: string, detail: string, } | { "code": "redirect_port_taken", port: number, } | { "code": "sign_in_refused", detail: string, } | { "code": "sign_in_unsafe", detail: string, } | { "code": "sign_in_timed_out", seconds: number, } | { "code": "redirect_mismatch" } | { "code": "keychain_locked", detail: string, } | { "code": "provider_sign_in_needed", provider: string, scopes: Array<string>, } | { "code": "auth_provider_unknown", provider: string, known: Array<string>, } | { "code": "catalog_unknown", name: string, suggestion: string | null, } | { "code": "manifest_newer", name: string, } | { "code": "manifest_invalid", name: string, detail: string, } | { "code": "link_unreadable", detail: string, } | { "code": "install_failed", command: string, exit_code: number | null, output: string, } | { "code": "value_needed", name: string, } | { "code": "address_ending", name: string, ending: string, suggestion: string, } | { "code": "secret_use_not_allowed" } | { "code": "tools_unlisted", detail: string, } | { "code": "setup_gone" } | { "code": "import_nothing_found", program: string, looked_in: Array<string>, } | { "code": "file_exists", path: string, } | { "code": "key_not_imported", key: string, } | { "code": "imported_switched_off" } | { "code": "skill_invalid", path: string, detail: string, } | { "code": "skill_exists", name: string, } | { "code": "skill_unknown", name: string, } | { "code": "instructions_cut", path: string, characters: number, } | { "code": "toolset_unknown", name: string, suggestion: string | null, } | { "code": "server_not_left_out", key: string, } | { "code": "memory_full", characters: number, limit: number, } | { "code": "memory_holds_secret" } | { "code": "memory_entry_empty" } | { "code": "memory_entry_unclear", matches: number, } | { "code": "unknown_key", key: string, } | { "code": "tool_not_offered", key: string, tool: string, suggestion: string | null, } | { "code": "limit_without_prices", key: string, } | { "code": "model_limit_reached", used: Amount, limit: Amount, } | { "code": "model_unpriced", model: string, } | { "code": "answer_not_offered" } | { "code": "gateway_running", pid: number, } | { "code": "gateway_failed", detail: string, } | { "code": "gateway_stuck", pid: number, seconds: number, } | { "code": "listen_failed", address: string, detail: string, } | { "code": "webhooks_off" } | { "code": "number_out_of_range", key: string, least: number, most: number, } | { "code": "delivery_target_invalid", target: string, } | { "code": "schedule_invalid", text: string, detail: string | null, } | { "code": "interval_not_in_minutes" } | { "code": "schedule_over" } | { "code": "time_zone_unknown", name: string, } | { "code": "job_prompt_empty" } | { "code": "job_unknown", id: string, } | { "code": "job_ambiguous", ids: Array<string>, } | { "code": "job_busy" } | { "code": "too_many_jobs", limit: number, } | { "code": "run_timed_out", seconds: number, } | { "code": "attachment_unread", name: string, detail: string, } | { "code": "attachment_scanned", name: string, pages: number, } | { "code": "attachment_cut", name: string, characters: number, } | { "code": "too_many_attachments", limit: number, } | { "code": "model_sees_no_images", model: string, } | { "code": "media_missing" } | { "code": "chat_app_unset", platform: string, variable: string, } | { "code": "chat_app_no_users", platform: string, variable: string, } | { "code": "chat_app_token_refused", platform: string, variable: string, } | { "code": "chat_app_limiting", platform: string, seconds: number, } | { "code": "chat_app_failed", platform: string, detail: string, } | { "code": "chat_not_configured", target: string, } | { "code": "events_off", server: string, } | { "code": "public_url_needed" } | { "code": "callback_failed", url: string, detail: string, } | { "code": "events_missed" } | { "code": "subscription_ended", detail: string, } | { "code": "no_model" } | { "code": "provider_unknown", provider: string, } | { "code": "api_key_missing", provider: string, variable: string, } | { "code": "api_key_refused", detail: string, } | { "code": "model_unknown", model: string, detail: string, } | { "code": "rate_limited", detail: string, } | { "code": "out_of_credit", detail: string, } | { "code": "context_exceeded", detail: string, } | { "code": "message_exceeds_window", window: number, } | { "code": "model_failed", status: number | null, detail: string, } | { "code": "stream_cut", detail: string, } | { "code": "model_silent", seconds: number, } | { "code": "reply_empty" } | { "code": "model_takes_no_tools", model: string, } | { "code": "context_small", tokens: number, host: LocalHost | null, } | { "code": "chat_unknown", id: string, } | { "code": "chat_ambiguous", candidates: Array<string>, } | { "code": "chat_empty" } | { "code": "slash_usage", usage: string, } | { "code": "nothing_to_compress" } | { "code": "compression_failed", detail: string, } | { "code": "no_goal" } | { "code": "goal_unjudged", detail: string, } | { "code": "no_earlier_chat" } | { "code": "chat_busy" } | { "code": "message_empty" } | { "code": "message_too_large", limit_kib: number, } | { "code": "iteration_limit", limit: number, } | { "code": "database_newer", path: string, } | { "code": "database_damaged", path: string, detail: string, } | { "code": "database_failed", path: string, detail: string, } | { "code": "open_failed", target: string, detail: string, };
+export type Problem = { "code": "file_unreadable", path: string, detail: string, } | { "code": "file_unwritable", path: string, detail: string, } | { "code": "disk_full", path: string, } | { "code": "disk_read_only", path: string, } | { "code": "file_too_large", path: string, limit_kib: number, } | { "code": "file_syntax", path: string, line: number, column: number, detail: string, } | { "code": "edit_unsafe", key: string, } | { "code": "invalid_value", key: string, expected: Expected, } | { "code": "misspelled_key", key: string, suggestion: string, } | { "code": "ignored_key", key: string, } | { "code": "deny_rules_unreadable", key: string, } | { "code": "masked_value", key: string, } | { "code": "key_unset", key: string, } | { "code": "variable_unset", name: string, } | { "code": "profile_unknown", name: string, } | { "code": "folder_missing", path: string, } | { "code": "entry_incomplete" } | { "code": "entry_unreadable", detail: string, } | { "code": "server_exists", name: string, } | { "code": "server_unknown", name: string, } | { "code": "tool_unknown", server: string, tool: string, } | { "code": "program_missing", program: string, comes_with: ProgramSource | null, } | { "code": "program_failed", program: string, detail: string, } | { "code": "server_exited", exit_code: number | null, stderr: string, } | { "code": "server_slow", seconds: number, } | { "code": "server_installing", seconds: number, program: string, } | { "code": "server_not_ready", name: string, } | { "code": "unreachable", url: string, detail: string, } | { "code": "server_unauthorized" } | { "code": "server_protocol", detail: string, } | { "code": "tool_skipped", tool: string, detail: string, } | { "code": "not_mcp_endpoint", url: string, detail: string, } | { "code": "server_message_too_large", limit_mib: number, } | { "code": "server_not_connected", name: string, } | { "code": "prompt_unknown", command: string, } | { "code": "server_closed" } | { "code": "server_refused", detail: string, } | { "code": "tls_unchecked" } | { "code": "certificate_invalid", path: string, detail: string, } | { "code": "field_invalid", field: string, rule: FieldRule, } | { "code": "tools_withheld", server: string, tools: Array<string>, } | { "code": "review_outdated", server: string, } | { "code": "sandbox_unavailable", lack: SandboxLack, } | { "code": "sandbox_failed", detail: string, } | { "code": "sandbox_path", path: string, fault: PathFault, } | { "code": "sign_in_needed", name: string, } | { "code": "o_auth_unavailable", detail: string, } | { "code": "client_id_needed", redirect_uri: string, detail: string, } | { "code": "redirect_port_taken", port: number, } | { "code": "sign_in_refused", detail: string, } | { "code": "sign_in_unsafe", detail: string, } | { "code": "sign_in_timed_out", seconds: number, } | { "code": "redirect_mismatch" } | { "code": "keychain_locked", detail: string, } | { "code": "provider_sign_in_needed", provider: string, scopes: Array<string>, } | { "code": "auth_provider_unknown", provider: string, known: Array<string>, } | { "code": "catalog_unknown", name: string, suggestion: string | null, } | { "code": "manifest_newer", name: string, } | { "code": "manifest_invalid", name: string, detail: string, } | { "code": "link_unreadable", detail: string, } | { "code": "install_failed", command: string, exit_code: number | null, output: string, } | { "code": "value_needed", name: string, } | { "code": "address_ending", name: string, ending: string, suggestion: string, } | { "code": "secret_use_not_allowed" } | { "code": "tools_unlisted", detail: string, } | { "code": "setup_gone" } | { "code": "import_nothing_found", program: string, looked_in: Array<string>, } | { "code": "file_exists", path: string, } | { "code": "key_not_imported", key: string, } | { "code": "imported_switched_off" } | { "code": "skill_invalid", path: string, detail: string, } | { "code": "skill_exists", name: string, } | { "code": "skill_unknown", name: string, } | { "code": "instructions_cut", path: string, characters: number, } | { "code": "toolset_unknown", name: string, suggestion: string | null, } | { "code": "server_not_left_out", key: string, } | { "code": "memory_full", characters: number, limit: number, } | { "code": "memory_holds_secret" } | { "code": "memory_entry_empty" } | { "code": "memory_entry_unclear", matches: number, } | { "code": "unknown_key", key: string, } | { "code": "tool_not_offered", key: string, tool: string, suggestion: string | null, } | { "code": "limit_without_prices", key: string, } | { "code": "model_limit_reached", used: Amount, limit: Amount, } | { "code": "model_unpriced", model: string, } | { "code": "answer_not_offered" } | { "code": "gateway_running", pid: number, } | { "code": "gateway_failed", detail: string, } | { "code": "gateway_stuck", pid: number, seconds: number, } | { "code": "listen_failed", address: string, detail: string, } | { "code": "webhooks_off" } | { "code": "number_out_of_range", key: string, least: number, most: number, } | { "code": "delivery_target_invalid", target: string, } | { "code": "schedule_invalid", text: string, detail: string | null, } | { "code": "interval_not_in_minutes" } | { "code": "schedule_over" } | { "code": "time_zone_unknown", name: string, } | { "code": "job_prompt_empty" } | { "code": "job_unknown", id: string, } | { "code": "job_ambiguous", ids: Array<string>, } | { "code": "job_busy" } | { "code": "too_many_jobs", limit: number, } | { "code": "run_timed_out", seconds: number, } | { "code": "attachment_unread", name: string, detail: string, } | { "code": "attachment_scanned", name: string, pages: number, } | { "code": "attachment_cut", name: string, characters: number, } | { "code": "too_many_attachments", limit: number, } | { "code": "model_sees_no_images", model: string, } | { "code": "media_missing" } | { "code": "chat_app_unset", platform: string, variable: string, } | { "code": "chat_app_no_users", platform: string, variable: string, } | { "code": "chat_app_token_refused", platform: string, variable: string, } | { "code": "chat_app_limiting", platform: string, seconds: number, } | { "code": "chat_app_failed", platform: string, detail: string, } | { "code": "chat_not_configured", target: string, } | { "code": "events_off", server: string, } | { "code": "public_url_needed" } | { "code": "callback_failed", url: string, detail: string, } | { "code": "events_missed" } | { "code": "subscription_ended", detail: string, } | { "code": "no_model" } | { "code": "provider_unknown", provider: string, } | { "code": "api_key_missing", provider: string, variable: string, } | { "code": "api_key_refused", detail: string, } | { "code": "model_unknown", model: string, detail: string, } | { "code": "rate_limited", detail: string, } | { "code": "out_of_credit", detail: string, } | { "code": "context_exceeded", detail: string, } | { "code": "message_exceeds_window", window: number, } | { "code": "model_failed", status: number | null, detail: string, } | { "code": "stream_cut", detail: string, } | { "code": "model_silent", seconds: number, } | { "code": "reply_empty" } | { "code": "model_takes_no_tools", model: string, } | { "code": "context_small", tokens: number, host: LocalHost | null, } | { "code": "chat_unknown", id: string, } | { "code": "chat_ambiguous", candidates: Array<string>, } | { "code": "chat_empty" } | { "code": "slash_usage", usage: string, } | { "code": "nothing_to_compress" } | { "code": "compression_failed", detail: string, } | { "code": "no_goal" } | { "code": "goal_unjudged", detail: string, } | { "code": "no_earlier_chat" } | { "code": "chat_busy" } | { "code": "no_changes" } | { "code": "path_unchanged", path: string, } | { "code": "checkpoint_failed", detail: string, } | { "code": "held_unknown", id: number, } | { "code": "held_outdated", detail: string, } | { "code": "message_empty" } | { "code": "message_too_large", limit_kib: number, } | { "code": "iteration_limit", limit: number, } | { "code": "database_newer", path: string, } | { "code": "database_damaged", path: string, detail: string, } | { "code": "database_failed", path: string, detail: string, } | { "code": "open_failed", target: string, detail: string, };
 
 /**
  * Where a missing program comes from.
@@ -677,7 +761,7 @@ export type Question = { "kind": "approval", call_id: CallId, tool: ToolRef, arg
  */
 quote: Quote | null,
 /**
- * For a built-in tool.
+ * What this very call would do, if that is why it asks.
  */
 concern?: Concern, } | { "kind": "model_limit", used: Amount, limit: Amount, } | { "kind": "form", call_id: CallId, server: string, message: string, fields: Array<Field>, } | { "kind": "setup", call_id: CallId, setup: SetupId, title: string, } | { "kind": "password", call_id: CallId, command: string, } | { "kind": "clarify", call_id: CallId, question: string, choices: Array<string>, };
 
@@ -724,6 +808,11 @@ export type ReviewLineKind = "same" | "removed" | "added" | "gap";
 export type Risk = "destructive" | "privileged" | "opaque";
 
 export type Role = "user" | "assistant" | "tool" | "note";
+
+/**
+ * What a rollback has done.
+ */
+export type Rollback = { restored: Array<string>, };
 
 export type RouteView = { name: string, url: string, deliver: string,
 /**
@@ -842,7 +931,7 @@ receiver: string, };
 /**
  * What became of text that the user sent.
  */
-export type Sent = { "kind": "started", session: SessionId, } | { "kind": "queued" } | { "kind": "reloaded", report: ReloadReport, } | { "kind": "new_chat", clear: boolean, } | { "kind": "undone", exchanges: number, text: string, } | { "kind": "title", title: string, } | { "kind": "history", lines: Array<HistoryLine>, } | { "kind": "branched", session: SessionId, } | { "kind": "goal", goal: Goal | null, } | { "kind": "background", chat: SessionId, session: SessionId, } | { "kind": "tools", toolsets: Array<ToolsetView>, servers: Array<ServerView>, } | { "kind": "verbose", level: Verbosity, } | { "kind": "model", options: ChatOptions, changed: boolean, } | { "kind": "help" } | { "kind": "budget", budget: ChatBudget, } | { "kind": "yolo", on: boolean, } | { "kind": "needs_arguments", prompt: PromptCommand, };
+export type Sent = { "kind": "started", session: SessionId, } | { "kind": "queued" } | { "kind": "reloaded", report: ReloadReport, } | { "kind": "new_chat", clear: boolean, } | { "kind": "undone", exchanges: number, text: string, } | { "kind": "title", title: string, } | { "kind": "history", lines: Array<HistoryLine>, } | { "kind": "branched", session: SessionId, } | { "kind": "goal", goal: Goal | null, } | { "kind": "background", chat: SessionId, session: SessionId, } | { "kind": "tools", toolsets: Array<ToolsetView>, servers: Array<ServerView>, } | { "kind": "verbose", level: Verbosity, } | { "kind": "model", options: ChatOptions, changed: boolean, } | { "kind": "help" } | { "kind": "budget", budget: ChatBudget, } | { "kind": "yolo", on: boolean, } | { "kind": "mode", options: ChatOptions, } | { "kind": "revealed", names: Array<string>, } | { "kind": "held", changes: Array<HeldChange>, } | { "kind": "needs_arguments", prompt: PromptCommand, };
 
 /**
  * The result of connecting once to try an entry.
@@ -1147,7 +1236,7 @@ instructions: Array<string>,
  */
 problems: Array<Problem>, };
 
-export type SlashCommand = "new" | "clear" | "undo" | "title" | "history" | "compress" | "branch" | "goal" | "background" | "tools" | "verbose" | "model" | "yolo" | "budget" | "reload-mcp" | "help";
+export type SlashCommand = "new" | "clear" | "undo" | "title" | "history" | "compress" | "branch" | "goal" | "background" | "tools" | "verbose" | "model" | "mode" | "yolo" | "reveal" | "held" | "budget" | "reload-mcp" | "help";
 
 /**
  * The window words `argument` and `description` itself, in the user's language.
@@ -1169,6 +1258,11 @@ choices: Array<string>, description: string, };
 export type SleepCause = "lazy" | "idle" | "lifetime";
 
 export type SnippetPart = { text: string, is_match: boolean, };
+
+/**
+ * Where the content of a result came from.
+ */
+export type Source = "private" | "web" | "chat";
 
 export type Span = "chat" | "day" | "month";
 
@@ -1314,7 +1408,7 @@ samples: Array<Sample>,
 /**
  * What was booked for it.
  */
-charge: Charge | null, view?: CallView, };
+charge: Charge | null, view?: CallView, source?: Source, };
 
 export type ToolReview = { changes: Array<ToolChange>,
 /**
@@ -1424,6 +1518,16 @@ always_allowed: Array<string>, is_pinned: boolean,
  */
 is_cautious: boolean, };
 
+/**
+ * The line that follows a turn which changed files.
+ */
+export type TurnChanges = { files: number, added: number, removed: number, };
+
+/**
+ * What `/diff` shows.
+ */
+export type TurnDiff = { files: Array<FileDiff>, };
+
 export type TurnPhase = { "kind": "starting" } | { "kind": "waiting", since: number, } | { "kind": "replying" } | { "kind": "writing_call" } | { "kind": "calling_tools" } | { "kind": "compressing" } | { "kind": "judging_goal" } | { "kind": "retrying", attempt: number, of: number, at: number, problem: Problem, };
 
 /**
@@ -1451,3 +1555,12 @@ cost: Amount | null, };
 export type Verbosity = "off" | "normal" | "full";
 
 export type Verdict = "met" | "not_yet" | "needs_user" | "out_of_turns";
+
+/**
+ * A message of the user's that has been sent more than once.
+ */
+export type Versions = { message: MessageId,
+/**
+ * The one that is shown, counted from 1.
+ */
+number: number, count: number, };

@@ -186,6 +186,10 @@ impl Chat for Stage {
         Ok(message)
     }
 
+    async fn secrets(&self) -> Arc<dyn Redact> {
+        Arc::new(NoSecrets)
+    }
+
     fn emit(&self, _: ChatEvent) {}
 
     async fn keep(&self, output: ToolOutput) -> (String, Vec<Media>) {

@@ -48,6 +48,9 @@ fn section(message: &Message) -> (&'static str, Vec<String>) {
             Note::Background { prompt, text, .. } => {
                 ("Background task", vec![format!("> {}", escaped(prompt)), text.clone()])
             }
+            Note::Changes { .. } | Note::Rollback { .. } => {
+                ("Files", vec![escaped(&message.text())])
+            }
             Note::GoalCheck { goal, reason, .. } => {
                 ("Goal check", vec![format!("> {}", escaped(goal)), reason.clone()])
             }

@@ -17,7 +17,7 @@ use std::time::Instant;
 
 use hermes_config::WEBHOOK_PLATFORM;
 use hermes_protocol::{
-    Attendance, Automations, BudgetId, Event, Origin, Problem, RouteView, ServiceState, SessionId,
+    Automations, BudgetId, Event, Origin, Problem, RouteView, ServiceState, SessionId,
 };
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -110,11 +110,6 @@ impl App {
         }
     }
 
-    /// Whether the chat is a run of the gateway, or works for one. No waiver holds there.
-    pub(crate) fn is_automated(&self, session: &SessionId) -> bool {
-        self.platform_of_run(session).is_some()
-    }
-
     /// Whether the chat may have a toolset that is switched on.
     pub(crate) fn keeps_toolset(&self, session: &SessionId, toolset: &str) -> bool {
         let chat_app = || Some(self.address_of(session)?.platform.key());
@@ -122,17 +117,14 @@ impl App {
         platform.is_none_or(|it| self.config().keeps_toolset(it, toolset))
     }
 
-    fn platform_of_run(&self, session: &SessionId) -> Option<&'static str> {
+    /// `None` unless the chat is a run of the gateway, or works for one.
+    pub(crate) fn platform_of_run(&self, session: &SessionId) -> Option<&'static str> {
         if self.0.automated.platforms.lock().is_empty() {
             return None;
         }
         // A chat that cannot be read counts as the most restricted kind.
         let Ok(account) = self.account_of(session) else { return Some(WEBHOOK_PLATFORM) };
         self.0.automated.platforms.lock().get(&account.budget).copied()
-    }
-
-    pub(crate) fn attendance_of(&self, session: &SessionId) -> Attendance {
-        if self.is_automated(session) { Attendance::Unattended } else { self.0.options.attendance }
     }
 
     fn announce_automations(&self) {

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use hermes_config::Home;
-use hermes_protocol::{Event, GatewayState, Problem, ServiceState};
+use hermes_protocol::{Event, Face, GatewayState, Problem, ServiceState};
 use hermes_store::TurnLock;
 use parking_lot::Mutex;
 
@@ -58,7 +58,7 @@ impl App {
         for _ in 0..CLAIM_TRIES {
             if let Some(lock) = self.store()?.claim_gateway(&state)? {
                 // Its questions are answered in chat apps, where no setup card can show.
-                self.0.is_serving.store(true, Ordering::Relaxed);
+                *self.0.face.lock() = Face::ChatApp;
                 return Ok(GatewayClaim { app: self.clone(), state: state.into(), _lock: lock });
             }
             tokio::time::sleep(CLAIM_PAUSE).await;

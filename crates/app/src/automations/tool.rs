@@ -214,14 +214,14 @@ impl BuiltIn for CronJob {
         false
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Effect {
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
         self.doomed.lock().remove(place.session);
         match self.plan(arguments, place) {
-            Ok(Some(plan)) => return Effect::Automation { summary: self.summary(&plan) },
-            Ok(None) => {}
+            Ok(Some(plan)) => return vec![Effect::Automation { summary: self.summary(&plan) }],
+            Ok(None) => return vec![Effect::Recalls],
             Err(why) => drop(self.doomed.lock().insert(place.session.clone(), why)),
         }
-        Effect::Harmless
+        Vec::new()
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

@@ -21,20 +21,23 @@ impl App {
     pub(crate) fn concern_about(&self, effect: Effect, place: Place<'_>) -> Option<Concern> {
         let allowed = |reason| self.scopes_allowed(place.session, reason);
         Some(match effect {
-            Effect::Harmless => return None,
-            Effect::Command { command, folder, is_local, exports } => {
-                self.concern_about_command(command, folder, is_local, &exports, place)?
-            }
-            Effect::Input { text } => {
+            Effect::Runs(hermes_protocol::ShellCommand {
+                text: command,
+                folder,
+                is_local,
+                exports,
+                ..
+            }) => self.concern_about_command(command, folder, is_local, &exports, place)?,
+            Effect::Input { text, .. } => {
                 let is_own = self.own_files().is_named_in(&text);
                 Concern::new(if is_own { AskReason::Protected } else { AskReason::Input }, text)
             }
-            Effect::Reads { paths } => {
+            Effect::Reads { paths, is_local: true } => {
                 let own = self.own_files();
                 paths.iter().find(|path| own.guards(Path::new(path), false))?;
                 Concern::new(AskReason::Protected, paths.join("\n"))
             }
-            Effect::Writes { paths, folder, is_local, preview } => {
+            Effect::Writes { paths, folder, is_local, preview, .. } => {
                 let allowed = allowed(AskReason::OutsideFolder);
                 Concern {
                     preview,
@@ -47,6 +50,7 @@ impl App {
                 ..Concern::new(AskReason::Screen, action)
             },
             Effect::Automation { summary } => Concern::new(AskReason::Automation, summary),
+            _ => return None,
         })
     }
 

@@ -22,6 +22,13 @@ pub struct OwnFiles {
 }
 
 impl App {
+    /// Holds for credential stores, denied paths and Hermes' own files. It takes real paths, and
+    /// is quick enough for each entry of a walk.
+    pub(crate) fn private_paths(&self, _folder: &Path) -> hermes_policy::PathFilter {
+        let own = self.own_files();
+        std::sync::Arc::new(move |path| own.guards_real(path, false))
+    }
+
     pub(crate) fn own_files(&self) -> OwnFiles {
         let home = &self.0.options.home;
         let guarded =

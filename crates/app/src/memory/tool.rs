@@ -5,8 +5,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hermes_config::MEMORY_SEPARATOR;
 use hermes_protocol::{
-    BuiltIn, CallContext, CallView, FileDiff, MemoryChange, MemoryTarget, MemoryView, Need, Probed,
-    Problem, ToolOutput, ToolSpec, arguments_as, blocking,
+    BuiltIn, CallContext, CallView, Effect, FileDiff, MemoryChange, MemoryTarget, MemoryView, Need,
+    Place, Probed, Problem, ToolOutput, ToolSpec, arguments_as, blocking,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -117,6 +117,10 @@ impl BuiltIn for Memory {
 
     fn is_read_only(&self) -> bool {
         false
+    }
+
+    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        vec![Effect::Recalls]
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

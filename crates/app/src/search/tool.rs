@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use async_trait::async_trait;
 use hermes_protocol::{
-    BuiltIn, CallContext, MessageId, Probed, Problem, SESSION_SEARCH, SavedMessage, SearchHit,
-    SessionId, ToolOutput, ToolSpec, try_blocking,
+    BuiltIn, CallContext, Effect, MessageId, Place, Probed, Problem, SESSION_SEARCH, SavedMessage,
+    SearchHit, SessionId, ToolOutput, ToolSpec, try_blocking,
 };
 use hermes_store::Searchable;
 use jiff::Timestamp;
@@ -185,6 +185,10 @@ impl BuiltIn for SessionSearch {
 
     fn is_read_only(&self) -> bool {
         true
+    }
+
+    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        vec![Effect::Recalls]
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

@@ -10,9 +10,8 @@ mod turn;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
-use hermes_protocol::{Attendance, ChatActivity, ChatTarget, Pixels, Problem, Session, SessionId};
+use hermes_protocol::{ChatActivity, ChatTarget, Face, Pixels, Problem, Session, SessionId};
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use tokio::sync::Semaphore;
@@ -76,19 +75,12 @@ impl From<Problem> for Unserved {
 impl App {
     /// From now on, questions are answered by a client. Nothing starts yet.
     pub fn serve(&self) -> Serving {
-        self.0.is_serving.store(true, Ordering::Relaxed);
+        *self.0.face.lock() = Face::Client;
         self.follow_config();
         let is_nested = hermes_process::Child::is_this_program();
         let slots = Arc::new(Semaphore::new(MOST_TURNS));
         let feed = Feed::start(self);
         Serving { app: self.clone(), is_nested, chats: Mutex::default(), slots, feed }
-    }
-
-    /// Whether a person sits before one of our own faces.
-    pub(crate) fn has_own_user(&self) -> bool {
-        self.0.options.attendance == Attendance::Attended
-            && !self.0.is_serving.load(Ordering::Relaxed)
-            && !self.0.is_relayed.load(Ordering::Relaxed)
     }
 }
 

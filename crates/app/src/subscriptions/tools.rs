@@ -56,6 +56,10 @@ impl BuiltIn for List {
         true
     }
 
+    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        vec![Effect::Recalls]
+    }
+
     async fn call(&self, _: Map<String, Value>, context: &CallContext) -> ToolOutput {
         let work = async {
             let offer = |(server, types): (String, Result<Vec<Value>, Problem>)| match types {
@@ -105,11 +109,11 @@ impl BuiltIn for Subscribe {
         false
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Effect {
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
         let plan = self.app.plan_subscription(arguments, place.session).await;
         let effect = match &plan {
-            Ok(subscription) => Effect::Automation { summary: summary(subscription) },
-            Err(_) => Effect::Harmless,
+            Ok(subscription) => vec![Effect::Automation { summary: summary(subscription) }],
+            Err(_) => Vec::new(),
         };
         self.plans.lock().insert(place.session.clone(), (arguments.clone(), plan));
         effect
@@ -186,10 +190,10 @@ impl BuiltIn for Unsubscribe {
     }
 
     /// What a run reads must not be able to silence the user's subscriptions.
-    async fn effect(&self, _: &Map<String, Value>, place: Place<'_>) -> Effect {
-        match self.0.is_automated(place.session) {
-            true => Effect::Automation { summary: "End a subscription".into() },
-            false => Effect::Harmless,
+    async fn effects(&self, _: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
+        match self.0.face_of(place.session).is_automated() {
+            true => vec![Effect::Automation { summary: "End a subscription".into() }],
+            false => Vec::new(),
         }
     }
 

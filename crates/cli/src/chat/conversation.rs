@@ -40,7 +40,9 @@ impl Conversation {
                 self.tasks.push(session.clone());
             }
             Sent::NewChat { .. } => self.target = new_chat(&self.app, &self.arguments)?,
-            Sent::Model { options, .. } if self.target.session().is_none() => {
+            Sent::Model { options, .. } | Sent::Mode { options }
+                if self.target.session().is_none() =>
+            {
                 self.target = ChatTarget::New { options: options.clone() };
             }
             _ => {}

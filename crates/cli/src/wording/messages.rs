@@ -47,6 +47,8 @@ pub fn note(note: &Note, width: usize) -> Vec<Line> {
             let head = vec![joined([("◆ ", ACCENT), (&head, BOLD)])];
             [head, markdown::render(text, width), ending(how)].concat()
         }
+        Note::Changes { changes } => vec![line(&format!("◆ {changes}"), DIM)],
+        Note::Rollback { rollback } => vec![line(&format!("◆ {rollback}"), DIM)],
         Note::GoalCheck { verdict, reason, .. } => {
             let (words, style) = match verdict {
                 Verdict::Met => ("The goal is met.", GOOD),

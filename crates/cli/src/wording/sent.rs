@@ -18,6 +18,7 @@ pub fn is_listing(sent: &Sent) -> bool {
         Sent::History { .. }
             | Sent::Tools { .. }
             | Sent::Budget { .. }
+            | Sent::Held { .. }
             | Sent::Title { .. }
             | Sent::Goal { .. }
             | Sent::Model { changed: false, .. }
@@ -53,6 +54,9 @@ pub fn sent(app: &App, sent: &Sent) -> Vec<Line> {
             Verbosity::Full => "Tool runs: arguments and results are shown.",
         }),
         Sent::Model { options, changed } => models(app, options, *changed),
+        Sent::Mode { options } => said(options.mode.meaning()),
+        Sent::Revealed { names } => said(&hermes_protocol::revealed_words(names)),
+        Sent::Held { changes } => super::held::listing(changes),
         Sent::Help => help(),
         Sent::Budget { budget } => said(&budget::chat_lines(budget).join("\n")),
         Sent::Yolo { on: true } => said("Approvals are off in this chat. A limit still asks."),

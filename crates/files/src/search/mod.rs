@@ -94,7 +94,7 @@ impl BuiltIn for SearchFiles {
         true
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Effect {
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
         self.0.reading(arguments, place).await
     }
 

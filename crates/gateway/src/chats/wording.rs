@@ -4,9 +4,9 @@ use hermes_app::App;
 use hermes_config::Platform;
 use hermes_messaging::Text;
 use hermes_protocol::{
-    CallView, ChatBudget, Concern, Ending, Goal, Meter, Note, Problem, Question, Role,
-    SLASH_COMMANDS, Sent, ServerStatus, ServerView, Span, ToolCall, ToolsetView, Verbosity,
-    Verdict, visible, visible_lines,
+    CallView, ChatBudget, Concern, Ending, Goal, HELD_HINT, HeldChange, Meter, NOTHING_HELD, Note,
+    Problem, Question, Role, SLASH_COMMANDS, Sent, ServerStatus, ServerView, Span, ToolCall,
+    ToolsetView, Verbosity, Verdict, visible, visible_lines,
 };
 
 pub const ANSWER_FIRST: &str = "Queued. The question above waits for a button, or for /stop.";
@@ -152,6 +152,9 @@ pub fn sent(app: &App, sent: &Sent) -> Text {
             Some(it) => format!("This session uses {} from {}.", it.model, it.provider),
             None => Problem::NoModel.to_string(),
         },
+        Sent::Mode { options } => options.mode.meaning().into(),
+        Sent::Revealed { names } => hermes_protocol::revealed_words(names),
+        Sent::Held { changes } => return held(changes),
         Sent::Budget { budget: it } => budget(it),
         Sent::Yolo { on: true } => "Approvals are off in this session. A limit still asks.".into(),
         Sent::Yolo { on: false } => "Approvals are on again.".into(),
@@ -161,6 +164,18 @@ pub fn sent(app: &App, sent: &Sent) -> Text {
         }
     };
     Text::plain(&words)
+}
+
+fn held(changes: &[HeldChange]) -> Text {
+    let entry = |text: Text, change: &HeldChange| {
+        let files = change.preview.iter().flat_map(|view| match view {
+            CallView::Diff { files } => &files[..],
+            _ => &[],
+        });
+        files.fold(text.line(&change.heading()), |text, file| text.block(&file.hunks))
+    };
+    let last = if changes.is_empty() { NOTHING_HELD } else { HELD_HINT };
+    changes.iter().fold(Text::default(), entry).line(last)
 }
 
 fn tools(toolsets: &[ToolsetView], servers: &[ServerView]) -> String {

@@ -173,6 +173,9 @@ impl Person {
             folder: ".".into(),
             cancel,
             caller: self.clone(),
+            secrets: Arc::new(hermes_protocol::NoSecrets),
+            confinement: None,
+            was_approved: false,
         };
         let tool = tools.find(name).unwrap_or_else(|| panic!("{name} is not offered"));
         tools.call(&tool, arguments.as_object().unwrap().clone(), &context).await

@@ -23,6 +23,12 @@ impl Problem {
             Self::DiskReadOnly { .. } => {
                 "Make it writable, or set HERMES_HOME to a copy of the home folder on another disk."
             }
+            Self::NoChanges => "Only changes that the agent has made are recorded.",
+            Self::PathUnchanged { .. } => "`/diff` lists the files that the last turn changed.",
+            Self::CheckpointFailed { .. } => "Check the free space, and try again.",
+            Self::HeldUnknown { .. } => "`/held` lists the changes that wait.",
+            Self::HeldOutdated { .. } => "Discard it, and ask for the change again.",
+            Self::DenyRulesUnreadable { .. } => "Make it a list of texts in config.yaml.",
             Self::FileTooLarge { .. } => "Make the file smaller.",
             Self::FileSyntax { .. } => "Mend that line. Hermes does not write over a broken file.",
             Self::EditUnsafe { .. } => "Make this change in an editor.",

@@ -31,7 +31,7 @@ fn typescript_types_are_current() {
     <(Event, ChatView, BlankChat, ChatSummary, ChatTarget, Sent, SlashInfo, Answer)>::visit_generics(&mut all);
     <(SignInLink, StagedAttachment, Resource, TrafficEntry)>::visit_generics(&mut all);
     <(InspectorView, ToolDetail, ToolInput, ToolCost, ToolsetView)>::visit_generics(&mut all);
-    <(MemoryView, MemoryChange)>::visit_generics(&mut all);
+    <(MemoryView, MemoryChange, DenyRules, Versions, TurnDiff)>::visit_generics(&mut all);
     <(Automations, JobDraft)>::visit_generics(&mut all);
     <(ServerList, ServerInput, ServerCheck, LogLine, ToolReview)>::visit_generics(&mut all);
     <(SettingsView, Preference, ProviderDraft, LocalServer, ModelCheck)>::visit_generics(&mut all);

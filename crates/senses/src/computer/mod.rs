@@ -124,13 +124,13 @@ impl BuiltIn for ComputerUse {
         false
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, _place: Place<'_>) -> Effect {
+    async fn effects(&self, arguments: &Map<String, Value>, _place: Place<'_>) -> Vec<Effect> {
         // Arguments that cannot be read fail in the same way in the call, before it does anything.
-        let Ok(arguments) = arguments_as::<Arguments>(arguments) else { return Effect::Harmless };
-        let Ok(action) = arguments.action() else { return Effect::Harmless };
+        let Ok(arguments) = arguments_as::<Arguments>(arguments) else { return Vec::new() };
+        let Ok(action) = arguments.action() else { return Vec::new() };
         let captures = action != Action::Capture && arguments.capture_after == Some(true);
         let then = if captures { ", then capture" } else { "" };
-        Effect::Screen { action: format!("{action}{then}") }
+        vec![Effect::Screen { action: format!("{action}{then}") }]
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

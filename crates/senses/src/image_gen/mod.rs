@@ -156,7 +156,7 @@ impl BuiltIn for ImageGenerate {
         false
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Effect {
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
         let arguments = arguments_as::<Arguments>(arguments);
         reading(arguments.iter().flat_map(Arguments::references), place.folder)
     }

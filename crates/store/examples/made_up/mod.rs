@@ -25,8 +25,13 @@ pub fn save_chat(
     title: &str,
     messages: impl Iterator<Item = Message>,
 ) -> Result<(), Problem> {
-    let options =
-        ChatOptions { folder: "/".into(), model: None, effort: None, servers_off: Vec::new() };
+    let options = ChatOptions {
+        folder: "/".into(),
+        model: None,
+        effort: None,
+        servers_off: Vec::new(),
+        mode: Default::default(),
+    };
     let saved = |message| SavedMessage { id: MessageId(0), created_at: 0, message };
     let messages: Vec<_> = messages.map(saved).collect();
     store.copy_messages(&store.create_session(title, &options)?.id, &messages)

@@ -23,5 +23,11 @@ fn open(home: &Path) -> Result<Store, Problem> {
 }
 
 fn options() -> ChatOptions {
-    ChatOptions { folder: "/projects".into(), model: None, effort: None, servers_off: Vec::new() }
+    ChatOptions {
+        folder: "/projects".into(),
+        model: None,
+        effort: None,
+        servers_off: Vec::new(),
+        mode: Default::default(),
+    }
 }

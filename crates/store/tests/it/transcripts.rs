@@ -40,6 +40,7 @@ fn a_chat_comes_back_whole_after_a_restart() {
         model,
         effort: Some(Effort::High),
         servers_off: vec!["files".into()],
+        mode: hermes_protocol::ChatMode::Plan,
     };
     let store = open(home.path()).unwrap();
     let id = store.create_session("hi", &options()).unwrap().id;

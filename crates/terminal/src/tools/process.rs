@@ -84,9 +84,9 @@ impl BuiltIn for ProcessTool {
         false
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, _place: Place<'_>) -> Effect {
+    async fn effects(&self, arguments: &Map<String, Value>, _place: Place<'_>) -> Vec<Effect> {
         let typed = arguments_as::<Arguments>(arguments).ok().and_then(|it| it.typed());
-        typed.map_or(Effect::Harmless, |text| Effect::Input { text })
+        vec![typed.map_or(Effect::Recalls, |text| Effect::Input { text, is_confined: false })]
     }
 
     async fn call(&self, arguments: Map<String, Value>, call: &CallContext) -> ToolOutput {

@@ -4,7 +4,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hermes_config::expand_tilde;
 use hermes_protocol::{
-    BuiltIn, CallContext, CallView, Effect, Place, ToolOutcome, ToolOutput, ToolSpec, arguments_as,
+    BuiltIn, CallContext, CallView, Effect, Place, ShellCommand, ToolOutcome, ToolOutput, ToolSpec,
+    arguments_as,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -80,16 +81,17 @@ impl BuiltIn for TerminalTool {
         false
     }
 
-    async fn effect(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Effect {
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
         // What cannot be read is not run.
-        let Ok(arguments) = arguments_as::<Arguments>(arguments) else { return Effect::Harmless };
+        let Ok(arguments) = arguments_as::<Arguments>(arguments) else { return Vec::new() };
         let folder = self.start_folder(arguments.workdir(), place).await;
         let folder = folder.unwrap_or_else(|_| arguments.workdir().unwrap_or("~").to_owned());
         let exports = self.0.shell(place).exports.clone().into_iter();
         let exports = exports
             .filter_map(|(name, value)| Some((name, String::from_utf8_lossy(&value?).into_owned())))
             .collect();
-        Effect::Command { command: arguments.command, folder, is_local: self.0.is_local(), exports }
+        let (text, is_local) = (arguments.command, self.0.is_local());
+        vec![Effect::Runs(ShellCommand { text, folder, is_local, exports, ..Default::default() })]
     }
 
     async fn call(&self, arguments: Map<String, Value>, call: &CallContext) -> ToolOutput {

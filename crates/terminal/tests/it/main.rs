@@ -20,14 +20,20 @@ async fn the_gate_is_told_the_folder_that_a_command_starts_in() {
         let printed = rig.call("terminal", arguments.clone()).await.text;
         assert_eq!(printed.lines().next(), Some(&*folder));
         let exports = vec![("OLDPWD".to_owned(), rig.folder())];
-        let effect = Effect::Command { command: "pwd".into(), folder, is_local: true, exports };
+        let effect = Effect::Runs(hermes_protocol::ShellCommand {
+            text: "pwd".into(),
+            folder,
+            is_local: true,
+            exports,
+            ..Default::default()
+        });
         assert_eq!(rig.effect("terminal", arguments).await, effect);
     }
     assert_eq!(rig.terminal.folder(rig.context.place()).await.unwrap(), rig.folder());
 
     let typed = rig.effect("process", json!({"action": "submit", "data": "rm x"})).await;
-    assert_eq!(typed, Effect::Input { text: "rm x\n".into() });
-    assert_eq!(rig.effect("process", json!({"action": "poll"})).await, Effect::Harmless);
+    assert_eq!(typed, Effect::Input { text: "rm x\n".into(), is_confined: false });
+    assert_eq!(rig.effect("process", json!({"action": "poll"})).await, Effect::Recalls);
 }
 
 #[tokio::test]

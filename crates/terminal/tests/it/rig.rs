@@ -37,12 +37,22 @@ impl Rig {
         let config = Config::load_with_environment(&Home::at(&folder), []).unwrap();
         let (redactor, screen) = (Redactor::default(), Arc::new(Screen::default()));
         redactor.learn([Secret::new(KEY)]);
+        let secrets = Arc::new(redactor.clone());
         let terminals = Terminals::new(&folder, redactor);
         let terminal =
             terminals.under(config.terminal().unwrap(), &SearchPath::inherited()).unwrap();
         let (id, session) = (CallId("call".into()), SessionId("chat".into()));
         let (cancel, caller) = (Default::default(), screen.clone());
-        let context = CallContext { id, session, folder, cancel, caller };
+        let context = CallContext {
+            id,
+            session,
+            folder,
+            cancel,
+            caller,
+            secrets,
+            confinement: None,
+            was_approved: false,
+        };
         Self { terminals, terminal, context, screen, _folder: scratch }
     }
 
@@ -75,7 +85,10 @@ impl Rig {
     }
 
     pub async fn effect(&self, tool: &str, arguments: Value) -> Effect {
-        self.tool(tool).effect(arguments.as_object().unwrap(), self.context.place()).await
+        self.tool(tool)
+            .effects(arguments.as_object().unwrap(), self.context.place())
+            .await
+            .remove(0)
     }
 
     fn tool(&self, name: &str) -> Arc<dyn BuiltIn> {

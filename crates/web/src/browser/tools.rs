@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use hermes_protocol::{BuiltIn, CallContext, Probed, ToolOutput, ToolSpec, arguments_as};
+use hermes_protocol::{
+    BuiltIn, CallContext, Effect, Place, Probed, ToolOutput, ToolSpec, arguments_as,
+};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, timeout};
@@ -170,6 +172,10 @@ impl BuiltIn for BrowserTool {
 
     fn is_read_only(&self) -> bool {
         false
+    }
+
+    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        vec![Effect::Browses { addresses: Vec::new() }]
     }
 
     async fn call(&self, mut arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

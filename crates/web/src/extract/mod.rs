@@ -10,7 +10,9 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use hermes_config::Redactor;
 use hermes_media::{MAX_CHARACTERS, Reading, read_attachment};
-use hermes_protocol::{BuiltIn, CallContext, Redact, ToolOutput, ToolSpec, arguments_as};
+use hermes_protocol::{
+    BuiltIn, CallContext, Effect, Place, Redact, ToolOutput, ToolSpec, arguments_as,
+};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
@@ -40,13 +42,19 @@ enum Urls {
     One(String),
 }
 
+impl Urls {
+    fn into_list(self) -> Vec<String> {
+        match self {
+            Self::Many(urls) => urls,
+            Self::One(url) => vec![url],
+        }
+    }
+}
+
 impl WebExtract {
     async fn extract(&self, arguments: &Map<String, Value>) -> Result<ToolOutput, String> {
         let Arguments { urls, char_limit, offset } = arguments_as(arguments)?;
-        let urls = match urls {
-            Urls::Many(urls) => urls,
-            Urls::One(url) => vec![url],
-        };
+        let urls = urls.into_list();
         if !(1..=MOST_URLS).contains(&urls.len()) {
             return Err(format!("Not run: give 1 to {MOST_URLS} URLs."));
         }
@@ -154,6 +162,11 @@ impl BuiltIn for WebExtract {
 
     fn is_read_only(&self) -> bool {
         true
+    }
+
+    async fn effects(&self, arguments: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        let arguments = arguments_as::<Arguments>(arguments).ok();
+        Vec::from_iter(arguments.map(|it| Effect::Browses { addresses: it.urls.into_list() }))
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

@@ -1,0 +1,1 @@
+//! The versions that Retry and Edit keep.

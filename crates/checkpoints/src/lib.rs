@@ -1,0 +1,1 @@
+//! Records what changes in a folder, and takes it back.

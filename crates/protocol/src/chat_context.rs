@@ -1,0 +1,89 @@
+//! Who is calling a tool.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Attendance, SessionId};
+
+/// The chat that a call is made in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ChatContext {
+    pub session: SessionId,
+    /// For a sub-agent, the chat that sent it.
+    pub parent: Option<SessionId>,
+    pub face: Face,
+    pub attendance: Attendance,
+    /// The working folder.
+    pub folder: PathBuf,
+}
+
+/// Where a chat's messages and answers come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Face {
+    /// The window or a terminal.
+    Own,
+    /// A call by hand, in the window or with `hermes mcp call`.
+    Inspector,
+    /// Another program, through `hermes mcp serve`.
+    Client,
+    /// Telegram or Slack.
+    ChatApp,
+    /// A scheduled run of the gateway.
+    Job,
+    /// A run that a webhook or a server's event has started.
+    Webhook,
+}
+
+/// How much the agent may change without asking. It is saved with the chat.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ChatMode {
+    /// It only reads, and ends in a plan.
+    Plan,
+    /// Each edit asks first.
+    Ask,
+    #[default]
+    Auto,
+}
+
+impl ChatContext {
+    /// The chat whose user answers this one's questions, and whose rules hold here.
+    pub fn answering(&self) -> &SessionId {
+        self.parent.as_ref().unwrap_or(&self.session)
+    }
+}
+
+impl Face {
+    /// Whether it is a run of the gateway, where `/yolo` and `approvals.mode: off` do not hold.
+    pub fn is_automated(self) -> bool {
+        matches!(self, Self::Job | Self::Webhook)
+    }
+}
+
+impl ChatMode {
+    pub const ALL: [Self; 3] = [Self::Plan, Self::Ask, Self::Auto];
+
+    /// As `/mode` and `--mode` take it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plan => "plan",
+            Self::Ask => "ask",
+            Self::Auto => "auto",
+        }
+    }
+
+    /// In English, for every face but the window.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Plan => "Mode: plan. The agent only reads, and ends with a plan.",
+            Self::Ask => "Mode: ask. Each edit asks first.",
+            Self::Auto => "Mode: auto. Edits in the working folder do not ask.",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(name))
+    }
+}

@@ -1,0 +1,1 @@
+-- What each chat has read of its files.
