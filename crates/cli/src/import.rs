@@ -130,6 +130,8 @@ fn item_lines(item: &ImportItem) -> Vec<String> {
         ImportKind::Server => ("server", item.detail.clone()),
         ImportKind::Skill => ("skill", output::one_line(&item.detail, 70)),
         ImportKind::Instructions => ("instructions", item.detail.clone()),
+        ImportKind::DenyRule => ("deny rule", item.detail.clone()),
+        ImportKind::Setting => ("setting", String::new()),
     };
     let mut details = detail.split('\n');
     let first = details.next().unwrap_or_default();

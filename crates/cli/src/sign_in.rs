@@ -39,14 +39,7 @@ pub async fn attend(
             Some(Ok(line)) = lines.recv() => take(line.trim(), &link, |url| attempt.paste(url)),
         }
     };
-    output::line(&match place {
-        TokenPlace::Keychain => format!("Signed in to '{name}'. The token is in the keychain."),
-        TokenPlace::File { path } => {
-            format!(
-                "Signed in to '{name}'. The keychain cannot hold the token, so it is in {path}."
-            )
-        }
-    });
+    output::line(&format!("Signed in to '{name}'. {}", place.sentence()));
     Ok(())
 }
 

@@ -16,7 +16,6 @@ mod home;
 mod ignored;
 mod import;
 mod instructions;
-mod loopback;
 mod memory;
 mod model_prices;
 #[doc(hidden)]
@@ -48,16 +47,16 @@ pub use checkpoints::CheckpointSettings;
 pub use config::Config;
 pub use edit::{Checklist, Editor, Replacement};
 pub use hands::Hands;
+pub use hermes_protocol::is_loopback;
 use hermes_protocol::{Expected, Problem};
 pub use home::{Home, expand_tilde, user_home};
 pub use import::Places;
 pub use instructions::{Instructions, instruction_files};
-pub use loopback::is_loopback;
 pub use memory::{MEMORY_SEPARATOR, MemoryFile};
 pub use secrets::Redactor;
 pub use server::{
-    Asking, Budget, ClientCert, Elicitation, Grants, Launch, Lifecycle, Protocol, Remote, Sampling,
-    ServerConfig, ServerEntry, Tls, ToolFilter, Verify,
+    Asking, Budget, ClientCert, Elicitation, Grants, Hints, Launch, Lifecycle, Protocol, Remote,
+    Sampling, ServerConfig, ServerEntry, Tls, ToolFilter, Verify,
 };
 pub use services::{EspeakVoice, ImageService, PiperVoice, SearchEngine, Service, Speech};
 pub use settings::Settings;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hermes_config::{ServerEntry, nearest};
+use hermes_config::{Hints, ServerEntry, nearest};
 use hermes_protocol::{Permission, Problem, ToolSpec, shortened, strip_invisible};
 use serde_json::{Map, Value, json};
 
@@ -17,6 +17,7 @@ pub struct ServerTool {
     pub description: String,
     pub input_schema: Value,
     pub read_only: bool,
+    pub destructive: bool,
     pub utility: Option<Utility>,
     /// `None` for a utility, which is our own.
     pub definition: Option<Definition>,
@@ -27,9 +28,13 @@ impl ServerTool {
         self.utility.map_or_else(|| entry.filter.allows(&self.name), |utility| utility.is_on(entry))
     }
 
+    pub fn hints(&self) -> Hints {
+        Hints { read_only: self.read_only, destructive: self.destructive }
+    }
+
     pub fn permission(&self, entry: &ServerEntry) -> Permission {
         match self.is_on(entry) {
-            true => entry.permission(&self.name, self.read_only),
+            true => entry.permission(&self.name, self.hints()),
             false => Permission::Off,
         }
     }
@@ -113,6 +118,7 @@ fn tool_of(mut item: Value, log: &ServerLog) -> Result<ServerTool, Problem> {
         description: description.to_owned(),
         input_schema: Value::Object(schema),
         read_only: item["annotations"]["readOnlyHint"] == true,
+        destructive: item["annotations"]["destructiveHint"] == true,
         utility: None,
         definition,
     })

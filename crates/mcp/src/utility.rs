@@ -75,6 +75,7 @@ impl Utility {
             description,
             input_schema,
             read_only: true,
+            destructive: false,
             utility: Some(self),
             definition: None,
         }

@@ -75,9 +75,10 @@ fn place_of(url: &Url) -> Place {
         Some(Host::Ipv4(ip)) => place_of_ip(ip.into()),
         Some(Host::Ipv6(ip)) => place_of_ip(ip.to_canonical()),
         Some(Host::Domain(name)) => match name.trim_end_matches('.').rsplit_once('.') {
-            None if name.trim_end_matches('.') == "localhost" => Place::ThisMachine,
-            Some((_, "localhost")) => Place::ThisMachine,
-            None | Some((_, "local" | "lan" | "internal" | "arpa")) => Place::PrivateNetwork,
+            _ if hermes_protocol::is_loopback(url) => Place::ThisMachine,
+            None | Some((_, "localhost" | "local" | "lan" | "internal" | "arpa")) => {
+                Place::PrivateNetwork
+            }
             Some(_) => Place::Internet,
         },
         None => Place::Internet,
@@ -137,6 +138,7 @@ mod tests {
             ("[::ffff:127.0.0.1]", Place::ThisMachine, Vendor::Other),
             ("0.0.0.0", Place::ThisMachine, Vendor::Other),
             ("192.168.1.9", Place::PrivateNetwork, Vendor::Other),
+            ("x.localhost", Place::PrivateNetwork, Vendor::Other),
             ("gpu-box", Place::PrivateNetwork, Vendor::Other),
             ("localhost.example", Place::Internet, Vendor::Other),
             ("api.deepseek.com", Place::Internet, Vendor::DeepSeek),

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use hermes_protocol::Problem;
+pub use hermes_protocol::{is_loopback, may_be_this_machine as is_this_machine};
 use url::{Host, Position, Url};
 
 use crate::web::excerpt;
@@ -21,21 +22,6 @@ pub fn trusted(text: &str, server: &Url) -> Result<Url, Problem> {
         return Err(refuse("holds a user name"));
     }
     Ok(url)
-}
-
-/// Goes by the address as written, not by what a name resolves to.
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => {
-            name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
-        }
-        _ => ip(url).is_some_and(|ip| ip.is_loopback()),
-    }
-}
-
-/// Connections to the unspecified address arrive on loopback too.
-pub fn is_this_machine(url: &Url) -> bool {
-    is_loopback(url) || ip(url).is_some_and(|ip| ip.is_unspecified())
 }
 
 pub fn ip(url: &Url) -> Option<IpAddr> {
@@ -78,6 +64,9 @@ mod tests {
             ("http://login.example/token", false, false),
             ("http://localhost.example/token", false, false),
             ("http://localhost:9000/token", false, true),
+            ("http://x.localhost/token", false, false),
+            ("http://localhost./token", false, false),
+            ("http://[::1]:9000/token", false, true),
             ("https://LOCALHOST./token", false, true),
             ("https://app.localhost/token", false, true),
             ("https://127.8.9.1/token", false, true),

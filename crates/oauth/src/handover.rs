@@ -6,7 +6,7 @@
 
 use std::path::PathBuf;
 
-use hermes_protocol::Problem;
+use hermes_protocol::{Problem, TokenPlace};
 use oauth2::CsrfToken;
 use url::Url;
 
@@ -18,6 +18,7 @@ use crate::vault::{Slot, Vault};
 pub struct Handover {
     pub path: PathBuf,
     pub record: Vec<u8>,
+    pub place: TokenPlace,
     slot: Slot,
     lock: Lock,
 }
@@ -44,9 +45,13 @@ impl Vault {
                 Ok(()) => Content::Keychain,
                 Err(_) => Content::File { grant: Box::new(held.grant.clone()) },
             };
+        let place = match content {
+            Content::Keychain => TokenPlace::Keychain,
+            _ => slot.file_place(),
+        };
         let record = Record { revision: CsrfToken::new_random().into_secret(), item, content };
         let record = serde_json::to_vec(&record).map_err(unwritable)?;
-        Ok(Some(Handover { path, record, slot, lock }))
+        Ok(Some(Handover { path, record, place, slot, lock }))
     }
 
     /// Erases the items that a crash left over. `settle_files` must undo or finish a save that was

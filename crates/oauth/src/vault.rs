@@ -260,7 +260,7 @@ impl Slot {
         kept
     }
 
-    fn file_place(&self) -> TokenPlace {
+    pub fn file_place(&self) -> TokenPlace {
         TokenPlace::File { path: self.file.path().display().to_string() }
     }
 }

@@ -1,4 +1,4 @@
-//! Bringing servers, skills and instructions over from other programs.
+//! Bringing servers, skills, instructions and deny rules over from other programs.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -45,6 +45,10 @@ pub enum ImportKind {
     Server,
     Skill,
     Instructions,
+    /// `name` is the rule as the other program has it, and `detail` is what it becomes here.
+    DenyRule,
+    /// A hook, a rule or a setting that is left behind. Its outcome is always `Skipped`.
+    Setting,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

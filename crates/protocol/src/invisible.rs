@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use crate::visible::is_hidden;
 
+const BYTE_ORDER_MARK: char = '\u{feff}';
+const SOFT_HYPHEN: char = '\u{ad}';
 const JOINER: char = '\u{200d}';
 const NON_JOINER: char = '\u{200c}';
 const KEYCAP: char = '\u{20e3}';
@@ -18,10 +20,32 @@ const FLAGS: [&str; 3] = [
 /// A joiner or a variation selector stays where it shapes the letter or the emoji beside it.
 /// A run of them never does, since a run can spell a message.
 pub fn without_invisible(text: &str) -> String {
+    keeping(text, shapes_neighbour)
+}
+
+/// For a tool's result, which may be a file that the model will write back. It also keeps the
+/// marks that ordinary text needs, each only in a place where it has a use. That leaves too little
+/// choice to spell a message with them.
+pub fn without_smuggled(text: &str) -> String {
+    let clean = |line: &str| {
+        let (marks, all) = (line.matches(is_direction_mark).count(), line.chars().count());
+        // A cell may hold one digit between two marks, but a long line is mostly letters.
+        let is_sparse = marks <= 4 + (all - marks) * 2 / 3;
+        keeping(line, |mark, before, after| {
+            shapes_neighbour(mark, before, after)
+                || marks_break(mark, before, after)
+                || (is_sparse && sets_direction(mark, before, after))
+        })
+    };
+    text.split_inclusive('\n').map(clean).collect()
+}
+
+/// `has_use` gets an invisible character, what was kept before it, and what follows it.
+fn keeping(text: &str, has_use: impl Fn(char, &str, &str) -> bool) -> String {
     let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(letter) = rest.chars().next() {
         rest = &rest[letter.len_utf8()..];
-        if !is_invisible(letter) || shapes_neighbour(letter, &kept, rest) {
+        if !is_invisible(letter) || has_use(letter, &kept, rest) {
             kept.push(letter);
         }
         if letter == BLACK_FLAG
@@ -70,6 +94,43 @@ fn shapes_neighbour(mark: char, before: &str, after: &str) -> bool {
         '\u{180b}'..='\u{180f}' => matches!(previous as u32, 0x1820..=0x18aa),
         _ => false,
     }
+}
+
+/// The start of a file, or a place where a line may break or must not.
+fn marks_break(mark: char, before: &str, after: &str) -> bool {
+    let Some(previous) = before.chars().next_back() else { return mark == BYTE_ORDER_MARK };
+    let next = after.chars().next().unwrap_or_default();
+    let is_letter = |it: char| it.is_alphabetic() || matches!(it, '\u{300}'..='\u{36f}');
+    !is_invisible(previous)
+        && match mark {
+            // A file's text may be a string in JSON.
+            BYTE_ORDER_MARK => previous == '"',
+            SOFT_HYPHEN => is_letter(previous) && is_letter(next),
+            '\u{200b}' | '\u{2060}' => has_no_spaces(previous) || has_no_spaces(next),
+            _ => false,
+        }
+}
+
+/// At most two in a row, and never inside a Latin word.
+fn sets_direction(mark: char, before: &str, after: &str) -> bool {
+    let run = before.chars().rev().take_while(|it| is_direction_mark(*it)).count();
+    let is_latin = |it: char| it.is_ascii_alphabetic();
+    let is_in_word = || {
+        before.trim_end_matches(is_invisible).ends_with(is_latin)
+            && after.chars().take(8).find(|it| !is_invisible(*it)).is_none_or(is_latin)
+            && !after.is_empty()
+    };
+    is_direction_mark(mark) && run < 2 && !is_in_word()
+}
+
+/// All but the right-to-left override, which only disguises text.
+fn is_direction_mark(letter: char) -> bool {
+    matches!(letter as u32, 0x61c | 0x200e | 0x200f | 0x202a..=0x202d | 0x2066..=0x2069)
+}
+
+/// Thai, Lao, Tibetan, Myanmar, Khmer, Japanese and Chinese.
+fn has_no_spaces(letter: char) -> bool {
+    matches!(letter as u32, 0xe00..=0x109f | 0x1780..=0x17ff | 0x3001..=0x30ff | 0x3400..=0x9fff)
 }
 
 fn is_emoji(letter: char) -> bool {

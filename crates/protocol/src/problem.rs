@@ -37,6 +37,10 @@ pub enum Problem {
     MisspelledKey { key: String, suggestion: String },
     #[error("`{key}` is not supported, so it has no effect")]
     IgnoredKey { key: String },
+    #[error("`{key}` restricts Hermes Agent, but restricts nothing here")]
+    RestrictionIgnored { key: String },
+    #[error("`{key}` is not a known key, so it restricts nothing; did you mean `{suggestion}`?")]
+    RestrictionMisspelled { key: String, suggestion: String },
     #[error("`{key}` cannot be read, so no tool runs")]
     DenyRulesUnreadable { key: String },
     #[error("`{key}` holds the mark of a hidden secret, not the secret itself")]
@@ -345,6 +349,12 @@ pub enum Problem {
     HeldUnknown { id: i64 },
     #[error("the held change no longer fits: {detail}")]
     HeldOutdated { detail: String },
+    #[error("'{name}' is neither a file nor a masked value of this project's .env files")]
+    NothingToReveal { name: String },
+    #[error("'{name}' belongs to Hermes itself, and its own keys are never revealed")]
+    OwnKeyNotRevealed { name: String },
+    #[error("only a person can reveal a secret to a chat")]
+    RevealNeedsPerson,
     #[error("the message is empty")]
     MessageEmpty,
     #[error("the message is larger than the limit of {limit_kib} KiB")]
@@ -361,6 +371,13 @@ pub enum Problem {
     // The desktop
     #[error("{target} could not be opened: {detail}")]
     OpenFailed { target: String, detail: String },
+}
+
+impl Problem {
+    /// The user believes that something is forbidden, and it is not. Every face shows these.
+    pub fn is_lost_restriction(&self) -> bool {
+        matches!(self, Self::RestrictionIgnored { .. } | Self::RestrictionMisspelled { .. })
+    }
 }
 
 /// Where a missing program comes from.

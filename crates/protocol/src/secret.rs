@@ -29,6 +29,12 @@ impl fmt::Debug for Secret {
 /// Replaces every known secret value with [`MASK`].
 pub trait Redact: Send + Sync {
     fn redact(&self, text: &str) -> String;
+
+    /// For text that arrives in pieces: the length of the start of `text` that is masked alike
+    /// whatever follows. The rest may be the start of a secret, and should wait for the next piece.
+    fn settled(&self, text: &str) -> usize {
+        text.len()
+    }
 }
 
 /// Masks nothing.

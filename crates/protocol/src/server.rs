@@ -110,6 +110,8 @@ pub struct ToolView {
     /// It differs from its pin, so it is neither offered nor called until that is accepted.
     pub withheld: bool,
     pub read_only: bool,
+    /// Its server says `destructiveHint: true`.
+    pub destructive: bool,
     /// One of our own four, which reach the server's resources and prompts.
     pub utility: bool,
     /// An estimate of what it adds to each request.

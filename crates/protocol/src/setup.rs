@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Caution, Permission, Problem, Secret, SessionId, SetupId, SignInLink, ToolView, TrustOptions,
+    Caution, Permission, Problem, Secret, SessionId, SetupId, SignInLink, TokenPlace, ToolView,
+    TrustOptions,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -35,6 +36,8 @@ pub struct SetupCard {
     pub step: SetupStep,
     /// The last lines that the install commands printed.
     pub log: Vec<String>,
+    /// Where the token of this card's sign-in went, once the server is saved.
+    pub token_kept_in: Option<TokenPlace>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

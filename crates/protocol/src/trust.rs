@@ -22,6 +22,8 @@ pub struct TrustSummary {
     /// `approvals.mode: off`, under which no call asks, whatever the entry says.
     pub is_waived: bool,
     pub asks_before_writes: bool,
+    /// The entry has no `trust` key, so a tool that its server marks as destructive asks.
+    pub asks_before_destructive: bool,
     /// The tools that run unasked all the same.
     pub always_allowed: Vec<String>,
     pub is_pinned: bool,

@@ -94,6 +94,7 @@ impl Work {
             caution: self.candidate.caution,
             step: BLANK_FORM,
             log: Vec::new(),
+            token_kept_in: None,
         }
     }
 }
@@ -237,12 +238,16 @@ impl Attempt<'_> {
         let token = handover
             .as_ref()
             .map(|it| Replacement { path: it.path.clone(), bytes: it.record.clone() });
+        let place = handover.as_ref().map(|it| it.place.clone());
         let checklist = choices.map(|choices| Checklist { tools: checklist, choices });
         let saved = app.0.editor.install(candidate, values, checklist, token);
         if let Some(handover) = handover.filter(|_| app.0.editor.settle().is_ok()) {
             handover.finish().await;
         }
         saved?;
+        if place.is_some() {
+            self.progress.show(|view| view.token_kept_in = place);
+        }
         if !candidate.is_known {
             trial.pin_shown(&server);
         }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use hermes_app::App;
 use hermes_protocol::{
-    Caution, Event, MASK, Problem, Secret, SetupCard, SetupField, SetupId, SetupInput, SetupOffer,
-    SetupOrigin, SetupStep, SignInLink,
+    Caution, Event, MASK, Problem, Secret, SetupCard, SetupField, SetupId, SetupInput, SetupOrigin,
+    SetupStep, SignInLink,
 };
 use tokio::sync::mpsc::UnboundedReceiver;
 
@@ -126,13 +126,13 @@ pub async fn attend(
                 if prompts::menu("What now?", &["Look for tools again".into(), "Close".into()], 0)?
                     != Some(0)
                 {
-                    conclude(&card.offer, None);
+                    conclude(&card, None);
                     return Ok(Ending::Saved);
                 }
                 app.discover_setup(id)?;
             }
             SetupStep::Done { tools } => {
-                conclude(&card.offer, *tools);
+                conclude(&card, *tools);
                 return Ok(Ending::Saved);
             }
             SetupStep::Installing { .. } | SetupStep::Connecting => {}
@@ -146,8 +146,9 @@ pub fn introduce(card: &SetupCard) {
     output::remark(&asks::plan(card));
 }
 
-pub fn conclude(offer: &SetupOffer, tools: Option<u32>) {
-    output::listing(&asks::installed(offer, tools));
+pub fn conclude(card: &SetupCard, tools: Option<u32>) {
+    output::listing(&asks::installed(&card.offer, tools));
+    card.token_kept_in.iter().for_each(|place| output::line(&place.sentence()));
 }
 
 #[derive(Clone, Copy)]
@@ -249,10 +250,10 @@ pub async fn run_unattended(app: &App, id: SetupId, values: BTreeMap<String, Sec
         SetupInput { values, allow_secret_uses: false, caution: Caution::Usual },
     )?;
     loop {
-        let SetupCard { offer, step, .. } = watch.settled().await?;
-        match step {
+        let card = watch.settled().await?;
+        match card.step.clone() {
             SetupStep::Form { problem: Some(problem), can_save_anyway: true } => {
-                output::warning(&offer.name, &problem);
+                output::warning(&card.offer.name, &problem);
                 app.save_setup_anyway(id)?;
             }
             SetupStep::Form { problem, .. } => {
@@ -260,12 +261,12 @@ pub async fn run_unattended(app: &App, id: SetupId, values: BTreeMap<String, Sec
             }
             SetupStep::Tools { .. } => app.confirm_setup(id, BTreeMap::new())?,
             SetupStep::ToolsUnavailable { problem } => {
-                output::warning(&offer.name, &problem);
-                conclude(&offer, None);
+                output::warning(&card.offer.name, &problem);
+                conclude(&card, None);
                 return Ok(());
             }
             SetupStep::Done { tools } => {
-                conclude(&offer, tools);
+                conclude(&card, tools);
                 return Ok(());
             }
             _ => return Err(Problem::SetupGone.into()),

@@ -138,7 +138,7 @@ fn json_of(server: &ServerView) -> Value {
 
 fn input_of(arguments: AddArguments) -> ServerInput {
     if let Some(text) = arguments.entry {
-        return ServerInput::Text { text, name: arguments.name, ask_writes: false };
+        return ServerInput::Text { text, name: arguments.name, ask_writes: true };
     }
     let pairs = |pairs: Vec<(String, String)>| {
         pairs.into_iter().map(|(name, value)| DraftPair { name, value, secret: false }).collect()
@@ -155,6 +155,7 @@ fn input_of(arguments: AddArguments) -> ServerInput {
         timeout: arguments.timeout,
         connect_timeout: arguments.connect_timeout,
         trust: if arguments.untrusted { Trust::Untrusted } else { Trust::Full },
+        ask_writes: true,
         ..ServerDraft::default()
     };
     ServerInput::Form { draft: Box::new(draft) }

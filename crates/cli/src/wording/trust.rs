@@ -48,6 +48,9 @@ pub fn summary(summary: &TrustSummary) -> Vec<Line> {
         _ if summary.is_waived => "run unasked, since `approvals.mode` is off".to_owned(),
         (Trust::Untrusted, _) => format!("every call asks{unasked}"),
         (Trust::Full, true) => format!("writes ask first{unasked}"),
+        (Trust::Full, false) if summary.asks_before_destructive => {
+            format!("run unasked, unless marked destructive{unasked} or set to ask")
+        }
         (Trust::Full, false) => "run unasked, unless set to ask".to_owned(),
     };
     let style = if summary.is_waived { CAUTION } else { PLAIN };

@@ -49,6 +49,9 @@ impl Candidate {
         }
         // What the user must decide is not the link's to say.
         entry.remove("enabled");
+        if entry.get("trust").is_some_and(|trust| !trust.is_word("untrusted")) {
+            entry.remove("trust");
+        }
         entry.remove(PIN_TOOLS);
         entry.remove_at(&["tools", ALWAYS_ALLOW]);
         entry.remove_at(&["tools", ASK_WRITES]);

@@ -86,7 +86,7 @@ pub(super) fn set_asking(
     let entry = entry_mut(&mut snapshot.root, name)?;
     let differs = |tool: &&ToolView| {
         tools.contains(&tool.name)
-            && (now.permission(&tool.name, tool.read_only) == Permission::Ask) != asks
+            && (now.permission(&tool.name, (*tool).into()) == Permission::Ask) != asks
     };
     let left: Vec<String> = offered.iter().filter(differs).map(|tool| tool.name.clone()).collect();
     match asks {

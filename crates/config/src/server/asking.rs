@@ -1,5 +1,7 @@
 //! Which of a server's tools ask before each call.
 
+use hermes_protocol::ToolView;
+
 use super::fields::Fields;
 use super::filter::{Patterns, read_patterns};
 use crate::Result;
@@ -7,6 +9,25 @@ use crate::Result;
 pub(crate) const ASK: &str = "ask";
 pub(crate) const ASK_WRITES: &str = "ask_writes";
 pub(crate) const ALWAYS_ALLOW: &str = "always_allow";
+
+/// What a server says of one of its tools. A hint that it leaves out is false.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Hints {
+    pub read_only: bool,
+    pub destructive: bool,
+}
+
+impl From<bool> for Hints {
+    fn from(read_only: bool) -> Self {
+        Self { read_only, destructive: !read_only }
+    }
+}
+
+impl From<&ToolView> for Hints {
+    fn from(tool: &ToolView) -> Self {
+        Self { read_only: tool.read_only, destructive: tool.destructive }
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Asking {

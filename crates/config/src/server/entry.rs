@@ -11,7 +11,7 @@ use super::oauth::{read_auth, read_env_var, read_oauth, read_provider_token};
 use super::remote::read_identity;
 use super::sandbox::{self, Grants, SANDBOX, read_sandbox};
 use super::warnings::{ignored_keys, loosens, misspelled_keys, stray_limit};
-use super::{Asking, Budget, ClientCert, Elicitation, Sampling, ToolFilter, Verify};
+use super::{Asking, Budget, ClientCert, Elicitation, Hints, Sampling, ToolFilter, Verify};
 use crate::Result;
 use crate::placeholder::{Variables, names_folder};
 use crate::snapshot::Snapshot;
@@ -37,6 +37,8 @@ pub struct ServerEntry {
     pub timeout: Duration,
     pub connect_timeout: Duration,
     pub trust: Trust,
+    /// There is no `trust` key, so a tool that is marked destructive asks.
+    pub asks_before_destructive: bool,
     /// A tool that changes or appears is withheld until the user accepts it.
     pub pin_tools: bool,
     pub parallel: bool,
@@ -107,6 +109,7 @@ impl ServerEntry {
             timeout: fields.seconds("timeout")?,
             connect_timeout: fields.seconds("connect_timeout")?,
             trust,
+            asks_before_destructive: fields.given("trust")?.is_none(),
             pin_tools: read_pin_tools(fields)?.unwrap_or(trust == Trust::Untrusted),
             parallel: fields.switch("supports_parallel_tool_calls")?,
             filter: ToolFilter::read(&fields.get("tools")?)?,
@@ -130,8 +133,8 @@ impl ServerEntry {
 
     /// For a tool that is on. A read-only hint earns nothing on a server that is not trusted: the
     /// hint comes from that server.
-    pub fn permission(&self, tool: &str, read_only: bool) -> Permission {
-        let asks = self.asks_by_itself(tool, read_only);
+    pub fn permission(&self, tool: &str, hints: Hints) -> Permission {
+        let asks = self.asks_by_itself(tool, hints);
         match asks && !self.asking.always_allowed().iter().any(|name| name == tool) {
             true => Permission::Ask,
             false => Permission::Allow,
@@ -139,8 +142,11 @@ impl ServerEntry {
     }
 
     /// Whether it would ask, were it not for `tools.always_allow`.
-    pub fn asks_by_itself(&self, tool: &str, read_only: bool) -> bool {
-        self.trust == Trust::Untrusted || self.asking.covers(tool, read_only)
+    pub fn asks_by_itself(&self, tool: &str, hints: impl Into<Hints>) -> bool {
+        let hints = hints.into();
+        self.trust == Trust::Untrusted
+            || self.asking.covers(tool, hints.read_only)
+            || (self.asks_before_destructive && hints.destructive)
     }
 
     /// Makes this a safe stand-in for an edit that cannot be read, which may have been meant to
@@ -199,6 +205,7 @@ impl std::fmt::Debug for ServerEntry {
             .field("timeout", &self.timeout)
             .field("connect_timeout", &self.connect_timeout)
             .field("trust", &self.trust)
+            .field("asks_before_destructive", &self.asks_before_destructive)
             .field("pin_tools", &self.pin_tools)
             .field("sandbox", &self.sandbox)
             .field("parallel", &self.parallel)

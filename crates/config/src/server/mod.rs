@@ -15,8 +15,8 @@ mod summary;
 mod tls;
 mod warnings;
 
-pub use asking::Asking;
 pub(crate) use asking::{ALWAYS_ALLOW, ASK, ASK_WRITES};
+pub use asking::{Asking, Hints};
 pub use budget::Budget;
 pub(crate) use budget::{BUDGET_KEYS, COSTS, LIMITS, UNIT, read_range};
 pub(crate) use entry::{PIN_TOOLS, check_key, read_trust};

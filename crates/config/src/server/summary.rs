@@ -51,6 +51,7 @@ impl ServerEntry {
             trust: self.trust,
             is_waived: false,
             asks_before_writes: self.asking.covers_writes(),
+            asks_before_destructive: self.asks_before_destructive,
             always_allowed: shown(self.asking.always_allowed()),
             is_pinned: self.pin_tools,
             is_cautious: self.trust == Trust::Untrusted && self.pin_tools && !self.sampling.enabled,

@@ -137,15 +137,14 @@ fn allow_and_ask_hold_whatever_the_entry_said_before() {
             enabled: true,
             asks: false,
             read_only,
+            destructive: false,
             withheld: false,
             utility: false,
             tokens: 0,
         });
     let asking = |scratch: &Scratch| {
         let entry = scratch.entry("s");
-        offered
-            .each_ref()
-            .map(|tool| entry.permission(&tool.name, tool.read_only) == Permission::Ask)
+        offered.each_ref().map(|tool| entry.permission(&tool.name, tool.into()) == Permission::Ask)
     };
     for (keys, at_first) in [
         ("trust: full", [false, false, false]),

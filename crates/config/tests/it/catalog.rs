@@ -61,7 +61,11 @@ fn every_built_in_entry_is_valid_pinned_and_installs_as_a_sound_server() {
         install(&scratch, &candidate, &typed).unwrap();
         let config = scratch.load();
         assert_eq!((&config.warnings, &config.servers[0].warnings), (&vec![], &vec![]), "{name}");
-        assert_eq!(scratch.entry(name).permission("any", false), Permission::Ask, "{name}");
+        assert_eq!(
+            scratch.entry(name).permission("any", Default::default()),
+            Permission::Ask,
+            "{name}"
+        );
         assert!(
             !scratch.launch(name).join(" ").contains("${") && !scratch.yaml().contains("sk-typed"),
             "{name}"
@@ -270,6 +274,7 @@ fn the_checklist_starts_from_the_earlier_choice_or_else_the_manifest() {
                 enabled: entry.filter.allows(name),
                 asks: true,
                 read_only: false,
+                destructive: false,
                 withheld: false,
                 utility: false,
                 tokens: 0,

@@ -80,7 +80,7 @@ fn nothing_in_a_link_can_hide_or_approve_itself() {
         ("GitHub-link", &SetupOrigin::Link { asked_name: "GitHub".into() })
     );
     install(&scratch, &candidate, &[]).unwrap();
-    assert_eq!(scratch.entry("GitHub-link").permission("run", false), Permission::Ask);
+    assert_eq!(scratch.entry("GitHub-link").permission("run", Default::default()), Permission::Ask);
 
     for (url, shown) in [
         ("https://mcp.linear.app:8443/mcp", "https://mcp.linear.app:8443/mcp"),

@@ -80,7 +80,7 @@ impl Pins {
         let known = self.known.lock();
         let now = known.latest.tool(&offered.name).unwrap_or(offered);
         let has_lost_yes =
-            known.unrevoked.contains(&now.name) && entry.asks_by_itself(&now.name, now.read_only);
+            known.unrevoked.contains(&now.name) && entry.asks_by_itself(&now.name, now.hints());
         match offered.permission(entry) {
             Permission::Allow if has_lost_yes => Permission::Ask,
             Permission::Allow => now.permission(entry),

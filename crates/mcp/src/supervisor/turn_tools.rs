@@ -11,7 +11,7 @@ use futures::future::join_all;
 use hermes_config::ServerEntry;
 use hermes_protocol::{
     CallContext, Permission, Problem, ToolOutcome, ToolOutput, ToolPolicy, ToolRef, ToolSpec,
-    Toolbox, without_invisible,
+    Toolbox, without_smuggled,
 };
 use serde_json::{Map, Value};
 use tokio::time::timeout;
@@ -224,7 +224,7 @@ impl Toolbox for TurnTools {
     ) -> ToolOutput {
         let output = self.send(tool, arguments, context).await;
         // Errors quote the server too.
-        ToolOutput { text: without_invisible(&output.text), ..output }
+        ToolOutput { text: without_smuggled(&output.text), ..output }
     }
 }
 

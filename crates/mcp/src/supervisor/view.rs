@@ -131,9 +131,10 @@ pub fn tool_views(
         asks: config
             .entry
             .as_ref()
-            .is_ok_and(|entry| entry.permission(&tool.name, tool.read_only) == Permission::Ask),
+            .is_ok_and(|entry| entry.permission(&tool.name, tool.hints()) == Permission::Ask),
         withheld: standing.withholds(tool),
         read_only: tool.read_only,
+        destructive: tool.destructive,
         utility: tool.utility.is_some(),
         tokens: tool.spec(model_name.clone()).estimated_tokens(),
         model_name,

@@ -29,6 +29,12 @@ impl Problem {
             Self::HeldUnknown { .. } => "`/held` lists the changes that wait.",
             Self::HeldOutdated { .. } => "Discard it, and ask for the change again.",
             Self::DenyRulesUnreadable { .. } => "Make it a list of texts in config.yaml.",
+            Self::RestrictionIgnored { .. } => {
+                "Forbid it with `approvals.deny`, `approvals.deny_paths` or \
+                 `agent.disabled_toolsets`, and remove the key."
+            }
+            Self::RestrictionMisspelled { .. } => "Correct it in config.yaml.",
+            Self::NothingToReveal { .. } => "Give a file's path, or a name such as DB_PASSWORD.",
             Self::FileTooLarge { .. } => "Make the file smaller.",
             Self::FileSyntax { .. } => "Mend that line. Hermes does not write over a broken file.",
             Self::EditUnsafe { .. } => "Make this change in an editor.",
@@ -261,6 +267,8 @@ impl Problem {
             | Self::LimitWithoutPrices { .. }
             | Self::AnswerNotOffered
             | Self::MessageEmpty
+            | Self::OwnKeyNotRevealed { .. }
+            | Self::RevealNeedsPerson
             | Self::OpenFailed { .. } => return None,
         };
         Some(step.to_owned())

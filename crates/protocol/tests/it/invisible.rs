@@ -1,4 +1,4 @@
-use hermes_protocol::without_invisible;
+use hermes_protocol::{without_invisible, without_smuggled};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -27,6 +27,34 @@ fn what_could_carry_a_message_goes() {
         ("1\u{fe0f}2", "12"),
     ] {
         assert_eq!(without_invisible(text), left);
+    }
+}
+
+#[test]
+fn a_result_keeps_the_marks_that_ordinary_text_needs() {
+    for text in [
+        "\u{feff}name;city\r\nDonau\u{ad}dampf\u{ad}schiff;Wien\r\n",
+        "a.csv:\n\u{feff}id\n{\"text\":\"\u{feff}id\"}",
+        "שלום\u{200f} (C++\u{200e}) \u{2067}مرحبا\u{2069}\u{61c}, \u{202a}+1 555 0100\u{202c}",
+        "\u{200e}1/\u{200e}2/\u{200e}2027 \u{200f}\u{200e}10:00",
+        "ภาษา\u{200b}ไทย\u{200b}ง่าย 👩\u{200d}💻 می\u{200c}خواهم",
+    ] {
+        assert_eq!(without_smuggled(text), text);
+    }
+}
+
+#[test]
+fn a_result_carries_no_message_in_marks() {
+    let bits = |zero, one| (0..64).map(move |at| if at % 3 == 0 { one } else { zero });
+    let between: String = bits("\u{200e}\u{200f}- ", "\u{2066}\u{200e}- ").collect();
+    for (text, left) in [
+        ("a\u{e006f}\u{e0062}\u{200b}\u{202e}b".to_owned(), "ab".to_owned()),
+        ("o\u{200e}b\u{200b}e\u{feff}y \u{ad}1".to_owned(), "obey 1".to_owned()),
+        (format!("hi {}.", bits("\u{200e}", "\u{200f}").collect::<String>()), "hi .".to_owned()),
+        (format!("ไ{}ท", bits("\u{2060}", "\u{200b}").collect::<String>()), "ไ\u{200b}ท".into()),
+        (between, "- ".repeat(64)),
+    ] {
+        assert_eq!(without_smuggled(&text), left);
     }
 }
 

@@ -1,0 +1,28 @@
+//! Which addresses stay on this machine. Both go by the address as written, not by what a name
+//! resolves to.
+
+use url::{Host, Url};
+
+/// The rule for allowing: keys go to these addresses unencrypted. It leaves out `*.localhost`,
+/// which some resolvers pass on to the network.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
+/// The rule for refusing: every spelling that may arrive on this machine.
+pub fn may_be_this_machine(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => {
+            name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
+        }
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Ipv6(address)) => {
+            address.to_canonical().is_loopback() || address.to_canonical().is_unspecified()
+        }
+        None => false,
+    }
+}
