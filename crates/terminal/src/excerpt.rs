@@ -1,10 +1,24 @@
 //! The start and the end of a text that may have no end.
 
-use hermes_config::Redactor;
+use std::sync::Arc;
+
 use hermes_protocol::Redact;
 
+/// This much of the end stays unmasked in memory, since it may be the start of a secret.
+const OPEN_BYTES: usize = 16 << 10;
+
 pub struct Excerpt {
-    redactor: Redactor,
+    secrets: Arc<dyn Redact>,
+    /// Masked for good.
+    settled: Ends,
+    /// What follows `settled`, as it was printed.
+    open: String,
+    /// What `tail` last lent.
+    shown: String,
+}
+
+#[derive(Clone, Default)]
+struct Ends {
     head_bytes: usize,
     tail_bytes: usize,
     head: String,
@@ -14,27 +28,65 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn new(redactor: Redactor, head_bytes: usize, tail_bytes: usize) -> Self {
-        let (head, tail, left_out_bytes, left_out_lines) = Default::default();
-        Self { redactor, head_bytes, tail_bytes, head, tail, left_out_bytes, left_out_lines }
+    pub fn new(secrets: Arc<dyn Redact>, head_bytes: usize, tail_bytes: usize) -> Self {
+        let settled = Ends { head_bytes, tail_bytes, ..Ends::default() };
+        Self { secrets, settled, open: String::new(), shown: String::new() }
     }
 
     /// A `\r` takes back the unfinished line.
     pub fn push(&mut self, text: &str) {
         for (index, piece) in text.split('\r').enumerate() {
             if index > 0 {
-                self.tail.truncate(self.tail.rfind('\n').map_or(0, |at| at + 1));
+                self.open.truncate(self.open.rfind('\n').map_or(0, |at| at + 1));
             }
-            self.tail.push_str(piece);
+            self.open.push_str(piece);
         }
-        if self.tail.len() > 2 * (self.head_bytes + self.tail_bytes) {
-            self.trim();
+        if self.open.len() > 8 * OPEN_BYTES {
+            self.settle();
         }
     }
 
-    /// Masks first, or a cut might split a secret.
-    fn trim(&mut self) {
-        self.tail = self.redactor.redact(&self.tail);
+    /// Masks first, and cuts only where the end is masked the same without what is before it.
+    fn settle(&mut self) {
+        let masked = self.secrets.redact(&self.open);
+        let cut = (1..=4).find_map(|steps| {
+            let at = self.open.floor_char_boundary(self.open.len() - steps * OPEN_BYTES);
+            Some((at, masked.strip_suffix(&self.secrets.redact(&self.open[at..]))?))
+        });
+        let (at, before) = cut.unwrap_or((self.open.len(), &masked));
+        self.settled.push(before);
+        self.open.drain(..at);
+    }
+
+    fn masked(&self) -> Ends {
+        let mut ends = self.settled.clone();
+        ends.push(&self.secrets.redact(&self.open));
+        ends
+    }
+
+    /// All that it holds, which it then forgets.
+    pub fn take(&mut self) -> String {
+        let ends = self.masked();
+        *self = Self::new(self.secrets.clone(), ends.head_bytes, ends.tail_bytes);
+        match ends {
+            Ends { left_out_bytes: 0, tail, .. } => tail,
+            Ends { head, left_out_bytes, tail, .. } => {
+                format!("{head}\n[… {left_out_bytes} bytes left out …]\n{tail}")
+            }
+        }
+    }
+
+    /// The number of lines before the kept end, and that end.
+    pub fn tail(&mut self) -> (usize, &str) {
+        let Ends { head, tail, left_out_lines, .. } = self.masked();
+        self.shown = tail;
+        (head.matches('\n').count() + left_out_lines, &self.shown)
+    }
+}
+
+impl Ends {
+    fn push(&mut self, masked: &str) {
+        self.tail.push_str(masked);
         let head_room = if self.left_out_bytes == 0 { self.head_bytes } else { 0 };
         if self.tail.len() <= head_room + self.tail_bytes {
             return;
@@ -46,22 +98,23 @@ impl Excerpt {
         self.left_out_lines += self.tail[head_end..tail_start].matches('\n').count();
         self.tail.drain(..tail_start);
     }
+}
 
-    /// All that it holds, which it then forgets.
-    pub fn take(&mut self) -> String {
-        self.trim();
-        let empty = Self::new(self.redactor.clone(), self.head_bytes, self.tail_bytes);
-        match std::mem::replace(self, empty) {
-            Self { left_out_bytes: 0, tail, .. } => tail,
-            Self { head, left_out_bytes, tail, .. } => {
-                format!("{head}\n[… {left_out_bytes} bytes left out …]\n{tail}")
-            }
+#[test]
+fn a_secret_that_is_known_by_its_shape_is_masked_whole_when_it_comes_in_pieces() {
+    struct Tokens;
+    impl Redact for Tokens {
+        fn redact(&self, text: &str) -> String {
+            let words = text.split(' ').map(|it| if it.starts_with("tok_") { "*" } else { it });
+            words.collect::<Vec<_>>().join(" ")
         }
     }
-
-    /// The number of lines before the kept end, and that end.
-    pub fn tail(&mut self) -> (usize, &str) {
-        self.trim();
-        (self.head.matches('\n').count() + self.left_out_lines, &self.tail)
+    let mut excerpt = Excerpt::new(Arc::new(Tokens), 0, 1 << 20);
+    for round in 0..300 {
+        excerpt.push(&format!("{} tok_AB", ".".repeat(1000 + round)));
+        assert!(excerpt.tail().1.ends_with(". *"));
+        excerpt.push("CD ");
     }
+    let text = excerpt.take();
+    assert_eq!((text.matches('*').count(), text.contains(char::is_alphabetic)), (300, false));
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hermes_config::Redactor;
-use hermes_protocol::CallView;
+use hermes_protocol::{CallView, Redact};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 
@@ -62,7 +61,7 @@ impl Run {
         site: Arc<Site>,
         ground: &Ground,
         launch: Launch<'_>,
-        redactor: &Redactor,
+        secrets: &Arc<dyn Redact>,
     ) -> (Self, mpsc::UnboundedReceiver<PasswordRequest>) {
         let Launch { command, folder, exports, has_pty, has_input } = launch;
         let mut program = Program::default().code("hermes_export() { :\n");
@@ -80,7 +79,7 @@ impl Run {
             .flag("hermes_has_input", has_input)
             .code(include_str!("scripts/command.sh"));
 
-        let excerpt = |head, tail| Excerpt::new(redactor.clone(), head, tail);
+        let excerpt = |head, tail| Excerpt::new(secrets.clone(), head, tail);
         let output = Arc::new(Mutex::new(Output {
             unread: excerpt(RESULT_HEAD_BYTES, RESULT_TAIL_BYTES),
             log: excerpt(0, if has_input { LOG_BYTES } else { VIEW_BYTES }),

@@ -164,7 +164,7 @@ impl TerminalTool {
         let has_pty = arguments.pty == Some(true);
         let launch =
             Launch { command, folder: &folder, exports, has_pty, has_input: is_background };
-        let (run, requests) = Run::start(site.clone(), ground, launch, terminal.redactor());
+        let (run, requests) = Run::start(site.clone(), ground, launch, &call.secrets);
         let saved = terminal.settings.sudo_password.as_ref();
         let sudo = Sudo::new(command, saved, terminal.redactor().clone());
 
