@@ -6,6 +6,7 @@ use hermes_protocol::{
 };
 
 use crate::App;
+use crate::checkpoints::Extent;
 use crate::turns::Task;
 
 impl App {
@@ -29,7 +30,19 @@ impl App {
             SlashCommand::Clear => Sent::NewChat { clear: true },
             SlashCommand::Undo => {
                 let count = if argument.is_empty() { Some(1) } else { argument.parse().ok() };
-                self.undo(begun()?, count.filter(|it| *it > 0).ok_or_else(usage)?)?
+                let undone = self.undo(begun()?, count.filter(|it| *it > 0).ok_or_else(usage)?)?;
+                self.offer_rollback(begun()?, undone).await
+            }
+            SlashCommand::Diff => {
+                let extent = Extent::parse(argument).ok_or_else(usage)?;
+                Sent::Diff { diff: self.diff(begun()?, extent).await? }
+            }
+            SlashCommand::Rollback => {
+                let extent = match argument.eq_ignore_ascii_case("undo") {
+                    true => Extent::Rollback(None),
+                    false => Extent::parse(argument).ok_or_else(usage)?,
+                };
+                Sent::RolledBack { rollback: self.roll_back(begun()?, extent).await? }
             }
             SlashCommand::Title => self.title(begun()?, argument)?,
             SlashCommand::History => Sent::History {

@@ -76,6 +76,7 @@ impl App {
                 Ok(ending) => ending,
                 Err(problem) => self.end_early(&session, Ending::Failed { problem }),
             };
+            self.close_turn_record(&session).await;
             if !std::mem::take(&mut compresses)
                 && self.pursues_goal(&session, &ending, &cancel).await
             {
@@ -190,10 +191,13 @@ impl App {
         ending
     }
 
-    /// Answers the calls that a crash left open. The caller holds the conversation's lock.
+    /// Answers the calls that a crash left open, and notes what they have changed on disk. The
+    /// caller holds the conversation's lock.
     pub(crate) fn repair(&self, session: &SessionId) -> Result<(), Problem> {
         let mut answers = self.abandoned_calls(session)?.into_iter();
-        answers.try_for_each(|result| self.save(session, Message::Tool(result)))
+        answers.try_for_each(|result| self.save(session, Message::Tool(result)))?;
+        self.report_interrupted_changes(session);
+        Ok(())
     }
 
     pub(crate) fn save(&self, session: &SessionId, message: Message) -> Result<(), Problem> {

@@ -1,6 +1,8 @@
 mod mcp;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use hermes_protocol::ChatMode;
 use hermes_protocol::{ApiMode, Effort};
 
 pub use self::mcp::*;
@@ -84,6 +86,14 @@ pub struct Opening {
     /// Chat on the full screen
     #[arg(long)]
     pub tui: bool,
+    /// Only plan, ask before edits, or just work
+    #[arg(long, value_parser = mode_parser())]
+    pub mode: Option<ChatMode>,
+}
+
+fn mode_parser() -> impl TypedValueParser<Value = ChatMode> {
+    let names = PossibleValuesParser::new(ChatMode::ALL.map(ChatMode::name));
+    names.try_map(|name| ChatMode::named(&name).ok_or("no such mode"))
 }
 
 impl Opening {
@@ -92,6 +102,7 @@ impl Opening {
             latest: self.latest || other.latest,
             resume: self.resume.or(other.resume),
             tui: self.tui || other.tui,
+            mode: self.mode.or(other.mode),
         }
     }
 }

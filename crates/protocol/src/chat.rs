@@ -3,8 +3,8 @@ use ts_rs::TS;
 
 use crate::{
     Ask, BudgetId, CallId, CallView, ChatBudget, ChatMode, ConversationId, Effort, HeldChange,
-    MessageId, ModelChoice, Problem, Progress, PromptCommand, ReloadReport, Role, Sample,
-    SavedMessage, ServerView, SessionId, ToolsetView, Usage, Verbosity,
+    MessageId, ModelChoice, Problem, Progress, PromptCommand, ReloadReport, Role, Rollback, Sample,
+    SavedMessage, ServerView, SessionId, ToolsetView, TurnDiff, Usage, Verbosity,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -193,6 +193,20 @@ pub enum Sent {
     Undone {
         exchanges: u32,
         text: String,
+    },
+    /// The same, when those exchanges have changed `files`. The next `/rollback` restores them.
+    UndoneWithChanges {
+        exchanges: u32,
+        text: String,
+        files: Vec<String>,
+    },
+    /// The text was `/diff`.
+    Diff {
+        diff: TurnDiff,
+    },
+    /// The text was `/rollback`. The chat has it as a note too.
+    RolledBack {
+        rollback: Rollback,
     },
     Title {
         title: String,

@@ -1,10 +1,11 @@
 //! What a turn has changed on disk, and taking that back.
 
-use std::fmt;
+mod words;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use self::words::rollback_offer;
 use crate::FileDiff;
 
 /// Why the working folder cannot be recorded.
@@ -18,46 +19,117 @@ pub enum NoCheckpoint {
     Unwritable,
 }
 
+/// A recorded turn, or a rollback.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct CheckpointId(pub i64);
+
 /// The line that follows a turn which changed files.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct TurnChanges {
+    pub id: CheckpointId,
     pub files: u32,
     pub added: u32,
     pub removed: u32,
 }
 
-/// What `/diff` shows.
+/// What `/diff` and the review panel show.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct TurnDiff {
-    pub files: Vec<FileDiff>,
+    /// The turns that it covers, newest first.
+    pub turns: Vec<CheckpointId>,
+    pub files: Vec<ChangedFile>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct ChangedFile {
+    /// Absolute.
+    pub path: String,
+    /// False for a file on another terminal backend.
+    pub is_local: bool,
+    /// Its `path` is the name to show. Secrets are masked in its hunks.
+    pub diff: FileDiff,
+    pub change: ChangeKind,
+    pub content: ContentKind,
+    /// The name that a renamed file had.
+    pub old_name: Option<String>,
+    /// The old permissions and the new, if they differ.
+    pub modes: Option<(u32, u32)>,
+    /// It changed while the agent was not alone at work, so it may be somebody else's doing. Only
+    /// a rollback of this one file takes it back.
+    pub is_uncertain: bool,
+    pub is_reverted: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Deleted,
+    Renamed,
+}
+
+/// Only text and links have hunks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ContentKind {
+    Text,
+    Binary,
+    Link,
+    Folder,
+    /// Too large, or unreadable.
+    Unrecorded,
 }
 
 /// What a rollback has done.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Rollback {
-    pub restored: Vec<String>,
+    pub id: CheckpointId,
+    /// It has taken another rollback back.
+    pub is_undo: bool,
+    /// Those that need the user's eye come first.
+    pub files: Vec<RolledBackFile>,
 }
 
-impl fmt::Display for NoCheckpoint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::SwitchedOff => "checkpoints are switched off",
-            Self::TooLarge => "the working folder is too large for a checkpoint",
-            Self::Unwritable => "no checkpoint can be saved, and the disk may be full",
-        })
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct RolledBackFile {
+    pub name: String,
+    pub outcome: RollbackOutcome,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum RollbackOutcome {
+    Restored,
+    Removed,
+    /// The change is out, and later edits are still in.
+    Merged,
+    /// The latest changes are out. An earlier one conflicts with an edit that came after it.
+    PartlyRestored,
+    /// With this one and those below, the file is left as it is.
+    EditedSince,
+    /// See `ChangedFile::is_uncertain`.
+    Uncertain,
+    NotRecorded,
+    /// A folder that holds something else by now.
+    NotEmpty,
+    Failed {
+        detail: String,
+    },
+}
+
+impl RollbackOutcome {
+    /// Whether all of the change has been taken back.
+    pub fn is_whole(&self) -> bool {
+        matches!(self, Self::Restored | Self::Removed | Self::Merged)
     }
 }
 
-impl fmt::Display for TurnChanges {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { files, added, removed } = self;
-        let noun = if *files == 1 { "file" } else { "files" };
-        write!(f, "{files} {noun} changed, +{added} −{removed}")
-    }
-}
-
-impl fmt::Display for Rollback {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Rolled back: {}", self.restored.join(", "))
+impl Rollback {
+    /// How many files it has changed.
+    pub fn changed(&self) -> usize {
+        let is_changed =
+            |it: &RollbackOutcome| it.is_whole() || *it == RollbackOutcome::PartlyRestored;
+        self.files.iter().filter(|file| is_changed(&file.outcome)).count()
     }
 }

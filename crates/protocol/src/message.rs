@@ -89,6 +89,11 @@ impl Message {
         }
     }
 
+    /// Whether it is a note of what has happened on disk, which may follow a turn's last reply.
+    pub fn is_about_files(&self) -> bool {
+        matches!(self, Self::Note { note: Note::Changes { .. } | Note::Rollback { .. } })
+    }
+
     /// The words of the message, without reasoning or calls.
     pub fn text(&self) -> String {
         match self {

@@ -9,6 +9,8 @@ pub enum SlashCommand {
     New,
     Clear,
     Undo,
+    Diff,
+    Rollback,
     Title,
     History,
     Compress,
@@ -50,12 +52,17 @@ const fn info(
 }
 
 #[rustfmt::skip]
-pub const SLASH_COMMANDS: [SlashInfo; 19] = {
+pub const SLASH_COMMANDS: [SlashInfo; 21] = {
     use SlashCommand::*;
     [
         info(New, "/new", "", "Start another chat"),
         info(Clear, "/clear", "", "Clear the screen and start another chat"),
         info(Undo, "/undo", "[N]", "Take back the last N exchanges"),
+        info(Diff, "/diff", "[N|PATH]", "Show what the last N turns changed in files"),
+        SlashInfo {
+            choices: &["undo"],
+            ..info(Rollback, "/rollback", "[N|PATH|undo]", "Take back the last N turns' changes to files")
+        },
         info(Title, "/title", "[NAME]", "Name this chat"),
         info(History, "/history", "", "List this chat's messages"),
         info(Compress, "/compress", "", "Summarize the older messages, to free the context"),

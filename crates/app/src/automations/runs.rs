@@ -235,7 +235,8 @@ impl App {
     }
 
     fn last_reply(&self, id: &SessionId) -> Result<String, Problem> {
-        let last = self.store()?.page(id, None, 1)?.messages.pop().map(|saved| saved.message);
+        let end = self.store()?.backwards(id, None, |it| it.message.is_about_files())?;
+        let last = end.messages.into_iter().next().map(|saved| saved.message);
         let reply = last.filter(|message| message.role() == Role::Assistant);
         Ok(reply.map(|it| self.without_secrets(it.text().trim())).unwrap_or_default())
     }

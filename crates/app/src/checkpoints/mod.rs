@@ -1,13 +1,37 @@
 //! Records what the agent's calls change on disk, so that the user can see it and take it back.
 
-use std::path::PathBuf;
+mod diff;
+mod notes;
+mod remote;
+mod review;
+mod selection;
 
-use hermes_protocol::{ChatContext, NoCheckpoint};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
+use hermes_checkpoints::{Call, Disk, Error, LocalDisk, Rules, Store};
+use hermes_files::real_path;
+use hermes_protocol::{ChatContext, Face, NoCheckpoint, Problem, blocking};
+
+pub use hermes_checkpoints::Survey;
+
+use self::remote::RemoteDisk;
+pub use self::selection::Extent;
 use crate::App;
 
+const FOLDER: &str = "checkpoints";
+const MAX_ENTRIES: u64 = 200_000;
+/// A killed engine's last sign of life is a little old, and its children outlive it by a moment.
+const GRACE: Duration = Duration::from_millis(500);
+
 #[derive(Default)]
-pub struct Checkpoints {}
+pub struct Checkpoints {
+    store: OnceLock<Store>,
+    /// The last recording could not be saved.
+    has_failed: AtomicBool,
+}
 
 /// What a call may write to.
 pub enum Scope {
@@ -21,41 +45,153 @@ pub enum Scope {
     Files { paths: Vec<String>, is_local: bool },
 }
 
-/// What the walk of the working folder has found. All paths are absolute.
-#[derive(Debug, Clone, Default)]
-pub struct Survey {
-    /// The files and links for which `hermes_policy::may_be_obeyed` holds.
-    pub notable: Vec<PathBuf>,
-    /// What no rollback could restore, build folders aside: every `.git`, what is too large, and
-    /// what is private. A folder stands for all that is in it.
-    pub unrecorded: Vec<PathBuf>,
-}
-
 /// The state before a call.
 pub struct Recording {
-    /// Empty unless the whole folder is recorded.
+    /// For `Scope::Files` it has only `unrecorded`: those of the paths that cannot be restored.
     pub before: Survey,
+    app: App,
+    call: Call,
+    remote: Option<RemoteDisk>,
+    rules: Rules,
+    is_by_hand: bool,
 }
 
 impl App {
     /// Why the working folder cannot be recorded. It may go by the last walk.
-    pub(crate) async fn checkpoint_lack(&self, _chat: &ChatContext) -> Option<NoCheckpoint> {
-        None
+    pub(crate) async fn checkpoint_lack(&self, chat: &ChatContext) -> Option<NoCheckpoint> {
+        if !self.config().settings.checkpoints.enabled {
+            return Some(NoCheckpoint::SwitchedOff);
+        }
+        let (app, chat) = (self.clone(), chat.clone());
+        let prepare = move || {
+            let (folder, rules) = (real_path(&chat.folder), app.checkpoint_rules(&chat.folder));
+            let is_fresh = app.0.checkpoints.has_failed.load(Relaxed);
+            app.noting(app.checkpoints().prepare(&chat.answering().0, &folder, &rules, is_fresh))
+        };
+        blocking(prepare).await.err()
     }
 
     /// A sub-agent's changes count as those of its parent's turn.
     pub(crate) async fn record(
         &self,
-        _chat: &ChatContext,
-        _scope: Scope,
+        chat: &ChatContext,
+        scope: Scope,
     ) -> Result<Recording, NoCheckpoint> {
-        Ok(Recording { before: Survey::default() })
+        if !self.config().settings.checkpoints.enabled {
+            return Err(NoCheckpoint::SwitchedOff);
+        }
+        let remote = match scope {
+            Scope::Files { is_local: false, .. } => {
+                Some(RemoteDisk::of(self, chat).await.ok_or(NoCheckpoint::Unwritable)?)
+            }
+            _ => None,
+        };
+        let (app, chat) = (self.clone(), chat.clone());
+        blocking(move || {
+            let rules = app.checkpoint_rules(&chat.folder);
+            let (call, before) = app.noting(app.begin_call(&chat, scope, disk(&remote), &rules))?;
+            Ok(Recording {
+                before,
+                app,
+                call,
+                remote,
+                rules,
+                is_by_hand: chat.face == Face::Inspector,
+            })
+        })
+        .await
+    }
+
+    fn begin_call(
+        &self,
+        chat: &ChatContext,
+        scope: Scope,
+        disk: &dyn Disk,
+        rules: &Rules,
+    ) -> Result<(Call, Survey), Error> {
+        let (store, owner, folder) =
+            (self.checkpoints(), chat.answering(), real_path(&chat.folder));
+        let message = if chat.face == Face::Inspector { 0 } else { self.last_message(owner) };
+        let turn = (owner.0.as_str(), store.current_turn(&owner.0, message)?);
+        match scope {
+            Scope::Folder { has_background } => {
+                store.begin_in_folder(turn, &folder, rules, has_background)
+            }
+            Scope::Files { paths, is_local } => {
+                let paths = paths.into_iter().map(PathBuf::from).filter(|it| it.has_root());
+                let paths: Vec<_> =
+                    paths.map(|it| if is_local { real_path(&it) } else { it }).collect();
+                store.begin_on_files(turn, &folder, disk, &paths, rules)
+            }
+        }
+    }
+
+    /// The id of the chat's last message, or 0.
+    fn last_message(&self, session: &hermes_protocol::SessionId) -> i64 {
+        let end = self.store().and_then(|store| store.backwards(session, None, |_| false));
+        end.ok().and_then(|mut it| it.messages.pop()).map_or(0, |saved| saved.id.0)
+    }
+
+    fn checkpoints(&self) -> &Store {
+        self.0.checkpoints.store.get_or_init(|| Store::new(self.checkpoint_folder()))
+    }
+
+    fn checkpoint_folder(&self) -> PathBuf {
+        self.0.options.home.path().join(FOLDER)
+    }
+
+    fn checkpoint_rules(&self, folder: &Path) -> Rules {
+        let config = self.config();
+        Rules {
+            max_file_bytes: config.settings.checkpoints.max_file_bytes,
+            // The rest is room for the changes.
+            max_folder_bytes: config.settings.checkpoints.max_total_bytes / 5 * 4,
+            max_entries: MAX_ENTRIES,
+            grace: GRACE,
+            is_private: self.private_paths(folder),
+            is_notable: Arc::new(hermes_policy::may_be_obeyed),
+        }
+    }
+
+    /// Remembers a failure, so that the next command finds out beforehand whether it lasts.
+    fn noting<T>(&self, result: Result<T, Error>) -> Result<T, NoCheckpoint> {
+        let result = result.map_err(|error| match error {
+            Error::TooLarge => NoCheckpoint::TooLarge,
+            Error::Io(_) | Error::Database(_) => NoCheckpoint::Unwritable,
+        });
+        self.0
+            .checkpoints
+            .has_failed
+            .store(matches!(result, Err(NoCheckpoint::Unwritable)), Relaxed);
+        result
+    }
+
+    fn checkpoint_problem(&self, error: &Error) -> Problem {
+        let detail = format!("{error} (in {})", self.checkpoint_folder().display());
+        Problem::CheckpointFailed { detail }
     }
 }
 
 impl Recording {
-    /// Saves what the call has changed, and returns the state after it.
+    /// Saves what the call has changed, and returns the state after it. If that fails, the end of
+    /// the turn tries again, and the state before the call is returned.
     pub async fn finish(self) -> Survey {
-        self.before
+        let Self { before, app, call, remote, rules, is_by_hand } = self;
+        blocking(move || {
+            let after = app.noting(app.checkpoints().finish(call, disk(&remote), &rules));
+            if is_by_hand {
+                // Such a call has no turn whose end would do this.
+                app.tidy_checkpoints_if_due();
+            }
+            after.unwrap_or(before)
+        })
+        .await
+    }
+}
+
+fn disk(remote: &Option<RemoteDisk>) -> &dyn Disk {
+    match remote {
+        Some(remote) => remote,
+        None => &LocalDisk,
     }
 }

@@ -1,11 +1,13 @@
 //! Which chat a terminal is in, and what goes on around it.
 
 use hermes_app::App;
-use hermes_protocol::{ChatEvent, ChatOptions, ChatTarget, Problem, Sent, SessionId};
+use hermes_protocol::{
+    ChatEvent, ChatMode, ChatOptions, ChatTarget, Ending, Problem, Sent, SessionId,
+};
 
 use super::new_chat;
 use crate::arguments::ChatArguments;
-use crate::text::Line;
+use crate::text::{DIM, Line, line};
 use crate::{Outcome, mcp, wording};
 
 pub struct Conversation {
@@ -58,6 +60,13 @@ impl Conversation {
         if matches!(event, ChatEvent::Ended { .. }) {
             self.tasks.retain(|task| task != session);
         }
+    }
+
+    /// How to go on after a turn that has ended in a plan.
+    pub fn plan_hint(&self, ending: &Ending) -> Vec<Line> {
+        let is_plan = self.options().is_ok_and(|it| it.mode == ChatMode::Plan);
+        let hint = "To carry the plan out, type /mode auto (or /mode ask), then say \"go ahead\".";
+        Vec::from_iter((is_plan && *ending == Ending::Complete).then(|| line(hint, DIM)))
     }
 
     /// Each problem once, when it appears, since servers and the config change under a chat.

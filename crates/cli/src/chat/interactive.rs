@@ -181,9 +181,13 @@ impl Classic {
             match &**sent {
                 Sent::Started { session } => {
                     let ending = turn::follow(&app, session, &mut events, Streaming::Everything);
-                    return outcome_of(ending.await);
+                    let ending = ending.await;
+                    output::remark(&self.chat.plan_hint(&ending));
+                    return outcome_of(ending);
                 }
-                Sent::Undone { text, .. } => self.draft.clone_from(text),
+                Sent::Undone { text, .. } | Sent::UndoneWithChanges { text, .. } => {
+                    self.draft.clone_from(text)
+                }
                 Sent::NewChat { clear: true } if prompts::available() => {
                     let _ = console::Term::stderr().clear_screen();
                 }

@@ -9,8 +9,8 @@ mod offers;
 
 use hermes_app::App;
 use hermes_protocol::{
-    ChatOptions, ChatTarget, Ending, ModelChoice, Problem, PromptCommand, Sent, SlashCommand,
-    slash_command,
+    ChatMode, ChatOptions, ChatTarget, Ending, ModelChoice, Problem, PromptCommand, Sent,
+    SlashCommand, slash_command,
 };
 
 use self::commands::Taken;
@@ -20,7 +20,7 @@ use crate::turn::{self, Streaming};
 use crate::{Failure, Outcome, interruptible, mcp, output, prompts, terminal, tui, wording};
 
 pub async fn run(app: &App, arguments: ChatArguments, is_yolo: bool) -> Outcome {
-    let Opening { latest, resume, tui: is_full_screen } = &arguments.opening;
+    let Opening { latest, resume, tui: is_full_screen, .. } = &arguments.opening;
     if *latest && resume.is_some() {
         return Err(Failure::Plain("give either --continue or --resume".into()));
     }
@@ -44,25 +44,33 @@ pub async fn run(app: &App, arguments: ChatArguments, is_yolo: bool) -> Outcome 
 }
 
 async fn one_turn(app: &App, target: ChatTarget, text: &str) -> Outcome {
-    use SlashCommand::{Background, Clear, Model, New, ReloadMcp, Yolo};
+    use SlashCommand::{Background, Clear, Diff, Mode, Model, New, ReloadMcp, Rollback, Yolo};
     let needs_more_turns = slash_command(text).is_some_and(|(info, argument)| match info.command {
         New | Clear | Background | Yolo | ReloadMcp => true,
-        Model => !argument.is_empty() && target.session().is_none(),
+        Model | Mode => !argument.is_empty() && target.session().is_none(),
         _ => false,
     });
     let word = text.split_whitespace().next().unwrap_or_default();
     if needs_more_turns || commands::is_quit(text) || word == "/attach" {
         return Err(Failure::Plain(format!("{word} works only in an interactive chat")));
     }
-    app.start_servers();
-    interruptible(app.servers_settled()).await?;
-    mcp::warn_of_problems(app);
+    // A rollback must not wait for a server that hangs.
+    if !slash_command(text).is_some_and(|(info, _)| matches!(info.command, Diff | Rollback)) {
+        app.start_servers();
+        interruptible(app.servers_settled()).await?;
+        mcp::warn_of_problems(app);
+    }
     let mut events = app.subscribe();
     let taken = interruptible(commands::take(app, target, text)).await??;
     if let Taken::Sent(sent) = &taken
         && let Sent::Started { session } = &**sent
     {
         let ending = turn::follow(app, session, &mut events, Streaming::AnswerOnly).await;
+        let is_plan = app.session(session).is_ok_and(|it| it.options.mode == ChatMode::Plan);
+        if is_plan && ending == Ending::Complete {
+            let command = format!("hermes chat -r {session} --mode auto -q \"go ahead\"");
+            output::note(&format!("To carry the plan out: {command}"));
+        }
         output::note(&format!("session: {session}"));
         return outcome_of(ending);
     }
@@ -134,6 +142,7 @@ fn with_flags(mut options: ChatOptions, arguments: &ChatArguments) -> Outcome<Ch
         options.model = Some(ModelChoice { provider: provider.ok_or(Problem::NoModel)?, model });
     }
     options.effort = arguments.effort.map(Into::into).or(options.effort);
+    options.mode = arguments.opening.mode.unwrap_or(options.mode);
     options.folder = arguments.folder.clone().unwrap_or(options.folder);
     Ok(options)
 }

@@ -63,6 +63,7 @@ impl Tui {
             (ChatEvent::Ended { ending, unsent }, turn) => {
                 turn.take_if(|_| is_new);
                 self.transcript.end(&ending);
+                self.transcript.say(self.chat.plan_hint(&ending));
                 if !unsent.is_empty() {
                     self.composer.give_back(&unsent.join("\n"));
                 }

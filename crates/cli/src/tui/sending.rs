@@ -72,7 +72,9 @@ impl Tui {
                 self.transcript = Transcript::default();
                 said.clear();
             }
-            Sent::Undone { text, .. } => {
+            // The transcript has it as a note.
+            Sent::RolledBack { .. } => said.clear(),
+            Sent::Undone { text, .. } | Sent::UndoneWithChanges { text, .. } => {
                 self.open();
                 self.composer.give_back(&text);
             }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use hermes_protocol::{ChatBudget, Goal, Message, Note, SessionId, Verbosity};
+use hermes_protocol::{ChatBudget, ChatMode, Goal, Message, Note, SessionId, Verbosity};
 use ratatui::style::Style;
 
 use super::transcript::Transcript;
@@ -26,6 +26,7 @@ pub struct Status {
     /// What `/yolo` last said for each chat. `None` is the one that has not begun.
     pub yolo: HashMap<Option<SessionId>, bool>,
     pub yolo_by_default: bool,
+    mode: ChatMode,
     goal: Option<Goal>,
     budget: Option<ChatBudget>,
 }
@@ -36,6 +37,7 @@ impl Status {
         if let Ok(options) = chat.options() {
             self.model = options.model.map(|it| it.model).unwrap_or_default();
             self.folder = folder_name(&options.folder);
+            self.mode = options.mode;
         }
         let session = id.and_then(|id| app.session(id).ok());
         (self.title, self.goal) = session.map(|it| (it.title, it.goal)).unwrap_or_default();
@@ -48,6 +50,9 @@ impl Status {
         let mut parts: Vec<(String, Style)> = Vec::new();
         if *self.yolo.get(&chat.target.session().cloned()).unwrap_or(&self.yolo_by_default) {
             parts.push(("yolo".into(), BAD.bold()));
+        }
+        if self.mode != ChatMode::Auto {
+            parts.push((format!("{} mode", self.mode.name()), ACCENT));
         }
         if let Some(Goal { paused, turns, max_turns, .. }) = &self.goal {
             let state = if *paused { "paused".into() } else { format!("{turns}/{max_turns}") };

@@ -47,8 +47,10 @@ pub fn note(note: &Note, width: usize) -> Vec<Line> {
             let head = vec![joined([("◆ ", ACCENT), (&head, BOLD)])];
             [head, markdown::render(text, width), ending(how)].concat()
         }
-        Note::Changes { changes } => vec![line(&format!("◆ {changes}"), DIM)],
-        Note::Rollback { rollback } => vec![line(&format!("◆ {rollback}"), DIM)],
+        Note::Changes { changes } => {
+            vec![line(&format!("◆ {changes}. /diff shows it, /rollback takes it back."), DIM)]
+        }
+        Note::Rollback { rollback } => super::changes::rollback(rollback),
         Note::GoalCheck { verdict, reason, .. } => {
             let (words, style) = match verdict {
                 Verdict::Met => ("The goal is met.", GOOD),

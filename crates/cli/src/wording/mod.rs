@@ -2,6 +2,7 @@
 
 pub mod asks;
 pub mod calls;
+pub mod changes;
 pub mod held;
 pub mod messages;
 pub mod sent;

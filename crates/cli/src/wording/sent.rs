@@ -18,6 +18,8 @@ pub fn is_listing(sent: &Sent) -> bool {
         Sent::History { .. }
             | Sent::Tools { .. }
             | Sent::Budget { .. }
+            | Sent::Diff { .. }
+            | Sent::RolledBack { .. }
             | Sent::Held { .. }
             | Sent::Title { .. }
             | Sent::Goal { .. }
@@ -34,6 +36,12 @@ pub fn sent(app: &App, sent: &Sent) -> Vec<Line> {
         Sent::Undone { exchanges, .. } => {
             said(&format!("Took back {}.", count(*exchanges as usize, "exchange")))
         }
+        Sent::UndoneWithChanges { exchanges, files, .. } => {
+            let exchanges = count(*exchanges as usize, "exchange");
+            said(&format!("Took back {exchanges}. {}", hermes_protocol::rollback_offer(files)))
+        }
+        Sent::Diff { diff } => super::changes::diff(diff),
+        Sent::RolledBack { rollback } => super::changes::rollback(rollback),
         Sent::Title { title } => said(&format!("This chat is called \"{title}\".")),
         Sent::History { lines } if lines.is_empty() => said("Nothing has been said yet."),
         Sent::History { lines } => lines.iter().map(history_line).collect(),

@@ -29,7 +29,7 @@ pub fn view(view: &CallView, verbosity: Verbosity) -> Vec<Line> {
     }
 }
 
-fn diff(file: &FileDiff, most: usize) -> Vec<Line> {
+pub fn diff(file: &FileDiff, most: usize) -> Vec<Line> {
     let (added, removed) = (format!(" +{}", file.added), format!(" -{}", file.removed));
     let path = format!("  {}", visible(&file.path));
     let mut said = vec![joined([(&path, BOLD), (&added, GOOD), (&removed, BAD)])];

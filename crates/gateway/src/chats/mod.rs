@@ -1,5 +1,6 @@
 //! Telegram and Slack: who is heard, and which chat each event belongs to.
 
+mod changes;
 mod connection;
 mod forms;
 mod questions;

@@ -68,8 +68,13 @@ pub fn report_head(prompt: &str) -> Text {
 }
 
 pub fn note(note: &Note) -> Text {
-    let Note::GoalCheck { verdict, reason, .. } = note else {
-        return Text::plain("The older messages are summarized for the model.");
+    let (verdict, reason) = match note {
+        Note::GoalCheck { verdict, reason, .. } => (verdict, reason),
+        Note::Changes { changes } => return Text::plain(&changes.to_string()),
+        Note::Rollback { rollback } => return super::changes::rollback(rollback),
+        Note::Summary { .. } | Note::Background { .. } => {
+            return Text::plain("The older messages are summarized for the model.");
+        }
     };
     let verdict = match verdict {
         Verdict::Met => "The goal is met.",
@@ -130,6 +135,12 @@ pub fn sent(app: &App, sent: &Sent) -> Text {
         Sent::NewChat { .. } => "New session. This chat keeps its spend total.".into(),
         Sent::Reloaded { .. } => format!("Reloaded.\n{}", tools(&[], &app.servers().servers)),
         Sent::Undone { exchanges, .. } => format!("Exchanges taken back: {exchanges}."),
+        Sent::UndoneWithChanges { exchanges, files, .. } => {
+            format!("Exchanges taken back: {exchanges}. {}", hermes_protocol::rollback_offer(files))
+        }
+        Sent::Diff { diff } => return super::changes::diff(diff),
+        // Its note says it.
+        Sent::RolledBack { .. } => String::new(),
         Sent::Title { title } => format!("This session is called \"{title}\"."),
         Sent::History { lines } if lines.is_empty() => "Nothing has been said yet.".into(),
         Sent::History { lines } => {

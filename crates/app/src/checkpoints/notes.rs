@@ -1,0 +1,134 @@
+//! Tells a chat what its turns have changed and what was taken back, and keeps the store in bounds.
+
+use std::time::Duration;
+
+use hermes_checkpoints::{Outcome, Report, Retention, TurnId};
+use hermes_protocol::{
+    ChatEvent, CheckpointId, Event, Message, Note, Problem, Rollback, RollbackOutcome,
+    RolledBackFile, SessionId, TurnChanges, blocking,
+};
+
+use super::diff::line_counts;
+use super::selection::History;
+use crate::App;
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+impl App {
+    /// Ends a turn's record with a note. For a turn that wrote nothing it opens nothing.
+    pub(crate) async fn close_turn_record(&self, session: &SessionId) {
+        let has_written = self.checkpoints().has_unreported(&session.0);
+        if has_written {
+            let history = self.history_of(session).await;
+            self.warn_of(session, blocking(move || history?.report()).await);
+        }
+        if has_written || self.is_tidying_due() {
+            let app = self.clone();
+            self.0.turns.spawn_on(blocking(move || app.tidy_checkpoints()), &self.0.runtime);
+        }
+    }
+
+    /// The notes that a killed process did not get to save. The caller holds the chat's lock.
+    pub(crate) fn report_interrupted_changes(&self, session: &SessionId) {
+        if self.checkpoints().has_unreported(&session.0) {
+            self.warn_of(session, self.local_history(session).and_then(|it| it.report()));
+        }
+    }
+
+    fn warn_of(&self, session: &SessionId, result: Result<(), Problem>) {
+        if let Err(problem) = result {
+            self.0.live.emit(session, ChatEvent::Notice { problem });
+        }
+    }
+
+    /// Drops the checkpoints of deleted chats, and those past the limits. If that fails, the next
+    /// turn that writes tries again.
+    pub(crate) fn tidy_checkpoints(&self) {
+        if !self.checkpoints().exists() {
+            return;
+        }
+        let config = self.config();
+        let limits = Retention {
+            max_turns: config.settings.checkpoints.max_snapshots,
+            max_bytes: config.settings.checkpoints.max_total_bytes,
+            max_age: DAY * config.settings.checkpoints.retention_days,
+        };
+        let is_gone = |chat: &str| {
+            matches!(self.session(&SessionId(chat.to_owned())), Err(Problem::ChatUnknown { .. }))
+        };
+        let _ = self.checkpoints().tidy(&limits, |chat| !is_gone(chat));
+    }
+
+    pub(super) fn tidy_checkpoints_if_due(&self) {
+        if self.checkpoints().untidied_for().is_none_or(|it| it > DAY) {
+            self.tidy_checkpoints();
+        }
+    }
+
+    /// Checkpoints expire also while nothing is written.
+    fn is_tidying_due(&self) -> bool {
+        self.checkpoints().untidied_for().is_some_and(|it| it > DAY)
+    }
+}
+
+impl History {
+    /// Saves a note for each turn and rollback that the chat has not been told of.
+    fn report(&self) -> Result<(), Problem> {
+        self.recover()?;
+        let turns = self.ask(|it| it.turns(self.id()))?;
+        for turn in turns.iter().rev().filter(|it| !it.is_reported && !it.is_pending) {
+            match turn.message {
+                Some(_) => self.note_changes(turn.id)?,
+                None => {
+                    let report = self.ask(|it| it.report_of(turn.id))?;
+                    self.note_rollback(report, turn.undoes.is_some())?;
+                }
+            }
+        }
+        self.ask(|it| it.mark_reported(self.id(), None))
+    }
+
+    fn note_changes(&self, turn: TurnId) -> Result<(), Problem> {
+        let mut changes = TurnChanges { id: CheckpointId(turn), ..TurnChanges::default() };
+        let files = self.ask(|it| it.changed_files(&[turn]))?;
+        for file in files.iter().filter(|it| !it.is_uncertain) {
+            let (added, removed) = line_counts(&self.ask(|it| it.versions(file))?);
+            changes.files += 1;
+            changes.added = changes.added.saturating_add(added);
+            changes.removed = changes.removed.saturating_add(removed);
+        }
+        if changes.files > 0 {
+            self.app.save(&self.chat.session, Message::Note { note: Note::Changes { changes } })?;
+        }
+        self.ask(|it| it.mark_reported(self.id(), Some(turn)))
+    }
+
+    pub fn note_rollback(&self, report: Report, is_undo: bool) -> Result<Rollback, Problem> {
+        let files = report.files.into_iter().map(|file| RolledBackFile {
+            name: self.name(&file.path, file.is_local),
+            outcome: match file.outcome {
+                Outcome::Restored => RollbackOutcome::Restored,
+                Outcome::Removed => RollbackOutcome::Removed,
+                Outcome::Merged => RollbackOutcome::Merged,
+                Outcome::PartlyRestored => RollbackOutcome::PartlyRestored,
+                Outcome::EditedSince => RollbackOutcome::EditedSince,
+                Outcome::Uncertain => RollbackOutcome::Uncertain,
+                Outcome::NotRecorded => RollbackOutcome::NotRecorded,
+                Outcome::NotEmpty => RollbackOutcome::NotEmpty,
+                Outcome::Failed(why) => {
+                    RollbackOutcome::Failed { detail: self.app.without_secrets(&why) }
+                }
+            },
+        });
+        let mut rollback =
+            Rollback { id: CheckpointId(report.id), is_undo, files: files.collect() };
+        rollback
+            .files
+            .sort_by_key(|it| (it.outcome.is_whole(), it.outcome != RollbackOutcome::Merged));
+        let note = Note::Rollback { rollback: rollback.clone() };
+        self.app.save(&self.chat.session, Message::Note { note })?;
+        self.app.0.events.send(Event::ChatsChanged);
+        self.ask(|it| it.mark_reported(self.id(), Some(report.id)))?;
+        Ok(rollback)
+    }
+}

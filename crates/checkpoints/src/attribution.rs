@@ -1,0 +1,99 @@
+//! Decides whose doing a difference is.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::SystemTime;
+
+use crate::changes::Difference;
+use crate::lease::Lease;
+use crate::state::{bytes_of, changed_at};
+use crate::store::{Db, remove_if_there};
+use crate::{Result, Rules, State, TurnId};
+
+/// A call that has begun and has not been finished.
+pub struct OpenCall {
+    pub id: i64,
+    pub turn: TurnId,
+    /// For one that was cut short, the last moment at which it may have written.
+    pub deadline: Option<SystemTime>,
+}
+
+impl OpenCall {
+    /// Newest first. With no `folder`, they are those that watch single files.
+    pub fn all(db: Db<'_>, folder: Option<i64>, place: &str, rules: &Rules) -> Result<Vec<Self>> {
+        let sql = "SELECT id, turn FROM calls WHERE folder IS ?1 AND place = ?2 ORDER BY id DESC";
+        db.rows(sql, (folder, place), |row| {
+            let (id, turn) = row.try_into()?;
+            let deadline = Lease::ended_at(db.folder, id).map(|it| it + rules.grace);
+            Ok(Self { id, turn, deadline })
+        })
+    }
+
+    pub fn ran_at(&self, time: impl FnOnce() -> SystemTime) -> bool {
+        self.deadline.is_none_or(|deadline| time() <= deadline)
+    }
+}
+
+pub fn close_call(db: Db<'_>, call: i64) -> Result<()> {
+    db.run("DELETE FROM calls WHERE id = ?1", [call])?;
+    Ok(())
+}
+
+/// The lease must outlast its row, or a kill in between would lose the time in it.
+pub fn remove_old_leases(db: Db<'_>) -> Result<()> {
+    let open: Vec<i64> = db.rows("SELECT id FROM calls", [], |row| row.get(0))?;
+    for entry in db.folder.join("calls").read_dir().into_iter().flatten().flatten() {
+        let id = entry.file_name().to_str().and_then(|it| it.parse().ok());
+        if id.is_some_and(|id| !open.contains(&id)) {
+            remove_if_there(&entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// Gives each difference to the newest call that was running when it came about. For the other
+/// turns with an open call it is uncertain. With no open call it is the user's, unless
+/// `background` names a turn with a process that has run meanwhile, and whether that is uncertain.
+pub fn attribute(
+    db: Db<'_>,
+    calls: &[OpenCall],
+    differences: &[Difference],
+    background: Option<(TurnId, bool)>,
+) -> Result<()> {
+    if calls.is_empty() && background.is_none() {
+        return Ok(());
+    }
+    let sql = "SELECT path FROM watched JOIN calls ON calls.id = call WHERE place = ''";
+    let watched: Vec<Vec<u8>> = db.rows(sql, [], |row| row.get(0))?;
+    let appeared = differences.iter().filter(|it| it.after.is_folder() && !it.before.is_folder());
+    let appeared: HashSet<&Path> = appeared.map(|it| &*it.path).collect();
+    for difference in differences {
+        // The call that watches the file knows better.
+        if watched.iter().any(|it| it == bytes_of(&difference.path)) {
+            continue;
+        }
+        let owner = calls.iter().find(|call| call.ran_at(|| time_of(difference, &appeared)));
+        let mut claims = Vec::from_iter(owner.map(|call| (call.turn, false)));
+        claims
+            .extend(background.map(|(turn, is_uncertain)| (turn, is_uncertain || owner.is_some())));
+        claims.extend(calls.iter().map(|call| (call.turn, true)));
+        let mut served = HashSet::new();
+        for (turn, is_uncertain) in claims.into_iter().filter(|(turn, _)| served.insert(*turn)) {
+            difference.save(db, turn, "", is_uncertain)?;
+        }
+    }
+    Ok(())
+}
+
+/// The latest moment at which it may have come about. A deletion shows only in the time of the
+/// folder above, and so does the move of a whole folder.
+pub fn time_of(difference: &Difference, appeared: &HashSet<&Path>) -> SystemTime {
+    let time = |path: &Path| path.symlink_metadata().ok().map(|it| changed_at(&it));
+    let above = || difference.path.ancestors().skip(1);
+    let own = match difference.after {
+        State::Absent => above().find_map(time),
+        _ => time(&difference.path),
+    };
+    let moved = above().take_while(|it| appeared.contains(it)).filter_map(time);
+    moved.chain([own.unwrap_or_else(SystemTime::now)]).max().unwrap_or_else(SystemTime::now)
+}

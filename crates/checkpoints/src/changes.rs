@@ -1,0 +1,79 @@
+//! The rows that say what a turn has done to a path.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::state::{bytes_of, path_of};
+use crate::store::Db;
+use crate::{Result, State, TurnId};
+
+#[derive(Debug, Clone)]
+pub struct Difference {
+    pub path: PathBuf,
+    pub before: State,
+    pub after: State,
+}
+
+#[derive(Debug, Clone)]
+pub struct Change {
+    /// More than one once changes are joined.
+    pub ids: Vec<i64>,
+    pub before: State,
+    pub after: State,
+    /// It may as well be the user's or another chat's.
+    pub is_uncertain: bool,
+    pub is_reverted: bool,
+}
+
+/// By place and path, each oldest first. A folder sorts just before what is in it.
+pub type Histories = BTreeMap<(String, PathBuf), Vec<Change>>;
+
+impl Difference {
+    pub fn save(&self, db: Db<'_>, turn: TurnId, place: &str, is_uncertain: bool) -> Result<()> {
+        let sql = "INSERT INTO changes (turn, place, path, before, after, is_uncertain)
+            SELECT id, ?2, ?3, ?4, ?5, ?6 FROM turns WHERE id = ?1";
+        let path = bytes_of(&self.path);
+        db.run(sql, (turn, place, path, self.before, self.after, is_uncertain)).map(drop)
+    }
+}
+
+pub fn histories(db: Db<'_>, turns: &[TurnId]) -> Result<Histories> {
+    let sql = "SELECT id, place, path, before, after, is_uncertain, reverted_by IS NOT NULL
+        FROM changes WHERE turn = ?1";
+    let mut histories = Histories::new();
+    for turn in turns {
+        db.rows(sql, [turn], |row| {
+            let (id, place, path, before, after, is_uncertain, is_reverted) = row.try_into()?;
+            let path: Vec<u8> = path;
+            let change = Change { ids: vec![id], before, after, is_uncertain, is_reverted };
+            histories.entry((place, path_of(&path))).or_default().push(change);
+            Ok(())
+        })?;
+    }
+    histories.values_mut().for_each(|changes| changes.sort_by_key(|it| it.ids[0]));
+    Ok(histories)
+}
+
+/// Joins the changes that nobody else has come between, and drops those that cancel out.
+pub fn joined(changes: impl IntoIterator<Item = Change>) -> Vec<Change> {
+    let mut joined: Vec<Change> = Vec::new();
+    for change in changes {
+        match joined.last_mut() {
+            Some(last) if last.after == change.before => {
+                last.after = change.after;
+                last.is_reverted &= change.is_reverted;
+                last.ids.extend(change.ids);
+            }
+            _ => joined.push(change),
+        }
+    }
+    joined.retain(|it| it.before != it.after);
+    joined
+}
+
+/// The changes that are surely the turn's, or else the uncertain ones.
+pub fn surest(changes: Vec<Change>) -> Vec<Change> {
+    let (uncertain, certain): (Vec<_>, _) = changes.into_iter().partition(|it| it.is_uncertain);
+    let certain = joined(certain);
+    if certain.is_empty() { joined(uncertain) } else { certain }
+}

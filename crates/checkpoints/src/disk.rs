@@ -1,0 +1,188 @@
+//! Reads and writes single paths, and never through a link.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+
+use crate::state::{bytes_of, mode_of, path_of};
+use crate::store::remove_if_there;
+use crate::{Reason, State};
+
+/// What is at a path, with a file's bytes or a link's target.
+pub struct Found {
+    pub state: State,
+    pub bytes: Vec<u8>,
+}
+
+impl From<State> for Found {
+    fn from(state: State) -> Self {
+        Self { state, bytes: Vec::new() }
+    }
+}
+
+/// A machine's files. All paths are absolute, and had no link in them when they were recorded.
+pub trait Disk {
+    /// Names the machine. It is empty for this one.
+    fn place(&self) -> &str;
+
+    /// What lies behind a link counts as absent.
+    fn look(&self, path: &Path, max_bytes: u64) -> io::Result<Found>;
+
+    /// Replaces a file or link at once, by way of `temporary` in the same folder. For a folder it
+    /// creates one, or sets the mode of the one that is there.
+    fn put(&self, path: &Path, new: &Found, temporary: &Path) -> io::Result<()>;
+
+    /// Removes a file, a link or an empty folder. It is no error if there is none.
+    fn remove(&self, path: &Path) -> io::Result<()>;
+}
+
+pub struct LocalDisk;
+
+impl Disk for LocalDisk {
+    fn place(&self) -> &str {
+        ""
+    }
+
+    fn look(&self, path: &Path, max_bytes: u64) -> io::Result<Found> {
+        match check_parents(path) {
+            Ok(()) => Ok(read(path, max_bytes)),
+            Err(error) if is_missing(&error) => Ok(State::Absent.into()),
+            Err(_) => Ok(State::unknown(Reason::Unreadable).into()),
+        }
+    }
+
+    fn put(&self, path: &Path, new: &Found, temporary: &Path) -> io::Result<()> {
+        check_parents(path)?;
+        let old = fs::symlink_metadata(path).ok();
+        let staged = match new.state {
+            State::Folder { mode } => {
+                if !old.is_some_and(|it| it.is_dir()) {
+                    fs::create_dir(path)?;
+                }
+                return set_mode(path, mode);
+            }
+            State::File { mode, .. } => write_new(temporary, &new.bytes, mode, old.as_ref()),
+            State::Link { .. } => link(path_of(&new.bytes), temporary),
+            State::Absent | State::Unrecorded { .. } => return Err(ErrorKind::InvalidInput.into()),
+        };
+        let renamed = staged.and_then(|()| fs::rename(temporary, path));
+        renamed.inspect_err(|_| drop(fs::remove_file(temporary)))
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        match check_parents(path).and_then(|()| fs::symlink_metadata(path)) {
+            Ok(it) if it.is_dir() => fs::remove_dir(path),
+            // Windows removes a link to a folder as it does a folder.
+            Ok(it) if cfg!(windows) && it.is_symlink() => {
+                fs::remove_file(path).or_else(|_| fs::remove_dir(path))
+            }
+            Ok(_) => remove_if_there(path),
+            Err(error) if is_missing(&error) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+pub fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+fn check_parents(path: &Path) -> io::Result<()> {
+    for parent in path.ancestors().skip(1).filter(|it| it.parent().is_some()) {
+        if !fs::symlink_metadata(parent)?.is_dir() {
+            let why = format!("{} is no longer a folder", parent.display());
+            return Err(io::Error::new(ErrorKind::NotADirectory, why));
+        }
+    }
+    Ok(())
+}
+
+/// For a path whose parents are known to be folders.
+pub fn read(path: &Path, max_bytes: u64) -> Found {
+    let metadata = match fs::symlink_metadata(path) {
+        Ok(metadata) => metadata,
+        Err(error) if is_missing(&error) => return State::Absent.into(),
+        Err(_) => return State::unknown(Reason::Unreadable).into(),
+    };
+    let found = if metadata.is_dir() {
+        Ok(State::Folder { mode: mode_of(&metadata) }.into())
+    } else if metadata.is_symlink() {
+        fs::read_link(path).map(|target| {
+            let bytes = bytes_of(&target).to_vec();
+            Found { state: State::link(&bytes), bytes }
+        })
+    } else if metadata.is_file() {
+        read_file(path, &metadata, max_bytes)
+    } else {
+        Ok(State::unrecorded(Reason::Special, &metadata).into())
+    };
+    found.unwrap_or_else(|error| match is_missing(&error) {
+        true => State::Absent.into(),
+        false => State::unrecorded(Reason::Unreadable, &metadata).into(),
+    })
+}
+
+fn read_file(path: &Path, metadata: &Metadata, max_bytes: u64) -> io::Result<Found> {
+    if metadata.len() <= max_bytes {
+        let mut options = OpenOptions::new();
+        // It may have become a link or a pipe since it was looked at.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(
+            &mut options,
+            libc::O_NOFOLLOW | libc::O_NONBLOCK,
+        );
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        options.read(true).open(path)?.take(max_bytes + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 <= max_bytes {
+            return Ok(Found { state: State::file(&bytes, mode_of(metadata)), bytes });
+        }
+    }
+    Ok(State::unrecorded(Reason::TooLarge, metadata).into())
+}
+
+fn write_new(path: &Path, bytes: &[u8], mode: u32, old: Option<&Metadata>) -> io::Result<()> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create_new(true).open(path)?;
+    file.write_all(bytes)?;
+    take_over(&file, mode, old)
+}
+
+#[cfg(unix)]
+fn take_over(file: &File, mode: u32, old: Option<&Metadata>) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+    if let Some(old) = old {
+        // Only root may give a file away, and for others it is theirs already or becomes so.
+        let _ = fchown(file, Some(old.uid()), Some(old.gid()));
+    }
+    file.set_permissions(fs::Permissions::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+fn take_over(file: &File, mode: u32, _: Option<&Metadata>) -> io::Result<()> {
+    let mut permissions = file.metadata()?.permissions();
+    permissions.set_readonly(mode & 0o200 == 0);
+    file.set_permissions(permissions)
+}
+
+#[cfg(unix)]
+fn set_mode(folder: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+fn set_mode(_: &Path, _: u32) -> io::Result<()> {
+    Ok(())
+}
+
+#[cfg(unix)]
+use std::os::unix::fs::symlink as link;
+
+#[cfg(windows)]
+fn link(target: std::path::PathBuf, path: &Path) -> io::Result<()> {
+    match path.with_file_name("").join(&target).is_dir() {
+        true => std::os::windows::fs::symlink_dir(target, path),
+        false => std::os::windows::fs::symlink_file(target, path),
+    }
+}

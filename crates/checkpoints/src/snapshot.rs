@@ -1,0 +1,169 @@
+//! Brings a folder's index up to date, and says what has changed since the last time.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::sync_channel;
+use std::thread;
+
+use crate::build_folders::has_build_name;
+use crate::changes::Difference;
+use crate::index::{Entry, Index, parents};
+use crate::state::{NO_STAMP, bytes_of, path_of};
+use crate::store::{Db, now};
+use crate::walk::walk;
+use crate::{Error, Found, Reason, Result, Rules, State, Survey, disk};
+
+/// How long a folder that was too large is refused without another look, in microseconds.
+const REFUSAL_TIME: i64 = 10 * 60 * 1_000_000;
+const FILES_PER_BATCH: usize = 16;
+
+pub struct Folder {
+    pub id: i64,
+    pub path: PathBuf,
+    pub is_indexed: bool,
+    pub is_refused: bool,
+}
+
+impl Folder {
+    pub fn open(db: Db<'_>, path: &Path, chat: &str, rules: &Rules) -> Result<Self> {
+        let sql = "INSERT INTO folders (path, used_at) VALUES (?1, ?2)
+            ON CONFLICT DO UPDATE SET used_at = ?2
+            RETURNING id, is_indexed, refused_at > ?2 - ?3 AND refused_bytes = ?4";
+        let values = (bytes_of(path), now(), REFUSAL_TIME, rules.max_folder_bytes as i64);
+        let (id, is_indexed, is_refused) = db.rows(sql, values, |row| row.try_into())?.remove(0);
+        db.run("INSERT OR IGNORE INTO folder_chats (folder, chat) VALUES (?1, ?2)", (id, chat))?;
+        Ok(Self { id, path: path.to_owned(), is_indexed, is_refused })
+    }
+
+    /// The first snapshot has no differences. A refusal is remembered, if the caller commits.
+    pub fn snapshot(&self, db: Db<'_>, rules: &Rules) -> Result<(Survey, Vec<Difference>)> {
+        let index = Index::load(db, self.id)?;
+        let mut walked = walk(&self.path, &index, rules, false);
+        // What was recorded must stay restorable after a command has unpacked something huge.
+        if self.is_indexed && matches!(walked, Err(Error::TooLarge)) {
+            walked = walk(&self.path, &index, rules, true);
+        }
+        if let Err(Error::TooLarge) = walked {
+            let sql = "UPDATE folders SET refused_at = ?2, refused_bytes = ?3 WHERE id = ?1";
+            db.run(sql, (self.id, now(), rules.max_folder_bytes as i64))?;
+        }
+        let walked = walked?;
+        let mut survey = walked.survey;
+        let mut updates = HashMap::from_iter(walked.settled);
+        read_all(&self.path, &walked.unread, rules.max_file_bytes, |key, stamp, found| {
+            let state = if found.state == index.state(key) { found.state } else { db.keep(found)? };
+            if state.reason().is_some() {
+                survey.unrecorded.push(self.path.join(path_of(key)));
+            }
+            updates.insert(key.to_vec(), Entry { state, stamp });
+            Ok(())
+        })?;
+        index.save(db, self.id, &updates)?;
+        db.run("UPDATE folders SET is_indexed = 1, refused_at = 0 WHERE id = ?1", [self.id])?;
+        survey.notable.sort();
+        survey.unrecorded.sort();
+        survey.unrecorded.dedup_by(|later, earlier| later.starts_with(earlier));
+        Ok((survey, if self.is_indexed { self.differences(&index, &updates) } else { Vec::new() }))
+    }
+
+    fn differences(&self, index: &Index, updates: &HashMap<Vec<u8>, Entry>) -> Vec<Difference> {
+        let identity = |state| match state {
+            State::Unrecorded { identity, .. } if identity != 0 => Some(identity),
+            _ => None,
+        };
+        // What was moved here from an unrecorded path is not new, and may be the only copy.
+        let vanished = updates.iter().filter(|(_, entry)| entry.state == State::Absent);
+        let vanished: HashSet<u64> =
+            vanished.filter_map(|(key, _)| identity(index.state(key))).collect();
+        let is_moved = |key: &[u8]| {
+            let metadata = self.path.join(path_of(key)).symlink_metadata().ok();
+            let own = metadata.and_then(|it| identity(State::unrecorded(Reason::TooLarge, &it)));
+            own.is_some_and(|it| vanished.contains(&it))
+        };
+        let created = updates.keys().filter(|key| index.state(key) == State::Absent);
+        let moved: HashSet<&[u8]> =
+            created.filter(|key| !vanished.is_empty() && is_moved(key)).map(|it| &it[..]).collect();
+        let hides_content = |key: &[u8]| {
+            let is_closed = |state: State| state.is_folder() && state.reason().is_some();
+            is_closed(index.state(key))
+                || updates.get(key).is_some_and(|it| is_closed(it.state))
+                || moved.contains(key)
+        };
+        let mut differences = Vec::new();
+        for (key, Entry { state: after, .. }) in updates {
+            let before = match moved.contains(&key[..]) {
+                true => State::unknown(Reason::TooLarge),
+                false => index.state(key),
+            };
+            if is_change(before, *after) && !parents(key).any(hides_content) {
+                let path = self.path.join(path_of(key));
+                differences.push(Difference { path, before, after: *after });
+            }
+        }
+        differences.sort_by(|one, other| one.path.cmp(&other.path));
+        differences
+    }
+}
+
+/// Whether the user would want to hear of it. What goes on in build folders is not told.
+pub fn is_change(before: State, after: State) -> bool {
+    use Reason::*;
+    let is_quiet = |state: State| {
+        state == State::Absent || matches!(state.reason(), Some(Build | Special | Private | Git))
+    };
+    let is_reclassified =
+        before.is_folder() && after.is_folder() && before.reason().or(after.reason()).is_some();
+    let has_lost_git = before.reason() == Some(Git) && after == State::Absent;
+    let is_private = [before, after].iter().any(|it| it.reason() == Some(Private));
+    let is_untold = is_reclassified || is_private || is_quiet(before) && is_quiet(after);
+    has_lost_git || before != after && !is_untold
+}
+
+/// Reads on a second thread while this one stores.
+fn read_all(
+    root: &Path,
+    files: &[(Vec<u8>, u64)],
+    max_bytes: u64,
+    mut take: impl FnMut(&[u8], u64, &Found) -> Result<()>,
+) -> Result<()> {
+    let read = |batch: &[(Vec<u8>, u64)]| -> Vec<Found> {
+        batch.iter().map(|(key, _)| disk::read(&root.join(path_of(key)), max_bytes)).collect()
+    };
+    let mut store = |batch: &[(Vec<u8>, u64)], found: Vec<Found>| {
+        batch.iter().zip(found).try_for_each(|((key, stamp), found)| take(key, *stamp, &found))
+    };
+    if files.len() <= FILES_PER_BATCH {
+        return store(files, read(files));
+    }
+    thread::scope(|scope| {
+        let (sender, batches) = sync_channel(2);
+        let send = move |batch| sender.send((batch, read(batch))).ok();
+        scope.spawn(move || files.chunks(FILES_PER_BATCH).try_for_each(send));
+        batches.into_iter().try_for_each(|(batch, found)| store(batch, found))
+    })
+}
+
+/// Enters a state that was seen outside a walk in each index that covers `path`, so that no later
+/// walk takes it for some call's doing. Returns each folder's id with what it had there.
+pub fn note_state(db: Db<'_>, path: &Path, state: State) -> Result<Vec<(i64, State)>> {
+    let mut replaced = Vec::new();
+    for folder in path.ancestors().skip(1) {
+        let sql = "SELECT id FROM folders WHERE path = ?1 AND is_indexed";
+        let Some(id) = db.rows(sql, [bytes_of(folder)], |row| row.get(0))?.pop() else { continue };
+        let key = bytes_of(path.strip_prefix(folder).unwrap_or(path));
+        let state_at = |key| Index::load_around(db, id, key).map(|it| it.state(key));
+        let above: Vec<State> = parents(key).map(state_at).collect::<Result<_>>()?;
+        let old = state_at(key)?;
+        // Only a walk may decide whether such a folder is recorded.
+        let is_undecided = state.is_folder()
+            && (old.reason().is_some()
+                || !old.is_folder() && path.file_name().is_some_and(has_build_name));
+        let is_covered = above.iter().all(|it| matches!(it, State::Folder { .. }));
+        if old != state && !is_undecided && (is_covered || state == State::Absent) {
+            let updates = HashMap::from([(key.to_vec(), Entry { state, stamp: NO_STAMP })]);
+            Index::load_around(db, id, key)?.save(db, id, &updates)?;
+            replaced.push((id, old));
+        }
+    }
+    Ok(replaced)
+}

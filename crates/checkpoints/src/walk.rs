@@ -1,0 +1,213 @@
+//! Compares a folder with its index by names and times. It reads no file.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant, SystemTime};
+
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use parking_lot::Mutex;
+
+use crate::build_folders::{Classifier, is_big};
+use crate::disk::is_missing;
+use crate::index::{Entry, Index};
+use crate::state::{NO_STAMP, bytes_of, mode_of, stamp_of};
+use crate::{Error, Reason, Result, Rules, State, Survey};
+
+/// A folder that takes longer to list, as on a slow network, counts as too large.
+const TIMEOUT: Duration = Duration::from_secs(20);
+/// Below this, threads cost more than they save.
+const MIN_PARALLEL_ENTRIES: usize = 1_000;
+const MAX_THREADS: usize = 8;
+/// The size of the new files that a folder which has outgrown the limits still takes in.
+const MAX_SPARING_BYTES: u64 = 64 << 10;
+
+#[derive(Default)]
+pub struct Walked {
+    /// The entries that differ from the index, and need no reading.
+    pub settled: Vec<(Vec<u8>, Entry)>,
+    /// The files and links that may have changed, with their stamps.
+    pub unread: Vec<(Vec<u8>, u64)>,
+    pub survey: Survey,
+}
+
+struct Walk<'a> {
+    root: &'a Path,
+    index: &'a Index,
+    rules: &'a Rules,
+    classifier: Classifier<'a>,
+    /// Leaves out whatever is big, unless it is recorded already and not ignored.
+    is_sparing: bool,
+    now: SystemTime,
+    deadline: Instant,
+    entries: AtomicU64,
+    bytes: AtomicU64,
+    is_too_large: AtomicBool,
+    walked: Mutex<Walked>,
+    unlisted: Mutex<Vec<PathBuf>>,
+}
+
+pub fn walk(root: &Path, index: &Index, rules: &Rules, is_sparing: bool) -> Result<Walked> {
+    let walk = Walk {
+        root,
+        index,
+        rules,
+        classifier: Classifier::new(root),
+        is_sparing,
+        now: SystemTime::now(),
+        deadline: Instant::now() + TIMEOUT,
+        entries: AtomicU64::new(0),
+        bytes: AtomicU64::new(0),
+        is_too_large: AtomicBool::new(false),
+        walked: Mutex::default(),
+        unlisted: Mutex::default(),
+    };
+    // A command may have deleted the folder itself, or put a link in its place.
+    if root.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+        let threads = match (1..MIN_PARALLEL_ENTRIES).contains(&index.len()) {
+            true => 1,
+            false => std::thread::available_parallelism().map_or(1, |it| it.get().min(MAX_THREADS)),
+        };
+        let walker =
+            WalkBuilder::new(root).standard_filters(false).threads(threads).build_parallel();
+        walker.run(|| Box::new(|entry| walk.visit(entry)));
+    }
+    let gone = index.take_unmet();
+    if walk.is_too_large.load(Relaxed) {
+        return Err(Error::TooLarge);
+    }
+    let mut walked = std::mem::take(&mut *walk.walked.lock());
+    let absent = Entry { state: State::Absent, stamp: NO_STAMP };
+    walked.settled.extend(gone.into_iter().map(|key| (key, absent)));
+    for path in walk.unlisted.lock().drain(..) {
+        if path == root {
+            return Err(std::io::Error::from(std::io::ErrorKind::PermissionDenied).into());
+        }
+        let state = match path.symlink_metadata() {
+            Ok(metadata) => State::unrecorded(Reason::Unreadable, &metadata),
+            Err(_) => State::unknown(Reason::Unreadable),
+        };
+        walked.settled.push((walk.key_of(&path).to_vec(), Entry { state, stamp: NO_STAMP }));
+        walked.survey.unrecorded.push(path);
+    }
+    Ok(walked)
+}
+
+impl Walk<'_> {
+    fn key_of<'p>(&self, path: &'p Path) -> &'p [u8] {
+        let rest = &bytes_of(path)[bytes_of(self.root).len()..];
+        rest.strip_prefix(&[std::path::MAIN_SEPARATOR as u8]).unwrap_or(rest)
+    }
+
+    fn visit(&self, entry: Result<DirEntry, ignore::Error>) -> WalkState {
+        let entry = match entry {
+            Ok(entry) if entry.depth() == 0 => return WalkState::Continue,
+            Ok(entry) => entry,
+            Err(error) => return self.note_failure(&error),
+        };
+        let metadata = match entry.metadata() {
+            Ok(metadata) => metadata,
+            Err(error) => return self.note_failure(&error),
+        };
+        let is_entered = self.compare(entry.path(), &metadata);
+        let count = self.entries.fetch_add(1, Relaxed) + 1;
+        if count > self.rules.max_entries
+            || self.bytes.load(Relaxed) > self.rules.max_folder_bytes
+            || count.is_multiple_of(256) && Instant::now() > self.deadline
+        {
+            self.is_too_large.store(true, Relaxed);
+            return WalkState::Quit;
+        }
+        if is_entered { WalkState::Continue } else { WalkState::Skip }
+    }
+
+    /// What cannot be listed must not look deleted.
+    fn note_failure(&self, error: &ignore::Error) -> WalkState {
+        if !error.io_error().is_some_and(is_missing) {
+            self.unlisted.lock().push(path_in(error).unwrap_or(self.root).to_owned());
+        }
+        WalkState::Skip
+    }
+
+    /// Returns whether it is a folder to walk into.
+    fn compare(&self, path: &Path, metadata: &Metadata) -> bool {
+        let (key, stamp) = (self.key_of(path), stamp_of(metadata, self.now));
+        let old = self.index.meet(key);
+        let unchanged = old.filter(|it| it.stamp == stamp && stamp != NO_STAMP).map(|it| it.state);
+        let is_notable = !metadata.is_dir()
+            && path.strip_prefix(self.root).is_ok_and(|it| (self.rules.is_notable)(it));
+        if is_notable {
+            self.walked.lock().survey.notable.push(path.to_owned());
+        }
+        let old_state = old.map_or(State::Absent, |it| it.state);
+        let reason = if path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(".git")) {
+            Some(Reason::Git)
+        } else if (self.rules.is_private)(path) {
+            Some(Reason::Private)
+        } else if metadata.is_dir() {
+            self.judge_folder(path, key, old_state, unchanged.is_some())
+        } else {
+            self.judge_file(path, metadata, old_state)
+        };
+        let state = match reason {
+            Some(reason) => State::unrecorded(reason, metadata),
+            None if metadata.is_dir() => State::Folder { mode: mode_of(metadata) },
+            None => {
+                self.bytes.fetch_add(metadata.len(), Relaxed);
+                if unchanged.is_none_or(|it| it.digest().is_none()) {
+                    self.walked.lock().unread.push((key.to_vec(), stamp));
+                }
+                return false;
+            }
+        };
+        if reason.is_some_and(|it| !matches!(it, Reason::Build | Reason::Special)) {
+            self.walked.lock().survey.unrecorded.push(path.to_owned());
+        }
+        if old != Some(Entry { state, stamp }) {
+            self.walked.lock().settled.push((key.to_vec(), Entry { state, stamp }));
+        }
+        reason.is_none()
+    }
+
+    fn judge_file(&self, path: &Path, metadata: &Metadata, old: State) -> Option<Reason> {
+        let max_bytes = match self.is_sparing && old.digest().is_none() {
+            true => MAX_SPARING_BYTES.min(self.rules.max_file_bytes),
+            false => self.rules.max_file_bytes,
+        };
+        if cfg!(windows) && path.to_str().is_none() {
+            Some(Reason::Unreadable)
+        } else if metadata.is_file() {
+            (metadata.len() > max_bytes).then_some(Reason::TooLarge)
+        } else {
+            (!metadata.is_symlink()).then_some(Reason::Special)
+        }
+    }
+
+    /// A folder with recorded content never becomes a build folder, since an edit of `.gitignore`
+    /// would then be enough to delete it for good.
+    fn judge_folder(&self, path: &Path, key: &[u8], old: State, is_same: bool) -> Option<Reason> {
+        let classifier = &self.classifier;
+        let is_left_out = match old {
+            State::Folder { .. } if is_same || self.index.holds_anything_in(key) => {
+                self.is_sparing && (classifier.is_ignored(path) || classifier.is_build(path))
+            }
+            State::Unrecorded { reason: it @ (Reason::Build | Reason::TooLarge), .. }
+                if is_same =>
+            {
+                return Some(it);
+            }
+            State::Unrecorded { reason: Reason::TooLarge, is_folder: true, .. } => true,
+            _ if classifier.is_build(path) => return Some(Reason::Build),
+            _ => self.is_sparing || classifier.is_ignored(path),
+        };
+        (is_left_out && is_big(path, self.rules.max_file_bytes)).then_some(Reason::TooLarge)
+    }
+}
+
+fn path_in(error: &ignore::Error) -> Option<&Path> {
+    match error {
+        ignore::Error::WithPath { path, .. } => Some(path),
+        ignore::Error::WithDepth { err, .. } => path_in(err),
+        _ => None,
+    }
+}
