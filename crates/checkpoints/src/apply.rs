@@ -24,7 +24,7 @@ struct Step<'a> {
 }
 
 pub fn disk_for<'a>(place: &str, other: &'a dyn Disk) -> Option<&'a dyn Disk> {
-    [&LocalDisk, other].into_iter().find(|disk| disk.place() == place)
+    [other, &LocalDisk].into_iter().find(|disk| disk.place() == place)
 }
 
 /// Whoever holds the store's lock knows that no pending rollback is still running.

@@ -87,8 +87,10 @@ pub fn is_missing(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
+/// From the top down, since looking at a folder follows the links above it.
 fn check_parents(path: &Path) -> io::Result<()> {
-    for parent in path.ancestors().skip(1).filter(|it| it.parent().is_some()) {
+    let parents: Vec<&Path> = path.ancestors().skip(1).filter(|it| it.parent().is_some()).collect();
+    for parent in parents.into_iter().rev() {
         if !fs::symlink_metadata(parent)?.is_dir() {
             let why = format!("{} is no longer a folder", parent.display());
             return Err(io::Error::new(ErrorKind::NotADirectory, why));

@@ -188,9 +188,12 @@ impl Plan<'_> {
         if has_twin && last.after == State::Absent && current.state == last.before {
             current = State::Absent.into();
         }
-        if current.state.reason().is_some() || last.before.reason().is_some() {
-            let is_users = last.before.reason().or(last.after.reason()).is_none();
-            return Ok(Some(if is_users { Outcome::EditedSince } else { Outcome::NotRecorded }));
+        let is_put_back = current.state == last.before;
+        if last.before.reason().is_some() || last.after.reason().is_some() && !is_put_back {
+            return Ok(Some(Outcome::NotRecorded));
+        }
+        if current.state.reason().is_some() {
+            return Ok(Some(Outcome::EditedSince));
         }
         let before = db.keep(&current)?;
         let reverted = revert(db, current, &changes)?;
