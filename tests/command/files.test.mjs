@@ -6,20 +6,10 @@ import { test } from "node:test";
 
 import fc from "fast-check";
 
+import { patch, read, replace, search, write } from "../support/file-calls.mjs";
 import { project } from "../support/own-tools.mjs";
 
 const NEEDS_YES = /^Not run: this tool needs the user's approval/;
-const read = (path, more) => ["read_file", { path, ...more }];
-const write = (path, content) => ["write_file", { path, content }];
-const search = (pattern, more) => ["search_files", { pattern, ...more }];
-const replace = (path, from, to, more) => [
-  "patch",
-  { mode: "replace", path, old_string: from, new_string: to, ...more },
-];
-const patch = (...lines) => [
-  "patch",
-  { mode: "patch", patch: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") },
-];
 const utf16 = (text) => Buffer.from(text, "utf16le");
 
 test("a file is read in pages, and what is no text says so", async (t) => {
@@ -43,7 +33,7 @@ test("a file is read in pages, and what is no text says so", async (t) => {
   );
   assert.equal(told[1], "599|line 599\n600|line 600");
   assert.equal(told[2], "`offset` is 601, but the file has 600 lines.");
-  assert.equal(told[3], `1|${"x".repeat(2000)}… [3000 more bytes]`);
+  assert.equal(told[3], `1|${"x".repeat(5000)}`);
   assert.equal(told[4], "[The file is empty.]");
   assert.match(told[5], /12 bytes, and no text/);
   assert.match(told[6], /not a regular file/);
@@ -61,7 +51,7 @@ test("an edit keeps line ends, encoding and mode, and every other byte", async (
     cr: (text) => Buffer.from(text.replaceAll("\n", "\r")),
     marked: (text) => Buffer.from(`\ufeff${text}`),
     powershell: (text) => utf16(`\ufeff${text.replaceAll("\n", "\r\n")}`),
-    unmarked: utf16,
+    python: (text) => Buffer.from(text.replaceAll("\n", "\r\r\n")),
     bigEndian: (text) => utf16(`\ufeff${text}`).swap16(),
     latin: (text) => Buffer.from(text, "latin1"),
   };
@@ -77,7 +67,7 @@ test("an edit keeps line ends, encoding and mode, and every other byte", async (
     ...names.map((name) => read(`p/${name}`)),
     replace("p/latin", "one", "一"),
     ...names.map((name) => replace(`p/${name}`, "one\ntwo", "1\n1½\n2")),
-    ...names.map((name) => write(`w/${name}`, after)),
+    ...names.flatMap((name) => [read(`w/${name}`), write(`w/${name}`, after)]),
     replace("link", "c", "C"),
   );
   for (const [index, name] of names.entries()) {
@@ -138,7 +128,8 @@ test("one patch adds, edits, moves and deletes, and calls on one path go in orde
   const { home, call } = await project(t);
   chmodSync(home.write("project/run.sh", "f() {\n  x\n}\ng() {\n  x\n}"), 0o755);
   home.write("project/old", "gone\n");
-  const told = await call(
+  const [, ...told] = await call(
+    read("old"),
     patch(
       ...[
         "*** Update File: run.sh",
@@ -260,9 +251,10 @@ test("Hermes' own files ask in every mode, and its secrets stay hidden", async (
     replace("app.ini", "sk-test-", "sk-test- "),
   );
   told.slice(0, 6).forEach((text) => assert.match(text, NEEDS_YES));
-  assert.deepEqual(told.slice(6, 8), ["No matches.", "1|key=••••••••\n2|port=1"]);
+  assert.match(told[6], /^No matches.\n\[Skipped link, \S*\.hermes \(it is private/);
+  assert.equal(told[7], "1|key=••••••••\n2|port=1");
   assert.match(told[8], /stands for a hidden secret/);
-  assert.match(told[10], /would change or delete a hidden secret/);
+  assert.match(told[10], /`old_string` is not in the file/);
   assert.equal(home.read("project/app.ini"), `key=${key}\nport=2\n`);
   assert.ok(!existsSync(home.path(".hermes/SOUL.md")));
   assert.ok(!model.rawRequests.join().includes(key));

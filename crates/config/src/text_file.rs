@@ -6,12 +6,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use hermes_protocol::Problem;
+use hermes_text::{Decoded, Form, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::Result;
 use crate::staged::{Access, Staged};
 
 const SIZE_LIMIT_KIB: u64 = 1024;
-const BYTE_ORDER_MARK: char = '\u{feff}';
 /// A byte that is not UTF-8 is held as this private-use code point plus its value, so that a
 /// comment in a legacy encoding neither stops the file from loading nor is changed by an edit.
 const STRAY_BYTE_BASE: u32 = 0x10_ff00;
@@ -20,16 +20,8 @@ pub(crate) struct TextFile {
     pub path: PathBuf,
     /// Without the byte-order mark. Empty for a missing file.
     pub text: String,
-    encoding: Encoding,
-    marked: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Legacy,
-    Utf16Le,
-    Utf16Be,
+    form: Form,
+    has_stray_bytes: bool,
 }
 
 /// A fault at a byte offset of a text.
@@ -60,20 +52,22 @@ impl TextFile {
 
     pub fn read_up_to(path: &Path, limit_kib: u64) -> Result<Self> {
         let bytes = read_bytes_up_to(path, limit_kib)?;
-        let encoding = match bytes[..] {
-            [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => Encoding::Utf16Le,
-            [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => Encoding::Utf16Be,
-            _ if str::from_utf8(&bytes).is_ok() => Encoding::Utf8,
-            _ => Encoding::Legacy,
+        // YAML and JSON name their encoding by the zeros in the first character. Nothing is
+        // guessed, since a wrong guess would change a path or a key.
+        let declared = match bytes[..] {
+            [1..=0x7f, 0, ..] => UTF_16LE,
+            [0, 1..=0x7f, ..] => UTF_16BE,
+            _ => UTF_8,
         };
-        let text = encoding
-            .decode(&bytes)
-            .ok_or_else(|| unreadable(path, "its UTF-16 text is damaged; save it as UTF-8"))?;
-        let (marked, text) = match text.strip_prefix(BYTE_ORDER_MARK) {
-            Some(rest) => (true, rest.to_owned()),
-            None => (false, text),
+        let Decoded { text, form, is_lossy } = hermes_text::decode(&bytes, Some(declared));
+        let text = match is_lossy {
+            false => text.into_owned(),
+            true if form.encoding == UTF_8 => {
+                with_stray_bytes(&bytes[3 * usize::from(form.has_bom)..])
+            }
+            true => return Err(unreadable(path, "its UTF-16 text is damaged; save it as UTF-8")),
         };
-        Ok(Self { path: path.to_owned(), text, encoding, marked })
+        Ok(Self { path: path.to_owned(), text, form, has_stray_bytes: is_lossy })
     }
 
     pub fn problem(&self, error: SyntaxError) -> Problem {
@@ -88,46 +82,24 @@ impl TextFile {
 
     /// `text` in this file's encoding.
     pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
-        let mark = if self.marked { BYTE_ORDER_MARK.to_string() } else { String::new() };
-        let bytes = self.encoding.encode(&(mark + text));
+        let mut bytes = self.form.encode(text).expect("UTF-8 and UTF-16 have every character");
+        if self.has_stray_bytes {
+            let own =
+                |c: char| stray_byte(c).map_or_else(|| c.to_string().into(), |byte| vec![byte]);
+            bytes = String::from_utf8_lossy(&bytes).chars().flat_map(own).collect();
+        }
         check_size(&self.path, bytes.len() as u64, SIZE_LIMIT_KIB).map(|()| bytes)
     }
 }
 
-impl Encoding {
-    fn decode(self, bytes: &[u8]) -> Option<String> {
-        let utf16 = |unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-            (pairs, []) => char::decode_utf16(pairs.iter().copied().map(unit))
-                .map(std::result::Result::ok)
-                .collect(),
-            _ => None,
-        };
-        match self {
-            Self::Utf16Le => utf16(u16::from_le_bytes),
-            Self::Utf16Be => utf16(u16::from_be_bytes),
-            Self::Utf8 | Self::Legacy => {
-                let stray = |byte: &u8| char::from_u32(STRAY_BYTE_BASE + u32::from(*byte));
-                let mut text = String::with_capacity(bytes.len());
-                for chunk in bytes.utf8_chunks() {
-                    text.push_str(chunk.valid());
-                    text.extend(chunk.invalid().iter().filter_map(stray));
-                }
-                Some(text)
-            }
-        }
+fn with_stray_bytes(bytes: &[u8]) -> String {
+    let stray = |byte: &u8| char::from_u32(STRAY_BYTE_BASE + u32::from(*byte));
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().filter_map(stray));
     }
-
-    fn encode(self, text: &str) -> Vec<u8> {
-        match self {
-            Self::Utf8 => text.into(),
-            Self::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Self::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            Self::Legacy => text
-                .chars()
-                .flat_map(|c| stray_byte(c).map_or_else(|| c.to_string().into(), |byte| vec![byte]))
-                .collect(),
-        }
-    }
+    text
 }
 
 pub(crate) fn stray_byte(c: char) -> Option<u8> {

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use hermes_media::read_notebook;
 use hermes_protocol::{
     BuiltIn, CallContext, CallView, Effect, FileDiff, MASK, Place, ToolOutput, ToolSpec,
     arguments_as,
@@ -11,25 +12,20 @@ use hermes_protocol::{
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use similar::{ChangeTag, TextDiff};
-use tokio::sync::Mutex;
 
-use crate::disk::{Disk, MOST_BYTES};
+use crate::copied::adds_cut_mark;
+use crate::disk::{Disk, MAX_BYTES};
+use crate::reads::{WHOLE, digest};
 use crate::text::Text;
 use crate::{Files, TIME_LIMIT};
 
 const DIFF_BYTES: usize = 64 * 1024;
 /// After this, the diff is still right but no longer the shortest.
-const DIFF_PATIENCE: Duration = Duration::from_millis(500);
-
-/// Chats and sub-agents may edit one file, and each must plan from what the last one wrote.
-static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
+const DIFF_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The arguments of a tool that changes files.
 #[async_trait]
 pub trait Request: DeserializeOwned + Send + Sync {
-    /// Whether it edits by text that the model has seen, which never includes a secret.
-    const KEEPS_SECRETS: bool;
-
     fn spec() -> ToolSpec;
 
     /// As written. They are known even when no plan can be made.
@@ -40,8 +36,12 @@ pub trait Request: DeserializeOwned + Send + Sync {
 
 pub struct Change {
     pub path: String,
-    /// The file whose mode it gets: itself, unless it is moved.
+    /// The file whose mode it gets, and whose text it keeps a part of: itself, unless it is moved.
     pub like: String,
+    /// What is at `path` now would be lost as a whole.
+    pub discards: bool,
+    /// The model has sent all of the new text.
+    is_authored: bool,
     before: Option<Vec<u8>>,
     after: Option<Vec<u8>>,
     texts: [String; 2],
@@ -62,31 +62,66 @@ impl Found {
         Ok(Self { path, text: bytes.as_deref().and_then(Text::decode), bytes })
     }
 
-    pub fn exists(&self) -> bool {
-        self.bytes.is_some()
+    /// The text of a file that must be there.
+    pub async fn existing_text(&self, disk: Disk<'_>) -> Result<&Text, String> {
+        match (&self.text, &self.bytes) {
+            (Some(text), _) => Ok(text),
+            (None, Some(_)) => Err(format!("{} is not a text file.", self.path)),
+            (None, None) => Err(disk.missing("file", &self.path).await),
+        }
     }
 
-    pub fn existing_text(&self) -> Result<&Text, String> {
-        self.text.as_ref().ok_or_else(|| match self.exists() {
-            true => format!("{} is not a text file.", self.path),
-            false => format!("There is no file {}.", self.path),
-        })
+    /// Makes the file, or replaces all of it in the form that it was saved in.
+    pub async fn filled_with(self, disk: Disk<'_>, content: &str) -> Result<Change, String> {
+        // read_file shows the text of a PDF or a DOCX, and writing that back would destroy it.
+        let text = match self.bytes {
+            Some(_) => self.existing_text(disk).await?.with_content(content),
+            None => Text::new(content),
+        };
+        Ok(Change { discards: true, is_authored: true, ..self.becomes(Some(text))? })
+    }
+
+    /// Takes the text of a file that is moved here.
+    pub async fn arrival(self, disk: Disk<'_>, text: Text, from: &Self) -> Result<Change, String> {
+        if self.bytes.is_some() {
+            self.existing_text(disk).await?;
+        }
+        let old = from.text.as_ref().map(Text::plain);
+        let change = self.becomes_from(Some(text), old.as_deref())?;
+        Ok(Change { like: from.path.clone(), discards: true, ..change })
     }
 
     /// `None` deletes it.
     pub fn becomes(self, text: Option<Text>) -> Result<Change, String> {
+        self.becomes_from(text, None)
+    }
+
+    /// `origin` is the text that `text` was made from, unless that is this file's own.
+    fn becomes_from(self, text: Option<Text>, origin: Option<&str>) -> Result<Change, String> {
         let refusal = |why: &str| format!("Cannot change {}: {why}.", self.path);
         let after = text.as_ref().map(Text::encode).transpose().map_err(|why| refusal(&why))?;
         let texts = [&self.text, &text].map(|it| it.as_ref().map(Text::plain).unwrap_or_default());
-        if texts[1].matches(MASK).count() > texts[0].matches(MASK).count() {
+        let (old, new) = (origin.unwrap_or(&texts[0]), &texts[1]);
+        if adds_cut_mark(old, new) {
+            return Err(refusal(
+                "the new text has the mark of a cut, so a part is missing from it. Read that part, and leave the mark out",
+            ));
+        }
+        if text.is_some() && read_notebook(old).is_some() && read_notebook(new).is_none() {
+            return Err(refusal(
+                "it would no longer be a notebook, which is JSON. Edit a cell's text with patch, mode replace",
+            ));
+        }
+        if new.matches(MASK).count() > old.matches(MASK).count() {
             return Err(refusal(&format!(
                 "{MASK} stands for a hidden secret; patch around that line"
             )));
         }
-        if after.as_ref().is_some_and(|bytes| bytes.len() > MOST_BYTES) {
-            return Err(refusal(&format!("it would be over {} MiB", MOST_BYTES >> 20)));
+        if after.as_ref().is_some_and(|bytes| bytes.len() > MAX_BYTES) {
+            return Err(refusal(&format!("it would be over {} MiB", MAX_BYTES >> 20)));
         }
-        Ok(Change { like: self.path.clone(), path: self.path, before: self.bytes, after, texts })
+        let (like, path, before) = (self.path.clone(), self.path, self.bytes);
+        Ok(Change { path, like, discards: false, is_authored: false, before, after, texts })
     }
 }
 
@@ -100,12 +135,39 @@ impl<R> Changing<R> {
     async fn diffs(&self, disk: Disk<'_>, changes: &[Change]) -> Vec<FileDiff> {
         let folder = disk.resolve(".").await.unwrap_or_default();
         let diff = |change: &Change| {
-            let [before, after] = change.texts.each_ref().map(|it| self.0.secrets.redact(it));
+            let [before, after] = change.texts.each_ref().map(|it| disk.place.secrets.redact(it));
             let inside = std::path::Path::new(&change.path).strip_prefix(&folder).ok();
             diff_of(inside.and_then(|it| it.to_str()).unwrap_or(&change.path), &before, &after)
         };
         changes.iter().map(diff).collect()
     }
+
+    /// Refuses to lose what the chat has not seen. Returns, for each change, whether the chat
+    /// will know all of the new text: a patch of one line is no read of the others.
+    async fn check(&self, disk: Disk<'_>, changes: &[Change]) -> Result<Vec<bool>, String> {
+        let mut read = Vec::new();
+        for Change { path, before, discards, is_authored, texts, .. } in changes {
+            if *is_authored {
+                self.0.check_unnumbered(disk, path, &texts[1]).await?;
+            }
+            let before = before.as_deref().unwrap_or_default();
+            match self.0.check_read(disk.place.session, path, before).await {
+                Ok(()) => read.push(path),
+                Err(why) if *discards => return Err(why),
+                Err(_) => {}
+            }
+        }
+        Ok(changes.iter().map(|it| read.contains(&&it.like)).collect())
+    }
+}
+
+async fn resolved_paths(disk: Disk<'_>, request: &impl Request) -> Vec<String> {
+    let mut paths = Vec::new();
+    for path in request.paths() {
+        // What cannot be placed is not inside the working folder, and so it asks.
+        paths.push(disk.resolve(&path).await.unwrap_or(format!("?{path}")));
+    }
+    paths
 }
 
 #[async_trait]
@@ -120,15 +182,12 @@ impl<R: Request> BuiltIn for Changing<R> {
 
     async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
         let Ok(request) = arguments_as::<R>(arguments) else { return Vec::new() };
-        let (disk, mut paths) = (self.0.disk(place), Vec::new());
-        for path in request.paths() {
-            // What cannot be placed is not inside the working folder, and so it asks.
-            paths.push(disk.resolve(&path).await.unwrap_or(format!("?{path}")));
-        }
+        let disk = self.0.disk(place);
+        let paths = resolved_paths(disk, &request).await;
         let (mut preview, mut replaced) = (None, Vec::new());
         if let Ok(changes) = request.plan(disk).await {
             preview = Some(CallView::Diff { files: self.diffs(disk, &changes).await });
-            let is_whole = |it: &&Change| !R::KEEPS_SECRETS || it.after.is_none();
+            let is_whole = |it: &&Change| it.discards || it.after.is_none();
             let whole = changes.iter().filter(is_whole).filter(|it| it.before.is_some());
             replaced.extend(whole.map(|it| it.path.clone()));
         }
@@ -139,29 +198,28 @@ impl<R: Request> BuiltIn for Changing<R> {
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
         let (disk, mut planned) = (self.0.disk(context.place()), None);
         let plan = async {
-            let (request, turn) = (arguments_as::<R>(&arguments)?, ONE_AT_A_TIME.lock().await);
-            let changes = request.plan(disk).await.map_err(|why| why + " Nothing was changed.")?;
-            let secrets = |side: usize| -> usize {
-                changes
-                    .iter()
-                    .map(|it| self.0.secrets.redact(&it.texts[side]).matches(MASK).count())
-                    .sum()
-            };
-            // A secret that is cut in two is neither masked nor usable any more.
-            if R::KEEPS_SECRETS && secrets(1) < secrets(0) {
-                return Err(
-                    "This would change or delete a hidden secret. Nothing was changed.".to_owned()
-                );
-            }
-            planned = Some((changes, turn));
+            let request = arguments_as::<R>(&arguments)?;
+            let paths =
+                if disk.is_local() { resolved_paths(disk, &request).await } else { Vec::new() };
+            let lock = self.0.lock(&paths).await;
+            let unchanged = |why| why + " Nothing was changed.";
+            let changes = request.plan(disk).await.map_err(unchanged)?;
+            let known = self.check(disk, &changes).await.map_err(unchanged)?;
+            planned = Some((changes, known, lock));
             Ok(ToolOutput::done(""))
         };
         let unplanned = context.within(TIME_LIMIT, plan).await;
-        let Some((changes, _turn)) = planned else { return unplanned };
+        let Some((changes, known, lock)) = planned else { return unplanned };
         // Stop does not come between the files of one patch.
         let written = tokio::time::timeout(TIME_LIMIT, carry_out(disk, &changes)).await;
         if let Err(why) = written.unwrap_or(Err("Writing timed out. Check the files.".to_owned())) {
             return ToolOutput::failed(why);
+        }
+        drop(lock);
+        for (change, is_known) in changes.iter().zip(known) {
+            if let Some(after) = change.after.as_ref().filter(|_| is_known) {
+                self.0.note_read(&context.session, &change.path, digest(after), vec![WHOLE]).await;
+            }
         }
         let files = self.diffs(disk, &changes).await;
         let lines = changes.iter().zip(&files).map(|(change, diff)| {
@@ -178,12 +236,15 @@ impl<R: Request> BuiltIn for Changing<R> {
 
 async fn carry_out(disk: Disk<'_>, changes: &[Change]) -> Result<(), String> {
     for (index, change) in changes.iter().enumerate() {
-        let Err(mut why) = disk.put(&change.path, change.after.as_deref(), &change.like).await
+        let Err(mut why) = disk
+            .put(&change.path, [&change.before, &change.after].map(Option::as_deref), &change.like)
+            .await
         else {
             continue;
         };
         for done in changes[..index].iter().rev() {
-            if let Err(stuck) = disk.put(&done.path, done.before.as_deref(), &done.path).await {
+            let back = [&done.after, &done.before].map(Option::as_deref);
+            if let Err(stuck) = disk.put(&done.path, back, &done.path).await {
                 why += &format!(" An earlier file could not be put back: {stuck}");
             }
         }
@@ -193,7 +254,7 @@ async fn carry_out(disk: Disk<'_>, changes: &[Change]) -> Result<(), String> {
 }
 
 fn diff_of(path: &str, before: &str, after: &str) -> FileDiff {
-    let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(before, after);
+    let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(before, after);
     let count = |tag| diff.iter_all_changes().filter(|change| change.tag() == tag).count() as u32;
     let mut hunks = diff.unified_diff().to_string();
     let is_cut = hunks.len() > DIFF_BYTES;

@@ -5,12 +5,13 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use hermes_config::expand_tilde;
-use hermes_protocol::{Place, try_blocking};
+use hermes_protocol::{Place, blocking, try_blocking};
 use hermes_terminal::Workplace;
+use tempfile::NamedTempFile;
 
 use crate::real_path;
 
-pub const MOST_BYTES: usize = 32 << 20;
+pub const MAX_BYTES: usize = 32 << 20;
 
 /// Prints the real path of `$1`, whose end need not exist.
 const RESOLVE: &str = r#"p=$1; case $p in "~") p=$HOME;; "~/"*) p=$HOME/${p#??};; /*) ;; *) p=$PWD/$p;; esac
@@ -23,11 +24,13 @@ const READ: &str = r#"[ -e "$1" ] || exit 44
 [ -d "$1" ] && { echo "it is a folder; list it with search_files" >&2; exit 1; }
 [ -f "$1" ] || { echo "it is not a regular file" >&2; exit 1; }
 cat "$1""#;
+const LIST: &str = r#"[ -d "$1" ] || exit 44; ls -A "$1""#;
 /// The copy carries the mode, and the size shows that the input was not cut off.
 const WRITE: &str = r#"set -e; mkdir -p "${1%/*}/"; t=${1%/*}/.hermes-$$; trap 'rm -f "$t"' EXIT
 if [ -e "$1" ]; then [ -w "$1" ] || { echo "the file is read-only" >&2; exit 1; }; fi
 if [ -e "$3" ]; then cp -p "$3" "$t"; fi
 cat > "$t"; [ $(wc -c < "$t") -eq "$2" ]; mv -f "$t" "$1""#;
+const CHANGED: &str = "another program changed it just now, so read it again";
 
 #[derive(Clone, Copy)]
 pub struct Disk<'a> {
@@ -67,18 +70,46 @@ impl Disk<'_> {
         read.map_err(|why| format!("Cannot read {path}: {why}."))
     }
 
-    /// All at once or not at all, with the mode of the file at `like`. `None` deletes it.
-    pub async fn put(&self, path: &str, bytes: Option<&[u8]>, like: &str) -> Result<(), String> {
-        let written = match (self.is_local(), bytes) {
+    /// The names in a folder. `None` if it cannot be listed.
+    pub async fn list(&self, folder: &str) -> Option<Vec<String>> {
+        if self.is_local() {
+            let folder = PathBuf::from(folder);
+            let names = move || {
+                let entries = fs::read_dir(folder).ok()?.flatten();
+                Some(entries.filter_map(|it| it.file_name().into_string().ok()).collect())
+            };
+            return blocking(names).await;
+        }
+        let printed = self.run(LIST, &[folder], &[]).await.ok()??;
+        Some(String::from_utf8_lossy(&printed).lines().map(str::to_owned).collect())
+    }
+
+    /// Turns `before` into `after`, all at once or not at all, with the mode of the file at `like`.
+    /// `None` is no file.
+    pub async fn put(
+        &self,
+        path: &str,
+        [before, after]: [Option<&[u8]>; 2],
+        like: &str,
+    ) -> Result<(), String> {
+        let written = match (self.is_local(), after) {
             (true, _) => {
                 let (path, like) = (PathBuf::from(path), PathBuf::from(like));
-                let bytes = bytes.map(<[u8]>::to_vec);
-                let put = move || match bytes {
-                    Some(bytes) => write_local(&path, &bytes, &like),
-                    None => fs::remove_file(path),
+                let [before, after] = [before, after].map(|it| it.map(<[u8]>::to_vec));
+                let put = move || {
+                    let staged = after.map(|bytes| stage(&path, &bytes, &like)).transpose()?;
+                    // An editor takes no lock, so this is checked as late as it can be.
+                    if read_local(&path)? != before {
+                        return Err(io::Error::other(CHANGED));
+                    }
+                    match staged {
+                        Some(staged) => staged.persist(path).map(drop).map_err(|it| it.error),
+                        None => fs::remove_file(path),
+                    }
                 };
                 try_blocking(move || put().map_err(|it| it.to_string())).await
             }
+            (false, _) if self.read(path).await?.as_deref() != before => Err(CHANGED.to_owned()),
             (false, Some(bytes)) => {
                 self.run(WRITE, &[path, &bytes.len().to_string(), like], bytes).await.map(drop)
             }
@@ -95,7 +126,7 @@ impl Disk<'_> {
         input: &[u8],
     ) -> Result<Option<Vec<u8>>, String> {
         let workplace = self.elsewhere.ok_or("this machine needs no script")?;
-        let finished = workplace.script(self.place, script, arguments, input, MOST_BYTES).await?;
+        let finished = workplace.script(self.place, script, arguments, input, MAX_BYTES).await?;
         match (finished.exit_code, finished.stderr.trim()) {
             (Some(0), _) => Ok(Some(finished.stdout)),
             (Some(MISSING), _) => Ok(None),
@@ -110,7 +141,7 @@ fn read_local(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let too_large = || {
         io::Error::other(format!(
             "it is over {} MiB; use search_files or the terminal",
-            MOST_BYTES >> 20
+            MAX_BYTES >> 20
         ))
     };
     match fs::metadata(path) {
@@ -118,16 +149,17 @@ fn read_local(path: &Path) -> io::Result<Option<Vec<u8>>> {
         Err(error) => Err(error),
         Ok(it) if it.is_dir() => Err(io::Error::other("it is a folder; list it with search_files")),
         Ok(it) if !it.is_file() => Err(io::Error::other("it is not a regular file")),
-        Ok(it) if it.len() > MOST_BYTES as u64 => Err(too_large()),
-        Ok(_) => {
-            let mut bytes = Vec::new();
-            File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-            if bytes.len() > MOST_BYTES { Err(too_large()) } else { Ok(Some(bytes)) }
+        Ok(it) if it.len() > MAX_BYTES as u64 => Err(too_large()),
+        Ok(it) => {
+            let mut bytes = Vec::with_capacity(it.len() as usize + 1);
+            File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+            if bytes.len() > MAX_BYTES { Err(too_large()) } else { Ok(Some(bytes)) }
         }
     }
 }
 
-fn write_local(path: &Path, bytes: &[u8], like: &Path) -> io::Result<()> {
+/// The new file, beside the one that it will replace.
+fn stage(path: &Path, bytes: &[u8], like: &Path) -> io::Result<NamedTempFile> {
     if fs::metadata(path).is_ok_and(|it| it.permissions().readonly()) {
         return Err(io::Error::other("the file is read-only"));
     }
@@ -151,5 +183,5 @@ fn write_local(path: &Path, bytes: &[u8], like: &Path) -> io::Result<()> {
         staged.as_file().set_permissions(model.permissions())?;
     }
     staged.as_file().sync_all()?;
-    staged.persist(path).map(drop).map_err(|it| it.error)
+    Ok(staged)
 }

@@ -1,19 +1,27 @@
 //! The tools that read, change and search files.
 
 mod changes;
+mod content;
+mod copied;
 mod disk;
+mod lock;
+mod masked;
+mod near_name;
+mod page;
 mod patch;
 mod path;
 mod read;
+mod reads;
 mod search;
 mod text;
 mod write;
 
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_protocol::{Probed, Redact, ToolSpec};
+use hermes_protocol::{Probed, Problem, SessionId, ToolSpec};
 use hermes_terminal::Workplace;
 use serde_json::{Value, json};
 
@@ -24,22 +32,50 @@ use disk::Disk;
 pub const TOOL_NAMES: [&str; 4] = ["read_file", "write_file", "patch", "search_files"];
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
+type PathFilter = Arc<dyn Fn(&Path) -> bool + Send + Sync>;
+
 /// What the file tools work with.
 #[derive(Clone)]
 pub struct Files {
     /// `None` for this machine.
     pub elsewhere: Option<Arc<dyn Workplace>>,
-    pub secrets: Arc<dyn Redact>,
-    /// A search goes into these only when it starts there.
-    pub is_private: Arc<dyn Fn(&Path) -> bool + Send + Sync>,
+    pub host: Arc<dyn Host>,
+    /// The processes of one user take turns to write by locking this file.
+    pub lock_path: PathBuf,
     /// `file_read_max_chars`
-    pub most_characters: usize,
+    pub max_characters: usize,
+}
+
+/// The rules and the memory that the file tools get from the engine. Every method may block.
+pub trait Host: Send + Sync {
+    /// Holds for the real paths that a search from a chat in `folder` must skip.
+    fn private_paths(&self, folder: &Path) -> PathFilter;
+
+    /// Forgets what the chat has read of other versions of the file.
+    fn add_read(
+        &self,
+        session: &SessionId,
+        path: &str,
+        digest: &[u8],
+        spans: &[Range<i64>],
+    ) -> Result<(), Problem>;
+
+    /// In the order of their starts. `None` if the chat has read another version of the file.
+    fn read_spans(
+        &self,
+        session: &SessionId,
+        path: &str,
+        digest: &[u8],
+    ) -> Result<Option<Vec<Range<i64>>>, Problem>;
+
+    /// The latest first.
+    fn files_read(&self, session: &SessionId, count: u32) -> Result<Vec<String>, Problem>;
 }
 
 impl Files {
     pub fn tools(self) -> Vec<Probed> {
         vec![
-            Probed::ready(read::ReadFile(self.clone())),
+            Probed::ready(read::ReadFile::new(self.clone())),
             Probed::ready(changes::Changing::<write::WriteFile>::new(self.clone())),
             Probed::ready(changes::Changing::<patch::Patch>::new(self.clone())),
             Probed::ready(search::SearchFiles(self)),
@@ -54,12 +90,4 @@ impl Files {
 fn spec(name: &str, description: &str, properties: Value, required: &[&str]) -> ToolSpec {
     let input_schema = json!({"type": "object", "properties": properties, "required": required});
     ToolSpec { name: name.to_owned(), description: description.to_owned(), input_schema }
-}
-
-/// `line`, or its beginning and how much is left out.
-fn clipped(line: &str, most: usize) -> String {
-    match line.char_indices().nth(most) {
-        Some((end, _)) => format!("{}… [{} more bytes]", &line[..end], line.len() - end),
-        None => line.to_owned(),
-    }
 }

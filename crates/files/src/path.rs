@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-const MOST_LINKS: u32 = 40;
+const MAX_LINKS: u32 = 40;
 
 /// An absolute `path` with its links and `..` followed, also where it does not exist yet.
 pub fn real_path(path: &Path) -> PathBuf {
-    follow(path, &mut { MOST_LINKS })
+    follow(path, &mut { MAX_LINKS })
 }
 
 fn follow(path: &Path, links_left: &mut u32) -> PathBuf {

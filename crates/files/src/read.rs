@@ -1,29 +1,42 @@
 //! `read_file`
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use async_trait::async_trait;
-use hermes_media::Reading;
+use hermes_media::{Kind, kind_of, picture_type};
 use hermes_protocol::{
-    Blob, BuiltIn, CallContext, Effect, Place, ToolOutput, ToolSpec, arguments_as, try_blocking,
+    Blob, BuiltIn, CallContext, Effect, Place, Redact, ToolOutput, ToolSpec, arguments_as,
+    try_blocking,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use tokio::sync::Mutex;
 
-use crate::text::Text;
-use crate::{Files, TIME_LIMIT, clipped, spec};
+use crate::content::{Content, NO_TEXT};
+use crate::page::{Page, Window, outline};
+use crate::reads::{Span, digest};
+use crate::{Files, TIME_LIMIT, spec};
 
-const USUAL_LINES: usize = 500;
-const MOST_LINES: usize = 2000;
-const LINE_CHARACTERS: usize = 2000;
-/// Past this the engine would take the middle out of a page.
-const PAGE_BYTES: usize = 90_000;
+/// How long the text of the last document is kept for its next page.
+const KEEP_DOCUMENT_FOR: Duration = Duration::from_secs(120);
 
-pub struct ReadFile(pub Files);
+#[derive(Clone)]
+pub struct ReadFile {
+    files: Files,
+    last_document: Arc<Mutex<Option<KeptDocument>>>,
+}
+
+struct KeptDocument {
+    digest: [u8; 32],
+    content: Arc<Content<'static>>,
+}
 
 #[derive(Deserialize)]
 struct Arguments {
     path: String,
-    offset: Option<usize>,
-    limit: Option<usize>,
+    #[serde(flatten)]
+    window: Window,
 }
 
 #[async_trait]
@@ -33,9 +46,10 @@ impl BuiltIn for ReadFile {
             "path": {"type": "string", "description": "Absolute, or from the working folder"},
             "offset": {"type": "integer", "description": "First line, from 1"},
             "limit": {"type": "integer", "description": "Lines: 500, at most 2000"},
+            "column": {"type": "integer"},
         });
         let description =
-            "Reads a text file, PDF, DOCX, spreadsheet or picture. Lines come as NUMBER|TEXT.";
+            "Reads text, PDF, DOCX, spreadsheets, notebooks, pictures. Lines come as NUMBER|TEXT.";
         spec("read_file", description, properties, &["path"])
     }
 
@@ -44,19 +58,26 @@ impl BuiltIn for ReadFile {
     }
 
     async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
-        self.0.reading(arguments, place).await
+        self.files.reading(arguments, place).await
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
         let work = async {
-            let arguments: Arguments = arguments_as(&arguments)?;
-            let (disk, files) = (self.0.disk(context.place()), self.0.clone());
-            let path = disk.resolve(&arguments.path).await?;
-            let bytes = disk.read(&path).await?;
-            let bytes = bytes.ok_or_else(|| {
-                format!("There is no file {path}. search_files finds files by name.")
-            })?;
-            try_blocking(move || output_of(&files, &arguments, bytes)).await
+            let Arguments { path, window } = arguments_as(&arguments)?;
+            let disk = self.files.disk(context.place());
+            let path = disk.resolve(&path).await?;
+            let Some(bytes) = disk.read(&path).await? else {
+                return Err(disk.missing("file", &path).await);
+            };
+            let (tool, secrets) = (self.clone(), context.secrets.clone());
+            let (output, digest, spans) = try_blocking(move || {
+                let digest = digest(&bytes);
+                let (output, spans) = tool.show(bytes, digest, window, &*secrets)?;
+                Ok((output, digest, spans))
+            })
+            .await?;
+            self.files.note_read(&context.session, &path, digest, spans).await;
+            Ok(output)
         };
         context.within(TIME_LIMIT, work).await
     }
@@ -75,45 +96,65 @@ impl Files {
     }
 }
 
-fn output_of(files: &Files, arguments: &Arguments, bytes: Vec<u8>) -> Result<ToolOutput, String> {
-    // Masked before it is numbered and cut, which would split a secret.
-    let page_of = |text: &str| page(&files.secrets.redact(text), arguments, files.most_characters);
-    if let Some(text) = Text::decode(&bytes) {
-        return page_of(&text.plain()).map(ToolOutput::done);
+impl ReadFile {
+    pub fn new(files: Files) -> Self {
+        Self { files, last_document: Arc::default() }
     }
-    let read = hermes_media::read_attachment(&arguments.path, &bytes);
-    let warnings: String = read.warnings.iter().map(|it| format!("\n[{it}]")).collect();
-    match read.reading {
-        Reading::Text(text) => Ok(ToolOutput::done(page_of(&text)? + &warnings)),
-        Reading::Picture { .. } => {
-            let blobs = vec![Blob { mime_type: "image/*".to_owned(), bytes }];
-            Ok(ToolOutput { blobs, ..ToolOutput::done("") })
-        }
-        Reading::Unread => Err(format!("It holds {} bytes, and no text.{warnings}", bytes.len())),
-    }
-}
 
-fn page(text: &str, arguments: &Arguments, most_characters: usize) -> Result<String, String> {
-    let (first, total) = (arguments.offset.unwrap_or(1).max(1), text.lines().count());
-    if total == 0 {
-        return Ok("[The file is empty.]".to_owned());
-    }
-    if first > total {
-        return Err(format!("`offset` is {first}, but the file has {total} lines."));
-    }
-    let count = arguments.limit.unwrap_or(USUAL_LINES).clamp(1, MOST_LINES);
-    let (mut lines, mut bytes, mut characters) = (Vec::new(), 0, 0);
-    for (number, line) in (1..).zip(text.lines()).skip(first - 1).take(count) {
-        let line = format!("{number}|{}", clipped(line, LINE_CHARACTERS));
-        (bytes, characters) = (bytes + line.len() + 1, characters + line.chars().count());
-        if !lines.is_empty() && (bytes > PAGE_BYTES || characters > most_characters) {
-            break;
+    fn show(
+        &self,
+        bytes: Vec<u8>,
+        digest: [u8; 32],
+        window: Window,
+        secrets: &dyn Redact,
+    ) -> Result<(ToolOutput, Vec<Span>), String> {
+        let (kind, size) = (kind_of(&bytes), bytes.len());
+        let unread = |why: String| match &*why {
+            NO_TEXT => format!("It holds {size} bytes, and no text."),
+            _ => format!("It holds {size} bytes, and no text can be read: {why}."),
+        };
+        let content = match kind {
+            Kind::Picture => {
+                let mime_type = picture_type(&bytes).map_err(unread)?.to_owned();
+                let blobs = vec![Blob { mime_type, bytes }];
+                return Ok((ToolOutput { blobs, ..ToolOutput::done("") }, Vec::new()));
+            }
+            Kind::Document => self.document(&bytes, digest).map_err(unread)?,
+            Kind::Text | Kind::Binary => Arc::new(Content::of(&bytes).map_err(unread)?),
+        };
+        // Masked before it is numbered and cut, which would split a secret.
+        let masked = secrets.redact(&content.text);
+        let Page { mut text, spans, is_partial } =
+            Page::of(&masked, window, self.files.max_characters)?;
+        let is_shown =
+            |line: &str| text.lines().any(|it| it.split_once('|').is_some_and(|it| it.1 == line));
+        let pictures = content.pictures.iter().filter(|(line, _)| is_shown(line));
+        let blobs =
+            pictures.map(|it| Blob { mime_type: "image/*".to_owned(), bytes: it.1.clone() });
+        let blobs = blobs.collect();
+        if kind == Kind::Document && is_partial {
+            text.extend(outline(&masked).map(|outline| format!("\n[{outline}.]")));
         }
-        lines.push(line);
+        text.extend(content.gaps.iter().map(|gap| format!("\n[Note: {gap}.]")));
+        if content.is_notebook {
+            text += "\n[This is a notebook. Edit a cell's text with patch, mode replace.]";
+        }
+        Ok((ToolOutput { blobs, ..ToolOutput::done(text) }, spans))
     }
-    let next = first + lines.len();
-    if next <= total {
-        lines.push(format!("[Lines {first}-{} of {total}. Go on with offset {next}.]", next - 1));
+
+    /// A long PDF or workbook takes seconds to read, and is asked for a page at a time.
+    fn document(&self, bytes: &[u8], digest: [u8; 32]) -> Result<Arc<Content<'static>>, String> {
+        let is_it = move |kept: &KeptDocument| kept.digest == digest;
+        if let Some(kept) = self.last_document.blocking_lock().as_ref().filter(|it| is_it(it)) {
+            return Ok(kept.content.clone());
+        }
+        let content = Arc::new(Content::of(bytes)?.into_owned());
+        let last = self.last_document.clone();
+        *last.blocking_lock() = Some(KeptDocument { digest, content: content.clone() });
+        tokio::spawn(async move {
+            tokio::time::sleep(KEEP_DOCUMENT_FOR).await;
+            last.lock().await.take_if(|it| is_it(it));
+        });
+        Ok(content)
     }
-    Ok(lines.join("\n"))
 }

@@ -2,67 +2,51 @@
 
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-
-const MARK: char = '\u{feff}';
+use hermes_media::{Kind, kind_of};
+use hermes_text::Form;
 
 #[derive(Clone)]
 pub struct Text {
     /// With its own line ends, and without a byte-order mark.
     raw: String,
-    encoding: &'static Encoding,
-    is_marked: bool,
+    form: Form,
     /// Decoding has lost nothing.
     is_faithful: bool,
 }
 
 impl Text {
     pub fn new(content: &str) -> Self {
-        Self { raw: content.to_owned(), encoding: UTF_8, is_marked: false, is_faithful: true }
+        Self { raw: content.to_owned(), form: Form::UTF_8, is_faithful: true }
     }
 
-    /// `None` for binary data.
+    /// `None` for what cannot be written back as text. `read_file` leaves NUL bytes out.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        let encoding = hermes_media::text_encoding(bytes);
-        let decoded = encoding.decode_without_bom_handling(bytes).0;
-        if decoded.contains('\0') || decoded.starts_with("%PDF-") {
-            return None;
-        }
-        let (raw, is_marked) =
-            (decoded.strip_prefix(MARK).unwrap_or(&decoded).to_owned(), decoded.starts_with(MARK));
-        let text = Self { raw, encoding, is_marked, is_faithful: true };
-        Some(Self { is_faithful: text.encode().is_ok_and(|again| again == bytes), ..text })
+        let decoded = (kind_of(bytes) == Kind::Text).then(|| hermes_text::decode(bytes, None))?;
+        let (raw, form) = (decoded.text.into_owned(), decoded.form);
+        let is_faithful = form.encode(&raw).is_some_and(|again| again == bytes);
+        (!raw.contains('\0')).then_some(Self { raw, form, is_faithful })
     }
 
     pub fn encode(&self) -> Result<Vec<u8>, String> {
-        let name = self.encoding.name();
+        let name = self.form.encoding.name();
         if !self.is_faithful {
             return Err(format!("it has bytes that are not {name}, which a patch would destroy"));
         }
-        let whole: String =
-            self.is_marked.then_some(MARK).into_iter().chain(self.raw.chars()).collect();
-        if self.encoding == UTF_16LE {
-            return Ok(whole.encode_utf16().flat_map(u16::to_le_bytes).collect());
-        }
-        if self.encoding == UTF_16BE {
-            return Ok(whole.encode_utf16().flat_map(u16::to_be_bytes).collect());
-        }
-        match self.encoding.encode(&whole) {
-            (bytes, _, false) => Ok(bytes.into_owned()),
-            _ => Err(format!("it is saved in {name}, which lacks a character of the new text")),
-        }
+        let lacking = || format!("it is saved in {name}, which lacks a character of the new text");
+        self.form.encode(&self.raw).ok_or_else(lacking)
     }
 
     /// With LF for every line end.
     pub fn plain(&self) -> String {
-        if self.line_end() == "\r" { self.raw.replace('\r', "\n") } else { unified(&self.raw) }
+        with_line_feeds(&self.raw)
     }
 
     /// Other content in the same form.
     pub fn with_content(&self, content: &str) -> Self {
-        let content = content.strip_prefix(MARK).filter(|_| self.is_marked).unwrap_or(content);
+        let content =
+            content.strip_prefix('\u{feff}').filter(|_| self.form.has_bom).unwrap_or(content);
         let raw = match self.raw.contains(['\r', '\n']) {
-            true => unified(content).replace('\n', self.line_end()),
+            true => unified(content).replace('\n', line_end(&self.raw)),
             false => content.to_owned(),
         };
         Self { raw, is_faithful: true, ..*self }
@@ -70,11 +54,15 @@ impl Text {
 
     /// The ranges are of [`Self::plain`], in order. Every byte outside them stays.
     pub fn with_edits(&self, edits: &[(Range<usize>, String)]) -> Self {
+        let (line_end, mut raw, mut done) = (line_end(&self.raw), String::new(), 0);
         // Where each CR that `plain` drops would stand in it.
-        let pairs = self.raw.match_indices("\r\n").enumerate();
-        let dropped: Vec<usize> = pairs.map(|(earlier, (at, _))| at - earlier).collect();
+        let feeds = self.raw.match_indices("\r\n").map(|(at, _)| &self.raw[..=at]);
+        let returns = feeds.flat_map(|it| it.trim_end_matches('\r').len()..it.len());
+        let mut dropped: Vec<usize> = Vec::new();
+        for at in returns {
+            dropped.push(at - dropped.len());
+        }
         let in_raw = |at: usize| at + dropped.partition_point(|it| *it < at);
-        let (line_end, mut raw, mut done) = (self.line_end(), String::new(), 0);
         for (range, new) in edits {
             raw.push_str(&self.raw[done..in_raw(range.start)]);
             raw.push_str(&new.replace('\n', line_end));
@@ -83,18 +71,31 @@ impl Text {
         raw.push_str(&self.raw[done..]);
         Self { raw, ..*self }
     }
+}
 
-    /// The commonest.
-    fn line_end(&self) -> &'static str {
-        let (feeds, pairs) = (self.raw.matches('\n').count(), self.raw.matches("\r\n").count());
-        match feeds {
-            0 if self.raw.contains('\r') => "\r",
-            _ if pairs * 2 > feeds => "\r\n",
-            _ => "\n",
-        }
+/// The commonest. Python's `csv` on Windows writes two returns before each line feed.
+fn line_end(text: &str) -> &'static str {
+    let count = |end: &str| memchr::memmem::find_iter(text.as_bytes(), end).count();
+    let (feeds, pairs, doubled) = (count("\n"), count("\r\n"), count("\r\r\n"));
+    match () {
+        () if count("\r") - pairs - doubled > feeds => "\r",
+        () if doubled * 2 > feeds => "\r\r\n",
+        () if pairs * 2 > feeds => "\r\n",
+        () => "\n",
     }
 }
 
+/// A lone CR ends a line only in a file where most lines end so.
+pub fn with_line_feeds(text: &str) -> String {
+    if line_end(text) == "\r" { unified(text).replace('\r', "\n") } else { unified(text) }
+}
+
+/// Without the returns before each line feed.
 pub fn unified(text: &str) -> String {
-    text.replace("\r\n", "\n")
+    let (mut plain, mut done) = (String::with_capacity(text.len()), 0);
+    for at in memchr::memmem::find_iter(text.as_bytes(), "\r\n") {
+        plain.push_str(text[done..at].trim_end_matches('\r'));
+        done = at + 1;
+    }
+    plain + &text[done..]
 }

@@ -8,7 +8,6 @@ use serde_json::json;
 use crate::changes::{Change, Found, Request};
 use crate::disk::Disk;
 use crate::spec;
-use crate::text::Text;
 
 #[derive(Deserialize)]
 pub struct WriteFile {
@@ -18,11 +17,9 @@ pub struct WriteFile {
 
 #[async_trait]
 impl Request for WriteFile {
-    const KEEPS_SECRETS: bool = false;
-
     fn spec() -> ToolSpec {
         let properties = json!({"path": {"type": "string"}, "content": {"type": "string"}});
-        let description = "Creates a text file and its folders, or replaces all of it. To change a part, use patch.";
+        let description = "Creates a text file and its folders, or replaces one that you have read. For a part, use patch.";
         spec("write_file", description, properties, &["path", "content"])
     }
 
@@ -34,12 +31,6 @@ impl Request for WriteFile {
         if self.path.ends_with(['/', '\\']) {
             return Err(format!("{} names a folder. Writing a file makes its folders.", self.path));
         }
-        let found = Found::at(disk, &self.path).await?;
-        // read_file shows the text of a PDF or a DOCX, and writing that back would destroy it.
-        let text = match found.exists() {
-            true => found.existing_text()?.with_content(&self.content),
-            false => Text::new(&self.content),
-        };
-        Ok(vec![found.becomes(Some(text))?])
+        Ok(vec![Found::at(disk, &self.path).await?.filled_with(disk, &self.content).await?])
     }
 }

@@ -9,9 +9,11 @@ mod file_name;
 mod picture;
 mod vision;
 
-pub use attachment::{MAX_CHARACTERS, Read, Reading, read_attachment, text_encoding};
+pub use attachment::{Document, HEAD_BYTES, Kind, MAX_CHARACTERS, Read, Reading};
+pub use attachment::{kind_of, read_attachment, read_document, read_notebook};
 pub use audio::sound_type;
 pub use cache::{Cache, Kept};
 pub use file::{MAX_FILE_BYTES, load_file, path_of_dropped};
+pub use hermes_text::decode as decode_text;
 pub use picture::picture_type;
 pub use vision::model_gets_pixels;

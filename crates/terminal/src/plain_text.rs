@@ -1,5 +1,7 @@
 //! Turns what a program prints into text, without escape codes.
 
+use hermes_text::StreamDecoder;
+
 /// A progress bar fits on one line of a screen.
 const MAX_PROGRESS_BYTES: usize = 1000;
 
@@ -16,8 +18,7 @@ enum State {
 
 #[derive(Default)]
 pub struct PlainText {
-    /// The start of a character.
-    held: Vec<u8>,
+    decoder: StreamDecoder,
     state: State,
     line: Line,
 }
@@ -39,17 +40,8 @@ struct Line {
 impl PlainText {
     /// A `\r` in the result means that the line begins again, as a progress bar's does.
     pub fn feed(&mut self, bytes: &[u8]) -> String {
-        let mut all = std::mem::take(&mut self.held);
-        all.extend(bytes);
-        let (mut text, mut chunks) = (String::new(), all.utf8_chunks().peekable());
-        while let Some(chunk) = chunks.next() {
-            chunk.valid().chars().for_each(|c| self.step(c, &mut text));
-            match std::str::from_utf8(chunk.invalid()).map_err(|error| error.error_len()) {
-                Ok(_) => {}
-                Err(None) if chunks.peek().is_none() => self.held = chunk.invalid().to_vec(),
-                Err(_) => self.step(char::REPLACEMENT_CHARACTER, &mut text),
-            }
-        }
+        let mut text = String::new();
+        self.decoder.feed(bytes).chars().for_each(|c| self.step(c, &mut text));
         text
     }
 

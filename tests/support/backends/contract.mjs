@@ -80,7 +80,14 @@ const CHECKS = {
     assert.equal(await run("cat; echo no input"), `no input\n${OK}`);
     assert.match(await run("no-such-program"), /not found\n\[exit code 127]$/);
     assert.match(await run("echo 'open"), /\[exit code [12]]$/);
-    assert.equal(await run(String.raw`printf '\033[31m1%%\r99%%\033[0m\n\377'`), `99%\n�\n${OK}`);
+    assert.equal(
+      await run(String.raw`printf '\033[31m1%%\r99%%\033[0m\nM\374ller'`),
+      `99%\nMüller\n${OK}`,
+    );
+    assert.equal(
+      await run(String.raw`printf 'id,name\r1,Ann\r2,Bo\r'`),
+      `id,name\n1,Ann\n2,Bo\n${OK}`,
+    );
   },
 
   async "the folder and exported variables carry over, and nothing else"({ run }, folder) {
@@ -124,6 +131,16 @@ const CHECKS = {
     await ok("search_files", { pattern: "needle \\S", path: "src" }, /\$file\.txt[^]*needle 三/);
     await ok("search_files", { pattern: "(?i)NEEDLE|none", path: "src" }, /needle 三/);
     await ok("search_files", { pattern: "bin*", target: "files", path: "src" }, /src\/binary/);
+    await run("printf 'Name\\r\\nM\\374ller\\r\\n' >src/latin.csv; ln -s latin.csv src/linked");
+    await ok("search_files", { pattern: "Müller", path: "src" }, /csv:2:Müller\n.*linked:2:Müller/);
+    await ok("read_file", { path: "src/it’s a 部 $file.txt" }, /looks like it: .*it's a 部/);
+    const rewrite = ["write_file", { path: "src/latin.csv", content: "new\n" }];
+    await ok(...rewrite, /has not read it/);
+    await ok("read_file", { path: "src/latin.csv" }, /2\|Müller/);
+    await run("echo Meier >>src/latin.csv");
+    await ok(...rewrite, /has changed since/);
+    await ok("read_file", { path: "src/latin.csv" }, /3\|Meier/);
+    await ok(...rewrite, /^Changed/);
     await call("write_file", { path: "large", content: "0123456789\n".repeat(10_000) });
     assert.equal(await run("wc -c <large"), `110000\n${OK}`);
   },

@@ -1,6 +1,6 @@
 //! The `*** Begin Patch` format, which many models are trained on.
 
-const MOST_FILES: usize = 100;
+const MAX_FILES: usize = 100;
 
 pub struct Section {
     pub path: String,
@@ -86,8 +86,8 @@ pub fn parse(patch: &str) -> Result<Vec<Section>, String> {
     }
     match sections.len() {
         0 => Err("`patch` has no section such as `*** Update File: PATH`.".to_owned()),
-        1..=MOST_FILES => Ok(sections),
-        _ => Err(format!("A patch may change {MOST_FILES} files at most.")),
+        1..=MAX_FILES => Ok(sections),
+        _ => Err(format!("A patch may change {MAX_FILES} files at most.")),
     }
 }
 

@@ -1,6 +1,7 @@
 //! `patch`
 
 mod envelope;
+mod notebook;
 mod placing;
 
 use std::path::Path;
@@ -12,9 +13,10 @@ use serde_json::json;
 
 use crate::changes::{Change, Found, Request};
 use crate::disk::Disk;
-use crate::spec;
-use crate::text::{Text, unified};
+use crate::text::unified;
+use crate::{masked, spec};
 use envelope::{Action, Section};
+pub use placing::{Edits, plain_look};
 
 #[derive(Deserialize)]
 pub struct Patch {
@@ -43,8 +45,6 @@ impl Patch {
 
 #[async_trait]
 impl Request for Patch {
-    const KEEPS_SECRETS: bool = true;
-
     fn spec() -> ToolSpec {
         let description = "Edits files. Mode replace: `old_string` must occur once in `path`, unless \
             `replace_all`. Mode patch: `patch` is *** Begin Patch, then sections *** Update File: PATH \
@@ -76,42 +76,49 @@ impl Request for Patch {
             return Err("Mode replace needs `path`, `old_string` and `new_string`.".to_owned());
         };
         let found = Found::at(disk, path).await?;
-        let (text, all) = (found.existing_text()?, self.replace_all.unwrap_or(false));
-        let edits = placing::replacements(&text.plain(), &unified(old), &unified(new), all)?;
-        let edited = text.with_edits(&edits);
+        let (old, new, all) = (unified(old), unified(new), self.replace_all.unwrap_or(false));
+        let edited =
+            masked::edit(found.existing_text(disk).await?, &**disk.place.secrets, |text| {
+                let (old, new) = notebook::as_saved(text, &old, &new).unwrap_or((old, new));
+                placing::replacements(text, &old, &new, all)
+            })?;
         Ok(vec![found.becomes(Some(edited))?])
     }
 }
 
 async fn plan_sections(disk: Disk<'_>, sections: Vec<Section>) -> Result<Vec<Change>, String> {
-    let vacant = async |path: &str| match Found::at(disk, path).await? {
-        found if found.exists() => Err(format!("{} exists already.", found.path)),
-        found => Ok(found),
-    };
-    let mut changes = Vec::new();
+    let (mut changes, secrets) = (Vec::new(), &**disk.place.secrets);
     for Section { path, action } in sections {
-        let (hunks, moved_to) = match action {
-            Action::Add { content } => {
-                changes.push(vacant(&path).await?.becomes(Some(Text::new(&content)))?);
-                continue;
-            }
-            Action::Delete => (None, None),
-            Action::Update { hunks, moved_to } => (Some(hunks), moved_to),
-        };
         let found = Found::at(disk, &path).await?;
-        let text = found.existing_text()?;
-        let edits = hunks.map(|hunks| placing::of_hunks(&text.plain(), &hunks)).transpose();
-        let mut edited =
-            edits.map_err(|why| format!("{path}: {why}"))?.map(|it| text.with_edits(&it));
-        if let Some(target) = moved_to {
-            let mut arrival = vacant(&target).await?.becomes(edited.take())?;
-            arrival.like.clone_from(&found.path);
-            changes.push(arrival);
-        }
-        if edited.is_none() && is_link(disk, &path, &found).await? {
+        let leaves = matches!(action, Action::Delete | Action::Update { moved_to: Some(_), .. });
+        if leaves && is_link(disk, &path, &found).await? {
             return Err(format!("{path} is a link. Delete or move it in the terminal."));
         }
-        changes.push(found.becomes(edited)?);
+        match action {
+            Action::Add { content } => changes.push(found.filled_with(disk, &content).await?),
+            Action::Delete => {
+                let text = found.existing_text(disk).await?.plain();
+                if secrets.redact(&text) != text {
+                    return Err(format!(
+                        "{path} holds a hidden secret. Delete it in the terminal."
+                    ));
+                }
+                let mut deletion = found.becomes(None)?;
+                deletion.discards = true;
+                changes.push(deletion);
+            }
+            Action::Update { hunks, moved_to } => {
+                let text = found.existing_text(disk).await?;
+                let edited = masked::edit(text, secrets, |text| placing::of_hunks(text, &hunks));
+                let edited = edited.map_err(|why| format!("{path}: {why}"))?;
+                let Some(target) = moved_to else {
+                    changes.push(found.becomes(Some(edited))?);
+                    continue;
+                };
+                changes.push(Found::at(disk, &target).await?.arrival(disk, edited, &found).await?);
+                changes.push(found.becomes(None)?);
+            }
+        }
     }
     for (index, change) in changes.iter().enumerate() {
         if changes[..index].iter().any(|earlier| earlier.path == change.path) {

@@ -1,24 +1,28 @@
 //! Finds the one place that an edit is meant for. With none or several, there is no edit.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::envelope::{Hunk, Line};
 
 pub type Edits = Vec<(Range<usize>, String)>;
 
+type Tidy = fn(&str) -> Cow<'_, str>;
+
 const PLACES_NAMED: usize = 5;
+const NEAR_MATCH_CHARACTERS: usize = 2000;
 /// Of a file, for a `replace_all` that would grow it without bound.
-const MOST_ADDED_BYTES: usize = 32 << 20;
-const MOST_REPLACEMENTS: usize = 100_000;
+const MAX_ADDED_BYTES: usize = 32 << 20;
+const MAX_REPLACEMENTS: usize = 100_000;
 /// For one file, all of which is searched for each.
-const MOST_HUNKS: usize = 500;
+const MAX_HUNKS: usize = 500;
 
 pub fn replacements(text: &str, old: &str, new: &str, all: bool) -> Result<Edits, String> {
     if old.is_empty() || old == new {
         return Err("`old_string` must be neither empty nor the same as `new_string`.".to_owned());
     }
     let starts = text.match_indices(old).map(|(at, _)| at);
-    let mut starts: Vec<usize> = starts.take(MOST_REPLACEMENTS + 1).collect();
+    let mut starts: Vec<usize> = starts.take(MAX_REPLACEMENTS + 1).collect();
     if let ([only], false) = (&starts[..], all) {
         // `aa` is twice in `aaa`.
         let next = text.ceil_char_boundary(only + 1);
@@ -26,8 +30,8 @@ pub fn replacements(text: &str, old: &str, new: &str, all: bool) -> Result<Edits
     }
     match starts.len() {
         0 => Err(not_found(text, old)),
-        count if count > MOST_REPLACEMENTS => {
-            Err(format!("`old_string` fits more than the limit of {MOST_REPLACEMENTS} places."))
+        count if count > MAX_REPLACEMENTS => {
+            Err(format!("`old_string` fits more than the limit of {MAX_REPLACEMENTS} places."))
         }
         count if count > 1 && !all => {
             let lines = starts.iter().map(|at| text[..*at].matches('\n').count());
@@ -36,7 +40,7 @@ pub fn replacements(text: &str, old: &str, new: &str, all: bool) -> Result<Edits
                 several(count, lines)
             ))
         }
-        count if count.saturating_mul(new.len()) > MOST_ADDED_BYTES => {
+        count if count.saturating_mul(new.len()) > MAX_ADDED_BYTES => {
             Err("The result would be too large.".to_owned())
         }
         _ => Ok(starts.into_iter().map(|at| (at..at + old.len(), new.to_owned())).collect()),
@@ -48,23 +52,49 @@ fn several(count: usize, indexes: impl Iterator<Item = usize>) -> String {
     format!("fits {count} places (line {})", lines.join(", "))
 }
 
+/// The plain character that a typographic one looks like.
+pub fn plain_look(c: char) -> char {
+    match c {
+        '‘' | '’' | '‚' | '‛' | 'ʼ' | '′' => '\'',
+        '“' | '”' | '„' | '‟' | '″' => '"',
+        '\u{2010}'..='\u{2015}' | '−' => '-',
+        '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}' => ' ',
+        _ => c,
+    }
+}
+
+fn plain_looking(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.chars().map(plain_look).collect() }
+}
+
 fn not_found(text: &str, old: &str) -> String {
+    let plain = plain_looking(text);
+    if let Some(at) = plain.find(&*plain_looking(old)) {
+        let (before, length) = (&plain[..at], old.chars().count().min(NEAR_MATCH_CHARACTERS));
+        let near: String = text.chars().skip(before.chars().count()).take(length).collect();
+        return format!(
+            "`old_string` is not there, but differs only in look-alike quotes, dashes or spaces \
+             from the text at line {}. Copy that exactly:\n{near}\n",
+            before.matches('\n').count() + 1
+        );
+    }
     let (lines, wanted): (Vec<_>, Vec<_>) = (text.lines().collect(), old.trim().lines().collect());
-    match places(&lines, &wanted, 0, str::trim)[..] {
+    match places(&lines, &wanted, 0, |line| line.trim().into())[..] {
         [index] => format!("`old_string` is not there, but differs only in spacing from the text at line {}. Copy that exactly.", index + 1),
         _ => "`old_string` is not in the file. Read it again, and copy the text without the line numbers.".to_owned(),
     }
 }
 
 /// By Knuth, Morris and Pratt: trying each place takes hours in a file of like lines.
-fn places(lines: &[&str], wanted: &[&str], from: usize, tidy: fn(&str) -> &str) -> Vec<usize> {
-    let wanted: Vec<&str> = wanted.iter().copied().map(tidy).collect();
+fn places(lines: &[&str], wanted: &[&str], from: usize, tidy: Tidy) -> Vec<usize> {
+    let wanted: Vec<_> = wanted.iter().copied().map(tidy).collect();
     // How many of the wanted lines are matched after `line`, if `matched` were before it.
     let advance = |fallbacks: &[usize], mut matched: usize, line: &str| {
-        while matched > 0 && wanted.get(matched) != Some(&line) {
+        let is_next = |matched: usize| wanted.get(matched).is_some_and(|it| it == line);
+        while matched > 0 && !is_next(matched) {
             matched = fallbacks[matched - 1];
         }
-        matched + usize::from(wanted.get(matched) == Some(&line))
+        matched + usize::from(is_next(matched))
     };
     let mut fallbacks = vec![0];
     for line in wanted.iter().skip(1) {
@@ -72,7 +102,7 @@ fn places(lines: &[&str], wanted: &[&str], from: usize, tidy: fn(&str) -> &str) 
     }
     let (mut found, mut matched) = (Vec::new(), 0);
     for (index, line) in lines.iter().enumerate().skip(from) {
-        matched = advance(&fallbacks, matched, tidy(line));
+        matched = advance(&fallbacks, matched, &tidy(line));
         found.extend((matched > 0 && matched == wanted.len()).then(|| index + 1 - matched));
     }
     found
@@ -80,17 +110,20 @@ fn places(lines: &[&str], wanted: &[&str], from: usize, tidy: fn(&str) -> &str) 
 
 /// Hunks go down the file: each is looked for below the one before.
 pub fn of_hunks(text: &str, hunks: &[Hunk]) -> Result<Edits, String> {
-    if hunks.len() > MOST_HUNKS {
+    if hunks.len() > MAX_HUNKS {
         return Err(format!(
-            "it has more than the limit of {MOST_HUNKS} hunks. Send them in parts."
+            "it has more than the limit of {MAX_HUNKS} hunks. Send them in parts."
         ));
     }
     let lines: Vec<&str> = text.split_terminator('\n').collect();
     let ends = text.match_indices('\n').map(|(at, _)| at + 1);
     let starts: Vec<usize> = [0].into_iter().chain(ends).chain([text.len()]).collect();
     let (mut edits, mut from) = (Edits::new(), 0);
+    let mut is_nested = false;
     for (number, hunk) in (1..).zip(hunks) {
-        from = place_of(hunk, &lines, from).map_err(|why| format!("hunk {number} {why}."))?;
+        let place = place_of(hunk, &lines, from, is_nested);
+        from = place.map_err(|why| format!("hunk {number} {why}."))?;
+        is_nested = hunk.lines.is_empty() && !hunk.anchor.is_empty();
         for line in &hunk.lines {
             match line {
                 Line::Kept(_) => from += 1,
@@ -128,15 +161,38 @@ fn end_without_line_end(text: &str, edits: &mut Edits) {
     }
 }
 
-fn place_of(hunk: &Hunk, lines: &[&str], mut from: usize) -> Result<usize, String> {
+/// The lines that the text after `@@` names. A whole line wins over a part of one.
+fn anchors_of(hunk: &Hunk, lines: &[&str]) -> Vec<usize> {
+    if hunk.anchor.is_empty() {
+        return Vec::new();
+    }
+    let anchor = plain_looking(&hunk.anchor);
+    let mut anchors: Vec<usize> =
+        (0..lines.len()).filter(|index| plain_looking(lines[*index]).contains(&*anchor)).collect();
+    let is_whole = |index: &usize| plain_looking(lines[*index].trim()) == anchor;
+    if anchors.iter().any(is_whole) {
+        anchors.retain(is_whole);
+    }
+    anchors
+}
+
+/// A nested hunk follows a bare `@@` line, as a method follows its class.
+fn place_of(
+    hunk: &Hunk,
+    lines: &[&str],
+    mut from: usize,
+    is_nested: bool,
+) -> Result<usize, String> {
     let wanted = hunk.lines.iter().filter_map(|line| match line {
         Line::Kept(text) | Line::Removed(text) => Some(text.as_str()),
         Line::Added(_) => None,
     });
     let wanted: Vec<&str> = wanted.collect();
     // It may stand above the hunk before, as when both are in one function.
-    let anchors = (0..lines.len()).filter(|index| lines[*index].contains(&hunk.anchor));
-    let anchors: Vec<usize> = if hunk.anchor.is_empty() { Vec::new() } else { anchors.collect() };
+    let mut anchors = anchors_of(hunk, lines);
+    if is_nested {
+        anchors = anchors.into_iter().find(|index| *index >= from).into_iter().collect();
+    }
     match anchors.first() {
         Some(first) => from = from.max(*first),
         None if hunk.anchor.is_empty() => {}
@@ -149,10 +205,17 @@ fn place_of(hunk: &Hunk, lines: &[&str], mut from: usize) -> Result<usize, Strin
             _ => Err("does not say where its lines go. Add lines of context".to_owned()),
         };
     }
-    let tidies: [fn(&str) -> &str; 2] = [|line| line, str::trim_end];
+    let tidies: [Tidy; 3] =
+        [|line| line.into(), |line| line.trim_end().into(), |line| plain_looking(line.trim_end())];
     let mut found = tidies.into_iter().map(|tidy| {
         let mut found = places(lines, &wanted, from, tidy);
         found.retain(|index| !hunk.is_at_end || index + wanted.len() == lines.len());
+        if !anchors.is_empty() {
+            // The first fit after each line that the anchor names.
+            let first_after = |anchor: &usize| found.get(found.partition_point(|it| it < anchor));
+            found = anchors.iter().filter_map(first_after).copied().collect();
+            found.dedup();
+        }
         found
     });
     match found.find(|found| !found.is_empty()).unwrap_or_default()[..] {

@@ -3,32 +3,44 @@
 
 use std::path::Path;
 
-use super::report::Report;
-use super::{Names, Query, Target};
-use crate::disk::Disk;
+use hermes_media::{Kind, kind_of};
+use hermes_protocol::blocking;
 
-const FILES_PER_FETCH: usize = 25;
+use super::Names;
+use super::pattern::Pattern;
+use super::report::Report;
+use super::skipped::PRIVATE;
+use crate::PathFilter;
+use crate::disk::{Disk, MAX_BYTES};
+
+const FILES_PER_FETCH: usize = 50;
+const FETCHED_BYTES: usize = 512 << 10;
 
 const LIST: &str = r#"[ -e "$1" ] || exit 44; [ -d "$1" ] || { printf '%s\0' "$1"; exit; }
 cd "$1" && { git -c core.fsmonitor=false ls-files -zco --exclude-standard 2>/dev/null ||
-find . \( -name .git -o -name node_modules \) -prune -o -type f -print0 2>/dev/null; true; }"#;
-const PICK: &str = r#"grep -E $1 -e "$2" /dev/null; [ $? -le 1 ] || exit 1
-xargs -0 grep -slE $1 -e "$2" /dev/null; true"#;
-/// A file's size on a line, and then its first MiB.
-const FETCH: &str =
-    r#"for f; do n=$(head -c 1048576 "$f" | wc -c); echo $n; head -c $n "$f"; done"#;
-const FETCHED_BYTES: usize = 1 << 20;
+find . \( -name .git -o -name node_modules \) -prune -o \
+  \( -type f -o -type l -exec test -f {} \; \) -print0 2>/dev/null; true; }"#;
+/// `$2` is a range of bytes that also picks a file, whose text `grep` may not see: a document, or
+/// text in another encoding.
+const PICK: &str = r#"export LC_ALL=C
+xargs -0 grep -aslE -e "$1" -e "[$(printf "$2")]" /dev/null; true"#;
+const OTHER_BYTES: &str = r"\001-\007\016-\031\376\377";
+/// For each file: its real path and its size on a line each, and then its first `$1` bytes. The
+/// size is empty for a file that cannot be read.
+const FETCH: &str = r#"max=$1; shift; for f; do echo "$(readlink -f "$f")"
+if [ -f "$f" ] && [ -r "$f" ]; then n=$(head -c $max "$f" | wc -c); echo $n; head -c $n "$f"
+else echo; fi; done"#;
 
+/// `None` if there is nothing at `root`.
 pub(super) async fn search(
     disk: Disk<'_>,
     root: &str,
-    query: &Query,
     names: &Names,
-    report: &mut Report,
-) -> Result<(), String> {
+    is_private: PathFilter,
+    mut report: Report,
+) -> Result<Option<String>, String> {
     let failed = |why| format!("Cannot search {root}: {why}.");
-    let listed = disk.run(LIST, &[root], &[]).await.map_err(failed)?;
-    let listed = listed.ok_or_else(|| format!("There is no file or folder {root}."))?;
+    let Some(listed) = disk.run(LIST, &[root], &[]).await.map_err(failed)? else { return Ok(None) };
     let whole = |name: &str| match name.starts_with('/') {
         true => name.to_owned(),
         false => {
@@ -39,50 +51,84 @@ pub(super) async fn search(
         String::from_utf8_lossy(&listed).split_terminator('\0').map(whole).collect();
     paths.retain(|path| names.admit(Path::new(path)));
     paths.sort();
-    if query.target == Some(Target::Files) {
-        paths.iter().for_each(|path| report.look_at(Path::new(path), || Ok(std::io::empty())));
-        return Ok(());
+    for private in paths.extract_if(.., |path| is_private(Path::new(path))) {
+        report.skip(private.as_ref(), PRIVATE);
     }
-    if paths.is_empty() {
-        return Ok(());
+    let Some(pattern) = &report.pattern else {
+        paths.iter().for_each(|path| report.add_name(path.as_ref()));
+        return Ok(Some(report.text()));
+    };
+    if let Some((words, bytes)) = for_grep(pattern).filter(|_| !paths.is_empty()) {
+        let input: String = paths.iter().flat_map(|path| [path, "\0"]).collect();
+        let picked = disk.run(PICK, &[&words, bytes], input.as_bytes()).await.map_err(failed)?;
+        let picked = String::from_utf8_lossy(&picked.unwrap_or_default()).into_owned();
+        paths = picked.lines().map(str::to_owned).collect();
     }
-    let (flag, pattern) =
-        query.pattern.strip_prefix("(?i)").map_or(("", &*query.pattern), |it| ("-i", it));
-    let input: String = paths.iter().flat_map(|path| [path, "\0"]).collect();
-    let picked =
-        disk.run(PICK, &[flag, &for_grep(pattern)], input.as_bytes()).await.map_err(failed)?;
-    let picked = String::from_utf8_lossy(&picked.unwrap_or_default()).into_owned();
-    for batch in picked.lines().collect::<Vec<_>>().chunks(FILES_PER_FETCH) {
-        let fetched = disk.run(FETCH, batch, &[]).await.map_err(failed)?.unwrap_or_default();
-        let mut rest = &fetched[..];
-        for path in batch {
-            let content;
-            (content, rest) =
-                next_file(rest).ok_or_else(|| failed("a file changed meanwhile".into()))?;
-            report.look_at(Path::new(path), || Ok(content));
+    for batch in paths.chunks(FILES_PER_FETCH) {
+        let fetched = fetch(disk, batch, FETCHED_BYTES).await.map_err(failed)?;
+        for (path, (real, bytes)) in batch.iter().zip(fetched) {
             if report.is_full() {
-                return Ok(());
+                return Ok(Some(report.text()));
             }
-            if content.len() == FETCHED_BYTES {
-                report.note(&format!("Only the first MiB of {path} was searched."));
+            let Some(mut bytes) = bytes.filter(|_| !is_private(real.as_ref())) else {
+                let why = if is_private(real.as_ref()) { PRIVATE } else { "it cannot be read" };
+                report.skip(path.as_ref(), why);
+                continue;
+            };
+            if bytes.len() == FETCHED_BYTES
+                && matches!(kind_of(&bytes), Kind::Text | Kind::Document)
+            {
+                let start = format!(r#"head -c {MAX_BYTES} "$1""#);
+                bytes = disk.run(&start, &[path], &[]).await.map_err(failed)?.unwrap_or_default();
             }
+            if bytes.len() == MAX_BYTES {
+                // A cut could split a secret, or a character.
+                bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(0, |at| at + 1));
+                report.skip(path.as_ref(), "all but its first 32 MiB");
+            }
+            let path = path.clone();
+            report = blocking(move || {
+                report.look_at(path.as_ref(), &bytes);
+                report
+            })
+            .await;
         }
     }
-    Ok(())
+    Ok(Some(report.text()))
 }
 
-fn next_file(fetched: &[u8]) -> Option<(&[u8], &[u8])> {
-    let end = fetched.iter().position(|byte| *byte == b'\n')?;
-    fetched[end + 1..].split_at_checked(str::from_utf8(&fetched[..end]).ok()?.parse().ok()?)
+/// The real path and the start of each file.
+async fn fetch(
+    disk: Disk<'_>,
+    paths: &[String],
+    max_bytes: usize,
+) -> Result<Vec<(String, Option<Vec<u8>>)>, String> {
+    let max_bytes = max_bytes.to_string();
+    let arguments: Vec<&str> = [&max_bytes].into_iter().chain(paths).map(String::as_str).collect();
+    let printed = disk.run(FETCH, &arguments, &[]).await?.unwrap_or_default();
+    let mut rest = &printed[..];
+    let next = |_| {
+        let mut parts = rest.splitn(3, |byte| *byte == b'\n');
+        let (real, size, after) = (parts.next()?, parts.next()?, parts.next()?);
+        let size: Option<usize> = str::from_utf8(size).ok()?.parse().ok();
+        let bytes;
+        (bytes, rest) = after.split_at_checked(size.unwrap_or(0))?;
+        Some((String::from_utf8_lossy(real).into_owned(), size.map(|_| bytes.to_vec())))
+    };
+    paths.iter().map(next).collect::<Option<_>>().ok_or("a file changed meanwhile".to_owned())
 }
 
-/// A pattern that picks no fewer files. Where `grep -E` would read it otherwise, all are picked.
-fn for_grep(pattern: &str) -> String {
-    let escapes_letter =
-        pattern.split('\\').skip(1).any(|after| after.starts_with(char::is_alphanumeric));
-    let has_class = pattern.contains('[') && (pattern.contains('\\') || !pattern.is_ascii());
-    let is_foreign = escapes_letter
-        || has_class
-        || ["(?", "$", "*?", "+?"].iter().any(|it| pattern.contains(it));
-    if is_foreign { String::new() } else { pattern.to_owned() }
+/// The two arguments of `PICK`. `None` if every file must be looked at.
+fn for_grep(pattern: &Pattern) -> Option<(String, &'static str)> {
+    let literals = pattern.literals.as_ref().filter(|it| !it.is_empty())?;
+    let (ascii, others): (Vec<_>, Vec<_>) = literals.iter().partition(|it| it.is_ascii());
+    let escape = |byte: &u8| match char::from(*byte) {
+        c if c.is_control() => ".".to_owned(),
+        c if r".[\()*+?{|^$".contains(c) => format!("\\{c}"),
+        c => c.to_string(),
+    };
+    let words = ascii.iter().map(|word| word.iter().map(escape).collect::<String>());
+    // These mark the documents that may be all ASCII.
+    let words: Vec<_> = words.chain(["^%PDF-|\"nbformat\"".to_owned()]).collect();
+    Some((words.join("|"), if others.is_empty() { OTHER_BYTES } else { r"\001-\007\200-\377" }))
 }

@@ -1,21 +1,26 @@
 //! `search_files`
 
 mod elsewhere;
+mod local;
+mod pattern;
 mod report;
+mod skipped;
 
-use std::path::{Path, PathBuf};
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use globset::{GlobBuilder, GlobMatcher};
 use hermes_protocol::{
-    BuiltIn, CallContext, Effect, Place, ToolOutput, ToolSpec, arguments_as, try_blocking,
+    BuiltIn, CallContext, Effect, Place, ToolOutput, ToolSpec, arguments_as, blocking, try_blocking,
 };
-use ignore::WalkBuilder;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Files, TIME_LIMIT, spec};
+use crate::near_name::look_of;
+use crate::{Files, PathFilter, TIME_LIMIT, spec};
 use report::Report;
 
 pub struct SearchFiles(pub Files);
@@ -59,7 +64,7 @@ impl Names {
         let globs = query.file_glob.iter().chain(&by_name).filter(|glob| !glob.is_empty());
         let matcher = |glob: &String| {
             let anywhere =
-                format!("**/{}", glob.trim_start_matches("./").trim_start_matches("**/"));
+                format!("**/{}", alike(glob).trim_start_matches("./").trim_start_matches("**/"));
             let built = GlobBuilder::new(&anywhere).literal_separator(true).build();
             built
                 .map(|it| it.compile_matcher())
@@ -69,8 +74,13 @@ impl Names {
     }
 
     fn admit(&self, path: &Path) -> bool {
-        self.0.iter().all(|glob| glob.is_match(path))
+        self.0.iter().all(|glob| glob.is_match(&*alike(&path.to_string_lossy())))
     }
+}
+
+/// Names that differ only by look-alike characters match the same globs.
+fn alike(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { look_of(name).into() }
 }
 
 #[async_trait]
@@ -105,52 +115,43 @@ impl BuiltIn for SearchFiles {
             let root = disk
                 .resolve(query.path.as_deref().filter(|it| !it.is_empty()).unwrap_or("."))
                 .await?;
-            let (names, files) = (Names::of(&query)?, self.0.clone());
-            let mut report =
-                Report::new(&query, disk.resolve(".").await?.into(), files.secrets.clone())?;
-            if !disk.is_local() {
-                elsewhere::search(disk, &root, &query, &names, &mut report).await?;
-                return Ok(ToolOutput::done(report.text()));
+            let (names, folder) = (Names::of(&query)?, disk.resolve(".").await?.into());
+            let mut report = Report::new(&query, folder, context.secrets.clone())?;
+            let is_private = self.private_paths(&root, context).await;
+            let text = if disk.is_local() {
+                let (stop, root) = (CancellationToken::new(), root.clone());
+                let _stops_when_dropped = stop.clone().drop_guard();
+                let search = move || {
+                    let is_there =
+                        local::search(root.as_ref(), &names, is_private, stop, &mut report);
+                    Ok(is_there.then(|| report.text()))
+                };
+                try_blocking(search).await?
+            } else {
+                elsewhere::search(disk, &root, &names, is_private, report).await?
+            };
+            match text {
+                Some(text) => Ok(ToolOutput::done(text)),
+                None => Err(disk.missing("file or folder", &root).await),
             }
-            let stop = CancellationToken::new();
-            let _stops_when_dropped = stop.clone().drop_guard();
-            try_blocking(move || {
-                walk(root.into(), &names, files, stop, &mut report)?;
-                Ok(ToolOutput::done(report.text()))
-            })
-            .await
         };
         context.within(TIME_LIMIT, work).await
     }
 }
 
-fn walk(
-    root: PathBuf,
-    names: &Names,
-    files: Files,
-    stop: CancellationToken,
-    report: &mut Report,
-) -> Result<(), String> {
-    if !root.exists() {
-        return Err(format!("There is no file or folder {}.", root.display()));
+impl SearchFiles {
+    async fn private_paths(&self, root: &str, context: &CallContext) -> PathFilter {
+        let (host, folder, root) = (self.0.host.clone(), context.folder.clone(), root.to_owned());
+        // The rule is this machine's, and the gate does not ask about a start elsewhere.
+        let may_enter = context.was_approved || self.0.elsewhere.is_some();
+        blocking(move || -> PathFilter {
+            let is_private = host.private_paths(&folder);
+            match may_enter && is_private(root.as_ref()) {
+                // The yes does not cover where a link in there leads.
+                true => Arc::new(move |path| !path.starts_with(&root) && is_private(path)),
+                false => is_private,
+            }
+        })
+        .await
     }
-    let (is_approved, mut walk) = ((files.is_private)(&root), WalkBuilder::new(&root));
-    // Rules from above hold only within a repository: a home folder's may ignore everything.
-    let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
-    walk.require_git(is_in_repository).parents(is_in_repository);
-    walk.hidden(false).same_file_system(true).sort_by_file_name(Ord::cmp);
-    walk.filter_entry(move |entry| {
-        !stop.is_cancelled()
-            && entry.file_name() != ".git"
-            && (is_approved || !(files.is_private)(entry.path()))
-    });
-    let entries =
-        walk.build().flatten().filter(|it| it.file_type().is_some_and(|kind| kind.is_file()));
-    for entry in entries.filter(|entry| names.admit(entry.path())) {
-        report.look_at(entry.path(), || std::fs::File::open(entry.path()));
-        if report.is_full() {
-            break;
-        }
-    }
-    Ok(())
 }

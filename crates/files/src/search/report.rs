@@ -1,45 +1,42 @@
 //! Matches the lines of one file after another, and words one page of results.
 
-use std::io::{self, Read};
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use grep_regex::{RegexMatcher, RegexMatcherBuilder};
-use grep_searcher::{
-    BinaryDetection, Searcher, SearcherBuilder, Sink, SinkContext, SinkContextKind, SinkMatch,
-};
 use hermes_protocol::Redact;
 
+use super::pattern::Pattern;
+use super::skipped::Skipped;
 use super::{OutputMode, Query, Target};
-use crate::clipped;
-use crate::disk::MOST_BYTES;
+use crate::content::Content;
 
 const USUAL_RESULTS: usize = 50;
-const MOST_RESULTS: usize = 1000;
-const MOST_CONTEXT: usize = 20;
+const MAX_RESULTS: usize = 1000;
+const MAX_CONTEXT: usize = 20;
 const LINE_CHARACTERS: usize = 300;
+/// How much of a long line is shown before its match.
+const LEAD_CHARACTERS: usize = 100;
 const PAGE_BYTES: usize = 50_000;
 
 pub struct Report {
     /// `None` when files are found by name.
-    matching: Option<(RegexMatcher, Searcher)>,
-    page: Page,
+    pub pattern: Option<Pattern>,
+    secrets: Arc<dyn Redact>,
+    mode: OutputMode,
+    context: usize,
     folder: PathBuf,
+    page: Page,
+    skipped: Skipped,
 }
 
 struct Page {
-    mode: OutputMode,
-    secrets: Arc<dyn Redact>,
     offset: usize,
     limit: usize,
     /// The results so far, those before `offset` included.
     seen: usize,
     is_full: bool,
     text: String,
-    /// Of the file at hand.
-    name: String,
-    matches: usize,
-    lines_before: String,
 }
 
 impl Report {
@@ -48,57 +45,90 @@ impl Report {
         folder: PathBuf,
         secrets: Arc<dyn Redact>,
     ) -> Result<Self, String> {
-        let (mode, mut matching) = (query.output_mode.unwrap_or(OutputMode::Content), None);
-        if query.target != Some(Target::Files) {
-            let matcher = RegexMatcherBuilder::new()
-                .multi_line(true)
-                .crlf(true)
-                .line_terminator(Some(b'\n'))
-                .build(&query.pattern);
-            let context = query
-                .context
-                .filter(|_| mode == OutputMode::Content)
-                .unwrap_or(0)
-                .min(MOST_CONTEXT);
-            let mut searcher = SearcherBuilder::new();
-            searcher.binary_detection(BinaryDetection::quit(0)).heap_limit(Some(MOST_BYTES));
-            searcher.before_context(context).after_context(context);
-            matching =
-                Some((matcher.map_err(|error| format!("Bad pattern: {error}"))?, searcher.build()));
-        }
-        let (offset, limit) = (
-            query.offset.unwrap_or(0),
-            query.limit.unwrap_or(USUAL_RESULTS).clamp(1, MOST_RESULTS),
-        );
-        let (text, name, lines_before) = Default::default();
+        let is_by_content = query.target != Some(Target::Files);
+        let pattern = is_by_content.then(|| Pattern::new(&query.pattern)).transpose()?;
         let page = Page {
-            mode,
-            secrets,
-            offset,
-            limit,
+            offset: query.offset.unwrap_or(0),
+            limit: query.limit.unwrap_or(USUAL_RESULTS).clamp(1, MAX_RESULTS),
             seen: 0,
             is_full: false,
-            text,
-            name,
-            matches: 0,
-            lines_before,
+            text: String::new(),
         };
-        Ok(Self { matching, page, folder })
+        let mode = query.output_mode.unwrap_or(OutputMode::Content);
+        let context = query.context.unwrap_or(0).min(MAX_CONTEXT);
+        Ok(Self { pattern, secrets, mode, context, folder, page, skipped: Skipped::default() })
     }
 
-    /// A file that cannot be read has no matches.
-    pub fn look_at<R: Read>(&mut self, path: &Path, open: impl FnOnce() -> io::Result<R>) {
-        let page = &mut self.page;
-        page.name = path.strip_prefix(&self.folder).unwrap_or(path).display().to_string();
-        let Some((matcher, searcher)) = &mut self.matching else {
-            return page.add(format!("{}\n", page.name));
+    fn name(&self, path: &Path) -> String {
+        let inside = path.strip_prefix(&self.folder).ok().filter(|it| !it.as_os_str().is_empty());
+        inside.unwrap_or(path).display().to_string()
+    }
+
+    pub fn add_name(&mut self, path: &Path) {
+        self.page.add(&format!("{}\n", self.name(path)));
+    }
+
+    pub fn skip(&mut self, path: &Path, why: &str) {
+        self.skipped.add(why, self.name(path));
+    }
+
+    /// Searches all of a file.
+    pub fn look_at(&mut self, path: &Path, bytes: &[u8]) {
+        match Content::of(bytes) {
+            Ok(content) => {
+                for gap in &content.gaps {
+                    self.skipped.add(gap, format!("a part of {}", self.name(path)));
+                }
+                let matches = self.look_through(path, &content.text, 1);
+                self.close_file(path, matches);
+            }
+            Err(why) => self.skip(path, &why),
+        }
+    }
+
+    /// Searches whole lines of a file, and returns how many match.
+    pub fn look_through(&mut self, path: &Path, unmasked: &str, first_line: usize) -> usize {
+        let Some(pattern) = self.pattern.as_ref().filter(|it| it.may_match(unmasked)) else {
+            return 0;
         };
-        page.matches = 0;
-        let _ = open().and_then(|file| searcher.search_reader(&*matcher, file, &mut *page));
-        match page.mode {
-            OutputMode::FilesOnly if page.matches > 0 => page.add(format!("{}\n", page.name)),
-            OutputMode::Count if page.matches > 0 => {
-                page.add(format!("{}:{}\n", page.name, page.matches))
+        let (name, masked) = (self.name(path), self.secrets.redact(unmasked));
+        let (mut matches, mut before, mut lines_after) = (0, VecDeque::new(), 0);
+        let near = |(number, line)| format!("{name}-{number}-{}\n", around(line, 0));
+        for (number, line) in (first_line..).zip(masked.lines()) {
+            let found = pattern.exact.find(line);
+            matches += usize::from(found.is_some());
+            match (found, self.mode) {
+                (Some(_), OutputMode::FilesOnly) => break,
+                (_, OutputMode::FilesOnly | OutputMode::Count) => {}
+                (Some(found), OutputMode::Content) => {
+                    let above: String = before.drain(..).map(near).collect();
+                    let line = around(line, found.start());
+                    let is_shown = self.page.add(&format!("{above}{name}:{number}:{line}\n"));
+                    lines_after = if is_shown { self.context } else { 0 };
+                    if self.page.is_full {
+                        break;
+                    }
+                }
+                (None, OutputMode::Content) if lines_after > 0 => {
+                    lines_after -= 1;
+                    self.page.text += &near((number, line));
+                }
+                (None, OutputMode::Content) => {
+                    before.push_back((number, line));
+                    if before.len() > self.context {
+                        before.pop_front();
+                    }
+                }
+            }
+        }
+        matches
+    }
+
+    pub fn close_file(&mut self, path: &Path, matches: usize) {
+        match self.mode {
+            OutputMode::FilesOnly if matches > 0 => self.add_name(path),
+            OutputMode::Count if matches > 0 => {
+                self.page.add(&format!("{}:{matches}\n", self.name(path)));
             }
             _ => {}
         }
@@ -108,62 +138,42 @@ impl Report {
         self.page.is_full
     }
 
-    pub fn note(&mut self, note: &str) {
-        self.page.text += &format!("[{note}]\n");
-    }
-
     pub fn text(self) -> String {
         let Page { text, is_full, seen, .. } = self.page;
-        match (is_full, text.trim_end()) {
+        let mut text = match (is_full, text.trim_end()) {
             (true, text) => format!("{text}\n[There is more. Go on with offset {seen}.]"),
             (false, "") => "No matches.".to_owned(),
             (false, text) => text.to_owned(),
-        }
+        };
+        text.extend(self.skipped.lines());
+        text
     }
 }
 
 impl Page {
-    fn add(&mut self, result: String) {
+    /// Returns whether the result is on this page.
+    fn add(&mut self, result: &str) -> bool {
         self.is_full |=
             self.seen.saturating_sub(self.offset) == self.limit || self.text.len() > PAGE_BYTES;
-        if !self.is_full {
-            self.seen += 1;
-            if self.seen > self.offset {
-                self.text += &result;
-            }
+        self.seen += usize::from(!self.is_full);
+        let is_shown = !self.is_full && self.seen > self.offset;
+        if is_shown {
+            self.text += result;
         }
-    }
-
-    fn line(&self, mark: char, number: Option<u64>, bytes: &[u8]) -> String {
-        let text = self.secrets.redact(String::from_utf8_lossy(bytes).trim_end());
-        format!(
-            "{}{mark}{}{mark}{}\n",
-            self.name,
-            number.unwrap_or(0),
-            clipped(&text, LINE_CHARACTERS)
-        )
+        is_shown
     }
 }
 
-impl Sink for Page {
-    type Error = io::Error;
-
-    fn matched(&mut self, _: &Searcher, found: &SinkMatch<'_>) -> io::Result<bool> {
-        self.matches += 1;
-        if self.mode == OutputMode::Content {
-            let before = std::mem::take(&mut self.lines_before);
-            self.add(before + &self.line(':', found.line_number(), found.bytes()));
-        }
-        Ok(!self.is_full && self.mode != OutputMode::FilesOnly)
+/// The line, or the part of it around the byte `at`, with the column that `read_file` takes.
+fn around(line: &str, at: usize) -> String {
+    let (column, length) = (line[..at].chars().count(), line.trim_end().chars().count());
+    let is_far = length > LINE_CHARACTERS && column > LINE_CHARACTERS - LEAD_CHARACTERS;
+    let left_out = if is_far { column - LEAD_CHARACTERS } else { 0 };
+    let mut shown =
+        if is_far { format!("[from column {}] …", left_out + 1) } else { String::new() };
+    shown.extend(line.trim_end().chars().skip(left_out).take(LINE_CHARACTERS));
+    if let more @ 1.. = length.saturating_sub(left_out + LINE_CHARACTERS) {
+        shown += &format!("… [{more} more characters]");
     }
-
-    fn context(&mut self, _: &Searcher, near: &SinkContext<'_>) -> io::Result<bool> {
-        let line = self.line('-', near.line_number(), near.bytes());
-        match near.kind() {
-            SinkContextKind::Before => self.lines_before += &line,
-            _ if self.seen > self.offset => self.text += &line,
-            _ => {}
-        }
-        Ok(true)
-    }
+    shown
 }

@@ -1,5 +1,6 @@
 //! The ZIP file around a DOCX, XLSX, XLSB or ODS document.
 
+use std::collections::HashMap;
 use std::io::{BufReader, Cursor, Read};
 use std::ops::ControlFlow;
 
@@ -9,6 +10,7 @@ use zip::result::ZipError;
 use super::xml::{self, Node};
 use super::{MAX_UNPACKED_BYTES, Refusal};
 
+const MAX_RELATIONS: usize = 100_000;
 const ODS_TYPE: &[u8] = b"application/vnd.oasis.opendocument.spreadsheet";
 
 pub struct Archive<'a>(ZipArchive<Cursor<&'a [u8]>>);
@@ -41,6 +43,20 @@ impl<'a> Archive<'a> {
             ControlFlow::Continue(())
         })?;
         Ok(main)
+    }
+
+    /// What a part refers to, by id: the addresses of its links, or other parts.
+    pub fn relations(&mut self, part: &str) -> Result<HashMap<String, String>, Refusal> {
+        let mut targets = HashMap::new();
+        self.walk(&format!("{}.rels", part.replacen('/', "/_rels/", 1)), &mut |node| {
+            if let Node::Open("Relationship", tag) = node
+                && targets.len() < MAX_RELATIONS
+            {
+                targets.extend(tag.get("Id").zip(tag.get("Target")));
+            }
+            ControlFlow::Continue(())
+        })?;
+        Ok(targets)
     }
 
     pub fn holds_ods(&mut self) -> bool {

@@ -1,10 +1,30 @@
 //! A spreadsheet's value as text.
 
 use calamine::{Data, ExcelDateTime};
+use ssfmt::{FormatOptions, NumberFormat};
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
 /// The day after 9999-12-31.
 const END_OF_DATES: f64 = 2_958_466.0;
+
+/// `None` for the general format, for dates, and for a code that cannot be read.
+pub fn number_format(code: &str) -> Option<NumberFormat> {
+    let format =
+        NumberFormat::parse(code).ok().filter(|_| !code.eq_ignore_ascii_case("general"))?;
+    (!format.is_date_format() && !format.is_text_format()).then_some(format)
+}
+
+/// A number whose format shows nothing is given plainly, so that no value goes missing.
+pub fn formatted(value: &Data, format: Option<&NumberFormat>) -> String {
+    let shown = match (value, format) {
+        (Data::Float(number), Some(format)) => {
+            format.try_format(*number, &FormatOptions::default()).ok()
+        }
+        _ => None,
+    };
+    let shown = shown.map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
+    shown.filter(|it| !it.is_empty()).unwrap_or_else(|| text_of(value))
+}
 
 pub fn text_of(value: &Data) -> String {
     match value {

@@ -6,35 +6,27 @@ use std::ops::ControlFlow;
 use super::archive::Archive;
 use super::docx_styles::{Role, Styles};
 use super::xml::{Node, Tag};
-use super::{ENOUGH_BYTES, Refusal};
+use super::{Document, ENOUGH_BYTES, Refusal};
 
 /// Deleted text, former properties, a text box's second copy, tab stops and reading aids.
 const LEFT_OUT: [&str; 7] =
     ["del", "moveFrom", "pPrChange", "tcPrChange", "Fallback", "tabs", "rt"];
 const MAX_COLUMN_SPAN: usize = 63;
-const MAX_LINKS: usize = 100_000;
 
-pub fn read(archive: &mut Archive<'_>, main_part: &str) -> Result<String, Refusal> {
-    let mut document = Document { styles: Styles::read(archive)?, ..Document::default() };
+pub fn read(
+    archive: &mut Archive<'_>,
+    main_part: &str,
+    enough: usize,
+) -> Result<Document, Refusal> {
+    // Twice enough, since white space is counted here and trimmed later.
+    let mut body =
+        Body { styles: Styles::read(archive)?, max_bytes: 2 * enough, ..Body::default() };
     for part in [main_part, "word/footnotes.xml", "word/endnotes.xml"] {
-        document.links = links(archive, part)?;
-        archive.walk(part, &mut |node| document.visit(node))?;
-        document.finish_part();
+        body.links = archive.relations(part)?;
+        archive.walk(part, &mut |node| body.visit(node))?;
+        body.finish_part();
     }
-    Ok(document.text.trim_end().to_owned())
-}
-
-fn links(archive: &mut Archive<'_>, part: &str) -> Result<HashMap<String, String>, Refusal> {
-    let mut links = HashMap::new();
-    archive.walk(&format!("{}.rels", part.replacen('/', "/_rels/", 1)), &mut |node| {
-        if let Node::Open("Relationship", tag) = node
-            && links.len() < MAX_LINKS
-        {
-            links.extend(tag.get("Id").zip(tag.get("Target")));
-        }
-        ControlFlow::Continue(())
-    })?;
-    Ok(links)
+    Document::of(body.text.trim_end().to_owned(), body.bytes_read > body.max_bytes)
 }
 
 /// An element that is still being read. They nest: a table or a text box holds paragraphs.
@@ -58,7 +50,7 @@ enum Place {
 }
 
 #[derive(Default)]
-struct Document {
+struct Body {
     styles: Styles,
     links: HashMap<String, String>,
     /// The number of each note that the text refers to, by whether it is an endnote and its id.
@@ -67,12 +59,12 @@ struct Document {
     place: Place,
     text: String,
     bytes_read: usize,
+    max_bytes: usize,
 }
 
-impl Document {
+impl Body {
     fn visit(&mut self, node: Node<'_>) -> ControlFlow<()> {
-        // Twice enough, since white space is counted here and trimmed later.
-        if self.bytes_read > 2 * ENOUGH_BYTES {
+        if self.bytes_read > self.max_bytes {
             return ControlFlow::Break(());
         }
         match (&mut self.place, node) {
@@ -174,7 +166,7 @@ impl Document {
     }
 
     fn write(&mut self, text: &str) {
-        let text = &text[..text.ceil_char_boundary(2 * ENOUGH_BYTES)];
+        let text = &text[..text.ceil_char_boundary(self.max_bytes + 1)];
         self.bytes_read += text.len();
         self.target().push_str(text);
     }

@@ -4,11 +4,12 @@ mod archive;
 mod cell;
 mod docx;
 mod docx_styles;
-mod legacy_encoding;
+mod notebook;
 mod ods_size;
 mod pdf;
 mod pdf_page;
 mod pdf_size;
+mod sheet_view;
 mod text;
 mod workbook;
 mod xml;
@@ -18,12 +19,16 @@ use hermes_protocol::Problem;
 use crate::picture::{self, Picture, PictureError};
 use crate::{MAX_FILE_BYTES, contained};
 use archive::Archive;
-pub use text::text_encoding;
+pub use notebook::read_notebook;
 
 /// The most text that a model gets from one file.
 pub const MAX_CHARACTERS: usize = 100_000;
 /// Text of more bytes than this is sure to be cut, so a reader stops there.
 const ENOUGH_BYTES: usize = MAX_CHARACTERS * char::MAX_LEN_UTF8;
+/// The most text that the file tools get from one document.
+const MAX_DOCUMENT_BYTES: usize = 32 << 20;
+/// How much of a file's start tells its [`Kind`].
+pub const HEAD_BYTES: usize = 8 << 10;
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 /// For XLS and ODS, whose sheets are held as whole grids, empty cells included.
 const MAX_GRID_CELLS: usize = 5_000_000;
@@ -67,10 +72,45 @@ enum Refusal {
     Picture(#[from] PictureError),
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Text,
+    /// A PDF, or a container that may hold a Word file or a workbook.
+    Document,
+    Picture,
+    Binary,
+}
+
+#[derive(Debug, Default)]
+pub struct Document {
+    pub text: String,
+    /// Each picture, after the line of the text that stands for it.
+    pub pictures: Vec<(String, Vec<u8>)>,
+    /// How many pages show something that cannot be read as text.
+    pub scanned_pages: u64,
+    /// A limit has ended the text early.
+    pub is_cut: bool,
+}
+
 enum Content {
-    Text(String),
-    Pages(pdf::Pages),
+    Document(Document),
     Picture { thumbnail: String },
+}
+
+pub fn kind_of(bytes: &[u8]) -> Kind {
+    match bytes {
+        _ if picture::format_of(bytes).is_some() => Kind::Picture,
+        [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => Kind::Document,
+        _ if pdf::is_pdf(bytes) => Kind::Document,
+        _ if text::is_binary(&bytes[..bytes.len().min(HEAD_BYTES)]) => Kind::Binary,
+        _ => Kind::Text,
+    }
+}
+
+/// All of a [`Kind::Document`], or why it cannot be read.
+pub fn read_document(bytes: &[u8]) -> Result<Document, String> {
+    let read = contained::run(|| document_of(bytes, MAX_DOCUMENT_BYTES));
+    read.unwrap_or(Err(Refusal::Damaged)).map_err(|refusal| refusal.to_string())
 }
 
 /// Never fails: a file that cannot be read is [`Reading::Unread`], with a warning that says why.
@@ -78,13 +118,17 @@ pub fn read_attachment(name: &str, bytes: &[u8]) -> Read {
     let name = || name.to_owned();
     let mut warnings = Vec::new();
     let mut reading = match contained::run(|| content_of(bytes)).unwrap_or(Err(Refusal::Damaged)) {
-        Ok(Content::Text(text)) => Reading::Text(text),
         Ok(Content::Picture { thumbnail }) => Reading::Picture { thumbnail },
-        Ok(Content::Pages(pdf::Pages { text, scanned })) => {
-            if scanned > 0 {
-                warnings.push(Problem::AttachmentScanned { name: name(), pages: scanned });
+        Ok(Content::Document(Document { text, scanned_pages: pages, is_cut, .. })) => {
+            if pages > 0 {
+                warnings.push(Problem::AttachmentScanned { name: name(), pages });
             }
-            text.map_or(Reading::Unread, Reading::Text)
+            let characters = text.chars().count();
+            if is_cut && characters <= MAX_CHARACTERS {
+                warnings
+                    .push(Problem::AttachmentCut { name: name(), characters: characters as u64 });
+            }
+            if text.is_empty() { Reading::Unread } else { Reading::Text(text) }
         }
         Err(refusal) => {
             warnings.push(Problem::AttachmentUnread { name: name(), detail: refusal.to_string() });
@@ -104,31 +148,49 @@ fn content_of(bytes: &[u8]) -> Result<Content, Refusal> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(Refusal::TooLarge);
     }
-    if picture::format_of(bytes).is_some() {
-        return Ok(Content::Picture { thumbnail: Picture::decode(bytes)?.thumbnail()? });
+    match kind_of(bytes) {
+        Kind::Picture => Ok(Content::Picture { thumbnail: Picture::decode(bytes)?.thumbnail()? }),
+        Kind::Document => document_of(bytes, ENOUGH_BYTES).map(Content::Document),
+        Kind::Binary => Err(Refusal::UnknownFormat),
+        Kind::Text => {
+            let text = text::read(bytes);
+            let document = read_notebook(&text).map_or_else(|| Document::of(text, false), Ok);
+            document.map(Content::Document)
+        }
     }
-    if pdf::is_pdf(bytes) {
-        return pdf::read(bytes).map(Content::Pages);
-    }
-    let text = match bytes {
-        [b'P', b'K', 3, 4, ..] => read_zipped(bytes)?,
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => workbook::read_xls(bytes)?,
-        _ => text::decode(bytes)?,
-    };
-    if text.trim().is_empty() { Err(Refusal::Empty) } else { Ok(Content::Text(text)) }
 }
 
-fn read_zipped(bytes: &[u8]) -> Result<String, Refusal> {
+/// A reader stops once it has `enough` bytes of text.
+fn document_of(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
+    match bytes {
+        [b'P', b'K', 3, 4, ..] => read_zipped(bytes, enough),
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => workbook::read_xls(bytes, enough),
+        _ => pdf::read(bytes, enough),
+    }
+}
+
+fn read_zipped(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
     let mut archive = Archive::open(bytes)?;
     match archive.main_part()? {
-        Some(part) if part.starts_with("word/") => docx::read(&mut archive, &part),
-        Some(part) if part.ends_with("workbook.xml") => workbook::read_xlsx(bytes),
-        Some(part) if part.ends_with("workbook.bin") => workbook::read_xlsb(bytes),
+        Some(part) if part.starts_with("word/") => docx::read(&mut archive, &part, enough),
+        Some(part) if part.ends_with("workbook.xml") => {
+            workbook::read_xlsx(bytes, &mut archive, &part, enough)
+        }
+        Some(part) if part.ends_with("workbook.bin") => workbook::read_xlsb(bytes, enough),
         None if archive.holds_ods() => {
             ods_size::check(&mut archive)?;
-            workbook::read_ods(bytes)
+            workbook::read_ods(bytes, &mut archive, enough)
         }
         _ => Err(Refusal::UnknownFormat),
+    }
+}
+
+impl Document {
+    fn of(text: String, is_cut: bool) -> Result<Self, Refusal> {
+        match text.trim() {
+            "" => Err(Refusal::Empty),
+            _ => Ok(Self { text, is_cut, ..Self::default() }),
+        }
     }
 }
 

@@ -4,14 +4,7 @@ use hayro_interpret::InterpreterCache;
 use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
 
 use super::pdf_page::{MAX_STEPS, PageText};
-use super::{ENOUGH_BYTES, Refusal, holds, pdf_size};
-
-pub struct Pages {
-    /// `None` if no page has any.
-    pub text: Option<String>,
-    /// How many pages show something that cannot be read as text.
-    pub scanned: u64,
-}
+use super::{Document, Refusal, holds, pdf_size};
 
 pub fn is_pdf(bytes: &[u8]) -> bool {
     // Readers allow junk before the header, but a text that only mentions it has no end mark.
@@ -20,7 +13,8 @@ pub fn is_pdf(bytes: &[u8]) -> bool {
     head.starts_with(b"%PDF-") || holds(head, b"%PDF-") && tail.ends_with(b"%%EOF")
 }
 
-pub fn read(bytes: &[u8]) -> Result<Pages, Refusal> {
+/// The text is empty if every page is scanned.
+pub fn read(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
     pdf_size::check_index(bytes)?;
     let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
         LoadPdfError::Decryption(_) => Refusal::Encrypted,
@@ -31,13 +25,20 @@ pub fn read(bytes: &[u8]) -> Result<Pages, Refusal> {
     let cache = InterpreterCache::new();
     let mut steps_left = MAX_STEPS;
     let (mut text, mut scanned, mut has_text) = (String::new(), 0, false);
+    let mut is_cut = false;
     for (index, page) in pdf.pages().iter().enumerate() {
-        if text.len() > ENOUGH_BYTES {
-            break;
-        }
+        let page = (text.len() <= enough).then(|| PageText::of(page, &cache, &mut steps_left));
+        let page = match page {
+            Some(Ok(page)) => page,
+            Some(Err(refusal)) if !has_text => return Err(refusal),
+            _ => {
+                is_cut = true;
+                break;
+            }
+        };
         let gap = if index == 0 { "" } else { "\n" };
         text.push_str(&format!("{gap}[Page {}]\n", index + 1));
-        match PageText::of(page, &cache, &mut steps_left)? {
+        match page {
             PageText::Text(words) => {
                 has_text = true;
                 text.push_str(&words);
@@ -53,5 +54,6 @@ pub fn read(bytes: &[u8]) -> Result<Pages, Refusal> {
     if !has_text && scanned == 0 {
         return Err(Refusal::Empty);
     }
-    Ok(Pages { text: has_text.then_some(text), scanned })
+    let text = if has_text { text } else { String::new() };
+    Ok(Document { text, scanned_pages: scanned, is_cut, pictures: Vec::new() })
 }

@@ -4,58 +4,85 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
 
 use calamine::{
-    Data, Ods, OdsError, Reader, Sheet, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsb,
-    Xlsx,
+    DataRef, Ods, OdsError, Reader, Sheet, SheetType, SheetVisible, Xls, XlsError, XlsOptions,
+    Xlsb, Xlsx,
 };
 
-use super::{ENOUGH_BYTES, MAX_GRID_CELLS, Refusal, cell, holds};
+use super::archive::Archive;
+use super::sheet_view::{self, SheetView, XlsxIndex, not_calculated};
+use super::{Document, MAX_GRID_CELLS, Refusal, cell, holds};
 
 type Source<'a> = Cursor<&'a [u8]>;
 
-pub fn read_xlsx(bytes: &[u8]) -> Result<String, Refusal> {
+pub fn read_xlsx(
+    bytes: &[u8],
+    archive: &mut Archive<'_>,
+    main_part: &str,
+    enough: usize,
+) -> Result<Document, Refusal> {
     let book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
-    read(book, |book, name, cells| {
+    let index = XlsxIndex::read(archive, main_part)?;
+    read(book, enough, |book, name, cells| {
+        cells.view = index.view(archive, name, enough / 2)?;
         let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
+        let codes = reader.styles().iter().map(|style| style.number_format.as_ref());
+        let formats: Vec<_> = codes.map(|it| cell::number_format(&it?.format_code)).collect();
         while !cells.are_enough()
-            && let Some(cell) = reader.next_cell_with_formula().map_err(damaged)?
+            && let Some((cell, style)) = reader.next_cell_with_style_id().map_err(damaged)?
         {
+            let format = formats.get(style).and_then(Option::as_ref);
             cells.add(
-                cell.pos,
-                &match (Data::from(cell.value), cell.formula) {
-                    // Libraries write formulas without working them out.
-                    (Data::Empty, Some(formula)) if !formula.is_empty() => {
-                        Data::String(format!("={formula}"))
-                    }
-                    (value, _) => value,
-                },
+                cell.get_position(),
+                cell::formatted(&cell.get_value().clone().into(), format),
             );
+        }
+        drop(reader);
+        if !cells.view.has_formulas {
+            return Ok(());
+        }
+        let last_row = cells.rows.keys().next_back().copied().filter(|_| cells.are_enough());
+        let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
+        while cells.bytes <= 2 * enough
+            && let Some(cell) = reader.next_cell_with_formula().map_err(damaged)?
+            && last_row.is_none_or(|last| cell.pos.0 <= last)
+        {
+            // Libraries write formulas without working them out, with no result or with 0.
+            let is_missing = match cell.value {
+                DataRef::Empty => true,
+                DataRef::Float(number) => number == 0.0 && index.is_uncalculated,
+                DataRef::DateTime(moment) => moment.as_f64() == 0.0 && index.is_uncalculated,
+                _ => false,
+            };
+            if let Some(formula) = cell.formula.filter(|it| is_missing && !it.is_empty()) {
+                cells.add(cell.pos, not_calculated(&formula));
+            }
         }
         Ok(())
     })
 }
 
-pub fn read_xlsb(bytes: &[u8]) -> Result<String, Refusal> {
+pub fn read_xlsb(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
     let book = Xlsb::new(Cursor::new(bytes)).map_err(damaged)?;
-    read(book, |book, name, cells| {
+    read(book, enough, |book, name, cells| {
         let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
         while !cells.are_enough()
             && let Some(cell) = reader.next_cell().map_err(damaged)?
         {
-            cells.add(cell.get_position(), &cell.get_value().clone().into());
+            cells.add(cell.get_position(), cell::text_of(&cell.get_value().clone().into()));
         }
         Ok(())
     })
 }
 
 /// XLS shares its container with DOC, PPT and every Office file that has a password.
-pub fn read_xls(bytes: &[u8]) -> Result<String, Refusal> {
+pub fn read_xls(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
     let has_stream = |name: &str| {
         holds(bytes, &name.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>())
     };
     let mut options = XlsOptions::default();
     options.max_cells = MAX_GRID_CELLS;
     match Xls::new_with_options(Cursor::new(bytes), options) {
-        Ok(book) => read(book, add_grid),
+        Ok(book) => read(book, enough, add_grid),
         Err(XlsError::CellLimitExceeded { .. }) => Err(Refusal::TooManyCells),
         Err(XlsError::Password) => Err(Refusal::Encrypted),
         Err(_) if has_stream("EncryptedPackage") => Err(Refusal::Encrypted),
@@ -64,9 +91,23 @@ pub fn read_xls(bytes: &[u8]) -> Result<String, Refusal> {
     }
 }
 
-pub fn read_ods(bytes: &[u8]) -> Result<String, Refusal> {
+pub fn read_ods(
+    bytes: &[u8],
+    archive: &mut Archive<'_>,
+    enough: usize,
+) -> Result<Document, Refusal> {
+    let mut views = sheet_view::of_ods(archive)?;
     match Ods::new(Cursor::new(bytes)) {
-        Ok(book) => read(book, add_grid),
+        Ok(book) => read(book, enough, |book, name, cells| {
+            cells.view = views.remove(name).unwrap_or_default();
+            add_grid(book, name, cells)?;
+            for (position, text) in std::mem::take(&mut cells.view.shown) {
+                if !cells.are_enough() {
+                    cells.add(position, text);
+                }
+            }
+            Ok(())
+        }),
         Err(OdsError::Password) => Err(Refusal::Encrypted),
         Err(_) => Err(Refusal::Damaged),
     }
@@ -81,32 +122,38 @@ fn add_grid<'a>(
     name: &str,
     cells: &mut Cells,
 ) -> Result<(), Refusal> {
-    for (row, column, value) in book.worksheet_range(name).map_err(damaged)?.used_cells() {
+    let grid = book.worksheet_range(name).map_err(damaged)?;
+    let (top, left) = grid.start().unwrap_or_default();
+    for (row, column, value) in grid.used_cells() {
         if cells.are_enough() {
             break;
         }
-        cells.add((row as u32, column as u32), value);
+        let position = (top + row as u32, left + column as u32);
+        let shown = cells.view.shown.remove(&position);
+        cells.add(position, shown.unwrap_or_else(|| cell::text_of(value)));
     }
     Ok(())
 }
 
 fn read<'a, Book: Reader<Source<'a>>>(
     mut book: Book,
-    add_cells: impl Fn(&mut Book, &str, &mut Cells) -> Result<(), Refusal>,
-) -> Result<String, Refusal> {
+    enough: usize,
+    mut add_cells: impl FnMut(&mut Book, &str, &mut Cells) -> Result<(), Refusal>,
+) -> Result<Document, Refusal> {
     let mut text = String::new();
     for Sheet { name, typ, visible } in book.sheets_metadata().to_vec() {
-        if typ != SheetType::WorkSheet || text.len() > ENOUGH_BYTES {
+        if typ != SheetType::WorkSheet || text.len() > enough {
             continue;
         }
-        let mut cells = Cells::default();
+        let mut cells = Cells { enough, ..Cells::default() };
         add_cells(&mut book, &name, &mut cells)?;
         let gap = if text.is_empty() { "" } else { "\n" };
         let hidden = if visible == SheetVisible::Visible { "" } else { " (hidden)" };
         text.push_str(&format!("{gap}[Sheet: {name}{hidden}]\n"));
         cells.write_csv(&mut text);
     }
-    Ok(text)
+    let is_cut = text.len() > enough;
+    Document::of(text, is_cut)
 }
 
 /// Only the cells that hold something, so one in a far corner costs no more than any other.
@@ -114,32 +161,43 @@ fn read<'a, Book: Reader<Source<'a>>>(
 struct Cells {
     rows: BTreeMap<u32, BTreeMap<u32, String>>,
     columns: BTreeSet<u32>,
+    view: SheetView,
     bytes: usize,
+    enough: usize,
 }
 
 impl Cells {
-    fn add(&mut self, (row, column): (u32, u32), value: &Data) {
-        let text = cell::text_of(value);
+    fn add(&mut self, (row, column): (u32, u32), text: String) {
         if !text.trim().is_empty() {
             self.bytes += text.len() + 1;
             self.columns.insert(column);
-            self.rows.entry(row).or_default().insert(column, text);
+            let replaced = self.rows.entry(row).or_default().insert(column, text);
+            self.bytes -= replaced.map_or(0, |it| it.len() + 1);
         }
     }
 
     fn are_enough(&self) -> bool {
-        self.bytes > ENOUGH_BYTES
+        self.bytes > self.enough
     }
 
     /// Empty columns are left out, and a run of empty rows is one empty line.
     fn write_csv(&self, text: &mut String) {
+        let fields = (1_u32..).zip(&self.columns);
+        let hidden = fields.filter(|(_, column)| self.view.hidden_columns.contains(**column));
+        let hidden: Vec<_> = hidden.map(|(number, _)| number.to_string()).collect();
+        if !hidden.is_empty() {
+            text.push_str(&format!("[Hidden columns: field {}]\n", hidden.join(", ")));
+        }
         let mut previous = None;
         for (&row, cells) in &self.rows {
-            if text.len() > ENOUGH_BYTES {
+            if text.len() > self.enough {
                 return;
             }
             if previous.replace(row).is_some_and(|previous| row - previous > 1) {
                 text.push('\n');
+            }
+            if self.view.hidden_rows.contains(row) {
+                text.push_str("[hidden row] ");
             }
             let field = |column| cells.get(column).map(|cell| quoted(cell)).unwrap_or_default();
             text.push_str(&self.columns.iter().map(field).collect::<Vec<_>>().join(","));

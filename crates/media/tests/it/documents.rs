@@ -1,7 +1,7 @@
 use hermes_media::{Read, Reading};
 use hermes_protocol::Problem;
 
-use crate::samples::{docx, fixture, pdf, read, text, unread};
+use crate::samples::{docx, fixture, pdf, read, text, unread, zipped};
 
 #[test]
 fn a_pdf_reads_page_by_page() {
@@ -61,16 +61,13 @@ fn moved_text_text_boxes_and_fields_appear_once() {
 
 #[test]
 fn every_kind_of_workbook_reads_as_csv_with_its_formulas_worked_out() {
-    // LibreOffice saves this truth value in ODS as a number.
-    for (name, truth) in [("sales.xlsx", "TRUE"), ("sales.xls", "TRUE"), ("sales.ods", "1")] {
-        let sheets = format!(
-            "[Sheet: Sales]\nDate,Region,Product,Units,Price,Total\n\
+    for name in ["sales.xlsx", "sales.xls", "sales.ods"] {
+        let sheets = "[Sheet: Sales]\nDate,Region,Product,Units,Price,Total\n\
              2025-01-15,North,\"Widget, large\",3,1.1,3.3\n\
              2025-02-03,South,\"Café \"\"Crème\"\"\",12,19.99,239.88\n\
              2025-03-28,東京,Gadget,7,0.1,0.7\n\n\
-             [Sheet: Notes]\nChecked,2025-04-01 09:30:00\nFinal,{truth}\n"
-        );
-        assert_eq!(read(&fixture(name)), text(&sheets), "{name}");
+             [Sheet: Notes]\nChecked,2025-04-01 09:30:00\nFinal,TRUE\n";
+        assert_eq!(read(&fixture(name)), text(sheets), "{name}");
     }
 }
 
@@ -78,8 +75,25 @@ fn every_kind_of_workbook_reads_as_csv_with_its_formulas_worked_out() {
 fn values_read_as_meant_up_to_the_last_cell_of_a_sheet() {
     let sheets = "[Sheet: Values]\nnoise,0.3,\nlarge,1234567890123456,\ntiny,1.5e-12,\ncode,0042,\n\
         time,14:05:00,\nduration,30:15:00,\nerror,#DIV/0!,\nlines,\"one\ntwo\",\n\
-        formula,=SUM(B1:B2),\n\n,,corner\n\n[Sheet: Old (hidden)]\nkept\n";
+        formula,=SUM(B1:B2) [not calculated],\n\n,,corner\n\n[Sheet: Old (hidden)]\nkept\n";
     assert_eq!(read(&fixture("values.xlsx")), text(sheets));
+}
+
+#[test]
+fn an_ods_sheet_reads_as_it_is_shown() {
+    let content = r#"<office:document-content><office:body><office:spreadsheet>
+        <table:table table:name="Orders">
+        <table:table-column table:number-columns-repeated="2"/>
+        <table:table-column table:visibility="collapse"/>
+        <table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>
+        <table:table-row><table:table-cell/><table:table-cell office:value-type="float" office:value="2134"><text:p>02134</text:p></table:table-cell><table:table-cell office:value-type="currency" office:value="100"><office:annotation><text:p>Ask</text:p></office:annotation><text:p>€100</text:p></table:table-cell></table:table-row>
+        <table:table-row table:visibility="filter"><table:table-cell/><table:table-cell office:value-type="percentage" office:value="0.15"><text:p>15%</text:p></table:table-cell><table:table-cell table:formula="of:=[.C3]*2"/></table:table-row>
+        </table:table></office:spreadsheet></office:body></office:document-content>"#;
+    let kind = "application/vnd.oasis.opendocument.spreadsheet";
+    let parts = [("mimetype", kind), ("META-INF/manifest.xml", "<m/>"), ("content.xml", content)];
+    let sheet = "[Sheet: Orders]\n[Hidden columns: field 2]\n02134,€100\n\
+        [hidden row] 15%,=[.C3]*2 [not calculated]\n";
+    assert_eq!(read(&zipped(&parts)), text(sheet));
 }
 
 #[test]

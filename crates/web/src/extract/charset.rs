@@ -1,24 +1,21 @@
 //! Decodes a page as a browser would: by its byte-order mark, its header, its own tag, or a guess.
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
-use hermes_media::text_encoding;
+use hermes_media::decode_text;
 
 /// The standard says 1,024, and many pages are later than that.
 const DECLARATION_BYTES: usize = 8192;
 
 pub fn decode(bytes: &[u8], content_type: &str) -> String {
-    let declared = [label_after("charset", &content_type.to_lowercase()), own_declaration(bytes)];
-    let guessed = text_encoding(bytes);
-    let is_utf8 = guessed == UTF_8 && !bytes.is_ascii();
+    let (own, is_utf8) = (own_declaration(bytes), str::from_utf8(bytes).is_ok());
     // Servers claim these two by default, whatever they send.
-    let fits = |encoding: &&Encoding| match *encoding {
-        it if it == UTF_8 => is_utf8 || bytes.is_ascii(),
-        it if it == WINDOWS_1252 => !is_utf8 && declared[1].is_none_or(|own| own == it),
+    let header = label_after("charset", &content_type.to_lowercase()).filter(|it| match *it {
+        it if it == UTF_8 => is_utf8,
+        it if it == WINDOWS_1252 => own.is_none(),
         _ => true,
-    };
-    let encoding = declared.into_iter().flatten().find(fits).unwrap_or(guessed);
-    // A byte-order mark overrules the encoding here.
-    encoding.decode(bytes).0.into_owned()
+    });
+    let declared = header.or(own).filter(|it| *it != WINDOWS_1252 || !is_utf8);
+    decode_text(bytes, declared).text.into_owned()
 }
 
 fn own_declaration(bytes: &[u8]) -> Option<&'static Encoding> {

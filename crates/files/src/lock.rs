@@ -1,0 +1,62 @@
+//! Writers take turns, so that each plans from what the last one wrote. The system releases the
+//! locks however their holder ends.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::path::Path;
+use std::time::Duration;
+
+use tokio::sync::{Mutex, MutexGuard};
+
+use crate::Files;
+
+const RETRY_PAUSE: Duration = Duration::from_millis(3);
+/// Another program may hold a folder's lock for as long as it runs.
+const FOLDER_TIMEOUT: Duration = Duration::from_secs(5);
+
+static IN_THIS_PROCESS: Mutex<()> = Mutex::const_new(());
+
+pub struct WriteLock {
+    files: Vec<File>,
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Drop for WriteLock {
+    fn drop(&mut self) {
+        // Closing is not enough: a child between fork and exec shares the descriptor.
+        self.files.iter().for_each(|file| drop(file.unlock()));
+    }
+}
+
+impl Files {
+    /// Where a lock cannot be had, the check before each write still refuses a changed file.
+    pub(crate) async fn lock(&self, paths: &[String]) -> WriteLock {
+        let mut lock = WriteLock { files: Vec::new(), _turn: IN_THIS_PROCESS.lock().await };
+        let _ = self.lock_path.parent().map(fs::create_dir_all);
+        let own = File::options().append(true).read(true).create(true).open(&self.lock_path);
+        lock.files.extend(locked(own.ok()).await);
+        if cfg!(unix) && self.elsewhere.is_none() {
+            // A write replaces the file, so its folder is locked. That also holds for processes
+            // with another home, and the set's order keeps two from waiting for each other.
+            let folders = paths.iter().filter_map(|it| Path::new(it).parent());
+            let folders: BTreeSet<_> = folders.filter(|folder| folder.is_dir()).collect();
+            for folder in folders {
+                let wait = tokio::time::timeout(FOLDER_TIMEOUT, locked(File::open(folder).ok()));
+                lock.files.extend(wait.await.ok().flatten());
+            }
+        }
+        lock
+    }
+}
+
+/// It polls, so that Stop ends the wait.
+async fn locked(file: Option<File>) -> Option<File> {
+    let file = file?;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Some(file),
+            Err(TryLockError::WouldBlock) => tokio::time::sleep(RETRY_PAUSE).await,
+            Err(TryLockError::Error(_)) => return None,
+        }
+    }
+}

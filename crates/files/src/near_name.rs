@@ -1,0 +1,52 @@
+//! Finds the file that was meant, where a name differs only by characters that look alike.
+
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::disk::Disk;
+use crate::patch::plain_look;
+
+impl Disk<'_> {
+    /// What to tell the model of a resolved path that leads to no `kind` of thing.
+    pub async fn missing(&self, kind: &str, path: &str) -> String {
+        let hint = match self.near_path(Path::new(path)).await.filter(|near| near != path) {
+            Some(near) => format!(" This one looks like it: {}", escaped(&near)),
+            None => " search_files finds files by name.".to_owned(),
+        };
+        format!("There is no {kind} {path}.{hint}")
+    }
+
+    async fn near_path(&self, path: &Path) -> Option<String> {
+        let mut ancestors = path.ancestors().skip(1);
+        let (start, mut names) = loop {
+            let folder = ancestors.next()?;
+            if let Some(names) = self.list(folder.to_str()?).await {
+                break (folder, names);
+            }
+        };
+        let mut near = PathBuf::from(start);
+        let mut wanted = path.strip_prefix(start).ok()?.iter().peekable();
+        while let Some(name) = wanted.next() {
+            let name = look_of(name.to_str()?).to_lowercase();
+            near.push(names.iter().find(|it| look_of(it).to_lowercase() == name)?);
+            if wanted.peek().is_some() {
+                names = self.list(near.to_str()?).await?;
+            }
+        }
+        near.into_os_string().into_string().ok()
+    }
+}
+
+pub fn look_of(name: &str) -> String {
+    name.nfkc().map(plain_look).collect()
+}
+
+/// As a JSON string, since a model tends to turn such characters into plain ones as it copies.
+fn escaped(path: &str) -> String {
+    let escape = |c: char| match c {
+        _ if c.is_ascii() || c.is_alphanumeric() || c > '\u{ffff}' => c.to_string(),
+        _ => format!("\\u{:04x}", u32::from(c)),
+    };
+    serde_json::Value::from(path).to_string().chars().map(escape).collect()
+}

@@ -1,0 +1,105 @@
+//! One page of numbered lines.
+
+use serde::Deserialize;
+
+use crate::reads::{END, Span, arguments_for, position};
+
+const USUAL_LINES: usize = 500;
+const MAX_LINES: usize = 2000;
+/// A longer line is cut, unless the page was asked to start within it.
+const LINE_CHARACTERS: usize = 10_000;
+/// Past this the engine would take the middle out of a page.
+const PAGE_BYTES: usize = 90_000;
+const SHEETS_NAMED: usize = 50;
+
+#[derive(Deserialize, Clone, Copy)]
+pub struct Window {
+    offset: Option<usize>,
+    limit: Option<usize>,
+    column: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Page {
+    pub text: String,
+    /// What it shows.
+    pub spans: Vec<Span>,
+    pub is_partial: bool,
+}
+
+impl Page {
+    pub fn of(text: &str, window: Window, max_characters: usize) -> Result<Self, String> {
+        let first = window.offset.unwrap_or(1).max(1);
+        let feeds = memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        let total = feeds + usize::from(!text.is_empty() && !text.ends_with('\n'));
+        if total == 0 {
+            let text = "[The file is empty.]".to_owned();
+            return Ok(Self { text, spans: vec![crate::reads::WHOLE], is_partial: false });
+        }
+        if first > total {
+            return Err(format!("`offset` is {first}, but the file has {total} lines."));
+        }
+        let count = window.limit.unwrap_or(USUAL_LINES).clamp(1, MAX_LINES);
+        let (mut page, mut characters, mut next) = (Self::default(), 0, first);
+        for (number, line) in (1..).zip(text.lines()).skip(first - 1).take(count) {
+            let column = window.column.filter(|_| number == first).unwrap_or(1).max(1);
+            let rest = from_column(line, column).ok_or_else(|| {
+                let length = line.chars().count();
+                format!("`column` is {column}, but line {number} has {length} characters.")
+            })?;
+            let room =
+                if column > 1 { max_characters } else { LINE_CHARACTERS.min(max_characters) };
+            let shown = &rest[..rest.floor_char_boundary(PAGE_BYTES)];
+            let shown = shown.char_indices().nth(room.max(1)).map_or(shown, |it| &shown[..it.0]);
+            let length = shown.chars().count();
+            characters += length;
+            let is_over = page.text.len() + shown.len() > PAGE_BYTES || characters > max_characters;
+            if number > first && is_over {
+                break;
+            }
+            page.text += &format!("{}{number}|{shown}", if number == first { "" } else { "\n" });
+            let mut end = if number == total { END } else { position(number + 1, 1) };
+            if shown.len() < rest.len() {
+                end = position(number, column + length);
+                let (more, arguments) = (rest[shown.len()..].chars().count(), arguments_for(end));
+                page.text += &format!("… [{more} more characters. Go on with {arguments}.]");
+            }
+            page.add_span(position(number, column)..end);
+            next = number + 1;
+        }
+        page.is_partial = next <= total;
+        if page.is_partial {
+            let last = next - 1;
+            page.text += &format!("\n[Lines {first}-{last} of {total}. Go on with offset {next}.]");
+        }
+        Ok(page)
+    }
+
+    fn add_span(&mut self, span: Span) {
+        match self.spans.last_mut() {
+            Some(last) if last.end == span.start => last.end = span.end,
+            _ => self.spans.push(span),
+        }
+    }
+}
+
+fn from_column(line: &str, column: usize) -> Option<&str> {
+    match column {
+        1 => Some(line),
+        _ => line.char_indices().nth(column - 1).map(|(at, _)| &line[at..]),
+    }
+}
+
+/// Where the sheets of a workbook begin, or how many pages a PDF has.
+pub fn outline(text: &str) -> Option<String> {
+    let titles = |start: &'static str| {
+        let lines = (1..).zip(text.lines());
+        lines.filter_map(move |(at, line)| Some((at, line.strip_prefix(start)?.strip_suffix(']')?)))
+    };
+    if text.starts_with("[Page 1]") {
+        return Some(format!("It has {} pages", titles("[Page ").last()?.1));
+    }
+    let sheets = titles("[Sheet: ").map(|(at, name): (usize, _)| format!("{name} at offset {at}"));
+    let sheets: Vec<_> = sheets.take(SHEETS_NAMED).collect();
+    (!sheets.is_empty()).then(|| format!("Sheets: {}", sheets.join(", ")))
+}

@@ -1,0 +1,77 @@
+//! Whether a chat has seen all of a file as it is now.
+
+use std::ops::Range;
+
+use hermes_protocol::{SessionId, blocking, explained};
+use sha2::{Digest, Sha256};
+
+use crate::Files;
+
+/// From one [`position`] to another.
+pub type Span = Range<i64>;
+
+pub const END: i64 = i64::MAX;
+pub const WHOLE: Span = 0..END;
+
+/// A place in the text that `read_file` shows. The line and the column count from 1.
+pub fn position(line: usize, column: usize) -> i64 {
+    ((line as i64 - 1) << 32) + (column as i64 - 1)
+}
+
+/// The arguments with which `read_file` starts there.
+pub fn arguments_for(position: i64) -> String {
+    match ((position >> 32) + 1, (position & 0xffff_ffff) + 1) {
+        (line, 1) => format!("offset {line}"),
+        (line, column) => format!("offset {line} and column {column}"),
+    }
+}
+
+pub fn digest(bytes: &[u8]) -> [u8; 32] {
+    Sha256::digest(bytes).into()
+}
+
+impl Files {
+    pub(crate) async fn note_read(
+        &self,
+        session: &SessionId,
+        path: &str,
+        digest: [u8; 32],
+        spans: Vec<Span>,
+    ) {
+        let (host, session, path) = (self.host.clone(), session.clone(), path.to_owned());
+        // A read that was not saved only makes a later write be refused.
+        let _ = blocking(move || host.add_read(&session, &path, &digest, &spans)).await;
+    }
+
+    /// The error tells the model what to read.
+    pub(crate) async fn check_read(
+        &self,
+        session: &SessionId,
+        path: &str,
+        bytes: &[u8],
+    ) -> Result<(), String> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let (host, session, own) = (self.host.clone(), session.clone(), path.to_owned());
+        let digest = digest(bytes);
+        let spans = blocking(move || host.read_spans(&session, &own, &digest)).await;
+        let Some(spans) = spans.map_err(explained)? else {
+            return Err(format!(
+                "{path} has changed since this chat read it. Read it again first."
+            ));
+        };
+        let reach = |end: i64, span: &Span| if span.start <= end { end.max(span.end) } else { end };
+        match spans.iter().fold(0, reach) {
+            END => Ok(()),
+            _ if spans.is_empty() => Err(format!(
+                "{path} exists already, and this chat has not read it. Read it first with read_file."
+            )),
+            unread => Err(format!(
+                "This chat has read only a part of {path}. Read the rest first, from {}, or change \
+                 a part with patch.",
+                arguments_for(unread)
+            )),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! A search on this machine.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use hermes_media::{HEAD_BYTES, Kind, kind_of};
+use hermes_text::StreamDecoder;
+use ignore::{DirEntry, WalkBuilder};
+use tokio_util::sync::CancellationToken;
+
+use super::Names;
+use super::report::Report;
+use super::skipped::{LINKED_FOLDER, NOT_A_FILE, PRIVATE};
+use crate::content::{Content, NO_TEXT};
+use crate::disk::MAX_BYTES;
+use crate::{PathFilter, real_path};
+
+/// Most files are whole after this much, and a binary one is read no further.
+const FIRST_BYTES: usize = 8 * HEAD_BYTES;
+/// A file that is too large for `read_file` is searched in pieces of this size.
+const PIECE_BYTES: usize = 1 << 20;
+const MAX_KEY_BYTES: usize = 64 << 10;
+
+/// False if there is nothing at `root`, which is a real path.
+pub(super) fn search(
+    root: &Path,
+    names: &Names,
+    is_private: PathFilter,
+    stop: CancellationToken,
+    report: &mut Report,
+) -> bool {
+    if !root.exists() {
+        return false;
+    }
+    if is_private(root) {
+        report.skip(root, PRIVATE);
+        return true;
+    }
+    let (pruned, was_pruned) = mpsc::channel::<(PathBuf, &str)>();
+    let (mut walk, mut buffer) = (WalkBuilder::new(root), Vec::new());
+    // Rules from above hold only within a repository: a home folder's may ignore everything.
+    let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    walk.require_git(is_in_repository).parents(is_in_repository);
+    walk.hidden(false).sort_by_file_name(Ord::cmp);
+    let (filter, device, stopped) = (is_private.clone(), device_of(root), stop.clone());
+    walk.filter_entry(move |entry| {
+        let why = match entry.path() {
+            _ if stopped.is_cancelled() || entry.file_name() == ".git" => return false,
+            _ if !entry.file_type().is_some_and(|kind| kind.is_dir()) => return true,
+            path if filter(path) => PRIVATE,
+            path if device_of(path) != device => "it is on another disk; give it as `path`",
+            _ => return true,
+        };
+        let _ = pruned.send((entry.path().to_owned(), why));
+        false
+    });
+    for entry in walk.build() {
+        match entry {
+            Ok(entry) => {
+                if let Err(why) = visit(&entry, names, &is_private, &stop, &mut buffer, report) {
+                    report.skip(entry.path(), &why);
+                }
+            }
+            Err(ignore::Error::WithPath { path, err }) => {
+                report.skip(&path, &err.io_error().map_or("unreadable".into(), reason));
+            }
+            // A bad line in a `.gitignore` leaves nothing out.
+            Err(_) => {}
+        }
+        if report.is_full() {
+            break;
+        }
+    }
+    was_pruned.try_iter().for_each(|(path, why)| report.skip(&path, why));
+    true
+}
+
+#[cfg(unix)]
+fn device_of(path: &Path) -> Option<u64> {
+    fs::metadata(path).ok().map(|it| std::os::unix::fs::MetadataExt::dev(&it))
+}
+
+/// On Windows another disk is mounted by a link.
+#[cfg(not(unix))]
+fn device_of(_: &Path) -> Option<u64> {
+    None
+}
+
+fn reason(error: &io::Error) -> String {
+    error.kind().to_string()
+}
+
+/// The error says why the entry is skipped.
+fn visit(
+    entry: &DirEntry,
+    names: &Names,
+    is_private: &PathFilter,
+    stop: &CancellationToken,
+    buffer: &mut Vec<u8>,
+    report: &mut Report,
+) -> Result<(), String> {
+    let (path, mut kind) = (entry.path(), entry.file_type());
+    let target = entry.path_is_symlink().then(|| real_path(path));
+    if let Some(target) = &target {
+        kind = fs::metadata(target).ok().map(|it| it.file_type());
+    }
+    let real = target.as_deref().unwrap_or(path);
+    match kind {
+        Some(kind) if kind.is_dir() && target.is_none() => Ok(()),
+        Some(kind) if kind.is_dir() => {
+            Err(if is_private(real) { PRIVATE } else { LINKED_FOLDER }.to_owned())
+        }
+        _ if !names.admit(path) => Ok(()),
+        _ if is_private(real) => Err(PRIVATE.to_owned()),
+        Some(kind) if kind.is_file() && report.pattern.is_none() => {
+            report.add_name(path);
+            Ok(())
+        }
+        Some(kind) if kind.is_file() => {
+            let file = File::open(real).map_err(|error| reason(&error))?;
+            look_in(file, path, stop, buffer, report).map_err(|error| error.to_string())
+        }
+        _ => Err(NOT_A_FILE.to_owned()),
+    }
+}
+
+fn look_in(
+    file: File,
+    path: &Path,
+    stop: &CancellationToken,
+    bytes: &mut Vec<u8>,
+    report: &mut Report,
+) -> io::Result<()> {
+    bytes.clear();
+    bytes.reserve(FIRST_BYTES + 1);
+    if (&file).take(FIRST_BYTES as u64).read_to_end(bytes)? == FIRST_BYTES {
+        match (kind_of(bytes), file.metadata()?.len() > MAX_BYTES as u64) {
+            (Kind::Picture | Kind::Binary, _) => return Err(io::Error::other(NO_TEXT)),
+            (Kind::Document, true) => return Err(io::Error::other("it is too large to read")),
+            (Kind::Text, true) => return look_in_pieces(bytes.chain(file), path, stop, report),
+            (_, false) => file.take(MAX_BYTES as u64).read_to_end(bytes)?,
+        };
+    }
+    report.look_at(path, bytes);
+    Ok(())
+}
+
+fn look_in_pieces(
+    file: impl Read,
+    path: &Path,
+    stop: &CancellationToken,
+    report: &mut Report,
+) -> io::Result<()> {
+    // This turns UTF-16 into UTF-8, and passes all else on.
+    let mut file = DecodeReaderBytesBuilder::new().build(file);
+    let (mut decoder, mut bytes, mut text) = (StreamDecoder::default(), Vec::new(), String::new());
+    let (mut line, mut matches, mut is_last) = (1, 0, false);
+    while !is_last && !report.is_full() && !stop.is_cancelled() {
+        bytes.clear();
+        is_last = (&mut file).take(PIECE_BYTES as u64).read_to_end(&mut bytes)? == 0;
+        text += &decoder.feed(&bytes);
+        let end = if is_last { text.len() } else { piece_end(&text) };
+        let piece = Content::of_text(text[..end].into()).text;
+        matches += report.look_through(path, &piece, line);
+        line += memchr::memchr_iter(b'\n', piece.as_bytes()).count();
+        text.drain(..end);
+        if text.len() > MAX_BYTES {
+            report.close_file(path, matches);
+            return Err(io::Error::other("from a line of over 32 MiB to its end"));
+        }
+    }
+    report.close_file(path, matches);
+    Ok(())
+}
+
+/// After a line, and not within a private key, which is masked only when it is whole.
+fn piece_end(text: &str) -> usize {
+    let line_start = |at: usize| {
+        let before = &text.as_bytes()[..at];
+        let end = memchr::memrchr(b'\n', before).or_else(|| memchr::memrchr(b'\r', before));
+        end.map_or(0, |end| end + 1)
+    };
+    let tail = text.floor_char_boundary(text.len().saturating_sub(MAX_KEY_BYTES));
+    line_start(text[tail..].rfind("-----BEGIN").map_or(text.len(), |at| tail + at))
+}

@@ -1,0 +1,13 @@
+// Calls of the file tools, as `project` in own-tools.mjs takes them.
+
+export const read = (path, more) => ["read_file", { path, ...more }];
+export const write = (path, content) => ["write_file", { path, content }];
+export const search = (pattern, more) => ["search_files", { pattern, ...more }];
+export const replace = (path, from, to, more) => [
+  "patch",
+  { mode: "replace", path, old_string: from, new_string: to, ...more },
+];
+export const patch = (...lines) => [
+  "patch",
+  { mode: "patch", patch: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") },
+];
