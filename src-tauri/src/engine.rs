@@ -53,6 +53,7 @@ impl Engine {
         self.server_test.cancel();
         if let Ok(app) = &self.app {
             async_runtime::block_on(app.shutdown());
+            app.remove_empty_chat_folders();
         }
     }
 }

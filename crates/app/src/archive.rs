@@ -2,16 +2,27 @@
 
 mod markdown;
 
-use hermes_protocol::{Event, ExportFormat, Problem, SavedMessage, SessionId};
+use std::path::Path;
+
+use hermes_protocol::{Event, ExportFormat, MessageId, Problem, SavedMessage, SessionId};
 use jiff::Timestamp;
+use serde::Serialize;
 use serde_json::json;
 
 use crate::App;
 
 const DAY_MILLISECONDS: i64 = 24 * 60 * 60 * 1000;
 
+/// What Retry or Edit has replaced.
+#[derive(Serialize)]
+struct OtherVersion {
+    /// `None` for another beginning of the chat.
+    follows: Option<MessageId>,
+    messages: Vec<SavedMessage>,
+}
+
 impl App {
-    /// The whole chat, also what a summary stands for, but not what was undone.
+    /// The whole chat, with its other versions and what a summary stands for, but nothing undone.
     pub fn export_chat(&self, id: &SessionId, format: ExportFormat) -> Result<String, Problem> {
         let mut session = self.session(id)?;
         // A secret may have become known since the chat was saved.
@@ -19,10 +30,16 @@ impl App {
         let masked =
             |it: SavedMessage| SavedMessage { message: self.masked_message(it.message), ..it };
         let messages: Vec<_> = self.store()?.transcript(id)?.into_iter().map(masked).collect();
+        let versions = self.store()?.hidden_versions(id)?.into_iter().map(|it| OtherVersion {
+            follows: it.follows,
+            messages: it.messages.into_iter().map(masked).collect(),
+        });
+        let versions: Vec<_> = versions.collect();
         Ok(match format {
-            ExportFormat::Markdown => markdown::document(&session, &messages),
+            ExportFormat::Markdown => markdown::document(&session, &messages, &versions),
             ExportFormat::Json => {
-                format!("{:#}\n", json!({"session": session, "messages": messages}))
+                let chat = json!({"session": session, "messages": messages, "versions": versions});
+                format!("{chat:#}\n")
             }
         })
     }
@@ -39,8 +56,10 @@ impl App {
         let deleted = store.prune_sessions(chats);
         self.0.events.send(Event::ChatsChanged);
         let deleted = deleted?;
+        self.tidy_checkpoints();
         for session in &deleted {
             self.change_stage(Some(&session.id), Vec::clear);
+            self.remove_chat_folder_if_empty(Path::new(&session.options.folder));
             if !store.has_budget(&session.budget_id)? {
                 self.0.cache.delete(&session.budget_id.0)?;
             }

@@ -1,5 +1,7 @@
 //! Finding, opening and arranging chats.
 
+mod folders;
+
 use std::path::Path;
 
 use hermes_config::expand_tilde;
@@ -8,13 +10,14 @@ use hermes_protocol::{
     Expected, Message, MessageId, MessagePage, Problem, Role, Session, SessionId, ToolResult,
 };
 
+use self::folders::is_chat_folder;
 use crate::App;
 use crate::dispatch::check_size;
 
 const PAGE_SIZE: usize = 100;
 /// How many messages come with one that is jumped to, from before it.
 const LEAD_IN: usize = 10;
-const MOST_FOLDERS: u32 = 50;
+const MAX_FOLDERS: usize = 50;
 const MOST_CANDIDATES: usize = 20;
 const BLANK_DRAFT_KEY: &str = "draft";
 
@@ -44,9 +47,10 @@ impl App {
         summaries.collect()
     }
 
-    /// The chats' working folders, the most recently used first.
+    /// The chats' working folders, the most recently used first, but for those made for one chat.
     pub fn chat_folders(&self) -> Result<Vec<String>, Problem> {
-        self.store()?.folders(MOST_FOLDERS)
+        let folders = self.store()?.folders(u32::MAX)?.into_iter();
+        Ok(folders.filter(|it| !is_chat_folder(Path::new(it))).take(MAX_FOLDERS).collect())
     }
 
     pub fn latest_chat(&self) -> Result<SessionId, Problem> {
@@ -97,8 +101,15 @@ impl App {
         }
     }
 
+    /// A new chat of the window. It gets a folder of its own, unless `terminal.cwd` names one.
     pub fn blank_chat(&self) -> Result<BlankChat, Problem> {
-        let options = self.default_options();
+        let mut options = self.default_options();
+        if self.config().settings.default_folder.is_none() {
+            let root = self.chat_folders_root();
+            // If it cannot be made, the first message is refused with a way to choose another.
+            self.ensure_folder(&root);
+            options.folder = root.display().to_string();
+        }
         self.0.supervisor.prepare(Path::new(&options.folder));
         Ok(BlankChat { options, draft: self.store()?.meta(BLANK_DRAFT_KEY)?.unwrap_or_default() })
     }
@@ -113,7 +124,7 @@ impl App {
             self.repair(id)?;
         }
         let folder = Path::new(&session.options.folder);
-        let folder_missing = !folder.is_dir();
+        let folder_missing = !self.ensure_folder(folder);
         if !folder_missing {
             self.0.supervisor.prepare(folder);
         }
@@ -185,7 +196,7 @@ impl App {
         let folder = self.0.options.folder.join(expand_tilde(options.folder.trim()));
         // Collecting the components drops `.` and a final slash.
         options.folder = folder.components().collect::<std::path::PathBuf>().display().to_string();
-        if !folder.is_dir() {
+        if !self.ensure_folder(Path::new(&options.folder)) {
             return Err(Problem::FolderMissing { path: options.folder });
         }
         if options.model.as_ref().is_some_and(|choice| choice.model.trim().is_empty()) {
@@ -221,9 +232,12 @@ impl App {
 
     /// Its pictures go with it, or with the last of its branches. Fails with `ChatBusy` while it has a turn running.
     pub fn delete_chat(&self, id: &SessionId) -> Result<(), Problem> {
-        let (store, budget) = (self.store()?, self.session(id)?.budget_id);
+        let (store, Session { budget_id: budget, options, .. }) =
+            (self.store()?, self.session(id)?);
         store.delete_session(id)?;
+        self.tidy_checkpoints();
         self.0.terminals.forget(id);
+        self.remove_chat_folder_if_empty(Path::new(&options.folder));
         self.change_stage(Some(id), Vec::clear);
         self.0.events.send(Event::ChatsChanged);
         if store.has_budget(&budget)? { Ok(()) } else { self.0.cache.delete(&budget.0) }

@@ -112,6 +112,9 @@ impl App {
             ChatTarget::New { options } => self.checked_options(options)?,
         };
         options.model = Some(self.model_for(options.model)?.0);
+        if Path::new(&options.folder) == self.chat_folders_root() {
+            options.folder = self.make_chat_folder(title)?.display().to_string();
+        }
         let session = self.store()?.create_session(title, &options)?;
         self.forget_probes();
         self.pass_on_yolo(&session.conversation_id);

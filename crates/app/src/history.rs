@@ -1,8 +1,8 @@
 //! Going back in a chat: undo, resend and branch. None of them destroys a message or refunds a call.
 
 use hermes_protocol::{
-    Block, ChatEvent, Event, HistoryLine, Message, MessageId, Problem, Role, SavedMessage, Sent,
-    SessionId, on_one_line, shortened,
+    Block, ChatEvent, Event, HistoryLine, Message, MessageId, ModelChoice, Problem, Role,
+    SavedMessage, Sent, SessionId, on_one_line, shortened,
 };
 
 use crate::App;
@@ -12,16 +12,21 @@ use crate::turns::Task;
 const LINE_CHARACTERS: usize = 160;
 
 impl App {
-    /// Takes back the exchange that holds `message` and all later ones, and sends that exchange's
-    /// message again with its attachments: as it was, or with `text` for its words.
+    /// Keeps the exchange that holds `message` and all later ones as a version, and sends that
+    /// exchange's message again with its attachments: as it was, or with `text` for its words. With
+    /// a `model`, the chat changes to that one.
     pub fn resend(
         &self,
         id: &SessionId,
         message: MessageId,
         text: Option<&str>,
+        model: Option<ModelChoice>,
     ) -> Result<(), Problem> {
         text.map_or(Ok(()), check_size)?;
-        self.start(&self.session(id)?, Task::Reply, || {
+        let mut session = self.session(id)?;
+        let changes_model = model.is_some();
+        session.options.model = model.or(session.options.model);
+        self.start(&session, Task::Reply, || {
             let before = Some(MessageId(message.0.saturating_add(1)));
             let exchange =
                 self.store()?.backwards(id, before, |it| it.message.role() != Role::User)?;
@@ -38,6 +43,9 @@ impl App {
                 return Err(Problem::MessageEmpty);
             }
             let (store, message) = (self.store()?, self.masked_message(Message::User { blocks }));
+            if changes_model {
+                store.set_options(id, &session.options)?;
+            }
             store.replace_from(id, from, &message)?;
             self.0.live.emit(id, ChatEvent::Changed);
             Ok(())

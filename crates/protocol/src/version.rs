@@ -6,10 +6,10 @@ use ts_rs::TS;
 use crate::MessageId;
 
 /// A message of the user's that has been sent more than once.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Versions {
+    /// The one that is shown.
     pub message: MessageId,
-    /// The one that is shown, counted from 1.
-    pub number: u32,
-    pub count: u32,
+    /// Oldest first, and `message` among them.
+    pub all: Vec<MessageId>,
 }

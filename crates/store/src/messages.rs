@@ -7,7 +7,10 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::search::index;
-use crate::{Json, Store, sessions};
+use crate::{Json, Store, sessions, versions};
+
+/// The condition on a row of `messages` that is part of its chat's transcript.
+pub(crate) const SHOWN: &str = "NOT undone AND hidden_in IS NULL";
 
 impl Store {
     /// The message is on disk when this returns.
@@ -29,7 +32,7 @@ impl Store {
         Ok(SavedMessage { id: id.ok_or_else(|| sessions::unknown(session))?, created_at, message })
     }
 
-    /// The whole transcript, oldest first. Here and below, undone messages are left out.
+    /// The whole transcript, oldest first. It lacks undone messages and hidden versions.
     pub fn transcript(&self, session: &SessionId) -> Result<Vec<SavedMessage>, Problem> {
         Ok(self.backwards(session, None, |_| true)?.messages)
     }
@@ -49,12 +52,19 @@ impl Store {
         Ok(page?.messages)
     }
 
-    /// Takes back `from` and all that follows it. The caller holds the conversation's lock.
+    /// Takes back `from` and all that follows it, but not the other versions of `from`. The caller
+    /// holds the conversation's lock.
     pub fn undo_from(&self, session: &SessionId, from: MessageId) -> Result<(), Problem> {
-        self.write(|db| undo_from(db, session, from))
+        let undo = format!(
+            "UPDATE messages SET undone = 1 WHERE session_id = ?1 AND id >= ?2 AND {SHOWN}"
+        );
+        self.write(|db| {
+            db.execute(&undo, params![session.0, from.0])?;
+            versions::undo_orphans(db, session)
+        })
     }
 
-    /// Takes back as `undo_from` does and adds a message of the user's, or does neither.
+    /// Keeps `from` and all that follows it as a hidden version, and puts `message` in its place.
     pub fn replace_from(
         &self,
         session: &SessionId,
@@ -63,7 +73,7 @@ impl Store {
     ) -> Result<(), Problem> {
         let now = Timestamp::now().as_millisecond();
         self.write(|db| {
-            undo_from(db, session, from)?;
+            versions::hide_from(db, session, from)?;
             touch(db, session, now)?;
             insert(db, session, message, now).map(drop)
         })
@@ -73,13 +83,13 @@ impl Store {
     pub fn ids_in_context(&self, session: &SessionId) -> Result<HashSet<MessageId>, Problem> {
         let first = self.context(session)?.first().map_or(i64::MAX, |saved| saved.id.0);
         self.read(|db| {
-            db.prepare_cached(
+            db.prepare_cached(&format!(
                 "SELECT id FROM messages
                  WHERE session_id IN (SELECT id FROM sessions WHERE budget_id =
                                       (SELECT budget_id FROM sessions WHERE id = ?1))
                    AND (created_at, body) IN (SELECT created_at, body FROM messages
-                                              WHERE session_id = ?1 AND id >= ?2 AND NOT undone)",
-            )?
+                                              WHERE session_id = ?1 AND id >= ?2 AND {SHOWN})",
+            ))?
             .query_map(params![session.0, first], |row| row.get(0).map(MessageId))?
             .collect()
         })
@@ -132,14 +142,15 @@ impl Store {
         })
     }
 
-    /// Up to `count` messages on each side of `middle`, and that one, oldest first.
+    /// Up to `count` messages on each side of `middle` in its own version, and that one, oldest first.
     pub fn around(
         &self,
         session: &SessionId,
         middle: MessageId,
         count: u32,
     ) -> Result<Vec<SavedMessage>, Problem> {
-        let side = "SELECT id, created_at, body FROM messages WHERE session_id = ?1 AND NOT undone";
+        let side = "SELECT id, created_at, body FROM messages WHERE session_id = ?1 AND NOT undone
+                    AND hidden_in IS (SELECT hidden_in FROM messages WHERE id = ?2)";
         self.read(|db| {
             db.prepare_cached(&format!(
                 "SELECT * FROM ({side} AND id < ?2 ORDER BY id DESC LIMIT ?3) UNION ALL
@@ -158,10 +169,10 @@ impl Store {
         mut wants_more: impl FnMut(&SavedMessage) -> bool,
     ) -> Result<MessagePage, Problem> {
         self.read(|db| {
-            let mut statement = db.prepare_cached(
+            let mut statement = db.prepare_cached(&format!(
                 "SELECT id, created_at, body FROM messages
-                 WHERE session_id = ?1 AND id < ?2 AND NOT undone ORDER BY id DESC",
-            )?;
+                 WHERE session_id = ?1 AND id < ?2 AND {SHOWN} ORDER BY id DESC",
+            ))?;
             let mut rows =
                 statement.query(params![session.0, before.map_or(i64::MAX, |id| id.0)])?;
             let mut messages = Vec::new();
@@ -196,11 +207,6 @@ pub(crate) fn insert(
     Ok(id)
 }
 
-fn undo_from(db: &Connection, session: &SessionId, from: MessageId) -> rusqlite::Result<()> {
-    let update = "UPDATE messages SET undone = 1 WHERE session_id = ?1 AND id >= ?2 AND NOT undone";
-    db.execute(update, params![session.0, from.0]).map(drop)
-}
-
 fn touch(db: &Connection, session: &SessionId, at: i64) -> rusqlite::Result<()> {
     db.execute("UPDATE sessions SET updated_at = ?2 WHERE id = ?1", params![session.0, at])
         .map(drop)
@@ -216,7 +222,7 @@ fn add_usage(db: &Connection, session: &SessionId, more: Usage) -> rusqlite::Res
     Ok(true)
 }
 
-fn saved_of(row: &Row<'_>) -> rusqlite::Result<SavedMessage> {
+pub(crate) fn saved_of(row: &Row<'_>) -> rusqlite::Result<SavedMessage> {
     let (id, created_at, Json(message)) = (row.get(0)?, row.get(1)?, row.get(2)?);
     Ok(SavedMessage { id: MessageId(id), created_at, message })
 }

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use hermes_process::open_with_system;
 use hermes_protocol::{Event, Language, Problem, Theme};
 use tauri::ipc::Channel;
@@ -7,6 +9,7 @@ use tauri_plugin_notification::NotificationExt;
 use url::Url;
 
 use super::{Reply, app};
+use crate::editor;
 use crate::engine::Engine;
 
 #[tauri::command]
@@ -42,6 +45,21 @@ pub async fn app_open_config(engine: State<'_, Engine>) -> Reply<()> {
     let target = app(&engine)?.config_file()?.display().to_string();
     let opened = open_with_system(&target);
     opened.map_err(|error| Problem::OpenFailed { target, detail: error.to_string() })
+}
+
+#[tauri::command]
+pub async fn app_open_in_editor(path: String) -> Reply<()> {
+    let opened = match Path::new(&path) {
+        file if file.is_absolute() && file.is_file() => editor::open(file),
+        _ => Err(std::io::Error::other("there is no such file")),
+    };
+    opened.map_err(|error| Problem::OpenFailed { target: path, detail: error.to_string() })
+}
+
+#[tauri::command]
+pub async fn app_show_folder(path: String) -> Reply<()> {
+    let shown = editor::show_folder(Path::new(&path));
+    shown.map_err(|error| Problem::OpenFailed { target: path, detail: error.to_string() })
 }
 
 #[tauri::command]

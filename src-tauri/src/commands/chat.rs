@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use hermes_protocol::{
     Answer, AskId, BlankChat, ChatFilter, ChatOptions, ChatSummary, ChatTarget, ChatView,
-    FieldValues, MessageId, MessagePage, PromptCommand, SLASH_COMMANDS, Sent, SessionId, SlashInfo,
-    ToolCost,
+    FieldValues, MessageId, MessagePage, ModelChoice, PromptCommand, SLASH_COMMANDS, Sent,
+    SessionId, SlashInfo, ToolCost, Versions,
 };
 use tauri::State;
 
@@ -136,8 +136,23 @@ pub async fn chat_resend(
     session: SessionId,
     message: MessageId,
     text: Option<String>,
+    model: Option<ModelChoice>,
 ) -> Reply<()> {
-    app(&engine)?.resend(&session, message, text.as_deref())
+    app(&engine)?.resend(&session, message, text.as_deref(), model)
+}
+
+#[tauri::command]
+pub async fn chat_versions(engine: State<'_, Engine>, session: SessionId) -> Reply<Vec<Versions>> {
+    app(&engine)?.versions(&session)
+}
+
+#[tauri::command]
+pub async fn chat_show_version(
+    engine: State<'_, Engine>,
+    session: SessionId,
+    message: MessageId,
+) -> Reply<bool> {
+    app(&engine)?.show_version(&session, message)
 }
 
 #[tauri::command]

@@ -11,6 +11,8 @@ mod mcp;
 mod media;
 mod models;
 mod oauth;
+mod policy;
+mod review;
 mod settings;
 mod setup;
 mod skills;
@@ -35,6 +37,8 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         app::app_drawn,
         app::app_open_link,
         app::app_open_config,
+        app::app_open_in_editor,
+        app::app_show_folder,
         app::app_attach_menu,
         app::app_pick_folder,
         app::app_pick_files,
@@ -57,6 +61,13 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         chat::chat_delete,
         chat::chat_folders,
         chat::chat_resend,
+        chat::chat_versions,
+        chat::chat_show_version,
+        review::review_diff,
+        review::review_revert,
+        review::review_undo,
+        review::review_changed_since,
+        review::review_revert_since,
         chat::chat_branch,
         chat::chat_set_pinned,
         chat::chat_commands,
@@ -121,6 +132,10 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         budgets::budget_set_model_price,
         budgets::rules_list,
         budgets::rules_revoke,
+        policy::rules_denied,
+        policy::rules_set_denied,
+        policy::held_list,
+        policy::held_settle,
         setup::catalog_list,
         setup::catalog_suggest,
         setup::catalog_dismiss,

@@ -1,22 +1,46 @@
 //! A chat as a Markdown document.
 
 use hermes_protocol::{
-    AttachmentContent, Block, Ending, Message, Note, SavedMessage, Session, ToolOutcome,
+    AttachmentContent, Block, Ending, Message, Note, SavedMessage, Session, ToolOutcome, shortened,
 };
 use jiff::Timestamp;
 
-pub fn document(session: &Session, messages: &[SavedMessage]) -> String {
+use super::OtherVersion;
+
+const QUOTED_CHARACTERS: usize = 80;
+
+pub fn document(session: &Session, messages: &[SavedMessage], versions: &[OtherVersion]) -> String {
     let mut paragraphs = vec![
         format!("# {}", escaped(&session.title)),
         format!("Chat `{}`, in {}", session.id, escaped(&session.options.folder)),
     ];
-    for SavedMessage { created_at, message, .. } in messages {
-        let (speaker, body) = section(message);
-        let at = Timestamp::from_millisecond(*created_at).unwrap_or_default();
-        paragraphs.push(format!("## {speaker} ({at:.0})"));
-        paragraphs.extend(body.into_iter().filter(|paragraph| !paragraph.trim().is_empty()));
+    add_messages(&mut paragraphs, messages);
+    for (number, version) in (1..).zip(versions) {
+        let mut all = messages.iter().chain(versions.iter().flat_map(|it| &it.messages));
+        let place = match all.find(|it| Some(it.id) == version.follows) {
+            Some(SavedMessage { created_at, message, .. }) => format!(
+                "It follows the message of {:.0}: {}",
+                time(*created_at),
+                escaped(&shortened(&message.text(), QUOTED_CHARACTERS))
+            ),
+            None => "It is another beginning of the chat.".into(),
+        };
+        paragraphs.extend([format!("# Other version {number}"), place]);
+        add_messages(&mut paragraphs, &version.messages);
     }
     paragraphs.join("\n\n") + "\n"
+}
+
+fn time(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}
+
+fn add_messages(paragraphs: &mut Vec<String>, messages: &[SavedMessage]) {
+    for SavedMessage { created_at, message, .. } in messages {
+        let (speaker, body) = section(message);
+        paragraphs.push(format!("## {speaker} ({:.0})", time(*created_at)));
+        paragraphs.extend(body.into_iter().filter(|paragraph| !paragraph.trim().is_empty()));
+    }
 }
 
 fn section(message: &Message) -> (&'static str, Vec<String>) {

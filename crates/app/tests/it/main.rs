@@ -1,3 +1,4 @@
+mod chat_folders;
 mod commands;
 mod jobs;
 mod rig;

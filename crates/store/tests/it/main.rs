@@ -3,6 +3,7 @@ mod files;
 mod runs;
 mod search;
 mod transcripts;
+mod versions;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -194,7 +194,8 @@ fn the_same_is_indexed_as_messages_come_and_when_an_older_database_is_opened() {
         "INSERT INTO main.sessions
          SELECT id, conversation_id, budget_id, title, folder, model, effort, usage, draft,
                 created_at, updated_at, pinned, goal, is_named FROM new.sessions;
-         INSERT INTO main.messages SELECT * FROM new.messages;
+         INSERT INTO main.messages SELECT id, session_id, role, body, created_at, undone
+         FROM new.messages;
          INSERT INTO main.messages (session_id, role, body, created_at)
          SELECT id, 'user', '{damaged', 0 FROM main.sessions",
     )
