@@ -10,11 +10,15 @@ import { useAnswer } from "../chat/useAnswer";
 import { Input } from "../components/Field";
 import { isComposing } from "../components/ime";
 import { spellOut } from "../components/invisible";
-import type { Answer, Ask, Question } from "../engine/protocol";
+import type { Answer, Ask, AskReason, Question } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { iconOf, wordingOf } from "../tools/looks";
+import { getsMore } from "./AccessList";
 import { ConcernBody } from "./ConcernBody";
 import { sentences } from "./sentences";
+
+/** Their one yes covers its destination for the rest of the chat. */
+const OUTBOUND: AskReason[] = ["address", "typing", "message"];
 
 interface Props<Kind> {
   ask: Ask;
@@ -29,19 +33,36 @@ export function ApprovalCard({ ask, question, byHand }: Props<"approval">): Reac
   const { answer, choice, failure } = useAnswer(ask.id);
   const { tool, quote, concern } = question;
   const overLimit = question.reason === "over_limit";
-  const offersChat = concern ? concern.scopes.length > 0 : !overLimit;
+  const isOutbound = OUTBOUND.includes(question.reason);
+  const isCreated = question.reason === "created";
+  const offersChat = concern ? concern.scopes.length > 0 && !isOutbound : !overLimit;
   const offersAlways = offersChat && (!concern || concern.reason === "command");
   const why = { ...t.approvals.why, ...t.concerns.why }[question.reason];
+  let hint = why(tool.server);
+  if (question.reason === "command" && concern?.access && getsMore(concern.access)) {
+    hint = concern.no_confinement ? t.access.cannotConfine : t.access.needsMore;
+  }
+  const forChat = t.approvals[byHand ? "forInspector" : "forChat"];
+  const yes = isCreated ? t.access.keep : isOutbound ? forChat : t.approvals.once;
   const denial: Answer = { kind: "deny", reason: reason.trim() || undefined };
   return (
     <AskFrame
-      icon={concern ? iconOf(tool.name) : overLimit ? CircleGauge : ShieldQuestionMark}
+      icon={
+        concern && !tool.server ? iconOf(tool.name) : overLimit ? CircleGauge : ShieldQuestionMark
+      }
       title={wordingOf(t.concerns.titles, question.reason) ?? t.approvals.ask(spellOut(tool.name))}
-      hint={why(tool.server)}
+      hint={hint}
       aside={<Deadline ask={ask} />}
     >
       {concern ? (
-        <ConcernBody concern={concern} />
+        <ConcernBody concern={concern}>
+          {tool.server !== "" && (
+            <Payload
+              label={t.concerns.call(tool.server, spellOut(tool.name))}
+              text={question.arguments}
+            />
+          )}
+        </ConcernBody>
       ) : (
         <Payload label={t.chat.arguments} text={question.arguments} />
       )}
@@ -60,13 +81,12 @@ export function ApprovalCard({ ask, question, byHand }: Props<"approval">): Reac
               }}
             />
           )}
-          {choice(t.approvals.deny, denial)}
+          {choice(isCreated ? t.access.delete : t.approvals.deny, denial)}
         </div>
         <div className="actions">
           {offersAlways && choice(t.approvals.always, { kind: "allow_always" })}
-          {offersChat &&
-            choice(t.approvals[byHand ? "forInspector" : "forChat"], { kind: "allow_for_chat" })}
-          {choice(t.approvals.once, { kind: "allow_once" })}
+          {offersChat && choice(forChat, { kind: "allow_for_chat" })}
+          {choice(yes, { kind: "allow_once" })}
         </div>
       </div>
     </AskFrame>

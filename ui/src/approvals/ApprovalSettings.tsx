@@ -14,6 +14,7 @@ import { attempt } from "../problems/report";
 import { useSettings } from "../settings/context";
 import { wordingOf } from "../tools/looks";
 import { Unhidden } from "../tools/Unhidden";
+import { DenySettings } from "./DenySettings";
 import { useRules } from "./useRules";
 
 const MODES = ["manual", "smart", "off"] as const;
@@ -49,6 +50,7 @@ export function ApprovalSettings(): ReactNode {
           />
         </div>
       </Section>
+      <DenySettings />
       <Section title={t.approvals.rules}>
         <Await query={listed}>
           {(all) =>

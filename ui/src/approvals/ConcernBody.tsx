@@ -3,21 +3,44 @@ import type { ReactNode } from "react";
 import { unhidden } from "../components/invisible";
 import { Note } from "../components/Note";
 import { WithCode } from "../components/WithCode";
-import type { Concern } from "../engine/protocol";
+import type { AskReason, Concern } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ViewOfCall } from "../tools/CallViews";
 import { wordingOf } from "../tools/looks";
 import { Subject } from "../tools/Unhidden";
+import { AccessList } from "./AccessList";
+
+const ABOUT_FILES: AskReason[] = [
+  "outside_folder",
+  "startup_file",
+  "credentials",
+  "edit",
+  "replace",
+  "created",
+];
 
 function asCode(name: string): string {
   const pieces = unhidden(name).map(({ text }) => text);
   return `\`${pieces.join("").replaceAll("`", "⟨backtick⟩")}\``;
 }
 
-/** What one call of a built-in tool would do, and what a yes to it would lead to. */
-export function ConcernBody({ concern }: { concern: Concern }): ReactNode {
+/** What one call would do, and what a yes to it would lead to. */
+export function ConcernBody({
+  concern,
+  children,
+}: {
+  concern: Concern;
+  children?: ReactNode;
+}): ReactNode {
   const t = useText();
   const { reason, subject, folder, risks, scopes, will_learn, preview } = concern;
+  const { access, exports, no_confinement, no_checkpoint } = concern;
+  const warnings = [
+    ...risks.map((risk) => t.concerns.risks[risk]),
+    ...(no_checkpoint ? [t.access.noUndo[no_checkpoint]] : []),
+  ];
+  // A path in a command is asked about with the whole command.
+  const kind = folder !== null ? "command" : ABOUT_FILES.includes(reason) ? "files" : reason;
   const listed = (names: string[]): string =>
     new Intl.ListFormat(t.locale).format(names.map(asCode));
   const shown = preview?.kind === "diff" ? preview.files.map(({ path }) => path) : [];
@@ -26,18 +49,21 @@ export function ConcernBody({ concern }: { concern: Concern }): ReactNode {
     <>
       {subject.split("\n").some((line) => !shown.includes(line)) && (
         <Subject
-          label={wordingOf(t.concerns.subjects, reason) ?? t.concerns.subjects.other}
+          label={wordingOf(t.concerns.subjects, kind) ?? t.concerns.subjects.other}
           where={folder === null ? undefined : t.concerns.in(folder)}
           text={subject}
         />
       )}
-      {preview && <ViewOfCall view={preview} />}
-      {risks.length > 0 && (
+      {exports.length > 0 && <Subject label={t.access.exports} text={exports.join("\n")} />}
+      {preview && <ViewOfCall view={preview} deciding />}
+      {children}
+      {access && <AccessList access={access} problem={no_confinement} />}
+      {warnings.length > 0 && (
         <Note
           tone="warning"
-          title={risks.map((risk) => (
-            <span key={risk} className="risk">
-              {t.concerns.risks[risk]}
+          title={warnings.map((warning) => (
+            <span key={warning} className="risk">
+              {warning}
             </span>
           ))}
         />
@@ -48,6 +74,7 @@ export function ConcernBody({ concern }: { concern: Concern }): ReactNode {
       {scopes.length > 0 && (
         <p className="hint reach">
           <WithCode text={reach(listed(scopes))} />
+          {reason === "command" && access && ` ${t.access.always}`}
         </p>
       )}
     </>

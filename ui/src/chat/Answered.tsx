@@ -16,7 +16,7 @@ interface Props extends Place {
 }
 
 export const Answered = memo(function Answered(props: Props): ReactNode {
-  const { id, at, later, marked, reply, latest } = props;
+  const { id, at, marked, reply, latest } = props;
   const t = useText();
   const text = joined(reply.blocks, "text");
   const reasoning = joined(reply.blocks, "reasoning");
@@ -41,7 +41,7 @@ export const Answered = memo(function Answered(props: Props): ReactNode {
       {hasText && <Markdown source={text} />}
       {mark && <p className="ending">{mark}</p>}
       {(hasText || mark) && (
-        <MessageTools id={id} later={later} text={hasText ? text : ""}>
+        <MessageTools id={id} model={reply.model} text={hasText ? text : ""}>
           {!leadsToCalls && (
             <span>{[reply.model?.model, moment(t, at)].filter(Boolean).join(" · ")}</span>
           )}

@@ -6,17 +6,20 @@ import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } fro
 import { Button, IconButton } from "../components/Button";
 import { isComposing } from "../components/ime";
 import { Note } from "../components/Note";
+import { onDemand } from "../components/onDemand";
 import { Header, Loading, Page } from "../components/Page";
 import { Working } from "../components/Spinner";
 import { useFollowEnd } from "../components/useFollowEnd";
-import { chat } from "../engine/commands";
+import { chat, review } from "../engine/commands";
 import type { ChatOptions, ChatView, MessagePage, SessionId } from "../engine/protocol";
 import type { Loaded } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { attempt } from "../problems/report";
-import { dismissResult, enterBranch } from "../slash/result";
+import { closeReview, useReviewed } from "../review/opening";
+import { useRevertOffer } from "../review/useRevertOffer";
+import { dismissResult, enterBranch, showResult } from "../slash/result";
 import { Composer } from "./Composer";
 import { focusComposer } from "./composerFocus";
 import { follow, type Follower } from "./follow";
@@ -29,9 +32,13 @@ import { type Rewinding, RewindingContext } from "./MessageTools";
 import { ChatUsage, ContextMeter } from "./Meters";
 import { dismissNotice, useNotices } from "./notices";
 import { Outcome } from "./Outcome";
+import { PlanOffer } from "./PlanOffer";
 import { Queue } from "./Queue";
 import { Transcript } from "./Transcript";
+import { VersionsProvider } from "./Versions";
 import { contextUsed, lastStep } from "./view";
+
+const usePanel = onDemand(() => import("../review/ReviewPanel"));
 
 export function ChatScreen({ id }: { id: SessionId }): ReactNode {
   const t = useText();
@@ -58,6 +65,7 @@ export function ChatScreen({ id }: { id: SessionId }): ReactNode {
         <OpenChat
           view={loaded.value}
           onStale={reopen}
+          refresh={() => follower.current?.refresh()}
           onEarlier={(page) => follower.current?.prepend(page)}
         />
       );
@@ -67,10 +75,11 @@ export function ChatScreen({ id }: { id: SessionId }): ReactNode {
 interface Props {
   view: ChatView;
   onStale: () => void;
+  refresh: () => Promise<ChatView | null> | undefined;
   onEarlier: (page: MessagePage) => void;
 }
 
-function OpenChat({ view, onStale, onEarlier }: Props): ReactNode {
+function OpenChat({ view, onStale, refresh, onEarlier }: Props): ReactNode {
   const t = useText();
   const { session, page, turn } = view;
   const { id } = session;
@@ -79,9 +88,15 @@ function OpenChat({ view, onStale, onEarlier }: Props): ReactNode {
   const earlier = useTask();
   const running = turn !== null;
   const gaps = useGaps();
-  const [jump, forgetJump] = useJump(id, page, onEarlier, gaps);
-  const marked = jump.state === "found" ? jump.target : undefined;
+  const [jump, forgetJump] = useJump(id, page, refresh, onEarlier, gaps);
+  const arrived = jump.state === "found" ? jump.target : undefined;
+  const marked = arrived?.arrow ? undefined : arrived;
   useShowMarked(marked, bringUp);
+
+  const reviewed = useReviewed(({ reviewed }) => (reviewed?.session === id ? reviewed : null));
+  const panel = usePanel(reviewed !== null);
+  useEffect(() => closeReview, []);
+  const [revertOffer, offerRevert] = useRevertOffer();
 
   const goOn = useCallback(() => {
     forgetJump();
@@ -89,16 +104,24 @@ function OpenChat({ view, onStale, onEarlier }: Props): ReactNode {
   }, [forgetJump, toEnd]);
   const rewinding = useMemo(
     (): Rewinding => ({
+      session: id,
       running,
       branch: (message) => chat.branch(id, message).then(enterBranch),
-      resend: async (message, text) => {
-        await chat.resend(id, message, text);
+      resend: async (message, { text, model }) => {
+        // Checkpoints that cannot be read must not stand in the way of a retry.
+        const files = await review.changedSince(id, message).catch(() => []);
+        const choice = files.length > 0 ? await offerRevert(files) : "keep";
+        if (choice === "cancel") return;
         dismissResult();
+        // The rollback's own note goes with the version that is replaced.
+        if (choice === "revert")
+          showResult(id, { kind: "rolled_back", rollback: await review.revertSince(id, message) });
+        await chat.resend(id, message, text, model);
         goOn();
         focusComposer();
       },
     }),
-    [id, running, goOn],
+    [id, running, goOn, offerRevert],
   );
 
   useEffect(() => {
@@ -147,14 +170,16 @@ function OpenChat({ view, onStale, onEarlier }: Props): ReactNode {
           )}
           {earlier.state === "failed" && <ProblemNote problem={earlier.failure} />}
           <RewindingContext value={rewinding}>
-            <Transcript
-              messages={page.messages}
-              gaps={gaps}
-              holdPlace={holdPlace}
-              marked={marked}
-              running={turn?.running}
-              asks={turn?.asks}
-            />
+            <VersionsProvider session={id} arrived={arrived}>
+              <Transcript
+                messages={page.messages}
+                gaps={gaps}
+                holdPlace={holdPlace}
+                marked={marked}
+                running={turn?.running}
+                asks={turn?.asks}
+              />
+            </VersionsProvider>
           </RewindingContext>
           {turn ? (
             <LiveReply turn={turn} messages={page.messages} onStop={stop} />
@@ -165,6 +190,13 @@ function OpenChat({ view, onStale, onEarlier }: Props): ReactNode {
               onResume={() => attempt(chat.resume(id).finally(onStale))}
             />
           )}
+          <PlanOffer
+            view={view}
+            onSend={() => {
+              goOn();
+              focusComposer();
+            }}
+          />
           {notices.map((notice) => (
             <ProblemNote
               key={JSON.stringify(notice)}
@@ -204,6 +236,8 @@ function OpenChat({ view, onStale, onEarlier }: Props): ReactNode {
           {turn && <Queue id={id} queued={turn.queued} />}
         </Composer>
       </div>
+      {revertOffer}
+      {reviewed && panel && <panel.ReviewPanel reviewed={reviewed} running={running} />}
     </>
   );
 }

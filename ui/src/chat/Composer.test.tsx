@@ -22,7 +22,13 @@ function open(session: string, send: () => unknown = () => ({ kind: "queued" }))
     chat_tool_cost: () => ({ tokens: 0, servers: [] }),
     rules_list: () => [],
   });
-  const options = { folder: "/projects", model: null, effort: null, servers_off: [] };
+  const options = {
+    folder: "/projects",
+    model: null,
+    effort: null,
+    servers_off: [],
+    mode: "auto" as const,
+  };
   draw(<Composer session={session} savedDraft="" options={options} onOptions={vi.fn()} />);
   const texts = () => sent("chat_send").map((call) => (call as { text: string }).text);
   return { box: screen.getByRole<HTMLTextAreaElement>("textbox"), texts };

@@ -1,6 +1,6 @@
 import "./composer.css";
 
-import { ArrowUp, Folder, Square } from "lucide-react";
+import { ArrowUp, Folder, FolderPlus, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 
 import { UnaskedMark } from "../approvals/UnaskedMark";
@@ -12,22 +12,24 @@ import { ChatMeters } from "../budgets/ChatMeters";
 import { Pills } from "../catalog/Pills";
 import { Button, Hint, IconButton } from "../components/Button";
 import { isComposing } from "../components/ime";
+import { onDemand } from "../components/onDemand";
 import { chat } from "../engine/commands";
 import { type Failure, toFailure } from "../engine/failure";
 import type { ChatOptions, ChatTarget, PromptCommand, Sent, SessionId } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { attempt } from "../problems/report";
+import { openReview } from "../review/opening";
 import { go, NEW_CHAT } from "../shell/route";
-import { CommandNote } from "../slash/CommandNote";
 import type { Completion } from "../slash/completions";
 import { dismissResult, enterBranch, showResult, useResult } from "../slash/result";
 import { rowId, SlashMenu } from "../slash/SlashMenu";
 import { useSlashMenu } from "../slash/useSlashMenu";
 import { COMPOSER_ID, focusComposer } from "./composerFocus";
 import { giveBack, saveDrafts, setDraft, useDraft } from "./drafts";
-import { FolderDialog, folderName } from "./FolderDialog";
+import { FolderDialog, folderName, makesOwnFolder } from "./FolderDialog";
 import { ModelPicker } from "./ModelPicker";
+import { ModePicker } from "./ModePicker";
 import { PromptDialog } from "./PromptDialog";
 import { ToolsPicker } from "./ToolsPicker";
 import { useAutoHeight } from "./useAutoHeight";
@@ -56,6 +58,8 @@ type Sending =
 
 const IDLE: Sending = { state: "idle" };
 
+const useCommandNotes = onDemand(() => import("../slash/CommandNote"));
+
 export function Composer(props: Props): ReactNode {
   const { session, options, onOptions, onStop } = props;
   const t = useText();
@@ -65,6 +69,9 @@ export function Composer(props: Props): ReactNode {
   const [sending, setSending] = useState(IDLE);
   const [choosingFolder, setChoosingFolder] = useState(false);
   const result = useResult(session);
+  const notes = useCommandNotes(result !== null || text.startsWith("/"));
+  const getsOwnFolder = session === null && makesOwnFolder(options.folder);
+  const place = getsOwnFolder ? t.chat.ownFolderHint(options.folder) : options.folder;
 
   const stage = useStage(session);
   const hovering = useIntake(stage, box);
@@ -82,15 +89,20 @@ export function Composer(props: Props): ReactNode {
 
   const follow = (sent: Sent, typed: string): void => {
     setSending(IDLE);
-    showResult(sent.kind === "background" ? sent.chat : session, sent);
+    // The transcript has a note of a rollback.
+    if (sent.kind !== "rolled_back")
+      showResult(sent.kind === "background" ? sent.chat : session, sent);
     if (sent.kind === "needs_arguments")
       setSending({ state: "filling", prompt: sent.prompt, typed });
     if (sent.kind === "model" && !sent.changed) setSending({ state: "picking" });
-    if (sent.kind === "undone") giveBack(session, [sent.text]);
+    if (sent.kind === "diff" && session !== null) openReview(session, sent);
+    if (sent.kind === "undone" || sent.kind === "undone_with_changes")
+      giveBack(session, [sent.text]);
     if (sent.kind === "new_chat") go(NEW_CHAT);
     if (sent.kind === "branched") enterBranch(sent.session);
     if (session !== null) return;
-    if (sent.kind === "model" && sent.changed) attempt(onOptions(sent.options));
+    if (sent.kind === "mode" || (sent.kind === "model" && sent.changed))
+      attempt(onOptions(sent.options));
     if (sent.kind === "started") go({ screen: "chat", session: sent.session });
     if (sent.kind === "background") go({ screen: "chat", session: sent.chat });
   };
@@ -141,7 +153,7 @@ export function Composer(props: Props): ReactNode {
   return (
     <div className="column composer">
       <Pills draft={text} />
-      {result && <CommandNote session={session} sent={result} onPick={pick} />}
+      {result && notes && <notes.CommandNote session={session} sent={result} onPick={pick} />}
       {problem && (
         <ProblemNote problem={problem} onDismiss={props.folderMissing ? undefined : dismiss}>
           {problem.code === "folder_missing" && (
@@ -172,21 +184,27 @@ export function Composer(props: Props): ReactNode {
         />
         <div className="composer-bar">
           <AttachMenu session={session} folder={options.folder} onPick={stage.pick} />
+          <ModePicker
+            mode={options.mode}
+            onChange={(mode) => attempt(onOptions({ ...options, mode }))}
+          />
           <ModelPicker
             options={options}
             onChange={(next) => attempt(onOptions(next))}
             onClose={sending.state === "picking" ? dismiss : undefined}
           />
           <ToolsPicker options={options} onChange={onOptions} />
-          <Hint text={options.folder}>
+          <Hint text={place}>
             <Button
               look="quiet"
               small
-              icon={Folder}
-              aria-label={`${t.chat.folder}: ${options.folder}`}
+              icon={getsOwnFolder ? FolderPlus : Folder}
+              aria-label={`${t.chat.folder}: ${place}`}
               onClick={() => setChoosingFolder(true)}
             >
-              <span className="truncate">{folderName(options.folder)}</span>
+              <span className="truncate">
+                {getsOwnFolder ? t.chat.ownFolder : folderName(options.folder)}
+              </span>
             </Button>
           </Hint>
           <span className="grow" />

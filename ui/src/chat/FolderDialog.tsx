@@ -1,7 +1,7 @@
-import { FolderOpen } from "lucide-react";
+import { ExternalLink, FolderOpen } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-import { Button } from "../components/Button";
+import { Button, IconButton } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Form, TextField } from "../components/Field";
 import { app } from "../engine/commands";
@@ -12,6 +12,9 @@ import { ProblemNote } from "../problems/ProblemNote";
 export function folderName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
+
+/** A chat that begins in this folder gets a new one inside it. */
+export const makesOwnFolder = (path: string): boolean => folderName(path) === "hermes-chats";
 
 interface Props {
   folder: string;
@@ -47,6 +50,12 @@ export function FolderDialog({ folder, onChoose, onClose }: Props): ReactNode {
           >
             {t.chat.browse}
           </Button>
+          <IconButton
+            look="plain"
+            icon={ExternalLink}
+            label={t.chat.showFolder}
+            onClick={() => task.run(() => app.showFolder(folder))}
+          />
           <span className="grow" />
           <Button onClick={onClose}>{t.common.cancel}</Button>
           <Button type="submit" look="primary">

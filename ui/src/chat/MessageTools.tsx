@@ -1,16 +1,23 @@
 import { GitBranch, type LucideIcon, Pencil, RotateCw } from "lucide-react";
-import { createContext, type ReactNode, use, useState } from "react";
+import { createContext, type ReactNode, use } from "react";
 
 import { Button } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
-import { Confirm } from "../components/Dialog";
-import type { MessageId } from "../engine/protocol";
+import type { MessageId, ModelChoice, SessionId } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { attempt } from "../problems/report";
+import { RetryMenu } from "./RetryMenu";
+
+/** What differs from the first time. */
+export interface Resending {
+  text?: string;
+  model?: ModelChoice;
+}
 
 export interface Rewinding {
+  session: SessionId;
   running: boolean;
-  resend: (message: MessageId, text: string | null) => Promise<void>;
+  resend: (message: MessageId, how: Resending) => Promise<void>;
   branch: (message: MessageId) => Promise<void>;
 }
 
@@ -26,47 +33,29 @@ export function useRewinding(): Rewinding {
 export interface Place {
   id: MessageId;
   at: number;
-  /** How many of the user's messages follow it. */
-  later: number;
   marked: boolean;
 }
 
-interface Props extends Pick<Place, "id" | "later"> {
+interface Props extends Pick<Place, "id"> {
   text: string;
   onEdit?: () => void;
+  /** Given for an answer: the model that wrote it. */
+  model?: ModelChoice | null;
   children?: ReactNode;
 }
 
-export function MessageTools({ id, later, text, onEdit, children }: Props): ReactNode {
+export function MessageTools({ id, text, onEdit, model, children }: Props): ReactNode {
   const t = useText();
   const { running, resend, branch } = useRewinding();
-  const [asking, setAsking] = useState(false);
+  const retry = (model?: ModelChoice): void => attempt(resend(id, { model }));
   return (
     <div className="message-tools">
       {text && <CopyButton text={text} label={t.chat.copyMessage} />}
       {!running && onEdit && <Tool icon={Pencil} label={t.messages.edit} onClick={onEdit} />}
-      {!running && (
-        <Tool
-          icon={RotateCw}
-          label={t.messages.retry}
-          onClick={() => (later > 0 ? setAsking(true) : attempt(resend(id, null)))}
-        />
-      )}
+      {!running && <Tool icon={RotateCw} label={t.messages.retry} onClick={() => retry()} />}
+      {!running && model !== undefined && <RetryMenu used={model} onChoose={retry} />}
       <Tool icon={GitBranch} label={t.messages.branch} onClick={() => attempt(branch(id))} />
       {children}
-      {asking && (
-        <Confirm
-          title={t.messages.retryTitle}
-          body={t.messages.takesBack(later)}
-          action={t.common.retry}
-          // It closes at once, or it would keep the focus from going to the composer.
-          onConfirm={() => {
-            attempt(resend(id, null));
-            return Promise.resolve();
-          }}
-          onClose={() => setAsking(false)}
-        />
-      )}
     </div>
   );
 }

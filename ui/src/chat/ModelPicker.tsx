@@ -4,7 +4,7 @@ import { type ReactNode, useRef, useState } from "react";
 
 import { Button } from "../components/Button";
 import { MenuChoice } from "../components/Menu";
-import type { ChatOptions } from "../engine/protocol";
+import type { ChatMode, ChatOptions, ModelChoice } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { effortOptions, modelsOf, sameModel } from "../models/choices";
 import { useSettings } from "../settings/context";
@@ -20,7 +20,7 @@ interface Props {
 
 export function ModelPicker({ options, onChange, onClose }: Props): ReactNode {
   const t = useText();
-  const { providers, default_model } = useSettings();
+  const { default_model } = useSettings();
   const inUse = options.model ?? default_model;
   const efforts = effortOptions(t);
   const effort = efforts.find(({ value }) => value === options.effort)?.label ?? "";
@@ -29,30 +29,17 @@ export function ModelPicker({ options, onChange, onClose }: Props): ReactNode {
   return (
     <>
       <Picker name={`${t.models.model}: ${model}`} shown={model} onClose={onClose}>
-        {providers.map((provider) => {
-          const choices = modelsOf(provider, [default_model, inUse]);
-          if (choices.length === 0) return null;
-          return (
-            <DropdownMenu.Group key={provider.id}>
-              <DropdownMenu.Label className="menu-label">{provider.label}</DropdownMenu.Label>
-              {choices.map((choice) => (
-                <MenuChoice
-                  key={choice.model}
-                  label={choice.model}
-                  checked={sameModel(choice, inUse)}
-                  onSelect={() => onChange({ ...options, model: choice })}
-                />
-              ))}
-            </DropdownMenu.Group>
-          );
-        })}
-        <DropdownMenu.Separator className="menu-separator" />
-        <DropdownMenu.Item className="menu-item" onSelect={() => go({ screen: "settings" })}>
-          <Settings />
-          {t.models.manage}
-        </DropdownMenu.Item>
+        <ModelChoices
+          inUse={inUse}
+          onChoose={(choice) => onChange({ ...options, model: choice })}
+        />
       </Picker>
-      <Picker name={`${t.models.effort}: ${effort}`} shown={effort} icon={<Gauge />}>
+      {/* The mode has an "Auto" too, so the effort shows only once one is chosen. */}
+      <Picker
+        name={`${t.models.effort}: ${effort}`}
+        shown={options.effort === null ? undefined : effort}
+        icon={<Gauge />}
+      >
         <DropdownMenu.Label className="menu-label">{t.models.effort}</DropdownMenu.Label>
         {efforts.map(({ value, label }) => (
           <MenuChoice
@@ -67,15 +54,53 @@ export function ModelPicker({ options, onChange, onClose }: Props): ReactNode {
   );
 }
 
+interface ChoicesProps {
+  inUse: ModelChoice | null;
+  onChoose: (model: ModelChoice) => void;
+}
+
+/** The items of a menu of models. */
+export function ModelChoices({ inUse, onChoose }: ChoicesProps): ReactNode {
+  const t = useText();
+  const { providers, default_model } = useSettings();
+  return (
+    <>
+      {providers.map((provider) => {
+        const choices = modelsOf(provider, [default_model, inUse]);
+        if (choices.length === 0) return null;
+        return (
+          <DropdownMenu.Group key={provider.id}>
+            <DropdownMenu.Label className="menu-label">{provider.label}</DropdownMenu.Label>
+            {choices.map((choice) => (
+              <MenuChoice
+                key={choice.model}
+                label={choice.model}
+                checked={sameModel(choice, inUse)}
+                onSelect={() => onChoose(choice)}
+              />
+            ))}
+          </DropdownMenu.Group>
+        );
+      })}
+      <DropdownMenu.Separator className="menu-separator" />
+      <DropdownMenu.Item className="menu-item" onSelect={() => go({ screen: "settings" })}>
+        <Settings />
+        {t.models.manage}
+      </DropdownMenu.Item>
+    </>
+  );
+}
+
 interface PickerProps {
   name: string;
-  shown: string;
+  shown?: string;
   icon?: ReactNode;
+  mode?: ChatMode;
   onClose?: () => void;
   children: ReactNode;
 }
 
-function Picker({ name, shown, icon, onClose, children }: PickerProps): ReactNode {
+export function Picker({ name, shown, icon, mode, onClose, children }: PickerProps): ReactNode {
   const [open, setOpen] = useState(false);
   const byCommand = useRef(false);
   const onOpenChange = (next: boolean): void => {
@@ -90,9 +115,16 @@ function Picker({ name, shown, icon, onClose, children }: PickerProps): ReactNod
       onOpenChange={onOpenChange}
     >
       <DropdownMenu.Trigger asChild>
-        <Button look="quiet" small aria-label={name}>
+        <Button
+          look="quiet"
+          small
+          aria-label={name}
+          data-mode={mode}
+          data-square={shown ? undefined : true}
+          title={shown ? undefined : name}
+        >
           {icon}
-          <span className="truncate">{shown}</span>
+          {shown && <span className="truncate">{shown}</span>}
           {!icon && <ChevronDown />}
         </Button>
       </DropdownMenu.Trigger>

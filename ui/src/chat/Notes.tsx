@@ -6,20 +6,42 @@ import { memo, type ReactNode } from "react";
 
 import { Button } from "../components/Button";
 import { useUnfolded } from "../components/useUnfolded";
+import { review } from "../engine/commands";
 import type { Note } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { Markdown } from "../markdown/Markdown";
+import { ChangesLine } from "../review/ChangesLine";
+import { RollbackCard } from "../review/RollbackCard";
 import { go } from "../shell/route";
 import { markOf } from "./Answered";
+import { useRewinding } from "./MessageTools";
 
 interface Props<Kind = Note["kind"]> {
   note: Extract<Note, { kind: Kind }>;
   marked: boolean;
+  /** No later rollback follows it. */
+  isLastRollback?: boolean;
 }
 
 /** What Hermes itself has written into a chat. */
-export const NoteEntry = memo(function NoteEntry({ note, marked }: Props): ReactNode {
+export const NoteEntry = memo(function NoteEntry({
+  note,
+  marked,
+  isLastRollback,
+}: Props): ReactNode {
+  const { session, running } = useRewinding();
   switch (note.kind) {
+    case "changes":
+      return <ChangesLine session={session} changes={note.changes} />;
+    case "rollback": {
+      const undo = (): Promise<unknown> => review.undo(session, note.rollback.id);
+      return (
+        <RollbackCard
+          rollback={note.rollback}
+          onUndo={isLastRollback && !running ? undo : undefined}
+        />
+      );
+    }
     case "summary":
       return <Summary note={note} marked={marked} />;
     case "background":

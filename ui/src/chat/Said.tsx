@@ -11,9 +11,10 @@ import { ProblemNote } from "../problems/ProblemNote";
 import { joined } from "./entries";
 import { MessageTools, type Place, useRewinding } from "./MessageTools";
 import { useAutoHeight } from "./useAutoHeight";
+import { VersionArrows } from "./Versions";
 
 export const Said = memo(function Said(props: Place & { blocks: Block[] }): ReactNode {
-  const { id, at, later, marked, blocks } = props;
+  const { id, at, marked, blocks } = props;
   const t = useText();
   const article = useRef<HTMLElement>(null);
   const [editing, setEditing] = useState(false);
@@ -36,7 +37,7 @@ export const Said = memo(function Said(props: Place & { blocks: Block[] }): Reac
         <Editor {...props} text={text} mayBeEmpty={attachments.length > 0} onCancel={cancel} />
       ) : (
         <div className="said-text">
-          <MessageTools id={id} later={later} text={text} onEdit={() => setEditing(true)} />
+          <MessageTools id={id} text={text} onEdit={() => setEditing(true)} />
           {text && (
             <p className="bubble as-typed" title={moment(t, at)}>
               {text}
@@ -44,6 +45,7 @@ export const Said = memo(function Said(props: Place & { blocks: Block[] }): Reac
           )}
         </div>
       )}
+      {!editing && <VersionArrows id={id} />}
     </article>
   );
 });
@@ -54,8 +56,8 @@ interface EditorProps extends Place {
   onCancel: () => void;
 }
 
-/** It needs no closing after it has sent: its message is taken back. */
-function Editor({ id, later, text, mayBeEmpty, onCancel }: EditorProps): ReactNode {
+/** It needs no closing after it has sent: another version takes its message's place. */
+function Editor({ id, text, mayBeEmpty, onCancel }: EditorProps): ReactNode {
   const t = useText();
   const { running, resend } = useRewinding();
   const box = useRef<HTMLTextAreaElement>(null);
@@ -63,7 +65,7 @@ function Editor({ id, later, text, mayBeEmpty, onCancel }: EditorProps): ReactNo
   const task = useTask();
   const blocked = running || task.state === "running" || (!mayBeEmpty && edited.trim() === "");
   const send = (): void => {
-    if (!blocked) task.run(() => resend(id, edited));
+    if (!blocked) task.run(() => resend(id, { text: edited }));
   };
 
   useAutoHeight(box, edited);
@@ -93,9 +95,7 @@ function Editor({ id, later, text, mayBeEmpty, onCancel }: EditorProps): ReactNo
           onChange={(event) => setEdited(event.target.value)}
         />
         <div className="row">
-          <p className={later > 0 ? "hint grow weighty" : "hint grow"}>
-            {later > 0 ? t.messages.takesBack(later) : t.messages.replacesReply}
-          </p>
+          <p className="hint grow">{t.messages.keepsVersion}</p>
           <Button small onClick={onCancel}>
             {t.common.cancel}
           </Button>

@@ -28,6 +28,9 @@ export const Transcript = memo(function Transcript(props: Props): ReactNode {
   const { messages, gaps, holdPlace, marked, running, asks } = props;
   const entries = entriesOf(messages);
   const latest = running ? undefined : lastStep(messages)?.id;
+  const lastRollback = entries.findLast(
+    (entry) => entry.kind === "note" && entry.note.kind === "rollback",
+  );
   const markedCall = marked && callAt(entries, marked);
 
   const isLeftOut = (entry: Entry): boolean =>
@@ -41,16 +44,23 @@ export const Transcript = memo(function Transcript(props: Props): ReactNode {
         <Gap key={`gap ${number}`} entries={entries} onDraw={gaps.draw} holdPlace={holdPlace} />
       );
     }
-    const { id, at, later } = entry;
+    const { id, at } = entry;
     const isMarked = id === marked?.message && !markedCall;
-    const place = { id, at, later, marked: isMarked };
+    const place = { id, at, marked: isMarked };
     switch (entry.kind) {
       case "said":
         return <Said key={id} {...place} blocks={entry.blocks} />;
       case "answered":
         return <Answered key={id} {...place} reply={entry.reply} latest={id === latest} />;
       case "note":
-        return <NoteEntry key={id} note={entry.note} marked={isMarked} />;
+        return (
+          <NoteEntry
+            key={id}
+            note={entry.note}
+            marked={isMarked}
+            isLastRollback={entry === lastRollback}
+          />
+        );
       case "calls":
         return (
           <Calls

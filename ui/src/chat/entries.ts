@@ -18,8 +18,8 @@ export interface Call {
   isOutdated?: boolean;
 }
 
-/** A piece of the transcript. `later` counts the user's messages after it. */
-export type Entry = { id: MessageId; at: number; later: number } & (
+/** A piece of the transcript. */
+export type Entry = { id: MessageId; at: number } & (
   | { kind: "said"; blocks: Block[] }
   | { kind: "answered"; reply: Reply }
   | { kind: "note"; note: Note }
@@ -38,21 +38,20 @@ const isSilent = ({ blocks, ending }: Reply): boolean =>
 export function entriesOf(messages: SavedMessage[]): Entry[] {
   const entries: Entry[] = [];
   const open = new Map<string, Call>();
-  let later = messages.filter(({ message }) => message.role === "user").length;
   for (const { id, created_at: at, message } of messages) {
     if (message.role === "user") {
-      entries.push({ kind: "said", id, at, later: --later, blocks: message.blocks });
+      entries.push({ kind: "said", id, at, blocks: message.blocks });
     } else if (message.role === "note") {
-      entries.push({ kind: "note", id, at, later, note: message.note });
+      entries.push({ kind: "note", id, at, note: message.note });
     } else if (message.role === "tool") {
       Object.assign(open.get(message.call_id) ?? {}, { result: message, resultId: id });
     } else {
-      if (!isSilent(message)) entries.push({ kind: "answered", id, at, later, reply: message });
+      if (!isSilent(message)) entries.push({ kind: "answered", id, at, reply: message });
       for (const block of message.blocks.filter((block) => block.type === "tool_call")) {
         const [call, last] = [{ call: block, reply: id }, entries.at(-1)];
         open.set(block.id, call);
         if (last?.kind === "calls") last.calls.push(call);
-        else entries.push({ kind: "calls", id, at, later, calls: [call] });
+        else entries.push({ kind: "calls", id, at, calls: [call] });
       }
     }
   }

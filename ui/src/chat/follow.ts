@@ -8,6 +8,8 @@ import { advance, rejoin } from "./view";
 
 export interface Follower {
   reopen: () => void;
+  /** Reopens, and resolves with a view that is no older than this call. */
+  refresh: () => Promise<ChatView | null>;
   prepend: (earlier: MessagePage) => void;
   stop: () => void;
 }
@@ -18,6 +20,8 @@ export function follow(id: SessionId, show: (loaded: Loaded<ChatView>) => void):
   let request: "none" | "out" | "outdated" | "unwanted" = "none";
   /** Events that came while a snapshot was on its way, which it may or may not cover. */
   let meanwhile: Extract<Event, { kind: "chat" }>[] = [];
+
+  const waiting: ((view: ChatView | null) => void)[] = [];
 
   const publish = (): void => {
     pacer.cancel();
@@ -33,6 +37,7 @@ export function follow(id: SessionId, show: (loaded: Loaded<ChatView>) => void):
     finish();
     meanwhile = [];
     if (outdated) reopen();
+    else for (const resolve of waiting.splice(0)) resolve(view);
   };
 
   const reopen = (): void => {
@@ -72,6 +77,11 @@ export function follow(id: SessionId, show: (loaded: Loaded<ChatView>) => void):
 
   return {
     reopen,
+    refresh: () =>
+      new Promise((resolve) => {
+        waiting.push(resolve);
+        reopen();
+      }),
     prepend: ({ messages, has_earlier }) => {
       if (!view) return;
       const shown = view.page.messages;

@@ -3,18 +3,22 @@ import { create } from "zustand";
 
 import { chat } from "../engine/commands";
 import { type Failure, toFailure } from "../engine/failure";
-import type { MessageId, MessagePage, SessionId } from "../engine/protocol";
+import type { ChatView, MessageId, MessagePage, SessionId } from "../engine/protocol";
 import { go } from "../shell/route";
 import type { Gaps } from "./gaps";
 
 /** How many messages are drawn on each side of one that is far from the others. */
 const DRAWN_AROUND = 30;
 
+export type Arrow = "previous" | "next";
+
 export interface Target {
   session: SessionId;
   message: MessageId;
   /** What a search found in it. */
   words: string[];
+  /** It is another version, and this arrow has led to it. */
+  arrow?: Arrow;
 }
 
 const useWanted = create<{ target: Target | null }>(() => ({ target: null }));
@@ -31,10 +35,11 @@ type Jump =
 
 const NONE: Jump = { state: "none" };
 
-/** Loads the message that `jumpTo` asked for in this chat. The function forgets the outcome. */
+/** Loads the message that `jumpTo` asked for, in its version. The function forgets the outcome. */
 export function useJump(
   session: SessionId,
-  page: MessagePage,
+  shown: MessagePage,
+  refresh: () => Promise<ChatView | null> | undefined,
   prepend: (earlier: MessagePage) => void,
   gaps: Gaps,
 ): [Jump, () => void] {
@@ -42,6 +47,9 @@ export function useJump(
   const [outcome, setOutcome] = useState(NONE);
 
   const find = useEffectEvent(async (target: Target): Promise<Jump> => {
+    const isLoaded = shown.messages.some(({ id }) => id === target.message);
+    const hasSwitched = !isLoaded && (await chat.showVersion(session, target.message));
+    const page = (hasSwitched ? (await refresh())?.page : undefined) ?? shown;
     const [first] = page.messages;
     const isAbove = first && page.has_earlier && target.message < first.id;
     const earlier = isAbove ? await chat.earlier(session, first.id, target.message) : undefined;
@@ -49,7 +57,7 @@ export function useJump(
     const at = messages.findIndex(({ id }) => id === target.message);
     if (at < 0) return { state: "gone" };
     if (earlier) {
-      // They are still needed, to say how much an edit would take back.
+      // They are still needed, to tell which checklist and which rollback is the latest.
       const between = messages.slice(at + DRAWN_AROUND);
       if (between.length > DRAWN_AROUND) gaps.leaveOut(between);
       prepend(earlier);
@@ -70,5 +78,5 @@ export function useJump(
   }, [wanted]);
 
   const forget = useCallback(() => setOutcome(NONE), []);
-  return [wanted ? { state: "finding" } : outcome, forget];
+  return [wanted && !wanted.arrow ? { state: "finding" } : outcome, forget];
 }

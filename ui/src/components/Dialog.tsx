@@ -23,17 +23,19 @@ export function useFocusReturn(): () => void {
 interface DialogProps {
   title: string;
   wide?: boolean;
+  /** It fills the window, and its content scrolls by itself. */
+  panel?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
-export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, wide, panel, onClose, children }: DialogProps): ReactNode {
   const t = useText();
   const returnFocus = useFocusReturn();
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
-        <Primitive.Overlay className="overlay">
+        <Primitive.Overlay className={panel ? "overlay panel" : "overlay"}>
           <Primitive.Content
             className={wide ? "dialog wide" : "dialog"}
             aria-describedby={undefined}

@@ -39,7 +39,8 @@ export function useFollowEnd(): FollowEnd {
     };
     // A row that the reader opens must stay under the pointer.
     const onClick = (event: Event): void => {
-      if (event.target instanceof Element && event.target.closest("[aria-expanded=false]")) {
+      const holders = "[aria-expanded=false], [data-holds-place]";
+      if (event.target instanceof Element && event.target.closest(holders)) {
         follows = false;
       }
     };

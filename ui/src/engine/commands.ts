@@ -16,9 +16,12 @@ import type {
   ChatSummary,
   ChatTarget,
   ChatView,
+  CheckpointId,
+  DenyRules,
   Event,
   ExportFormat,
   FieldValue,
+  HeldChange,
   ImportPlan,
   ImportSource,
   InspectorView,
@@ -43,6 +46,7 @@ import type {
   ProviderDraft,
   ReloadReport,
   Resource,
+  Rollback,
   Rule,
   SearchPage,
   Sent,
@@ -72,6 +76,8 @@ import type {
   ToolResult,
   ToolsetView,
   TrafficEntry,
+  TurnDiff,
+  Versions,
 } from "./protocol";
 
 // The page's only way into the engine. A command that fails rejects with a `Problem`.
@@ -91,6 +97,9 @@ export const app = {
   /** Opens an http, https or mailto address in the system's own program. */
   openLink: (url: string): Promise<void> => invoke("app_open_link", { url }),
   openConfig: (): Promise<void> => invoke("app_open_config"),
+  /** Opens the text editor, whatever the file's type. */
+  openInEditor: (path: string): Promise<void> => invoke("app_open_in_editor", { path }),
+  showFolder: (path: string): Promise<void> => invoke("app_show_folder", { path }),
   pickFolder: (): Promise<string | null> => invoke("app_pick_folder"),
   /** Shows a system notification. Both strings stay text. */
   notify: (title: string, body: string): Promise<void> => invoke("app_notify", { title, body }),
@@ -108,11 +117,19 @@ export const chat = {
     invoke("chat_search", { query, cursor }),
   commands: (): Promise<SlashInfo[]> => invoke("chat_commands"),
   /**
-   * Takes back the exchange that holds `message` and all later ones, and sends that exchange's
-   * message again, with its attachments: as it was, or with `text` for its words.
+   * Keeps the exchange that holds `message` and all later ones as a version, and sends that
+   * exchange's message again: as it was, or with `text` for its words. A `model` becomes the chat's.
    */
-  resend: (session: SessionId, message: MessageId, text: string | null): Promise<void> =>
-    invoke("chat_resend", { session, message, text }),
+  resend: (
+    session: SessionId,
+    message: MessageId,
+    text?: string,
+    model?: ModelChoice,
+  ): Promise<void> => invoke("chat_resend", { session, message, text, model }),
+  versions: (session: SessionId): Promise<Versions[]> => invoke("chat_versions", { session }),
+  /** Shows the version that holds `message`. Resolves with false if no hidden version does. */
+  showVersion: (session: SessionId, message: MessageId): Promise<boolean> =>
+    invoke("chat_show_version", { session, message }),
   /** A new chat with the messages up to `message`, and the results of its calls. */
   branch: (session: SessionId, message: MessageId): Promise<SessionId> =>
     invoke("chat_branch", { session, message }),
@@ -350,6 +367,30 @@ export const budgets = {
 export const rules = {
   list: (): Promise<Rule[]> => invoke("rules_list"),
   revoke: (rule: Rule): Promise<void> => invoke("rules_revoke", { rule }),
+  denied: (): Promise<DenyRules> => invoke("rules_denied"),
+  setDenied: (rules: DenyRules): Promise<void> => invoke("rules_set_denied", { rules }),
+};
+
+export const review = {
+  /** Rejects with `no_changes` once the turn's checkpoint has expired. */
+  diff: (session: SessionId, turn: CheckpointId): Promise<TurnDiff> =>
+    invoke("review_diff", { session, turn }),
+  /** The whole turn, or the one file at `path`. */
+  revert: (session: SessionId, turn: CheckpointId, path?: string): Promise<Rollback> =>
+    invoke("review_revert", { session, turn, path }),
+  undo: (session: SessionId, rollback: CheckpointId): Promise<Rollback> =>
+    invoke("review_undo", { session, rollback }),
+  /** The files that the exchange which holds `message`, and all later ones, have changed. */
+  changedSince: (session: SessionId, message: MessageId): Promise<string[]> =>
+    invoke("review_changed_since", { session, message }),
+  revertSince: (session: SessionId, message: MessageId): Promise<Rollback> =>
+    invoke("review_revert_since", { session, message }),
+};
+
+export const held = {
+  list: (): Promise<HeldChange[]> => invoke("held_list"),
+  /** Makes the change, or with `applies` false, forgets it. */
+  settle: (id: number, applies: boolean): Promise<void> => invoke("held_settle", { id, applies }),
 };
 
 export const models = {

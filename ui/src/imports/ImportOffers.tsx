@@ -10,7 +10,7 @@ import { useQuery } from "../engine/useQuery";
 import { type Text, useText } from "../i18n/text";
 import { itemsThatAre, SOURCE_NAMES } from "./sources";
 
-const KINDS = ["server", "skill", "instructions"] as const;
+const KINDS = ["server", "skill", "instructions", "deny_rule"] as const;
 
 function summary(t: Text, plan: ImportPlan): string {
   const items = itemsThatAre(plan, "new");

@@ -1,4 +1,4 @@
-import { BookOpen, FileText, KeyRound, Plug, TriangleAlert } from "lucide-react";
+import { Ban, BookOpen, FileText, KeyRound, Plug, Settings, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { WithCode } from "../components/WithCode";
@@ -8,7 +8,13 @@ import { word } from "../i18n/wording";
 import { detailOf, ProblemNote } from "../problems/ProblemNote";
 import { itemsThatAre } from "./sources";
 
-const ICONS = { server: Plug, skill: BookOpen, instructions: FileText };
+const ICONS = {
+  server: Plug,
+  skill: BookOpen,
+  instructions: FileText,
+  deny_rule: Ban,
+  setting: Settings,
+};
 
 /** What an import would bring or, once `done`, has brought; and what it leaves. */
 export function PlanItems({ plan, done }: { plan: ImportPlan; done?: boolean }): ReactNode {
@@ -54,7 +60,13 @@ function Item({ item }: { item: ImportItem }): ReactNode {
         </div>
         {outcome.kind !== "present" && (
           <>
-            <p className={kind === "server" ? "muted mono as-typed" : "muted"}>{detail}</p>
+            <p
+              className={
+                kind === "server" || kind === "deny_rule" ? "muted mono as-typed" : "muted"
+              }
+            >
+              {detail}
+            </p>
             <p className="hint path">{t.imports.from(item.from)}</p>
             {outcome.kind === "skipped" && <Remark problem={outcome.problem} />}
             {variables.length > 0 && (

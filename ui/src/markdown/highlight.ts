@@ -3,7 +3,7 @@ import { common, createLowlight } from "lowlight";
 import type { ReactNode } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 
-const lowlight = createLowlight(common);
+export const lowlight = createLowlight(common);
 
 export function highlight(code: string, language: string): ReactNode {
   if (!lowlight.registered(language)) return code;

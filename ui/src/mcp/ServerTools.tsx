@@ -104,6 +104,7 @@ export function ToolBadges({ tool }: { tool: ToolView }): ReactNode {
     <>
       {tool.withheld && <span className="badge warning">{t.trust.withheld}</span>}
       {tool.read_only && <span className="badge">{t.mcp.readOnly}</span>}
+      {tool.destructive && <span className="badge">{t.mcp.destructive}</span>}
       {tool.utility && <span className="badge accent">{t.mcp.utility}</span>}
     </>
   );

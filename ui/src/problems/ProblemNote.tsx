@@ -114,6 +114,9 @@ function Way({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): ReactN
     case "edit_unsafe":
     case "misspelled_key":
     case "ignored_key":
+    case "restriction_ignored":
+    case "restriction_misspelled":
+    case "deny_rules_unreadable":
     case "unknown_key":
     case "tool_not_offered":
     case "limit_without_prices":

@@ -5,19 +5,26 @@ import { Examples } from "../catalog/Examples";
 import { Button } from "../components/Button";
 import { focusInPlace } from "../components/focus";
 import { Note } from "../components/Note";
-import type { Problem, SetupOffer } from "../engine/protocol";
+import type { Problem, SetupOffer, TokenPlace } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { word } from "../i18n/wording";
+import { KeptIn } from "../oauth/SignInState";
 import { detailOf } from "../problems/ProblemNote";
 import { PostInstall } from "./Offer";
 
 interface UnavailableProps {
   problem: Problem;
+  token: TokenPlace | null;
   onDiscover: () => void;
   onClose: () => void;
 }
 
-export function ToolsUnavailable({ problem, onDiscover, onClose }: UnavailableProps): ReactNode {
+export function ToolsUnavailable({
+  problem,
+  token,
+  onDiscover,
+  onClose,
+}: UnavailableProps): ReactNode {
   const t = useText();
   const [what] = word(t.problems, problem);
   return (
@@ -26,6 +33,7 @@ export function ToolsUnavailable({ problem, onDiscover, onClose }: UnavailablePr
         <pre className="note-detail">{[what, detailOf(problem)].join("\n").trim()}</pre>
         <p className="muted">{t.setup.unavailableBody}</p>
       </Note>
+      <TokenInFile token={token} />
       <div className="actions">
         <Button onClick={onClose}>{t.common.close}</Button>
         <Button ref={focusInPlace} look="primary" icon={RotateCw} onClick={onDiscover}>
@@ -38,12 +46,13 @@ export function ToolsUnavailable({ problem, onDiscover, onClose }: UnavailablePr
 
 interface DoneProps {
   offer: SetupOffer;
+  token: TokenPlace | null;
   /** `null` for a server that was saved unreached. */
   tools: number | null;
   onClose: () => void;
 }
 
-export function Done({ offer, tools, onClose }: DoneProps): ReactNode {
+export function Done({ offer, token, tools, onClose }: DoneProps): ReactNode {
   const t = useText();
   return (
     <div className="stack">
@@ -56,6 +65,7 @@ export function Done({ offer, tools, onClose }: DoneProps): ReactNode {
           <p className="muted">{t.setup.toolsOn(tools)}</p>
         </Note>
       )}
+      <TokenInFile token={token} />
       <PostInstall text={offer.post_install} />
       <Examples examples={offer.examples} />
       <div className="pinned actions">
@@ -64,5 +74,15 @@ export function Done({ offer, tools, onClose }: DoneProps): ReactNode {
         </Button>
       </div>
     </div>
+  );
+}
+
+function TokenInFile({ token }: { token: TokenPlace | null }): ReactNode {
+  return (
+    token?.place === "file" && (
+      <div>
+        <KeptIn place={token} />
+      </div>
+    )
   );
 }

@@ -88,11 +88,12 @@ function Steps({ card, onClose }: { card: SetupCard; onClose: () => void }): Rea
       return (
         <ToolsUnavailable
           problem={step.problem}
+          token={card.token_kept_in}
           onDiscover={() => attempt(setups.discover(id))}
           onClose={onClose}
         />
       );
     case "done":
-      return <Done offer={offer} tools={step.tools} onClose={onClose} />;
+      return <Done offer={offer} token={card.token_kept_in} tools={step.tools} onClose={onClose} />;
   }
 }

@@ -26,6 +26,7 @@ function showCard(step: SetupStep) {
   const card: SetupCard = {
     id: 7,
     chat: null,
+    token_kept_in: null,
     offer: {
       name: "notes",
       title: "Notes",
@@ -67,6 +68,7 @@ const tool = (name: string, asks = false): ToolView => ({
   asks,
   withheld: false,
   read_only: false,
+  destructive: false,
   utility: false,
   tokens: 1,
 });

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 
+import { HeldDialog } from "../held/HeldDialog";
 import { SignInDialog } from "../oauth/SignInDialog";
 import { RefusedLinks } from "../setup/RefusedLinks";
 import { SetupDialog } from "../setup/SetupDialog";
@@ -13,6 +14,7 @@ export function Dialogs(): ReactNode {
       <ReviewDialog />
       <SetupDialog />
       <RefusedLinks />
+      <HeldDialog />
     </>
   );
 }

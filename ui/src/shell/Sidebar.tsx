@@ -9,6 +9,7 @@ import {
 import type { ReactNode } from "react";
 
 import { Mark } from "../components/Mark";
+import { HeldRow } from "../held/HeldRow";
 import { useText } from "../i18n/text";
 import { ChatList } from "../sessions/ChatList";
 import { useSettings } from "../settings/context";
@@ -34,6 +35,7 @@ export function Sidebar(): ReactNode {
         current={route.screen === "chat" && route.session === null}
       />
       <ChatList />
+      <HeldRow />
       <Destination
         icon={Blocks}
         label={t.shell.tools}

@@ -1,5 +1,6 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 
+import { isDroppedRestriction } from "../approvals/restrictions";
 import { COMPOSER_ID } from "../chat/composerFocus";
 import { NewChatScreen } from "../chat/NewChatScreen";
 import { useFocusRescue } from "../components/focus";
@@ -36,10 +37,27 @@ export function Workspace(): ReactNode {
             <ProblemNote problem={config_problem} inConfig />
           </div>
         )}
+        <DroppedRestriction />
         <Screen />
       </main>
       <Palette />
       {dialogs && <dialogs.Dialogs />}
+    </div>
+  );
+}
+
+/** The user may be relying on it, so it stands over every chat until it is dismissed. */
+function DroppedRestriction(): ReactNode {
+  const { screen } = useRoute();
+  const [dismissed, setDismissed] = useState<string[]>([]);
+  const warning = useSettings()
+    .config_warnings.filter(isDroppedRestriction)
+    .find((each) => !dismissed.includes(JSON.stringify(each)));
+  if (!warning || screen !== "chat") return null;
+  const dismiss = (): void => setDismissed([...dismissed, JSON.stringify(warning)]);
+  return (
+    <div className="banner">
+      <ProblemNote problem={warning} tone="warning" inConfig onDismiss={dismiss} />
     </div>
   );
 }

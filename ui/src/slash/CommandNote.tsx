@@ -2,14 +2,21 @@ import type { ReactNode } from "react";
 
 import { BudgetNote } from "../budgets/BudgetNote";
 import { Button } from "../components/Button";
+import { spellOut } from "../components/invisible";
 import { Note, type Tone } from "../components/Note";
+import { chat, review } from "../engine/commands";
 import type { Sent, SessionId } from "../engine/protocol";
+import { showHeld } from "../held/opening";
 import { useText } from "../i18n/text";
 import { ReloadNote } from "../mcp/ReloadNote";
 import { ProblemNote } from "../problems/ProblemNote";
+import { attempt } from "../problems/report";
+import { RollbackCard } from "../review/RollbackCard";
 import { go } from "../shell/route";
 import { Help, History, Tools } from "./Listings";
 import { dismissResult } from "./result";
+
+const MAX_NAMES = 5;
 
 interface Props {
   session: SessionId | null;
@@ -41,8 +48,57 @@ export function CommandNote({ session, sent, onPick }: Props): ReactNode {
       return sent.on
         ? note("warning", t.approvals.yoloOn, t.approvals.limitsHold)
         : note("success", t.approvals.yoloOff);
+    case "mode":
+      return note(
+        "info",
+        t.modes.now(t.modes.names[sent.options.mode]),
+        t.modes.hints[sent.options.mode],
+      );
+    case "revealed":
+      return sent.names.length === 0
+        ? note("info", t.revealed.none, t.revealed.noneHint)
+        : note(
+            "warning",
+            `${t.revealed.some} ${new Intl.ListFormat(t.locale).format(sent.names)}`,
+            t.revealed.hint,
+          );
+    case "held": {
+      if (sent.changes.length === 0) return note("success", t.held.none);
+      const open = (): void => {
+        dismissResult();
+        showHeld(true);
+      };
+      const button = (
+        <Button small onClick={open}>
+          {t.held.review}
+        </Button>
+      );
+      return note("warning", t.held.waiting(sent.changes.length), undefined, button);
+    }
     case "undone":
       return note("info", t.slash.undone(sent.exchanges), t.slash.undoneHint);
+    case "undone_with_changes": {
+      if (session === null) return null;
+      const revert = (): void =>
+        attempt(chat.send({ kind: "existing", session }, "/rollback").then(dismissResult));
+      const names = [
+        ...sent.files.slice(0, MAX_NAMES),
+        ...(sent.files.length > MAX_NAMES ? ["…"] : []),
+      ];
+      return note(
+        "info",
+        t.slash.undone(sent.exchanges),
+        `${t.review.stillChanged(sent.files.length)} ${spellOut(names.join(", "))}`,
+        <Button small onClick={revert}>
+          {t.review.revertFiles}
+        </Button>,
+      );
+    }
+    case "rolled_back": {
+      if (session === null) return null;
+      const undo = (): Promise<void> => review.undo(session, sent.rollback.id).then(dismissResult);
+      return <RollbackCard rollback={sent.rollback} onUndo={undo} onDismiss={dismissResult} />;
+    }
     case "title":
       return note("info", t.slash.title(sent.title));
     case "branched":
@@ -65,6 +121,7 @@ export function CommandNote({ session, sent, onPick }: Props): ReactNode {
       // A goal that is set has its bar.
       if (sent.goal) return null;
       return <ProblemNote problem={{ code: "no_goal" }} tone="info" onDismiss={dismissResult} />;
+    case "diff":
     case "started":
     case "queued":
     case "new_chat":

@@ -36,8 +36,8 @@ export function completionsOf(
       .filter((choice) => choice.startsWith(begun))
       .map((choice) => ({
         text: `${name} ${choice}`,
-        argument: "",
-        description: wordFor(t.slash.choices, choice) ?? "",
+        argument: name === "/held" ? "N" : "",
+        description: wordFor({ ...t.slash.choices, ...t.modes.hints }, choice) ?? "",
       }));
   }
   const all = [

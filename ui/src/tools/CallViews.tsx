@@ -19,6 +19,7 @@ import { go } from "../shell/route";
 import { DiffView } from "./DiffView";
 
 const OUTPUT_LINES = 12;
+const DIFF_LINES = { reading: 6, deciding: 24 };
 
 const TODO_ICONS = {
   pending: Circle,
@@ -34,10 +35,13 @@ const TASK_ICONS = {
   stopped: CircleStop,
 };
 
-export function ViewOfCall({ view }: { view: CallView }): ReactNode {
+/** With `deciding`, a yes depends on it, so more of it shows. */
+export function ViewOfCall({ view, deciding }: { view: CallView; deciding?: boolean }): ReactNode {
   switch (view.kind) {
     case "diff":
-      return view.files.map((file, index) => <DiffView key={index} file={file} />);
+      return view.files.map((file, index) => (
+        <DiffView key={index} file={file} folded={DIFF_LINES[deciding ? "deciding" : "reading"]} />
+      ));
     case "terminal":
       return <Output output={view.output} exitCode={view.exit_code} />;
     case "checklist":

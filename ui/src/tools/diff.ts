@@ -1,4 +1,4 @@
-interface DiffLine {
+export interface DiffLine {
   kind: "added" | "removed" | "kept" | "gap";
   /** In the old file for a removed line, and in the new one otherwise. */
   number?: number;
@@ -28,4 +28,13 @@ export function diffLines(hunks: string): DiffLine[] {
     }
   }
   return lines;
+}
+
+/** The `size` lines that stand for a longer diff. They begin just above its first change. */
+export function foldedPart(lines: DiffLine[], size: number): [start: number, end: number] {
+  // The button would take the room of a line itself.
+  if (lines.length <= size + 1) return [0, lines.length];
+  const firstChange = lines.findIndex(({ kind }) => kind !== "kept");
+  const start = Math.max(0, Math.min(firstChange - 1, lines.length - size));
+  return [start, start + size];
 }

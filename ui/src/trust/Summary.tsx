@@ -65,9 +65,10 @@ function givenFacts({ trust: t }: Text, summary: TrustSummary): Fact[] {
 
 function toolFacts({ trust: t }: Text, summary: TrustSummary, count = ""): Fact[] {
   const { trust, asks_before_writes, always_allowed, is_pinned, may_use_model } = summary;
-  const byEntry = trust === "untrusted" ? "all" : asks_before_writes ? "writes" : "none";
+  const unasked = summary.asks_before_destructive ? "destructive" : "none";
+  const byEntry = trust === "untrusted" ? "all" : asks_before_writes ? "writes" : unasked;
   const asking = summary.is_waived ? "off" : byEntry;
-  const exceptions = asking === "all" || asking === "writes" ? always_allowed : [];
+  const exceptions = asking !== "none" && asking !== "off" ? always_allowed : [];
   return [
     { icon: Sparkles, says: may_use_model ? t.model : t.noModel },
     { icon: Wrench, says: count + t.asking[asking], warns: summary.is_waived },

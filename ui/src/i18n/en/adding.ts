@@ -81,8 +81,15 @@ export const adding = {
     found: "Found on this computer",
     review: "Review",
     reviewNamed: (app: string) => `Review the import from ${app}`,
-    kinds: { server: "Server", skill: "Skill", instructions: "Instructions" },
+    kinds: {
+      server: "Server",
+      skill: "Skill",
+      instructions: "Instructions",
+      deny_rule: "Deny rule",
+      setting: "Setting",
+    },
     counts: {
+      deny_rule: (count: number) => counted(count, "deny rule"),
       server: (count: number) => counted(count, "server"),
       skill: (count: number) => counted(count, "skill"),
       instructions: (count: number) => counted(count, "instruction file"),

@@ -7,7 +7,9 @@ import { host } from "./host";
 import { manyServers } from "./manyServers";
 import { money } from "./money";
 import { problems } from "./problems";
+import { review } from "./review";
 import { rules } from "./rules";
+import { safety } from "./safety";
 import { tools } from "./tools";
 import { trust } from "./trust";
 
@@ -126,6 +128,9 @@ export const en = {
     folderHint: "Servers that follow the workspace folder use this one.",
     path: "Path",
     browse: "Browse…",
+    ownFolder: "New folder",
+    ownFolderHint: (root: string) => `This chat gets a folder of its own in ${root}`,
+    showFolder: "Show in file manager",
     useFolder: "Use folder",
     chooseAnother: "Choose another folder",
     context: "Context",
@@ -272,6 +277,7 @@ export const en = {
     tools: "Tools",
     filter: "Filter tools",
     moreTools: "Show more tools",
+    destructive: "Destructive",
     readOnly: "Read-only",
     noTools: "No tools",
     offersNoTools: "The server is connected, and offers none.",
@@ -329,6 +335,8 @@ export const en = {
   ...tools,
   trust,
   ...history,
+  ...safety,
+  review,
   problems,
   rules,
 };

@@ -54,7 +54,7 @@ export const money = {
     mode: "Mode",
     modes: { manual: "Manual", smart: "Smart", off: "Off" },
     offHint:
-      "Tools run without asking, in every chat. Spend limits still ask, and so do the config of Hermes and unattended work.",
+      "Tools run without asking, in every chat. Deny rules hold. Spend limits still ask, and so do your keys and logins, the config of Hermes and unattended work.",
     timeout: "Deny after (seconds)",
     timeoutHint: "When nobody answers. Leave it empty to wait for good.",
     never: "Never",

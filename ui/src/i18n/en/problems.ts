@@ -7,6 +7,7 @@ import { historyProblems } from "./historyProblems";
 import { moneyProblems } from "./moneyProblems";
 import { toolProblems } from "./toolProblems";
 import { rules } from "./rules";
+import { safetyProblems } from "./safetyProblems";
 import { trustProblems } from "./trustProblems";
 
 const EXPECTED: Record<Expected, string> = {
@@ -46,6 +47,7 @@ export const problems: Wordings = {
   ...toolProblems,
   ...trustProblems,
   ...historyProblems,
+  ...safetyProblems,
   ...chatAppProblems,
   file_unreadable: ({ path }) => [
     `${path} could not be read`,

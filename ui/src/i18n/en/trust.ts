@@ -31,6 +31,7 @@ export const trust = {
   asking: {
     all: "Every call asks first.",
     writes: "A call asks first, unless the server marks its tool read-only.",
+    destructive: "Calls run unasked, unless the tool is marked destructive or you set it to Ask.",
     none: "Calls run unasked, unless you set a tool to Ask.",
     off: "Approvals are off in Settings, so calls run unasked.",
   },

@@ -80,8 +80,15 @@ export const adding: typeof english = {
     found: "このコンピューターで見つかりました",
     review: "確認",
     reviewNamed: (app) => `${app} からのインポートを確認`,
-    kinds: { server: "サーバー", skill: "スキル", instructions: "指示" },
+    kinds: {
+      server: "サーバー",
+      skill: "スキル",
+      instructions: "指示",
+      deny_rule: "拒否ルール",
+      setting: "設定",
+    },
     counts: {
+      deny_rule: (count) => `拒否ルール ${grouped(count)} 件`,
       server: (count) => `サーバー ${grouped(count)} 件`,
       skill: (count) => `スキル ${grouped(count)} 件`,
       instructions: (count) => `指示ファイル ${grouped(count)} 件`,

@@ -7,7 +7,9 @@ import { host } from "./host";
 import { manyServers } from "./manyServers";
 import { money } from "./money";
 import { problems } from "./problems";
+import { review } from "./review";
 import { rules } from "./rules";
+import { safety } from "./safety";
 import { tools } from "./tools";
 import { trust } from "./trust";
 
@@ -124,6 +126,9 @@ export const ja: Text = {
     folderHint: "ワークスペースのフォルダーを参照するサーバーは、このフォルダーを使います。",
     path: "パス",
     browse: "参照…",
+    ownFolder: "新しいフォルダー",
+    ownFolderHint: (root) => `このチャット専用のフォルダーを ${root} に作ります`,
+    showFolder: "ファイルマネージャーで表示",
     useFolder: "決定",
     chooseAnother: "別のフォルダーを選ぶ",
     context: "コンテキスト",
@@ -269,6 +274,7 @@ export const ja: Text = {
     tools: "ツール",
     filter: "ツールを絞り込む",
     moreTools: "さらにツールを表示",
+    destructive: "破壊的",
     readOnly: "読み取り専用",
     noTools: "ツールがありません",
     offersNoTools: "サーバーは接続済みですが、ツールを提供していません。",
@@ -326,6 +332,8 @@ export const ja: Text = {
   ...tools,
   trust,
   ...history,
+  ...safety,
+  review,
   problems,
   rules,
 };

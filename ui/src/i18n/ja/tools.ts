@@ -74,6 +74,13 @@ export const tools: typeof english = {
       startup_file: "起動ファイルを変更しますか？",
       screen: "Hermes に画面の閲覧や操作を許可しますか？",
       protected: "Hermes 自身の設定、シークレット、ルールへのアクセスを許可しますか？",
+      credentials: "Hermes に鍵やログイン情報の読み取りを許可しますか？",
+      edit: "この変更を行いますか？",
+      replace: "ホームフォルダーのファイルを置換または削除しますか？",
+      created: "ほかのプログラムが実行するファイルを残しますか？",
+      address: "このアドレスを開きますか？",
+      typing: "ウェブページに入力しますか？",
+      message: "このメッセージを送信しますか？",
       automation: "無人で実行される作業を設定しますか？",
     },
     why: {
@@ -83,15 +90,26 @@ export const tools: typeof english = {
       startup_file: () => "このファイルは、ほかのプログラムが実行する内容を決めます。",
       screen: () => "画面の内容がモデルに渡り、あなたとしてクリックや入力を行います。",
       protected: () => "エージェントの権限に関わるため、どのモードでも確認します。",
+      credentials: () => "アカウントに入れる情報のため、どのモードでも確認します。",
+      edit: () => "このチャットは編集のたびに確認します。",
+      replace: () => "このチャットは、あなたの書類があるホームフォルダーで作業しています。",
+      created: () => "コマンドが作成したものです。残さない場合は削除されます。",
+      address: () =>
+        "モデルが非公開の内容を読んだ後に作ったもので、その内容を含むおそれがあります。",
+      typing: () => "このチャットには非公開の内容があり、入力した文字はサイトに渡ります。",
+      message: () => "このチャットには非公開の内容があり、この宛先へは初めての送信です。",
       automation: () => "このチャットの後も続くため、どのモードでも確認します。",
     },
     subjects: {
       command: "コマンド",
       input: "入力内容",
-      outside_folder: "ファイル",
-      startup_file: "ファイル",
+      address: "アドレス",
+      typing: "テキスト",
+      message: "メッセージ",
+      files: "ファイル",
       other: "詳細",
     },
+    call: (server, tool) => `${server} が ${tool} を次の引数で実行します`,
     in: (folder) => `場所：${folder}`,
     risks: {
       destructive: "データを完全に削除または上書きするおそれがあります。",
@@ -104,13 +122,19 @@ export const tools: typeof english = {
       outside_folder: (folders) =>
         `このチャットで許可すると、${folders} への書き込みが対象になります。`,
       screen: () => "このチャットで許可すると、画面上のすべての操作が対象になります。",
+      address: (hosts) =>
+        `許可すると、このチャットでは以後 ${hosts} のすべてのアドレスが対象になります。`,
+      typing: (hosts) =>
+        `許可すると、このチャットでは以後 ${hosts} での入力すべてが対象になります。`,
+      message: (places) =>
+        `許可すると、このチャットでは以後 ${places} へのメッセージすべてが対象になります。`,
       other: (scopes) => `このチャットで許可すると、${scopes} が対象になります。`,
     },
     willLearn: (kinds) => `今回許可すると、スマートモードは ${kinds} について確認しなくなります。`,
     modeHints: {
-      manual: "信頼しないサーバー、「確認」のツール、読み取り専用でないコマンドは先に確認します。",
+      manual: "すべての編集と、読み取り専用でないコマンドは先に確認します。",
       smart:
-        "手動と同じですが、同じ種類のコマンドを拒否せず 3 回承認すると確認しなくなります。破壊的なもの、特権が必要なもの、中身が分からないものは学習しません。",
+        "コマンドは制限付きで、確認なしに実行します。削除するもの、管理者権限や追加の権限が必要なものは確認します。",
     },
     ruleKinds: {
       command: "コマンド",
@@ -118,6 +142,13 @@ export const tools: typeof english = {
       startup_file: "書き込み先",
       input: "入力",
       screen: "画面",
+      credentials: "鍵の読み取り",
+      edit: "編集先",
+      replace: "ファイルの置換",
+      created: "保持",
+      address: "開くサイト",
+      typing: "入力先",
+      message: "送信先",
     },
     ruleLearned: "スマートモードが学習",
   },

@@ -78,8 +78,15 @@ export const adding: typeof english = {
     found: "在本机找到",
     review: "查看",
     reviewNamed: (app) => `查看可从 ${app} 导入的内容`,
-    kinds: { server: "服务器", skill: "技能", instructions: "指令" },
+    kinds: {
+      server: "服务器",
+      skill: "技能",
+      instructions: "指令",
+      deny_rule: "拒绝规则",
+      setting: "设置",
+    },
     counts: {
+      deny_rule: (count) => `${grouped(count)} 条拒绝规则`,
       server: (count) => `${grouped(count)} 个服务器`,
       skill: (count) => `${grouped(count)} 个技能`,
       instructions: (count) => `${grouped(count)} 个指令文件`,

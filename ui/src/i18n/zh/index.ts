@@ -7,7 +7,9 @@ import { host } from "./host";
 import { manyServers } from "./manyServers";
 import { money } from "./money";
 import { problems } from "./problems";
+import { review } from "./review";
 import { rules } from "./rules";
+import { safety } from "./safety";
 import { tools } from "./tools";
 import { trust } from "./trust";
 
@@ -123,6 +125,9 @@ export const zh: Text = {
     folderHint: "跟随工作区文件夹的服务器会使用此文件夹。",
     path: "路径",
     browse: "浏览…",
+    ownFolder: "新文件夹",
+    ownFolderHint: (root) => `本对话会在 ${root} 中获得自己的文件夹`,
+    showFolder: "在文件管理器中显示",
     useFolder: "使用此文件夹",
     chooseAnother: "选择其他文件夹",
     context: "上下文",
@@ -265,6 +270,7 @@ export const zh: Text = {
     tools: "工具",
     filter: "筛选工具",
     moreTools: "显示更多工具",
+    destructive: "破坏性",
     readOnly: "只读",
     noTools: "没有工具",
     offersNoTools: "服务器已连接，但未提供任何工具。",
@@ -319,6 +325,8 @@ export const zh: Text = {
   ...tools,
   trust,
   ...history,
+  ...safety,
+  review,
   problems,
   rules,
 };

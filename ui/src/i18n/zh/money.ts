@@ -48,7 +48,7 @@ export const money: typeof english = {
     mode: "模式",
     modes: { manual: "手动", smart: "智能", off: "关闭" },
     offHint:
-      "所有对话运行工具时都不询问。超出限额、访问 Hermes 自身配置或设置无人值守任务时仍会询问。",
+      "所有对话运行工具时都不询问。拒绝规则依然有效。超出限额、读取密钥和登录信息、访问 Hermes 自身配置或设置无人值守任务时仍会询问。",
     timeout: "自动拒绝时间（秒）",
     timeoutHint: "无人答复时生效。留空则一直等待。",
     never: "从不",

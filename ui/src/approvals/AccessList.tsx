@@ -1,0 +1,75 @@
+import {
+  FolderPen,
+  GitCommitHorizontal,
+  Globe,
+  KeyRound,
+  type LucideIcon,
+  ShieldCheck,
+  ShieldOff,
+} from "lucide-react";
+import type { ReactNode } from "react";
+
+import { WithCode } from "../components/WithCode";
+import type { Access, Problem } from "../engine/protocol";
+import { useText } from "../i18n/text";
+import { word } from "../i18n/wording";
+import { detailOf } from "../problems/ProblemNote";
+import { Unhidden } from "../tools/Unhidden";
+
+export const getsMore = ({ network, git, write, read, unconfined }: Access): boolean =>
+  unconfined || network || git || write.length > 0 || read.length > 0;
+
+interface Props {
+  access: Access;
+  /** Why commands cannot be confined on this machine. */
+  problem: Problem | null;
+}
+
+/** Exactly what a command gets. */
+export function AccessList({ access, problem }: Props): ReactNode {
+  const { access: t, problems } = useText();
+  const row = (Icon: LucideIcon, words: string, path?: string): ReactNode => (
+    <li key={words + (path ?? "")}>
+      <Icon />
+      <span>
+        {words}{" "}
+        {path && (
+          <code className="path">
+            <Unhidden text={path} />
+          </code>
+        )}
+      </span>
+    </li>
+  );
+  if (access.unconfined) {
+    return (
+      <div className="access unconfined" role="group" aria-label={t.label}>
+        <ShieldOff />
+        <div className="grow">
+          <p className="strong">{t.unconfined}</p>
+          {problem && (
+            <p className="hint as-typed">
+              <WithCode text={word(problems, problem)[0]} /> {detailOf(problem)}
+            </p>
+          )}
+        </div>
+      </div>
+    );
+  }
+  return (
+    <div className="access" role="group" aria-label={t.label}>
+      <ShieldCheck />
+      <div className="grow">
+        <p className="muted">{getsMore(access) ? t.confinedWith : t.confined}</p>
+        {getsMore(access) && (
+          <ul>
+            {access.network && row(Globe, t.network)}
+            {access.git && row(GitCommitHorizontal, t.git)}
+            {access.write.map((path) => row(FolderPen, t.write, path))}
+            {access.read.map((path) => row(KeyRound, t.read, path))}
+          </ul>
+        )}
+      </div>
+    </div>
+  );
+}

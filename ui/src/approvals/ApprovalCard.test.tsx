@@ -1,0 +1,57 @@
+import { screen } from "@testing-library/react";
+import { expect, test } from "vitest";
+
+import type { Access, Ask, Concern, Question } from "../engine/protocol";
+import { draw, scriptEngine } from "../testing/page";
+import { ApprovalCard } from "./ApprovalCard";
+
+const CONFINED: Access = { network: false, git: false, write: [], read: [], unconfined: false };
+
+function show(given: Partial<Concern>, server = ""): { text: string; answers: string[] } {
+  const concern: Concern = {
+    ...{ reason: "command", subject: "make", folder: null, risks: [], scopes: [], will_learn: [] },
+    ...{ preview: null, access: null, exports: [], no_confinement: null, no_checkpoint: null },
+    ...given,
+  };
+  const question: Question = {
+    kind: "approval",
+    call_id: "1",
+    tool: { server, name: "read" },
+    arguments: '{"lines": 7}',
+    reason: concern.reason,
+    quote: null,
+    concern,
+  };
+  const ask = { id: 1, question, expires_at: null } as Ask;
+  scriptEngine();
+  const { container } = draw(<ApprovalCard ask={ask} question={question} />);
+  const answers = screen.getAllByRole("button").map((button) => button.textContent);
+  return { text: container.textContent, answers: answers.filter(Boolean) };
+}
+
+test.each(["address", "typing", "message"] as const)("%s has one yes, for the chat", (reason) => {
+  const { text, answers } = show({ reason, scopes: ["shop.test"] });
+  expect(answers).toEqual(["Deny", "Allow for this chat"]);
+  expect(text).toContain("shop.test for the rest of this chat");
+});
+
+test.each<[Partial<Concern>, string]>([
+  [{ access: CONFINED }, "it writes only in the working folder, and has no network"],
+  [{ access: { ...CONFINED, read: ["/home/.aws"] } }, "Reads the keys and logins in /home/.aws"],
+  [{ access: { ...CONFINED, write: ["/a\u202Eb"] } }, "Writes in /a⟨U+202E⟩b"],
+  [{ access: { ...CONFINED, unconfined: true } }, "Runs unconfined"],
+  [{ access: CONFINED, scopes: ["make"] }, "also grants any access"],
+  [{ exports: ["CC=/tmp/cc"] }, "CC=/tmp/cc"],
+  [{ no_checkpoint: "too_large" }, "It cannot be undone"],
+])("a command's card tells of %j", (concern, words) => {
+  expect(show(concern).text).toContain(words);
+});
+
+test("a command on another backend is not said to be confined", () => {
+  expect(show({}).text).not.toMatch(/confined/);
+});
+
+test("a concern about a server's call shows the server, the tool and the arguments", () => {
+  const { text } = show({ reason: "credentials", subject: "/home/.ssh/key" }, "files");
+  expect(text).toMatch(/\.ssh\/key.*files wants to run read with.*"lines": 7/s);
+});

@@ -1,0 +1,44 @@
+import { Check, ClipboardList, Hand, type LucideIcon, Zap } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import type { ReactNode } from "react";
+
+import type { ChatMode } from "../engine/protocol";
+import { useText } from "../i18n/text";
+import { Picker } from "./ModelPicker";
+
+const ICONS: Record<ChatMode, LucideIcon> = { plan: ClipboardList, ask: Hand, auto: Zap };
+const MODES = ["plan", "ask", "auto"] as const;
+
+interface Props {
+  mode: ChatMode;
+  onChange: (mode: ChatMode) => void;
+}
+
+export function ModePicker({ mode, onChange }: Props): ReactNode {
+  const { label, names, hints } = useText().modes;
+  const Shown = ICONS[mode];
+  return (
+    <Picker name={`${label}: ${names[mode]}`} shown={names[mode]} icon={<Shown />} mode={mode}>
+      {MODES.map((each) => {
+        const Icon = ICONS[each];
+        return (
+          <DropdownMenu.CheckboxItem
+            key={each}
+            className="menu-item explained"
+            role="menuitemradio"
+            checked={each === mode}
+            onSelect={() => onChange(each)}
+          >
+            <Icon />
+            <span className="grow">
+              {names[each]} <span className="hint">{hints[each]}</span>
+            </span>
+            <DropdownMenu.ItemIndicator className="menu-check">
+              <Check />
+            </DropdownMenu.ItemIndicator>
+          </DropdownMenu.CheckboxItem>
+        );
+      })}
+    </Picker>
+  );
+}

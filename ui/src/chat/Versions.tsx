@@ -1,0 +1,94 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { createContext, type ReactNode, use, useCallback, useEffect, useMemo, useRef } from "react";
+
+import { Button } from "../components/Button";
+import { chat } from "../engine/commands";
+import type { Event, MessageId, SessionId } from "../engine/protocol";
+import { useQuery } from "../engine/useQuery";
+import { useText } from "../i18n/text";
+import { type Arrow, jumpTo, type Target } from "./jump";
+import { useRewinding } from "./MessageTools";
+
+interface Known {
+  session: SessionId;
+  /** For each version of a message, all of them. */
+  siblings: Map<MessageId, MessageId[]>;
+  /** Where the last jump has led. */
+  arrived?: Target;
+}
+
+const VersionsContext = createContext<Known | null>(null);
+
+export function VersionsProvider(
+  props: Omit<Known, "siblings"> & { children: ReactNode },
+): ReactNode {
+  const { session, arrived, children } = props;
+  const query = useQuery(
+    useCallback(() => chat.versions(session), [session]),
+    useCallback(
+      (event: Event) =>
+        event.kind === "chats_changed" ||
+        (event.kind === "chat" && event.session === session && event.event.kind === "changed"),
+      [session],
+    ),
+  );
+  const versions = query.state === "ready" ? query.value : undefined;
+  const known = useMemo(() => {
+    const pairs = versions?.flatMap(({ all }) => all.map((id) => [id, all] as const));
+    return { session, arrived, siblings: new Map(pairs) };
+  }, [session, arrived, versions]);
+  return <VersionsContext value={known}>{children}</VersionsContext>;
+}
+
+/** The "1/2" of a message that was sent more than once. */
+export function VersionArrows({ id }: { id: MessageId }): ReactNode {
+  const known = use(VersionsContext);
+  const all = known?.siblings.get(id);
+  return known && all && <Arrows {...known} id={id} all={all} />;
+}
+
+function Arrows({
+  session,
+  arrived,
+  id,
+  all,
+}: Known & { id: MessageId; all: MessageId[] }): ReactNode {
+  const t = useText();
+  const { running } = useRewinding();
+  const group = useRef<HTMLDivElement>(null);
+  const at = all.indexOf(id);
+
+  // Each version is another message, so the focus has to be carried over to its arrows.
+  useEffect(() => {
+    if (arrived?.message !== id || !arrived.arrow) return;
+    group.current?.querySelector<HTMLElement>(`[name=${arrived.arrow}]`)?.focus();
+  }, [arrived, id]);
+
+  const button = (arrow: Arrow, message: MessageId | undefined): ReactNode => (
+    <Button
+      look="quiet"
+      small
+      name={arrow}
+      icon={arrow === "previous" ? ChevronLeft : ChevronRight}
+      aria-label={t.messages[arrow]}
+      aria-disabled={running || message === undefined}
+      data-square
+      onClick={() => {
+        if (!running && message !== undefined) jumpTo({ session, message, words: [], arrow });
+      }}
+    />
+  );
+  return (
+    <div
+      ref={group}
+      className="versions numeric"
+      role="group"
+      aria-label={t.messages.version(at + 1, all.length)}
+      data-holds-place
+    >
+      {button("previous", all[at - 1])}
+      {at + 1}/{all.length}
+      {button("next", all[at + 1])}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { Inbox } from "lucide-react";
+import type { ReactNode } from "react";
+
+import { held } from "../engine/commands";
+import { useQuery } from "../engine/useQuery";
+import { useText } from "../i18n/text";
+import { showHeld } from "./opening";
+
+/** It stands in the sidebar for as long as a change waits. */
+export function HeldRow(): ReactNode {
+  const t = useText();
+  const changes = useQuery(held.list, "held_changed");
+  const count = changes.state === "ready" ? changes.value.length : 0;
+  if (count === 0) return null;
+  return (
+    <button className="nav-row" aria-haspopup="dialog" onClick={() => showHeld(true)}>
+      <Inbox />
+      <span className="truncate grow">{t.held.title}</span>{" "}
+      <span className="badge warning numeric">{count}</span>
+    </button>
+  );
+}

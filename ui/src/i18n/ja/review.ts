@@ -1,0 +1,52 @@
+import type { review as english } from "../en/review";
+import { grouped } from "../wording";
+
+export const review: typeof english = {
+  changed: (count) => `${grouped(count)} 個のファイルを変更`,
+  open: "確認",
+  title: "変更の確認",
+  files: "変更されたファイル",
+  diffs: "差分",
+  kinds: { added: "新規", modified: "変更", deleted: "削除", renamed: "名前変更" },
+  contents: {
+    binary: "テキストではないため、内容は表示しません。",
+    folder: "フォルダーです。",
+    unrecorded: "大きすぎるか読み取れないため記録されておらず、元に戻せません。",
+  },
+  renamedFrom: (name) => `元の名前：${name}`,
+  permissions: (before, after) => `権限を ${before} から ${after} に変更`,
+  uncertain: "ほかの人の変更かもしれないため、このファイルを個別に戻した場合だけ元に戻ります。",
+  noLines: "行の変更はありません。",
+  edit: "エディターで開く",
+  revert: "戻す",
+  revertAll: "すべて戻す",
+  reverted: "戻しました",
+  named: (action, file) => `${action}：${file}`,
+  moreFiles: (count) => `ほか ${grouped(count)} 個のファイルを表示`,
+  severalTurns: (count) => `${count} ターン分です。/rollback で戻せます。`,
+  busy: "ターンが終わると戻せます。",
+  expired: "この変更の記録はもうありません",
+  expiredBody: "チェックポイントは期間と容量に上限があり、作成したチャットでのみ使えます。",
+  rolledBack: (count) =>
+    count === 0 ? "戻したファイルはありません" : `${grouped(count)} 個のファイルを戻しました`,
+  undone: (count) => `${grouped(count)} 個のファイルの変更を復活しました`,
+  left: (count) => `${grouped(count)} 個はそのまま`,
+  undo: "取り消す",
+  outcomes: {
+    restored: "復元",
+    removed: "削除",
+    merged: "後の編集とマージ",
+    partly_restored: "一部を復元：以前の変更が競合",
+    edited_since: "そのまま：後から編集されています",
+    uncertain: "そのまま：ほかの人の変更の可能性",
+    not_recorded: "そのまま：記録がありません",
+    not_empty: "そのまま：ほかのファイルがあります",
+    failed: "失敗",
+  },
+  offerTitle: "ファイルも戻しますか？",
+  offer: (count) =>
+    `置き換えられるやり取りで ${grouped(count)} 個のファイルが変更されました。どちらを選んでも、その後のあなたの編集は残ります。`,
+  stillChanged: (count) => `${grouped(count)} 個のファイルは変更されたままです：`,
+  keepFiles: "変更を残す",
+  revertFiles: "ファイルを戻す",
+};

@@ -1,0 +1,86 @@
+import { SquarePen } from "lucide-react";
+import { memo, type ReactNode } from "react";
+
+import { Button, IconButton } from "../components/Button";
+import { app } from "../engine/commands";
+import type { ChangedFile } from "../engine/protocol";
+import { type Text, useText } from "../i18n/text";
+import { attempt } from "../problems/report";
+import { DiffLines, LineCounts } from "../tools/DiffView";
+import { wordingOf } from "../tools/looks";
+import { Unhidden } from "../tools/Unhidden";
+
+const SHOWN_LINES = 60;
+
+interface Props {
+  file: ChangedFile;
+  isBusy: boolean;
+  onRevert?: () => void;
+}
+
+/** What its lines cannot show. */
+function remarksOn({ review: t }: Text, file: ChangedFile): string[] {
+  const { old_name, modes, content, is_uncertain, diff } = file;
+  const octal = (mode: number): string => (mode & 0o7777).toString(8);
+  const remarks = [
+    old_name !== null && t.renamedFrom(old_name),
+    modes && t.permissions(octal(modes[0]), octal(modes[1])),
+    wordingOf(t.contents, content),
+    is_uncertain && t.uncertain,
+  ].filter((remark) => typeof remark === "string");
+  return remarks.length === 0 && diff.hunks === "" ? [t.noLines] : remarks;
+}
+
+/** Scrolling draws the panel again, and its lines need not be. */
+const Lines = memo(DiffLines);
+
+export function FileChange({ file, isBusy, onRevert }: Props): ReactNode {
+  const t = useText();
+  const { path, diff, change, content, is_local, is_reverted } = file;
+  const isThere = is_reverted
+    ? change === "modified" || change === "deleted"
+    : change !== "deleted";
+  return (
+    <div className="file-change" role="group" aria-label={t.views.changesTo(diff.path)}>
+      <div className="row file-head">
+        <span className="mono path strong">
+          <Unhidden text={diff.path} />
+        </span>
+        {change !== "modified" && <span className="badge">{t.review.kinds[change]}</span>}
+        {diff.hunks !== "" && <LineCounts added={diff.added} removed={diff.removed} />}
+        <span className="grow" />
+        {is_local && isThere && content === "text" && (
+          <IconButton
+            small
+            icon={SquarePen}
+            label={t.review.edit}
+            aria-label={t.review.named(t.review.edit, diff.path)}
+            onClick={() => attempt(app.openInEditor(path))}
+          />
+        )}
+        {(is_reverted || (onRevert && content !== "unrecorded")) && (
+          // One button for both states, so that it keeps the focus.
+          <Button
+            small
+            look={is_reverted ? "quiet" : "plain"}
+            aria-label={t.review.named(t.review[is_reverted ? "reverted" : "revert"], diff.path)}
+            aria-disabled={is_reverted || isBusy}
+            onClick={is_reverted ? undefined : onRevert}
+          >
+            {t.review[is_reverted ? "reverted" : "revert"]}
+          </Button>
+        )}
+      </div>
+      {!is_reverted && (
+        <div className="diff">
+          {remarksOn(t, file).map((remark) => (
+            <p key={remark} className="hint">
+              <Unhidden text={remark} />
+            </p>
+          ))}
+          <Lines file={diff} folded={SHOWN_LINES} />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import { SquareArrowRight, SquareDot, SquareMinus, SquarePlus, Undo2 } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId } from "react";
+
+import { focusInPlace } from "../components/focus";
+import { spellOut } from "../components/invisible";
+import type { ChangedFile } from "../engine/protocol";
+import { useText } from "../i18n/text";
+
+const ICONS = {
+  added: SquarePlus,
+  modified: SquareDot,
+  deleted: SquareMinus,
+  renamed: SquareArrowRight,
+};
+
+interface Props {
+  files: ChangedFile[];
+  current: number;
+  onChoose: (index: number) => void;
+}
+
+/** It is one stop for Tab, and the arrow keys move in it. */
+export function FileList({ files, current, onChoose }: Props): ReactNode {
+  const t = useText();
+  const id = useId();
+
+  useEffect(() => {
+    document.getElementById(`${id}${current}`)?.scrollIntoView({ block: "nearest" });
+  }, [id, current]);
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const last = files.length - 1;
+    const to = { ArrowDown: current + 1, ArrowUp: current - 1, Home: 0, End: last }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    onChoose(Math.max(0, Math.min(last, to)));
+  };
+
+  return (
+    <ul
+      className="review-files"
+      role="listbox"
+      aria-label={t.review.files}
+      aria-activedescendant={`${id}${current}`}
+      tabIndex={0}
+      ref={focusInPlace}
+      onKeyDown={onKeyDown}
+    >
+      {files.map(({ path, diff, change, is_reverted }, index) => {
+        const Icon = is_reverted ? Undo2 : ICONS[change];
+        const shown = spellOut(diff.path);
+        const cut = Math.max(shown.lastIndexOf("/"), shown.lastIndexOf("\\"));
+        return (
+          <li
+            key={path}
+            id={`${id}${index}`}
+            className={is_reverted ? "reverted" : change}
+            role="option"
+            aria-label={t.review.named(
+              is_reverted ? t.review.reverted : t.review.kinds[change],
+              shown,
+            )}
+            aria-selected={index === current}
+            title={shown}
+            onClick={() => onChoose(index)}
+          >
+            <Icon />
+            <span className="truncate name">{shown.slice(cut + 1)}</span>
+            <span className="truncate grow hint">{shown.slice(0, Math.max(cut, 0))}</span>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
