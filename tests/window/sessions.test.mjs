@@ -190,7 +190,7 @@ windowTest("undo, edit, retry and branch change what the model is sent", async (
 
   await app.composer.type("a draft");
   await app.get("article", "You").press("Edit and resend");
-  await app.transcript.shows("The reply and 2 later exchanges will be taken back.");
+  await app.transcript.shows("What follows is kept as an earlier version.");
   await app.get("textbox", "Edited message").replace(`uno${KEY.enter}`);
   await answers("uno #4");
   await app.transcript.lacks("two");
@@ -200,8 +200,6 @@ windowTest("undo, edit, retry and branch change what the model is sent", async (
   await answers("a draft #5");
 
   await app.get("article", "Hermes").get("button", "Retry from here").type(KEY.enter);
-  await app.get("alertdialog").shows("1 later exchange");
-  await app.get("alertdialog").press("Retry");
   await answers("uno #6");
   await app.composer.hasFocus();
   assert.deepEqual(lastSent(model), ["uno"]);

@@ -2,6 +2,8 @@ import { asks } from "./asks.mjs";
 import { automations } from "./automations.mjs";
 import { chat } from "./chat.mjs";
 import { firstStart } from "./first-start.mjs";
+import { review } from "./review.mjs";
+import { safety } from "./safety.mjs";
 import { servers } from "./servers.mjs";
 
 /** Between them, these stop at every screen, dialog and card. */
@@ -11,4 +13,6 @@ export const ROUTES = {
   "every kind of question, budgets and settings": asks,
   "servers, their tabs and their setup": servers,
   automations,
+  "modes, held changes, and the cards about access": safety,
+  "a review of changes, and versions": review,
 };
