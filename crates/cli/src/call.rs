@@ -26,15 +26,9 @@ pub async fn run(app: &App, arguments: CallArguments) -> Outcome {
 
     let (mut events, session) = (app.subscribe(), app.inspector(&server).session);
     let call = app.call_tool(ToolRef { server, name: tool }, ToolInput::Json { text });
-    let watch = async {
-        turn::follow(app, &session, &mut events, Streaming::AnswerOnly).await;
-        std::future::pending().await
-    };
-    let result = tokio::select! {
-        biased;
-        never = watch => never,
-        result = call => result?,
-    };
+    // The result can overtake the call's last notices, so both must end.
+    let watch = async { Ok(turn::follow(app, &session, &mut events, Streaming::AnswerOnly).await) };
+    let (result, _) = tokio::try_join!(call, watch)?;
     match result.outcome {
         _ if json => output::json(&result),
         ToolOutcome::Done => output::line(&result.text),
