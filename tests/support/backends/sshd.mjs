@@ -8,14 +8,16 @@ import { repository } from "../programs.mjs";
 import { isEmpty, machineAt } from "./sandbox.mjs";
 
 const UNPACKED = join(repository, ".tools", "openssh-server");
+/** Not its own path, which may lie in the machine's /tmp, and that must end up empty. */
+const MOUNTED = "/openssh";
 
 /** Where the programs are that newer versions of an unpacked sshd are split into. */
-function partsOf(root) {
+function partsOf(root, mounted) {
   const parts = { SshdSessionPath: "sshd-session", SshdAuthPath: "sshd-auth" };
   return Object.entries(parts)
-    .map(([option, name]) => [option, join(root, "usr/lib/openssh", name)])
-    .filter(([, path]) => existsSync(path))
-    .map((line) => line.join(" "));
+    .map(([option, name]) => [option, join("usr/lib/openssh", name)])
+    .filter(([, path]) => existsSync(join(root, path)))
+    .map(([option, path]) => `${option} ${join(mounted, path)}`);
 }
 
 /**
@@ -26,28 +28,28 @@ export async function startSshd(home) {
   for (const name of ["host", "user"]) {
     execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", home.path(`${name}-key`)]);
   }
-  const root = existsSync(UNPACKED) ? UNPACKED : "/";
+  const [root, mounted] = existsSync(UNPACKED) ? [UNPACKED, MOUNTED] : ["/", "/"];
   home.write("sshd/host-key", home.read("host-key"));
   chmodSync(home.path("sshd/host-key"), 0o600);
   home.write("sshd/authorized", home.read("user-key.pub"));
   const options = ["HostKey /sshd/host-key", "AuthorizedKeysFile /sshd/authorized"];
   home.write(
     "sshd/config",
-    [...options, "StrictModes no", "UsePAM no", ...partsOf(root)].join("\n"),
+    [...options, "StrictModes no", "UsePAM no", ...partsOf(root, mounted)].join("\n"),
   );
   const users = home.write("sshd/passwd", "ada:x:4242:4242::/workspace:/bin/sh\n");
   const machine = [
     ...machineAt(home.path("remote")),
     ...["--unshare-user", "--uid", "4242", "--gid", "4242", "--ro-bind", users, "/etc/passwd"],
     ...["--ro-bind", home.path("sshd"), "/sshd"],
-    ...(root === "/" ? [] : ["--ro-bind", root, root]),
+    ...(root === "/" ? [] : ["--ro-bind", root, mounted]),
   ];
 
   let [connections, open] = [0, 0];
   const server = createServer({ pauseOnConnect: true }, (socket) => {
     connections += 1;
     open += 1;
-    const sshd = [join(root, "usr/sbin/sshd"), "-i", "-q", "-f", "/sshd/config"];
+    const sshd = [join(mounted, "usr/sbin/sshd"), "-i", "-q", "-f", "/sshd/config"];
     const child = spawn("bwrap", [...machine, ...sshd], { stdio: [socket, socket, "inherit"] });
     child.on("exit", () => (open -= 1));
     socket.destroy();
