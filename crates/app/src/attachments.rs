@@ -175,10 +175,15 @@ impl App {
         chat: &SessionId,
         outgoing: &Outgoing,
     ) -> Result<Message, Problem> {
+        self.pass_on_reveals(chat)?;
+        // A file is masked as a tool's result is: the user may not know all that it holds.
+        let masked = |staged: &Staged, text: &str| {
+            self.secrets_with(chat, &[(Path::new(&staged.name), text)]).redact(text)
+        };
         let (cache, chat) = (&self.0.cache, self.cache_name(chat));
         let block = |staged: &Staged| {
             let content = match &staged.read.reading {
-                Reading::Text(text) => AttachmentContent::Text { text: text.clone() },
+                Reading::Text(text) => AttachmentContent::Text { text: masked(staged, text) },
                 Reading::Unread => AttachmentContent::Unread,
                 Reading::Picture { .. } => {
                     let blob = Blob { mime_type: String::new(), bytes: staged.bytes.clone() };

@@ -1,12 +1,60 @@
 //! Masks secrets in what comes from users, models and servers, before it is stored or shown.
 
+use hermes_config::MaskedStream;
 use hermes_protocol::{
     AttachmentContent, Block, CallView, ChatEvent, Ending, Message, Note, Problem, Redact, Sample,
-    ToolSpec, TurnPhase,
+    SessionId, ToolSpec, TurnPhase,
 };
 use serde_json::Value;
 
 use crate::App;
+
+/// The reply that a model is streaming. A key may be cut anywhere between two of its pieces.
+#[derive(Default)]
+pub struct ReplyStreams {
+    reasoning: MaskedStream,
+    text: MaskedStream,
+}
+
+impl ReplyStreams {
+    /// The events to show in the place of `event`.
+    pub fn pass(&mut self, event: ChatEvent, secrets: &dyn Redact) -> Vec<ChatEvent> {
+        let (reasoning, text) = (&mut self.reasoning, &mut self.text);
+        let mut events = match &event {
+            ChatEvent::Text { text: piece } => {
+                return pieces(reasoning.pause(), text.push(piece, secrets));
+            }
+            ChatEvent::Reasoning { text: piece } => {
+                let before = pieces(String::new(), text.pause());
+                return [before, pieces(reasoning.push(piece, secrets), String::new())].concat();
+            }
+            ChatEvent::Phase { phase: TurnPhase::WritingCall } => {
+                pieces(reasoning.pause(), text.pause())
+            }
+            ChatEvent::Phase { phase } if *phase != TurnPhase::Replying => self.finish(secrets),
+            _ => Vec::new(),
+        };
+        events.push(event);
+        events
+    }
+
+    /// What was held back, now that nothing follows it.
+    pub fn finish(&mut self, secrets: &dyn Redact) -> Vec<ChatEvent> {
+        pieces(self.reasoning.finish(secrets), self.text.finish(secrets))
+    }
+}
+
+fn pieces(reasoning: String, text: String) -> Vec<ChatEvent> {
+    let reasoning = (!reasoning.is_empty()).then_some(ChatEvent::Reasoning { text: reasoning });
+    reasoning.into_iter().chain((!text.is_empty()).then_some(ChatEvent::Text { text })).collect()
+}
+
+/// What a call shows beside its result.
+pub fn mask_shown(samples: &mut [Sample], view: &mut Option<CallView>, secrets: &dyn Redact) {
+    let sampled = samples.iter_mut().flat_map(|sample| [&mut sample.prompt, &mut sample.reply]);
+    let shown = view.iter_mut().flat_map(CallView::texts_mut);
+    sampled.chain(shown).for_each(|text| *text = secrets.redact(text));
+}
 
 impl App {
     pub(crate) fn masked_message(&self, mut message: Message) -> Message {
@@ -20,8 +68,7 @@ impl App {
             }
             Message::Tool(result) => {
                 self.mask(&mut result.text);
-                self.mask_samples(&mut result.samples);
-                self.mask_view(&mut result.view);
+                mask_shown(&mut result.samples, &mut result.view, &self.0.redactor);
             }
             Message::Note { note } => match note {
                 Note::Summary { text, .. }
@@ -33,16 +80,19 @@ impl App {
         message
     }
 
-    pub(crate) fn masked_event(&self, mut event: ChatEvent) -> ChatEvent {
+    /// The pieces of a reply are masked by [`ReplyStreams`].
+    pub(crate) fn masked_event(&self, session: &SessionId, mut event: ChatEvent) -> ChatEvent {
         match &mut event {
-            ChatEvent::Text { text } | ChatEvent::Reasoning { text } => self.mask(text),
             ChatEvent::Notice { problem }
             | ChatEvent::Phase { phase: TurnPhase::Retrying { problem, .. } } => {
                 *problem = self.masked(problem.clone());
             }
             ChatEvent::CallChanged { call } => {
-                self.mask_samples(&mut call.samples);
-                self.mask_view(&mut call.view);
+                let secrets = self.secrets_with(session, &[]);
+                mask_shown(&mut call.samples, &mut call.view, &*secrets);
+                if let Some(progress) = &mut call.progress {
+                    progress.message = secrets.redact(&progress.message);
+                }
             }
             _ => {}
         }
@@ -67,13 +117,6 @@ impl App {
 
     pub(crate) fn mask_view(&self, view: &mut Option<CallView>) {
         view.iter_mut().flat_map(CallView::texts_mut).for_each(|text| self.mask(text));
-    }
-
-    fn mask_samples(&self, samples: &mut [Sample]) {
-        for sample in samples {
-            self.mask(&mut sample.prompt);
-            self.mask(&mut sample.reply);
-        }
     }
 
     fn mask_blocks(&self, blocks: &mut [Block]) {

@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::App;
+use crate::masking::{ReplyStreams, mask_shown};
 use crate::media::RESULT_BYTES;
 use crate::models::ReadyModel;
 
@@ -28,6 +29,7 @@ pub struct RunningChat {
     kind: Kind,
     /// A turn makes many requests, and each would repeat them.
     notices_given: Mutex<Vec<Problem>>,
+    streams: Mutex<ReplyStreams>,
 }
 
 pub enum Kind {
@@ -42,7 +44,8 @@ pub enum Kind {
 
 impl RunningChat {
     pub fn new(app: &App, session: &SessionId, kind: Kind) -> Self {
-        Self { app: app.clone(), session: session.clone(), kind, notices_given: Mutex::default() }
+        let (notices_given, streams) = Default::default();
+        Self { app: app.clone(), session: session.clone(), kind, notices_given, streams }
     }
 
     fn cache_name(&self) -> String {
@@ -133,6 +136,22 @@ impl RunningChat {
             blocking(move || blobs.into_iter().flat_map(block).collect()).await;
         let messages = request.messages.drain(..).map(|message| self.app.masked_message(message));
         let mut messages: Vec<Message> = messages.collect();
+        // A server may put what it has read into its prompt.
+        let secrets = self.app.secrets_with(&self.session, &[]);
+        request.system = secrets.redact(&request.system);
+        for message in &mut messages {
+            match message {
+                Message::User { blocks } | Message::Assistant(Reply { blocks, .. }) => {
+                    for block in blocks {
+                        if let Block::Text { text } = block {
+                            *text = secrets.redact(text);
+                        }
+                    }
+                }
+                Message::Tool(result) => result.text = secrets.redact(&result.text),
+                Message::Note { .. } => {}
+            }
+        }
         if let Some(Message::User { blocks }) =
             messages.iter_mut().rfind(|message| matches!(message, Message::User { .. }))
         {
@@ -145,8 +164,17 @@ impl RunningChat {
 #[async_trait]
 impl Chat for RunningChat {
     fn save(&self, mut message: Message) -> Result<Message, Problem> {
-        if let Message::Assistant(reply) = &mut message {
-            self.price(reply);
+        match &mut message {
+            Message::Assistant(reply) => {
+                let rest = self.streams.lock().finish(&self.app.0.redactor);
+                rest.into_iter().for_each(|event| self.app.0.live.emit(&self.session, event));
+                self.price(reply);
+            }
+            Message::Tool(result) => {
+                let secrets = self.app.secrets_with(&self.session, &[]);
+                mask_shown(&mut result.samples, &mut result.view, &*secrets);
+            }
+            Message::User { .. } | Message::Note { .. } => {}
         }
         if let Message::Note { note: Note::Summary { text, .. } } = &mut message {
             text.push_str(&self.app.open_todos(&self.session)?);
@@ -184,7 +212,10 @@ impl Chat for RunningChat {
             }
             given.push(problem.clone());
         }
-        self.app.0.live.emit(&self.session, self.app.masked_event(event));
+        let events = self.streams.lock().pass(event, &self.app.0.redactor);
+        for event in events {
+            self.app.0.live.emit(&self.session, self.app.masked_event(&self.session, event));
+        }
     }
 
     async fn ask(&self, question: Question) -> Option<Answer> {
@@ -273,7 +304,6 @@ impl Chat for RunningChat {
         }
         let model = app.ready_model(endpoint, &name).await;
         let messages = self.sample_messages(&mut request).await;
-        app.mask(&mut request.system);
         request.tools.iter_mut().for_each(|tool| app.mask_tool(tool));
         let pictures = match app.shows_pictures(&model.client.facts()) {
             true => app.pixels_for(&messages).await,

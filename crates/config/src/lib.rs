@@ -53,7 +53,7 @@ pub use home::{Home, expand_tilde, user_home};
 pub use import::Places;
 pub use instructions::{Instructions, instruction_files};
 pub use memory::{MEMORY_SEPARATOR, MemoryFile};
-pub use secrets::Redactor;
+pub use secrets::{FileSecret, MaskedStream, Redactor, ResultMask, SecretFile};
 pub use server::{
     Asking, Budget, ClientCert, Elicitation, Grants, Hints, Launch, Lifecycle, Protocol, Remote,
     Sampling, ServerConfig, ServerEntry, Tls, ToolFilter, Verify,

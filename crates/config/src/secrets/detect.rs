@@ -124,7 +124,7 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
 }
 
 /// The lower-case words of `snake_case`, `kebab-case` or `camelCase`.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut previous = ' ';
     for c in name.chars() {
@@ -269,7 +269,7 @@ pub(crate) fn is_random(text: &str) -> bool {
 }
 
 /// A switch, a small number, an address or a path: often under a secret's name, yet no secret.
-fn is_ordinary(value: &str) -> bool {
+pub(super) fn is_ordinary(value: &str) -> bool {
     const SETTINGS: [&str; 12] =
         ["true", "false", "yes", "no", "on", "off", "none", "null", "~", "oauth", "header", "auto"];
     SETTINGS.iter().any(|word| word.eq_ignore_ascii_case(value))

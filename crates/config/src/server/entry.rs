@@ -109,7 +109,7 @@ impl ServerEntry {
             timeout: fields.seconds("timeout")?,
             connect_timeout: fields.seconds("connect_timeout")?,
             trust,
-            asks_before_destructive: fields.given("trust")?.is_none(),
+            asks_before_destructive: fields.given("trust") == Ok(None),
             pin_tools: read_pin_tools(fields)?.unwrap_or(trust == Trust::Untrusted),
             parallel: fields.switch("supports_parallel_tool_calls")?,
             filter: ToolFilter::read(&fields.get("tools")?)?,

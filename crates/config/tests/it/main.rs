@@ -11,6 +11,7 @@ mod imports;
 mod keys;
 mod links;
 mod many_servers;
+mod masking;
 mod properties;
 mod providers;
 mod remote;

@@ -1,0 +1,181 @@
+//! Which files hold a project's secrets, and which of their values are secret.
+
+use super::detect::{is_distinctive, is_ordinary, is_path, words};
+use super::hits::Hits;
+use super::tokens::{is_stand_in, looks_random};
+use super::{find_secrets, is_secret_name, patterns};
+use crate::dotenv::{self, is_variable_name};
+
+/// In a file's name, these say that it holds no real values.
+const TEMPLATE_WORDS: &[&str] =
+    &["example", "examples", "sample", "template", "tpl", "dist", "defaults", "schema"];
+const CODE_ENDINGS: &[&str] = &["js", "cjs", "mjs", "ts", "py", "md", "pub"];
+/// Names of secrets that are too rare, or too short, to go by in other text.
+const MORE_SECRET_WORDS: &[&str] =
+    &["pw", "pin", "salt", "pepper", "mnemonic", "secrets", "keys", "tokens", "passwords"];
+/// Under a name with one of these, a random value is no secret.
+#[rustfmt::skip]
+const HARMLESS_WORDS: &[&str] = &[
+    "id", "uuid", "guid", "sha", "commit", "rev", "revision", "ref", "hash", "digest", "checksum",
+    "version", "tag", "image", "public", "publishable", "host", "bucket", "name", "address", "arn",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SecretFile {
+    /// `.env`, `.env.local`, `prod.env` and the like.
+    Env,
+    /// `.env.example` and the like.
+    EnvTemplate,
+    /// Any other file, of which only what looks like a secret is one.
+    Other,
+}
+
+/// It has no `Debug`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileSecret {
+    /// Empty if it stands in no assignment.
+    pub name: String,
+    pub(super) value: String,
+    /// For a weak value, which is masked only there: its line up to the value.
+    pub(super) before: String,
+}
+
+impl SecretFile {
+    /// `None` for a file whose name gives no reason to read it.
+    pub fn named(file_name: &str) -> Option<Self> {
+        let has =
+            |part: &[u8]| file_name.as_bytes().windows(3).any(|it| it.eq_ignore_ascii_case(part));
+        if ![b"env", b"var", b"pem", b"key", b"id_"].iter().any(|part| has(*part)) {
+            return None;
+        }
+        let name = file_name.to_ascii_lowercase();
+        let parts: Vec<&str> = name.trim_end_matches('~').split(['.', '-', '_']).collect();
+        let is_env = match parts[..] {
+            [.., ending] if CODE_ENDINGS.contains(&ending) => return None,
+            ["", "env" | "envrc" | "flaskenv", ..] | ["", "dev", "vars", ..] => true,
+            _ => name.contains(".env.") || name.ends_with(".env"),
+        };
+        match parts[..] {
+            _ if is_env && parts.iter().any(|it| TEMPLATE_WORDS.contains(it)) => {
+                Some(Self::EnvTemplate)
+            }
+            _ if is_env => Some(Self::Env),
+            [_, .., "pem" | "key"] | ["id", "rsa" | "ecdsa" | "ed25519", ..] => Some(Self::Other),
+            _ => None,
+        }
+    }
+
+    pub fn secrets(self, text: &str) -> Vec<FileSecret> {
+        let mut secrets = Vec::new();
+        if self == Self::Env {
+            // Each program reads these files its own way, and a comment may hold an old key. So
+            // each line counts as it is written, and each value as it is meant.
+            for (name, before, value) in text.lines().filter_map(assignment) {
+                add_assigned(name, before, value, &mut secrets);
+            }
+            for (name, value) in dotenv::parse(text).0 {
+                add_assigned(&name, &format!("{name}="), &value, &mut secrets);
+            }
+        }
+        let mut hits = Hits::default();
+        patterns::search(text, &mut hits);
+        for value in hits.all.into_iter().map(|hit| &text[hit.hidden]) {
+            if !secrets.iter().any(|secret| secret.value == value) && is_strong(value) {
+                secrets.push(FileSecret {
+                    name: String::new(),
+                    value: value.into(),
+                    before: String::new(),
+                });
+            }
+        }
+        secrets.sort();
+        secrets.dedup();
+        secrets
+    }
+}
+
+impl FileSecret {
+    /// Whether it is a weak value that `template` gives for all to see.
+    pub fn is_given_by(&self, template: &str) -> bool {
+        !self.before.is_empty() && template.contains(&[&*self.before, &self.value].concat())
+    }
+
+    pub fn is_masked_by(&self, secrets: &dyn hermes_protocol::Redact) -> bool {
+        secrets.redact(&self.value) != self.value
+    }
+}
+
+/// A line's name, all from there to its value, and that value without quotes or a comment.
+fn assignment(line: &str) -> Option<(&str, &str, &str)> {
+    let bare = line.trim_start_matches(['\u{feff}', '#', ' ', '\t']);
+    let bare = bare.strip_prefix("export ").unwrap_or(bare).trim_start();
+    let sign = bare
+        .find(['=', ':'])
+        .filter(|at| !line.starts_with('#') || bare[*at..].starts_with('='))?;
+    let name = Some(bare[..sign].trim_end()).filter(|name| is_variable_name(name))?;
+    let written = bare[sign + 1..].trim_start();
+    let rest = written.strip_prefix(['"', '\'', '`', '“', '‘']).unwrap_or(written);
+    let value = match written.chars().next().filter(|_| rest.len() < written.len()) {
+        Some(quote) => {
+            let ends_value = |at: &usize| {
+                let after = rest[*at..].chars().skip(1).find(|c| !c.is_whitespace());
+                after.is_none_or(|c| c == '#')
+            };
+            let mut quotes = rest.match_indices([quote, '”', '’']).map(|(at, _)| at);
+            &rest[..quotes.find(ends_value).unwrap_or(rest.len())]
+        }
+        None if rest.starts_with("# ") => "",
+        None => rest.split(" #").next()?.split("\t#").next()?,
+    };
+    Some((name, &bare[..bare.len() - rest.len()], value.trim_end()))
+}
+
+fn add_assigned(name: &str, before: &str, value: &str, secrets: &mut Vec<FileSecret>) {
+    let words = words(name);
+    let has = |set: &[&str]| words.iter().any(|word| set.contains(&word.as_str()));
+    let is_named = is_secret_name(name)
+        || words.last().is_some_and(|it| MORE_SECRET_WORDS.contains(&it.as_str()));
+    let is_password = words.last().is_some_and(|it| it.contains("pass"));
+    let is_reference = value.starts_with("$(") || (value.starts_with("${") && value.ends_with('}'));
+    let is_setting = (is_ordinary(value) && !(is_password && is_path(value)))
+        || (words.first().is_some_and(|it| it == "max") && value.parse::<u64>().is_ok());
+    let mut ranges: Vec<_> = match is_named && !is_setting && !is_reference {
+        true => std::iter::once(0..value.len()).collect(),
+        false => find_secrets("", value).into_iter().map(|found| found.range).collect(),
+    };
+    let mut hits = Hits::default();
+    patterns::search(value, &mut hits);
+    ranges.extend(hits.all.into_iter().map(|hit| hit.hidden));
+    if ranges.is_empty() && !has(HARMLESS_WORDS) && !is_path(value) {
+        // Of an address, only a part of the path can be the secret, as in a webhook's.
+        let parts: Vec<_> = match value.split_once("://") {
+            Some((_, rest)) => rest.split(['/', '?', '&', '=']).skip(1).collect(),
+            None => vec![value],
+        };
+        for part in parts.into_iter().filter(|part| !part.contains(' ') && looks_random(part)) {
+            let start = part.as_ptr().addr() - value.as_ptr().addr();
+            ranges.push(start..start + part.len());
+        }
+    }
+    for range in ranges {
+        let secret = &value[range.clone()];
+        // The first line of a key that takes several, or nothing at all.
+        if secret.trim().is_empty()
+            || (secret.starts_with("-----") && secret.len() < 48)
+            || ["{", "["].contains(&secret)
+        {
+            continue;
+        }
+        let before = if is_strong(secret) {
+            String::new()
+        } else {
+            [before, &value[..range.start]].concat()
+        };
+        secrets.push(FileSecret { name: name.to_owned(), value: secret.to_owned(), before });
+    }
+}
+
+/// Whether it can be masked wherever it stands, without harm to ordinary text.
+fn is_strong(value: &str) -> bool {
+    is_distinctive(value) && (value.len() > 40 || !is_stand_in(value))
+}

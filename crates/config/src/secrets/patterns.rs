@@ -1,0 +1,158 @@
+//! Finds what looks like a secret, in text that nothing else is known about.
+
+use super::detect::words;
+use super::hits::Hits;
+use super::tokens::{is_stand_in, looks_random, run_of};
+use super::{private_keys, tokens};
+
+const MAX_NAME: usize = 64;
+const MAX_AUTHORITY: usize = 512;
+/// A name that ends in one of these holds a secret.
+#[rustfmt::skip]
+const SECRET_NOUNS: &[&str] = &[
+    "secret", "password", "passwd", "passphrase", "apikey", "accesskey", "secretkey", "authtoken",
+    "authorization", "auth",
+];
+/// A key or a token is a secret after one of these. Others name a page, a document or a row.
+#[rustfmt::skip]
+const SECRET_KINDS: &[&str] = &[
+    "access", "account", "admin", "api", "auth", "bearer", "bot", "encryption", "github", "master",
+    "oauth", "private", "refresh", "secret", "security", "session", "signing",
+];
+/// What manuals and sample configs give as a password.
+#[rustfmt::skip]
+const SAMPLE_PASSWORDS: &[&str] = &[
+    "pass", "pwd", "secret", "token", "postgres", "mysql", "root", "admin", "guest", "test", "bar",
+];
+
+pub(super) fn search(text: &str, hits: &mut Hits) {
+    tokens::search(text, hits);
+    private_keys::search(text, hits);
+    for (at, _) in text.match_indices("//") {
+        search_address(text, at, hits);
+    }
+    for at in (0..text.len()).filter(|at| matches!(text.as_bytes()[*at], b'=' | b':')) {
+        search_assignment(text, at, hits);
+    }
+    search_last_words(text, hits);
+}
+
+/// `//user:password@host`
+fn search_address(text: &str, slashes: usize, hits: &mut Hits) {
+    if slashes > 0 && !text[..slashes].ends_with(':') {
+        return;
+    }
+    let start = slashes + 2;
+    let rest = &text[start..text.floor_char_boundary(start + MAX_AUTHORITY)];
+    let ends = |c: char| c.is_whitespace() || "/\"'`".contains(c);
+    let authority = rest.split(ends).next().unwrap_or_default();
+    if start + authority.len() == text.len() {
+        hits.open_at(slashes);
+    }
+    if let Some((login, _)) = authority.rsplit_once('@')
+        && let Some((user, password)) = login.split_once(':')
+        && password != user
+        && !is_sample_password(password)
+    {
+        let end = start + login.len();
+        hits.add(end - password.len()..end, slashes..end + 1);
+    }
+}
+
+fn is_sample_password(password: &str) -> bool {
+    let lower = password.to_ascii_lowercase();
+    let is_words = lower.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
+    password.len() < 4
+        || password.starts_with(['$', '{', '<', '[', '(', '*', '•'])
+        || ["${", "#{", "%s", "%(", "..."].iter().any(|mark| password.contains(mark))
+        || is_stand_in(password)
+        || (is_words && SAMPLE_PASSWORDS.iter().any(|word| lower.contains(word)))
+}
+
+/// `name = value`, `"name": "value"` or `Authorization: Bearer value`, with a random value.
+fn search_assignment(text: &str, sign: usize, hits: &mut Hits) {
+    let rest = before_value(&text[sign + 1..]);
+    let value = run_of(rest, "+/_-.~").trim_end_matches('.');
+    if value.len() < 16 {
+        return;
+    }
+    let start = text.len() - rest.len();
+    let after = rest[value.len()..].trim_start_matches('=');
+    let (name_start, name) = name_before(&text[..sign]);
+    let is_json = text[..sign].ends_with('"');
+    let is_path = value.starts_with(['.', '~']) || super::detect::is_path(value);
+    if names_secret(name, is_json)
+        && !after.starts_with(['(', '['])
+        && !is_path
+        && looks_random(value)
+    {
+        let end = text.len() - after.len();
+        hits.add(start..end, name_start..end);
+    }
+}
+
+fn before_value(text: &str) -> &str {
+    let text = text.trim_start_matches([' ', '\t', '"', '\'', '\\', '>']);
+    let is_scheme =
+        |it: &&str| text.get(..it.len()).is_some_and(|start| start.eq_ignore_ascii_case(it));
+    &text[["bearer ", "basic ", "token "].into_iter().find(is_scheme).map_or(0, str::len)..]
+}
+
+/// The name that `text` ends in, with its offset.
+fn name_before(text: &str) -> (usize, &str) {
+    let text = text.trim_end_matches([' ', '\t', '"', '\'', '\\']);
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
+    let start = text.len() - text.bytes().rev().take(MAX_NAME).take_while(is_in_name).count();
+    (start, &text[start..])
+}
+
+/// Stricter than the rule for a config, since a server's result is full of keys and tokens that
+/// the model must hand back.
+fn names_secret(name: &str, is_json: bool) -> bool {
+    let words = words(name);
+    let is_variable = !name.contains(char::is_lowercase);
+    match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [.., noun]
+            if SECRET_NOUNS
+                .iter()
+                .any(|it| noun == *it || (it.len() > 4 && noun.ends_with(it))) =>
+        {
+            true
+        }
+        [.., kind, "key" | "token"] if SECRET_KINDS.contains(&kind) => true,
+        [.., "secret", "key", "base"] | [.., "client", "key", "data"] => true,
+        [.., "page" | "next" | "continuation", "token"] => false,
+        ["token"] => !is_json,
+        [.., "token"] => is_variable,
+        _ => false,
+    }
+}
+
+/// The unfinished last line may end in a part of an assignment.
+fn search_last_words(text: &str, hits: &mut Hits) {
+    let line_start = text.rfind('\n').map_or(0, |at| at + 1);
+    if text.ends_with(":/") || text == "/" {
+        hits.open_at(text.len() - 1);
+    }
+    let (start, name) = name_before(text);
+    let is_begun = |word: &String| {
+        let nouns = SECRET_NOUNS.iter().chain(SECRET_KINDS).chain(&["token", "key"]);
+        nouns.into_iter().any(|noun| noun.starts_with(word.as_str()))
+    };
+    if start >= line_start && (name.contains('_') || words(name).last().is_some_and(is_begun)) {
+        hits.open_at(start);
+    }
+    // Base64 ends in signs of its own.
+    let line = &text[line_start..];
+    for (sign, _) in line.rmatch_indices(['=', ':']).take(3) {
+        let (value, (start, name)) = (before_value(&line[sign + 1..]), name_before(&line[..sign]));
+        // A program that asks "Password: " waits for an answer.
+        let is_prompt = line[sign..].trim_end() == ":"
+            && line[..sign].ends_with(name)
+            && !name.contains('_')
+            && !name.ends_with("ization");
+        if run_of(value, "+/_-.~=") == value && names_secret(name, false) && !is_prompt {
+            hits.open_at(line_start + start);
+        }
+    }
+}
