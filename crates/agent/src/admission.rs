@@ -1,12 +1,13 @@
 //! Takes one call through the gate: its questions, its place among the parallel ones, its booking.
 
-use hermes_protocol::{Answer, AskReason, Charge, Place, Question, Quote, ToolCall, ToolRef};
-use serde_json::{Map, Value};
+use hermes_policy::{Approval, Assessment, Decision, Refusal, Standing, decide};
+use hermes_protocol::{Answer, AskReason, Charge, Invocation, MASK, Question, Quote, ToolRef};
+use serde_json::Value;
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
 
-use crate::calls::Calls;
 use crate::chat::Refund;
-use crate::gate::{Approval, Decision, Refusal, Standing, decide};
+use crate::gate::Gate;
+use crate::toolbox::Judged;
 
 const MAX_PARALLEL: usize = 8;
 
@@ -17,14 +18,22 @@ pub struct Lanes {
     paid_question: Mutex<()>,
 }
 
+pub enum Admission<'a> {
+    Send(Admitted<'a>),
+    Hold(Judged),
+}
+
 pub struct Admitted<'a> {
     pub _slot: SemaphorePermit<'a>,
     pub paid: Option<(Charge, Refund)>,
+    pub judged: Judged,
+    pub was_approved: bool,
 }
 
 enum Verdict {
     Send(Option<(Charge, Refund)>),
     Ask(AskReason, Option<Quote>),
+    Hold,
 }
 
 impl Lanes {
@@ -33,27 +42,36 @@ impl Lanes {
     }
 }
 
-impl Calls<'_> {
+impl Gate<'_> {
     /// The gate speaks last, after every wait, so that it goes by the policy and the totals of that
     /// moment. An error is what the model is told.
     pub(crate) async fn admit<'l>(
         &self,
-        call: &ToolCall,
-        tool: &ToolRef,
-        arguments: &Map<String, Value>,
+        call: &Invocation,
         lanes: &'l Lanes,
-    ) -> Result<Admitted<'l>, String> {
+    ) -> Result<Admission<'l>, String> {
+        // What would be sent, which is not always what the model wrote.
+        let arguments = Value::Object(call.arguments.clone()).to_string();
+        if arguments.contains(MASK) {
+            return Err(Refusal::HoldsMask.for_model());
+        }
         let (mut approval, mut has_the_floor) = (Approval::NotAsked, None);
-        let secrets = &self.chat.secrets().await;
-        let place = Place { session: &self.session, folder: &self.folder, secrets };
-        let concern = self.tools.concern(tool, arguments, place).await.map(Box::new);
+        let judged = self.tools.judge(call, &self.context).await.map_err(|it| it.for_model())?;
         loop {
             let slot = lanes.slots.acquire().await.expect("the semaphore is never closed");
-            let (reason, quote) =
-                match self.judge(tool, concern.as_ref().map(|it| it.reason), &approval)? {
-                    Verdict::Send(paid) => return Ok(Admitted { _slot: slot, paid }),
-                    Verdict::Ask(reason, quote) => (reason, quote),
-                };
+            let (reason, quote) = match self.decide(&call.tool, &judged.assessment, &approval)? {
+                Verdict::Send(paid) => {
+                    let was_approved = matches!(approval, Approval::Given(_));
+                    return Ok(Admission::Send(Admitted {
+                        _slot: slot,
+                        paid,
+                        judged,
+                        was_approved,
+                    }));
+                }
+                Verdict::Hold => return Ok(Admission::Hold(judged)),
+                Verdict::Ask(reason, quote) => (reason, quote),
+            };
             drop(slot);
             if quote.is_some() && has_the_floor.is_none() {
                 has_the_floor = Some(lanes.paid_question.lock().await);
@@ -61,12 +79,11 @@ impl Calls<'_> {
             }
             let question = Question::Approval {
                 call_id: call.id.clone(),
-                tool: tool.clone(),
-                // What would be sent, which is not always what the model wrote.
-                arguments: Value::Object(arguments.clone()).to_string(),
+                tool: call.tool.clone(),
+                arguments: arguments.clone(),
                 reason,
                 quote: quote.clone().map(Box::new),
-                concern: concern.clone(),
+                concern: judged.assessment.concern.clone().map(Box::new),
             };
             approval = match self.chat.ask(question).await {
                 Some(Answer::AllowOnce | Answer::AllowForChat | Answer::AllowAlways) => {
@@ -81,15 +98,19 @@ impl Calls<'_> {
     }
 
     /// For a paid call, deciding and booking are one step.
-    fn judge(
+    fn decide(
         &self,
         tool: &ToolRef,
-        concern: Option<AskReason>,
+        assessment: &Assessment,
         approval: &Approval,
     ) -> Result<Verdict, String> {
         let policy = self.tools.policy(tool);
-        let standing =
-            Standing { attendance: self.attendance, is_waived: self.chat.is_waived(tool), concern };
+        let standing = Standing {
+            attendance: self.context.attendance,
+            is_waived: self.chat.is_waived(tool),
+            concern: assessment.concern.as_ref().map(|it| it.reason),
+            is_held: assessment.is_held,
+        };
         let (mut quote, mut paid) = (None, None);
         if let Some(tariff) = &policy.tariff {
             let charge = Charge { amount: tariff.price.high, unit: tariff.unit.clone() };
@@ -103,6 +124,7 @@ impl Calls<'_> {
         match decide(&policy, quote.as_ref(), standing, approval) {
             Decision::Allow => Ok(Verdict::Send(paid)),
             Decision::Ask(reason) => Ok(Verdict::Ask(reason, quote)),
+            Decision::Hold => Ok(Verdict::Hold),
             Decision::Deny(refusal) => Err(refusal.for_model()),
         }
     }

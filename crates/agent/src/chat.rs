@@ -23,9 +23,6 @@ pub trait Chat: Send + Sync {
     /// Puts the message on disk, tells the faces, and returns it as saved: with secrets masked.
     fn save(&self, message: Message) -> Result<Message, Problem>;
 
-    /// Masks what this chat may not see in a tool's result.
-    async fn secrets(&self) -> std::sync::Arc<dyn hermes_protocol::Redact>;
-
     fn emit(&self, event: ChatEvent);
 
     /// Waits for a person. `None` when `approvals.timeout` has passed. The question is withdrawn

@@ -1,103 +1,152 @@
-//! The one place that decides whether a tool call is sent.
+//! The only way to a tool. The calls of one reply run side by side where that is safe.
 
-use hermes_protocol::{AskReason, Attendance, Permission, Quote, ToolPolicy, Trust};
+use std::sync::Arc;
+use std::time::Instant;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Decision {
-    Allow,
-    Ask(AskReason),
-    Deny(Refusal),
+use futures::future::try_join_all;
+use hermes_protocol::{
+    Charge, ChatContext, ChatEvent, Ending, Invocation, Message, Problem, Reply, RunningCall,
+    ToolCall, ToolOutcome, ToolOutput, ToolPolicy, ToolResult, Trust,
+};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::admission::{Admission, Admitted, Lanes};
+use crate::chat::{Chat, Refund};
+use crate::line::Line;
+use crate::toolbox::{Clearance, Toolbox};
+use crate::{arguments, coercion};
+
+/// For a turn and for the inspector alike.
+pub struct Gate<'a> {
+    pub chat: Arc<dyn Chat>,
+    pub tools: &'a dyn Toolbox,
+    pub context: ChatContext,
+    pub cancel: CancellationToken,
 }
 
-/// What the user has said about this very call.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Approval {
-    NotAsked,
-    /// With the quote that they were shown.
-    Given(Option<Quote>),
-    Refused(Refusal),
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Refusal {
-    SwitchedOff,
-    NobodyToAsk(AskReason),
-    UserSaidNo { reason: Option<String> },
-    NotAnswered,
-}
-
-/// What holds for this call and for the chat that makes it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Standing {
-    pub attendance: Attendance,
-    /// By `/yolo`, `approvals.mode: off` or a yes for this chat. It never lifts a limit.
-    pub is_waived: bool,
-    /// What this very call of a built-in tool would do, if no rule allows that.
-    pub concern: Option<AskReason>,
-}
-
-/// `quote` is `None` for a free tool.
-pub fn decide(
-    policy: &ToolPolicy,
-    quote: Option<&Quote>,
-    standing: Standing,
-    approval: &Approval,
-) -> Decision {
-    let reason = match (policy.permission, approval) {
-        (Permission::Off, _) => return Decision::Deny(Refusal::SwitchedOff),
-        (_, Approval::Refused(refusal)) => return Decision::Deny(refusal.clone()),
-        (_, Approval::Given(shown)) if covers(shown.as_ref(), quote) => return Decision::Allow,
-        _ if quote.is_some_and(|quote| !quote.passes.is_empty()) => AskReason::OverLimit,
-        _ if let Some(reason) =
-            standing.concern.filter(|it| !standing.is_waived || !it.can_be_waived()) =>
-        {
-            reason
-        }
-        (Permission::Allow, _) => return Decision::Allow,
-        _ if standing.is_waived => return Decision::Allow,
-        _ if policy.trust == Trust::Untrusted => AskReason::Untrusted,
-        _ => AskReason::SetToAsk,
-    };
-    match standing.attendance {
-        Attendance::Attended => Decision::Ask(reason),
-        Attendance::Unattended => Decision::Deny(Refusal::NobodyToAsk(reason)),
+impl Gate<'_> {
+    /// Makes one call, if the rules and the user let it. The result is not saved.
+    pub async fn call(&self, call: Invocation) -> ToolResult {
+        self.call_in(call, &Lanes::new()).await
     }
-}
 
-/// While a question waits, the price may rise and other calls may use up a limit. A yes is good
-/// only for what it was said to.
-fn covers(shown: Option<&Quote>, now: Option<&Quote>) -> bool {
-    let Some(now) = now else { return true };
-    shown.is_some_and(|shown| {
-        now.price.high <= shown.price.high
-            && now.meter.unit == shown.meter.unit
-            && now.passes.iter().all(|span| shown.passes.contains(span))
-    })
-}
-
-impl Refusal {
-    pub fn for_model(&self) -> String {
-        const UNLESS_ASKED: &str = "Do not try again unless they ask you to.";
-        let why = match self {
-            Self::SwitchedOff => "the user has switched this tool off.".to_owned(),
-            Self::NobodyToAsk(AskReason::OverLimit) => {
-                "this call would pass the user's spend limit for this server, and nobody is there \
-                 to approve it. Do not retry it, or any other paid call to this server."
-                    .to_owned()
+    /// Each result is saved as it comes; they are returned in call order.
+    pub async fn run_all(&self, reply: &Reply) -> Result<Vec<Message>, Problem> {
+        let calls: Vec<&ToolCall> = reply.calls().collect();
+        let policies: Vec<_> = calls
+            .iter()
+            .map(|call| call.tool.as_ref().map(|tool| (&tool.server, self.tools.policy(tool))))
+            .collect();
+        let finished: Vec<_> = calls.iter().map(|_| CancellationToken::new()).collect();
+        let lanes = Lanes::new();
+        let run = async |index: usize| {
+            for earlier in 0..index {
+                if let (Some((first_server, first)), Some((server, second))) =
+                    (&policies[earlier], &policies[index])
+                    && first_server == server
+                    && !may_overlap(first, second)
+                {
+                    finished[earlier].cancelled().await;
+                }
             }
-            Self::NobodyToAsk(_) => {
-                "this tool needs the user's approval, and nobody is there to give it. \
-                 Do not try again."
-                    .to_owned()
-            }
-            Self::UserSaidNo { reason: None } => {
-                format!("the user denied this call. {UNLESS_ASKED}")
-            }
-            Self::UserSaidNo { reason: Some(reason) } => {
-                format!("the user denied this call, and said: {reason}")
-            }
-            Self::NotAnswered => format!("the user did not answer in time. {UNLESS_ASKED}"),
+            let is_cut_off = reply.ending == Ending::Truncated && index + 1 == calls.len();
+            let result = match invocation(calls[index], is_cut_off, self.tools) {
+                Ok(call) => self.call_in(call, &lanes).await,
+                Err(text) => ToolResult::bare(calls[index].id.clone(), ToolOutcome::Failed, text),
+            };
+            let saved = self.chat.save(Message::Tool(result));
+            finished[index].cancel();
+            saved
         };
-        format!("Not run: {why}")
+        try_join_all((0..calls.len()).map(run)).await
     }
+
+    async fn call_in(&self, call: Invocation, lanes: &Lanes) -> ToolResult {
+        let id = call.id.clone();
+        let (outcome, text) = match self.cancel.run_until_cancelled(self.admit(&call, lanes)).await
+        {
+            Some(Ok(Admission::Send(admitted))) => return self.send(call, admitted).await,
+            Some(Ok(Admission::Hold(judged))) => {
+                (ToolOutcome::Denied, self.tools.hold(call, &self.context, judged))
+            }
+            Some(Err(text)) => (ToolOutcome::Denied, text),
+            None => (ToolOutcome::Stopped, ToolOutput::stopped_unsent().text),
+        };
+        ToolResult::bare(id, outcome, text)
+    }
+
+    async fn send(&self, call: Invocation, admitted: Admitted<'_>) -> ToolResult {
+        let Admitted { _slot, paid, judged, was_approved } = admitted;
+        // Stop may have come together with the yes.
+        if self.cancel.is_cancelled() {
+            let ToolOutput { outcome, text, .. } = ToolOutput::stopped_unsent();
+            return ToolResult {
+                charge: settle(paid, false),
+                ..ToolResult::bare(call.id.clone(), outcome, text)
+            };
+        }
+        let running = RunningCall {
+            call_id: call.id.clone(),
+            started_at: Timestamp::now().as_millisecond(),
+            progress: None,
+            samples: Vec::new(),
+            view: None,
+        };
+        self.chat.emit(ChatEvent::CallStarted { call: running.clone() });
+        let line = Arc::new(Line {
+            chat: self.chat.clone(),
+            attendance: self.context.attendance,
+            server: call.tool.server.clone(),
+            call: Mutex::new(running),
+        });
+        let clearance = Clearance {
+            chat: &self.context,
+            judged: &judged,
+            was_approved,
+            cancel: self.cancel.clone(),
+            caller: line.clone(),
+        };
+        let (call_id, began) = (call.id.clone(), Instant::now());
+        let mut output = self.tools.call(call, clearance).await;
+        let view = output.view.take();
+        let (outcome, duration_ms) = (output.outcome, began.elapsed().as_millis().try_into().ok());
+        let charge = settle(paid, output.was_sent);
+        let (text, media) = self.chat.keep(output).await;
+        let samples = line.call.lock().samples.clone();
+        let source = judged.assessment.source;
+        ToolResult { call_id, outcome, text, duration_ms, media, samples, charge, view, source }
+    }
+}
+
+fn invocation(
+    call: &ToolCall,
+    is_cut_off: bool,
+    tools: &dyn Toolbox,
+) -> Result<Invocation, String> {
+    if is_cut_off {
+        return Err("Not run: your reply reached its token limit in the middle of this call. \
+                        Send it again, shorter or in parts."
+            .into());
+    }
+    let Some(tool) = &call.tool else {
+        return Err(format!("Not run: no tool named {} is available.", call.name));
+    };
+    let mut arguments = arguments::parse(&call.arguments)?;
+    if let Some(spec) = tools.spec(&call.name) {
+        coercion::coerce(&mut arguments, &spec.input_schema);
+    }
+    Ok(Invocation { id: call.id.clone(), tool: tool.clone(), arguments })
+}
+
+/// What stays booked.
+fn settle(paid: Option<(Charge, Refund)>, was_sent: bool) -> Option<Charge> {
+    let (charge, refund) = paid?;
+    (was_sent || !refund()).then_some(charge)
+}
+
+/// Whether two calls to one server may run at once.
+fn may_overlap(first: &ToolPolicy, second: &ToolPolicy) -> bool {
+    first.parallel || (first.trust == Trust::Full && first.read_only && second.read_only)
 }

@@ -3,7 +3,6 @@
 mod admission;
 mod allowance;
 mod arguments;
-mod calls;
 mod chat;
 mod coercion;
 mod compression;
@@ -14,14 +13,16 @@ mod line;
 mod prompt;
 mod prompt_values;
 mod size;
+mod toolbox;
 mod turn;
 
 pub use allowance::{Allowance, admit_request};
-pub use calls::Calls;
+pub use arguments::parse as parse_arguments;
 pub use chat::{Chat, Errand, Refund};
 pub use context::answers_for_abandoned_calls;
 pub use errands::{judge_goal, title_for};
-pub use gate::{Approval, Decision, Refusal, Standing, decide};
+pub use gate::Gate;
 pub use prompt::{Briefing, system_prompt};
 pub use prompt_values::prompt_values;
+pub use toolbox::{Clearance, Judged, Toolbox};
 pub use turn::{Limits, Turn, wait_before};

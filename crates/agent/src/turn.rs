@@ -2,16 +2,16 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use hermes_protocol::{
-    Amount, Attempt, Block, CallId, ChatEvent, Compression, Effort, Ending, Message, Model,
-    ModelEvent, ModelRequest, Problem, Reply, Retry, Role, TurnPhase,
+    Amount, Attempt, Block, CallId, ChatContext, ChatEvent, Compression, Effort, Ending, Message,
+    Model, ModelEvent, ModelRequest, Problem, Reply, Retry, Role, TurnPhase,
 };
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use crate::allowance::admit_request;
-use crate::calls::Calls;
 use crate::compression::{Compressor, Occasion, USUAL_WINDOW};
 use crate::context::{context_of, is_empty, is_sent};
+use crate::gate::Gate;
 use crate::size;
 
 /// A provider that asks for a longer wait gets no retry; the user decides.
@@ -42,7 +42,7 @@ struct Room {
 }
 
 pub struct Turn<'a> {
-    pub calls: Calls<'a>,
+    pub gate: Gate<'a>,
     pub model: &'a dyn Model,
     pub system: &'a str,
     pub effort: Option<Effort>,
@@ -60,7 +60,7 @@ impl Turn<'_> {
     pub async fn compress(&self, transcript: &[Message]) -> Ending {
         let compressor = self.compressor(self.limits.window.unwrap_or(USUAL_WINDOW));
         match self
-            .calls
+            .gate
             .cancel
             .run_until_cancelled(compressor.compress(transcript, Occasion::Demanded))
             .await
@@ -77,19 +77,19 @@ impl Turn<'_> {
         for _ in 0..self.limits.requests {
             let mut reply = self.fitting_reply(&mut transcript, &mut room).await?;
             self.identify_calls(&mut reply, &transcript);
-            let saved = self.calls.chat.save(Message::Assistant(reply))?;
+            let saved = self.gate.chat.save(Message::Assistant(reply))?;
             let Message::Assistant(reply) = &saved else { unreachable!("saving keeps the role") };
             if reply.calls().next().is_none() {
                 return Ok(reply.ending.clone());
             }
             self.enter(TurnPhase::CallingTools);
-            let results = self.calls.run_all(reply).await?;
-            if self.calls.cancel.is_cancelled() {
+            let results = self.gate.run_all(reply).await?;
+            if self.gate.cancel.is_cancelled() {
                 return self.end_with(Ending::Stopped);
             }
             transcript.push(saved);
             transcript.extend(results);
-            self.calls.cancel.run_until_cancelled(self.calls.tools.renew()).await;
+            self.gate.cancel.run_until_cancelled(self.gate.tools.renew()).await;
         }
         let problem = Problem::IterationLimit { limit: self.limits.requests };
         self.end_with(Ending::Failed { problem })
@@ -120,7 +120,7 @@ impl Turn<'_> {
             room.window = Some(room.window.unwrap_or(u64::MAX).min(refused * 3 / 4));
             room.refusals += 1;
             let smaller = self.fitted_context(transcript, room, Occasion::Demanded).await;
-            if smaller == context && !self.calls.cancel.is_cancelled() {
+            if smaller == context && !self.gate.cancel.is_cancelled() {
                 return Ok(reply);
             }
             context = smaller;
@@ -151,7 +151,7 @@ impl Turn<'_> {
             && (occasion == Occasion::Demanded || compressor.is_due(transcript, &context))
         {
             match self
-                .calls
+                .gate
                 .cancel
                 .run_until_cancelled(compressor.compress(transcript, occasion))
                 .await
@@ -163,7 +163,7 @@ impl Turn<'_> {
                 Some(Err(Problem::NothingToCompress)) | None => {}
                 Some(Err(problem)) => {
                     room.has_failed = true;
-                    self.calls.chat.emit(ChatEvent::Notice { problem });
+                    self.gate.chat.emit(ChatEvent::Notice { problem });
                 }
             }
         }
@@ -177,7 +177,7 @@ impl Turn<'_> {
 
     fn compressor(&self, window: u64) -> Compressor<'_> {
         Compressor {
-            chat: &*self.calls.chat,
+            chat: &*self.gate.chat,
             settings: self.limits.compression,
             window,
             fixed_tokens: self.fixed_tokens(),
@@ -185,13 +185,13 @@ impl Turn<'_> {
     }
 
     fn fixed_tokens(&self) -> u64 {
-        size::of_fixed_part(self.system, &self.calls.tools.specs())
+        size::of_fixed_part(self.system, &self.gate.tools.specs())
     }
 
     /// How the turn ends if the next request may not be sent. A context only grows, so that
     /// request is likely to cost what the last one did.
     async fn held_back(&self, messages: &[Message]) -> Option<Ending> {
-        let Calls { chat, attendance, cancel, .. } = &self.calls;
+        let Gate { chat, context: ChatContext { attendance, .. }, cancel, .. } = &self.gate;
         let last_cost = messages.iter().rev().find_map(|message| match message {
             Message::Assistant(reply) => reply.usage.cost,
             _ => None,
@@ -221,7 +221,7 @@ impl Turn<'_> {
                 return Ok(reply);
             };
             if !reply.blocks.is_empty() {
-                transcript.push(self.calls.chat.save(Message::Assistant(reply))?);
+                transcript.push(self.gate.chat.save(Message::Assistant(reply))?);
             }
             retries += 1;
             let at = Timestamp::now().as_millisecond() + wait.as_millis() as i64;
@@ -231,19 +231,19 @@ impl Turn<'_> {
                 at,
                 problem,
             });
-            if self.calls.cancel.run_until_cancelled(tokio::time::sleep(wait)).await.is_none() {
+            if self.gate.cancel.run_until_cancelled(tokio::time::sleep(wait)).await.is_none() {
                 return Ok(Reply::bare(Ending::Stopped));
             }
         }
     }
 
     async fn attempt(&self, messages: &[Message]) -> Attempt {
-        let pictures = self.calls.chat.pictures(messages).await;
+        let pictures = self.gate.chat.pictures(messages).await;
         self.enter(TurnPhase::Waiting { since: Timestamp::now().as_millisecond() });
         let request = ModelRequest {
             system: self.system,
             messages,
-            tools: &self.calls.tools.specs(),
+            tools: &self.gate.tools.specs(),
             pictures: &pictures,
             effort: self.effort,
             max_output_tokens: None,
@@ -257,16 +257,16 @@ impl Turn<'_> {
         let on_event = |event: ModelEvent| match event {
             ModelEvent::Text(text) => {
                 reach(TurnPhase::Replying);
-                self.calls.chat.emit(ChatEvent::Text { text });
+                self.gate.chat.emit(ChatEvent::Text { text });
             }
             ModelEvent::Reasoning(text) => {
                 reach(TurnPhase::Replying);
-                self.calls.chat.emit(ChatEvent::Reasoning { text });
+                self.gate.chat.emit(ChatEvent::Reasoning { text });
             }
             ModelEvent::CallBegun => reach(TurnPhase::WritingCall),
-            ModelEvent::Notice(problem) => self.calls.chat.emit(ChatEvent::Notice { problem }),
+            ModelEvent::Notice(problem) => self.gate.chat.emit(ChatEvent::Notice { problem }),
         };
-        self.model.reply(request, &on_event, &self.calls.cancel).await
+        self.model.reply(request, &on_event, &self.gate.cancel).await
     }
 
     /// Names the tool behind each call, and renames ids that the provider has used before.
@@ -280,10 +280,10 @@ impl Turn<'_> {
             .collect();
         for block in &mut reply.blocks {
             let Block::ToolCall(call) = block else { continue };
-            if let Some(real) = self.calls.tools.call_within(call) {
+            if let Some(real) = self.gate.tools.call_within(call) {
                 call.as_written = Some(Box::new(call.reword(real)));
             }
-            call.tool = self.calls.tools.find(&call.name);
+            call.tool = self.gate.tools.find(&call.name);
             while call.id.0.is_empty() || !taken.insert(call.id.clone()) {
                 call.id = CallId(format!("call_{:016x}", fastrand::u64(..)));
             }
@@ -291,12 +291,12 @@ impl Turn<'_> {
     }
 
     fn end_with(&self, ending: Ending) -> Result<Ending, Problem> {
-        self.calls.chat.save(Message::Assistant(Reply::bare(ending.clone())))?;
+        self.gate.chat.save(Message::Assistant(Reply::bare(ending.clone())))?;
         Ok(ending)
     }
 
     fn enter(&self, phase: TurnPhase) {
-        self.calls.chat.emit(ChatEvent::Phase { phase });
+        self.gate.chat.emit(ChatEvent::Phase { phase });
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Waivers(Mutex<State>);
 #[derive(Default)]
 struct State {
     tools: BTreeSet<(ConversationId, ToolRef)>,
-    /// Kinds of command, folders and the screen.
+    /// Kinds of command, folders, hosts and the screen.
     scopes: Vec<(ConversationId, AskReason, String)>,
     /// `None` is the next new chat.
     yolo: BTreeMap<Option<ConversationId>, bool>,
@@ -57,6 +57,11 @@ impl App {
                 Question::Approval { concern: Some(concern), .. },
                 Answer::AllowForChat | Answer::AllowAlways,
             ) => {
+                self.remember_scopes(&session, concern, &answer)?;
+            }
+            (Question::Approval { concern: Some(concern), .. }, Answer::AllowOnce)
+                if concern.reason.is_outbound() =>
+            {
                 self.remember_scopes(&session, concern, &answer)?;
             }
             (Question::Approval { tool, .. }, Answer::AllowForChat | Answer::AllowAlways) => {
@@ -160,8 +165,13 @@ impl App {
         });
     }
 
-    pub(crate) fn is_waived(&self, chat: ConversationId, tool: &ToolRef) -> bool {
-        let is_off = self.config().approvals_are_off();
+    /// Whether `/yolo`, `approvals.mode: off` or a yes for this chat answers for the tool.
+    pub(crate) fn waives(&self, session: &SessionId, tool: &ToolRef) -> bool {
+        let account = self.account_of(&self.answering_for(session)).ok();
+        let Some(account) = account.filter(|_| !self.face_of(session).is_automated()) else {
+            return false;
+        };
+        let (chat, is_off) = (account.conversation, self.config().approvals_are_off());
         let state = self.0.waivers.0.lock();
         is_off || state.is_yolo(&Some(chat.clone())) || state.tools.contains(&(chat, tool.clone()))
     }
@@ -171,12 +181,12 @@ impl App {
         self.change_waivers(|state| state.tools.retain(|(_, tool)| !is_meant(tool)));
     }
 
-    /// What the chat has said yes to, for one reason to ask.
-    pub(crate) fn scopes_allowed(&self, session: &SessionId, reason: AskReason) -> Vec<String> {
-        let Ok(account) = self.account_of(&self.answering_for(session)) else { return Vec::new() };
+    /// What the chat has said yes to, each with the reason for which it was asked.
+    pub(crate) fn scopes_allowed(&self, session: &SessionId) -> Vec<(AskReason, String)> {
+        let Ok(account) = self.account_of(session) else { return Vec::new() };
         let state = self.0.waivers.0.lock();
-        let own = state.scopes.iter().filter(|it| it.0 == account.conversation && it.1 == reason);
-        own.map(|(.., scope)| scope.clone()).collect()
+        let own = state.scopes.iter().filter(|it| it.0 == account.conversation);
+        own.map(|(_, reason, scope)| (*reason, scope.clone())).collect()
     }
 
     fn remember_scopes(
@@ -187,14 +197,16 @@ impl App {
     ) -> Result<(), Problem> {
         if *answer == Answer::AllowAlways {
             let patterns: Vec<_> =
-                concern.scopes.iter().map(|it| hermes_shell::pattern_for(it)).collect();
+                concern.scopes.iter().map(|it| hermes_policy::allowlist_item(it)).collect();
             self.edit(|editor| editor.set_commands_allowed(&patterns, true))?;
             self.0.events.send(Event::RulesChanged);
             return Ok(());
         }
-        let (chat, known) =
-            (self.account_of(session)?.conversation, self.scopes_allowed(session, concern.reason));
-        let new = concern.scopes.iter().filter(|scope| !known.contains(scope));
+        let (chat, known) = (self.account_of(session)?.conversation, self.scopes_allowed(session));
+        let new = concern
+            .scopes
+            .iter()
+            .filter(|scope| !known.contains(&(concern.reason, (*scope).clone())));
         self.change_waivers(|state| {
             state.scopes.extend(new.map(|it| (chat.clone(), concern.reason, it.clone())))
         });

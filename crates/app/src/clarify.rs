@@ -68,7 +68,7 @@ impl BuiltIn for Clarify {
     }
 
     async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
-        Vec::new()
+        vec![Effect::Consults]
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

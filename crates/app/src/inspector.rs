@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hermes_agent::Calls;
+use hermes_agent::{Chat, Gate};
 use hermes_mcp::form;
 use hermes_protocol::{
-    Block, CallId, Ending, InspectorView, Message, Problem, Reply, Resource, SessionId, ToolCall,
-    ToolDetail, ToolInput, ToolRef, ToolResult, TrafficEntry,
+    CallId, Ending, InspectorView, Invocation, Message, Problem, Resource, SessionId, ToolDetail,
+    ToolInput, ToolOutcome, ToolRef, ToolResult, TrafficEntry,
 };
-use serde_json::Value;
 
 use crate::App;
 use crate::running::{Kind, RunningChat};
+use crate::toolbox::ChatTools;
 
 /// How the ids of the inspector's sessions begin.
 pub const INSPECTOR: &str = "inspector:";
@@ -49,41 +49,31 @@ impl App {
     /// events of the server's [`Self::inspector`], and it is stopped as a chat is.
     pub async fn call_tool(&self, tool: ToolRef, input: ToolInput) -> Result<ToolResult, Problem> {
         let folder = self.shown_folder();
-        let tools = self.0.supervisor.tools_for_turn(&folder).await;
-        let fields = form::fields_of(tools.input_schema(&tool)?);
+        let tools = ChatTools::of_servers(self, &folder).await;
+        let fields = form::fields_of(&tools.input_schema(&tool)?);
         let arguments = match input {
-            ToolInput::Form { values } => {
-                Value::Object(form::json_of(&fields, &values)?).to_string()
-            }
-            ToolInput::Json { text } => text,
+            ToolInput::Form { values } => Ok(form::json_of(&fields, &values)?),
+            ToolInput::Json { text } => hermes_agent::parse_arguments(&text),
         };
-        let session = self.inspector(&tool.server).session;
-        // The tool's own name matches no offered one, so the arguments go exactly as typed.
-        let (id, name) = (CallId("inspector".to_owned()), tool.name.clone());
-        let call = Block::ToolCall(ToolCall {
-            id,
-            name,
-            arguments,
-            tool: Some(tool),
-            opaque: None,
-            as_written: None,
-        });
+        let (session, id) = (self.inspector(&tool.server).session, CallId("inspector".to_owned()));
         let cancel = self.0.live.begin(&session)?;
         let app = self.clone();
         let run = async move {
-            let chat = RunningChat::new(&app, &session, Kind::Inspector);
-            let attendance = app.0.options.attendance;
-            let calls =
-                Calls { chat: Arc::new(chat), tools: &tools, attendance, session, folder, cancel };
-            let results =
-                calls.run_all(&Reply { blocks: vec![call], ..Reply::bare(Ending::Complete) }).await;
-            app.0.live.end(&calls.session, Ending::Complete, (), drop);
-            results
+            let chat = Arc::new(RunningChat::new(&app, &session, Kind::Inspector));
+            let context = app.chat_context(&session, folder);
+            let gate = Gate { chat: chat.clone(), tools: &tools, context, cancel };
+            let result = match arguments {
+                Ok(arguments) => gate.call(Invocation { id, tool, arguments }).await,
+                Err(why) => ToolResult::bare(id, ToolOutcome::Failed, why),
+            };
+            let saved = chat.save(Message::Tool(result));
+            app.0.live.end(&session, Ending::Complete, (), drop);
+            saved
         };
-        let results = self.0.turns.spawn_on(run, &self.0.runtime).await;
-        match results.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))?.pop() {
-            Some(Message::Tool(result)) => Ok(result),
-            _ => unreachable!("one call has one result"),
+        let saved = self.0.turns.spawn_on(run, &self.0.runtime).await;
+        match saved.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))? {
+            Message::Tool(result) => Ok(result),
+            _ => unreachable!("saving keeps the role"),
         }
     }
 

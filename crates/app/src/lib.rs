@@ -14,7 +14,6 @@ mod chat_secrets;
 mod chats;
 mod checkpoints;
 mod clarify;
-mod concerns;
 mod connections;
 mod delegation;
 mod deny_rules;
@@ -22,6 +21,7 @@ mod dispatch;
 mod doctor;
 mod events;
 mod file_tools;
+mod gate;
 mod goals;
 mod held;
 mod history;
@@ -90,6 +90,7 @@ use self::chat_secrets::ChatSecrets;
 use self::checkpoints::Checkpoints;
 use self::delegation::Subagents;
 use self::events::Events;
+use self::gate::Watches;
 use self::ledger::Totals;
 use self::live::LiveTurns;
 use self::models::KnownModels;
@@ -129,6 +130,7 @@ struct Engine {
     /// What servers have had the model do during calls by hand, which save no message.
     usage_by_hand: Mutex<Usage>,
     waivers: Waivers,
+    watches: Watches,
     chat_secrets: ChatSecrets,
     checkpoints: Checkpoints,
     subagents: Subagents,
@@ -172,6 +174,7 @@ impl App {
             totals: Totals::default(),
             usage_by_hand: Mutex::default(),
             waivers: Waivers::default(),
+            watches: Watches::default(),
             chat_secrets: ChatSecrets::default(),
             checkpoints: Checkpoints::default(),
             subagents: Subagents::default(),
@@ -246,6 +249,7 @@ impl App {
             self.0.supervisor.shutdown(),
             self.0.terminals.shutdown()
         );
+        self.end_watches().await;
     }
 
     /// Opened at first use, so that managing servers neither needs nor creates a database.

@@ -198,12 +198,6 @@ impl Chat for RunningChat {
         live.save(&self.session, || store.append(&self.session, message))
     }
 
-    async fn secrets(&self) -> Arc<dyn hermes_protocol::Redact> {
-        let folder = self.app.session(&self.session).map(|it| it.options.folder.into());
-        let folder = folder.unwrap_or_else(|_| self.app.shown_folder());
-        self.app.secrets_of(&self.app.chat_context(&self.session, folder), &[]).await
-    }
-
     fn emit(&self, event: ChatEvent) {
         if let ChatEvent::Notice { problem } = &event {
             let mut given = self.notices_given.lock();
@@ -223,9 +217,7 @@ impl Chat for RunningChat {
     }
 
     fn is_waived(&self, tool: &ToolRef) -> bool {
-        let account = self.app.account_of(&self.app.answering_for(&self.session));
-        !self.app.face_of(&self.session).is_automated()
-            && account.is_ok_and(|account| self.app.is_waived(account.conversation, tool))
+        self.app.waives(&self.session, tool)
     }
 
     fn book_if(

@@ -65,8 +65,25 @@ impl BuiltIn for SendMessage {
         false
     }
 
-    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
-        Vec::new()
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
+        let Ok(Arguments {
+            action: None | Some(Action::Send),
+            target: Some(target),
+            message: Some(text),
+        }) = arguments_as(arguments)
+        else {
+            return Vec::new();
+        };
+        // A chat that is not among these is refused anyway.
+        let address = self.0.locate(&target).ok().map(|(address, _)| address);
+        let known =
+            self.0.configured_chats().into_iter().find(|(it, _)| Some(it) == address.as_ref());
+        Vec::from_iter(known.map(|(address, kind)| Effect::Sends {
+            is_users_own: kind == "home"
+                || self.0.address_of(place.session).as_ref() == Some(&address),
+            target: address.to_string(),
+            text,
+        }))
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

@@ -146,7 +146,7 @@ impl BuiltIn for SkillView {
     }
 
     async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
-        vec![Effect::Recalls]
+        vec![Effect::Consults]
     }
 
     async fn call(&self, arguments: Map<String, Value>, _: &CallContext) -> ToolOutput {

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
+use hermes_agent::{Clearance, Judged, Toolbox};
 use hermes_mcp::TurnTools;
+use hermes_policy::Refusal;
 use hermes_protocol::{
-    BuiltIn, CallContext, CallWords, Concern, Permission, Place, SessionId, ToolCall, ToolOutput,
-    ToolPolicy, ToolRef, ToolSpec, Toolbox,
+    BuiltIn, CallContext, CallWords, ChatContext, Invocation, Permission, Place, Problem,
+    SessionId, ToolCall, ToolOutput, ToolPolicy, ToolRef, ToolSpec,
 };
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
@@ -60,15 +62,31 @@ impl Servers {
 
 impl App {
     pub(crate) async fn tools_for_turn(&self, folder: &Path) -> ChatTools {
-        let servers = Mutex::new(Servers::of(self, folder).await);
+        let servers = ChatTools::of_servers(self, folder).await;
         let built_in = self.built_in_tools().await.into_iter();
         let built_in =
             built_in.map(|(toolset, tool)| Own { toolset, spec: tool.spec(), tool }).collect();
-        ChatTools { app: self.clone(), folder: folder.to_owned(), built_in, chat: None, servers }
+        ChatTools { built_in, ..servers }
     }
 }
 
 impl ChatTools {
+    /// For calls by hand, which reach no built-in tool.
+    pub async fn of_servers(app: &App, folder: &Path) -> Self {
+        let servers = Mutex::new(Servers::of(app, folder).await);
+        Self {
+            app: app.clone(),
+            folder: folder.to_owned(),
+            built_in: Vec::new(),
+            chat: None,
+            servers,
+        }
+    }
+
+    pub fn input_schema(&self, tool: &ToolRef) -> Result<Value, Problem> {
+        self.servers().tools.input_schema(tool).cloned()
+    }
+
     /// Fits the tools to a chat and its model, before anything is asked of them.
     pub fn in_chat(mut self, session: &SessionId, servers_off: Vec<String>, room: Room) -> Self {
         self.built_in.retain(|own| self.app.keeps_toolset(session, own.toolset));
@@ -197,17 +215,34 @@ impl Toolbox for ChatTools {
         }
     }
 
-    async fn concern(
-        &self,
-        tool: &ToolRef,
-        arguments: &Map<String, Value>,
-        place: Place<'_>,
-    ) -> Option<Concern> {
-        let effects = self.behind(tool)?.tool.effects(arguments, place).await;
-        effects.into_iter().find_map(|effect| self.app.concern_about(effect, place))
+    async fn judge(&self, call: &Invocation, chat: &ChatContext) -> Result<Judged, Refusal> {
+        let effects = match self.behind(&call.tool) {
+            Some(own) => {
+                let secrets = &self.app.secrets_of(chat, &[]).await;
+                let place = Place { session: &chat.session, folder: &chat.folder, secrets };
+                own.tool.effects(&call.arguments, place).await
+            }
+            // A search of the tools shows only their descriptions.
+            None if call.tool.is_built_in() => Vec::new(),
+            None => vec![self.servers().tools.effect(&call.tool, &call.arguments, &chat.folder)],
+        };
+        Ok(Judged { assessment: self.app.assess(&effects, chat).await?, effects })
     }
 
-    async fn call(
+    fn hold(&self, call: Invocation, chat: &ChatContext, judged: Judged) -> String {
+        self.app.hold_call(call, chat, judged)
+    }
+
+    async fn call(&self, call: Invocation, clearance: Clearance<'_>) -> ToolOutput {
+        let Invocation { id, tool, arguments } = call;
+        let follows_processes = tool == ToolRef::built_in(hermes_terminal::Terminal::TOOLS[1]);
+        let send = async |context: &CallContext| self.send(&tool, arguments, context).await;
+        self.app.run_cleared(id, clearance, follows_processes, send).await
+    }
+}
+
+impl ChatTools {
+    async fn send(
         &self,
         tool: &ToolRef,
         arguments: Map<String, Value>,

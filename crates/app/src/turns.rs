@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hermes_agent::{Calls, Chat, Limits, Turn};
+use hermes_agent::{Chat, Gate, Limits, Turn};
 use hermes_protocol::{
     AttachmentContent, Block, ChatEvent, ChatOptions, ChatTarget, Ending, Endpoint, Message,
     ModelChoice, Problem, Reply, SESSION_SEARCH, Session, SessionId,
@@ -155,6 +155,7 @@ impl App {
         let config = self.config();
         let notify = |problem| chat.emit(ChatEvent::Notice { problem });
         let mut briefing = self.briefing(&folder, notify);
+        briefing.is_planning = options.mode == hermes_protocol::ChatMode::Plan;
         briefing.can_search &= self.keeps_toolset(session, SESSION_SEARCH);
         briefing.skills.retain(|_| self.keeps_toolset(session, skills::TOOLSET));
         if self.keeps_toolset(session, memory::TOOLSET) {
@@ -162,10 +163,9 @@ impl App {
         }
         let today = Timestamp::now().to_zoned_datetime(self.time_zone()).date().to_string();
         let system = hermes_agent::system_prompt(&folder, &today, &briefing);
-        let (attendance, session, cancel) =
-            (self.attendance_of(session), session.clone(), cancel.clone());
+        let (context, cancel) = (self.chat_context(session, folder), cancel.clone());
         let turn = Turn {
-            calls: Calls { chat, tools: &tools, attendance, session, folder, cancel },
+            gate: Gate { chat, tools: &tools, context, cancel },
             model: &*model.client,
             system: &system,
             effort: options.effort,

@@ -67,6 +67,20 @@ impl MemoryFile {
     /// All or nothing, and only the outcome must fit. It waits for other writers.
     pub fn change(&self, changes: &[MemoryChange], secrets: &dyn Redact) -> Result<()> {
         let _lock = self.lock()?;
+        let (before, entries) = self.plan(changes, secrets)?;
+        if entries == before {
+            return Ok(());
+        }
+        Staged::of(&self.path, entries.join(MEMORY_SEPARATOR).as_bytes(), Access::Unchanged)?
+            .commit()
+    }
+
+    /// The entries as they are, and as they would be after `changes`. They are not masked.
+    pub fn plan(
+        &self,
+        changes: &[MemoryChange],
+        secrets: &dyn Redact,
+    ) -> Result<(Vec<String>, Vec<String>)> {
         let before = self.read()?;
         let mut entries = before.clone();
         for change in changes {
@@ -77,11 +91,7 @@ impl MemoryFile {
         if size > self.limit.max(Self::size_of(&before)) {
             return Err(Problem::MemoryFull { characters: size, limit: self.limit });
         }
-        if entries == before {
-            return Ok(());
-        }
-        Staged::of(&self.path, entries.join(MEMORY_SEPARATOR).as_bytes(), Access::Unchanged)?
-            .commit()
+        Ok((before, entries))
     }
 
     fn read(&self) -> Result<Vec<String>> {

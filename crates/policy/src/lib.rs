@@ -1,11 +1,31 @@
 //! Decides whether a tool call runs, asks or is refused.
+//!
+//! [`assess`] holds a call's effects against the rules, and [`decide`] adds the tool's permission,
+//! its price and the user's answer. Neither does any I/O: files are seen through [`Disk`].
 
-use std::path::Path;
-use std::sync::Arc;
+mod assess;
+mod commands;
+mod confinement;
+mod credentials;
+mod decide;
+mod deny;
+mod disk;
+mod exports;
+mod files;
+mod guards;
+mod obeyed;
+mod outbound;
+mod provenance;
+mod rules;
+mod servers;
 
-pub type PathFilter = Arc<dyn Fn(&Path) -> bool + Send + Sync>;
-
-/// A quick look at the names in a path, which starts at the working folder.
-pub fn may_be_obeyed(relative: &Path) -> bool {
-    relative.iter().any(|name| name == ".envrc")
-}
+pub use assess::{Assessment, Situation, assess};
+pub use commands::{APPROVALS_TO_LEARN, Run, allowlist_item};
+pub use confinement::{FolderFacts, confinement_for};
+pub use decide::{Approval, Decision, Refusal, Standing, decide};
+pub use deny::blocked_site;
+pub use disk::{Disk, FileId, Stat};
+pub use guards::{Guard, Guards, PathFilter, Places};
+pub use obeyed::{is_obeyed_in_home, is_plain_git_config, may_be_obeyed, obeyed_part};
+pub use provenance::Provenance;
+pub use rules::Rules;

@@ -31,7 +31,7 @@ pub use detached::{leave_terminal, start_detached};
 pub use environment::SearchPath;
 pub use opener::open_with_system;
 pub use program::may_download;
-pub use sandbox::{Checkout, Download, Sandbox};
+pub use sandbox::{Checkout, CommandFiles, CommandSandbox, Download, Sandbox, mount_points};
 #[cfg(unix)]
 use unix::Group;
 #[cfg(windows)]
@@ -69,6 +69,23 @@ impl Child {
         program: &Program<'_>,
         path: &SearchPath,
     ) -> Result<(Self, Pipes), Problem> {
+        Self::spawn(Self::command(sandbox, program, path)?, program)
+    }
+
+    /// For the shell that starts a [`CommandSandbox`] with the network. It and its descendants
+    /// cannot reach other programs' abstract sockets, such as the display's.
+    pub fn start_scoped(
+        program: &Program<'_>,
+        path: &SearchPath,
+    ) -> Result<(Self, Pipes), Problem> {
+        Self::spawn(sandbox::scoped(Self::command(None, program, path)?), program)
+    }
+
+    fn command(
+        sandbox: Option<&Sandbox>,
+        program: &Program<'_>,
+        path: &SearchPath,
+    ) -> Result<Command, Problem> {
         if !program.cwd.is_dir() {
             return Err(Problem::FolderMissing { path: program.cwd.display().to_string() });
         }
@@ -76,14 +93,17 @@ impl Child {
         env.extend(program.env.iter().map(|(name, value)| (name.into(), OsString::from(value))));
         let executable = program::find(program.command, &environment::path_in(&env), program.cwd)?;
 
-        let mut command = match sandbox {
+        Ok(match sandbox {
             Some(sandbox) => sandbox.command(&executable, program, env, path)?,
             None => {
                 let mut command = Command::new(executable);
                 command.args(program.args).env_clear().envs(env).current_dir(program.cwd);
                 command
             }
-        };
+        })
+    }
+
+    fn spawn(mut command: Command, program: &Program<'_>) -> Result<(Self, Pipes), Problem> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (group, pipes) = Group::spawn(command).map_err(|error| Problem::ProgramFailed {
             program: program.command.to_owned(),

@@ -16,6 +16,8 @@ pub enum Effect {
     },
     /// Gives the model private content that no path names, such as earlier chats.
     Recalls,
+    /// Gives the model the user's own words, such as a skill or an answer.
+    Consults,
     /// `folder` is the working folder in the same place as the paths.
     Writes {
         paths: Vec<String>,
@@ -37,7 +39,7 @@ pub enum Effect {
     Browses {
         addresses: Vec<String>,
     },
-    /// Types into the web page at `address`.
+    /// Acts on the web page at `address`. `text` is empty for a click, or a key such as Enter.
     Types {
         text: String,
         address: String,
@@ -120,14 +122,16 @@ impl Access {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Confinement {
     pub write: Vec<PathBuf>,
-    /// Inside `write` too.
+    /// Also inside a folder of `write`. Of two nested paths, the deeper one's rule holds.
     pub read_only: Vec<PathBuf>,
     pub hidden: Vec<PathBuf>,
     /// What must stay in sight inside a hidden folder, or in the system's temporary one.
     pub shown: Vec<PathBuf>,
     pub network: bool,
-    /// Whether it may reach other programs through their Unix sockets, as a display or Docker.
-    pub sockets: bool,
+    /// Whether it sees other programs: their processes, sockets, devices and temporary files.
+    pub shares_system: bool,
+    /// Whether it has no more than what a command gets unasked.
+    pub is_usual: bool,
 }
 
 /// Where the content of a result came from.
@@ -139,6 +143,8 @@ pub enum Source {
     Private,
     /// A public page or a search.
     Web,
+    /// The user's own words.
+    User,
     /// The chat itself, as a checklist or a refusal does.
     Chat,
 }

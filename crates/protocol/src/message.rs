@@ -240,7 +240,7 @@ impl ToolResult {
             samples,
             charge: None,
             view: None,
-            source: Source::Chat,
+            source: if outcome == ToolOutcome::Done { Source::Private } else { Source::Chat },
         }
     }
 }

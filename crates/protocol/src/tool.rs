@@ -8,8 +8,8 @@ use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use crate::{
-    Answer, Blob, CallId, CallView, CallWords, Concern, Confinement, Field, FieldValues, Message,
-    Permission, Place, Problem, Question, Redact, Reply, SessionId, Tariff, ToolCall, ToolOutcome,
+    Answer, Blob, CallId, CallView, Confinement, Field, FieldValues, Message, Permission, Problem,
+    Question, Redact, Reply, SessionId, Tariff, ToolOutcome,
 };
 
 /// A tool as its server names it.
@@ -76,6 +76,14 @@ impl ToolPolicy {
     }
 }
 
+/// One call of one tool, whoever makes it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Invocation {
+    pub id: CallId,
+    pub tool: ToolRef,
+    pub arguments: Map<String, Value>,
+}
+
 /// Who makes a call, and how to stop it.
 #[derive(Clone)]
 pub struct CallContext {
@@ -89,6 +97,8 @@ pub struct CallContext {
     pub confinement: Option<Confinement>,
     /// Whether the user has seen this very call, and said yes.
     pub was_approved: bool,
+    /// The paths that the gate has judged. A tool that finds its path leading elsewhere stops.
+    pub judged_paths: Vec<String>,
 }
 
 /// What a running call can reach of the chat that made it.
@@ -110,6 +120,30 @@ pub trait Caller: Send + Sync {
 
     /// Asks the chat's model on the server's behalf.
     async fn sample(&self, request: SampleRequest) -> Result<Reply, String>;
+}
+
+/// The caller of a call that no turn follows.
+pub struct Nobody;
+
+#[async_trait]
+impl Caller for Nobody {
+    fn progress(&self, _: Progress) {}
+
+    fn show(&self, _: CallView) {}
+
+    async fn ask(&self, _: Question) -> Option<Answer> {
+        None
+    }
+
+    fn notice(&self, _: Problem) {}
+
+    async fn form(&self, _: String, _: Vec<Field>) -> Option<FieldValues> {
+        None
+    }
+
+    async fn sample(&self, _: SampleRequest) -> Result<Reply, String> {
+        Err("no turn is running".to_owned())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -156,47 +190,4 @@ impl ToolOutput {
     pub fn stopped_unsent() -> Self {
         Self::unsent(ToolOutcome::Stopped, "the user stopped the turn")
     }
-}
-
-/// The tools of one turn. The set is sorted, and is replaced only by `manage_connections` or after a
-/// server has woken up with other tools. The policy is read afresh.
-#[async_trait]
-pub trait Toolbox: Send + Sync {
-    fn specs(&self) -> Arc<[ToolSpec]>;
-
-    /// The tool that was offered under `name`.
-    fn find(&self, name: &str) -> Option<ToolRef>;
-
-    /// Also of a tool that only a search shows.
-    fn spec(&self, name: &str) -> Option<ToolSpec> {
-        self.specs().iter().find(|spec| spec.name == name).cloned()
-    }
-
-    /// The call of a real tool that `call` stands for, if it is a `tool_call`.
-    fn call_within(&self, _call: &ToolCall) -> Option<CallWords> {
-        None
-    }
-
-    /// The calls of a reply are over, so the set can change under none of them.
-    async fn renew(&self) {}
-
-    fn policy(&self, tool: &ToolRef) -> ToolPolicy;
-
-    /// What makes this very call need a yes, whatever the policy of its tool.
-    async fn concern(
-        &self,
-        _tool: &ToolRef,
-        _arguments: &Map<String, Value>,
-        _place: Place<'_>,
-    ) -> Option<Concern> {
-        None
-    }
-
-    /// Sends the call. Only the gate's caller may use this.
-    async fn call(
-        &self,
-        tool: &ToolRef,
-        arguments: Map<String, Value>,
-        context: &CallContext,
-    ) -> ToolOutput;
 }

@@ -4,6 +4,7 @@
 //! A program that they do not know has no risk, but its kind is the whole command.
 
 mod allowlist;
+mod invoked;
 mod parse;
 mod paths;
 mod programs;
@@ -15,6 +16,7 @@ use std::collections::BTreeSet;
 use hermes_protocol::Risk;
 
 pub use allowlist::pattern_for;
+pub use invoked::Invoked;
 pub use paths::Mention;
 use word::Word;
 
@@ -25,6 +27,8 @@ pub struct Judgement {
     /// Of the whole: an overwriting `>`, or syntax that we cannot follow.
     pub risks: BTreeSet<Risk>,
     pub mentions: Vec<Mention>,
+    /// Every program that its words start, also through `sudo`, `xargs`, `sh -c` and the like.
+    pub invoked: Vec<Invoked>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -39,10 +43,11 @@ pub struct Part {
 /// `folder` is where the command starts, and `home` what `~` stands for.
 pub fn judge(command: &str, folder: &str, home: &str) -> Judgement {
     let mut script = parse::script(command, home);
+    let invoked = invoked::all_in(&script, home);
     let commands = std::mem::take(&mut script.commands).into_iter();
     let parts: Vec<Part> = commands.map(programs::classify).collect();
     let mentions = paths::mentions(&parts, &mut script, folder, home);
-    Judgement { parts, risks: script.risks, mentions }
+    Judgement { parts, risks: script.risks, mentions, invoked }
 }
 
 impl Judgement {
@@ -56,13 +61,13 @@ impl Judgement {
 
     /// Whether some part starts `program`, by itself or through another such as `sudo`.
     pub fn runs(&self, program: &str) -> bool {
-        self.parts.iter().any(|part| {
-            let reach =
-                if part.risks.iter().all(|it| *it == Risk::Destructive) { 1 } else { usize::MAX };
-            let words = part.words.iter().take(reach);
-            words
-                .flat_map(|word| word.text.split_whitespace())
-                .any(|it| word::program(it) == program)
-        })
+        self.invoked.iter().any(|it| it.program() == program)
+    }
+}
+
+impl Part {
+    /// Whether it only reads, but obeys a repository's config, which can name any program.
+    pub fn obeys_repository(&self) -> bool {
+        matches!(&self.words[..], [name, first, ..] if name.text == "git" && first.text != "--version")
     }
 }

@@ -24,6 +24,10 @@ pub struct Script {
     /// The files of `<` and `>`, and whether each is written.
     pub redirects: Vec<(Word, bool)>,
     pub risks: BTreeSet<Risk>,
+    /// Here-documents and here-strings, which are code if a shell gets them.
+    pub inputs: Vec<String>,
+    /// The whole text, if the parser could not follow it.
+    pub unparsed: Option<String>,
 }
 
 struct Reader<'a> {
@@ -41,11 +45,15 @@ pub fn script(source: &str, home: &str) -> Script {
             let root = tree.root_node();
             let is_odd = |it: char| it.is_control() && it != '\n' && it != '\t';
             reader.doubt_if(root.has_error() || source.contains(is_odd));
+            reader.script.unparsed = root.has_error().then(|| source.to_owned());
             reader.check_gap(0, root.start_byte(), true);
             reader.check_gap(root.end_byte(), source.len(), true);
             reader.visit(root, 0);
         }
-        None => reader.doubt_if(true),
+        None => {
+            reader.doubt_if(true);
+            reader.script.unparsed = Some(source.to_owned());
+        }
     }
     reader.script
 }
@@ -57,7 +65,12 @@ impl Reader<'_> {
 
     fn visit(&mut self, node: Node<'_>, depth: usize) {
         if depth > MOST_DEPTH {
+            self.script.unparsed.get_or_insert_with(|| self.source.to_owned());
             return self.doubt_if(true);
+        }
+        if let "heredoc_body" | "herestring_redirect" = node.kind() {
+            let text = self.source[node.byte_range()].trim_start_matches("<<<").trim();
+            self.script.inputs.push(text.trim_matches(['"', '\'']).to_owned());
         }
         match node.kind() {
             "command" => self.command(node, depth),

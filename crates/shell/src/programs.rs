@@ -9,7 +9,7 @@ use crate::read_only::{FIND_ACTIONS, FIND_WRITES, is_read_only, without_git_opti
 use crate::word::{Word, program};
 
 #[rustfmt::skip]
-const PRIVILEGED: &[&str] = &[
+pub const PRIVILEGED: &[&str] = &[
     "apt", "apt-get", "chgrp", "chown", "chroot", "crontab", "dnf", "doas", "dpkg", "halt",
     "iptables", "launchctl", "modprobe", "mount", "nft", "nsenter", "pacman", "passwd", "pkexec",
     "poweroff", "reboot", "runas", "service", "setcap", "shutdown", "su", "sudo", "sudoedit",
@@ -76,8 +76,8 @@ pub fn classify(mut words: Vec<Word>) -> Part {
             reads_only = is_read_only(&name.text, arguments);
             if !reads_only {
                 risks = risks_of(&name.text, arguments);
-                kind = kind_of(name, arguments).filter(|_| risks.is_empty());
             }
+            kind = kind_of(name, arguments).filter(|_| risks.is_empty());
         }
         _ => drop(risks.insert(Risk::Opaque)),
     }
@@ -98,7 +98,7 @@ fn wrapper_length(words: &[Word]) -> usize {
 }
 
 /// `python3.12` is `python`, and `mkfs.ext4` is `mkfs`.
-fn family(path: &str) -> String {
+pub fn family(path: &str) -> String {
     let name = program(path);
     match name.split_once('.') {
         Some(("mkfs", _)) => "mkfs".to_owned(),
@@ -177,7 +177,7 @@ fn runs_opaque(command: &[Word]) -> bool {
     })
 }
 
-fn git_destroys(subcommand: &str, arguments: &[Word]) -> bool {
+pub fn git_destroys(subcommand: &str, arguments: &[Word]) -> bool {
     let has_flag = |short| arguments.iter().any(|it| it.is_one_of(short, &["discard-changes"]));
     match subcommand {
         "push" => has_flag("fd") || arguments.iter().any(|it| it.text.starts_with(['+', ':'])),

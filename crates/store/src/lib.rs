@@ -9,6 +9,7 @@ mod failure;
 mod file;
 mod file_reads;
 mod gateway;
+mod held;
 mod import;
 mod jobs;
 mod json;
@@ -32,6 +33,7 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 
 pub use bookings::{Booked, BookingId, Periods, Purchase};
+pub use held::{HeldAction, HeldBody};
 pub use import::Importer;
 pub use jobs::{Queueing, new_job_id};
 use json::Json;

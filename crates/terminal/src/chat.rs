@@ -21,6 +21,8 @@ pub struct Chat {
     pub leftovers: Vec<Run>,
     /// For the next result.
     pub news: Vec<String>,
+    /// Whether something has run in the background since this was last asked.
+    had_background: bool,
     started: usize,
 }
 
@@ -30,6 +32,8 @@ pub struct ShellState {
     pub origin: (TerminalBackend, PathBuf),
     pub folder: Option<String>,
     pub exports: Exports,
+    /// Those of `exports` that a confined command has changed, and that no question has shown.
+    pub unseen: Vec<String>,
 }
 
 pub struct Process {
@@ -46,6 +50,26 @@ pub struct Watch {
 }
 
 impl Chat {
+    /// All that may still run.
+    pub fn lingering(&self) -> impl Iterator<Item = &Run> {
+        self.processes.iter().map(|it| &it.run).chain(&self.leftovers).filter(|it| it.job.lingers())
+    }
+
+    pub fn keep_leftovers(&mut self, run: Run) {
+        self.leftovers.push(run);
+        self.leftovers.retain(|run| run.job.lingers());
+        self.had_background |= !self.leftovers.is_empty();
+    }
+
+    pub fn has_background(&self) -> bool {
+        self.had_background
+    }
+
+    pub fn take_had_background(&mut self) -> bool {
+        let still_runs = self.lingering().next().is_some();
+        std::mem::replace(&mut self.had_background, still_runs)
+    }
+
     pub fn has_room(&self) -> Result<(), String> {
         let running = self.processes.iter().filter(|it| it.run.job.report().is_none());
         if running.count() < MOST_RUNNING {
@@ -61,6 +85,7 @@ impl Chat {
             self.processes.remove(oldest);
         }
         self.started += 1;
+        self.had_background |= run.job.lingers();
         let id = format!("proc_{}", self.started);
         let process = Arc::new(Process { id, run, watch: Mutex::new(watch) });
         self.processes.push(process.clone());

@@ -47,24 +47,48 @@ struct Shared {
     gone: CancellationToken,
 }
 
+/// What a job runs.
+pub struct Work {
+    id: String,
+    /// Defines the function `hermes_run` of `job.sh`.
+    pub run: Program,
+    /// The program of a shell that `run` starts, which reads it before any other input.
+    pub inner: Option<Program>,
+    /// Whether it is kept from other programs' abstract sockets.
+    pub is_scoped: bool,
+}
+
+impl Work {
+    pub fn new(run: Program) -> Self {
+        Self { id: random_id(), run, inner: None, is_scoped: false }
+    }
+
+    /// The start of the names of its own files.
+    pub fn path_in(&self, ground: &Ground) -> String {
+        format!("{}/{}", ground.scratch, self.id)
+    }
+}
+
 impl Job {
-    /// `run` defines the function `hermes_run` of `job.sh`. `sink` gets what it prints.
+    /// `sink` gets what it prints.
     pub fn start(
         site: Arc<Site>,
         ground: &Ground,
         folder: &str,
-        run: Program,
+        work: Work,
         sink: impl FnMut(&[u8]) + Send + 'static,
     ) -> (Self, mpsc::UnboundedReceiver<PasswordRequest>) {
-        let (id, mark) = (random_id(), Marks::new_mark());
+        let (path, mark) = (work.path_in(ground), Marks::new_mark());
+        let Work { id, run, inner, is_scoped } = work;
         let program = run
             .set("hermes_mark", &mark)
             .set("hermes_dir", &ground.scratch)
             .set("hermes_folder", folder)
-            .set("HERMES_JOB", format!("{}/{id}", ground.scratch))
+            .set("HERMES_JOB", path)
             .code(include_str!("scripts/job.sh"));
         let (input, written) = mpsc::channel(MOST_WAITING_WRITES);
-        let _ = input.try_send(program.into_line());
+        let _ = input
+            .try_send([program].into_iter().chain(inner).flat_map(Program::into_line).collect());
         let (shared, requests) = (Arc::new(Shared::default()), site.admit(&id));
         let job = Self { shared: shared.clone(), input: Mutex::new(Some(input)) };
         tokio::spawn(async move {
@@ -74,7 +98,7 @@ impl Job {
                 sleep(GRACE).await;
             };
             tokio::select! {
-                () = shared.follow(&site, &mark, written, sink) => {}
+                () = shared.follow(&site, is_scoped, &mark, written, sink) => {}
                 () = ending => {}
                 () = site.closed() => {}
             }
@@ -145,15 +169,16 @@ impl Shared {
     async fn follow(
         &self,
         site: &Site,
+        is_scoped: bool,
         mark: &str,
         written: mpsc::Receiver<Vec<u8>>,
         mut sink: impl FnMut(&[u8]),
     ) {
-        let Shell { stdin, mut stdout, mut stderr, owner: _owner } =
-            match site.backend.shell().await {
-                Ok(shell) => shell,
-                Err(reason) => return self.settle(Report::Broken(reason)),
-            };
+        let shell = if is_scoped { site.backend.scoped_shell() } else { site.backend.shell() };
+        let Shell { stdin, mut stdout, mut stderr, owner: _owner } = match shell.await {
+            Ok(shell) => shell,
+            Err(reason) => return self.settle(Report::Broken(reason)),
+        };
         let printed = CancellationToken::new();
         let printing = async {
             let (mut marks, mut buffer) = (Marks::new(mark), vec![0; 64 * 1024]);

@@ -5,6 +5,7 @@
 
 mod backend;
 mod chat;
+mod confined;
 mod excerpt;
 mod job;
 mod marks;

@@ -15,6 +15,11 @@ impl Program {
         self
     }
 
+    pub fn append(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
     /// One word, whatever it holds. No shell can hold a NUL.
     pub fn word(mut self, word: impl AsRef<[u8]>) -> Self {
         self.0.push(b'\'');

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hermes_protocol::{CallView, Redact};
+use hermes_protocol::{CallView, Confinement, Problem, Redact};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 
+use crate::confined::Sandboxing;
 use crate::excerpt::Excerpt;
-use crate::job::{Job, Report};
+use crate::job::{Job, Report, Work};
 use crate::plain_text::PlainText;
 use crate::program::{Program, is_name};
 use crate::site::{Ground, Site};
@@ -36,11 +37,13 @@ pub struct Launch<'a> {
     pub exports: Exports,
     pub has_pty: bool,
     pub has_input: bool,
+    pub sandboxing: Option<Sandboxing<'a>>,
 }
 
 pub struct Run {
     pub command: String,
     pub has_pty: bool,
+    pub confinement: Option<Confinement>,
     pub job: Job,
     pub output: Arc<Mutex<Output>>,
     /// Changes with the output.
@@ -62,8 +65,8 @@ impl Run {
         ground: &Ground,
         launch: Launch<'_>,
         secrets: &Arc<dyn Redact>,
-    ) -> (Self, mpsc::UnboundedReceiver<PasswordRequest>) {
-        let Launch { command, folder, exports, has_pty, has_input } = launch;
+    ) -> Result<(Self, mpsc::UnboundedReceiver<PasswordRequest>), Problem> {
+        let Launch { command, folder, exports, has_pty, has_input, sandboxing } = launch;
         let mut program = Program::default().code("hermes_export() { :\n");
         for (name, value) in exports.iter().filter(|(name, _)| is_carried(name)) {
             // With `command`, a read-only name does not end the shell.
@@ -78,6 +81,10 @@ impl Run {
             .flag("hermes_pty", has_pty)
             .flag("hermes_has_input", has_input)
             .code(include_str!("scripts/command.sh"));
+        let work = match &sandboxing {
+            Some(sandboxing) => sandboxing.confine(Work::new(program), ground, folder)?,
+            None => Work::new(program),
+        };
 
         let excerpt = |head, tail| Excerpt::new(secrets.clone(), head, tail);
         let output = Arc::new(Mutex::new(Output {
@@ -93,9 +100,11 @@ impl Run {
             [unread, log, view].into_iter().for_each(|excerpt| excerpt.push(&text));
             changes.send_replace(());
         };
-        let (job, requests) = Job::start(site, ground, folder, program, sink);
+        let (job, requests) = Job::start(site, ground, folder, work, sink);
         let own_path = format!("{}/bin:", ground.scratch);
-        (Self { command: command.to_owned(), has_pty, job, output, printed, own_path }, requests)
+        let (command, confinement) =
+            (command.to_owned(), sandboxing.map(|it| it.confinement.clone()));
+        Ok((Self { command, has_pty, confinement, job, output, printed, own_path }, requests))
     }
 
     pub fn view(&self) -> CallView {

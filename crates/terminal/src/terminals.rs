@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use hermes_config::{Redactor, TerminalBackend, TerminalSettings};
 use hermes_process::SearchPath;
-use hermes_protocol::{Need, Place, Probed, SessionId};
+use hermes_protocol::{Need, Place, Probed, Problem, SessionId};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use tokio_util::task::TaskTracker;
 
 use crate::backend::Recipe;
 use crate::chat::{Chat, ShellState};
+use crate::run::Run;
 use crate::site::Site;
 use crate::tools::{ProcessTool, TerminalTool};
 
@@ -28,6 +30,8 @@ struct Shared {
     chats: Mutex<HashMap<SessionId, Chat>>,
     sites: Mutex<Vec<(SiteKey, Weak<Site>)>>,
     tasks: TaskTracker,
+    /// A sandbox has been tried, and has worked.
+    can_confine: AtomicBool,
 }
 
 /// Chats in one folder share a container, as they would share that folder.
@@ -39,20 +43,47 @@ pub struct Terminal {
     all: Terminals,
     pub(crate) settings: Arc<TerminalSettings>,
     pub(crate) recipe: Arc<Recipe>,
+    pub(crate) path: SearchPath,
 }
 
 impl Terminals {
     /// Starts nothing. `home` is where containers keep their files.
     pub fn new(home: &Path, redactor: Redactor) -> Self {
-        let (chats, sites, tasks) = Default::default();
-        Self(Arc::new(Shared { home: home.to_owned(), redactor, chats, sites, tasks }))
+        let (chats, sites, tasks, can_confine) = Default::default();
+        Self(Arc::new(Shared { home: home.to_owned(), redactor, chats, sites, tasks, can_confine }))
     }
 
     /// Looks for the backend's program or key, and starts nothing.
     pub fn under(&self, settings: TerminalSettings, path: &SearchPath) -> Result<Terminal, Need> {
         self.0.redactor.learn(settings.secrets());
         let recipe = Arc::new(Recipe::find(&settings, path, &self.0.home)?);
-        Ok(Terminal { all: self.clone(), settings: Arc::new(settings), recipe })
+        Ok(Terminal { all: self.clone(), settings: Arc::new(settings), recipe, path: path.clone() })
+    }
+
+    /// Why commands cannot be confined on this machine. After a failure it tries again, since the
+    /// user may have mended that.
+    pub async fn confinement_problem(&self, path: &SearchPath) -> Option<Problem> {
+        if self.0.can_confine.load(Ordering::Relaxed) {
+            return None;
+        }
+        let problem = crate::confined::try_out(path).await.err();
+        self.0.can_confine.store(problem.is_none(), Ordering::Relaxed);
+        problem
+    }
+
+    pub fn has_background(&self, session: &SessionId) -> bool {
+        self.0.chats.lock().get(session).is_some_and(Chat::has_background)
+    }
+
+    /// Whether something of the chat's has run in the background since this was last asked.
+    pub fn take_had_background(&self, session: &SessionId) -> bool {
+        self.0.chats.lock().get_mut(session).is_some_and(Chat::take_had_background)
+    }
+
+    /// Whether a command that nobody was asked about still runs.
+    pub fn runs_unasked(&self, session: &SessionId) -> bool {
+        let is_unasked = |run: &Run| run.confinement.as_ref().is_some_and(|it| it.is_usual);
+        self.0.chats.lock().get(session).is_some_and(|chat| chat.lingering().any(is_unasked))
     }
 
     /// Ends the chat's processes, and its site if no other chat uses that.
@@ -106,8 +137,8 @@ impl Terminal {
         let origin = (self.settings.backend.clone(), place.folder.to_owned());
         MappedMutexGuard::map(self.chat(place.session), |chat| {
             chat.shell.take_if(|shell| shell.origin != origin || !self.settings.keeps_state);
-            let (folder, exports) = Default::default();
-            chat.shell.get_or_insert(ShellState { origin, folder, exports })
+            let (folder, exports, unseen) = Default::default();
+            chat.shell.get_or_insert(ShellState { origin, folder, exports, unseen })
         })
     }
 

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::Terminal;
-use crate::job::{Job, Report};
+use crate::job::{Job, Report, Work};
 use crate::program::Program;
 
 /// Where a chat's files are, as the file tools need it. An error is told to the model.
@@ -74,7 +74,8 @@ impl Workplace for Terminal {
             filled if filled.len() + bytes.len() > most_bytes => overflowed.cancel(),
             filled => filled.extend(bytes),
         };
-        let (job, _) = Job::start(site.clone(), site.ground().await?, &folder, run, sink);
+        let (job, _) =
+            Job::start(site.clone(), site.ground().await?, &folder, Work::new(run), sink);
         // If it fails, the report says why.
         let _ = job.write(input.to_vec());
         job.close_input();

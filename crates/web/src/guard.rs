@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use hermes_config::{Redactor, WebSettings};
-use hermes_protocol::{MASK, Redact};
+use hermes_protocol::{MASK, Problem, Redact};
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
@@ -16,6 +16,8 @@ pub struct Guard {
     allows_private: bool,
     /// With no port, any port.
     exceptions: Vec<(Host, Option<u16>)>,
+    /// `security.website_blocklist`, or why it cannot be read.
+    blocked: Result<Vec<String>, Problem>,
     redactor: Redactor,
 }
 
@@ -29,11 +31,18 @@ pub(crate) enum Route {
 impl Guard {
     pub fn new(settings: &WebSettings, redactor: Redactor) -> Self {
         let exceptions = settings.private_hosts.iter().filter_map(|it| exception(it)).collect();
-        Self { allows_private: settings.allows_private, exceptions, redactor }
+        Self {
+            allows_private: settings.allows_private,
+            exceptions,
+            blocked: Ok(Vec::new()),
+            redactor,
+        }
     }
 
     pub fn of(surroundings: &dyn Surroundings) -> Self {
-        Self::new(&surroundings.config().settings.web, surroundings.redactor().clone())
+        let config = surroundings.config();
+        let blocked = config.all_deny_rules(surroundings.home()).map(|rules| rules.sites);
+        Self { blocked, ..Self::new(&config.settings.web, surroundings.redactor().clone()) }
     }
 
     /// For a server that the user has named in the config.
@@ -106,6 +115,12 @@ impl Guard {
         host: &Host,
         port: u16,
     ) -> Result<Route, String> {
+        let blocked = self.blocked.as_ref().map_err(|problem| format!("Refused: {problem}."))?;
+        if let Some(rule) = hermes_policy::blocked_site(blocked, &host.to_string()) {
+            return Err(format!(
+                "Refused: the user has blocked {host} (`{rule}` in security.website_blocklist)."
+            ));
+        }
         let addresses = addresses_of(host).await;
         self.judge(host, port, &addresses)?;
         // Behind a proxy, outside names often cannot be looked up here at all.

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use hermes_agent::{Allowance, Calls, Chat, Errand, Limits, Refund, Turn};
+use hermes_agent::{
+    Allowance, Chat, Clearance, Errand, Gate, Judged, Limits, Refund, Toolbox, Turn,
+};
 use hermes_protocol::*;
 use parking_lot::Mutex;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
@@ -69,16 +71,17 @@ impl Stage {
     }
 
     pub async fn run_from(self: &Arc<Self>, transcript: Vec<Message>) -> Ending {
-        let calls = Calls {
-            chat: self.clone(),
-            tools: &**self,
-            attendance: *self.attendance.lock(),
+        let context = ChatContext {
             session: SessionId("s".into()),
+            parent: None,
+            face: Face::Own,
+            attendance: *self.attendance.lock(),
             folder: ".".into(),
-            cancel: self.cancel.clone(),
         };
+        let gate =
+            Gate { chat: self.clone(), tools: &**self, context, cancel: self.cancel.clone() };
         let limits = *self.limits.lock();
-        Turn { calls, model: &**self, system: "", effort: None, limits }.run(transcript).await
+        Turn { gate, model: &**self, system: "", effort: None, limits }.run(transcript).await
     }
 
     /// Runs a turn, and does `act` at second `at`.
@@ -160,12 +163,23 @@ impl Toolbox for Stage {
         ToolPolicy { read_only: tool.name.starts_with("read"), ..self.policy.lock().clone() }
     }
 
+    async fn judge(
+        &self,
+        _: &Invocation,
+        _: &ChatContext,
+    ) -> Result<Judged, hermes_policy::Refusal> {
+        Ok(Judged::default())
+    }
+
+    fn hold(&self, _: Invocation, _: &ChatContext, _: Judged) -> String {
+        panic!("nothing is held here")
+    }
+
     /// Takes `seconds` from the arguments, or one.
     async fn call(
         &self,
-        tool: &ToolRef,
-        arguments: Map<String, Value>,
-        context: &CallContext,
+        Invocation { tool, arguments, .. }: Invocation,
+        context: Clearance<'_>,
     ) -> ToolOutput {
         if tool.name == "unreachable" {
             return ToolOutput::unsent(ToolOutcome::Failed, "there is no connection");
@@ -184,10 +198,6 @@ impl Chat for Stage {
     fn save(&self, message: Message) -> Result<Message, Problem> {
         self.saved.lock().push(message.clone());
         Ok(message)
-    }
-
-    async fn secrets(&self) -> Arc<dyn Redact> {
-        Arc::new(NoSecrets)
     }
 
     fn emit(&self, _: ChatEvent) {}

@@ -225,13 +225,20 @@ impl App {
         let is_denial =
             |it: &Message| matches!(it, Message::Tool(it) if it.outcome == ToolOutcome::Denied);
         let denied = store.transcript(id)?.iter().filter(|it| is_denial(&it.message)).count();
+        let held = store.held_changes(Some(id))?;
         run.denied_calls = denied as u32;
         let state = match ending {
             Ending::Complete | Ending::Truncated => RunState::Done,
             Ending::Stopped => interruption.unwrap_or(RunState::CutShort),
             Ending::Failed { problem } => RunState::Failed { problem: self.masked(problem) },
         };
-        Ok((state, self.last_reply(id)?))
+        let mut reply = self.last_reply(id)?;
+        if !held.is_empty() {
+            let lines: Vec<String> = held.iter().map(|it| it.paths.join(", ")).collect();
+            reply +=
+                &format!("\n\nHeld for your yes (send /held in any chat): {}", lines.join(", "));
+        }
+        Ok((state, reply))
     }
 
     fn last_reply(&self, id: &SessionId) -> Result<String, Problem> {

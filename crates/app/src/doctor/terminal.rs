@@ -22,6 +22,13 @@ impl App {
             return Some(backend.offline());
         }
         Some(match terminal.check().await {
+            Ok(()) if terminal.is_local() => match self.confinement_problem().await {
+                None => backend.ok("local is ready for commands, which run confined"),
+                Some(problem) => {
+                    let message = format!("commands ask, since they cannot be confined: {problem}");
+                    backend.is(Health::Warning, message, "See docs/security.md.")
+                }
+            },
             Ok(()) => backend.ok(format!("{name} is ready for commands")),
             Err(reason) => backend.is(Health::Failed, format!("{name}: {reason}"), FIX),
         })

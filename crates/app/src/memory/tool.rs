@@ -36,7 +36,10 @@ impl App {
     }
 }
 
-fn run(app: &App, arguments: &Map<String, Value>) -> Result<ToolOutput, String> {
+fn changes_in(
+    app: &App,
+    arguments: &Map<String, Value>,
+) -> Result<(MemoryTarget, Vec<MemoryChange>), String> {
     let Arguments { target, action, operations } = arguments_as(arguments)?;
     if !app.is_memory_on(target) {
         return Err("Not saved: the user has switched this target off.".to_owned());
@@ -54,6 +57,28 @@ fn run(app: &App, arguments: &Map<String, Value>) -> Result<ToolOutput, String> 
     if changes.len() > MOST_OPERATIONS {
         return Err(format!("Not saved: a call takes {MOST_OPERATIONS} operations at most."));
     }
+    Ok((target, changes))
+}
+
+/// `None` for a call that only reads, or that would fail.
+fn planned(app: &App, arguments: &Map<String, Value>) -> Option<Effect> {
+    let (target, changes) = changes_in(app, arguments).ok()?;
+    let (before, after) = app.memory_file(target).plan(&changes, &app.0.redactor).ok()?;
+    let path = app.memory(target).path;
+    (before != after)
+        .then(|| Effect::Remembers { preview: Some(diff_of(path.clone(), &before, &after)), path })
+}
+
+fn diff_of(path: String, before: &[String], after: &[String]) -> CallView {
+    let (gone, removed) = hunks_of(before, after, '-');
+    let (new, added) = hunks_of(after, before, '+');
+    CallView::Diff {
+        files: vec![FileDiff { path, hunks: gone + &new, added, removed, is_cut: false }],
+    }
+}
+
+fn run(app: &App, arguments: &Map<String, Value>) -> Result<ToolOutput, String> {
+    let (target, changes) = changes_in(app, arguments)?;
     let before = app.memory(target).entries;
     let outcome = if changes.is_empty() { Ok(()) } else { app.change_memory(target, &changes) };
     let MemoryView { path, entries, used, limit, problem, .. } = app.memory(target);
@@ -62,11 +87,8 @@ fn run(app: &App, arguments: &Map<String, Value>) -> Result<ToolOutput, String> 
     match outcome.err().or(problem) {
         None if changes.is_empty() => Ok(ToolOutput::done(whole)),
         None => {
-            let (gone, removed) = hunks_of(&before, &entries, '-');
-            let (new, added) = hunks_of(&entries, &before, '+');
-            let files = vec![FileDiff { path, hunks: gone + &new, added, removed, is_cut: false }];
             let text = format!("Saved, for chats that begin from now on. {size}");
-            Ok(ToolOutput::done(text).with_view(CallView::Diff { files }))
+            Ok(ToolOutput::done(text).with_view(diff_of(path, &before, &entries)))
         }
         Some(problem @ (Problem::MemoryFull { .. } | Problem::MemoryEntryUnclear { .. })) => {
             let step = problem.next_step().unwrap_or_default();
@@ -119,8 +141,8 @@ impl BuiltIn for Memory {
         false
     }
 
-    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
-        vec![Effect::Recalls]
+    async fn effects(&self, arguments: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
+        vec![planned(&self.0, arguments).unwrap_or(Effect::Recalls)]
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {

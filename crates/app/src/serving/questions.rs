@@ -95,7 +95,7 @@ fn worded(tool: &str, concern: &Concern) -> Vec<String> {
     let mut lines = vec![format!("Hermes wants to use {tool}. {}", concern.title())];
     lines.extend(visible_lines(&concern.subject).iter().map(|line| format!("    {line}")));
     lines.extend(concern.folder.iter().map(|folder| format!("In {}", visible(folder))));
-    lines.extend(concern.warnings().into_iter().map(str::to_owned));
+    lines.extend(concern.warnings());
     lines.extend(concern.lesson());
     if let Some(CallView::Diff { files }) = &concern.preview {
         for file in files {

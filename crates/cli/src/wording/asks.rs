@@ -19,11 +19,14 @@ pub const TOOLS_UNAVAILABLE: &str = "Authorized. Tools unavailable.";
 /// Nothing for a setup card, which has its `plan`.
 pub fn question(question: &Question) -> Vec<Line> {
     match question {
-        Question::Approval { concern: Some(concern), .. } => about(concern),
-        Question::Approval { tool, arguments, .. } => {
+        Question::Approval { concern: Some(concern), tool, .. } if tool.is_built_in() => {
+            about(concern)
+        }
+        Question::Approval { tool, arguments, concern, .. } => {
             let who = if tool.is_built_in() { "Hermes" } else { &tool.server };
             let head = format!("{who} wants to run {} with", visible(&tool.name));
-            vec![line(&head, PLAIN), line(&format!("  {}", visible(arguments)), PLAIN)]
+            let call = vec![line(&head, PLAIN), line(&format!("  {}", visible(arguments)), PLAIN)];
+            call.into_iter().chain(concern.iter().flat_map(|it| about(it))).collect()
         }
         Question::ModelLimit { used, limit } => lines(
             &format!("This chat has used about ${used} of the model (limit ${limit})."),

@@ -6,12 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use async_trait::async_trait;
 use futures::future::join_all;
-use hermes_config::ServerEntry;
+use hermes_config::{Launch, ServerEntry, expand_tilde, is_loopback, user_home};
 use hermes_protocol::{
-    CallContext, Permission, Problem, ToolOutcome, ToolOutput, ToolPolicy, ToolRef, ToolSpec,
-    Toolbox, without_smuggled,
+    CallContext, Effect, Permission, Problem, ToolOutcome, ToolOutput, ToolPolicy, ToolRef,
+    ToolSpec, without_smuggled,
 };
 use serde_json::{Map, Value};
 use tokio::time::timeout;
@@ -139,6 +138,26 @@ impl Supervisor {
     }
 }
 
+/// An argument that is named like a command line counts word by word too.
+fn collect_texts(key: &str, value: &Value, texts: &mut Vec<String>) {
+    match value {
+        Value::String(text) => {
+            texts.push(text.clone());
+            if ["command", "cmd", "script"].contains(&key) {
+                let words = text.split(|it: char| it.is_whitespace() || "\"'<>|;&=()".contains(it));
+                texts.extend(words.filter(|it| it.contains(['/', '.'])).map(str::to_owned));
+            }
+        }
+        Value::Array(items) => items.iter().for_each(|item| collect_texts(key, item, texts)),
+        Value::Object(fields) => {
+            // A map may have paths for its keys.
+            texts.extend(fields.keys().filter(|key| key.contains(['/', '.'])).cloned());
+            fields.iter().for_each(|(key, value)| collect_texts(key, value, texts));
+        }
+        _ => {}
+    }
+}
+
 fn count_turns(state: &mut State, held: &HashMap<String, Held>, step: fn(usize) -> usize) {
     for server in &mut state.servers {
         let Some(held) = held.get(&server.config.name) else { continue };
@@ -167,6 +186,31 @@ impl TurnTools {
         }
     }
 
+    /// What a call would do, as far as we can tell from outside. `folder` is the chat's.
+    pub fn effect(&self, tool: &ToolRef, arguments: &Map<String, Value>, folder: &Path) -> Effect {
+        let held = self.held.get(&tool.server);
+        let mut folders = vec![folder.to_owned(), user_home()];
+        let is_local = match held.map(|held| held.entry.launch(folder)) {
+            Some(Ok(Launch::Http(remote))) => is_loopback(&remote.url),
+            Some(Ok(Launch::Stdio { args, cwd, .. })) => {
+                // A server of files starts a relative path at a folder that it was given.
+                folders.extend(
+                    args.iter()
+                        .map(|it| expand_tilde(it))
+                        .filter(|it| it.is_absolute() && it.is_dir()),
+                );
+                folders.extend(cwd);
+                true
+            }
+            _ => true,
+        };
+        folders.sort();
+        folders.dedup();
+        let mut texts = Vec::new();
+        arguments.iter().for_each(|(key, value)| collect_texts(key, value, &mut texts));
+        Effect::CallsServer { texts, folders, is_local, is_read_only: self.policy(tool).read_only }
+    }
+
     /// Whether a server has woken up with other tools than those in this set.
     pub fn is_outdated(&self) -> bool {
         self.is_outdated.load(Ordering::Relaxed)
@@ -185,22 +229,21 @@ impl Drop for TurnTools {
     }
 }
 
-#[async_trait]
-impl Toolbox for TurnTools {
-    fn specs(&self) -> Arc<[ToolSpec]> {
+impl TurnTools {
+    pub fn specs(&self) -> Arc<[ToolSpec]> {
         self.specs.clone()
     }
 
-    fn find(&self, name: &str) -> Option<ToolRef> {
+    pub fn find(&self, name: &str) -> Option<ToolRef> {
         self.by_name.get(name).cloned()
     }
 
-    fn spec(&self, name: &str) -> Option<ToolSpec> {
+    pub fn spec(&self, name: &str) -> Option<ToolSpec> {
         let index = self.specs.binary_search_by(|spec| spec.name.as_str().cmp(name)).ok()?;
         Some(self.specs[index].clone())
     }
 
-    fn policy(&self, tool: &ToolRef) -> ToolPolicy {
+    pub fn policy(&self, tool: &ToolRef) -> ToolPolicy {
         let held = self.held.get(&tool.server);
         let Some((held, known)) = held.and_then(|it| Some((it, it.listing.tool(&tool.name)?)))
         else {
@@ -216,7 +259,8 @@ impl Toolbox for TurnTools {
         }
     }
 
-    async fn call(
+    /// Sends the call. Only the gate's caller may use this.
+    pub async fn call(
         &self,
         tool: &ToolRef,
         arguments: Map<String, Value>,
@@ -226,9 +270,7 @@ impl Toolbox for TurnTools {
         // Errors quote the server too.
         ToolOutput { text: without_smuggled(&output.text), ..output }
     }
-}
 
-impl TurnTools {
     async fn send(
         &self,
         tool: &ToolRef,
@@ -249,7 +291,7 @@ impl TurnTools {
         };
         let known = held.listing.tool(&tool.name);
         if let Some(known) = known
-            && (entry.pin_tools || entry.asks_by_itself(&known.name, known.read_only))
+            && (entry.pin_tools || entry.asks_by_itself(&known.name, known.hints()))
         {
             let caught_up = timeout(BRIEF_WAIT, connection.caught_up());
             if context.cancel.run_until_cancelled(caught_up).await.is_none() {

@@ -176,6 +176,7 @@ impl Person {
             secrets: Arc::new(hermes_protocol::NoSecrets),
             confinement: None,
             was_approved: false,
+            judged_paths: Vec::new(),
         };
         let tool = tools.find(name).unwrap_or_else(|| panic!("{name} is not offered"));
         tools.call(&tool, arguments.as_object().unwrap().clone(), &context).await

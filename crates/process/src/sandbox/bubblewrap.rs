@@ -6,13 +6,13 @@ use std::io::{self, Seek, Write};
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
-use hermes_protocol::{Problem, SandboxLack};
+use hermes_protocol::{Confinement, Problem, SandboxLack};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::{FdFlags, fcntl_setfd};
 use tokio::process::Command;
 
 use super::layout::{Access, Layout};
-use super::{Confined, seccomp};
+use super::{CommandSandbox, Confined, landlock, seccomp};
 use crate::SearchPath;
 
 /// A session of its own keeps the child from typing into our terminal. That takes it out of our
@@ -23,9 +23,7 @@ const ALWAYS: &[&str] =
 /// `bwrap` itself runs unconfined, so it gets none of the entry's variables, such as `LD_PRELOAD`.
 /// They reach it through a file in memory, which also keeps them off the command line.
 pub fn command(confined: &Confined<'_>, path: &SearchPath) -> Result<Command, Problem> {
-    let lacking = |lack| Problem::SandboxUnavailable { lack };
-    let bwrap = find(path, &confined.layout).ok_or(lacking(SandboxLack::Bubblewrap))?;
-    let filter = seccomp::filter(confined.network).ok_or(lacking(SandboxLack::System))?;
+    let (bwrap, filter) = means(&confined.layout, confined.network, path)?;
     let failed = |error: io::Error| Problem::SandboxFailed { detail: error.to_string() };
     let options = options(confined).bytes().map_err(failed)?;
     let files = [in_memory(&options).map_err(failed)?, in_memory(&filter).map_err(failed)?];
@@ -41,7 +39,48 @@ pub fn command(confined: &Confined<'_>, path: &SearchPath) -> Result<Command, Pr
     unsafe {
         command.pre_exec(hand_over);
     }
-    Ok(command)
+    Ok(if confined.network { landlock::scoped(command) } else { command })
+}
+
+/// For a command. It stays in the process group of its job, which has a session of its own
+/// already, so it is ended as an unconfined one is.
+pub fn words(
+    layout: &Layout,
+    Confinement { network, shares_system, .. }: &Confinement,
+    cwd: &Path,
+    path: &SearchPath,
+) -> Result<(Vec<String>, Vec<u8>), Problem> {
+    // Where all may be written, any `bwrap` could have been.
+    let unwritable = Layout::default();
+    let judged = if *shares_system { &unwritable } else { layout };
+    let (bwrap, filter) = means(judged, *network && !shares_system, path)?;
+    let mut options = Options(vec![bwrap.as_os_str()]);
+    options.add("--cap-drop", ["ALL"]);
+    options.add("--seccomp", [CommandSandbox::FILTER_DESCRIPTOR]);
+    let flags: &[&str] = match (shares_system, network) {
+        (true, _) => &["--unshare-user"],
+        (_, true) => &["--unshare-all", "--share-net"],
+        _ => &["--unshare-all"],
+    };
+    options.0.extend(flags.iter().map(OsStr::new));
+    options.add_layout(layout, cwd, *shares_system, true);
+    let word = |word: &&OsStr| {
+        let detail = || format!("{} is not UTF-8", word.display());
+        word.to_str().map(str::to_owned).ok_or_else(|| Problem::SandboxFailed { detail: detail() })
+    };
+    Ok((options.0.iter().chain([&OsStr::new("--")]).map(word).collect::<Result<_, _>>()?, filter))
+}
+
+/// The program and its seccomp filter.
+fn means(
+    layout: &Layout,
+    shares_network: bool,
+    path: &SearchPath,
+) -> Result<(PathBuf, Vec<u8>), Problem> {
+    let lacking = |lack| Problem::SandboxUnavailable { lack };
+    let bwrap = find(path, layout).ok_or(lacking(SandboxLack::Bubblewrap))?;
+    let filter = seccomp::filter(shares_network && !landlock::is_available());
+    Ok((bwrap, filter.ok_or(lacking(SandboxLack::System))?))
 }
 
 /// Never one that the child could have put there.
@@ -70,6 +109,53 @@ impl<'a> Options<'a> {
         self.0.extend(values.into_iter().map(AsRef::as_ref));
     }
 
+    /// With `is_locked`, a hidden folder cannot be listed. Otherwise it looks empty.
+    fn add_layout(
+        &mut self,
+        layout: &'a Layout,
+        cwd: &'a Path,
+        shares_devices: bool,
+        is_locked: bool,
+    ) {
+        let mut sealed = Vec::new();
+        for (path, access) in &layout.rules {
+            let source = layout.sources.get(path);
+            match access {
+                Access::Read => self.add("--ro-bind", [path, path]),
+                Access::Write => self.add("--bind", [source.unwrap_or(path), path]),
+                Access::Scratch => self.add("--tmpfs", [path]),
+                Access::Hidden if path.is_dir() => {
+                    let mut inside = layout.rules.keys().chain(layout.links.keys());
+                    let is_passed = inside.any(|it| it != path && it.starts_with(path));
+                    if is_locked {
+                        self.add("--perms", [if is_passed { "0111" } else { "0000" }]);
+                    }
+                    self.add("--tmpfs", [path]);
+                    sealed.push(path.as_path());
+                }
+                Access::Hidden => {
+                    self.add("--ro-bind", [source.map_or(Path::new("/dev/null"), |it| it), path]);
+                }
+            }
+        }
+        if shares_devices {
+            self.add("--dev-bind", ["/dev", "/dev"]);
+        } else {
+            self.add("--proc", ["/proc"]);
+            self.add("--dev", ["/dev"]);
+        }
+        for (link, target) in layout.links.iter().filter(|(link, _)| !layout.shows(link)) {
+            self.add("--symlink", [target, link]);
+        }
+        if !layout.shows(cwd) {
+            self.add("--dir", [cwd]);
+        }
+        // A write to the wrong place must fail, and not vanish.
+        sealed.extend(Some(Path::new("/")).filter(|root| !layout.shows(root)));
+        sealed.into_iter().for_each(|path| self.add("--remount-ro", [path]));
+        self.add("--chdir", [cwd]);
+    }
+
     /// A NUL ends each word, so one inside a value would begin an option of its own.
     fn bytes(&self) -> io::Result<Vec<u8>> {
         let words = self.0.iter().map(|word| word.as_encoded_bytes());
@@ -83,31 +169,7 @@ impl<'a> Options<'a> {
 fn options<'a>(Confined { layout, env, cwd, network, .. }: &'a Confined<'_>) -> Options<'a> {
     let mut options = Options::default();
     options.0.extend(ALWAYS.iter().chain(network.then_some(&"--share-net")).map(OsStr::new));
-    let mut sealed = Vec::new();
-    for (path, access) in &layout.rules {
-        match access {
-            Access::Read => options.add("--ro-bind", [path, path]),
-            Access::Write => options.add("--bind", [path, path]),
-            Access::Scratch => options.add("--tmpfs", [path]),
-            Access::Hidden if path.is_dir() => {
-                options.add("--tmpfs", [path]);
-                sealed.push(path.as_path());
-            }
-            Access::Hidden => options.add("--ro-bind", [Path::new("/dev/null"), path]),
-        }
-    }
-    options.add("--proc", ["/proc"]);
-    options.add("--dev", ["/dev"]);
-    for (link, target) in layout.links.iter().filter(|(link, _)| !layout.shows(link)) {
-        options.add("--symlink", [target, link]);
-    }
-    if !layout.shows(cwd) {
-        options.add("--dir", [cwd]);
-    }
-    // A write to the wrong place must fail, and not vanish.
-    sealed.extend(Some(Path::new("/")).filter(|root| !layout.shows(root)));
-    sealed.into_iter().for_each(|path| options.add("--remount-ro", [path]));
-    options.add("--chdir", [cwd]);
+    options.add_layout(layout, cwd, false, false);
     env.iter().for_each(|(name, value)| options.add("--setenv", [name, value]));
     options
 }

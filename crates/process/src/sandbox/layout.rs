@@ -34,6 +34,8 @@ pub struct Layout {
     pub rules: BTreeMap<PathBuf, Access>,
     /// The links by which those paths are reached, and what each says.
     pub links: BTreeMap<PathBuf, PathBuf>,
+    /// The paths that show another file or folder than their own.
+    pub sources: BTreeMap<PathBuf, PathBuf>,
     /// Folders that are never part of a runtime as a whole.
     homes: Vec<PathBuf>,
 }
@@ -94,29 +96,32 @@ impl Layout {
         self.homes.iter().any(|home| home == path)
     }
 
-    fn add_readable(&mut self, route: Route) {
+    pub fn add_readable(&mut self, route: Route) {
         match self.shows(&route.real) {
             true => self.links.extend(route.links),
             false => self.set(route, Access::Read),
         }
     }
 
-    fn set(&mut self, route: Route, access: Access) {
+    pub fn set(&mut self, route: Route, access: Access) {
         self.links.extend(route.links);
         self.rules.insert(route.real, access);
     }
 
-    fn hide(&mut self, path: PathBuf) {
-        if self.access_at(&path).is_none_or(|access| access == Access::Hidden) {
-            return;
+    pub fn hide(&mut self, path: PathBuf) {
+        if self.shows(&path) {
+            self.restrict(path, Access::Hidden);
         }
-        // A folder with a rule of its own cannot be renamed, which would carry the hidden one off.
+    }
+
+    pub fn restrict(&mut self, path: PathBuf, access: Access) {
+        // A folder with a rule of its own cannot be renamed, which would carry this path off.
         for folder in path.ancestors().skip(1) {
             if self.access_at(folder) == Some(Access::Write) {
                 self.rules.insert(folder.to_owned(), Access::Write);
             }
         }
-        self.rules.insert(path, Access::Hidden);
+        self.rules.insert(path, access);
     }
 }
 

@@ -2,12 +2,16 @@
 
 #[cfg(target_os = "linux")]
 mod bubblewrap;
+mod command;
 mod download;
+#[cfg(target_os = "linux")]
+mod landlock;
 mod layout;
 mod runtime;
 mod seatbelt;
 #[cfg(target_os = "linux")]
 mod seccomp;
+mod sockets;
 
 use std::ffi::OsString;
 use std::fs;
@@ -16,8 +20,12 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::{Problem, SandboxLack};
 use tokio::process::Command;
 
+pub use self::command::{CommandFiles, CommandSandbox};
 pub use self::download::Download;
+#[cfg(target_os = "linux")]
+pub(crate) use self::landlock::scoped;
 use self::layout::Layout;
+pub use self::sockets::mount_points;
 use crate::{Program, SearchPath};
 
 type Variables = Vec<(OsString, OsString)>;
@@ -52,7 +60,23 @@ struct Confined<'a> {
     network: bool,
 }
 
+/// Only Linux has abstract sockets.
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn scoped(command: Command) -> Command {
+    command
+}
+
 impl Sandbox {
+    /// The first of `paths` that exists, and that the child cannot see.
+    pub fn first_hidden<'p>(&self, paths: impl IntoIterator<Item = &'p Path>) -> Option<&'p Path> {
+        let layout = Layout::of(self).ok()?;
+        let is_hidden = |real: PathBuf| {
+            let is_protected = self.protected.iter().any(|it| real.starts_with(it));
+            !layout.shows(&real) && !is_protected
+        };
+        paths.into_iter().find(|path| fs::canonicalize(path).is_ok_and(is_hidden))
+    }
+
     /// Whether a child that has exited with these words never got to start.
     pub fn failure_in(stderr: &str) -> Option<Problem> {
         let is_ours = stderr.starts_with("bwrap: ") || stderr.starts_with("sandbox-exec: ");
@@ -74,6 +98,9 @@ impl Sandbox {
             .map_err(|error| Problem::unwritable(&self.private, &error))?;
         let mut layout = Layout::of(self)?;
         runtime::share(&mut layout, executable, program, &crate::environment::path_in(&env));
+        if self.network {
+            sockets::all().into_iter().for_each(|socket| layout.hide(socket));
+        }
         let confined = Confined {
             layout,
             executable,

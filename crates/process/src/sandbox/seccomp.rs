@@ -48,9 +48,8 @@ const SOCK_SEQPACKET: u32 = 5;
 /// The operation, the steps to skip if it holds and if not, and its operand.
 type Step = (u16, u8, u8, u32);
 
-/// Abstract sockets, such as the display's, belong to the network and have no path to hide. So a
-/// child that shares our network gets no Unix socket but a connected pair.
-pub fn filter(shares_network: bool) -> Option<Vec<u8>> {
+/// With `refuses_sockets`, the child gets no Unix socket but a connected pair.
+pub fn filter(refuses_sockets: bool) -> Option<Vec<u8>> {
     let Numbers { architecture, socket, socketpair, absent } = NUMBERS?;
     let refuse = |error: Errno| (RETURN, 0, 0, 0x0005_0000 | error.raw_os_error() as u32);
     let mut steps: Vec<Step> = vec![
@@ -63,7 +62,7 @@ pub fn filter(shares_network: bool) -> Option<Vec<u8>> {
     ];
     steps
         .extend(absent.into_iter().flat_map(|call| [(IF_EQUAL, 0, 1, call), refuse(Errno::NOSYS)]));
-    if shares_network {
+    if refuses_sockets {
         steps.extend([
             (IF_EQUAL, 0, 2, socket),
             (LOAD, 0, 0, FIRST_ARGUMENT),

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hermes_process::{Child, Pipes, Program, SearchPath};
+use hermes_protocol::Problem;
 
 use super::{Shell, last_words};
 
 const LONGEST_CHECK: Duration = Duration::from_secs(30);
+
+type Start = fn(&Program<'_>, &SearchPath) -> Result<(Child, Pipes), Problem>;
 
 #[derive(Clone)]
 pub struct Client {
@@ -31,14 +34,16 @@ impl Client {
     }
 
     pub fn shell(&self, args: &[String]) -> Result<Shell, String> {
-        let (child, Pipes { stdin, stdout, stderr }) = self.start(args)?;
-        let (stdin, stdout, stderr) = (Box::new(stdin), Box::new(stdout), Box::new(stderr));
-        Ok(Shell { stdin, stdout, stderr, owner: Box::new(child) })
+        self.start(args, Child::start).map(as_shell)
+    }
+
+    pub fn scoped_shell(&self, args: &[String]) -> Result<Shell, String> {
+        self.start(args, Child::start_scoped).map(as_shell)
     }
 
     /// Runs it to its end. The error is what it has said.
     pub async fn run(&self, args: &[String]) -> Result<(), String> {
-        let (mut child, Pipes { stdin, stdout, stderr }) = self.start(args)?;
+        let (mut child, Pipes { stdin, stdout, stderr }) = self.start(args, Child::start)?;
         drop(stdin);
         // Tasks, since a daemon that it starts may hold the pipes for good.
         tokio::spawn(last_words(Box::new(stdout)));
@@ -56,11 +61,16 @@ impl Client {
         answer.unwrap_or_else(|_| Err(format!("no answer in {} s", LONGEST_CHECK.as_secs())))
     }
 
-    fn start(&self, args: &[String]) -> Result<(Child, Pipes), String> {
+    fn start(&self, args: &[String], start: Start) -> Result<(Child, Pipes), String> {
         let command = &self.program.to_string_lossy();
         let program = Program { command, args, env: &self.env, cwd: neutral() };
-        Child::start(&program, &self.path).map_err(|problem| problem.to_string())
+        start(&program, &self.path).map_err(|problem| problem.to_string())
     }
+}
+
+fn as_shell((child, Pipes { stdin, stdout, stderr }): (Child, Pipes)) -> Shell {
+    let (stdin, stdout, stderr) = (Box::new(stdin), Box::new(stdout), Box::new(stderr));
+    Shell { stdin, stdout, stderr, owner: Box::new(child) }
 }
 
 /// A folder that is always there, and that no chat has filled.

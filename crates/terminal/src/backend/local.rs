@@ -30,6 +30,10 @@ impl Backend for Local {
         self.0.shell(&words!["-c", BOOT])
     }
 
+    async fn scoped_shell(&self) -> Result<Shell, String> {
+        self.0.scoped_shell(&words!["-c", BOOT])
+    }
+
     async fn check(&self) -> Result<(), String> {
         self.0.check(&words!["-c", ":"]).await
     }

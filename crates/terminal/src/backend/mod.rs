@@ -33,6 +33,11 @@ pub trait Backend: Send + Sync {
 
     async fn shell(&self) -> Result<Shell, String>;
 
+    /// For a job that starts a confined command with the network.
+    async fn scoped_shell(&self) -> Result<Shell, String> {
+        self.shell().await
+    }
+
     /// Removes what is left, also after an `open` that failed or was dropped.
     async fn close(&self) {}
 

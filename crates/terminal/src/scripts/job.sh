@@ -2,13 +2,17 @@
 # the report between marks on stderr, so nothing that the job leaves running can delay either.
 # Given: hermes_mark, hermes_dir, hermes_folder, HERMES_JOB, and the function hermes_run.
 unset CDPATH BASH_ENV
+# The user's PATH may lead into a folder that a confined command can write.
+hermes_path=$PATH
+PATH=/usr/bin:/bin:$PATH
 
 hermes_report() {
   printf '%s%s%s' "$hermes_mark" "$1" "$hermes_mark"
   head -c 1000000 "$HERMES_JOB.first"
   printf %s "$hermes_mark"
   head -c 1000000 "$HERMES_JOB.second"
-  rm -f "$HERMES_JOB.first" "$HERMES_JOB.second" "$HERMES_JOB.code"
+  rm -f "$HERMES_JOB.first" "$HERMES_JOB.second" "$HERMES_JOB.code" "$HERMES_JOB.left" \
+    "$HERMES_JOB.filter"
   printf %s "$hermes_mark"
 } >&2 2>/dev/null
 
@@ -42,12 +46,17 @@ hermes_exec() {
 cd -P -- "$hermes_folder" 2>/dev/null || hermes_refuse no-folder
 export HERMES_JOB
 printf %s "$hermes_mark"
-(hermes_run)
+(PATH=$hermes_path && hermes_run)
 hermes_code=$?
 [ ! -s "$HERMES_JOB.code" ] || read -r hermes_code <"$HERMES_JOB.code"
 printf %s "$hermes_mark"
 
 hermes_groups=$(cat "$HERMES_JOB.groups" 2>/dev/null)
+# A sandbox's first process outlives the command by a moment, so the command tells what it has left.
+if [ -e "$HERMES_JOB.left" ] && [ ! -s "$HERMES_JOB.left" ]; then
+  kill -KILL "-$hermes_groups" 2>/dev/null
+  hermes_groups=
+fi
 if hermes_is_left; then
   hermes_report "left $hermes_code"
   # The keeper must not signal a group once its number is free again.

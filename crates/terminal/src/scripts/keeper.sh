@@ -2,6 +2,8 @@
 # it to. That input closes however Hermes dies, and then it ends every job.
 # Given: mark, folder, makes_folder, serves_sudo, sudo_script, askpass_script.
 trap '' HUP INT TERM PIPE
+# The user's PATH may lead into a folder that a confined command can write.
+PATH=/usr/bin:/bin:$PATH
 # Out of reach of Hermes' own watchdog, whose one second may be too short on a busy machine.
 if [ "$0" != hermes-keeper ] && command -v setsid >/dev/null; then
   setsid sh -c "$(printf %b "$hermes_line")" hermes-keeper

@@ -10,8 +10,9 @@ use hermes_protocol::{CallContext, ToolOutcome, ToolOutput};
 pub use process::ProcessTool;
 pub use terminal::TerminalTool;
 
-use crate::Terminal;
+use crate::job::Report;
 use crate::run::Run;
+use crate::{Terminal, confined};
 
 const VIEW_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
@@ -56,5 +57,9 @@ fn told(run: &Run, outcome: ToolOutcome, ending: &str) -> ToolOutput {
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
-    ToolOutput::text(outcome, format!("{text}[{ending}]")).with_view(run.view())
+    let has_failed = matches!(run.job.report(), Some(Report::Exited { code: 1.., .. }));
+    let hint =
+        run.confinement.as_ref().and_then(|it| confined::hint(it, &run.command, &text, has_failed));
+    let hint = hint.map(|it| format!("\n[{it}]")).unwrap_or_default();
+    ToolOutput::text(outcome, format!("{text}[{ending}]{hint}")).with_view(run.view())
 }

@@ -84,9 +84,13 @@ impl BuiltIn for ProcessTool {
         false
     }
 
-    async fn effects(&self, arguments: &Map<String, Value>, _place: Place<'_>) -> Vec<Effect> {
-        let typed = arguments_as::<Arguments>(arguments).ok().and_then(|it| it.typed());
-        vec![typed.map_or(Effect::Recalls, |text| Effect::Input { text, is_confined: false })]
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
+        let Ok(arguments) = arguments_as::<Arguments>(arguments) else { return Vec::new() };
+        let is_confined = self.0.chat(place.session).processes.iter().any(|it| {
+            Some(&it.id) == arguments.session_id.as_ref()
+                && it.run.confinement.as_ref().is_some_and(|it| it.is_usual)
+        });
+        vec![arguments.typed().map_or(Effect::Recalls, |text| Effect::Input { text, is_confined })]
     }
 
     async fn call(&self, arguments: Map<String, Value>, call: &CallContext) -> ToolOutput {

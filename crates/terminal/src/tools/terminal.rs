@@ -4,8 +4,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hermes_config::expand_tilde;
 use hermes_protocol::{
-    BuiltIn, CallContext, CallView, Effect, Place, ShellCommand, ToolOutcome, ToolOutput, ToolSpec,
-    arguments_as,
+    Access, BuiltIn, CallContext, CallView, Effect, Place, ShellCommand, ToolOutcome, ToolOutput,
+    ToolSpec, arguments_as,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -14,6 +14,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{show_live, told};
 use crate::chat::Watch;
+use crate::confined::Sandboxing;
 use crate::job::Report;
 use crate::run::{Exports, Launch, Run};
 use crate::sudo::{PasswordRequest, Sudo};
@@ -35,11 +36,43 @@ struct Arguments {
     pty: Option<bool>,
     notify_on_complete: Option<bool>,
     watch_patterns: Option<Vec<String>>,
+    access: Option<AskedAccess>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct AskedAccess {
+    network: Option<bool>,
+    git: Option<bool>,
+    write: Option<Vec<String>>,
+    unconfined: Option<bool>,
 }
 
 impl Arguments {
     fn workdir(&self) -> Option<&str> {
         self.workdir.as_deref().filter(|folder| !folder.is_empty())
+    }
+
+    /// The folders are real paths, so that the question shows what would be opened.
+    fn access(&self, start: &str) -> Access {
+        let Some(AskedAccess { network, git, write, unconfined }) = &self.access else {
+            return Access::default();
+        };
+        let real = |folder: &String| {
+            let folder = Path::new(start).join(expand_tilde(folder));
+            // Only what exists can be opened, and making a folder takes the one above it.
+            let existing = folder.ancestors().find_map(|it| it.canonicalize().ok());
+            existing.unwrap_or(folder).display().to_string()
+        };
+        match unconfined {
+            Some(true) => Access::unconfined(),
+            _ => Access {
+                network: *network == Some(true),
+                git: *git == Some(true),
+                write: write.iter().flatten().map(real).collect(),
+                ..Access::default()
+            },
+        }
     }
 }
 
@@ -48,7 +81,7 @@ impl BuiltIn for TerminalTool {
     fn spec(&self) -> ToolSpec {
         let Terminal { settings, recipe, .. } = &self.0;
         let kept = if settings.keeps_state { "carry" } else { "do not carry" };
-        ToolSpec {
+        let mut spec = ToolSpec {
             name: Terminal::TOOLS[0].to_owned(),
             description: format!(
                 "Run a bash command{}. The folder and exported variables {kept} over to the next \
@@ -74,7 +107,23 @@ impl BuiltIn for TerminalTool {
                     "description": "Texts in background output that end a `wait`",
                 },
             }}),
+        };
+        if self.0.is_local() && cfg!(unix) {
+            spec.description += " It runs confined: no network, no logins, `.git` read-only, writes \
+                only in the working folder and its own /tmp.";
+            let switch = json!({"type": "boolean"});
+            spec.input_schema["properties"]["access"] = json!({
+                "type": "object",
+                "description": "Only what it needs beyond that; the user is asked. git push needs unconfined",
+                "properties": {
+                    "network": switch,
+                    "git": switch,
+                    "write": {"type": "array", "items": {"type": "string"}},
+                    "unconfined": switch,
+                },
+            });
         }
+        spec
     }
 
     fn is_read_only(&self) -> bool {
@@ -86,12 +135,18 @@ impl BuiltIn for TerminalTool {
         let Ok(arguments) = arguments_as::<Arguments>(arguments) else { return Vec::new() };
         let folder = self.start_folder(arguments.workdir(), place).await;
         let folder = folder.unwrap_or_else(|_| arguments.workdir().unwrap_or("~").to_owned());
-        let exports = self.0.shell(place).exports.clone().into_iter();
-        let exports = exports
-            .filter_map(|(name, value)| Some((name, String::from_utf8_lossy(&value?).into_owned())))
-            .collect();
-        let (text, is_local) = (arguments.command, self.0.is_local());
-        vec![Effect::Runs(ShellCommand { text, folder, is_local, exports, ..Default::default() })]
+        let (shell, is_local) = (self.0.shell(place), self.0.is_local());
+        let exports = shell.exports.iter().filter_map(|(name, value)| {
+            Some((name.clone(), String::from_utf8_lossy(value.as_ref()?).into_owned()))
+        });
+        vec![Effect::Runs(ShellCommand {
+            access: if is_local { arguments.access(&folder) } else { Access::default() },
+            exports: exports.collect(),
+            unseen_exports: shell.unseen.clone(),
+            text: arguments.command,
+            folder,
+            is_local,
+        })]
     }
 
     async fn call(&self, arguments: Map<String, Value>, call: &CallContext) -> ToolOutput {
@@ -160,11 +215,23 @@ impl TerminalTool {
         let (ground, folder) = ready?;
         let passed = terminal.settings.passed.iter().cloned();
         let mut exports: Exports = passed.map(|(name, value)| (name, Some(value.into()))).collect();
-        exports.extend(terminal.shell(place).exports.clone());
+        exports.extend(self.exports_for(call));
         let has_pty = arguments.pty == Some(true);
-        let launch =
-            Launch { command, folder: &folder, exports, has_pty, has_input: is_background };
-        let (run, requests) = Run::start(site.clone(), ground, launch, &call.secrets);
+        let sandboxing = call.confinement.as_ref().map(|confinement| Sandboxing {
+            confinement,
+            chat: &call.session.0,
+            path: &terminal.path,
+        });
+        let launch = Launch {
+            command,
+            folder: &folder,
+            exports,
+            has_pty,
+            has_input: is_background,
+            sandboxing,
+        };
+        let (run, requests) = Run::start(site.clone(), ground, launch, &call.secrets)
+            .map_err(|problem| format!("Not run: {problem}."))?;
         let saved = terminal.settings.sudo_password.as_ref();
         let sudo = Sudo::new(command, saved, terminal.redactor().clone());
 
@@ -200,6 +267,31 @@ impl TerminalTool {
         Ok(self.conclude(run, &folder, arguments.workdir().is_none(), place))
     }
 
+    /// What a confined command has exported reaches an unconfined one only through a question.
+    fn exports_for(&self, call: &CallContext) -> Exports {
+        let mut shell = self.0.shell(call.place());
+        let mut exports = shell.exports.clone();
+        if call.confinement.is_some() {
+            return exports;
+        }
+        let is_unseen =
+            |name: &String, value: &mut Option<_>| value.is_some() && shell.unseen.contains(name);
+        let unseen: Exports = exports.extract_if(.., is_unseen).collect();
+        if call.was_approved {
+            shell.unseen.clear();
+            exports.extend(unseen);
+            return exports;
+        }
+        drop(shell);
+        let names: Vec<String> = unseen.into_keys().filter(|name| name != "OLDPWD").collect();
+        if !names.is_empty() {
+            let names = names.join(", ");
+            let news = format!("It ran without {names}, which a confined command had exported");
+            self.0.chat(&call.session).news.push(news);
+        }
+        exports
+    }
+
     /// A command never runs in another folder than the one that the gate was told.
     fn check_folder(
         &self,
@@ -220,6 +312,8 @@ impl TerminalTool {
         let mut ending = run.status();
         if let Some((folder, exports)) = run.legacy().filter(|_| self.0.settings.keeps_state) {
             let mut shell = self.0.shell(place);
+            shell.unseen.retain(|name| !exports.contains_key(name));
+            shell.unseen.extend(exports.keys().filter(|_| run.confinement.is_some()).cloned());
             shell.exports.extend(exports);
             if let Some(folder) = folder.filter(|folder| may_move && folder != start) {
                 ending += &format!("; now in {folder}");
@@ -227,9 +321,7 @@ impl TerminalTool {
             }
         }
         let output = told(&run, outcome_of(&run), &ending);
-        let leftovers = &mut self.0.chat(place.session).leftovers;
-        leftovers.push(run);
-        leftovers.retain(|run| run.job.lingers());
+        self.0.chat(place.session).keep_leftovers(run);
         output
     }
 

@@ -52,6 +52,7 @@ impl Rig {
             secrets,
             confinement: None,
             was_approved: false,
+            judged_paths: Vec::new(),
         };
         Self { terminals, terminal, context, screen, _folder: scratch }
     }

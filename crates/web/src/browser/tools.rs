@@ -13,9 +13,10 @@ use tokio::time::{Instant, timeout};
 
 use super::page::Browser;
 use super::{Browsers, Seat, launch};
-use crate::{Chord, Guard, Sight, Surroundings, spec};
+use crate::{Chord, Guard, Key, Sight, Surroundings, spec};
 
 const START_LIMIT: Duration = Duration::from_secs(60);
+const ENTRY_LIMIT: Duration = Duration::from_secs(5);
 const NO_PAGE: &str = "No page is open; an idle browser closes. Call browser_navigate.";
 
 #[derive(Deserialize)]
@@ -92,6 +93,11 @@ impl Browsers {
 }
 
 impl BrowserTool {
+    fn arguments(&self, mut arguments: Map<String, Value>) -> Result<Arguments, String> {
+        arguments.insert("tool".into(), self.spec.name.trim_start_matches("browser_").into());
+        arguments_as(&arguments)
+    }
+
     async fn run(&self, arguments: &Arguments, seat: &mut Seat) -> Result<ToolOutput, String> {
         let limit = self.surroundings.config().settings.web.browser.command_timeout;
         let guard = Guard::of(&*self.surroundings);
@@ -174,13 +180,42 @@ impl BuiltIn for BrowserTool {
         false
     }
 
-    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
-        vec![Effect::Browses { addresses: Vec::new() }]
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
+        let Ok(Arguments { action, prompt_text, .. }) = self.arguments(arguments.clone()) else {
+            return Vec::new();
+        };
+        let (addresses, typed) = match action {
+            Action::Navigate { url } => (vec![url], None),
+            Action::Type { text, .. } => (Vec::new(), Some(text)),
+            Action::Press { key } => {
+                let is_letter =
+                    Chord::parse(&key).is_ok_and(|it| matches!(it.key, Key::Character(_)));
+                (Vec::new(), Some(if is_letter { key } else { String::new() }))
+            }
+            Action::Click { .. } => (Vec::new(), Some(String::new())),
+            _ => (Vec::new(), None),
+        };
+        let mut effects = vec![Effect::Browses { addresses }];
+        let text = typed.into_iter().chain(prompt_text).reduce(|typed, answer| typed + &answer);
+        if let Some(text) = text {
+            let seat = self.browsers.seat(place.session, &self.surroundings).await;
+            let entry = match &seat.browser {
+                Some(browser) => {
+                    timeout(ENTRY_LIMIT, browser.entry()).await.ok().and_then(Result::ok)
+                }
+                None => None,
+            };
+            let address = entry.and_then(|it| it["url"].as_str().map(str::to_owned));
+            effects.push(Effect::Types {
+                text,
+                address: address.unwrap_or_else(|| "about:blank".to_owned()),
+            });
+        }
+        effects
     }
 
-    async fn call(&self, mut arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
-        arguments.insert("tool".into(), self.spec.name.trim_start_matches("browser_").into());
-        let arguments: Arguments = match arguments_as(&arguments) {
+    async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
+        let arguments = match self.arguments(arguments) {
             Ok(arguments) => arguments,
             Err(why) => return ToolOutput::failed(why),
         };

@@ -1,0 +1,63 @@
+//! This machine's files, as the rules see them.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hermes_policy::{Disk, FileId, Stat};
+
+pub struct SystemDisk;
+
+impl Disk for SystemDisk {
+    fn real_path(&self, path: &Path) -> PathBuf {
+        hermes_files::real_path(&from_git_bash(path))
+    }
+
+    #[cfg(unix)]
+    fn stat(&self, path: &Path) -> Option<Stat> {
+        use std::os::unix::fs::MetadataExt;
+        let it = fs::metadata(path).ok()?;
+        Some(Stat {
+            id: FileId(it.dev(), it.ino().into()),
+            is_folder: it.is_dir(),
+            names: it.nlink(),
+        })
+    }
+
+    #[cfg(windows)]
+    fn stat(&self, path: &Path) -> Option<Stat> {
+        let id = match file_id::get_file_id(path).ok()? {
+            file_id::FileId::HighRes { volume_serial_number, file_id } => {
+                FileId(volume_serial_number, file_id)
+            }
+            file_id::FileId::LowRes { volume_serial_number, file_index } => {
+                FileId(volume_serial_number.into(), file_index.into())
+            }
+            file_id::FileId::Inode { device_id, inode_number } => {
+                FileId(device_id, inode_number.into())
+            }
+        };
+        // Only a sandbox needs the number of names, and Windows has none.
+        Some(Stat { id, is_folder: path.is_dir(), names: 1 })
+    }
+
+    fn list(&self, folder: &Path, max: usize) -> Vec<(OsString, bool)> {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(max);
+        entries.map(|it| (it.file_name(), it.file_type().is_ok_and(|it| it.is_symlink()))).collect()
+    }
+
+    fn mount_points(&self) -> Vec<PathBuf> {
+        hermes_process::mount_points()
+    }
+}
+
+/// Git Bash writes `C:\Users` as `/c/Users`, which Windows puts on the current drive.
+fn from_git_bash(path: &Path) -> PathBuf {
+    let mut names =
+        path.components().skip_while(|it| !matches!(it, std::path::Component::Normal(_)));
+    let drive = names.next().and_then(|it| it.as_os_str().to_str());
+    match drive.filter(|it| cfg!(windows) && it.len() == 1 && !path.exists()) {
+        Some(drive) => PathBuf::from(format!("{drive}:\\")).components().chain(names).collect(),
+        None => path.to_owned(),
+    }
+}

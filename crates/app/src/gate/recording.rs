@@ -1,0 +1,166 @@
+//! What surrounds a call that has passed the gate: its checkpoint, its confinement and its masks.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hermes_agent::{Clearance, Judged};
+use hermes_policy::{FolderFacts, Run, confinement_for};
+use hermes_protocol::{
+    CallContext, CallId, ChatContext, Confinement, Effect, ToolOutcome, ToolOutput, blocking,
+};
+
+use crate::App;
+use crate::checkpoints::{Recording, Scope, Survey};
+
+const PASSED_OVER: &str = "[Credential stores, denied paths and Hermes' own files were hidden \
+                           from this command.]";
+
+impl App {
+    /// Has `send` make the call. `follows_processes` is set for the tool that works with
+    /// background processes, which write while it waits.
+    pub(crate) async fn run_cleared(
+        &self,
+        id: CallId,
+        Clearance { chat, judged, was_approved, cancel, caller }: Clearance<'_>,
+        follows_processes: bool,
+        send: impl AsyncFnOnce(&CallContext) -> ToolOutput,
+    ) -> ToolOutput {
+        let (run, named) = (judged.assessment.run.as_ref(), named_paths(judged));
+        let is_open_to_all = follows_processes && self.0.terminals.has_background(&chat.session);
+        let recording = match self.scope_of(judged, chat, is_open_to_all) {
+            Some(scope) => match cancel.run_until_cancelled(self.record(chat, scope)).await {
+                None => return ToolOutput::stopped_unsent(),
+                Some(Err(lack)) if run.is_some_and(|it| it.needs_checkpoint) && !was_approved => {
+                    let why = format!("{lack}. Call it again, and the user will be asked");
+                    return ToolOutput::unsent(ToolOutcome::Failed, why);
+                }
+                Some(recording) => recording.ok(),
+            },
+            None => None,
+        };
+        let before = recording.as_ref().map(|it| it.before.clone());
+        let confinement = match run {
+            Some(run) => {
+                match self.confinement(run, chat, before.clone().unwrap_or_default()).await {
+                    Ok(confinement) => confinement,
+                    Err(why) => return ToolOutput::unsent(ToolOutcome::Failed, why),
+                }
+            }
+            None => None,
+        };
+        let is_confined = confinement.is_some();
+        let is_watched =
+            is_confined && run.is_some_and(|it| it.writes && !it.is_open && !it.checks_out);
+        let watch = self.begin_watch(chat, before.as_ref(), is_watched, &judged.effects).await;
+        let context = CallContext {
+            id,
+            session: chat.session.clone(),
+            folder: chat.folder.clone(),
+            cancel,
+            caller,
+            secrets: self.secrets_of(chat, &named).await,
+            confinement,
+            was_approved,
+            judged_paths: judged.effects.iter().flat_map(paths_of).cloned().collect(),
+        };
+        let mut output = send(&context).await;
+        let after = futures::future::OptionFuture::from(recording.map(Recording::finish)).await;
+        if is_confined && run.is_some_and(|it| it.passes_hidden) {
+            output.text += &format!("\n{PASSED_OVER}");
+        }
+        if let Some(watch) = watch {
+            let after = after.filter(|_| run.is_some() || follows_processes);
+            output.text.extend(self.end_watch(watch, after.as_ref(), &context).await);
+        }
+        // The call may have made a `.env` file, or shown where one is.
+        let secrets = self.secrets_of(chat, &named).await;
+        output.text = secrets.redact(&output.text);
+        for text in output.view.iter_mut().flat_map(|view| view.texts_mut()) {
+            *text = secrets.redact(text);
+        }
+        output
+    }
+
+    /// `None` for a call that writes nothing.
+    fn scope_of(
+        &self,
+        judged: &Judged,
+        chat: &ChatContext,
+        follows_processes: bool,
+    ) -> Option<Scope> {
+        let may_write_anywhere = |effect: &Effect| {
+            matches!(effect, Effect::CallsServer { is_local: true, is_read_only: false, .. })
+        };
+        if follows_processes
+            || judged.assessment.run.as_ref().is_some_and(|run| run.writes)
+            || judged.effects.iter().any(may_write_anywhere)
+        {
+            return Some(Scope::Folder {
+                has_background: self.0.terminals.take_had_background(&chat.session),
+            });
+        }
+        judged.effects.iter().find_map(|effect| match effect {
+            Effect::Writes { paths, is_local, .. } => {
+                Some(Scope::Files { paths: paths.clone(), is_local: *is_local })
+            }
+            _ => None,
+        })
+    }
+
+    async fn confinement(
+        &self,
+        run: &Run,
+        chat: &ChatContext,
+        survey: Survey,
+    ) -> Result<Option<Confinement>, String> {
+        let path = self.0.supervisor.search_path().await.as_os_str();
+        let search_path = std::env::split_paths(path).filter(|it| it.is_absolute()).collect();
+        let (app, run, folder) = (self.clone(), run.clone(), chat.folder.clone());
+        blocking(move || {
+            let Survey { notable, unrecorded } = survey;
+            let facts =
+                FolderFacts { notable, unrecorded, git_folders: git_folders(&folder), search_path };
+            confinement_for(&run, &app.guards(&folder), &facts)
+        })
+        .await
+    }
+}
+
+fn paths_of(effect: &Effect) -> &[String] {
+    match effect {
+        Effect::Reads { paths, .. } | Effect::Writes { paths, .. } => paths,
+        _ => &[],
+    }
+}
+
+/// Those of this machine, among which may be a `.env` file.
+fn named_paths(judged: &Judged) -> Vec<PathBuf> {
+    let of_effect = |effect: &Effect| match effect {
+        Effect::Reads { paths, is_local: true } | Effect::Writes { paths, is_local: true, .. } => {
+            paths.iter().map(PathBuf::from).collect()
+        }
+        Effect::CallsServer { texts, folders, is_local: true, .. } => {
+            let names = texts.iter().filter(|it| it.contains("env") && !it.contains('\n'));
+            let names = names.map(|it| hermes_config::expand_tilde(it));
+            names.flat_map(|name| folders.iter().map(move |folder| folder.join(&name))).collect()
+        }
+        _ => Vec::new(),
+    };
+    let of_command = judged.assessment.run.iter().flat_map(|run| run.named.clone());
+    judged.effects.iter().flat_map(of_effect).chain(of_command).collect()
+}
+
+/// Where the repository that holds `folder` keeps its data. A linked worktree has two such places.
+fn git_folders(folder: &Path) -> Vec<PathBuf> {
+    let Some(marker) = folder.ancestors().map(|it| it.join(".git")).find(|it| it.exists()) else {
+        return Vec::new();
+    };
+    let named_in = |file: &Path| {
+        let text = fs::read_to_string(file).ok()?;
+        Some(file.parent()?.join(text.trim().trim_start_matches("gitdir: ")))
+    };
+    let own = if marker.is_dir() { Some(marker) } else { named_in(&marker) };
+    let shared = own.as_ref().and_then(|own| named_in(&own.join("commondir")));
+    let repositories = own.into_iter().chain(shared).filter(|it| it.join("HEAD").is_file());
+    repositories.filter_map(|it| it.canonicalize().ok()).collect()
+}

@@ -1,0 +1,119 @@
+//! Lasting changes that wait for the user's yes.
+
+mod files;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use hermes_agent::Judged;
+use hermes_protocol::{
+    CallContext, CallId, ChatContext, Effect, Event, HeldChange, HeldKind, Invocation, Problem,
+    SessionId, ToolOutcome,
+};
+use hermes_store::{HeldAction, HeldBody};
+use serde_json::{Map, Value};
+
+use crate::App;
+
+impl App {
+    /// Oldest first.
+    pub fn held_changes(&self) -> Result<Vec<HeldChange>, Problem> {
+        self.store()?.held_changes(None)
+    }
+
+    /// Makes the change, or with `applies` false, forgets it. After an error it still waits.
+    pub async fn settle_held(&self, id: i64, applies: bool) -> Result<(), Problem> {
+        let store = self.store()?;
+        let HeldBody { paths, action, .. } = store.held_body(id)?;
+        match action {
+            HeldAction::Call { tool, arguments, session, folder } if applies => {
+                self.make_call(&tool, arguments, session, folder.into(), paths).await?;
+            }
+            HeldAction::Call { .. } => {}
+            HeldAction::Files { folder } => self.settle_files(&folder, &paths, applies)?,
+        }
+        store.forget_held(id)?;
+        self.0.events.send(Event::HeldChanged);
+        Ok(())
+    }
+
+    /// `/held`. `None` if the argument cannot be read.
+    pub(crate) async fn review_held(
+        &self,
+        argument: &str,
+    ) -> Option<Result<Vec<HeldChange>, Problem>> {
+        let settled = match argument.split_whitespace().collect::<Vec<_>>()[..] {
+            [] => Ok(()),
+            ["apply", id] => self.settle_held(id.parse().ok()?, true).await,
+            ["discard", id] => self.settle_held(id.parse().ok()?, false).await,
+            _ => return None,
+        };
+        Some(settled.and_then(|()| self.held_changes()))
+    }
+
+    /// Returns what the model is told.
+    pub(crate) fn hold_call(&self, call: Invocation, chat: &ChatContext, judged: Judged) -> String {
+        let (mut kind, mut paths) = (HeldKind::File, Vec::new());
+        for effect in judged.effects {
+            match effect {
+                Effect::Remembers { path, .. } => (kind, paths) = (HeldKind::Memory, vec![path]),
+                Effect::Writes { paths: written, .. } => paths.extend(written),
+                _ => {}
+            }
+        }
+        let mut preview = judged.assessment.concern.and_then(|it| it.preview);
+        self.mask_view(&mut preview);
+        let action = HeldAction::Call {
+            tool: call.tool.name,
+            arguments: call.arguments,
+            session: chat.session.clone(),
+            folder: chat.folder.display().to_string(),
+        };
+        match self.keep_held(chat, &HeldBody { kind, paths, preview, action }) {
+            Ok(_) => "Held: later chats would go by this change, so it waits for the user's yes. \
+                      It has not been made yet. Do not try again."
+                .to_owned(),
+            Err(problem) => {
+                format!("Not run: it needs the user's yes, and could not be held: {problem}.")
+            }
+        }
+    }
+
+    fn keep_held(&self, chat: &ChatContext, body: &HeldBody) -> Result<i64, Problem> {
+        let id = self.store()?.hold_change(chat.answering(), body)?;
+        self.0.events.send(Event::HeldChanged);
+        Ok(id)
+    }
+
+    /// The tool itself finds out whether its file has changed since.
+    async fn make_call(
+        &self,
+        name: &str,
+        arguments: Map<String, Value>,
+        session: SessionId,
+        folder: PathBuf,
+        judged_paths: Vec<String>,
+    ) -> Result<(), Problem> {
+        let outdated = |detail: String| Problem::HeldOutdated { detail };
+        let mut tools = self.built_in_tools().await.into_iter().map(|(_, tool)| tool);
+        let tool = tools.find(|tool| tool.spec().name == name);
+        let tool = tool.ok_or_else(|| outdated(format!("the tool {name} is switched off")))?;
+        self.note_allowed(&Vec::from_iter(judged_paths.iter().map(PathBuf::from)));
+        let context = CallContext {
+            id: CallId("held".to_owned()),
+            secrets: self.secrets_of(&self.chat_context(&session, folder.clone()), &[]).await,
+            session,
+            folder,
+            cancel: Default::default(),
+            caller: Arc::new(hermes_protocol::Nobody),
+            confinement: None,
+            was_approved: true,
+            judged_paths,
+        };
+        let output = tool.call(arguments, &context).await;
+        match output.outcome {
+            ToolOutcome::Done => Ok(()),
+            _ => Err(outdated(self.without_secrets(output.text.trim_end_matches('.')))),
+        }
+    }
+}

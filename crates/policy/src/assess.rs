@@ -1,0 +1,157 @@
+//! Holds the effects of one call against the rules.
+
+use hermes_protocol::{
+    ApprovalMode, AskReason, Attendance, ChatContext, ChatMode, Concern, Effect, Face, Source,
+};
+
+use crate::{Guard, Guards, Provenance, Refusal, Rules, Run, deny};
+
+/// Everything that a call is judged by.
+pub struct Situation<'a> {
+    pub chat: &'a ChatContext,
+    pub rules: &'a Rules,
+    pub guards: &'a Guards,
+    pub provenance: &'a Provenance,
+}
+
+/// What the rules say of a call that they do not refuse.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Assessment {
+    /// Why it needs a yes.
+    pub concern: Option<Concern>,
+    /// Whether it waits for the user, in place of a question that nobody would answer.
+    pub is_held: bool,
+    /// How it must run, if it is a command on this machine.
+    pub run: Option<Run>,
+    /// Where the content of its result comes from.
+    pub source: Source,
+}
+
+impl Default for Assessment {
+    fn default() -> Self {
+        Self { concern: None, is_held: false, run: None, source: Source::Chat }
+    }
+}
+
+pub fn assess(effects: &[Effect], situation: &Situation<'_>) -> Result<Assessment, Refusal> {
+    let mut all = Assessment::default();
+    for effect in effects {
+        let Assessment { concern, is_held, run, .. } = situation.assess(effect)?;
+        all.concern = [all.concern, concern].into_iter().flatten().reduce(joined);
+        all.is_held |= is_held;
+        all.run = all.run.or(run);
+        if !all.source.is_private() {
+            all.source = source_of(effect);
+        }
+    }
+    Ok(all)
+}
+
+fn source_of(effect: &Effect) -> Source {
+    match effect {
+        Effect::Browses { .. } | Effect::Types { .. } => Source::Web,
+        Effect::Consults => Source::User,
+        Effect::Sends { .. } | Effect::Automation { .. } | Effect::Connects => Source::Chat,
+        _ => Source::Private,
+    }
+}
+
+/// One question shows both, under the reason that is harder to waive.
+fn joined(first: Concern, second: Concern) -> Concern {
+    let (mut main, other) =
+        if second.reason.can_be_waived() { (first, second) } else { (second, first) };
+    main.subject = format!("{}\n{}", main.subject, other.subject);
+    match main.reason == other.reason {
+        true => main.scopes.extend(other.scopes),
+        false => main.scopes.clear(),
+    }
+    main
+}
+
+impl From<Option<Concern>> for Assessment {
+    fn from(concern: Option<Concern>) -> Self {
+        Self { concern, ..Self::default() }
+    }
+}
+
+impl Guard {
+    /// Why it asks. A denied path does not.
+    pub(crate) fn reason(&self) -> Result<AskReason, Refusal> {
+        match self {
+            Self::Credentials { .. } => Ok(AskReason::Credentials),
+            Self::Own => Ok(AskReason::Protected),
+            Self::Denied { rule } => Err(Refusal::DeniedPath { rule: rule.clone() }),
+        }
+    }
+}
+
+impl Situation<'_> {
+    fn assess(&self, effect: &Effect) -> Result<Assessment, Refusal> {
+        if self.is_planning() && changes_something(effect) {
+            return Err(Refusal::OnlyPlanning);
+        }
+        let ask = |reason, subject: &String| Some(Concern::new(reason, subject.clone()));
+        let concern = match effect {
+            Effect::Recalls | Effect::Consults | Effect::Connects => None,
+            Effect::Reads { paths, is_local } => self.guarded(paths, *is_local, false)?,
+            Effect::Writes { paths, replaced, folder, is_local, preview } => {
+                let concern = self.writing(paths, replaced, folder, *is_local)?;
+                let is_held = *is_local && preview.is_some() && self.holds(paths);
+                let concern = concern.map(|it| Concern { preview: preview.clone(), ..it });
+                return Ok(Assessment { is_held, ..concern.into() });
+            }
+            Effect::Runs(command) => return self.running(command),
+            Effect::Input { text, is_confined } => self.input(text, *is_confined)?,
+            Effect::Browses { addresses } => self.opening(addresses)?,
+            Effect::Types { text, address } => self.typing(text, address),
+            Effect::Sends { text, target, is_users_own } => {
+                self.sending(text, target).filter(|_| !is_users_own)
+            }
+            Effect::Screen { action } => {
+                let is_allowed = self.rules.allowed(AskReason::Screen).next().is_some();
+                let concern = ask(AskReason::Screen, action).filter(|_| !is_allowed);
+                concern.map(|it| Concern { scopes: vec!["computer_use".to_owned()], ..it })
+            }
+            Effect::Remembers { path, preview } => {
+                let is_held = self.is_alone();
+                let asks = is_held || self.rules.chat_mode == ChatMode::Ask;
+                let concern = ask(AskReason::Edit, path).filter(|_| asks);
+                let concern = concern.map(|it| Concern { preview: preview.clone(), ..it });
+                return Ok(Assessment { is_held, ..concern.into() });
+            }
+            Effect::Automation { summary } => ask(AskReason::Automation, summary),
+            Effect::CallsServer { texts, folders, is_local, is_read_only } => {
+                deny::check_sites(&self.rules.deny.sites, texts.iter().map(String::as_str))?;
+                self.calling_server(texts, folders, *is_local, *is_read_only)?
+            }
+        };
+        Ok(concern.into())
+    }
+
+    pub(crate) fn is_planning(&self) -> bool {
+        self.rules.chat_mode == ChatMode::Plan
+    }
+
+    /// Whether no person follows the chat. Another program does not count as one.
+    pub(crate) fn is_alone(&self) -> bool {
+        self.chat.attendance == Attendance::Unattended || self.chat.face == Face::Client
+    }
+
+    /// `approvals.mode: off` is for the user's own chats, so a run of the gateway goes by `smart`.
+    pub(crate) fn approval_mode(&self) -> ApprovalMode {
+        match self.rules.approval_mode {
+            ApprovalMode::Off if self.chat.face.is_automated() => ApprovalMode::Smart,
+            mode => mode,
+        }
+    }
+}
+
+/// A command is judged by itself, since confinement can make any of them read-only.
+fn changes_something(effect: &Effect) -> bool {
+    match effect {
+        Effect::Reads { .. } | Effect::Recalls | Effect::Consults => false,
+        Effect::Browses { .. } | Effect::Runs(_) => false,
+        Effect::CallsServer { is_read_only, .. } => !is_read_only,
+        _ => true,
+    }
+}

@@ -1,0 +1,166 @@
+//! The one place that decides whether a tool call is sent.
+
+use hermes_protocol::{AskReason, Attendance, MASK, Permission, Quote, ToolPolicy, Trust};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Decision {
+    Allow,
+    Ask(AskReason),
+    /// It is kept, and offered to the user later.
+    Hold,
+    Deny(Refusal),
+}
+
+/// What the user has said about this very call.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Approval {
+    NotAsked,
+    /// With the quote that they were shown.
+    Given(Option<Quote>),
+    Refused(Refusal),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Refusal {
+    SwitchedOff,
+    NobodyToAsk(AskReason),
+    UserSaidNo {
+        reason: Option<String>,
+    },
+    NotAnswered,
+    DeniedCommand {
+        rule: String,
+    },
+    DeniedPath {
+        rule: String,
+    },
+    DeniedSite {
+        rule: String,
+    },
+    /// A deny rule cannot be held against a program whose name is computed.
+    DisguisedCommand,
+    /// The deny rules cannot be read.
+    RulesUnreadable(String),
+    /// The chat is in plan mode.
+    OnlyPlanning,
+    /// The arguments hold the mark of a hidden secret.
+    HoldsMask,
+}
+
+/// What holds for this call and for the chat that makes it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Standing {
+    pub attendance: Attendance,
+    /// By `/yolo`, `approvals.mode: off` or a yes for this chat. It never lifts a limit.
+    pub is_waived: bool,
+    /// What this very call would do, if no rule allows that.
+    pub concern: Option<AskReason>,
+    /// Whether the call waits for the user, in place of a question that nobody would answer.
+    pub is_held: bool,
+}
+
+/// `quote` is `None` for a free tool.
+pub fn decide(
+    policy: &ToolPolicy,
+    quote: Option<&Quote>,
+    standing: Standing,
+    approval: &Approval,
+) -> Decision {
+    let reason = match (policy.permission, approval) {
+        (Permission::Off, _) => return Decision::Deny(Refusal::SwitchedOff),
+        (_, Approval::Refused(refusal)) => return Decision::Deny(refusal.clone()),
+        (_, Approval::Given(shown)) if covers(shown.as_ref(), quote) => return Decision::Allow,
+        _ if quote.is_some_and(|quote| !quote.passes.is_empty()) => AskReason::OverLimit,
+        _ if let Some(reason) =
+            standing.concern.filter(|it| !standing.is_waived || !it.can_be_waived()) =>
+        {
+            reason
+        }
+        (Permission::Allow, _) => return Decision::Allow,
+        _ if standing.is_waived => return Decision::Allow,
+        _ if policy.trust == Trust::Untrusted => AskReason::Untrusted,
+        _ => AskReason::SetToAsk,
+    };
+    match standing.attendance {
+        _ if standing.is_held && standing.concern == Some(reason) => Decision::Hold,
+        Attendance::Attended => Decision::Ask(reason),
+        Attendance::Unattended => Decision::Deny(Refusal::NobodyToAsk(reason)),
+    }
+}
+
+/// While a question waits, the price may rise and other calls may use up a limit. A yes is good
+/// only for what it was said to.
+fn covers(shown: Option<&Quote>, now: Option<&Quote>) -> bool {
+    let Some(now) = now else { return true };
+    shown.is_some_and(|shown| {
+        now.price.high <= shown.price.high
+            && now.meter.unit == shown.meter.unit
+            && now.passes.iter().all(|span| shown.passes.contains(span))
+    })
+}
+
+impl Refusal {
+    pub fn for_model(&self) -> String {
+        const UNLESS_ASKED: &str = "Do not try again unless they ask you to.";
+        const NO_WAY_AROUND: &str = "Do not look for another way to do it.";
+        let why = match self {
+            Self::SwitchedOff => "the user has switched this tool off.".to_owned(),
+            Self::NobodyToAsk(AskReason::OverLimit) => {
+                "this call would pass the user's spend limit for this server, and nobody is there \
+                 to approve it. Do not retry it, or any other paid call to this server."
+                    .to_owned()
+            }
+            Self::NobodyToAsk(reason) if reason.is_outbound() => {
+                "this chat holds private content, so sending to a new place needs the user's \
+                 approval, and nobody is there to give it. Addresses that the user gave, or that \
+                 stand in a web result, still open."
+                    .to_owned()
+            }
+            Self::NobodyToAsk(_) => {
+                "this tool needs the user's approval, and nobody is there to give it. \
+                 Do not try again."
+                    .to_owned()
+            }
+            Self::UserSaidNo { reason: None } => {
+                format!("the user denied this call. {UNLESS_ASKED}")
+            }
+            Self::UserSaidNo { reason: Some(reason) } => {
+                format!("the user denied this call, and said: {reason}")
+            }
+            Self::DeniedCommand { rule } => {
+                format!(
+                    "the user has forbidden this command (`{rule}` in approvals.deny). {NO_WAY_AROUND}"
+                )
+            }
+            Self::DeniedPath { rule } => {
+                format!(
+                    "the user has forbidden a path that it reaches (`{rule}` in approvals.deny_paths). {NO_WAY_AROUND}"
+                )
+            }
+            Self::DeniedSite { rule } => {
+                format!(
+                    "the user has blocked this site (`{rule}` in security.website_blocklist). {NO_WAY_AROUND}"
+                )
+            }
+            Self::DisguisedCommand => {
+                "the user has forbidden some commands, so each program's name must be written out, \
+                 not come from a variable or a substitution."
+                    .to_owned()
+            }
+            Self::RulesUnreadable(why) => {
+                format!("the user's deny rules cannot be read ({why}). Only they can mend that.")
+            }
+            Self::OnlyPlanning => {
+                "this chat is in plan mode, which only reads. Put this step in your plan."
+                    .to_owned()
+            }
+            Self::HoldsMask => format!(
+                "its arguments hold {MASK}, which stands for a secret that is hidden from you. \
+                 Sending it would put that mark in the place of the real value. Change only the \
+                 parts around it, or ask the user."
+            ),
+            Self::NotAnswered => format!("the user did not answer in time. {UNLESS_ASKED}"),
+        };
+        format!("Not run: {why}")
+    }
+}

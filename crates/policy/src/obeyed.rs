@@ -1,0 +1,149 @@
+//! The files that other programs run or obey, and those that later chats take their orders from.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use crate::Guards;
+use crate::disk::is_within;
+
+/// Names of files and folders, in lower case, at any depth.
+#[rustfmt::skip]
+const INSTRUCTIONS: &[&str] = &[
+    "agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", "hermes.md",
+    ".hermes.md", "skill.md", ".cursorrules", ".windsurfrules", ".clinerules", ".goosehints",
+    "copilot-instructions.md",
+];
+#[rustfmt::skip]
+const CONFIGS: &[&str] = &[
+    // Git takes any folder with a `HEAD` for a repository, and obeys its `config`.
+    ".git", "head", ".gitmodules", ".gitconfig", ".githooks", ".husky", ".pre-commit-config.yaml",
+    "lefthook.yml", ".lefthook.yml",
+    // Shells and what they load on entering a folder.
+    ".envrc", ".mise.toml", "mise.toml", ".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv",
+    ".zprofile", "profile.ps1", ".ripgreprc",
+    // Editors.
+    ".vscode", ".idea", ".zed", ".devcontainer", ".devcontainer.json", ".exrc", ".nvim.lua",
+    ".dir-locals.el",
+    // Agents.
+    ".mcp.json", ".claude", ".codex", ".cursor", ".gemini", ".windsurf", ".agents", ".opencode",
+    "opencode.json", ".aider.conf.yml",
+    // They run with a CI's secrets.
+    ".gitlab-ci.yml", ".circleci",
+];
+const ENDINGS: [&str; 2] = ["_profile.ps1", ".code-workspace"];
+/// Pairs of a folder and what it holds.
+const NESTED: [(&str, &str); 3] =
+    [(".github", "workflows"), (".cargo", "config.toml"), (".cargo", "config")];
+/// In the user's home folder, beside every name that starts with a dot.
+const IN_HOME: [&str; 3] = ["bin", "library", "appdata"];
+/// What Hermes' home gives to every chat.
+const OWN_INSTRUCTIONS: [&str; 4] = ["SOUL.md", "instructions", "memories", "skills"];
+/// All that `git init`, `git clone` and a name for commits put in a repository's config.
+#[rustfmt::skip]
+const PLAIN_GIT_KEYS: &[&str] = &[
+    "repositoryformatversion", "filemode", "bare", "logallrefupdates", "symlinks", "ignorecase",
+    "precomposeunicode", "objectformat", "refstorage", "name", "email", "url", "fetch", "remote",
+    "merge",
+];
+
+fn is_one_of(name: &OsStr, known: &[&str]) -> bool {
+    known.iter().any(|it| name.eq_ignore_ascii_case(it))
+}
+
+/// The beginning of `path`, up to the name that makes it one that is obeyed.
+pub fn obeyed_part(path: &Path) -> Option<&Path> {
+    let is_obeyed = |part: &&Path| {
+        let Some(name) = part.file_name() else { return false };
+        let ends_with = |end: &&str| {
+            let bytes = name.as_encoded_bytes();
+            bytes[bytes.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end.as_bytes())
+        };
+        let is_nested = |(folder, inner): &(&str, &str)| {
+            name.eq_ignore_ascii_case(inner)
+                && part
+                    .parent()
+                    .and_then(Path::file_name)
+                    .is_some_and(|it| it.eq_ignore_ascii_case(folder))
+        };
+        // Only a file called `HEAD` makes a repository.
+        let is_head_folder = name.eq_ignore_ascii_case("head") && *part != path;
+        is_one_of(name, INSTRUCTIONS)
+            || is_one_of(name, CONFIGS) && !is_head_folder
+            || ENDINGS.iter().any(ends_with)
+            || NESTED.iter().any(is_nested)
+    };
+    path.ancestors().filter(is_obeyed).last()
+}
+
+/// A quick look at the names in a path, which starts at the working folder.
+pub fn may_be_obeyed(relative: &Path) -> bool {
+    obeyed_part(relative).is_some()
+}
+
+/// Whether a repository's config names no program, and includes no other file.
+pub fn is_plain_git_config(text: &str) -> bool {
+    let keys = text.lines().map(|line| line.split('=').next().unwrap_or_default().trim());
+    let is_section = |line: &str| line.starts_with('[') && line.find(']') == Some(line.len() - 1);
+    keys.filter(|key| !key.is_empty() && !is_section(key))
+        .all(|key| is_one_of(key.as_ref(), PLAIN_GIT_KEYS))
+}
+
+impl Guards {
+    /// Whether a write to this real path could make another program, or a later chat, do anything.
+    pub(crate) fn is_obeyed(&self, real: &Path) -> bool {
+        // A checkout may itself lie in a folder such as `.claude/worktrees`.
+        let judged = real.strip_prefix(&self.folder).unwrap_or(real);
+        // An allowed command may have put such a folder on the shell's PATH.
+        let is_program = real.parent().is_some_and(|folder| {
+            folder.ends_with(".bin") || self.disk.stat(&folder.join("activate")).is_some()
+        });
+        // It would vouch for programs that were put beside it unasked.
+        let marks_programs = real.file_name().is_some_and(|it| it.eq_ignore_ascii_case("activate"));
+        may_be_obeyed(judged)
+            || is_program
+            || marks_programs
+            || self.lies_in_obeyed_home(real)
+            || self.obeyed_targets().iter().any(|it| is_within(real, it))
+    }
+
+    /// Whether it is a skill, a memory or an instructions file.
+    pub(crate) fn is_instructions(&self, real: &Path) -> bool {
+        real.file_name().is_some_and(|name| is_one_of(name, INSTRUCTIONS))
+            || self.own_instructions().any(|it| is_within(real, &it))
+    }
+
+    fn own_instructions(&self) -> impl Iterator<Item = PathBuf> {
+        OWN_INSTRUCTIONS.iter().map(|name| self.disk.real_path(&self.hermes_home.join(name)))
+    }
+
+    fn lies_in_obeyed_home(&self, real: &Path) -> bool {
+        let top = real.strip_prefix(&self.user_home).ok().and_then(|it| it.iter().next());
+        top.is_some_and(is_obeyed_in_home) && !is_within(real, &self.hermes_home)
+    }
+
+    /// Where the obeyed names at the top of the home folder and the working folder really lead.
+    /// Dot files are often links into a repository, and `CLAUDE.md` to another file.
+    pub fn obeyed_targets(&self) -> Vec<PathBuf> {
+        let named = |folder: &Path, is_wanted: fn(&OsStr) -> bool| {
+            let names = self.disk.list(folder, usize::MAX).into_iter();
+            let wanted = names.filter(|(name, _)| is_wanted(name));
+            let path = |(name, is_link): (_, bool)| match is_link {
+                true => self.disk.real_path(&folder.join(name)),
+                false => folder.join::<std::ffi::OsString>(name),
+            };
+            wanted.map(path).collect::<Vec<_>>()
+        };
+        let mut all = named(&self.user_home, is_obeyed_in_home);
+        all.retain(|it| {
+            !is_within(&self.hermes_home, it) || !is_within(&self.folder, &self.hermes_home)
+        });
+        all.extend(named(&self.folder, |name| may_be_obeyed(name.as_ref())));
+        all.extend(self.own_instructions());
+        all
+    }
+}
+
+/// For a name at the top of the user's home folder.
+pub fn is_obeyed_in_home(top: &OsStr) -> bool {
+    top.as_encoded_bytes().starts_with(b".") && top != ".hermes" || is_one_of(top, &IN_HOME)
+}

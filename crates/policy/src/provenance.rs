@@ -1,0 +1,92 @@
+//! Where a chat's content came from.
+
+use hermes_protocol::{Block, Message, Source, ToolOutcome};
+use percent_encoding::percent_decode_str;
+
+/// Read from the whole transcript, in which a summary replaces nothing.
+#[derive(Debug, Clone, Default)]
+pub struct Provenance {
+    has_private: bool,
+    /// In the order in which they came.
+    texts: Vec<(Author, String)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Author {
+    User,
+    /// A page, a search, or the model before it had seen anything private.
+    Public,
+    /// The model, after it had.
+    Model,
+}
+
+impl Provenance {
+    /// `is_users` is false in a sub-agent's chat, whose first message a model has written.
+    pub fn add(&mut self, message: &Message, is_users: bool) {
+        let model = if self.has_private { Author::Model } else { Author::Public };
+        match message {
+            Message::User { blocks } => {
+                self.has_private |= blocks.iter().any(|it| matches!(it, Block::Attachment(_)));
+                self.texts.push((if is_users { Author::User } else { model }, message.text()));
+            }
+            Message::Assistant(reply) => {
+                let written = reply.calls().map(|call| call.arguments.replace("\\/", "/"));
+                self.texts.extend(written.map(|arguments| (model, arguments)));
+            }
+            Message::Tool(result) => match result.source {
+                Source::Private => self.has_private = true,
+                // These too may repeat what the model wrote, as an answer does a choice.
+                Source::Web | Source::User if result.outcome == ToolOutcome::Done => {
+                    self.texts.push((Author::Public, result.text.clone()));
+                }
+                Source::Web | Source::User | Source::Chat => {}
+            },
+            Message::Note { .. } => {}
+        }
+    }
+
+    /// For a part of the chat that can no longer be read.
+    pub fn add_unknown(&mut self) {
+        self.has_private = true;
+    }
+
+    pub fn has_private(&self) -> bool {
+        self.has_private
+    }
+
+    /// Whether the user gave this address, or it stood in a web result before the model wrote it.
+    pub(crate) fn vouches_for(&self, address: &str) -> bool {
+        let address = address.trim();
+        let decoded = percent_decode_str(address).decode_utf8_lossy();
+        let bare = address.strip_prefix("https://").unwrap_or(address);
+        let spellings = [address, &decoded, bare].map(|it| it.strip_suffix('/').unwrap_or(it));
+        let holds = |text: &str| spellings.iter().any(|it| stands_in(text, it));
+        // A result may echo what the model put in a query, in any encoding.
+        let has_written = |text: &str| {
+            let text = percent_decode_str(text).decode_utf8_lossy();
+            spellings.iter().any(|it| text.contains(it))
+        };
+        let first = self.texts.iter().find(|(author, text)| match author {
+            Author::Model => holds(text) || has_written(text),
+            _ => holds(text),
+        });
+        first.is_some_and(|(author, _)| *author != Author::Model) || self.is_users(&spellings)
+    }
+
+    /// Whether the user has written one of these.
+    pub(crate) fn is_users(&self, spellings: &[&str]) -> bool {
+        let mut own = self.texts.iter().filter(|(author, _)| *author == Author::User);
+        own.any(|(_, text)| spellings.iter().any(|it| stands_in(text, it)))
+    }
+}
+
+/// Whether `word` is in `text` as a whole, and not as the start or the end of a longer address.
+fn stands_in(text: &str, word: &str) -> bool {
+    let is_inside = |it: char| it.is_ascii_alphanumeric() || "-._~/?#@&=%+:".contains(it);
+    let is_whole = |(at, _): (usize, &str)| {
+        let before = text[..at].strip_suffix("://").map_or(&text[..at], |_| "");
+        let after = text[at + word.len()..].trim_start_matches(['/', '.', '?', ':']);
+        !before.ends_with(|it| is_inside(it) && it != ':') && !after.starts_with(is_inside)
+    };
+    !word.is_empty() && text.match_indices(word).any(is_whole)
+}

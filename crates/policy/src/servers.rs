@@ -1,0 +1,116 @@
+//! The paths in a call to a server, which reads and writes with the user's rights.
+
+use std::path::{Path, PathBuf};
+
+use hermes_protocol::{AskReason, ChatMode, Concern};
+use percent_encoding::percent_decode_str;
+
+use crate::disk::{glob_matches, is_within};
+use crate::{Refusal, Situation};
+
+/// No system takes a longer path.
+const MAX_PATH_BYTES: usize = 4096;
+/// How many of a call's own arguments count as folders that the others may start from.
+const MAX_BASES: usize = 8;
+
+impl Situation<'_> {
+    pub(crate) fn calling_server(
+        &self,
+        texts: &[String],
+        folders: &[PathBuf],
+        is_local: bool,
+        is_read_only: bool,
+    ) -> Result<Option<Concern>, Refusal> {
+        let (guards, writes) = (self.guards, !is_read_only);
+        let named = if is_local { self.paths_in(texts, folders) } else { Vec::new() };
+        let mut found = Vec::new();
+        for (_, path) in &named {
+            found.extend(guards.guard(path, writes).map(|guard| (guard, path)));
+            // Moving a folder would carry a guarded one out from under its name.
+            if writes && !is_within(&guards.user_home, &guards.disk.real_path(path)) {
+                let is_own_folder = guards.disk.real_path(path) == guards.folder;
+                let below = if is_own_folder { Vec::new() } else { guards.guards_below(path) };
+                found.extend(below.into_iter().map(|guard| (guard, path)));
+            }
+        }
+        let lines = |mut paths: Vec<&PathBuf>| {
+            paths.dedup();
+            paths.iter().map(|it| it.display().to_string()).collect::<Vec<_>>().join("\n")
+        };
+        if let Some((strictest, _)) = found.iter().max() {
+            let paths = found.iter().map(|(_, path)| *path).collect();
+            return Ok(Some(Concern::new(strictest.reason()?, lines(paths))));
+        }
+        if !writes {
+            return Ok(None);
+        }
+        // A bare word, such as git's `HEAD`, is seldom meant as a file.
+        let is_obeyed = |(text, path): &&(&String, PathBuf)| {
+            let is_path = text.contains(['/', '\\']) || text.contains('.') && !text.contains(' ');
+            let real = guards.disk.real_path(path);
+            is_path && real != guards.folder && guards.is_obeyed(&real)
+        };
+        let obeyed: Vec<_> = named.iter().filter(is_obeyed).map(|(_, path)| path).collect();
+        Ok(match obeyed.first() {
+            Some(first) => Some(Concern::new(AskReason::StartupFile, lines(vec![first]))),
+            None => (self.rules.chat_mode == ChatMode::Ask)
+                .then(|| Concern::new(AskReason::Edit, String::new())),
+        })
+    }
+
+    /// Each text that could be a path, with every file that it could mean.
+    fn paths_in<'t>(&self, texts: &'t [String], folders: &[PathBuf]) -> Vec<(&'t String, PathBuf)> {
+        let disk = &*self.guards.disk;
+        let could_be_path = |it: &&String| it.len() <= MAX_PATH_BYTES && !it.trim().contains('\n');
+        let paths: Vec<(&String, PathBuf)> =
+            texts.iter().filter(could_be_path).map(|text| (text, self.as_path(text))).collect();
+        let is_folder =
+            |it: &&PathBuf| it.is_absolute() && disk.stat(it).is_some_and(|it| it.is_folder);
+        let own = paths.iter().map(|(_, path)| path).filter(is_folder).take(MAX_BASES);
+        let bases: Vec<&PathBuf> = folders.iter().chain(own).collect();
+        let mut all = Vec::new();
+        for (text, path) in paths.iter().filter(|(_, path)| !path.as_os_str().is_empty()) {
+            let placed: Vec<PathBuf> = match path.is_absolute() {
+                true => vec![path.clone()],
+                false => bases.iter().map(|base| base.join(path)).collect(),
+            };
+            for path in placed {
+                // A server may take `..` by its spelling, where the system follows a link first.
+                let spelled = Some(without_dots(&path)).filter(|it| *it != path);
+                let has_glob = text.contains(['/', '\\']) && text.contains(['*', '?']);
+                let matches = has_glob.then(|| glob_matches(disk, &path)).flatten();
+                let meant = matches.into_iter().flatten().chain(spelled).chain([path]);
+                all.extend(meant.map(|path| (*text, path)));
+            }
+        }
+        all
+    }
+
+    fn as_path(&self, text: &str) -> PathBuf {
+        let text = text.trim().trim_matches(['"', '\'']);
+        let scheme = text.get(..5).filter(|it| it.eq_ignore_ascii_case("file:"));
+        if let Some(scheme) = scheme {
+            let rest = &text[scheme.len()..];
+            let path = rest.strip_prefix("//").map_or(rest, |it| &it[it.find('/').unwrap_or(0)..]);
+            let path = path.split(['?', '#']).next().unwrap_or(path);
+            let path = percent_decode_str(path).decode_utf8_lossy();
+            return PathBuf::from(if cfg!(windows) { path.trim_start_matches('/') } else { &path });
+        }
+        let in_home = |start: &&str| {
+            let rest = text.strip_prefix(*start)?;
+            let rest = rest.strip_prefix(['/', '\\']).or(rest.is_empty().then_some(rest))?;
+            Some(self.guards.user_home.join(rest.trim_start_matches('/')))
+        };
+        ["~", "$HOME", "${HOME}", "%USERPROFILE%"].iter().find_map(in_home).unwrap_or(text.into())
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut plain, part| {
+        match part {
+            std::path::Component::ParentDir => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+        plain
+    })
+}

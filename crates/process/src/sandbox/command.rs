@@ -1,0 +1,162 @@
+//! The sandbox of one shell command. A server's shows a few paths; this one shows all but a few.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hermes_protocol::{Confinement, Problem, SandboxLack};
+
+use super::layout::{Access, Layout, Route};
+use super::{seatbelt, sockets};
+use crate::SearchPath;
+
+const TMP: &str = "/tmp";
+/// Daemons listen here, and keep their state.
+const RUN: &str = "/run";
+/// What programs need of it: name servers, drives, and NixOS's system.
+const FROM_RUN: [&str; 4] =
+    ["/etc/resolv.conf", "/run/media", "/run/current-system", "/run/opengl-driver"];
+
+/// Hermes' own files for one command. All of them exist.
+pub struct CommandFiles<'a> {
+    /// Holds the others, and is hidden.
+    pub state: &'a Path,
+    /// The chat's temporary folder.
+    pub private: &'a Path,
+    /// It may write these, but not replace them.
+    pub reports: &'a [PathBuf],
+    /// Stands in for a hidden file.
+    pub empty: &'a Path,
+}
+
+/// What a shell puts before a program to run it confined.
+pub struct CommandSandbox {
+    pub words: Vec<String>,
+    /// The seccomp filter, which must be open as descriptor [`Self::FILTER_DESCRIPTOR`].
+    pub filter: Vec<u8>,
+    /// The temporary folder, as the command sees it.
+    pub temporary: Option<PathBuf>,
+    /// Whether it sees no processes but its own.
+    pub has_own_processes: bool,
+}
+
+impl CommandSandbox {
+    pub const FILTER_DESCRIPTOR: &str = "9";
+
+    pub fn new(
+        confinement: &Confinement,
+        files: &CommandFiles<'_>,
+        cwd: &Path,
+        path: &SearchPath,
+    ) -> Result<Self, Problem> {
+        let layout = layout(confinement, files, cwd, path);
+        let is_apart = !confinement.shares_system;
+        match path {
+            #[cfg(target_os = "linux")]
+            path if cfg!(target_os = "linux") => {
+                let (words, filter) = super::bubblewrap::words(&layout, confinement, cwd, path)?;
+                let temporary = is_apart.then(|| TMP.into());
+                Ok(Self { words, filter, temporary, has_own_processes: is_apart })
+            }
+            _ if cfg!(target_os = "macos") => Ok(Self {
+                words: seatbelt::words(&layout, confinement),
+                filter: Vec::new(),
+                temporary: is_apart.then(|| files.private.into()),
+                has_own_processes: false,
+            }),
+            _ => Err(Problem::SandboxUnavailable { lack: SandboxLack::System }),
+        }
+    }
+}
+
+fn layout(
+    confinement: &Confinement,
+    files: &CommandFiles<'_>,
+    cwd: &Path,
+    path: &SearchPath,
+) -> Layout {
+    let real = |path: &Path| fs::canonicalize(path).ok();
+    let existing = |paths: &[PathBuf]| paths.iter().filter_map(|it| real(it)).collect::<Vec<_>>();
+    let [write, read_only, hidden, shown] =
+        [&confinement.write, &confinement.read_only, &confinement.hidden, &confinement.shown]
+            .map(|it| existing(it));
+    let mut layout = Layout::default();
+    layout.rules.insert("/".into(), Access::Read);
+    let state = real(files.state).unwrap_or_else(|| files.state.into());
+    let is_apart = cfg!(target_os = "linux") && !confinement.shares_system;
+    if is_apart {
+        layout.rules.extend(real(Path::new(RUN)).map(|run| (run, Access::Hidden)));
+        let search_path: Vec<PathBuf> = std::env::split_paths(path.as_os_str()).collect();
+        let needed = FROM_RUN.iter().map(Path::new).chain(search_path.iter().map(|it| &**it));
+        let needed =
+            needed.chain(cwd.starts_with(RUN).then_some(cwd)).filter(|it| it.is_absolute());
+        needed.filter_map(Route::to).for_each(|route| layout.add_readable(route));
+        // Otherwise the user's own temporary folder is what it works in.
+        if !write.iter().chain([&cwd.to_owned()]).any(|it| it == Path::new(TMP)) {
+            let needed = write.iter().chain(shown.iter().filter(|it| !it.starts_with(&state)));
+            share_temporary(
+                &mut layout,
+                files.private,
+                &state,
+                needed.map(|it| &**it).chain([cwd]),
+            );
+        }
+    }
+    layout.rules.extend(write.iter().map(|folder| (folder.clone(), Access::Write)));
+    for path in read_only {
+        if layout.access_at(&path) == Some(Access::Write) {
+            layout.restrict(path, Access::Read);
+        }
+    }
+    let sockets = if confinement.shares_system { Default::default() } else { sockets::all() };
+    for path in hidden.iter().cloned().chain(sockets).chain([state]) {
+        // What lies in the user's `/tmp` and was not asked for is out of sight already.
+        if !is_replaced(&layout, &path) {
+            // Tools stop at a config that they cannot open. In the working folder, though, git
+            // would take an empty file for a change.
+            if path.is_file() && layout.access_at(&path) == Some(Access::Read) {
+                layout.sources.insert(path.clone(), files.empty.into());
+            }
+            layout.hide(path);
+        }
+    }
+    let is_in_hidden =
+        |path: &&PathBuf| hidden.iter().any(|it| path.starts_with(it) && *path != it);
+    for path in shown.iter().filter(is_in_hidden).filter(|it| !sockets::is_socket(it)) {
+        if !layout.shows(path) {
+            layout.rules.insert(path.clone(), Access::Read);
+        }
+    }
+    let own = files.reports.iter().map(|it| &**it).chain((!is_apart).then_some(files.private));
+    layout.rules.extend(own.filter_map(real).map(|path| (path, Access::Write)));
+    layout
+}
+
+/// Whether `path` lies in a folder that shows another one.
+fn is_replaced(layout: &Layout, path: &Path) -> bool {
+    let ruling = path.ancestors().find(|it| layout.rules.contains_key(*it));
+    ruling.is_some_and(|it| layout.sources.contains_key(it))
+}
+
+/// Puts the private folder at `/tmp`, and in it the entries of the real one that hold `needed`.
+fn share_temporary<'a>(
+    layout: &mut Layout,
+    private: &Path,
+    state: &'a Path,
+    needed: impl Iterator<Item = &'a Path>,
+) {
+    layout.rules.insert(TMP.into(), Access::Write);
+    layout.sources.insert(TMP.into(), private.into());
+    let top_of = |path: &'a Path| path.strip_prefix(TMP).ok()?.iter().next();
+    for name in needed.chain([state]).filter_map(top_of) {
+        let (outer, inner) = (Path::new(TMP).join(name), private.join(name));
+        // An earlier command may have left a link there, which the mount would follow.
+        if inner.is_symlink() {
+            let _ = fs::remove_file(&inner);
+        }
+        let is_its_own = fs::metadata(&inner)
+            .is_ok_and(|it| it.is_dir() != outer.is_dir() || it.is_file() && it.len() > 0);
+        if !is_its_own && !sockets::is_socket(&outer) {
+            layout.rules.insert(outer, Access::Read);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Lasting changes that wait for the user's yes.
+
+use hermes_protocol::{CallView, HeldChange, HeldKind, Problem, RuleChat, SessionId};
+use jiff::Timestamp;
+use rusqlite::{OptionalExtension, params};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Json, Store};
+
+/// These types are stored as JSON, so they only grow.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct HeldBody {
+    pub kind: HeldKind,
+    pub paths: Vec<String>,
+    pub preview: Option<CallView>,
+    pub action: HeldAction,
+}
+
+/// How the change is made.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum HeldAction {
+    /// A call of a built-in tool, in the chat that made it.
+    Call { tool: String, arguments: Map<String, Value>, session: SessionId, folder: String },
+    /// The files of `paths` wait in this folder, each named by its place in that list.
+    Files { folder: String },
+}
+
+impl Store {
+    /// Returns its id. The same change is held once, however often a job asks for it.
+    pub fn hold_change(&self, session: &SessionId, body: &HeldBody) -> Result<i64, Problem> {
+        self.write(|db| {
+            db.execute(
+                "DELETE FROM held_changes WHERE body ->> '$.action.kind' = 'call'
+                 AND json_remove(body, '$.action.session') = json_remove(?1, '$.action.session')",
+                [Json(body)],
+            )?;
+            db.execute(
+                "INSERT INTO held_changes (session_id, body, held_at)
+                 VALUES ((SELECT id FROM sessions WHERE id = ?1), ?2, ?3)",
+                params![session.0, Json(body), Timestamp::now().as_millisecond()],
+            )?;
+            Ok(db.last_insert_rowid())
+        })
+    }
+
+    /// Oldest first. With a `session`, only those that it has asked for.
+    pub fn held_changes(&self, session: Option<&SessionId>) -> Result<Vec<HeldChange>, Problem> {
+        self.read(|db| {
+            db.prepare_cached(
+                "SELECT held.id, body, held_at, sessions.id, title FROM held_changes AS held
+                 LEFT JOIN sessions ON sessions.id = session_id
+                 WHERE ?1 IS NULL OR session_id = ?1 ORDER BY held.id",
+            )?
+            .query_map([session.map(|it| &it.0)], |row| {
+                let Json(HeldBody { kind, paths, preview, .. }) = row.get(1)?;
+                let chat = Option::zip(row.get(3)?, row.get(4)?);
+                let chat = chat.map(|(id, title)| RuleChat { id: SessionId(id), title });
+                Ok(HeldChange { id: row.get(0)?, kind, paths, preview, chat, held_at: row.get(2)? })
+            })?
+            .collect()
+        })
+    }
+
+    pub fn held_body(&self, id: i64) -> Result<HeldBody, Problem> {
+        let select = "SELECT body FROM held_changes WHERE id = ?1";
+        let body = self.read(|db| db.query_row(select, [id], |row| row.get(0)).optional())?;
+        body.map(|Json(body)| body).ok_or(Problem::HeldUnknown { id })
+    }
+
+    pub fn forget_held(&self, id: i64) -> Result<(), Problem> {
+        self.write(|db| db.execute("DELETE FROM held_changes WHERE id = ?1", [id])).map(drop)
+    }
+}
