@@ -12,6 +12,7 @@ const PARTS = {
   peers: async () => (await import("./peers.mjs")).measurePeers(),
   servers: async () => (await import("./servers.mjs")).measureServers(),
   sessions: async () => (await import("./sessions.mjs")).measureSessions(),
+  checkpoints: async () => (await import("./checkpoints.mjs")).measureCheckpoints(),
   launch: async () => (await import("./window.mjs")).launch(),
   idle: async () => (await import("./window.mjs")).idle(),
   opening: async () => (await import("./window.mjs")).opening(),

@@ -16,7 +16,7 @@ export async function timed(home, [program, ...args], env) {
   if (code !== 0) throw new Error(`${program} failed:\n${stdout}${stderr}`);
   const [, peak, ...seconds] = /peak (\d+)\ncost (\S+) (\S+) (\S+) (\S+)\n$/.exec(stderr);
   const [wall, user, system, launchedAt] = seconds.map((it) => it * 1000);
-  return { stdout, wall, cpu: user + system, peak: peak / 1024, launchedAt };
+  return { stdout, stderr, wall, cpu: user + system, peak: peak / 1024, launchedAt };
 }
 
 /** The same for a chat with the weather model, which must have made its one call and answered. */

@@ -99,8 +99,14 @@ fn check_parents(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Saves one look at the path, for what a walk has just seen as a file or a link.
+pub fn read_likely_file(path: &Path, max_bytes: u64) -> Found {
+    let opened = cfg!(unix).then(|| read_file(path, max_bytes).ok()).flatten();
+    opened.unwrap_or_else(|| read(path, max_bytes))
+}
+
 /// For a path whose parents are known to be folders.
-pub fn read(path: &Path, max_bytes: u64) -> Found {
+fn read(path: &Path, max_bytes: u64) -> Found {
     let metadata = match fs::symlink_metadata(path) {
         Ok(metadata) => metadata,
         Err(error) if is_missing(&error) => return State::Absent.into(),
@@ -114,7 +120,7 @@ pub fn read(path: &Path, max_bytes: u64) -> Found {
             Found { state: State::link(&bytes), bytes }
         })
     } else if metadata.is_file() {
-        read_file(path, &metadata, max_bytes)
+        read_file(path, max_bytes)
     } else {
         Ok(State::unrecorded(Reason::Special, &metadata).into())
     };
@@ -124,22 +130,26 @@ pub fn read(path: &Path, max_bytes: u64) -> Found {
     })
 }
 
-fn read_file(path: &Path, metadata: &Metadata, max_bytes: u64) -> io::Result<Found> {
-    if metadata.len() <= max_bytes {
-        let mut options = OpenOptions::new();
-        // It may have become a link or a pipe since it was looked at.
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::custom_flags(
-            &mut options,
-            libc::O_NOFOLLOW | libc::O_NONBLOCK,
-        );
-        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-        options.read(true).open(path)?.take(max_bytes + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 <= max_bytes {
-            return Ok(Found { state: State::file(&bytes, mode_of(metadata)), bytes });
-        }
+fn read_file(path: &Path, max_bytes: u64) -> io::Result<Found> {
+    let mut options = OpenOptions::new();
+    // It may have become a link or a pipe since it was looked at.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        libc::O_NOFOLLOW | libc::O_NONBLOCK,
+    );
+    let file = options.read(true).open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(ErrorKind::InvalidInput.into());
     }
-    Ok(State::unrecorded(Reason::TooLarge, metadata).into())
+    if metadata.len() > max_bytes {
+        return Ok(State::unrecorded(Reason::TooLarge, &metadata).into());
+    }
+    // What is appended meanwhile changes the file's stamp, and so the next walk reads it.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(Found { state: State::file(&bytes, mode_of(&metadata)), bytes })
 }
 
 fn write_new(path: &Path, bytes: &[u8], mode: u32, old: Option<&Metadata>) -> io::Result<()> {

@@ -36,7 +36,7 @@ impl Store {
             })?;
             let is_due = self.untidied_for().is_none_or(|it| it > COLLECTION_INTERVAL);
             if !has_forgotten && !is_due && used_bytes(db)? <= limits.max_bytes {
-                return Ok(());
+                return db.rows("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(())).map(drop);
             }
             db.atomically(|| collect(db))?;
             while used_bytes(db)? > limits.max_bytes && drop_oldest(db)? {

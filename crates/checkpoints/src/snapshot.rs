@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
+use parking_lot::Mutex;
+
 use crate::build_folders::has_build_name;
 use crate::changes::Difference;
 use crate::index::{Entry, Index, parents};
@@ -16,6 +18,7 @@ use crate::{Error, Found, Reason, Result, Rules, State, Survey, disk};
 /// How long a folder that was too large is refused without another look, in microseconds.
 const REFUSAL_TIME: i64 = 10 * 60 * 1_000_000;
 const FILES_PER_BATCH: usize = 16;
+const READERS: usize = 2;
 
 pub struct Folder {
     pub id: i64,
@@ -50,7 +53,7 @@ impl Folder {
         let walked = walked?;
         let mut survey = walked.survey;
         let mut updates = HashMap::from_iter(walked.settled);
-        read_all(&self.path, &walked.unread, rules.max_file_bytes, |key, stamp, found| {
+        read_all(db, &self.path, &walked.unread, rules.max_file_bytes, |key, stamp, found| {
             let state = if found.state == index.state(key) { found.state } else { db.keep(found)? };
             if state.reason().is_some() {
                 survey.unrecorded.push(self.path.join(path_of(key)));
@@ -119,15 +122,17 @@ pub fn is_change(before: State, after: State) -> bool {
     has_lost_git || before != after && !is_untold
 }
 
-/// Reads on a second thread while this one stores.
+/// Reads on other threads while this one stores.
 fn read_all(
+    db: Db<'_>,
     root: &Path,
     files: &[(Vec<u8>, u64)],
     max_bytes: u64,
     mut take: impl FnMut(&[u8], u64, &Found) -> Result<()>,
 ) -> Result<()> {
     let read = |batch: &[(Vec<u8>, u64)]| -> Vec<Found> {
-        batch.iter().map(|(key, _)| disk::read(&root.join(path_of(key)), max_bytes)).collect()
+        let paths = batch.iter().map(|(key, _)| root.join(path_of(key)));
+        paths.map(|path| disk::read_likely_file(&path, max_bytes)).collect()
     };
     let mut store = |batch: &[(Vec<u8>, u64)], found: Vec<Found>| {
         batch.iter().zip(found).try_for_each(|((key, stamp), found)| take(key, *stamp, &found))
@@ -135,11 +140,15 @@ fn read_all(
     if files.len() <= FILES_PER_BATCH {
         return store(files, read(files));
     }
+    let unread = Mutex::new(files.chunks(FILES_PER_BATCH));
+    let next = || unread.lock().next();
     thread::scope(|scope| {
-        let (sender, batches) = sync_channel(2);
-        let send = move |batch| sender.send((batch, read(batch))).ok();
-        scope.spawn(move || files.chunks(FILES_PER_BATCH).try_for_each(send));
-        batches.into_iter().try_for_each(|(batch, found)| store(batch, found))
+        let (sender, batches) = sync_channel(2 * READERS);
+        for sender in vec![sender; READERS] {
+            let send = move |batch| sender.send((batch, read(batch))).ok();
+            scope.spawn(move || std::iter::from_fn(next).try_for_each(send));
+        }
+        db.with_large_cache(|| batches.into_iter().try_for_each(|(batch, it)| store(batch, it)))
     })
 }
 

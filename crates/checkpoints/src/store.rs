@@ -13,9 +13,11 @@ use crate::{Found, Result, State};
 
 const DATABASE: &str = "checkpoints.db";
 const SCHEMA_VERSION: u32 = 1;
+// No call waits for the disk to flush: `tidy` moves the log into the database after the turn.
 const SETTINGS: &str = "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304;
-    PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";
+    PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
+    PRAGMA wal_autocheckpoint = 0;";
 
 /// The checkpoints of all chats. Nothing is opened or created before the first use.
 pub struct Store {
@@ -106,6 +108,14 @@ impl Db<'_> {
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         Ok(self.sql.prepare_cached(sql)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+    }
+
+    /// Gives SQLite room for the index of digests, which a large snapshot writes all over.
+    pub fn with_large_cache<T>(self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.sql.execute_batch("PRAGMA cache_size = -12000")?;
+        let done = work();
+        self.sql.execute_batch("PRAGMA cache_size = -2000")?;
+        done
     }
 
     /// Saves the bytes, and returns the state that refers to them.
