@@ -19,26 +19,26 @@ use crate::App;
 const TIMEOUT: Duration = Duration::from_millis(500);
 const MAX_FILE_DIFF_BYTES: usize = 256 << 10;
 const MAX_DIFF_BYTES: usize = 4 << 20;
+const FILES_PER_BATCH: usize = 32;
 
 impl App {
     pub(crate) async fn diff(&self, id: &SessionId, extent: Extent) -> Result<TurnDiff, Problem> {
         let history = self.history_of(id).await?;
-        let (history, turns, files) = blocking(move || {
+        let (history, chosen, mut files) = blocking(move || {
             let chosen = match history.choose(&extent, matches!(extent, Extent::Turn(..))) {
                 Err(Problem::NoChanges | Problem::PathUnchanged { .. }) => {
                     history.choose(&extent, true)?
                 }
                 chosen => chosen?,
             };
-            let mut files = history.ask(|it| it.changed_files(&chosen.turns))?;
-            if let Some(named) = &chosen.path {
-                files.retain(|it| {
-                    it.old_path.iter().chain([&it.path]).any(|it| it.starts_with(named))
-                });
-            }
-            Ok::<_, Problem>((history, chosen.turns, files))
+            let files = history.ask(|it| it.changed_files(&chosen.turns))?;
+            history.learn_secrets(&files)?;
+            Ok::<_, Problem>((history, chosen, files))
         })
         .await?;
+        if let Some(named) = &chosen.path {
+            files.retain(|it| it.old_path.iter().chain([&it.path]).any(|it| it.starts_with(named)));
+        }
         if files.is_empty() {
             return Err(Problem::NoChanges);
         }
@@ -46,11 +46,29 @@ impl App {
         let paths: Vec<PathBuf> = local.map(|it| it.path.clone()).collect();
         let secrets = self.secrets_of(&history.chat, &paths).await;
         let files = blocking(move || history.diffs(&files, &*secrets)).await?;
-        Ok(TurnDiff { turns: turns.into_iter().map(CheckpointId).collect(), files })
+        Ok(TurnDiff { turns: chosen.turns.into_iter().map(CheckpointId).collect(), files })
     }
 }
 
 impl History {
+    /// A value that a `.env` once had may be on disk no more, and may have been copied elsewhere.
+    fn learn_secrets(&self, files: &[Recorded]) -> Result<(), Problem> {
+        for batch in files.chunks(FILES_PER_BATCH) {
+            let versions: Vec<Version> =
+                self.ask(|store| batch.iter().map(|it| store.versions(it)).collect())?;
+            let mut texts = Vec::new();
+            for (file, Version { before, after }) in batch.iter().zip(&versions) {
+                let sides =
+                    [(file.old_path.as_ref().unwrap_or(&file.path), before), (&file.path, after)];
+                texts.extend(sides.into_iter().filter_map(|(path, it)| Some((path, text_of(it)?))));
+            }
+            let texts: Vec<_> =
+                texts.iter().map(|(path, text)| (path.as_path(), &**text)).collect();
+            self.app.secrets_with(&self.chat.session, &texts);
+        }
+        Ok(())
+    }
+
     fn diffs(&self, files: &[Recorded], secrets: &dyn Redact) -> Result<Vec<ChangedFile>, Problem> {
         // A path may have been denied since it was recorded.
         let is_private = self.app.private_paths(&self.folder);
