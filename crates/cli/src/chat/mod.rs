@@ -44,10 +44,12 @@ pub async fn run(app: &App, arguments: ChatArguments, is_yolo: bool) -> Outcome 
 }
 
 async fn one_turn(app: &App, target: ChatTarget, text: &str) -> Outcome {
-    use SlashCommand::{Background, Clear, Diff, Mode, Model, New, ReloadMcp, Rollback, Yolo};
+    use SlashCommand::{
+        Background, Clear, Diff, Mode, Model, New, ReloadMcp, Reveal, Rollback, Yolo,
+    };
     let needs_more_turns = slash_command(text).is_some_and(|(info, argument)| match info.command {
         New | Clear | Background | Yolo | ReloadMcp => true,
-        Model | Mode => !argument.is_empty() && target.session().is_none(),
+        Model | Mode | Reveal => !argument.is_empty() && target.session().is_none(),
         _ => false,
     });
     let word = text.split_whitespace().next().unwrap_or_default();

@@ -10,7 +10,7 @@ use super::panel::{Action, Panel};
 use super::row::{Control, Row};
 use crate::output::one_line;
 use crate::sign_in;
-use crate::text::{ACCENT, DIM, PLAIN, line, lines};
+use crate::text::{ACCENT, DIM, Line, PLAIN, line, lines};
 use crate::wording::trust::{CARE, CAUTIONS};
 use crate::wording::{self, asks};
 
@@ -59,15 +59,27 @@ pub fn panel(card: &SetupCard) -> Panel {
             Panel { rows: tools.iter().map(tool_row).collect(), ..panel }
         }
         SetupStep::ToolsUnavailable { problem } => {
-            let body = [lines(asks::TOOLS_UNAVAILABLE, PLAIN), wording::warning("", problem)];
+            let body = [
+                lines(asks::TOOLS_UNAVAILABLE, PLAIN),
+                wording::warning("", problem),
+                token_place(card),
+            ];
             let buttons =
                 vec![("Look for tools again", Action::Discover), ("Close", Action::Cancel)];
             panel(body.concat(), buttons)
         }
         SetupStep::Done { tools } => {
-            panel(asks::installed(&card.offer, *tools), vec![("Close", Action::Cancel)])
+            panel(installed(card, *tools), vec![("Close", Action::Cancel)])
         }
     }
+}
+
+pub fn installed(card: &SetupCard, tools: Option<u32>) -> Vec<Line> {
+    [asks::installed(&card.offer, tools), token_place(card)].concat()
+}
+
+fn token_place(card: &SetupCard) -> Vec<Line> {
+    card.token_kept_in.iter().flat_map(|place| lines(&place.sentence(), PLAIN)).collect()
 }
 
 /// The first row is the choice of care, and the cursor starts below it.

@@ -100,6 +100,10 @@ impl Tui {
         self.chat.app.start_servers();
         self.open();
         self.transcript.say(self.chat.new_problems());
+        // These were printed before the screen opened, which hides them.
+        let warnings = self.chat.app.settings().config_warnings;
+        let lost = warnings.iter().filter(|it| it.is_lost_restriction());
+        self.transcript.say(lost.flat_map(|it| crate::wording::warning("", it)).collect());
         let _screen = FullScreen::enter()?;
         // Its `Drop` prints, and so panics, if the terminal has hung up.
         let backend = CrosstermBackend::new(BufWriter::new(stdout()));

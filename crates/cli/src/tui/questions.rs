@@ -118,7 +118,7 @@ impl Tui {
         };
         let Ok(card) = app.setup(shown.id) else { return };
         if let SetupStep::Done { tools } = card.step {
-            self.transcript.say(asks::installed(&card.offer, tools));
+            self.transcript.say(card::installed(&card, tools));
             app.close_setup(card.id);
             self.strip = None;
         } else if card != **shown {
