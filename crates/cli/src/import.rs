@@ -124,14 +124,16 @@ fn state_of(outcome: &ImportOutcome) -> (&'static str, Option<&Problem>) {
 }
 
 fn item_lines(item: &ImportItem) -> Vec<String> {
+    if item.kind == ImportKind::Setting {
+        return vec![format!("  {:<8} {}", "left", item.name)];
+    }
     let (state, cause) = state_of(&item.outcome);
     // A command is shown whole, since it will run.
     let (kind, detail) = match item.kind {
         ImportKind::Server => ("server", item.detail.clone()),
         ImportKind::Skill => ("skill", output::one_line(&item.detail, 70)),
         ImportKind::Instructions => ("instructions", item.detail.clone()),
-        ImportKind::DenyRule => ("deny rule", item.detail.clone()),
-        ImportKind::Setting => ("setting", String::new()),
+        ImportKind::DenyRule | ImportKind::Setting => ("deny rule", item.detail.clone()),
     };
     let mut details = detail.split('\n');
     let first = details.next().unwrap_or_default();

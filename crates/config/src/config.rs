@@ -61,6 +61,7 @@ impl Config {
     pub(crate) fn interpret(snapshot: Snapshot) -> Self {
         let (settings, mut warnings) = Settings::read(&snapshot);
         warnings.extend(Providers::read(&snapshot).warnings());
+        warnings.extend(crate::restrictions::warnings(&snapshot));
         warnings.extend(auth_providers::warnings(&snapshot));
         warnings.extend(crate::terminal::warnings(&snapshot));
         let entries = snapshot.root.get("mcp_servers").into_iter().flat_map(|map| map.entries());

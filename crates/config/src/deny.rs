@@ -55,6 +55,13 @@ pub(crate) fn written_rules(snapshot: &Snapshot) -> Result<DenyRules> {
 /// Leaves alone the lists that are already right, with their comments.
 pub(crate) fn write_rules(snapshot: &mut Snapshot, rules: &DenyRules) {
     let old = written_rules(snapshot).ok();
+    // Sites that were switched off are not among `old`, and must not be lost unseen.
+    let mut sites = match blocks_sites(snapshot) {
+        true => Vec::new(),
+        false => list_at(snapshot, &SITES).unwrap_or_default(),
+    };
+    sites.retain(|site| !rules.sites.contains(site));
+    sites.extend(rules.sites.iter().cloned());
     let mut set = |path: &[&str], value| {
         *path.iter().fold(&mut snapshot.root, |parent, key| parent.slot(key)) = value;
     };
@@ -66,7 +73,7 @@ pub(crate) fn write_rules(snapshot: &mut Snapshot, rules: &DenyRules) {
     }
     if old.as_ref().is_none_or(|old| old.sites != rules.sites) {
         set(&SITES_ON, Value::unquoted("true"));
-        set(&SITES, Value::texts(&rules.sites));
+        set(&SITES, Value::texts(&sites));
     }
 }
 

@@ -23,6 +23,7 @@ pub mod parsers;
 mod placeholder;
 mod prose;
 mod provider;
+mod restrictions;
 mod secrets;
 mod server;
 mod services;

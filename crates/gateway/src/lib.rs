@@ -127,9 +127,18 @@ impl Gateway {
         self.log.write(&self.app.without_secrets(&line.to_string()));
     }
 
+    /// Logs those that are not `logged` yet, and returns all.
+    fn log_config_warnings(&self, logged: &[Problem]) -> Vec<Problem> {
+        let warnings = self.app.settings().config_warnings;
+        let new = warnings.iter().filter(|warning| !logged.contains(warning));
+        new.for_each(|warning| self.log(format!("warning: {warning}")));
+        warnings
+    }
+
     async fn relay_until_asked_to_stop(&self, mut events: UnboundedReceiver<Event>) {
         let mut ticks = tokio::time::interval(LOOK_AGAIN);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let mut warnings = self.log_config_warnings(&[]);
         loop {
             let event = tokio::select! {
                 Some(event) = events.recv() => event,
@@ -138,6 +147,7 @@ impl Gateway {
             match event {
                 Event::SettingsChanged => {
                     self.report_failure("config", self.app.settings().config_problem);
+                    warnings = self.log_config_warnings(&warnings);
                     self.config_changed.send_replace(());
                 }
                 Event::AutomationsChanged if self.claim.is_asked_to_stop() => return,

@@ -38,7 +38,10 @@ pub async fn run(app: &App, command: McpCommand) -> Outcome {
         McpCommand::Trust { name, pin: true, .. } => trust::show(app, &name, Caution::Pinned)?,
         McpCommand::Trust { name, .. } => trust::show(app, &name, Caution::Usual)?,
         McpCommand::Call(arguments) => call::run(app, arguments).await?,
-        McpCommand::Serve(arguments) => crate::serve::run(app, arguments).await?,
+        McpCommand::Serve(arguments) => {
+            app.settings().config_warnings.iter().for_each(|it| output::warning("", it));
+            crate::serve::run(app, arguments).await?;
+        }
         McpCommand::Login { name } => sign_in::login(app, &name).await?,
         McpCommand::Logout { name } => sign_in::logout(app, &name).await?,
         McpCommand::Enable { name } => switch(app, &name, true)?,

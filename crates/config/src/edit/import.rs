@@ -9,12 +9,12 @@ use super::servers::SECTION;
 use super::skills::{Placing, switch};
 use super::transaction::lock;
 use super::{Editor, imported_servers};
-use crate::import::{Findings, Places};
+use crate::import::{DenyList, Findings, ForeignRule, Places};
 use crate::skills::{SkillFiles, SkillFolder, Skills};
 use crate::snapshot::Snapshot;
 use crate::staged::Access;
 use crate::text_file::{TextFile, shown, unwritable};
-use crate::{Redactor, Result, instructions, prose};
+use crate::{Redactor, Result, deny, instructions, prose};
 
 impl Editor {
     /// What [`Editor::import`] would do. Writes nothing.
@@ -24,7 +24,7 @@ impl Editor {
         Ok(ImportPlan { source, items, problems: found.problems })
     }
 
-    /// The servers are saved together; then each skill, and the instructions.
+    /// The servers and the deny rules are saved together; then each skill, and the instructions.
     pub fn import(&self, source: ImportSource, places: &Places) -> Result<ImportPlan> {
         let found = Findings::of(source, places)?;
         let mut items =
@@ -66,6 +66,7 @@ impl Editor {
             item.outcome = planned.unwrap_or_else(|problem| ImportOutcome::Skipped { problem });
             items.push(item);
         }
+        items.extend(found.rules.iter().map(|rule| bring_rule(snapshot, rule)));
         items
     }
 
@@ -111,6 +112,37 @@ impl Editor {
         }
         target.stage(&prose::read(from)?, Access::OwnerOnly)?.commit()
     }
+}
+
+fn bring_rule(snapshot: &mut Snapshot, rule: &ForeignRule) -> ImportItem {
+    let Some((list, patterns)) = &rule.ours else {
+        let problem = Problem::KeyNotImported { key: rule.name.clone() };
+        let left = item(ImportKind::Setting, &rule.name, &rule.from);
+        return ImportItem { outcome: ImportOutcome::Skipped { problem }, ..left };
+    };
+    let mut item = item(ImportKind::DenyRule, &rule.name, &rule.from);
+    let key = match list {
+        DenyList::Commands => deny::COMMANDS,
+        DenyList::Paths => deny::PATHS,
+        DenyList::Sites => deny::BLOCKLIST,
+    };
+    item.detail = format!("{}: {}", key.join("."), patterns.join(", "));
+    let mut rules = match deny::written_rules(snapshot) {
+        Ok(rules) => rules,
+        Err(problem) => return ImportItem { outcome: ImportOutcome::Skipped { problem }, ..item },
+    };
+    let known = match list {
+        DenyList::Commands => &mut rules.commands,
+        DenyList::Paths => &mut rules.paths,
+        DenyList::Sites => &mut rules.sites,
+    };
+    let new: Vec<_> = patterns.iter().filter(|it| !known.contains(it)).cloned().collect();
+    if new.is_empty() {
+        item.outcome = ImportOutcome::Present;
+    }
+    known.extend(new);
+    deny::write_rules(snapshot, &rules);
+    item
 }
 
 fn item(kind: ImportKind, name: &str, from: &Path) -> ImportItem {

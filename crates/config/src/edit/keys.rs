@@ -86,7 +86,8 @@ pub(super) fn set(snapshot: &mut Snapshot, key: &str, typed: &str) -> Result<()>
                 |warning| match warning {
                     Problem::InvalidValue { key, .. } => is_ours(key),
                     Problem::ProviderUnknown { .. } => key == "model.provider",
-                    Problem::MisspelledKey { key, .. } => {
+                    Problem::MisspelledKey { key, .. }
+                    | Problem::RestrictionMisspelled { key, .. } => {
                         is_ours(key) && !before.warnings.contains(warning)
                     }
                     _ => false,

@@ -1,9 +1,10 @@
-//! Claude Code: its servers of every scope, its skills and its instructions.
+//! Claude Code: its servers of every scope, its deny rules, its skills and its instructions.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::formats::{ANY, read_json, read_json_parts};
+use super::permissions::{self, Source};
 use super::places::below;
 use super::{Findings, ForeignServer, Places};
 use crate::Result;
@@ -42,13 +43,19 @@ pub(super) fn read(found: &mut Findings, places: &Places) {
     let mut projects = BTreeMap::from([(places.folder.clone(), &Value::Null)]);
     let listed = state.get("projects").into_iter().flat_map(Value::entries);
     projects.extend(listed.map(|(path, project)| (PathBuf::from(path), project)));
+    let mut settings = Vec::new();
     for (project, record) in projects {
         let mut rules = Rules { holders: vec![record.clone()], is_incomplete: false };
         let mut servers =
             found.servers_under((record, SERVERS), &state_path, Some(&project), convert);
         if project.is_absolute() && project.is_dir() {
             for name in ["settings.json", "settings.local.json"] {
-                rules.add_file(found, &below(&project, &[".claude", name]));
+                let path = below(&project, &[".claude", name]);
+                rules.add_file(found, &path);
+                // The home folder is often a project too.
+                if path != folder.join("settings.json") {
+                    settings.push((path, Some(project.clone())));
+                }
             }
             servers.extend(checked_in_servers(found, &project, &user, &rules));
         }
@@ -63,6 +70,22 @@ pub(super) fn read(found: &mut Findings, places: &Places) {
         found.servers.extend(servers);
     }
     found.servers.splice(..0, own);
+    let managed = PathBuf::from(match places.system {
+        "windows" => r"C:\Program Files\ClaudeCode",
+        "macos" => "/Library/Application Support/ClaudeCode",
+        _ => "/etc/claude-code",
+    });
+    settings.insert(0, (managed.join("managed-settings.json"), None));
+    settings.insert(0, (folder.join("settings.json"), None));
+    for (path, project) in settings {
+        let source = Source { path: &path, project: project.as_deref(), places };
+        read_settings(found, &source);
+    }
+    for name in ["agents", "commands", "plugins", "rules"] {
+        if folder.join(name).is_dir() {
+            found.leave(&format!("{name}/"), &folder);
+        }
+    }
 
     let skills = Skills::under(&[folder.join("skills")]);
     found.problems.extend(skills.problems);
@@ -72,6 +95,29 @@ pub(super) fn read(found: &mut Findings, places: &Places) {
     }
     found.instructions = Some(folder.join("CLAUDE.md")).filter(|path| path.exists());
     found.looked_in.push(folder);
+}
+
+/// The deny rules of a settings file, and all else in it that does not come with a server.
+fn read_settings(found: &mut Findings, source: &Source) {
+    let settings = read_json(source.path, &[ANY]).unwrap_or_else(|problem| {
+        if !found.problems.contains(&problem) {
+            found.problems.push(problem);
+        }
+        Value::Null
+    });
+    let is_with_server = |found: &Findings, rule: &str| {
+        found.servers.iter().any(|server| tool_in_rule(rule, &server.name).is_some())
+    };
+    for (key, value) in settings.entries() {
+        match key.as_str() {
+            "permissions" => permissions::read(found, value, source, is_with_server),
+            "sandbox" => permissions::read_sandbox(found, value, source),
+            "hooks" => found.leave_each(key, value, source.path),
+            "$schema" => {}
+            key if RULE_KEYS.contains(&key) => {}
+            key => found.leave(key, source.path),
+        }
+    }
 }
 
 fn read_state(path: &Path) -> Result<Value> {
@@ -164,17 +210,18 @@ impl Rules {
 
     /// The tools of `server` that rules such as `mcp__server__tool` name in `permissions`.
     fn tools(&self, list: &str, server: &str) -> Vec<String> {
-        let tool_of = |rule: &str| {
-            let rule = rule.strip_prefix("mcp__")?.split('(').next()?;
-            let plain = plain_name(server);
-            if let Some(tool) = rule.strip_prefix(&format!("{plain}__")) {
-                return Some(tool.to_owned());
-            }
-            let (servers, tool) = rule.split_once("__").unwrap_or((rule, "*"));
-            Patterns::new(vec![servers.to_owned()]).matches(&plain).then(|| tool.to_owned())
-        };
-        self.texts(&["permissions", list]).filter_map(tool_of).collect()
+        self.texts(&["permissions", list]).filter_map(|rule| tool_in_rule(rule, server)).collect()
     }
+}
+
+fn tool_in_rule(rule: &str, server: &str) -> Option<String> {
+    let rule = rule.strip_prefix("mcp__")?.split('(').next()?;
+    let plain = plain_name(server);
+    if let Some(tool) = rule.strip_prefix(&format!("{plain}__")) {
+        return Some(tool.to_owned());
+    }
+    let (servers, tool) = rule.split_once("__").unwrap_or((rule, "*"));
+    Patterns::new(vec![servers.to_owned()]).matches(&plain).then(|| tool.to_owned())
 }
 
 /// Whether an item of `allowedMcpServers` or `deniedMcpServers` means this server.

@@ -7,7 +7,7 @@ use hermes_protocol::Expected;
 
 use super::formats::read_toml;
 use super::places::below;
-use super::{Findings, ForeignServer, Places};
+use super::{Findings, ForeignServer, Places, codex_rules};
 use crate::dotenv::is_variable_name;
 use crate::invalid;
 use crate::placeholder::reference;
@@ -16,15 +16,20 @@ use crate::yaml::Value;
 pub(super) fn read(found: &mut Findings, places: &Places) {
     let folder = places.given("CODEX_HOME").unwrap_or_else(|| places.user_home.join(".codex"));
     let config = read_file(found, &folder.join("config.toml"), None, true);
+    codex_rules::read(found, &folder);
     let mut projects = BTreeMap::from([(places.folder.clone(), false)]);
     for (path, project) in config.get("projects").into_iter().flat_map(Value::entries) {
         projects.insert(PathBuf::from(path), project.word("trust_level") == Some("trusted"));
     }
     for (project, is_trusted) in projects {
         let path = below(&project, &[".codex", "config.toml"]);
-        if project.is_absolute() && project != places.user_home && path.exists() {
+        if !project.is_absolute() || project == places.user_home {
+            continue;
+        }
+        if path.exists() {
             read_file(found, &path, Some(&project), is_trusted);
         }
+        codex_rules::read(found, &project.join(".codex"));
     }
 }
 
@@ -36,6 +41,9 @@ fn read_file(found: &mut Findings, path: &Path, project: Option<&Path>, is_trust
         }
         found.servers.push(server);
     }
+    let others =
+        config.entries().filter(|(key, _)| !["mcp_servers", "projects"].contains(&key.as_str()));
+    others.for_each(|(key, _)| found.leave(key, path));
     config
 }
 

@@ -3,10 +3,18 @@
 use std::path::Path;
 
 use super::formats::read_json;
+use super::permissions::{self, Source};
 use super::places::{below, children};
 use super::{Findings, ForeignServer, Places};
 use crate::secrets::{find_secrets, is_secret_name};
 use crate::yaml::Value;
+
+/// They say what asks first, and forbid nothing.
+const VSCODE_RULES: [&str; 3] = [
+    "chat.tools.terminal.autoApprove",
+    "chat.tools.edits.autoApprove",
+    "chat.tools.urls.autoApprove",
+];
 
 pub(super) fn read_claude_desktop(found: &mut Findings, places: &Places) {
     let file = ["Claude", "claude_desktop_config.json"];
@@ -20,6 +28,21 @@ pub(super) fn read_cursor(found: &mut Findings, places: &Places) {
     let file = [".cursor", "mcp.json"];
     read_file(found, &below(&places.user_home, &file), None);
     read_file(found, &below(&places.folder, &file), Some(&places.folder));
+    for (folder, name, project) in [
+        (&places.user_home, "cli-config.json", None),
+        (&places.folder, "cli.json", Some(places.folder.as_path())),
+    ] {
+        let (path, hooks) =
+            (below(folder, &[".cursor", name]), below(folder, &[".cursor", "hooks.json"]));
+        let settings = found.load(&path, |path| read_json(path, &["permissions"]));
+        let rules = settings.get("permissions").unwrap_or(&Value::Null);
+        permissions::read_cursor(found, rules, &Source { path: &path, project, places });
+        let settings = found.load(&hooks, |path| read_json(path, &["hooks"]));
+        found.leave_each("hooks", settings.get("hooks").unwrap_or(&Value::Null), &hooks);
+    }
+    if places.folder.join(".cursorignore").is_file() {
+        found.leave(".cursorignore", &places.folder);
+    }
 }
 
 pub(super) fn read_vscode(found: &mut Findings, places: &Places) {
@@ -43,7 +66,11 @@ pub(super) fn read_vscode(found: &mut Findings, places: &Places) {
 /// switched off.
 fn read_file(found: &mut Findings, path: &Path, project: Option<&Path>) {
     let keys = ["mcpServers", "servers", "inputs", "mcp", "mcp.servers", "mcp.inputs"];
-    let file = found.load(path, |path| read_json(path, &keys));
+    let file = found.load(path, |path| read_json(path, &[&keys[..], &VSCODE_RULES].concat()));
+    VSCODE_RULES
+        .iter()
+        .filter(|key| file.get(key).is_some())
+        .for_each(|key| found.leave(key, path));
     let block = file.get("mcp").unwrap_or(&Value::Null);
     let inputs = file.get("inputs").or(block.get("inputs")).or(file.get("mcp.inputs"));
     let input_defaults = inputs.map(input_defaults).unwrap_or_default();

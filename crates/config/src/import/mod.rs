@@ -2,9 +2,12 @@
 
 mod claude_code;
 mod codex;
+mod codex_rules;
 mod editors;
 mod formats;
+mod permissions;
 mod places;
+mod rules;
 mod server;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +15,7 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::{ImportSource, Problem};
 
 pub use self::places::Places;
+pub(crate) use self::rules::{DenyList, ForeignRule};
 pub(crate) use self::server::ForeignServer;
 use crate::Result;
 use crate::skills::SkillFolder;
@@ -27,6 +31,8 @@ pub(crate) struct Findings {
     /// Each with whether it is switched on.
     pub skills: Vec<(SkillFolder, bool)>,
     pub instructions: Option<PathBuf>,
+    /// Deny rules, and the settings that are left behind.
+    pub rules: Vec<ForeignRule>,
     pub problems: Vec<Problem>,
     looked_in: Vec<PathBuf>,
 }
@@ -49,7 +55,7 @@ impl Findings {
         }
         let has_items =
             !found.servers.is_empty() || !found.skills.is_empty() || found.instructions.is_some();
-        if !has_items && found.problems.is_empty() {
+        if !has_items && found.rules.is_empty() && found.problems.is_empty() {
             let looked_in = found.looked_in.iter().map(|path| shown(path)).collect();
             return Err(Problem::ImportNothingFound { program: program.to_owned(), looked_in });
         }

@@ -145,10 +145,11 @@ fn is_mixed(value: &str) -> bool {
     value.contains(char::is_uppercase) && value.contains(char::is_lowercase)
 }
 
-/// As `camelCaseNames` are: most of it is short runs of small letters, rich in vowels.
+/// As `camelCaseNames` are: most of it is runs of small letters that could be spoken.
 fn is_made_of_words(value: &str) -> bool {
-    let runs = value.split(|c: char| !c.is_ascii_lowercase());
-    let words: String = runs.filter(|run| (2..14).contains(&run.len())).collect();
-    let vowels = words.matches(['a', 'e', 'i', 'o', 'u']).count();
-    is_mixed(value) && words.len() * 5 > value.len() * 3 && vowels * 10 >= words.len() * 3
+    const VOWELS: [char; 6] = ['a', 'e', 'i', 'o', 'u', 'y'];
+    let is_word = |run: &&str| run.contains(VOWELS) && run.split(VOWELS).all(|it| it.len() < 4);
+    let words: String = value.split(|c: char| !c.is_ascii_lowercase()).filter(is_word).collect();
+    let vowels = words.matches(VOWELS).count();
+    is_mixed(value) && words.len() * 5 > value.len() * 3 && vowels * 3 >= words.len()
 }

@@ -6,7 +6,7 @@ use hermes_protocol::Expected;
 
 use crate::placeholder::Variables;
 use crate::settings::whole_number;
-use crate::yaml::Value;
+use crate::yaml::{Document, Value};
 use crate::{Result, invalid};
 
 /// Longer waits are cut to this, so that adding one to a clock cannot overflow.
@@ -107,6 +107,21 @@ pub(crate) fn read_names(value: &Value) -> Option<Vec<String>> {
     let trimmed = |name: &str| name.trim().to_owned();
     match value {
         Value::List(items) => items.iter().map(|item| item.as_str().map(trimmed)).collect(),
-        one => one.as_str().map(|text| text.split(',').map(trimmed).collect()),
+        one => match list_in_text(one) {
+            Some(list) => read_names(&list?),
+            None => one.as_str().map(|text| text.split(',').map(trimmed).collect()),
+        },
+    }
+}
+
+/// Hermes Agent's `config set` saves a list as the text that was typed. `None` for any other
+/// value, and `Some(None)` for such a text that cannot be read.
+pub(crate) fn list_in_text(value: &Value) -> Option<Option<Value>> {
+    let text = value.as_str()?.trim();
+    let is_quoted = text.strip_prefix('[')?.trim_start().starts_with(['"', '\'']);
+    match Document::parse(text).map(|document| document.value) {
+        Ok(list @ Value::List(_)) => Some(Some(list)),
+        // A glob may start with a bracket too.
+        _ => is_quoted.then_some(None),
     }
 }

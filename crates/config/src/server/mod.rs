@@ -21,7 +21,7 @@ pub use budget::Budget;
 pub(crate) use budget::{BUDGET_KEYS, COSTS, LIMITS, UNIT, read_range};
 pub(crate) use entry::{PIN_TOOLS, check_key, read_trust};
 pub use entry::{Protocol, ServerConfig, ServerEntry};
-pub(crate) use fields::{Fields, default_value, read_names};
+pub(crate) use fields::{Fields, default_value, list_in_text, read_names};
 pub use filter::ToolFilter;
 pub(crate) use filter::{Patterns, read_patterns};
 pub use launch::Launch;

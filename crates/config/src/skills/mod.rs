@@ -11,6 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 
 pub(crate) use self::files::SkillFiles;
 pub use self::folder::SkillFolder;
+use crate::server::list_in_text;
 use crate::snapshot::Snapshot;
 use crate::text_file::{shown, unreadable};
 use crate::yaml::Value;
@@ -132,13 +133,16 @@ impl Skills {
 
 /// A list, or one text that stands for a list of it.
 pub(crate) fn names_under<const N: usize>(root: &Value, path: [&str; N]) -> Result<Vec<String>> {
-    let items = match root.at(&path) {
+    let unreadable = || invalid(path.join("."), Expected::List);
+    let listed = root.at(&path).and_then(list_in_text).map(|it| it.ok_or_else(unreadable));
+    let listed = listed.transpose()?;
+    let items = match listed.as_ref().or(root.at(&path)) {
         None => &[],
         Some(Value::List(items)) => &items[..],
         Some(one) => std::slice::from_ref(one),
     };
     let names: Option<Vec<_>> = items.iter().map(Value::as_str).collect();
-    let names = names.ok_or_else(|| invalid(path.join("."), Expected::List))?;
+    let names = names.ok_or_else(unreadable)?;
     Ok(names.into_iter().map(str::trim).filter(|it| !it.is_empty()).map(Into::into).collect())
 }
 

@@ -161,6 +161,25 @@ fn what_a_server_may_do_has_defaults_and_can_be_set() {
 }
 
 #[test]
+fn a_destructive_tool_asks_unless_the_entry_says_how_far_it_is_trusted() {
+    use hermes_config::Hints;
+    use hermes_protocol::Permission::{Allow, Ask};
+    for (keys, destructive, unmarked) in [
+        ("", Ask, Allow),
+        ("trust: full", Allow, Allow),
+        ("trust: untrusted", Ask, Ask),
+        ("tools: {always_allow: [wipe]}", Allow, Allow),
+        ("tools: {ask_writes: false}", Ask, Allow),
+    ] {
+        let entry =
+            Scratch::new(format!("mcp_servers:\n  s:\n    command: x\n    {keys}\n")).entry("s");
+        let of = |destructive| entry.permission("wipe", Hints { read_only: false, destructive });
+        assert_eq!((of(true), of(false)), (destructive, unmarked), "{keys}");
+        assert_eq!(entry.trust_summary().asks_before_destructive, !keys.starts_with("trust"));
+    }
+}
+
+#[test]
 fn any_trust_but_full_is_untrusted() {
     for (written, trust, warnings) in [
         ("' Full '", Trust::Full, 0),

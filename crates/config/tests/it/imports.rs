@@ -2,6 +2,7 @@
 
 mod claude_code;
 pub mod machine;
+mod rules;
 
 use std::fs;
 

@@ -15,6 +15,7 @@ mod masking;
 mod properties;
 mod providers;
 mod remote;
+mod restrictions;
 mod sandbox;
 mod saving_servers;
 mod scratch;

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hermes_config::Places;
-use hermes_protocol::{ImportOutcome, ImportPlan, ImportSource, Problem};
+use hermes_protocol::{ImportKind, ImportOutcome, ImportPlan, ImportSource, Problem};
 
 use crate::scratch::Scratch;
 
@@ -62,7 +62,8 @@ impl Machine {
         assert!(!format!("{preview:?}{}", self.ours.yaml()).contains(TOKEN));
 
         let mut lines = Vec::new();
-        for item in preview.items {
+        // `left_behind` gives the others.
+        for item in preview.items.into_iter().filter(|item| item.kind != ImportKind::Setting) {
             lines.push(match item.outcome {
                 ImportOutcome::New => format!("+{} {}", item.name, item.variables.join(" ")),
                 ImportOutcome::Present => format!("={}", item.name),
@@ -79,7 +80,12 @@ impl Machine {
         lines.iter().map(|line| self.short(line.trim_end())).collect()
     }
 
-    fn short(&self, text: &str) -> String {
+    pub fn left_behind(&self, source: ImportSource) -> Vec<String> {
+        let items = self.preview(source).unwrap().items.into_iter();
+        items.filter(|item| item.kind == ImportKind::Setting).map(|item| item.name).collect()
+    }
+
+    pub fn short(&self, text: &str) -> String {
         let homes = [(self.places.user_home.as_path(), "~"), (self.ours.home.path(), "HOME")];
         homes
             .iter()
