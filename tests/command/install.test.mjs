@@ -220,6 +220,7 @@ test("the agent adds servers through the card and calls them in the same turn", 
   await chat.sees("Press Enter to open it");
   await fetch(chat.screen().match(LINK).at(-1));
   await chat.at("[x] admin", "\r");
+  await chat.sees("The keychain cannot hold the token, so it is in ");
   await chat.sees("All done.");
 
   const [report, echoed] = toolResults(model.requests[4]);

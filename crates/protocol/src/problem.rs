@@ -117,6 +117,8 @@ pub enum Problem {
     SandboxFailed { detail: String },
     #[error("the sandbox cannot be given {path}: {fault}")]
     SandboxPath { path: String, fault: PathFault },
+    #[error("the sandbox of '{server}' hides {path}, which its command names")]
+    SandboxHidesPath { server: String, path: String },
 
     // Signing in
     #[error("the server '{name}' needs you to sign in")]

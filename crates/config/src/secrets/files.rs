@@ -10,9 +10,12 @@ use crate::dotenv::{self, is_variable_name};
 const TEMPLATE_WORDS: &[&str] =
     &["example", "examples", "sample", "template", "tpl", "dist", "defaults", "schema"];
 const CODE_ENDINGS: &[&str] = &["js", "cjs", "mjs", "ts", "py", "md", "pub"];
-/// Names of secrets that are too rare, or too short, to go by in other text.
-const MORE_SECRET_WORDS: &[&str] =
-    &["pw", "pin", "salt", "pepper", "mnemonic", "secrets", "keys", "tokens", "passwords"];
+/// A name that ends in one of these holds a secret, whatever stands before it.
+#[rustfmt::skip]
+const SECRET_ENDINGS: &[&str] = &[
+    "password", "passwords", "passwd", "pass", "pw", "pin", "secret", "secrets", "token", "tokens",
+    "keys", "salt", "pepper", "mnemonic",
+];
 /// Under a name with one of these, a random value is no secret.
 #[rustfmt::skip]
 const HARMLESS_WORDS: &[&str] = &[
@@ -133,8 +136,9 @@ fn assignment(line: &str) -> Option<(&str, &str, &str)> {
 fn add_assigned(name: &str, before: &str, value: &str, secrets: &mut Vec<FileSecret>) {
     let words = words(name);
     let has = |set: &[&str]| words.iter().any(|word| set.contains(&word.as_str()));
+    // `CACHE_KEY` may be harmless, but `CACHE_PASSWORD` never is.
     let is_named = is_secret_name(name)
-        || words.last().is_some_and(|it| MORE_SECRET_WORDS.contains(&it.as_str()));
+        || words.last().is_some_and(|it| SECRET_ENDINGS.contains(&it.as_str()));
     let is_password = words.last().is_some_and(|it| it.contains("pass"));
     let is_reference = value.starts_with("$(") || (value.starts_with("${") && value.ends_with('}'));
     let is_setting = (is_ordinary(value) && !(is_password && is_path(value)))

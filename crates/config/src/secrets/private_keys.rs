@@ -18,6 +18,7 @@ const OPENINGS: [&str; 6] = [
 /// Between two lines of a key there may be a path and a line number, or the headers of its cipher.
 const MAX_GAP: usize = 200;
 const MIN_LINE: usize = 20;
+const MAX_LABEL: usize = 40;
 
 static MARKERS: LazyLock<Needles> = LazyLock::new(|| {
     Needles::of([BEGIN, END].iter().chain(&OPENINGS).map(|it| it.as_bytes().to_vec()).collect())
@@ -26,7 +27,7 @@ static MARKERS: LazyLock<Needles> = LazyLock::new(|| {
 pub(super) fn search(text: &str, hits: &mut Hits) {
     let mut read_to = 0;
     for found in MARKERS.find(text.as_bytes()) {
-        let label = run_of(&text[found.end..], " ");
+        let label = run_of(&text[found.end..text.floor_char_boundary(found.end + MAX_LABEL)], " ");
         let is_private = label.contains("PRIVATE KEY");
         match &text[found.clone()] {
             END if is_private => {
@@ -44,7 +45,8 @@ pub(super) fn search(text: &str, hits: &mut Hits) {
                 let known = hits.all.last().is_some_and(|hit| hit.context.contains(&found.start));
                 // The lines of a key are short, so this is some other data.
                 let start = text[..found.start].bytes().rev().take(9).take_while(is_digit).count();
-                if !known && start < 9 {
+                let rest = text[found.end..].bytes().take(MIN_LINE).take_while(is_digit).count();
+                if !known && start < 9 && (rest == MIN_LINE || found.end + rest == text.len()) {
                     after_start(text, found.start - start, found.start - start, hits);
                 }
                 continue;

@@ -133,6 +133,7 @@ pub(super) fn looks_random(value: &str) -> bool {
     let has_digit = value.contains(|c: char| c.is_ascii_digit());
     let is_varied = changes * 3 >= length
         || (run >= 12 && changes * 5 >= length)
+        || (run >= 16 && has_digit && changes > 1)
         || (run >= 24 && has_digit && changes > 0);
     length >= 16 && is_varied && !is_made_of_words(value) && !is_stand_in(value)
 }

@@ -85,7 +85,12 @@ impl Problem {
             Self::SandboxUnavailable { lack: SandboxLack::Bubblewrap } => {
                 "Install your system's `bubblewrap` package."
             }
-            Self::SandboxUnavailable { .. } => "Remove `sandbox` only if you trust the server.",
+            Self::SandboxUnavailable { .. } => {
+                "A server runs only without its `sandbox`, and commands ask before they run."
+            }
+            Self::SandboxHidesPath { .. } => {
+                "Add it to `sandbox.read` or `sandbox.write` in the server's entry."
+            }
             Self::SandboxFailed { .. } => "docs/security.md lists the usual causes.",
             Self::SandboxPath { fault: PathFault::Relative, .. } => {
                 "Start it with /, ~/ or ${workspaceFolder}."

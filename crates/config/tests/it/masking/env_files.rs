@@ -25,6 +25,7 @@ fn names_and_harmless_values_show_and_secrets_do_not() {
         ("TENANT_ID=123e4567-e89b-12d3-a456-426614174000", ""),
         ("OTHER_PASSWORD=${DB_PASSWORD}", ""),
         ("DB_PASSWORD=@", "postgres"),
+        ("CACHE_PASSWORD=@", "redis"),
         ("export ADMIN_PASS = \"@\" # the admin's", "let me"),
         ("SMTP_PASSWORD='@'", "p@ss w0rd#1\"x"),
         ("DATABASE_URL=postgres://app:@{at}db/app", "swordfish"),

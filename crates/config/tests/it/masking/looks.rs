@@ -85,6 +85,16 @@ fn ordinary_text_passes_untouched() {
     }
 }
 
+/// A search that started afresh at each of these would take minutes.
+#[test]
+fn a_long_text_full_of_beginnings_is_searched_in_one_pass() {
+    let mask = mask_of("");
+    for piece in [" IBAAKCA", "-----BEGIN A", "eyJ", "sk-", "//a:", "token="] {
+        let text = piece.repeat(200_000 / piece.len());
+        assert!(mask.redact(&text) == text, "{piece}");
+    }
+}
+
 #[test]
 fn a_private_key_is_masked_however_it_is_printed() {
     let (mask, key) = (mask_of(""), private_key());
