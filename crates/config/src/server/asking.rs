@@ -17,12 +17,6 @@ pub struct Hints {
     pub destructive: bool,
 }
 
-impl From<bool> for Hints {
-    fn from(read_only: bool) -> Self {
-        Self { read_only, destructive: !read_only }
-    }
-}
-
 impl From<&ToolView> for Hints {
     fn from(tool: &ToolView) -> Self {
         Self { read_only: tool.read_only, destructive: tool.destructive }

@@ -142,8 +142,7 @@ impl ServerEntry {
     }
 
     /// Whether it would ask, were it not for `tools.always_allow`.
-    pub fn asks_by_itself(&self, tool: &str, hints: impl Into<Hints>) -> bool {
-        let hints = hints.into();
+    pub fn asks_by_itself(&self, tool: &str, hints: Hints) -> bool {
         self.trust == Trust::Untrusted
             || self.asking.covers(tool, hints.read_only)
             || (self.asks_before_destructive && hints.destructive)
