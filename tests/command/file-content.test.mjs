@@ -149,9 +149,10 @@ test("a search finds what read_file reads, and names what it skips", async (t) =
 test("a file that is too large to read can still be searched", async (t) => {
   const { home, call } = await project(t);
   home.write("project/huge.log", `${`${"x".repeat(1023)}\n`.repeat(33 * 1024)}needle\n`);
+  home.write("project/large.log", `${"é\n".repeat(1 << 20)}needle\n`);
   const told = await call(read("huge.log"), search("needle"));
   assert.match(told[0], /over 32 MiB; use search_files/);
-  assert.equal(told[1], `huge.log:${33 * 1024 + 1}:needle`);
+  assert.equal(told[1], `huge.log:${33 * 1024 + 1}:needle\nlarge.log:${(1 << 20) + 1}:needle`);
 });
 
 test("look-alike characters are applied or shown, and an anchor takes the first fit", async (t) => {
@@ -178,4 +179,19 @@ test("look-alike characters are applied or shown, and an anchor takes the first 
   assert.equal(home.read("project/letter"), "Dear Ann,\nIt’s “done” – nearly.\nYours\n");
   assert.equal(home.read("project/a.py"), code(2, 1));
   assert.equal(home.read("project/b.py"), `class A:\n${code(1, 1)}class B:\n${code(2, 1)}`);
+});
+
+test("accents that are saved as two characters are found and patched", async (t) => {
+  const { home, call } = await project(t);
+  home.write("project/a", "Zürich\nGenève\n".normalize("NFD"));
+  home.write("project/b", "Basel\0\n");
+  const told = await call(
+    search("Zürich|(?i)GENÈVE", { output_mode: "count" }),
+    replace("a", "Zürich", "Bern"),
+    patch("*** Update File: a", "-Genève", "+Sion"),
+    replace("b", "Basel", "Bern"),
+  );
+  assert.equal(told[0], "a:2");
+  assert.equal(home.read("project/a"), "Bern\nSion\n");
+  assert.match(told[3], /holds NUL bytes/);
 });

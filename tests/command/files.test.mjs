@@ -250,10 +250,11 @@ test("Hermes' own files ask in every mode, and its secrets stay hidden", async (
     replace("app.ini", "port=1", "port=2"),
     replace("app.ini", "sk-test-", "sk-test- "),
   );
-  told.slice(0, 6).forEach((text) => assert.match(text, NEEDS_YES));
+  for (const index of [0, 1, 2, 3, 5]) assert.match(told[index], NEEDS_YES);
+  assert.match(told[4], /^Held: /);
   assert.match(told[6], /^No matches.\n\[Skipped link, \S*\.hermes \(it is private/);
   assert.equal(told[7], "1|key=••••••••\n2|port=1");
-  assert.match(told[8], /stands for a hidden secret/);
+  assert.match(told[8], /stands for a secret that is hidden/);
   assert.match(told[10], /`old_string` is not in the file/);
   assert.equal(home.read("project/app.ini"), `key=${key}\nport=2\n`);
   assert.ok(!existsSync(home.path(".hermes/SOUL.md")));

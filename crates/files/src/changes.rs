@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use hermes_media::read_notebook;
+use hermes_media::{Kind, kind_of, read_notebook};
 use hermes_protocol::{
     BuiltIn, CallContext, CallView, Effect, FileDiff, MASK, Place, ToolOutput, ToolSpec,
     arguments_as,
@@ -57,7 +57,7 @@ pub struct Found {
 
 impl Found {
     pub async fn at(disk: Disk<'_>, path: &str) -> Result<Self, String> {
-        let path = disk.resolve(path).await?;
+        let path = disk.target(path).await?;
         let bytes = disk.read(&path).await?;
         Ok(Self { path, text: bytes.as_deref().and_then(Text::decode), bytes })
     }
@@ -66,6 +66,10 @@ impl Found {
     pub async fn existing_text(&self, disk: Disk<'_>) -> Result<&Text, String> {
         match (&self.text, &self.bytes) {
             (Some(text), _) => Ok(text),
+            (None, Some(bytes)) if kind_of(bytes) == Kind::Text => Err(format!(
+                "{} holds NUL bytes, which read_file leaves out. Change it in the terminal.",
+                self.path
+            )),
             (None, Some(_)) => Err(format!("{} is not a text file.", self.path)),
             (None, None) => Err(disk.missing("file", &self.path).await),
         }
@@ -196,7 +200,7 @@ impl<R: Request> BuiltIn for Changing<R> {
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
-        let (disk, mut planned) = (self.0.disk(context.place()), None);
+        let (disk, mut planned) = (self.0.disk_of_call(context), None);
         let plan = async {
             let request = arguments_as::<R>(&arguments)?;
             let paths =

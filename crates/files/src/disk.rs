@@ -1,15 +1,13 @@
 //! Bytes in and out, on this machine or where the terminal backend is.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 
 use hermes_config::expand_tilde;
 use hermes_protocol::{Place, blocking, try_blocking};
 use hermes_terminal::Workplace;
-use tempfile::NamedTempFile;
 
-use crate::real_path;
+use crate::{local, real_path};
 
 pub const MAX_BYTES: usize = 32 << 20;
 
@@ -30,12 +28,14 @@ const WRITE: &str = r#"set -e; mkdir -p "${1%/*}/"; t=${1%/*}/.hermes-$$; trap '
 if [ -e "$1" ]; then [ -w "$1" ] || { echo "the file is read-only" >&2; exit 1; }; fi
 if [ -e "$3" ]; then cp -p "$3" "$t"; fi
 cat > "$t"; [ $(wc -c < "$t") -eq "$2" ]; mv -f "$t" "$1""#;
-const CHANGED: &str = "another program changed it just now, so read it again";
+pub const CHANGED: &str = "another program changed it just now, so read it again";
 
 #[derive(Clone, Copy)]
 pub struct Disk<'a> {
     pub elsewhere: Option<&'a dyn Workplace>,
     pub place: Place<'a>,
+    /// The paths that the gate has let this call have. `None` while the call is being judged.
+    pub judged: Option<&'a [String]>,
 }
 
 impl Disk<'_> {
@@ -60,11 +60,22 @@ impl Disk<'_> {
         Ok(String::from_utf8_lossy(&printed.unwrap_or_default()).into_owned())
     }
 
+    /// Resolves a path that the call names, which must still lead where it did for the gate.
+    pub async fn target(&self, path: &str) -> Result<String, String> {
+        let real = self.resolve(path).await?;
+        match self.is_local() && self.judged.is_some_and(|judged| !judged.contains(&real)) {
+            true => {
+                Err(format!("Where {path} leads has changed while the call waited. Call again."))
+            }
+            false => Ok(real),
+        }
+    }
+
     /// `None` if there is no such file.
     pub async fn read(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
         let own = PathBuf::from(path);
         let read = match self.is_local() {
-            true => try_blocking(move || read_local(&own).map_err(|it| it.to_string())).await,
+            true => try_blocking(move || local::read(&own).map_err(|it| it.to_string())).await,
             false => self.run(READ, &[path], &[]).await,
         };
         read.map_err(|why| format!("Cannot read {path}: {why}."))
@@ -96,17 +107,7 @@ impl Disk<'_> {
             (true, _) => {
                 let (path, like) = (PathBuf::from(path), PathBuf::from(like));
                 let [before, after] = [before, after].map(|it| it.map(<[u8]>::to_vec));
-                let put = move || {
-                    let staged = after.map(|bytes| stage(&path, &bytes, &like)).transpose()?;
-                    // An editor takes no lock, so this is checked as late as it can be.
-                    if read_local(&path)? != before {
-                        return Err(io::Error::other(CHANGED));
-                    }
-                    match staged {
-                        Some(staged) => staged.persist(path).map(drop).map_err(|it| it.error),
-                        None => fs::remove_file(path),
-                    }
-                };
+                let put = move || local::put(&path, before.as_deref(), after.as_deref(), &like);
                 try_blocking(move || put().map_err(|it| it.to_string())).await
             }
             (false, _) if self.read(path).await?.as_deref() != before => Err(CHANGED.to_owned()),
@@ -134,54 +135,4 @@ impl Disk<'_> {
             (_, why) => Err(why.to_owned()),
         }
     }
-}
-
-fn read_local(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    // Opening a pipe would wait for ever, so the kind of file is checked first.
-    let too_large = || {
-        io::Error::other(format!(
-            "it is over {} MiB; use search_files or the terminal",
-            MAX_BYTES >> 20
-        ))
-    };
-    match fs::metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(error),
-        Ok(it) if it.is_dir() => Err(io::Error::other("it is a folder; list it with search_files")),
-        Ok(it) if !it.is_file() => Err(io::Error::other("it is not a regular file")),
-        Ok(it) if it.len() > MAX_BYTES as u64 => Err(too_large()),
-        Ok(it) => {
-            let mut bytes = Vec::with_capacity(it.len() as usize + 1);
-            File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-            if bytes.len() > MAX_BYTES { Err(too_large()) } else { Ok(Some(bytes)) }
-        }
-    }
-}
-
-/// The new file, beside the one that it will replace.
-fn stage(path: &Path, bytes: &[u8], like: &Path) -> io::Result<NamedTempFile> {
-    if fs::metadata(path).is_ok_and(|it| it.permissions().readonly()) {
-        return Err(io::Error::other("the file is read-only"));
-    }
-    let folder = path.parent().ok_or_else(|| io::Error::other("it is a folder"))?;
-    fs::create_dir_all(folder)?;
-    let (model, mut builder) = (fs::metadata(like).ok(), tempfile::Builder::new());
-    #[cfg(unix)]
-    if model.is_none() {
-        // The umask narrows it, as for any new file.
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    }
-    let mut staged = builder.prefix(".hermes-").tempfile_in(folder)?;
-    staged.write_all(bytes)?;
-    if let Some(model) = model {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, and for others it is theirs already or becomes so.
-            let _ = fchown(staged.as_file(), Some(model.uid()), Some(model.gid()));
-        }
-        staged.as_file().set_permissions(model.permissions())?;
-    }
-    staged.as_file().sync_all()?;
-    Ok(staged)
 }

@@ -4,6 +4,7 @@ mod changes;
 mod content;
 mod copied;
 mod disk;
+mod local;
 mod lock;
 mod masked;
 mod near_name;
@@ -21,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_protocol::{Probed, Problem, SessionId, ToolSpec};
+use hermes_protocol::{CallContext, Probed, Problem, SessionId, ToolSpec};
 use hermes_terminal::Workplace;
 use serde_json::{Value, json};
 
@@ -83,7 +84,11 @@ impl Files {
     }
 
     fn disk<'a>(&'a self, place: hermes_protocol::Place<'a>) -> Disk<'a> {
-        Disk { elsewhere: self.elsewhere.as_deref(), place }
+        Disk { elsewhere: self.elsewhere.as_deref(), place, judged: None }
+    }
+
+    fn disk_of_call<'a>(&'a self, context: &'a CallContext) -> Disk<'a> {
+        Disk { judged: Some(&context.judged_paths), ..self.disk(context.place()) }
     }
 }
 

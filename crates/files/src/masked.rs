@@ -1,5 +1,5 @@
-//! Edits are placed in the text that the model has seen. So no error shows a secret, and whether
-//! an edit fits says nothing about one.
+//! A file's text as the model sees it. Edits are placed in that text, so no error shows a secret,
+//! and whether an edit fits says nothing about one.
 
 use std::ops::Range;
 
@@ -10,6 +10,33 @@ use crate::text::Text;
 
 pub const TOUCHES_SECRET: &str = "This would change or delete a hidden secret. \
     Change only the text beside it, with mode replace.";
+
+/// More than any private key takes.
+pub const MARGIN_BYTES: usize = 32 << 10;
+
+/// Whole lines of a text, masked together with what is around them, since a secret may span lines.
+/// Masking all of a long file would take far longer than reading it. Masks keep line feeds.
+pub fn lines(text: &str, range: Range<usize>, secrets: &dyn Redact) -> String {
+    let start = line_start(text, range.start.saturating_sub(MARGIN_BYTES));
+    let masked = secrets.redact(&text[start..next_line(text, range.end + MARGIN_BYTES)]);
+    let (before, wanted) = (count_lines(&text[start..range.start]), count_lines(&text[range]));
+    masked.split_inclusive('\n').skip(before).take(wanted).collect()
+}
+
+pub fn count_lines(text: &str) -> usize {
+    let feeds = memchr::memchr_iter(b'\n', text.as_bytes()).count();
+    feeds + usize::from(!text.is_empty() && !text.ends_with('\n'))
+}
+
+pub fn line_start(text: &str, at: usize) -> usize {
+    memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |end| end + 1)
+}
+
+/// Where the line after the one at `at` starts, or the end of the text.
+pub fn next_line(text: &str, at: usize) -> usize {
+    let rest = text.as_bytes().get(at..).unwrap_or_default();
+    memchr::memchr(b'\n', rest).map_or(text.len(), |length| at + length + 1)
+}
 
 /// `place` gets the masked text.
 pub fn edit(
@@ -75,4 +102,35 @@ fn narrowed(text: &str, range: &Range<usize>, new: &str) -> (Range<usize>, Strin
     let start = shared(old.chars(), new.chars());
     let end = shared(old[start..].chars().rev(), new[start..].chars().rev());
     (range.start + start..range.end - end, new[start..new.len() - end].to_owned())
+}
+
+#[test]
+fn an_edit_is_refused_or_keeps_every_secret_and_gives_the_text_that_was_meant() {
+    // The second holds text that also stands between masks, which can mislead the alignment.
+    const SECRETS: [&str; 2] = ["QQQQ", "W,W\nW"];
+    struct Known;
+    impl Redact for Known {
+        fn redact(&self, text: &str) -> String {
+            SECRETS.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
+        }
+    }
+    let (mut random, mut applied) = (fastrand::Rng::with_seed(7), 0);
+    for _ in 0..3000 {
+        let words = ["a", "é", ",", "\n", SECRETS[0], SECRETS[1], MASK];
+        let plain: String = (0..8).map(|_| words[random.usize(..words.len())]).collect();
+        let shown = Known.redact(&plain);
+        let mut ends = [0; 2].map(|_| shown.floor_char_boundary(random.usize(..=shown.len())));
+        ends.sort();
+        let edits = vec![(ends[0]..ends[1], "new".to_owned())];
+        let saved = Text::new(&plain.replace('\n', "\r\n"));
+        let Ok(edited) = edit(&saved, &Known, |_| Ok(edits.clone())) else { continue };
+        let meant = format!("{}new{}", &shown[..ends[0]], &shown[ends[1]..]);
+        assert_eq!(Known.redact(&edited.plain()), meant, "{plain:?}");
+        for secret in SECRETS {
+            let count = |text: &str| text.matches(secret).count();
+            assert_eq!(count(&edited.plain()), count(&plain), "{plain:?} {edits:?}");
+        }
+        applied += 1;
+    }
+    assert!(applied > 300, "{applied}");
 }

@@ -1,7 +1,9 @@
 //! One page of numbered lines.
 
+use hermes_protocol::Redact;
 use serde::Deserialize;
 
+use crate::masked;
 use crate::reads::{END, Span, arguments_for, position};
 
 const USUAL_LINES: usize = 500;
@@ -28,10 +30,15 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn of(text: &str, window: Window, max_characters: usize) -> Result<Self, String> {
+    /// The text is masked before it is numbered and cut, which would split a secret.
+    pub fn of(
+        text: &str,
+        secrets: &dyn Redact,
+        window: Window,
+        max_characters: usize,
+    ) -> Result<Self, String> {
         let first = window.offset.unwrap_or(1).max(1);
-        let feeds = memchr::memchr_iter(b'\n', text.as_bytes()).count();
-        let total = feeds + usize::from(!text.is_empty() && !text.ends_with('\n'));
+        let total = masked::count_lines(text);
         if total == 0 {
             let text = "[The file is empty.]".to_owned();
             return Ok(Self { text, spans: vec![crate::reads::WHOLE], is_partial: false });
@@ -41,7 +48,12 @@ impl Page {
         }
         let count = window.limit.unwrap_or(USUAL_LINES).clamp(1, MAX_LINES);
         let (mut page, mut characters, mut next) = (Self::default(), 0, first);
-        for (number, line) in (1..).zip(text.lines()).skip(first - 1).take(count) {
+        let mut starts =
+            [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|it| it + 1));
+        let start = starts.nth(first - 1).unwrap_or(text.len());
+        let end = starts.nth(count - 1).unwrap_or(text.len());
+        let end = end.min(masked::next_line(text, start + 4 * PAGE_BYTES));
+        for (number, line) in (first..).zip(masked::lines(text, start..end, secrets).lines()) {
             let column = window.column.filter(|_| number == first).unwrap_or(1).max(1);
             let rest = from_column(line, column).ok_or_else(|| {
                 let length = line.chars().count();

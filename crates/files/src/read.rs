@@ -64,8 +64,8 @@ impl BuiltIn for ReadFile {
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
         let work = async {
             let Arguments { path, window } = arguments_as(&arguments)?;
-            let disk = self.files.disk(context.place());
-            let path = disk.resolve(&path).await?;
+            let disk = self.files.disk_of_call(context);
+            let path = disk.target(&path).await?;
             let Some(bytes) = disk.read(&path).await? else {
                 return Err(disk.missing("file", &path).await);
             };
@@ -122,10 +122,8 @@ impl ReadFile {
             Kind::Document => self.document(&bytes, digest).map_err(unread)?,
             Kind::Text | Kind::Binary => Arc::new(Content::of(&bytes).map_err(unread)?),
         };
-        // Masked before it is numbered and cut, which would split a secret.
-        let masked = secrets.redact(&content.text);
         let Page { mut text, spans, is_partial } =
-            Page::of(&masked, window, self.files.max_characters)?;
+            Page::of(&content.text, secrets, window, self.files.max_characters)?;
         let is_shown =
             |line: &str| text.lines().any(|it| it.split_once('|').is_some_and(|it| it.1 == line));
         let pictures = content.pictures.iter().filter(|(line, _)| is_shown(line));
@@ -133,7 +131,7 @@ impl ReadFile {
             pictures.map(|it| Blob { mime_type: "image/*".to_owned(), bytes: it.1.clone() });
         let blobs = blobs.collect();
         if kind == Kind::Document && is_partial {
-            text.extend(outline(&masked).map(|outline| format!("\n[{outline}.]")));
+            text.extend(outline(&content.text).map(|it| format!("\n[{}.]", secrets.redact(&it))));
         }
         text.extend(content.gaps.iter().map(|gap| format!("\n[Note: {gap}.]")));
         if content.is_notebook {

@@ -1,7 +1,7 @@
 //! Finds and loads the file that a person attaches.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use hermes_protocol::Problem;
@@ -11,6 +11,15 @@ pub const MAX_FILE_BYTES: u64 = 50 << 20;
 
 /// The bytes of a regular file of at most [`MAX_FILE_BYTES`].
 pub fn load_file(path: &Path) -> Result<Vec<u8>, Problem> {
+    load(path, |path| File::open(path))
+}
+
+/// The same for a real path that the gate has judged. It follows no link.
+pub fn load_real_file(path: &Path) -> Result<Vec<u8>, Problem> {
+    load(path, crate::open_real)
+}
+
+fn load(path: &Path, open: fn(&Path) -> io::Result<File>) -> Result<Vec<u8>, Problem> {
     let shown = || path.display().to_string();
     let unreadable = |detail: String| Problem::FileUnreadable { path: shown(), detail };
     let too_large = || Problem::FileTooLarge { path: shown(), limit_kib: MAX_FILE_BYTES >> 10 };
@@ -28,7 +37,7 @@ pub fn load_file(path: &Path) -> Result<Vec<u8>, Problem> {
     }
     // The file may still be growing.
     let mut bytes = Vec::new();
-    File::open(path)
+    open(path)
         .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| unreadable(error.to_string()))?;
     if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }

@@ -10,12 +10,13 @@ use async_trait::async_trait;
 use hermes_protocol::ToolSpec;
 use serde::Deserialize;
 use serde_json::json;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::changes::{Change, Found, Request};
 use crate::disk::Disk;
 use crate::text::unified;
 use crate::{masked, spec};
-use envelope::{Action, Section};
+use envelope::{Action, Line, Section};
 pub use placing::{Edits, plain_look};
 
 #[derive(Deserialize)]
@@ -80,7 +81,7 @@ impl Request for Patch {
         let edited =
             masked::edit(found.existing_text(disk).await?, &**disk.place.secrets, |text| {
                 let (old, new) = notebook::as_saved(text, &old, &new).unwrap_or((old, new));
-                placing::replacements(text, &old, &new, all)
+                placing::replacements(text, &as_spelled_in(text, &old), &new, all)
             })?;
         Ok(vec![found.becomes(Some(edited))?])
     }
@@ -107,9 +108,16 @@ async fn plan_sections(disk: Disk<'_>, sections: Vec<Section>) -> Result<Vec<Cha
                 deletion.discards = true;
                 changes.push(deletion);
             }
-            Action::Update { hunks, moved_to } => {
+            Action::Update { mut hunks, moved_to } => {
                 let text = found.existing_text(disk).await?;
-                let edited = masked::edit(text, secrets, |text| placing::of_hunks(text, &hunks));
+                let edited = masked::edit(text, secrets, |text| {
+                    for line in hunks.iter_mut().flat_map(|hunk| &mut hunk.lines) {
+                        if let Line::Kept(old) | Line::Removed(old) = line {
+                            *old = as_spelled_in(text, old);
+                        }
+                    }
+                    placing::of_hunks(text, &hunks)
+                });
                 let edited = edited.map_err(|why| format!("{path}: {why}"))?;
                 let Some(target) = moved_to else {
                     changes.push(found.becomes(Some(edited))?);
@@ -129,6 +137,16 @@ async fn plan_sections(disk: Disk<'_>, sections: Vec<Section>) -> Result<Vec<Cha
         }
     }
     Ok(changes)
+}
+
+/// `ü` is one character or two. A model sends one, and macOS often saves two.
+fn as_spelled_in(text: &str, old: &str) -> String {
+    let split: String = old.nfd().collect();
+    if split != old && !text.contains(old) && text.contains(&split) {
+        split
+    } else {
+        old.to_owned()
+    }
 }
 
 /// Paths are followed through links, so deleting one would delete the file behind it.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use hermes_media::{HEAD_BYTES, Kind, kind_of};
+use hermes_media::{HEAD_BYTES, Kind, RealFolder, kind_of, split_path};
 use hermes_text::StreamDecoder;
 use ignore::{DirEntry, WalkBuilder};
 use tokio_util::sync::CancellationToken;
@@ -16,13 +16,12 @@ use super::report::Report;
 use super::skipped::{LINKED_FOLDER, NOT_A_FILE, PRIVATE};
 use crate::content::{Content, NO_TEXT};
 use crate::disk::MAX_BYTES;
+use crate::masked::{MARGIN_BYTES, count_lines, line_start};
 use crate::{PathFilter, real_path};
 
 /// Most files are whole after this much, and a binary one is read no further.
 const FIRST_BYTES: usize = 8 * HEAD_BYTES;
-/// A file that is too large for `read_file` is searched in pieces of this size.
-const PIECE_BYTES: usize = 1 << 20;
-const MAX_KEY_BYTES: usize = 64 << 10;
+const READ_BYTES: u64 = 4 << 20;
 
 /// False if there is nothing at `root`, which is a real path.
 pub(super) fn search(
@@ -40,7 +39,7 @@ pub(super) fn search(
         return true;
     }
     let (pruned, was_pruned) = mpsc::channel::<(PathBuf, &str)>();
-    let (mut walk, mut buffer) = (WalkBuilder::new(root), Vec::new());
+    let (mut walk, mut reader) = (WalkBuilder::new(root), Reader::default());
     // Rules from above hold only within a repository: a home folder's may ignore everything.
     let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
     walk.require_git(is_in_repository).parents(is_in_repository);
@@ -60,7 +59,7 @@ pub(super) fn search(
     for entry in walk.build() {
         match entry {
             Ok(entry) => {
-                if let Err(why) = visit(&entry, names, &is_private, &stop, &mut buffer, report) {
+                if let Err(why) = visit(&entry, names, &is_private, &stop, &mut reader, report) {
                     report.skip(entry.path(), &why);
                 }
             }
@@ -99,7 +98,7 @@ fn visit(
     names: &Names,
     is_private: &PathFilter,
     stop: &CancellationToken,
-    buffer: &mut Vec<u8>,
+    reader: &mut Reader,
     report: &mut Report,
 ) -> Result<(), String> {
     let (path, mut kind) = (entry.path(), entry.file_type());
@@ -115,15 +114,47 @@ fn visit(
         }
         _ if !names.admit(path) => Ok(()),
         _ if is_private(real) => Err(PRIVATE.to_owned()),
-        Some(kind) if kind.is_file() && report.pattern.is_none() => {
-            report.add_name(path);
-            Ok(())
-        }
         Some(kind) if kind.is_file() => {
-            let file = File::open(real).map_err(|error| reason(&error))?;
-            look_in(file, path, stop, buffer, report).map_err(|error| error.to_string())
+            // What is not at its real path any more may have been listed through a link.
+            let is_gone =
+                |kind| matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
+            match reader.search(path, real, stop, report) {
+                Err(error) if !is_gone(error.kind()) => Err(error.to_string()),
+                _ => Ok(()),
+            }
         }
         _ => Err(NOT_A_FILE.to_owned()),
+    }
+}
+
+/// What one file's search leaves for the next.
+#[derive(Default)]
+struct Reader {
+    folder: Option<(PathBuf, RealFolder)>,
+    bytes: Vec<u8>,
+}
+
+impl Reader {
+    fn search(
+        &mut self,
+        path: &Path,
+        real: &Path,
+        stop: &CancellationToken,
+        report: &mut Report,
+    ) -> io::Result<()> {
+        let (above, name) = split_path(real)?;
+        let open = match self.folder.take().filter(|(it, _)| it.as_os_str() == above.as_os_str()) {
+            Some(open) => open,
+            None => (above.to_owned(), RealFolder::open(above)?),
+        };
+        let (_, folder) = self.folder.insert(open);
+        if report.pattern.is_some() {
+            return look_in(folder.open_file(name)?, path, stop, &mut self.bytes, report);
+        }
+        if folder.holds(name) {
+            report.add_name(path);
+        }
+        Ok(())
     }
 }
 
@@ -148,6 +179,7 @@ fn look_in(
     Ok(())
 }
 
+/// For a file that is too large to hold.
 fn look_in_pieces(
     file: impl Read,
     path: &Path,
@@ -157,16 +189,25 @@ fn look_in_pieces(
     // This turns UTF-16 into UTF-8, and passes all else on.
     let mut file = DecodeReaderBytesBuilder::new().build(file);
     let (mut decoder, mut bytes, mut text) = (StreamDecoder::default(), Vec::new(), String::new());
-    let (mut line, mut matches, mut is_last) = (1, 0, false);
+    // `text` begins with lines that are searched already, in which a secret may start.
+    let (mut start, mut line, mut matches, mut is_last) = (0, 1, 0, false);
     while !is_last && !report.is_full() && !stop.is_cancelled() {
         bytes.clear();
-        is_last = (&mut file).take(PIECE_BYTES as u64).read_to_end(&mut bytes)? == 0;
-        text += &decoder.feed(&bytes);
-        let end = if is_last { text.len() } else { piece_end(&text) };
-        let piece = Content::of_text(text[..end].into()).text;
-        matches += report.look_through(path, &piece, line);
-        line += memchr::memchr_iter(b'\n', piece.as_bytes()).count();
-        text.drain(..end);
+        (&mut file).take(READ_BYTES).read_to_end(&mut bytes)?;
+        // A line end of two bytes stays in one piece.
+        while bytes.ends_with(b"\r")
+            && bytes.len() < 2 * READ_BYTES as usize
+            && (&mut file).take(1).read_to_end(&mut bytes)? > 0
+        {}
+        is_last = bytes.is_empty();
+        text += &Content::of_text(decoder.feed(&bytes).into()).text;
+        let whole_lines = line_start(&text, text.len().saturating_sub(MARGIN_BYTES)).max(start);
+        let end = if is_last { text.len() } else { whole_lines };
+        matches += report.look_through(path, &text, start..end, line);
+        line += count_lines(&text[start..end]);
+        let done = line_start(&text, end.saturating_sub(MARGIN_BYTES));
+        text.drain(..done);
+        start = end - done;
         if text.len() > MAX_BYTES {
             report.close_file(path, matches);
             return Err(io::Error::other("from a line of over 32 MiB to its end"));
@@ -174,15 +215,4 @@ fn look_in_pieces(
     }
     report.close_file(path, matches);
     Ok(())
-}
-
-/// After a line, and not within a private key, which is masked only when it is whole.
-fn piece_end(text: &str) -> usize {
-    let line_start = |at: usize| {
-        let before = &text.as_bytes()[..at];
-        let end = memchr::memrchr(b'\n', before).or_else(|| memchr::memrchr(b'\r', before));
-        end.map_or(0, |end| end + 1)
-    };
-    let tail = text.floor_char_boundary(text.len().saturating_sub(MAX_KEY_BYTES));
-    line_start(text[tail..].rfind("-----BEGIN").map_or(text.len(), |at| tail + at))
 }

@@ -111,9 +111,9 @@ impl BuiltIn for SearchFiles {
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
         let work = async {
             let (query, disk): (Query, _) =
-                (arguments_as(&arguments)?, self.0.disk(context.place()));
+                (arguments_as(&arguments)?, self.0.disk_of_call(context));
             let root = disk
-                .resolve(query.path.as_deref().filter(|it| !it.is_empty()).unwrap_or("."))
+                .target(query.path.as_deref().filter(|it| !it.is_empty()).unwrap_or("."))
                 .await?;
             let (names, folder) = (Names::of(&query)?, disk.resolve(".").await?.into());
             let mut report = Report::new(&query, folder, context.secrets.clone())?;

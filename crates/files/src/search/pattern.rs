@@ -3,9 +3,12 @@
 use regex_automata::meta::Regex;
 use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Class, Dot, Hir, HirKind, Repetition};
+use unicode_normalization::UnicodeNormalization;
 
 /// What a mask is made of.
 const BULLET: char = '•';
+/// A class of more letters than this is a kind of letter, such as `\w`, and no spelling.
+const MAX_LISTED_LETTERS: usize = 16;
 
 pub struct Pattern {
     /// For one masked line.
@@ -26,6 +29,7 @@ impl Pattern {
                 "Bad pattern: each line is matched alone, so it cannot hold \\n.".to_owned()
             );
         }
+        let parsed = with_both_accent_forms(&parsed);
         let exact = Regex::builder().build_from_hir(&parsed);
         let exact = exact.map_err(|_| "Bad pattern: it is too large.")?;
         let loose = loosened(&parsed);
@@ -43,6 +47,37 @@ impl Pattern {
 fn spans_lines(hir: &Hir) -> bool {
     matches!(hir.kind(), HirKind::Literal(it) if it.0.contains(&b'\n'))
         || hir.kind().subs().iter().any(spans_lines)
+}
+
+/// `ü` is one character or two, and macOS often saves it as two.
+fn with_both_accent_forms(hir: &Hir) -> Hir {
+    let or_forms = |words: Vec<String>| {
+        let forms = words.iter().flat_map(|word| {
+            [word.nfc().collect::<String>(), word.nfd().collect()]
+                .into_iter()
+                .filter(move |it| it != word)
+        });
+        Hir::alternation(
+            [hir.clone()]
+                .into_iter()
+                .chain(forms.map(|it| Hir::literal(it.into_bytes())))
+                .collect(),
+        )
+    };
+    let all = |parts: &[Hir]| parts.iter().map(with_both_accent_forms).collect();
+    match hir.kind() {
+        HirKind::Literal(it) => or_forms(vec![String::from_utf8_lossy(&it.0).into_owned()]),
+        HirKind::Class(Class::Unicode(class)) => {
+            let letters = class.iter().flat_map(|range| range.start()..=range.end());
+            let letters: Vec<_> = letters.take(MAX_LISTED_LETTERS + 1).map(String::from).collect();
+            if letters.len() > MAX_LISTED_LETTERS { hir.clone() } else { or_forms(letters) }
+        }
+        HirKind::Empty | HirKind::Look(_) | HirKind::Class(_) => hir.clone(),
+        HirKind::Capture(group) => with_both_accent_forms(&group.sub),
+        HirKind::Repetition(it) => Hir::repetition(it.with(with_both_accent_forms(&it.sub))),
+        HirKind::Concat(parts) => Hir::concat(all(parts)),
+        HirKind::Alternation(parts) => Hir::alternation(all(parts)),
+    }
 }
 
 /// Whatever could match a part of a mask matches anything, and anchors always hold.
@@ -68,4 +103,29 @@ fn loosened(hir: &Hir) -> Hir {
         HirKind::Concat(parts) => Hir::concat(parts.iter().map(loosened).collect()),
         HirKind::Alternation(parts) => Hir::alternation(parts.iter().map(loosened).collect()),
     }
+}
+
+#[test]
+fn the_quick_test_passes_every_file_whose_masked_text_matches() {
+    let (mut random, mut matched) = (fastrand::Rng::with_seed(7), 0);
+    let atoms =
+        ["a", "=", "S", ".", ".{8}", "•", r"\W", r"\w+", r"\b", r"\B", "^", "$", "[^a]?", "|"];
+    for _ in 0..300 {
+        let written: String = (0..3).map(|_| atoms[random.usize(..atoms.len())]).collect();
+        let pattern = Pattern::new(&written).unwrap();
+        for _ in 0..20 {
+            let text: String = (0..4).map(|_| ["a", "=", "SS", "\n"][random.usize(..4)]).collect();
+            let masked = text.replace("SS", hermes_protocol::MASK);
+            if masked.lines().any(|line| pattern.exact.is_match(line)) {
+                let holds = |word: &Vec<u8>| text.contains(str::from_utf8(word).unwrap());
+                assert!(pattern.may_match(&text), "{written} {text:?}");
+                assert!(
+                    pattern.literals.iter().all(|all| all.iter().any(holds)),
+                    "{written} {text:?}"
+                );
+                matched += 1;
+            }
+        }
+    }
+    assert!(matched > 500, "{matched}");
 }

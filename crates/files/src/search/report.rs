@@ -1,6 +1,7 @@
 //! Matches the lines of one file after another, and words one page of results.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use super::pattern::Pattern;
 use super::skipped::Skipped;
 use super::{OutputMode, Query, Target};
 use crate::content::Content;
+use crate::masked;
 
 const USUAL_RESULTS: usize = 50;
 const MAX_RESULTS: usize = 1000;
@@ -18,6 +20,8 @@ const LINE_CHARACTERS: usize = 300;
 /// How much of a long line is shown before its match.
 const LEAD_CHARACTERS: usize = 100;
 const PAGE_BYTES: usize = 50_000;
+/// A long text is searched in pieces of about this size, and only those that may match are masked.
+const PIECE_BYTES: usize = 256 << 10;
 
 pub struct Report {
     /// `None` when files are found by name.
@@ -79,19 +83,40 @@ impl Report {
                 for gap in &content.gaps {
                     self.skipped.add(gap, format!("a part of {}", self.name(path)));
                 }
-                let matches = self.look_through(path, &content.text, 1);
+                let matches = self.look_through(path, &content.text, 0..content.text.len(), 1);
                 self.close_file(path, matches);
             }
             Err(why) => self.skip(path, &why),
         }
     }
 
-    /// Searches whole lines of a file, and returns how many match.
-    pub fn look_through(&mut self, path: &Path, unmasked: &str, first_line: usize) -> usize {
-        let Some(pattern) = self.pattern.as_ref().filter(|it| it.may_match(unmasked)) else {
-            return 0;
-        };
-        let (name, masked) = (self.name(path), self.secrets.redact(unmasked));
+    /// Searches a range of whole lines in a text, and returns how many match.
+    pub fn look_through(
+        &mut self,
+        path: &Path,
+        text: &str,
+        range: Range<usize>,
+        first_line: usize,
+    ) -> usize {
+        let (mut start, mut line, mut matches) = (range.start, first_line, 0);
+        // The lines around a match could be in another piece.
+        let size = if self.context == 0 { PIECE_BYTES } else { text.len() };
+        while start < range.end && !self.is_full() {
+            let end = masked::next_line(text, start + size).min(range.end);
+            if self.pattern.as_ref().is_some_and(|it| it.may_match(&text[start..end])) {
+                let masked = masked::lines(text, start..end, &*self.secrets);
+                matches += self.match_lines(path, &masked, line);
+            }
+            if end == range.end || matches > 0 && self.mode == OutputMode::FilesOnly {
+                break;
+            }
+            (start, line) = (end, line + masked::count_lines(&text[start..end]));
+        }
+        matches
+    }
+
+    fn match_lines(&mut self, path: &Path, masked: &str, first_line: usize) -> usize {
+        let (Some(pattern), name) = (&self.pattern, self.name(path)) else { return 0 };
         let (mut matches, mut before, mut lines_after) = (0, VecDeque::new(), 0);
         let near = |(number, line)| format!("{name}-{number}-{}\n", around(line, 0));
         for (number, line) in (first_line..).zip(masked.lines()) {

@@ -1,6 +1,6 @@
 //! A spreadsheet's value as text.
 
-use calamine::{Data, ExcelDateTime};
+use calamine::{Data, DataType, ExcelDateTime};
 use ssfmt::{FormatOptions, NumberFormat};
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
@@ -16,12 +16,8 @@ pub fn number_format(code: &str) -> Option<NumberFormat> {
 
 /// A number whose format shows nothing is given plainly, so that no value goes missing.
 pub fn formatted(value: &Data, format: Option<&NumberFormat>) -> String {
-    let shown = match (value, format) {
-        (Data::Float(number), Some(format)) => {
-            format.try_format(*number, &FormatOptions::default()).ok()
-        }
-        _ => None,
-    };
+    let number = value.get_float().or(value.get_int().map(|it| it as f64));
+    let shown = format.and_then(|it| it.try_format(number?, &FormatOptions::default()).ok());
     let shown = shown.map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
     shown.filter(|it| !it.is_empty()).unwrap_or_else(|| text_of(value))
 }

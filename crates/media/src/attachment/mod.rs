@@ -12,6 +12,7 @@ mod pdf_size;
 mod sheet_view;
 mod text;
 mod workbook;
+mod xls_view;
 mod xml;
 
 use hermes_protocol::Problem;

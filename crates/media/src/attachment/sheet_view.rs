@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::{ControlFlow, Range};
+use std::rc::Rc;
+
+use ssfmt::NumberFormat;
 
 use super::Refusal;
 use super::archive::Archive;
@@ -12,6 +15,8 @@ pub struct SheetView {
     pub hidden_rows: Spans,
     pub hidden_columns: Spans,
     pub has_formulas: bool,
+    /// By row and column.
+    pub formats: HashMap<(u32, u32), Rc<NumberFormat>>,
     /// By row and column, the text that stands in place of a value.
     pub shown: BTreeMap<(u32, u32), String>,
 }

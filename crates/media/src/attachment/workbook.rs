@@ -10,6 +10,7 @@ use calamine::{
 
 use super::archive::Archive;
 use super::sheet_view::{self, SheetView, XlsxIndex, not_calculated};
+use super::xls_view::XlsIndex;
 use super::{Document, MAX_GRID_CELLS, Refusal, cell, holds};
 
 type Source<'a> = Cursor<&'a [u8]>;
@@ -82,7 +83,14 @@ pub fn read_xls(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
     let mut options = XlsOptions::default();
     options.max_cells = MAX_GRID_CELLS;
     match Xls::new_with_options(Cursor::new(bytes), options) {
-        Ok(book) => read(book, enough, add_grid),
+        Ok(book) => {
+            let (index, names) = (XlsIndex::read(bytes), book.sheet_names());
+            read(book, enough, |book, name, cells| {
+                let sheet = names.iter().position(|it| it == name);
+                cells.view = index.as_ref().and_then(|it| it.view(sheet?)).unwrap_or_default();
+                add_grid(book, name, cells)
+            })
+        }
         Err(XlsError::CellLimitExceeded { .. }) => Err(Refusal::TooManyCells),
         Err(XlsError::Password) => Err(Refusal::Encrypted),
         Err(_) if has_stream("EncryptedPackage") => Err(Refusal::Encrypted),
@@ -130,7 +138,8 @@ fn add_grid<'a>(
         }
         let position = (top + row as u32, left + column as u32);
         let shown = cells.view.shown.remove(&position);
-        cells.add(position, shown.unwrap_or_else(|| cell::text_of(value)));
+        let format = cells.view.formats.remove(&position);
+        cells.add(position, shown.unwrap_or_else(|| cell::formatted(value, format.as_deref())));
     }
     Ok(())
 }

@@ -80,6 +80,13 @@ fn values_read_as_meant_up_to_the_last_cell_of_a_sheet() {
 }
 
 #[test]
+fn an_xls_sheet_reads_as_it_is_shown() {
+    let sheets = "[Sheet: First]\nx\n\n[Sheet: Shown]\n[Hidden columns: field 3]\n\
+        02134,€100,15.51%\n[hidden row] withdrawn,\"1,234\",\n";
+    assert_eq!(read(&fixture("shown.xls")), text(sheets));
+}
+
+#[test]
 fn an_ods_sheet_reads_as_it_is_shown() {
     let content = r#"<office:document-content><office:body><office:spreadsheet>
         <table:table table:name="Orders">

@@ -1,0 +1,65 @@
+//! What the gate and the checkpoints are told of a change.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use hermes_files::{Files, Host};
+use hermes_protocol::{Effect, NoSecrets, Place, Problem, Redact, SessionId};
+use serde_json::json;
+
+/// The effects do not depend on what a chat has read.
+struct NothingRead;
+
+impl Host for NothingRead {
+    fn private_paths(&self, _: &Path) -> Arc<dyn Fn(&Path) -> bool + Send + Sync> {
+        Arc::new(|_| false)
+    }
+
+    fn add_read(&self, _: &SessionId, _: &str, _: &[u8], _: &[Range<i64>]) -> Result<(), Problem> {
+        panic!("effects change nothing")
+    }
+
+    fn read_spans(
+        &self,
+        _: &SessionId,
+        _: &str,
+        _: &[u8],
+    ) -> Result<Option<Vec<Range<i64>>>, Problem> {
+        Ok(Some(Vec::new()))
+    }
+
+    fn files_read(&self, _: &SessionId, _: u32) -> Result<Vec<String>, Problem> {
+        Ok(Vec::new())
+    }
+}
+
+#[tokio::test]
+async fn a_change_names_every_path_and_those_that_it_replaces_whole() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path().canonicalize().unwrap();
+    for name in ["a", "b", "c", "d", "e"] {
+        std::fs::write(folder.join(name), "old\n").unwrap();
+    }
+    let (host, lock_path) = (Arc::new(NothingRead), folder.join("lock"));
+    let tools = Files { elsewhere: None, host, lock_path, max_characters: 1000 }.tools();
+    let (session, secrets): (_, Arc<dyn Redact>) = (SessionId("chat".into()), Arc::new(NoSecrets));
+    let patch = "*** Update File: a\n-old\n+new\n*** Delete File: b\n*** Add File: c\n+new\n\
+        *** Move File: d -> e\n*** Add File: f\n+new";
+    let cases = [
+        ("write_file", json!({"path": "a", "content": ""}), "a", "a"),
+        ("write_file", json!({"path": "f", "content": ""}), "f", ""),
+        ("patch", json!({"path": "a", "old_string": "old", "new_string": "new"}), "a", ""),
+        ("patch", json!({"patch": patch}), "abcdef", "bced"),
+    ];
+    for (name, arguments, touched, lost) in cases {
+        let tool = tools.iter().find(|it| it.name == name).unwrap().tool.clone().unwrap();
+        let place = Place { session: &session, folder: &folder, secrets: &secrets };
+        let effects = tool.effects(arguments.as_object().unwrap(), place).await;
+        let [Effect::Writes { paths, replaced, .. }] = &effects[..] else { panic!("{effects:?}") };
+        let whole = |names: &str| -> Vec<String> {
+            names.chars().map(|it| folder.join(it.to_string()).display().to_string()).collect()
+        };
+        assert_eq!((paths, replaced), (&whole(touched), &whole(lost)), "{arguments}");
+    }
+}
