@@ -13,6 +13,7 @@ const PARTS = {
   servers: async () => (await import("./servers.mjs")).measureServers(),
   sessions: async () => (await import("./sessions.mjs")).measureSessions(),
   checkpoints: async () => (await import("./checkpoints.mjs")).measureCheckpoints(),
+  commands: async () => (await import("./commands.mjs")).measureCommands(),
   launch: async () => (await import("./window.mjs")).launch(),
   idle: async () => (await import("./window.mjs")).idle(),
   opening: async () => (await import("./window.mjs")).opening(),

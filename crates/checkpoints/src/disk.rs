@@ -4,6 +4,7 @@ use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
+use crate::no_follow::{PinnedFolder, check_folders, open_to_read};
 use crate::state::{bytes_of, mode_of, path_of};
 use crate::store::remove_if_there;
 use crate::{Reason, State};
@@ -44,7 +45,7 @@ impl Disk for LocalDisk {
     }
 
     fn look(&self, path: &Path, max_bytes: u64) -> io::Result<Found> {
-        match check_parents(path) {
+        match check_folders(path.parent().unwrap_or(path)) {
             Ok(()) => Ok(read(path, max_bytes)),
             Err(error) if is_missing(&error) => Ok(State::Absent.into()),
             Err(_) => Ok(State::unknown(Reason::Unreadable).into()),
@@ -52,14 +53,15 @@ impl Disk for LocalDisk {
     }
 
     fn put(&self, path: &Path, new: &Found, temporary: &Path) -> io::Result<()> {
-        check_parents(path)?;
+        let (whole, folder) = (path, PinnedFolder::above(path)?);
+        let (path, temporary) = (&folder.entry(path), &folder.entry(temporary));
         let old = fs::symlink_metadata(path).ok();
         let staged = match new.state {
             State::Folder { mode } => {
                 if !old.is_some_and(|it| it.is_dir()) {
                     fs::create_dir(path)?;
                 }
-                return set_mode(path, mode);
+                return set_mode(&PinnedFolder::at(whole)?.path, mode);
             }
             State::File { mode, .. } => write_new(temporary, &new.bytes, mode, old.as_ref()),
             State::Link { .. } => link(path_of(&new.bytes), temporary),
@@ -70,7 +72,12 @@ impl Disk for LocalDisk {
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        match check_parents(path).and_then(|()| fs::symlink_metadata(path)) {
+        let folder = match PinnedFolder::above(path) {
+            Err(error) if is_missing(&error) => return Ok(()),
+            folder => folder?,
+        };
+        let path = &folder.entry(path);
+        match fs::symlink_metadata(path) {
             Ok(it) if it.is_dir() => fs::remove_dir(path),
             // Windows removes a link to a folder as it does a folder.
             Ok(it) if cfg!(windows) && it.is_symlink() => {
@@ -85,18 +92,6 @@ impl Disk for LocalDisk {
 
 pub fn is_missing(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-}
-
-/// From the top down, since looking at a folder follows the links above it.
-fn check_parents(path: &Path) -> io::Result<()> {
-    let parents: Vec<&Path> = path.ancestors().skip(1).filter(|it| it.parent().is_some()).collect();
-    for parent in parents.into_iter().rev() {
-        if !fs::symlink_metadata(parent)?.is_dir() {
-            let why = format!("{} is no longer a folder", parent.display());
-            return Err(io::Error::new(ErrorKind::NotADirectory, why));
-        }
-    }
-    Ok(())
 }
 
 /// Saves one look at the path, for what a walk has just seen as a file or a link.
@@ -131,14 +126,7 @@ fn read(path: &Path, max_bytes: u64) -> Found {
 }
 
 fn read_file(path: &Path, max_bytes: u64) -> io::Result<Found> {
-    let mut options = OpenOptions::new();
-    // It may have become a link or a pipe since it was looked at.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(
-        &mut options,
-        libc::O_NOFOLLOW | libc::O_NONBLOCK,
-    );
-    let file = options.read(true).open(path)?;
+    let file = open_to_read(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(ErrorKind::InvalidInput.into());

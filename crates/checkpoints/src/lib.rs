@@ -15,6 +15,7 @@ mod disk;
 mod index;
 mod lease;
 mod merge;
+mod no_follow;
 mod retention;
 mod rollback;
 mod snapshot;

@@ -8,6 +8,7 @@ use hermes_protocol::{
     RolledBackFile, SessionId, TurnChanges, blocking,
 };
 
+use super::Scope;
 use super::diff::line_counts;
 use super::selection::History;
 use crate::App;
@@ -20,6 +21,14 @@ impl App {
         let has_written = self.checkpoints().has_unreported(&session.0);
         if has_written {
             let history = self.history_of(session).await;
+            // A background process may have written since the turn's last call.
+            if let (Ok(history), true) = (&history, self.0.terminals.has_background(session))
+                && history.remote.is_none()
+                && let Ok(it) =
+                    self.record(&history.chat, Scope::Folder { has_background: true }).await
+            {
+                it.finish().await;
+            }
             self.warn_of(session, blocking(move || history?.report()).await);
         }
         if has_written || self.is_tidying_due() {

@@ -91,10 +91,12 @@ pub fn question(question: &Question) -> Option<Text> {
     Some(match question {
         Question::Approval { tool, arguments, quote, concern, .. } => {
             let who = if tool.is_built_in() { "Hermes" } else { &tool.server };
+            let call = bold(&format!("{who} wants to run {} with", visible(&tool.name)))
+                .block(&visible(arguments));
             let text = match concern {
-                Some(concern) => about(concern),
-                None => bold(&format!("{who} wants to run {} with", visible(&tool.name)))
-                    .block(&visible(arguments)),
+                Some(concern) if tool.is_built_in() => about(concern),
+                Some(concern) => call.line("").then(about(concern)),
+                None => call,
             };
             quote.iter().flat_map(|it| it.sentences()).fold(text, |text, it| text.line(&it))
         }
