@@ -24,7 +24,7 @@ windowTest(
   "a model mends a failing test, with the diff and the output on screen",
   async (t, open) => {
     const command = "node --test --test-reporter=tap";
-    const { app, home, model, card } = await openInProject(
+    const { app, home, model } = await openInProject(
       t,
       open,
       inOrder(
@@ -49,9 +49,6 @@ windowTest(
     );
     const outputs = app.transcript.get("group", "Output");
     await app.say("Mend the failing test.");
-    await card.get("group", "Command").shows(command);
-    await card.shows(`In ${home.path("project")}`);
-    await card.press("Allow once");
     await outputs.shows("# fail 1");
     await outputs.shows("Exit code 1");
     await app.transcript.get("button", /^Read sum.mjs Done/).appears();
@@ -61,7 +58,6 @@ windowTest(
       [...it.querySelectorAll(".diff-line:not(.kept)")].map((line) => line.textContent),
     );
     assert.deepEqual(changed, ["2−  return a - b;", "2+  return a + b;"]);
-    await card.press("Allow once");
     await app.transcript.shows("It passes now.");
     await outputs.shows("# pass 1");
     assert.match(home.read("project/sum.mjs"), /a \+ b/);
@@ -77,12 +73,15 @@ windowTest(
   "a card shows what a call would do, and Settings takes a lasting yes back",
   async (t, open) => {
     const { app, home, card } = await openInProject(t, open, obedient);
-    const run = (command) => app.say(calling("terminal", { command }));
+    const run = (command, access) => app.say(calling("terminal", { command, access }));
+    const network = { network: true };
     const rules = app.get("region", "Remembered approvals");
 
     await run(`ls${" ".repeat(60)}; rm -rf sum.mjs`);
     await card.shows("ls⟨space ×60⟩; rm -rf sum.mjs");
-    await card.shows("It can delete or overwrite data for good.");
+    await card.shows("It can delete or overwrite data.");
+    await card.shows(`In ${home.path("project")}`);
+    await card.shows("it writes only in the working folder, and has no network");
     await card.press("Deny");
     await card.goes();
 
@@ -96,7 +95,7 @@ windowTest(
     await outside.goes();
 
     for (const name of ["a", "b", "c"]) {
-      await run(`touch ${name}`);
+      await run(`touch ${name}`, network);
       await card.shows(`touch ${name}`);
       assert.equal(
         (await card.text()).includes("Smart mode stops asking about touch"),
@@ -104,19 +103,20 @@ windowTest(
       );
       await card.press("Allow once");
     }
-    await run("mkdir made");
-    await card.shows("covers commands of the kind mkdir");
+    await run("mkdir made", network);
+    await card.get("group", "What it gets").shows("The network");
+    await card.shows("covers commands of the kind mkdir [network]");
     await card.press("Always allow");
     await app.transcript.get("button", /^Run mkdir made Done/).appears();
 
     await app.sidebar.press(/^Settings/);
-    await app.get("region", "Approvals").shows("after three approvals");
+    await app.get("region", "Approvals").shows("Commands run confined");
     await rules.press(/^Revoke Command mkdir.*: Always/);
-    await rules.press("Revoke Command touch: Learned by Smart mode");
+    await rules.press("Revoke Command touch [network]: Learned by Smart mode");
     await rules.press(/^Revoke Writes in /);
     await rules.shows("None.");
     await app.sidebar.press(/^New chat/);
-    await run("touch d");
+    await run("touch d", network);
     await card.shows("touch d");
   },
 );
@@ -149,7 +149,7 @@ windowTest("a sub-agent asks in its parent's chat, which leads to its own", asyn
     const { role, content } = request.messages.at(-1);
     if (role === "tool") return { text: "All made." };
     if (content === "Go") return call("delegate_task", { goal: "Make a file" });
-    return call("terminal", { command: "touch by-helper" });
+    return call("terminal", { command: "touch by-helper", access: { network: true } });
   });
   await app.say("Go");
   const helpers = app.transcript.get("list", "Sub-agents");

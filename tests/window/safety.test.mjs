@@ -31,7 +31,7 @@ windowTest(
       inOrder(write("tea.txt"), { text: "Noted." }, { text: "Hi." }),
     );
     const app = await open(home);
-    await app.get("button", /^Working folder: This chat gets a folder of its own/).appears();
+    await app.get("button", /^Working folder: New folder for this chat/).appears();
     await app.say("Note my tea");
     await answers(app, "Noted.");
     const [folder] = readdirSync(home.path("hermes-chats"));

@@ -136,6 +136,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         policy::rules_set_denied,
         policy::held_list,
         policy::held_settle,
+        policy::rules_confinement_problem,
         setup::catalog_list,
         setup::catalog_suggest,
         setup::catalog_dismiss,

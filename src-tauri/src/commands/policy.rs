@@ -1,4 +1,4 @@
-use hermes_protocol::{DenyRules, HeldChange};
+use hermes_protocol::{DenyRules, HeldChange, Problem};
 use tauri::State;
 
 use super::{Reply, app};
@@ -12,6 +12,11 @@ pub async fn rules_denied(engine: State<'_, Engine>) -> Reply<DenyRules> {
 #[tauri::command]
 pub async fn rules_set_denied(engine: State<'_, Engine>, rules: DenyRules) -> Reply<()> {
     app(&engine)?.set_deny_rules(&rules)
+}
+
+#[tauri::command]
+pub async fn rules_confinement_problem(engine: State<'_, Engine>) -> Reply<Option<Problem>> {
+    Ok(app(&engine)?.confinement_problem().await)
 }
 
 #[tauri::command]

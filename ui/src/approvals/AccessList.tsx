@@ -12,9 +12,9 @@ import type { ReactNode } from "react";
 import { WithCode } from "../components/WithCode";
 import type { Access, Problem } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { word } from "../i18n/wording";
 import { detailOf } from "../problems/ProblemNote";
 import { Unhidden } from "../tools/Unhidden";
+import { whyUnconfined } from "./confinement";
 
 export const getsMore = ({ network, git, write, read, unconfined }: Access): boolean =>
   unconfined || network || git || write.length > 0 || read.length > 0;
@@ -27,7 +27,8 @@ interface Props {
 
 /** Exactly what a command gets. */
 export function AccessList({ access, problem }: Props): ReactNode {
-  const { access: t, problems } = useText();
+  const text = useText();
+  const t = text.access;
   const row = (Icon: LucideIcon, words: string, path?: string): ReactNode => (
     <li key={words + (path ?? "")}>
       <Icon />
@@ -49,7 +50,7 @@ export function AccessList({ access, problem }: Props): ReactNode {
           <p className="strong">{t.unconfined}</p>
           {problem && (
             <p className="hint as-typed">
-              <WithCode text={word(problems, problem)[0]} /> {detailOf(problem)}
+              <WithCode text={whyUnconfined(text, problem)} /> {detailOf(problem)}
             </p>
           )}
         </div>

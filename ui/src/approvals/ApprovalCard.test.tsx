@@ -41,6 +41,13 @@ test.each<[Partial<Concern>, string]>([
   [{ access: { ...CONFINED, write: ["/a\u202Eb"] } }, "Writes in /a⟨U+202E⟩b"],
   [{ access: { ...CONFINED, unconfined: true } }, "Runs unconfined"],
   [{ access: CONFINED, scopes: ["make"] }, "also grants any access"],
+  [
+    {
+      access: { ...CONFINED, unconfined: true },
+      no_confinement: { code: "sandbox_unavailable", lack: "bubblewrap" },
+    },
+    "bubblewrap package, which is not installed",
+  ],
   [{ exports: ["CC=/tmp/cc"] }, "CC=/tmp/cc"],
   [{ no_checkpoint: "too_large" }, "It cannot be undone"],
 ])("a command's card tells of %j", (concern, words) => {

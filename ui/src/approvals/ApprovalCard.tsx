@@ -10,8 +10,9 @@ import { useAnswer } from "../chat/useAnswer";
 import { Input } from "../components/Field";
 import { isComposing } from "../components/ime";
 import { spellOut } from "../components/invisible";
-import type { Answer, Ask, AskReason, Question } from "../engine/protocol";
-import { useText } from "../i18n/text";
+import type { Answer, Ask, AskReason, Concern, Question } from "../engine/protocol";
+import { type Text, useText } from "../i18n/text";
+import { useSettings } from "../settings/context";
 import { iconOf, wordingOf } from "../tools/looks";
 import { getsMore } from "./AccessList";
 import { ConcernBody } from "./ConcernBody";
@@ -27,6 +28,14 @@ interface Props<Kind> {
   byHand?: boolean;
 }
 
+/** Where commands run unasked as a rule, this says what is different about this one. */
+function whyCommandAsks({ access: t }: Text, concern: Concern): string | undefined {
+  if (concern.reason !== "command" || !concern.access) return undefined;
+  if (concern.no_confinement) return t.cannotConfine;
+  if (getsMore(concern.access)) return t.needsMore;
+  return concern.risks.includes("destructive") ? t.deletes : undefined;
+}
+
 export function ApprovalCard({ ask, question, byHand }: Props<"approval">): ReactNode {
   const t = useText();
   const [reason, setReason] = useState("");
@@ -38,10 +47,8 @@ export function ApprovalCard({ ask, question, byHand }: Props<"approval">): Reac
   const offersChat = concern ? concern.scopes.length > 0 && !isOutbound : !overLimit;
   const offersAlways = offersChat && (!concern || concern.reason === "command");
   const why = { ...t.approvals.why, ...t.concerns.why }[question.reason];
-  let hint = why(tool.server);
-  if (question.reason === "command" && concern?.access && getsMore(concern.access)) {
-    hint = concern.no_confinement ? t.access.cannotConfine : t.access.needsMore;
-  }
+  const isManual = useSettings().preferences.approval_mode === "manual";
+  const hint = (concern && !isManual ? whyCommandAsks(t, concern) : undefined) ?? why(tool.server);
   const forChat = t.approvals[byHand ? "forInspector" : "forChat"];
   const yes = isCreated ? t.access.keep : isOutbound ? forChat : t.approvals.once;
   const denial: Answer = { kind: "deny", reason: reason.trim() || undefined };

@@ -5,15 +5,20 @@ import type { ReactNode } from "react";
 import { Button } from "../components/Button";
 import { Setting } from "../components/Field";
 import { FigureSetting } from "../components/FigureSetting";
+import { Note } from "../components/Note";
 import { Await, Section } from "../components/Page";
 import { Segments } from "../components/Select";
+import { WithCode } from "../components/WithCode";
 import { rules, settings } from "../engine/commands";
 import type { Rule } from "../engine/protocol";
+import { useQuery } from "../engine/useQuery";
 import { type Text, useText } from "../i18n/text";
+import { detailOf } from "../problems/ProblemNote";
 import { attempt } from "../problems/report";
 import { useSettings } from "../settings/context";
 import { wordingOf } from "../tools/looks";
 import { Unhidden } from "../tools/Unhidden";
+import { whyUnconfined } from "./confinement";
 import { DenySettings } from "./DenySettings";
 import { useRules } from "./useRules";
 
@@ -26,6 +31,7 @@ export function ApprovalSettings(): ReactNode {
   return (
     <>
       <Section title={t.approvals.title}>
+        <NoConfinement />
         <div className="card">
           <Setting
             label={t.approvals.mode}
@@ -67,6 +73,26 @@ export function ApprovalSettings(): ReactNode {
         </Await>
       </Section>
     </>
+  );
+}
+
+function NoConfinement(): ReactNode {
+  const t = useText();
+  const query = useQuery(rules.confinementProblem);
+  const problem = query.state === "ready" ? query.value : null;
+  if (!problem) return null;
+  const retry = (
+    <Button small onClick={query.reload}>
+      {t.toolsets.probe}
+    </Button>
+  );
+  return (
+    <Note tone="info" title={t.access.cannotConfine} actions={retry}>
+      <p className="muted">
+        <WithCode text={whyUnconfined(t, problem)} />
+      </p>
+      {detailOf(problem) && <pre className="note-detail">{detailOf(problem)}</pre>}
+    </Note>
   );
 }
 

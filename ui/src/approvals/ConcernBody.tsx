@@ -47,7 +47,7 @@ export function ConcernBody({
   const reach = wordingOf(t.concerns.reach, reason) ?? t.concerns.reach.other;
   return (
     <>
-      {subject.split("\n").some((line) => !shown.includes(line)) && (
+      {subject.split("\n").some((line) => line !== "" && !shown.includes(line)) && (
         <Subject
           label={wordingOf(t.concerns.subjects, kind) ?? t.concerns.subjects.other}
           where={folder === null ? undefined : t.concerns.in(folder)}

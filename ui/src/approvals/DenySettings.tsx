@@ -63,7 +63,7 @@ function DenyList({ list, items }: { list: keyof DenyRules; items: string[] }): 
           <Input
             code
             aria-label={t.denied.addTo(label)}
-            placeholder={EXAMPLES[list]}
+            placeholder={t.denied.example(EXAMPLES[list])}
             value={typed}
             onChange={(event) => setTyped(event.target.value)}
           />

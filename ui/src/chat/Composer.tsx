@@ -200,6 +200,7 @@ export function Composer(props: Props): ReactNode {
               small
               icon={getsOwnFolder ? FolderPlus : Folder}
               aria-label={`${t.chat.folder}: ${place}`}
+              data-folder
               onClick={() => setChoosingFolder(true)}
             >
               <span className="truncate">

@@ -367,6 +367,8 @@ export const budgets = {
 export const rules = {
   list: (): Promise<Rule[]> => invoke("rules_list"),
   revoke: (rule: Rule): Promise<void> => invoke("rules_revoke", { rule }),
+  /** Why commands cannot be confined on this machine. */
+  confinementProblem: (): Promise<Problem | null> => invoke("rules_confinement_problem"),
   denied: (): Promise<DenyRules> => invoke("rules_denied"),
   setDenied: (rules: DenyRules): Promise<void> => invoke("rules_set_denied", { rules }),
 };

@@ -129,7 +129,7 @@ export const en = {
     path: "Path",
     browse: "Browse…",
     ownFolder: "New folder",
-    ownFolderHint: (root: string) => `This chat gets a folder of its own in ${root}`,
+    ownFolderHint: (root: string) => `New folder for this chat, in ${root}`,
     showFolder: "Show in file manager",
     useFolder: "Use folder",
     chooseAnother: "Choose another folder",

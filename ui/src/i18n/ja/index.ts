@@ -127,7 +127,7 @@ export const ja: Text = {
     path: "パス",
     browse: "参照…",
     ownFolder: "新しいフォルダー",
-    ownFolderHint: (root) => `このチャット専用のフォルダーを ${root} に作ります`,
+    ownFolderHint: (root) => `このチャット用の新しいフォルダーを ${root} に作ります`,
     showFolder: "ファイルマネージャーで表示",
     useFolder: "決定",
     chooseAnother: "別のフォルダーを選ぶ",

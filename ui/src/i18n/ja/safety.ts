@@ -18,6 +18,13 @@ export const safety: typeof english = {
     label: "与えられる権限",
     needsMore: "制限付きのコマンドより多くの権限が必要です。",
     cannotConfine: "ここではコマンドを制限できないため、確認します。",
+    deletes: "削除のおそれがあるコマンドは先に確認します。",
+    lacks: {
+      bubblewrap:
+        "制限にはシステムの `bubblewrap` パッケージが必要ですが、インストールされていません。",
+      system: "このシステムには Hermes が使えるサンドボックスがありません。",
+      failed: "サンドボックスを用意できませんでした。",
+    },
     confined: "制限付きで実行：書き込みは作業フォルダーのみで、ネットワークは使えません。",
     confinedWith: "制限付きで実行し、さらに次を許可します：",
     unconfined: "制限なしで実行：すべてのファイルとネットワークを使えます。",
@@ -50,6 +57,7 @@ export const safety: typeof english = {
       sites: ["ウェブサイト", "サブドメインも含みます。"],
     },
     add: "追加",
+    example: (rule) => `例：${rule}`,
     addTo: (list) => `${list}に追加`,
     remove: (rule) => `${rule} を削除`,
   },

@@ -74,7 +74,7 @@ export const tools: typeof english = {
       startup_file: "起動ファイルを変更しますか？",
       screen: "Hermes に画面の閲覧や操作を許可しますか？",
       protected: "Hermes 自身の設定、シークレット、ルールへのアクセスを許可しますか？",
-      credentials: "Hermes に鍵やログイン情報の読み取りを許可しますか？",
+      credentials: "鍵やログイン情報へのアクセスを許可しますか？",
       edit: "この変更を行いますか？",
       replace: "ホームフォルダーのファイルを置換または削除しますか？",
       created: "ほかのプログラムが実行するファイルを残しますか？",
@@ -87,7 +87,8 @@ export const tools: typeof english = {
       command: () => "読み取り専用ではなく、まだ許可もされていません。",
       input: () => "相手がシェルの場合、そのまま実行されます。",
       outside_folder: () => "確認なしで書き込めるのは、このチャットのフォルダー内だけです。",
-      startup_file: () => "このファイルは、ほかのプログラムが実行する内容を決めます。",
+      startup_file: () =>
+        "ほかのプログラムや以後のチャットが、このファイルを実行したり従ったりします。",
       screen: () => "画面の内容がモデルに渡り、あなたとしてクリックや入力を行います。",
       protected: () => "エージェントの権限に関わるため、どのモードでも確認します。",
       credentials: () => "アカウントに入れる情報のため、どのモードでも確認します。",
@@ -112,7 +113,7 @@ export const tools: typeof english = {
     call: (server, tool) => `${server} が ${tool} を次の引数で実行します`,
     in: (folder) => `場所：${folder}`,
     risks: {
-      destructive: "データを完全に削除または上書きするおそれがあります。",
+      destructive: "データを削除または上書きするおそれがあります。",
       privileged: "管理者権限で実行されます。",
       opaque: "実際に何が実行されるかは、この文面からは分かりません。",
     },

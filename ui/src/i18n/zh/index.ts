@@ -126,7 +126,7 @@ export const zh: Text = {
     path: "路径",
     browse: "浏览…",
     ownFolder: "新文件夹",
-    ownFolderHint: (root) => `本对话会在 ${root} 中获得自己的文件夹`,
+    ownFolderHint: (root) => `在 ${root} 中为本对话创建新文件夹`,
     showFolder: "在文件管理器中显示",
     useFolder: "使用此文件夹",
     chooseAnother: "选择其他文件夹",
