@@ -81,7 +81,7 @@ windowTest(
     await card.shows("ls⟨space ×60⟩; rm -rf sum.mjs");
     await card.shows("It can delete or overwrite data.");
     await card.shows(`In ${home.path("project")}`);
-    await card.shows("it writes only in the working folder, and has no network");
+    await card.shows("no network, and writes only in the working folder");
     await card.press("Deny");
     await card.goes();
 
@@ -105,7 +105,7 @@ windowTest(
     }
     await run("mkdir made", network);
     await card.get("group", "What it gets").shows("The network");
-    await card.shows("covers commands of the kind mkdir [network]");
+    await card.shows("covers mkdir with this access");
     await card.press("Always allow");
     await app.transcript.get("button", /^Run mkdir made Done/).appears();
 

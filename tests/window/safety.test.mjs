@@ -1,13 +1,22 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
+import { dirname } from "node:path";
 
 import { homeWith, start } from "../support/command.mjs";
-import { desktopProgram } from "../support/programs.mjs";
+import {
+  desktopProgram,
+  processesWith,
+  publishedServer,
+  repository,
+  scriptedServer,
+} from "../support/programs.mjs";
 import { inOrder } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
 import { pressCloseButton } from "./close-button.mjs";
 import { desktopEnvironment, opened, windowTest } from "./desktop.mjs";
 import { KEY } from "./part.mjs";
+import { LOOKS, tour } from "./tour/audit.mjs";
+import { safety, unconfined } from "./tour/safety.mjs";
 
 const call = (name, args) => ({ calls: [{ name, arguments: args }] });
 const write = (path) => call("write_file", { path, content: "Green\n" });
@@ -29,9 +38,13 @@ windowTest(
     const { home } = await homeWith(
       t,
       inOrder(write("tea.txt"), { text: "Noted." }, { text: "Hi." }),
+      (home) => ({ notes: scriptedServer({ journal: home.path("journal") }) }),
     );
     const app = await open(home);
     await app.get("button", /^Working folder: New folder for this chat/).appears();
+    await app.shows("from 1 server");
+    const servers = processesWith(home.path("journal"));
+    assert.equal(servers.length, 1);
     await app.say("Note my tea");
     await answers(app, "Noted.");
     const [folder] = readdirSync(home.path("hermes-chats"));
@@ -46,6 +59,7 @@ windowTest(
     await app.say("Hello");
     await answers(app, "Hi.");
     assert.equal(readdirSync(home.path("hermes-chats")).length, 2);
+    assert.deepEqual(processesWith(home.path("journal")), servers, "no server has started again");
     await app.close();
     const again = start(home, desktopProgram, [], desktopEnvironment(home));
     await pressCloseButton(again.child.pid);
@@ -125,3 +139,30 @@ windowTest(
     assert.match(model.requests.at(-1).messages.at(-1).content, /touch\*/);
   },
 );
+
+// Each stop gets the next language and theme.
+const inTurn = (stop) => [LOOKS[stop % LOOKS.length]];
+
+windowTest("held changes are settled, and each card says what a yes gives", (t, open) =>
+  tour(t, open, safety, inTurn),
+);
+
+windowTest("where commands cannot be confined, the card and Settings say why", (t, open) =>
+  tour(t, open, unconfined, inTurn),
+);
+
+windowTest("a sandbox that hides a server's folder is mended with one click", async (t, open) => {
+  const { home } = await homeWith(t, inOrder(), (home) => ({
+    files: {
+      command: "node",
+      args: [publishedServer("filesystem"), home.path("papers")],
+      sandbox: { read: [repository, dirname(process.execPath)] },
+    },
+  }));
+  home.write("papers/plan.md");
+  const app = await open(home);
+  await app.openServers();
+  await app.server("files").shows(`The sandbox hides ${home.path("papers")}`);
+  await app.server("files").press("Let it read this folder");
+  await app.server("files").shows("Connected");
+});

@@ -94,7 +94,11 @@ windowTest("a far jump leaves a gap, which fills from either side", async (t, op
   await draws("1-103 471-528 826-1000");
 
   await app.transcript.get("article", "You").press("Edit and resend");
-  await app.transcript.shows("1,001 later exchanges");
+  await app.transcript.shows("What follows is kept as an earlier version.");
+  await app.get("textbox", "Edited message").type(KEY.enter);
+  await app.get("group", "Version 2 of 2").press("Previous version");
+  // The arrows are far above the end of that version.
+  await app.get("group", "Version 1 of 2").get("button", "Previous version").hasFocus();
 });
 
 windowTest("chats from a terminal are found, pinned, filtered and pruned", async (t, open) => {

@@ -22,13 +22,13 @@ export async function review(t, open, check) {
   await check(app, "review");
 
   const account = app.dialog.get("group", "Changes to src/api/account.ts");
-  await files.get("option", "Changed: src/api/account.ts").click();
+  await files.get("option", "Changed: account.ts src/api").click();
   const texts = (part, selector) =>
     [...part.querySelectorAll(selector)].map((it) => it.textContent);
   assert.deepEqual(await account.read(texts, "mark"), ["3000", "v1", "10_000", "v2"]);
   assert.ok((await account.read(texts, ".hljs-keyword")).includes("const"));
   await account.press("Revert: src/api/account.ts");
-  await files.get("option", "Reverted: src/api/account.ts").appears();
+  await files.get("option", "Reverted: account.ts src/api").appears();
   assert.equal(home.read(path("account")), original("account"));
   assert.match(home.read(path("address")), /v2/);
   await check(app, "one file reverted");

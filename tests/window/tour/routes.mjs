@@ -3,7 +3,7 @@ import { automations } from "./automations.mjs";
 import { chat } from "./chat.mjs";
 import { firstStart } from "./first-start.mjs";
 import { review } from "./review.mjs";
-import { safety } from "./safety.mjs";
+import { safety, unconfined } from "./safety.mjs";
 import { servers } from "./servers.mjs";
 
 /** Between them, these stop at every screen, dialog and card. */
@@ -14,5 +14,6 @@ export const ROUTES = {
   "servers, their tabs and their setup": servers,
   automations,
   "modes, held changes, and the cards about access": safety,
+  "a machine with no sandbox": unconfined,
   "a review of changes, and versions": review,
 };

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
 
 import { hermes, homeWith } from "../../support/command.mjs";
 import { publishedServer } from "../../support/programs.mjs";
@@ -114,4 +115,28 @@ export async function safety(t, open, check) {
   }
   await rules.read((it) => it.scrollIntoView());
   await check(app, "deny rules");
+}
+
+/** A machine with no sandbox, and a folder with no checkpoints. */
+export async function unconfined(t, open, check) {
+  const call = { name: "terminal", arguments: { command: "make" } };
+  const { home, model } = await homeWith(t, () => ({ calls: [call] }));
+  home.config(`${model.config}checkpoints: {enabled: false}\n`);
+  // The path has the drivers, and no bubblewrap.
+  mkdirSync(home.path("drivers"));
+  for (const name of ["tauri-driver", "WebKitWebDriver"]) {
+    const places = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+    symlinkSync(places.find(existsSync), home.path(`drivers/${name}`));
+  }
+  const app = await open(home, { PATH: home.path("drivers") });
+  await app.say("Build it");
+  const card = app.get("region", "Run this command?");
+  await card.shows("bubblewrap package");
+  await card.shows("checkpoints are switched off");
+  await check(app, "command with no confinement");
+  await app.sidebar.press(/^Settings/);
+  const approvals = app.get("region", "Approvals");
+  await approvals.shows("bubblewrap package");
+  await approvals.read((it) => it.scrollIntoView());
+  await check(app, "settings with no confinement");
 }

@@ -36,11 +36,14 @@ test.each(["address", "typing", "message"] as const)("%s has one yes, for the ch
 });
 
 test.each<[Partial<Concern>, string]>([
-  [{ access: CONFINED }, "it writes only in the working folder, and has no network"],
+  [{ access: CONFINED }, "no network, and writes only in the working folder"],
   [{ access: { ...CONFINED, read: ["/home/.aws"] } }, "Reads the keys and logins in /home/.aws"],
   [{ access: { ...CONFINED, write: ["/a\u202Eb"] } }, "Writes in /a⟨U+202E⟩b"],
   [{ access: { ...CONFINED, unconfined: true } }, "Runs unconfined"],
-  [{ access: CONFINED, scopes: ["make"] }, "also grants any access"],
+  [
+    { access: CONFINED, scopes: ["make [git]"] },
+    "make with this access. “Always” covers it with any",
+  ],
   [
     {
       access: { ...CONFINED, unconfined: true },
@@ -60,5 +63,5 @@ test("a command on another backend is not said to be confined", () => {
 
 test("a concern about a server's call shows the server, the tool and the arguments", () => {
   const { text } = show({ reason: "credentials", subject: "/home/.ssh/key" }, "files");
-  expect(text).toMatch(/\.ssh\/key.*files wants to run read with.*"lines": 7/s);
+  expect(text).toMatch(/\.ssh\/key.*files is to run read with.*"lines": 7/s);
 });

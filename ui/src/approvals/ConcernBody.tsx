@@ -44,10 +44,18 @@ export function ConcernBody({
   const listed = (names: string[]): string =>
     new Intl.ListFormat(t.locale).format(names.map(asCode));
   const shown = preview?.kind === "diff" ? preview.files.map(({ path }) => path) : [];
-  const reach = wordingOf(t.concerns.reach, reason) ?? t.concerns.reach.other;
+  // A diff names a file of the working folder by the end of its path.
+  const isShown = (line: string): boolean =>
+    line === "" ||
+    shown.some((path) => line === path || (reason === "edit" && line.endsWith(`/${path}`)));
+  // The access in a scope such as `npm install [network]` is listed above it.
+  const reach =
+    reason === "command" && access
+      ? t.access.reach(listed(scopes.map((scope) => scope.replace(/ \[.*/s, ""))))
+      : (wordingOf(t.concerns.reach, reason) ?? t.concerns.reach.other)(listed(scopes));
   return (
     <>
-      {subject.split("\n").some((line) => line !== "" && !shown.includes(line)) && (
+      {!subject.split("\n").every(isShown) && (
         <Subject
           label={wordingOf(t.concerns.subjects, kind) ?? t.concerns.subjects.other}
           where={folder === null ? undefined : t.concerns.in(folder)}
@@ -73,8 +81,7 @@ export function ConcernBody({
       )}
       {scopes.length > 0 && (
         <p className="hint reach">
-          <WithCode text={reach(listed(scopes))} />
-          {reason === "command" && access && ` ${t.access.always}`}
+          <WithCode text={reach} />
         </p>
       )}
     </>

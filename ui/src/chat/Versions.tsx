@@ -71,7 +71,7 @@ function Arrows({
       name={arrow}
       icon={arrow === "previous" ? ChevronLeft : ChevronRight}
       aria-label={t.messages[arrow]}
-      aria-disabled={running || message === undefined}
+      aria-disabled={running || message === undefined || undefined}
       data-square
       onClick={() => {
         if (!running && message !== undefined) jumpTo({ session, message, words: [], arrow });

@@ -256,6 +256,9 @@ export const mcp = {
     invoke("mcp_add_caution", { name, caution }),
   /** Starts a failed, overdue or connected server afresh. */
   restart: (name: string): Promise<void> => invoke("mcp_restart", { name }),
+  /** Adds `path` to the server's `sandbox.read`. */
+  addSandboxFolder: (name: string, path: string): Promise<void> =>
+    invoke("mcp_add_sandbox_folder", { name, path }),
   keepWaiting: (name: string): Promise<void> => invoke("mcp_keep_waiting", { name }),
   stopNow: (name: string): Promise<void> => invoke("mcp_stop_now", { name }),
   reload: (): Promise<ReloadReport> => invoke("mcp_reload"),

@@ -7,7 +7,7 @@ import { Input } from "../components/Field";
 import { isComposing } from "../components/ime";
 import { Note, type Tone } from "../components/Note";
 import { WithCode } from "../components/WithCode";
-import { app, settings } from "../engine/commands";
+import { app, mcp, settings } from "../engine/commands";
 import type { Failure } from "../engine/failure";
 import { useText } from "../i18n/text";
 import { authCommand, word } from "../i18n/wording";
@@ -107,6 +107,10 @@ function Way({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): ReactN
         <Button small look="primary" onClick={() => startReview(problem.server)}>
           {t.trust.review}
         </Button>
+      );
+    case "sandbox_hides_path":
+      return button(t.access.allowFolder, () =>
+        attempt(mcp.addSandboxFolder(problem.server, problem.path)),
       );
     case "tls_unchecked":
     case "certificate_invalid":

@@ -64,8 +64,9 @@ export function FileChange({ file, isBusy, onRevert }: Props): ReactNode {
             small
             look={is_reverted ? "quiet" : "plain"}
             aria-label={t.review.named(t.review[is_reverted ? "reverted" : "revert"], diff.path)}
-            aria-disabled={is_reverted || isBusy}
-            onClick={is_reverted ? undefined : onRevert}
+            aria-disabled={is_reverted || isBusy || undefined}
+            // The lines fold away, so a second click could land on another file.
+            onClick={({ detail }) => detail < 2 && !is_reverted && onRevert?.()}
           >
             {t.review[is_reverted ? "reverted" : "revert"]}
           </Button>

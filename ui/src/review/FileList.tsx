@@ -50,23 +50,22 @@ export function FileList({ files, current, onChoose }: Props): ReactNode {
         const Icon = is_reverted ? Undo2 : ICONS[change];
         const shown = spellOut(diff.path);
         const cut = Math.max(shown.lastIndexOf("/"), shown.lastIndexOf("\\"));
+        const [name, folder] = [shown.slice(cut + 1), shown.slice(0, Math.max(cut, 0))];
+        const state = is_reverted ? t.review.reverted : t.review.kinds[change];
         return (
           <li
             key={path}
             id={`${id}${index}`}
             className={is_reverted ? "reverted" : change}
             role="option"
-            aria-label={t.review.named(
-              is_reverted ? t.review.reverted : t.review.kinds[change],
-              shown,
-            )}
+            aria-label={t.review.named(state, `${name} ${folder}`.trim())}
             aria-selected={index === current}
             title={shown}
             onClick={() => onChoose(index)}
           >
             <Icon />
-            <span className="truncate name">{shown.slice(cut + 1)}</span>
-            <span className="truncate grow hint">{shown.slice(0, Math.max(cut, 0))}</span>
+            <span className="truncate name">{name}</span>{" "}
+            <span className="truncate grow hint">{folder}</span>
           </li>
         );
       })}

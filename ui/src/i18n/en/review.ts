@@ -52,7 +52,7 @@ export const review = {
   } satisfies Record<RollbackOutcome["kind"], string>,
   offerTitle: "Revert the files too?",
   offer: (count: number) =>
-    `The turns that this replaces changed ${counted(count, "file")}. Your own edits since then are kept either way.`,
+    `The answers that this replaces have changed ${counted(count, "file")}. Your own edits since then are kept either way.`,
   stillChanged: (count: number) => `${counted(count, "file")} still changed:`,
   keepFiles: "Keep the changes",
   revertFiles: "Revert the files",

@@ -22,6 +22,10 @@ export const safetyProblems = {
     "Its own keys are never revealed.",
   ],
   reveal_needs_person: () => ["Only a person can reveal a secret to a chat"],
+  sandbox_hides_path: ({ path }) => [
+    `The sandbox hides \`${path}\`, which the server’s command names`,
+    "Let it read that, or add it to `sandbox.write` if it must write there.",
+  ],
   no_changes: () => [
     "No change to files is recorded for this chat",
     "Only changes that the agent has made are recorded.",

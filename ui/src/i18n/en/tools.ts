@@ -94,7 +94,8 @@ export const tools = {
       edit: () => "This chat asks before each edit.",
       replace: () => "This chat works in your home folder, among your own documents.",
       created: () => "A command has made them. They are deleted unless you keep them.",
-      address: () => "The model wrote it after reading private content, which it could carry out.",
+      address: () =>
+        "The model wrote it after reading private content, which the address could leak.",
       typing: () => "This chat holds private content, and the site will see what is typed.",
       message: () => "This chat holds private content, and has not written there before.",
       automation: () => "It goes on after this chat, so this asks in every mode.",
@@ -108,7 +109,7 @@ export const tools = {
       files: "Files",
       other: "Details",
     },
-    call: (server: string, tool: string) => `${server} wants to run ${tool} with`,
+    call: (server: string, tool: string) => `The server ${server} is to run ${tool} with`,
     in: (folder: string) => `In ${folder}`,
     risks: {
       destructive: "It can delete or overwrite data.",

@@ -18,6 +18,7 @@ export const safety: typeof english = {
     label: "与えられる権限",
     needsMore: "制限付きのコマンドより多くの権限が必要です。",
     cannotConfine: "ここではコマンドを制限できないため、確認します。",
+    needsUndo: "確認なしで実行するのは、変更を元に戻せる場合だけです。",
     deletes: "削除のおそれがあるコマンドは先に確認します。",
     lacks: {
       bubblewrap:
@@ -39,11 +40,11 @@ export const safety: typeof english = {
       unwritable:
         "チェックポイントを保存できないため、元に戻せません。ディスクが満杯かもしれません。",
     },
-    always: "「常に許可」は、この種類のコマンドが今後求める権限もすべて与えます。",
+    reach: (kinds) =>
+      `このチャットでの許可は、この権限での ${kinds} が対象です。「常に許可」は、今後求めるどの権限も対象にします。`,
     keep: "残す",
     delete: "削除",
     allowFolder: "このフォルダーの読み取りを許可",
-    folderAllowed: "このフォルダーを読み取れるようになりました",
   },
   denied: {
     title: "拒否ルール",

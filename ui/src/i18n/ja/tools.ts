@@ -110,7 +110,7 @@ export const tools: typeof english = {
       files: "ファイル",
       other: "詳細",
     },
-    call: (server, tool) => `${server} が ${tool} を次の引数で実行します`,
+    call: (server, tool) => `サーバー ${server} が ${tool} を次の引数で実行します`,
     in: (folder) => `場所：${folder}`,
     risks: {
       destructive: "データを削除または上書きするおそれがあります。",

@@ -18,6 +18,7 @@ export const safety: typeof english = {
     label: "它获得的权限",
     needsMore: "它需要的权限超出了受限命令的范围。",
     cannotConfine: "此处无法限制命令，因此会先询问。",
+    needsUndo: "只有更改可以撤销时，命令才会不经询问直接运行。",
     deletes: "可能删除数据的命令会先询问。",
     lacks: {
       bubblewrap: "限制命令需要系统的 `bubblewrap` 软件包，但它尚未安装。",
@@ -37,11 +38,11 @@ export const safety: typeof english = {
       too_large: "工作文件夹过大，无法建立检查点，因此无法撤销。",
       unwritable: "无法保存检查点，因此无法撤销。磁盘可能已满。",
     },
-    always: "“始终允许”还会授予此类命令今后请求的任何权限。",
+    reach: (kinds) =>
+      `在本对话中允许，涵盖具有这些权限的 ${kinds}；始终允许，则涵盖它今后请求的任何权限。`,
     keep: "保留",
     delete: "删除",
     allowFolder: "允许它读取此文件夹",
-    folderAllowed: "它现在可以读取此文件夹",
   },
   denied: {
     title: "拒绝规则",

@@ -22,6 +22,10 @@ export const safetyProblems = {
     "它自己的密钥永远不会公开。",
   ],
   reveal_needs_person: () => ["只有用户本人才能向对话公开密钥"],
+  sandbox_hides_path: ({ path }) => [
+    `沙箱隐藏了 \`${path}\`，而服务器的命令用到了它`,
+    "请允许它读取；如需写入，请将其加入 `sandbox.write`。",
+  ],
   no_changes: () => ["本对话没有文件更改记录", "只有智能体所做的更改才会被记录。"],
   path_unchanged: ({ path }) => [
     `本对话没有对 \`${path}\` 的更改记录`,

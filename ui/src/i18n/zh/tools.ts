@@ -108,7 +108,7 @@ export const tools: typeof english = {
       files: "文件",
       other: "详情",
     },
-    call: (server, tool) => `${server} 要用以下参数运行 ${tool}`,
+    call: (server, tool) => `服务器 ${server} 要用以下参数运行 ${tool}`,
     in: (folder) => `位于 ${folder}`,
     risks: {
       destructive: "它可能删除或覆盖数据。",
