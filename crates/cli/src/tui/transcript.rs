@@ -76,7 +76,7 @@ impl Transcript {
 
     /// Most endings are saved with a reply, which shows them.
     pub fn end(&mut self, ending: &Ending) {
-        let last = self.messages().next_back().map(|saved| &saved.message);
+        let last = self.messages().map(|saved| &saved.message).rfind(|it| !it.is_about_files());
         if !matches!(last, Some(Message::Assistant(reply)) if reply.ending == *ending) {
             self.say(messages::ending(ending));
         }
