@@ -93,7 +93,8 @@ fn conclude(db: Db<'_>, id: TurnId, steps: &[Step<'_>]) -> Result<()> {
 impl Step<'_> {
     fn attempt(&mut self, work: impl FnOnce(&Self) -> Result<Option<Outcome>>) {
         if self.failure.is_none() {
-            self.failure = work(self).unwrap_or_else(|it| Some(Outcome::Failed(it.to_string())));
+            self.failure =
+                work(self).unwrap_or_else(|it| Some(Outcome::Failed { detail: it.to_string() }));
         }
     }
 

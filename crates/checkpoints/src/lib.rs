@@ -28,11 +28,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use hermes_protocol::RollbackOutcome as Outcome;
+
 pub use self::calls::Call;
 pub use self::diff::{ChangedFile, Version};
 pub use self::disk::{Disk, Found, LocalDisk};
 pub use self::retention::Retention;
-pub use self::rollback::{Outcome, Report, ReportedFile, Selection};
+pub use self::rollback::{Report, ReportedFile, Selection};
 pub use self::state::{Reason, State};
 pub use self::store::Store;
 pub use self::turns::{Turn, TurnId};

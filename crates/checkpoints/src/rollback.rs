@@ -9,7 +9,7 @@ use crate::diff::renames;
 use crate::merge::revert;
 use crate::store::Db;
 use crate::turns::insert_turn;
-use crate::{Disk, Reason, Result, Rules, State, Store, TurnId};
+use crate::{Disk, Outcome, Reason, Result, Rules, State, Store, TurnId};
 
 const NEW_FOLDER_MODE: u32 = 0o755;
 
@@ -19,21 +19,6 @@ pub struct Selection<'a> {
     pub turns: &'a [TurnId],
     /// Only this file or folder. Naming it also takes back the changes that are uncertain.
     pub path: Option<&'a Path>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Outcome {
-    Restored,
-    Removed,
-    /// The turn's change is out, and later edits are still in.
-    Merged,
-    /// The latest changes are out. An earlier one conflicts with an edit that came after it.
-    PartlyRestored,
-    EditedSince,
-    Uncertain,
-    NotRecorded,
-    NotEmpty,
-    Failed(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -139,7 +124,9 @@ fn plan(
             (Some(first), _) if first.is_uncertain && selection.path.is_none() => {
                 Some(Outcome::Uncertain)
             }
-            (_, None) => Some(Outcome::Failed("it is on another terminal backend".into())),
+            (_, None) => {
+                Some(Outcome::Failed { detail: "it is on another terminal backend".into() })
+            }
             _ if (rules.is_private)(&path) => Some(Outcome::NotRecorded),
             (_, Some(disk)) => plan.add(disk, &path, changes)?,
         };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hermes_checkpoints::{Outcome, Report, Retention, TurnId};
+use hermes_checkpoints::{Report, Retention, TurnId};
 use hermes_protocol::{
     ChatEvent, CheckpointId, Event, Message, Note, Problem, Rollback, RollbackOutcome,
     RolledBackFile, SessionId, TurnChanges, blocking,
@@ -116,17 +116,10 @@ impl History {
         let files = report.files.into_iter().map(|file| RolledBackFile {
             name: self.name(&file.path, file.is_local),
             outcome: match file.outcome {
-                Outcome::Restored => RollbackOutcome::Restored,
-                Outcome::Removed => RollbackOutcome::Removed,
-                Outcome::Merged => RollbackOutcome::Merged,
-                Outcome::PartlyRestored => RollbackOutcome::PartlyRestored,
-                Outcome::EditedSince => RollbackOutcome::EditedSince,
-                Outcome::Uncertain => RollbackOutcome::Uncertain,
-                Outcome::NotRecorded => RollbackOutcome::NotRecorded,
-                Outcome::NotEmpty => RollbackOutcome::NotEmpty,
-                Outcome::Failed(why) => {
-                    RollbackOutcome::Failed { detail: self.app.without_secrets(&why) }
+                RollbackOutcome::Failed { detail } => {
+                    RollbackOutcome::Failed { detail: self.app.without_secrets(&detail) }
                 }
+                other => other,
             },
         });
         let mut rollback =
