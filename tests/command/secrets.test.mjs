@@ -107,10 +107,15 @@ test("a reveal before the first message holds for that chat's sub-agents", async
   assert.ok(model.rawRequests[2].includes(PASSWORD) && !model.rawRequests[2].includes(TOKEN));
 });
 
-test("an attached .env is masked, and what the user types is not", async (t) => {
+test("attached files are masked, and what the user types is not", async (t) => {
   const { home, model } = await homeWith(t, inOrder({ text: "Fine." }));
   const typed = ["gh", "p_", madeUp(36)].join("");
-  await hermes(home, ["chat", "--attach", home.write("far/.env", ENV), "-q", `Use ${typed}`]);
+  const projects = madeUp(12);
+  home.write("project/.env", `A_SECRET=${projects}\n`);
+  const files = [home.write("far/.env", ENV), home.write("far/log.txt", `sent ${projects}`)];
+  const attached = files.flatMap((file) => ["--attach", file]);
+  await hermes(home, ["chat", "--folder", "project", ...attached, "-q", `Use ${typed}`]);
+  assert.ok(model.rawRequests[0].includes(`sent ${MASK}`));
   assert.ok(model.rawRequests[0].includes(JSON.stringify(MASKED.trimEnd()).slice(1, -1)));
   assert.ok(model.rawRequests[0].includes(typed));
 });
@@ -128,6 +133,28 @@ test("a known key that the model streams in pieces never shows", async (t) => {
   pause.open();
   await terminal.sees(`${MASK}, or ${OWN_KEY.slice(0, 3)}`);
   assert.ok(!terminal.raw().includes(start) && !terminal.raw().includes(rest));
+});
+
+test("a secret that a process prints in two pieces shows in neither poll", async (t) => {
+  const script = ({ messages }) => {
+    const results = messages.filter((it) => it.role === "tool").map((it) => it.content);
+    const session_id = /session_id (\w+)/.exec(results[0])?.[1];
+    const call = (name, args) => ({ calls: [{ name, arguments: args }] });
+    const command = "printf 'ready '; head -c 30 .env; read line; tail -c +31 .env";
+    if (!session_id) return call("terminal", { command, background: true });
+    if (!results.join().includes("PORT=")) return call("process", { action: "poll", session_id });
+    if (!fed) return (fed = call("process", { action: "submit", session_id, data: "go" }));
+    if (!waited) return (waited = call("process", { action: "wait", session_id }));
+    return { text: "Finished." };
+  };
+  let fed, waited;
+  const { home, model, callWith } = await project(t, { script });
+  home.write("project/.env", ENV);
+  const told = (await callWith(["--yolo"])).join("\n");
+  assert.ok(told.includes(`GITHUB=${MASK}`), told);
+  for (const half of [PASSWORD.slice(0, 8), PASSWORD.slice(8)]) {
+    assert.ok(!model.rawRequests.at(-1).includes(half), told);
+  }
 });
 
 test("a file's ordinary marks survive a read and a write through a server", async (t) => {

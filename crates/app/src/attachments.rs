@@ -176,10 +176,7 @@ impl App {
         outgoing: &Outgoing,
     ) -> Result<Message, Problem> {
         self.pass_on_reveals(chat)?;
-        // A file is masked as a tool's result is: the user may not know all that it holds.
-        let masked = |staged: &Staged, text: &str| {
-            self.secrets_with(chat, &[(Path::new(&staged.name), text)]).redact(text)
-        };
+        let masked = |staged: &Staged, text: &str| self.masked_attachment(chat, &staged.name, text);
         let (cache, chat) = (&self.0.cache, self.cache_name(chat));
         let block = |staged: &Staged| {
             let content = match &staged.read.reading {

@@ -58,6 +58,14 @@ impl App {
         self.mask_for(&self.answering_for(session), None)
     }
 
+    /// A file is masked as a tool's result is: the user may not know all that it holds.
+    pub(crate) fn masked_attachment(&self, session: &SessionId, name: &str, text: &str) -> String {
+        if let Ok(chat) = self.session(session) {
+            self.read_secret_files(Path::new(&chat.options.folder), &[]);
+        }
+        self.secrets_with(session, &[(Path::new(name), text)]).redact(text)
+    }
+
     /// Returns the files of the project, and those among or below `named`.
     fn read_secret_files(&self, folder: &Path, named: &[PathBuf]) -> Vec<PathBuf> {
         let files = self.0.chat_secrets.search.lock().files(folder, named);
