@@ -16,6 +16,9 @@ const SECRET_ENDINGS: &[&str] = &[
     "password", "passwords", "passwd", "pass", "pw", "pin", "secret", "secrets", "token", "tokens",
     "keys", "salt", "pepper", "mnemonic",
 ];
+const SUBJECTS: &[&str] = &["auth", "authorization", "cookie", "jwt", "signature"];
+const TIME_WORDS: &[&str] =
+    &["expires", "expire", "expiry", "expiration", "lifetime", "age", "minutes", "hours", "days"];
 /// Under a name with one of these, a random value is no secret.
 #[rustfmt::skip]
 const HARMLESS_WORDS: &[&str] = &[
@@ -136,9 +139,7 @@ fn assignment(line: &str) -> Option<(&str, &str, &str)> {
 fn add_assigned(name: &str, before: &str, value: &str, secrets: &mut Vec<FileSecret>) {
     let words = words(name);
     let has = |set: &[&str]| words.iter().any(|word| set.contains(&word.as_str()));
-    // `CACHE_KEY` may be harmless, but `CACHE_PASSWORD` never is.
-    let is_named = is_secret_name(name)
-        || words.last().is_some_and(|it| SECRET_ENDINGS.contains(&it.as_str()));
+    let is_named = names_secret(name, &words);
     let is_password = words.last().is_some_and(|it| it.contains("pass"));
     let is_reference = value.starts_with("$(") || (value.starts_with("${") && value.ends_with('}'));
     let is_setting = (is_ordinary(value) && !(is_password && is_path(value)))
@@ -177,6 +178,18 @@ fn add_assigned(name: &str, before: &str, value: &str, secrets: &mut Vec<FileSec
         };
         secrets.push(FileSecret { name: name.to_owned(), value: secret.to_owned(), before });
     }
+}
+
+fn names_secret(name: &str, words: &[String]) -> bool {
+    let Some((last, before)) = words.split_last() else { return false };
+    let is_in = |set: &[&str], word: &String| set.contains(&word.as_str());
+    // In `JWT_AUDIENCE`, the first word is only the subject of a setting.
+    let has_subject_only = before.iter().any(|word| is_in(SUBJECTS, word))
+        && !words.iter().any(|word| !is_in(SUBJECTS, word) && is_secret_name(word))
+        && !is_in(SUBJECTS, last);
+    let is_setting = has_subject_only || words.iter().any(|word| is_in(TIME_WORDS, word));
+    // `CACHE_KEY` may be harmless, but `CACHE_PASSWORD` never is.
+    is_in(SECRET_ENDINGS, last) || (is_secret_name(name) && (!is_setting || last == "key"))
 }
 
 /// Whether it can be masked wherever it stands, without harm to ordinary text.
