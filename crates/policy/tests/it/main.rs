@@ -1,1 +1,9 @@
+mod commands;
+mod confinement;
 mod decide;
+mod deny;
+mod disk;
+mod files;
+mod outbound;
+mod properties;
+mod world;
