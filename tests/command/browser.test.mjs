@@ -57,7 +57,7 @@ test("the browser fills in and submits a form, and leaves nothing behind", async
     await type('"Note"', "");
     await click(form, 'option "Large"');
     assert.match(await type('"Day"', "soon"), /does not take that as a date/);
-    assert.match(await type('"Note"', KEY), /holds one of the user's secrets/);
+    assert.match(await type('"Note"', KEY), /stands for a secret/);
     assert.match(await type('"Send"', "x"), /takes no text/);
     assert.match(await click(form, '"Later"'), /is disabled/);
     const filled = await click(form, 'checkbox "Gift"');

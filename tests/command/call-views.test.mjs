@@ -21,8 +21,7 @@ const LATE = call("terminal", { command: "sleep 600", timeout: 1 });
 
 test("a plain terminal shows risks, a diff, and each line of output once", async (t) => {
   const script = inOrder(run("ls\u200b; rm -rf a.txt"), PATCH, run(SLOW), LATE, { text: "Fin." });
-  const { home, model } = await homeWith(t, script);
-  home.config(`${model.config}command_allowlist: [sleep 600]\n`);
+  const { home } = await homeWith(t, script);
   home.write("project/a.txt", "old\n");
   const terminal = hermesInTerminal(home, ["chat", "--folder", "project"]);
   await terminal.sees("> ");
@@ -30,7 +29,7 @@ test("a plain terminal shows risks, a diff, and each line of output once", async
   await terminal.sees("Run this command?");
   await terminal.sees("ls⟨U+200B⟩; rm -rf a.txt");
   await terminal.sees(`in ${home.path("project")}`);
-  await terminal.sees("It can delete or overwrite data for good.");
+  await terminal.sees("It can delete or overwrite data.");
   await terminal.sees("[y/N] ");
   terminal.type("always\r");
   await terminal.sees("cannot be allowed for that long");
@@ -39,8 +38,6 @@ test("a plain terminal shows risks, a diff, and each line of output once", async
   await terminal.sees("✓ patch ✎ a.txt");
   await terminal.sees("+new");
   assert.ok(terminal.raw().includes("\x1b[31m  -old"));
-  await terminal.sees("N] ");
-  terminal.type("y\r");
   await terminal.sees("│ 101");
   home.write("project/go");
   await terminal.sees("exit code 1");

@@ -19,7 +19,8 @@ const look = { image_url: "red.png", question: "Which colour?" };
 test("a model that sees gets the picture itself, and one that does not is told so", async (t) => {
   const site = await startSite(t, { "/a": { type: "text/plain", body: blue } });
   const files = { "red.png": red, "notes.png": "not a picture" };
-  await withTools(t, { config: allowing(site.host), files }, async (call, { model }) => {
+  const options = { config: allowing(site.host), files, flags: ["--yolo"] };
+  await withTools(t, options, async (call, { model }) => {
     const analyze = (image_url) => call("vision_analyze", { ...look, image_url });
     const shown = await analyze("~/red.png");
     assert.deepEqual(readFileSync(mediaIn(shown)[0]), red);
@@ -73,7 +74,8 @@ test("a real video gives frames from across its length", async (t) => {
   const film = ffmpeg(`-filter_complex ${colours} -c:v mpeg4 -f matroska -live 1 -`);
   const site = await startSite(t, { "/film": { body: film } });
   const files = { "-a: b.mkv": film, "list.mp4": "ffconcat version 1.0\nfile film.avi\n" };
-  await withTools(t, { config: allowing(site.host), files }, async (call, { home, model }) => {
+  const options = { config: allowing(site.host), files, flags: ["--yolo"] };
+  await withTools(t, options, async (call, { home, model }) => {
     const watch = (video_url, more) => call("video_analyze", { video_url, question: "?", ...more });
     const coloursOf = (result) =>
       mediaIn(result).map((sheet) => {
@@ -169,7 +171,7 @@ test("espeak-ng gives a playable file, and a copy outside the folder needs a yes
     assert.ok(samples.length > 8000 && samples.some((level) => level > 160));
     assert.match(await speak({ output_path: "hello.mp3" }), /must end in \.wav/);
     assert.match(await speak({ output_path: elsewhere }), /^Not run: .*approval/);
-    symlinkSync("out/hello.wav", home.path("link.wav"));
+    symlinkSync("out/other.wav", home.path("link.wav"));
     assert.match(await speak({ output_path: "link.wav" }), /it is a link/);
     assert.match(await speak({ text: " " }), /1 to 4096 characters/);
   });

@@ -8,8 +8,9 @@ import { offeredTools } from "../support/scripted-model.mjs";
 
 const [NOTES, USER] = [".hermes/memories/MEMORY.md", ".hermes/memories/USER.md"];
 
+// Without `--yolo`, a change that nobody is there for would be held.
 const ask = async (home, text, ...more) =>
-  (await hermes(home, ["chat", "-q", text, ...more])).stdout;
+  (await hermes(home, ["--yolo", "chat", "-q", text, ...more])).stdout;
 const remember = (home, args) => ask(home, calling("memory", { target: "memory", ...args }));
 const promptOf = (model) => model.requests.at(-1).messages[0].content;
 
@@ -25,7 +26,7 @@ test("a chat keeps the memory that it began with, after a restart too", async (t
   assert.equal(promptOf(model), first);
 
   const change = { target: "memory", action: "replace", old_text: "pnpm", content: "Uses bun." };
-  const { stderr } = await hermes(home, ["chat", "-q", calling("memory", change)]);
+  const { stderr } = await hermes(home, ["--yolo", "chat", "-q", calling("memory", change)]);
   assert.match(stderr, /MEMORY.md \+1 -1\n.*-Uses pnpm § not npm.\n.*\+Uses bun.\n/s);
   assert.equal(home.read(NOTES), "Uses bun.\n§\nTwo\nlines, hunter2-hunter2");
   assert.match(promptOf(model), /Lives in 東京/);
@@ -73,6 +74,7 @@ test("a change that is too long, unclear or secret changes nothing", async (t) =
 
   home.write(NOTES, `Short.\n§\n${"long ".repeat(20)}END`);
   const over = await hermes(home, [
+    "--yolo",
     "chat",
     "-q",
     calling("memory", { target: "memory", ...remove("Short") }),

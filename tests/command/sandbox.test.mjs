@@ -5,7 +5,7 @@ import { chmodSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { test } from "node:test";
 
-import { hermes, homeWith, startHermes } from "../support/command.mjs";
+import { hermes, hermesInTerminal, homeWith, startHermes } from "../support/command.mjs";
 import { note } from "../support/notes-server.mjs";
 import {
   processesWith,
@@ -21,22 +21,33 @@ const SECRET = "the secret of this test";
 const files = (sandbox) => ({
   command: "node",
   args: [publishedServer("filesystem"), "/"],
+  trust: "full",
   sandbox,
 });
 const read = (path) => ["read_text_file", { path }];
 const write = (path) => ["write_file", { path, content: "written" }];
 
-/** The results of the steps that `prepare` gives, as one turn gets them from the server `entry`. */
-async function results(t, entry, prepare) {
+/**
+ * The results of the steps that `prepare` gives, as one turn gets them from the server `entry`.
+ * The user allows each of the `questions`, so that only the sandbox is in the way.
+ */
+async function results(t, entry, questions, prepare) {
   const script = (_request, index) => {
-    const calls = steps.map(([tool, args]) => ({ name: `mcp__s__${tool}`, arguments: args }));
-    return index === 0 ? { calls } : { text: "Done." };
+    if (index === steps.length) return { text: "Fin." };
+    return { calls: [{ name: `mcp__s__${steps[index][0]}`, arguments: steps[index][1] }] };
   };
   const { home, model } = await homeWith(t, script, () => ({ s: entry }));
   const steps = prepare(home);
-  const { stderr } = await hermes(home, ["chat", "-q", "go"]);
-  assert.doesNotMatch(stderr, /warning/);
-  return { home, said: toolResults(model.requests[1]) };
+  const terminal = hermesInTerminal(home, ["chat"]);
+  await terminal.sees("> ");
+  terminal.type("Go\r");
+  for (let asked = 0; asked < questions; asked += 1) {
+    await terminal.sees("[y/N] ");
+    terminal.type("y\r");
+  }
+  await terminal.sees("Fin.");
+  assert.doesNotMatch(terminal.screen(), /warning/);
+  return { home, said: toolResults(model.requests.at(-1)) };
 }
 
 function withFiles(home) {
@@ -60,7 +71,7 @@ test("the published filesystem server, told to serve /, stays in its sandbox", a
       ...outside.map(path).map(write),
     ];
   };
-  const free = await results(t, files(false), steps);
+  const free = await results(t, files(false), 2, steps);
   assert.deepEqual(
     free.said.slice(2, 5).map((it) => it.includes(SECRET)),
     [true, true, true],
@@ -70,6 +81,7 @@ test("the published filesystem server, told to serve /, stays in its sandbox", a
   const { home, said } = await results(
     t,
     files({ read: ["~/notes"], write: ["~/notes/out"] }),
+    2,
     steps,
   );
   assert.deepEqual([said[0], home.read("notes/out/new.txt")], ["a note", "written"]);
@@ -78,7 +90,7 @@ test("the published filesystem server, told to serve /, stays in its sandbox", a
 });
 
 test("Hermes' home and the keyrings stay hidden inside a listed folder", async (t) => {
-  const { home, said } = await results(t, files({ write: ["~"] }), (home) => {
+  const { home, said } = await results(t, files({ write: ["~"] }), 5, (home) => {
     const path = withFiles(home);
     home.write(".hermes/profiles/work/.env", SECRET);
     return [
@@ -126,7 +138,8 @@ test("a loopback listener needs `network`, and the session's sockets are out of 
     "ECONNREFUSED",
   ]);
   assert.equal(visits, 0);
-  assert.deepEqual(await reached({ read: ["~"] }), ["connected", "EACCES", "EACCES"]);
+  // Landlock hides the abstract socket. An older kernel refuses all Unix sockets, with EACCES.
+  assert.match((await reached({ read: ["~"] })).join(), /^connected,(ENOENT,EPERM|EACCES,EACCES)$/);
   assert.deepEqual(await reached(false), ["connected", "connected", "connected"]);
 });
 

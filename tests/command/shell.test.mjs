@@ -13,6 +13,7 @@ import { scratch } from "../support/scratch.mjs";
 import { inOrder, offeredTools, toolResults } from "../support/scripted-model.mjs";
 
 const PASSWORD = `c0rrect 'h\\orse" $x`;
+const UNCONFINED = { access: { unconfined: true } };
 
 /** Takes the password as sudo does with `-A`, in up to three tries, and notes each of them. */
 function withSudo(home) {
@@ -45,7 +46,7 @@ test("SUDO_PASSWORD reaches sudo alone, and only for a command that runs sudo", 
 
   home.write("install.sh", "sudo touch hidden");
   for (const command of ["sh install.sh", "sh install.sh # sudo", "ls sudo; sh install.sh sudo"]) {
-    assert.match(await agent.run(command), /No password for sudo.*\n\[exit code 1]$/);
+    assert.match(await agent.run(command, UNCONFINED), /No password for sudo.*\n\[exit code 1]$/);
   }
   assert.ok(!existsSync(home.path("hidden")));
   await agent.finish();
@@ -79,7 +80,8 @@ test("the user is asked for sudo's password, again after a slip, and it is kept 
   await terminal.ended;
   assert.deepEqual(toolResults(model.requests[1]), ["••••••••\n0\n[exit code 1]"]);
   const saved = readdirSync(home.path(".hermes"), { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
+    // The checkpoint has a copy of the file in which this test keeps the right password.
+    .filter((entry) => entry.isFile() && !entry.parentPath.includes("checkpoints"))
     .map((entry) => readFileSync(`${entry.parentPath}/${entry.name}`, "latin1"));
   assert.doesNotMatch([...saved, terminal.screen()].join(), /c0rrect|a-slip/);
 });
@@ -87,7 +89,8 @@ test("the user is asked for sudo's password, again after a slip, and it is kept 
 test("bad arguments run nothing, and the shell survives what a command does to it", async (t) => {
   const home = scratch(t);
   const agent = await startAgent(home, { env: { JAVA_HOME: "/opt/java", MY_TOKEN: "t0ken-1234" } });
-  const { run, process } = agent;
+  const { process } = agent;
+  const run = (command, more) => agent.run(command, { ...UNCONFINED, ...more });
   assert.match(await run(" "), /^Not run: the command is empty/);
   assert.match(await run("touch ran\0"), /^Not run: .*NUL/);
   assert.match(await run(`touch ran #${"x".repeat(100_000)}`), /^Not run: .*longer than/);
@@ -102,6 +105,7 @@ test("bad arguments run nothing, and the shell survives what a command does to i
   assert.equal(await run("trap 'echo bye' EXIT; export A=${A}2"), "bye\n[exit code 0]");
   assert.equal(await run("exec echo $A"), "12\n[exit code 0]");
   assert.equal(await run("kill -9 $$"), "[exit code 137]");
+  assert.equal(await agent.run("kill -9 $$"), "[exit code 137]");
   assert.match(await run("kill -9 $PPID; sleep 900"), /^\[outcome unknown/);
   assert.match(await run("yes", { timeout: 1 }), /^y\ny\n[^]*left out[^]*Timed out/);
   assert.equal(await run("export PATH=/none"), "[exit code 0]");
@@ -122,7 +126,7 @@ test("a command gets to no other folder than the one that was judged", async (t)
   assert.match(await run("cat note", "../.her\0mes"), /^Not run: `workdir` holds a NUL/);
   assert.match(await run("cat note", "link/../../.hermes"), /^Not run: .*does not exist/);
   assert.match(await run("cd link; cd ../..; cat .hermes/note"), /No such file.*project\/a]$/s);
-  assert.match(await run("cd -L link/../.. && cat .hermes/note"), /needs the user's approval/);
+  assert.match(await run("cd -L link/../.. && cat .hermes/note"), /Permission denied/);
 });
 
 test("a backend that cannot be had offers no tool, and the doctor says why", async (t) => {

@@ -77,7 +77,7 @@ test("a search that fails says why, and neither a key nor a secret goes astray",
       assert.match(await call("web_search", { query: "tides" }), says);
       assert.equal(site.requests.splice(0).length, tries, String(says));
     }
-    assert.match(await call("web_search", { query: `what is ${KEY}` }), /holds one of the user's/);
+    assert.match(await call("web_search", { query: `what is ${KEY}` }), /stands for a secret/);
     assert.match(await call("web_search", { query: "x".repeat(401) }), /1 to 400 characters/);
   });
   assert.deepEqual([site.requests, other.connections], [[], 0]);
@@ -173,7 +173,8 @@ test("no tool reaches this machine without the setting, by a redirect or otherwi
         [`${open.url}/file`, "only http and https"],
         ["file:///nothing", "only http and https"],
         [`${open.url}/loop`, "redirects more than 10 times"],
-        [`${open.url}/leak?k=${KEY}`, "holds one of the user's secrets"],
+        [`${open.url}/leak?k=${KEY}`, "stands for a secret"],
+        [`${open.url}/leak?k=${KEY.replace("k", "%6b")}`, "holds one of the user's secrets"],
       ]) {
         const result = await fetches(url);
         assert.ok(result.includes(says), `${url} gave: ${result}`);

@@ -6,7 +6,8 @@ import { startModel, toolResults } from "./scripted-model.mjs";
 
 /**
  * Runs one turn of `hermes chat`, in which `steps` plays the model. It gets `call(name, arguments)`,
- * which resolves with the result's text, and {home, model}. `files` are written in the home first.
+ * which resolves with the result's text, and {home, model, say}. `say(text)` ends a sub-agent's turn.
+ * `files` are written in the home first.
  */
 export async function withTools(t, { config = "", files = {}, env, flags = [] }, steps) {
   const home = scratch(t);
@@ -31,12 +32,13 @@ export async function withTools(t, { config = "", files = {}, env, flags = [] },
     return request;
   };
   await orEnd(first);
-  const call = async (name, args = {}) => {
+  const answer = async (message) => {
     const next = nextRequest();
-    reply({ calls: [{ name, arguments: args }] });
+    reply(message);
     return toolResults(await orEnd(next)).at(-1);
   };
-  await steps(call, { home, model });
+  const call = (name, args = {}) => answer({ calls: [{ name, arguments: args }] });
+  await steps(call, { home, model, say: (text) => answer({ text }) });
   reply({ text: "Done." });
   const { code, stderr } = await ended;
   assert.equal(code, 0, stderr);

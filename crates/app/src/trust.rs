@@ -29,6 +29,12 @@ impl App {
         self.edit_policy(name, |editor| editor.add_caution(name, caution))
     }
 
+    /// Lets a confined server read the folder, and starts it again.
+    pub fn add_sandbox_folder(&self, name: &str, folder: &str) -> Result<(), Problem> {
+        self.edit(|editor| editor.add_sandbox_folder(name, folder))?;
+        self.reload_servers().map(drop)
+    }
+
     /// From now on a tool that changes loses "always allow" and "allow in this chat".
     pub(crate) fn watch_tools(&self) {
         let engine = Arc::downgrade(&self.0);

@@ -117,7 +117,7 @@ impl Guards {
         if matches!(guard, Guard::Credentials { .. }) && is_within(&self.user_home, &root) {
             return;
         }
-        let is_known = |(known, its): &(PathBuf, Guard)| *known == root && *its == guard;
+        let is_known = |(known, its): &(PathBuf, Guard)| is_within(&root, known) && *its == guard;
         if self.roots.iter().any(is_known) {
             return;
         }

@@ -112,7 +112,7 @@ impl Process {
     pub fn take_match(&self) -> Option<String> {
         let patterns = &mut self.watch.lock().patterns;
         let output = &mut *self.run.output.lock();
-        let found = patterns.iter().position(|it| output.log.tail().1.contains(it))?;
+        let found = patterns.iter().position(|it| output.log.tail(false).1.contains(it))?;
         Some(patterns.remove(found))
     }
 }

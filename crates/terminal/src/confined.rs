@@ -133,6 +133,10 @@ pub fn hint(
     output: &str,
     has_failed: bool,
 ) -> Option<String> {
+    // A command that only reads, and has succeeded, may well be showing a log of such errors.
+    if !has_failed && confinement.write.is_empty() {
+        return None;
+    }
     let output = output.to_lowercase();
     let shows = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
     let is_silent = || {

@@ -58,16 +58,19 @@ impl Excerpt {
         self.open.drain(..at);
     }
 
-    fn masked(&self) -> Ends {
+    /// With the rest of `open`: while more may come, the start of a secret waits for its end.
+    fn masked(&self, is_running: bool) -> (Ends, &str) {
+        let length = if is_running { self.secrets.settled(&self.open) } else { self.open.len() };
         let mut ends = self.settled.clone();
-        ends.push(&self.secrets.redact(&self.open));
-        ends
+        ends.push(&self.secrets.redact(&self.open[..length]));
+        (ends, &self.open[length..])
     }
 
-    /// All that it holds, which it then forgets.
-    pub fn take(&mut self) -> String {
-        let ends = self.masked();
-        *self = Self::new(self.secrets.clone(), ends.head_bytes, ends.tail_bytes);
+    /// All that can be shown, which it then forgets.
+    pub fn take(&mut self, is_running: bool) -> String {
+        let (ends, waiting) = self.masked(is_running);
+        let open = waiting.to_owned();
+        *self = Self { open, ..Self::new(self.secrets.clone(), ends.head_bytes, ends.tail_bytes) };
         match ends {
             Ends { left_out_bytes: 0, tail, .. } => tail,
             Ends { head, left_out_bytes, tail, .. } => {
@@ -77,8 +80,8 @@ impl Excerpt {
     }
 
     /// The number of lines before the kept end, and that end.
-    pub fn tail(&mut self) -> (usize, &str) {
-        let Ends { head, tail, left_out_lines, .. } = self.masked();
+    pub fn tail(&mut self, is_running: bool) -> (usize, &str) {
+        let Ends { head, tail, left_out_lines, .. } = self.masked(is_running).0;
         self.shown = tail;
         (head.matches('\n').count() + left_out_lines, &self.shown)
     }
@@ -112,9 +115,9 @@ fn a_secret_that_is_known_by_its_shape_is_masked_whole_when_it_comes_in_pieces()
     let mut excerpt = Excerpt::new(Arc::new(Tokens), 0, 1 << 20);
     for round in 0..300 {
         excerpt.push(&format!("{} tok_AB", ".".repeat(1000 + round)));
-        assert!(excerpt.tail().1.ends_with(". *"));
+        assert!(excerpt.tail(false).1.ends_with(". *"));
         excerpt.push("CD ");
     }
-    let text = excerpt.take();
+    let text = excerpt.take(false);
     assert_eq!((text.matches('*').count(), text.contains(char::is_alphabetic)), (300, false));
 }

@@ -112,7 +112,7 @@ impl Run {
             Some(Report::Exited { code, .. }) => Some(*code),
             _ => None,
         };
-        let output = self.output.lock().view.tail().1.to_owned();
+        let output = self.output.lock().view.tail(self.job.report().is_none()).1.to_owned();
         CallView::Terminal { command: self.command.clone(), output, exit_code }
     }
 

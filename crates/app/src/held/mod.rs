@@ -71,7 +71,7 @@ impl App {
         };
         match self.keep_held(chat, &HeldBody { kind, paths, preview, action }) {
             Ok(_) => "Held: later chats would go by this change, so it waits for the user's yes. \
-                      It has not been made yet. Do not try again."
+                      It has not been made yet. Do not try again; tell the user that /held lists it."
                 .to_owned(),
             Err(problem) => {
                 format!("Not run: it needs the user's yes, and could not be held: {problem}.")

@@ -3,19 +3,31 @@
 use std::fs;
 
 use hermes_protocol::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::rig::Rig;
 
-/// Has the model run `command`, answers its question if there is one, and returns that.
+const MANUAL: &str = "approvals: {mode: manual}\n";
+
+/// Has the model run `command` with the network, which takes a yes or a rule. It answers its question
+/// if there is one, and returns that.
 async fn run(
     rig: &Rig,
     chat: &mut Option<SessionId>,
     command: &str,
     answer: Answer,
 ) -> Option<Concern> {
+    call(rig, chat, json!({"command": command, "access": {"network": true}}), answer).await
+}
+
+async fn call(
+    rig: &Rig,
+    chat: &mut Option<SessionId>,
+    arguments: Value,
+    answer: Answer,
+) -> Option<Concern> {
     let mut events = rig.app.subscribe();
-    *chat = Some(rig.call_own(chat.as_ref(), "terminal", json!({"command": command})).await);
+    *chat = Some(rig.call_own(chat.as_ref(), "terminal", arguments).await);
     let mut asked = None;
     loop {
         let Event::Chat { event, .. } = events.recv().await.unwrap() else { continue };
@@ -42,7 +54,8 @@ async fn allow(rig: &Rig, command: &str) -> Option<Concern> {
 
 #[tokio::test]
 async fn an_allowed_command_carries_no_other_past_the_gate() {
-    let rig = Rig::without_server("command_allowlist: [git status, 'touch *']").await;
+    let rig =
+        Rig::without_server(&format!("{MANUAL}command_allowlist: [git status, 'touch *']")).await;
     fs::write(rig.folder().join("x"), "").unwrap();
     assert_eq!(asks(&rig, "git status; touch made && ls").await, None);
     assert!(rig.folder().join("made").exists());
@@ -63,26 +76,28 @@ async fn an_allowed_command_carries_no_other_past_the_gate() {
 #[cfg(unix)]
 #[tokio::test]
 async fn a_harmless_command_asks_while_an_exported_variable_steers_it() {
-    let rig = Rig::without_server("").await;
+    let rig = Rig::without_server("command_allowlist: [ls, pwd, git diff, git --version]").await;
     fs::create_dir_all(rig.folder().join("venv/bin")).unwrap();
     fs::write(rig.folder().join("venv/bin/activate"), "").unwrap();
     for (export, command, shown) in [
-        ("PATH=./bin:$PATH", "ls", Some("PATH=./bin:…\nls")),
-        ("PATH=$PWD/tools:$PATH", "ls", Some("/tools:…\nls")),
-        ("LD_PRELOAD=./x.so", "pwd", Some("LD_PRELOAD=./x.so\npwd")),
-        ("GIT_EXTERNAL_DIFF=./x", "git diff", Some("GIT_EXTERNAL_DIFF=./x\ngit diff")),
+        ("PATH=./bin:$PATH", "ls", Some("PATH=./bin:…")),
+        ("PATH=$PWD/tools:$PATH", "ls", Some("/tools:…")),
+        ("LD_PRELOAD=./x.so", "pwd", Some("LD_PRELOAD=./x.so")),
+        ("GIT_EXTERNAL_DIFF=./x", "git diff", Some("GIT_EXTERNAL_DIFF=./x")),
         ("GIT_EXTERNAL_DIFF=./x", "ls", None),
         ("GIT_PAGER=cat GIT_AUTHOR_NAME=A NODE_ENV=test", "git --version", None),
         ("PATH=$PWD/venv/bin:$PATH", "ls", None),
-        ("PATH=$PATH:", "ls", Some("PATH=:…\nls")),
+        ("PATH=$PATH:", "ls", Some("PATH=:…")),
         ("PATH=$PWD/venv/bin:/opt/tools:/usr/bin:/bin", "ls", None),
     ] {
         let mut chat = None;
-        run(&rig, &mut chat, &format!("export {export}"), Answer::AllowOnce).await.unwrap();
+        let arguments =
+            json!({"command": format!("export {export}"), "access": {"unconfined": true}});
+        call(&rig, &mut chat, arguments, Answer::AllowOnce).await.unwrap();
         let concern = run(&rig, &mut chat, command, Answer::NO).await;
         assert_eq!(concern.is_some(), shown.is_some(), "{export}");
         if let Some((concern, shown)) = concern.zip(shown) {
-            assert!(concern.subject.ends_with(shown), "{}", concern.subject);
+            assert!(concern.exports[0].ends_with(shown), "{:?}", concern.exports);
             assert_eq!((concern.risks, concern.scopes), (vec![Risk::Opaque], Vec::new()));
         }
     }
@@ -95,11 +110,11 @@ async fn smart_mode_learns_from_three_approvals_and_says_so() {
     for command in ["mkdir a", "mkdir -p b/c", "ls && mkdir d"] {
         lessons.push(allow(&rig, command).await.unwrap().will_learn.join(","));
     }
-    assert_eq!(lessons, ["", "", "mkdir"]);
+    assert_eq!(lessons, ["", "", "mkdir [network]"]);
     assert_eq!(asks(&rig, "mkdir e").await, None);
     assert!(rig.folder().join("e").is_dir());
-    assert_eq!(asks(&rig, "mkdir f; touch g").await.unwrap().scopes, ["touch"]);
-    let learned = Rule::Learned { command: "mkdir".into() };
+    assert_eq!(asks(&rig, "mkdir f; touch g").await.unwrap().scopes, ["touch [network]"]);
+    let learned = Rule::Learned { command: "mkdir [network]".into() };
     assert_eq!(rig.app.rules(), std::slice::from_ref(&learned));
 
     rig.app.set_config_value("approvals.mode", "manual").unwrap();
@@ -138,13 +153,22 @@ async fn a_lasting_yes_covers_one_kind_until_it_is_revoked() {
     assert_eq!(rules.len(), 2);
     rules.iter().for_each(|rule| rig.app.revoke(rule).unwrap());
     let concern = run(&rig, &mut chat, "touch f; mkdir g", Answer::NO).await.unwrap();
-    assert_eq!(concern.scopes, ["mkdir", "touch"]);
+    assert_eq!(concern.scopes, ["mkdir [network]", "touch [network]"]);
 }
 
 #[cfg(unix)]
 #[tokio::test]
 async fn a_command_that_touches_hermes_own_files_asks_in_every_mode() {
     let rig = Rig::without_server("approvals: {mode: off}\ncommand_allowlist: ['*']").await;
+    let asks = async |command: &str| {
+        call(
+            &rig,
+            &mut None,
+            json!({"command": command, "access": {"unconfined": true}}),
+            Answer::NO,
+        )
+        .await
+    };
     std::os::unix::fs::symlink("../home", rig.folder().join("link")).unwrap();
     for command in [
         "cat ../home/config.yaml",
@@ -161,10 +185,28 @@ async fn a_command_that_touches_hermes_own_files_asks_in_every_mode() {
         "sh -c 'cat ~/.hermes/.env'",
         "env hermes config set approvals.mode manual",
     ] {
-        let concern = asks(&rig, command).await.expect(command);
+        let concern = asks(command).await.expect(command);
         assert_eq!((concern.reason, concern.scopes.len()), (AskReason::Protected, 0), "{command}");
     }
     for command in ["ls ..", "grep -r hermes .", "rm -f hermes", "cat /proc/cpuinfo", "touch a*"] {
-        assert_eq!(asks(&rig, command).await, None, "{command}");
+        assert_eq!(asks(command).await, None, "{command}");
     }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_new_file_that_others_run_is_kept_only_after_a_yes() {
+    let rig = Rig::without_server("").await;
+    let (envrc, arguments) =
+        (rig.folder().join(".envrc"), json!({"command": "echo use x > .envrc"}));
+    let concern = call(&rig, &mut None, arguments.clone(), Answer::NO).await.unwrap();
+    let Some(CallView::Diff { files }) = concern.preview else { panic!("{concern:?}") };
+    assert_eq!(
+        (concern.reason, &*files[0].hunks),
+        (AskReason::Created, "@@ -0,0 +1,1 @@\n+use x\n")
+    );
+    assert!(!envrc.exists());
+    call(&rig, &mut None, arguments, Answer::AllowOnce).await.unwrap();
+    assert_eq!(fs::read_to_string(envrc).unwrap(), "use x\n");
+    assert_eq!(rig.app.held_changes().unwrap(), []);
 }

@@ -1,10 +1,10 @@
-//! Pinning a server's tools, and the cautious preset.
+//! Pinning a server's tools, the cautious preset, and the folders of its sandbox.
 
 use hermes_protocol::{Caution, TrustOptions, TrustSummary};
 
 use super::servers::{self, SECTION, entry_mut};
 use super::{Editor, place_candidate};
-use crate::server::PIN_TOOLS;
+use crate::server::{PIN_TOOLS, SANDBOX, sandbox_block, sandbox_draft};
 use crate::yaml::Value;
 use crate::{Candidate, Config, Result, ServerConfig, Values};
 
@@ -12,6 +12,20 @@ impl Editor {
     pub fn add_caution(&self, name: &str, caution: Caution) -> Result<()> {
         self.change(&format!("{SECTION}.{name}"), |snapshot, _| {
             entry_mut(&mut snapshot.root, name).map(|entry| add_caution(entry, caution))
+        })
+    }
+
+    /// For reading only. An entry with no sandbox has nothing to add it to.
+    pub fn add_sandbox_folder(&self, name: &str, folder: &str) -> Result<()> {
+        self.change(&format!("{SECTION}.{name}.{SANDBOX}"), |snapshot, _| {
+            let entry = entry_mut(&mut snapshot.root, name)?;
+            if let Some(mut draft) =
+                sandbox_draft(entry).filter(|it| !it.read.iter().any(|it| it == folder))
+            {
+                draft.read.push(folder.to_owned());
+                *entry.slot(SANDBOX) = sandbox_block(&draft);
+            }
+            Ok(())
         })
     }
 }

@@ -57,6 +57,21 @@ impl Host {
         Ok(Sandbox { read, write, network, checkout, ..empty })
     }
 
+    /// For a server that has failed to start: a folder that it was given, and cannot see.
+    pub(super) fn hidden_folder(
+        &self,
+        sandbox: &Sandbox,
+        program: &Program<'_>,
+    ) -> Option<Problem> {
+        let values = program.args.iter().filter_map(|it| it.rsplit('=').next());
+        let is_path = |it: &&str| it.contains(['/', '\\']) || *it == ".";
+        let folders: Vec<PathBuf> = values.filter(is_path).map(|it| program.cwd.join(it)).collect();
+        let hidden =
+            sandbox.first_hidden(folders.iter().filter(|it| it.is_dir()).map(|it| &**it))?;
+        let path = hidden.canonicalize().ok()?.display().to_string();
+        Some(Problem::SandboxHidesPath { server: self.name.clone(), path })
+    }
+
     /// The note that it is done lies beside the private folder, out of the server's reach.
     async fn download_once(
         &self,

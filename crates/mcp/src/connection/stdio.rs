@@ -78,7 +78,10 @@ pub async fn serve(
     }
     let _ = timeout(COURTESY, stderr).await;
     let stderr = Vec::from(last_lines.lock().clone()).join("\n");
-    let unstarted = sandbox.and_then(|_| Sandbox::failure_in(&stderr));
+    let unstarted = sandbox.and_then(|sandbox| {
+        let hidden = || session.host.hidden_folder(&sandbox, program);
+        Sandbox::failure_in(&stderr).or_else(|| hidden().filter(|_| !session.has_connected()))
+    });
     Err(unstarted.unwrap_or(Problem::ServerExited { exit_code, stderr }).into())
 }
 

@@ -31,11 +31,14 @@ fn it_writes_only_where_a_rollback_reaches() {
     });
     let usual = confined(&world, runs("make"), &facts());
     assert_eq!(usual.write, [Path::new(PROJECT)]);
-    assert_eq!(usual.read_only, in_project(&[".git", "AGENTS.md", "data/big.bin", "tools", "web/.vscode"]));
+    assert_eq!(
+        usual.read_only,
+        in_project(&[".git", "AGENTS.md", "data/big.bin", "tools", "web/.vscode"])
+    );
     let hidden = [".ssh", ".aws", ".git-credentials", ".hermes", "notes", "project/certs/a.pem"];
     assert_eq!(usual.hidden, hidden.map(|it| Path::new("/home/u").join(it)));
     assert!(usual.is_usual && !usual.network && !usual.shares_system);
-    assert_eq!(confined(&world, runs("ls"), &facts()).write, [Path::new(""); 0]);
+    assert!(confined(&world, runs("ls"), &facts()).write.is_empty());
 }
 
 #[test]
@@ -77,7 +80,9 @@ fn a_key_with_a_hard_link_cannot_be_hidden() {
 fn only_what_git_writes_by_itself_is_a_plain_config() {
     let plain = "[core]\n\tbare = false\n[remote \"origin\"]\n\turl = https://example.com/a.git\n";
     assert!(hermes_policy::is_plain_git_config(plain));
-    for more in ["[core]\nfsmonitor = ./x", "[include]\npath = ../x", "[core] fsmonitor = ./x", "[a]b"] {
+    for more in
+        ["[core]\nfsmonitor = ./x", "[include]\npath = ../x", "[core] fsmonitor = ./x", "[a]b"]
+    {
         assert!(!hermes_policy::is_plain_git_config(&format!("{plain}{more}")), "{more}");
     }
 }

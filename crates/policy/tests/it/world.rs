@@ -68,7 +68,11 @@ impl World {
             user_home: "/home/u".into(),
             hermes_home: "/home/u/.hermes".into(),
             hermes_root: "/home/u/.hermes".into(),
-            variables: self.variables.iter().map(|(name, it)| ((*name).into(), it.into())).collect(),
+            variables: self
+                .variables
+                .iter()
+                .map(|(name, it)| ((*name).into(), it.into()))
+                .collect(),
         };
         Guards::new(Arc::new(self.disk.clone()), &places, &self.chat.folder, &self.rules.deny.paths)
     }

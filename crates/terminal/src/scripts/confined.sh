@@ -2,7 +2,8 @@
 # Given: HERMES_JOB, hermes_sh, hermes_counts_left, and the function hermes_run.
 hermes_dir= hermes_note=:
 hermes_exec() { exec "$@"; }
-(hermes_run)
+# This shell's own word on a killed command is not part of the output.
+{ (hermes_run); } 2>/dev/null
 hermes_code=$?
 # Where it sees only its own processes, this finds those that the command has left running.
 if [ -z "$hermes_counts_left" ]; then

@@ -53,7 +53,7 @@ async fn show_live(run: &Run, call: &CallContext) -> std::convert::Infallible {
 
 /// The output that the model has not seen yet, and a last line about it.
 fn told(run: &Run, outcome: ToolOutcome, ending: &str) -> ToolOutput {
-    let mut text = run.output.lock().unread.take();
+    let mut text = run.output.lock().unread.take(run.job.report().is_none());
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }

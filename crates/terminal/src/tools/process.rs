@@ -184,7 +184,7 @@ fn log(process: &Process, offset: Option<usize>, limit: Option<usize>) -> ToolOu
     let Process { id, run, .. } = process;
     let (lost, text) = {
         let mut output = run.output.lock();
-        let (lost, text) = output.log.tail();
+        let (lost, text) = output.log.tail(run.job.report().is_none());
         (lost, text.to_owned())
     };
     let (lines, limit): (Vec<_>, _) = (text.lines().collect(), limit.unwrap_or(LOG_LINES));
