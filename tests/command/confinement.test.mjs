@@ -140,7 +140,7 @@ test("a job runs a learned command confined, whatever its package.json says", as
   ];
   await hermes(home, ["cron", "create", "every 1d", `Work\n${JSON.stringify(calls)}`]);
   await startGateway(home);
-  await hermes(home, ["cron", "run", (await json(home, "cron", "list"))[0].job.id]);
+  await hermes(home, ["cron", "run", (await json(home, "cron", "list"))[0].id]);
   await endedRuns(home, 1);
   const [, confined, lifted] = toolResults(model.requests.at(-1));
   assert.match(confined, /Read-only file system/);

@@ -20,7 +20,7 @@ test("a job's changes to memory are held, reported, and made after a yes", async
   ];
   await hermes(home, ["cron", "create", "every 1d", `Work\n${JSON.stringify(calls)}`]);
   const gateway = await startGateway(home);
-  const [{ job }] = await json(home, "cron", "list");
+  const [job] = await json(home, "cron", "list");
   for (const count of [1, 2]) {
     await hermes(home, ["cron", "run", job.id]);
     await endedRuns(home, count);

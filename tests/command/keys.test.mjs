@@ -209,7 +209,7 @@ test("no tool, mode, face or spelling gets a secret out without a yes", async (t
     if (face === "job") {
       await hermes(home, ["cron", "create", "every 1d", `Work\n${JSON.stringify(calls)}`]);
       await startGateway(home);
-      await hermes(home, ["cron", "run", (await json(home, "cron", "list"))[0].job.id]);
+      await hermes(home, ["cron", "run", (await json(home, "cron", "list"))[0].id]);
       await endedRuns(home, 1);
     } else {
       await callWith({ chat: [], yolo: ["--yolo"], plan: ["--mode", "plan"] }[face], ...calls);

@@ -40,6 +40,10 @@ async function results(t, entry, questions, prepare) {
   const steps = prepare(home);
   const terminal = hermesInTerminal(home, ["chat"]);
   await terminal.sees("> ");
+  await until("the server is connected", () => {
+    terminal.type("/tools\r");
+    return terminal.screen().includes("read_text_file");
+  });
   terminal.type("Go\r");
   for (let asked = 0; asked < questions; asked += 1) {
     await terminal.sees("[y/N] ");

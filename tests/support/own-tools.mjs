@@ -5,7 +5,7 @@ import { toolResults } from "./scripted-model.mjs";
 export function makesListedCalls({ messages }) {
   const { role, content } = messages.at(-1);
   if (role !== "user") return { text: "Finished." };
-  const calls = JSON.parse(content.split("\n").at(-1));
+  const calls = JSON.parse(content.split("\n").findLast((line) => line.startsWith("[")));
   return { calls: calls.map(([name, args]) => ({ name, arguments: args })) };
 }
 

@@ -32,7 +32,7 @@ impl Config {
         }
         for file in list_at(&self.snapshot, &SITE_FILES)? {
             let bytes = read_named_file(&home.join(expand_tilde(&file)), MAX_SITE_FILE_KIB)?;
-            let text = String::from_utf8_lossy(&bytes);
+            let text = hermes_text::decode(&bytes, None).text;
             let lines = text.lines().map(str::trim);
             let sites = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
             rules.sites.extend(sites.map(str::to_owned));

@@ -65,13 +65,12 @@ pub(crate) fn glob_matches(disk: &dyn Disk, pattern: &Path) -> Option<Vec<PathBu
 }
 
 /// Whether `path` is `folder` or lies in it. File names have no case on macOS and Windows.
+/// It compares bytes, since a walk asks about every file.
 pub(crate) fn is_within(path: &Path, folder: &Path) -> bool {
-    if cfg!(target_os = "linux") {
-        // Comparing bytes first is several times quicker, and a walk asks about every file.
-        let bytes = |path: &'_ Path| path.as_os_str().as_encoded_bytes().len();
-        let start = path.as_os_str().as_encoded_bytes().get(..bytes(folder));
-        return start == Some(folder.as_os_str().as_encoded_bytes()) && path.starts_with(folder);
-    }
-    let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-    lower(path).starts_with(lower(folder))
+    let [path, folder] = [path, folder].map(|it| it.as_os_str().as_encoded_bytes());
+    let is_separator = |byte: &u8| std::path::is_separator(char::from(*byte));
+    path.split_at_checked(folder.len()).is_some_and(|(start, rest)| {
+        (start == folder || !cfg!(target_os = "linux") && start.eq_ignore_ascii_case(folder))
+            && (rest.first().is_none_or(is_separator) || folder.last().is_some_and(is_separator))
+    })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::{AskReason, Concern};
 
 use crate::disk::is_within;
-use crate::{Refusal, Situation};
+use crate::{Guard, Refusal, Situation};
 
 impl Situation<'_> {
     /// The question about a credential store or Hermes' own files, which comes in every mode.
@@ -20,6 +20,12 @@ impl Situation<'_> {
             false => self.guards.guard_elsewhere(Path::new(path)),
         };
         let Some(guard) = paths.iter().filter_map(guard).max() else { return Ok(None) };
+        // After a yes, a search of a guarded folder skips nothing in it.
+        let below = paths
+            .iter()
+            .filter(|_| is_local)
+            .flat_map(|it| self.guards.guards_below(Path::new(it)));
+        let guard = below.fold(guard, Guard::max);
         Ok(Some(Concern::new(guard.reason()?, paths.join("\n"))))
     }
 

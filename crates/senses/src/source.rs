@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use hermes_config::expand_tilde;
-use hermes_media::{MAX_FILE_BYTES, load_file, picture_type};
-use hermes_protocol::{Blob, Effect, try_blocking};
+use hermes_media::{MAX_FILE_BYTES, load_real_file, picture_type};
+use hermes_protocol::{Blob, CallContext, Effect, try_blocking};
 use hermes_web::{Guard, download};
 
 pub enum Source {
@@ -19,18 +19,29 @@ impl Source {
         let text = text.trim().trim_start_matches("MEDIA:");
         match text.contains("://") || text.starts_with("data:") || text.starts_with("file:") {
             true => Self::Url(text.to_owned()),
-            false => Self::File(path_in(folder, text)),
+            false => {
+                let path = path_in(folder, text);
+                // On Windows the real path has a form that ffmpeg does not take.
+                Self::File(path.canonicalize().ok().filter(|_| cfg!(unix)).unwrap_or(path))
+            }
         }
     }
 
-    pub async fn picture(self, guard: &Guard) -> Result<Blob, String> {
+    pub async fn picture(self, guard: &Guard, context: &CallContext) -> Result<Blob, String> {
         match self {
             Self::Url(url) => {
                 picture(download(guard, &url, MAX_FILE_BYTES as usize).await?.bytes).await
             }
+            // A command in the background may have swapped a link since the gate looked.
+            Self::File(path) if !context.judged_paths.contains(&path.display().to_string()) => {
+                Err(format!("{} has changed while the call waited. Call again.", path.display()))
+            }
             Self::File(path) => {
-                picture(try_blocking(move || load_file(&path).map_err(|it| it.to_string())).await?)
-                    .await
+                picture(
+                    try_blocking(move || load_real_file(&path).map_err(|it| it.to_string()))
+                        .await?,
+                )
+                .await
             }
         }
     }

@@ -47,8 +47,9 @@ impl BuiltIn for VisionAnalyze {
             Err(why) => return ToolOutput::failed(why),
         };
         let load = async {
-            let picture =
-                Source::of(&image_url, &context.folder).picture(&Guard::of(&*self.0)).await?;
+            let picture = Source::of(&image_url, &context.folder)
+                .picture(&Guard::of(&*self.0), context)
+                .await?;
             Ok(ToolOutput { blobs: vec![picture], ..ToolOutput::done("") })
         };
         Sight::follow(context.within(LOAD_LIMIT, load).await, question, &*self.0, context).await

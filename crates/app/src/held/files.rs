@@ -118,7 +118,7 @@ fn preview_of(file: &Path, secrets: &dyn Redact) -> Option<FileDiff> {
         }
         Err(_) => return None,
     }
-    let text = secrets.redact(&String::from_utf8_lossy(&bytes));
+    let text = secrets.redact(&hermes_text::decode(&bytes, None).text);
     let added = text.lines().count() as u32;
     let lines: String = text.lines().map(|line| format!("+{line}\n")).collect();
     Some(FileDiff {

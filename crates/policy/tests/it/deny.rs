@@ -90,6 +90,13 @@ fn a_denied_path_is_refused_for_every_tool() {
 }
 
 #[test]
+fn a_yes_to_search_a_store_cannot_reach_a_denied_path_in_it() {
+    let world = World::new().with(|it| it.rules.deny.paths = texts(&["~/.ssh/id_*"]));
+    world.expect("DeniedPath", reads, &["~/.ssh"]);
+    world.expect("Credentials", reads, &["~/.ssh/config", "~/.aws"]);
+}
+
+#[test]
 fn a_blocked_site_is_refused_with_its_subdomains() {
     let sites = texts(&["*.example.com", "https://Bücher.test/path", "ads.*.net"]);
     let blocked = [

@@ -87,7 +87,9 @@ fn means(
 fn find(path: &SearchPath, layout: &Layout) -> Option<PathBuf> {
     let found = which::which_in_all("bwrap", Some(path.folders()), "/").ok()?;
     found.filter_map(|file| file.canonicalize().ok().zip(Some(file))).find_map(|(real, file)| {
-        [&real, &file].iter().all(|it| layout.access_at(it) != Some(Access::Write)).then_some(real)
+        let is_writable =
+            |it: &Path| layout.access_at(it) == Some(Access::Write) && !layout.is_replaced(it);
+        (!is_writable(&real) && !is_writable(&file)).then_some(real)
     })
 }
 

@@ -110,7 +110,7 @@ fn layout(
     let sockets = if confinement.shares_system { Default::default() } else { sockets::all() };
     for path in hidden.iter().cloned().chain(sockets).chain([state]) {
         // What lies in the user's `/tmp` and was not asked for is out of sight already.
-        if !is_replaced(&layout, &path) {
+        if !layout.is_replaced(&path) {
             // Tools stop at a config that they cannot open. In the working folder, though, git
             // would take an empty file for a change.
             if path.is_file() && layout.access_at(&path) == Some(Access::Read) {
@@ -129,12 +129,6 @@ fn layout(
     let own = files.reports.iter().map(|it| &**it).chain((!is_apart).then_some(files.private));
     layout.rules.extend(own.filter_map(real).map(|path| (path, Access::Write)));
     layout
-}
-
-/// Whether `path` lies in a folder that shows another one.
-fn is_replaced(layout: &Layout, path: &Path) -> bool {
-    let ruling = path.ancestors().find(|it| layout.rules.contains_key(*it));
-    ruling.is_some_and(|it| layout.sources.contains_key(it))
 }
 
 /// Puts the private folder at `/tmp`, and in it the entries of the real one that hold `needed`.

@@ -81,6 +81,12 @@ impl Layout {
         path.ancestors().find_map(|folder| self.rules.get(folder)).copied()
     }
 
+    /// Whether `path` lies in a folder that shows another one.
+    pub fn is_replaced(&self, path: &Path) -> bool {
+        let ruling = path.ancestors().find(|it| self.rules.contains_key(*it));
+        ruling.is_some_and(|it| self.sources.contains_key(it))
+    }
+
     pub fn shows(&self, path: &Path) -> bool {
         matches!(self.access_at(path), Some(Access::Read | Access::Write))
     }

@@ -3,7 +3,6 @@
 mod fal;
 mod openai;
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -88,7 +87,7 @@ impl ImageGenerate {
     async fn draw(
         &self,
         arguments: &Map<String, Value>,
-        folder: &Path,
+        context: &CallContext,
     ) -> Result<ToolOutput, String> {
         let arguments: Arguments = arguments_as(arguments)?;
         let (prompt, guard) = (arguments.prompt.trim(), Guard::of(&*self.0));
@@ -102,7 +101,7 @@ impl ImageGenerate {
         }
         let mut references = Vec::new();
         for text in sources {
-            let picture = Source::of(text, folder).picture(&guard).await;
+            let picture = Source::of(text, &context.folder).picture(&guard, context).await;
             references.push(picture.map_err(|why| format!("Not run: {text}: {why}"))?);
         }
         let chosen = self.0.config().image_service().map_err(|need| format!("{NAME} {need}."))?;
@@ -162,6 +161,6 @@ impl BuiltIn for ImageGenerate {
     }
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
-        context.within(TIME_LIMIT, self.draw(&arguments, &context.folder)).await
+        context.within(TIME_LIMIT, self.draw(&arguments, context)).await
     }
 }

@@ -3,7 +3,8 @@
 hermes_dir= hermes_note=:
 hermes_exec() { exec "$@"; }
 # This shell's own word on a killed command is not part of the output.
-{ (hermes_run); } 2>/dev/null
+exec 2>/dev/null
+(hermes_run)
 hermes_code=$?
 # Where it sees only its own processes, this finds those that the command has left running.
 if [ -z "$hermes_counts_left" ]; then
