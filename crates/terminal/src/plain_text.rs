@@ -136,7 +136,7 @@ fn rows_that_end_in_a_return_stay_and_progress_bars_collapse() {
         let mut excerpt =
             crate::excerpt::Excerpt::new(std::sync::Arc::new(hermes_protocol::NoSecrets), 0, 999);
         excerpt.push(&PlainText::default().feed(printed.as_bytes()));
-        excerpt.take()
+        excerpt.take(false)
     };
     for rows in ["name,share\rAnn,up 10%\rBo,3/4", "1,2\r3,4\r5,6", "a\t5%\rb\t6%", "row 1\rrow 2"]
     {

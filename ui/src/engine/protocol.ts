@@ -175,6 +175,35 @@ problems: Array<Problem>, };
  */
 export type Caution = "usual" | "pinned" | "cautious";
 
+export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
+
+export type ChangedFile = {
+/**
+ * Absolute.
+ */
+path: string,
+/**
+ * False for a file on another terminal backend.
+ */
+is_local: boolean,
+/**
+ * Its `path` is the name to show. Secrets are masked in its hunks.
+ */
+diff: FileDiff, change: ChangeKind, content: ContentKind,
+/**
+ * The name that a renamed file had.
+ */
+old_name: string | null,
+/**
+ * The old permissions and the new, if they differ.
+ */
+modes: [number, number] | null,
+/**
+ * It changed while the agent was not alone at work, so it may be somebody else's doing. Only
+ * a rollback of this one file takes it back.
+ */
+is_uncertain: boolean, is_reverted: boolean, };
+
 /**
  * What was booked for one call.
  */
@@ -250,6 +279,11 @@ export type ChatView = { session: Session, page: MessagePage, turn: LiveTurn | n
 folder_missing: boolean, context_length: number | null, seq: number, };
 
 /**
+ * A recorded turn, or a rollback.
+ */
+export type CheckpointId = number;
+
+/**
  * Why one call needs a yes.
  */
 export type Concern = { reason: AskReason,
@@ -286,6 +320,11 @@ no_confinement: Problem | null,
  * Why its changes could not be rolled back.
  */
 no_checkpoint: NoCheckpoint | null, };
+
+/**
+ * Only text and links have hunks.
+ */
+export type ContentKind = "text" | "binary" | "link" | "folder" | "unrecorded";
 
 /**
  * The chat that a session belongs to. A turn locks it.
@@ -423,7 +462,7 @@ variables: Array<string>,
  */
 notes: Array<Problem>, };
 
-export type ImportKind = "server" | "skill" | "instructions";
+export type ImportKind = "server" | "skill" | "instructions" | "deny_rule" | "setting";
 
 export type ImportOutcome = { "kind": "new" } | { "kind": "present" } | { "kind": "skipped", problem: Problem, };
 
@@ -714,7 +753,7 @@ price: string, note: string, };
  * window words both itself, in the user's language. A `detail` holds somebody else's words.
  * Failed replies store their problem, so a variant is never renamed or removed.
  */
-export type Problem = { "code": "file_unreadable", path: string, detail: string, } | { "code": "file_unwritable", path: string, detail: string, } | { "code": "disk_full", path: string, } | { "code": "disk_read_only", path: string, } | { "code": "file_too_large", path: string, limit_kib: number, } | { "code": "file_syntax", path: string, line: number, column: number, detail: string, } | { "code": "edit_unsafe", key: string, } | { "code": "invalid_value", key: string, expected: Expected, } | { "code": "misspelled_key", key: string, suggestion: string, } | { "code": "ignored_key", key: string, } | { "code": "deny_rules_unreadable", key: string, } | { "code": "masked_value", key: string, } | { "code": "key_unset", key: string, } | { "code": "variable_unset", name: string, } | { "code": "profile_unknown", name: string, } | { "code": "folder_missing", path: string, } | { "code": "entry_incomplete" } | { "code": "entry_unreadable", detail: string, } | { "code": "server_exists", name: string, } | { "code": "server_unknown", name: string, } | { "code": "tool_unknown", server: string, tool: string, } | { "code": "program_missing", program: string, comes_with: ProgramSource | null, } | { "code": "program_failed", program: string, detail: string, } | { "code": "server_exited", exit_code: number | null, stderr: string, } | { "code": "server_slow", seconds: number, } | { "code": "server_installing", seconds: number, program: string, } | { "code": "server_not_ready", name: string, } | { "code": "unreachable", url: string, detail: string, } | { "code": "server_unauthorized" } | { "code": "server_protocol", detail: string, } | { "code": "tool_skipped", tool: string, detail: string, } | { "code": "not_mcp_endpoint", url: string, detail: string, } | { "code": "server_message_too_large", limit_mib: number, } | { "code": "server_not_connected", name: string, } | { "code": "prompt_unknown", command: string, } | { "code": "server_closed" } | { "code": "server_refused", detail: string, } | { "code": "tls_unchecked" } | { "code": "certificate_invalid", path: string, detail: string, } | { "code": "field_invalid", field: string, rule: FieldRule, } | { "code": "tools_withheld", server: string, tools: Array<string>, } | { "code": "review_outdated", server: string, } | { "code": "sandbox_unavailable", lack: SandboxLack, } | { "code": "sandbox_failed", detail: string, } | { "code": "sandbox_path", path: string, fault: PathFault, } | { "code": "sign_in_needed", name: string, } | { "code": "o_auth_unavailable", detail: string, } | { "code": "client_id_needed", redirect_uri: string, detail: string, } | { "code": "redirect_port_taken", port: number, } | { "code": "sign_in_refused", detail: string, } | { "code": "sign_in_unsafe", detail: string, } | { "code": "sign_in_timed_out", seconds: number, } | { "code": "redirect_mismatch" } | { "code": "keychain_locked", detail: string, } | { "code": "provider_sign_in_needed", provider: string, scopes: Array<string>, } | { "code": "auth_provider_unknown", provider: string, known: Array<string>, } | { "code": "catalog_unknown", name: string, suggestion: string | null, } | { "code": "manifest_newer", name: string, } | { "code": "manifest_invalid", name: string, detail: string, } | { "code": "link_unreadable", detail: string, } | { "code": "install_failed", command: string, exit_code: number | null, output: string, } | { "code": "value_needed", name: string, } | { "code": "address_ending", name: string, ending: string, suggestion: string, } | { "code": "secret_use_not_allowed" } | { "code": "tools_unlisted", detail: string, } | { "code": "setup_gone" } | { "code": "import_nothing_found", program: string, looked_in: Array<string>, } | { "code": "file_exists", path: string, } | { "code": "key_not_imported", key: string, } | { "code": "imported_switched_off" } | { "code": "skill_invalid", path: string, detail: string, } | { "code": "skill_exists", name: string, } | { "code": "skill_unknown", name: string, } | { "code": "instructions_cut", path: string, characters: number, } | { "code": "toolset_unknown", name: string, suggestion: string | null, } | { "code": "server_not_left_out", key: string, } | { "code": "memory_full", characters: number, limit: number, } | { "code": "memory_holds_secret" } | { "code": "memory_entry_empty" } | { "code": "memory_entry_unclear", matches: number, } | { "code": "unknown_key", key: string, } | { "code": "tool_not_offered", key: string, tool: string, suggestion: string | null, } | { "code": "limit_without_prices", key: string, } | { "code": "model_limit_reached", used: Amount, limit: Amount, } | { "code": "model_unpriced", model: string, } | { "code": "answer_not_offered" } | { "code": "gateway_running", pid: number, } | { "code": "gateway_failed", detail: string, } | { "code": "gateway_stuck", pid: number, seconds: number, } | { "code": "listen_failed", address: string, detail: string, } | { "code": "webhooks_off" } | { "code": "number_out_of_range", key: string, least: number, most: number, } | { "code": "delivery_target_invalid", target: string, } | { "code": "schedule_invalid", text: string, detail: string | null, } | { "code": "interval_not_in_minutes" } | { "code": "schedule_over" } | { "code": "time_zone_unknown", name: string, } | { "code": "job_prompt_empty" } | { "code": "job_unknown", id: string, } | { "code": "job_ambiguous", ids: Array<string>, } | { "code": "job_busy" } | { "code": "too_many_jobs", limit: number, } | { "code": "run_timed_out", seconds: number, } | { "code": "attachment_unread", name: string, detail: string, } | { "code": "attachment_scanned", name: string, pages: number, } | { "code": "attachment_cut", name: string, characters: number, } | { "code": "too_many_attachments", limit: number, } | { "code": "model_sees_no_images", model: string, } | { "code": "media_missing" } | { "code": "chat_app_unset", platform: string, variable: string, } | { "code": "chat_app_no_users", platform: string, variable: string, } | { "code": "chat_app_token_refused", platform: string, variable: string, } | { "code": "chat_app_limiting", platform: string, seconds: number, } | { "code": "chat_app_failed", platform: string, detail: string, } | { "code": "chat_not_configured", target: string, } | { "code": "events_off", server: string, } | { "code": "public_url_needed" } | { "code": "callback_failed", url: string, detail: string, } | { "code": "events_missed" } | { "code": "subscription_ended", detail: string, } | { "code": "no_model" } | { "code": "provider_unknown", provider: string, } | { "code": "api_key_missing", provider: string, variable: string, } | { "code": "api_key_refused", detail: string, } | { "code": "model_unknown", model: string, detail: string, } | { "code": "rate_limited", detail: string, } | { "code": "out_of_credit", detail: string, } | { "code": "context_exceeded", detail: string, } | { "code": "message_exceeds_window", window: number, } | { "code": "model_failed", status: number | null, detail: string, } | { "code": "stream_cut", detail: string, } | { "code": "model_silent", seconds: number, } | { "code": "reply_empty" } | { "code": "model_takes_no_tools", model: string, } | { "code": "context_small", tokens: number, host: LocalHost | null, } | { "code": "chat_unknown", id: string, } | { "code": "chat_ambiguous", candidates: Array<string>, } | { "code": "chat_empty" } | { "code": "slash_usage", usage: string, } | { "code": "nothing_to_compress" } | { "code": "compression_failed", detail: string, } | { "code": "no_goal" } | { "code": "goal_unjudged", detail: string, } | { "code": "no_earlier_chat" } | { "code": "chat_busy" } | { "code": "no_changes" } | { "code": "path_unchanged", path: string, } | { "code": "checkpoint_failed", detail: string, } | { "code": "held_unknown", id: number, } | { "code": "held_outdated", detail: string, } | { "code": "message_empty" } | { "code": "message_too_large", limit_kib: number, } | { "code": "iteration_limit", limit: number, } | { "code": "database_newer", path: string, } | { "code": "database_damaged", path: string, detail: string, } | { "code": "database_failed", path: string, detail: string, } | { "code": "open_failed", target: string, detail: string, };
+export type Problem = { "code": "file_unreadable", path: string, detail: string, } | { "code": "file_unwritable", path: string, detail: string, } | { "code": "disk_full", path: string, } | { "code": "disk_read_only", path: string, } | { "code": "file_too_large", path: string, limit_kib: number, } | { "code": "file_syntax", path: string, line: number, column: number, detail: string, } | { "code": "edit_unsafe", key: string, } | { "code": "invalid_value", key: string, expected: Expected, } | { "code": "misspelled_key", key: string, suggestion: string, } | { "code": "ignored_key", key: string, } | { "code": "restriction_ignored", key: string, } | { "code": "restriction_misspelled", key: string, suggestion: string, } | { "code": "deny_rules_unreadable", key: string, } | { "code": "masked_value", key: string, } | { "code": "key_unset", key: string, } | { "code": "variable_unset", name: string, } | { "code": "profile_unknown", name: string, } | { "code": "folder_missing", path: string, } | { "code": "entry_incomplete" } | { "code": "entry_unreadable", detail: string, } | { "code": "server_exists", name: string, } | { "code": "server_unknown", name: string, } | { "code": "tool_unknown", server: string, tool: string, } | { "code": "program_missing", program: string, comes_with: ProgramSource | null, } | { "code": "program_failed", program: string, detail: string, } | { "code": "server_exited", exit_code: number | null, stderr: string, } | { "code": "server_slow", seconds: number, } | { "code": "server_installing", seconds: number, program: string, } | { "code": "server_not_ready", name: string, } | { "code": "unreachable", url: string, detail: string, } | { "code": "server_unauthorized" } | { "code": "server_protocol", detail: string, } | { "code": "tool_skipped", tool: string, detail: string, } | { "code": "not_mcp_endpoint", url: string, detail: string, } | { "code": "server_message_too_large", limit_mib: number, } | { "code": "server_not_connected", name: string, } | { "code": "prompt_unknown", command: string, } | { "code": "server_closed" } | { "code": "server_refused", detail: string, } | { "code": "tls_unchecked" } | { "code": "certificate_invalid", path: string, detail: string, } | { "code": "field_invalid", field: string, rule: FieldRule, } | { "code": "tools_withheld", server: string, tools: Array<string>, } | { "code": "review_outdated", server: string, } | { "code": "sandbox_unavailable", lack: SandboxLack, } | { "code": "sandbox_failed", detail: string, } | { "code": "sandbox_path", path: string, fault: PathFault, } | { "code": "sandbox_hides_path", server: string, path: string, } | { "code": "sign_in_needed", name: string, } | { "code": "o_auth_unavailable", detail: string, } | { "code": "client_id_needed", redirect_uri: string, detail: string, } | { "code": "redirect_port_taken", port: number, } | { "code": "sign_in_refused", detail: string, } | { "code": "sign_in_unsafe", detail: string, } | { "code": "sign_in_timed_out", seconds: number, } | { "code": "redirect_mismatch" } | { "code": "keychain_locked", detail: string, } | { "code": "provider_sign_in_needed", provider: string, scopes: Array<string>, } | { "code": "auth_provider_unknown", provider: string, known: Array<string>, } | { "code": "catalog_unknown", name: string, suggestion: string | null, } | { "code": "manifest_newer", name: string, } | { "code": "manifest_invalid", name: string, detail: string, } | { "code": "link_unreadable", detail: string, } | { "code": "install_failed", command: string, exit_code: number | null, output: string, } | { "code": "value_needed", name: string, } | { "code": "address_ending", name: string, ending: string, suggestion: string, } | { "code": "secret_use_not_allowed" } | { "code": "tools_unlisted", detail: string, } | { "code": "setup_gone" } | { "code": "import_nothing_found", program: string, looked_in: Array<string>, } | { "code": "file_exists", path: string, } | { "code": "key_not_imported", key: string, } | { "code": "imported_switched_off" } | { "code": "skill_invalid", path: string, detail: string, } | { "code": "skill_exists", name: string, } | { "code": "skill_unknown", name: string, } | { "code": "instructions_cut", path: string, characters: number, } | { "code": "toolset_unknown", name: string, suggestion: string | null, } | { "code": "server_not_left_out", key: string, } | { "code": "memory_full", characters: number, limit: number, } | { "code": "memory_holds_secret" } | { "code": "memory_entry_empty" } | { "code": "memory_entry_unclear", matches: number, } | { "code": "unknown_key", key: string, } | { "code": "tool_not_offered", key: string, tool: string, suggestion: string | null, } | { "code": "limit_without_prices", key: string, } | { "code": "model_limit_reached", used: Amount, limit: Amount, } | { "code": "model_unpriced", model: string, } | { "code": "answer_not_offered" } | { "code": "gateway_running", pid: number, } | { "code": "gateway_failed", detail: string, } | { "code": "gateway_stuck", pid: number, seconds: number, } | { "code": "listen_failed", address: string, detail: string, } | { "code": "webhooks_off" } | { "code": "number_out_of_range", key: string, least: number, most: number, } | { "code": "delivery_target_invalid", target: string, } | { "code": "schedule_invalid", text: string, detail: string | null, } | { "code": "interval_not_in_minutes" } | { "code": "schedule_over" } | { "code": "time_zone_unknown", name: string, } | { "code": "job_prompt_empty" } | { "code": "job_unknown", id: string, } | { "code": "job_ambiguous", ids: Array<string>, } | { "code": "job_busy" } | { "code": "too_many_jobs", limit: number, } | { "code": "run_timed_out", seconds: number, } | { "code": "attachment_unread", name: string, detail: string, } | { "code": "attachment_scanned", name: string, pages: number, } | { "code": "attachment_cut", name: string, characters: number, } | { "code": "too_many_attachments", limit: number, } | { "code": "model_sees_no_images", model: string, } | { "code": "media_missing" } | { "code": "chat_app_unset", platform: string, variable: string, } | { "code": "chat_app_no_users", platform: string, variable: string, } | { "code": "chat_app_token_refused", platform: string, variable: string, } | { "code": "chat_app_limiting", platform: string, seconds: number, } | { "code": "chat_app_failed", platform: string, detail: string, } | { "code": "chat_not_configured", target: string, } | { "code": "events_off", server: string, } | { "code": "public_url_needed" } | { "code": "callback_failed", url: string, detail: string, } | { "code": "events_missed" } | { "code": "subscription_ended", detail: string, } | { "code": "no_model" } | { "code": "provider_unknown", provider: string, } | { "code": "api_key_missing", provider: string, variable: string, } | { "code": "api_key_refused", detail: string, } | { "code": "model_unknown", model: string, detail: string, } | { "code": "rate_limited", detail: string, } | { "code": "out_of_credit", detail: string, } | { "code": "context_exceeded", detail: string, } | { "code": "message_exceeds_window", window: number, } | { "code": "model_failed", status: number | null, detail: string, } | { "code": "stream_cut", detail: string, } | { "code": "model_silent", seconds: number, } | { "code": "reply_empty" } | { "code": "model_takes_no_tools", model: string, } | { "code": "context_small", tokens: number, host: LocalHost | null, } | { "code": "chat_unknown", id: string, } | { "code": "chat_ambiguous", candidates: Array<string>, } | { "code": "chat_empty" } | { "code": "slash_usage", usage: string, } | { "code": "nothing_to_compress" } | { "code": "compression_failed", detail: string, } | { "code": "no_goal" } | { "code": "goal_unjudged", detail: string, } | { "code": "no_earlier_chat" } | { "code": "chat_busy" } | { "code": "no_changes" } | { "code": "path_unchanged", path: string, } | { "code": "checkpoint_failed", detail: string, } | { "code": "held_unknown", id: number, } | { "code": "held_outdated", detail: string, } | { "code": "nothing_to_reveal", name: string, } | { "code": "own_key_not_revealed", name: string, } | { "code": "reveal_needs_person" } | { "code": "message_empty" } | { "code": "message_too_large", limit_kib: number, } | { "code": "iteration_limit", limit: number, } | { "code": "database_newer", path: string, } | { "code": "database_damaged", path: string, detail: string, } | { "code": "database_failed", path: string, detail: string, } | { "code": "open_failed", target: string, detail: string, };
 
 /**
  * Where a missing program comes from.
@@ -812,7 +851,19 @@ export type Role = "user" | "assistant" | "tool" | "note";
 /**
  * What a rollback has done.
  */
-export type Rollback = { restored: Array<string>, };
+export type Rollback = { id: CheckpointId,
+/**
+ * It has taken another rollback back.
+ */
+is_undo: boolean,
+/**
+ * Those that need the user's eye come first.
+ */
+files: Array<RolledBackFile>, };
+
+export type RollbackOutcome = { "kind": "restored" } | { "kind": "removed" } | { "kind": "merged" } | { "kind": "partly_restored" } | { "kind": "edited_since" } | { "kind": "uncertain" } | { "kind": "not_recorded" } | { "kind": "not_empty" } | { "kind": "failed", detail: string, };
+
+export type RolledBackFile = { name: string, outcome: RollbackOutcome, };
 
 export type RouteView = { name: string, url: string, deliver: string,
 /**
@@ -931,7 +982,7 @@ receiver: string, };
 /**
  * What became of text that the user sent.
  */
-export type Sent = { "kind": "started", session: SessionId, } | { "kind": "queued" } | { "kind": "reloaded", report: ReloadReport, } | { "kind": "new_chat", clear: boolean, } | { "kind": "undone", exchanges: number, text: string, } | { "kind": "title", title: string, } | { "kind": "history", lines: Array<HistoryLine>, } | { "kind": "branched", session: SessionId, } | { "kind": "goal", goal: Goal | null, } | { "kind": "background", chat: SessionId, session: SessionId, } | { "kind": "tools", toolsets: Array<ToolsetView>, servers: Array<ServerView>, } | { "kind": "verbose", level: Verbosity, } | { "kind": "model", options: ChatOptions, changed: boolean, } | { "kind": "help" } | { "kind": "budget", budget: ChatBudget, } | { "kind": "yolo", on: boolean, } | { "kind": "mode", options: ChatOptions, } | { "kind": "revealed", names: Array<string>, } | { "kind": "held", changes: Array<HeldChange>, } | { "kind": "needs_arguments", prompt: PromptCommand, };
+export type Sent = { "kind": "started", session: SessionId, } | { "kind": "queued" } | { "kind": "reloaded", report: ReloadReport, } | { "kind": "new_chat", clear: boolean, } | { "kind": "undone", exchanges: number, text: string, } | { "kind": "undone_with_changes", exchanges: number, text: string, files: Array<string>, } | { "kind": "diff", diff: TurnDiff, } | { "kind": "rolled_back", rollback: Rollback, } | { "kind": "title", title: string, } | { "kind": "history", lines: Array<HistoryLine>, } | { "kind": "branched", session: SessionId, } | { "kind": "goal", goal: Goal | null, } | { "kind": "background", chat: SessionId, session: SessionId, } | { "kind": "tools", toolsets: Array<ToolsetView>, servers: Array<ServerView>, } | { "kind": "verbose", level: Verbosity, } | { "kind": "model", options: ChatOptions, changed: boolean, } | { "kind": "help" } | { "kind": "budget", budget: ChatBudget, } | { "kind": "yolo", on: boolean, } | { "kind": "mode", options: ChatOptions, } | { "kind": "revealed", names: Array<string>, } | { "kind": "held", changes: Array<HeldChange>, } | { "kind": "needs_arguments", prompt: PromptCommand, };
 
 /**
  * The result of connecting once to try an entry.
@@ -1090,7 +1141,11 @@ caution: Caution, step: SetupStep,
 /**
  * The last lines that the install commands printed.
  */
-log: Array<string>, };
+log: Array<string>,
+/**
+ * Where the token of this card's sign-in went, once the server is saved.
+ */
+token_kept_in: TokenPlace | null, };
 
 export type SetupField = {
 /**
@@ -1236,7 +1291,7 @@ instructions: Array<string>,
  */
 problems: Array<Problem>, };
 
-export type SlashCommand = "new" | "clear" | "undo" | "title" | "history" | "compress" | "branch" | "goal" | "background" | "tools" | "verbose" | "model" | "mode" | "yolo" | "reveal" | "held" | "budget" | "reload-mcp" | "help";
+export type SlashCommand = "new" | "clear" | "undo" | "diff" | "rollback" | "title" | "history" | "compress" | "branch" | "goal" | "background" | "tools" | "verbose" | "model" | "mode" | "yolo" | "reveal" | "held" | "budget" | "reload-mcp" | "help";
 
 /**
  * The window words `argument` and `description` itself, in the user's language.
@@ -1262,7 +1317,7 @@ export type SnippetPart = { text: string, is_match: boolean, };
 /**
  * Where the content of a result came from.
  */
-export type Source = "private" | "web" | "chat";
+export type Source = "private" | "web" | "user" | "chat";
 
 export type Span = "chat" | "day" | "month";
 
@@ -1434,6 +1489,10 @@ asks: boolean,
  */
 withheld: boolean, read_only: boolean,
 /**
+ * Its server says `destructiveHint: true`.
+ */
+destructive: boolean,
+/**
  * One of our own four, which reach the server's resources and prompts.
  */
 utility: boolean,
@@ -1510,6 +1569,10 @@ knows_folder: boolean, may_use_model: boolean, trust: Trust,
  */
 is_waived: boolean, asks_before_writes: boolean,
 /**
+ * The entry has no `trust` key, so a tool that its server marks as destructive asks.
+ */
+asks_before_destructive: boolean,
+/**
  * The tools that run unasked all the same.
  */
 always_allowed: Array<string>, is_pinned: boolean,
@@ -1521,12 +1584,16 @@ is_cautious: boolean, };
 /**
  * The line that follows a turn which changed files.
  */
-export type TurnChanges = { files: number, added: number, removed: number, };
+export type TurnChanges = { id: CheckpointId, files: number, added: number, removed: number, };
 
 /**
- * What `/diff` shows.
+ * What `/diff` and the review panel show.
  */
-export type TurnDiff = { files: Array<FileDiff>, };
+export type TurnDiff = {
+/**
+ * The turns that it covers, newest first.
+ */
+turns: Array<CheckpointId>, files: Array<ChangedFile>, };
 
 export type TurnPhase = { "kind": "starting" } | { "kind": "waiting", since: number, } | { "kind": "replying" } | { "kind": "writing_call" } | { "kind": "calling_tools" } | { "kind": "compressing" } | { "kind": "judging_goal" } | { "kind": "retrying", attempt: number, of: number, at: number, problem: Problem, };
 
@@ -1559,8 +1626,12 @@ export type Verdict = "met" | "not_yet" | "needs_user" | "out_of_turns";
 /**
  * A message of the user's that has been sent more than once.
  */
-export type Versions = { message: MessageId,
+export type Versions = {
 /**
- * The one that is shown, counted from 1.
+ * The one that is shown.
  */
-number: number, count: number, };
+message: MessageId,
+/**
+ * Oldest first, and `message` among them.
+ */
+all: Array<MessageId>, };
