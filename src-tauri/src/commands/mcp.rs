@@ -129,3 +129,12 @@ pub async fn mcp_reload(engine: State<'_, Engine>) -> Reply<ReloadReport> {
 pub async fn mcp_log(engine: State<'_, Engine>, name: String) -> Reply<Vec<LogLine>> {
     Ok(app(&engine)?.server_log(&name))
 }
+
+#[tauri::command]
+pub async fn mcp_add_sandbox_folder(
+    engine: State<'_, Engine>,
+    name: String,
+    path: String,
+) -> Reply<()> {
+    app(&engine)?.add_sandbox_folder(&name, &path)
+}

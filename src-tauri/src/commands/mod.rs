@@ -101,6 +101,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         mcp::mcp_set_tools_enabled,
         mcp::mcp_restart,
         mcp::mcp_keep_waiting,
+        mcp::mcp_add_sandbox_folder,
         mcp::mcp_stop_now,
         mcp::mcp_reload,
         mcp::mcp_log,

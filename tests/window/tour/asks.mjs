@@ -66,7 +66,7 @@ export async function asks(t, open, check) {
   await until("it runs", () => model.requests.length === before + 2);
   await app.get("button", "Stop").goes();
   const [, id] = /session_id (\S+):/.exec(model.requests.at(-1).messages.at(-1).content);
-  const input = ["process", { action: "write", session_id: id, data: "yes\n" }];
+  const input = ["process", { action: "write", session_id: id, data: "rm notes.txt\n" }];
   await ask("input", input, "Type this into a running program?");
 
   await app.press(/^renders 40 of 30/);
