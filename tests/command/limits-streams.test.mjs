@@ -18,8 +18,9 @@ function* endless() {
 }
 
 /** What the model is told of `calls`, which it makes in a home with these `files`. */
-async function resultsOf(t, calls, { files = {}, servers, flags = ["--yolo"] } = {}) {
+async function resultsOf(t, calls, { files = {}, servers, flags = ["--yolo"], config = "" } = {}) {
   const { home, model } = await homeWith(t, inOrder({ calls }, done()), servers);
+  home.config(home.read(".hermes/config.yaml") + config);
   for (const [name, content] of Object.entries(files)) home.write(name, content);
   await works(home, [...flags, ...CHAT]);
   return { home, results: toolResults(model.requests.at(-1)) };
@@ -171,7 +172,7 @@ test("a patch past a limit changes nothing, and like lines do not slow one down"
   assert.ok(home.read("like.txt") === files["like.txt"].replace("b", "c"), results[3]);
 });
 
-test("a command too long or too deep to judge is not run unasked", async (t) => {
+test("a command too long or too deep to judge does not count as read-only", async (t) => {
   const commands = [
     "echo judged".padEnd(32 * KIB),
     "echo judged".padEnd(32 * KIB + 1),
@@ -180,7 +181,10 @@ test("a command too long or too deep to judge is not run unasked", async (t) => 
     "echo judged".padEnd(100_001),
   ];
   const calls = commands.map((command) => ({ name: "terminal", arguments: { command } }));
-  const { results } = await resultsOf(t, calls, { flags: [] });
+  const { results } = await resultsOf(t, calls, {
+    flags: [],
+    config: "approvals: {mode: manual}\n",
+  });
   assert.match(results[0], /judged/);
   for (const result of results.slice(1)) assert.match(result, /approv|100000/);
 });

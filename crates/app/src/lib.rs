@@ -103,7 +103,8 @@ use self::toolsets::Probes;
 pub struct Options {
     pub home: Home,
     pub attendance: Attendance,
-    /// The working folder of new chats and of servers, unless `terminal.cwd` names one.
+    /// The working folder of servers and of new chats, unless `terminal.cwd` names one. The window
+    /// makes one for each chat instead.
     pub folder: PathBuf,
 }
 

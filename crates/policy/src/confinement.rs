@@ -58,7 +58,7 @@ pub fn confinement_for(
     confinement.write.extend(run.is_open.then(|| PathBuf::from("/")));
     // Its folder may lie in a hidden one, as the workspace does.
     confinement.write.extend((run.writes || run.is_open).then(|| guards.folder.clone()));
-    confinement.write.retain(|path| is_unguarded(path) || granted.contains(path));
+    confinement.write.retain(|path| guards.guard(path, true).is_none() || granted.contains(path));
     if run.is_open || confinement.write.is_empty() {
         return Ok(Some(confinement));
     }
