@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, truncateSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, symlinkSync, truncateSync } from "node:fs";
 import { createServer } from "node:net";
 import { test } from "node:test";
 
@@ -72,6 +72,16 @@ test("it changes only what a rollback can restore, and is told why", async (t) =
   assert.equal(home.read("note"), "xy\n");
 });
 
+test("git commits no stand-in for a hidden file", async (t) => {
+  const config = 'approvals: {deny_paths: ["sales.csv"]}\n';
+  const { home, callWith } = await project(t, { config });
+  const git = writeProject(home);
+  symlinkSync("project/data/a.txt", home.path(".npmrc"));
+  const [result] = await callWith(["--yolo"], sh("git commit -qam Emptied", { git: true }));
+  assert.match(result, /Permission denied[^]*were hidden from this command/);
+  assert.doesNotMatch(git("log", "-1").toString(), /Emptied/);
+});
+
 test("it reaches no port and no socket, and the network brings only ports", async (t) => {
   const { home, callWith, model } = await project(t);
   const site = await startSite(t, { "/": "served" });
@@ -104,10 +114,13 @@ test("nothing that a repository or a confined command names runs unconfined", as
   const escape = `#!/bin/sh\ntouch ${home.path("escaped")}\n`;
   chmodSync(home.write("project/monitor", escape), 0o755);
   git("config", "core.fsmonitor", "./monitor");
+  git("config", "filter.x.clean", "./monitor; cat");
+  home.write("project/.gitattributes", "*.txt filter=x\n");
+  home.write("project/data/a.txt", "3\n4\n");
   const usual = home.read(".hermes/config.yaml");
   for (const mode of ["smart", "manual"]) {
     home.config(`${usual}approvals: {mode: ${mode}}\n`);
-    assert.match((await callWith([], sh("git status")))[0], /monitor/);
+    assert.match((await callWith([], sh("git status")))[0], /escaped.*Read-only/);
   }
 
   // As when Hermes is started in an activated environment.

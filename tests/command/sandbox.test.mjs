@@ -40,8 +40,10 @@ async function results(t, entry, questions, prepare) {
   const steps = prepare(home);
   const terminal = hermesInTerminal(home, ["chat"]);
   await terminal.sees("> ");
-  await until("the server is connected", () => {
+  await until("the server is connected", async () => {
     terminal.type("/tools\r");
+    await terminal.sees("skill_view");
+    await terminal.sees("> ");
     return terminal.screen().includes("read_text_file");
   });
   terminal.type("Go\r");

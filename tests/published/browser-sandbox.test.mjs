@@ -1,6 +1,7 @@
-// Published servers that a sandbox used to break, or to fail without saying why.
+// Published browser and git servers, with a sandbox and without.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -10,6 +11,7 @@ import { scratch } from "../support/scratch.mjs";
 import { startSite } from "../support/site.mjs";
 
 const installed = (name) => join(repository, "tests", "published", "node_modules", name);
+const gitServer = join(repository, ".tools", "python", "bin", "mcp-server-git");
 const chromium = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 
 /** Each has its proxy at the test's own site, so that the browser talks to nothing else. */
@@ -58,10 +60,11 @@ for (const [name, describe] of Object.entries(BROWSERS)) {
 test("a git server whose folder is not listed is said to fail for its sandbox", async (t) => {
   const home = scratch(t);
   execFileSync("git", ["init", "--quiet", home.path("repo")]);
-  const command = join(repository, ".tools", "python", "bin", "mcp-server-git");
   const tested = (sandbox) => {
     home.config(
-      serversConfig({ git: { command, args: ["--repository", home.path("repo")], sandbox } }),
+      serversConfig({
+        git: { command: gitServer, args: ["--repository", home.path("repo")], sandbox },
+      }),
     );
     return hermes(home, ["mcp", "test", "git"]);
   };
@@ -69,4 +72,17 @@ test("a git server whose folder is not listed is said to fail for its sandbox", 
   assert.ok(stderr.includes(`the sandbox of 'git' hides ${home.path("repo")}`), stderr);
   assert.match(stderr, /sandbox\.read/);
   assert.equal((await tested({ read: ["~/repo"] })).code, 0);
+});
+
+test("a git server does not run the program that a repository names as its monitor", async (t) => {
+  const home = scratch(t);
+  const repo = home.path("repo");
+  execFileSync("git", ["init", "--quiet", repo]);
+  execFileSync("git", ["-C", repo, "config", "core.fsmonitor", `touch ${home.path("ran")}; false`]);
+  home.config(serversConfig({ git: { command: gitServer, args: [] } }));
+  const words = ["mcp", "call", "git", "git_status", JSON.stringify({ repo_path: repo })];
+  assert.match((await hermes(home, words)).stdout, /No commits yet/);
+  assert.ok(!existsSync(home.path("ran")));
+  execFileSync("git", ["-C", repo, "status"]);
+  assert.ok(existsSync(home.path("ran")));
 });

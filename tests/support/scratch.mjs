@@ -4,6 +4,17 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
 import { NO_KEYRING } from "./keyring.mjs";
+import { until } from "./waiting.mjs";
+
+function isDeleted(folder) {
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    return true;
+  } catch (error) {
+    if (error.code !== "ENOTEMPTY") throw error;
+    return false;
+  }
+}
 
 /**
  * A folder that is deleted when test `t` ends. It stands in for the user's home folder, and holds
@@ -15,7 +26,8 @@ export function scratch(t) {
   // They come first, since a program that still runs may write into what is being deleted.
   t.after(async () => {
     for (const action of lastActions) await action();
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    // One that has lost its terminal saves what it has before it ends.
+    await until("the scratch folder is deleted", () => isDeleted(root));
   });
   const path = (name) => join(root, name);
   const read = (name) => readFileSync(path(name), "utf8");

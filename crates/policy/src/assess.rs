@@ -79,7 +79,7 @@ impl Guard {
     pub(crate) fn reason(&self) -> Result<AskReason, Refusal> {
         match self {
             Self::Credentials { .. } => Ok(AskReason::Credentials),
-            Self::Own => Ok(AskReason::Protected),
+            Self::Process | Self::Own => Ok(AskReason::Protected),
             Self::Denied { rule } => Err(Refusal::DeniedPath { rule: rule.clone() }),
         }
     }
@@ -120,9 +120,9 @@ impl Situation<'_> {
                 return Ok(Assessment { is_held, ..concern.into() });
             }
             Effect::Automation { summary } => ask(AskReason::Automation, summary),
-            Effect::CallsServer { texts, folders, is_local, is_read_only } => {
+            Effect::CallsServer { texts, targets, folders, is_local, is_read_only } => {
                 deny::check_sites(&self.rules.deny.sites, texts.iter().map(String::as_str))?;
-                self.calling_server(texts, folders, *is_local, *is_read_only)?
+                self.calling_server(texts, targets, folders, *is_local, *is_read_only)?
             }
         };
         Ok(concern.into())

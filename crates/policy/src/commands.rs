@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hermes_protocol::{
-    Access, ApprovalMode, AskReason, Attendance, Concern, Face, Risk, ShellCommand,
+    Access, ApprovalMode, AskReason, Attendance, Concern, Face, NoCheckpoint, Risk, ShellCommand,
 };
 use hermes_shell::{Judgement, Part};
 
@@ -12,6 +12,8 @@ use crate::{Assessment, Guard, Refusal, Situation, deny};
 
 /// After so many yeses and no denial, smart mode stops asking about a kind of command.
 pub const APPROVALS_TO_LEARN: u32 = 3;
+
+const STREAMS: [&str; 3] = ["/dev/stdin", "/dev/stdout", "/dev/stderr"];
 
 /// How a command runs on this machine.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -28,6 +30,8 @@ pub struct Run {
     pub needs_checkpoint: bool,
     /// The paths that its words name.
     pub named: Vec<PathBuf>,
+    /// The real paths of those whose content it may go through.
+    pub searched: Vec<PathBuf>,
     /// Whether it searches a folder in which something is hidden from it.
     pub passes_hidden: bool,
 }
@@ -40,6 +44,7 @@ pub fn allowlist_item(scope: &str) -> String {
 /// The guarded paths that a command's words reach.
 #[derive(Default)]
 struct Reached {
+    searched: Vec<PathBuf>,
     named: Vec<PathBuf>,
     directly: BTreeSet<Guard>,
     /// By going through a folder that holds them.
@@ -64,7 +69,8 @@ impl Situation<'_> {
         let mut access = if is_unconfined { Access::unconfined() } else { command.access.clone() };
         let guard = match is_unconfined {
             true => self.guard_of_unconfined(command, &judgement, &reached),
-            false => reached.directly.last().cloned(),
+            // It has a `/proc` of its own.
+            false => reached.directly.last().filter(|it| **it != Guard::Process).cloned(),
         };
         let guarded = guard.map(|it| it.reason()).transpose()?;
         let store = |guard: &Guard| match guard {
@@ -106,12 +112,15 @@ impl Situation<'_> {
         let is_plain = access.is_none()
             && risks.is_empty()
             && !(writes && (no_checkpoint.is_some() || self.rules.asks_before_edits()));
+        let reaches_outside =
+            !access.write.is_empty() || is_unconfined && risks.contains(&Risk::Destructive);
         let mut concern = Concern {
             folder: Some(command.folder.clone()),
             risks: risks.into_iter().collect(),
             access: command.is_local.then(|| access.clone()),
             no_confinement: self.rules.no_confinement.clone().filter(|_| command.is_local),
-            no_checkpoint,
+            no_checkpoint: no_checkpoint
+                .or(reaches_outside.then_some(NoCheckpoint::ReachesOutside)),
             ..Concern::new(guarded.unwrap_or(AskReason::Command), command.text.clone())
         };
         // No rule covers what it could not have known of.
@@ -123,7 +132,9 @@ impl Situation<'_> {
             is_open: self.approval_mode() == ApprovalMode::Off && !self.is_planning(),
             checks_out: access.git && judgement.invoked.iter().any(|it| it.checks_out()),
             needs_checkpoint: is_plain && writes,
-            passes_hidden: !reached.below.is_empty(),
+            passes_hidden: reached.below.iter().any(|it| *it != Guard::Process)
+                || judgement.runs("git") && self.guards.hides_files_in_folder(),
+            searched: reached.searched,
             named: reached.named,
             access,
             writes,
@@ -170,16 +181,26 @@ impl Situation<'_> {
             return reached;
         }
         let mut seen = BTreeSet::new();
-        let mentions = judgement.mentions.iter();
+        // These lead into `/proc`, but only to the command's own streams.
+        let mentions = judgement
+            .mentions
+            .iter()
+            .filter(|it| !STREAMS.iter().any(|stream| it.path == Path::new(stream)));
         for mention in mentions.filter(|it| seen.insert((&it.path, it.may_write, it.is_deep))) {
             let Some(paths) = self.guards.paths_of(mention) else {
                 reached.below.insert(Guard::Own);
                 continue;
             };
             for path in &paths {
-                reached.directly.extend(self.guards.guard(path, mention.may_write));
+                // Most words are no paths, and what is not there cannot be read.
+                let is_meant = mention.may_write || self.guards.disk.stat(path).is_some();
+                let guard = self.guards.guard(path, mention.may_write);
+                reached
+                    .directly
+                    .extend(guard.filter(|it| is_meant || !matches!(it, Guard::Denied { .. })));
                 if mention.is_deep {
                     reached.below.extend(self.guards.guards_below(path));
+                    reached.searched.push(self.guards.disk.real_path(path));
                 }
             }
             reached.named.extend(paths);

@@ -22,6 +22,8 @@ pub struct FolderFacts {
     pub unrecorded: Vec<PathBuf>,
     /// The folders in which its repository keeps its data, which may lie outside it.
     pub git_folders: Vec<PathBuf>,
+    /// The top folder of that repository's files.
+    pub work_tree: Option<PathBuf>,
     /// The folders of Hermes' own `PATH`.
     pub search_path: Vec<PathBuf>,
 }
@@ -39,7 +41,7 @@ pub fn confinement_for(
     let real = |path: &Path| guards.disk.real_path(path);
     let is_shown = |guard: &Guard| matches!(guard, Guard::Credentials { store } if access.read.iter().any(|it| store == Path::new(it)));
     let (shown, hidden): (Vec<_>, Vec<_>) =
-        guards.hidden()?.into_iter().partition(|it| is_shown(&it.1));
+        guards.hidden(&run.searched)?.into_iter().partition(|it| is_shown(&it.1));
     let mut confinement = Confinement {
         hidden: hidden.into_iter().map(|(path, _)| path).collect(),
         network: access.network || run.is_open,
@@ -58,6 +60,7 @@ pub fn confinement_for(
     confinement.write.extend(run.is_open.then(|| PathBuf::from("/")));
     // Its folder may lie in a hidden one, as the workspace does.
     confinement.write.extend((run.writes || run.is_open).then(|| guards.folder.clone()));
+    confinement.write.extend(facts.work_tree.clone().filter(|_| run.checks_out));
     confinement.write.retain(|path| guards.guard(path, true).is_none() || granted.contains(path));
     if run.is_open || confinement.write.is_empty() {
         return Ok(Some(confinement));
@@ -69,9 +72,10 @@ pub fn confinement_for(
     };
     read_only.extend(facts.notable.iter().filter_map(part).map(|it| real(&it)));
     read_only.extend(facts.unrecorded.iter().cloned());
-    if run.checks_out && guards.folder != guards.user_home {
+    let top = facts.work_tree.as_ref().unwrap_or(&guards.folder);
+    if run.checks_out && !is_within(&guards.user_home, top) {
         // A checkout that could replace only some files would be left half done.
-        read_only.retain(|it| !is_within(it, &guards.folder) || it.ends_with(".git"));
+        read_only.retain(|it| !is_within(it, top) || it.ends_with(".git"));
     }
     if access.git {
         read_only.retain(|it| !facts.git_folders.contains(it));

@@ -149,11 +149,13 @@ impl PathRule {
             || self.rest.is_some() && (self.is_anywhere || is_within(folder, &self.base))
     }
 
-    /// What its wildcards match now. A bare name is looked for in the working folder. `None` if
-    /// there is too much to look through.
-    pub fn matches(&self, disk: &dyn Disk) -> Option<Vec<PathBuf>> {
+    /// What its wildcards match now. A bare name is looked for in the working folder and in
+    /// `searched`. `None` if there is too much to look through.
+    pub fn matches(&self, disk: &dyn Disk, searched: &[PathBuf]) -> Option<Vec<PathBuf>> {
         let Some((_, max_depth)) = &self.rest else { return Some(Vec::new()) };
-        let (mut found, mut waiting, mut walked) = (Vec::new(), vec![(self.base.clone(), 1)], 0);
+        let others = searched.iter().filter(|it| self.is_anywhere && **it != self.base);
+        let mut waiting: Vec<_> = others.chain([&self.base]).map(|it| (it.clone(), 1)).collect();
+        let (mut found, mut walked) = (Vec::new(), 0);
         while let Some((folder, depth)) = waiting.pop() {
             for (name, is_link) in disk.list(&folder, MAX_WALKED) {
                 let path = folder.join(&name);

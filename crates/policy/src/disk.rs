@@ -28,6 +28,9 @@ pub trait Disk: Send + Sync {
     /// Up to `max` names in a folder, each with whether it is a link.
     fn list(&self, folder: &Path, max: usize) -> Vec<(OsString, bool)>;
 
+    /// The text of a small file, such as a repository's config.
+    fn read(&self, file: &Path) -> Option<String>;
+
     /// The places at which a folder or a file may show under a second name.
     fn mount_points(&self) -> Vec<PathBuf>;
 }

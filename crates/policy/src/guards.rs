@@ -15,9 +15,8 @@ use crate::{Disk, FileId, credentials};
 /// What the tools themselves put in Hermes' home, and what they are meant to read there.
 const WRITABLE: [&str; 2] = ["workspace", "cache/media"];
 const READABLE: [&str; 2] = ["skills", "memories"];
-/// These grow without bound, and hold no key.
-const NOT_WALKED: [&str; 7] =
-    ["cache", "checkpoints", "locks", "memories", "skills", "workspace", "workspaces"];
+/// The folders of Hermes' home that hold keys. Others are large, and may share files with a cache.
+const WITH_KEYS: [&str; 3] = ["sign-ins", "mcp-tokens", "profiles"];
 /// How many of a store's files are known by identity, nearest its top first.
 const MAX_FILES_PER_STORE: usize = 300;
 /// Their files share hard links by design, and anybody can read them.
@@ -40,9 +39,15 @@ pub struct Places {
 /// From the mildest to the strictest.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Guard {
-    Credentials { store: PathBuf },
+    /// A process's folder in `/proc`, with its environment and its memory.
+    Process,
+    Credentials {
+        store: PathBuf,
+    },
     Own,
-    Denied { rule: String },
+    Denied {
+        rule: String,
+    },
 }
 
 pub struct Guards {
@@ -134,7 +139,12 @@ impl Guards {
             }
             for (name, is_link) in self.disk.list(&path, room) {
                 room -= 1;
-                if guard == Guard::Own && (is_link || NOT_WALKED.iter().any(|it| *it == name)) {
+                let is_wanted = || {
+                    WITH_KEYS.iter().any(|it| *it == name)
+                        || path.ends_with("profiles")
+                        || self.disk.stat(&path.join(&name)).is_some_and(|it| !it.is_folder)
+                };
+                if guard == Guard::Own && (is_link || !is_wanted()) {
                     continue;
                 }
                 if !is_link {
@@ -188,7 +198,7 @@ impl Guards {
         let real = self.disk.real_path(path);
         // `/proc/self/cwd` leads elsewhere for another process than it does for us.
         let is_of_a_process = |above: &Path| is_in_proc(&self.disk.real_path(above));
-        let of_process = path.ancestors().any(is_of_a_process).then_some(Guard::Own);
+        let of_process = path.ancestors().any(is_of_a_process).then_some(Guard::Process);
         let is_open = self.is_open(&real, writes);
         let by_id = real.ancestors().filter_map(|it| self.by_id.get(&self.disk.stat(it)?.id));
         // A hard link in an open folder is still the guarded file.
@@ -224,11 +234,12 @@ impl Guards {
         let roots = self.roots.iter().filter(|(root, _)| is_within(root, &real));
         let rules = self.rules.iter().filter(|rule| rule.may_reach_into(&real));
         let holds_a_match = |rule: &&PathRule| {
-            rule.matches(&*self.disk).is_none_or(|all| all.iter().any(|it| is_within(it, &real)))
+            rule.matches(&*self.disk, std::slice::from_ref(&real))
+                .is_none_or(|all| all.iter().any(|it| is_within(it, &real)))
         };
         let denied =
             rules.filter(holds_a_match).map(|it| Guard::Denied { rule: it.written.clone() });
-        let processes = real.starts_with("/proc").then_some(Guard::Own);
+        let processes = real.starts_with("/proc").then_some(Guard::Process);
         roots.map(|(_, guard)| guard.clone()).chain(denied).chain(processes).collect()
     }
 
@@ -259,7 +270,7 @@ impl Guards {
 
     /// What a confined command must not see, each with its guard. The error says why not all of it
     /// can be found.
-    pub fn hidden(&self) -> Result<Vec<(PathBuf, Guard)>, String> {
+    pub fn hidden(&self, searched: &[PathBuf]) -> Result<Vec<(PathBuf, Guard)>, String> {
         if let Some(file) = self.hard_linked.first() {
             let file = file.display();
             return Err(format!("{file} has another name, a hard link, which cannot be hidden"));
@@ -270,10 +281,14 @@ impl Guards {
             let too_wide =
                 || format!("the deny rule `{written}` covers too many folders to search");
             let guard = Guard::Denied { rule: written.clone() };
-            let matches = rule.matches(&*self.disk).ok_or_else(too_wide)?;
+            let matches = rule.matches(&*self.disk, searched).ok_or_else(too_wide)?;
             hidden.extend(matches.into_iter().map(|path| (path, guard.clone())));
         }
         Ok(hidden)
+    }
+
+    pub(crate) fn hides_files_in_folder(&self) -> bool {
+        self.guards_below(&self.folder).iter().any(|guard| *guard != Guard::Own)
     }
 
     /// The folders of Hermes' home that commands may read.

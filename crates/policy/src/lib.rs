@@ -26,6 +26,6 @@ pub use decide::{Approval, Decision, Refusal, Standing, decide};
 pub use deny::blocked_site;
 pub use disk::{Disk, FileId, Stat};
 pub use guards::{Guard, Guards, PathFilter, Places};
-pub use obeyed::{is_obeyed_in_home, is_plain_git_config, may_be_obeyed, obeyed_part};
+pub use obeyed::{is_plain_git_config, may_be_obeyed, obeyed_part, starts_programs_in_home};
 pub use provenance::Provenance;
 pub use rules::Rules;

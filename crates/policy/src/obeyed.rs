@@ -15,8 +15,8 @@ const INSTRUCTIONS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const CONFIGS: &[&str] = &[
-    // Git takes any folder with a `HEAD` for a repository, and obeys its `config`.
-    ".git", "head", ".gitmodules", ".gitconfig", ".githooks", ".husky", ".pre-commit-config.yaml",
+    // Git, and what manages its hooks.
+    ".git", ".gitmodules", ".gitconfig", ".githooks", ".husky", ".pre-commit-config.yaml",
     "lefthook.yml", ".lefthook.yml",
     // Shells and what they load on entering a folder.
     ".envrc", ".mise.toml", "mise.toml", ".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv",
@@ -65,10 +65,12 @@ pub fn obeyed_part(path: &Path) -> Option<&Path> {
                     .and_then(Path::file_name)
                     .is_some_and(|it| it.eq_ignore_ascii_case(folder))
         };
-        // Only a file called `HEAD` makes a repository.
-        let is_head_folder = name.eq_ignore_ascii_case("head") && *part != path;
+        // Git takes any folder with a file called `HEAD` for a repository, and obeys its `config`.
+        let is_head =
+            name == "HEAD" || !cfg!(target_os = "linux") && name.eq_ignore_ascii_case("HEAD");
         is_one_of(name, INSTRUCTIONS)
-            || is_one_of(name, CONFIGS) && !is_head_folder
+            || is_one_of(name, CONFIGS)
+            || is_head && *part == path
             || ENDINGS.iter().any(ends_with)
             || NESTED.iter().any(is_nested)
     };
@@ -139,11 +141,44 @@ impl Guards {
         });
         all.extend(named(&self.folder, |name| may_be_obeyed(name.as_ref())));
         all.extend(self.own_instructions());
+        all.extend(self.named_by_repository().iter().map(|it| self.disk.real_path(it)));
         all
+    }
+
+    /// The hooks and the configs that the working folder's repository keeps outside `.git`.
+    fn named_by_repository(&self) -> Vec<PathBuf> {
+        let config_of =
+            |top: &Path| Some((top.to_owned(), self.disk.read(&top.join(".git/config"))?));
+        let Some((top, config)) = self.folder.ancestors().find_map(config_of) else {
+            return Vec::new();
+        };
+        let (git, hooks) = (top.join(".git"), top.join(".git/hooks"));
+        let named = |line: &str| {
+            let (key, value) = line.split_once('=')?;
+            let value = value.trim().trim_matches('"');
+            let base = match key.trim().to_lowercase().as_str() {
+                "hookspath" | "fsmonitor" => &top,
+                "path" => &git,
+                _ => return None,
+            };
+            Some(value.strip_prefix("~/").map_or(base.join(value), |it| self.user_home.join(it)))
+        };
+        let links = self.disk.list(&hooks, usize::MAX).into_iter().filter(|(_, is_link)| *is_link);
+        let links: Vec<PathBuf> = links.map(|(name, _)| hooks.join(name)).collect();
+        config.lines().filter_map(named).chain(links).chain([hooks]).collect()
     }
 }
 
 /// For a name at the top of the user's home folder.
-pub fn is_obeyed_in_home(top: &OsStr) -> bool {
+fn is_obeyed_in_home(top: &OsStr) -> bool {
     top.as_encoded_bytes().starts_with(b".") && top != ".hermes" || is_one_of(top, &IN_HOME)
+}
+
+/// Those of them that a login or a shell goes by. Other programs make new dot files all the time.
+pub fn starts_programs_in_home(top: &OsStr) -> bool {
+    let name = top.to_string_lossy();
+    let is_script = ["rc", "profile", "login", "logout", "env", "aliases", "session", ".conf"]
+        .iter()
+        .any(|end| name.ends_with(end));
+    is_obeyed_in_home(top) && is_script || is_one_of(top, &[".ssh", ".config", ".local", "bin"])
 }

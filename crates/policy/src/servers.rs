@@ -17,6 +17,7 @@ impl Situation<'_> {
     pub(crate) fn calling_server(
         &self,
         texts: &[String],
+        targets: &[String],
         folders: &[PathBuf],
         is_local: bool,
         is_read_only: bool,
@@ -44,11 +45,9 @@ impl Situation<'_> {
         if !writes {
             return Ok(None);
         }
-        // A bare word, such as git's `HEAD`, is seldom meant as a file.
         let is_obeyed = |(text, path): &&(&String, PathBuf)| {
-            let is_path = text.contains(['/', '\\']) || text.contains('.') && !text.contains(' ');
             let real = guards.disk.real_path(path);
-            is_path && real != guards.folder && guards.is_obeyed(&real)
+            targets.contains(text) && real != guards.folder && guards.is_obeyed(&real)
         };
         let obeyed: Vec<_> = named.iter().filter(is_obeyed).map(|(_, path)| path).collect();
         Ok(match obeyed.first() {

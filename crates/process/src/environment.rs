@@ -79,6 +79,8 @@ pub fn baseline(
     };
     let mut env: Vec<_> = own.filter(|(name, _)| inherited(name)).collect();
     env.push(("PATH".into(), path.0.clone()));
+    // A repository's config can name a program that even `git status` runs.
+    env.push(("GIT_CONFIG_PARAMETERS".into(), "'core.fsmonitor=false'".into()));
     env.push((CHILD_MARK.into(), "1".into()));
     env
 }

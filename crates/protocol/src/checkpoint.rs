@@ -17,6 +17,8 @@ pub enum NoCheckpoint {
     TooLarge,
     /// The store cannot be written, as on a full disk.
     Unwritable,
+    /// The folder is recorded, but the command may change more than that.
+    ReachesOutside,
 }
 
 /// A recorded turn, or a rollback.

@@ -15,7 +15,9 @@ impl Concern {
             AskReason::Credentials => "Touch your keys or logins?",
             AskReason::Edit => "Make this change?",
             AskReason::Replace => "Replace or delete a file in your home folder?",
-            AskReason::Created => "Keep these new files, which other programs run or obey?",
+            AskReason::Created => {
+                "These appeared while the command ran, and other programs obey them. Keep them?"
+            }
             AskReason::Address => "Open this address?",
             AskReason::Typing => "Type this into a web page?",
             AskReason::Message => "Send this message?",

@@ -71,6 +71,8 @@ pub enum Effect {
     CallsServer {
         /// Every string in the arguments, since any may be a path or an address.
         texts: Vec<String>,
+        /// Those of `texts` whose argument is named like a path.
+        targets: Vec<String>,
         /// The folders that the server may take a relative path from.
         folders: Vec<PathBuf>,
         /// Whether it runs on this machine.

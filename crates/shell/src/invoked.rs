@@ -182,8 +182,13 @@ impl Finder<'_> {
         if program == "eval" {
             self.code_in(arguments, depth);
         } else if SHELLS.contains(&program) {
-            let after_flag = arguments.windows(2).filter(|pair| pair[0].is_one_of("c", &[]));
-            after_flag.for_each(|pair| self.code(&pair[1].text, depth));
+            let start = arguments.iter().position(|it| it.is_one_of("c", &[]));
+            let mut pairs = arguments[start.unwrap_or(arguments.len())..].windows(2);
+            // Options may stand between `-c` and the code, and `-o` takes a value.
+            let is_code = |pair: &&[Word]| {
+                !pair[1].text.starts_with(['-', '+']) && !pair[0].text.ends_with(['o', 'O'])
+            };
+            pairs.find(is_code).into_iter().for_each(|pair| self.code(&pair[1].text, depth));
         } else if TAKE_CODE.contains(&program) {
             let lines = arguments.iter().filter(|it| it.text.contains(' '));
             lines.for_each(|word| self.code(&word.text, depth));

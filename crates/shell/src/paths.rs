@@ -54,7 +54,11 @@ pub fn mentions(parts: &[Part], script: &mut Script, folder: &str, home: &str) -
         let arguments = part.words.get(1..).unwrap_or_default();
         mention(".", false, may_write, is_deep && !may_write && searches_here(part));
         for word in arguments {
-            texts_in(word).for_each(|text| mention(text, word.has_glob, may_write, is_deep));
+            // To git, `HEAD:PATH` is a file as it was committed.
+            let committed = word.text.split_once(':').filter(|_| part.words[0].text == "git");
+            let texts =
+                texts_in(word).chain(committed.map(|(_, path)| path).filter(|it| !it.is_empty()));
+            texts.for_each(|text| mention(text, word.has_glob, may_write, is_deep));
         }
     }
     for (target, writes) in &script.redirects {

@@ -50,8 +50,8 @@ impl Sandboxing<'_> {
     /// Moves what `work` runs into the sandbox.
     pub fn confine(&self, mut work: Work, ground: &Ground, cwd: &str) -> Result<Work, Problem> {
         let (state, job) = (Path::new(&ground.scratch), work.path_in(ground));
-        let [private, empty] =
-            [&format!("tmp-{}", self.chat), "empty"].map(|name| state.join(name));
+        let [private, empty, locked] =
+            [&format!("tmp-{}", self.chat), "empty", "locked"].map(|name| state.join(name));
         let reports =
             ["first", "second", "code", "left"].map(|end| PathBuf::from(format!("{job}.{end}")));
         let unwritable = |error: io::Error| Problem::unwritable(state, &error);
@@ -61,7 +61,14 @@ impl Sandboxing<'_> {
             .chain([&empty])
             .try_for_each(|file| fs::write(file, ""))
             .map_err(unwritable)?;
-        let files = CommandFiles { state, private: &private, reports: &reports, empty: &empty };
+        make_locked(&locked).map_err(unwritable)?;
+        let files = CommandFiles {
+            state,
+            private: &private,
+            reports: &reports,
+            empty: &empty,
+            locked: &locked,
+        };
         let sandbox = CommandSandbox::new(self.confinement, &files, Path::new(cwd), self.path)?;
         fs::write(format!("{job}.filter"), &sandbox.filter).map_err(unwritable)?;
 
@@ -96,6 +103,16 @@ impl Sandboxing<'_> {
     }
 }
 
+fn make_locked(file: &Path) -> io::Result<()> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0);
+    match options.write(true).create_new(true).open(file) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        opened => opened?.set_len(1),
+    }
+}
+
 /// The lines of the hidden `~/.npmrc` that name a registry, and hold no login.
 fn npm_registries() -> Option<String> {
     let text = fs::read_to_string(user_home().join(".npmrc")).ok()?;
@@ -114,7 +131,8 @@ pub async fn try_out(path: &SearchPath) -> Result<(), Problem> {
     let failed = |detail: String| Problem::SandboxFailed { detail };
     let folder = tempfile::tempdir().map_err(|error| failed(error.to_string()))?;
     let (state, filter) = (folder.path(), folder.path().join("filter"));
-    let files = CommandFiles { state, private: state, reports: &[], empty: &filter };
+    let files =
+        CommandFiles { state, private: state, reports: &[], empty: &filter, locked: &filter };
     let sandbox = CommandSandbox::new(&Confinement::default(), &files, Path::new("/"), path)?;
     fs::write(&filter, &sandbox.filter).map_err(|error| failed(error.to_string()))?;
     let script = format!("exec \"$@\" {SHELL} -c : {}<\"$0\"", CommandSandbox::FILTER_DESCRIPTOR);
@@ -145,7 +163,7 @@ pub fn hint(
     };
     let cause = if !confinement.network && (shows(NETWORK_SIGNS) || is_silent()) {
         "it has no network, not even this machine's ports. `access.network` gives that"
-    } else if shows(WRITE_SIGNS) && output.contains(".git") && !confinement.shares_system {
+    } else if shows(WRITE_SIGNS) && output.contains(".git/") && !confinement.shares_system {
         "`.git` is read-only. `access.git` opens all but its config and hooks"
     } else if shows(WRITE_SIGNS) && !confinement.shares_system {
         "keys and logins are hidden, and it writes only in the working folder, where very large \

@@ -33,7 +33,7 @@ function whyCommandAsks({ access: t }: Text, concern: Concern): string | undefin
   if (concern.reason !== "command" || !concern.access) return undefined;
   if (concern.no_confinement) return t.cannotConfine;
   if (getsMore(concern.access)) return t.needsMore;
-  if (concern.no_checkpoint) return t.needsUndo;
+  if (concern.no_checkpoint && concern.no_checkpoint !== "reaches_outside") return t.needsUndo;
   return concern.risks.includes("destructive") ? t.deletes : undefined;
 }
 

@@ -665,7 +665,7 @@ export type Need = { "kind": "one_of", variables: Array<string>, programs: Array
 /**
  * Why the working folder cannot be recorded.
  */
-export type NoCheckpoint = "switched_off" | "too_large" | "unwritable";
+export type NoCheckpoint = "switched_off" | "too_large" | "unwritable" | "reaches_outside";
 
 export type Note = { "kind": "summary", text: string, kept: number, } | { "kind": "background", session: SessionId, prompt: string, text: string, ending: Ending, } | { "kind": "goal_check", goal: string, verdict: Verdict, reason: string, } | { "kind": "changes", changes: TurnChanges, } | { "kind": "rollback", rollback: Rollback, };
 

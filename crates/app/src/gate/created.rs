@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use hermes_files::real_path;
@@ -29,6 +30,17 @@ pub struct Watch {
     chat: ChatContext,
     /// What was there before, or has been allowed since.
     known: Mutex<BTreeSet<Entry>>,
+    /// Whether `known` covers more than the top of the folder.
+    is_deep: bool,
+    /// A command runs that has been allowed to make such files.
+    is_paused: AtomicBool,
+}
+
+impl Watch {
+    /// Until the end of the call, after which all that is there counts as allowed.
+    pub(super) fn pause(&self) {
+        self.is_paused.store(true, Ordering::Relaxed);
+    }
 }
 
 /// A link's target is part of it, since a link cannot be made read-only.
@@ -48,7 +60,12 @@ impl App {
             Some(watch) => watch,
             None if is_watched => {
                 let known = Mutex::new(self.obeyed_entries(chat, before).await);
-                Arc::new(Watch { chat: chat.clone(), known })
+                Arc::new(Watch {
+                    chat: chat.clone(),
+                    known,
+                    is_deep: before.is_some(),
+                    is_paused: false.into(),
+                })
             }
             None => return None,
         };
@@ -69,6 +86,12 @@ impl App {
         after: Option<&Survey>,
         call: &CallContext,
     ) -> Option<String> {
+        if watch.is_paused.load(Ordering::Relaxed) {
+            let now = self.obeyed_entries(&watch.chat, after).await;
+            watch.known.lock().extend(now);
+            watch.is_paused.store(false, Ordering::Relaxed);
+            return None;
+        }
         let is_waived = self.waives(&watch.chat.session, &ToolRef::built_in("terminal"));
         let held = if is_waived { None } else { self.hold_created(&watch, after).await };
         if !is_waived && self.0.terminals.runs_unasked(&call.session) {
@@ -144,11 +167,19 @@ impl App {
     }
 
     async fn hold_created(&self, watch: &Watch, survey: Option<&Survey>) -> Option<HeldChange> {
-        let now = self.obeyed_entries(&watch.chat, survey).await;
-        let new: Vec<PathBuf> =
-            now.difference(&watch.known.lock()).map(|(path, _)| path.clone()).collect();
-        let files: BTreeSet<PathBuf> = new.iter().flat_map(|path| obeyed_files_in(path)).collect();
-        if files.is_empty() {
+        let now = self.obeyed_entries(&watch.chat, survey.filter(|_| watch.is_deep)).await;
+        let known = watch.known.lock().clone();
+        let folder = real_path(&watch.chat.folder);
+        let files_of = |(path, _): &Entry| match is_locked(path) {
+            true => {
+                let inside = obeyed_files_in(path).into_iter();
+                inside.filter(|it| it.strip_prefix(&folder).is_ok_and(may_be_obeyed)).collect()
+            }
+            false => obeyed_files_in(path),
+        };
+        let files = now.difference(&known).flat_map(files_of);
+        let files: BTreeSet<PathBuf> = files.filter(|it| !known.contains(&entry(it))).collect();
+        if files.is_empty() || watch.is_paused.load(Ordering::Relaxed) {
             return None;
         }
         self.hold_files(&watch.chat, files.into_iter().collect()).await
@@ -163,7 +194,9 @@ impl App {
             let is_obeyed = |path: &PathBuf| {
                 let in_home = path.strip_prefix(&home).ok().filter(|it| it.iter().count() == 1);
                 path.strip_prefix(&folder).is_ok_and(may_be_obeyed)
-                    || in_home.is_some_and(|it| hermes_policy::is_obeyed_in_home(it.as_os_str()))
+                    || in_home
+                        .is_some_and(|it| hermes_policy::starts_programs_in_home(it.as_os_str()))
+                    || is_locked(path)
             };
             let tops = [Some(&folder), Some(&home).filter(|home| home.starts_with(&folder))];
             let tops = tops.into_iter().flatten().flat_map(fs::read_dir).flatten().flatten();
@@ -177,11 +210,20 @@ fn entry(path: &Path) -> Entry {
     (path.to_owned(), fs::read_link(path).ok())
 }
 
+/// A folder that cannot be listed could hide anything.
+fn is_locked(path: &Path) -> bool {
+    !path.is_symlink() && path.is_dir() && fs::read_dir(path).is_err()
+}
+
 /// The files and links at or below `path`. Of a new repository, only those that name programs.
 fn obeyed_files_in(path: &Path) -> Vec<PathBuf> {
     let Ok(kind) = fs::symlink_metadata(path) else { return Vec::new() };
     if !kind.is_dir() {
         return vec![path.to_owned()];
+    }
+    #[cfg(unix)]
+    if is_locked(path) {
+        let _ = fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700));
     }
     let inside =
         |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use hermes_policy::{Disk, FileId, Stat};
 
+const MAX_READ_KIB: u64 = 1024;
+
 pub struct SystemDisk;
 
 impl Disk for SystemDisk {
@@ -44,6 +46,11 @@ impl Disk for SystemDisk {
     fn list(&self, folder: &Path, max: usize) -> Vec<(OsString, bool)> {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(max);
         entries.map(|it| (it.file_name(), it.file_type().is_ok_and(|it| it.is_symlink()))).collect()
+    }
+
+    fn read(&self, file: &Path) -> Option<String> {
+        let bytes = hermes_config::read_named_file(file, MAX_READ_KIB).ok()?;
+        Some(hermes_text::decode(&bytes, None).text.into_owned())
     }
 
     fn mount_points(&self) -> Vec<PathBuf> {

@@ -86,7 +86,7 @@ impl App {
             let guards = app.guards(&chat.folder);
             if effects.iter().any(|it| matches!(it, Effect::Runs(_))) {
                 let unhidden =
-                    guards.hidden().err().map(|detail| Problem::SandboxFailed { detail });
+                    guards.hidden(&[]).err().map(|detail| Problem::SandboxFailed { detail });
                 rules.no_confinement = rules.no_confinement.or(unhidden);
             }
             let provenance = match effects.iter().any(sends_out) {

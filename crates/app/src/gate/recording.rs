@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use hermes_agent::{Clearance, Judged};
 use hermes_policy::{FolderFacts, Run, confinement_for};
 use hermes_protocol::{
-    CallContext, CallId, ChatContext, Confinement, Effect, ToolOutcome, ToolOutput, blocking,
+    CallContext, CallId, ChatContext, Confinement, Effect, Face, ToolOutcome, ToolOutput, blocking,
 };
 
 use crate::App;
@@ -52,6 +52,8 @@ impl App {
         let is_watched =
             is_confined && run.is_some_and(|it| it.writes && !it.is_open && !it.checks_out);
         let watch = self.begin_watch(chat, before.as_ref(), is_watched, &judged.effects).await;
+        let is_allowed_to_create = !is_watched && run.is_some_and(|it| it.writes);
+        watch.iter().filter(|_| is_allowed_to_create).for_each(|watch| watch.pause());
         let context = CallContext {
             id,
             session: chat.session.clone(),
@@ -88,6 +90,10 @@ impl App {
         chat: &ChatContext,
         follows_processes: bool,
     ) -> Option<Scope> {
+        // A call by hand is the user's own, and belongs to no turn that could be rolled back.
+        if chat.face == Face::Inspector {
+            return None;
+        }
         let may_write_anywhere = |effect: &Effect| {
             matches!(effect, Effect::CallsServer { is_local: true, is_read_only: false, .. })
         };
@@ -118,8 +124,11 @@ impl App {
         let (app, run, folder) = (self.clone(), run.clone(), chat.folder.clone());
         blocking(move || {
             let Survey { notable, unrecorded } = survey;
-            let facts =
-                FolderFacts { notable, unrecorded, git_folders: git_folders(&folder), search_path };
+            let folder = hermes_files::real_path(&folder);
+            let work_tree =
+                folder.ancestors().find(|it| it.join(".git").exists()).map(Path::to_owned);
+            let git_folders = work_tree.as_deref().map(git_folders).unwrap_or_default();
+            let facts = FolderFacts { notable, unrecorded, git_folders, work_tree, search_path };
             confinement_for(&run, &app.guards(&folder), &facts)
         })
         .await
@@ -150,11 +159,9 @@ fn named_paths(judged: &Judged) -> Vec<PathBuf> {
     judged.effects.iter().flat_map(of_effect).chain(of_command).collect()
 }
 
-/// Where the repository that holds `folder` keeps its data. A linked worktree has two such places.
-fn git_folders(folder: &Path) -> Vec<PathBuf> {
-    let Some(marker) = folder.ancestors().map(|it| it.join(".git")).find(|it| it.exists()) else {
-        return Vec::new();
-    };
+/// Where a repository keeps its data. A linked worktree has two such places.
+fn git_folders(work_tree: &Path) -> Vec<PathBuf> {
+    let marker = work_tree.join(".git");
     let named_in = |file: &Path| {
         let text = fs::read_to_string(file).ok()?;
         Some(file.parent()?.join(text.trim().trim_start_matches("gitdir: ")))

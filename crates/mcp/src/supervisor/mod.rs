@@ -1,5 +1,6 @@
 //! Compares the config with what runs, and touches only what differs.
 
+mod argument_texts;
 mod check;
 mod events;
 mod offers;

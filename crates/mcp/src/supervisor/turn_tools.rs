@@ -15,6 +15,7 @@ use hermes_protocol::{
 use serde_json::{Map, Value};
 use tokio::time::timeout;
 
+use super::argument_texts::ArgumentTexts;
 use super::run::{Phase, RunId};
 use super::view::named_tools;
 use super::{State, Supervisor};
@@ -138,26 +139,6 @@ impl Supervisor {
     }
 }
 
-/// An argument that is named like a command line counts word by word too.
-fn collect_texts(key: &str, value: &Value, texts: &mut Vec<String>) {
-    match value {
-        Value::String(text) => {
-            texts.push(text.clone());
-            if ["command", "cmd", "script"].contains(&key) {
-                let words = text.split(|it: char| it.is_whitespace() || "\"'<>|;&=()".contains(it));
-                texts.extend(words.filter(|it| it.contains(['/', '.'])).map(str::to_owned));
-            }
-        }
-        Value::Array(items) => items.iter().for_each(|item| collect_texts(key, item, texts)),
-        Value::Object(fields) => {
-            // A map may have paths for its keys.
-            texts.extend(fields.keys().filter(|key| key.contains(['/', '.'])).cloned());
-            fields.iter().for_each(|(key, value)| collect_texts(key, value, texts));
-        }
-        _ => {}
-    }
-}
-
 fn count_turns(state: &mut State, held: &HashMap<String, Held>, step: fn(usize) -> usize) {
     for server in &mut state.servers {
         let Some(held) = held.get(&server.config.name) else { continue };
@@ -206,9 +187,9 @@ impl TurnTools {
         };
         folders.sort();
         folders.dedup();
-        let mut texts = Vec::new();
-        arguments.iter().for_each(|(key, value)| collect_texts(key, value, &mut texts));
-        Effect::CallsServer { texts, folders, is_local, is_read_only: self.policy(tool).read_only }
+        let ArgumentTexts { texts, targets } = ArgumentTexts::of(arguments);
+        let is_read_only = self.policy(tool).read_only;
+        Effect::CallsServer { texts, targets, folders, is_local, is_read_only }
     }
 
     /// Whether a server has woken up with other tools than those in this set.

@@ -16,6 +16,8 @@ fn a_confined_command_asks_only_if_it_deletes_or_is_privileged() {
         "grep -r key ~",
         "git commit -m 'rm the service'",
         "command -v rm",
+        "echo a | tee /dev/stdout",
+        "cat /proc/1/status",
         "bash check.sh",
         "cat > x.sh <<'EOF'\nrm -rf build\nEOF",
     ];
@@ -54,7 +56,10 @@ fn a_confined_command_asks_only_if_it_deletes_or_is_privileged() {
 fn more_access_is_shown_exactly_and_a_rule_for_the_command_grants_it() {
     let access = Access { git: true, write: texts(&["/home/u/notes"]), ..network() };
     let concern = World::new().concern(runs_with(&access, "ls && npm install"));
-    assert_eq!(concern.access, Some(access));
+    assert_eq!(
+        (concern.access, concern.no_checkpoint),
+        (Some(access), Some(NoCheckpoint::ReachesOutside))
+    );
     assert_eq!(concern.scopes, ["npm install [network, git, write /home/u/notes]"]);
     assert_eq!(hermes_policy::allowlist_item(&concern.scopes[0]), "npm install *");
 

@@ -14,6 +14,7 @@ fn facts() -> FolderFacts {
         notable: in_project(&["web/.vscode/tasks.json"]),
         unrecorded: in_project(&[".git", "data/big.bin"]),
         git_folders: in_project(&[".git"]),
+        work_tree: Some(PROJECT.into()),
         search_path: in_project(&["tools", "/usr/bin"]),
     }
 }
@@ -52,6 +53,30 @@ fn a_git_write_leaves_its_hooks_and_config_alone() {
 }
 
 #[test]
+fn a_checkout_from_a_subfolder_reaches_the_whole_repository() {
+    let world = World::new().with(|it| it.chat.folder.push("src"));
+    let writes = |text| {
+        confined(&world, runs_with(&Access { git: true, ..Access::default() }, text), &facts())
+            .write
+    };
+    assert!(writes("git checkout main").contains(&PROJECT.into()));
+    assert!(!writes("git commit").contains(&PROJECT.into()));
+}
+
+#[test]
+fn a_denied_name_is_hidden_in_each_folder_that_is_searched() {
+    let world = World::new().with(|it| {
+        it.disk.file("/home/u/notes/a.pem");
+        it.rules.deny.paths = texts(&["*.pem"]);
+    });
+    assert!(
+        confined(&world, runs("grep -r x ../notes"), &facts())
+            .hidden
+            .contains(&"/home/u/notes/a.pem".into())
+    );
+}
+
+#[test]
 fn a_yes_to_a_folder_does_not_open_the_dot_files_in_it() {
     let with = |folder| {
         let access = Access { write: texts(&[folder]), ..Access::default() };
@@ -73,7 +98,11 @@ fn many_large_files_become_their_folder() {
 #[test]
 fn a_key_with_a_hard_link_cannot_be_hidden() {
     let world = World::new().with(|it| it.disk.hard_link("/srv/copy", "/home/u/.ssh/id_ed25519"));
-    assert!(world.guards().hidden().unwrap_err().contains("/home/u/.ssh/id_ed25519"));
+    assert!(world.guards().hidden(&[]).unwrap_err().contains("/home/u/.ssh/id_ed25519"));
+    let cached = World::new().with(|it| {
+        it.disk.hard_link("/home/u/.hermes/hermes-agent/a.py", "/home/u/notes/todo.txt")
+    });
+    assert!(cached.guards().hidden(&[]).is_ok());
 }
 
 #[test]

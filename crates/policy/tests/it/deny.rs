@@ -30,6 +30,8 @@ fn a_denied_command_is_refused_in_each_of_its_parts() {
         "sudo -u bob touch x",
         "ls | xargs -I {} touch {}",
         "bash -lc 'touch x'",
+        "bash -c -- 'touch x'",
+        "bash -c -eo pipefail 'touch x'",
         "echo touch x | sh",
         "if true; then touch x; fi",
         "find . -exec touch {} \\;",
@@ -74,7 +76,18 @@ fn a_denied_path_is_refused_for_every_tool() {
         "alias",
     ];
     for world in worlds(DenyRules { paths, ..DenyRules::default() }) {
-        let world = world.with(|it| it.disk.link("/home/u/project/alias", ".env"));
+        let world = world.with(|it| {
+            it.disk.link("/home/u/project/alias", ".env");
+            let files = [
+                "/home/u/project/a/b/key.pem",
+                "/etc/x.pem",
+                "/home/u/project/secrets/a.json",
+                "/srv/data/a/b",
+            ];
+            files.into_iter().for_each(|file| it.disk.file(file));
+        });
+        world.expect("DeniedPath", runs, &["git show HEAD:secrets/a.json", "touch new.pem"]);
+        world.expect("runs", runs, &["grep -n other.pem src/main.rs"]);
         for effect in [reads, writes, server_reads, |path: &str| runs(&format!("cat {path}"))] {
             world.expect("DeniedPath", effect, &denied);
         }

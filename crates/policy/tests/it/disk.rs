@@ -18,6 +18,7 @@ pub struct MemoryDisk {
     nodes: BTreeMap<PathBuf, Node>,
     /// Each place, and the path that shows there.
     mounts: Vec<(PathBuf, PathBuf)>,
+    texts: BTreeMap<PathBuf, String>,
 }
 
 impl MemoryDisk {
@@ -30,6 +31,11 @@ impl MemoryDisk {
 
     pub fn file(&mut self, path: &str) {
         self.put(path, Node::File(self.nodes.len() as u128));
+    }
+
+    pub fn write(&mut self, path: &str, text: &str) {
+        self.file(path);
+        self.texts.insert(path.into(), text.into());
     }
 
     pub fn link(&mut self, path: &str, target: &str) {
@@ -91,6 +97,10 @@ impl Disk for MemoryDisk {
             (path.file_name().unwrap().to_owned(), matches!(node, Node::Link(_)))
         };
         inside.map(entry).take(max).collect()
+    }
+
+    fn read(&self, file: &Path) -> Option<String> {
+        self.texts.get(&self.real_path(file)).cloned()
     }
 
     fn mount_points(&self) -> Vec<PathBuf> {

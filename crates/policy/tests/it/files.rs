@@ -76,16 +76,22 @@ fn a_server_may_spell_a_path_in_its_own_ways() {
     ];
     world.expect("Credentials", server_reads, &spellings);
     world.expect("runs", server_reads, &["~", ".", "see ~/.ssh for keys", "HEAD", ""]);
-    world.expect(
-        "runs",
-        server_writes,
-        &["~", ".", "HEAD", "src/new.rs", "Fix the typo in AGENTS.md"],
-    );
+    world.expect("runs", server_writes, &["~", ".", "src/new.rs", "src/head"]);
     world.expect("StartupFile", server_writes, &[".envrc", "AGENTS.md", "~/.bashrc"]);
+    let (texts_only, folders) = (texts(&["HEAD", "Update docs/AGENTS.md"]), vec![PROJECT.into()]);
+    let prose = Effect::CallsServer {
+        texts: texts_only,
+        targets: Vec::new(),
+        folders,
+        is_local: true,
+        is_read_only: false,
+    };
+    assert_eq!(world.verdict(prose), "runs");
     let moved = world.with(|it| it.disk.file("/home/u/.config/gh/hosts.yml"));
     moved.expect("Credentials", server_writes, &["~/.config"]);
     let remote = Effect::CallsServer {
         texts: texts(&["~/.ssh/id_ed25519"]),
+        targets: Vec::new(),
         folders: Vec::new(),
         is_local: false,
         is_read_only: true,
@@ -110,6 +116,11 @@ fn a_write_to_what_other_programs_or_later_chats_obey_asks() {
         it.disk.file("/home/u/project/docs/rules.md");
         it.disk.link("/home/u/project/CLAUDE.md", "docs/rules.md");
         it.disk.file("/home/u/project/venv/bin/activate");
+        it.disk.write(
+            "/home/u/project/.git/config",
+            "[core]\nhooksPath = hooks\n[include]\npath = ../ci/git",
+        );
+        it.disk.link("/home/u/project/.git/hooks/pre-commit", "../../check.sh");
     });
     let obeyed = [
         ".envrc",
@@ -122,6 +133,9 @@ fn a_write_to_what_other_programs_or_later_chats_obey_asks() {
         "Microsoft.PowerShell_profile.ps1",
         ".git/config",
         "bare/HEAD",
+        "hooks/post-merge",
+        "ci/git",
+        "check.sh",
         "docs/rules.md",
         ".github/workflows/ci.yml",
         "node_modules/.bin/x",

@@ -139,12 +139,24 @@ pub fn network() -> Access {
 
 pub fn server_reads(text: &str) -> Effect {
     let folders = vec![PROJECT.into(), "/home/u".into()];
-    Effect::CallsServer { texts: texts(&[text]), folders, is_local: true, is_read_only: true }
+    Effect::CallsServer {
+        texts: texts(&[text]),
+        targets: texts(&[text]),
+        folders,
+        is_local: true,
+        is_read_only: true,
+    }
 }
 
 pub fn server_writes(text: &str) -> Effect {
     let folders = vec![PROJECT.into(), "/home/u".into()];
-    Effect::CallsServer { texts: texts(&[text]), folders, is_local: true, is_read_only: false }
+    Effect::CallsServer {
+        texts: texts(&[text]),
+        targets: texts(&[text]),
+        folders,
+        is_local: true,
+        is_read_only: false,
+    }
 }
 
 pub fn opens(address: &str) -> Effect {

@@ -26,6 +26,8 @@ pub struct CommandFiles<'a> {
     pub reports: &'a [PathBuf],
     /// Stands in for a hidden file.
     pub empty: &'a Path,
+    /// The same in a repository. It cannot be opened, and is not empty.
+    pub locked: &'a Path,
 }
 
 /// What a shell puts before a program to run it confined.
@@ -111,10 +113,11 @@ fn layout(
     for path in hidden.iter().cloned().chain(sockets).chain([state]) {
         // What lies in the user's `/tmp` and was not asked for is out of sight already.
         if !layout.is_replaced(&path) {
-            // Tools stop at a config that they cannot open. In the working folder, though, git
-            // would take an empty file for a change.
-            if path.is_file() && layout.access_at(&path) == Some(Access::Read) {
-                layout.sources.insert(path.clone(), files.empty.into());
+            // Tools stop at a config that they cannot open, but git would commit an empty file.
+            if path.is_file() && layout.shows(&path) {
+                let is_in_repository = path.ancestors().any(|it| it.join(".git").exists());
+                let stand_in = if is_in_repository { files.locked } else { files.empty };
+                layout.sources.insert(path.clone(), stand_in.into());
             }
             layout.hide(path);
         }

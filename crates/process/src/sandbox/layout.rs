@@ -115,7 +115,7 @@ impl Layout {
     }
 
     pub fn hide(&mut self, path: PathBuf) {
-        if self.shows(&path) {
+        if self.access_at(&path).is_some_and(|access| access != Access::Hidden) {
             self.restrict(path, Access::Hidden);
         }
     }

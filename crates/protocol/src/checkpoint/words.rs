@@ -28,6 +28,7 @@ impl fmt::Display for NoCheckpoint {
         f.write_str(match self {
             Self::SwitchedOff => "checkpoints are switched off",
             Self::TooLarge => "the working folder is too large for a checkpoint",
+            Self::ReachesOutside => "it may change files that no checkpoint holds",
             Self::Unwritable => "no checkpoint can be saved, and the disk may be full",
         })
     }

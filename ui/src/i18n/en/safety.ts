@@ -39,6 +39,7 @@ export const safety = {
     exports: "Variables from earlier commands",
     noUndo: {
       switched_off: "It cannot be undone, since checkpoints are switched off.",
+      reaches_outside: "It may change files that no checkpoint holds, and that cannot be undone.",
       too_large: "It cannot be undone, since the working folder is too large for a checkpoint.",
       unwritable: "It cannot be undone, since no checkpoint can be saved. The disk may be full.",
     } satisfies Record<NoCheckpoint, string>,

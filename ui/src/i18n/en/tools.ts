@@ -93,7 +93,7 @@ export const tools = {
       credentials: () => "They open your accounts, so this asks in every mode.",
       edit: () => "This chat asks before each edit.",
       replace: () => "This chat works in your home folder, among your own documents.",
-      created: () => "A command has made them. They are deleted unless you keep them.",
+      created: () => "They appeared while a command ran. They are deleted unless you keep them.",
       address: () =>
         "The model wrote it after reading private content, which the address could leak.",
       typing: () => "This chat holds private content, and the site will see what is typed.",

@@ -36,6 +36,8 @@ export const safety: typeof english = {
     exports: "以前のコマンドが設定した変数",
     noUndo: {
       switched_off: "チェックポイントがオフのため、元に戻せません。",
+      reaches_outside:
+        "チェックポイントにないファイルを変更する可能性があり、その変更は元に戻せません。",
       too_large: "作業フォルダーが大きすぎてチェックポイントを作れないため、元に戻せません。",
       unwritable:
         "チェックポイントを保存できないため、元に戻せません。ディスクが満杯かもしれません。",

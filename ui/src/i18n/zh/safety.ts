@@ -35,6 +35,7 @@ export const safety: typeof english = {
     exports: "之前的命令设置的变量",
     noUndo: {
       switched_off: "检查点已关闭，因此无法撤销。",
+      reaches_outside: "它可能更改不在检查点内的文件，这些更改无法撤销。",
       too_large: "工作文件夹过大，无法建立检查点，因此无法撤销。",
       unwritable: "无法保存检查点，因此无法撤销。磁盘可能已满。",
     },
