@@ -49,7 +49,7 @@ pub fn carry_out(
         steps.push(Step { disk, path, row, before, after, failure: None });
     }
     let temporary = |path: &Path| path.with_file_name(format!(".hermes-rollback-{id}"));
-    let max_bytes = rules.max_folder_bytes.max(rules.max_file_bytes);
+    let max_bytes = rules.max_folder_bytes.max(rules.max_named_file_bytes);
     let mut cleared = HashSet::new();
     for step in &mut steps {
         if cleared.insert((step.disk.place(), temporary(&step.path))) {
@@ -63,19 +63,19 @@ pub fn carry_out(
         step.attempt(|it| it.fill(db, max_bytes, &temporary(&it.path)));
     }
     steps.iter_mut().rev().for_each(Step::close_folder);
-    db.atomically(|| conclude(db, id, &steps))?;
+    db.atomically(|| conclude(db, id, &steps, rules))?;
     let failure = |it: Step<'_>| Some(((it.disk.place().to_owned(), it.path), it.failure?));
     Ok(steps.into_iter().filter_map(failure).collect())
 }
 
-fn conclude(db: Db<'_>, id: TurnId, steps: &[Step<'_>]) -> Result<()> {
+fn conclude(db: Db<'_>, id: TurnId, steps: &[Step<'_>], rules: &Rules) -> Result<()> {
     for step in steps {
         if step.failure.is_some() {
             db.run("DELETE FROM changes WHERE id = ?1", [step.row])?;
             let sql = "UPDATE changes SET reverted_by = NULL WHERE reverted_by = ?1 AND path = ?2";
             db.run(sql, (id, bytes_of(&step.path)))?;
         } else if step.disk.place().is_empty() {
-            note_state(db, &step.path, step.after)?;
+            note_state(db, &step.path, step.after, rules)?;
         }
     }
     // What an undone rollback had taken back can be taken back again.

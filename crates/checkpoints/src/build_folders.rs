@@ -26,8 +26,9 @@ const ALWAYS: [&str; 14] = [
     ".zig-cache",
 ];
 /// Some projects keep sources under these names.
-const IF_IGNORED: [&str; 12] = [
+const IF_IGNORED: [&str; 13] = [
     "target",
+    "out",
     "dist",
     "build",
     "_build",
@@ -40,7 +41,12 @@ const IF_IGNORED: [&str; 12] = [
     "Pods",
     "DerivedData",
 ];
-const MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+const CACHE_TAG: &str = "CACHEDIR.TAG";
+const VENV_CONFIG: &str = "pyvenv.cfg";
+const VENV_FOLDERS: [&str; 8] =
+    ["bin", "lib", "lib64", "include", "share", "Scripts", "Lib", "Include"];
+/// What else `venv`, `uv` and `pip` put at the top of an environment.
+const VENV_EXTRAS: [&str; 6] = [VENV_CONFIG, CACHE_TAG, GITIGNORE, ".lock", "etc", "man"];
 const GITIGNORE: &str = ".gitignore";
 /// An ignored folder that holds more than this is left out.
 const MAX_IGNORED_ENTRIES: usize = 2_000;
@@ -52,7 +58,29 @@ pub fn has_build_name(name: &OsStr) -> bool {
 
 /// Whether writing this file may turn a folder into a build folder.
 pub fn is_marker(path: &Path) -> bool {
-    MARKERS.iter().chain(&[GITIGNORE]).any(|name| path.ends_with(name))
+    is_named(path, &[CACHE_TAG, VENV_CONFIG, GITIGNORE])
+}
+
+fn is_named(path: &Path, names: &[&str]) -> bool {
+    path.file_name().is_some_and(|own| names.iter().any(|name| own == *name))
+}
+
+/// Whether a tool has unmistakably made all of the folder.
+pub fn is_generated(folder: &Path) -> bool {
+    let has = |name: &str| folder.join(name).is_file();
+    let is_venv_part = |path: &Path| is_named(path, &VENV_FOLDERS) || is_named(path, &VENV_EXTRAS);
+    let holds_only_venv = || {
+        let entries = folder.read_dir();
+        entries.is_ok_and(|mut all| all.all(|it| it.is_ok_and(|it| is_venv_part(&it.path()))))
+    };
+    is_named(folder, &ALWAYS)
+        || is_named(folder, &VENV_FOLDERS) && folder.with_file_name(VENV_CONFIG).is_file()
+        || has(VENV_CONFIG) && holds_only_venv()
+        || has(CACHE_TAG) && (folder.ends_with("target") || has(".rustc_info.json"))
+}
+
+pub fn is_tagged(folder: &Path) -> bool {
+    folder.join(CACHE_TAG).is_file()
 }
 
 pub fn is_big(folder: &Path, max_file_bytes: u64) -> bool {
@@ -76,15 +104,21 @@ impl<'a> Classifier<'a> {
         Self { root, ignores: Mutex::default() }
     }
 
-    pub fn is_build(&self, folder: &Path) -> bool {
-        let is_in = |names: &[&str]| names.iter().any(|name| folder.ends_with(name));
-        is_in(&ALWAYS)
-            || MARKERS.iter().any(|name| folder.join(name).is_file())
-            || is_in(&IF_IGNORED) && self.is_ignored(folder)
+    /// The outermost ignored folder with a name such as `build`, at or above `path`. Builds write
+    /// there, but it may hold somebody's work too.
+    pub fn output_folder<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        let named = path.ancestors().filter(|it| is_named(it, &IF_IGNORED));
+        let inside = named.filter(|it| *it != self.root && it.starts_with(self.root));
+        inside.filter(|it| self.is_ignored(it)).last()
+    }
+
+    /// Whether `path` is inside such a folder.
+    pub(crate) fn is_output(&self, path: &Path) -> bool {
+        path.parent().is_some_and(|it| self.output_folder(it).is_some())
     }
 
     /// The nearest file with a rule for it decides, up to the top of the repository.
-    pub fn is_ignored(&self, folder: &Path) -> bool {
+    pub(crate) fn is_ignored(&self, folder: &Path) -> bool {
         let top = self.root.ancestors().find(|it| it.join(".git").exists()).unwrap_or(self.root);
         for parent in folder.ancestors().skip(1).take_while(|it| it.starts_with(top)) {
             match self.rules_in(parent).matched(folder, true) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::apply::finish_rollbacks;
 use crate::attribution::{OpenCall, attribute, close_call, remove_old_leases, time_of};
 use crate::build_folders::is_marker;
-use crate::changes::Difference;
+use crate::changes::{Difference, drop_own_files};
 use crate::lease::Lease;
 use crate::snapshot::{Folder, is_change, note_state};
 use crate::state::{bytes_of, path_of};
@@ -51,7 +51,9 @@ impl Store {
                 WHERE folder = ?1 AND chat = ?2 AND last_turn IS NOT ?3";
             // Between two turns the user is likelier to have been at work than that process.
             let is_first = db.run(sql, (folder.id, chat, turn))? > 0;
-            let survey = catch_up(db, folder, rules, has_background.then_some((turn, is_first)))?;
+            let mut survey =
+                catch_up(db, folder, rules, has_background.then_some((turn, is_first)))?;
+            drop_own_files(db, chat, &mut survey.unrecorded)?;
             let mut call = open_call(db, chat, turn, Some(folder.id), "")?;
             call.folder = Some(folder.path.clone());
             Ok((call, survey))
@@ -83,7 +85,7 @@ impl Store {
                 continue;
             }
             for above in path.ancestors().take_while(|it| seen.insert(*it)) {
-                let here = disk.look(above, rules.max_file_bytes)?;
+                let here = disk.look(above, rules.max_named_file_bytes)?;
                 let is_there = here.state != State::Absent;
                 survey.unrecorded.extend(here.state.reason().map(|_| above.to_owned()));
                 found.extend((above == path || !is_there).then_some((above.to_owned(), here)));
@@ -105,11 +107,12 @@ impl Store {
     pub fn finish(&self, call: Call, disk: &dyn Disk, rules: &Rules) -> Result<Survey> {
         let Some(folder) = &call.folder else {
             let found = look_at_all(disk, &call.paths, rules)?;
-            self.write(|db| settle_files(db, call.id, disk.place(), &found, |_| false))?;
+            self.write(|db| settle_files(db, call.id, disk.place(), &found, rules, |_| false))?;
             return Ok(Survey::default());
         };
         self.in_folder(&call.chat, folder, rules, |db, folder| {
-            let survey = catch_up(db, folder, rules, None)?;
+            let mut survey = catch_up(db, folder, rules, None)?;
+            drop_own_files(db, &call.chat, &mut survey.unrecorded)?;
             close_call(db, call.id).map(|()| survey)
         })
     }
@@ -194,10 +197,12 @@ fn watch(
     let call = open_call(db, chat, turn, None, place)?;
     for (path, found) in found {
         let state = db.keep(found)?;
-        let replaced = if place.is_empty() { note_state(db, path, state)? } else { Vec::new() };
+        let replaced =
+            if place.is_empty() { note_state(db, path, state, rules)? } else { Vec::new() };
         // A command that runs beside this call may have changed the file since the last walk.
-        for (folder, before) in replaced.into_iter().filter(|(_, old)| is_change(*old, state)) {
-            let difference = Difference { path: path.clone(), before, after: state };
+        for (folder, difference) in
+            replaced.into_iter().filter(|(_, it)| is_change(it.before, it.after))
+        {
             attribute(db, &OpenCall::all(db, Some(folder), "", rules)?, &[difference], None)?;
         }
         db.run("INSERT INTO watched VALUES (?1, ?2, ?3)", (call.id, bytes_of(path), state))?;
@@ -206,7 +211,7 @@ fn watch(
 }
 
 fn look_at_all(disk: &dyn Disk, paths: &[PathBuf], rules: &Rules) -> Result<Vec<(PathBuf, Found)>> {
-    paths.iter().map(|it| Ok((it.clone(), disk.look(it, rules.max_file_bytes)?))).collect()
+    paths.iter().map(|it| Ok((it.clone(), disk.look(it, rules.max_named_file_bytes)?))).collect()
 }
 
 fn settle_files(
@@ -214,6 +219,7 @@ fn settle_files(
     call: i64,
     place: &str,
     found: &[(PathBuf, Found)],
+    rules: &Rules,
     is_uncertain: impl Fn(&Difference) -> bool,
 ) -> Result<()> {
     for (path, found) in found {
@@ -229,7 +235,7 @@ fn settle_files(
             WHERE path = ?2 AND call IN (SELECT id FROM calls WHERE place = ?3)";
         db.run(sql, (found.state, bytes_of(path), place))?;
         if place.is_empty() {
-            note_state(db, path, found.state)?;
+            note_state(db, path, found.state, rules)?;
         }
     }
     close_call(db, call)
@@ -250,7 +256,7 @@ pub(crate) fn recover(db: Db<'_>, disk: &dyn Disk, rules: &Rules) -> Result<()> 
             let is_uncertain = |it: &Difference| {
                 !disk.place().is_empty() || !call.ran_at(|| time_of(it, &HashSet::new()))
             };
-            db.atomically(|| settle_files(db, call.id, disk.place(), &found, is_uncertain))?;
+            db.atomically(|| settle_files(db, call.id, disk.place(), &found, rules, is_uncertain))?;
         }
     }
     Ok(())

@@ -1,11 +1,11 @@
 //! The rows that say what a turn has done to a path.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use crate::state::{bytes_of, path_of};
 use crate::store::Db;
-use crate::{Result, State, TurnId};
+use crate::{Disk, LocalDisk, Reason, Result, State, TurnId};
 
 #[derive(Debug, Clone)]
 pub struct Difference {
@@ -52,6 +52,32 @@ pub fn histories(db: Db<'_>, turns: &[TurnId]) -> Result<Histories> {
     }
     histories.values_mut().for_each(|changes| changes.sort_by_key(|it| it.ids[0]));
     Ok(histories)
+}
+
+/// Takes out of `paths` the large files that the chat has written, and nobody else since. What
+/// was there before is recorded, so another write loses only the chat's own work.
+pub fn drop_own_files(db: Db<'_>, chat: &str, paths: &mut Vec<PathBuf>) -> Result<()> {
+    let sql = "SELECT DISTINCT path FROM changes JOIN turns ON turns.id = turn
+        WHERE chat = ?1 AND place = '' AND substr(after, 1, 5) = ?2";
+    let large = &State::unknown(Reason::TooLarge).encode()[..5];
+    let mut own = HashSet::new();
+    for path in db.rows(sql, (chat, large), |row| Ok(path_of(&row.get::<_, Vec<u8>>(0)?)))? {
+        let sql = "SELECT before, after FROM changes JOIN turns ON turns.id = turn
+            WHERE chat = ?1 AND place = '' AND path = ?2 AND NOT is_uncertain ORDER BY changes.id";
+        let changes = db.rows(sql, (chat, bytes_of(&path)), |row| {
+            let (before, after) = row.try_into()?;
+            Ok(Change { ids: Vec::new(), before, after, is_uncertain: false, is_reverted: false })
+        })?;
+        let Some(last) = joined(changes).pop() else { continue };
+        if last.before.reason().is_none()
+            && last.after.reason().is_some()
+            && LocalDisk.look(&path, 0)?.state == last.after
+        {
+            own.insert(path);
+        }
+    }
+    paths.retain(|it| !own.contains(it));
+    Ok(())
 }
 
 /// Joins the changes that nobody else has come between, and drops those that cancel out.

@@ -14,6 +14,8 @@ const SEPARATOR: u8 = MAIN_SEPARATOR as u8;
 pub struct Entry {
     pub state: State,
     pub stamp: u64,
+    /// Tells a rename from a move into the folder. It is 0 if unknown.
+    pub identity: u64,
 }
 
 /// The entries of one subfolder, sorted by name. They stay in their stored form, because a walk
@@ -30,8 +32,8 @@ pub struct Index {
     listings: HashMap<Vec<u8>, Listing>,
 }
 
-/// An entry is its state, its stamp, the length of its name, and the name.
-const HEAD_BYTES: usize = State::BYTES + 8 + 2;
+/// An entry is its state, its stamp, its identity, the length of its name, and the name.
+const HEAD_BYTES: usize = State::BYTES + 8 + 8 + 2;
 
 impl Listing {
     fn parse(bytes: Vec<u8>) -> Result<Self> {
@@ -56,6 +58,7 @@ impl Listing {
         Some(Entry {
             state: State::decode(state)?,
             stamp: u64::from_le_bytes(*rest.first_chunk()?),
+            identity: u64::from_le_bytes(*rest[8..].first_chunk()?),
         })
     }
 
@@ -95,6 +98,10 @@ impl Index {
 
     pub fn state(&self, key: &[u8]) -> State {
         self.find(key).map_or(State::Absent, |(entry, _)| entry.state)
+    }
+
+    pub fn entry(&self, key: &[u8]) -> Option<Entry> {
+        self.find(key).map(|(entry, _)| entry)
     }
 
     /// Returns the entry, and notes that its path still exists.
@@ -139,6 +146,7 @@ impl Index {
             for (name, entry) in entries {
                 bytes.extend(entry.state.encode());
                 bytes.extend(entry.stamp.to_le_bytes());
+                bytes.extend(entry.identity.to_le_bytes());
                 bytes.extend((name.len() as u16).to_le_bytes());
                 bytes.extend(name);
             }

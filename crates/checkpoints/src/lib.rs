@@ -15,6 +15,7 @@ mod disk;
 mod index;
 mod lease;
 mod merge;
+mod moves;
 mod no_follow;
 mod retention;
 mod rollback;
@@ -30,6 +31,7 @@ use std::time::Duration;
 
 pub use hermes_protocol::RollbackOutcome as Outcome;
 
+pub use self::build_folders::Classifier;
 pub use self::calls::Call;
 pub use self::diff::{ChangedFile, Version};
 pub use self::disk::{Disk, Found, LocalDisk};
@@ -56,6 +58,8 @@ pub enum Error {
 #[derive(Clone)]
 pub struct Rules {
     pub max_file_bytes: u64,
+    /// For a file that a call names, in place of `max_file_bytes`. It is no smaller than that.
+    pub max_named_file_bytes: u64,
     pub max_folder_bytes: u64,
     pub max_entries: u64,
     /// A call that was cut short may have gone on writing for this long.
@@ -71,7 +75,8 @@ pub struct Rules {
 pub struct Survey {
     /// The files and links for which `Rules::is_notable` holds.
     pub notable: Vec<PathBuf>,
-    /// What no rollback could restore, build folders aside: every `.git`, what is too large, and
-    /// what is private. A folder stands for all that is in it.
+    /// What no rollback could restore: every `.git`, what is too large, private or unreadable,
+    /// and files with a hard link elsewhere. A folder stands for all that is in it. Build folders
+    /// are not listed, nor is a large file that holds only the chat's own work.
     pub unrecorded: Vec<PathBuf>,
 }

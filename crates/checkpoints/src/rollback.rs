@@ -162,13 +162,18 @@ impl Plan<'_> {
     ) -> Result<Option<Outcome>> {
         let (db, Some(last)) = (self.db, changes.last_mut()) else { return Ok(None) };
         let mut current = disk.look(path, self.rules.max_file_bytes)?;
-        if current.state.reason() == Some(Reason::TooLarge)
-            && current.state == last.after
-            && last.before.digest().is_some()
-        {
-            // A small file was overwritten with a large one, which is saved now to make way.
-            current = disk.look(path, self.rules.max_folder_bytes / 2)?;
-            last.after = current.state;
+        if current.state.reason() == Some(Reason::TooLarge) && last.before.reason().is_none() {
+            let max_bytes = (self.rules.max_folder_bytes / 2).max(self.rules.max_named_file_bytes);
+            if current.state == last.after {
+                // The turn's large file is saved now to make way. From here on it is known by its
+                // content, since undoing this rollback gives it new times.
+                current = disk.look(path, max_bytes)?;
+                last.after = db.keep(&current)?;
+                let sql = "UPDATE changes SET after = ?2 WHERE id = ?1";
+                db.run(sql, (last.ids.last(), last.after))?;
+            } else if last.after.digest().is_some() {
+                current = disk.look(path, max_bytes)?;
+            }
         }
         // Where names have no case, a file that was renamed from `a` to `A` answers to both.
         let has_twin = cfg!(not(target_os = "linux")) && self.created.contains(&caseless(path));

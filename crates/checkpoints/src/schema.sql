@@ -6,6 +6,8 @@ CREATE TABLE folders (
     path BLOB NOT NULL UNIQUE,
     used_at INTEGER NOT NULL,
     is_indexed INTEGER NOT NULL DEFAULT 0,
+    -- When the walk began that the index is from.
+    walked_at INTEGER NOT NULL DEFAULT 0,
     -- When it was last found too large, and for which limit.
     refused_at INTEGER NOT NULL DEFAULT 0,
     refused_bytes INTEGER NOT NULL DEFAULT 0

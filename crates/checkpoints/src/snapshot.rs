@@ -1,18 +1,20 @@
 //! Brings a folder's index up to date, and says what has changed since the last time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::sync_channel;
 use std::thread;
+use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 
 use crate::build_folders::has_build_name;
 use crate::changes::Difference;
 use crate::index::{Entry, Index, parents};
-use crate::state::{NO_STAMP, bytes_of, path_of};
+use crate::moves::moved_in;
+use crate::state::{NO_STAMP, bytes_of, identity_of, path_of};
 use crate::store::{Db, now};
-use crate::walk::walk;
+use crate::walk::{Unread, walk};
 use crate::{Error, Found, Reason, Result, Rules, State, Survey, disk};
 
 /// How long a folder that was too large is refused without another look, in microseconds.
@@ -25,22 +27,25 @@ pub struct Folder {
     pub path: PathBuf,
     pub is_indexed: bool,
     pub is_refused: bool,
+    walked_at: SystemTime,
 }
 
 impl Folder {
     pub fn open(db: Db<'_>, path: &Path, chat: &str, rules: &Rules) -> Result<Self> {
         let sql = "INSERT INTO folders (path, used_at) VALUES (?1, ?2)
             ON CONFLICT DO UPDATE SET used_at = ?2
-            RETURNING id, is_indexed, refused_at > ?2 - ?3 AND refused_bytes = ?4";
+            RETURNING id, is_indexed, walked_at, refused_at > ?2 - ?3 AND refused_bytes = ?4";
         let values = (bytes_of(path), now(), REFUSAL_TIME, rules.max_folder_bytes as i64);
-        let (id, is_indexed, is_refused) = db.rows(sql, values, |row| row.try_into())?.remove(0);
+        let (id, is_indexed, walked_at, is_refused): (_, _, i64, _) =
+            db.rows(sql, values, |row| row.try_into())?.remove(0);
+        let walked_at = SystemTime::UNIX_EPOCH + Duration::from_micros(walked_at as u64);
         db.run("INSERT OR IGNORE INTO folder_chats (folder, chat) VALUES (?1, ?2)", (id, chat))?;
-        Ok(Self { id, path: path.to_owned(), is_indexed, is_refused })
+        Ok(Self { id, path: path.to_owned(), is_indexed, is_refused, walked_at })
     }
 
     /// The first snapshot has no differences. A refusal is remembered, if the caller commits.
     pub fn snapshot(&self, db: Db<'_>, rules: &Rules) -> Result<(Survey, Vec<Difference>)> {
-        let index = Index::load(db, self.id)?;
+        let (index, began_at) = (Index::load(db, self.id)?, now());
         let mut walked = walk(&self.path, &index, rules, false);
         // What was recorded must stay restorable after a command has unpacked something huge.
         if self.is_indexed && matches!(walked, Err(Error::TooLarge)) {
@@ -53,16 +58,18 @@ impl Folder {
         let walked = walked?;
         let mut survey = walked.survey;
         let mut updates = HashMap::from_iter(walked.settled);
-        read_all(db, &self.path, &walked.unread, rules.max_file_bytes, |key, stamp, found| {
+        read_all(db, &self.path, &walked.unread, rules.max_file_bytes, |file, found| {
+            let Unread { ref key, stamp, identity } = *file;
             let state = if found.state == index.state(key) { found.state } else { db.keep(found)? };
             if state.reason().is_some() {
                 survey.unrecorded.push(self.path.join(path_of(key)));
             }
-            updates.insert(key.to_vec(), Entry { state, stamp });
+            updates.insert(key.to_vec(), Entry { state, stamp, identity });
             Ok(())
         })?;
         index.save(db, self.id, &updates)?;
-        db.run("UPDATE folders SET is_indexed = 1, refused_at = 0 WHERE id = ?1", [self.id])?;
+        let sql = "UPDATE folders SET is_indexed = 1, refused_at = 0, walked_at = ?2 WHERE id = ?1";
+        db.run(sql, (self.id, began_at))?;
         survey.notable.sort();
         survey.unrecorded.sort();
         survey.unrecorded.dedup_by(|later, earlier| later.starts_with(earlier));
@@ -70,22 +77,7 @@ impl Folder {
     }
 
     fn differences(&self, index: &Index, updates: &HashMap<Vec<u8>, Entry>) -> Vec<Difference> {
-        let identity = |state| match state {
-            State::Unrecorded { identity, .. } if identity != 0 => Some(identity),
-            _ => None,
-        };
-        // What was moved here from an unrecorded path is not new, and may be the only copy.
-        let vanished = updates.iter().filter(|(_, entry)| entry.state == State::Absent);
-        let vanished: HashSet<u64> =
-            vanished.filter_map(|(key, _)| identity(index.state(key))).collect();
-        let is_moved = |key: &[u8]| {
-            let metadata = self.path.join(path_of(key)).symlink_metadata().ok();
-            let own = metadata.and_then(|it| identity(State::unrecorded(Reason::TooLarge, &it)));
-            own.is_some_and(|it| vanished.contains(&it))
-        };
-        let created = updates.keys().filter(|key| index.state(key) == State::Absent);
-        let moved: HashSet<&[u8]> =
-            created.filter(|key| !vanished.is_empty() && is_moved(key)).map(|it| &it[..]).collect();
+        let moved = moved_in(&self.path, index, updates, self.walked_at);
         let hides_content = |key: &[u8]| {
             let is_closed = |state: State| state.is_folder() && state.reason().is_some();
             is_closed(index.state(key))
@@ -126,16 +118,16 @@ pub fn is_change(before: State, after: State) -> bool {
 fn read_all(
     db: Db<'_>,
     root: &Path,
-    files: &[(Vec<u8>, u64)],
+    files: &[Unread],
     max_bytes: u64,
-    mut take: impl FnMut(&[u8], u64, &Found) -> Result<()>,
+    mut take: impl FnMut(&Unread, &Found) -> Result<()>,
 ) -> Result<()> {
-    let read = |batch: &[(Vec<u8>, u64)]| -> Vec<Found> {
-        let paths = batch.iter().map(|(key, _)| root.join(path_of(key)));
+    let read = |batch: &[Unread]| -> Vec<Found> {
+        let paths = batch.iter().map(|file| root.join(path_of(&file.key)));
         paths.map(|path| disk::read_likely_file(&path, max_bytes)).collect()
     };
-    let mut store = |batch: &[(Vec<u8>, u64)], found: Vec<Found>| {
-        batch.iter().zip(found).try_for_each(|((key, stamp), found)| take(key, *stamp, &found))
+    let mut store = |batch: &[Unread], found: Vec<Found>| {
+        batch.iter().zip(found).try_for_each(|(file, found)| take(file, &found))
     };
     if files.len() <= FILES_PER_BATCH {
         return store(files, read(files));
@@ -153,8 +145,18 @@ fn read_all(
 }
 
 /// Enters a state that was seen outside a walk in each index that covers `path`, so that no later
-/// walk takes it for some call's doing. Returns each folder's id with what it had there.
-pub fn note_state(db: Db<'_>, path: &Path, state: State) -> Result<Vec<(i64, State)>> {
+/// walk takes it for some call's doing. Returns each folder's id with what has changed there.
+pub fn note_state(
+    db: Db<'_>,
+    path: &Path,
+    state: State,
+    rules: &Rules,
+) -> Result<Vec<(i64, Difference)>> {
+    let metadata = path.symlink_metadata().ok();
+    let identity = metadata.as_ref().map_or(0, identity_of);
+    // A large file goes in as a walk would see it.
+    let large = metadata.filter(|it| state.digest().is_some() && it.len() > rules.max_file_bytes);
+    let state = large.map_or(state, |it| State::unrecorded(Reason::TooLarge, &it));
     let mut replaced = Vec::new();
     for folder in path.ancestors().skip(1) {
         let sql = "SELECT id FROM folders WHERE path = ?1 AND is_indexed";
@@ -169,9 +171,10 @@ pub fn note_state(db: Db<'_>, path: &Path, state: State) -> Result<Vec<(i64, Sta
                 || !old.is_folder() && path.file_name().is_some_and(has_build_name));
         let is_covered = above.iter().all(|it| matches!(it, State::Folder { .. }));
         if old != state && !is_undecided && (is_covered || state == State::Absent) {
-            let updates = HashMap::from([(key.to_vec(), Entry { state, stamp: NO_STAMP })]);
+            let updates =
+                HashMap::from([(key.to_vec(), Entry { state, stamp: NO_STAMP, identity })]);
             Index::load_around(db, id, key)?.save(db, id, &updates)?;
-            replaced.push((id, old));
+            replaced.push((id, Difference { path: path.to_owned(), before: old, after: state }));
         }
     }
     Ok(replaced)

@@ -61,9 +61,7 @@ impl State {
     }
 
     pub(crate) fn unrecorded(reason: Reason, metadata: &Metadata) -> Self {
-        let (is_folder, inode) = (metadata.is_dir(), inode_of(metadata));
-        // An inode's number is used again at once, so it says nothing without the time of birth.
-        let identity = metadata.created().map_or(0, |born| hash_of((inode, born)));
+        let (is_folder, identity) = (metadata.is_dir(), identity_of(metadata));
         let version = match is_folder {
             true => 0,
             false => hash_of((metadata.len(), metadata.modified().ok())),
@@ -149,6 +147,20 @@ fn hash_of(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
+/// Stays the same across a rename, and is 0 where the system cannot tell.
+pub fn identity_of(metadata: &Metadata) -> u64 {
+    // An inode's number is used again at once, so it says nothing without the time of birth.
+    metadata.created().map_or(0, |born| hash_of((inode_of(metadata), born)))
+}
+
+/// Whether a file's time is before `moment`, however coarse the file system's clock is.
+pub fn is_surely_before(time: SystemTime, moment: SystemTime) -> bool {
+    let since_epoch = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    // FAT counts in steps of two seconds, exFAT in hundredths, and most others in a kernel's ticks.
+    let tick = Duration::from_millis(if since_epoch.subsec_nanos() == 0 { 2100 } else { 40 });
+    time + tick < moment
+}
+
 /// A stamp that vouches for nothing, so the file is read again.
 pub const NO_STAMP: u64 = 0;
 
@@ -156,10 +168,7 @@ pub const NO_STAMP: u64 = 0;
 /// clock before `now` gets none, since a second write in that tick would leave its times alone.
 pub fn stamp_of(metadata: &Metadata, now: SystemTime) -> u64 {
     let changed = changed_at(metadata);
-    let since_epoch = changed.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-    // FAT counts in steps of two seconds, exFAT in hundredths, and most others in a kernel's ticks.
-    let tick = Duration::from_millis(if since_epoch.subsec_nanos() == 0 { 2100 } else { 40 });
-    if changed + tick >= now {
+    if !is_surely_before(changed, now) {
         return NO_STAMP;
     }
     let modified = metadata.modified().ok();
@@ -170,7 +179,7 @@ pub fn bytes_of(path: &Path) -> &[u8] {
     path.as_os_str().as_encoded_bytes()
 }
 
-pub use platform::{changed_at, inode_of, mode_of, path_of};
+pub use platform::{changed_at, inode_of, link_count, mode_of, path_of};
 
 #[cfg(unix)]
 mod platform {
@@ -187,6 +196,10 @@ mod platform {
 
     pub fn inode_of(metadata: &Metadata) -> u64 {
         metadata.ino()
+    }
+
+    pub fn link_count(metadata: &Metadata) -> u64 {
+        metadata.nlink()
     }
 
     pub fn mode_of(metadata: &Metadata) -> u32 {
@@ -208,6 +221,10 @@ mod platform {
 
     pub fn inode_of(_: &Metadata) -> u64 {
         0
+    }
+
+    pub fn link_count(_: &Metadata) -> u64 {
+        1
     }
 
     pub fn mode_of(metadata: &Metadata) -> u32 {

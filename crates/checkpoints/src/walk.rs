@@ -1,5 +1,6 @@
 //! Compares a folder with its index by names and times. It reads no file.
 
+use std::collections::HashMap;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -8,10 +9,10 @@ use std::time::{Duration, Instant, SystemTime};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
 
-use crate::build_folders::{Classifier, is_big};
+use crate::build_folders::{Classifier, is_big, is_generated, is_tagged};
 use crate::disk::is_missing;
 use crate::index::{Entry, Index};
-use crate::state::{NO_STAMP, bytes_of, mode_of, stamp_of};
+use crate::state::{NO_STAMP, bytes_of, identity_of, inode_of, link_count, mode_of, stamp_of};
 use crate::{Error, Reason, Result, Rules, State, Survey};
 
 /// A folder that takes longer to list, as on a slow network, counts as too large.
@@ -22,12 +23,18 @@ const MAX_THREADS: usize = 8;
 /// The size of the new files that a folder which has outgrown the limits still takes in.
 const MAX_SPARING_BYTES: u64 = 64 << 10;
 
+/// A file or link that may have changed.
+pub struct Unread {
+    pub key: Vec<u8>,
+    pub stamp: u64,
+    pub identity: u64,
+}
+
 #[derive(Default)]
 pub struct Walked {
     /// The entries that differ from the index, and need no reading.
     pub settled: Vec<(Vec<u8>, Entry)>,
-    /// The files and links that may have changed, with their stamps.
-    pub unread: Vec<(Vec<u8>, u64)>,
+    pub unread: Vec<Unread>,
     pub survey: Survey,
 }
 
@@ -45,6 +52,8 @@ struct Walk<'a> {
     is_too_large: AtomicBool,
     walked: Mutex<Walked>,
     unlisted: Mutex<Vec<PathBuf>>,
+    /// The recorded names of files with several, by inode and number of names.
+    hard_links: Mutex<HashMap<(u64, u64), Vec<PathBuf>>>,
 }
 
 pub fn walk(root: &Path, index: &Index, rules: &Rules, is_sparing: bool) -> Result<Walked> {
@@ -61,6 +70,7 @@ pub fn walk(root: &Path, index: &Index, rules: &Rules, is_sparing: bool) -> Resu
         is_too_large: AtomicBool::new(false),
         walked: Mutex::default(),
         unlisted: Mutex::default(),
+        hard_links: Mutex::default(),
     };
     // A command may have deleted the folder itself, or put a link in its place.
     if root.symlink_metadata().is_ok_and(|it| it.is_dir()) {
@@ -77,8 +87,15 @@ pub fn walk(root: &Path, index: &Index, rules: &Rules, is_sparing: bool) -> Resu
         return Err(Error::TooLarge);
     }
     let mut walked = std::mem::take(&mut *walk.walked.lock());
-    let absent = Entry { state: State::Absent, stamp: NO_STAMP };
+    let absent = Entry { state: State::Absent, stamp: NO_STAMP, identity: 0 };
     walked.settled.extend(gone.into_iter().map(|key| (key, absent)));
+    // A write through one name changes the others too, and only recorded ones can be restored.
+    for ((_, count), names) in walk.hard_links.lock().drain() {
+        if (names.len() as u64) < count {
+            let kept = names.into_iter().filter(|it| !walk.classifier.is_output(it));
+            walked.survey.unrecorded.extend(kept);
+        }
+    }
     for path in walk.unlisted.lock().drain(..) {
         if path == root {
             return Err(std::io::Error::from(std::io::ErrorKind::PermissionDenied).into());
@@ -87,7 +104,9 @@ pub fn walk(root: &Path, index: &Index, rules: &Rules, is_sparing: bool) -> Resu
             Ok(metadata) => State::unrecorded(Reason::Unreadable, &metadata),
             Err(_) => State::unknown(Reason::Unreadable),
         };
-        walked.settled.push((walk.key_of(&path).to_vec(), Entry { state, stamp: NO_STAMP }));
+        walked
+            .settled
+            .push((walk.key_of(&path).to_vec(), Entry { state, stamp: NO_STAMP, identity: 0 }));
         walked.survey.unrecorded.push(path);
     }
     Ok(walked)
@@ -135,7 +154,8 @@ impl Walk<'_> {
         let old = self.index.meet(key);
         let unchanged = old.filter(|it| it.stamp == stamp && stamp != NO_STAMP).map(|it| it.state);
         let is_notable = !metadata.is_dir()
-            && path.strip_prefix(self.root).is_ok_and(|it| (self.rules.is_notable)(it));
+            && path.strip_prefix(self.root).is_ok_and(|it| (self.rules.is_notable)(it))
+            && !self.classifier.is_output(path);
         if is_notable {
             self.walked.lock().survey.notable.push(path.to_owned());
         }
@@ -155,16 +175,27 @@ impl Walk<'_> {
             None => {
                 self.bytes.fetch_add(metadata.len(), Relaxed);
                 if unchanged.is_none_or(|it| it.digest().is_none()) {
-                    self.walked.lock().unread.push((key.to_vec(), stamp));
+                    let (key, identity) = (key.to_vec(), identity_of(metadata));
+                    self.walked.lock().unread.push(Unread { key, stamp, identity });
+                }
+                if metadata.is_file() && link_count(metadata) > 1 {
+                    let file = (inode_of(metadata), link_count(metadata));
+                    self.hard_links.lock().entry(file).or_default().push(path.to_owned());
                 }
                 return false;
             }
         };
-        if reason.is_some_and(|it| !matches!(it, Reason::Build | Reason::Special)) {
+        let is_listed = match reason {
+            None | Some(Reason::Build | Reason::Special) => false,
+            Some(Reason::TooLarge) => !self.classifier.is_output(path),
+            Some(_) => true,
+        };
+        if is_listed {
             self.walked.lock().survey.unrecorded.push(path.to_owned());
         }
-        if old != Some(Entry { state, stamp }) {
-            self.walked.lock().settled.push((key.to_vec(), Entry { state, stamp }));
+        let entry = Entry { state, stamp, identity: identity_of(metadata) };
+        if old != Some(entry) {
+            self.walked.lock().settled.push((key.to_vec(), entry));
         }
         reason.is_none()
     }
@@ -187,20 +218,28 @@ impl Walk<'_> {
     /// would then be enough to delete it for good.
     fn judge_folder(&self, path: &Path, key: &[u8], old: State, is_same: bool) -> Option<Reason> {
         let classifier = &self.classifier;
-        let is_left_out = match old {
+        let may_be_build = || classifier.output_folder(path).is_some() || is_tagged(path);
+        let reason = match old {
             State::Folder { .. } if is_same || self.index.holds_anything_in(key) => {
-                self.is_sparing && (classifier.is_ignored(path) || classifier.is_build(path))
+                if !self.is_sparing {
+                    return None;
+                } else if may_be_build() || is_generated(path) {
+                    Reason::Build
+                } else {
+                    classifier.is_ignored(path).then_some(Reason::TooLarge)?
+                }
             }
             State::Unrecorded { reason: it @ (Reason::Build | Reason::TooLarge), .. }
                 if is_same =>
             {
                 return Some(it);
             }
-            State::Unrecorded { reason: Reason::TooLarge, is_folder: true, .. } => true,
-            _ if classifier.is_build(path) => return Some(Reason::Build),
-            _ => self.is_sparing || classifier.is_ignored(path),
+            State::Unrecorded { reason: Reason::TooLarge, is_folder: true, .. } => Reason::TooLarge,
+            _ if is_generated(path) => return Some(Reason::Build),
+            _ if may_be_build() => Reason::Build,
+            _ => (self.is_sparing || classifier.is_ignored(path)).then_some(Reason::TooLarge)?,
         };
-        (is_left_out && is_big(path, self.rules.max_file_bytes)).then_some(Reason::TooLarge)
+        is_big(path, self.rules.max_file_bytes).then_some(reason)
     }
 }
 

@@ -53,9 +53,11 @@ impl Files {
             let lines: HashSet<&str> = shown.lines().filter(|it| !it.is_empty()).collect();
             let copied = numbered.iter().filter(|line| lines.contains(**line)).count();
             let others = numbered.iter().filter(|line| !line.is_empty()).count() - copied;
-            // A file that is rewritten may keep none of its lines.
+            // A file that is rewritten may keep few of its lines. Data has no blank or indented rows.
             let had_no_numbers = shown.lines().all(|it| without_number(it).is_none());
-            let is_rewritten = source == path && !shown.is_empty() && had_no_numbers;
+            let is_text = numbered.iter().any(|it| it.is_empty() || it.starts_with([' ', '\t']));
+            let is_rewritten =
+                source == path && !shown.is_empty() && had_no_numbers && (copied > 0 || is_text);
             if copied > 0 && copied >= others || is_rewritten && !is_table(&numbered) {
                 return Err(format!(
                     "The text for {path} has the line numbers that read_file puts before each \

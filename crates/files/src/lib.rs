@@ -26,6 +26,7 @@ use hermes_protocol::{CallContext, Probed, Problem, SessionId, ToolSpec};
 use hermes_terminal::Workplace;
 use serde_json::{Value, json};
 
+pub use disk::MAX_BYTES as MAX_FILE_BYTES;
 pub use path::real_path;
 
 use disk::Disk;

@@ -6,15 +6,28 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::disk::Disk;
 use crate::patch::plain_look;
+use crate::real_path;
 
 impl Disk<'_> {
     /// What to tell the model of a resolved path that leads to no `kind` of thing.
     pub async fn missing(&self, kind: &str, path: &str) -> String {
         let hint = match self.near_path(Path::new(path)).await.filter(|near| near != path) {
             Some(near) => format!(" This one looks like it: {}", escaped(&near)),
+            None if self.is_in_shared_tmp(Path::new(path)) => {
+                " A confined command has a /tmp of its own: read what it wrote there with `cat` \
+                 in the terminal."
+                    .to_owned()
+            }
             None => " search_files finds files by name.".to_owned(),
         };
         format!("There is no {kind} {path}.{hint}")
+    }
+
+    fn is_in_shared_tmp(&self, path: &Path) -> bool {
+        cfg!(target_os = "linux")
+            && self.is_local()
+            && path.starts_with("/tmp")
+            && !path.starts_with(real_path(self.place.folder))
     }
 
     async fn near_path(&self, path: &Path) -> Option<String> {

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use hermes_checkpoints::{Call, Disk, Error, LocalDisk, Rules, Store};
-use hermes_files::real_path;
+use hermes_files::{MAX_FILE_BYTES, real_path};
 use hermes_protocol::{ChatContext, Face, NoCheckpoint, Problem, blocking};
 
 pub use hermes_checkpoints::Survey;
@@ -142,8 +142,10 @@ impl App {
 
     fn checkpoint_rules(&self, folder: &Path) -> Rules {
         let config = self.config();
+        let max_file_bytes = config.settings.checkpoints.max_file_bytes;
         Rules {
-            max_file_bytes: config.settings.checkpoints.max_file_bytes,
+            max_file_bytes,
+            max_named_file_bytes: max_file_bytes.max(MAX_FILE_BYTES as u64),
             // The rest is room for the changes.
             max_folder_bytes: config.settings.checkpoints.max_total_bytes / 5 * 4,
             max_entries: MAX_ENTRIES,

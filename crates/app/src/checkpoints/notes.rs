@@ -1,8 +1,9 @@
 //! Tells a chat what its turns have changed and what was taken back, and keeps the store in bounds.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
-use hermes_checkpoints::{Report, Retention, TurnId};
+use hermes_checkpoints::{Classifier, Report, Retention, TurnId};
 use hermes_protocol::{
     ChatEvent, CheckpointId, Event, Message, Note, Problem, Rollback, RollbackOutcome,
     RolledBackFile, SessionId, TurnChanges, blocking,
@@ -14,6 +15,8 @@ use super::selection::History;
 use crate::App;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// More changes than this in one build folder are a build's, and count as one.
+const MAX_COUNTED_OUTPUTS: usize = 10;
 
 impl App {
     /// Ends a turn's record with a note. For a turn that wrote nothing it opens nothing.
@@ -100,11 +103,23 @@ impl History {
     fn note_changes(&self, turn: TurnId) -> Result<(), Problem> {
         let mut changes = TurnChanges { id: CheckpointId(turn), ..TurnChanges::default() };
         let files = self.ask(|it| it.changed_files(&[turn]))?;
+        let (classifier, mut groups) = (Classifier::new(&self.folder), HashMap::<_, Vec<_>>::new());
         for file in files.iter().filter(|it| !it.is_uncertain) {
-            let (added, removed) = line_counts(&self.ask(|it| it.versions(file))?);
-            changes.files += 1;
-            changes.added = changes.added.saturating_add(added);
-            changes.removed = changes.removed.saturating_add(removed);
+            groups.entry(classifier.output_folder(&file.path)).or_default().push(file);
+        }
+        for (output_folder, files) in groups {
+            if output_folder.is_some() && files.len() > MAX_COUNTED_OUTPUTS {
+                changes.files += 1;
+                continue;
+            }
+            changes.files += files.len() as u32;
+            // Without both versions, nobody knows how many lines have changed.
+            for file in files.iter().filter(|it| it.before.reason().or(it.after.reason()).is_none())
+            {
+                let (added, removed) = line_counts(&self.ask(|it| it.versions(file))?);
+                changes.added = changes.added.saturating_add(added);
+                changes.removed = changes.removed.saturating_add(removed);
+            }
         }
         if changes.files > 0 {
             self.app.save(&self.chat.session, Message::Note { note: Note::Changes { changes } })?;

@@ -36,7 +36,9 @@ impl Extent {
         } else if digits.bytes().all(|it| it.is_ascii_digit()) {
             argument.parse().ok().filter(|count| *count > 0).map(Self::Count)
         } else {
-            Some(Self::Path(argument.to_owned()))
+            let inside = |quote: char| argument.strip_prefix(quote)?.strip_suffix(quote);
+            let unquoted = ['"', '\''].into_iter().find_map(inside).filter(|it| !it.is_empty());
+            Some(Self::Path(unquoted.unwrap_or(argument).to_owned()))
         }
     }
 }
@@ -112,13 +114,14 @@ impl History {
         };
         let open = || turns.iter().filter(|it| or_reverted || !it.is_reverted);
         let mut chosen = Chosen { turns: Vec::new(), path: None };
-        // Takes turns until `count` of them have changes that are surely theirs and can be undone.
+        // Takes turns until `count` of them have changes that are surely theirs. One that cannot
+        // be undone counts too, or the user would lose an earlier turn in its place.
         let mut take = |candidates: &mut dyn Iterator<Item = &Turn>, mut count: usize| {
             while count > 0
                 && let Some(turn) = candidates.next()
             {
                 let files = files(turn.id)?;
-                count -= usize::from(files.iter().any(is_restorable));
+                count -= usize::from(files.iter().any(|it| !it.is_uncertain));
                 chosen.turns.extend((!files.is_empty()).then_some(turn.id));
             }
             Ok::<(), Problem>(())
@@ -182,8 +185,4 @@ impl History {
             || paths().find(|it| meant.iter().any(|one| *one == Path::new(&*it.to_string_lossy())));
         meant.iter().find(|one| paths().any(|it| it.starts_with(one))).or_else(shown).cloned()
     }
-}
-
-fn is_restorable(file: &ChangedFile) -> bool {
-    !file.is_uncertain && file.before.reason().is_none()
 }

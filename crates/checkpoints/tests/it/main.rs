@@ -1,8 +1,10 @@
 #![cfg(unix)]
 
+mod build_folders;
 mod kills;
 mod limits;
 mod random;
 mod rig;
 mod rollbacks;
+mod unrecorded;
 mod walks;

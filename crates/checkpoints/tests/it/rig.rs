@@ -13,6 +13,8 @@ use hermes_checkpoints::*;
 use tempfile::TempDir;
 
 pub const CHAT: &str = "chat";
+/// Prints more than a walk records of a file.
+pub const BIG: &str = "head -c 200000 /dev/zero";
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Node {
@@ -38,11 +40,12 @@ impl Rig {
         fs::create_dir(&root).unwrap();
         let rules = Rules {
             max_file_bytes: 100_000,
+            max_named_file_bytes: 300_000,
             max_folder_bytes: 50 << 20,
             max_entries: 10_000,
             grace: Duration::ZERO,
             is_private: Arc::new(|path| path.iter().any(|name| name == ".ssh")),
-            is_notable: Arc::new(|path| path == Path::new("sub/.envrc")),
+            is_notable: Arc::new(|path| path.ends_with(".envrc")),
         };
         let rig = Self { store: Store::new(scratch.path().join("store")), rules, root, scratch };
         rig.sh(script);
@@ -124,6 +127,10 @@ impl Rig {
 
     pub fn name(&self, path: &Path) -> String {
         path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
+    }
+
+    pub fn names(&self, paths: &[PathBuf]) -> Vec<String> {
+        paths.iter().map(|it| self.name(it)).collect()
     }
 
     pub fn read(&self, name: &str) -> String {

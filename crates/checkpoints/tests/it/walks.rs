@@ -1,19 +1,7 @@
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 
-use crate::rig::{CHAT, Rig};
-
-const BIG: &str = "head -c 200000 /dev/zero";
-
-#[test]
-fn ignored_files_are_recorded_and_build_folders_are_not() {
-    let rig = Rig::new(
-        r"printf '.env\nlogs\ntarget\n' > .gitignore; mkdir logs target build node_modules cache env
-        touch cache/CACHEDIR.TAG env/pyvenv.cfg; echo > .env; for d in *; do echo > $d/f; done",
-    );
-    let turn = rig.turn("echo x | tee .env */f");
-    assert_eq!(rig.changed(turn), [".env", "build/f", "logs/f"]);
-}
+use crate::rig::{BIG, CHAT, Rig};
 
 #[test]
 fn the_survey_names_all_that_cannot_be_restored() {
@@ -51,7 +39,8 @@ fn a_recorded_folder_cannot_be_turned_into_a_build_folder() {
 
 #[test]
 fn a_folder_that_comes_into_view_was_not_made_by_the_agent() {
-    let rig = Rig::new("echo dist > .gitignore; mkdir dist; echo a > dist/a");
+    let rig =
+        Rig::new("echo dist > .gitignore; mkdir dist; cd dist; echo a > a; seq 2100 | xargs touch");
     rig.roll_back(&[rig.turn("rm .gitignore; touch dist")], None);
     assert_eq!(rig.read("dist/a"), "a\n");
 }
@@ -67,10 +56,12 @@ fn what_was_moved_out_of_an_unrecorded_place_is_not_deleted() {
 #[test]
 fn a_file_that_was_overwritten_with_a_huge_one_comes_back() {
     let rig = Rig::new("echo a > a");
-    let rollback = rig.roll_back(&[rig.turn(&format!("{BIG} > a"))], None);
+    let turn = rig.turn(&format!("{BIG} > a"));
+    let rollback = rig.roll_back(&[turn], None);
     assert_eq!(rig.read("a"), "a\n");
     rig.roll_back(&[rollback.id], None);
     assert_eq!(rig.read("a").len(), 200_000);
+    assert_eq!(rig.told(turn, None), ["a Restored"]);
 }
 
 #[test]

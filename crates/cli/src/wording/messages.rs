@@ -47,6 +47,10 @@ pub fn note(note: &Note, width: usize) -> Vec<Line> {
             let head = vec![joined([("◆ ", ACCENT), (&head, BOLD)])];
             [head, markdown::render(text, width), ending(how)].concat()
         }
+        // Only lines that were counted show that something is recorded and can be taken back.
+        Note::Changes { changes } if changes.added == 0 && changes.removed == 0 => {
+            vec![line(&format!("◆ {changes}. /diff shows it."), DIM)]
+        }
         Note::Changes { changes } => {
             vec![line(&format!("◆ {changes}. /diff shows it, /rollback takes it back."), DIM)]
         }
