@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { describe, test } from "node:test";
 
+import { RUST_ENV, writeProject } from "../support/projects.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
 import { read, run, undoProject, write } from "../support/undo.mjs";
 
@@ -41,6 +42,20 @@ describe("checkpoints at their limits", { concurrency: 2 }, () => {
     await say("/rollback");
     assert.equal(home.read("project/build/make.sh"), "mine\n");
     assert.ok(!existsSync(home.path("project/build/1")));
+  });
+
+  test("real builds run twice, and little is told of them", async (t) => {
+    const { home, model, turn } = await undoProject(t);
+    home.config(`${model.config}checkpoints: {max_file_size_mb: 1}\n`);
+    writeProject(home);
+    Object.assign(home.env, RUST_ENV);
+    const venv = "python3 -m venv --without-pip --copies .venv";
+    const build = run(`cargo build && npm install --offline && make test && ${venv}`);
+    for (const expected of [/◆ \d files? changed/, /^(?!.*changed)/s]) {
+      const { stderr } = await turn(build);
+      assert.match(toolResults(model.requests.at(-1)).at(-1), /\[exit code 0]$/);
+      assert.match(stderr, expected);
+    }
   });
 
   test("data with bars replaces a text, and a file missing in /tmp is explained", async (t) => {

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use hermes_checkpoints::{Call, Disk, Error, LocalDisk, Rules, Store};
 use hermes_files::{MAX_FILE_BYTES, real_path};
-use hermes_protocol::{ChatContext, Face, NoCheckpoint, Problem, blocking};
+use hermes_protocol::{ChatContext, NoCheckpoint, Problem, blocking};
 
 pub use hermes_checkpoints::Survey;
 
@@ -53,7 +53,6 @@ pub struct Recording {
     call: Call,
     remote: Option<RemoteDisk>,
     rules: Rules,
-    is_by_hand: bool,
 }
 
 impl App {
@@ -90,14 +89,7 @@ impl App {
         blocking(move || {
             let rules = app.checkpoint_rules(&chat.folder);
             let (call, before) = app.noting(app.begin_call(&chat, scope, disk(&remote), &rules))?;
-            Ok(Recording {
-                before,
-                app,
-                call,
-                remote,
-                rules,
-                is_by_hand: chat.face == Face::Inspector,
-            })
+            Ok(Recording { before, app, call, remote, rules })
         })
         .await
     }
@@ -111,7 +103,7 @@ impl App {
     ) -> Result<(Call, Survey), Error> {
         let (store, owner, folder) =
             (self.checkpoints(), chat.answering(), real_path(&chat.folder));
-        let message = if chat.face == Face::Inspector { 0 } else { self.last_message(owner) };
+        let message = self.last_message(owner);
         let turn = (owner.0.as_str(), store.current_turn(&owner.0, message)?);
         match scope {
             Scope::Folder { has_background } => {
@@ -178,13 +170,9 @@ impl Recording {
     /// Saves what the call has changed, and returns the state after it. If that fails, the end of
     /// the turn tries again, and the state before the call is returned.
     pub async fn finish(self) -> Survey {
-        let Self { before, app, call, remote, rules, is_by_hand } = self;
+        let Self { before, app, call, remote, rules } = self;
         blocking(move || {
             let after = app.noting(app.checkpoints().finish(call, disk(&remote), &rules));
-            if is_by_hand {
-                // Such a call has no turn whose end would do this.
-                app.tidy_checkpoints_if_due();
-            }
             after.unwrap_or(before)
         })
         .await

@@ -71,12 +71,6 @@ impl App {
         let _ = self.checkpoints().tidy(&limits, |chat| !is_gone(chat));
     }
 
-    pub(super) fn tidy_checkpoints_if_due(&self) {
-        if self.checkpoints().untidied_for().is_none_or(|it| it > DAY) {
-            self.tidy_checkpoints();
-        }
-    }
-
     /// Checkpoints expire also while nothing is written.
     fn is_tidying_due(&self) -> bool {
         self.checkpoints().untidied_for().is_some_and(|it| it > DAY)
