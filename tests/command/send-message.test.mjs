@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { homeWithApp } from "../support/chat-apps.mjs";
 import { calling } from "../support/obedient.mjs";
 import { hermes, homeWith } from "../support/command.mjs";
-import { inOrder, offeredTools } from "../support/scripted-model.mjs";
+import { inOrder, offeredTools, toolResults } from "../support/scripted-model.mjs";
 import { startSlack } from "../support/slack.mjs";
 import { badRequest, floodWait, startTelegram, TELEGRAM_TOKEN } from "../support/telegram.mjs";
 
@@ -30,6 +30,24 @@ test("it reaches the configured chats and no others", async (t) => {
     [[-100, "<b>Up</b> a&lt;b"]],
   );
   assert.equal(telegram.calls("sendMessage")[0].body.link_preview_options.is_disabled, true);
+});
+
+test("once a chat holds private content, a place that the model chose asks", async (t) => {
+  const telegram = await startTelegram(t);
+  const call = (name, args) => ({ calls: [{ name, arguments: args }] });
+  const sends = (target) => call("send_message", { target, message: "private" });
+  const reads = call("read_file", { path: "diary.txt" });
+  const script = inOrder(reads, sends("telegram:7"), sends("telegram"), { text: "Fin." });
+  const { home, model } = await homeWith(t, script);
+  home.config(model.config + telegram.config);
+  home.write(".hermes/.env", `${telegram.env}TELEGRAM_HOME_CHANNEL=-100\n`);
+  home.write("diary.txt", "private");
+  await hermes(home, ["chat", "-q", "Share my diary"]);
+  assert.match(toolResults(model.requests.at(-1))[1], /^Not run: this chat holds private content/);
+  assert.deepEqual(
+    telegram.sent.map(({ chat }) => chat),
+    [-100],
+  );
 });
 
 test("Telegram's rate limit is waited out, and refused styles cost no words", async (t) => {

@@ -16,6 +16,7 @@ import { pressCloseButton } from "./close-button.mjs";
 import { desktopEnvironment, opened, windowTest } from "./desktop.mjs";
 import { KEY } from "./part.mjs";
 import { LOOKS, tour } from "./tour/audit.mjs";
+import { privateContent } from "./tour/private-content.mjs";
 import { safety, unconfined } from "./tour/safety.mjs";
 
 const call = (name, args) => ({ calls: [{ name, arguments: args }] });
@@ -145,6 +146,10 @@ const inTurn = (stop) => [LOOKS[stop % LOOKS.length]];
 
 windowTest("held changes are settled, and each card says what a yes gives", (t, open) =>
   tour(t, open, safety, inTurn),
+);
+
+windowTest("private content asks before it is typed or sent", (t, open) =>
+  tour(t, open, privateContent, inTurn),
 );
 
 windowTest("where commands cannot be confined, the card and Settings say why", (t, open) =>

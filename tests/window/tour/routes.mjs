@@ -2,6 +2,7 @@ import { asks } from "./asks.mjs";
 import { automations } from "./automations.mjs";
 import { chat } from "./chat.mjs";
 import { firstStart } from "./first-start.mjs";
+import { privateContent } from "./private-content.mjs";
 import { review } from "./review.mjs";
 import { safety, unconfined } from "./safety.mjs";
 import { servers } from "./servers.mjs";
@@ -14,6 +15,7 @@ export const ROUTES = {
   "servers, their tabs and their setup": servers,
   automations,
   "modes, held changes, and the cards about access": safety,
+  "private content, and the home folder": privateContent,
   "a machine with no sandbox": unconfined,
   "a review of changes, and versions": review,
 };
