@@ -38,6 +38,7 @@ test("a child gets each scalar as written, its own env and little else", async (
     HOME: home.root,
     HTTPS_PROXY: env.HTTPS_PROXY,
     HERMES_CHILD: "1",
+    GIT_CONFIG_PARAMETERS: "'core.fsmonitor=false'",
     PIN: "0042",
     DEBUG: "true",
     GREETING: "a # b = $c",
