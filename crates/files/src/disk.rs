@@ -22,7 +22,9 @@ const READ: &str = r#"[ -e "$1" ] || exit 44
 [ -d "$1" ] && { echo "it is a folder; list it with search_files" >&2; exit 1; }
 [ -f "$1" ] || { echo "it is not a regular file" >&2; exit 1; }
 cat "$1""#;
-const LIST: &str = r#"[ -d "$1" ] || exit 44; ls -A "$1""#;
+/// BusyBox's `ls` would print `?` for letters outside ASCII.
+const LIST: &str = r#"[ -d "$1" ] && cd "$1" || exit 44
+for f in * .[!.]*; do [ ! -e "$f" ] || printf '%s\n' "$f"; done"#;
 /// The copy carries the mode, and the size shows that the input was not cut off.
 const WRITE: &str = r#"set -e; mkdir -p "${1%/*}/"; t=${1%/*}/.hermes-$$; trap 'rm -f "$t"' EXIT
 if [ -e "$1" ]; then [ -w "$1" ] || { echo "the file is read-only" >&2; exit 1; }; fi
