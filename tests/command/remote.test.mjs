@@ -43,6 +43,14 @@ async function assertFails(running, cause) {
   assert.match(stderr, cause);
 }
 
+test("a call follows the request for the server's own stream, even an unanswered one", async (t) => {
+  const intercept = (_message, _response, request) => request.method === "GET";
+  const { url, seen } = await startRemote(t, { intercept });
+  await assertEchoes(echoThrough(scratch(t), { url }));
+  const order = seen.map(({ method }) => method).filter((it) => /GET|tools\/call/.test(it));
+  assert.deepEqual(order, ["GET", "tools/call"]);
+});
+
 for (const style of ["json", "stream", "sse"]) {
   test(`a message over 10 MiB fails that call alone (${style})`, async (t) => {
     const { url } = await startRemote(t, { style });

@@ -13,8 +13,9 @@ const SIGN_INS: usize = 3;
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let home = tempfile::tempdir()?;
-    let (attendance, folder) = (Attendance::Attended, home.path().to_owned());
+    // In Hermes' own home, each text argument could name a guarded file, and would ask.
+    let (home, work) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    let (attendance, folder) = (Attendance::Attended, work.path().to_owned());
     let app = App::open(Options { home: Home::at(home.path()), attendance, folder });
     let context = env::var("MCP_CONFORMANCE_CONTEXT").unwrap_or_default();
     let context: Value = serde_json::from_str(&context).unwrap_or_default();

@@ -20,6 +20,7 @@ use reqwest::header::{
 use reqwest::{Method, Response, StatusCode};
 use serde_json::json;
 use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use self::tls::Clients;
@@ -70,6 +71,8 @@ struct Inner {
     sign_in: Mutex<SignIn>,
     notes: NotesFile,
     trouble: Notify,
+    /// Cancelled once tool calls need not wait for the server's own stream any longer.
+    stream_wait: CancellationToken,
     host: Host,
 }
 
@@ -118,6 +121,7 @@ impl HttpClient {
             sign_in: Mutex::new(SignIn::NotUsed),
             notes: NotesFile::of(target, &host.home),
             trouble: Notify::new(),
+            stream_wait: CancellationToken::new(),
             host: host.clone(),
         })))
     }

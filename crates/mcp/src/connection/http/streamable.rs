@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
@@ -16,6 +17,7 @@ use rmcp::transport::streamable_http_client::{
     StreamableHttpPostResponse,
 };
 use sse_stream::Sse;
+use tokio::time::timeout;
 
 use super::{EVENT_STREAM, HttpClient, HttpError, Outgoing, events, has_type};
 use crate::connection::{failure, wire};
@@ -23,6 +25,8 @@ use crate::connection::{failure, wire};
 const SESSION_HEADER: &str = "mcp-session-id";
 /// Attempts to resume a broken stream, before its call is given up as lost.
 const RESUMES: usize = 3;
+/// Some servers answer the request for their stream only when they have something to say.
+const STREAM_WAIT: Duration = Duration::from_millis(500);
 
 type Error = StreamableHttpError<HttpError>;
 type Headers = HashMap<HeaderName, HeaderValue>;
@@ -61,6 +65,11 @@ impl StreamableHttpClient for HttpClient {
         headers: Headers,
     ) -> Result<StreamableHttpPostResponse, Error> {
         let request = Outgoing::post(&self.0.url, &message).in_session(session.as_deref(), headers);
+        // A server may ask its questions on its own stream, and drops them until that is open.
+        if session.is_some() && !request.is_repeatable {
+            let _ = timeout(STREAM_WAIT, self.0.stream_wait.cancelled()).await;
+            self.0.stream_wait.cancel();
+        }
         let response = self.send(&request).await.map_err(Error::Client)?;
         let (status, is_repeatable) = (response.status(), request.is_repeatable);
         if status == StatusCode::NOT_FOUND && session.is_some() {
@@ -125,7 +134,9 @@ impl StreamableHttpClient for HttpClient {
         let request = Outgoing::new(Method::GET, &self.0.url, EVENT_STREAM)
             .in_session(session.as_deref(), headers)
             .with("last-event-id", last_event_id.as_deref());
-        let response = self.send(&request).await.map_err(Error::Client)?;
+        let response = self.send(&request).await;
+        self.0.stream_wait.cancel();
+        let response = response.map_err(Error::Client)?;
         if response.status().is_success() && has_type(&response, EVENT_STREAM) {
             return Ok(events::of(response).map(Ok).boxed());
         }
