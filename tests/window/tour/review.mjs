@@ -56,7 +56,8 @@ export async function review(t, open, check) {
   await app.transcript.shows("Put back the changes");
   assert.match(home.read(path("address")), /v2/);
 
-  await app.get("article", "Hermes").press("Retry with another model");
+  // The transcript is still scrolling to its end, which would move the button from under a click.
+  await app.get("article", "Hermes").get("button", "Retry with another model").type(KEY.enter);
   await app.get("menu").appears();
   await check(app, "retry with another model");
   await app.get("menuitemradio", "scripted").click();
