@@ -22,6 +22,8 @@ pub struct ChatSecrets {
     search: Mutex<FileSearch>,
     values: Mutex<Values>,
     early_reveals: Mutex<Option<EarlyReveals>>,
+    /// The search serves one call at a time. The others wait here, where that takes no thread.
+    queue: tokio::sync::Mutex<()>,
 }
 
 impl App {
@@ -33,6 +35,7 @@ impl App {
         named: &[PathBuf],
     ) -> Arc<dyn Redact> {
         let (app, chat, named) = (self.clone(), chat.clone(), named.to_vec());
+        let _place = self.0.chat_secrets.queue.lock().await;
         blocking(move || {
             app.read_secret_files(&chat.folder, &named);
             let kinds: Vec<_> = named.iter().map(|path| (kind_of(path), path)).collect();

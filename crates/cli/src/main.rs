@@ -52,9 +52,19 @@ impl From<Problem> for Failure {
 
 type Outcome<T = ()> = Result<T, Failure>;
 
+fn main() -> ExitCode {
+    // By default glibc gives threads up to eight heaps for each core, and each keeps its peak.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "no library wraps this call, and no other thread runs yet")]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 2);
+    }
+    start()
+}
+
 // Prompts block the main thread, so the servers need workers beside it.
 #[tokio::main(worker_threads = 2)]
-async fn main() -> ExitCode {
+async fn start() -> ExitCode {
     match run(Arguments::parse()).await {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Interrupted) => return ExitCode::from(130),

@@ -31,6 +31,8 @@ pub struct Checkpoints {
     store: OnceLock<Store>,
     /// The last recording could not be saved.
     has_failed: AtomicBool,
+    /// The store serves one call at a time. The others wait here, where that takes no thread.
+    queue: tokio::sync::Mutex<()>,
 }
 
 /// What a call may write to.
@@ -67,7 +69,7 @@ impl App {
             let is_fresh = app.0.checkpoints.has_failed.load(Relaxed);
             app.noting(app.checkpoints().prepare(&chat.answering().0, &folder, &rules, is_fresh))
         };
-        blocking(prepare).await.err()
+        self.in_queue(true, prepare).await.err()
     }
 
     /// A sub-agent's changes count as those of its parent's turn.
@@ -86,12 +88,22 @@ impl App {
             _ => None,
         };
         let (app, chat) = (self.clone(), chat.clone());
-        blocking(move || {
+        self.in_queue(remote.is_none(), move || {
             let rules = app.checkpoint_rules(&chat.folder);
             let (call, before) = app.noting(app.begin_call(&chat, scope, disk(&remote), &rules))?;
             Ok(Recording { before, app, call, remote, rules })
         })
         .await
+    }
+
+    /// Work on another machine goes past the queue, so that a slow link holds no other chat up.
+    async fn in_queue<T: Send + 'static>(
+        &self,
+        is_local: bool,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> T {
+        let _place = if is_local { Some(self.0.checkpoints.queue.lock().await) } else { None };
+        blocking(work).await
     }
 
     fn begin_call(
@@ -171,11 +183,9 @@ impl Recording {
     /// the turn tries again, and the state before the call is returned.
     pub async fn finish(self) -> Survey {
         let Self { before, app, call, remote, rules } = self;
-        blocking(move || {
-            let after = app.noting(app.checkpoints().finish(call, disk(&remote), &rules));
-            after.unwrap_or(before)
-        })
-        .await
+        let (queued, is_local) = (app.clone(), remote.is_none());
+        let finish = move || app.noting(app.checkpoints().finish(call, disk(&remote), &rules));
+        queued.in_queue(is_local, finish).await.unwrap_or(before)
     }
 }
 

@@ -8,9 +8,13 @@ use hermes_policy::{
     Assessment, Guards, PathFilter, Places, Provenance, Refusal, Rules, Situation, assess,
 };
 use hermes_protocol::{ChatContext, ChatMode, DenyRules, Effect, Face, Problem, blocking};
+use tokio::sync::Semaphore;
 
 use super::disk::SystemDisk;
 use crate::App;
+
+/// A reply may hold hundreds of calls, and the memory of a thread for each would stay with us.
+static JUDGES: Semaphore = Semaphore::const_new(2);
 
 impl App {
     /// Why commands cannot be confined on this machine.
@@ -82,6 +86,7 @@ impl App {
         chat: &ChatContext,
     ) -> Result<Assessment, Refusal> {
         let (app, effects, chat) = (self.clone(), effects.to_vec(), chat.clone());
+        let _place = JUDGES.acquire().await;
         blocking(move || {
             let guards = app.guards(&chat.folder);
             if effects.iter().any(|it| matches!(it, Effect::Runs(_))) {
