@@ -137,26 +137,23 @@ pub fn network() -> Access {
     Access { network: true, ..Access::default() }
 }
 
-pub fn server_reads(text: &str) -> Effect {
+fn server_call(text: &str, is_read_only: bool) -> Effect {
     let folders = vec![PROJECT.into(), "/home/u".into()];
     Effect::CallsServer {
         texts: texts(&[text]),
         targets: texts(&[text]),
         folders,
         is_local: true,
-        is_read_only: true,
+        is_read_only,
     }
 }
 
+pub fn server_reads(text: &str) -> Effect {
+    server_call(text, true)
+}
+
 pub fn server_writes(text: &str) -> Effect {
-    let folders = vec![PROJECT.into(), "/home/u".into()];
-    Effect::CallsServer {
-        texts: texts(&[text]),
-        targets: texts(&[text]),
-        folders,
-        is_local: true,
-        is_read_only: false,
-    }
+    server_call(text, false)
 }
 
 pub fn opens(address: &str) -> Effect {
