@@ -2,9 +2,12 @@
 
 use std::fmt;
 use std::path::Path;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -14,27 +17,101 @@ use crate::{
     CallContext, CallView, Effect, Problem, Redact, SessionId, ToolOutcome, ToolOutput, ToolSpec,
 };
 
+/// One of Hermes' own tools. The model's arguments are parsed into `Input` before the tool sees them.
+pub trait Tool: Send + Sync {
+    /// The schema is derived from this type. A field's doc comment is sent to the model.
+    type Input: DeserializeOwned + JsonSchema + Send + Sync;
+
+    const NAME: &str;
+    const DESCRIPTION: &str;
+    /// Read-only calls of one reply run side by side. All others run in order.
+    const IS_READ_ONLY: bool = false;
+    /// With a timeout, the call is dropped when it passes or when the user presses Stop. Without
+    /// one, the call itself must return promptly once `context.cancel` fires.
+    const TIMEOUT: Option<Duration> = None;
+
+    /// Edits the description or the schema, for a tool whose text depends on settings.
+    fn adjust_spec(&self, _spec: &mut ToolSpec) {}
+
+    /// Tells the gate what the call would do, and changes nothing. A call with no effects touches
+    /// only its own chat, or can only fail.
+    fn effects(
+        &self,
+        input: &Self::Input,
+        place: Place<'_>,
+    ) -> impl Future<Output = Vec<Effect>> + Send;
+
+    /// Whether the turn must reload the servers' tools after this call.
+    fn changes_servers(&self, _input: &Self::Input) -> bool {
+        false
+    }
+
+    /// An error is sent to the model as the text of a failed call.
+    fn call(
+        &self,
+        input: Self::Input,
+        context: &CallContext,
+    ) -> impl Future<Output = Result<ToolOutput, String>> + Send;
+}
+
+/// A [`Tool`] that takes JSON arguments, so that different tools fit in one list. Implement `Tool`.
 #[async_trait]
 pub trait BuiltIn: Send + Sync {
+    fn name(&self) -> String {
+        self.spec().name
+    }
+
     fn spec(&self) -> ToolSpec;
 
-    /// Read-only calls of one reply run side by side. All others go in order.
     fn is_read_only(&self) -> bool;
 
-    /// What the gate must know of this call. It changes nothing. A call with no effect touches
-    /// only its own chat, or has arguments with which it can only fail.
     async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect>;
 
-    /// Whether the turn takes up the servers' tools afresh after this call.
     fn changes_servers(&self, _arguments: &Map<String, Value>) -> bool {
         false
     }
 
-    /// Returns promptly once `context.cancel` fires.
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput;
 }
 
-/// What a tool needs of its chat to find its files, and to show them.
+#[async_trait]
+impl<T: Tool> BuiltIn for T {
+    fn name(&self) -> String {
+        T::NAME.to_owned()
+    }
+
+    fn spec(&self) -> ToolSpec {
+        let mut spec = ToolSpec::new::<T::Input>(T::NAME, T::DESCRIPTION);
+        self.adjust_spec(&mut spec);
+        spec
+    }
+
+    fn is_read_only(&self) -> bool {
+        T::IS_READ_ONLY
+    }
+
+    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
+        // Bad arguments have no effects, because `call` refuses them before the tool runs.
+        let Ok(input) = arguments_as(arguments) else { return Vec::new() };
+        Tool::effects(self, &input, place).await
+    }
+
+    fn changes_servers(&self, arguments: &Map<String, Value>) -> bool {
+        arguments_as(arguments).is_ok_and(|input| Tool::changes_servers(self, &input))
+    }
+
+    async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
+        // The box keeps `within` from being compiled once for each tool.
+        let work: Pin<Box<dyn Future<Output = Result<ToolOutput, String>> + Send + '_>> =
+            Box::pin(async { Tool::call(self, arguments_as(&arguments)?, context).await });
+        match T::TIMEOUT {
+            Some(timeout) => context.within(timeout, work).await,
+            None => work.await.unwrap_or_else(ToolOutput::failed),
+        }
+    }
+}
+
+/// The parts of a chat that a tool needs to resolve paths and to show files.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub session: &'a SessionId,
@@ -49,7 +126,7 @@ impl CallContext {
     }
 }
 
-/// What a look for one tool's key, program or service has found.
+/// A tool that is ready to use, or the key, program or service that it lacks.
 #[derive(Clone)]
 pub struct Probed {
     pub name: String,
@@ -58,7 +135,7 @@ pub struct Probed {
 
 impl Probed {
     pub fn ready(tool: impl BuiltIn + 'static) -> Self {
-        Self { name: tool.spec().name, tool: Ok(Arc::new(tool)) }
+        Self { name: tool.name(), tool: Ok(Arc::new(tool)) }
     }
 
     pub fn lacking(name: &str, need: Need) -> Self {
@@ -107,7 +184,7 @@ impl fmt::Display for Need {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ToolsetView {
     pub name: String,
-    /// The window words it itself, by `name`.
+    /// In English. The window shows its own translation, which it finds by `name`.
     pub description: String,
     pub enabled: bool,
     /// `terminal.backend`, for the toolsets that work there.
@@ -121,12 +198,12 @@ pub struct BuiltInView {
     pub need: Option<Need>,
 }
 
-/// A call's arguments as a struct, or what to tell the model.
+/// Parses a call's arguments. The error is the text for the model.
 pub fn arguments_as<T: DeserializeOwned>(arguments: &Map<String, Value>) -> Result<T, String> {
     T::deserialize(arguments).map_err(|error| format!("Not run: bad arguments: {error}."))
 }
 
-/// What to tell the model of a problem: its cause, and the way out.
+/// Words a problem for the model, with its cause and the next step.
 pub fn explained(problem: Problem) -> String {
     format!("{problem}. {}", problem.next_step().unwrap_or_default()).trim_end().to_owned()
 }
@@ -146,10 +223,10 @@ impl ToolOutput {
 }
 
 impl CallContext {
-    /// Drops `work` on Stop, or when `limit` has passed. Its error is a failure for the model.
+    /// Drops `work` on Stop, or when `limit` has passed. An error becomes a failed output.
     pub async fn within(
         &self,
-        limit: std::time::Duration,
+        limit: Duration,
         work: impl Future<Output = Result<ToolOutput, String>>,
     ) -> ToolOutput {
         match self.cancel.run_until_cancelled(tokio::time::timeout(limit, work)).await {

@@ -34,8 +34,8 @@ pub enum Effect {
         /// Whether that program runs confined, with no further access.
         is_confined: bool,
     },
-    /// Gives the model what a public site or a search service says. `addresses` are those that the
-    /// model has named.
+    /// Gives the model content from a public site or a search service. `addresses` are the URLs
+    /// that the model chose.
     Browses {
         addresses: Vec<String>,
     },
@@ -61,11 +61,11 @@ pub enum Effect {
         path: String,
         preview: Option<CallView>,
     },
-    /// Sets up work that later runs with nobody there. `summary` is shown whole.
+    /// Sets up work that later runs unattended. The question shows all of `summary`.
     Automation {
         summary: String,
     },
-    /// Changes which servers there are, through a card that asks by itself.
+    /// Adds or enables a server. The setup card asks the user, so the gate does not.
     Connects,
     /// Sends arguments to a server's tool.
     CallsServer {
@@ -77,7 +77,7 @@ pub enum Effect {
         folders: Vec<PathBuf>,
         /// Whether it runs on this machine.
         is_local: bool,
-        /// The server's own claim.
+        /// The server claims this, and nothing checks it.
         is_read_only: bool,
     },
 }
@@ -90,9 +90,9 @@ pub struct ShellCommand {
     pub is_local: bool,
     /// The variables that the chat's earlier commands have left set.
     pub exports: Vec<(String, String)>,
-    /// The names of those that a confined command has set, and that no question has shown.
+    /// The names of the variables that a confined command set and the user has not been shown.
     pub unseen_exports: Vec<String>,
-    /// What the model asks for.
+    /// The extra access that the model asks for.
     pub access: Access,
 }
 
@@ -106,7 +106,7 @@ pub struct Access {
     pub write: Vec<String>,
     /// Credential stores that it names, and may read.
     pub read: Vec<String>,
-    /// It runs with the user's own rights, and the other fields say nothing.
+    /// It runs with the user's own rights, and the other fields are ignored.
     pub unconfined: bool,
 }
 
@@ -124,15 +124,15 @@ impl Access {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Confinement {
     pub write: Vec<PathBuf>,
-    /// Also inside a folder of `write`. Of two nested paths, the deeper one's rule holds.
+    /// These may be inside a folder of `write`. Of two nested paths, the deeper one's rule wins.
     pub read_only: Vec<PathBuf>,
     pub hidden: Vec<PathBuf>,
-    /// What must stay in sight inside a hidden folder, or in the system's temporary one.
+    /// Paths that stay visible inside a hidden folder, or in the system's temporary folder.
     pub shown: Vec<PathBuf>,
     pub network: bool,
     /// Whether it sees other programs: their processes, sockets, devices and temporary files.
     pub shares_system: bool,
-    /// Whether it has no more than what a command gets unasked.
+    /// Whether this is the default sandbox, with no extra access.
     pub is_usual: bool,
 }
 
@@ -140,14 +140,14 @@ pub struct Confinement {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
-    /// A file, a command or a server. A result that does not say is taken for this.
+    /// A file, a command or a server.
     #[default]
     Private,
     /// A public page or a search.
     Web,
     /// The user's own words.
     User,
-    /// The chat itself, as a checklist or a refusal does.
+    /// The chat itself, as with a checklist or a refusal.
     Chat,
 }
 

@@ -8,6 +8,7 @@ mod automation;
 mod blocking;
 mod budget;
 mod built_in;
+mod built_in_schema;
 mod call_view;
 mod catalog;
 mod chat;

@@ -56,12 +56,12 @@ pub enum Trust {
     Untrusted,
 }
 
-/// What the config says about one tool at this moment.
+/// The current settings of one tool.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ToolPolicy {
     pub permission: Permission,
     pub trust: Trust,
-    /// The server's own claim.
+    /// The server claims this, and nothing checks it.
     pub read_only: bool,
     /// The server has `supports_parallel_tool_calls`.
     pub parallel: bool,
@@ -70,13 +70,13 @@ pub struct ToolPolicy {
 }
 
 impl ToolPolicy {
-    /// A free tool, of which nothing else is known.
+    /// The policy of a free tool that has no other settings.
     pub fn of(permission: Permission) -> Self {
         Self { permission, trust: Trust::Full, read_only: false, parallel: false, tariff: None }
     }
 }
 
-/// One call of one tool, whoever makes it.
+/// One call of one tool.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Invocation {
     pub id: CallId,
@@ -93,15 +93,15 @@ pub struct CallContext {
     pub cancel: CancellationToken,
     pub caller: Arc<dyn Caller>,
     pub secrets: Arc<dyn Redact>,
-    /// How the gate has said that a command must run. With `None` it has the user's rights.
+    /// The sandbox that the gate chose for a command. With `None` it has the user's rights.
     pub confinement: Option<Confinement>,
-    /// Whether the user has seen this very call, and said yes.
+    /// Whether the user saw this call and approved it.
     pub was_approved: bool,
-    /// The paths that the gate has judged. A tool that finds its path leading elsewhere stops.
+    /// The paths that the gate checked. A tool stops if its path now resolves to another one.
     pub judged_paths: Vec<String>,
 }
 
-/// What a running call can reach of the chat that made it.
+/// Lets a running call reach the chat that made it.
 #[async_trait]
 pub trait Caller: Send + Sync {
     fn progress(&self, progress: Progress);
@@ -112,7 +112,7 @@ pub trait Caller: Send + Sync {
     /// `None` if nobody is there.
     async fn ask(&self, question: Question) -> Option<Answer>;
 
-    /// Something that the user should know.
+    /// Shows the user a problem that does not fail the call.
     fn notice(&self, problem: Problem);
 
     /// Valid values, or `None` if the person declines or nobody is there.
@@ -122,7 +122,7 @@ pub trait Caller: Send + Sync {
     async fn sample(&self, request: SampleRequest) -> Result<Reply, String>;
 }
 
-/// The caller of a call that no turn follows.
+/// The caller of a call that is made outside a turn. It shows nothing and answers nothing.
 pub struct Nobody;
 
 #[async_trait]
@@ -173,7 +173,7 @@ pub struct ToolOutput {
     pub text: String,
     /// Pictures, sounds and binary resources.
     pub blobs: Vec<Blob>,
-    /// False only when the call is known never to have left, so that it costs nothing.
+    /// False only if the call was certainly never sent, and so costs nothing.
     pub was_sent: bool,
     pub view: Option<CallView>,
 }
