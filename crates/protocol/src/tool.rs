@@ -101,50 +101,37 @@ pub struct CallContext {
     pub judged_paths: Vec<String>,
 }
 
-/// Lets a running call reach the chat that made it.
+/// Lets a running call reach the chat that made it. By default nothing is shown or answered.
 #[async_trait]
 pub trait Caller: Send + Sync {
-    fn progress(&self, progress: Progress);
+    fn progress(&self, _progress: Progress) {}
 
     /// Replaces what the running call shows.
-    fn show(&self, view: CallView);
+    fn show(&self, _view: CallView) {}
 
     /// `None` if nobody is there.
-    async fn ask(&self, question: Question) -> Option<Answer>;
+    async fn ask(&self, _question: Question) -> Option<Answer> {
+        None
+    }
 
     /// Shows the user a problem that does not fail the call.
-    fn notice(&self, problem: Problem);
+    fn notice(&self, _problem: Problem) {}
 
     /// Valid values, or `None` if the person declines or nobody is there.
-    async fn form(&self, message: String, fields: Vec<Field>) -> Option<FieldValues>;
+    async fn form(&self, _message: String, _fields: Vec<Field>) -> Option<FieldValues> {
+        None
+    }
 
     /// Asks the chat's model on the server's behalf.
-    async fn sample(&self, request: SampleRequest) -> Result<Reply, String>;
-}
-
-/// The caller of a call that is made outside a turn. It shows nothing and answers nothing.
-pub struct Nobody;
-
-#[async_trait]
-impl Caller for Nobody {
-    fn progress(&self, _: Progress) {}
-
-    fn show(&self, _: CallView) {}
-
-    async fn ask(&self, _: Question) -> Option<Answer> {
-        None
-    }
-
-    fn notice(&self, _: Problem) {}
-
-    async fn form(&self, _: String, _: Vec<Field>) -> Option<FieldValues> {
-        None
-    }
-
-    async fn sample(&self, _: SampleRequest) -> Result<Reply, String> {
+    async fn sample(&self, _request: SampleRequest) -> Result<Reply, String> {
         Err("no turn is running".to_owned())
     }
 }
+
+/// The caller of a call that is made outside a turn.
+pub struct Nobody;
+
+impl Caller for Nobody {}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Progress {

@@ -2,12 +2,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use hermes_config::{Config, Home, Redactor};
 use hermes_process::SearchPath;
 use hermes_protocol::{
-    Answer, BuiltIn, CallContext, CallId, CallView, Caller, Effect, Field, FieldValues, Problem,
-    Progress, Question, Reply, SampleRequest, Secret, SessionId, ToolOutput,
+    BuiltIn, CallContext, CallId, CallView, Caller, Effect, Secret, SessionId, ToolOutput,
 };
 use hermes_terminal::{Terminal, Terminals};
 use parking_lot::Mutex;
@@ -107,26 +105,9 @@ pub async fn until(is_so: impl Fn() -> bool) {
     tokio::time::timeout(Duration::from_secs(60), waiting).await.expect("it never came true");
 }
 
-#[async_trait]
 impl Caller for Screen {
-    fn progress(&self, _: Progress) {}
-
     fn show(&self, view: CallView) {
         let CallView::Terminal { output, .. } = view else { panic!("not a terminal: {view:?}") };
         self.0.lock().push(output);
-    }
-
-    async fn ask(&self, _: Question) -> Option<Answer> {
-        None
-    }
-
-    fn notice(&self, _: Problem) {}
-
-    async fn form(&self, _: String, _: Vec<Field>) -> Option<FieldValues> {
-        None
-    }
-
-    async fn sample(&self, _: SampleRequest) -> Result<Reply, String> {
-        Err("there is no model".to_owned())
     }
 }
