@@ -7,8 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use hermes_protocol::{PathFault, Problem};
 
 use super::Sandbox;
-
-const LINK_LIMIT: usize = 40;
+use crate::fs::MAX_LINKS;
 
 #[rustfmt::skip]
 const SYSTEM: &[&str] = &[
@@ -30,18 +29,18 @@ pub enum Access {
 
 #[derive(Default)]
 pub struct Layout {
-    /// A folder comes before all that is in it.
+    /// Sorted by path, so that a folder comes before its contents.
     pub rules: BTreeMap<PathBuf, Access>,
-    /// The links by which those paths are reached, and what each says.
+    /// The symbolic links that lead to those paths, with their targets.
     pub links: BTreeMap<PathBuf, PathBuf>,
-    /// The paths that show another file or folder than their own.
+    /// Paths at which another file or folder is mounted, with that source.
     pub sources: BTreeMap<PathBuf, PathBuf>,
-    /// Folders that are never part of a runtime as a whole.
+    /// Home and protected folders, which are never shared whole for the sake of a runtime.
     homes: Vec<PathBuf>,
 }
 
 /// A path that exists, and each link on the way to it.
-pub struct Route {
+pub struct ResolvedPath {
     pub real: PathBuf,
     pub links: Vec<(PathBuf, PathBuf)>,
 }
@@ -55,24 +54,30 @@ impl Layout {
             homes: protected.iter().chain(&user_home).cloned().collect(),
             ..Self::default()
         };
-        SYSTEM.iter().filter_map(Route::to).for_each(|route| layout.add_readable(route));
+        SYSTEM
+            .iter()
+            .filter_map(ResolvedPath::to)
+            .for_each(|resolved| layout.add_readable(resolved));
         if cfg!(target_os = "linux") {
             layout.rules.insert("/tmp".into(), Access::Scratch);
         }
         let listed = listed(sandbox, &protected)?;
         if let Some(home) = user_home.filter(|home| home.parent().is_some())
-            && !listed.iter().any(|(route, _)| home.starts_with(&route.real))
+            && !listed.iter().any(|(resolved, _)| home.starts_with(&resolved.real))
         {
             layout.hide(home);
         }
-        listed.into_iter().for_each(|(route, access)| layout.set(route, access));
+        listed.into_iter().for_each(|(resolved, access)| layout.set(resolved, access));
         protected.into_iter().for_each(|path| layout.hide(path));
 
         let checkout = sandbox.checkout.iter().map(|checkout| {
             (&checkout.folder, if checkout.is_writable { Access::Write } else { Access::Read })
         });
         for (path, access) in checkout.chain([(&sandbox.private, Access::Write)]) {
-            layout.set(Route::to(path).ok_or_else(|| refused(path, PathFault::Missing))?, access);
+            layout.set(
+                ResolvedPath::to(path).ok_or_else(|| refused(path, PathFault::Missing))?,
+                access,
+            );
         }
         Ok(layout)
     }
@@ -83,8 +88,8 @@ impl Layout {
 
     /// Whether `path` lies in a folder that shows another one.
     pub fn is_replaced(&self, path: &Path) -> bool {
-        let ruling = path.ancestors().find(|it| self.rules.contains_key(*it));
-        ruling.is_some_and(|it| self.sources.contains_key(it))
+        let nearest_rule = path.ancestors().find(|it| self.rules.contains_key(*it));
+        nearest_rule.is_some_and(|it| self.sources.contains_key(it))
     }
 
     pub fn shows(&self, path: &Path) -> bool {
@@ -92,9 +97,9 @@ impl Layout {
     }
 
     /// Makes it readable, unless it is or holds a home folder or a protected one.
-    pub fn show(&mut self, route: Route) {
-        if !self.homes.iter().any(|home| home.starts_with(&route.real)) {
-            self.add_readable(route);
+    pub fn show(&mut self, resolved: ResolvedPath) {
+        if !self.homes.iter().any(|home| home.starts_with(&resolved.real)) {
+            self.add_readable(resolved);
         }
     }
 
@@ -102,16 +107,16 @@ impl Layout {
         self.homes.iter().any(|home| home == path)
     }
 
-    pub fn add_readable(&mut self, route: Route) {
-        match self.shows(&route.real) {
-            true => self.links.extend(route.links),
-            false => self.set(route, Access::Read),
+    pub fn add_readable(&mut self, resolved: ResolvedPath) {
+        match self.shows(&resolved.real) {
+            true => self.links.extend(resolved.links),
+            false => self.set(resolved, Access::Read),
         }
     }
 
-    pub fn set(&mut self, route: Route, access: Access) {
-        self.links.extend(route.links);
-        self.rules.insert(route.real, access);
+    pub fn set(&mut self, resolved: ResolvedPath, access: Access) {
+        self.links.extend(resolved.links);
+        self.rules.insert(resolved.real, access);
     }
 
     pub fn hide(&mut self, path: PathBuf) {
@@ -121,7 +126,8 @@ impl Layout {
     }
 
     pub fn restrict(&mut self, path: PathBuf, access: Access) {
-        // A folder with a rule of its own cannot be renamed, which would carry this path off.
+        // Each parent gets its own rule, so that the child cannot escape the restriction by
+        // renaming it.
         for folder in path.ancestors().skip(1) {
             if self.access_at(folder) == Some(Access::Write) {
                 self.rules.insert(folder.to_owned(), Access::Write);
@@ -131,19 +137,23 @@ impl Layout {
     }
 }
 
-fn listed(sandbox: &Sandbox, protected: &[PathBuf]) -> Result<Vec<(Route, Access)>, Problem> {
+fn listed(
+    sandbox: &Sandbox,
+    protected: &[PathBuf],
+) -> Result<Vec<(ResolvedPath, Access)>, Problem> {
     let writable: Vec<_> =
         sandbox.write.iter().filter_map(|it| fs::canonicalize(it).ok()).collect();
     let is_writable = |path: &Path| writable.iter().any(|folder| path.starts_with(folder));
     let checked = |(path, access): (&PathBuf, Access)| {
-        let route = Route::to(path).ok_or_else(|| refused(path, PathFault::Missing))?;
-        if route.real.starts_with("/proc") || protected.iter().any(|it| route.real.starts_with(it))
+        let resolved = ResolvedPath::to(path).ok_or_else(|| refused(path, PathFault::Missing))?;
+        if resolved.real.starts_with("/proc")
+            || protected.iter().any(|it| resolved.real.starts_with(it))
         {
             return Err(refused(path, PathFault::Protected));
         }
-        match route.links.iter().any(|(link, _)| is_writable(link)) {
+        match resolved.links.iter().any(|(link, _)| is_writable(link)) {
             true => Err(refused(path, PathFault::Redirected)),
-            false => Ok((route, access)),
+            false => Ok((resolved, access)),
         }
     };
     let read = sandbox.read.iter().map(|path| (path, Access::Read));
@@ -154,11 +164,11 @@ fn refused(path: &Path, fault: PathFault) -> Problem {
     Problem::SandboxPath { path: path.display().to_string(), fault }
 }
 
-impl Route {
+impl ResolvedPath {
     pub fn to(path: impl AsRef<Path>) -> Option<Self> {
-        let mut route = Self { real: PathBuf::new(), links: Vec::new() };
-        route.follow(path.as_ref())?;
-        Some(route)
+        let mut resolved = Self { real: PathBuf::new(), links: Vec::new() };
+        resolved.follow(path.as_ref())?;
+        Some(resolved)
     }
 
     fn follow(&mut self, path: &Path) -> Option<()> {
@@ -170,7 +180,7 @@ impl Route {
             }
             if fs::symlink_metadata(&self.real).ok()?.is_symlink() {
                 let target =
-                    fs::read_link(&self.real).ok().filter(|_| self.links.len() < LINK_LIMIT)?;
+                    fs::read_link(&self.real).ok().filter(|_| self.links.len() < MAX_LINKS)?;
                 self.links.push((self.real.clone(), target.clone()));
                 self.real.pop();
                 self.follow(&target)?;

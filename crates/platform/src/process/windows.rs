@@ -2,11 +2,12 @@ use std::io;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use hermes_protocol::LogError;
 use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
 use tokio::process::Command;
 use tokio::time::timeout;
 
-use crate::{Pipes, pipes_of};
+use crate::process::{Pipes, require_pipes};
 
 const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
@@ -22,7 +23,7 @@ impl Group {
             .wrap(KillOnDrop)
             .wrap(JobObject)
             .spawn()?;
-        let pipes = pipes_of(job.stdin().take(), job.stdout().take(), job.stderr().take())?;
+        let pipes = require_pipes(job.stdin().take(), job.stdout().take(), job.stderr().take())?;
         Ok((Self { job }, pipes))
     }
 
@@ -32,7 +33,7 @@ impl Group {
     }
 
     pub async fn end(&mut self, grace: Duration) {
-        let _ = self.job.start_kill();
+        self.job.start_kill().log_error("end a job");
         let _ = timeout(grace, self.job.wait()).await;
     }
 }

@@ -1,48 +1,48 @@
 //! Decodes what a program prints, as it comes.
 
-use crate::{Encoding, SAMPLE_BYTES, decode, guess, lines};
+use super::{Encoding, SAMPLE_BYTES, decode, guess, lines};
 
 /// One command can print UTF-8 and an older encoding in turn, so each line is judged by itself.
 /// The lines that are not UTF-8 are taken to share one encoding.
 #[derive(Default)]
 pub struct StreamDecoder {
-    /// The start of a character.
-    held: Vec<u8>,
-    /// The first of what was not UTF-8.
+    /// The first bytes of a character that the next read completes.
+    pending: Vec<u8>,
+    /// The first lines that were not UTF-8, from which the encoding is guessed.
     sample: Vec<u8>,
     guessed: Option<&'static Encoding>,
 }
 
 impl StreamDecoder {
     pub fn feed(&mut self, bytes: &[u8]) -> String {
-        let mut all = std::mem::take(&mut self.held);
+        let mut all = std::mem::take(&mut self.pending);
         all.extend(bytes);
         if let Ok(text) = str::from_utf8(&all) {
             return text.to_owned();
         }
         if self.sample.len() < SAMPLE_BYTES {
-            let legacy = lines(&all).filter(|line| utf8_start(line).is_none());
+            let legacy = lines(&all).filter(|line| utf8_prefix(line).is_none());
             let sample: Vec<u8> = self.sample.iter().chain(legacy.flatten()).copied().collect();
             self.guessed = Some(guess(&sample, false));
         }
         let mut text = String::new();
         for line in lines(&all) {
-            let used = match utf8_start(line) {
+            let used = match utf8_prefix(line) {
                 Some(start) => {
                     text.push_str(start);
                     start.len()
                 }
                 None => self.push_legacy(line, &mut text),
             };
-            self.held = line[used..].to_vec();
+            self.pending = line[used..].to_vec();
         }
         text
     }
 
     /// Returns how many bytes it has used. The rest is a character that the next read completes.
     fn push_legacy(&mut self, line: &[u8], text: &mut String) -> usize {
-        let max_held = if matches!(line.last(), Some(b'\n' | b'\r')) { 0 } else { 3 };
-        let mut ends = (line.len().saturating_sub(max_held)..=line.len()).rev();
+        let max_pending = if matches!(line.last(), Some(b'\n' | b'\r')) { 0 } else { 3 };
+        let mut ends = (line.len().saturating_sub(max_pending)..=line.len()).rev();
         let end = ends.find(|end| !decode(&line[..*end], self.guessed).is_lossy);
         let used = &line[..end.unwrap_or(line.len())];
         text.push_str(&decode(used, self.guessed).text);
@@ -53,8 +53,8 @@ impl StreamDecoder {
     }
 }
 
-/// The line, if it is UTF-8 but for a last character that is cut short.
-fn utf8_start(line: &[u8]) -> Option<&str> {
+/// Returns the line if it is UTF-8, leaving out an incomplete last character.
+fn utf8_prefix(line: &[u8]) -> Option<&str> {
     match str::from_utf8(line) {
         Ok(text) => Some(text),
         Err(error) if error.error_len().is_some() => None,

@@ -10,6 +10,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
+use hermes_protocol::LogError;
 use parking_lot::Mutex;
 use rustix::process::{Pid, getpid};
 
@@ -35,7 +36,7 @@ struct Watchdog {
 pub fn spawn_watched(
     mut command: tokio::process::Command,
 ) -> io::Result<(tokio::process::Child, Pid)> {
-    // Held throughout, so that no other list replaces what the child adds.
+    // The lock is held throughout, so that no other list overwrites the group that the child adds.
     let mut watchdog = WATCHDOG.lock();
     let pipe = watchdog.pipe()?;
     let announce = move || {
@@ -57,7 +58,7 @@ pub fn spawn_watched(
     match &started {
         Ok((_, group)) => watchdog.groups.push(*group),
         // A child whose program could not be run has added itself all the same.
-        Err(_) => drop(watchdog.send_groups()),
+        Err(_) => drop(watchdog.send_groups().log_error("update the watchdog")),
     }
     started
 }
@@ -65,11 +66,11 @@ pub fn spawn_watched(
 pub fn forget(group: Pid) {
     let mut watchdog = WATCHDOG.lock();
     watchdog.groups.retain(|watched| *watched != group);
-    let _ = watchdog.send_groups();
+    watchdog.send_groups().log_error("update the watchdog");
 }
 
 impl Watchdog {
-    /// The way to a shell that lives, and knows the groups.
+    /// A pipe to a running watchdog that has the current list of groups.
     fn pipe(&mut self) -> io::Result<OwnedFd> {
         self.send_groups()?;
         let stdin = self.shell.as_ref().and_then(|shell| shell.stdin.as_ref());
@@ -99,12 +100,12 @@ fn start_shell() -> io::Result<Child> {
     Command::new("/bin/sh")
         .args(["-c", SCRIPT, "hermes-watchdog"])
         .env_clear()
-        .envs(hermes_appimage::user_path().map(|path| ("PATH", path)))
+        .envs(crate::appimage::user_path().map(|path| ("PATH", path)))
         .current_dir("/")
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
-        // A group of its own, so that a signal to ours spares it.
+        // It has its own group, so that a signal to our group does not end it.
         .process_group(0)
         .spawn()
 }

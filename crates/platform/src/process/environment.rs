@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use hermes_protocol::Problem;
 
-use crate::Program;
+use crate::process::Program;
 
-/// Every child gets this, and a wrapper such as `sh -c` or `npx` hands it on.
-const CHILD_MARK: &str = "HERMES_CHILD";
+/// Every child gets this variable, and a wrapper such as `sh -c` or `npx` passes it on.
+const CHILD_VARIABLE: &str = "HERMES_CHILD";
 
 /// What a child inherits, beside every `XDG_*`. Names are compared without case.
 #[rustfmt::skip]
@@ -30,7 +30,7 @@ pub struct SearchPath(OsString);
 
 impl SearchPath {
     pub fn inherited() -> Self {
-        Self(hermes_appimage::user_path().unwrap_or_default())
+        Self(crate::appimage::user_path().unwrap_or_default())
     }
 
     pub fn as_os_str(&self) -> &OsStr {
@@ -49,27 +49,22 @@ impl SearchPath {
         env::join_paths(folders).map_or(self, Self)
     }
 
-    #[cfg(target_os = "linux")]
-    pub(crate) fn folders(&self) -> &OsStr {
-        &self.0
-    }
-
     /// The file that starting `program` would run.
     pub fn find(&self, program: &Program<'_>) -> Result<PathBuf, Problem> {
         let own = program.env.iter().map(|(name, value)| (name.into(), value.into()));
         let env: Vec<_> = [("PATH".into(), self.0.clone())].into_iter().chain(own).collect();
-        crate::program::find(program.command, &path_in(&env), program.cwd)
+        crate::process::program::find(program.command, &path_variable(&env), program.cwd)
     }
 }
 
-impl crate::Child {
+impl crate::process::Child {
     /// Whether this program is itself a child of another Hermes, directly or not.
     pub fn is_this_program() -> bool {
-        env::var_os(CHILD_MARK).is_some()
+        env::var_os(CHILD_VARIABLE).is_some()
     }
 }
 
-pub fn baseline(
+pub fn minimal_environment(
     own: impl Iterator<Item = (OsString, OsString)>,
     path: &SearchPath,
 ) -> Vec<(OsString, OsString)> {
@@ -81,12 +76,12 @@ pub fn baseline(
     env.push(("PATH".into(), path.0.clone()));
     // A repository's config can name a program that even `git status` runs.
     env.push(("GIT_CONFIG_PARAMETERS".into(), "'core.fsmonitor=false'".into()));
-    env.push((CHILD_MARK.into(), "1".into()));
+    env.push((CHILD_VARIABLE.into(), "1".into()));
     env
 }
 
-/// The `PATH` in force: an entry's own comes after ours.
-pub fn path_in(env: &[(OsString, OsString)]) -> OsString {
+/// The `PATH` that applies. The last one wins, so a server entry's own overrides ours.
+pub fn path_variable(env: &[(OsString, OsString)]) -> OsString {
     let is_path = |name: &OsStr| {
         if cfg!(windows) { name.eq_ignore_ascii_case("PATH") } else { name == "PATH" }
     };

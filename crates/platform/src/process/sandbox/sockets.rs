@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-/// These hold no files of the user's, or may hang when their server is away.
+/// These file systems hold no files of the user's, or may hang when their server is down.
 #[rustfmt::skip]
-const NOT_LOOKED_AT: &[&str] = &[
+const SKIPPED_FILE_SYSTEMS: &[&str] = &[
     "autofs", "bpf", "cgroup", "cifs", "debugfs", "devpts", "fuse.", "mqueue", "nfs", "nsfs", "proc",
     "securityfs", "smb", "squashfs", "sysfs", "tracefs",
 ];
@@ -23,12 +23,12 @@ pub fn mount_points() -> Vec<PathBuf> {
         let escapes = [("\\040", " "), ("\\011", "\t"), ("\\012", "\n"), ("\\134", "\\")];
         let point =
             escapes.iter().fold(point.to_owned(), |text, (code, it)| text.replace(code, it));
-        (!NOT_LOOKED_AT.iter().any(|it| kind.starts_with(it))).then(|| point.into())
+        (!SKIPPED_FILE_SYSTEMS.iter().any(|it| kind.starts_with(it))).then(|| point.into())
     };
     read("/proc/self/mounts").lines().filter_map(point).collect()
 }
 
-/// The real paths of those that are bound now, or that are mounted here from elsewhere.
+/// The real paths of the sockets that are bound now, or that are mounted from elsewhere.
 pub(super) fn all() -> BTreeSet<PathBuf> {
     let table = read("/proc/net/unix");
     let bound = table.lines().filter_map(|line| Some(line[line.find(" /")? + 1..].into()));

@@ -20,7 +20,8 @@ pub fn is_available() -> bool {
     version >= FIRST_VERSION_WITH_SCOPES
 }
 
-/// On an older kernel it changes nothing, and the seccomp filter refuses all Unix sockets.
+/// On an older kernel this changes nothing, and the seccomp filter refuses all Unix sockets
+/// instead.
 #[expect(unsafe_code, reason = "it must hold for the child alone")]
 pub fn scoped(mut command: Command) -> Command {
     let checked =

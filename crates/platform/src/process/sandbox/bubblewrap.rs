@@ -12,18 +12,18 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use tokio::process::Command;
 
 use super::layout::{Access, Layout};
-use super::{CommandSandbox, Confined, landlock, seccomp};
-use crate::SearchPath;
+use super::{CommandSandbox, ConfinedLaunch, landlock, seccomp};
+use crate::process::SearchPath;
 
-/// A session of its own keeps the child from typing into our terminal. That takes it out of our
-/// process group, so it is tied to `bwrap`, which stays in it.
+/// A new session keeps the child from typing into our terminal. It also takes the child out of our
+/// process group, so the child is made to die with `bwrap`, which stays in the group.
 const ALWAYS: &[&str] =
     &["--unshare-all", "--new-session", "--die-with-parent", "--cap-drop", "ALL"];
 
 /// `bwrap` itself runs unconfined, so it gets none of the entry's variables, such as `LD_PRELOAD`.
 /// They reach it through a file in memory, which also keeps them off the command line.
-pub fn command(confined: &Confined<'_>, path: &SearchPath) -> Result<Command, Problem> {
-    let (bwrap, filter) = means(&confined.layout, confined.network, path)?;
+pub fn command(confined: &ConfinedLaunch<'_>, path: &SearchPath) -> Result<Command, Problem> {
+    let (bwrap, filter) = program_and_filter(&confined.layout, confined.network, path)?;
     let failed = |error: io::Error| Problem::SandboxFailed { detail: error.to_string() };
     let options = options(confined).bytes().map_err(failed)?;
     let files = [in_memory(&options).map_err(failed)?, in_memory(&filter).map_err(failed)?];
@@ -42,18 +42,18 @@ pub fn command(confined: &Confined<'_>, path: &SearchPath) -> Result<Command, Pr
     Ok(if confined.network { landlock::scoped(command) } else { command })
 }
 
-/// For a command. It stays in the process group of its job, which has a session of its own
-/// already, so it is ended as an unconfined one is.
+/// The `bwrap` command line and the filter for a shell command. The command stays in its job's
+/// process group, which already has its own session, so it is ended like any other.
 pub fn words(
     layout: &Layout,
     Confinement { network, shares_system, .. }: &Confinement,
     cwd: &Path,
     path: &SearchPath,
 ) -> Result<(Vec<String>, Vec<u8>), Problem> {
-    // Where all may be written, any `bwrap` could have been.
+    // If the command may write everywhere, no `bwrap` is safer than another.
     let unwritable = Layout::default();
     let judged = if *shares_system { &unwritable } else { layout };
-    let (bwrap, filter) = means(judged, *network && !shares_system, path)?;
+    let (bwrap, filter) = program_and_filter(judged, *network && !shares_system, path)?;
     let mut options = Options(vec![bwrap.as_os_str()]);
     options.add("--cap-drop", ["ALL"]);
     options.add("--seccomp", [CommandSandbox::FILTER_DESCRIPTOR]);
@@ -71,21 +71,20 @@ pub fn words(
     Ok((options.0.iter().chain([&OsStr::new("--")]).map(word).collect::<Result<_, _>>()?, filter))
 }
 
-/// The program and its seccomp filter.
-fn means(
+fn program_and_filter(
     layout: &Layout,
     shares_network: bool,
     path: &SearchPath,
 ) -> Result<(PathBuf, Vec<u8>), Problem> {
-    let lacking = |lack| Problem::SandboxUnavailable { lack };
-    let bwrap = find(path, layout).ok_or(lacking(SandboxLack::Bubblewrap))?;
+    let unavailable = |lack| Problem::SandboxUnavailable { lack };
+    let bwrap = find(path, layout).ok_or(unavailable(SandboxLack::Bubblewrap))?;
     let filter = seccomp::filter(shares_network && !landlock::is_available());
-    Ok((bwrap, filter.ok_or(lacking(SandboxLack::System))?))
+    Ok((bwrap, filter.ok_or(unavailable(SandboxLack::System))?))
 }
 
-/// Never one that the child could have put there.
+/// Finds `bwrap`, skipping any that the child could have written.
 fn find(path: &SearchPath, layout: &Layout) -> Option<PathBuf> {
-    let found = which::which_in_all("bwrap", Some(path.folders()), "/").ok()?;
+    let found = which::which_in_all("bwrap", Some(path.as_os_str()), "/").ok()?;
     found.filter_map(|file| file.canonicalize().ok().zip(Some(file))).find_map(|(real, file)| {
         let is_writable =
             |it: &Path| layout.access_at(it) == Some(Access::Write) && !layout.is_replaced(it);
@@ -128,9 +127,9 @@ impl<'a> Options<'a> {
                 Access::Scratch => self.add("--tmpfs", [path]),
                 Access::Hidden if path.is_dir() => {
                     let mut inside = layout.rules.keys().chain(layout.links.keys());
-                    let is_passed = inside.any(|it| it != path && it.starts_with(path));
+                    let has_visible_child = inside.any(|it| it != path && it.starts_with(path));
                     if is_locked {
-                        self.add("--perms", [if is_passed { "0111" } else { "0000" }]);
+                        self.add("--perms", [if has_visible_child { "0111" } else { "0000" }]);
                     }
                     self.add("--tmpfs", [path]);
                     sealed.push(path.as_path());
@@ -152,7 +151,7 @@ impl<'a> Options<'a> {
         if !layout.shows(cwd) {
             self.add("--dir", [cwd]);
         }
-        // A write to the wrong place must fail, and not vanish.
+        // A write outside the allowed paths must fail, rather than be silently lost.
         sealed.extend(Some(Path::new("/")).filter(|root| !layout.shows(root)));
         sealed.into_iter().for_each(|path| self.add("--remount-ro", [path]));
         self.add("--chdir", [cwd]);
@@ -168,7 +167,9 @@ impl<'a> Options<'a> {
     }
 }
 
-fn options<'a>(Confined { layout, env, cwd, network, .. }: &'a Confined<'_>) -> Options<'a> {
+fn options<'a>(
+    ConfinedLaunch { layout, env, cwd, network, .. }: &'a ConfinedLaunch<'_>,
+) -> Options<'a> {
     let mut options = Options::default();
     options.0.extend(ALWAYS.iter().chain(network.then_some(&"--share-net")).map(OsStr::new));
     options.add_layout(layout, cwd, false, false);

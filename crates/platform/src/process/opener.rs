@@ -4,14 +4,14 @@ use std::ffi::OsStr;
 use std::io;
 use std::process::Stdio;
 
-/// That program is the user's, and outlives this one.
+/// The program that opens it belongs to the user, and outlives Hermes.
 pub fn open_with_system(target: impl AsRef<OsStr>) -> io::Result<()> {
-    if hermes_appimage::image().is_none() {
+    if crate::appimage::image().is_none() {
         return open::that_detached(target);
     }
     let mut failure = io::ErrorKind::NotFound.into();
     for mut opener in open::commands(target) {
-        hermes_appimage::leave(&mut opener);
+        crate::appimage::leave(&mut opener);
         opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut opener, 0);

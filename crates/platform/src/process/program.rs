@@ -31,7 +31,7 @@ const DOWNLOADERS: &[&str] = &[
 
 /// Whether `command` fetches a package or an image before its first run.
 pub fn may_download(command: &str) -> bool {
-    DOWNLOADERS.contains(&bare_name(command).as_str())
+    DOWNLOADERS.contains(&program_name(command).as_str())
 }
 
 /// On Windows this tries `PATHEXT`, which turns `npx` into `npx.cmd`; the standard library then
@@ -43,7 +43,7 @@ pub fn find(command: &str, path: &OsStr, cwd: &Path) -> Result<PathBuf, Problem>
             // It is there but cannot be run; starting it gives the system's reason.
             return Ok(file);
         }
-        let name = bare_name(command);
+        let name = program_name(command);
         let runtime = RUNTIMES.iter().find(|runtime| runtime.programs.contains(&name.as_str()));
         Err(Problem::ProgramMissing {
             program: command.to_owned(),
@@ -55,6 +55,6 @@ pub fn find(command: &str, path: &OsStr, cwd: &Path) -> Result<PathBuf, Problem>
     })
 }
 
-pub fn bare_name(command: &str) -> String {
+pub fn program_name(command: &str) -> String {
     Path::new(command).file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -1,4 +1,5 @@
-//! Confines a child to a few paths, by the system's own means. Without those it does not start.
+//! Confines a child to a few paths with the system's sandbox. If there is none, the child does not
+//! start.
 
 #[cfg(target_os = "linux")]
 mod bubblewrap;
@@ -26,7 +27,7 @@ pub use self::download::Download;
 pub(crate) use self::landlock::scoped;
 use self::layout::Layout;
 pub use self::sockets::mount_points;
-use crate::{Program, SearchPath};
+use crate::process::{Program, SearchPath};
 
 type Variables = Vec<(OsString, OsString)>;
 
@@ -39,7 +40,8 @@ pub struct Sandbox {
     pub private: PathBuf,
     /// Where we have installed the child.
     pub checkout: Option<Checkout>,
-    /// Out of reach even inside a listed path. `private` and `checkout` may lie in one of these.
+    /// These stay hidden even inside a listed path. `private` and `checkout` may lie in one of
+    /// them.
     pub protected: Vec<PathBuf>,
     pub user_home: PathBuf,
 }
@@ -50,8 +52,8 @@ pub struct Checkout {
     pub is_writable: bool,
 }
 
-/// One start inside a sandbox.
-struct Confined<'a> {
+/// Everything needed to start one program inside a sandbox.
+struct ConfinedLaunch<'a> {
     layout: Layout,
     executable: &'a Path,
     args: &'a [String],
@@ -77,7 +79,7 @@ impl Sandbox {
         paths.into_iter().find(|path| fs::canonicalize(path).is_ok_and(is_hidden))
     }
 
-    /// Whether a child that has exited with these words never got to start.
+    /// Tells from a child's stderr whether the sandbox itself failed to start.
     pub fn failure_in(stderr: &str) -> Option<Problem> {
         let is_ours = stderr.starts_with("bwrap: ") || stderr.starts_with("sandbox-exec: ");
         is_ours.then(|| Problem::SandboxFailed { detail: stderr.to_owned() })
@@ -97,11 +99,16 @@ impl Sandbox {
         fs::create_dir_all(self.private.join("tmp"))
             .map_err(|error| Problem::unwritable(&self.private, &error))?;
         let mut layout = Layout::of(self)?;
-        runtime::share(&mut layout, executable, program, &crate::environment::path_in(&env));
+        runtime::share(
+            &mut layout,
+            executable,
+            program,
+            &crate::process::environment::path_variable(&env),
+        );
         if self.network {
             sockets::all().into_iter().for_each(|socket| layout.hide(socket));
         }
-        let confined = Confined {
+        let confined = ConfinedLaunch {
             layout,
             executable,
             args: program.args,

@@ -6,10 +6,10 @@ use std::path::Path;
 use hermes_protocol::Confinement;
 use tokio::process::Command;
 
-use super::Confined;
+use super::ConfinedLaunch;
 use super::layout::{Access, Layout};
 
-/// No service of the keychain, the pasteboard or Launch Services is among these.
+/// These rules allow no access to the keychain, the pasteboard or Launch Services.
 const ALWAYS: &str = r#"(version 1)
 (deny default)
 (allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem)
@@ -19,7 +19,7 @@ const ALWAYS: &str = r#"(version 1)
 (allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))
 "#;
 
-/// Addresses, and the one Unix socket that resolves names.
+/// Allows IP addresses, and the one Unix socket that resolves names.
 const NETWORK: &str = r#"(allow system-socket)
 (allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
 (allow network-bind network-inbound (local ip))
@@ -30,7 +30,7 @@ const NETWORK: &str = r#"(allow system-socket)
 "#;
 
 /// A command may be given a terminal, and its tools share memory.
-const OF_COMMANDS: &str = r#"(allow pseudo-tty ipc-posix-shm)
+const COMMAND_RULES: &str = r#"(allow pseudo-tty ipc-posix-shm)
 (allow file-read* file-write-data file-ioctl (literal "/dev/ptmx") (literal "/dev/tty") (regex #"^/dev/ttys"))
 "#;
 const PROGRAM: &str = "/usr/bin/sandbox-exec";
@@ -45,7 +45,7 @@ pub fn words(
     };
     // These come last, since the rule for `/` would take their writes away.
     let devices = ALWAYS.lines().last().unwrap_or_default();
-    let options = options(layout, start, &format!("{devices}\n{OF_COMMANDS}"));
+    let options = options(layout, start, &format!("{devices}\n{COMMAND_RULES}"));
     let options = options.iter().map(|word| word.to_string_lossy().into_owned());
     [PROGRAM.to_owned()].into_iter().chain(options).collect()
 }
@@ -70,8 +70,8 @@ fn options(layout: &Layout, mut profile: String, end: &str) -> Vec<OsString> {
     words
 }
 
-pub fn command(confined: &Confined<'_>, private: &Path) -> Command {
-    let Confined { layout, executable, args, env, cwd, network } = confined;
+pub fn command(confined: &ConfinedLaunch<'_>, private: &Path) -> Command {
+    let ConfinedLaunch { layout, executable, args, env, cwd, network } = confined;
     let mut command = Command::new(PROGRAM);
     let profile = [ALWAYS, if *network { NETWORK } else { "" }].concat();
     command.args(options(layout, profile, "")).arg(executable).args(*args);

@@ -4,8 +4,8 @@ use std::env::{join_paths, split_paths};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-/// Overwritten, with something that need not lie in the mount. `AppRun` ends GStreamer's two
-/// lists with the user's path for Qt.
+/// The launcher overwrites these, with values that need not point into the mount, so they are
+/// removed whole.
 const OVERWRITTEN: &[&str] = &[
     "APPIMAGE",
     "ARGV0",
@@ -17,18 +17,18 @@ const OVERWRITTEN: &[&str] = &[
     "GST_REGISTRY_REUSE_PLUGIN_SCANNER",
 ];
 
-pub fn without(
+pub fn without_mount(
     mount: &Path,
     variables: impl Iterator<Item = (OsString, OsString)>,
 ) -> Vec<(OsString, OsString)> {
     variables
         .filter(|(name, _)| !OVERWRITTEN.iter().any(|it| name == it))
-        .filter_map(|(name, value)| users_part(mount, &name, value).map(|value| (name, value)))
+        .filter_map(|(name, value)| user_entries(mount, &name, value).map(|value| (name, value)))
         .collect()
 }
 
-/// A list keeps the user's own entries, in their order. With none, the variable goes.
-pub fn users_part(mount: &Path, name: &OsStr, value: OsString) -> Option<OsString> {
+/// Keeps the user's own entries of a path list, in order. Returns `None` if none is left.
+pub fn user_entries(mount: &Path, name: &OsStr, value: OsString) -> Option<OsString> {
     let entries: Vec<PathBuf> = split_paths(&value).collect();
     let Some(last) = entries.iter().rposition(|entry| entry.starts_with(mount)) else {
         return Some(value);
@@ -64,7 +64,7 @@ mod tests {
             ("GTK_THEME", "Adwaita:light", None),
         ];
         for (name, value, expected) in cases {
-            let left = without(Path::new("/m"), [(name.into(), value.into())].into_iter());
+            let left = without_mount(Path::new("/m"), [(name.into(), value.into())].into_iter());
             assert_eq!(left.first().and_then(|(_, it)| it.to_str()), expected, "{name}={value}");
         }
     }

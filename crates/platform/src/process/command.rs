@@ -5,12 +5,12 @@ use std::time::Duration;
 use hermes_protocol::Problem;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
-use crate::{Child, Pipes, Program, Sandbox, SearchPath};
+use crate::process::{Child, Pipes, Program, Sandbox, SearchPath};
 
 /// A longer line arrives in pieces.
-const LONGEST_LINE: u64 = 16 * 1024;
-/// For the last lines, when something that the command left running holds its pipes open.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+const MAX_LINE_BYTES: u64 = 16 * 1024;
+/// How long to wait for the last lines, when a leftover process keeps the pipes open.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Returns the exit code. What the command leaves running is ended, as it is when the future is
 /// dropped.
@@ -36,16 +36,17 @@ pub async fn run_to_end_in(
     Ok(tokio::select! {
         _ = &mut output => child.exited().await,
         code = child.exited() => {
-            let _ = tokio::time::timeout(LAST_WORDS, output).await;
+            let _ = tokio::time::timeout(DRAIN_TIMEOUT, output).await;
             code
         }
     })
 }
 
 async fn read_lines(pipe: impl AsyncRead + Unpin, on_line: &(dyn Fn(&str) + Sync)) {
-    let (mut pipe, mut line) = (BufReader::new(pipe), Vec::new());
+    let mut pipe = BufReader::new(pipe);
+    let mut line = Vec::new();
     while (&mut pipe)
-        .take(LONGEST_LINE)
+        .take(MAX_LINE_BYTES)
         .read_until(b'\n', &mut line)
         .await
         .is_ok_and(|size| size > 0)

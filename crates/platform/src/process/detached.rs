@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use tokio::process::{Child, Command};
 
-/// No watchdog knows it. It should call [`leave_terminal`] first thing.
+/// The watchdog is not told of this child. It should call [`leave_terminal`] as it starts.
 pub fn start_detached(mut command: Command, log: File) -> io::Result<Child> {
     #[cfg(windows)]
     {

@@ -8,13 +8,14 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::layout::{Access, Layout, Route};
-use crate::Program;
-use crate::program::{bare_name, find};
+use super::layout::{Access, Layout, ResolvedPath};
+use crate::process::Program;
+use crate::process::program::{find, program_name};
 
-/// Beside `bin`. Never `share`, which in `~/.local` holds every program's data and the keyrings.
+/// The folders shared along with `bin`. `share` is left out, since in `~/.local` it holds every
+/// program's data and the keyrings.
 const BESIDE_BIN: &[&str] = &["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg", "Cellar"];
-/// Beside the `shims` of pyenv and its kin.
+/// The folders shared along with the `shims` of pyenv and similar tools.
 const BESIDE_SHIMS: &[&str] =
     &["shims", "bin", "libexec", "versions", "version", "plugins", "pyenv.d", "nodenv.d"];
 const SCRIPTS: &[&str] = &["js", "mjs", "cjs", "ts", "mts", "py", "rb", "sh"];
@@ -26,7 +27,7 @@ const CERTIFICATES: &[&str] = &[
     "REQUESTS_CA_BUNDLE",
     "CURL_CA_BUNDLE",
 ];
-const DEEPEST: usize = 4;
+const MAX_INTERPRETER_DEPTH: usize = 4;
 
 struct Finder<'a> {
     layout: &'a mut Layout,
@@ -35,13 +36,16 @@ struct Finder<'a> {
 }
 
 pub fn share(layout: &mut Layout, executable: &Path, program: &Program<'_>, path: &OsStr) {
-    // Our own environment's, and not the entry's, which could name any file.
+    // These come from our own environment, since a server entry's variables could name any file.
     let certificates = CERTIFICATES.iter().filter_map(std::env::var_os).map(PathBuf::from);
-    certificates.filter(|it| it.is_absolute()).filter_map(Route::to).for_each(|it| layout.show(it));
+    certificates
+        .filter(|it| it.is_absolute())
+        .filter_map(ResolvedPath::to)
+        .for_each(|it| layout.show(it));
 
     let mut finder = Finder { layout, path, cwd: program.cwd };
     finder.program(executable, 0);
-    match bare_name(program.command).as_str() {
+    match program_name(program.command).as_str() {
         "npx" | "npm" | "pnpm" | "pnpx" | "yarn" => finder.named("node", 0),
         "uvx" | "uv" | "pipx" => ["uv", "python3"].iter().for_each(|name| finder.named(name, 0)),
         name if INTERPRETERS.contains(&name) => {
@@ -60,14 +64,15 @@ impl Finder<'_> {
     }
 
     fn program(&mut self, file: &Path, depth: usize) {
-        let route = Route::to(file).filter(|route| which::which(&route.real).is_ok());
-        let Some(route) = route.filter(|_| depth < DEEPEST) else { return };
-        let real = route.real.clone();
-        for place in route.links.iter().map(|(link, _)| link).chain([&real]) {
+        let resolved =
+            ResolvedPath::to(file).filter(|resolved| which::which(&resolved.real).is_ok());
+        let Some(resolved) = resolved.filter(|_| depth < MAX_INTERPRETER_DEPTH) else { return };
+        let real = resolved.real.clone();
+        for place in resolved.links.iter().map(|(link, _)| link).chain([&real]) {
             self.installation_of(place);
         }
         self.packages_of(&real);
-        self.layout.show(route);
+        self.layout.show(resolved);
         if let Some(interpreter) = interpreter_of(&real) {
             self.named(&interpreter, depth + 1);
         }
@@ -83,9 +88,11 @@ impl Finder<'_> {
         };
         // Homebrew's programs find their libraries through its `opt`.
         let links = prefix.join("Cellar").is_dir().then_some(&"opt");
-        for route in parts.iter().chain(links).filter_map(|part| Route::to(prefix.join(part))) {
-            if route.real.starts_with(prefix) && route.real != prefix {
-                self.layout.show(route);
+        for resolved in
+            parts.iter().chain(links).filter_map(|part| ResolvedPath::to(prefix.join(part)))
+        {
+            if resolved.real.starts_with(prefix) && resolved.real != prefix {
+                self.layout.show(resolved);
             }
         }
     }
@@ -94,21 +101,29 @@ impl Finder<'_> {
         let is_script = |real: &Path| {
             real.is_file() && SCRIPTS.iter().any(|it| real.extension() == Some(OsStr::new(it)))
         };
-        let Some(route) = Route::to(file).filter(|route| is_script(&route.real)) else { return };
-        if !route.links.iter().any(|(link, _)| self.layout.access_at(link) == Some(Access::Write)) {
-            self.packages_of(&route.real);
-            self.layout.show(route);
+        let Some(resolved) = ResolvedPath::to(file).filter(|resolved| is_script(&resolved.real))
+        else {
+            return;
+        };
+        if !resolved
+            .links
+            .iter()
+            .any(|(link, _)| self.layout.access_at(link) == Some(Access::Write))
+        {
+            self.packages_of(&resolved.real);
+            self.layout.show(resolved);
         }
     }
 
-    /// Where Node looks for what a file imports.
+    /// Shares the folders in which Node looks for a file's imports.
     fn packages_of(&mut self, file: &Path) {
         let folders: Vec<_> = file.ancestors().skip(1).collect();
         for folder in folders.into_iter().rev() {
-            let found = ["node_modules", "package.json"].map(|name| Route::to(folder.join(name)));
-            for route in found.into_iter().flatten() {
-                if route.links.is_empty() || route.real.ends_with("node_modules") {
-                    self.layout.show(route);
+            let found =
+                ["node_modules", "package.json"].map(|name| ResolvedPath::to(folder.join(name)));
+            for resolved in found.into_iter().flatten() {
+                if resolved.links.is_empty() || resolved.real.ends_with("node_modules") {
+                    self.layout.show(resolved);
                 }
             }
         }

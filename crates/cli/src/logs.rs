@@ -1,0 +1,38 @@
+//! `hermes logs` and `hermes mcp logs`.
+
+use hermes_app::App;
+use hermes_platform::log::LogFile;
+use hermes_protocol::Problem;
+
+use crate::{Outcome, output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// How many of the last lines to print
+    #[arg(short = 'n', long, value_name = "N", default_value = "200")]
+    lines: std::num::NonZeroUsize,
+}
+
+pub fn print_engine_log(app: &App, arguments: &Arguments) -> Outcome {
+    print(app, &LogFile::engine(app.home().path()), arguments)
+}
+
+/// The log of a server that was removed from the config can still be read.
+pub fn print_server_log(app: &App, name: &str, arguments: &Arguments) -> Outcome {
+    let log = LogFile::server(app.home().path(), name);
+    if !log.path.exists() && !app.servers().servers.iter().any(|server| server.name == name) {
+        return Err(Problem::ServerUnknown { name: name.to_owned() }.into());
+    }
+    print(app, &log, arguments)
+}
+
+fn print(app: &App, log: &LogFile, arguments: &Arguments) -> Outcome {
+    let path = log.path.display().to_string();
+    match log.tail(arguments.lines.get()) {
+        Ok(text) if text.is_empty() => output::note(&format!("Nothing is logged yet in {path}.")),
+        // It is masked again, since a key may have been saved after it was logged.
+        Ok(text) => output::print(&app.without_secrets(&text)),
+        Err(error) => return Err(Problem::FileUnreadable { path, detail: error.to_string() }.into()),
+    }
+    Ok(())
+}

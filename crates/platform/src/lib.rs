@@ -1,0 +1,7 @@
+//! What Hermes needs from the operating system.
+
+pub mod appimage;
+pub mod fs;
+pub mod log;
+pub mod process;
+pub mod text;

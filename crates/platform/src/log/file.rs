@@ -1,0 +1,132 @@
+//! A rotating log file that several processes append to.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use jiff::ZonedDateTime;
+
+use crate::fs::{owner_only, private_folder};
+
+const MIB: u64 = 1 << 20;
+
+/// It holds no open file, so it costs nothing until it is written to, and it follows a rotation by
+/// another process.
+pub struct LogFile {
+    pub path: PathBuf,
+    /// Past this size `NAME.log` becomes `NAME.log.1`, which replaces the older one.
+    max_bytes: u64,
+}
+
+impl LogFile {
+    pub fn engine(home: &Path) -> Self {
+        Self::named(home, "hermes", MIB)
+    }
+
+    pub fn gateway(home: &Path) -> Self {
+        Self::named(home, "gateway", 5 * MIB)
+    }
+
+    /// The name is escaped, since a hand-written config may put any character in it.
+    pub fn server(home: &Path, name: &str) -> Self {
+        let escaped: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
+        Self::named(home, &format!("server-{escaped}"), MIB)
+    }
+
+    fn named(home: &Path, name: &str, max_bytes: u64) -> Self {
+        Self { path: home.join("logs").join(format!("{name}.log")), max_bytes }
+    }
+
+    /// Opens the file to append to, after rotating it if it is full.
+    pub fn open(&self) -> io::Result<File> {
+        // Windows can only lock a file that is also open for reading.
+        let open = || owner_only().read(true).append(true).create(true).open(&self.path);
+        let file = open().or_else(|_| {
+            // Only `logs` is created, so that logging never creates a home.
+            let _may_exist = self.path.parent().map(|folder| private_folder().create(folder));
+            open()
+        })?;
+        if file.metadata()?.len() <= self.max_bytes {
+            return Ok(file);
+        }
+        // The size is checked again under the lock, since a second rename would lose the old log.
+        if file.try_lock().is_ok()
+            && fs::metadata(&self.path).is_ok_and(|current| current.len() > self.max_bytes)
+        {
+            let _keeps_growing_on_failure = fs::rename(&self.path, self.rotated_path());
+        }
+        open()
+    }
+
+    /// Appends `text`, which the caller has masked, and returns the entry. Lines after the first
+    /// are indented, so that no text can pass for an entry of its own.
+    pub fn append(&self, text: &str) -> String {
+        let now = ZonedDateTime::now().strftime("%Y-%m-%d %H:%M:%S").to_string();
+        let entry = format!("{now} {}\n", printable(text).replace('\n', "\n    "));
+        // There is nowhere to report a failure, and a full disk must not stop other work.
+        let _ = self.open().and_then(|mut file| file.write_all(entry.as_bytes()));
+        entry
+    }
+
+    /// The last `max_lines` lines, oldest first. It is empty if nothing was logged yet.
+    pub fn tail(&self, max_lines: usize) -> io::Result<String> {
+        let mut bytes = Vec::new();
+        for path in [&self.rotated_path(), &self.path] {
+            match fs::read(path) {
+                Ok(part) => bytes.extend(part),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        let lines = text.split_inclusive('\n');
+        Ok(lines.skip(text.lines().count().saturating_sub(max_lines)).collect())
+    }
+
+    fn rotated_path(&self) -> PathBuf {
+        self.path.with_extension("log.1")
+    }
+}
+
+/// Drops colour codes and control characters, except tabs and line feeds.
+pub fn printable(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut characters = text.trim_end().chars().peekable();
+    while let Some(character) = characters.next() {
+        if character == '\u{1b}' && characters.next_if_eq(&'[').is_some() {
+            characters.find(|last| ('@'..='~').contains(last));
+        } else if !character.is_control() || matches!(character, '\t' | '\n') {
+            kept.push(character);
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writers_that_meet_at_a_rotation_lose_no_entry() {
+        for _ in 0..20 {
+            let home = tempfile::tempdir().unwrap();
+            // Each entry has 26 bytes, so 200 of them fill the file once.
+            let log = LogFile::named(home.path(), "shared", 3000);
+            std::thread::scope(|threads| {
+                for _ in 0..8 {
+                    threads.spawn(|| (0..25).for_each(|_| drop(log.append("entry"))));
+                }
+            });
+            assert_eq!(log.tail(usize::MAX).unwrap().matches(" entry\n").count(), 200);
+        }
+    }
+
+    #[test]
+    fn a_missing_home_is_not_created() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = LogFile::server(&folder.path().join("home"), "../../outside");
+        log.append("text");
+        assert_eq!(log.tail(10).unwrap(), "");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    }
+}
