@@ -7,9 +7,9 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-/// With these two bounds, ten million of the dearest calls still add up with no digit lost.
-const LARGEST: u64 = 1_000_000_000_000;
-const MOST_DECIMALS: u32 = 9;
+/// Within these two bounds, ten million calls at the highest price still add up exactly.
+const MAX_AMOUNT: u64 = 1_000_000_000_000;
+const MAX_DECIMALS: u32 = 9;
 
 /// An exact decimal that is never negative. In JSON it is text, so that nobody rounds it.
 #[derive(
@@ -25,13 +25,13 @@ pub struct NotAnAmount;
 
 impl Amount {
     pub const ZERO: Self = Self(Decimal::ZERO);
-    /// The least that can be written, above zero.
-    pub const SMALLEST: Self = Self(Decimal::from_parts(1, 0, 0, false, MOST_DECIMALS));
+    /// The smallest amount above zero that can be written.
+    pub const SMALLEST: Self = Self(Decimal::from_parts(1, 0, 0, false, MAX_DECIMALS));
 
     /// A price or a limit as a person writes it. One that could be held only by rounding is refused.
     pub fn written(text: &str) -> Option<Self> {
         let amount: Self = text.parse().ok()?;
-        (amount.0 <= LARGEST.into() && amount.0.scale() <= MOST_DECIMALS).then_some(amount)
+        (amount.0 <= MAX_AMOUNT.into() && amount.0.scale() <= MAX_DECIMALS).then_some(amount)
     }
 
     pub fn is_zero(self) -> bool {
@@ -51,7 +51,7 @@ impl Amount {
         Self(self.times(tokens).0 / Decimal::from(1_000_000))
     }
 
-    /// Stops at zero.
+    /// Subtracts `other`, and stops at zero.
     pub fn less(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0).max(Decimal::ZERO))
     }
@@ -66,10 +66,10 @@ impl FromStr for Amount {
         // The library would round digits before an exponent, and takes `_` alone for zero.
         let plain = Decimal::from_str_exact(digits).map_err(|_| NotAnAmount)?.normalize();
         let number = Decimal::from_scientific(&format!("{plain}e{exponent}"));
-        let is_sound = |number: &Decimal| {
+        let is_valid = |number: &Decimal| {
             !number.is_sign_negative() && digits.contains(|it: char| it.is_ascii_digit())
         };
-        number.ok().filter(is_sound).map(|number| Self(number.normalize())).ok_or(NotAnAmount)
+        number.ok().filter(is_valid).map(|number| Self(number.normalize())).ok_or(NotAnAmount)
     }
 }
 

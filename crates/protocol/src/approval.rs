@@ -3,7 +3,7 @@ use ts_rs::TS;
 
 use crate::{AskReason, SessionId, ToolRef};
 
-/// What happens when a tool is called, limits aside.
+/// What happens when a tool is called. Spend limits apply on top of this.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Permission {
@@ -12,18 +12,18 @@ pub enum Permission {
     Off,
 }
 
-/// `approvals.mode`. `Smart` runs commands confined and unasked, and learns from answers.
+/// `approvals.mode`. `Smart` runs commands in a sandbox without asking, and learns from answers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ApprovalMode {
     Manual,
     #[default]
     Smart,
-    /// Only what asks in every mode does.
+    /// Nothing asks, except what asks in every mode.
     Off,
 }
 
-/// A yes that outlasts its call. None of them lifts a limit.
+/// A remembered approval. No rule lifts a spend limit.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Rule {

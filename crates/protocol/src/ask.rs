@@ -8,6 +8,8 @@ use crate::{
 
 /// A question that waits in the engine until a face answers it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(into = "AskWithAnswers")]
+#[ts(as = "AskWithAnswers")]
 pub struct Ask {
     pub id: AskId,
     pub question: Question,
@@ -15,10 +17,29 @@ pub struct Ask {
     pub expires_at: Option<i64>,
 }
 
+/// The JSON of an [`Ask`]. It lists the answers, so that the page does not have to work them out.
+#[derive(Serialize, TS)]
+struct AskWithAnswers {
+    id: AskId,
+    question: Question,
+    expires_at: Option<i64>,
+    answers: Vec<AnswerKind>,
+    /// Whether `allow_once` also allows the same destination for the rest of the chat.
+    allow_once_covers_chat: bool,
+}
+
+impl From<Ask> for AskWithAnswers {
+    fn from(Ask { id, question, expires_at }: Ask) -> Self {
+        let allow_once_covers_chat =
+            matches!(question, Question::Approval { reason, .. } if reason.is_outbound());
+        Self { id, answers: question.answers(), question, expires_at, allow_once_covers_chat }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Question {
-    /// May this call run? `arguments` is the JSON that would be sent.
+    /// Whether this call may run. `arguments` is the JSON that would be sent.
     Approval {
         call_id: CallId,
         tool: ToolRef,
@@ -26,19 +47,19 @@ pub enum Question {
         reason: AskReason,
         /// `None` for a free tool.
         quote: Option<Box<Quote>>,
-        /// What this very call would do, if that is why it asks.
+        /// What this particular call would do, if that is the reason for asking.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
         concern: Option<Box<Concern>>,
     },
-    /// May the model be sent one more request, although the chat is at `agent.chat_cost_limit`?
-    /// Both figures are US dollars.
+    /// Whether to send the model one more request, although the chat has reached
+    /// `agent.chat_cost_limit`. Both figures are US dollars.
     ModelLimit { used: Amount, limit: Amount },
     /// A server asks the user, in the middle of a call. No setting ever answers this.
     Form { call_id: CallId, server: String, message: String, fields: Vec<Field> },
     /// The agent has opened a setup card. The question ends with the card; a denial closes it.
     Setup { call_id: CallId, setup: SetupId, title: String },
-    /// `sudo` wants the user's password, to run `command`. Only our own faces are put this.
+    /// `sudo` needs the user's password to run `command`. Only the window and terminals ask this.
     Password { call_id: CallId, command: String },
     /// The model asks. The answer is one of `choices`, or the user's own words.
     Clarify { call_id: CallId, question: String, choices: Vec<String> },
@@ -49,7 +70,7 @@ pub enum Question {
 pub enum AskReason {
     Untrusted,
     SetToAsk,
-    /// It takes two answers only: allow once, and deny.
+    /// The call would pass a spend limit. It can only be allowed once, or denied.
     OverLimit,
     /// A shell command that is neither read-only nor allowed.
     Command,
@@ -63,7 +84,7 @@ pub enum AskReason {
     Screen,
     /// Hermes' own config, secrets or rules. It asks in every mode.
     Protected,
-    /// Work that will run with nobody there. It asks in every mode.
+    /// Setting up work that will run unattended. It asks in every mode.
     Automation,
     /// Keys or logins, such as `~/.ssh`. It asks in every mode.
     Credentials,
@@ -71,14 +92,15 @@ pub enum AskReason {
     Edit,
     /// Replacing or deleting a file, in a chat that works in the user's home folder.
     Replace,
-    /// A command has made files that other programs run or obey. A no deletes them.
+    /// A command has created files that other programs run or obey. Denying deletes them.
     Created,
-    /// Opening an address that the model has composed, in a chat that holds private content. A yes
-    /// covers its host for the rest of the chat.
+    /// Opening a URL that the model wrote, in a chat that holds private content. An approval covers
+    /// its host for the rest of the chat.
     Address,
-    /// Typing into a web page in such a chat. A yes covers its host too.
+    /// Typing into a web page, in a chat that holds private content. An approval covers its host.
     Typing,
-    /// A message from such a chat to a new place. A yes covers that place.
+    /// Sending a message to a new target, from a chat that holds private content. An approval
+    /// covers that target.
     Message,
 }
 
@@ -88,25 +110,25 @@ impl AskReason {
         !matches!(self, Self::OverLimit | Self::Protected | Self::Automation | Self::Credentials)
     }
 
-    /// Whether it is about data that leaves, which asks once for each destination.
+    /// Whether data would leave this machine. That asks once for each destination.
     pub fn is_outbound(self) -> bool {
         matches!(self, Self::Address | Self::Typing | Self::Message)
     }
 }
 
-/// Why one call needs a yes.
+/// Why one call needs approval, and what it would do.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Concern {
     pub reason: AskReason,
-    /// The whole command, the paths a line each, or the action.
+    /// The whole command, the paths (one on each line), or the action.
     pub subject: String,
-    /// Where a command starts.
+    /// The folder in which a command starts.
     pub folder: Option<String>,
     pub risks: Vec<Risk>,
-    /// What a lasting yes would allow: kinds of command such as `npm test`, folders, hosts or
-    /// chats. With none, only this call can be allowed.
+    /// What a remembered approval would cover: kinds of command such as `npm test`, folders, hosts
+    /// or chats. If it is empty, only this call can be allowed.
     pub scopes: Vec<String>,
-    /// A yes to this call is the one after which smart mode stops asking about these kinds.
+    /// The kinds of command that smart mode stops asking about if this call is approved.
     pub will_learn: Vec<String>,
     pub preview: Option<CallView>,
     /// For a command on this machine: what it gets beyond the usual confinement.
@@ -171,6 +193,19 @@ pub enum Answer {
     },
 }
 
+/// An [`Answer`] without its content.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum AnswerKind {
+    AllowOnce,
+    AllowForChat,
+    AllowAlways,
+    Submit,
+    Password,
+    Text,
+    Deny,
+}
+
 /// Whether a person is there to answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Attendance {
@@ -180,27 +215,76 @@ pub enum Attendance {
 
 impl Answer {
     pub const NO: Self = Self::Deny { reason: None };
+
+    /// A typed password. An empty one declines.
+    pub fn from_password(typed: &str) -> Self {
+        if typed.is_empty() { Self::NO } else { Self::Password { password: Secret::new(typed) } }
+    }
+
+    /// A typed reply to [`Question::Clarify`]: a choice, its number, or free text. A blank declines.
+    pub fn from_reply(typed: &str, choices: &[String]) -> Self {
+        match typed.trim() {
+            "" => Self::NO,
+            typed => {
+                let choice = choice_index(typed, choices).map(|index| choices[index].as_str());
+                Self::Text { text: choice.unwrap_or(typed).to_owned() }
+            }
+        }
+    }
+
+    pub fn kind(&self) -> AnswerKind {
+        match self {
+            Self::AllowOnce => AnswerKind::AllowOnce,
+            Self::AllowForChat => AnswerKind::AllowForChat,
+            Self::AllowAlways => AnswerKind::AllowAlways,
+            Self::Submit { .. } => AnswerKind::Submit,
+            Self::Password { .. } => AnswerKind::Password,
+            Self::Text { .. } => AnswerKind::Text,
+            Self::Deny { .. } => AnswerKind::Deny,
+        }
+    }
+}
+
+/// Finds the choice that `typed` spells, or else the one with that number, counting from 1.
+pub fn choice_index(typed: &str, choices: &[String]) -> Option<usize> {
+    let number = typed.parse::<usize>().ok().filter(|it| (1..=choices.len()).contains(it));
+    let exact = choices.iter().position(|choice| choice == typed);
+    exact
+        .or_else(|| choices.iter().position(|choice| choice.eq_ignore_ascii_case(typed)))
+        .or(number.map(|number| number - 1))
 }
 
 impl Question {
+    /// The answers that it takes, in the order that faces offer them.
+    pub fn answers(&self) -> Vec<AnswerKind> {
+        use AnswerKind::*;
+        let accepting: &[AnswerKind] = match self {
+            Self::Approval { concern: Some(concern), .. } => match concern.reason {
+                reason if concern.scopes.is_empty() || reason.is_outbound() => &[AllowOnce],
+                AskReason::Command => &[AllowOnce, AllowForChat, AllowAlways],
+                _ => &[AllowOnce, AllowForChat],
+            },
+            Self::Approval { reason: AskReason::OverLimit, .. } | Self::ModelLimit { .. } => {
+                &[AllowOnce]
+            }
+            Self::Approval { .. } => &[AllowOnce, AllowForChat, AllowAlways],
+            Self::Form { .. } => &[Submit],
+            Self::Password { .. } => &[Password],
+            Self::Clarify { .. } => &[Text],
+            Self::Setup { .. } => &[],
+        };
+        [accepting, &[Deny]].concat()
+    }
+
     pub fn takes(&self, answer: &Answer) -> bool {
-        match (self, answer) {
-            (_, Answer::Deny { .. })
-            | (Self::Form { .. }, Answer::Submit { .. })
-            | (Self::Password { .. }, Answer::Password { .. })
-            | (Self::Approval { .. } | Self::ModelLimit { .. }, Answer::AllowOnce) => true,
-            (Self::Clarify { .. }, Answer::Text { text }) => !text.trim().is_empty(),
-            (Self::Approval { concern: Some(concern), .. }, Answer::AllowForChat) => {
-                !concern.scopes.is_empty() && !concern.reason.is_outbound()
-            }
-            (Self::Approval { concern: Some(concern), .. }, Answer::AllowAlways) => {
-                concern.reason == AskReason::Command && !concern.scopes.is_empty()
-            }
-            (Self::Approval { reason, .. }, Answer::AllowForChat | Answer::AllowAlways) => {
-                *reason != AskReason::OverLimit
-            }
-            _ => false,
-        }
+        let is_blank = matches!(answer, Answer::Text { text } if text.trim().is_empty());
+        !is_blank && self.answers().contains(&answer.kind())
+    }
+
+    /// Whether only the window or a terminal may ask it. A password would be stored by any other
+    /// program that carried it, and a setup card is more than one message.
+    pub fn needs_own_face(&self) -> bool {
+        matches!(self, Self::Password { .. } | Self::Setup { .. })
     }
 
     /// Whether `approvals.timeout` applies.

@@ -36,7 +36,7 @@ pub struct AuthProvider {
     pub revoke_method: RevokeMethod,
     /// Asked for when the user names none.
     pub scopes: Vec<String>,
-    /// For a scope, those that come with it. The provider leaves them out of its replies.
+    /// Each scope with the scopes that it implies. The provider leaves those out of its replies.
     pub includes: Vec<(String, Vec<String>)>,
     pub needs_secret: bool,
     /// Where and how to register an app.
@@ -50,11 +50,11 @@ pub enum RevokeMethod {
     /// A form, as in RFC 7009.
     #[default]
     Post,
-    /// GitHub's: the access token as JSON, and the app in a Basic header.
+    /// GitHub's way: the access token as JSON, and the app's credentials in a Basic header.
     Delete,
 }
 
-/// What a server's entry wants of a provider.
+/// The token that a server's entry needs from a provider.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ProviderToken {
     pub provider: AuthProvider,
@@ -70,7 +70,7 @@ pub struct ProviderGrant {
     pub kept_in: TokenPlace,
 }
 
-/// The scopes in a list. GitHub parts them with commas.
+/// Splits a list of scopes. GitHub separates them with commas.
 pub fn split_scopes(list: &str) -> impl Iterator<Item = &str> {
     list.split(|c: char| c == ',' || c.is_whitespace()).filter(|scope| !scope.is_empty())
 }
@@ -86,7 +86,7 @@ pub fn is_plain_word(word: &str) -> bool {
 pub enum SignIn {
     /// The server has not asked for OAuth.
     NotUsed,
-    /// There is no token, it is dead, or the server wants more rights than it has.
+    /// There is no token, it has expired or was revoked, or the server wants more scopes.
     Needed,
     Done {
         kept_in: TokenPlace,

@@ -12,7 +12,7 @@ pub const LOG_TARGET: &str = "log";
 /// The runs that a route or a subscription may start in a day, unless it says otherwise.
 pub const DAILY_RUNS: u32 = 100;
 
-/// Stored as JSON, so it only grows.
+/// It is stored as JSON, so fields may be added but never renamed or removed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Job {
     pub id: String,
@@ -20,19 +20,19 @@ pub struct Job {
     pub prompt: String,
     pub schedule: Schedule,
     pub deliver: String,
-    /// `None` is the folder for runs.
+    /// `None` means the default folder for runs.
     pub folder: Option<String>,
     /// `None` follows the config's default.
     pub model: Option<ModelChoice>,
     /// It ends after so many scheduled runs.
     pub repeat: Option<u32>,
     pub completed: u32,
-    /// Whether its last run was queued by the schedule, and so is among `completed`.
+    /// Whether the schedule queued its last run, which then counts in `completed`.
     #[serde(default)]
     #[ts(skip)]
     pub was_due: bool,
     pub is_paused: bool,
-    /// Its times up to this one have been dealt with. The next one is worked out from it.
+    /// Scheduled times up to this one have been handled. The next one is computed from it.
     pub since: i64,
 }
 
@@ -72,7 +72,7 @@ pub struct JobView {
 pub struct ImportedJob {
     pub name: String,
     pub outcome: ImportOutcome,
-    /// The parts of it that are left behind.
+    /// The parts of it that are not imported.
     pub notes: Vec<Problem>,
 }
 
@@ -88,7 +88,7 @@ pub enum Origin {
 #[derive(Debug, Clone, PartialEq)]
 pub struct NewRun {
     pub origin: Origin,
-    /// Of the runs with one origin and one key, only the first is queued.
+    /// Runs with the same origin and key are duplicates, and only the first is queued.
     pub key: String,
     pub title: String,
     pub prompt: String,
@@ -118,7 +118,7 @@ pub struct Run {
     pub session: Option<SessionId>,
     /// The start of its last reply, which is kept only in that chat.
     pub reply: String,
-    /// The calls that would have asked.
+    /// How many calls were denied because they needed approval.
     pub denied_calls: u32,
     /// Why its result did not reach the target.
     pub undelivered: Option<Problem>,
@@ -139,7 +139,7 @@ pub enum RunState {
     },
     /// The gateway ended during it. It is not run again, since its calls may have had effects.
     CutShort,
-    /// Stands for all that its origin was refused that day.
+    /// One entry for all the runs that the daily cap refused its origin that day.
     Capped {
         limit: u32,
     },
@@ -198,7 +198,7 @@ pub struct Automations {
     pub jobs: Vec<JobView>,
     pub subscriptions: Vec<SubscriptionView>,
     pub routes: Vec<RouteView>,
-    /// Those that have begun, newest first.
+    /// The runs that have started, newest first.
     pub runs: Vec<Run>,
     pub queued_runs: u32,
     pub warnings: Vec<Problem>,

@@ -1,4 +1,4 @@
-//! For work that would hold up a worker which streams replies.
+//! Runs blocking work off the async workers, which must stay free to stream replies.
 
 use tokio::task::spawn_blocking;
 
@@ -6,7 +6,7 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stat
     spawn_blocking(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
-/// For a tool, in which a panic fails that call alone.
+/// Like [`blocking`], for a tool: a panic fails that one call.
 pub async fn try_blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, String> + Send + 'static,
 ) -> Result<T, String> {

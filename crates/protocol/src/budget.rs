@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use crate::{Amount, SessionId, Usage};
 
-/// What one call costs. A single figure has `low == high`, and `high` is what counts.
+/// What one call costs. A single figure has `low == high`. Limits count `high`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Price {
     pub low: Amount,
@@ -19,7 +19,7 @@ pub struct Price {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 pub struct Unit(pub String);
 
-/// A figure for each of the three spans that a limit can cover.
+/// An amount for each of the three periods that a limit can cover.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Spans {
     pub chat: Amount,
@@ -54,12 +54,14 @@ pub struct Meter {
     pub limits: Spans,
 }
 
-/// The money side of an approval.
+/// The price of a call that needs approval, beside what has been spent.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Quote {
     pub price: Price,
-    /// Before this call.
+    /// The spending before this call.
     pub meter: Meter,
+    /// The periods whose spending so far a question mentions.
+    pub used_spans: Vec<Span>,
     /// The limits that this call would pass.
     pub passes: Vec<Span>,
 }
@@ -89,7 +91,7 @@ pub struct PriceDraft {
     pub note: String,
 }
 
-/// US dollars for a million tokens. The two for the cache are `input` unless they are given.
+/// US dollars for a million tokens. The two cache prices default to `input`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ModelPrice {
     pub model: String,
@@ -127,7 +129,7 @@ pub struct BudgetReport {
     pub to: String,
     /// Each server that has prices. `used.chat` is zero.
     pub meters: Vec<Meter>,
-    /// One for each unit, since two units never add up.
+    /// One entry for each unit, since amounts in different units cannot be added.
     pub spending: Vec<Spending>,
     /// The chats that were used in these days, each with its whole use of the model; newest first.
     pub chats: Vec<ChatUsage>,
@@ -208,7 +210,12 @@ impl Quote {
             !limits.of(*span).is_zero() && used.of(*span) + price.high > limits.of(*span)
         });
         let passes = passes.collect();
-        Self { price, meter: Meter { server: server.to_owned(), unit, used, limits }, passes }
+        let used_spans = Span::ALL.into_iter().filter(|span| {
+            !used.of(*span).is_zero() && (*span == Span::Chat || !limits.of(*span).is_zero())
+        });
+        let used_spans = used_spans.collect();
+        let meter = Meter { server: server.to_owned(), unit, used, limits };
+        Self { price, meter, used_spans, passes }
     }
 
     /// What a question says of it, in English.

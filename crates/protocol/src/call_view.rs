@@ -33,7 +33,7 @@ pub struct FileDiff {
     pub hunks: String,
     pub added: u32,
     pub removed: u32,
-    /// `hunks` holds only the beginning.
+    /// Whether `hunks` was cut short.
     pub is_cut: bool,
 }
 
@@ -53,7 +53,7 @@ pub enum TodoStatus {
     Cancelled,
 }
 
-/// One sub-agent. Its work is a chat of its own, once it has begun.
+/// One sub-agent. It has its own `session` once it has started.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Subtask {
     pub goal: String,

@@ -5,7 +5,7 @@ use crate::Problem;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct CatalogView {
-    /// By name.
+    /// Sorted by name.
     pub entries: Vec<CatalogEntry>,
     /// Manifests that could not be read.
     pub problems: Vec<Problem>,
@@ -23,10 +23,10 @@ pub struct CatalogEntry {
     pub auth: CatalogAuth,
     /// For searching.
     pub keywords: Vec<String>,
-    /// What it works with. With `requires_app`, what must be installed first.
+    /// The applications that it works with. With `requires_app`, they must be installed first.
     pub applications: Vec<String>,
     pub requires_app: bool,
-    /// Things to ask once it is added.
+    /// Example prompts to try once it is added.
     pub examples: Vec<String>,
 }
 

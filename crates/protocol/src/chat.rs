@@ -2,9 +2,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Ask, BudgetId, CallId, CallView, ChatBudget, ChatMode, ConversationId, Effort, HeldChange,
-    MessageId, ModelChoice, Problem, Progress, PromptCommand, ReloadReport, Role, Rollback, Sample,
-    SavedMessage, ServerView, SessionId, ToolsetView, TurnDiff, Usage, Verbosity,
+    Ask, BudgetId, CallId, CallView, ChatMode, ConversationId, Effort, ModelChoice, Problem,
+    Progress, Sample, SavedMessage, Sent, SessionId, Usage,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -73,7 +72,7 @@ pub struct ToolCost {
 pub struct ServerToolCost {
     pub name: String,
     pub tools: usize,
-    /// Those of its whole list.
+    /// The tokens of its whole tool list.
     pub tokens: u64,
 }
 
@@ -117,7 +116,7 @@ pub struct BlankChat {
     pub draft: String,
 }
 
-/// Messages, oldest first. A page never parts a call from its result.
+/// Messages, oldest first. A call and its result are always on the same page.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct MessagePage {
     pub messages: Vec<SavedMessage>,
@@ -172,111 +171,6 @@ pub struct RunningCall {
     pub view: Option<CallView>,
 }
 
-/// What became of text that the user sent.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Sent {
-    /// A turn runs: for a message, `/compress`, or `/goal`.
-    Started {
-        session: SessionId,
-    },
-    Queued,
-    /// The text was `/reload-mcp`.
-    Reloaded {
-        report: ReloadReport,
-    },
-    /// The face shows a blank chat. For `/clear`, a terminal clears its screen first.
-    NewChat {
-        clear: bool,
-    },
-    /// `text` is the earliest message that was taken back, for the composer.
-    Undone {
-        exchanges: u32,
-        text: String,
-    },
-    /// The same, when those exchanges have changed `files`. The next `/rollback` restores them.
-    UndoneWithChanges {
-        exchanges: u32,
-        text: String,
-        files: Vec<String>,
-    },
-    /// The text was `/diff`.
-    Diff {
-        diff: TurnDiff,
-    },
-    /// The text was `/rollback`. The chat has it as a note too.
-    RolledBack {
-        rollback: Rollback,
-    },
-    Title {
-        title: String,
-    },
-    /// What the user and the model have said, oldest first.
-    History {
-        lines: Vec<HistoryLine>,
-    },
-    /// The face goes on in the new chat.
-    Branched {
-        session: SessionId,
-    },
-    /// The goal as it is now.
-    Goal {
-        goal: Option<Goal>,
-    },
-    /// The task is a chat of its own, which may ask. Its report is saved in `chat` as a note. A
-    /// chat that had not begun has now.
-    Background {
-        chat: SessionId,
-        session: SessionId,
-    },
-    Tools {
-        toolsets: Vec<ToolsetView>,
-        servers: Vec<ServerView>,
-    },
-    Verbose {
-        level: Verbosity,
-    },
-    /// For a chat that has not begun, the face keeps `options`. With `changed` false, the text was
-    /// `/model` alone, and the face may offer a choice.
-    Model {
-        options: ChatOptions,
-        changed: bool,
-    },
-    Help,
-    /// The text was `/budget`.
-    Budget {
-        budget: ChatBudget,
-    },
-    /// The text was `/yolo`, which switches.
-    Yolo {
-        on: bool,
-    },
-    /// The text was `/mode`. For a chat that has not begun, the face keeps `options`.
-    Mode {
-        options: ChatOptions,
-    },
-    /// The text was `/reveal`. `names` are the files or variables that this chat may now see.
-    Revealed {
-        names: Vec<String>,
-    },
-    /// The text was `/held`. These are the changes that still wait.
-    Held {
-        changes: Vec<HeldChange>,
-    },
-    /// The text named a prompt without all its arguments: the face asks for them in a form.
-    NeedsArguments {
-        prompt: PromptCommand,
-    },
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct HistoryLine {
-    pub id: MessageId,
-    pub role: Role,
-    /// The beginning, on one line.
-    pub text: String,
-}
-
 /// Where text is sent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -291,5 +185,30 @@ impl ChatTarget {
             Self::Existing { session } => Some(session),
             Self::New { .. } => None,
         }
+    }
+
+    /// Moves to the chat that `result` leads to. After `NewChat` the face picks the options itself.
+    pub fn follow(&mut self, result: &Sent) {
+        match result {
+            Sent::Started { session }
+            | Sent::Branched { session }
+            | Sent::Background { chat: session, .. } => {
+                *self = Self::Existing { session: session.clone() };
+            }
+            Sent::Model { options, .. } | Sent::Mode { options } if self.session().is_none() => {
+                *self = Self::New { options: options.clone() };
+            }
+            _ => {}
+        }
+    }
+}
+
+impl ChatOptions {
+    /// Switches to `model`. With no `provider`, the current one stays.
+    pub fn choose_model(&mut self, provider: Option<&str>, model: &str) -> Result<(), Problem> {
+        let current = self.model.as_ref().map(|choice| choice.provider.as_str());
+        let provider = provider.or(current).ok_or(Problem::NoModel)?.to_owned();
+        self.model = Some(ModelChoice { provider, model: model.to_owned() });
+        Ok(())
     }
 }

@@ -49,14 +49,14 @@ pub enum ChatMode {
 }
 
 impl ChatContext {
-    /// The chat whose user answers this one's questions, and whose rules hold here.
+    /// The chat whose user answers this chat's questions, and whose approvals apply here.
     pub fn answering(&self) -> &SessionId {
         self.parent.as_ref().unwrap_or(&self.session)
     }
 }
 
 impl Face {
-    /// Whether it is a run of the gateway, where `/yolo` and `approvals.mode: off` do not hold.
+    /// Whether it is a run of the gateway, where `/yolo` and `approvals.mode: off` do not apply.
     pub fn is_automated(self) -> bool {
         matches!(self, Self::Job | Self::Webhook)
     }
@@ -65,7 +65,7 @@ impl Face {
 impl ChatMode {
     pub const ALL: [Self; 3] = [Self::Plan, Self::Ask, Self::Auto];
 
-    /// As `/mode` and `--mode` take it.
+    /// The name that `/mode` and `--mode` take.
     pub fn name(self) -> &'static str {
         match self {
             Self::Plan => "plan",

@@ -25,7 +25,7 @@ pub enum NoCheckpoint {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct CheckpointId(pub i64);
 
-/// The line that follows a turn which changed files.
+/// The summary that is shown after a turn which changed files.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct TurnChanges {
     pub id: CheckpointId,
@@ -56,8 +56,8 @@ pub struct ChangedFile {
     pub old_name: Option<String>,
     /// The old permissions and the new, if they differ.
     pub modes: Option<(u32, u32)>,
-    /// It changed while the agent was not alone at work, so it may be somebody else's doing. Only
-    /// a rollback of this one file takes it back.
+    /// Something else may have made this change while the agent worked. Only a rollback that names
+    /// this file reverts it.
     pub is_uncertain: bool,
     pub is_reverted: bool,
 }
@@ -87,9 +87,9 @@ pub enum ContentKind {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Rollback {
     pub id: CheckpointId,
-    /// It has taken another rollback back.
+    /// Whether it undid an earlier rollback.
     pub is_undo: bool,
-    /// Those that need the user's eye come first.
+    /// Files that need the user's attention come first.
     pub files: Vec<RolledBackFile>,
 }
 
@@ -104,16 +104,16 @@ pub struct RolledBackFile {
 pub enum RollbackOutcome {
     Restored,
     Removed,
-    /// The change is out, and later edits are still in.
+    /// The change was reverted, and later edits were kept.
     Merged,
-    /// The latest changes are out. An earlier one conflicts with an edit that came after it.
+    /// The latest changes were reverted. An earlier one conflicts with a later edit.
     PartlyRestored,
-    /// With this one and those below, the file is left as it is.
+    /// The file was edited since. For this outcome and those below, the file is left as it is.
     EditedSince,
     /// See `ChangedFile::is_uncertain`.
     Uncertain,
     NotRecorded,
-    /// A folder that holds something else by now.
+    /// A folder that now holds other files.
     NotEmpty,
     Failed {
         detail: String,
@@ -128,6 +128,10 @@ impl RollbackOutcome {
 }
 
 impl Rollback {
+    pub fn can_be_undone(&self) -> bool {
+        !self.is_undo && self.changed() > 0
+    }
+
     /// How many files it has changed.
     pub fn changed(&self) -> usize {
         let is_changed =

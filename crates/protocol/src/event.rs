@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Ask, AskId, Ending, Problem, RunningCall, SavedMessage, SessionId, TurnPhase};
+use crate::{
+    Ask, AskId, Ending, LiveTurn, Message, Problem, RunningCall, SavedMessage, SessionId, TurnPhase,
+};
 
 /// The engine's one event stream. A `…Changed` event carries no state: ask the engine again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -19,15 +21,15 @@ pub enum Event {
     SetupsChanged,
     SkillsChanged,
     MemoryChanged,
-    /// Jobs, subscriptions, runs or the gateway, here or in another process.
+    /// Jobs, subscriptions, runs or the gateway have changed, here or in another process.
     AutomationsChanged,
     /// Something was booked, here or in another process.
     SpendingChanged,
-    /// The rules that last only while the program runs.
+    /// An approval that lasts only while the program runs was added or revoked.
     RulesChanged,
-    /// The changes that wait for the user's yes, here or in another process.
+    /// The changes that wait for approval have changed, here or in another process.
     HeldChanged,
-    /// The attachments that wait in some composer.
+    /// The unsent attachments of some chat have changed.
     AttachmentsChanged,
     /// Files were dropped on the window, which knows the chat that they are for.
     FilesDropped {
@@ -46,7 +48,7 @@ pub enum Event {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ChatEvent {
-    /// The first one after `Ended` begins a turn.
+    /// The first phase after `Ended` begins a turn.
     Phase {
         phase: TurnPhase,
     },
@@ -63,7 +65,7 @@ pub enum ChatEvent {
     CallStarted {
         call: RunningCall,
     },
-    /// New progress, or a use of the model. It replaces the running call with that id.
+    /// A running call has new progress, or has used the model. This replaces the call with that id.
     CallChanged {
         call: RunningCall,
     },
@@ -87,4 +89,31 @@ pub enum ChatEvent {
         ending: Ending,
         unsent: Vec<String>,
     },
+}
+
+impl LiveTurn {
+    /// Folds one event into the turn. The engine and the faces share this, so they cannot drift.
+    pub fn apply(&mut self, event: &ChatEvent) {
+        match event {
+            ChatEvent::Phase { phase } => self.phase = phase.clone(),
+            ChatEvent::Text { text } => self.text.push_str(text),
+            ChatEvent::Reasoning { text } => self.reasoning.push_str(text),
+            ChatEvent::Saved { saved } => match &saved.message {
+                Message::Assistant(_) => (self.text, self.reasoning) = Default::default(),
+                Message::Tool(result) => self.running.retain(|it| it.call_id != result.call_id),
+                Message::User { .. } | Message::Note { .. } => {}
+            },
+            ChatEvent::CallStarted { call } => self.running.push(call.clone()),
+            ChatEvent::CallChanged { call } => {
+                if let Some(known) = self.running.iter_mut().find(|it| it.call_id == call.call_id) {
+                    *known = call.clone();
+                }
+            }
+            ChatEvent::Asked { ask } => self.asks.push(ask.clone()),
+            ChatEvent::AskClosed { id } => self.asks.retain(|ask| ask.id != *id),
+            ChatEvent::Queued { queued } => self.queued = queued.clone(),
+            ChatEvent::Notice { .. } | ChatEvent::Changed => {}
+            ChatEvent::Ended { .. } => *self = Self::default(),
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Other programs' words, made fit to parse or to show.
+//! Helpers that make text from other programs safe to parse or to show.
 
 use std::error::Error;
 
@@ -6,8 +6,8 @@ pub fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Its first `characters`, and an ellipsis if there are more. Mask it first: half a secret is
-/// not found.
+/// The first `characters`, and an ellipsis if there are more. Mask secrets first, because a secret
+/// that is cut in half is no longer recognized.
 pub fn shortened(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", &text[..end]),

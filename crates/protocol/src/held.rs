@@ -1,4 +1,4 @@
-//! Lasting changes that were made with nobody there, and wait for the user's yes.
+//! Lasting changes that an unattended run proposed, and that wait for the user's approval.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;

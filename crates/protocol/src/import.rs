@@ -35,7 +35,7 @@ pub struct ImportItem {
     pub outcome: ImportOutcome,
     /// The variables that its secrets move to, in `.env`.
     pub variables: Vec<String>,
-    /// The parts of it that are left behind, and what it still needs.
+    /// The parts of it that are not imported, and what it still needs.
     pub notes: Vec<Problem>,
 }
 
@@ -55,7 +55,7 @@ pub enum ImportKind {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ImportOutcome {
     New,
-    /// The same is here already.
+    /// An identical item exists already.
     Present,
     Skipped {
         problem: Problem,

@@ -1,4 +1,4 @@
-//! What a server offers beside tools, and the means to look into it.
+//! The types of the inspector, which shows a server's tools, resources, prompts and traffic.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -55,7 +55,7 @@ pub struct Resource {
     pub name: String,
     pub description: String,
     pub mime_type: String,
-    /// `uri` has `{places}` that the user fills in.
+    /// Whether `uri` has `{placeholders}` that the user fills in.
     pub is_template: bool,
 }
 

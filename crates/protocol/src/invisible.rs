@@ -1,4 +1,4 @@
-//! Takes out the characters by which text can tell a model what no reader sees.
+//! Removes invisible characters, which could carry instructions that only a model reads.
 
 use serde_json::Value;
 
@@ -17,21 +17,21 @@ const FLAGS: [&str; 3] = [
     "\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
 ];
 
-/// A joiner or a variation selector stays where it shapes the letter or the emoji beside it.
-/// A run of them never does, since a run can spell a message.
+/// Removes invisible characters. A joiner or a variation selector stays where it shapes the letter
+/// or emoji beside it. A run of them never stays, since a run can encode a message.
 pub fn without_invisible(text: &str) -> String {
-    keeping(text, shapes_neighbour)
+    keep_visible_and(text, shapes_neighbour)
 }
 
-/// For a tool's result, which may be a file that the model will write back. It also keeps the
-/// marks that ordinary text needs, each only in a place where it has a use. That leaves too little
-/// choice to spell a message with them.
+/// Like [`without_invisible`], for a tool's result, which may be a file that the model will write
+/// back. It also keeps the marks that ordinary text needs, but only where they have a use. That
+/// leaves too little freedom to encode a message.
 pub fn without_smuggled(text: &str) -> String {
     let clean = |line: &str| {
         let (marks, all) = (line.matches(is_direction_mark).count(), line.chars().count());
-        // A cell may hold one digit between two marks, but a long line is mostly letters.
+        // A table cell may hold one digit between two marks, but a long line is mostly letters.
         let is_sparse = marks <= 4 + (all - marks) * 2 / 3;
-        keeping(line, |mark, before, after| {
+        keep_visible_and(line, |mark, before, after| {
             shapes_neighbour(mark, before, after)
                 || marks_break(mark, before, after)
                 || (is_sparse && sets_direction(mark, before, after))
@@ -41,7 +41,7 @@ pub fn without_smuggled(text: &str) -> String {
 }
 
 /// `has_use` gets an invisible character, what was kept before it, and what follows it.
-fn keeping(text: &str, has_use: impl Fn(char, &str, &str) -> bool) -> String {
+fn keep_visible_and(text: &str, has_use: impl Fn(char, &str, &str) -> bool) -> String {
     let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(letter) = rest.chars().next() {
         rest = &rest[letter.len_utf8()..];
@@ -58,7 +58,7 @@ fn keeping(text: &str, has_use: impl Fn(char, &str, &str) -> bool) -> String {
     kept
 }
 
-/// The same for every key and string.
+/// Applies [`without_invisible`] to every key and string.
 pub fn strip_invisible(value: &mut Value) {
     match value {
         Value::String(text) => *text = without_invisible(text),
@@ -73,7 +73,7 @@ pub fn strip_invisible(value: &mut Value) {
     }
 }
 
-/// Blanks take up room, and NUL separates the items of some programs' output.
+/// Whitespace counts as visible. NUL stays, because some programs separate items with it.
 fn is_invisible(letter: char) -> bool {
     !matches!(letter, ' '..='~' | '\0' | '\u{2800}') && !letter.is_whitespace() && is_hidden(letter)
 }
@@ -96,7 +96,7 @@ fn shapes_neighbour(mark: char, before: &str, after: &str) -> bool {
     }
 }
 
-/// The start of a file, or a place where a line may break or must not.
+/// Whether `mark` starts a file, or says where a line may or may not break.
 fn marks_break(mark: char, before: &str, after: &str) -> bool {
     let Some(previous) = before.chars().next_back() else { return mark == BYTE_ORDER_MARK };
     let next = after.chars().next().unwrap_or_default();
@@ -111,7 +111,7 @@ fn marks_break(mark: char, before: &str, after: &str) -> bool {
         }
 }
 
-/// At most two in a row, and never inside a Latin word.
+/// Direction marks may come at most two in a row, and never inside a Latin word.
 fn sets_direction(mark: char, before: &str, after: &str) -> bool {
     let run = before.chars().rev().take_while(|it| is_direction_mark(*it)).count();
     let is_latin = |it: char| it.is_ascii_alphabetic();

@@ -3,8 +3,8 @@
 
 use url::{Host, Url};
 
-/// The rule for allowing: keys go to these addresses unencrypted. It leaves out `*.localhost`,
-/// which some resolvers pass on to the network.
+/// The strict check, for allowing something such as an API key over plain HTTP. It leaves out
+/// `*.localhost`, which some resolvers pass on to the network.
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -13,7 +13,7 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// The rule for refusing: every spelling that may arrive on this machine.
+/// The broad check, for refusing something: it matches every spelling that may reach this machine.
 pub fn may_be_this_machine(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => {

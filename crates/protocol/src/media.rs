@@ -35,7 +35,7 @@ pub struct Pixels {
     pub base64: String,
 }
 
-/// The pictures that a request shows. Any other is known to the model by its path alone.
+/// The pictures that a request includes. For any other picture the model gets only the path.
 pub type Pictures = HashMap<MediaId, Pixels>;
 
 /// A file or a resource that is part of a user's message.

@@ -24,7 +24,7 @@ pub struct MemoryView {
     pub enabled: bool,
     /// With secrets masked.
     pub entries: Vec<String>,
-    /// Both are characters.
+    /// `used` and `limit` count characters.
     pub used: u32,
     pub limit: u32,
     /// Why the file cannot be read.

@@ -43,8 +43,8 @@ pub enum Role {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Note {
-    /// For the model, it stands in for all the messages before it but the last `kept`. Summaries
-    /// are not counted among those.
+    /// For the model, it replaces all earlier messages except the last `kept`. Other summaries do
+    /// not count towards `kept`.
     Summary { text: String, kept: u32 },
     /// The report of a `/background` task.
     Background { session: SessionId, prompt: String, text: String, ending: Ending },
@@ -62,7 +62,7 @@ pub enum Verdict {
     Met,
     /// Another turn follows.
     NotYet,
-    /// With these two the goal is paused.
+    /// This verdict and the next pause the goal.
     NeedsUser,
     OutOfTurns,
 }
@@ -165,7 +165,7 @@ pub enum Block {
 /// Data that only its provider can read and wants back, such as a thinking signature.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Opaque {
-    /// Says who may be sent this. The client that wrote it chooses the form.
+    /// Names the provider that may be sent this. The client that wrote it chooses the format.
     pub origin: String,
     pub data: String,
 }
@@ -180,7 +180,8 @@ pub struct ToolCall {
     /// The tool behind the name, if there was one.
     pub tool: Option<ToolRef>,
     pub opaque: Option<Opaque>,
-    /// The `tool_call` that this call came in. A model is sent that, and all others see this.
+    /// If the model made this call through `tool_call`, the original wrapper call. The model is
+    /// sent the wrapper, and everything else sees the unwrapped call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub as_written: Option<Box<CallWords>>,
@@ -193,7 +194,7 @@ pub struct CallWords {
 }
 
 impl ToolCall {
-    /// Returns the words that it had.
+    /// Replaces the name and arguments, and returns the old ones.
     pub fn reword(&mut self, words: CallWords) -> CallWords {
         CallWords {
             name: std::mem::replace(&mut self.name, words.name),

@@ -10,9 +10,9 @@ use crate::{Amount, FieldRule, LocalHost, PathFault, SandboxLack};
 
 /// Everything that can go wrong, or that a user is warned of.
 ///
-/// `Display` gives the cause in English and [`Problem::next_step`] the way out in a terminal; the
-/// window words both itself, in the user's language. A `detail` holds somebody else's words.
-/// Failed replies store their problem, so a variant is never renamed or removed.
+/// `Display` gives the cause in English, and [`Problem::next_step`] says how to fix it; the window
+/// translates both itself. A `detail` is text from another program or library. Failed replies store
+/// their problem, so a variant is never renamed or removed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error, Serialize, Deserialize, TS)]
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum Problem {
@@ -376,7 +376,8 @@ pub enum Problem {
 }
 
 impl Problem {
-    /// The user believes that something is forbidden, and it is not. Every face shows these.
+    /// Whether a restriction in the config has no effect. Every face shows these, since the user
+    /// believes that something is forbidden.
     pub fn is_lost_restriction(&self) -> bool {
         matches!(self, Self::RestrictionIgnored { .. } | Self::RestrictionMisspelled { .. })
     }

@@ -14,7 +14,8 @@ pub struct ToolReview {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ToolChange {
-    /// Stands for this very difference. Accepting takes it, and not the tool's name.
+    /// Identifies this exact change. Accepting takes the id and not the tool's name, so a later
+    /// change is not accepted unseen.
     pub id: String,
     /// Here and in the lines, invisible characters are spelled out.
     pub tool: String,
@@ -42,7 +43,7 @@ pub enum ToolPart {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ReviewLine {
     pub kind: ReviewLineKind,
-    /// Its text, in pieces. Every second piece is one that its counterpart lacks.
+    /// Its text, in pieces. Every second piece is the part that differs from the other version.
     pub pieces: Vec<String>,
 }
 

@@ -51,7 +51,7 @@ pub struct ImportedChat {
     pub id: SessionId,
     pub title: String,
     pub state: ChatImportState,
-    /// Those that were not here yet.
+    /// How many of its messages are new here.
     pub messages: u32,
 }
 
@@ -59,7 +59,7 @@ pub struct ImportedChat {
 #[serde(rename_all = "snake_case")]
 pub enum ChatImportState {
     New,
-    /// It was imported before, and has gone on there since.
+    /// It was imported before, and has gained messages since.
     Grown,
     Present,
     /// It has grown, but has a turn running here, and so is left for the next import.

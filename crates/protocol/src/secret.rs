@@ -3,7 +3,7 @@ use std::fmt;
 use serde::Deserialize;
 use ts_rs::TS;
 
-/// What stands in for a secret wherever text is shown, stored or sent to a model.
+/// The text that replaces a secret wherever text is shown, stored or sent to a model.
 pub const MASK: &str = "••••••••";
 
 /// A value that can come in from a face but never go out: it has no `Serialize` and no `Display`.
@@ -30,8 +30,8 @@ impl fmt::Debug for Secret {
 pub trait Redact: Send + Sync {
     fn redact(&self, text: &str) -> String;
 
-    /// For text that arrives in pieces: the length of the start of `text` that is masked alike
-    /// whatever follows. The rest may be the start of a secret, and should wait for the next piece.
+    /// For streamed text: the length of the prefix that is masked the same way whatever follows.
+    /// The rest may be the start of a secret, and should wait for the next piece.
     fn settled(&self, text: &str) -> usize {
         text.len()
     }

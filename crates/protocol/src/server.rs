@@ -14,7 +14,7 @@ pub struct ServerList {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ServerView {
     pub name: String,
-    /// What the user wants. `status` is what is true.
+    /// Whether the config enables it. `status` says whether it really runs.
     pub enabled: bool,
     /// `None` when the entry cannot be read.
     pub transport: Option<Transport>,
@@ -73,6 +73,21 @@ pub enum ServerStatus {
     },
 }
 
+impl ServerView {
+    /// Why it cannot be used right now.
+    pub fn problem(&self) -> Option<Problem> {
+        match &self.status {
+            ServerStatus::Failed { problem }
+            | ServerStatus::Overdue { problem }
+            | ServerStatus::Reconnecting { problem, .. } => Some(problem.clone()),
+            ServerStatus::NeedsAuthorization => {
+                Some(Problem::SignInNeeded { name: self.name.clone() })
+            }
+            _ => None,
+        }
+    }
+}
+
 impl ServerStatus {
     pub fn offers_tools(&self) -> bool {
         matches!(self, Self::Connected | Self::Asleep { .. })
@@ -105,14 +120,14 @@ pub struct ToolView {
     pub model_name: String,
     pub description: String,
     pub enabled: bool,
-    /// While it is on, each call asks first.
+    /// Whether each call asks for approval first.
     pub asks: bool,
     /// It differs from its pin, so it is neither offered nor called until that is accepted.
     pub withheld: bool,
     pub read_only: bool,
     /// Its server says `destructiveHint: true`.
     pub destructive: bool,
-    /// One of our own four, which reach the server's resources and prompts.
+    /// One of the four tools that Hermes adds to reach the server's resources and prompts.
     pub utility: bool,
     /// An estimate of what it adds to each request.
     pub tokens: u64,

@@ -34,7 +34,7 @@ pub struct Preferences {
     pub effort: Option<Effort>,
     /// `approvals.mode`
     pub approval_mode: ApprovalMode,
-    /// `approvals.timeout`, in seconds. Zero waits for good.
+    /// `approvals.timeout`, in seconds. Zero means no timeout.
     pub approval_timeout: u32,
     /// `agent.chat_cost_limit`, in US dollars. Zero means no limit.
     pub chat_cost_limit: Amount,
@@ -116,12 +116,12 @@ pub enum ProviderDraft {
 /// The `compression` block.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Compression {
-    /// Whether it runs by itself. `/compress` always does.
+    /// Whether it runs automatically. `/compress` works either way.
     pub enabled: bool,
     /// The share of the context window at which it runs.
     pub threshold: f64,
     /// The share of that threshold which the latest messages may keep.
     pub target_ratio: f64,
-    /// So many of the latest messages are kept beyond that share, as far as they fit.
+    /// This many of the latest messages are kept beyond that share, as far as they fit.
     pub protect_last_n: u32,
 }

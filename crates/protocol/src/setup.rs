@@ -27,11 +27,12 @@ pub struct SetupCard {
     pub chat: Option<SessionId>,
     pub offer: SetupOffer,
     pub fields: Vec<SetupField>,
-    /// Saved values that a link's entry would be given. Connecting needs a yes to them.
+    /// Saved secrets that a link's entry would be given. Connecting needs the user's approval of
+    /// them.
     pub secret_uses: Vec<SecretUse>,
     /// `None` when the entry cannot be read.
     pub trust: Option<Box<TrustOptions>>,
-    /// What the last attempt was made with.
+    /// The caution level of the last attempt.
     pub caution: Caution,
     pub step: SetupStep,
     /// The last lines that the install commands printed.
@@ -115,7 +116,7 @@ pub enum SetupStep {
     /// `problem` is why the last attempt failed.
     Form {
         problem: Option<Problem>,
-        /// The server was not reached, and so has refused nothing.
+        /// Whether the server was unreachable, as opposed to refusing the values.
         can_save_anyway: bool,
     },
     /// `plan.install[index]` is running.
@@ -126,7 +127,7 @@ pub enum SetupStep {
     SignIn {
         link: SignInLink,
     },
-    /// The checklist. Each tool's `enabled` and `asks` say where it starts.
+    /// The tool checklist. Each tool's `enabled` and `asks` give its initial state.
     Tools {
         tools: Vec<ToolView>,
     },

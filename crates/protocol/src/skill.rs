@@ -6,7 +6,7 @@ use crate::Problem;
 /// The Skills tab.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct SkillList {
-    /// By category, then name.
+    /// Sorted by category, then name.
     pub skills: Vec<Skill>,
     /// Where new skills go.
     pub folder: String,

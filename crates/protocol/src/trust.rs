@@ -1,11 +1,11 @@
-//! What a server is given, and the means to give it less.
+//! What a server has access to, and the ways to restrict that.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::Trust;
 
-/// An entry's reach. Each string is as written, with invisible characters spelled out.
+/// What an entry has access to. Each string is as written, with invisible characters spelled out.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct TrustSummary {
     pub reach: Reach,
@@ -24,7 +24,7 @@ pub struct TrustSummary {
     pub asks_before_writes: bool,
     /// The entry has no `trust` key, so a tool that its server marks as destructive asks.
     pub asks_before_destructive: bool,
-    /// The tools that run unasked all the same.
+    /// The tools that run without approval even so.
     pub always_allowed: Vec<String>,
     pub is_pinned: bool,
     /// Untrusted, pinned and without sampling.
@@ -61,7 +61,7 @@ pub struct SandboxDraft {
     pub network: bool,
 }
 
-/// How much more care a server is given than its entry asks for.
+/// Extra restrictions on a server, beyond those in its entry.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Caution {

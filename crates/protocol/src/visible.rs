@@ -1,6 +1,6 @@
-/// Shorter runs of spaces are ordinary layout.
-const LONGEST_GAP: usize = 3;
-const DEEPEST_INDENT: usize = 24;
+/// Runs of spaces up to this length are ordinary layout.
+const MAX_PLAIN_SPACES: usize = 3;
+const MAX_PLAIN_INDENT: usize = 24;
 
 /// `text` on one line, with each character that shows nothing, or that moves others, spelled out.
 /// A run is written once, with its length: `⟨space ×400⟩`.
@@ -14,7 +14,7 @@ pub fn visible(text: &str) -> String {
         let count = 1 + std::iter::from_fn(|| letters.next_if_eq(&letter)).count();
         let times = if count > 1 { format!(" ×{count}") } else { String::new() };
         shown.push_str(&match letter {
-            ' ' if count <= LONGEST_GAP => " ".repeat(count),
+            ' ' if count <= MAX_PLAIN_SPACES => " ".repeat(count),
             ' ' => format!("⟨space{times}⟩"),
             '\n' => format!("⟨line break{times}⟩"),
             '\t' => format!("⟨tab{times}⟩"),
@@ -32,7 +32,7 @@ pub fn visible_lines(text: &str) -> Vec<String> {
         let indent = line.len() - words.len();
         let blanks = std::iter::from_fn(|| lines.next_if_eq(&"")).count();
         shown.push(match indent {
-            0..=DEEPEST_INDENT if !words.is_empty() => " ".repeat(indent) + &visible(words),
+            0..=MAX_PLAIN_INDENT if !words.is_empty() => " ".repeat(indent) + &visible(words),
             _ => visible(line),
         });
         shown.extend(match blanks {
@@ -44,8 +44,9 @@ pub fn visible_lines(text: &str) -> Vec<String> {
     shown
 }
 
-/// Controls, blanks, direction marks, joiners, fillers, variation selectors and tags.
-pub(crate) fn is_hidden(letter: char) -> bool {
+/// The one definition of a hidden character, from which the page's is generated: controls,
+/// whitespace, direction marks, joiners, fillers, variation selectors and tags.
+pub fn is_hidden(letter: char) -> bool {
     letter.is_control()
         || letter.is_whitespace()
         || matches!(letter as u32,

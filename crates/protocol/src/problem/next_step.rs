@@ -14,7 +14,7 @@ const CHOICES: &[(&str, &str)] = &[
 ];
 
 impl Problem {
-    /// The way out, for a person at a terminal.
+    /// What a person at a terminal can do about it.
     pub fn next_step(&self) -> Option<String> {
         let step = match self {
             Self::FileUnreadable { .. } => "Check the file and its permissions.",

@@ -4,7 +4,7 @@ use std::path::Path;
 use super::Problem;
 
 impl Problem {
-    /// A failed write. The causes that have a way out of their own are told apart.
+    /// The problem for a failed write. A full disk and a read-only disk each get their own advice.
     pub fn unwritable(path: &Path, error: &Error) -> Self {
         let path = path.display().to_string();
         match error.kind() {
