@@ -1,8 +1,7 @@
 //! What each slash command does. A face only draws the result.
 
 use hermes_protocol::{
-    ChatMode, ChatTarget, ModelChoice, Preference, Problem, Sent, SessionId, SlashCommand,
-    SlashInfo, Verbosity,
+    ChatMode, ChatTarget, Preference, Problem, Sent, SessionId, SlashCommand, SlashInfo, Verbosity,
 };
 
 use crate::App;
@@ -16,45 +15,42 @@ impl App {
         info: SlashInfo,
         argument: &str,
     ) -> Result<Sent, Problem> {
-        let usage = || Problem::SlashUsage {
-            usage: format!("{} {}", info.name, info.argument).trim().to_owned(),
-        };
-        let is_needed = !info.argument.is_empty() && !info.argument.starts_with('[');
-        if (info.argument.is_empty() && !argument.is_empty()) || (is_needed && argument.is_empty())
-        {
+        let usage = || info.usage_problem();
+        if !info.accepts(argument) {
             return Err(usage());
         }
-        let begun = || target.session().ok_or(Problem::ChatEmpty);
+        let saved_chat = || target.session().ok_or(Problem::ChatEmpty);
         Ok(match info.command {
             SlashCommand::New => Sent::NewChat { clear: false },
             SlashCommand::Clear => Sent::NewChat { clear: true },
             SlashCommand::Undo => {
                 let count = if argument.is_empty() { Some(1) } else { argument.parse().ok() };
-                let undone = self.undo(begun()?, count.filter(|it| *it > 0).ok_or_else(usage)?)?;
-                self.offer_rollback(begun()?, undone).await
+                let undone =
+                    self.undo(saved_chat()?, count.filter(|it| *it > 0).ok_or_else(usage)?)?;
+                self.offer_rollback(saved_chat()?, undone).await
             }
             SlashCommand::Diff => {
                 let extent = Extent::parse(argument).ok_or_else(usage)?;
-                Sent::Diff { diff: self.diff(begun()?, extent).await? }
+                Sent::Diff { diff: self.diff(saved_chat()?, extent).await? }
             }
             SlashCommand::Rollback => {
                 let extent = match argument.eq_ignore_ascii_case("undo") {
                     true => Extent::Rollback(None),
                     false => Extent::parse(argument).ok_or_else(usage)?,
                 };
-                Sent::RolledBack { rollback: self.roll_back(begun()?, extent).await? }
+                Sent::RolledBack { rollback: self.roll_back(saved_chat()?, extent).await? }
             }
-            SlashCommand::Title => self.title(begun()?, argument)?,
+            SlashCommand::Title => self.title(saved_chat()?, argument)?,
             SlashCommand::History => Sent::History {
                 lines: target.session().map(|it| self.history(it)).transpose()?.unwrap_or_default(),
             },
             SlashCommand::Compress => {
-                let session = self.session(begun()?)?;
+                let session = self.session(saved_chat()?)?;
                 self.start(&session, Task::Compress, || Ok(()))?;
                 Sent::Started { session: session.id }
             }
             SlashCommand::Branch => {
-                let session = self.branch(begun()?, None)?;
+                let session = self.branch(saved_chat()?, None)?;
                 self.title(&session, argument)?;
                 Sent::Branched { session }
             }
@@ -62,8 +58,8 @@ impl App {
             SlashCommand::Background => self.start_background(target, argument)?,
             SlashCommand::Tools => {
                 let _connected = self.tools_for_turn(&self.folder_of(&target)?).await;
-                let (mut servers, off) =
-                    (self.servers().servers, self.options_of(&target)?.servers_off);
+                let mut servers = self.servers().servers;
+let off = self.options_of(&target)?.servers_off;
                 servers.retain(|server| !off.contains(&server.name));
                 Sent::Tools { toolsets: self.toolsets().await, servers }
             }
@@ -121,10 +117,8 @@ impl App {
         let mut options = self.options_of(target)?;
         options.model = options.model.or_else(|| self.config().default_model());
         let Some(model) = model else { return Ok(Sent::Model { options, changed: false }) };
-        let provider = provider.map(str::to_owned).or(options.model.map(|it| it.provider));
-        let choice =
-            ModelChoice { provider: provider.ok_or(Problem::NoModel)?, model: model.to_owned() };
-        options.model = Some(self.model_for(Some(choice))?.0);
+        options.choose_model(provider, model)?;
+        options.model = Some(self.model_for(options.model)?.0);
         Ok(Sent::Model {
             options: self.set_chat_options(target.session(), options)?,
             changed: true,

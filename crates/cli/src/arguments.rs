@@ -22,7 +22,7 @@ pub struct Arguments {
     #[arg(short, long, global = true, value_name = "NAME")]
     pub profile: Option<String>,
     #[command(flatten)]
-    pub opening: Opening,
+    pub flags: ChatFlags,
     /// Skip approvals. A call that would pass a spend limit still asks
     #[arg(long, global = true)]
     pub yolo: bool,
@@ -74,9 +74,9 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-// These may stand before `chat` or after it.
+// These flags may come before `chat` or after it.
 #[derive(Args, Default)]
-pub struct Opening {
+pub struct ChatFlags {
     /// Continue the latest chat
     #[arg(short = 'c', long = "continue")]
     pub latest: bool,
@@ -96,7 +96,7 @@ fn mode_parser() -> impl TypedValueParser<Value = ChatMode> {
     names.try_map(|name| ChatMode::named(&name).ok_or("no such mode"))
 }
 
-impl Opening {
+impl ChatFlags {
     pub fn or(self, other: Self) -> Self {
         Self {
             latest: self.latest || other.latest,
@@ -113,7 +113,7 @@ pub struct ChatArguments {
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     pub query: Option<String>,
     #[command(flatten)]
-    pub opening: Opening,
+    pub flags: ChatFlags,
     /// The model for this chat
     #[arg(short, long, value_name = "ID")]
     pub model: Option<String>,

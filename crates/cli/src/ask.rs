@@ -1,26 +1,26 @@
-//! Puts a turn's questions to the person at the terminal.
+//! Asks a turn's questions in the line chat.
 
 use hermes_app::App;
 use hermes_protocol::{Answer, Ask, AskReason, Question, SessionId};
+use hermes_wording::questions;
 
-use crate::chat::conversation::asker;
-use crate::mcp::card::{self, Unreached};
-use crate::wording::asks;
+use crate::chat::conversation::chat_label;
+use crate::mcp::card::{self, IfUnreachable};
 use crate::{Failure, Outcome, form, output, prompts, terminal};
 
-/// For a question that is not from the chat on the screen.
-pub async fn put_for_another(app: &App, session: &SessionId, ask: &Ask) {
+/// Asks a question that comes from another chat than the one on the screen.
+pub async fn ask_from_other_chat(app: &App, session: &SessionId, ask: &Ask) {
     if app.is_open(ask.id) {
-        output::heading(&format!("From {}", asker(app, session)));
-        put(app, session, ask).await;
+        output::heading(&format!("From {}", chat_label(app, session)));
+        ask_user(app, session, ask).await;
     }
 }
 
-pub async fn put(app: &App, session: &SessionId, ask: &Ask) {
+pub async fn ask_user(app: &App, session: &SessionId, ask: &Ask) {
     if let Question::Setup { setup, .. } = ask.question {
         terminal::discard_typed_ahead();
         // Closing the card is what ends its question.
-        match card::attend(app, setup, Unreached::Ask, Default::default()).await {
+        match card::run_interactive(app, setup, IfUnreachable::Ask, Default::default()).await {
             Err(Failure::Interrupted) => app.stop(session),
             Err(Failure::Problem(problem)) => output::error(&problem),
             _ => {}
@@ -45,20 +45,21 @@ pub async fn put(app: &App, session: &SessionId, ask: &Ask) {
 fn answer_to(question: &Question) -> Outcome<Answer> {
     terminal::discard_typed_ahead();
     if let Question::Approval { concern: Some(concern), .. } = question {
-        output::heading(concern.title());
+        output::heading(hermes_wording::approvals::title(concern));
     }
-    output::remark(&[asks::question(question), asks::stakes(question)].concat());
+    output::remark(&[questions::question(question), questions::stakes(question)].concat());
     match question {
         Question::Approval { .. } => approval(question),
-        Question::Password { .. } => Ok(asks::password_in(&prompts::hidden(&format!(
+        Question::Password { .. } => Ok(Answer::from_password(&prompts::hidden(&format!(
             "{} (Enter declines)",
-            asks::PASSWORD
+            questions::PASSWORD
         ))?)),
         Question::Clarify { choices, .. } => {
-            let typed = prompts::line(&format!("{} (Enter skips): ", asks::reply_label(choices)))?;
-            Ok(asks::reply_in(&typed, choices))
+            let typed =
+                prompts::line(&format!("{} (Enter skips): ", questions::reply_label(choices)))?;
+            Ok(Answer::from_reply(&typed, choices))
         }
-        Question::ModelLimit { .. } => Ok(if prompts::confirm(asks::ONE_MORE_REQUEST)? {
+        Question::ModelLimit { .. } => Ok(if prompts::confirm(questions::ONE_MORE_REQUEST)? {
             Answer::AllowOnce
         } else {
             Answer::NO
@@ -76,7 +77,7 @@ fn answer_to(question: &Question) -> Outcome<Answer> {
     }
 }
 
-/// Only an exact word says yes. Any other line says no, and is the reason.
+/// Only an exact word approves. Any other line denies, and is passed on as the reason.
 fn approval(question: &Question) -> Outcome<Answer> {
     let (more, prompt) =
         match (question.takes(&Answer::AllowForChat), question.takes(&Answer::AllowAlways)) {

@@ -43,7 +43,8 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         save_client(app, name, id)?;
     }
     let attempt = begin(app, name, &scopes).await?;
-    let outcome = sign_in::attend(name, &attempt, app.finish_provider_sign_in(&attempt)).await;
+    let outcome =
+        sign_in::wait_for_browser(name, &attempt, app.finish_provider_sign_in(&attempt)).await;
     if let Err(Failure::Problem(problem @ Problem::SignInRefused { .. })) = &outcome {
         return Err(Failure::Plain(format!(
             "{problem}\n  Sign in again. To change the app or its secret, add `--client-id ID`."
@@ -61,15 +62,15 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
 
 async fn begin(app: &App, name: &str, scopes: &[String]) -> Outcome<SignInAttempt> {
     loop {
-        let (callback, lack) = match interruptible(app.begin_provider_sign_in(name, scopes)).await?
-        {
-            Err(Problem::ClientIdNeeded { redirect_uri, detail }) => (redirect_uri, detail),
-            other => return Ok(other?),
-        };
+        let (callback, reason) =
+            match interruptible(app.begin_provider_sign_in(name, scopes)).await? {
+                Err(Problem::ClientIdNeeded { redirect_uri, detail }) => (redirect_uri, detail),
+                other => return Ok(other?),
+            };
         let provider = app.auth_provider(name)?;
         let help = provider.help.as_deref().unwrap_or("Register one with the provider.");
         output::say(&format!(
-            "Signing in to {name} takes an app of your own, and {lack}.\n{help}\n\
+            "Signing in to {name} takes an app of your own, and {reason}.\n{help}\n\
              If it asks for a callback, give {callback}"
         ));
         prompts::require(&format!(

@@ -5,7 +5,7 @@ use hermes_protocol::{Problem, ToolInput, ToolOutcome, ToolRef};
 
 use crate::arguments::CallArguments;
 use crate::turn::{self, Streaming};
-use crate::{Failure, Outcome, interruptible, mcp, output, piped};
+use crate::{Failure, Outcome, interruptible, output, piped};
 
 pub async fn run(app: &App, arguments: CallArguments) -> Outcome {
     let CallArguments { server, tool, arguments, json } = arguments;
@@ -19,14 +19,13 @@ pub async fn run(app: &App, arguments: CallArguments) -> Outcome {
     let view = app.servers().servers.into_iter().find(|view| view.name == server);
     view.iter().flat_map(|view| &view.warnings).for_each(|it| output::warning(&server, it));
     if let Some(view) = view.filter(|view| !view.status.offers_tools()) {
-        return Err(mcp::problem_of(&view)
-            .unwrap_or(Problem::ServerNotConnected { name: server })
-            .into());
+        return Err(view.problem().unwrap_or(Problem::ServerNotConnected { name: server }).into());
     }
 
-    let (mut events, session) = (app.subscribe(), app.inspector(&server).session);
+    let mut events = app.subscribe();
+    let session = app.inspector(&server).session;
     let call = app.call_tool(ToolRef { server, name: tool }, ToolInput::Json { text });
-    // The result can overtake the call's last notices, so both must end.
+    // The result can arrive before the call's last notices, so wait for both.
     let watch = async { Ok(turn::follow(app, &session, &mut events, Streaming::AnswerOnly).await) };
     let (result, _) = tokio::try_join!(call, watch)?;
     match result.outcome {

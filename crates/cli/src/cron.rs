@@ -144,14 +144,14 @@ pub fn show_jobs(app: &App, jobs: &[JobView]) {
             None if job.is_paused => "paused".to_owned(),
             None => "ended".to_owned(),
         };
-        let (name, last) =
-            (output::one_line(&job.name, 36), last_run.as_ref().map_or("-".into(), outcome));
+        let name = output::one_line(&job.name, 36);
+        let last = last_run.as_ref().map_or("-".into(), outcome);
         [job.id.clone(), name, schedule_text.clone(), next, job.deliver.clone(), last]
     });
     show_table(["ID", "JOB", "SCHEDULE", "NEXT RUN", "DELIVERS TO", "LAST RUN"], rows);
 }
 
-/// In the zone that schedules go by.
+/// Formats a time in the zone that schedules use.
 pub fn time(app: &App, at: i64) -> String {
     let at = Timestamp::from_millisecond(at).unwrap_or_default().to_zoned_datetime(app.time_zone());
     at.strftime("%Y-%m-%d %H:%M %Z").to_string()

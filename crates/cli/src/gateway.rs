@@ -3,8 +3,8 @@
 use clap::Subcommand;
 use hermes_app::App;
 use hermes_protocol::{Automations, Run, RunState, ServiceState};
+use hermes_wording::count;
 
-use crate::wording::count;
 use crate::{Outcome, cron, output};
 
 const RUNS_IN_STATUS: u32 = 5;
@@ -95,7 +95,9 @@ fn show_status(app: &App, all: &Automations) {
         output::line(&match state {
             ServiceState::Starting => format!("  {name}: starting"),
             ServiceState::Up { detail } => format!("  {name}: {detail}"),
-            ServiceState::Failed { problem } => format!("  {name}: {}", output::explained(problem)),
+            ServiceState::Failed { problem } => {
+                format!("  {name}: {}", hermes_wording::explained(problem))
+            }
         });
     }
     output::line(&format!("Log: {}", hermes_gateway::log_path(app.home()).display()));

@@ -5,6 +5,7 @@ mod chats;
 use clap::{Args, ValueEnum};
 use hermes_app::App;
 use hermes_protocol::{ImportItem, ImportKind, ImportOutcome, ImportPlan, ImportSource, Problem};
+use hermes_wording::count;
 
 use crate::{Failure, Outcome, output, prompts};
 
@@ -62,12 +63,12 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         show(&preview);
         conclude(&match new {
             0 => "Nothing new to import.".to_owned(),
-            _ => format!("Would import {}. Nothing was changed.", items(new)),
+            _ => format!("Would import {}. Nothing was changed.", count(new, "item")),
         });
         return report_problems(&preview);
     }
     if !yes {
-        // The question must be seen with what it is about, wherever stdout goes.
+        // The list goes to stderr with the question, in case stdout is redirected.
         if prompts::available() {
             output::say(&listing(&preview))
         } else {
@@ -75,7 +76,7 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         }
         preview.problems.iter().for_each(|problem| output::warning("", problem));
         prompts::require("Nothing was changed. Give --yes to import.")?;
-        if !prompts::confirm(&format!("Import {}?", items(new)))? {
+        if !prompts::confirm(&format!("Import {}?", count(new, "item")))? {
             return Err(Failure::Plain("nothing was imported".into()));
         }
     }
@@ -83,7 +84,7 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
     if yes || json || done.items != preview.items {
         show(&done);
     }
-    conclude(&format!("Imported {}.", items(count_new(&done))));
+    conclude(&format!("Imported {}.", count(count_new(&done), "item")));
     report_problems(&done)?;
     match count_new(&done) < new {
         true => Err(Failure::Plain("not everything could be imported".into())),
@@ -101,17 +102,13 @@ fn count_new(plan: &ImportPlan) -> usize {
     plan.items.iter().filter(|item| item.outcome == ImportOutcome::New).count()
 }
 
-fn items(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "item" } else { "items" })
-}
-
 fn listing(plan: &ImportPlan) -> String {
     let mut lines = Vec::new();
     for group in plan.items.chunk_by(|a, b| a.from == b.from) {
         lines.push(format!("From {}", group[0].from));
         lines.extend(group.iter().flat_map(item_lines));
     }
-    // A line break in a name or an argument must not pass for a line of ours.
+    // A line break in a name or an argument must not be able to fake a line of ours.
     lines.iter().map(|line| output::inert(&line.replace('\n', "\\n")) + "\n").collect()
 }
 
@@ -138,18 +135,16 @@ fn item_lines(item: &ImportItem) -> Vec<String> {
     let mut details = detail.split('\n');
     let first = details.next().unwrap_or_default();
     let head = format!("  {state:<8} {kind} {}  {first}", item.name).trim_end().to_owned();
-    // Set in further than our notes, so that none passes for one.
+    // These are indented further than our notes, so that none can be mistaken for one.
     let details = details.map(|line| format!("             {line}"));
     let moved = (!item.variables.is_empty())
         .then(|| format!("secrets go to .env: {}", item.variables.join(", ")));
-    let notes = moved.into_iter().chain(cause.into_iter().chain(&item.notes).map(sentence));
+    let notes = moved
+        .into_iter()
+        .chain(cause.into_iter().chain(&item.notes).map(hermes_wording::explained_inline));
     [head]
         .into_iter()
         .chain(details)
         .chain(notes.map(|note| format!("           {note}")))
         .collect()
-}
-
-fn sentence(problem: &Problem) -> String {
-    problem.next_step().map_or_else(|| problem.to_string(), |step| format!("{problem}. {step}"))
 }

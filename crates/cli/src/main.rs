@@ -15,6 +15,7 @@ mod import;
 mod mcp;
 mod output;
 mod piped;
+mod printed_view;
 mod prompts;
 mod serve;
 mod sessions;
@@ -26,7 +27,6 @@ mod tools;
 mod tui;
 mod turn;
 mod update;
-mod wording;
 
 use std::process::ExitCode;
 
@@ -39,9 +39,19 @@ use self::arguments::{Arguments, ChatArguments, Command, McpCommand};
 /// Why a command did not succeed.
 enum Failure {
     Problem(Problem),
-    /// A sentence of this face's own, for what has no meaning in the engine.
+    /// A message for an error that only the command has, such as conflicting flags.
     Plain(String),
     Interrupted,
+}
+
+impl Failure {
+    fn lines(&self) -> Vec<text::Line> {
+        match self {
+            Self::Problem(problem) => hermes_wording::error(problem),
+            Self::Plain(message) => hermes_wording::error_text(message),
+            Self::Interrupted => text::lines(hermes_wording::turns::STOPPED, text::DIM),
+        }
+    }
 }
 
 impl From<Problem> for Failure {
@@ -76,9 +86,9 @@ async fn start() -> ExitCode {
 
 async fn run(arguments: Arguments) -> Outcome {
     let command = match arguments.command {
-        None => Command::Chat(ChatArguments { opening: arguments.opening, ..Default::default() }),
+        None => Command::Chat(ChatArguments { flags: arguments.flags, ..Default::default() }),
         Some(Command::Chat(chat)) => {
-            Command::Chat(ChatArguments { opening: chat.opening.or(arguments.opening), ..chat })
+            Command::Chat(ChatArguments { flags: chat.flags.or(arguments.flags), ..chat })
         }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -91,9 +101,10 @@ async fn run(arguments: Arguments) -> Outcome {
     };
     let profile = arguments.profile.as_deref();
     let is_one_turn = matches!(&command, Command::Chat(chat) if chat.query.is_some());
-    // Its questions go to the client.
+    // The MCP server counts as attended, because its questions go to the client.
     let is_serving = matches!(&command, Command::Mcp { command: Some(McpCommand::Serve(_)) });
-    // Its questions go to chat apps, and it works alike wherever it was started.
+    // The gateway's questions go to chat apps, and it must not depend on the folder it was started
+    // in.
     let is_gateway = matches!(&command, Command::Gateway { command: gateway::Command::Run { .. } });
     let app = App::open(Options {
         home: match command {
@@ -146,7 +157,7 @@ fn all_written() -> Outcome {
     output::write_error().map_or(Ok(()), |detail| Err(lost(detail).into()))
 }
 
-/// Ctrl-C drops `work`, so that the servers still end in good order.
+/// Ctrl-C drops `work` and returns, so that the servers are still shut down cleanly.
 async fn interruptible<T>(work: impl Future<Output = T>) -> Outcome<T> {
     tokio::select! {
         value = work => Ok(value),

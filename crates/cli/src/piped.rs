@@ -1,4 +1,4 @@
-//! What is piped to the command. A pipe may never end, and neither may one of its lines.
+//! Reads stdin with a size limit, since neither a pipe nor one of its lines has to end.
 
 use std::io::{self, BufRead, Read, stdin};
 
@@ -33,7 +33,7 @@ pub fn lines() -> Receiver<io::Result<String>> {
     lines
 }
 
-/// With its line end. `None` at the end of input.
+/// One line, with its line end. `None` at the end of input.
 pub fn raw_line() -> io::Result<Option<Vec<u8>>> {
     let mut line = Vec::new();
     let size = stdin().lock().take(LIMIT_BYTES + 1).read_until(b'\n', &mut line)?;

@@ -16,7 +16,7 @@ pub fn available() -> bool {
     stdin().is_terminal() && stderr().is_terminal()
 }
 
-/// `instead` says how to do it from a script.
+/// Fails if there is no terminal. `instead` says how to do the same from a script.
 pub fn require(instead: &str) -> Outcome {
     match available() {
         true => Ok(()),
@@ -30,7 +30,7 @@ pub fn line_editor() -> Outcome<DefaultEditor> {
     DefaultEditor::with_config(config).map_err(|error| Failure::Plain(error.to_string()))
 }
 
-/// Takes a whole line, so that a key meant for something else never says yes.
+/// Reads a whole line, so that a stray key never confirms.
 pub fn confirm(question: &str) -> Outcome<bool> {
     let answer = line(&format!("{question} [y/N] "))?;
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
@@ -86,13 +86,14 @@ pub fn checklist_or_none(
     answered(select.max_length(VISIBLE_CHOICES).interact_opt().map(Some))
 }
 
-/// `None` at the end of input. On Unix nothing is read until a line is whole, so giving this up
-/// takes no key from the next prompt. Windows cannot tell, and waits for Enter.
+/// Reads a line, or `None` at the end of input. On Unix nothing is read until the line is complete,
+/// so dropping this future steals no key from the next prompt. On Windows it blocks until Enter.
 pub async fn typed_line() -> Option<String> {
     #[cfg(unix)]
     {
         use rustix::event::{PollFd, PollFlags, Timespec, poll};
-        let (input, at_once) = (stdin(), Timespec::default());
+        let input = stdin();
+        let at_once = Timespec::default();
         while poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&at_once)) == Ok(0) {
             tokio::time::sleep(std::time::Duration::from_millis(30)).await;
         }

@@ -8,7 +8,7 @@ use hermes_protocol::{
 use crate::arguments::SetupArguments;
 use crate::{Failure, Outcome, interruptible, output, prompts};
 
-const FROM_A_SCRIPT: &str = "Give --provider or --base-url, and --model.";
+const SCRIPT_HINT: &str = "Give --provider or --base-url, and --model.";
 
 pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
     let piped_key = if arguments.key_stdin { secret(crate::piped::text()?) } else { None };
@@ -37,7 +37,7 @@ pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
     output::note(&format!("Trying {model}…"));
     match interruptible(app.check_model(&provider, &model)).await? {
         Ok(check) => describe(&check),
-        Err(problem) if !prompts::available() => return Err(in_a_script(app, problem)),
+        Err(problem) if !prompts::available() => return Err(script_failure(app, problem)),
         Err(problem) => {
             output::error_text(&problem.to_string());
             if !prompts::confirm("Save it anyway?")? {
@@ -51,8 +51,8 @@ pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
     Ok(())
 }
 
-/// The usual way out of these is to run this very command.
-fn in_a_script(app: &App, problem: Problem) -> Failure {
+/// The usual advice for these problems is to run `hermes setup`, which would not help here.
+fn script_failure(app: &App, problem: Problem) -> Failure {
     let step = match &problem {
         Problem::ProviderUnknown { .. } => {
             let ids: Vec<_> = app.settings().providers.into_iter().map(|it| it.id).collect();
@@ -68,7 +68,7 @@ fn in_a_script(app: &App, problem: Problem) -> Failure {
 }
 
 async fn ask_for_provider(app: &App) -> Outcome<ProviderDraft> {
-    prompts::require(FROM_A_SCRIPT)?;
+    prompts::require(SCRIPT_HINT)?;
     let local = interruptible(app.find_local_models()).await?;
     let known = app.settings().providers;
     let choices: Vec<String> = local
@@ -92,7 +92,8 @@ async fn ask_for_provider(app: &App) -> Outcome<ProviderDraft> {
             api_key: ask_for_key(provider)?,
         });
     }
-    let (name, base_url) = (prompts::text("A name for it")?, prompts::text("Base URL")?);
+    let name = prompts::text("A name for it")?;
+    let base_url = prompts::text("Base URL")?;
     let apis = ["OpenAI Chat Completions", "OpenAI Responses", "Anthropic Messages"];
     let api = prompts::choose("API", &apis.map(str::to_owned))?;
     let api_mode = [ApiMode::ChatCompletions, ApiMode::Responses, ApiMode::AnthropicMessages][api];
@@ -110,7 +111,7 @@ fn ask_for_key(provider: &ProviderView) -> Outcome<Option<Secret>> {
 }
 
 async fn ask_for_model(app: &App, provider: &ProviderDraft) -> Outcome<String> {
-    prompts::require(FROM_A_SCRIPT)?;
+    prompts::require(SCRIPT_HINT)?;
     let mut choices = match interruptible(app.list_models(provider)).await? {
         Ok(models) => models.into_iter().map(|model| output::inert(&model.id)).collect(),
         Err(problem @ (Problem::ApiKeyMissing { .. } | Problem::ApiKeyRefused { .. })) => {

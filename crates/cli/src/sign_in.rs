@@ -8,7 +8,7 @@ use crate::{Failure, Outcome, interruptible, output, piped, prompts};
 
 pub async fn login(app: &App, name: &str) -> Outcome {
     let attempt = begin(app, name).await?;
-    attend(name, &attempt, app.finish_sign_in(name, &attempt)).await
+    wait_for_browser(name, &attempt, app.finish_sign_in(name, &attempt)).await
 }
 
 pub async fn logout(app: &App, name: &str) -> Outcome {
@@ -24,7 +24,7 @@ pub async fn logout(app: &App, name: &str) -> Outcome {
 }
 
 /// Shows the link, takes Enter or a pasted address until `finished`, and says where the token is.
-pub async fn attend(
+pub async fn wait_for_browser(
     name: &str,
     attempt: &SignInAttempt,
     finished: impl Future<Output = Result<TokenPlace, Problem>>,
@@ -36,10 +36,10 @@ pub async fn attend(
     let place = loop {
         tokio::select! {
             place = &mut finished => break place??,
-            Some(Ok(line)) = lines.recv() => take(line.trim(), &link, |url| attempt.paste(url)),
+            Some(Ok(line)) = lines.recv() => handle_line(line.trim(), &link, |url| attempt.paste(url)),
         }
     };
-    output::line(&format!("Signed in to '{name}'. {}", place.sentence()));
+    output::line(&format!("Signed in to '{name}'. {}", hermes_wording::setup::token_place(&place)));
     Ok(())
 }
 
@@ -82,7 +82,7 @@ pub fn over_ssh(link: &SignInLink) -> String {
     )
 }
 
-pub fn take(line: &str, link: &SignInLink, paste: impl FnOnce(&str) -> Result<(), Problem>) {
+pub fn handle_line(line: &str, link: &SignInLink, paste: impl FnOnce(&str) -> Result<(), Problem>) {
     if !line.is_empty() {
         paste(line).unwrap_or_else(|problem| output::error(&problem));
     } else if prompts::available() && !link.over_ssh {

@@ -1,9 +1,10 @@
-//! The terminal's modes, and putting them back however a chat ends.
+//! Sets the terminal's modes, and restores them however a chat ends.
 
 use std::io::{IsTerminal, Write, stderr, stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hermes_app::App;
+use hermes_protocol::LogError;
 use ratatui::crossterm::cursor::Show;
 use ratatui::crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use ratatui::crossterm::execute;
@@ -20,7 +21,7 @@ impl FullScreen {
         IS_FULL_SCREEN.store(true, Ordering::SeqCst);
         let entered = Self;
         execute!(stdout(), EnterAlternateScreen)?;
-        // An old Windows console has none, and works without.
+        // An old Windows console has no bracketed paste, and works without it.
         let _ = execute!(stdout(), EnableBracketedPaste);
         Ok(entered)
     }
@@ -35,14 +36,14 @@ impl Drop for FullScreen {
 fn leave_full_screen() {
     if IS_FULL_SCREEN.swap(false, Ordering::SeqCst) {
         let _ = execute!(stdout(), LeaveAlternateScreen, Show, DisableBracketedPaste);
-        let _ = terminal::disable_raw_mode();
+        terminal::disable_raw_mode().log_error("leave raw mode");
     }
 }
 
 /// Keys are kept for the next prompt, but not shown, until it is dropped.
-pub struct Unechoed(Modes);
+pub struct EchoOff(Modes);
 
-impl Unechoed {
+impl EchoOff {
     pub fn start() -> Self {
         let modes = Modes::now();
         modes.without_echo().apply();
@@ -50,7 +51,7 @@ impl Unechoed {
     }
 }
 
-impl Drop for Unechoed {
+impl Drop for EchoOff {
     fn drop(&mut self) {
         self.0.apply();
     }
@@ -59,7 +60,8 @@ impl Drop for Unechoed {
 /// Drops the keys that were typed before a question was shown, so that they cannot answer it.
 pub fn discard_typed_ahead() {
     #[cfg(unix)]
-    let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
+    rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush)
+        .log_error("discard the keys typed ahead");
     #[cfg(windows)]
     {
         use ratatui::crossterm::event::{poll, read};
@@ -67,11 +69,13 @@ pub fn discard_typed_ahead() {
     }
 }
 
-/// From now on a panic or a signal to end leaves the terminal as it is now. A task waits for the
-/// signal, because a prompt may be blocking the main thread.
+/// Makes a panic or a termination signal restore the terminal to its current state. A separate task
+/// waits for the signal, because a prompt may be blocking the main thread.
 pub fn guard(app: &App) {
-    let (app, modes) = (app.clone(), Modes::now());
-    let (report, modes_at_panic) = (std::panic::take_hook(), modes.clone());
+    let app = app.clone();
+    let modes = Modes::now();
+    let report = std::panic::take_hook();
+    let modes_at_panic = modes.clone();
     std::panic::set_hook(Box::new(move |panic| {
         // The program outlives a panic in any other thread.
         if std::thread::current().name() == Some("main") {
@@ -79,7 +83,7 @@ pub fn guard(app: &App) {
         }
         report(panic);
     }));
-    let Ok(signal) = ending_signal() else { return };
+    let Some(signal) = termination_signal().log_error("listen for signals") else { return };
     tokio::spawn(async move {
         let code = signal.await;
         app.shutdown().await;
@@ -100,10 +104,10 @@ fn restore(modes: &Modes) {
 
 /// It resolves with the exit code that a shell expects.
 #[cfg(unix)]
-fn ending_signal() -> std::io::Result<impl Future<Output = i32>> {
+fn termination_signal() -> std::io::Result<impl Future<Output = i32>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut hangup) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut hangup = signal(SignalKind::hangup())?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => 143,
@@ -113,9 +117,10 @@ fn ending_signal() -> std::io::Result<impl Future<Output = i32>> {
 }
 
 #[cfg(windows)]
-fn ending_signal() -> std::io::Result<impl Future<Output = i32>> {
+fn termination_signal() -> std::io::Result<impl Future<Output = i32>> {
     use tokio::signal::windows::{ctrl_break, ctrl_close};
-    let (mut broken, mut closed) = (ctrl_break()?, ctrl_close()?);
+    let mut broken = ctrl_break()?;
+    let mut closed = ctrl_close()?;
     Ok(async move {
         tokio::select! {
             _ = broken.recv() => 130,
@@ -143,7 +148,8 @@ impl Modes {
     fn apply(&self) {
         use rustix::termios::{OptionalActions, tcsetattr};
         if let Some(modes) = &self.0 {
-            let _ = tcsetattr(std::io::stdin(), OptionalActions::Now, modes);
+            tcsetattr(std::io::stdin(), OptionalActions::Now, modes)
+                .log_error("set the terminal's modes");
         }
     }
 }

@@ -3,8 +3,8 @@
 use clap::{Args, Subcommand};
 use hermes_app::App;
 use hermes_protocol::ToolsetView;
+use hermes_wording::toolsets;
 
-use crate::wording::toolsets;
 use crate::{Failure, Outcome, output, prompts};
 
 #[derive(Args)]

@@ -9,16 +9,17 @@ use hermes_protocol::{
     CallId, ChatEvent, Ending, Event, Message, Note, Progress, Reply, SessionId, ToolCall,
     TurnPhase, Verbosity, Verdict,
 };
+use hermes_wording::{calls, views};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
+use crate::chat::messages;
+use crate::printed_view::PrintedView;
 use crate::text::stream::Stream;
-use crate::wording::views::{self, Printed};
-use crate::wording::{self, calls};
 use crate::{ask, output};
 
-/// A model that is silent this long gets a line, so that nobody takes it for a hang.
-const NOTABLE_SILENCE: Duration = Duration::from_secs(10);
+/// After this long with no output a notice is printed, so that the wait does not look like a hang.
+const SILENCE_NOTICE_DELAY: Duration = Duration::from_secs(10);
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -46,7 +47,8 @@ pub async fn follow(
         printed: HashMap::new(),
         progress_shown: None,
     };
-    let (mut silence_ends, mut others_asks) = (None, Vec::new());
+    let mut silence_notice_at = None;
+    let mut others_asks = Vec::new();
     loop {
         match &mut screen.markdown {
             Some(markdown) if events.is_empty() => markdown.draw(),
@@ -54,7 +56,7 @@ pub async fn follow(
             // A background task's question waits for the reply that is being written.
             None => {
                 for (source, ask) in std::mem::take(&mut others_asks) {
-                    ask::put_for_another(app, &source, &ask).await;
+                    ask::ask_from_other_chat(app, &source, &ask).await;
                 }
             }
         }
@@ -64,8 +66,8 @@ pub async fn follow(
                 app.stop(session);
                 continue;
             }
-            () = sleep_until(silence_ends.unwrap_or_else(Instant::now)), if silence_ends.is_some() => {
-                silence_ends = None;
+            () = sleep_until(silence_notice_at.unwrap_or_else(Instant::now)), if silence_notice_at.is_some() => {
+                silence_notice_at = None;
                 output::note("Waiting for the model. Ctrl-C stops the turn.");
                 continue;
             }
@@ -82,7 +84,7 @@ pub async fn follow(
             None => return Ending::Stopped,
         };
         let waits = matches!(event, ChatEvent::Phase { phase: TurnPhase::Waiting { .. } });
-        silence_ends = waits.then(|| Instant::now() + NOTABLE_SILENCE);
+        silence_notice_at = waits.then(|| Instant::now() + SILENCE_NOTICE_DELAY);
         let is_quiet = matches!(&event, ChatEvent::Phase { phase } if !is_notable(phase))
             || matches!(
                 event,
@@ -96,7 +98,7 @@ pub async fn follow(
                 screen.answer.iter().for_each(|answer| output::line(answer));
                 return ending;
             }
-            ChatEvent::Asked { ask } => ask::put(app, session, &ask).await,
+            ChatEvent::Asked { ask } => ask::ask_user(app, session, &ask).await,
             other => screen.draw(other),
         }
     }
@@ -112,10 +114,10 @@ struct Screen {
     /// The reply that is being written to a terminal.
     markdown: Option<Stream>,
     mid_line: bool,
-    /// It is the final one unless a goal asks for another turn.
+    /// The last reply. It is the final answer unless a goal starts another turn.
     answer: Option<String>,
     calls: HashMap<CallId, ToolCall>,
-    printed: HashMap<CallId, Printed>,
+    printed: HashMap<CallId, PrintedView>,
     progress_shown: Option<Instant>,
 }
 
@@ -129,7 +131,7 @@ impl Screen {
                 Message::Assistant(reply) => self.finish(&reply),
                 Message::Tool(mut result) => {
                     if let Some(mut printed) = self.printed.remove(&result.call_id) {
-                        result.view = result.view.map(|view| printed.news(&view, true));
+                        result.view = result.view.map(|view| printed.updates(&view, true));
                     }
                     if let Some(call) = self.calls.get(&result.call_id) {
                         output::remark(&calls::ended(call, &result, self.verbosity));
@@ -141,7 +143,7 @@ impl Screen {
                     if matches!(note, Note::GoalCheck { verdict: Verdict::NotYet, .. }) {
                         self.answer.take().iter().for_each(|answer| output::note(answer));
                     }
-                    output::remark(&wording::messages::note(&note, output::width()));
+                    output::remark(&messages::note(&note, output::width()));
                 }
             },
             ChatEvent::CallStarted { call } => {
@@ -150,13 +152,14 @@ impl Screen {
                 }
             }
             ChatEvent::Phase { phase } if is_notable(&phase) => {
-                output::note(&wording::phase(&phase))
+                output::note(&hermes_wording::turns::phase(&phase))
             }
             ChatEvent::CallChanged { call } if self.verbosity != Verbosity::Off => {
                 call.progress.iter().for_each(|it| self.show_progress(it));
                 if let Some(view) = &call.view {
-                    let news = self.printed.entry(call.call_id).or_default().news(view, false);
-                    output::remark(&views::view(&news, self.verbosity));
+                    let updates =
+                        self.printed.entry(call.call_id).or_default().updates(view, false);
+                    output::remark(&views::view(&updates, self.verbosity));
                 }
             }
             ChatEvent::Notice { problem } => output::warning("", &problem),

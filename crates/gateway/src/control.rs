@@ -13,8 +13,8 @@ use crate::{log, log_path};
 
 /// The arguments with which the `hermes` command becomes a detached gateway.
 pub const DETACHED: &[&str] = &["gateway", "run", "--detached"];
-const PATIENCE: Duration = Duration::from_secs(30);
-const PAUSE: Duration = Duration::from_millis(50);
+const TIMEOUT: Duration = Duration::from_secs(30);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Returns its process id, also if it was running already. `arguments` make this very program a
 /// detached gateway; where a user service is installed, that is started instead.
@@ -23,7 +23,8 @@ pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
         return Ok(pid);
     }
     app.settings().config_problem.map_or(Ok(()), Err)?;
-    let (home, service) = (app.home(), UserService::of(app.home()));
+    let home = app.home();
+    let service = UserService::of(app.home());
     if service.is_managed() {
         service.start(app).await?;
         return until_up(app, None).await;
@@ -54,28 +55,29 @@ pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
 pub async fn stop(app: &App) -> Result<bool, Problem> {
     let Some(pid) = app.gateway_state().pid else { return Ok(false) };
     app.ask_gateway_to_stop()?;
-    let begun = Instant::now();
+    let started = Instant::now();
     while app.gateway_state().pid == Some(pid) {
-        if begun.elapsed() > PATIENCE {
-            return Err(Problem::GatewayStuck { pid, seconds: PATIENCE.as_secs() });
+        if started.elapsed() > TIMEOUT {
+            return Err(Problem::GatewayStuck { pid, seconds: TIMEOUT.as_secs() });
         }
-        sleep(PAUSE).await;
+        sleep(POLL_INTERVAL).await;
     }
     Ok(true)
 }
 
 pub(crate) async fn until_up(app: &App, mut child: Option<Child>) -> Result<u32, Problem> {
-    let (begun, mut pid) = (Instant::now(), None);
-    while begun.elapsed() < PATIENCE {
+    let started = Instant::now();
+    let mut pid = None;
+    while started.elapsed() < TIMEOUT {
         let has_exited = child.as_mut().is_some_and(|it| !matches!(it.try_wait(), Ok(None)));
         let state = app.gateway_state();
         pid = state.pid;
-        // Whoever starts it may send a webhook next.
+        // Wait for the webhook port too, since the caller may send a webhook next.
         let is_ready = !app.config().webhooks().enabled || state.services.contains_key("webhook");
         if (pid.is_some() && is_ready) || (pid.is_none() && has_exited) {
             break;
         }
-        sleep(PAUSE).await;
+        sleep(POLL_INTERVAL).await;
     }
     pid.ok_or(Problem::GatewayFailed { detail: String::new() })
 }

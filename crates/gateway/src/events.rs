@@ -11,19 +11,20 @@ use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::Gateway;
-use crate::webhooks::{Answer, Delivery, Key, Route};
+use crate::webhooks::{Delivery, HttpReply, Key, Route};
 
 const SERVICE: &str = "events";
-const FIRST_PAUSE: Duration = Duration::from_secs(2);
-const LONGEST_PAUSE: Duration = Duration::from_secs(900);
-/// Timers stand still while the computer sleeps, and a subscription's time does not.
-const LONGEST_NAP: Duration = Duration::from_secs(30);
+const MIN_BACKOFF: Duration = Duration::from_secs(2);
+const MAX_BACKOFF: Duration = Duration::from_secs(900);
+/// Timers pause while the computer sleeps but a subscription still expires, so sleep in short
+/// steps.
+const MAX_SLEEP: Duration = Duration::from_secs(30);
 
 pub async fn serve(gateway: Gateway) {
-    gateway.stop.run_until_cancelled(keep_all(&gateway)).await;
+    gateway.stop.run_until_cancelled(sync_subscriptions(&gateway)).await;
 }
 
-async fn keep_all(gateway: &Gateway) {
+async fn sync_subscriptions(gateway: &Gateway) {
     let mut events = gateway.app.subscribe();
     let mut tasks: HashMap<String, (Upkeep, AbortOnDropHandle<()>)> = HashMap::new();
     let mut reported = None;
@@ -32,7 +33,7 @@ async fn keep_all(gateway: &Gateway) {
             tasks.retain(|_, (upkeep, _)| wanted.contains(upkeep));
             for upkeep in wanted {
                 tasks.entry(upkeep.id.clone()).or_insert_with_key(|id| {
-                    let task = tokio::spawn(keep(gateway.clone(), id.clone()));
+                    let task = tokio::spawn(keep_subscribed(gateway.clone(), id.clone()));
                     (upkeep, AbortOnDropHandle::new(task))
                 });
             }
@@ -55,33 +56,33 @@ async fn keep_all(gateway: &Gateway) {
                 None => return,
             }
         }
-        // The next look covers these too.
+        // The next pass covers the events that are still queued.
         while events.try_recv().is_ok() {}
     }
 }
 
-async fn keep(gateway: Gateway, id: String) {
-    let mut pause = FIRST_PAUSE;
+async fn keep_subscribed(gateway: Gateway, id: String) {
+    let mut backoff = MIN_BACKOFF;
     loop {
         let wait = match gateway.app.tend_subscription(&id).await {
             Ok(wait) => {
-                pause = FIRST_PAUSE;
+                backoff = MIN_BACKOFF;
                 wait
             }
             Err(problem) => {
                 gateway.log(format!("{SERVICE}: subscription {id}: {problem}"));
-                pause = (pause * 2).min(LONGEST_PAUSE);
-                pause / 2
+                backoff = (backoff * 2).min(MAX_BACKOFF);
+                backoff / 2
             }
         };
         let due = SystemTime::now() + wait;
         while let Ok(left) = due.duration_since(SystemTime::now()) {
-            tokio::time::sleep(left.min(LONGEST_NAP)).await;
+            tokio::time::sleep(left.min(MAX_SLEEP)).await;
         }
     }
 }
 
-pub fn route(gateway: &Gateway, name: &str) -> Option<Result<Box<dyn Route>, Answer>> {
+pub fn route(gateway: &Gateway, name: &str) -> Option<Result<Box<dyn Route>, HttpReply>> {
     let (id, secret) = gateway.app.subscription_at(name)?;
     Some(Ok(Box::new(Callback { id, secret })))
 }
@@ -97,16 +98,17 @@ impl Route for Callback {
         Key::standard(self.secret.expose()).into_iter().collect()
     }
 
-    async fn receive(&self, gateway: &Gateway, delivery: Delivery) -> Answer {
-        let (app, id) = (gateway.app.clone(), self.id.clone());
+    async fn receive(&self, gateway: &Gateway, delivery: Delivery) -> HttpReply {
+        let app = gateway.app.clone();
+        let id = self.id.clone();
         let receipt = tokio::task::spawn_blocking(move || app.receive_event(&id, &delivery.body));
         match receipt.await {
-            Ok(Ok(Receipt::Challenge(it))) => Answer(StatusCode::OK, json!({"challenge": it})),
-            Ok(Ok(Receipt::Noted)) => Answer(StatusCode::OK, json!({"status": "noted"})),
+            Ok(Ok(Receipt::Challenge(it))) => HttpReply(StatusCode::OK, json!({"challenge": it})),
+            Ok(Ok(Receipt::Noted)) => HttpReply(StatusCode::OK, json!({"status": "noted"})),
             Ok(Ok(Receipt::Event(admission))) => admission.into(),
-            // The draft's status for a delivery that is not to be tried again.
-            Ok(Ok(Receipt::Refused(why))) => Answer::refusal(StatusCode::GONE, why),
-            unsaved => gateway.unsaved(unsaved.ok().and_then(Result::err)),
+            // In the MCP Events draft, 410 means that the delivery must not be retried.
+            Ok(Ok(Receipt::Refused(why))) => HttpReply::refusal(StatusCode::GONE, why),
+            save_failed => gateway.save_failed(save_failed.ok().and_then(Result::err)),
         }
     }
 }

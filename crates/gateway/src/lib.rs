@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use futures::future::{BoxFuture, join_all};
 use hermes_app::{App, GatewayClaim};
-use hermes_protocol::{Event, Problem, ServiceState};
+use hermes_protocol::{Event, LogError, Problem, ServiceState};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -25,10 +25,10 @@ use self::log::Log;
 pub use self::log::log_path;
 pub use self::user_service::{install, uninstall};
 
-/// For what a watcher may miss, or where none could be started.
-const LOOK_AGAIN: Duration = Duration::from_secs(5);
+/// How often to check for changes that the file watcher has missed, or if it could not start.
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
 
-/// Each returns once `stop` has fired.
+/// The gateway's services. Each returns once `stop` has fired.
 fn services(gateway: &Gateway) -> Vec<BoxFuture<'static, ()>> {
     vec![
         Box::pin(runner::serve(gateway.clone())),
@@ -39,7 +39,7 @@ fn services(gateway: &Gateway) -> Vec<BoxFuture<'static, ()>> {
     ]
 }
 
-/// What a service can reach.
+/// The state that the services share.
 #[derive(Clone)]
 struct Gateway {
     app: App,
@@ -55,7 +55,8 @@ pub async fn run(app: &App, is_detached: bool) -> Result<(), Problem> {
     if is_detached {
         hermes_process::leave_terminal();
     }
-    let (events, signalled) = (app.subscribe(), signal());
+    let events = app.subscribe();
+    let signalled = signal();
     let gateway = Gateway {
         app: app.clone(),
         stop: CancellationToken::new(),
@@ -69,7 +70,7 @@ pub async fn run(app: &App, is_detached: bool) -> Result<(), Problem> {
     if let Err(problem) = app.follow_chats() {
         gateway.log(problem);
     }
-    // Before any service, so that none takes these for runs that are under way.
+    // This is read before any service starts, so that none mistakes these for active runs.
     let abandoned = app.abandoned_runs()?;
     app.start_servers();
     let mut services = services(&gateway);
@@ -118,7 +119,7 @@ impl Gateway {
         }
     }
 
-    /// For a service that has nothing to show unless it fails.
+    /// Reports a service that has no state to show unless it fails.
     fn report_failure(&self, service: &str, problem: Option<Problem>) {
         self.report(service, problem.map(|problem| ServiceState::Failed { problem }));
     }
@@ -127,7 +128,7 @@ impl Gateway {
         self.log.write(&self.app.without_secrets(&line.to_string()));
     }
 
-    /// Logs those that are not `logged` yet, and returns all.
+    /// Logs the warnings that are not in `logged`, and returns all of them.
     fn log_config_warnings(&self, logged: &[Problem]) -> Vec<Problem> {
         let warnings = self.app.settings().config_warnings;
         let new = warnings.iter().filter(|warning| !logged.contains(warning));
@@ -136,7 +137,7 @@ impl Gateway {
     }
 
     async fn relay_until_asked_to_stop(&self, mut events: UnboundedReceiver<Event>) {
-        let mut ticks = tokio::time::interval(LOOK_AGAIN);
+        let mut ticks = tokio::time::interval(POLL_INTERVAL);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut warnings = self.log_config_warnings(&[]);
         loop {
@@ -165,7 +166,8 @@ fn signal() -> impl Future<Output = ()> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let kinds = [SignalKind::interrupt(), SignalKind::terminate()];
-    let signals = kinds.into_iter().filter_map(|kind| signal(kind).ok());
+    let signals =
+        kinds.into_iter().filter_map(|kind| signal(kind).log_error("listen for a signal"));
     let mut any: FuturesUnordered<_> =
         signals.map(|mut signal| async move { signal.recv().await }).collect();
     async move {

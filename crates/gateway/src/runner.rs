@@ -8,23 +8,25 @@ use tokio::task::JoinSet;
 
 use crate::Gateway;
 
-const TIDY_EVERY: Duration = Duration::from_secs(6 * 3600);
+const CLEANUP_INTERVAL: Duration = Duration::from_secs(6 * 3600);
 /// A run that began while a server was starting would go without its tools.
-const SERVERS_WAIT: Duration = Duration::from_secs(60);
+const SERVERS_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub async fn serve(gateway: Gateway) {
-    let (mut store, mut config) = (gateway.store_changes(), gateway.config_changes());
-    let (mut running, mut tidying) = (JoinSet::new(), tokio::time::interval(TIDY_EVERY));
-    let settled = || tokio::time::timeout(SERVERS_WAIT, gateway.app.servers_settled());
+    let mut store = gateway.store_changes();
+    let mut config = gateway.config_changes();
+    let mut running = JoinSet::new();
+    let mut cleanup = tokio::time::interval(CLEANUP_INTERVAL);
+    let settled = || tokio::time::timeout(SERVERS_TIMEOUT, gateway.app.servers_settled());
     while gateway.stop.run_until_cancelled(settled()).await.is_some() {
         while running.try_join_next().is_some() {}
-        gateway.report_failure("runs", fill(&gateway, &mut running).err());
+        gateway.report_failure("runs", start_queued_runs(&gateway, &mut running).err());
         tokio::select! {
             () = gateway.stop.cancelled() => {}
             Some(_) = running.join_next() => {}
             _ = store.changed() => {}
             _ = config.changed() => {}
-            _ = tidying.tick() => {
+            _ = cleanup.tick() => {
                 gateway.app.forget_old_runs().unwrap_or_else(|problem| gateway.log(problem));
             }
         }
@@ -32,16 +34,16 @@ pub async fn serve(gateway: Gateway) {
     while running.join_next().await.is_some() {}
 }
 
-/// Tells the log and the targets of the runs that an earlier gateway was killed in.
+/// Reports the runs that an earlier gateway was killed in, to the log and to their targets.
 pub async fn report_abandoned(gateway: Gateway, runs: Vec<Run>) {
     for run in runs {
         record(&gateway, gateway.app.conclude(run, String::new(), &gateway.stop).await);
     }
 }
 
-fn fill(gateway: &Gateway, running: &mut JoinSet<()>) -> Result<(), Problem> {
-    let most = gateway.app.config().settings.max_concurrent_runs as usize;
-    while running.len() < most
+fn start_queued_runs(gateway: &Gateway, running: &mut JoinSet<()>) -> Result<(), Problem> {
+    let max_runs = gateway.app.config().settings.max_concurrent_runs as usize;
+    while running.len() < max_runs
         && let Some(run) = gateway.app.claim_run()?
     {
         running.spawn(carry_out(gateway.clone(), run));
@@ -50,7 +52,7 @@ fn fill(gateway: &Gateway, running: &mut JoinSet<()>) -> Result<(), Problem> {
 }
 
 async fn carry_out(gateway: Gateway, run: ClaimedRun) {
-    let ready = gateway.app.ready_servers_for(&run, SERVERS_WAIT);
+    let ready = gateway.app.ready_servers_for(&run, SERVERS_TIMEOUT);
     let Some(down) = gateway.stop.run_until_cancelled(ready).await else {
         return gateway.app.release_run(run).unwrap_or_else(|problem| gateway.log(problem));
     };

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use crate::Gateway;
 
 /// A timer stands still while the machine sleeps, so the wall clock is read at least this often.
-const LONGEST_WAIT: Duration = Duration::from_secs(5);
-/// A busy gateway saves many times a second.
-const SHORTEST_WAIT: Duration = Duration::from_millis(250);
+const MAX_WAIT: Duration = Duration::from_secs(5);
+/// A busy gateway saves many times a second, so changes are checked no more often than this.
+const MIN_WAIT: Duration = Duration::from_millis(250);
 
 pub async fn serve(gateway: Gateway) {
     let mut changes = gateway.store_changes();
@@ -19,9 +19,9 @@ pub async fn serve(gateway: Gateway) {
             let next = gateway.app.queue_due_jobs(now);
             gateway.report_failure("schedules", next.as_ref().err().cloned());
             let wait = next.ok().flatten().map(|at| Duration::from_millis(at.abs_diff(now)));
-            let wait = wait.map_or(LONGEST_WAIT, |wait| wait.min(LONGEST_WAIT));
+            let wait = wait.map_or(MAX_WAIT, |wait| wait.min(MAX_WAIT));
             let changed = async {
-                tokio::time::sleep(SHORTEST_WAIT).await;
+                tokio::time::sleep(MIN_WAIT).await;
                 changes.changed().await
             };
             let _ = tokio::time::timeout(wait, changed).await;

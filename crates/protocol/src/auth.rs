@@ -103,18 +103,6 @@ pub enum TokenPlace {
     },
 }
 
-impl TokenPlace {
-    /// In English, for every face but the window.
-    pub fn sentence(&self) -> String {
-        match self {
-            Self::Keychain => "The token is in the keychain.".to_owned(),
-            Self::File { path } => {
-                format!("The keychain cannot hold the token, so it is in {path}.")
-            }
-        }
-    }
-}
-
 /// A sign-in that waits for the user. Nothing opens `url` unasked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct SignInLink {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{ImportOutcome, ModelChoice, Problem, SessionId};
+use crate::{ImportOutcome, ModelChoice, Platform, Problem, SessionId};
 
 /// The target of results that go to no chat app.
 pub const LOG_TARGET: &str = "log";
@@ -207,10 +207,11 @@ pub struct Automations {
 /// `log`, `telegram:CHAT_ID` or `slack:CHANNEL`. A platform alone means its home channel.
 pub fn check_target(target: &str) -> Result<(), Problem> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_@#.:".contains(c);
+    let is_app = |key: &str| Platform::ALL.iter().any(|it| it.key() == key);
     match target.split_once(':') {
-        None if [LOG_TARGET, "telegram", "slack"].contains(&target) => Ok(()),
-        Some(("telegram" | "slack", chat))
-            if (1..=128).contains(&chat.len()) && chat.chars().all(is_plain) =>
+        None if target == LOG_TARGET || is_app(target) => Ok(()),
+        Some((app, chat))
+            if is_app(app) && (1..=128).contains(&chat.len()) && chat.chars().all(is_plain) =>
         {
             Ok(())
         }

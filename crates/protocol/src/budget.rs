@@ -220,15 +220,16 @@ impl Quote {
 
     /// What a question says of it, in English.
     pub fn sentences(&self) -> Vec<String> {
-        let (Price { low, high, note }, Meter { server, unit, used, limits }) =
-            (&self.price, &self.meter);
+        let Price { low, high, note } = &self.price;
+        let Meter { server, unit, used, limits } = &self.meter;
         let note = if note.is_empty() { String::new() } else { format!(" ({note})") };
         let mut sentences = vec![match low == high {
             true => format!("Costs about {}{note}.", unit.count(*high)),
             false => format!("Costs {low}-{high} {}{note}.", unit.0),
         }];
         for span in Span::ALL.into_iter().filter(|span| !used.of(*span).is_zero()) {
-            let (used, limit) = (unit.count(used.of(span)), limits.of(span));
+            let used = unit.count(used.of(span));
+            let limit = limits.of(span);
             let tail = if limit.is_zero() { String::new() } else { format!(" (limit {limit})") };
             sentences.push(match span {
                 Span::Chat => format!("This chat has used about {used} on '{server}'{tail}."),

@@ -72,6 +72,11 @@ pub enum SubtaskState {
 }
 
 impl CallView {
+    /// The changed files, if it is a diff.
+    pub fn files(&self) -> &[FileDiff] {
+        if let Self::Diff { files } = self { files } else { &[] }
+    }
+
     /// Every text in it, for masking.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         match self {

@@ -74,15 +74,6 @@ impl ChatMode {
         }
     }
 
-    /// In English, for every face but the window.
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::Plan => "Mode: plan. The agent only reads, and ends with a plan.",
-            Self::Ask => "Mode: ask. Each edit asks first.",
-            Self::Auto => "Mode: auto. Edits in the working folder do not ask.",
-        }
-    }
-
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(name))
     }

@@ -1,11 +1,10 @@
 //! What a turn has changed on disk, and taking that back.
 
-mod words;
+mod display;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use self::words::rollback_offer;
 use crate::FileDiff;
 
 /// Why the working folder cannot be recorded.

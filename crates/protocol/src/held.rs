@@ -3,10 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{CallView, RuleChat, visible};
-
-pub const NOTHING_HELD: &str = "No change waits for your yes.";
-pub const HELD_HINT: &str = "`/held apply N` makes a change, and `/held discard N` drops it.";
+use crate::{CallView, RuleChat};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct HeldChange {
@@ -28,12 +25,4 @@ pub enum HeldKind {
     Memory,
     /// A skill, instructions, or another file that programs or later chats obey.
     File,
-}
-
-impl HeldChange {
-    /// In English, for every face but the window.
-    pub fn heading(&self) -> String {
-        let from = self.chat.as_ref().map(|chat| format!(", from \"{}\"", chat.title));
-        visible(&format!("{}. {}{}", self.id, self.paths.join(", "), from.unwrap_or_default()))
-    }
 }

@@ -28,7 +28,8 @@ pub fn without_invisible(text: &str) -> String {
 /// leaves too little freedom to encode a message.
 pub fn without_smuggled(text: &str) -> String {
     let clean = |line: &str| {
-        let (marks, all) = (line.matches(is_direction_mark).count(), line.chars().count());
+        let marks = line.matches(is_direction_mark).count();
+        let all = line.chars().count();
         // A table cell may hold one digit between two marks, but a long line is mostly letters.
         let is_sparse = marks <= 4 + (all - marks) * 2 / 3;
         keep_visible_and(line, |mark, before, after| {
@@ -42,7 +43,8 @@ pub fn without_smuggled(text: &str) -> String {
 
 /// `has_use` gets an invisible character, what was kept before it, and what follows it.
 fn keep_visible_and(text: &str, has_use: impl Fn(char, &str, &str) -> bool) -> String {
-    let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
+    let mut kept = String::with_capacity(text.len());
+    let mut rest = text;
     while let Some(letter) = rest.chars().next() {
         rest = &rest[letter.len_utf8()..];
         if !is_invisible(letter) || has_use(letter, &kept, rest) {

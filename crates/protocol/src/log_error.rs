@@ -12,7 +12,8 @@ impl<T, E: Display> LogError<T> for Result<T, E> {
     #[track_caller]
     fn log_error(self, action: &str) -> Option<T> {
         let caller = Location::caller();
-        let (file, line) = (caller.file(), caller.line());
+        let file = caller.file();
+        let line = caller.line();
         self.inspect_err(|error| tracing::warn!("Could not {action}: {error} ({file}:{line})")).ok()
     }
 }

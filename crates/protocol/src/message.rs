@@ -231,7 +231,8 @@ pub struct ToolResult {
 impl ToolResult {
     /// The result of a call that was never sent, or never came back.
     pub fn bare(call_id: CallId, outcome: ToolOutcome, text: impl Into<String>) -> Self {
-        let (media, samples) = (Vec::new(), Vec::new());
+        let media = Vec::new();
+        let samples = Vec::new();
         Self {
             call_id,
             outcome,

@@ -45,11 +45,3 @@ impl Redact for NoSecrets {
         text.to_owned()
     }
 }
-
-/// The answer to `/reveal` in English, for every face but the window.
-pub fn revealed_words(names: &[String]) -> String {
-    match names {
-        [] => "Nothing is revealed to this chat.".to_owned(),
-        _ => format!("This chat may see: {}.", names.join(", ")),
-    }
-}

@@ -5,7 +5,8 @@ const MAX_PLAIN_INDENT: usize = 24;
 /// `text` on one line, with each character that shows nothing, or that moves others, spelled out.
 /// A run is written once, with its length: `⟨space ×400⟩`.
 pub fn visible(text: &str) -> String {
-    let (mut shown, mut letters) = (String::new(), text.chars().peekable());
+    let mut shown = String::new();
+    let mut letters = text.chars().peekable();
     while let Some(letter) = letters.next() {
         if letter != ' ' && !is_hidden(letter) {
             shown.push(letter);
@@ -26,7 +27,8 @@ pub fn visible(text: &str) -> String {
 
 /// Like [`visible`], for a script: it keeps single line breaks, and indentation that hides nothing.
 pub fn visible_lines(text: &str) -> Vec<String> {
-    let (mut shown, mut lines) = (Vec::new(), text.split_terminator('\n').peekable());
+    let mut shown = Vec::new();
+    let mut lines = text.split_terminator('\n').peekable();
     while let Some(line) = lines.next() {
         let words = line.trim_start_matches(' ');
         let indent = line.len() - words.len();

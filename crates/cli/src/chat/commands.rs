@@ -1,11 +1,11 @@
-//! The registry's slash commands and the terminal's own: listing, completing and running them.
+//! Lists, completes and runs the shared slash commands and the terminal's own.
 
 use hermes_app::App;
 use hermes_protocol::{
     ChatTarget, PromptCommand, SLASH_COMMANDS, Sent, SlashCommand, slash_command,
 };
 
-use super::offers;
+use super::attachments;
 use crate::text::Line;
 use crate::{Failure, Outcome};
 
@@ -16,7 +16,7 @@ pub struct Command {
     pub description: &'static str,
 }
 
-const OWN: [(&str, &str, &str); 4] = [
+const TERMINAL_COMMANDS: [(&str, &str, &str); 4] = [
     ("/attach", "FILE|SERVER URI", "Send a file or a resource with the next message"),
     ("/resources", "", "List the servers' resources"),
     ("/prompts", "", "List the servers' prompts: /SERVER:PROMPT"),
@@ -24,8 +24,12 @@ const OWN: [(&str, &str, &str); 4] = [
 ];
 
 pub fn all() -> impl Iterator<Item = Command> {
-    let shared = SLASH_COMMANDS.into_iter().map(|it| (it.name, it.argument, it.description));
-    shared.chain(OWN).map(|(name, argument, description)| Command { name, argument, description })
+    let shared = SLASH_COMMANDS.iter().map(|it| (it.name, it.argument, it.description));
+    shared.chain(TERMINAL_COMMANDS).map(|(name, argument, description)| Command {
+        name,
+        argument,
+        description,
+    })
 }
 
 pub struct Completion {
@@ -62,31 +66,31 @@ pub fn needs_confirming(app: &App, text: &str) -> bool {
         && app.reload_needs_confirming()
 }
 
-pub enum Taken {
+pub enum InputResult {
     Sent(Box<Sent>),
-    /// What was asked for, as against a remark about what was done.
+    /// Output that was asked for, which goes to stdout. A `Remark` goes to stderr.
     Listing(Vec<Line>),
     Remark(Vec<Line>),
 }
 
 /// Runs a command, or sends a message.
-pub async fn take(app: &App, target: ChatTarget, text: &str) -> Outcome<Taken> {
+pub async fn submit(app: &App, target: ChatTarget, text: &str) -> Outcome<InputResult> {
     let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
     Ok(match (word, rest.trim()) {
-        ("/resources", "") => Taken::Listing(offers::resources(app, &target).await?),
-        ("/prompts", "") => Taken::Listing(offers::prompts(app, &target).await?),
+        ("/resources", "") => InputResult::Listing(attachments::resources(app, &target).await?),
+        ("/prompts", "") => InputResult::Listing(attachments::prompts(app, &target).await?),
         ("/attach", "") => {
             return Err(Failure::Plain(
                 "write it as `/attach FILE` or `/attach SERVER URI`".into(),
             ));
         }
-        ("/attach", what) => Taken::Remark(offers::attach(app, &target, what).await?),
+        ("/attach", what) => InputResult::Remark(attachments::attach(app, &target, what).await?),
         _ => {
             let sent = app.send(target, text).await?;
             if matches!(sent, Sent::Reloaded { .. }) {
                 app.servers_settled().await;
             }
-            Taken::Sent(Box::new(sent))
+            InputResult::Sent(Box::new(sent))
         }
     })
 }

@@ -1,4 +1,4 @@
-//! Which chat a terminal is in, and what goes on around it.
+//! The chat that a terminal is in, with its background tasks and warnings.
 
 use hermes_app::App;
 use hermes_protocol::{
@@ -8,7 +8,7 @@ use hermes_protocol::{
 use super::new_chat;
 use crate::arguments::ChatArguments;
 use crate::text::{DIM, Line, line};
-use crate::{Outcome, mcp, wording};
+use crate::{Outcome, mcp};
 
 pub struct Conversation {
     pub app: App,
@@ -33,20 +33,12 @@ impl Conversation {
         Ok(options)
     }
 
-    /// Moves to wherever `sent` leads.
+    /// Moves to the chat that `sent` leads to.
     pub fn follow(&mut self, sent: &Sent) -> Outcome {
+        self.target.follow(sent);
         match sent {
-            Sent::Started { session } | Sent::Branched { session } => self.enter(session),
-            Sent::Background { chat, session } => {
-                self.enter(chat);
-                self.tasks.push(session.clone());
-            }
+            Sent::Background { session, .. } => self.tasks.push(session.clone()),
             Sent::NewChat { .. } => self.target = new_chat(&self.app, &self.arguments)?,
-            Sent::Model { options, .. } | Sent::Mode { options }
-                if self.target.session().is_none() =>
-            {
-                self.target = ChatTarget::New { options: options.clone() };
-            }
             _ => {}
         }
         Ok(())
@@ -56,7 +48,7 @@ impl Conversation {
         self.target = ChatTarget::Existing { session: session.clone() };
     }
 
-    pub fn notice(&mut self, session: &SessionId, event: &ChatEvent) {
+    pub fn track_tasks(&mut self, session: &SessionId, event: &ChatEvent) {
         if matches!(event, ChatEvent::Ended { .. }) {
             self.tasks.retain(|task| task != session);
         }
@@ -69,19 +61,20 @@ impl Conversation {
         Vec::from_iter((is_plan && *ending == Ending::Complete).then(|| line(hint, DIM)))
     }
 
-    /// Each problem once, when it appears, since servers and the config change under a chat.
+    /// The problems that are new since the last call. Servers and the config can change during a
+    /// chat.
     pub fn new_problems(&mut self) -> Vec<Line> {
         let before = std::mem::replace(&mut self.problems, mcp::problems(&self.app));
         let new = self.problems.iter().filter(|it| !before.contains(it));
-        new.flat_map(|(subject, problem)| wording::warning(subject, problem)).collect()
+        new.flat_map(|(subject, problem)| hermes_wording::warning(subject, problem)).collect()
     }
 }
 
-/// Who asks, when that is not the chat on the screen.
-pub fn asker(app: &App, session: &SessionId) -> String {
+/// Names a chat other than the one on the screen.
+pub fn chat_label(app: &App, session: &SessionId) -> String {
     let title = app.session(session).map(|it| it.title).unwrap_or_default();
     match title.strip_prefix("↳ ") {
-        Some(prompt) => wording::messages::task(prompt),
+        Some(prompt) => hermes_wording::turns::task(prompt),
         None => format!("the chat \"{}\"", crate::output::one_line(&title, 40)),
     }
 }

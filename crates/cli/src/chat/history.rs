@@ -1,15 +1,16 @@
-//! What was typed in earlier chats: a file of JSON strings, one a line, that only its owner reads.
+//! The input history: a file with one JSON string on each line, which only its owner can read.
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use hermes_app::App;
+use hermes_protocol::LogError;
 
 use crate::output;
 
-pub const MOST_ENTRIES: usize = 500;
-const LONGEST_ENTRY_BYTES: usize = 8 << 10;
+pub const MAX_ENTRIES: usize = 500;
+const MAX_ENTRY_BYTES: usize = 8 << 10;
 
 fn path(app: &App) -> PathBuf {
     Path::new(&app.settings().config_path).with_file_name("input_history")
@@ -23,15 +24,17 @@ pub fn load(app: &App) -> Vec<String> {
     entries.map(|entry| output::inert(&app.without_secrets(&entry))).collect()
 }
 
-/// A history that cannot be written is no reason to hold up a chat.
+/// A failure is only logged, since the chat works without a history.
 pub fn add(app: &App, text: &str) {
-    if text.trim().is_empty() || text.len() > LONGEST_ENTRY_BYTES {
+    if text.trim().is_empty() || text.len() > MAX_ENTRY_BYTES {
         return;
     }
-    let (mut entries, entry) = (load(app), app.without_secrets(text));
+    let mut entries = load(app);
+    let entry = app.without_secrets(text);
     entries.retain(|earlier| *earlier != entry);
     entries.push(entry);
-    let _ = write(&path(app), &entries[entries.len().saturating_sub(MOST_ENTRIES)..]);
+    write(&path(app), &entries[entries.len().saturating_sub(MAX_ENTRIES)..])
+        .log_error("save the input history");
 }
 
 fn write(path: &Path, entries: &[String]) -> std::io::Result<()> {

@@ -1,4 +1,4 @@
-//! The classic chat's prompt. It waits on a thread of its own, so that news can be printed above it.
+//! The line chat's prompt. It reads on its own thread, so that updates can be printed above it.
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -20,13 +20,13 @@ use super::{commands, history};
 use crate::text::Line;
 use crate::{Failure, Outcome, output};
 
-/// Tab waits no longer than this for the servers' prompts.
-const PROMPTS_PATIENCE: Duration = Duration::from_secs(2);
+/// How long Tab waits for the servers' prompts.
+const PROMPTS_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub enum Typed {
+pub enum UserInput {
     Text(String),
     /// Ctrl-C
-    Dropped,
+    Interrupted,
     /// Ctrl-D
     End,
 }
@@ -49,8 +49,8 @@ impl LineReader {
             .behavior(Behavior::PreferTerm)
             .completion_type(CompletionType::List)
             .auto_add_history(false)
-            .max_history_size(history::MOST_ENTRIES)?;
-        let mut editor = Editor::<Assistant, DefaultHistory>::with_config(config.build())?;
+            .max_history_size(history::MAX_ENTRIES)?;
+        let mut editor = Editor::<LineHelper, DefaultHistory>::with_config(config.build())?;
         for entry in history::load(app) {
             editor.add_history_entry(entry)?;
         }
@@ -58,14 +58,21 @@ impl LineReader {
         let printer = printer.map(|it| Box::new(it) as Box<dyn ExternalPrinter>);
         let (requests, requested) = std::sync::mpsc::channel();
         let (sender, typed) = unbounded_channel();
-        let (app, runtime) = (app.clone(), Handle::current());
+        let app = app.clone();
+        let runtime = Handle::current();
         std::thread::spawn(move || {
             for Request { initial, folder } in requested {
-                let (runtime, continued) = (runtime.clone(), RefCell::default());
-                editor.set_helper(Some(Assistant { app: app.clone(), runtime, folder, continued }));
+                let runtime = runtime.clone();
+                let continued = RefCell::default();
+                editor.set_helper(Some(LineHelper {
+                    app: app.clone(),
+                    runtime,
+                    folder,
+                    continued,
+                }));
                 let mut read = editor.readline_with_initial("> ", (&initial, ""));
-                if let (Ok(text), Some(assistant)) = (&mut read, editor.helper()) {
-                    assistant.drop_backslashes(text);
+                if let (Ok(text), Some(helper)) = (&mut read, editor.helper()) {
+                    helper.drop_backslashes(text);
                     history::add(&app, text);
                     let _ = editor.add_history_entry(text.as_str());
                 }
@@ -79,11 +86,11 @@ impl LineReader {
         let _ = self.requests.send(Request { initial: output::inert(initial), folder });
     }
 
-    pub async fn typed(&mut self) -> Outcome<Typed> {
+    pub async fn typed(&mut self) -> Outcome<UserInput> {
         match self.typed.recv().await {
-            Some(Ok(text)) => Ok(Typed::Text(text)),
-            Some(Err(ReadlineError::Interrupted)) => Ok(Typed::Dropped),
-            Some(Err(ReadlineError::Eof)) | None => Ok(Typed::End),
+            Some(Ok(text)) => Ok(UserInput::Text(text)),
+            Some(Err(ReadlineError::Interrupted)) => Ok(UserInput::Interrupted),
+            Some(Err(ReadlineError::Eof)) | None => Ok(UserInput::End),
             Some(Err(error)) => Err(error.into()),
         }
     }
@@ -103,15 +110,16 @@ impl From<ReadlineError> for Failure {
     }
 }
 
-struct Assistant {
+struct LineHelper {
     app: App,
     runtime: Handle,
     folder: PathBuf,
-    /// The input each time that Enter followed a backslash. One that was pasted is not among them.
+    /// The input as it was each time that Enter followed a backslash. A pasted backslash is not
+    /// recorded, and so stays in the text.
     continued: RefCell<Vec<String>>,
 }
 
-impl Assistant {
+impl LineHelper {
     fn drop_backslashes(&self, text: &mut String) {
         for before in self.continued.take().iter().rev() {
             if text.strip_prefix(before.as_str()).is_some_and(|rest| rest.starts_with('\n')) {
@@ -121,7 +129,7 @@ impl Assistant {
     }
 }
 
-impl Validator for Assistant {
+impl Validator for LineHelper {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         if !context.input().ends_with('\\') {
             return Ok(ValidationResult::Valid(None));
@@ -131,7 +139,7 @@ impl Validator for Assistant {
     }
 }
 
-impl Completer for Assistant {
+impl Completer for LineHelper {
     type Candidate = String;
 
     fn complete(
@@ -144,7 +152,7 @@ impl Completer for Assistant {
             return Ok((0, Vec::new()));
         }
         let listed =
-            async { tokio::time::timeout(PROMPTS_PATIENCE, self.app.prompts(&self.folder)).await };
+            async { tokio::time::timeout(PROMPTS_TIMEOUT, self.app.prompts(&self.folder)).await };
         let prompts = self.runtime.block_on(listed).unwrap_or_default();
         Ok((
             0,
@@ -153,10 +161,10 @@ impl Completer for Assistant {
     }
 }
 
-impl Hinter for Assistant {
+impl Hinter for LineHelper {
     type Hint = String;
 }
 
-impl Highlighter for Assistant {}
+impl Highlighter for LineHelper {}
 
-impl Helper for Assistant {}
+impl Helper for LineHelper {}

@@ -1,26 +1,27 @@
 //! `hermes chat`.
 
+mod attachments;
 pub mod commands;
 pub mod conversation;
 pub mod history;
-mod interactive;
+mod line_chat;
 mod line_reader;
-mod offers;
+pub mod messages;
+pub mod results;
 
 use hermes_app::App;
 use hermes_protocol::{
-    ChatMode, ChatOptions, ChatTarget, Ending, ModelChoice, Problem, PromptCommand, Sent,
-    SlashCommand, slash_command,
+    ChatMode, ChatOptions, ChatTarget, Ending, Problem, PromptCommand, Sent, slash_command,
 };
 
-use self::commands::Taken;
+use self::commands::InputResult;
 use self::conversation::Conversation;
-use crate::arguments::{ChatArguments, Opening};
+use crate::arguments::{ChatArguments, ChatFlags};
 use crate::turn::{self, Streaming};
-use crate::{Failure, Outcome, interruptible, mcp, output, prompts, terminal, tui, wording};
+use crate::{Failure, Outcome, interruptible, mcp, output, prompts, terminal, tui};
 
 pub async fn run(app: &App, arguments: ChatArguments, is_yolo: bool) -> Outcome {
-    let Opening { latest, resume, tui: is_full_screen, .. } = &arguments.opening;
+    let ChatFlags { latest, resume, tui: is_full_screen, .. } = &arguments.flags;
     if *latest && resume.is_some() {
         return Err(Failure::Plain("give either --continue or --resume".into()));
     }
@@ -29,7 +30,7 @@ pub async fn run(app: &App, arguments: ChatArguments, is_yolo: bool) -> Outcome 
     }
     let target = target_of(app, &arguments)?;
     for file in &arguments.attach {
-        output::remark(&interruptible(offers::attach(app, &target, file)).await??);
+        output::remark(&interruptible(attachments::attach(app, &target, file)).await??);
     }
     if let Some(text) = &arguments.query {
         return one_turn(app, target, text).await;
@@ -39,32 +40,26 @@ pub async fn run(app: &App, arguments: ChatArguments, is_yolo: bool) -> Outcome 
     }
     match *is_full_screen {
         true => tui::run(Conversation::new(app, target, arguments), is_yolo).await,
-        false => interactive::run(Conversation::new(app, target, arguments)).await,
+        false => line_chat::run(Conversation::new(app, target, arguments)).await,
     }
 }
 
 async fn one_turn(app: &App, target: ChatTarget, text: &str) -> Outcome {
-    use SlashCommand::{
-        Background, Clear, Diff, Mode, Model, New, ReloadMcp, Reveal, Rollback, Yolo,
-    };
-    let needs_more_turns = slash_command(text).is_some_and(|(info, argument)| match info.command {
-        New | Clear | Background | Yolo | ReloadMcp => true,
-        Model | Mode | Reveal => !argument.is_empty() && target.session().is_none(),
-        _ => false,
-    });
+    let command = slash_command(text);
+    let needs_more_turns =
+        command.is_some_and(|(info, argument)| info.needs_later_turns(argument, target.session()));
     let word = text.split_whitespace().next().unwrap_or_default();
     if needs_more_turns || commands::is_quit(text) || word == "/attach" {
         return Err(Failure::Plain(format!("{word} works only in an interactive chat")));
     }
-    // A rollback must not wait for a server that hangs.
-    if !slash_command(text).is_some_and(|(info, _)| matches!(info.command, Diff | Rollback)) {
+    if command.is_none_or(|(info, _)| info.needs_servers) {
         app.start_servers();
         interruptible(app.servers_settled()).await?;
         mcp::warn_of_problems(app);
     }
     let mut events = app.subscribe();
-    let taken = interruptible(commands::take(app, target, text)).await??;
-    if let Taken::Sent(sent) = &taken
+    let result = interruptible(commands::submit(app, target, text)).await??;
+    if let InputResult::Sent(sent) = &result
         && let Sent::Started { session } = &**sent
     {
         let ending = turn::follow(app, session, &mut events, Streaming::AnswerOnly).await;
@@ -76,21 +71,21 @@ async fn one_turn(app: &App, target: ChatTarget, text: &str) -> Outcome {
         output::note(&format!("session: {session}"));
         return outcome_of(ending);
     }
-    show(app, &taken)
+    show(app, &result)
 }
 
-/// Prints what came of a line that started no turn.
-fn show(app: &App, taken: &Taken) -> Outcome {
-    match taken {
-        Taken::Listing(lines) => output::listing(lines),
-        Taken::Remark(lines) => output::remark(lines),
-        Taken::Sent(sent) => match &**sent {
+/// Prints the result of a line that started no turn.
+fn show(app: &App, result: &InputResult) -> Outcome {
+    match result {
+        InputResult::Listing(lines) => output::listing(lines),
+        InputResult::Remark(lines) => output::remark(lines),
+        InputResult::Sent(sent) => match &**sent {
             Sent::NeedsArguments { prompt } => return Err(missing_arguments(prompt)),
             Sent::Queued => return Err(Problem::ChatBusy.into()),
-            sent if wording::sent::is_listing(sent) => {
-                output::listing(&wording::sent::sent(app, sent));
+            sent if hermes_wording::results::is_listing(sent) => {
+                output::listing(&results::describe(app, sent));
             }
-            sent => output::remark(&wording::sent::sent(app, sent)),
+            sent => output::remark(&results::describe(app, sent)),
         },
     }
     Ok(())
@@ -105,21 +100,19 @@ fn missing_arguments(prompt: &PromptCommand) -> Failure {
 pub fn outcome_of(ending: Ending) -> Outcome {
     match ending {
         Ending::Complete => Ok(()),
-        Ending::Truncated => {
-            Err(Failure::Plain("the answer ends at the model's token limit".into()))
-        }
+        Ending::Truncated => Err(Failure::Plain(hermes_wording::turns::TRUNCATED.into())),
         Ending::Stopped => Err(Failure::Interrupted),
         Ending::Failed { problem } => Err(problem.into()),
     }
 }
 
 fn target_of(app: &App, arguments: &ChatArguments) -> Outcome<ChatTarget> {
-    let session = match &arguments.opening.resume {
+    let session = match &arguments.flags.resume {
         Some(name) => app.find_chat(name)?,
-        None if arguments.opening.latest => app.latest_chat()?,
+        None if arguments.flags.latest => app.latest_chat()?,
         None => return new_chat(app, arguments),
     };
-    let same = if arguments.opening.latest { "-c".to_owned() } else { format!("-r {session}") };
+    let same = if arguments.flags.latest { "-c".to_owned() } else { format!("-r {session}") };
     let saved = app.session(&session)?.options;
     match app.set_chat_options(Some(&session), with_flags(saved, arguments)?) {
         Ok(_) => Ok(ChatTarget::Existing { session }),
@@ -139,12 +132,11 @@ fn new_chat(app: &App, arguments: &ChatArguments) -> Outcome<ChatTarget> {
 }
 
 fn with_flags(mut options: ChatOptions, arguments: &ChatArguments) -> Outcome<ChatOptions> {
-    if let Some(model) = arguments.model.clone() {
-        let provider = arguments.provider.clone().or(options.model.map(|choice| choice.provider));
-        options.model = Some(ModelChoice { provider: provider.ok_or(Problem::NoModel)?, model });
+    if let Some(model) = &arguments.model {
+        options.choose_model(arguments.provider.as_deref(), model)?;
     }
     options.effort = arguments.effort.map(Into::into).or(options.effort);
-    options.mode = arguments.opening.mode.unwrap_or(options.mode);
+    options.mode = arguments.flags.mode.unwrap_or(options.mode);
     options.folder = arguments.folder.clone().unwrap_or(options.folder);
     Ok(options)
 }

@@ -58,7 +58,7 @@ fn draw_area(findings: &[Finding]) {
             Health::Warning => style("!").yellow(),
             Health::Failed => style("✗").red(),
         };
-        // The mark goes past `output`, which would take the colour out.
+        // The mark bypasses `output`, which would strip its colour.
         let _ = write!(std::io::stdout(), "  {mark} ");
         output::line(&output::inert(&format!("{subject}: {message}")));
         fix.iter().for_each(|fix| output::line(&output::inert(&format!("    {fix}"))));

@@ -7,7 +7,7 @@ use hermes_protocol::{
 use serde::Serialize;
 
 use super::Arguments;
-use crate::{Failure, Outcome, output, prompts, wording};
+use crate::{Failure, Outcome, output, prompts};
 
 #[derive(Serialize)]
 struct Import {
@@ -18,7 +18,7 @@ struct Import {
 
 /// A home may have jobs and no chats.
 fn read(app: &App, from: Option<&str>, saves: bool) -> Result<Import, Problem> {
-    // A broken file of jobs must not keep the chats away.
+    // A broken jobs file must not stop the chats from being imported.
     let jobs = app.import_jobs(from, saves).unwrap_or_else(|problem| {
         let outcome = ImportOutcome::Skipped { problem };
         vec![ImportedJob { name: "(all)".into(), outcome, notes: Vec::new() }]
@@ -39,28 +39,28 @@ pub fn run(app: &App, arguments: &Arguments) -> Outcome {
         false => output::line(format!("{}\n{conclusion}", listing(import)).trim_end()),
     };
     let preview = read(app, from.as_deref(), false)?;
-    let Some(news) = news_of(&preview) else {
+    let Some(updates) = updates_of(&preview) else {
         show(&preview, "Nothing new to import.");
         return Ok(());
     };
     if dry_run {
-        show(&preview, &format!("Would import {news}. Nothing was changed."));
+        show(&preview, &format!("Would import {updates}. Nothing was changed."));
         return Ok(());
     }
     if !yes {
-        // The question must be seen with what it is about, wherever stdout goes.
+        // The list goes to stderr with the question, in case stdout is redirected.
         if prompts::available() {
             output::say(&listing(&preview))
         } else {
             show(&preview, "")
         }
         prompts::require("Nothing was changed. Give --yes to import.")?;
-        if !prompts::confirm(&format!("Import {news}?"))? {
+        if !prompts::confirm(&format!("Import {updates}?"))? {
             return Err(Failure::Plain("nothing was imported".into()));
         }
     }
     let done = read(app, from.as_deref(), true)?;
-    let conclusion = format!("Imported {}.", news_of(&done).as_deref().unwrap_or("nothing"));
+    let conclusion = format!("Imported {}.", updates_of(&done).as_deref().unwrap_or("nothing"));
     if yes || json {
         show(&done, &conclusion)
     } else {
@@ -72,16 +72,16 @@ pub fn run(app: &App, arguments: &Arguments) -> Outcome {
     }
 }
 
-fn news_of(Import { chats: import, jobs }: &Import) -> Option<String> {
-    let is_news =
+fn updates_of(Import { chats: import, jobs }: &Import) -> Option<String> {
+    let is_new =
         |chat: &&ImportedChat| matches!(chat.state, ChatImportState::New | ChatImportState::Grown);
     let counts: Vec<usize> =
-        import.chats.iter().filter(is_news).map(|chat| chat.messages as usize).collect();
-    let messages = wording::count(counts.iter().sum(), "message");
+        import.chats.iter().filter(is_new).map(|chat| chat.messages as usize).collect();
+    let messages = hermes_wording::count(counts.iter().sum(), "message");
     let chats = (!counts.is_empty())
-        .then(|| format!("{messages} in {}", wording::count(counts.len(), "chat")));
+        .then(|| format!("{messages} in {}", hermes_wording::count(counts.len(), "chat")));
     let jobs = jobs.iter().filter(|job| job.outcome == ImportOutcome::New).count();
-    let jobs = (jobs > 0).then(|| wording::count(jobs, "paused job"));
+    let jobs = (jobs > 0).then(|| hermes_wording::count(jobs, "paused job"));
     chats.into_iter().chain(jobs).reduce(|chats, jobs| format!("{chats}, and {jobs}"))
 }
 
@@ -95,7 +95,7 @@ fn listing(Import { chats: import, jobs }: &Import) -> String {
         };
         let size = match chat.messages {
             0 => String::new(),
-            count => format!("  ({})", wording::count(count as usize, "message")),
+            count => format!("  ({})", hermes_wording::count(count as usize, "message")),
         };
         format!("\n  {state:<8} {}{size}", output::one_line(&chat.title, 60))
     };
@@ -111,7 +111,7 @@ fn listing(Import { chats: import, jobs }: &Import) -> String {
 
 fn job_lines(job: &ImportedJob) -> String {
     let (state, cause) = super::state_of(&job.outcome);
-    let notes = cause.into_iter().chain(&job.notes).map(super::sentence);
+    let notes = cause.into_iter().chain(&job.notes).map(hermes_wording::explained_inline);
     let notes: String =
         notes.map(|it| format!("\n           {}", output::one_line(&it, 300))).collect();
     format!("\n  {state:<8} {}{notes}", output::one_line(&job.name, 60))

@@ -7,28 +7,28 @@ use hermes_protocol::{
     Caution, Event, MASK, Problem, Secret, SetupCard, SetupField, SetupId, SetupInput, SetupOrigin,
     SetupStep, SignInLink,
 };
+use hermes_wording::setup;
+use hermes_wording::trust::{CAUTION_CHOICES, CAUTION_LABEL};
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::checklist;
-use crate::wording::asks;
-use crate::wording::trust::{CARE, CAUTIONS};
 use crate::{Failure, Outcome, interruptible, output, prompts, sign_in, terminal};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ending {
+pub enum CardOutcome {
     Saved,
     Cancelled,
 }
 
-/// What becomes of a server that cannot be reached.
+/// What to do with a server that cannot be reached.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Unreached {
+pub enum IfUnreachable {
     Ask,
     Save,
 }
 
 /// Follows a card from one step that needs an answer to the next, printing the progress between.
-pub struct Watch<'a> {
+pub struct CardWatcher<'a> {
     pub app: &'a App,
     pub id: SetupId,
     events: UnboundedReceiver<Event>,
@@ -36,12 +36,12 @@ pub struct Watch<'a> {
     printed: Vec<String>,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> CardWatcher<'a> {
     pub fn new(app: &'a App, id: SetupId) -> Self {
         Self { app, id, events: app.subscribe(), announced: None, printed: Vec::new() }
     }
 
-    pub async fn settled(&mut self) -> Outcome<SetupCard> {
+    pub async fn next_step(&mut self) -> Outcome<SetupCard> {
         loop {
             let card = self.app.setup(self.id)?;
             if self.announced.replace(card.step.clone()).as_ref() != Some(&card.step) {
@@ -53,7 +53,8 @@ impl<'a> Watch<'a> {
                     _ => {}
                 }
             }
-            // The log keeps its last lines only, so what is new follows the part that both have.
+            // The card keeps only the last lines of the log, so the new ones are those after the
+            // overlap.
             let shared =
                 (0..=self.printed.len()).find(|from| card.log.starts_with(&self.printed[*from..]));
             card.log[self.printed.len() - shared.unwrap_or(0)..]
@@ -68,87 +69,87 @@ impl<'a> Watch<'a> {
     }
 }
 
-impl Drop for Watch<'_> {
+impl Drop for CardWatcher<'_> {
     fn drop(&mut self) {
         self.app.close_setup(self.id);
     }
 }
 
 /// The card is closed when this returns.
-pub async fn attend(
+pub async fn run_interactive(
     app: &App,
     id: SetupId,
-    unreached: Unreached,
+    if_unreachable: IfUnreachable,
     mut typed: BTreeMap<String, Secret>,
-) -> Outcome<Ending> {
-    let mut watch = Watch::new(app, id);
+) -> Outcome<CardOutcome> {
+    let mut watcher = CardWatcher::new(app, id);
     introduce(&app.setup(id)?);
-    let mut care = 0;
+    let mut caution = 0;
     loop {
-        let card = watch.settled().await?;
+        let card = watcher.next_step().await?;
         match &card.step {
             SetupStep::Form { problem: Some(problem), can_save_anyway: true }
-                if unreached == Unreached::Save =>
+                if if_unreachable == IfUnreachable::Save =>
             {
                 output::warning(&card.offer.name, problem);
                 app.save_setup_anyway(id)?;
             }
             SetupStep::Form { problem, can_save_anyway } => {
                 problem.iter().for_each(output::error);
-                match fill_in(&card, &mut typed, &mut care, *can_save_anyway)? {
+                match fill_in(&card, &mut typed, &mut caution, *can_save_anyway)? {
                     Choice::Connect => {
                         if !card.secret_uses.is_empty() {
                             terminal::discard_typed_ahead();
                         }
-                        let allow_secret_uses =
-                            card.secret_uses.is_empty() || prompts::confirm(asks::HAND_OVER)?;
+                        let allow_secret_uses = card.secret_uses.is_empty()
+                            || prompts::confirm(setup::ALLOW_SECRET_USES)?;
                         app.connect_setup(
                             id,
                             SetupInput {
                                 values: typed.clone(),
                                 allow_secret_uses,
-                                caution: CAUTIONS[care].1,
+                                caution: CAUTION_CHOICES[caution].1,
                             },
                         )?;
                     }
                     Choice::SaveAnyway => app.save_setup_anyway(id)?,
-                    Choice::Cancel => return Ok(Ending::Cancelled),
+                    Choice::Cancel => return Ok(CardOutcome::Cancelled),
                 }
             }
-            SetupStep::SignIn { link } => wait_for_sign_in(&mut watch, &card, link).await?,
+            SetupStep::SignIn { link } => wait_for_sign_in(&mut watcher, &card, link).await?,
             SetupStep::Tools { tools } => match checklist::ask(tools)? {
                 Some(choices) => app.confirm_setup(id, choices)?,
-                None => return Ok(Ending::Cancelled),
+                None => return Ok(CardOutcome::Cancelled),
             },
             SetupStep::ToolsUnavailable { problem } => {
-                output::say(asks::TOOLS_UNAVAILABLE);
+                output::say(setup::TOOLS_UNAVAILABLE);
                 output::warning(&card.offer.name, problem);
                 if prompts::menu("What now?", &["Look for tools again".into(), "Close".into()], 0)?
                     != Some(0)
                 {
                     conclude(&card, None);
-                    return Ok(Ending::Saved);
+                    return Ok(CardOutcome::Saved);
                 }
                 app.discover_setup(id)?;
             }
             SetupStep::Done { tools } => {
                 conclude(&card, *tools);
-                return Ok(Ending::Saved);
+                return Ok(CardOutcome::Saved);
             }
             SetupStep::Installing { .. } | SetupStep::Connecting => {}
         }
     }
 }
 
-/// Everything that will run, before any of it does.
+/// Shows everything that will run, before any of it does.
 pub fn introduce(card: &SetupCard) {
     output::heading(&format!("Add {}", card.offer.title));
-    output::remark(&asks::plan(card));
+    output::remark(&setup::plan(card));
 }
 
 pub fn conclude(card: &SetupCard, tools: Option<u32>) {
-    output::listing(&asks::installed(&card.offer, tools));
-    card.token_kept_in.iter().for_each(|place| output::line(&place.sentence()));
+    output::listing(&setup::installed(&card.offer, tools));
+    card.token_kept_in.iter().for_each(|place| output::line(&setup::token_place(place)));
 }
 
 #[derive(Clone, Copy)]
@@ -158,12 +159,12 @@ enum Choice {
     Cancel,
 }
 
-/// All the fields in one list, above the ways to go on. Choosing a field edits it.
-/// `care` is a place in [`CAUTIONS`].
+/// Shows the fields and the buttons in one menu. Choosing a field edits it. `caution` is an index
+/// into [`CAUTION_CHOICES`].
 fn fill_in(
     card: &SetupCard,
     typed: &mut BTreeMap<String, Secret>,
-    care: &mut usize,
+    caution: &mut usize,
     mut can_save_anyway: bool,
 ) -> Outcome<Choice> {
     loop {
@@ -197,13 +198,13 @@ fn fill_in(
         // An Enter that was typed ahead must not run what a link brought.
         let is_link = matches!(card.offer.origin, SetupOrigin::Link { .. });
         let start = missing.unwrap_or(if is_link { rows.len() - 1 } else { values.len() });
-        rows.push(format!("{CARE}: {}", CAUTIONS[*care].0));
+        rows.push(format!("{CAUTION_LABEL}: {}", CAUTION_CHOICES[*caution].0));
         let Some(chosen) = prompts::menu("Arrows move, Enter chooses", &rows, start)? else {
             return Ok(Choice::Cancel);
         };
         if chosen + 1 == rows.len() {
-            let labels = CAUTIONS.map(|(label, _)| label.to_owned());
-            *care = prompts::menu(CARE, &labels, *care)?.unwrap_or(*care);
+            let labels = CAUTION_CHOICES.map(|(label, _)| label.to_owned());
+            *caution = prompts::menu(CAUTION_LABEL, &labels, *caution)?.unwrap_or(*caution);
             can_save_anyway = false;
             continue;
         }
@@ -221,19 +222,23 @@ fn fill_in(
     }
 }
 
-async fn wait_for_sign_in(watch: &mut Watch<'_>, card: &SetupCard, link: &SignInLink) -> Outcome {
+async fn wait_for_sign_in(
+    watcher: &mut CardWatcher<'_>,
+    card: &SetupCard,
+    link: &SignInLink,
+) -> Outcome {
     sign_in::explain(&card.offer.name, link);
-    while watch.app.setup(watch.id)?.step == card.step {
+    while watcher.app.setup(watcher.id)?.step == card.step {
         let typed = async {
             tokio::select! {
-                _ = watch.events.recv() => None,
+                _ = watcher.events.recv() => None,
                 line = prompts::typed_line() => Some(line),
             }
         };
         match interruptible(typed).await? {
-            Some(Some(line)) => {
-                sign_in::take(line.trim(), link, |url| watch.app.paste_setup(watch.id, url))
-            }
+            Some(Some(line)) => sign_in::handle_line(line.trim(), link, |url| {
+                watcher.app.paste_setup(watcher.id, url)
+            }),
             Some(None) => return Err(Failure::Interrupted),
             None => {}
         }
@@ -241,16 +246,16 @@ async fn wait_for_sign_in(watch: &mut Watch<'_>, card: &SetupCard, link: &SignIn
     Ok(())
 }
 
-/// With no terminal: the defaults throughout, and no sign-in, which would wait for a person.
+/// Without a terminal, it takes every default. It does not sign in, since that needs a person.
 pub async fn run_unattended(app: &App, id: SetupId, values: BTreeMap<String, Secret>) -> Outcome {
-    let mut watch = Watch::new(app, id);
+    let mut watcher = CardWatcher::new(app, id);
     introduce(&app.setup(id)?);
     app.connect_setup(
         id,
         SetupInput { values, allow_secret_uses: false, caution: Caution::Usual },
     )?;
     loop {
-        let card = watch.settled().await?;
+        let card = watcher.next_step().await?;
         match card.step.clone() {
             SetupStep::Form { problem: Some(problem), can_save_anyway: true } => {
                 output::warning(&card.offer.name, &problem);

@@ -7,8 +7,8 @@ mod trust;
 
 use hermes_app::App;
 use hermes_protocol::{
-    Caution, DraftPair, Problem, ServerCheck, ServerDraft, ServerInput, ServerStatus, ServerView,
-    Transport, Trust,
+    Caution, DraftPair, Problem, ServerCheck, ServerDraft, ServerInput, ServerView, Transport,
+    Trust,
 };
 use serde_json::{Value, json};
 
@@ -67,13 +67,13 @@ async fn remove(app: &App, name: &str, yes: bool) -> Outcome {
     Ok(())
 }
 
-/// What is wrong with the config and with each server, beside the server's name.
+/// The problems of the config and of each server, each with the server's name.
 pub fn problems(app: &App) -> Vec<(String, Problem)> {
     let settings = app.settings();
     let general = settings.config_problem.into_iter().chain(settings.config_warnings);
     let mut all: Vec<_> = general.map(|problem| (String::new(), problem)).collect();
     for server in app.servers().servers {
-        let own = problem_of(&server).into_iter().chain(server.warnings);
+        let own = server.problem().into_iter().chain(server.warnings);
         all.extend(own.map(|problem| (server.name.clone(), problem)));
     }
     all
@@ -81,18 +81,6 @@ pub fn problems(app: &App) -> Vec<(String, Problem)> {
 
 pub fn warn_of_problems(app: &App) {
     problems(app).iter().for_each(|(subject, problem)| output::warning(subject, problem));
-}
-
-pub fn problem_of(server: &ServerView) -> Option<Problem> {
-    match &server.status {
-        ServerStatus::Failed { problem }
-        | ServerStatus::Overdue { problem }
-        | ServerStatus::Reconnecting { problem, .. } => Some(problem.clone()),
-        ServerStatus::NeedsAuthorization => {
-            Some(Problem::SignInNeeded { name: server.name.clone() })
-        }
-        _ => None,
-    }
 }
 
 fn list(app: &App, as_json: bool) {
@@ -112,7 +100,7 @@ fn list(app: &App, as_json: bool) {
 }
 
 fn row_of(server: &ServerView) -> Vec<String> {
-    let state = match (server.enabled, problem_of(server)) {
+    let state = match (server.enabled, server.problem()) {
         (_, Some(_)) => "invalid",
         (true, None) => "enabled",
         (false, None) => "disabled",
@@ -134,7 +122,7 @@ fn json_of(server: &ServerView) -> Value {
         "transport": server.transport,
         "target": server.target,
         "trust": server.trust,
-        "error": problem_of(server).as_ref().map(Problem::to_string),
+        "error": server.problem().as_ref().map(Problem::to_string),
         "warnings": server.warnings.iter().map(Problem::to_string).collect::<Vec<_>>(),
     })
 }

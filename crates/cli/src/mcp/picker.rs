@@ -6,7 +6,7 @@ use hermes_app::App;
 use hermes_protocol::{CatalogState, Problem, Secret, SetupRequest};
 use serde_json::json;
 
-use super::card::{self, Ending, Unreached};
+use super::card::{self, CardOutcome, IfUnreachable};
 use super::checklist;
 use crate::arguments::InstallArguments;
 use crate::{Failure, Outcome, output, prompts};
@@ -20,7 +20,7 @@ struct Row {
 }
 
 impl Row {
-    fn state_words(&self) -> &'static str {
+    fn state_label(&self) -> &'static str {
         match self.state {
             CatalogState::Available => "available",
             CatalogState::Enabled => "enabled",
@@ -32,7 +32,7 @@ impl Row {
     fn cells(&self, width: usize) -> Vec<String> {
         vec![
             output::one_line(&self.name, 64),
-            self.state_words().to_owned(),
+            self.state_label().to_owned(),
             output::one_line(&self.description, width),
         ]
     }
@@ -127,7 +127,9 @@ async fn act_on(app: &App, row: &Row) -> Outcome {
 
 async fn set_up(app: &App, name: &str) -> Outcome {
     let id = app.open_setup(SetupRequest::Catalog { name: name.to_owned() })?;
-    if card::attend(app, id, Unreached::Ask, BTreeMap::new()).await? == Ending::Cancelled {
+    if card::run_interactive(app, id, IfUnreachable::Ask, BTreeMap::new()).await?
+        == CardOutcome::Cancelled
+    {
         output::note("Nothing was saved.");
     }
     Ok(())
@@ -147,8 +149,8 @@ pub async fn install(app: &App, arguments: InstallArguments) -> Outcome {
     if !prompts::available() {
         return card::run_unattended(app, id, values).await;
     }
-    match card::attend(app, id, Unreached::Save, values).await? {
-        Ending::Saved => Ok(()),
-        Ending::Cancelled => Err(Failure::Plain("cancelled; nothing was saved".into())),
+    match card::run_interactive(app, id, IfUnreachable::Save, values).await? {
+        CardOutcome::Saved => Ok(()),
+        CardOutcome::Cancelled => Err(Failure::Plain("cancelled; nothing was saved".into())),
     }
 }

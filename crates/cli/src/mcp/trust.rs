@@ -2,9 +2,9 @@
 
 use hermes_app::App;
 use hermes_protocol::{Caution, Problem, ToolChange, TrustSummary};
+use hermes_wording::{count, trust};
 
 use crate::arguments::ReviewArguments;
-use crate::wording::{count, trust};
 use crate::{Failure, Outcome, interruptible, output, prompts, terminal};
 
 pub async fn review(app: &App, ReviewArguments { name, accept, json }: ReviewArguments) -> Outcome {
@@ -68,6 +68,6 @@ fn summary_of(app: &App, name: &str) -> Outcome<TrustSummary> {
     app.server_draft(name)?;
     let server = app.servers().servers.into_iter().find(|server| server.name == name);
     let server = server.ok_or_else(|| Problem::ServerUnknown { name: name.to_owned() })?;
-    let problem = super::problem_of(&server).or(server.warnings.last().cloned());
+    let problem = server.problem().or(server.warnings.last().cloned());
     Ok(server.trust_summary.ok_or(problem.unwrap_or(Problem::EntryIncomplete))?)
 }

@@ -6,17 +6,17 @@ use std::time::Duration;
 
 use clap::Parser;
 use hermes_app::App;
-use hermes_protocol::SessionId;
+use hermes_protocol::{LogError, SessionId};
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use ratatui::widgets::ListState;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::browser::Browser;
-use super::screen;
+use super::browse_screen;
+use super::browse_state::Browser;
 use crate::{Failure, Outcome, prompts};
 
 /// How long a signal may go unnoticed.
-const TICK: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const PAGE_STEPS: isize = 10;
 
 pub async fn run(app: &App) -> Outcome {
@@ -24,7 +24,7 @@ pub async fn run(app: &App) -> Outcome {
         let instead = "Use `hermes sessions list` or `hermes sessions search`.";
         return Err(Failure::Plain(format!("there is no terminal to browse in\n  {instead}")));
     }
-    let signalled = ending_signal().map_err(failed)?;
+    let signalled = termination_signal().map_err(failed)?;
     let chosen = tokio::select! {
         chosen = choose(app) => chosen?,
         () = signalled => return Err(Failure::Interrupted),
@@ -34,29 +34,32 @@ pub async fn run(app: &App) -> Outcome {
     resume(&id).map_err(failed)
 }
 
-/// Gives the terminal back however the browsing ends.
-struct Restorer;
+/// Restores the terminal however the browsing ends.
+struct TerminalGuard;
 
-impl Drop for Restorer {
+impl Drop for TerminalGuard {
     fn drop(&mut self) {
-        let _ = ratatui::try_restore();
+        ratatui::try_restore().log_error("restore the terminal");
     }
 }
 
 async fn choose(app: &App) -> Outcome<Option<SessionId>> {
-    let (mut browser, mut list) = (Browser::default(), ListState::default());
+    let mut browser = Browser::default();
+    let mut list = ListState::default();
     browser.search(app)?;
-    let _restorer = Restorer;
+    let _guard = TerminalGuard;
     let mut terminal = ratatui::try_init().map_err(failed)?;
     let mut is_stale = false;
     loop {
-        // Keys that wait are taken first, so that fast typing makes one search.
+        // Pending keys are handled first, so that fast typing causes only one search.
         if !event::poll(Duration::ZERO).map_err(failed)? {
             if std::mem::take(&mut is_stale) {
                 browser.search(app)?;
             }
-            terminal.draw(|frame| screen::draw(frame, &browser, &mut list)).map_err(failed)?;
-            while !event::poll(TICK).map_err(failed)? {
+            terminal
+                .draw(|frame| browse_screen::draw(frame, &browser, &mut list))
+                .map_err(failed)?;
+            while !event::poll(POLL_INTERVAL).map_err(failed)? {
                 tokio::task::yield_now().await;
             }
         }
@@ -64,7 +67,7 @@ async fn choose(app: &App) -> Outcome<Option<SessionId>> {
             Event::Key(key) if key.kind != KeyEventKind::Release => key,
             _ => continue,
         };
-        // With Alt too it is AltGr, which types letters on Windows.
+        // Ctrl with Alt is AltGr, which types letters on Windows.
         let is_control = key.modifiers == KeyModifiers::CONTROL;
         let typed = browser.query.len();
         match key.code {
@@ -97,9 +100,10 @@ async fn choose(app: &App) -> Outcome<Option<SessionId>> {
 }
 
 #[cfg(unix)]
-fn ending_signal() -> io::Result<impl Future<Output = ()>> {
+fn termination_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut quit) = (signal(SignalKind::interrupt())?, signal(SignalKind::quit())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut quit = signal(SignalKind::quit())?;
     let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
@@ -111,7 +115,7 @@ fn ending_signal() -> io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(windows)]
-fn ending_signal() -> io::Result<impl Future<Output = ()>> {
+fn termination_signal() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_break()?;
     Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 
 use crate::{Outcome, output};
 
-const USUAL_CHATS: u32 = 30;
+const DEFAULT_CHAT_COUNT: u32 = 30;
 
 #[derive(Args, Default)]
 pub struct ListArguments {
@@ -40,7 +40,7 @@ pub struct SearchArguments {
 }
 
 pub fn list(app: &App, ListArguments { limit, json }: ListArguments) -> Outcome {
-    let limit = limit.unwrap_or(if json { u32::MAX } else { USUAL_CHATS });
+    let limit = limit.unwrap_or(if json { u32::MAX } else { DEFAULT_CHAT_COUNT });
     let mut chats = app.chats(&ChatFilter::default(), limit.saturating_add(1))?;
     let has_more = chats.len() > limit as usize;
     chats.truncate(limit as usize);
@@ -89,7 +89,8 @@ pub fn search(app: &App, arguments: &SearchArguments) -> Outcome {
 }
 
 fn show(hit: &SearchHit) {
-    let (at, title) = (local_time(hit.created_at), output::one_line(&hit.title, 60));
+    let at = local_time(hit.created_at);
+    let title = output::one_line(&hit.title, 60);
     output::print(&format!("{}  {at}  {title}\n  {}: ", hit.session, speaker(hit.role)));
     for SnippetPart { text, is_match } in &hit.snippet {
         // `output` would drop the codes of the style.

@@ -1,9 +1,9 @@
 //! `hermes sessions`.
 
 mod browse;
-mod browser;
+mod browse_screen;
+mod browse_state;
 mod listing;
-mod screen;
 
 use std::collections::HashSet;
 
@@ -11,7 +11,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use hermes_app::App;
 use hermes_protocol::{ExportFormat, SessionId};
 
-use crate::{Failure, Outcome, output, prompts, wording};
+use crate::{Failure, Outcome, output, prompts};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -123,18 +123,22 @@ fn pin(app: &App, chat: &Chat, pinned: bool) -> Outcome {
 }
 
 fn prune(app: &App, days: u32, yes: bool) -> Outcome {
-    let (chats, time) = (app.prunable_chats(days)?, wording::count(days as usize, "day"));
+    let chats = app.prunable_chats(days)?;
+    let time = hermes_wording::count(days as usize, "day");
     if chats.is_empty() {
         output::line(&format!("Nothing to delete: no unpinned chat has been idle for {time}."));
         return Ok(());
     }
-    confirm_deletion(&format!("{} unused for {time}", wording::count(chats.len(), "chat")), yes)?;
+    confirm_deletion(
+        &format!("{} unused for {time}", hermes_wording::count(chats.len(), "chat")),
+        yes,
+    )?;
     // A chat may have been used while the question waited.
     let agreed: HashSet<&SessionId> = chats.iter().collect();
     let mut still_idle = app.prunable_chats(days)?;
     still_idle.retain(|id| agreed.contains(id));
     let deleted = app.prune_chats(&still_idle)? as usize;
-    output::line(&format!("Deleted {}.", wording::count(deleted, "chat")));
+    output::line(&format!("Deleted {}.", hermes_wording::count(deleted, "chat")));
     if deleted < chats.len() {
         output::note("The others have been pinned, used or deleted meanwhile.");
     }

@@ -6,8 +6,8 @@ use ratatui::text::Span;
 
 use super::{ACCENT, BOLD, DIM, Line, PLAIN, span, table, wrap};
 
-/// Deeper nesting is not indented further, so that the text keeps some room.
-const NARROWEST: usize = 10;
+/// Nesting stops indenting once the text would be narrower than this.
+const MIN_WIDTH: usize = 10;
 
 fn parser(text: &str) -> Parser<'_> {
     let options =
@@ -16,25 +16,26 @@ fn parser(text: &str) -> Parser<'_> {
 }
 
 pub fn render(text: &str, width: usize) -> Vec<Line> {
-    let mut page = Page { width, ..Page::default() };
+    let mut renderer = Renderer { width, ..Renderer::default() };
     let mut events = parser(text);
-    events.by_ref().for_each(|event| page.take(event));
-    page.end_line();
-    // Their links may be in a part of a stream that is printed already.
+    events.by_ref().for_each(|event| renderer.take(event));
+    renderer.end_line();
+    // Link definitions are shown, because the links that use them may have been printed already.
     let mut definitions: Vec<_> = events.reference_definitions().iter().collect();
     definitions.sort_by_key(|(_, definition)| definition.span.start);
     for (label, definition) in definitions {
-        page.write(&format!("[{label}]: {}", definition.dest), DIM);
-        page.end_line();
+        renderer.write(&format!("[{label}]: {}", definition.dest), DIM);
+        renderer.end_line();
     }
-    page.lines
+    renderer.lines
 }
 
 /// How many bytes at the start hold blocks that no further text can change.
-pub fn settled(text: &str) -> usize {
+pub fn complete_prefix(text: &str) -> usize {
     // A line that is not whole may yet turn out to belong to the block before it.
     let whole = &text[..text.rfind('\n').map_or(0, |at| at + 1)];
-    let (mut depth, mut last_start) = (0, 0);
+    let mut depth = 0;
+    let mut last_start = 0;
     for (event, range) in parser(whole).into_offset_iter() {
         if depth == 0 {
             last_start = range.start;
@@ -56,7 +57,7 @@ struct Margin {
 }
 
 #[derive(Default)]
-struct Page {
+struct Renderer {
     width: usize,
     lines: Vec<Line>,
     line: Line,
@@ -70,7 +71,7 @@ struct Page {
     wants_gap: bool,
 }
 
-impl Page {
+impl Renderer {
     fn take(&mut self, event: Event) {
         match event {
             Event::Start(tag) => self.open(tag),
@@ -87,7 +88,7 @@ impl Page {
             Event::SoftBreak | Event::HardBreak => self.end_line(),
             Event::Rule => {
                 self.end_line();
-                self.write(&"─".repeat(self.room()), DIM);
+                self.write(&"─".repeat(self.space()), DIM);
                 self.end_block();
             }
             Event::TaskListMarker(done) => self.write(if done { "[x] " } else { "[ ] " }, DIM),
@@ -165,7 +166,7 @@ impl Page {
             }
             TagEnd::Table => {
                 let rows = std::mem::take(&mut self.rows);
-                for line in table::render(&rows, &self.alignments, self.room()) {
+                for line in table::render(&rows, &self.alignments, self.space()) {
                     self.line = line;
                     self.end_line();
                 }
@@ -183,14 +184,14 @@ impl Page {
         self.line.push_span(span(text, self.style().patch(style)));
     }
 
-    fn room(&self) -> usize {
+    fn space(&self) -> usize {
         self.width.saturating_sub(self.margins.iter().map(|it| it.rest.width()).sum()).max(1)
     }
 
     fn indent(&mut self, marker: Option<&str>, rest: &str) {
         self.end_line();
         self.leave_gap();
-        let (marker, rest) = if self.room() > NARROWEST { (marker, rest) } else { (None, "") };
+        let (marker, rest) = if self.space() > MIN_WIDTH { (marker, rest) } else { (None, "") };
         self.margins.push(Margin { marker: marker.map(|it| span(it, DIM)), rest: span(rest, DIM) });
     }
 
@@ -206,7 +207,7 @@ impl Page {
             return;
         }
         self.leave_gap();
-        for mut row in wrap(&std::mem::take(&mut self.line), self.room()) {
+        for mut row in wrap(&std::mem::take(&mut self.line), self.space()) {
             let before = |it: &mut Margin| it.marker.take().unwrap_or_else(|| it.rest.clone());
             row.spans.splice(0..0, self.margins.iter_mut().map(before));
             self.lines.push(row);

@@ -4,23 +4,23 @@ use console::{Style, Term};
 
 use super::{ansi, markdown};
 use crate::output;
-use crate::terminal::Unechoed;
+use crate::terminal::EchoOff;
 
 pub struct Stream {
-    /// The text since the last block that is settled.
+    /// The text after the last complete block.
     open: String,
     /// Its rows on the screen. The cursor is below them.
     shown: Vec<String>,
     /// The width of those rows.
     width: usize,
-    /// An echoed Enter would move the cursor, and so the redrawing.
-    _unechoed: Unechoed,
+    /// An echoed Enter would move the cursor, and redrawing would then overwrite the wrong rows.
+    _echo_off: EchoOff,
 }
 
 impl Stream {
     pub fn start() -> Self {
         let width = Term::stdout().size().1.into();
-        Self { open: String::new(), shown: Vec::new(), width, _unechoed: Unechoed::start() }
+        Self { open: String::new(), shown: Vec::new(), width, _echo_off: EchoOff::start() }
     }
 
     pub fn push(&mut self, text: &str) {
@@ -28,8 +28,9 @@ impl Stream {
     }
 
     pub fn draw(&mut self) {
-        let settled: String = self.open.drain(..markdown::settled(&self.open)).collect();
-        let mut rows = self.rows_of(&settled);
+        let complete_prefix: String =
+            self.open.drain(..markdown::complete_prefix(&self.open)).collect();
+        let mut rows = self.rows_of(&complete_prefix);
         if !rows.is_empty() {
             if rows.last().is_some_and(|row| !row.is_empty()) {
                 rows.push(String::new());

@@ -7,16 +7,16 @@ use super::{DIM, Line, span, wrap};
 
 const GAP: &str = " │ ";
 const GAP_WIDTH: usize = 3;
-const NARROWEST: usize = 4;
+const MIN_WIDTH: usize = 4;
 
-/// The first row is the head. The widest columns give way, and their cells wrap.
+/// The first row is the header. The widest columns are narrowed first, and their cells wrap.
 pub fn render(rows: &[Vec<Line>], alignments: &[Alignment], width: usize) -> Vec<Line> {
     let widest = |at: usize| rows.iter().filter_map(|row| row.get(at)).map(Line::width).max();
     let mut widths: Vec<usize> =
         (0..alignments.len()).map(|at| widest(at).unwrap_or(0).min(width)).collect();
-    let room = width.saturating_sub(GAP_WIDTH * widths.len().saturating_sub(1));
-    while widths.iter().sum::<usize>() > room
-        && let Some(widest) = widths.iter_mut().max().filter(|it| **it > NARROWEST)
+    let space = width.saturating_sub(GAP_WIDTH * widths.len().saturating_sub(1));
+    while widths.iter().sum::<usize>() > space
+        && let Some(widest) = widths.iter_mut().max().filter(|it| **it > MIN_WIDTH)
     {
         *widest -= 1;
     }

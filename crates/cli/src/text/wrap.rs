@@ -21,7 +21,9 @@ pub fn wrap_under(line: &Line, width: usize, indent: usize) -> Vec<Line> {
     if line.width() <= width {
         return vec![line.clone()];
     }
-    let (cells, mut rows, mut start) = (cells_of(line), Vec::new(), 0);
+    let cells = cells_of(line);
+    let mut rows = Vec::new();
+    let mut start = 0;
     while start < cells.len() {
         let margin = if rows.is_empty() { 0 } else { indent };
         let mut end = start + fitting(&cells[start..], width.saturating_sub(margin)).max(1);

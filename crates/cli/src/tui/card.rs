@@ -4,6 +4,8 @@ use hermes_app::App;
 use hermes_protocol::{
     Caution, Permission, Problem, Secret, SetupCard, SetupInput, SetupStep, ToolView,
 };
+use hermes_wording::setup;
+use hermes_wording::trust::{CAUTION_CHOICES, CAUTION_LABEL};
 
 use super::editor::Editor;
 use super::panel::{Action, Panel};
@@ -11,8 +13,6 @@ use super::row::{Control, Row};
 use crate::output::one_line;
 use crate::sign_in;
 use crate::text::{ACCENT, DIM, Line, PLAIN, line, lines};
-use crate::wording::trust::{CARE, CAUTIONS};
-use crate::wording::{self, asks};
 
 const LOG_LINES: usize = 6;
 const PERMISSIONS: [(&str, Permission); 3] =
@@ -29,9 +29,9 @@ pub fn panel(card: &SetupCard) -> Panel {
             if *can_save_anyway {
                 buttons.insert(1, ("Save anyway", Action::SaveAnyway));
             }
-            let error = problem.iter().flat_map(wording::error).collect();
+            let error = problem.iter().flat_map(hermes_wording::error).collect();
             let log = card.log.iter().filter(|_| problem.is_some()).map(|it| line(it, DIM));
-            let body = asks::plan(card).into_iter().chain(log).collect();
+            let body = setup::plan(card).into_iter().chain(log).collect();
             Panel { rows: form_rows(card), cursor: 1, error, ..panel(body, buttons) }
         }
         SetupStep::Installing { index } => {
@@ -60,8 +60,8 @@ pub fn panel(card: &SetupCard) -> Panel {
         }
         SetupStep::ToolsUnavailable { problem } => {
             let body = [
-                lines(asks::TOOLS_UNAVAILABLE, PLAIN),
-                wording::warning("", problem),
+                lines(setup::TOOLS_UNAVAILABLE, PLAIN),
+                hermes_wording::warning("", problem),
                 token_place(card),
             ];
             let buttons =
@@ -75,18 +75,18 @@ pub fn panel(card: &SetupCard) -> Panel {
 }
 
 pub fn installed(card: &SetupCard, tools: Option<u32>) -> Vec<Line> {
-    [asks::installed(&card.offer, tools), token_place(card)].concat()
+    [setup::installed(&card.offer, tools), token_place(card)].concat()
 }
 
 fn token_place(card: &SetupCard) -> Vec<Line> {
-    card.token_kept_in.iter().flat_map(|place| lines(&place.sentence(), PLAIN)).collect()
+    card.token_kept_in.iter().flat_map(|place| lines(&setup::token_place(place), PLAIN)).collect()
 }
 
-/// The first row is the choice of care, and the cursor starts below it.
+/// The first row is the caution level, and the cursor starts below it.
 fn form_rows(card: &SetupCard) -> Vec<Row> {
-    let labels = CAUTIONS.map(|(label, _)| label.to_owned()).to_vec();
-    let at = CAUTIONS.iter().position(|(_, it)| *it == card.caution).unwrap_or(0);
-    let care = Row::new("", CARE, Control::Choice { labels, at });
+    let labels = CAUTION_CHOICES.map(|(label, _)| label.to_owned()).to_vec();
+    let at = CAUTION_CHOICES.iter().position(|(_, it)| *it == card.caution).unwrap_or(0);
+    let caution = Row::new("", CAUTION_LABEL, Control::Choice { labels, at });
     let rows = card.fields.iter().map(|field| {
         let label = format!("{}{}", field.prompt, if field.required { "" } else { " (optional)" });
         let placeholder = if field.has_secret { "kept, unless you type another" } else { "" };
@@ -98,13 +98,13 @@ fn form_rows(card: &SetupCard) -> Vec<Row> {
         )
     });
     let asks_for_yes = !card.secret_uses.is_empty();
-    let yes = asks_for_yes.then(|| Row::new("", asks::HAND_OVER, Control::Tick(false)));
-    [care].into_iter().chain(rows).chain(yes).collect()
+    let yes = asks_for_yes.then(|| Row::new("", setup::ALLOW_SECRET_USES, Control::Tick(false)));
+    [caution].into_iter().chain(rows).chain(yes).collect()
 }
 
 fn caution_in(rows: &[Row]) -> Caution {
     match rows[0].control {
-        Control::Choice { at, .. } => CAUTIONS[at].1,
+        Control::Choice { at, .. } => CAUTION_CHOICES[at].1,
         _ => Caution::Usual,
     }
 }
@@ -140,7 +140,7 @@ pub fn act(app: &App, card: &SetupCard, rows: &[Row], action: &Action) -> Result
         }
         (Action::OpenLink, SetupStep::SignIn { link }) => sign_in::open_in_browser(link),
         (Action::SaveAnyway, _) => {
-            // It saves what was tried, which an edit since then is not.
+            // "Save anyway" saves the values that were tried, so edited values must be tried first.
             let is_edited = caution_in(rows) != card.caution
                 || card.fields.iter().zip(&rows[1..]).any(|(it, row)| it.value != row.text());
             if is_edited {

@@ -9,7 +9,7 @@ use super::editor::{Editor, is_control};
 use crate::chat::commands::{self, Completion};
 use crate::text::{ACCENT, DIM, Line, PLAIN, joined};
 
-const MOST_ROWS: usize = 8;
+const MAX_ROWS: usize = 8;
 const POPUP_ROWS: usize = 6;
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub struct Composer {
     pub editor: Editor,
     pub prompts: Vec<PromptCommand>,
     history: Vec<String>,
-    /// The entry that is shown, and the text that it has displaced.
+    /// The index of the history entry that is shown, and the draft that it has replaced.
     recalled: Option<(usize, String)>,
     /// The completion that the arrows have moved to.
     chosen: Option<usize>,
@@ -30,7 +30,7 @@ impl Composer {
     }
 
     /// Text that was not sent goes before whatever has been typed since.
-    pub fn give_back(&mut self, text: &str) {
+    pub fn restore_draft(&mut self, text: &str) {
         self.editor = Editor::with(format!("{text}\n{}", self.editor.text()).trim_end());
         self.is_popup_closed = true;
     }
@@ -48,8 +48,10 @@ impl Composer {
 
     /// Returns the text to send.
     pub fn press(&mut self, key: &KeyEvent) -> Option<String> {
-        let (offered, chosen) = (self.completions(), self.chosen.take());
-        let (count, at) = (offered.len(), chosen.unwrap_or(0));
+        let offered = self.completions();
+        let chosen = self.chosen.take();
+        let count = offered.len();
+        let at = chosen.unwrap_or(0);
         let text = self.editor.text();
         let is_partial = !text.ends_with(' ') && offered.iter().all(|it| it.text != text);
         match key.code {
@@ -101,7 +103,8 @@ impl Composer {
     }
 
     pub fn popup(&self) -> Vec<Line> {
-        let (offered, at) = (self.completions(), self.chosen.unwrap_or(0));
+        let offered = self.completions();
+        let at = self.chosen.unwrap_or(0);
         let width = offered.iter().map(|it| it.text.width()).max().unwrap_or(0);
         let row = |index: usize| {
             let Completion { text, description } = &offered[index];
@@ -118,7 +121,7 @@ impl Composer {
             return Block { lines, cursor: Some((2, 0)) };
         }
         let rows = self.editor.rows(width.saturating_sub(2), false);
-        let shown = window(rows.rows.len(), rows.cursor.1, height.clamp(1, MOST_ROWS));
+        let shown = window(rows.rows.len(), rows.cursor.1, height.clamp(1, MAX_ROWS));
         let row = |at: usize| {
             joined([(if at == 0 { "› " } else { "  " }, ACCENT), (rows.rows[at].as_str(), PLAIN)])
         };

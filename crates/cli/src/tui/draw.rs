@@ -7,9 +7,8 @@ use ratatui::style::{Color, Style};
 
 use super::Tui;
 use crate::text::{ACCENT, BOLD, CAUTION, DIM, Line, PLAIN, cut, joined, line, span};
-use crate::wording;
 
-const MOST_QUEUED: usize = 3;
+const MAX_QUEUED: usize = 3;
 
 const KEYS: [(&str, &str); 6] = [
     ("/", "Commands; /help lists them"),
@@ -35,10 +34,10 @@ impl Block {
     }
 }
 
-/// At most `room` of `count` rows, with `at` among them.
-pub fn window(count: usize, at: usize, room: usize) -> Range<usize> {
-    let start = at.saturating_sub(room / 2).min(count.saturating_sub(room));
-    start..count.min(start + room)
+/// A range of at most `space` of the `count` rows, which includes row `at`.
+pub fn window(count: usize, at: usize, space: usize) -> Range<usize> {
+    let start = at.saturating_sub(space / 2).min(count.saturating_sub(space));
+    start..count.min(start + space)
 }
 
 pub fn rule(title: Line, width: usize, style: Style) -> Line {
@@ -58,12 +57,13 @@ pub fn key_lines() -> impl Iterator<Item = Line> {
 
 impl Tui {
     pub(super) fn draw(&mut self, frame: &mut Frame) {
-        let (width, height) = (usize::from(frame.area().width), usize::from(frame.area().height));
+        let width = usize::from(frame.area().width);
+        let height = usize::from(frame.area().height);
         let screen = match &self.picker {
             Some(picker) => picker.draw(width, height),
             None => self.chat_screen(width, height),
         };
-        // On a tiny screen, the top gives way.
+        // On a tiny screen, the top lines are dropped.
         let hidden = screen.lines.len().saturating_sub(height);
         for (row, line) in screen.lines[hidden..].iter().enumerate() {
             frame.buffer_mut().set_line(0, row as u16, &cut(line, width), width as u16);
@@ -77,8 +77,8 @@ impl Tui {
     }
 
     fn chat_screen(&mut self, width: usize, height: usize) -> Block {
-        let (placeholder, is_answering) = match &self.strip {
-            Some(strip) if strip.has_focus => {
+        let (placeholder, is_answering) = match &self.question_bar {
+            Some(question_bar) if question_bar.has_focus => {
                 ("Arrows move · Enter chooses · Esc comes back here", true)
             }
             Some(_) => ("Tab goes to the question", false),
@@ -88,17 +88,17 @@ impl Tui {
         let mut input = self.composer.draw(width, height / 4, placeholder);
         input.cursor = input.cursor.filter(|_| !is_answering);
         let mut bottom = Block { lines: self.activity(), cursor: None };
-        if let Some(strip) = &mut self.strip {
-            let more = self.open_asks.saturating_sub(usize::from(strip.ask().is_some()));
+        if let Some(question_bar) = &mut self.question_bar {
+            let more = self.open_asks.saturating_sub(usize::from(question_bar.ask().is_some()));
             let key = if self.composer.editor.text().is_empty() { "Tab" } else { "Shift-Tab" };
             let mut note =
-                if strip.has_focus { String::new() } else { format!(" · {key} to answer") };
+                if question_bar.has_focus { String::new() } else { format!(" · {key} to answer") };
             if more > 0 {
                 note += &format!(" · {more} more after it");
             }
-            let room = height.saturating_sub(bottom.lines.len() + input.lines.len() + 5);
-            bottom.append(strip.panel.draw(width, room, strip.has_focus, &note));
-            strip.was_drawn = true;
+            let space = height.saturating_sub(bottom.lines.len() + input.lines.len() + 5);
+            bottom.append(question_bar.panel.draw(width, space, question_bar.has_focus, &note));
+            question_bar.was_drawn = true;
         }
         bottom.lines.push(rule(line(&self.status.title, DIM), width, DIM));
         bottom.append(input);
@@ -110,12 +110,14 @@ impl Tui {
             popup => bottom.lines.extend(popup),
         }
 
-        let room = height.saturating_sub(bottom.lines.len());
+        let space = height.saturating_sub(bottom.lines.len());
         let mut lines = match self.transcript.is_empty() && self.turn.is_none() {
-            true => welcome(width, room),
-            false => self.transcript.draw((width, room), self.turn.as_ref(), self.status.verbosity),
+            true => welcome(width, space),
+            false => {
+                self.transcript.draw((width, space), self.turn.as_ref(), self.status.verbosity)
+            }
         };
-        lines.resize(room, Line::default());
+        lines.resize(space, Line::default());
         let mut screen = Block { lines, cursor: None };
         screen.append(bottom);
         screen
@@ -127,21 +129,21 @@ impl Tui {
             false => line("↓ More below · PgDn, or Ctrl-End for the end", CAUTION),
         }];
         let doing = match &self.turn {
-            Some(_) if self.strip.is_some() => None,
+            Some(_) if self.question_bar.is_some() => None,
             Some(turn) if turn.text.is_empty() && !turn.reasoning.is_empty() => {
                 Some("Thinking…".into())
             }
-            Some(turn) => Some(wording::phase(&turn.phase)),
+            Some(turn) => Some(hermes_wording::turns::phase(&turn.phase)),
             None => self.pending.as_ref().map(|_| "Working…".into()),
         };
         lines.extend(doing.map(|it| joined([("● ", ACCENT), (&it, PLAIN), ("  Esc stops", DIM)])));
         let queued: Vec<_> =
             self.turn.iter().flat_map(|it| &it.queued).chain(&self.outbox).collect();
-        for text in queued.iter().take(MOST_QUEUED) {
+        for text in queued.iter().take(MAX_QUEUED) {
             lines.push(joined([("Queued: ", DIM), (text, PLAIN)]));
         }
-        if queued.len() > MOST_QUEUED {
-            lines.push(line(&format!("and {} more", queued.len() - MOST_QUEUED), DIM));
+        if queued.len() > MAX_QUEUED {
+            lines.push(line(&format!("and {} more", queued.len() - MAX_QUEUED), DIM));
         }
         if !self.status.attached.is_empty() {
             lines.push(joined([("Attached: ", DIM), (&self.status.attached.join(", "), PLAIN)]));

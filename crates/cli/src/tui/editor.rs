@@ -60,8 +60,10 @@ impl Editor {
         let right = self.cursor + after.graphemes(true).next().map_or(0, str::len);
         let word_left = before.trim_end().trim_end_matches(|it: char| !it.is_whitespace()).len();
         let rest = after.trim_start().trim_start_matches(|it: char| !it.is_whitespace());
-        let (word_right, (start, end)) = (self.text.len() - rest.len(), self.line_at(self.cursor));
-        let (control, alt) = (KeyModifiers::CONTROL, KeyModifiers::ALT);
+        let word_right = self.text.len() - rest.len();
+        let (start, end) = self.line_at(self.cursor);
+        let control = KeyModifiers::CONTROL;
+        let alt = KeyModifiers::ALT;
         let by_word = key.modifiers.intersects(control | alt);
         match key.code {
             KeyCode::Left if by_word => self.cursor = word_left,
@@ -87,7 +89,8 @@ impl Editor {
         let (start, end) = self.line_at(self.cursor);
         let inside = if is_up { start.checked_sub(1) } else { Some(end + 1) };
         let Some(inside) = inside.filter(|at| *at <= self.text.len()) else { return false };
-        let (column, (start, end)) = (self.text[start..self.cursor].width(), self.line_at(inside));
+        let column = self.text[start..self.cursor].width();
+        let (start, end) = self.line_at(inside);
         let mut used = 0;
         let beyond = self.text[start..end].grapheme_indices(true).find(|(_, letter)| {
             used += letter.width();
@@ -99,7 +102,10 @@ impl Editor {
 
     /// A secret shows a dot for each character.
     pub fn rows(&self, width: usize, is_secret: bool) -> Rows {
-        let (mut rows, mut row, mut used, mut cursor) = (Vec::new(), String::new(), 0, None);
+        let mut rows = Vec::new();
+        let mut row = String::new();
+        let mut used = 0;
+        let mut cursor = None;
         for (at, letter) in self.text.grapheme_indices(true).chain([(self.text.len(), "\n")]) {
             let shown = match letter {
                 "\n" => "",

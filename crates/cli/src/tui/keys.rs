@@ -9,15 +9,17 @@ use super::picker::Picker;
 use crate::chat::history;
 
 impl Tui {
-    pub(super) fn take_input(&mut self, input: Event) {
+    pub(super) fn handle_input(&mut self, input: Event) {
         match input {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.press(&key),
-            Event::Paste(text) => match (&mut self.picker, &mut self.strip) {
+            Event::Paste(text) => match (&mut self.picker, &mut self.question_bar) {
                 (Some(picker), _) => {
                     picker.filter.insert(text.trim());
                     picker.refresh(&self.chat.app);
                 }
-                (_, Some(strip)) if strip.has_focus => strip.panel.paste(&text),
+                (_, Some(question_bar)) if question_bar.has_focus => {
+                    question_bar.panel.paste(&text)
+                }
                 _ => self.composer.editor.insert(&text),
             },
             _ => {}
@@ -38,17 +40,19 @@ impl Tui {
             }
             return;
         }
-        let Some(strip) = self.strip.as_mut().filter(|strip| strip.has_focus) else {
+        let Some(question_bar) =
+            self.question_bar.as_mut().filter(|question_bar| question_bar.has_focus)
+        else {
             return self.press_in_input(key);
         };
-        if is_cancel && strip.ask().is_none() {
+        if is_cancel && question_bar.ask().is_none() {
             self.act(Action::Cancel);
         } else if is_cancel {
-            strip.has_focus = false;
+            question_bar.has_focus = false;
             if key.code != KeyCode::Esc {
                 self.stop();
             }
-        } else if let Some(action) = strip.panel.press(key) {
+        } else if let Some(action) = question_bar.panel.press(key) {
             self.act(action);
         }
     }
@@ -60,7 +64,9 @@ impl Tui {
             // After any text, Tab is meant for the input.
             KeyCode::Tab if !is_empty => drop(self.composer.press(key)),
             KeyCode::Tab | KeyCode::BackTab => {
-                self.strip.iter_mut().for_each(|strip| strip.has_focus = strip.was_drawn);
+                self.question_bar
+                    .iter_mut()
+                    .for_each(|question_bar| question_bar.has_focus = question_bar.was_drawn);
             }
             KeyCode::Esc if self.composer.completions().is_empty() => self.stop(),
             _ if is_control(key, 'c') && is_busy => self.stop(),
@@ -88,7 +94,7 @@ impl Tui {
     fn stop(&mut self) {
         if let Some(pending) = self.pending.take() {
             let unsent: Vec<_> = [pending.text].into_iter().chain(self.outbox.drain(..)).collect();
-            self.composer.give_back(&unsent.join("\n"));
+            self.composer.restore_draft(&unsent.join("\n"));
         } else if let Some(session) = self.chat.target.session() {
             self.chat.app.stop(session);
         }
@@ -101,7 +107,7 @@ impl Tui {
         };
         let Some(text) = turn.queued.pop() else { return false };
         self.chat.app.unqueue(session, turn.queued.len());
-        self.composer.give_back(&text);
+        self.composer.restore_draft(&text);
         true
     }
 
@@ -111,7 +117,7 @@ impl Tui {
         {
             match self.chat.app.earlier_messages(session, first) {
                 Ok(page) => self.transcript.prepend(page),
-                Err(problem) => self.transcript.say(crate::wording::error(&problem)),
+                Err(problem) => self.transcript.say(hermes_wording::error(&problem)),
             }
         }
         self.transcript.turn_page(true);

@@ -4,8 +4,8 @@ mod card;
 mod composer;
 mod draw;
 mod editor;
+mod events;
 mod fields;
-mod following;
 mod keys;
 mod panel;
 mod picker;
@@ -27,24 +27,24 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use self::composer::Composer;
 use self::picker::Picker;
-use self::questions::Strip;
+use self::questions::QuestionBar;
 use self::status::Status;
 use self::transcript::Transcript;
-use crate::chat::commands::Taken;
+use crate::chat::commands::InputResult;
 use crate::chat::conversation::Conversation;
 use crate::chat::history;
 use crate::terminal::FullScreen;
 use crate::{Failure, Outcome, output, prompts};
 
-/// A flood of events still gets a frame after so many.
+/// A frame is drawn after this many events, even if more are waiting.
 const EVENTS_PER_FRAME: usize = 500;
 
 type Work<T> = Pin<Box<dyn Future<Output = T>>>;
 
-/// A line that the engine has not finished taking.
+/// A submitted line that the engine is still handling.
 struct Pending {
     text: String,
-    work: Work<Outcome<Taken>>,
+    work: Work<Outcome<InputResult>>,
 }
 
 struct Tui {
@@ -55,7 +55,7 @@ struct Tui {
     seq: u64,
     status: Status,
     composer: Composer,
-    strip: Option<Strip>,
+    question_bar: Option<QuestionBar>,
     open_asks: usize,
     picker: Option<Picker>,
     /// Lines that wait for the pending one.
@@ -77,7 +77,7 @@ pub async fn run(chat: Conversation, is_yolo: bool) -> Outcome {
         turn: None,
         seq: 0,
         status: Status::default(),
-        strip: None,
+        question_bar: None,
         open_asks: 0,
         picker: None,
         outbox: VecDeque::new(),
@@ -86,7 +86,9 @@ pub async fn run(chat: Conversation, is_yolo: bool) -> Outcome {
         is_leaving: false,
     };
     tui.status.yolo_by_default = is_yolo;
-    tui.attend().await.map_err(|error| Failure::Plain(format!("the terminal failed: {error}")))?;
+    tui.event_loop()
+        .await
+        .map_err(|error| Failure::Plain(format!("the terminal failed: {error}")))?;
     if let Some(session) = tui.chat.target.session() {
         output::note(&format!("`hermes --tui -r {session}` goes on with this chat."));
     }
@@ -94,7 +96,7 @@ pub async fn run(chat: Conversation, is_yolo: bool) -> Outcome {
 }
 
 impl Tui {
-    async fn attend(&mut self) -> io::Result<()> {
+    async fn event_loop(&mut self) -> io::Result<()> {
         let mut events = self.chat.app.subscribe();
         self.chat.app.follow_config();
         self.chat.app.start_servers();
@@ -103,21 +105,22 @@ impl Tui {
         // These were printed before the screen opened, which hides them.
         let warnings = self.chat.app.settings().config_warnings;
         let lost = warnings.iter().filter(|it| it.is_lost_restriction());
-        self.transcript.say(lost.flat_map(|it| crate::wording::warning("", it)).collect());
+        self.transcript.say(lost.flat_map(|it| hermes_wording::warning("", it)).collect());
         let _screen = FullScreen::enter()?;
         // Its `Drop` prints, and so panics, if the terminal has hung up.
         let backend = CrosstermBackend::new(BufWriter::new(stdout()));
         let mut terminal = std::mem::ManuallyDrop::new(Terminal::new(backend)?);
         let mut inputs = read_inputs();
         while !self.is_leaving {
-            // Keys that were typed ahead are all taken before a new question is on the screen.
+            // Keys typed ahead are all handled before drawing, so that none answers an unseen
+            // question.
             if inputs.is_empty() {
                 terminal.draw(|frame| self.draw(frame))?;
             }
             tokio::select! {
                 biased;
                 outcome = when_done(self.pending.as_mut().map(|it| &mut it.work)) => self.finish(outcome),
-                input = inputs.recv() => self.take_input(input.ok_or(io::ErrorKind::UnexpectedEof)??),
+                input = inputs.recv() => self.handle_input(input.ok_or(io::ErrorKind::UnexpectedEof)??),
                 prompts = when_done(self.listing.as_mut()) => {
                     (self.composer.prompts, self.listing) = (prompts, None);
                 }
@@ -125,7 +128,7 @@ impl Tui {
                 Some(event) = events.recv() => {
                     let waiting = std::iter::from_fn(|| events.try_recv().ok());
                     for event in [event].into_iter().chain(waiting).take(EVENTS_PER_FRAME) {
-                        self.take_event(event);
+                        self.handle_event(event);
                     }
                 }
             }

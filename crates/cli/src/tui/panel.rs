@@ -1,4 +1,4 @@
-//! The strip above the input. Every question is one of these: text to read, fields, and buttons.
+//! The panel above the input. Every question is one: text to read, fields, and buttons.
 
 use hermes_protocol::Answer;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
@@ -11,7 +11,7 @@ use crate::text::{ACCENT, CAUTION, DIM, Line, PLAIN, joined, line, wrap};
 #[derive(Clone, PartialEq)]
 pub enum Action {
     Answer(Answer),
-    /// With the reason that was typed.
+    /// Denies, with the reason that was typed.
     Deny,
     Submit,
     Cancel,
@@ -32,7 +32,7 @@ pub struct Panel {
     pub rows: Vec<Row>,
     pub buttons: Vec<(&'static str, Action)>,
     pub error: Vec<Line>,
-    /// Counts the rows, and then the buttons.
+    /// An index into the rows, followed by the buttons.
     pub cursor: usize,
     /// The body's first row on the screen, and how many fit there.
     pub scroll: (usize, usize),
@@ -51,8 +51,7 @@ impl Panel {
         }
     }
 
-    /// Words that are typed on a button go to the field that Enter sends, so that "no" and Enter
-    /// never press Allow.
+    /// Typing on a button moves to the text field, so that "no" and Enter never press Allow.
     fn leave_buttons(&mut self) {
         if self.cursor >= self.rows.len() {
             self.cursor =
@@ -64,8 +63,10 @@ impl Panel {
         if typed(key).is_some() {
             self.leave_buttons();
         }
-        let (fields, count) = (self.rows.len(), self.rows.len() + self.buttons.len());
-        let (previous, next) = (self.cursor.saturating_sub(1), (self.cursor + 1).min(count - 1));
+        let fields = self.rows.len();
+        let count = self.rows.len() + self.buttons.len();
+        let previous = self.cursor.saturating_sub(1);
+        let next = (self.cursor + 1).min(count - 1);
         let step = self.scroll.1.saturating_sub(1).max(1);
         match (key.code, self.rows.get_mut(self.cursor)) {
             (KeyCode::PageUp, _) => self.scroll.0 = self.scroll.0.saturating_sub(step),
@@ -100,10 +101,12 @@ impl Panel {
     pub fn draw(&mut self, width: usize, height: usize, has_focus: bool, note: &str) -> Block {
         let wrapped =
             |lines: &[Line]| lines.iter().flat_map(|it| wrap(it, width)).collect::<Vec<_>>();
-        let (body, mut foot) = (wrapped(&self.body), wrapped(&self.error));
+        let body = wrapped(&self.body);
+        let mut foot = wrapped(&self.error);
         foot.truncate(height / 3);
         foot.extend(self.button_rows(width, has_focus));
-        let (mut fields, mut cursor_row) = (Block::default(), 0);
+        let mut fields = Block::default();
+        let mut cursor_row = 0;
         for (at, row) in self.rows.iter().enumerate() {
             let block = row.draw(width, has_focus && at == self.cursor);
             if at <= self.cursor {
@@ -113,20 +116,22 @@ impl Panel {
             fields.append(block);
         }
         let pinned = wrapped(&self.pinned);
-        let room = height.saturating_sub(1 + pinned.len() + foot.len()).max(3);
-        let shown = window(fields.lines.len(), cursor_row, room - body.len().min(room / 2 + 1));
-        let room = (room - shown.len()).max(2);
+        let space = height.saturating_sub(1 + pinned.len() + foot.len()).max(3);
+        let shown = window(fields.lines.len(), cursor_row, space - body.len().min(space / 2 + 1));
+        let space = (space - shown.len()).max(2);
 
         let mut block = Block::default();
         let title = joined([(&self.title, CAUTION.bold()), (note, DIM)]);
         block.lines.push(rule(title, width, CAUTION));
-        if body.len() <= room {
+        if body.len() <= space {
             block.lines.extend(body);
         } else {
-            let (fit, all) = (room - 1, body.len());
+            let fit = space - 1;
+            let all = body.len();
             self.scroll = (self.scroll.0.min(all - fit), fit);
             block.lines.extend(body.into_iter().skip(self.scroll.0).take(fit));
-            let (from, to) = (self.scroll.0 + 1, self.scroll.0 + fit);
+            let from = self.scroll.0 + 1;
+            let to = self.scroll.0 + fit;
             let keys = if has_focus { " PgUp and PgDn scroll." } else { "" };
             block.lines.push(line(&format!("Lines {from}–{to} of {all}.{keys}"), ACCENT));
         }
@@ -147,7 +152,8 @@ impl Panel {
     }
 
     fn button_rows(&self, width: usize, has_focus: bool) -> Vec<Line> {
-        let (mut rows, mut row) = (Vec::new(), Line::default());
+        let mut rows = Vec::new();
+        let mut row = Line::default();
         for (at, (label, _)) in self.buttons.iter().enumerate() {
             let button = match has_focus && self.rows.len() + at == self.cursor {
                 true => joined([("▸ ", ACCENT.bold()), (&format!("[{label}]"), ACCENT.reversed())]),

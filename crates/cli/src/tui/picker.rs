@@ -10,9 +10,8 @@ use super::draw::{Block, rule, window};
 use super::editor::Editor;
 use super::status::folder_name;
 use crate::text::{ACCENT, BOLD, DIM, Line, PLAIN, cut, joined, line, span};
-use crate::wording;
 
-const MOST_CHATS: u32 = 500;
+const MAX_CHATS: u32 = 500;
 const PAGE: usize = 10;
 
 #[derive(Default)]
@@ -28,9 +27,9 @@ impl Picker {
     pub fn refresh(&mut self, app: &App) {
         let chosen = self.chosen();
         let filter = ChatFilter { title: self.filter.text().trim().to_owned(), folder: None };
-        (self.chats, self.error) = match app.chats(&filter, MOST_CHATS) {
+        (self.chats, self.error) = match app.chats(&filter, MAX_CHATS) {
             Ok(chats) => (chats, Vec::new()),
-            Err(problem) => (Vec::new(), wording::error(&problem)),
+            Err(problem) => (Vec::new(), hermes_wording::error(&problem)),
         };
         self.at = self.chats.iter().position(|it| Some(&it.id) == chosen.as_ref()).unwrap_or(0);
     }
@@ -77,14 +76,14 @@ impl Picker {
 fn row(chat: &ChatSummary, is_chosen: bool, width: usize) -> Line {
     let (mark, style) = if is_chosen { ("▸ ", ACCENT.bold()) } else { ("  ", PLAIN) };
     let pin = if chat.pinned { "★ " } else { "" };
-    let room = width * 3 / 5;
-    let mut row = cut(&joined([(mark, style), (pin, style), (&chat.title, style)]), room);
+    let space = width * 3 / 5;
+    let mut row = cut(&joined([(mark, style), (pin, style), (&chat.title, style)]), space);
     let state = match chat.activity {
         ChatActivity::Idle => age(chat.updated_at),
         ChatActivity::Running => "running".into(),
         ChatActivity::Asking => "has a question".into(),
     };
-    let gap = " ".repeat(room.saturating_sub(row.width()) + 2);
+    let gap = " ".repeat(space.saturating_sub(row.width()) + 2);
     row.push_span(span(&format!("{gap}{} · {state}", folder_name(&chat.folder)), DIM));
     row
 }

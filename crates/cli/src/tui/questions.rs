@@ -1,36 +1,36 @@
-//! Which question the strip shows, and what its buttons do.
+//! Which question the bar above the input shows, and what its buttons do.
 
 use hermes_protocol::{
     Answer, Ask, AskId, Problem, PromptCommand, Question, SessionId, SetupCard, SetupStep,
 };
+use hermes_wording::questions;
 
 use super::editor::Editor;
 use super::panel::{Action, Panel};
 use super::row::{Control, Row};
 use super::{Tui, card, fields};
-use crate::chat::commands::Taken;
-use crate::chat::conversation::asker;
+use crate::chat::commands::InputResult;
+use crate::chat::conversation::chat_label;
 use crate::text::{BOLD, Line, PLAIN, line, lines};
-use crate::wording::{self, asks};
 
 pub enum Subject {
     Ask(Ask),
     Card(AskId, Box<SetupCard>),
     Prompt(PromptCommand),
-    /// This face's own yes or no.
+    /// A yes-or-no question of the TUI itself.
     Confirmation,
 }
 
-pub struct Strip {
+pub struct QuestionBar {
     pub subject: Subject,
     pub panel: Panel,
-    /// The engine's questions come without it, so that no key meant for the input answers one.
+    /// The engine's questions appear without focus, so that no key meant for the input answers one.
     pub has_focus: bool,
-    /// Nor can it be given to one that has not been on the screen.
+    /// A question cannot get the focus before it has been drawn.
     pub was_drawn: bool,
 }
 
-impl Strip {
+impl QuestionBar {
     pub fn confirmation(title: &str, text: &str, yes: (&'static str, Action)) -> Self {
         let panel = Panel::new(title, lines(text, PLAIN), vec![("Cancel", Action::Cancel), yes]);
         Self { subject: Subject::Confirmation, panel, has_focus: true, was_drawn: false }
@@ -52,23 +52,19 @@ impl Strip {
 }
 
 fn panel_of(question: &Question) -> Panel {
-    let body = asks::question(question);
+    let body = questions::question(question);
     match question {
         Question::Approval { concern, .. } => {
-            let title = concern.as_ref().map_or("Allow this call?", |concern| concern.title());
-            let yeses = [
-                ("Allow once", Answer::AllowOnce),
-                ("Allow in this chat", Answer::AllowForChat),
-                ("Always allow", Answer::AllowAlways),
-            ];
-            let yeses = yeses.into_iter().filter(|(_, answer)| question.takes(answer));
+            let title =
+                concern.as_deref().map_or(questions::ALLOW_CALL, hermes_wording::approvals::title);
+            let yeses = questions::allow_buttons(question, "Allow in this chat").into_iter();
             let buttons = yeses.map(|(label, answer)| (label, Action::Answer(answer)));
             let buttons = buttons.chain([("Deny", Action::Deny)]).collect();
             let reason = Row::new("", "Reason to deny (optional)", Control::text(""));
             let rows = vec![Row { on_enter: Some(Action::Deny), ..reason }];
             Panel {
                 rows,
-                pinned: asks::stakes(question),
+                pinned: questions::stakes(question),
                 cursor: 1,
                 ..Panel::new(title, body, buttons)
             }
@@ -76,7 +72,7 @@ fn panel_of(question: &Question) -> Panel {
         Question::ModelLimit { .. } => {
             let buttons =
                 vec![("Stop", Action::Cancel), ("Send", Action::Answer(Answer::AllowOnce))];
-            Panel::new(asks::ONE_MORE_REQUEST, body, buttons)
+            Panel::new(questions::ONE_MORE_REQUEST, body, buttons)
         }
         Question::Form { server, fields, .. } => {
             let buttons = vec![("Send", Action::Submit), ("Decline", Action::Cancel)];
@@ -86,10 +82,10 @@ fn panel_of(question: &Question) -> Panel {
         Question::Password { .. } => {
             let hidden =
                 Control::Text { editor: Editor::default(), is_secret: true, placeholder: "" };
-            one_field(asks::PASSWORD, body, Row::new("", "Password", hidden), "Decline")
+            one_field(questions::PASSWORD, body, Row::new("", "Password", hidden), "Decline")
         }
         Question::Clarify { choices, .. } => {
-            let row = Row::new("", asks::reply_label(choices), Control::text(""));
+            let row = Row::new("", questions::reply_label(choices), Control::text(""));
             one_field("Hermes asks", body, row, "Skip")
         }
         Question::Setup { .. } => unreachable!("a card has its own panel"),
@@ -103,31 +99,34 @@ fn one_field(title: &str, body: Vec<Line>, row: Row, no: &'static str) -> Panel 
 
 impl Tui {
     /// Shows the oldest open question, unless one is shown already.
-    pub(super) fn sync_strip(&mut self) {
+    pub(super) fn sync_question_bar(&mut self) {
         let app = self.chat.app.clone();
         let mut open = app.open_asks();
         open.retain(|(_, ask)| app.is_open(ask.id));
         self.open_asks = open.len();
-        self.strip
+        self.question_bar
             .take_if(|it| it.ask().is_some_and(|id| open.iter().all(|(_, ask)| ask.id != id)));
-        if self.strip.is_none() {
-            self.strip = open.into_iter().find_map(|(session, ask)| self.strip_of(&session, ask));
+        if self.question_bar.is_none() {
+            self.question_bar =
+                open.into_iter().find_map(|(session, ask)| self.question_bar_of(&session, ask));
         }
-        let Some(Strip { subject: Subject::Card(_, shown), panel, .. }) = &mut self.strip else {
+        let Some(QuestionBar { subject: Subject::Card(_, shown), panel, .. }) =
+            &mut self.question_bar
+        else {
             return;
         };
         let Ok(card) = app.setup(shown.id) else { return };
         if let SetupStep::Done { tools } = card.step {
             self.transcript.say(card::installed(&card, tools));
             app.close_setup(card.id);
-            self.strip = None;
+            self.question_bar = None;
         } else if card != **shown {
             *panel = Panel { title: std::mem::take(&mut panel.title), ..card::panel(&card) };
             **shown = card;
         }
     }
 
-    fn strip_of(&self, session: &SessionId, ask: Ask) -> Option<Strip> {
+    fn question_bar_of(&self, session: &SessionId, ask: Ask) -> Option<QuestionBar> {
         // A password that is typed into the input would go to the model.
         let has_focus = matches!(ask.question, Question::Password { .. })
             && self.composer.editor.text().is_empty();
@@ -139,31 +138,36 @@ impl Tui {
             question => (panel_of(question), Subject::Ask(ask)),
         };
         if self.chat.target.session() != Some(session) {
-            panel.body.insert(0, line(&format!("From {}", asker(&self.chat.app, session)), BOLD));
+            panel
+                .body
+                .insert(0, line(&format!("From {}", chat_label(&self.chat.app, session)), BOLD));
         }
-        Some(Strip { subject, panel, has_focus, was_drawn: false })
+        Some(QuestionBar { subject, panel, has_focus, was_drawn: false })
     }
 
     pub(super) fn act(&mut self, action: Action) {
-        let Some(mut strip) = self.strip.take() else { return };
-        match self.carry_out(&strip, action) {
-            Ok(()) if matches!(strip.subject, Subject::Card(..)) => self.strip = Some(strip),
+        let Some(mut question_bar) = self.question_bar.take() else { return };
+        match self.perform(&question_bar, action) {
+            Ok(()) if matches!(question_bar.subject, Subject::Card(..)) => {
+                self.question_bar = Some(question_bar)
+            }
             Ok(()) => {}
             Err(problem) => {
                 if let Problem::FieldInvalid { field, .. } = &problem {
-                    let wrong = strip.panel.rows.iter().position(|row| row.key == *field);
-                    strip.panel.cursor = wrong.unwrap_or(strip.panel.cursor);
+                    let wrong = question_bar.panel.rows.iter().position(|row| row.key == *field);
+                    question_bar.panel.cursor = wrong.unwrap_or(question_bar.panel.cursor);
                 }
-                strip.panel.error = wording::error(&problem);
-                self.strip = Some(strip);
+                question_bar.panel.error = hermes_wording::error(&problem);
+                self.question_bar = Some(question_bar);
             }
         }
-        self.sync_strip();
+        self.sync_question_bar();
     }
 
-    fn carry_out(&mut self, strip: &Strip, action: Action) -> Result<(), Problem> {
-        let (app, rows) = (self.chat.app.clone(), &strip.panel.rows);
-        match (&strip.subject, action) {
+    fn perform(&mut self, question_bar: &QuestionBar, action: Action) -> Result<(), Problem> {
+        let app = self.chat.app.clone();
+        let rows = &question_bar.panel.rows;
+        match (&question_bar.subject, action) {
             (Subject::Card(_, card), action) => card::act(&app, card, rows, &action)?,
             (Subject::Ask(ask), action) => {
                 let answer = match (action, &ask.question) {
@@ -172,10 +176,10 @@ impl Tui {
                         Answer::Submit { values: fields::values(fields, rows) }
                     }
                     (Action::Submit, Question::Password { .. }) => {
-                        asks::password_in(rows[0].text())
+                        Answer::from_password(rows[0].text())
                     }
                     (Action::Submit, Question::Clarify { choices, .. }) => {
-                        asks::reply_in(rows[0].text(), choices)
+                        Answer::from_reply(rows[0].text(), choices)
                     }
                     (Action::Deny, _) => {
                         let reason = Some(rows[0].text().trim().to_owned());
@@ -188,9 +192,12 @@ impl Tui {
             (Subject::Prompt(prompt), Action::Submit) => {
                 let values = fields::values(&prompt.fields, rows);
                 hermes_app::form::json_of(&prompt.fields, &values)?;
-                let (target, command) = (self.chat.target.clone(), prompt.command.clone());
+                let target = self.chat.target.clone();
+                let command = prompt.command.clone();
                 self.begin(prompt.command.clone(), async move {
-                    Ok(Taken::Sent(Box::new(app.send_prompt(target, &command, &values).await?)))
+                    Ok(InputResult::Sent(Box::new(
+                        app.send_prompt(target, &command, &values).await?,
+                    )))
                 });
             }
             (_, Action::Send(text)) => self.send(text),

@@ -42,7 +42,8 @@ impl Row {
                     wrap(&joined([(mark, style), (tick, style), (&self.label, style)]), width);
             }
             Control::Choice { labels, at } => {
-                let (label, value) = (format!("{label}: "), format!("‹ {} ›", labels[*at]));
+                let label = format!("{label}: ");
+                let value = format!("‹ {} ›", labels[*at]);
                 block.lines =
                     wrap(&joined([(mark, style), (&label, style), (&value, PLAIN)]), width);
             }

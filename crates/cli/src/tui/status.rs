@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use hermes_protocol::{ChatBudget, ChatMode, Goal, Message, Note, SessionId, Verbosity};
+use hermes_protocol::{ChatBudget, ChatMode, Goal, LogError, Message, Note, SessionId, Verbosity};
+use hermes_wording::count;
 use ratatui::style::Style;
 
 use super::transcript::Transcript;
 use crate::chat::conversation::Conversation;
 use crate::text::{ACCENT, BAD, CAUTION, DIM, Line, PLAIN, cut, joined, span};
-use crate::wording::count;
 
 /// From this share of the context on, the figure stands out.
 const FULL_PERCENT: u64 = 80;
@@ -33,15 +33,16 @@ pub struct Status {
 
 impl Status {
     pub fn refresh(&mut self, chat: &Conversation) {
-        let (app, id) = (&chat.app, chat.target.session());
+        let app = &chat.app;
+        let id = chat.target.session();
         if let Ok(options) = chat.options() {
             self.model = options.model.map(|it| it.model).unwrap_or_default();
             self.folder = folder_name(&options.folder);
             self.mode = options.mode;
         }
-        let session = id.and_then(|id| app.session(id).ok());
+        let session = id.and_then(|id| app.session(id).log_error("read the chat"));
         (self.title, self.goal) = session.map(|it| (it.title, it.goal)).unwrap_or_default();
-        self.budget = app.chat_budget(id).ok();
+        self.budget = app.chat_budget(id).log_error("read the chat's budget");
         self.verbosity = app.settings().preferences.verbosity;
         self.attached = app.attachments(id).into_iter().map(|it| it.name).collect();
     }
@@ -63,7 +64,8 @@ impl Status {
         }
         if let Some(ChatBudget { meters, usage, model_limit }) = &self.budget {
             for meter in meters.iter().filter(|meter| !meter.used.chat.is_zero()) {
-                let (used, limit) = (meter.used.chat, meter.limits.chat);
+                let used = meter.used.chat;
+                let limit = meter.limits.chat;
                 parts.push(match limit.is_zero() {
                     true => (meter.unit.count(used), DIM),
                     false => {

@@ -6,14 +6,15 @@ use hermes_protocol::{
     CallId, Ending, LiveTurn, Message, MessageId, MessagePage, SavedMessage, ToolCall, ToolOutcome,
     ToolResult, Verbosity,
 };
+use hermes_wording::{calls, turns, views};
 
+use crate::chat::messages;
 use crate::text::{DIM, Line, cut, markdown, span, wrap, wrap_under};
-use crate::wording::{calls, messages, views};
 
 enum Content {
     Saved(Box<SavedMessage>),
-    /// What this face has said. It is not saved.
-    Said(Vec<Line>),
+    /// Lines from the TUI itself, such as warnings. They are not saved.
+    Local(Vec<Line>),
 }
 
 struct Entry {
@@ -59,7 +60,7 @@ impl Transcript {
 
     pub fn say(&mut self, lines: Vec<Line>) {
         if !lines.is_empty() {
-            self.entries.push(Entry { content: Content::Said(lines), rows: None });
+            self.entries.push(Entry { content: Content::Local(lines), rows: None });
         }
     }
 
@@ -70,15 +71,15 @@ impl Transcript {
     pub fn messages(&self) -> impl DoubleEndedIterator<Item = &SavedMessage> {
         self.entries.iter().filter_map(|entry| match &entry.content {
             Content::Saved(saved) => Some(&**saved),
-            Content::Said(_) => None,
+            Content::Local(_) => None,
         })
     }
 
-    /// Most endings are saved with a reply, which shows them.
+    /// Shows the ending, unless the last reply already shows it.
     pub fn end(&mut self, ending: &Ending) {
         let last = self.messages().map(|saved| &saved.message).rfind(|it| !it.is_about_files());
         if !matches!(last, Some(Message::Assistant(reply)) if reply.ending == *ending) {
-            self.say(messages::ending(ending));
+            self.say(turns::ending(ending));
         }
     }
 
@@ -90,7 +91,7 @@ impl Transcript {
         self.top = None;
     }
 
-    /// The message before which a page is needed, to scroll up any further.
+    /// The oldest loaded message, if scrolling up needs the page before it.
     pub fn wants_earlier(&self) -> Option<MessageId> {
         let is_near = self.top.unwrap_or(self.last_top()) < self.height;
         self.messages().next().map(|first| first.id).filter(|_| self.has_earlier && is_near)
@@ -106,7 +107,8 @@ impl Transcript {
     }
 
     pub fn turn_page(&mut self, is_up: bool) {
-        let (last, step) = (self.last_top(), self.height.saturating_sub(2).max(1));
+        let last = self.last_top();
+        let step = self.height.saturating_sub(2).max(1);
         let top = self.top.unwrap_or(last);
         let top = if is_up { top.saturating_sub(step) } else { top + step };
         self.top = (top < last).then_some(top);
@@ -120,7 +122,7 @@ impl Transcript {
     ) -> Vec<Line> {
         self.height = height;
         if (width, verbosity) != (self.width, self.verbosity) {
-            self.lay_out_afresh(width, verbosity);
+            self.relayout(width, verbosity);
         }
         self.lay_out();
         let text = turn.map_or("", |turn| &turn.text);
@@ -150,8 +152,8 @@ impl Transcript {
         self.rows().count().saturating_sub(self.height)
     }
 
-    /// The message at the top of the screen stays there.
-    fn lay_out_afresh(&mut self, width: usize, verbosity: Verbosity) {
+    /// Lays everything out again, and keeps the message at the top of the screen there.
+    fn relayout(&mut self, width: usize, verbosity: Verbosity) {
         let height = |entry: &Entry| entry.rows.as_ref().map_or(0, Vec::len);
         let above = self.top.map(|top| {
             let mut rows = 0;
@@ -171,7 +173,7 @@ impl Transcript {
         for at in 0..self.entries.len() {
             if self.entries[at].rows.is_none() {
                 let mut rows = self.rows_of(&self.entries[at].content);
-                // Tool rows keep their distance from the user's message.
+                // A blank line separates the user's message from the tool rows that follow.
                 let follows_user = at > 0 && self.entries[at - 1].is_users();
                 if rows.is_empty() && follows_user && self.verbosity != Verbosity::Off {
                     rows.push(Line::default());
@@ -183,7 +185,7 @@ impl Transcript {
 
     fn rows_of(&self, content: &Content) -> Vec<Line> {
         let lines = match content {
-            Content::Said(lines) => lines,
+            Content::Local(lines) => lines,
             Content::Saved(saved) => match &saved.message {
                 Message::Tool(result) => return self.tool_rows(result),
                 message => &messages::message(message, self.width),

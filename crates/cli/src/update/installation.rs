@@ -1,4 +1,4 @@
-//! How this program got here, judged by what lies around it.
+//! Works out how this program was installed, from the files around it.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -52,7 +52,8 @@ fn by_cargo(folder: &Path) -> Option<Installation> {
         "git" => {
             let given =
                 |key: &str| Some(url.query_pairs().find(|(it, _)| it == key)?.1.into_owned());
-            let (branch, pin) = (given("branch"), given("tag").or_else(|| given("rev")));
+            let branch = given("branch");
+            let pin = given("tag").or_else(|| given("rev"));
             url.set_query(None);
             url.set_fragment(None);
             Source::Git { url: url.into(), branch, pin }

@@ -28,7 +28,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let plan = Plan::of(&Installation::of_this_program(), arguments.package.as_deref())?;
     output::line(&plan.introduction);
     plan.steps.iter().for_each(|step| output::line(&format!("  {step}")));
-    if let Some(advice) = &plan.left_to_user {
+    if let Some(advice) = &plan.manual_instructions {
         output::line(advice);
         return match arguments.yes {
             true => Err(Failure::Plain("Nothing was updated.".into())),
@@ -44,15 +44,15 @@ pub fn run(arguments: &Arguments) -> Outcome {
     Ok(())
 }
 
-/// In the user's terminal and environment, since git and sudo may ask for a password.
+/// Runs a step in the user's terminal and environment, since git and sudo may ask for a password.
 fn perform(step: &Step) -> Outcome {
     let mut command = Command::new(step.program);
     let program = step.program.to_owned();
     let problem = match hermes_appimage::leave(&mut command).args(&step.args).status() {
         Ok(status) if status.success() => return Ok(()),
         Ok(status) => {
-            let way_out = "Mend the cause, and run `hermes update` again.";
-            return Err(Failure::Plain(format!("`{step}` failed ({status}).\n  {way_out}")));
+            let advice = "Mend the cause, and run `hermes update` again.";
+            return Err(Failure::Plain(format!("`{step}` failed ({status}).\n  {advice}")));
         }
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
             Problem::ProgramMissing { program, comes_with: None }

@@ -20,7 +20,7 @@ impl Package {
         }
     }
 
-    pub fn ending(&self) -> &'static str {
+    pub fn extension(&self) -> &'static str {
         match self {
             Self::Deb { .. } => "deb",
             Self::AppImage { .. } => "AppImage",
@@ -29,7 +29,8 @@ impl Package {
         }
     }
 
-    /// Its whole path, which apt needs in order to take it for a file.
+    /// Checks the file, and returns its absolute path, without which apt takes it for a package
+    /// name.
     pub fn checked(&self, file: &Path) -> Outcome<PathBuf> {
         let unreadable = |error: std::io::Error| Problem::FileUnreadable {
             path: file.display().to_string(),
@@ -40,24 +41,27 @@ impl Package {
         if is_file && self.is_upgraded_by(&whole).map_err(unreadable)? {
             return Ok(whole);
         }
-        let (file, ending, own) = (file.display(), self.ending(), self.describe());
-        Err(Failure::Plain(format!("{file} is not the .{ending} file that upgrades {own}.")))
+        let file = file.display();
+        let extension = self.extension();
+        let own = self.describe();
+        Err(Failure::Plain(format!("{file} is not the .{extension} file that upgrades {own}.")))
     }
 
     fn is_upgraded_by(&self, file: &Path) -> std::io::Result<bool> {
-        let has_ending = file.extension().is_some_and(|it| it.eq_ignore_ascii_case(self.ending()));
+        let has_extension =
+            file.extension().is_some_and(|it| it.eq_ignore_ascii_case(self.extension()));
         Ok(match self {
             Self::Deb { name } => {
                 let mut field = Command::new("dpkg-deb");
                 let field = field.arg("--field").arg(file).arg("Package").output()?;
-                has_ending && field.stdout.trim_ascii() == name.as_bytes()
+                has_extension && field.stdout.trim_ascii() == name.as_bytes()
             }
             Self::AppImage { .. } => {
                 let mut head = Vec::new();
                 std::fs::File::open(file)?.take(11).read_to_end(&mut head)?;
                 head.starts_with(b"\x7fELF") && head.ends_with(b"AI\x02")
             }
-            Self::MacApp { .. } | Self::WindowsInstaller => has_ending,
+            Self::MacApp { .. } | Self::WindowsInstaller => has_extension,
         })
     }
 
@@ -71,7 +75,8 @@ impl Package {
                 // A later build may have the same version.
                 vec![install.with("install").with("--yes").with("--reinstall").with(newer)]
             }
-            // By way of a copy beside it, so that a full disk leaves the old one whole.
+            // It is copied beside the old file first, so that a full disk leaves the old one
+            // intact.
             Self::AppImage { file } => {
                 let copy = file.with_added_extension("new");
                 vec![
@@ -84,8 +89,8 @@ impl Package {
         }
     }
 
-    /// What is still to do, where the steps only open an installer.
-    pub fn by_hand(&self) -> Option<&'static str> {
+    /// What the user must do, where the steps only open an installer.
+    pub fn manual(&self) -> Option<&'static str> {
         match self {
             Self::Deb { .. } | Self::AppImage { .. } => None,
             Self::MacApp { .. } => {

@@ -16,7 +16,7 @@ pub struct Plan {
     pub introduction: String,
     pub steps: Vec<Step>,
     /// Set when the steps cannot be run from here. It says what to do instead.
-    pub left_to_user: Option<String>,
+    pub manual_instructions: Option<String>,
 }
 
 pub struct Step {
@@ -37,15 +37,16 @@ impl Plan {
             (Installation::Checkout { folder, is_release, has_window }, None) => {
                 Ok(Self::of_checkout(folder, *is_release, *has_window))
             }
-            (Installation::Unknown, None) => Ok(Self::by_hand("cannot tell how it was installed")),
+            (Installation::Unknown, None) => Ok(Self::manual("cannot tell how it was installed")),
         }
     }
 
     fn of_package(package: &Package, newer: Option<&Path>) -> Outcome<Self> {
-        let (from, example) = (package.describe(), format!("./NEWER.{}", package.ending()));
-        let (steps, left_to_user) = match newer {
+        let from = package.describe();
+        let example = format!("./NEWER.{}", package.extension());
+        let (steps, manual_instructions) = match newer {
             Some(file) => {
-                (package.steps(&package.checked(file)?), package.by_hand().map(Into::into))
+                (package.steps(&package.checked(file)?), package.manual().map(Into::into))
             }
             None => (
                 package.steps(Path::new(&example)),
@@ -55,7 +56,11 @@ impl Plan {
                 )),
             ),
         };
-        Ok(Self { introduction: introduce(&format!("came from {from}")), steps, left_to_user })
+        Ok(Self {
+            introduction: introduce(&format!("came from {from}")),
+            steps,
+            manual_instructions,
+        })
     }
 
     fn of_cargo(root: &Path, source: &Source, is_debug: bool) -> Self {
@@ -72,7 +77,7 @@ impl Plan {
                 Self::building(&origin, vec![install.with(CRATE)])
             }
             Source::Path(path) if !path.is_dir() => {
-                Self::by_hand(&format!("was installed from {}, which is gone", path.display()))
+                Self::manual(&format!("was installed from {}, which is gone", path.display()))
             }
             Source::Path(path) => {
                 let pull = path.ancestors().nth(2).and_then(pull);
@@ -97,13 +102,13 @@ impl Plan {
     fn building(origin: &str, steps: Vec<Step>) -> Self {
         let in_use =
             "Windows cannot replace a running program, so quit Hermes and run this yourself.";
-        let left_to_user = cfg!(windows).then(|| in_use.to_owned());
-        Self { introduction: introduce(origin), steps, left_to_user }
+        let manual_instructions = cfg!(windows).then(|| in_use.to_owned());
+        Self { introduction: introduce(origin), steps, manual_instructions }
     }
 
-    fn by_hand(why: &str) -> Self {
+    fn manual(why: &str) -> Self {
         let introduction = format!("Hermes {} {why}.", env!("CARGO_PKG_VERSION"));
-        Self { introduction, steps: Vec::new(), left_to_user: Some(FROM_SOURCE.to_owned()) }
+        Self { introduction, steps: Vec::new(), manual_instructions: Some(FROM_SOURCE.to_owned()) }
     }
 }
 
@@ -111,7 +116,7 @@ fn introduce(origin: &str) -> String {
     format!("Hermes {} {origin}. This updates it:", env!("CARGO_PKG_VERSION"))
 }
 
-/// It never merges, so the user's own commits and edits stop it instead of being mixed in.
+/// It never merges, so it stops at the user's own commits and edits instead of mixing them in.
 fn pull(folder: &Path) -> Option<Step> {
     let pull = Step::of("git").with("-C").with(folder).with("pull").with("--ff-only");
     folder.join(".git").exists().then_some(pull)

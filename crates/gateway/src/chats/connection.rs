@@ -4,16 +4,16 @@ use std::time::{Duration, Instant};
 
 use hermes_config::{Bot, Platform};
 use hermes_messaging::Heard;
-use hermes_protocol::{Problem, ServiceState};
+use hermes_protocol::{LogError, Problem, ServiceState};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::Gateway;
 
-const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
-const SERVERS_WAIT: Duration = Duration::from_secs(15);
+const MIN_BACKOFF: Duration = Duration::from_secs(1);
+const MAX_BACKOFF: Duration = Duration::from_secs(60);
+const SERVERS_TIMEOUT: Duration = Duration::from_secs(15);
 
-pub async fn keep(gateway: &Gateway, platform: Platform, inbox: &UnboundedSender<Heard>) {
+pub async fn keep_connected(gateway: &Gateway, platform: Platform, inbox: &UnboundedSender<Heard>) {
     let mut changes = gateway.config_changes();
     loop {
         let bot = wanted(gateway, platform);
@@ -43,22 +43,24 @@ fn wanted(gateway: &Gateway, platform: Platform) -> Option<Result<Bot, Problem>>
 }
 
 async fn listen(gateway: &Gateway, platform: Platform, inbox: &UnboundedSender<Heard>) {
-    // What was written while we were down comes at once, and should find the servers' tools.
-    let _ = tokio::time::timeout(SERVERS_WAIT, gateway.app.servers_settled()).await;
-    let mut pause = FIRST_PAUSE;
+    // Messages sent while the gateway was down arrive at once, and should find the servers' tools
+    // ready.
+    let settled = tokio::time::timeout(SERVERS_TIMEOUT, gateway.app.servers_settled()).await;
+    settled.log_error("wait for the MCP servers to start");
+    let mut backoff = MIN_BACKOFF;
     loop {
         let began = Instant::now();
         let ended = async { gateway.app.messenger(platform)?.app.listen(inbox).await }.await;
-        if began.elapsed() > LONGEST_PAUSE {
-            pause = Duration::ZERO;
+        if began.elapsed() > MAX_BACKOFF {
+            backoff = Duration::ZERO;
         }
         if let Err(problem) = ended {
             if let Problem::ChatAppLimiting { seconds, .. } = problem {
-                pause = Duration::from_secs(seconds.min(24 * 3600));
+                backoff = Duration::from_secs(seconds.min(24 * 3600));
             }
             gateway.report(platform.key(), Some(ServiceState::Failed { problem }));
         }
-        tokio::time::sleep(pause).await;
-        pause = (pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE);
+        tokio::time::sleep(backoff).await;
+        backoff = (backoff * 2).clamp(MIN_BACKOFF, MAX_BACKOFF);
     }
 }

@@ -1,12 +1,14 @@
 //! A server's form, asked a field at a time.
 
 use hermes_messaging::Text;
-use hermes_protocol::{Answer, Field, FieldKind, FieldOption, FieldValue, FieldValues, Problem};
+use hermes_protocol::{
+    Answer, Field, FieldKind, FieldOption, FieldValue, FieldValues, Problem, choice_index,
+};
 
 use super::questions::Choice;
 
-/// The other choices are made by number.
-pub const MOST_BUTTONS: usize = 12;
+/// Further choices get no button, and are picked by number.
+pub const MAX_BUTTONS: usize = 12;
 
 pub fn offer(head: Text, fields: &[Field], step: usize) -> (Text, Vec<(String, Choice)>) {
     let field = &fields[step];
@@ -24,8 +26,7 @@ pub fn offer(head: Text, fields: &[Field], step: usize) -> (Text, Vec<(String, C
         }
         FieldKind::One { options } => {
             let value = |it: &FieldOption| Some(FieldValue::Text(it.value.clone()));
-            choices
-                .extend(options.iter().take(MOST_BUTTONS).map(|it| button(&it.label, value(it))));
+            choices.extend(options.iter().take(MAX_BUTTONS).map(|it| button(&it.label, value(it))));
             numbered(text, labels(options))
         }
         FieldKind::Several { options, .. } => {
@@ -35,7 +36,7 @@ pub fn offer(head: Text, fields: &[Field], step: usize) -> (Text, Vec<(String, C
     };
     let default = field.default.as_ref().filter(|_| check(field, None).is_ok());
     match default {
-        Some(default) => choices.push(button(&format!("Keep {}", spelled(default)), None)),
+        Some(default) => choices.push(button(&format!("Keep {}", value_label(default)), None)),
         None if check(field, None).is_ok() => choices.push(button("Leave out", None)),
         None => {}
     }
@@ -45,7 +46,8 @@ pub fn offer(head: Text, fields: &[Field], step: usize) -> (Text, Vec<(String, C
 
 pub fn typed(field: &Field, text: &str) -> Result<FieldValue, Problem> {
     let chosen = |options: &[FieldOption], word: &str| {
-        position(word, labels(options)).map_or(word, |at| options[at].value.as_str()).to_owned()
+        let labels: Vec<String> = labels(options).cloned().collect();
+        choice_index(word, &labels).map_or(word, |at| options[at].value.as_str()).to_owned()
     };
     let value = match (&field.kind, text.to_lowercase().as_str()) {
         (FieldKind::Flag, "yes" | "y" | "true") => FieldValue::Flag(true),
@@ -60,20 +62,11 @@ pub fn typed(field: &Field, text: &str) -> Result<FieldValue, Problem> {
     check(field, Some(value.clone())).map(|()| value)
 }
 
-/// Of the choice that `text` spells, or else of the one with that number.
-pub fn position<'a>(
-    text: &str,
-    mut choices: impl ExactSizeIterator<Item = &'a String>,
-) -> Option<usize> {
-    let number = text.parse::<usize>().ok().filter(|it| (1..=choices.len()).contains(it));
-    choices.position(|it| it.eq_ignore_ascii_case(text)).or(number.map(|it| it - 1))
-}
-
 pub fn numbered<'a>(text: Text, choices: impl Iterator<Item = &'a String>) -> Text {
     choices.zip(1..).fold(text, |text, (choice, number)| text.line(&format!("{number}. {choice}")))
 }
 
-fn labels(options: &[FieldOption]) -> impl ExactSizeIterator<Item = &String> {
+fn labels(options: &[FieldOption]) -> impl Iterator<Item = &String> {
     options.iter().map(|option| &option.label)
 }
 
@@ -82,7 +75,7 @@ fn check(field: &Field, value: Option<FieldValue>) -> Result<(), Problem> {
     hermes_app::form::json_of(std::slice::from_ref(field), &values).map(drop)
 }
 
-fn spelled(value: &FieldValue) -> String {
+fn value_label(value: &FieldValue) -> String {
     match value {
         FieldValue::Flag(true) => "yes".to_owned(),
         FieldValue::Flag(false) => "no".to_owned(),

@@ -1,11 +1,10 @@
-//! Telegram and Slack: who is heard, and which chat each event belongs to.
+//! The chat apps: checks who may write, and routes each message and event to its chat's handler.
 
-mod changes;
 mod connection;
+mod formatting;
 mod forms;
+mod handler;
 mod questions;
-mod room;
-mod wording;
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,11 +16,11 @@ use hermes_protocol::{ChatEvent, Event, ServiceState, TurnPhase};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio_util::task::TaskTracker;
 
-use self::room::{Input, Room, STOP};
+use self::handler::{ChatHandler, ChatInput, STOP};
 use crate::Gateway;
 
 /// Strangers must not be able to fill the log.
-const MOST_STRANGERS: usize = 200;
+const MAX_LOGGED_STRANGERS: usize = 200;
 
 pub async fn serve(gateway: Gateway) {
     gateway.app.relay_to_chat_apps();
@@ -29,67 +28,69 @@ pub async fn serve(gateway: Gateway) {
 }
 
 async fn serve_app(gateway: &Gateway, platform: Platform) {
-    let (inbox, mut heard) = unbounded_channel();
-    let (mut events, tasks) = (gateway.app.subscribe(), TaskTracker::new());
-    let (rooms, strangers) = Default::default();
-    let mut door = Door { gateway, platform, tasks: &tasks, rooms, strangers };
-    let pass_on = async {
+    let (inbox, mut incoming) = unbounded_channel();
+    let mut events = gateway.app.subscribe();
+    let tasks = TaskTracker::new();
+    let (handlers, strangers) = Default::default();
+    let mut dispatcher = Dispatcher { gateway, platform, tasks: &tasks, handlers, strangers };
+    let dispatch = async {
         loop {
             tokio::select! {
-                Some(heard) = heard.recv() => door.hear(heard),
-                Some(event) = events.recv() => door.follow(event),
+                Some(incoming) = incoming.recv() => dispatcher.handle_incoming(incoming),
+                Some(event) = events.recv() => dispatcher.follow(event),
             }
         }
     };
     tokio::select! {
         () = gateway.stop.cancelled() => {}
-        () = connection::keep(gateway, platform, &inbox) => {}
-        () = pass_on => {}
+        () = connection::keep_connected(gateway, platform, &inbox) => {}
+        () = dispatch => {}
     }
     tasks.close();
     tasks.wait().await;
 }
 
-/// It never waits, so that one chat's rate limit holds up no other.
-struct Door<'a> {
+/// Routes to the handlers. It never waits, so that one chat's rate limit delays no other chat.
+struct Dispatcher<'a> {
     gateway: &'a Gateway,
     platform: Platform,
     tasks: &'a TaskTracker,
-    rooms: HashMap<ChatAddress, UnboundedSender<Input>>,
+    handlers: HashMap<ChatAddress, UnboundedSender<ChatInput>>,
     strangers: HashSet<String>,
 }
 
-impl Door<'_> {
-    fn hear(&mut self, heard: Heard) {
+impl Dispatcher<'_> {
+    fn handle_incoming(&mut self, incoming: Heard) {
         let Ok(settings) = self.gateway.app.chat_app(self.platform) else { return };
-        match heard {
+        match incoming {
             Heard::Connected { bot_name } => {
                 let state = ServiceState::Up { detail: bot_name };
                 self.gateway.report(self.platform.key(), Some(state));
             }
-            Heard::Message(said) if self.lets_in(&settings, &said) => {
-                let (app, address) = (&self.gateway.app, self.address(&said.spot));
-                if app.is_first_hearing(&address, &said.key) == Ok(false) {
+            Heard::Message(message) if self.is_allowed(&settings, &message) => {
+                let app = &self.gateway.app;
+                let address = self.address(&message.spot);
+                if app.is_first_hearing(&address, &message.key) == Ok(false) {
                     return;
                 }
-                // The room may be waiting out a rate limit.
-                if said.text.trim().eq_ignore_ascii_case(STOP)
+                // Stop here and now, since the handler may be waiting out a rate limit.
+                if message.text.trim().eq_ignore_ascii_case(STOP)
                     && let Some(session) = app.current_session(&address)
                 {
                     app.stop(&session);
                 }
-                self.pass(said.spot.clone(), Input::Said(said));
+                self.forward(message.spot.clone(), ChatInput::Message(message));
             }
             Heard::Press(press) if settings.users.contains(&press.user) => {
-                self.pass(press.spot.clone(), Input::Press(press));
+                self.forward(press.spot.clone(), ChatInput::Press(press));
             }
             Heard::Message(_) | Heard::Press(_) => {}
         }
     }
 
-    fn lets_in(&mut self, settings: &ChatAppSettings, said: &Said) -> bool {
+    fn is_allowed(&mut self, settings: &ChatAppSettings, message: &Said) -> bool {
         let ChatAppSettings { users, groups, require_mention, .. } = settings;
-        let Said { user, spot, is_direct, is_addressed, .. } = said;
+        let Said { user, spot, is_direct, is_addressed, .. } = message;
         if !is_direct && !is_addressed && *require_mention {
             return false;
         }
@@ -100,7 +101,7 @@ impl Door<'_> {
         } else {
             return true;
         };
-        if self.strangers.len() < MOST_STRANGERS && self.strangers.insert(stranger.clone()) {
+        if self.strangers.len() < MAX_LOGGED_STRANGERS && self.strangers.insert(stranger.clone()) {
             self.gateway.log(format!("{}: ignoring {stranger}", self.platform.key()));
         }
         false
@@ -118,11 +119,11 @@ impl Door<'_> {
                 | ChatEvent::Ended { .. }
         );
         if matters
-            && !self.rooms.is_empty()
+            && !self.handlers.is_empty()
             && let Some(address) = self.gateway.app.address_of(&session)
-            && let Some(room) = self.rooms.get(&address)
+            && let Some(handler) = self.handlers.get(&address)
         {
-            let _ = room.send(Input::Event(session, event));
+            let _ = handler.send(ChatInput::Event(session, event));
         }
     }
 
@@ -130,12 +131,13 @@ impl Door<'_> {
         ChatAddress { platform: self.platform, chat: spot.chat.clone() }
     }
 
-    fn pass(&mut self, spot: Spot, input: Input) {
-        let room = self.rooms.entry(self.address(&spot)).or_insert_with_key(|address| {
+    fn forward(&mut self, spot: Spot, input: ChatInput) {
+        let handler = self.handlers.entry(self.address(&spot)).or_insert_with_key(|address| {
             let (sender, inputs) = unbounded_channel();
-            self.tasks.spawn(Room::new(self.gateway.clone(), address.clone(), spot).run(inputs));
+            self.tasks
+                .spawn(ChatHandler::new(self.gateway.clone(), address.clone(), spot).run(inputs));
             sender
         });
-        let _ = room.send(input);
+        let _ = handler.send(input);
     }
 }

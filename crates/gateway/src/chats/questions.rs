@@ -3,16 +3,16 @@
 use std::hash::{BuildHasher, RandomState};
 
 use hermes_messaging::{Button, Posted, Press, Text};
-use hermes_protocol::{Answer, Ask, AskId, FieldValue, FieldValues, Question};
+use hermes_protocol::{Answer, Ask, AskId, FieldValue, FieldValues, LogError, Question};
 
-use super::room::Room;
-use super::{forms, wording};
+use super::handler::ChatHandler;
+use super::{formatting, forms};
 
 const NOT_SHOWN: &str = "The question could not be shown to me, so I have not seen it.";
 
-pub struct Shown {
+pub struct PostedQuestion {
     ask: Ask,
-    /// Begins each button's value. Ids of questions start afresh with each process, and an old
+    /// A random prefix of each button's value. Question ids restart with each process, and an old
     /// button must never answer a new question.
     tag: String,
     choices: Vec<(String, Choice)>,
@@ -28,16 +28,16 @@ pub enum Choice {
     Value(Option<FieldValue>),
 }
 
-impl Room {
+impl ChatHandler {
     pub(super) async fn show_next(&mut self) {
         while self.shown.is_none()
             && let Some(ask) = self.waiting.pop_front()
         {
-            self.put(ask, Vec::new()).await;
+            self.post(ask, Vec::new()).await;
         }
     }
 
-    async fn put(&mut self, ask: Ask, values: Vec<Option<FieldValue>>) {
+    async fn post(&mut self, ask: Ask, values: Vec<Option<FieldValue>>) {
         if !self.app().is_open(ask.id) {
             return;
         }
@@ -53,7 +53,7 @@ impl Room {
         let text = self.masked(text);
         let posted = async { self.messenger()?.ask(&self.spot, &text, &buttons).await }.await;
         match posted {
-            Ok(posted) => self.shown = Some(Shown { ask, tag, choices, posted, values }),
+            Ok(posted) => self.shown = Some(PostedQuestion { ask, tag, choices, posted, values }),
             Err(problem) => {
                 self.log(&problem);
                 self.answer(ask.id, Answer::Deny { reason: Some(NOT_SHOWN.into()) }).await;
@@ -67,7 +67,7 @@ impl Room {
                 it.choices.get(press.value.strip_prefix(&it.tag)?.parse::<usize>().ok()?).cloned()
             });
         if let Ok(messenger) = self.messenger() {
-            let note = if chosen.is_some() { "" } else { wording::NO_LONGER_OPEN };
+            let note = if chosen.is_some() { "" } else { formatting::NO_LONGER_OPEN };
             messenger.app.acknowledge(&press, note).await;
         }
         if let Some((label, choice)) = chosen {
@@ -75,15 +75,15 @@ impl Room {
         }
     }
 
-    /// Whether the question that shows has taken `text`. An approval takes only its buttons.
-    pub(super) async fn take_typed(&mut self, text: &str) -> bool {
+    /// Returns whether `text` was used as the answer to the posted question. An approval can only
+    /// be answered with its buttons.
+    pub(super) async fn answer_with_text(&mut self, text: &str) -> bool {
         let Some(shown) = self.shown.as_ref().filter(|it| self.app().is_open(it.ask.id)) else {
             return false;
         };
         let choice = match &shown.ask.question {
             Question::Clarify { choices, .. } => {
-                let chosen = forms::position(text, choices.iter()).map(|at| choices[at].as_str());
-                Ok(Choice::Answer(Answer::Text { text: chosen.unwrap_or(text).to_owned() }))
+                Ok(Choice::Answer(Answer::from_reply(text, choices)))
             }
             Question::Form { fields, .. } if !fields.is_empty() => {
                 forms::typed(&fields[shown.values.len()], text).map(|it| Choice::Value(Some(it)))
@@ -92,12 +92,12 @@ impl Room {
         };
         match choice {
             Ok(choice) => self.choose(choice, "Answered").await,
-            Err(problem) => self.say(wording::problem(&problem)).await,
+            Err(problem) => self.say(formatting::problem(&problem)).await,
         }
         true
     }
 
-    /// It has timed out, or its turn has ended.
+    /// Removes the buttons of a question that has timed out, or whose turn has ended.
     pub(super) async fn withdraw(&mut self, id: AskId) {
         if let Some(shown) = self.shown.take_if(|shown| shown.ask.id == id) {
             self.settle(&shown.posted, "No longer open").await;
@@ -105,13 +105,15 @@ impl Room {
     }
 
     async fn choose(&mut self, choice: Choice, outcome: &str) {
-        let Some(Shown { ask, posted, mut values, .. }) = self.shown.take() else { return };
+        let Some(PostedQuestion { ask, posted, mut values, .. }) = self.shown.take() else {
+            return;
+        };
         let answer = match (choice, &ask.question) {
             (Choice::Value(value), Question::Form { fields, .. }) => {
                 values.push(value);
                 if values.len() < fields.len() {
                     self.settle(&posted, outcome).await;
-                    return self.put(ask, values).await;
+                    return self.post(ask, values).await;
                 }
                 let named = fields.iter().zip(values);
                 let given = named.filter_map(|(field, value)| Some((field.name.clone(), value?)));
@@ -124,11 +126,11 @@ impl Room {
         self.settle(&posted, outcome).await;
     }
 
-    /// An answer that the engine refuses becomes a no, since its buttons are gone.
+    /// An answer that the engine refuses becomes a denial, since the buttons are gone.
     async fn answer(&self, id: AskId, answer: Answer) {
         if let Err(problem) = self.app().answer(id, answer) {
-            let _ = self.app().answer(id, Answer::NO);
-            self.say(wording::problem(&problem)).await;
+            self.app().answer(id, Answer::NO).log_error("deny a question");
+            self.say(formatting::problem(&problem)).await;
         }
     }
 
@@ -143,7 +145,10 @@ impl Room {
 
 /// `None` for what is never asked in a chat app. `step` counts a form's answered fields.
 fn offer(question: &Question, step: usize) -> Option<(Text, Vec<(String, Choice)>)> {
-    let mut text = wording::question(question)?;
+    if question.needs_own_face() {
+        return None;
+    }
+    let mut text = formatting::question(question);
     let answers = match question {
         Question::Form { fields, .. } if !fields.is_empty() => {
             let head = if step == 0 { text.and("\n\n") } else { Text::default() };
@@ -155,16 +160,15 @@ fn offer(question: &Question, step: usize) -> Option<(Text, Vec<(String, Choice)
         Question::Clarify { choices, .. } => {
             text =
                 forms::numbered(text, choices.iter()).line("Reply in your own words, or choose.");
-            let buttons = choices.iter().take(forms::MOST_BUTTONS);
+            let buttons = choices.iter().take(forms::MAX_BUTTONS);
             let buttons = buttons.map(|it| (it.as_str(), Answer::Text { text: it.clone() }));
             buttons.chain([("Skip", Answer::NO)]).collect()
         }
-        _ => vec![
-            ("Allow once", Answer::AllowOnce),
-            ("Allow for this session", Answer::AllowForChat),
-            ("Always allow", Answer::AllowAlways),
-            ("Deny", Answer::NO),
-        ],
+        _ => {
+            let allow =
+                hermes_wording::questions::allow_buttons(question, "Allow for this session");
+            [allow, vec![("Deny", Answer::NO)]].concat()
+        }
     };
     let taken = answers.into_iter().filter(|(_, answer)| question.takes(answer));
     Some((text, taken.map(|(label, answer)| (label.to_owned(), Choice::Answer(answer))).collect()))

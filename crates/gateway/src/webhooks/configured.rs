@@ -9,7 +9,7 @@ use hermes_protocol::{NewRun, Origin};
 use serde_json::{Value, json};
 
 use super::template::{WHOLE_PAYLOAD, fill};
-use super::{Answer, Delivery, Key, Route};
+use super::{Delivery, HttpReply, Key, Route};
 use crate::Gateway;
 
 struct Configured {
@@ -17,13 +17,13 @@ struct Configured {
     route: WebhookRoute,
 }
 
-pub fn route(gateway: &Gateway, name: &str) -> Option<Result<Box<dyn Route>, Answer>> {
+pub fn route(gateway: &Gateway, name: &str) -> Option<Result<Box<dyn Route>, HttpReply>> {
     let routes = gateway.app.config().webhooks().routes;
     Some(match routes.into_iter().find(|(known, _)| known == name)? {
         (name, Ok(route)) => Ok(Box::new(Configured { name, route })),
-        // The sender tries again, and by then the entry may be mended.
+        // The sender will retry, and by then the entry may have been fixed.
         (_, Err(_)) => {
-            Err(Answer::refusal(StatusCode::SERVICE_UNAVAILABLE, "the route is not set up"))
+            Err(HttpReply::refusal(StatusCode::SERVICE_UNAVAILABLE, "the route is not set up"))
         }
     })
 }
@@ -37,8 +37,9 @@ impl Route for Configured {
         as_text.into_iter().chain(Key::standard(secret)).collect()
     }
 
-    async fn receive(&self, gateway: &Gateway, delivery: Delivery) -> Answer {
-        let (Self { name, route }, payload) = (self, payload_of(&delivery));
+    async fn receive(&self, gateway: &Gateway, delivery: Delivery) -> HttpReply {
+        let Self { name, route } = self;
+        let payload = payload_of(&delivery);
         let header = delivery.headers.get("x-github-event").and_then(|it| it.to_str().ok());
         let event = header.or(payload["event_type"].as_str()).or(payload["type"].as_str());
         let event = event.unwrap_or_default();
@@ -48,7 +49,7 @@ impl Route for Configured {
             events => events.iter().any(|it| it == event),
         };
         if !is_wanted {
-            return Answer(StatusCode::OK, json!({"status": "ignored"}));
+            return HttpReply(StatusCode::OK, json!({"status": "ignored"}));
         }
         let template = match route.prompt.as_str() {
             "" if route.deliver_only => format!("{{{WHOLE_PAYLOAD}}}"),

@@ -11,11 +11,11 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-/// More wait in the system's backlog.
-const MOST_OPEN: usize = 128;
+/// Further connections wait in the system's backlog.
+const MAX_CONNECTIONS: usize = 128;
 /// It also ends a connection that idles between requests.
-const HEADERS_LIMIT: Duration = Duration::from_secs(5);
-const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+const HEADERS_TIMEOUT: Duration = Duration::from_secs(5);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Returns when `closing` has fired and the requests under way are answered. Dropping the future
 /// cuts them off.
@@ -25,10 +25,10 @@ pub async fn serve(listener: TcpListener, router: Router, closing: CancellationT
         tokio::select! {
             () = closing.cancelled() => break,
             Some(_) = open.join_next() => {}
-            accepted = listener.accept(), if open.len() < MOST_OPEN => match accepted {
+            accepted = listener.accept(), if open.len() < MAX_CONNECTIONS => match accepted {
                 Ok((stream, _)) => drop(open.spawn(answer(stream, router.clone(), closing.clone()))),
                 // With no descriptor left, it would fail again at once.
-                Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
+                Err(_) => tokio::time::sleep(ACCEPT_RETRY_DELAY).await,
             },
         }
     }
@@ -40,7 +40,7 @@ async fn answer(stream: TcpStream, router: Router, closing: CancellationToken) {
     let mut connection = pin!(
         http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(HEADERS_LIMIT)
+            .header_read_timeout(HEADERS_TIMEOUT)
             .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
     );
     if closing.run_until_cancelled(connection.as_mut()).await.is_none() {

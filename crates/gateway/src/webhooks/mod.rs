@@ -2,7 +2,7 @@
 
 mod configured;
 mod connections;
-mod intake;
+mod requests;
 mod signature;
 mod template;
 
@@ -21,17 +21,18 @@ pub use self::signature::Key;
 use crate::Gateway;
 
 const SERVICE: &str = "webhook";
-const RETRY: Duration = Duration::from_secs(5);
-/// For the deliveries that are being answered when the listener closes.
-const GRACE: Duration = Duration::from_secs(2);
+const BIND_RETRY_DELAY: Duration = Duration::from_secs(5);
+/// How long requests in progress may take to finish once the listener closes.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 
-/// It is handed only what has passed the checks of size, signature and rate.
+/// A receiver of deliveries. It gets only those that have passed the size, signature and rate
+/// checks.
 #[async_trait]
 pub trait Route: Send + Sync {
     /// A signature by any of them will do.
     fn keys(&self) -> Vec<Key>;
 
-    async fn receive(&self, gateway: &Gateway, delivery: Delivery) -> Answer;
+    async fn receive(&self, gateway: &Gateway, delivery: Delivery) -> HttpReply;
 }
 
 pub struct Delivery {
@@ -40,38 +41,38 @@ pub struct Delivery {
     pub body: Bytes,
 }
 
-pub struct Answer(pub StatusCode, pub Value);
+pub struct HttpReply(pub StatusCode, pub Value);
 
-impl Answer {
+impl HttpReply {
     pub fn refusal(status: StatusCode, why: &str) -> Self {
         Self(status, json!({"error": why}))
     }
 }
 
 /// An error is the answer for a route that cannot take anything just now.
-fn find_route(gateway: &Gateway, name: &str) -> Option<Result<Box<dyn Route>, Answer>> {
+fn find_route(gateway: &Gateway, name: &str) -> Option<Result<Box<dyn Route>, HttpReply>> {
     configured::route(gateway, name).or_else(|| crate::events::route(gateway, name))
 }
 
 impl Gateway {
     /// The answer comes only once the run is on disk.
-    pub async fn admit(&self, run: NewRun) -> Answer {
+    pub async fn admit(&self, run: NewRun) -> HttpReply {
         let app = self.app.clone();
         match tokio::task::spawn_blocking(move || app.queue_run(run)).await {
             Ok(Ok(admission)) => admission.into(),
-            unsaved => self.unsaved(unsaved.ok().and_then(Result::err)),
+            save_failed => self.save_failed(save_failed.ok().and_then(Result::err)),
         }
     }
 
-    pub fn unsaved(&self, problem: Option<Problem>) -> Answer {
+    pub fn save_failed(&self, problem: Option<Problem>) -> HttpReply {
         if let Some(problem) = problem {
             self.log(format!("a delivery was refused: {problem}"));
         }
-        Answer::refusal(StatusCode::SERVICE_UNAVAILABLE, "it could not be saved")
+        HttpReply::refusal(StatusCode::SERVICE_UNAVAILABLE, "it could not be saved")
     }
 }
 
-impl From<Admission> for Answer {
+impl From<Admission> for HttpReply {
     fn from(admission: Admission) -> Self {
         match admission {
             Admission::Queued => Self(StatusCode::ACCEPTED, json!({"status": "accepted"})),
@@ -90,15 +91,15 @@ pub async fn serve(gateway: Gateway) {
     let mut changes = gateway.config_changes();
     while !gateway.stop.is_cancelled() {
         let wanted = wanted(&gateway);
-        let moved = until_moved(&gateway, &wanted, &mut changes);
+        let address_changed = until_address_changes(&gateway, &wanted, &mut changes);
         match bind(&wanted).await {
             Ok(Some((listener, detail))) => {
                 gateway.report(SERVICE, Some(ServiceState::Up { detail }));
-                listen(&gateway, listener, moved).await;
+                listen(&gateway, listener, address_changed).await;
             }
             closed => {
                 gateway.report_failure(SERVICE, closed.err());
-                let _ = tokio::time::timeout(RETRY, moved).await;
+                let _ = tokio::time::timeout(BIND_RETRY_DELAY, address_changed).await;
             }
         }
     }
@@ -109,9 +110,10 @@ fn wanted(gateway: &Gateway) -> Wanted {
     settings.problem.map_or(Ok(settings.enabled.then_some((settings.host, settings.port))), Err)
 }
 
-async fn until_moved(gateway: &Gateway, now: &Wanted, changes: &mut watch::Receiver<()>) {
-    let moved = async { while changes.changed().await.is_ok() && wanted(gateway) == *now {} };
-    gateway.stop.run_until_cancelled(moved).await;
+async fn until_address_changes(gateway: &Gateway, now: &Wanted, changes: &mut watch::Receiver<()>) {
+    let address_changed =
+        async { while changes.changed().await.is_ok() && wanted(gateway) == *now {} };
+    gateway.stop.run_until_cancelled(address_changed).await;
 }
 
 async fn bind(wanted: &Wanted) -> Result<Option<(TcpListener, String)>, Problem> {
@@ -127,12 +129,12 @@ async fn bind(wanted: &Wanted) -> Result<Option<(TcpListener, String)>, Problem>
 
 async fn listen(gateway: &Gateway, listener: TcpListener, until: impl Future<Output = ()>) {
     let closing = gateway.stop.child_token();
-    let router = intake::router(Arc::new(intake::Intake::new(gateway.clone())));
+    let router = requests::router(Arc::new(requests::RequestState::new(gateway.clone())));
     let server = connections::serve(listener, router, closing.clone());
     let overdue = async {
         until.await;
         closing.cancel();
-        tokio::time::sleep(GRACE).await;
+        tokio::time::sleep(SHUTDOWN_GRACE).await;
     };
     tokio::select! {
         () = server => {}

@@ -7,8 +7,8 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
 const TOLERANCE_SECONDS: u64 = 300;
-const LONGEST_ID: usize = 256;
-const WRONG: &str = "the signature is missing or wrong";
+const MAX_ID_BYTES: usize = 256;
+const BAD_SIGNATURE: &str = "the signature is missing or wrong";
 
 pub enum Key {
     Standard(Vec<u8>),
@@ -33,16 +33,17 @@ pub fn verify(
     let header =
         |name| headers.get(name).and_then(|it| it.to_str().ok()).filter(|it| !it.is_empty());
     let id = if let Some(signatures) = header("webhook-signature") {
-        let (id, time) = header("webhook-id").zip(header("webhook-timestamp")).ok_or(WRONG)?;
+        let (id, time) =
+            header("webhook-id").zip(header("webhook-timestamp")).ok_or(BAD_SIGNATURE)?;
         let signed = [id.as_bytes(), b".", time.as_bytes(), b".", body];
         let given =
             signatures.split(' ').filter_map(|it| STANDARD.decode(it.strip_prefix("v1,")?).ok());
         let given: Vec<_> = given.collect();
         if !keys
             .iter()
-            .any(|key| matches!(key, Key::Standard(key) if is_among(key, &signed, &given)))
+            .any(|key| matches!(key, Key::Standard(key) if signature_matches(key, &signed, &given)))
         {
-            return Err(WRONG);
+            return Err(BAD_SIGNATURE);
         }
         if !time.parse::<i64>().is_ok_and(|at| at.abs_diff(now) <= TOLERANCE_SECONDS) {
             return Err("the timestamp is more than 5 minutes off");
@@ -51,23 +52,25 @@ pub fn verify(
     } else {
         let given = header("x-hub-signature-256")
             .and_then(|it| hex::decode(it.strip_prefix("sha256=")?).ok());
-        let given = [given.ok_or(WRONG)?];
-        if !keys.iter().any(|key| matches!(key, Key::GitHub(key) if is_among(key, &[body], &given)))
+        let given = [given.ok_or(BAD_SIGNATURE)?];
+        if !keys
+            .iter()
+            .any(|key| matches!(key, Key::GitHub(key) if signature_matches(key, &[body], &given)))
         {
-            return Err(WRONG);
+            return Err(BAD_SIGNATURE);
         }
         // Its id is not signed, so whoever replays a delivery could give it a new one.
         None
     };
     Ok(match id {
-        Some(id) if id.len() <= LONGEST_ID => id.to_owned(),
+        Some(id) if id.len() <= MAX_ID_BYTES => id.to_owned(),
         // With no id, the same bytes are the same delivery.
         id => STANDARD.encode(Sha256::digest(id.map_or(body, str::as_bytes))),
     })
 }
 
 /// The body is hashed once however many signatures there are, and compared in constant time.
-fn is_among(key: &[u8], parts: &[&[u8]], signatures: &[Vec<u8>]) -> bool {
+fn signature_matches(key: &[u8], parts: &[&[u8]], signatures: &[Vec<u8>]) -> bool {
     let Ok(mut mac) = Hmac::<Sha256>::new_from_slice(key) else { return false };
     parts.iter().for_each(|part| mac.update(part));
     signatures.iter().any(|signature| mac.clone().verify_slice(signature).is_ok())

@@ -1,11 +1,11 @@
-//! A route's prompt, with `{field}` places for parts of the payload.
+//! Fills the `{field}` placeholders of a route's prompt from the payload.
 
 use serde_json::Value;
 
 pub const WHOLE_PAYLOAD: &str = "__raw__";
 
-/// Each value passes through `mark`, and is never searched for more places. A place that the
-/// payload has nothing for stays as it is written.
+/// Each value passes through `mark`, and is never searched for further placeholders. A placeholder
+/// that the payload has no value for stays as it is written.
 pub fn fill(
     template: &str,
     payload: &Value,

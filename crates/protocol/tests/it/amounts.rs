@@ -49,35 +49,10 @@ proptest! {
 }
 
 #[test]
-fn a_quote_says_the_price_the_use_and_the_limit_that_it_passes() {
-    let said = |(low, high, note): (&str, &str, &str), used: [&str; 3], limits: [&str; 3]| {
-        let spans = |figures: [&str; 3]| {
-            let [chat, day, month] = figures.map(amount);
-            Spans { chat, day, month }
-        };
-        let price = Price { low: amount(low), high: amount(high), note: note.into() };
-        let tariff = Tariff { price, unit: Unit::default(), limits: spans(limits) };
-        Quote::new("renders", &tariff, spans(used)).sentences().join("\n")
-    };
-    assert_eq!(said(("20", "20", ""), ["0"; 3], ["100", "0", "0"]), "Costs about 20 credits.");
-    assert_eq!(
-        said(("5", "20", "per animation"), ["40"; 3], ["100", "0", "0"]),
-        "Costs 5-20 credits (per animation).\n\
-         This chat has used about 40 credits on 'renders' (limit 100)."
-    );
-    assert_eq!(
-        said(("1", "1.0", ""), ["1", "9.5", "29"], ["0", "10", "30"]),
-        "Costs about 1 credit.\n\
-         This chat has used about 1 credit on 'renders'.\n\
-         Today all chats have used about 9.5 credits (limit 10).\n\
-         This month all chats have used about 29 credits (limit 30).\n\
-         This call would pass the daily limit of 10 credits."
-    );
-}
-
-#[test]
 fn cached_tokens_have_their_own_price() {
-    let (input, output, cache_read) = (amount("3"), amount("15"), Some(amount("0.3")));
+    let input = amount("3");
+    let output = amount("15");
+    let cache_read = Some(amount("0.3"));
     let price = ModelPrice { model: "m".into(), input, output, cache_read, cache_write: None };
     let usage = Usage {
         input_tokens: 10_000,

@@ -1,3 +1,4 @@
 mod amounts;
 mod bindings;
+mod faces;
 mod invisible;

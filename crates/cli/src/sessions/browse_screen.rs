@@ -7,7 +7,7 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, List, ListState, Paragraph, Wrap};
 
-use super::browser::{Browser, Entry};
+use super::browse_state::{Browser, Entry};
 use super::listing::{local_time, speaker};
 use crate::output;
 
@@ -38,7 +38,7 @@ pub fn draw(frame: &mut Frame<'_>, browser: &Browser, list: &mut ListState) {
     draw_preview(frame, preview, entry, &browser.preview);
 }
 
-/// Draws a rule with a title, and returns the room below it.
+/// Draws a rule with a title, and returns the area below it.
 fn titled(frame: &mut Frame<'_>, area: Rect, title: &str) -> Rect {
     let rule = Block::new().borders(Borders::TOP).title(format!("{title} "));
     frame.render_widget(&rule, area);
@@ -50,7 +50,7 @@ fn row(entry: &Entry) -> String {
     format!("{}  {pin}{}", local_time(entry.at), output::one_line(&entry.title, 200))
 }
 
-/// A line for each message. A hit is the last, and has room for its whole snippet.
+/// Draws a line for each message. A search hit comes last, with space for its whole snippet.
 fn draw_preview(frame: &mut Frame<'_>, area: Rect, entry: &Entry, messages: &[SavedMessage]) {
     let label = |saved: &SavedMessage| format!("{}: ", speaker(saved.message.role())).bold();
     let (before, hit) = match (&entry.hit, messages) {
@@ -66,10 +66,11 @@ fn draw_preview(frame: &mut Frame<'_>, area: Rect, entry: &Entry, messages: &[Sa
         }
         _ => (messages, None),
     };
-    let room = area.height.saturating_sub(if hit.is_some() { SNIPPET_ROWS } else { 0 });
-    let before = &before[before.len().saturating_sub(room.into())..];
+    let space = area.height.saturating_sub(if hit.is_some() { SNIPPET_ROWS } else { 0 });
+    let before = &before[before.len().saturating_sub(space.into())..];
     let line = |saved: &SavedMessage| {
-        let (text, label) = (saved.message.text(), label(saved));
+        let text = saved.message.text();
+        let label = label(saved);
         let width = usize::from(area.width).saturating_sub(label.width()).max(1);
         let words: Vec<&str> = text.split_whitespace().take(width).collect();
         Line::from(vec![label, Span::raw(output::one_line(&words.join(" "), width))])

@@ -1,11 +1,11 @@
-//! The commands of a terminal chat that reach files, resources and prompts.
+//! `/attach`, `/resources` and `/prompts`, which only a terminal has.
 
 use hermes_app::App;
 use hermes_protocol::ChatTarget;
 
+use crate::Outcome;
 use crate::output::{aligned, one_line};
 use crate::text::{DIM, Line, PLAIN, line, lines};
-use crate::{Outcome, wording};
 
 /// `what` is a path, or a server's name and the URI of one of its resources.
 pub async fn attach(app: &App, target: &ChatTarget, what: &str) -> Outcome<Vec<Line>> {
@@ -18,23 +18,24 @@ pub async fn attach(app: &App, target: &ChatTarget, what: &str) -> Outcome<Vec<L
         }
         None => app.attach_files(chat, &[what.to_owned()]).await?,
     }
-    let mut said = Vec::new();
+    let mut rendered = Vec::new();
     for attachment in app.attachments(chat).iter().filter(|it| !known.contains(it)) {
-        said.push(line(&format!("Attached {}.", attachment.name), DIM));
-        said.extend(attachment.warnings.iter().flat_map(|it| wording::warning("", it)));
+        rendered.push(line(&format!("Attached {}.", attachment.name), DIM));
+        rendered.extend(attachment.warnings.iter().flat_map(|it| hermes_wording::warning("", it)));
     }
-    Ok(said)
+    Ok(rendered)
 }
 
 pub async fn resources(app: &App, target: &ChatTarget) -> Outcome<Vec<Line>> {
     let folder = app.folder_of(target)?;
-    let (mut rows, mut warnings) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut warnings = Vec::new();
     for server in app.servers().servers.iter().filter(|server| server.has_resources) {
         match app.resources(&server.name, Some(&folder)).await {
             Ok(resources) => rows.extend(resources.iter().map(|it| {
                 vec![server.name.clone(), one_line(&it.uri, 200), one_line(&it.name, 50)]
             })),
-            Err(problem) => warnings.extend(wording::warning(&server.name, &problem)),
+            Err(problem) => warnings.extend(hermes_wording::warning(&server.name, &problem)),
         }
     }
     Ok([warnings, table(&rows, "No connected server has resources.")].concat())

@@ -1,11 +1,11 @@
-//! Keeping the screen in step with the engine.
+//! Applies the engine's events to the screen.
 
 use hermes_protocol::{ChatEvent, Event, Message, Note, SessionId};
 
 use super::Tui;
 use super::transcript::Transcript;
+use crate::output;
 use crate::text::{DIM, lines};
-use crate::{output, wording};
 
 impl Tui {
     /// Shows the chat that the conversation is in, from its start.
@@ -16,13 +16,13 @@ impl Tui {
                 (self.transcript, self.turn) = (Transcript::of(view.page), view.turn);
                 (self.seq, self.status.context_length) = (view.seq, view.context_length);
             }
-            Some(Err(problem)) => self.transcript.say(wording::error(&problem)),
+            Some(Err(problem)) => self.transcript.say(hermes_wording::error(&problem)),
             None => {}
         }
         self.status.refresh(&self.chat);
-        // Whose question it is may read differently from here.
-        self.strip.take_if(|strip| strip.ask().is_some());
-        self.sync_strip();
+        // The question is rebuilt, since its "From …" line depends on which chat is open.
+        self.question_bar.take_if(|question_bar| question_bar.ask().is_some());
+        self.sync_question_bar();
     }
 
     pub(super) fn measure_context(&mut self) {
@@ -30,18 +30,18 @@ impl Tui {
         self.status.context_length = view.and_then(|view| view.context_length);
     }
 
-    pub(super) fn take_event(&mut self, event: Event) {
+    pub(super) fn handle_event(&mut self, event: Event) {
         match event {
             Event::Chat { session, seq, event } => {
-                self.chat.notice(&session, &event);
+                self.chat.track_tasks(&session, &event);
                 match self.chat.target.session() == Some(&session) {
-                    true => self.take_own(*event, seq),
-                    false => self.take_anothers(&session, *event),
+                    true => self.apply_own_event(*event, seq),
+                    false => self.apply_other_chat_event(&session, *event),
                 }
             }
-            Event::SetupsChanged => self.sync_strip(),
+            Event::SetupsChanged => self.sync_question_bar(),
             Event::ChatsChanged => {
-                self.sync_strip();
+                self.sync_question_bar();
                 self.picker.iter_mut().for_each(|picker| picker.refresh(&self.chat.app));
             }
             Event::ServersChanged | Event::SettingsChanged => {
@@ -53,66 +53,53 @@ impl Tui {
         }
     }
 
-    fn take_own(&mut self, event: ChatEvent, seq: u64) {
+    fn apply_own_event(&mut self, event: ChatEvent, seq: u64) {
+        // The chat as it was opened already reflects the events up to `self.seq`, except that it
+        // does not record notices and endings.
         let is_new = seq > self.seq;
-        match (event, &mut self.turn) {
-            // An opened chat covers all events up to its number, but has no trace of these two.
-            (ChatEvent::Notice { problem }, _) => {
-                self.transcript.say(wording::warning("", &problem))
+        if is_new && matches!(event, ChatEvent::Phase { .. }) {
+            self.turn.get_or_insert_default();
+        }
+        if is_new && let Some(turn) = &mut self.turn {
+            turn.apply(&event);
+        }
+        match event {
+            ChatEvent::Notice { problem } => {
+                self.transcript.say(hermes_wording::warning("", &problem))
             }
-            (ChatEvent::Ended { ending, unsent }, turn) => {
-                turn.take_if(|_| is_new);
+            ChatEvent::Ended { ending, unsent } => {
+                self.turn.take_if(|_| is_new);
                 self.transcript.end(&ending);
                 self.transcript.say(self.chat.plan_hint(&ending));
                 if !unsent.is_empty() {
-                    self.composer.give_back(&unsent.join("\n"));
+                    self.composer.restore_draft(&unsent.join("\n"));
                 }
                 self.measure_context();
             }
-            _ if !is_new => {}
-            (ChatEvent::Phase { phase }, turn) => turn.get_or_insert_default().phase = phase,
-            (ChatEvent::Changed, _) => self.status.refresh(&self.chat),
-            (ChatEvent::Saved { saved }, turn) => {
-                match (&saved.message, turn) {
-                    (Message::Assistant(_), Some(it)) => {
-                        (it.text, it.reasoning) = Default::default()
-                    }
-                    (Message::Tool(result), Some(turn)) => {
-                        turn.running.retain(|call| call.call_id != result.call_id);
-                    }
-                    _ => {}
-                }
+            ChatEvent::Changed if is_new => self.status.refresh(&self.chat),
+            ChatEvent::Saved { saved } if is_new => {
                 self.transcript.add(saved);
                 self.status.refresh(&self.chat);
-            }
-            (ChatEvent::Text { text }, Some(turn)) => turn.text.push_str(&text),
-            (ChatEvent::Reasoning { text }, Some(turn)) => turn.reasoning.push_str(&text),
-            (ChatEvent::Queued { queued }, Some(turn)) => turn.queued = queued,
-            (ChatEvent::CallStarted { call } | ChatEvent::CallChanged { call }, Some(turn)) => {
-                match turn.running.iter_mut().find(|it| it.call_id == call.call_id) {
-                    Some(running) => *running = call,
-                    None => turn.running.push(call),
-                }
             }
             _ => {}
         }
     }
 
-    fn take_anothers(&mut self, session: &SessionId, event: ChatEvent) {
+    fn apply_other_chat_event(&mut self, session: &SessionId, event: ChatEvent) {
         match event {
             ChatEvent::Saved { saved } => {
                 if let Message::Note { note: Note::Background { prompt, .. } } = saved.message {
                     let chat =
                         self.chat.app.session(session).map(|it| it.title).unwrap_or_default();
-                    let (chat, task) =
-                        (output::one_line(&chat, 40), wording::messages::task(&prompt));
+                    let chat = output::one_line(&chat, 40);
+                    let task = hermes_wording::turns::task(&prompt);
                     let words =
                         format!("The chat \"{chat}\" has the report of {task}. Ctrl-O opens it.");
                     self.transcript.say(lines(&words, DIM));
                 }
             }
             ChatEvent::Ended { unsent, .. } if !unsent.is_empty() => {
-                self.composer.give_back(&unsent.join("\n"));
+                self.composer.restore_draft(&unsent.join("\n"));
             }
             _ => {}
         }

@@ -7,8 +7,8 @@ use hermes_protocol::{
 
 use crate::text::{BAD, BOLD, CAUTION, DIM, GOOD, Line, PLAIN, joined, line, span};
 
-pub const CARE: &str = "Care";
-pub const CAUTIONS: [(&str, Caution); 3] = [
+pub const CAUTION_LABEL: &str = "Care";
+pub const CAUTION_CHOICES: [(&str, Caution); 3] = [
     ("as above", Caution::Usual),
     ("pin its tools: a changed one waits for your review", Caution::Pinned),
     ("cautious: untrusted, pinned, no use of the model", Caution::Cautious),
@@ -54,7 +54,7 @@ pub fn summary(summary: &TrustSummary) -> Vec<Line> {
         (Trust::Full, false) => "run unasked, unless set to ask".to_owned(),
     };
     let style = if summary.is_waived { CAUTION } else { PLAIN };
-    rows.push(("Gets", given(summary), PLAIN));
+    rows.push(("Gets", secrets_given(summary), PLAIN));
     rows.push(("Tools", format!("{asking}; {pins}; {model}"), style));
     let row = |(label, text, style): (&str, String, _)| {
         joined([(&format!("  {label:<9} "), DIM), (&text, style)])
@@ -72,7 +72,7 @@ fn grants(SandboxDraft { read, write, network }: &SandboxDraft) -> String {
     format!("{} the network; {}", if *network { "with" } else { "without" }, parts.join("; "))
 }
 
-fn given(summary: &TrustSummary) -> String {
+fn secrets_given(summary: &TrustSummary) -> String {
     let (kind, signs_in) = match summary.reach {
         Reach::Local { .. } => ("variables", false),
         Reach::Remote { signs_in, .. } => ("headers", signs_in),
@@ -93,9 +93,9 @@ fn given(summary: &TrustSummary) -> String {
 
 pub fn change(change: &ToolChange) -> Vec<Line> {
     let state = if change.is_new { " is new" } else { " has changed" };
-    let mut said = vec![joined([(&change.tool, BOLD), (state, PLAIN)])];
+    let mut rendered = vec![joined([(&change.tool, BOLD), (state, PLAIN)])];
     if change.parts.is_empty() && !change.is_new {
-        said.push(line("  Only a masked secret in its text differs.", DIM));
+        rendered.push(line("  Only a masked secret in its text differs.", DIM));
     }
     for part in &change.parts {
         let name = match part.part {
@@ -105,11 +105,11 @@ pub fn change(change: &ToolChange) -> Vec<Line> {
             ToolPart::OutputSchema => "Result",
             ToolPart::Annotations => "Annotations",
         };
-        said.push(line(&format!("  {name}"), DIM));
-        said.extend(part.lines.iter().map(review_line));
+        rendered.push(line(&format!("  {name}"), DIM));
+        rendered.extend(part.lines.iter().map(review_line));
     }
-    said.push(Line::default());
-    said
+    rendered.push(Line::default());
+    rendered
 }
 
 fn review_line(ReviewLine { kind, pieces }: &ReviewLine) -> Line {

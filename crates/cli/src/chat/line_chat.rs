@@ -1,43 +1,43 @@
-//! A chat of many turns, typed at a terminal or piped in a line at a time.
+//! The line chat: many turns, typed at a terminal or piped in a line at a time.
 
 use hermes_protocol::{ChatEvent, Event, Message, Note, Role, Sent, SessionId};
+use hermes_wording::questions;
 use tokio::sync::mpsc::{Receiver, UnboundedReceiver};
 
-use super::commands::{self, Taken};
-use super::conversation::{Conversation, asker};
-use super::line_reader::{LineReader, Typed};
-use super::{outcome_of, show};
+use super::commands::{self, InputResult};
+use super::conversation::{Conversation, chat_label};
+use super::line_reader::{LineReader, UserInput};
+use super::{messages, outcome_of, show};
 use crate::text::{CAUTION, Line, line};
 use crate::turn::{self, Streaming};
-use crate::wording::{self, asks};
 use crate::{Outcome, ask, form, interruptible, output, piped, prompts};
 
-/// A chat that is resumed shows so many of its last messages.
-const RECALLED_MESSAGES: usize = 4;
+/// How many of its last messages a resumed chat shows.
+const RESUME_PREVIEW_MESSAGES: usize = 4;
 
-struct Classic {
+struct LineChat {
     chat: Conversation,
-    /// For what happens beside the turns. It is read between them.
+    /// Events from background tasks and other chats. They are read between turns.
     events: UnboundedReceiver<Event>,
-    /// What the next prompt starts with.
+    /// The text that the next prompt is filled with.
     draft: String,
 }
 
 pub async fn run(chat: Conversation) -> Outcome {
-    let mut classic = Classic { events: chat.app.subscribe(), chat, draft: String::new() };
-    classic.chat.app.follow_config();
-    classic.chat.app.start_servers();
-    if prompts::available() { classic.typed().await } else { classic.piped().await }
+    let mut line_chat = LineChat { events: chat.app.subscribe(), chat, draft: String::new() };
+    line_chat.chat.app.follow_config();
+    line_chat.chat.app.start_servers();
+    if prompts::available() { line_chat.typed().await } else { line_chat.piped().await }
 }
 
-impl Classic {
+impl LineChat {
     async fn typed(&mut self) -> Outcome {
         let app = self.chat.app.clone();
         self.greet()?;
         let mut reader = LineReader::new(&app)?;
         loop {
             output::remark(&self.chat.new_problems());
-            output::remark(&self.news());
+            output::remark(&self.updates());
             let folder = app.folder_of(&self.chat.target).unwrap_or_default();
             reader.prompt(&std::mem::take(&mut self.draft), folder);
             let typed = loop {
@@ -45,54 +45,56 @@ impl Classic {
                     biased;
                     typed = reader.typed() => break typed?,
                     Some(event) = self.events.recv() => {
-                        reader.print_above(&[self.news_of(event), self.news()].concat());
+                        reader.print_above(&[self.updates_of(event), self.updates()].concat());
                     }
                 }
             };
             output::remark(&self.chat.new_problems());
             match typed {
-                Typed::Dropped => {}
-                // Only an empty line leads to them, so a message never lands in a question.
-                Typed::Text(text) if text.trim().is_empty() => {
+                UserInput::Interrupted => {}
+                // Only an empty line shows waiting questions, so that a message is never taken as
+                // an answer.
+                UserInput::Text(text) if text.trim().is_empty() => {
                     for (session, question) in app.open_asks() {
-                        ask::put_for_another(&app, &session, &question).await;
+                        ask::ask_from_other_chat(&app, &session, &question).await;
                     }
                 }
-                Typed::Text(text) if !commands::is_quit(&text) => {
-                    if let Err(failure) = self.take(&text).await {
-                        output::remark(&wording::failure(&failure));
+                UserInput::Text(text) if !commands::is_quit(&text) => {
+                    if let Err(failure) = self.submit(&text).await {
+                        output::remark(&failure.lines());
                     }
                 }
-                Typed::Text(_) | Typed::End if self.may_leave() => return Ok(()),
-                Typed::Text(_) | Typed::End => {}
+                UserInput::Text(_) | UserInput::End if self.may_leave() => return Ok(()),
+                UserInput::Text(_) | UserInput::End => {}
             }
         }
     }
 
     async fn piped(&mut self) -> Outcome {
-        let (app, mut lines) = (self.chat.app.clone(), piped::lines());
+        let app = self.chat.app.clone();
+        let mut lines = piped::lines();
         output::remark(&self.chat.new_problems());
         while let Some(text) = interruptible(self.piped_line(&mut lines)).await? {
             let text = text.map_err(|error| crate::Failure::Plain(error.to_string()))?;
-            // A script gives the servers none of the time that typing does.
+            // Piped input arrives at once, so the servers may still be starting.
             interruptible(app.servers_settled()).await?;
             output::remark(&self.chat.new_problems());
             if commands::is_quit(&text) {
                 break;
             }
             if !text.trim().is_empty() {
-                self.take(&text).await?;
+                self.submit(&text).await?;
             }
-            output::listing(&self.news());
+            output::listing(&self.updates());
         }
         while !self.chat.tasks.is_empty()
             && let Some(event) = interruptible(self.events.recv()).await?
         {
-            output::listing(&self.news_of(event));
+            output::listing(&self.updates_of(event));
         }
-        // A task reports after it has ended, and this waits for that.
+        // A task saves its report after it has ended, and the shutdown waits for that.
         app.shutdown().await;
-        output::listing(&self.news());
+        output::listing(&self.updates());
         Ok(())
     }
 
@@ -100,14 +102,14 @@ impl Classic {
         loop {
             tokio::select! {
                 line = lines.recv() => return line,
-                Some(event) = self.events.recv() => output::listing(&self.news_of(event)),
+                Some(event) = self.events.recv() => output::listing(&self.updates_of(event)),
             }
         }
     }
 
     fn greet(&self) -> Outcome {
         if let Some(session) = self.chat.target.session() {
-            self.recall(session)?;
+            self.show_recent_messages(session)?;
         }
         let options = self.chat.options()?;
         let model = options.model.map(|choice| choice.model).unwrap_or_default();
@@ -115,38 +117,38 @@ impl Classic {
         Ok(())
     }
 
-    fn recall(&self, session: &SessionId) -> Outcome {
+    fn show_recent_messages(&self, session: &SessionId) -> Outcome {
         let view = self.chat.app.open_chat(session)?;
         output::note(&format!("Continuing \"{}\".", view.session.title));
         let messages = view.page.messages.iter().map(|saved| &saved.message);
-        let said: Vec<_> =
+        let rendered: Vec<_> =
             messages.filter(|it| it.role() != Role::Tool && !it.text().is_empty()).collect();
-        for message in &said[said.len().saturating_sub(RECALLED_MESSAGES)..] {
-            output::remark(&wording::messages::message(message, output::width()));
+        for message in &rendered[rendered.len().saturating_sub(RESUME_PREVIEW_MESSAGES)..] {
+            output::remark(&messages::message(message, output::width()));
             output::say("");
         }
         Ok(())
     }
 
-    fn news(&mut self) -> Vec<Line> {
+    fn updates(&mut self) -> Vec<Line> {
         let events: Vec<_> = std::iter::from_fn(|| self.events.try_recv().ok()).collect();
-        events.into_iter().flat_map(|event| self.news_of(event)).collect()
+        events.into_iter().flat_map(|event| self.updates_of(event)).collect()
     }
 
-    fn news_of(&mut self, event: Event) -> Vec<Line> {
+    fn updates_of(&mut self, event: Event) -> Vec<Line> {
         let Event::Chat { session, event, .. } = event else { return Vec::new() };
-        self.chat.notice(&session, &event);
+        self.chat.track_tasks(&session, &event);
         match *event {
             ChatEvent::Saved { saved } => match saved.message {
                 Message::Note { note: note @ Note::Background { .. } } => {
-                    wording::messages::note(&note, output::width())
+                    messages::note(&note, output::width())
                 }
                 _ => Vec::new(),
             },
             ChatEvent::Asked { ask } if self.chat.app.is_open(ask.id) => {
-                let asker = asker(&self.chat.app, &session);
+                let chat_label = chat_label(&self.chat.app, &session);
                 let words =
-                    format!("A question from {asker} waits. Enter on an empty line shows it.");
+                    format!("A question from {chat_label} waits. Enter on an empty line shows it.");
                 vec![line(&words, CAUTION)]
             }
             _ => Vec::new(),
@@ -154,25 +156,26 @@ impl Classic {
     }
 
     fn may_leave(&mut self) -> bool {
-        output::remark(&self.news());
+        output::remark(&self.updates());
         if self.chat.tasks.is_empty() {
             return true;
         }
-        output::say(&asks::unfinished(self.chat.tasks.len()));
+        output::say(&questions::leaving_warning(self.chat.tasks.len()));
         prompts::confirm("Leave anyway?").unwrap_or(false)
     }
 
-    async fn take(&mut self, text: &str) -> Outcome {
-        let (app, target) = (self.chat.app.clone(), self.chat.target.clone());
+    async fn submit(&mut self, text: &str) -> Outcome {
+        let app = self.chat.app.clone();
+        let target = self.chat.target.clone();
         if prompts::available() && commands::needs_confirming(&app, text) {
-            output::say(asks::RELOAD_COSTS);
-            if !prompts::confirm(asks::RELOAD)? {
+            output::say(questions::RELOAD_COSTS);
+            if !prompts::confirm(questions::RELOAD)? {
                 return Ok(());
             }
         }
         let mut events = app.subscribe();
-        let mut taken = interruptible(commands::take(&app, target.clone(), text)).await??;
-        if let Taken::Sent(sent) = &mut taken {
+        let mut result = interruptible(commands::submit(&app, target.clone(), text)).await??;
+        if let InputResult::Sent(sent) = &mut result {
             if let (Sent::NeedsArguments { prompt }, true) = (&**sent, prompts::available()) {
                 let values = form::fill_in(&prompt.fields)?;
                 **sent = interruptible(app.send_prompt(target, &prompt.command, &values)).await??;
@@ -194,6 +197,6 @@ impl Classic {
                 _ => {}
             }
         }
-        show(&app, &taken)
+        show(&app, &result)
     }
 }

@@ -4,11 +4,10 @@ use hermes_protocol::{CallView, Progress, ToolCall, ToolOutcome, ToolResult, Ver
 use serde_json::Value;
 
 use super::views;
-use crate::output::one_line;
-use crate::text::{BAD, DIM, GOOD, Line, indented, joined, line};
+use crate::text::{BAD, DIM, GOOD, Line, indented, joined, line, one_line};
 
-/// The arguments that say most about a call of a built-in tool. The first that it has is shown.
-const TELLING: [&str; 15] = [
+/// The arguments that best describe a call of a built-in tool. The first one that it has is shown.
+const KEY_ARGUMENTS: [&str; 15] = [
     "command",
     "pattern",
     "query",
@@ -35,7 +34,7 @@ pub fn started(call: &ToolCall, verbosity: Verbosity) -> Vec<Line> {
     }
 }
 
-/// With a space in front. Nothing for a built-in tool, whose label says enough.
+/// The arguments, after a space. It is empty for a built-in tool, whose label has the key argument.
 pub fn arguments(call: &ToolCall) -> String {
     match call.tool.as_ref().is_some_and(|tool| tool.is_built_in()) {
         true => String::new(),
@@ -55,7 +54,8 @@ pub fn ended(call: &ToolCall, result: &ToolResult, verbosity: Verbosity) -> Vec<
     }
     let shows_output = matches!(result.view, Some(CallView::Terminal { .. }));
     let cost = result.charge.as_ref().map(|it| format!(", about {}", it.unit.count(it.amount)));
-    let (label, cost) = (label(call), cost.unwrap_or_default());
+    let label = label(call);
+    let cost = cost.unwrap_or_default();
     let (mark, words) = match (is_done, result.duration_ms) {
         (true, Some(ms)) => (("✓ ", GOOD), format!("{label} ({ms} ms{cost})")),
         (true, None) => (("✓ ", GOOD), label + &cost),
@@ -66,7 +66,8 @@ pub fn ended(call: &ToolCall, result: &ToolResult, verbosity: Verbosity) -> Vec<
     };
     let mut lines = vec![joined([mark, (&words, DIM)])];
     for sample in &result.samples {
-        let (prompt, reply) = (one_line(&sample.prompt, 60), one_line(&sample.reply, 60));
+        let prompt = one_line(&sample.prompt, 60);
+        let reply = one_line(&sample.reply, 60);
         lines.push(line(&format!("  The server asked the model: {prompt} → {reply}"), DIM));
     }
     lines.extend(result.view.iter().flat_map(|view| views::view(view, verbosity)));
@@ -84,20 +85,20 @@ pub fn ended(call: &ToolCall, result: &ToolResult, verbosity: Verbosity) -> Vec<
 fn label(call: &ToolCall) -> String {
     match &call.tool {
         Some(tool) if !tool.is_built_in() => format!("{} {}", tool.server, tool.name),
-        Some(tool) if let Some(gist) = gist(&call.arguments) => {
-            format!("{} {} {gist}", tool.name, symbol(&tool.name))
+        Some(tool) if let Some(key_argument) = key_argument(&call.arguments) => {
+            format!("{} {} {key_argument}", tool.name, symbol(&tool.name))
         }
         _ => call.name.clone(),
     }
 }
 
-fn gist(arguments: &str) -> Option<String> {
+fn key_argument(arguments: &str) -> Option<String> {
     let arguments: Value = serde_json::from_str(arguments).ok()?;
-    let mut told = TELLING.iter().map(|key| match &arguments[key] {
+    let mut values = KEY_ARGUMENTS.iter().map(|key| match &arguments[key] {
         Value::Array(items) => items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
         other => other.as_str().unwrap_or_default().to_owned(),
     });
-    let text = told.find(|text| !text.trim().is_empty())?;
+    let text = values.find(|text| !text.trim().is_empty())?;
     Some(one_line(&text.trim().replace('\n', " ↵ "), 100))
 }
 

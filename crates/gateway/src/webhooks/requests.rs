@@ -1,5 +1,5 @@
 //! The checks that each request passes before a route sees it: size, signature, and then rate, so
-//! that forgeries use up nobody's share.
+//! that forged requests do not use up the rate limit.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -18,42 +18,42 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::{Answer, Delivery, find_route, signature};
+use super::{Delivery, HttpReply, find_route, signature};
 use crate::Gateway;
 
 const MINUTE: Duration = Duration::from_secs(60);
-const READING_LIMIT: Duration = Duration::from_secs(30);
-const DRAINING_LIMIT: Duration = Duration::from_secs(2);
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub struct Intake {
+pub struct RequestState {
     gateway: Gateway,
     /// By route, the deliveries of the last minute.
     recent: Mutex<HashMap<String, VecDeque<Instant>>>,
 }
 
-pub fn router(intake: Arc<Intake>) -> Router {
+pub fn router(state: Arc<RequestState>) -> Router {
     Router::new()
-        .route("/webhooks/{name}", post(take))
-        .route("/health", get(async || Answer(StatusCode::OK, json!({"status": "ok"}))))
-        .with_state(intake)
+        .route("/webhooks/{name}", post(handle_delivery))
+        .route("/health", get(async || HttpReply(StatusCode::OK, json!({"status": "ok"}))))
+        .with_state(state)
 }
 
-async fn take(
-    State(intake): State<Arc<Intake>>,
+async fn handle_delivery(
+    State(state): State<Arc<RequestState>>,
     Path(name): Path<String>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Answer, Response> {
-    let gateway = &intake.gateway;
+) -> Result<HttpReply, Response> {
+    let gateway = &state.gateway;
     let settings = gateway.app.config().webhooks();
-    let refusal = |status, why| Answer::refusal(status, why).into_response();
-    let body = read(body, settings.max_body_bytes).await.map_err(Answer::into_response)?;
+    let refusal = |status, why| HttpReply::refusal(status, why).into_response();
+    let body = read(body, settings.max_body_bytes).await.map_err(HttpReply::into_response)?;
     let route = find_route(gateway, &name)
         .ok_or_else(|| refusal(StatusCode::NOT_FOUND, "there is no such route"))?
-        .map_err(Answer::into_response)?;
+        .map_err(HttpReply::into_response)?;
     let id = signature::verify(&route.keys(), &headers, &body, Timestamp::now().as_second())
         .map_err(|why| refusal(StatusCode::UNAUTHORIZED, why))?;
-    if let Some(wait) = intake.wait_for_turn(name, settings.rate_limit) {
+    if let Some(wait) = state.rate_limit_delay(name, settings.rate_limit) {
         let retry = [(RETRY_AFTER, (wait.as_secs() + 1).to_string())];
         let refusal = refusal(StatusCode::TOO_MANY_REQUESTS, "too many deliveries in a minute");
         return Err((retry, refusal).into_response());
@@ -61,9 +61,10 @@ async fn take(
     Ok(route.receive(gateway, Delivery { id, headers, body }).await)
 }
 
-async fn read(body: Body, limit: usize) -> Result<Bytes, Answer> {
+async fn read(body: Body, limit: usize) -> Result<Bytes, HttpReply> {
     let mut is_over = body.size_hint().lower() > limit as u64;
-    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    let mut chunks = body.into_data_stream();
+    let mut bytes = Vec::new();
     let reading = async {
         while !is_over && let Some(chunk) = chunks.next().await {
             bytes.extend_from_slice(&chunk.ok()?);
@@ -71,26 +72,29 @@ async fn read(body: Body, limit: usize) -> Result<Bytes, Answer> {
         }
         Some(())
     };
-    if timeout(READING_LIMIT, reading).await.ok().flatten().is_none() {
-        return Err(Answer::refusal(StatusCode::REQUEST_TIMEOUT, "the body did not arrive whole"));
+    if timeout(READ_TIMEOUT, reading).await.ok().flatten().is_none() {
+        return Err(HttpReply::refusal(
+            StatusCode::REQUEST_TIMEOUT,
+            "the body did not arrive whole",
+        ));
     }
     if is_over {
         // A sender that is cut off while it writes sees a reset, and never the answer.
         let drain = async move { while let Some(Ok(_)) = chunks.next().await {} };
-        tokio::spawn(timeout(DRAINING_LIMIT, drain));
+        tokio::spawn(timeout(DRAIN_TIMEOUT, drain));
         let why = format!("the body is over the limit of {limit} bytes");
-        return Err(Answer::refusal(StatusCode::PAYLOAD_TOO_LARGE, &why));
+        return Err(HttpReply::refusal(StatusCode::PAYLOAD_TOO_LARGE, &why));
     }
     Ok(bytes.into())
 }
 
-impl Intake {
+impl RequestState {
     pub fn new(gateway: Gateway) -> Self {
         Self { gateway, recent: Mutex::default() }
     }
 
     /// `None` if this delivery is within the rate, and then it is counted.
-    fn wait_for_turn(&self, route: String, limit: u32) -> Option<Duration> {
+    fn rate_limit_delay(&self, route: String, limit: u32) -> Option<Duration> {
         let mut recent = self.recent.lock();
         let times = recent.entry(route).or_default();
         while times.pop_front_if(|at| at.elapsed() >= MINUTE).is_some() {}
@@ -102,7 +106,7 @@ impl Intake {
     }
 }
 
-impl IntoResponse for Answer {
+impl IntoResponse for HttpReply {
     fn into_response(self) -> Response {
         (self.0, [(CONTENT_TYPE, "application/json")], self.1.to_string()).into_response()
     }

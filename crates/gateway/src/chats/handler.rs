@@ -1,4 +1,4 @@
-//! One chat. It takes what its users say and what its turns do, one thing at a time.
+//! Handles one chat's messages, button presses and turn events, one at a time.
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
@@ -7,55 +7,57 @@ use std::time::Duration;
 use hermes_app::{App, ChatAddress};
 use hermes_messaging::{Messenger, Press, Said, Spot, Text, Upload};
 use hermes_protocol::{
-    Ask, ChatEvent, Ending, Message, Note, Problem, Sent, SessionId, SlashCommand, slash_command,
+    Ask, ChatEvent, Ending, LogError, Message, Note, Problem, Sent, SessionId, SlashCommand,
+    slash_command,
 };
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
-use super::questions::Shown;
-use super::wording;
+use super::formatting;
+use super::questions::PostedQuestion;
 use crate::Gateway;
 
 pub const STOP: &str = "/stop";
 /// What Telegram sends when a user opens the bot.
 const START: &str = "/start";
-/// Telegram shows the sign for five seconds.
+/// Telegram shows the typing indicator for five seconds.
 const TYPING_PERIOD: Duration = Duration::from_millis(4500);
-const COURTESY: Duration = Duration::from_secs(3);
+const BEST_EFFORT_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub enum Input {
-    Said(Said),
+pub enum ChatInput {
+    Message(Said),
     Press(Press),
     Event(SessionId, Box<ChatEvent>),
 }
 
-pub struct Room {
+pub struct ChatHandler {
     pub(super) gateway: Gateway,
     address: ChatAddress,
-    /// Where a user last spoke.
+    /// Where a user last wrote, which is where replies go.
     pub(super) spot: Spot,
-    /// Those whose replies belong here, unlike those of tasks and sub-agents.
-    spoken_in: HashSet<SessionId>,
+    /// The sessions whose replies are posted here, unlike those of tasks and sub-agents.
+    own_sessions: HashSet<SessionId>,
     running: HashSet<SessionId>,
     /// One question shows at a time, so that a typed answer has one meaning.
-    pub(super) shown: Option<Shown>,
+    pub(super) shown: Option<PostedQuestion>,
     pub(super) waiting: VecDeque<Ask>,
 }
 
-impl Room {
+impl ChatHandler {
     pub fn new(gateway: Gateway, address: ChatAddress, spot: Spot) -> Self {
-        let (spoken_in, running, shown, waiting) = Default::default();
-        Self { gateway, address, spot, spoken_in, running, shown, waiting }
+        let (own_sessions, running, shown, waiting) = Default::default();
+        Self { gateway, address, spot, own_sessions, running, shown, waiting }
     }
 
-    pub async fn run(mut self, inputs: UnboundedReceiver<Input>) {
-        self.gateway.stop.clone().run_until_cancelled(self.attend(inputs)).await;
+    pub async fn run(mut self, inputs: UnboundedReceiver<ChatInput>) {
+        self.gateway.stop.clone().run_until_cancelled(self.event_loop(inputs)).await;
         if !self.running.is_empty() {
-            let _ = timeout(COURTESY, self.say(Text::plain(wording::GATEWAY_STOPS))).await;
+            let _ = timeout(BEST_EFFORT_TIMEOUT, self.say(Text::plain(formatting::GATEWAY_STOPS)))
+                .await;
         }
     }
 
-    async fn attend(&mut self, mut inputs: UnboundedReceiver<Input>) {
+    async fn event_loop(&mut self, mut inputs: UnboundedReceiver<ChatInput>) {
         let mut typing = interval(TYPING_PERIOD);
         typing.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -63,14 +65,14 @@ impl Room {
             tokio::select! {
                 biased;
                 input = inputs.recv() => match input {
-                    Some(Input::Said(said)) => self.hear(said).await,
-                    Some(Input::Press(press)) => self.press(press).await,
-                    Some(Input::Event(session, event)) => self.follow(session, *event).await,
+                    Some(ChatInput::Message(message)) => self.handle_message(message).await,
+                    Some(ChatInput::Press(press)) => self.press(press).await,
+                    Some(ChatInput::Event(session, event)) => self.follow(session, *event).await,
                     None => return,
                 },
                 _ = typing.tick(), if is_working => {
                     if let Ok(messenger) = self.messenger() {
-                        let _ = timeout(COURTESY, messenger.app.show_typing(&self.spot)).await;
+                        let _ = timeout(BEST_EFFORT_TIMEOUT, messenger.app.show_typing(&self.spot)).await;
                     }
                 }
             }
@@ -78,38 +80,41 @@ impl Room {
         }
     }
 
-    async fn hear(&mut self, said: Said) {
-        self.spot = said.spot.clone();
-        let (text, command) = (said.text.trim(), slash_command(&said.text));
+    async fn handle_message(&mut self, message: Said) {
+        self.spot = message.spot.clone();
+        let text = message.text.trim();
+        let command = slash_command(&message.text);
         let command = command.map(|(info, _)| info.command);
         let words = if text.eq_ignore_ascii_case(STOP) {
             self.running.iter().for_each(|session| self.app().stop(session));
             Text::plain(if self.running.is_empty() { "Nothing is running." } else { "" })
         } else if command == Some(SlashCommand::Help) || text.split(' ').next() == Some(START) {
-            wording::help(self.address.platform)
-        } else if command.is_none() && said.files.is_empty() && self.take_typed(text).await {
+            formatting::help(self.address.platform)
+        } else if command.is_none() && message.files.is_empty() && self.answer_with_text(text).await
+        {
             return;
         } else {
-            match self.send(&said).await {
-                Ok(Sent::Queued) if self.shown.is_some() => Text::plain(wording::ANSWER_FIRST),
-                Ok(sent) => wording::sent(self.app(), &sent),
-                Err(problem) => wording::problem(&problem),
+            match self.send(&message).await {
+                Ok(Sent::Queued) if self.shown.is_some() => Text::plain(formatting::ANSWER_FIRST),
+                Ok(sent) => formatting::result(self.app(), &sent),
+                Err(problem) => formatting::problem(&problem),
             }
         };
         self.say(words).await;
     }
 
-    async fn send(&mut self, said: &Said) -> Result<Sent, Problem> {
+    async fn send(&mut self, message: &Said) -> Result<Sent, Problem> {
         let session = self.app().session_at(&self.address)?;
-        self.spoken_in.insert(session.clone());
-        let (app, chat) = (self.app(), Some(&session));
+        self.own_sessions.insert(session.clone());
+        let app = self.app();
+        let chat = Some(&session);
         // Nobody here could see or remove the files of a message that failed.
         app.attachments(chat).into_iter().for_each(|left| app.detach(chat, left.id));
-        for file in &said.files {
+        for file in &message.files {
             let bytes = self.messenger()?.app.download(file).await?;
             app.attach_bytes(chat, file.name.clone(), bytes).await?;
         }
-        let sent = app.send_from(&self.address, said.text.trim()).await?;
+        let sent = app.send_from(&self.address, message.text.trim()).await?;
         if let Sent::Started { session } = &sent {
             self.running.insert(session.clone());
         }
@@ -117,19 +122,19 @@ impl Room {
     }
 
     async fn follow(&mut self, session: SessionId, event: ChatEvent) {
-        let is_spoken_in = self.spoken_in.contains(&session);
+        let is_own = self.own_sessions.contains(&session);
         match event {
             ChatEvent::Phase { .. } => drop(self.running.insert(session)),
             ChatEvent::Asked { ask } => self.waiting.push_back(ask),
             ChatEvent::AskClosed { id } => self.withdraw(id).await,
-            ChatEvent::Saved { saved } if is_spoken_in => self.show(saved.message).await,
-            ChatEvent::Notice { problem } if is_spoken_in => {
-                self.say(wording::problem(&problem)).await;
+            ChatEvent::Saved { saved } if is_own => self.show(saved.message).await,
+            ChatEvent::Notice { problem } if is_own => {
+                self.say(formatting::problem(&problem)).await;
             }
             ChatEvent::Ended { ending, unsent } => {
                 self.running.remove(&session);
-                if is_spoken_in {
-                    self.say(wording::ending(&ending, unsent.len())).await;
+                if is_own {
+                    self.say(formatting::ending(&ending, unsent.len())).await;
                 }
             }
             _ => {}
@@ -143,15 +148,16 @@ impl Room {
                 let verbosity = self.app().config().settings.preferences.verbosity;
                 let is_whole = reply.ending == Ending::Complete;
                 let calls = reply.calls().filter(|_| is_whole);
-                let text = calls.fold(text, |text, call| wording::with_call(text, call, verbosity));
+                let text =
+                    calls.fold(text, |text, call| formatting::with_call(text, call, verbosity));
                 self.deliver(text, &files).await;
             }
             Message::Note { note: Note::Background { prompt, text, ending, .. } } => {
                 let (report, files) = self.app().for_chat_app(&text).await;
-                self.deliver(wording::report_head(&prompt).then(report), &files).await;
-                self.say(wording::ending(&ending, 0)).await;
+                self.deliver(formatting::report_heading(&prompt).then(report), &files).await;
+                self.say(formatting::ending(&ending, 0)).await;
             }
-            Message::Note { note } => self.say(wording::note(&note)).await,
+            Message::Note { note } => self.say(formatting::note(&note)).await,
             Message::User { .. } | Message::Tool(_) => {}
         }
     }
@@ -163,12 +169,12 @@ impl Room {
 
     async fn deliver(&self, text: Text, files: &[Upload]) {
         let text = self.masked(text);
-        let Ok(messenger) = self.messenger() else { return };
+        let Some(messenger) = self.messenger().log_error("reach the chat app") else { return };
         let Err(problem) = messenger.send(&self.spot, &text, files).await else { return };
         self.log(&problem);
         if matches!(problem, Problem::ChatAppFailed { .. }) {
             let apology = Text::plain(&format!("⚠ Some of this reply was not sent: {problem}"));
-            let _ = messenger.send(&self.spot, &apology, &[]).await;
+            messenger.send(&self.spot, &apology, &[]).await.log_error("report an unsent reply");
         }
     }
 

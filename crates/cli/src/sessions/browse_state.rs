@@ -6,7 +6,7 @@ use hermes_protocol::{
 };
 
 /// How many more chats, or hits, are fetched each time that the list's end is reached.
-const BATCH: u32 = 100;
+const PAGE_SIZE: u32 = 100;
 const PREVIEWED_MESSAGES: usize = 20;
 
 pub struct Entry {
@@ -58,10 +58,11 @@ impl Browser {
     }
 
     fn fetch_titles(&mut self, app: &App) -> Result<(), Problem> {
-        self.titles_fetched += BATCH;
+        self.titles_fetched += PAGE_SIZE;
         let filter = ChatFilter { title: self.query.clone(), folder: None };
         for chat in app.chats(&filter, self.titles_fetched)? {
-            let (at, pinned) = (chat.updated_at, chat.pinned);
+            let at = chat.updated_at;
+            let pinned = chat.pinned;
             self.add(Entry { id: chat.id, title: chat.title, at, pinned, hit: None });
         }
         Ok(())
@@ -71,7 +72,7 @@ impl Browser {
         // The last word may not be whole yet.
         let star = if self.query.ends_with(char::is_alphanumeric) { "*" } else { "" };
         let query = format!("{}{star}", self.query);
-        let page = app.search_chats(&query, self.next_hits.as_deref(), BATCH)?;
+        let page = app.search_chats(&query, self.next_hits.as_deref(), PAGE_SIZE)?;
         self.next_hits = page.next;
         for SearchHit { session, title, message, created_at, snippet, .. } in page.hits {
             let hit = Some((message, snippet));

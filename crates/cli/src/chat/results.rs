@@ -1,0 +1,49 @@
+//! A slash command's result in a terminal: the shared wording, and what only a terminal adds.
+
+use hermes_app::App;
+use hermes_protocol::Sent;
+use hermes_wording::results;
+
+use super::commands;
+use crate::text::{ACCENT, DIM, Line, PLAIN, joined, line, lines};
+
+pub fn describe(app: &App, result: &Sent) -> Vec<Line> {
+    match result {
+        Sent::Help => help(),
+        Sent::Reloaded { report } => results::reloaded(report, &app.servers().servers),
+        Sent::Model { changed: false, .. } => [results::describe(result), models(app)].concat(),
+        Sent::Branched { session } if let Ok(branch) = app.session(session) => {
+            lines(&format!("You are now in the branch \"{}\".", branch.title), PLAIN)
+        }
+        _ => results::describe(result),
+    }
+}
+
+fn help() -> Vec<Line> {
+    let usage = |it: &commands::Command| format!("{} {}", it.name, it.argument);
+    let width = commands::all().map(|it| usage(&it).len()).max().unwrap_or(0);
+    let row = |it: commands::Command| {
+        let argument = format!(" {:<1$}  ", it.argument, width - it.name.len() - 1);
+        joined([(it.name, ACCENT), (&argument, DIM), (it.description, PLAIN)])
+    };
+    commands::all().map(row).collect()
+}
+
+/// The `/model` command for each model that is set up.
+fn models(app: &App) -> Vec<Line> {
+    let mut rendered = Vec::new();
+    let settings = app.settings();
+    for provider in settings.providers.into_iter().filter(|it| it.configured) {
+        let default = settings.default_model.iter().filter(|it| it.provider == provider.id);
+        let mut models = provider.models;
+        models.extend(default.map(|it| it.model.clone()));
+        models.sort();
+        models.dedup();
+        if models.is_empty() {
+            models.push("MODEL".into());
+        }
+        rendered
+            .extend(models.iter().map(|it| line(&format!("  /model {} {it}", provider.id), DIM)));
+    }
+    rendered
+}

@@ -1,0 +1,181 @@
+//! Lays the shared wording out for a chat app, which has bold text and code blocks but no columns.
+//! Text from anywhere else is never read as Markdown here.
+
+use hermes_app::App;
+use hermes_config::Platform;
+use hermes_messaging::Text;
+use hermes_protocol::{
+    CallView, Concern, Ending, FileDiff, HeldChange, Note, Problem, Question, SLASH_COMMANDS, Sent,
+    ToolCall, TurnDiff, Verbosity, visible, visible_lines,
+};
+use hermes_wording::text::Line;
+use hermes_wording::{approvals, changes, prices, questions, results, toolsets, turns};
+
+pub const ANSWER_FIRST: &str = "Queued. The question above waits for a button, or for /stop.";
+pub const NO_LONGER_OPEN: &str = "This question is no longer open.";
+pub const GATEWAY_STOPS: &str = "The gateway is stopping, so this turn ends here.";
+const MAX_HISTORY_LINES: usize = 40;
+const MAX_LINES: usize = 100;
+const MAX_DIFF_BYTES: usize = 8_000;
+
+fn unstyled(lines: &[Line]) -> Text {
+    lines
+        .iter()
+        .fold(Text::default(), |text, line| text.line(line.to_string().trim_start_matches("◆ ")))
+}
+
+pub fn help(platform: Platform) -> Text {
+    let mut text = Text::default().bold("Write to Hermes, or give a command");
+    let commands = SLASH_COMMANDS.iter().map(|it| (it.name, it.argument, it.description));
+    for (name, argument, description) in commands.chain([("/stop", "", "Stop what is running")]) {
+        let name = match platform {
+            // Telegram ends a command at a dash, and Slack keeps the slash for itself.
+            Platform::Telegram => name.replace('-', "_"),
+            Platform::Slack => name.replace('/', "!"),
+        };
+        text = text.line(&format!("{}: {description}", format!("{name} {argument}").trim()));
+    }
+    text
+}
+
+pub fn problem(problem: &Problem) -> Text {
+    Text::plain(&match problem {
+        Problem::ModelLimitReached { .. } => format!(
+            "⚠ {problem}. This chat keeps its total after /new. Raise `agent.chat_cost_limit`."
+        ),
+        _ => format!("⚠ {}", hermes_wording::explained_inline(problem)),
+    })
+}
+
+/// Blank for a turn that is complete.
+pub fn ending(ending: &Ending, unsent: usize) -> Text {
+    let text = match ending {
+        Ending::Complete => Text::default(),
+        Ending::Truncated => Text::plain(&format!("⚠ {}", turns::TRUNCATED)),
+        Ending::Stopped => Text::plain(turns::STOPPED),
+        Ending::Failed { problem: it } => problem(it),
+    };
+    match unsent {
+        0 => text,
+        _ => text.line(&format!("Queued messages that were not sent: {unsent}.")),
+    }
+}
+
+pub fn with_call(text: Text, call: &ToolCall, verbosity: Verbosity) -> Text {
+    let of_server = call.tool.as_ref().filter(|tool| !tool.is_built_in());
+    let name = of_server.map_or(call.name.clone(), |it| format!("{} {}", it.server, it.name));
+    match verbosity {
+        Verbosity::Off => text,
+        Verbosity::Normal => text.line(&format!("→ {}", visible(&name))),
+        Verbosity::Full => text.line(&format!("→ {}", visible(&name))).block(&call.arguments),
+    }
+}
+
+pub fn report_heading(prompt: &str) -> Text {
+    Text::default().bold(&turns::report_heading(prompt)).and("\n\n")
+}
+
+pub fn note(note: &Note) -> Text {
+    let lines = turns::note(note);
+    with_count_of_rest(unstyled(&lines[..lines.len().min(MAX_LINES)]), lines.len())
+}
+
+pub fn question(question: &Question) -> Text {
+    let bold = |words: &str| Text::default().bold(words);
+    match question {
+        Question::Approval { tool, arguments, concern, .. } => {
+            let call = bold(&questions::call_heading(tool)).block(&visible(arguments));
+            let text = match concern {
+                Some(concern) if tool.is_built_in() => subject(concern),
+                Some(concern) => call.line("").then(subject(concern)),
+                None => call,
+            };
+            questions::stakes(question).iter().fold(text, |text, it| text.line(&it.to_string()))
+        }
+        Question::ModelLimit { used, limit } => {
+            bold(questions::ONE_MORE_REQUEST).line(&questions::model_limit(*used, *limit))
+        }
+        Question::Form { server, message, .. } => {
+            bold(&questions::form_heading(server)).line(message)
+        }
+        Question::Clarify { question, .. } => bold(question),
+        Question::Setup { .. } | Question::Password { .. } => Text::default(),
+    }
+}
+
+fn subject(concern: &Concern) -> Text {
+    let subject = visible_lines(&concern.subject).join("\n");
+    let mut text = Text::default().bold(approvals::title(concern)).block(&subject);
+    for file in concern.preview.iter().flat_map(CallView::files) {
+        let remark = file.is_cut.then(|| "of which this is the start".to_owned());
+        text = text.line(&file_heading(file, remark)).block(&file.hunks);
+    }
+    concern.folder.iter().fold(text, |text, folder| text.line(&format!("In {}", visible(folder))))
+}
+
+/// The arms are the results that read differently in a chat app. All others are worded as usual.
+pub fn result(app: &App, result: &Sent) -> Text {
+    Text::plain(&match result {
+        Sent::Queued => "Queued.".into(),
+        Sent::NewChat { .. } => "New session. This chat keeps its spend total.".into(),
+        Sent::Reloaded { .. } => {
+            format!("Reloaded.\n{}", toolsets::tool_names(&[], &app.servers().servers))
+        }
+        Sent::Tools { toolsets, servers } => toolsets::tool_names(toolsets, servers),
+        Sent::Budget { budget } => prices::chat_summary(budget).join("\n"),
+        // A chat app is never shown results or failures of calls.
+        Sent::Verbose { level: Verbosity::Off } => "Tool calls are not shown.".into(),
+        Sent::Verbose { level: Verbosity::Full } => "Tool calls are shown with arguments.".into(),
+        Sent::NeedsArguments { prompt } => {
+            let fields = prompt.fields.iter().map(|field| format!(" {}=…", field.name));
+            format!("Write it as {}{}", prompt.command, fields.collect::<String>())
+        }
+        // The chat gets a note of it.
+        Sent::RolledBack { .. } => String::new(),
+        Sent::Diff { diff } => return turn_diff(diff),
+        Sent::Held { changes } if !changes.is_empty() => return held(changes),
+        Sent::History { lines } if !lines.is_empty() => {
+            let last = lines[lines.len().saturating_sub(MAX_HISTORY_LINES)..].iter();
+            last.map(|it| format!("{}: {}\n", results::speaker(it.role), it.text)).collect()
+        }
+        _ => return unstyled(&results::describe(result)),
+    })
+}
+
+fn held(held: &[HeldChange]) -> Text {
+    let entry = |text: Text, change: &HeldChange| {
+        let files = change.preview.iter().flat_map(CallView::files);
+        files.fold(text.line(&changes::held_heading(change)), |text, file| text.block(&file.hunks))
+    };
+    held.iter().fold(Text::default(), entry).line(changes::HELD_HINT)
+}
+
+fn turn_diff(diff: &TurnDiff) -> Text {
+    let mut text = Text::default();
+    let mut bytes_left = MAX_DIFF_BYTES;
+    for file in diff.files.iter().take(MAX_LINES) {
+        text = text.line(&file_heading(&file.diff, changes::remark(file)));
+        let hunks = &file.diff.hunks;
+        let shown = &hunks[..hunks.floor_char_boundary(bytes_left)];
+        bytes_left -= shown.len();
+        if !shown.is_empty() {
+            text = text.block(shown);
+        }
+        if !shown.is_empty() && (shown.len() < hunks.len() || file.diff.is_cut) {
+            text = text.line(changes::DIFF_GOES_ON).and(" Give /diff a path to see one file.");
+        }
+    }
+    with_count_of_rest(text, diff.files.len())
+}
+
+fn file_heading(file: &FileDiff, remark: Option<String>) -> String {
+    let remark = remark.map(|it| format!(", {it}")).unwrap_or_default();
+    format!("{} (+{} −{}{remark})", visible(&file.path), file.added, file.removed)
+}
+
+fn with_count_of_rest(text: Text, total: usize) -> Text {
+    match total.saturating_sub(MAX_LINES) {
+        0 => text,
+        more => text.line(&format!("And {more} more.")),
+    }
+}

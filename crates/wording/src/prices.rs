@@ -1,0 +1,82 @@
+//! Prices, limits and spending.
+
+use hermes_protocol::{Amount, ChatBudget, Meter, Price, Quote, Span, Usage};
+
+use crate::text::{aligned, one_line};
+
+/// What a question says about the price of a call.
+pub fn sentences(quote: &Quote) -> Vec<String> {
+    let Price { low, high, note } = &quote.price;
+    let Meter { server, unit, used, limits } = &quote.meter;
+    let note = if note.is_empty() { String::new() } else { format!(" ({note})") };
+    let price = match low == high {
+        true => format!("Costs about {}{note}.", unit.count(*high)),
+        false => format!("Costs {low}-{high} {}{note}.", unit.0),
+    };
+    let spending = quote.used_spans.iter().map(|&span| {
+        let used = unit.count(used.of(span));
+        let limit = limits.of(span);
+        let limit = if limit.is_zero() { String::new() } else { format!(" (limit {limit})") };
+        match span {
+            Span::Chat => format!("This chat has used about {used} on '{server}'{limit}."),
+            Span::Day => format!("Today all chats have used about {used}{limit}."),
+            Span::Month => format!("This month all chats have used about {used}{limit}."),
+        }
+    });
+    let passed = quote
+        .passes
+        .iter()
+        .map(|&span| format!("This call would pass {span} of {}.", unit.count(limits.of(span))));
+    [price].into_iter().chain(spending).chain(passed).collect()
+}
+
+/// `/budget` without columns, for a chat app.
+pub fn chat_summary(budget: &ChatBudget) -> Vec<String> {
+    let periods = [(Span::Chat, "in this chat"), (Span::Day, "today"), (Span::Month, "this month")];
+    let servers = budget.meters.iter().map(|meter| {
+        let parts = periods.map(|(span, when)| format!("{} {when}", spent(meter, span)));
+        format!("{}: {}", meter.server, parts.join(", "))
+    });
+    servers.chain([format!("Model: {}", usage(&budget.usage, budget.model_limit))]).collect()
+}
+
+pub fn chat_table(budget: &ChatBudget) -> Vec<String> {
+    let mut lines = meter_table(&budget.meters, &Span::ALL);
+    lines.push(format!("Model: {}", usage(&budget.usage, budget.model_limit)));
+    lines
+}
+
+pub fn meter_table(meters: &[Meter], spans: &[Span]) -> Vec<String> {
+    if meters.is_empty() {
+        return vec!["No server has prices. Give them with `tool_costs` in config.yaml.".into()];
+    }
+    let heading = |span: &Span| match span {
+        Span::Chat => "THIS CHAT",
+        Span::Day => "TODAY",
+        Span::Month => "THIS MONTH",
+    };
+    let mut rows =
+        vec![["SERVER"].into_iter().chain(spans.iter().map(heading)).map(String::from).collect()];
+    for meter in meters {
+        let cells = spans.iter().map(|span| spent(meter, *span));
+        rows.push([one_line(&meter.server, 40)].into_iter().chain(cells).collect());
+    }
+    aligned(&rows)
+}
+
+/// Such as `6 credits`, or `6 of 10 credits` under a limit.
+fn spent(Meter { unit, used, limits, .. }: &Meter, span: Span) -> String {
+    match limits.of(span) {
+        limit if limit.is_zero() => unit.count(used.of(span)),
+        limit => format!("{} of {}", used.of(span), unit.count(limit)),
+    }
+}
+
+pub fn usage(usage: &Usage, limit: Amount) -> String {
+    let Usage { input_tokens, output_tokens, cache_read_tokens, cost, .. } = usage;
+    let cost = cost.map(|cost| format!(", ${cost}")).unwrap_or_default();
+    let limit = if limit.is_zero() { String::new() } else { format!(" (limit ${limit})") };
+    format!(
+        "{input_tokens} tokens in ({cache_read_tokens} from the cache), {output_tokens} out{cost}{limit}"
+    )
+}

@@ -1,0 +1,156 @@
+//! The questions that a turn asks, and those that a terminal asks itself.
+
+use hermes_protocol::{
+    Amount, Answer, CallView, Concern, Question, ToolRef, Verbosity, visible, visible_lines,
+};
+
+use crate::text::{ACCENT, BOLD, CAUTION, DIM, Line, PLAIN, joined, line, lines};
+use crate::{approvals, changes, prices, views};
+
+pub const ALLOW_CALL: &str = "Allow this call?";
+pub const ONE_MORE_REQUEST: &str = "Send one more request?";
+pub const PASSWORD: &str = "Password for sudo";
+pub const RELOAD_COSTS: &str =
+    "A changed tool list voids the prompt cache: the next request costs more.";
+pub const RELOAD: &str = "Reload the MCP servers?";
+
+/// What a question is about. It is empty for a setup card, which has `setup::plan`.
+pub fn question(question: &Question) -> Vec<Line> {
+    match question {
+        Question::Approval { concern: Some(concern), tool, .. } if tool.is_built_in() => {
+            concern_lines(concern)
+        }
+        Question::Approval { tool, arguments, concern, .. } => {
+            let call = vec![
+                line(&call_heading(tool), PLAIN),
+                line(&format!("  {}", visible(arguments)), PLAIN),
+            ];
+            call.into_iter().chain(concern.iter().flat_map(|it| concern_lines(it))).collect()
+        }
+        Question::ModelLimit { used, limit } => lines(&model_limit(*used, *limit), PLAIN),
+        Question::Form { server, message, .. } => {
+            lines(&format!("{}: {message}", form_heading(server)), PLAIN)
+        }
+        Question::Password { command, .. } => {
+            let mut rendered = lines("sudo needs your password to run", PLAIN);
+            rendered.extend(subject_lines(command));
+            rendered.push(line(
+                "Hermes keeps it from the model. Give it only to a command that you trust.",
+                DIM,
+            ));
+            rendered
+        }
+        Question::Clarify { question, choices, .. } => {
+            let numbered = choices.iter().zip(1..).map(|(choice, number)| {
+                joined([(&format!("  {number}. "), ACCENT), (choice, PLAIN)])
+            });
+            lines(question, PLAIN).into_iter().chain(numbered).collect()
+        }
+        Question::Setup { .. } => Vec::new(),
+    }
+}
+
+fn concern_lines(concern: &Concern) -> Vec<Line> {
+    let mut rendered = subject_lines(&concern.subject);
+    rendered.extend(concern.folder.iter().map(|it| line(&format!("in {}", visible(it)), DIM)));
+    rendered.extend(concern.preview.iter().flat_map(|it| views::view(it, Verbosity::Full)));
+    rendered
+}
+
+fn subject_lines(text: &str) -> Vec<Line> {
+    visible_lines(text).iter().map(|text| line(&format!("  {text}"), BOLD)).collect()
+}
+
+/// What an approval would cost, risk, or allow later.
+pub fn stakes(question: &Question) -> Vec<Line> {
+    let Question::Approval { quote, concern, .. } = question else { return Vec::new() };
+    let sentences = quote.iter().flat_map(|quote| prices::sentences(quote));
+    let mut rendered: Vec<_> = sentences.map(|sentence| line(&sentence, CAUTION)).collect();
+    let Some(concern) = concern else { return rendered };
+    rendered
+        .extend(approvals::warnings(concern).iter().map(|it| line(&format!("⚠ {it}"), CAUTION)));
+    let lasting = match question.takes(&Answer::AllowAlways) {
+        true => "A yes for this chat, or always,",
+        false => "A yes for this chat",
+    };
+    rendered.extend(
+        approvals::coverage(concern).map(|it| line(&format!("{lasting} covers {it}."), DIM)),
+    );
+    rendered.extend(approvals::learning_notice(concern).map(|it| line(&it, ACCENT)));
+    rendered
+}
+
+pub fn call_heading(tool: &ToolRef) -> String {
+    let who = if tool.is_built_in() { "Hermes" } else { &tool.server };
+    format!("{who} wants to run {} with", visible(&tool.name))
+}
+
+pub fn form_heading(server: &str) -> String {
+    format!("The server '{server}' asks")
+}
+
+pub fn model_limit(used: Amount, limit: Amount) -> String {
+    format!("This chat has used about ${used} of the model (limit ${limit}).")
+}
+
+/// The ways to allow a call, each with its label. Faces differ in what they call a chat.
+pub fn allow_buttons(question: &Question, for_chat: &'static str) -> Vec<(&'static str, Answer)> {
+    let buttons = [
+        ("Allow once", Answer::AllowOnce),
+        (for_chat, Answer::AllowForChat),
+        ("Always allow", Answer::AllowAlways),
+    ];
+    buttons.into_iter().filter(|(_, answer)| question.takes(answer)).collect()
+}
+
+/// The whole question as plain text, for an MCP client. It is empty if no client may be asked.
+pub fn for_client(question: &Question) -> String {
+    match question {
+        Question::Approval { tool, arguments, quote, concern, .. } => {
+            let name = visible(&tool.name);
+            let server =
+                if tool.is_built_in() { String::new() } else { format!(" on '{}'", tool.server) };
+            let mut lines = match concern {
+                Some(concern) => concern_for_client(&name, concern),
+                None => {
+                    vec![format!("Hermes wants to run {name}{server} with {}", visible(arguments))]
+                }
+            };
+            lines.extend(quote.iter().flat_map(|quote| prices::sentences(quote)));
+            lines.join("\n")
+        }
+        Question::Form { server, message, .. } => {
+            format!("{}, through Hermes: {message}", form_heading(server))
+        }
+        Question::Clarify { question, choices, .. } => {
+            let choices: String = choices.iter().map(|choice| format!("\n- {choice}")).collect();
+            format!("Hermes asks: {question}{choices}")
+        }
+        Question::ModelLimit { .. } | Question::Password { .. } | Question::Setup { .. } => {
+            String::new()
+        }
+    }
+}
+
+fn concern_for_client(tool: &str, concern: &Concern) -> Vec<String> {
+    let mut lines = vec![format!("Hermes wants to use {tool}. {}", approvals::title(concern))];
+    lines.extend(visible_lines(&concern.subject).iter().map(|line| format!("    {line}")));
+    lines.extend(concern.folder.iter().map(|folder| format!("In {}", visible(folder))));
+    lines.extend(approvals::warnings(concern));
+    lines.extend(approvals::learning_notice(concern));
+    for file in concern.preview.iter().flat_map(CallView::files) {
+        lines.push(format!("{} (+{} -{})", visible(&file.path), file.added, file.removed));
+        lines.extend(file.hunks.lines().map(|line| format!("    {line}")));
+        lines.extend(file.is_cut.then(|| changes::DIFF_GOES_ON.to_owned()));
+    }
+    lines
+}
+
+pub fn reply_label(choices: &[String]) -> &'static str {
+    if choices.is_empty() { "Your answer" } else { "A number, or your own words" }
+}
+
+/// The warning before leaving a chat that has background tasks.
+pub fn leaving_warning(tasks: usize) -> String {
+    format!("Leaving stops {}.", super::count(tasks, "running background task"))
+}

@@ -1,0 +1,141 @@
+//! What a slash command has done. Every face falls back to [`describe`], so a new result needs
+//! only an arm there.
+
+use hermes_protocol::{
+    ChatMode, ChatOptions, Goal, HistoryLine, ReloadReport, Role, Sent, ServerStatus, ServerView,
+    ToolsetView, Verbosity,
+};
+
+use crate::text::{BOLD, DIM, Line, PLAIN, joined, line, lines, one_line};
+use crate::{changes, count, prices};
+
+/// Whether the lines are what was asked for, and so belong on stdout.
+pub fn is_listing(sent: &Sent) -> bool {
+    matches!(
+        sent,
+        Sent::History { .. }
+            | Sent::Tools { .. }
+            | Sent::Budget { .. }
+            | Sent::Diff { .. }
+            | Sent::RolledBack { .. }
+            | Sent::Held { .. }
+            | Sent::Title { .. }
+            | Sent::Goal { .. }
+            | Sent::Model { changed: false, .. }
+    )
+}
+
+pub fn describe(result: &Sent) -> Vec<Line> {
+    let words: String = match result {
+        // Each face has its own commands, and so its own help.
+        Sent::Started { .. } | Sent::Queued | Sent::NeedsArguments { .. } | Sent::Help => {
+            return Vec::new();
+        }
+        Sent::Reloaded { report } => return reloaded(report, &[]),
+        Sent::NewChat { .. } => return lines("New chat.", DIM),
+        Sent::Undone { exchanges, .. } => undone(*exchanges, &[]),
+        Sent::UndoneWithChanges { exchanges, files, .. } => undone(*exchanges, files),
+        Sent::Diff { diff } => return changes::diff(diff),
+        Sent::RolledBack { rollback } => return changes::rollback(rollback),
+        Sent::Held { changes } => return changes::held(changes),
+        Sent::Title { title } => format!("This chat is called \"{title}\"."),
+        Sent::History { lines } if lines.is_empty() => "Nothing has been said yet.".into(),
+        Sent::History { lines } => return lines.iter().map(history_line).collect(),
+        Sent::Branched { .. } => "You are now in a branch.".into(),
+        Sent::Goal { goal: None } => "This chat has no goal.".into(),
+        Sent::Goal { goal: Some(Goal { text, paused, turns, max_turns }) } => {
+            let paused = if *paused { ", paused" } else { "" };
+            format!("Goal ({turns} of {max_turns} turns{paused}): {text}")
+        }
+        Sent::Background { .. } => "The task runs in the background, and will report here.".into(),
+        Sent::Tools { toolsets, servers } => return tools(toolsets, servers),
+        Sent::Verbose { level } => verbosity(*level).into(),
+        Sent::Model { options, changed } => model(options, *changed),
+        Sent::Mode { options } => mode(options.mode).into(),
+        Sent::Revealed { names } if names.is_empty() => "Nothing is revealed to this chat.".into(),
+        Sent::Revealed { names } => format!("This chat may see: {}.", names.join(", ")),
+        Sent::Budget { budget } => prices::chat_table(budget).join("\n"),
+        Sent::Yolo { on: true } => "Approvals are off in this chat. A limit still asks.".into(),
+        Sent::Yolo { on: false } => "Approvals are on again.".into(),
+    };
+    lines(&words, PLAIN)
+}
+
+fn undone(exchanges: u32, files: &[String]) -> String {
+    let done = format!("Took back {}.", count(exchanges as usize, "exchange"));
+    if files.is_empty() { done } else { format!("{done} {}", changes::rollback_offer(files)) }
+}
+
+fn verbosity(level: Verbosity) -> &'static str {
+    match level {
+        Verbosity::Off => "Tool runs: only failures are shown.",
+        Verbosity::Normal => "Tool runs: each call is shown in short.",
+        Verbosity::Full => "Tool runs: arguments and results are shown.",
+    }
+}
+
+fn mode(mode: ChatMode) -> &'static str {
+    match mode {
+        ChatMode::Plan => "Mode: plan. The agent only reads, and ends with a plan.",
+        ChatMode::Ask => "Mode: ask. Each edit asks first.",
+        ChatMode::Auto => "Mode: auto. Edits in the working folder do not ask.",
+    }
+}
+
+fn model(options: &ChatOptions, changed: bool) -> String {
+    let now = if changed { "now " } else { "" };
+    match &options.model {
+        Some(it) => format!("This chat {now}uses {} from {}.", it.model, it.provider),
+        None => "This chat has no model. `hermes setup` chooses one.".to_owned(),
+    }
+}
+
+fn history_line(entry: &HistoryLine) -> Line {
+    joined([(&format!("{:<8}", speaker(entry.role)), DIM), (&entry.text, PLAIN)])
+}
+
+pub fn speaker(role: Role) -> &'static str {
+    if role == Role::User { "You" } else { "Hermes" }
+}
+
+fn tools(toolsets: &[ToolsetView], servers: &[ServerView]) -> Vec<Line> {
+    let mut rendered = vec![line("Built in", BOLD)];
+    for mut row in super::toolsets::listing(toolsets) {
+        row.spans.insert(0, "  ".into());
+        rendered.push(row);
+    }
+    for server in servers.iter().filter(|server| server.enabled) {
+        let state = match server.status {
+            ServerStatus::Connected => "",
+            ServerStatus::Asleep { .. } => " (asleep until a call)",
+            _ => " (not connected)",
+        };
+        rendered.push(joined([(&server.name, BOLD), (state, DIM)]));
+        for tool in server.tools.iter().filter(|tool| tool.is_offered()) {
+            let name = format!("  {}{}", tool.name, if tool.asks { " (asks first)" } else { "" });
+            let description = format!("  {}", one_line(&tool.description, 60));
+            rendered.push(joined([(&name, PLAIN), (description.trim_end(), DIM)]));
+        }
+    }
+    rendered
+}
+
+/// `servers` tells which of them have failed to connect since.
+pub fn reloaded(report: &ReloadReport, servers: &[ServerView]) -> Vec<Line> {
+    let failed = servers.iter().filter(|server| server.problem().is_some());
+    let failed: Vec<String> = failed.map(|server| server.name.clone()).collect();
+    let working = |names: &[String]| -> Vec<String> {
+        names.iter().filter(|name| !failed.contains(name)).cloned().collect()
+    };
+    let groups = [
+        ("Added", working(&report.added)),
+        ("Removed", report.removed.clone()),
+        ("Reconnected", working(&report.reconnected)),
+        ("Not connected", failed.clone()),
+    ];
+    let groups = groups.iter().filter(|(_, names)| !names.is_empty());
+    let rendered: Vec<Line> = groups
+        .map(|(label, names)| line(&format!("{label}: {}", names.join(", ")), PLAIN))
+        .collect();
+    if rendered.is_empty() { lines("Nothing changed.", PLAIN) } else { rendered }
+}

@@ -1,0 +1,81 @@
+//! The setup card, through which a server is added.
+
+use hermes_protocol::{SetupCard, SetupOffer, SetupOrigin, TokenPlace};
+
+use crate::text::{CAUTION, DIM, Line, PLAIN, joined, line, lines};
+
+pub const ALLOW_SECRET_USES: &str = "Hand over the saved values listed above?";
+pub const TOOLS_UNAVAILABLE: &str = "Authorized. Tools unavailable.";
+
+/// Everything that will run, before any of it does.
+pub fn plan(card: &SetupCard) -> Vec<Line> {
+    let SetupOffer { name, description, origin, plan, required_apps, post_install, .. } =
+        &card.offer;
+    let mut rendered = Vec::new();
+    let mut rows = Vec::new();
+    match origin {
+        SetupOrigin::Catalog { source } => {
+            rendered.extend(lines(description, PLAIN));
+            rows.push(("Source", source));
+        }
+        SetupOrigin::Link { asked_name } => {
+            rendered.push(line("This comes from a link, and nobody has checked it.", CAUTION));
+            if asked_name != name {
+                let taken = format!("The name '{asked_name}' is taken, so it would be added as");
+                rendered.push(line(&format!("{taken} '{name}'."), PLAIN));
+            }
+        }
+    }
+    let groups = [
+        ("Needs", &required_apps[..]),
+        ("Installs", &plan.install),
+        ("Runs", std::slice::from_ref(&plan.command)),
+        ("Address", std::slice::from_ref(&plan.url)),
+        ("Env", &plan.env),
+        ("Header", &plan.headers),
+        ("Setting", &plan.settings),
+    ];
+    rows.extend(groups.into_iter().flat_map(|(label, all)| all.iter().map(move |it| (label, it))));
+    for (label, text) in rows.into_iter().filter(|(_, text)| !text.is_empty()) {
+        rendered.push(joined([(&format!("  {label:<9} "), DIM), (text, PLAIN)]));
+    }
+    rendered.extend(card.trust.iter().flat_map(|trust| super::trust::summary(&trust.usual)));
+    for used in &card.secret_uses {
+        let name = &used.name;
+        let receiver = &used.receiver;
+        let key = &used.key;
+        rendered.push(line(
+            &format!("⚠ Your saved {name} would go to {receiver}, in `{key}`."),
+            CAUTION,
+        ));
+    }
+    for field in card.fields.iter().filter(|field| !field.help.is_empty()) {
+        rendered.extend(lines(&format!("{}: {}", field.prompt, field.help), DIM));
+    }
+    if !card.fields.is_empty() && card.fields.iter().all(|field| field.help.is_empty()) {
+        rendered.extend(lines(post_install, DIM));
+    }
+    rendered
+}
+
+/// `tools` is `None` for a server that gave no list.
+pub fn installed(offer: &SetupOffer, tools: Option<u32>) -> Vec<Line> {
+    let name = &offer.name;
+    let words = match tools {
+        Some(count) => format!("Installed '{name}'. Tools on: {count}."),
+        None => format!(
+            "Installed '{name}', but its tools could not be listed. \
+             Choose them later with `hermes mcp configure {name}`."
+        ),
+    };
+    lines(&format!("{words}\n{}", offer.post_install), PLAIN)
+}
+
+pub fn token_place(place: &TokenPlace) -> String {
+    match place {
+        TokenPlace::Keychain => "The token is in the keychain.".to_owned(),
+        TokenPlace::File { path } => {
+            format!("The keychain cannot hold the token, so it is in {path}.")
+        }
+    }
+}
