@@ -1,11 +1,13 @@
 mod mcp;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use hermes_protocol::ChatMode;
-use hermes_protocol::{ApiMode, Effort};
+use clap::{Args, Parser, Subcommand};
+use hermes_protocol::{ApiMode, ChatMode, Effort};
+use serde::de::DeserializeOwned;
 
 pub use self::mcp::*;
+
+const API_MODES: &[&str] = &["chat_completions", "codex_responses", "anthropic_messages"];
 
 /// Hermes, an AI agent and MCP host. With no command, it starts a chat.
 #[derive(Parser)]
@@ -87,13 +89,16 @@ pub struct ChatFlags {
     #[arg(long)]
     pub tui: bool,
     /// Only plan, ask before edits, or just work
-    #[arg(long, value_parser = mode_parser())]
+    #[arg(long, value_parser = one_of::<ChatMode>(&["plan", "ask", "auto"]))]
     pub mode: Option<ChatMode>,
 }
 
-fn mode_parser() -> impl TypedValueParser<Value = ChatMode> {
-    let names = PossibleValuesParser::new(ChatMode::ALL.map(ChatMode::name));
-    names.try_map(|name| ChatMode::named(&name).ok_or("no such mode"))
+/// Parses one of `names` into the value that has this name in JSON.
+fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
 impl ChatFlags {
@@ -121,8 +126,8 @@ pub struct ChatArguments {
     #[arg(long, value_name = "ID", requires = "model")]
     pub provider: Option<String>,
     /// The reasoning effort for this chat
-    #[arg(long)]
-    pub effort: Option<EffortName>,
+    #[arg(long, value_parser = one_of::<Effort>(&["none", "low", "medium", "high"]))]
+    pub effort: Option<Effort>,
     /// The working folder for this chat
     #[arg(long, value_name = "PATH")]
     pub folder: Option<String>,
@@ -160,49 +165,12 @@ pub struct SetupArguments {
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
     /// The API that this endpoint speaks
-    #[arg(long, requires = "base_url")]
-    pub api_mode: Option<ApiModeName>,
+    #[arg(long, requires = "base_url", value_parser = one_of::<ApiMode>(API_MODES))]
+    pub api_mode: Option<ApiMode>,
     /// The model to use
     #[arg(short, long, value_name = "ID")]
     pub model: Option<String>,
     /// Read the key from stdin
     #[arg(long)]
     pub key_stdin: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum EffortName {
-    None,
-    Low,
-    Medium,
-    High,
-}
-
-impl From<EffortName> for Effort {
-    fn from(name: EffortName) -> Self {
-        match name {
-            EffortName::None => Self::None,
-            EffortName::Low => Self::Low,
-            EffortName::Medium => Self::Medium,
-            EffortName::High => Self::High,
-        }
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-#[value(rename_all = "snake_case")]
-pub enum ApiModeName {
-    ChatCompletions,
-    CodexResponses,
-    AnthropicMessages,
-}
-
-impl From<ApiModeName> for ApiMode {
-    fn from(name: ApiModeName) -> Self {
-        match name {
-            ApiModeName::ChatCompletions => Self::ChatCompletions,
-            ApiModeName::CodexResponses => Self::Responses,
-            ApiModeName::AnthropicMessages => Self::AnthropicMessages,
-        }
-    }
 }

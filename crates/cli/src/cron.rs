@@ -6,7 +6,7 @@ use hermes_protocol::{JobDraft, JobView};
 use jiff::Timestamp;
 
 use crate::gateway::{outcome, show_table};
-use crate::{Failure, Outcome, output, prompts};
+use crate::{Outcome, output, prompts};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -117,8 +117,8 @@ pub fn run(app: &App, command: Command) -> Outcome {
         Command::Remove { named, yes } => {
             let job = app.find_job(&named.job)?;
             let name = output::one_line(&job.name, 60);
-            if !yes && prompts::available() && !prompts::confirm(&format!("Remove '{name}'?"))? {
-                return Err(Failure::Plain("nothing was removed".into()));
+            if !yes && prompts::available() {
+                prompts::confirm_or(&format!("Remove '{name}'?"), "nothing was removed")?;
             }
             app.remove_job(&job.id)?;
             output::line(&format!("Removed '{name}'."));

@@ -153,7 +153,7 @@ fn show_section(head: [&str; 4], rows: impl ExactSizeIterator<Item = [String; 4]
 
 pub fn show_table<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) {
     let rows = rows.map(|row| row.iter().map(|cell| output::one_line(cell, 100)).collect());
-    output::table(&[head.map(String::from).to_vec()].into_iter().chain(rows).collect::<Vec<_>>());
+    output::table_with_header(&head, rows);
 }
 
 fn show_runs(app: &App, runs: &[Run]) {

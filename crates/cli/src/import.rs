@@ -68,17 +68,7 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         return report_problems(&preview);
     }
     if !yes {
-        // The list goes to stderr with the question, in case stdout is redirected.
-        if prompts::available() {
-            output::say(&listing(&preview))
-        } else {
-            show(&preview)
-        }
-        preview.problems.iter().for_each(|problem| output::warning("", problem));
-        prompts::require("Nothing was changed. Give --yes to import.")?;
-        if !prompts::confirm(&format!("Import {}?", count(new, "item")))? {
-            return Err(Failure::Plain("nothing was imported".into()));
-        }
+        confirm(&listing(&preview), || show(&preview), &preview.problems, &count(new, "item"))?;
     }
     let done = app.import(source)?;
     if yes || json || done.items != preview.items {
@@ -90,6 +80,19 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         true => Err(Failure::Plain("not everything could be imported".into())),
         false => Ok(()),
     }
+}
+
+/// Shows what would be imported, and asks. With no terminal it calls `print`, and fails.
+fn confirm(listing: &str, print: impl FnOnce(), problems: &[Problem], what: &str) -> Outcome {
+    // The list goes to stderr with the question, in case stdout is redirected.
+    if prompts::available() {
+        output::say(listing)
+    } else {
+        print()
+    }
+    problems.iter().for_each(|problem| output::warning("", problem));
+    prompts::require("Nothing was changed. Give --yes to import.")?;
+    prompts::confirm_or(&format!("Import {what}?"), "nothing was imported")
 }
 
 fn report_problems(plan: &ImportPlan) -> Outcome {

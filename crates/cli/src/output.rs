@@ -58,6 +58,11 @@ pub fn table(rows: &[Vec<String>]) {
     aligned(rows).iter().for_each(|row| line(row));
 }
 
+pub fn table_with_header(header: &[&str], rows: impl Iterator<Item = Vec<String>>) {
+    let header = header.iter().map(ToString::to_string).collect();
+    table(&[header].into_iter().chain(rows).collect::<Vec<_>>());
+}
+
 /// The terminal's width, in columns.
 pub fn width() -> usize {
     console::Term::stderr().size().1.into()

@@ -36,6 +36,11 @@ pub fn confirm(question: &str) -> Outcome<bool> {
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
+/// Fails with the message `declined` unless the answer is yes.
+pub fn confirm_or(question: &str, declined: &str) -> Outcome {
+    if confirm(question)? { Ok(()) } else { Err(Failure::Plain(declined.into())) }
+}
+
 /// Empty at the end of input.
 pub fn line(prompt: &str) -> Outcome<String> {
     match line_editor()?.readline(prompt) {

@@ -16,7 +16,7 @@ pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
         (name, Some(base_url)) => ProviderDraft::Custom {
             name: name.unwrap_or_else(|| "default".to_owned()),
             base_url,
-            api_mode: arguments.api_mode.map_or(ApiMode::ChatCompletions, Into::into),
+            api_mode: arguments.api_mode.unwrap_or(ApiMode::ChatCompletions),
             api_key: piped_key,
         },
         (Some(id), None) => {
@@ -40,9 +40,7 @@ pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
         Err(problem) if !prompts::available() => return Err(script_failure(app, problem)),
         Err(problem) => {
             output::error_text(&problem.to_string());
-            if !prompts::confirm("Save it anyway?")? {
-                return Err(Failure::Plain("nothing was saved".into()));
-            }
+            prompts::confirm_or("Save it anyway?", "nothing was saved")?;
         }
     }
     let id = app.save_provider(&provider, Some(&model))?;

@@ -108,7 +108,7 @@ impl Route for Callback {
             Ok(Ok(Receipt::Event(admission))) => admission.into(),
             // In the MCP Events draft, 410 means that the delivery must not be retried.
             Ok(Ok(Receipt::Refused(why))) => HttpReply::refusal(StatusCode::GONE, why),
-            save_failed => gateway.save_failed(save_failed.ok().and_then(Result::err)),
+            failed => gateway.save_failed(failed.ok().and_then(Result::err)),
         }
     }
 }

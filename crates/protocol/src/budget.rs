@@ -59,7 +59,7 @@ pub struct Meter {
 pub struct Quote {
     pub price: Price,
     /// The spending before this call.
-    pub meter: Meter,
+    pub meter: Box<Meter>,
     /// The periods whose spending so far a question mentions.
     pub used_spans: Vec<Span>,
     /// The limits that this call would pass.
@@ -214,14 +214,14 @@ impl Quote {
             !used.of(*span).is_zero() && (*span == Span::Chat || !limits.of(*span).is_zero())
         });
         let used_spans = used_spans.collect();
-        let meter = Meter { server: server.to_owned(), unit, used, limits };
+        let meter = Box::new(Meter { server: server.to_owned(), unit, used, limits });
         Self { price, meter, used_spans, passes }
     }
 
     /// What a question says of it, in English.
     pub fn sentences(&self) -> Vec<String> {
         let Price { low, high, note } = &self.price;
-        let Meter { server, unit, used, limits } = &self.meter;
+        let Meter { server, unit, used, limits } = &*self.meter;
         let note = if note.is_empty() { String::new() } else { format!(" ({note})") };
         let mut sentences = vec![match low == high {
             true => format!("Costs about {}{note}.", unit.count(*high)),

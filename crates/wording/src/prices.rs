@@ -7,7 +7,7 @@ use crate::text::{aligned, one_line};
 /// What a question says about the price of a call.
 pub fn sentences(quote: &Quote) -> Vec<String> {
     let Price { low, high, note } = &quote.price;
-    let Meter { server, unit, used, limits } = &quote.meter;
+    let Meter { server, unit, used, limits } = &*quote.meter;
     let note = if note.is_empty() { String::new() } else { format!(" ({note})") };
     let price = match low == high {
         true => format!("Costs about {}{note}.", unit.count(*high)),

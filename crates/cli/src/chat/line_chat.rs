@@ -121,9 +121,9 @@ impl LineChat {
         let view = self.chat.app.open_chat(session)?;
         output::note(&format!("Continuing \"{}\".", view.session.title));
         let messages = view.page.messages.iter().map(|saved| &saved.message);
-        let rendered: Vec<_> =
+        let spoken: Vec<_> =
             messages.filter(|it| it.role() != Role::Tool && !it.text().is_empty()).collect();
-        for message in &rendered[rendered.len().saturating_sub(RESUME_PREVIEW_MESSAGES)..] {
+        for message in &spoken[spoken.len().saturating_sub(RESUME_PREVIEW_MESSAGES)..] {
             output::remark(&messages::message(message, output::width()));
             output::say("");
         }
@@ -146,9 +146,9 @@ impl LineChat {
                 _ => Vec::new(),
             },
             ChatEvent::Asked { ask } if self.chat.app.is_open(ask.id) => {
-                let chat_label = chat_label(&self.chat.app, &session);
+                let asker = chat_label(&self.chat.app, &session);
                 let words =
-                    format!("A question from {chat_label} waits. Enter on an empty line shows it.");
+                    format!("A question from {asker} waits. Enter on an empty line shows it.");
                 vec![line(&words, CAUTION)]
             }
             _ => Vec::new(),

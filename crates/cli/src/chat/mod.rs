@@ -135,7 +135,7 @@ fn with_flags(mut options: ChatOptions, arguments: &ChatArguments) -> Outcome<Ch
     if let Some(model) = &arguments.model {
         options.choose_model(arguments.provider.as_deref(), model)?;
     }
-    options.effort = arguments.effort.map(Into::into).or(options.effort);
+    options.effort = arguments.effort.or(options.effort);
     options.mode = arguments.flags.mode.unwrap_or(options.mode);
     options.folder = arguments.folder.clone().unwrap_or(options.folder);
     Ok(options)

@@ -4,10 +4,11 @@ use hermes_app::App;
 use hermes_protocol::{
     ChatImport, ChatImportState, ImportOutcome, ImportedChat, ImportedJob, Problem,
 };
+use hermes_wording::count;
 use serde::Serialize;
 
 use super::Arguments;
-use crate::{Failure, Outcome, output, prompts};
+use crate::{Failure, Outcome, output};
 
 #[derive(Serialize)]
 struct Import {
@@ -39,28 +40,19 @@ pub fn run(app: &App, arguments: &Arguments) -> Outcome {
         false => output::line(format!("{}\n{conclusion}", listing(import)).trim_end()),
     };
     let preview = read(app, from.as_deref(), false)?;
-    let Some(updates) = updates_of(&preview) else {
+    let Some(summary) = summary_of(&preview) else {
         show(&preview, "Nothing new to import.");
         return Ok(());
     };
     if dry_run {
-        show(&preview, &format!("Would import {updates}. Nothing was changed."));
+        show(&preview, &format!("Would import {summary}. Nothing was changed."));
         return Ok(());
     }
     if !yes {
-        // The list goes to stderr with the question, in case stdout is redirected.
-        if prompts::available() {
-            output::say(&listing(&preview))
-        } else {
-            show(&preview, "")
-        }
-        prompts::require("Nothing was changed. Give --yes to import.")?;
-        if !prompts::confirm(&format!("Import {updates}?"))? {
-            return Err(Failure::Plain("nothing was imported".into()));
-        }
+        super::confirm(&listing(&preview), || show(&preview, ""), &[], &summary)?;
     }
     let done = read(app, from.as_deref(), true)?;
-    let conclusion = format!("Imported {}.", updates_of(&done).as_deref().unwrap_or("nothing"));
+    let conclusion = format!("Imported {}.", summary_of(&done).as_deref().unwrap_or("nothing"));
     if yes || json {
         show(&done, &conclusion)
     } else {
@@ -72,16 +64,16 @@ pub fn run(app: &App, arguments: &Arguments) -> Outcome {
     }
 }
 
-fn updates_of(Import { chats: import, jobs }: &Import) -> Option<String> {
+fn summary_of(Import { chats: import, jobs }: &Import) -> Option<String> {
     let is_new =
         |chat: &&ImportedChat| matches!(chat.state, ChatImportState::New | ChatImportState::Grown);
     let counts: Vec<usize> =
         import.chats.iter().filter(is_new).map(|chat| chat.messages as usize).collect();
-    let messages = hermes_wording::count(counts.iter().sum(), "message");
-    let chats = (!counts.is_empty())
-        .then(|| format!("{messages} in {}", hermes_wording::count(counts.len(), "chat")));
+    let messages = count(counts.iter().sum(), "message");
+    let chats =
+        (!counts.is_empty()).then(|| format!("{messages} in {}", count(counts.len(), "chat")));
     let jobs = jobs.iter().filter(|job| job.outcome == ImportOutcome::New).count();
-    let jobs = (jobs > 0).then(|| hermes_wording::count(jobs, "paused job"));
+    let jobs = (jobs > 0).then(|| count(jobs, "paused job"));
     chats.into_iter().chain(jobs).reduce(|chats, jobs| format!("{chats}, and {jobs}"))
 }
 
@@ -95,7 +87,7 @@ fn listing(Import { chats: import, jobs }: &Import) -> String {
         };
         let size = match chat.messages {
             0 => String::new(),
-            count => format!("  ({})", hermes_wording::count(count as usize, "message")),
+            messages => format!("  ({})", count(messages as usize, "message")),
         };
         format!("\n  {state:<8} {}{size}", output::one_line(&chat.title, 60))
     };

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 pub use self::picker::pick;
 use crate::arguments::{AddArguments, ConfigureArguments, McpCommand};
-use crate::{Failure, Outcome, call, interruptible, output, prompts, sign_in};
+use crate::{Outcome, call, interruptible, output, prompts, sign_in};
 
 pub async fn run(app: &App, command: McpCommand) -> Outcome {
     match command {
@@ -59,8 +59,8 @@ fn switch(app: &App, name: &str, enabled: bool) -> Outcome {
 
 async fn remove(app: &App, name: &str, yes: bool) -> Outcome {
     app.server_draft(name)?;
-    if !yes && prompts::available() && !prompts::confirm(&format!("Remove '{name}'?"))? {
-        return Err(Failure::Plain("nothing was removed".into()));
+    if !yes && prompts::available() {
+        prompts::confirm_or(&format!("Remove '{name}'?"), "nothing was removed")?;
     }
     app.remove_server(name).await?;
     output::line(&format!("Removed '{name}'."));
@@ -93,8 +93,10 @@ fn list(app: &App, as_json: bool) {
             "No servers yet. Pick one with `hermes mcp`, or add your own with `hermes mcp add`.",
         );
     } else {
-        let header = ["NAME", "STATE", "TRANSPORT", "TARGET"].map(str::to_owned).to_vec();
-        output::table(&[header].into_iter().chain(servers.iter().map(row_of)).collect::<Vec<_>>());
+        output::table_with_header(
+            &["NAME", "STATE", "TRANSPORT", "TARGET"],
+            servers.iter().map(row_of),
+        );
     }
     warn_of_problems(app);
 }

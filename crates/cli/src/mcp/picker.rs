@@ -73,10 +73,8 @@ pub fn print(app: &App, as_json: bool) {
         let object = |row: &Row| json!({"name": row.name, "state": row.state, "description": row.description, "custom": row.is_custom});
         return output::json(&rows.iter().map(object).collect::<Vec<_>>());
     }
-    let header = ["NAME", "STATE", "DESCRIPTION"].map(str::to_owned).to_vec();
-    output::table(
-        &[header].into_iter().chain(rows.iter().map(|row| row.cells(200))).collect::<Vec<_>>(),
-    );
+    let rows = rows.iter().map(|row| row.cells(200));
+    output::table_with_header(&["NAME", "STATE", "DESCRIPTION"], rows);
 }
 
 pub async fn pick(app: &App) -> Outcome {

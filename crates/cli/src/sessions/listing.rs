@@ -54,8 +54,7 @@ pub fn list(app: &App, ListArguments { limit, json }: ListArguments) -> Outcome 
             let title = format!("{pin}{}", output::one_line(&chat.title, 60));
             vec![chat.id.to_string(), local_time(chat.updated_at), title]
         };
-        let head = ["ID", "LAST USED", "TITLE"].map(String::from).to_vec();
-        output::table(&[head].into_iter().chain(chats.iter().map(row)).collect::<Vec<_>>());
+        output::table_with_header(&["ID", "LAST USED", "TITLE"], chats.iter().map(row));
     }
     if has_more && !json {
         output::note("There are more. A higher --limit shows them.");

@@ -11,7 +11,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use hermes_app::App;
 use hermes_protocol::{ExportFormat, SessionId};
 
-use crate::{Failure, Outcome, output, prompts};
+use crate::{Outcome, output, prompts};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -150,10 +150,7 @@ fn confirm_deletion(what: &str, yes: bool) -> Outcome {
         return Ok(());
     }
     prompts::require(&format!("Nothing was changed. Give --yes to delete {what}."))?;
-    match prompts::confirm(&format!("Delete {what}, for good?"))? {
-        true => Ok(()),
-        false => Err(Failure::Plain("nothing was deleted".into())),
-    }
+    prompts::confirm_or(&format!("Delete {what}, for good?"), "nothing was deleted")
 }
 
 fn described(app: &App, id: &SessionId) -> Outcome<String> {

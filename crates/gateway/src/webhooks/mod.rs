@@ -60,7 +60,7 @@ impl Gateway {
         let app = self.app.clone();
         match tokio::task::spawn_blocking(move || app.queue_run(run)).await {
             Ok(Ok(admission)) => admission.into(),
-            save_failed => self.save_failed(save_failed.ok().and_then(Result::err)),
+            failed => self.save_failed(failed.ok().and_then(Result::err)),
         }
     }
 

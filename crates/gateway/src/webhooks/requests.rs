@@ -73,10 +73,8 @@ async fn read(body: Body, limit: usize) -> Result<Bytes, HttpReply> {
         Some(())
     };
     if timeout(READ_TIMEOUT, reading).await.ok().flatten().is_none() {
-        return Err(HttpReply::refusal(
-            StatusCode::REQUEST_TIMEOUT,
-            "the body did not arrive whole",
-        ));
+        let why = "the body did not arrive whole";
+        return Err(HttpReply::refusal(StatusCode::REQUEST_TIMEOUT, why));
     }
     if is_over {
         // A sender that is cut off while it writes sees a reset, and never the answer.

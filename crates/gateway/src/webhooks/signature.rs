@@ -39,10 +39,9 @@ pub fn verify(
         let given =
             signatures.split(' ').filter_map(|it| STANDARD.decode(it.strip_prefix("v1,")?).ok());
         let given: Vec<_> = given.collect();
-        if !keys
-            .iter()
-            .any(|key| matches!(key, Key::Standard(key) if signature_matches(key, &signed, &given)))
-        {
+        let is_signer =
+            |key: &Key| matches!(key, Key::Standard(key) if signs(key, &signed, &given));
+        if !keys.iter().any(is_signer) {
             return Err(BAD_SIGNATURE);
         }
         if !time.parse::<i64>().is_ok_and(|at| at.abs_diff(now) <= TOLERANCE_SECONDS) {
@@ -53,10 +52,8 @@ pub fn verify(
         let given = header("x-hub-signature-256")
             .and_then(|it| hex::decode(it.strip_prefix("sha256=")?).ok());
         let given = [given.ok_or(BAD_SIGNATURE)?];
-        if !keys
-            .iter()
-            .any(|key| matches!(key, Key::GitHub(key) if signature_matches(key, &[body], &given)))
-        {
+        let is_signer = |key: &Key| matches!(key, Key::GitHub(key) if signs(key, &[body], &given));
+        if !keys.iter().any(is_signer) {
             return Err(BAD_SIGNATURE);
         }
         // Its id is not signed, so whoever replays a delivery could give it a new one.
@@ -70,7 +67,7 @@ pub fn verify(
 }
 
 /// The body is hashed once however many signatures there are, and compared in constant time.
-fn signature_matches(key: &[u8], parts: &[&[u8]], signatures: &[Vec<u8>]) -> bool {
+fn signs(key: &[u8], parts: &[&[u8]], signatures: &[Vec<u8>]) -> bool {
     let Ok(mut mac) = Hmac::<Sha256>::new_from_slice(key) else { return false };
     parts.iter().for_each(|part| mac.update(part));
     signatures.iter().any(|signature| mac.clone().verify_slice(signature).is_ok())

@@ -37,6 +37,10 @@ impl Rollback {
             false => format!("Rolled back {changed}{left}."),
         }
     }
+
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.files.iter().map(ToString::to_string)
+    }
 }
 
 impl fmt::Display for Rollback {

@@ -16,7 +16,7 @@ const CHOICES: &[(&str, &str)] = &[
 impl Problem {
     /// What a person at a terminal can do about it.
     pub fn next_step(&self) -> Option<String> {
-        let step = match self {
+        let step: &str = match self {
             Self::FileUnreadable { .. } => "Check the file and its permissions.",
             Self::FileUnwritable { .. } => "Check the folder's permissions and the free space.",
             Self::DiskFull { .. } => "Free some space, and try again. What was saved is intact.",
@@ -46,21 +46,19 @@ impl Problem {
             }
             Self::InvalidValue { .. } | Self::EntryIncomplete => "Correct it and try again.",
             Self::VariableUnset { name } => {
-                return Some(format!("Add {name}=… to .env in the Hermes home folder."));
+                &format!("Add {name}=… to .env in the Hermes home folder.")
             }
-            Self::ProfileUnknown { name } => {
-                return Some(format!("Run `hermes -p {name} setup` to create it."));
-            }
+            Self::ProfileUnknown { name } => &format!("Run `hermes -p {name} setup` to create it."),
             Self::FolderMissing { .. } => "Create the folder, or choose another.",
             Self::EntryUnreadable { .. } => "Give JSON or YAML with a `command` or a `url`.",
             Self::ServerExists { .. } => "Choose another name, or remove that server first.",
             Self::ServerUnknown { .. } => "`hermes mcp list` shows the servers.",
             Self::ToolUnknown { server, .. } => {
-                return Some(format!("`hermes mcp test {server}` shows its tools."));
+                &format!("`hermes mcp test {server}` shows its tools.")
             }
             Self::ProgramMissing { program, comes_with: Some(ProgramSource { product, url }) } => {
                 let how = if program == product { "Install" } else { "It comes with" };
-                return Some(format!("{how} {product}: {url}"));
+                &format!("{how} {product}: {url}")
             }
             Self::ProgramMissing { .. } => "Install it, or give its full path in `command`.",
             Self::ProgramFailed { .. } => "Check that the file is a program that you may run.",
@@ -73,14 +71,12 @@ impl Problem {
             Self::ServerProtocol { .. } => "Check that the entry names an MCP server.",
             Self::NotMcpEndpoint { .. } => "Check the address; it often ends in /mcp.",
             Self::ServerNotConnected { name } => {
-                return Some(format!(
-                    "Switch it on; `hermes mcp test {name}` shows what is wrong."
-                ));
+                &format!("Switch it on; `hermes mcp test {name}` shows what is wrong.")
             }
             Self::TlsUnchecked => "Set `ssl_verify` to the path of its CA certificate instead.",
             Self::CertificateInvalid { .. } => "Give a PEM file.",
             Self::ToolsWithheld { server, .. } | Self::ReviewOutdated { server } => {
-                return Some(format!("Run `hermes mcp review {server}`."));
+                &format!("Run `hermes mcp review {server}`.")
             }
             Self::SandboxUnavailable { lack: SandboxLack::Bubblewrap } => {
                 "Install your system's `bubblewrap` package."
@@ -97,15 +93,13 @@ impl Problem {
             }
             Self::SandboxPath { fault: PathFault::Missing, .. } => "Create it, or correct it.",
             Self::SandboxPath { .. } => "Take it out of `sandbox`.",
-            Self::SignInNeeded { name } => return Some(format!("Run `hermes mcp login {name}`.")),
+            Self::SignInNeeded { name } => &format!("Run `hermes mcp login {name}`."),
             Self::OAuthUnavailable { .. } => {
                 "A key goes in a remote server's `headers`, or a local one's `env`."
             }
-            Self::ClientIdNeeded { redirect_uri, .. } => {
-                return Some(format!(
-                    "Register an app with the callback {redirect_uri}, and set `oauth.client_id`."
-                ));
-            }
+            Self::ClientIdNeeded { redirect_uri, .. } => &format!(
+                "Register an app with the callback {redirect_uri}, and set `oauth.client_id`."
+            ),
             Self::RedirectPortTaken { .. } => {
                 "Close the program that uses it, or change `oauth.redirect_port`."
             }
@@ -117,29 +111,25 @@ impl Problem {
             }
             Self::ProviderSignInNeeded { provider, scopes } => {
                 let scopes: String = scopes.iter().map(|it| format!(" --scope {it}")).collect();
-                return Some(format!("Run `hermes auth {provider}{scopes}` first."));
+                &format!("Run `hermes auth {provider}{scopes}` first.")
             }
             Self::AuthProviderUnknown { known, .. } => {
-                return Some(format!("Choose one of: {}.", known.join(", ")));
+                &format!("Choose one of: {}.", known.join(", "))
             }
             Self::CatalogUnknown { suggestion: Some(name), .. } => {
-                return Some(format!("Did you mean '{name}'? `hermes mcp catalog` lists them."));
+                &format!("Did you mean '{name}'? `hermes mcp catalog` lists them.")
             }
             Self::CatalogUnknown { .. } => "`hermes mcp catalog` lists the entries.",
             Self::ManifestNewer { .. } => "Run `hermes update`.",
             Self::LinkUnreadable { .. } => "Copy the whole link again, or add the server by hand.",
             Self::InstallFailed { .. } => "Mend the cause and try again. Nothing was kept.",
             Self::ValueNeeded { name } => {
-                return Some(format!(
-                    "Fill it in; or first run `hermes config set {name}`, or export it."
-                ));
+                &format!("Fill it in; or first run `hermes config set {name}`, or export it.")
             }
-            Self::AddressEnding { suggestion, .. } => {
-                return Some(format!("It is probably {suggestion}"));
-            }
+            Self::AddressEnding { suggestion, .. } => &format!("It is probably {suggestion}"),
             Self::ToolsUnlisted { .. } => "Try again later; no new sign-in is needed.",
             Self::ImportNothingFound { looked_in, .. } => {
-                return Some(format!("Looked in: {}", looked_in.join(", ")));
+                &format!("Looked in: {}", looked_in.join(", "))
             }
             Self::FileExists { .. } | Self::SkillExists { .. } => {
                 "Nothing was overwritten. Move the one here aside, if the other should replace it."
@@ -156,10 +146,10 @@ impl Problem {
             Self::MemoryEntryEmpty => "Write something, or remove the entry.",
             Self::MemoryEntryUnclear { .. } => "Give a part that only that entry has.",
             Self::ChatAppUnset { variable, .. } | Self::ChatAppTokenRefused { variable, .. } => {
-                return Some(format!("Give its token with `hermes config set {variable}`."));
+                &format!("Give its token with `hermes config set {variable}`.")
             }
             Self::ChatAppNoUsers { variable, .. } => {
-                return Some(format!("Put your user id in {variable}, in .env."));
+                &format!("Put your user id in {variable}, in .env.")
             }
             Self::ChatAppLimiting { .. } => "Try again after that.",
             Self::ChatAppFailed { .. } => "Check the network, and that the bot is in that chat.",
