@@ -1,4 +1,4 @@
-//! Reads content blocks one at a time, so that an odd block costs only itself.
+//! Reads content blocks one at a time, so that a malformed block does not fail the others.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -86,7 +86,7 @@ pub fn output_of(result: &Value) -> ToolOutput {
     // The SDKs wrap a plain value in a one-key object, and some servers wrap their blocks so.
     let forms = [Some(structured), wrapped.and_then(|fields| fields.values().next())];
     let is_repeat = forms.into_iter().flatten().any(|form| {
-        *form == result["content"] || content.parts.iter().any(|part| says(part, form))
+        *form == result["content"] || content.parts.iter().any(|part| text_equals(part, form))
     });
     if !structured.is_null() && !is_repeat {
         content.add_text(&structured.to_string());
@@ -98,7 +98,7 @@ pub fn output_of(result: &Value) -> ToolOutput {
     })
 }
 
-fn says(text: &str, value: &Value) -> bool {
+fn text_equals(text: &str, value: &Value) -> bool {
     value.as_str() == Some(text) || serde_json::from_str::<Value>(text).is_ok_and(|it| it == *value)
 }
 

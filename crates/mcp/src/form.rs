@@ -10,7 +10,7 @@ use serde_json::{Map, Number, Value};
 use crate::content::{items, string};
 
 /// Many fields can refer to one long list of choices. Past this, the later ones are typed as JSON.
-const MOST_OPTION_BYTES: usize = 4 << 20;
+const MAX_OPTION_BYTES: usize = 4 << 20;
 
 pub fn fields_of(schema: &Value) -> Vec<Field> {
     let required: HashSet<_> =
@@ -18,7 +18,7 @@ pub fn fields_of(schema: &Value) -> Vec<Field> {
     let mut option_bytes = 0;
     let field = |(name, property): (&String, &Value)| {
         let kind = match option_bytes {
-            0..MOST_OPTION_BYTES => kind_of(without_null(property, schema), schema),
+            0..MAX_OPTION_BYTES => kind_of(without_null(property, schema), schema),
             _ => FieldKind::Json,
         };
         if let FieldKind::One { options } | FieldKind::Several { options, .. } = &kind {
@@ -117,7 +117,7 @@ fn default_of(default: &Value, kind: &FieldKind) -> Option<FieldValue> {
 pub fn json_of(fields: &[Field], values: &FieldValues) -> Result<Map<String, Value>, Problem> {
     let mut object = Map::new();
     for field in fields {
-        let broken = |rule| Problem::FieldInvalid { field: field.name.clone(), rule };
+        let transport_error = |rule| Problem::FieldInvalid { field: field.name.clone(), rule };
         let value =
             values.get(&field.name).or(field.default.as_ref()).filter(|value| match value {
                 FieldValue::Text(text) => !text.is_empty(),
@@ -126,9 +126,12 @@ pub fn json_of(fields: &[Field], values: &FieldValues) -> Result<Map<String, Val
             });
         match value {
             Some(value) => {
-                object.insert(field.name.clone(), checked(&field.kind, value).map_err(broken)?);
+                object.insert(
+                    field.name.clone(),
+                    checked(&field.kind, value).map_err(transport_error)?,
+                );
             }
-            None if field.required => return Err(broken(FieldRule::Required)),
+            None if field.required => return Err(transport_error(FieldRule::Required)),
             None => {}
         }
     }
@@ -189,13 +192,13 @@ fn checked(kind: &FieldKind, value: &FieldValue) -> Result<Value, FieldRule> {
 
 fn within<T: PartialOrd + Copy>(
     size: T,
-    least: Option<T>,
-    most: Option<T>,
+    min: Option<T>,
+    max: Option<T>,
     too_small: fn(T) -> FieldRule,
     too_large: fn(T) -> FieldRule,
 ) -> Result<(), FieldRule> {
-    let small = least.filter(|least| size < *least).map(too_small);
-    small.or(most.filter(|most| size > *most).map(too_large)).map_or(Ok(()), Err)
+    let small = min.filter(|min| size < *min).map(too_small);
+    small.or(max.filter(|max| size > *max).map(too_large)).map_or(Ok(()), Err)
 }
 
 fn number_of(text: &str, whole: bool) -> Result<Number, FieldRule> {

@@ -1,4 +1,4 @@
-//! Reads `tools/list` one item at a time, so that one bad tool costs only itself.
+//! Reads `tools/list` one item at a time, so that a malformed tool does not fail the others.
 
 use std::collections::HashSet;
 
@@ -57,7 +57,8 @@ pub struct Listing {
 impl Listing {
     /// The first tool of a name wins, so a server's own beats one of the `utilities`.
     pub fn of(items: Vec<Value>, utilities: &[Utility], log: &ServerLog) -> Self {
-        let (mut listing, mut names) = (Self::default(), HashSet::new());
+        let mut listing = Self::default();
+        let mut names = HashSet::new();
         let own = items.into_iter().map(|item| tool_of(item, log));
         for tool in own.chain(utilities.iter().map(|utility| Ok(utility.tool()))) {
             match tool {
@@ -71,7 +72,7 @@ impl Listing {
         listing
     }
 
-    /// Its own warnings, and one for each price or `tools.ask` that would apply to nothing.
+    /// The list's own warnings, and one for each price or `tools.ask` entry that names no tool.
     pub fn warnings_for(&self, server: &str, entry: &ServerEntry) -> Vec<Problem> {
         let priced = entry.budget.prices.keys().map(|tool| ("tool_costs", tool));
         let named = priced.chain(entry.asking.named().map(|tool| ("tools.ask", tool)));
@@ -94,7 +95,7 @@ fn tool_of(mut item: Value, log: &ServerLog) -> Result<ServerTool, Problem> {
         let tool = shortened(&log.redact(&item.to_string()), 60);
         return Err(Problem::ToolSkipped { tool, detail: "it has no name".into() });
     };
-    // Names are saved in the config's lists, where such a one would stand for other tools.
+    // Tool names are saved in the config's lists, where such a name would match other tools.
     if name.contains(['*', '?', '[']) || name.contains("${") || name.trim() != name {
         let detail = "its name holds `*`, `?`, `[` or `${`, or has space around it".into();
         return Err(Problem::ToolSkipped { tool: shortened(&log.redact(&name), 60), detail });
@@ -124,8 +125,8 @@ fn tool_of(mut item: Value, log: &ServerLog) -> Result<ServerTool, Problem> {
     })
 }
 
-/// For what a server tells a model or a person. An invisible character could split a secret, so
-/// those go first.
+/// Cleans text that a model or a person will see. Invisible characters are removed first, since one
+/// could split a secret and hide it from the mask.
 pub fn clean_strings(value: &mut Value, log: &ServerLog) {
     strip_invisible(value);
     redact_strings(value, log);

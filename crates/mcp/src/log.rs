@@ -1,6 +1,8 @@
 use std::collections::VecDeque;
+use std::path::Path;
 use std::sync::Arc;
 
+use hermes_platform::log::{LogFile, printable};
 use hermes_protocol::{Direction, LogLine, LogSource, Redact, TrafficEntry, shortened};
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -8,13 +10,16 @@ use serde_json::Value;
 
 use crate::listing::redact_strings;
 
-const KEPT_LINES: usize = 1000;
-const LINE_CHARACTERS: usize = 2000;
-const KEPT_MESSAGES: usize = 200;
-const MESSAGE_CHARACTERS: usize = 16_000;
+const MAX_LINES: usize = 1000;
+const MAX_LINE_CHARACTERS: usize = 2000;
+const MAX_MESSAGES: usize = 200;
+const MAX_MESSAGE_CHARACTERS: usize = 16_000;
 
-/// The tails of what one server has said, in the protocol and outside it, with secrets masked.
+/// The latest output and protocol messages of one server, with secrets masked. Output also goes to
+/// a file, for other processes to read.
 pub struct ServerLog {
+    name: String,
+    file: LogFile,
     lines: Tail<LogLine>,
     traffic: Tail<TrafficEntry>,
     redactor: Arc<dyn Redact>,
@@ -22,25 +27,41 @@ pub struct ServerLog {
 
 impl ServerLog {
     pub fn new(
+        home: &Path,
+        name: &str,
         redactor: Arc<dyn Redact>,
         on_line: impl Fn() + Send + Sync + 'static,
         on_traffic: impl Fn() + Send + Sync + 'static,
     ) -> Self {
-        let (lines, traffic) =
-            (Tail::new(KEPT_LINES, on_line), Tail::new(KEPT_MESSAGES, on_traffic));
-        Self { lines, traffic, redactor }
+        let lines = Tail::new(MAX_LINES, on_line);
+        let traffic = Tail::new(MAX_MESSAGES, on_traffic);
+        Self { name: name.to_owned(), file: LogFile::server(home, name), lines, traffic, redactor }
     }
 
     pub fn redact(&self, text: &str) -> String {
         self.redactor.redact(text)
     }
 
-    /// Returns the line as it was kept.
+    /// Returns the line after masking and shortening.
     pub fn write(&self, source: LogSource, text: &str) -> String {
         // Masking comes before the cut, which could otherwise leave half a secret.
-        let text = shortened(&self.redact(&printable(text)), LINE_CHARACTERS);
+        let text = shortened(&self.redact(&printable(text)), MAX_LINE_CHARACTERS);
         self.lines.push(|_, at| LogLine { at, source, text: text.clone() });
+        let label = match source {
+            LogSource::Stderr => "stderr",
+            LogSource::Stdout => "stdout",
+            LogSource::Server => "server",
+            LogSource::Hermes => "hermes",
+        };
+        self.file.append(&format!("{label}: {text}"));
         text
+    }
+
+    /// Writes a start, an exit, a timeout or a retry to this log and to the engine's. `text` must
+    /// hold nothing from a chat.
+    pub fn note(&self, text: &str) {
+        let text = self.write(LogSource::Hermes, text);
+        tracing::info!("Server {}: {text}", self.name);
     }
 
     pub fn record(&self, direction: Direction, mut message: Value) {
@@ -48,7 +69,7 @@ impl ServerLog {
         let kind = if message.get("error").is_some() { "error" } else { "result" };
         let name = shortened(message["method"].as_str().unwrap_or(kind), 60);
         let summary = message.get("id").map_or(name.clone(), |id| format!("{name} #{id}"));
-        let json = shortened(&message.to_string(), MESSAGE_CHARACTERS);
+        let json = shortened(&message.to_string(), MAX_MESSAGE_CHARACTERS);
         self.traffic.push(|number, at| TrafficEntry { number, at, direction, summary, json });
     }
 
@@ -100,18 +121,4 @@ impl<T: Clone> Tail<T> {
         kept.read = kept.written;
         kept.items.iter().cloned().collect()
     }
-}
-
-/// Drops colour codes and other control characters.
-fn printable(text: &str) -> String {
-    let mut kept = String::with_capacity(text.len());
-    let mut characters = text.trim_end().chars().peekable();
-    while let Some(character) = characters.next() {
-        if character == '\u{1b}' && characters.next_if_eq(&'[').is_some() {
-            characters.find(|last| ('@'..='~').contains(last));
-        } else if !character.is_control() || matches!(character, '\t' | '\n') {
-            kept.push(character);
-        }
-    }
-    kept
 }

@@ -52,7 +52,7 @@ pub fn command_prefix(server: &str) -> String {
     format!("/{}:", server.replace(char::is_whitespace, "-"))
 }
 
-/// A server's name as that of a file, distinct even where the system ignores case.
+/// A file name for a server, which is distinct even on a file system that ignores case.
 pub fn file_name(server: &str) -> String {
     let mut readable = clean(server);
     readable.truncate(SHORT_SERVER_LENGTH);

@@ -69,7 +69,8 @@ impl Utility {
         if let Some(required) = required {
             input_schema["required"] = json!([required]);
         }
-        let (name, description) = (name.to_owned(), description.to_owned());
+        let name = name.to_owned();
+        let description = description.to_owned();
         ServerTool {
             name,
             description,

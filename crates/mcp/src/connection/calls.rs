@@ -1,4 +1,4 @@
-//! The requests in flight on one connection, and whose each is.
+//! The requests in flight on one connection, and which chat each belongs to.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -13,13 +13,13 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
-/// A server may go on with a call that we have given up, and ask for something in its name.
-const ABANDONED_LINGERS: Duration = Duration::from_secs(60);
+/// For this long, a request from the server may still belong to a call that we have given up on.
+const ABANDONED_CALL_WINDOW: Duration = Duration::from_secs(60);
 
-/// Where a request comes from, and the entry whose limits hold for it.
+/// The chat that a request comes from, and the server entry whose limits apply to it.
 #[derive(Clone, Copy)]
 pub struct Origin<'a> {
-    /// `None` when no chat is behind it, so that nobody can be asked.
+    /// `None` when no chat made the request, so that nobody can be asked.
     pub context: Option<&'a CallContext>,
     pub entry: &'a ServerEntry,
 }
@@ -29,8 +29,8 @@ pub struct Call {
     pub context: Option<CallContext>,
     pub entry: ServerEntry,
     pub sampling_tool_rounds: AtomicU32,
-    /// Fires when the request is over, which withdraws its forms.
-    pub over: CancellationToken,
+    /// Cancelled when the request ends, which withdraws its forms.
+    pub ended: CancellationToken,
     round: Mutex<Option<(RequestId, ProgressToken)>>,
     open_forms: watch::Sender<usize>,
 }
@@ -93,14 +93,14 @@ pub struct InFlight<'a> {
 impl InFlight<'_> {
     pub fn abandon(self) {
         let mut abandoned = self.calls.abandoned.lock();
-        abandoned.retain(|(_, when)| when.elapsed() < ABANDONED_LINGERS);
+        abandoned.retain(|(_, when)| when.elapsed() < ABANDONED_CALL_WINDOW);
         abandoned.push((self.call.chat().cloned(), Instant::now()));
     }
 }
 
 impl Drop for InFlight<'_> {
     fn drop(&mut self) {
-        self.call.over.cancel();
+        self.call.ended.cancel();
         self.calls.in_flight.lock().retain(|other| !Arc::ptr_eq(other, &self.call));
     }
 }
@@ -111,7 +111,7 @@ impl Calls {
             context: origin.context.cloned(),
             entry: origin.entry.clone(),
             sampling_tool_rounds: AtomicU32::new(0),
-            over: CancellationToken::new(),
+            ended: CancellationToken::new(),
             round: Mutex::default(),
             open_forms: watch::Sender::new(0),
         });
@@ -127,14 +127,15 @@ impl Calls {
         self.matching(|_, token| token == wanted).await.pop()
     }
 
-    /// The calls that may have caused a request from the server: the one on whose stream it came,
-    /// or else all in flight if they are one chat's. Otherwise none, so it reaches no wrong chat.
+    /// The calls that may have caused a request from the server: the call on whose stream it came,
+    /// or else all calls in flight if they belong to one chat. Otherwise none, so that the request
+    /// never reaches the wrong chat.
     pub async fn causes(&self, stream: Option<&RequestId>) -> Vec<Arc<Call>> {
         let calls = self.matching(|id, _| stream.is_none_or(|stream| stream == id)).await;
         let abandoned = self.abandoned.lock();
         let lingering = abandoned
             .iter()
-            .filter(|(_, when)| stream.is_none() && when.elapsed() < ABANDONED_LINGERS);
+            .filter(|(_, when)| stream.is_none() && when.elapsed() < ABANDONED_CALL_WINDOW);
         let chats =
             calls.iter().map(|call| call.chat()).chain(lingering.map(|(chat, _)| chat.as_ref()));
         if chats.collect::<HashSet<_>>().len() == 1 { calls } else { Vec::new() }

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::{Connection, failure};
 use crate::listing::clean_strings;
 
-/// Invalid parameters, and not found, forbidden and unsupported in both numberings that are in use.
+/// Errors that a retry cannot fix: invalid parameters, not found, forbidden and unsupported. Two
+/// numberings are in use.
 const FINAL_CODES: [i32; 7] = [-32602, -32011, -32012, -32014, -32023, -32024, -32026];
 const CALLBACK_FAILED: i32 = -32015;
 

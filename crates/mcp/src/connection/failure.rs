@@ -11,7 +11,7 @@ use crate::log::ServerLog;
 
 #[derive(Debug, PartialEq)]
 pub enum Failure {
-    /// The server is there, but not in this way; another may work.
+    /// The server answered but refused this handshake, so another may work.
     Refused(Problem),
     Other(Problem),
 }
@@ -32,7 +32,7 @@ impl From<Problem> for Failure {
 impl From<HttpError> for Failure {
     fn from(error: HttpError) -> Self {
         match error {
-            HttpError::WrongDoor(problem) => Self::Refused(problem),
+            HttpError::WrongEndpoint(problem) => Self::Refused(problem),
             other => Self::Other(other.problem().clone()),
         }
     }
@@ -70,20 +70,20 @@ pub fn of_request(error: ServiceError, log: &ServerLog) -> Problem {
 }
 
 /// Whether the server is known not to have acted on the request.
-pub fn was_not_taken(error: &ServiceError) -> bool {
+pub fn was_not_processed(error: &ServiceError) -> bool {
     let ServiceError::TransportSend(error) = error else { return false };
     http_error(error).is_some_and(|error| !matches!(error, HttpError::Lost(_)))
 }
 
-/// Whether no connection was made for it.
-pub fn never_left(error: &ServiceError) -> bool {
+/// Whether the request failed before any connection was made.
+pub fn was_never_sent(error: &ServiceError) -> bool {
     let ServiceError::TransportSend(error) = error else { return false };
-    matches!(http_error(error), Some(HttpError::NotTaken(Problem::Unreachable { .. })))
+    matches!(http_error(error), Some(HttpError::NotProcessed(Problem::Unreachable { .. })))
 }
 
 /// Whether a failed ping means that the connection is of no more use.
 pub fn is_fatal(error: &ServiceError) -> bool {
-    !matches!(error, ServiceError::TransportSend(error) if matches!(http_error(error), Some(HttpError::Later(_))))
+    !matches!(error, ServiceError::TransportSend(error) if matches!(http_error(error), Some(HttpError::RetryLater(_))))
 }
 
 /// rmcp reports a response stream that broke off as if the server had sent an error.

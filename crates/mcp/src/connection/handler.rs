@@ -17,31 +17,31 @@ use super::inputs::Inputs;
 use crate::content::string;
 use crate::log::ServerLog;
 
-/// Takes what a server sends on its own.
+/// Handles the requests and notifications that a server sends.
 #[derive(Clone)]
-pub struct Handler(Arc<Inbox>);
+pub struct Handler(Arc<HandlerState>);
 
-pub struct Inbox {
+pub struct HandlerState {
     pub calls: Calls,
     pub inputs: Inputs,
     /// Counts the notices that the tool list has changed.
     pub announced: watch::Sender<u64>,
-    /// The count that the last reading of the list began at.
+    /// The value of `announced` when the tool list was last read.
     pub caught_up: watch::Sender<u64>,
     pub log: Arc<ServerLog>,
 }
 
 impl Deref for Handler {
-    type Target = Inbox;
+    type Target = HandlerState;
 
-    fn deref(&self) -> &Inbox {
+    fn deref(&self) -> &HandlerState {
         &self.0
     }
 }
 
 impl Handler {
     pub fn new(capabilities: Capabilities, log: Arc<ServerLog>) -> Self {
-        Self(Arc::new(Inbox {
+        Self(Arc::new(HandlerState {
             calls: Calls::default(),
             inputs: Inputs::new(capabilities, log.clone()),
             announced: watch::Sender::new(0),

@@ -56,7 +56,7 @@ impl Inputs {
             ("sampling/createMessage", Capabilities { sampling: true, .. }) => {
                 let sample = async {
                     let call = causes.last().ok_or("it belongs to no single chat")?;
-                    let sample = until_over(causes, self.sampler.sample(params, call)).await;
+                    let sample = until_calls_end(causes, self.sampler.sample(params, call)).await;
                     sample.unwrap_or_else(|| Err("the call is over".to_owned()))
                 };
                 sample.await.map_err(|reason| {
@@ -89,7 +89,7 @@ impl Inputs {
         let fields = form::fields_of(&params["requestedSchema"]);
         let _paused: Vec<_> = causes.iter().map(Call::pause).collect();
         let asked = context.caller.form(string(&params, "message").to_owned(), fields.clone());
-        match until_over(causes, timeout(entry.elicitation.timeout, asked)).await {
+        match until_calls_end(causes, timeout(entry.elicitation.timeout, asked)).await {
             Some(Ok(Some(values))) => match form::json_of(&fields, &values) {
                 Ok(content) => json!({"action": "accept", "content": content}),
                 Err(problem) => declined(&problem.to_string()),
@@ -101,8 +101,8 @@ impl Inputs {
 }
 
 /// Gives up on `work` once every call that may have caused it has ended.
-async fn until_over<T>(causes: &[Arc<Call>], work: impl Future<Output = T>) -> Option<T> {
-    let all_over = futures::future::join_all(causes.iter().map(|call| call.over.cancelled()));
+async fn until_calls_end<T>(causes: &[Arc<Call>], work: impl Future<Output = T>) -> Option<T> {
+    let all_over = futures::future::join_all(causes.iter().map(|call| call.ended.cancelled()));
     tokio::select! {
         value = work => Some(value),
         _ = all_over => None,

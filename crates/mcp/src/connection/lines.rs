@@ -37,7 +37,8 @@ impl<R: AsyncRead + Unpin> Lines<R> {
             if !excess.is_empty() {
                 overflow.get_or_insert_with(|| Outline::of(&bytes)).extend(excess);
             }
-            let (used, finished) = (piece.len(), end.is_some() || available.is_empty());
+            let used = piece.len();
+            let finished = end.is_some() || available.is_empty();
             self.reader.consume(used + usize::from(end.is_some()));
             if finished {
                 return Some(Line { text: String::from_utf8_lossy(&bytes).into_owned(), overflow });
@@ -52,11 +53,11 @@ impl<R: AsyncRead + Unpin> Lines<R> {
 pub struct Outline {
     kept: Vec<u8>,
     depth: usize,
-    place: Place,
+    place: ScanState,
 }
 
 #[derive(Default, Clone, Copy)]
-enum Place {
+enum ScanState {
     #[default]
     Structure,
     String,
@@ -74,11 +75,13 @@ impl Outline {
         for &byte in bytes {
             let before = self.depth;
             match (self.place, byte) {
-                (Place::Structure, b'{' | b'[') => self.depth += 1,
-                (Place::Structure, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
-                (Place::Structure, b'"') | (Place::Escape, _) => self.place = Place::String,
-                (Place::String, b'\\') => self.place = Place::Escape,
-                (Place::String, b'"') => self.place = Place::Structure,
+                (ScanState::Structure, b'{' | b'[') => self.depth += 1,
+                (ScanState::Structure, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
+                (ScanState::Structure, b'"') | (ScanState::Escape, _) => {
+                    self.place = ScanState::String
+                }
+                (ScanState::String, b'\\') => self.place = ScanState::Escape,
+                (ScanState::String, b'"') => self.place = ScanState::Structure,
                 _ => {}
             }
             let is_top = before.min(self.depth) <= 1 && before.max(self.depth) >= 1;

@@ -1,17 +1,17 @@
 //! The whole life of one connection: start, handshake, calls, end.
 
+mod cache;
 mod calls;
-mod confinement;
 mod events;
 mod failure;
+mod features;
 mod handler;
 mod http;
 mod inputs;
 mod lines;
-mod notes;
-mod offers;
 mod requests;
 mod sampling;
+mod sandbox;
 mod session;
 mod stdio;
 mod wire;
@@ -22,27 +22,27 @@ use std::time::Duration;
 
 use hermes_config::{Grants, Launch, Protocol};
 use hermes_oauth::{ProviderAccount, Vault};
-use hermes_process::{Program, SearchPath};
-use hermes_protocol::{LogSource, Problem, ProviderToken};
+use hermes_platform::process::{Program, SearchPath};
+use hermes_protocol::{Problem, ProviderToken};
 use serde::{Deserialize, Serialize};
 use tokio::sync::SetOnce;
 use tokio_util::sync::CancellationToken;
 
+use self::cache::ConnectionCacheFile;
 pub use self::calls::Origin;
-pub use self::confinement::{caches_of, sandbox_to_install};
 use self::failure::Failure;
 pub use self::http::{HttpClient, for_providers};
-use self::notes::NotesFile;
 pub use self::requests::Connection;
+pub use self::sandbox::{sandbox_folder, sandbox_to_install};
 use self::session::Session;
 use crate::listing::Listing;
 use crate::log::ServerLog;
 use crate::pins::Pins;
 
-/// How long a courtesy may take: a cancel notice, a goodbye, the wait for an exit code.
-const COURTESY: Duration = Duration::from_secs(2);
+/// How long to wait for a step that is optional: a cancel notice, a goodbye or an exit code.
+const GRACE_PERIOD: Duration = Duration::from_secs(2);
 
-/// What a connection is keyed by. Two equal targets need no restart.
+/// Everything that identifies a connection. If it is unchanged, the server needs no restart.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Target {
     pub launch: Launch,
@@ -103,7 +103,7 @@ impl Host {
 /// One way to open a connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Way {
+pub enum Handshake {
     Initialize,
     Discover,
     /// `initialize`, over the old HTTP+SSE transport.
@@ -117,35 +117,39 @@ pub async fn serve(
     stop: &CancellationToken,
     on_connected: &(dyn Fn(Arc<Connection>) + Send + Sync),
 ) -> Result<(), Problem> {
-    let result = try_ways(target, host, stop, on_connected).await;
-    let last_words = result.as_ref().map_or_else(Problem::to_string, |()| "Stopped.".to_owned());
-    host.log.write(LogSource::Hermes, last_words.lines().next().unwrap_or_default());
+    let result = try_handshakes(target, host, stop, on_connected).await;
+    let ending = result.as_ref().map_or_else(Problem::to_string, |()| "Stopped.".to_owned());
+    host.log.note(ending.lines().next().unwrap_or_default());
     result
 }
 
-async fn try_ways(
+async fn try_handshakes(
     target: &Target,
     host: &Host,
     stop: &CancellationToken,
     on_connected: &(dyn Fn(Arc<Connection>) + Send + Sync),
 ) -> Result<(), Problem> {
-    let notes = NotesFile::of(target, &host.home);
-    let usual = usual_ways(target);
-    let mut ways = usual.clone();
-    let known = notes.read().way;
-    ways.sort_by_key(|way| Some(*way) != known);
-    if ways[0] == Way::Discover && matches!(target.launch, Launch::Stdio { .. }) {
-        // A slow starter may refuse only the `initialize` that follows its silence.
-        ways.push(Way::Discover);
+    let cache = ConnectionCacheFile::of(target, &host.home);
+    let usual = default_handshakes(target);
+    let mut handshakes = usual.clone();
+    let known = cache.read().handshake;
+    handshakes.sort_by_key(|handshake| Some(*handshake) != known);
+    if handshakes[0] == Handshake::Discover && matches!(target.launch, Launch::Stdio { .. }) {
+        // A server that starts slowly may ignore `discover` and then refuse `initialize`, so
+        // `discover` gets a second try.
+        handshakes.push(Handshake::Discover);
     }
     let mut first_refusal = None;
-    for (index, way) in ways.iter().enumerate() {
+    for (index, handshake) in handshakes.iter().enumerate() {
         let remember = |connection: Arc<Connection>| {
-            notes.change(|notes| notes.way = Some(connection.way).filter(|way| *way != usual[0]));
+            cache.change(|cache| {
+                cache.handshake =
+                    Some(connection.handshake).filter(|handshake| *handshake != usual[0])
+            });
             on_connected(connection);
         };
-        let may_fall_back = ways[index..].contains(&Way::Initialize);
-        let session = Session::new(target, host, stop, (*way, may_fall_back), &remember)?;
+        let may_fall_back = handshakes[index..].contains(&Handshake::Initialize);
+        let session = Session::new(target, host, stop, (*handshake, may_fall_back), &remember)?;
         let failure = match attempt(&session).await {
             Ok(()) => return Ok(()),
             Err(failure) => failure,
@@ -155,7 +159,7 @@ async fn try_ways(
             Failure::Refused(problem) => drop(first_refusal.get_or_insert(problem)),
             // Some older servers exit at a first message that is not `initialize`.
             Failure::Other(Problem::ServerExited { .. })
-                if *way == Way::Discover && may_fall_back => {}
+                if *handshake == Handshake::Discover && may_fall_back => {}
             Failure::Other(
                 problem @ (Problem::SignInNeeded { .. } | Problem::ProviderSignInNeeded { .. }),
             ) => return Err(problem),
@@ -165,18 +169,18 @@ async fn try_ways(
     Err(first_refusal.unwrap_or_else(failure::closed))
 }
 
-fn usual_ways(target: &Target) -> Vec<Way> {
-    let mut ways = match target.protocol {
-        Protocol::Auto => vec![Way::Initialize, Way::Discover],
-        Protocol::Stateless => vec![Way::Discover, Way::Initialize],
-        Protocol::Legacy => vec![Way::Initialize],
+fn default_handshakes(target: &Target) -> Vec<Handshake> {
+    let mut handshakes = match target.protocol {
+        Protocol::Auto => vec![Handshake::Initialize, Handshake::Discover],
+        Protocol::Stateless => vec![Handshake::Discover, Handshake::Initialize],
+        Protocol::Legacy => vec![Handshake::Initialize],
     };
     match &target.launch {
-        Launch::Http(remote) if remote.sse => return vec![Way::Sse],
-        Launch::Http(_) => ways.push(Way::Sse),
+        Launch::Http(remote) if remote.sse => return vec![Handshake::Sse],
+        Launch::Http(_) => handshakes.push(Handshake::Sse),
         Launch::Stdio { .. } => {}
     }
-    ways
+    handshakes
 }
 
 async fn attempt(session: &Session<'_>) -> Result<(), Failure> {
@@ -191,7 +195,7 @@ async fn attempt(session: &Session<'_>) -> Result<(), Failure> {
             let cwd = cwd.as_ref().map_or(folder.clone(), |cwd| folder.join(cwd));
             stdio::serve(&Program { command, args, env, cwd: &cwd }, path, session).await
         }
-        (_, Some(client)) if session.way == Way::Sse => {
+        (_, Some(client)) if session.handshake == Handshake::Sse => {
             match session.stop.run_until_cancelled(http::sse::open(client)).await {
                 Some(transport) => session.run(transport.map_err(Failure::from)?).await,
                 None => Ok(()),

@@ -16,17 +16,17 @@ use tokio_util::sync::CancellationToken;
 use super::calls::{Call, Origin};
 use super::handler::Handler;
 use super::session::Session;
-use super::{COURTESY, Host, HttpClient, Way, failure};
+use super::{GRACE_PERIOD, Handshake, Host, HttpClient, failure};
 use crate::listing::Listing;
 
 const MAX_ROUNDS: usize = 32;
-/// A server that only hands back its state is not ready yet.
+/// The pause before the next round, when a server returns only its state because it is not ready.
 const ROUND_PAUSE: Duration = Duration::from_millis(250);
 
 pub struct Connection {
     pub implementation: String,
     pub protocol_version: String,
-    pub way: Way,
+    pub handshake: Handshake,
     pub has_resources: bool,
     pub has_prompts: bool,
     pub(super) declares_tools: bool,
@@ -43,10 +43,10 @@ pub struct Connection {
 
 /// Why a request brought no result.
 pub enum NoResult {
-    /// It never left.
+    /// The request was not sent.
     Unsent(Problem),
-    /// The server turned it away at the door.
-    NotTaken(Problem),
+    /// The server rejected the request without acting on it.
+    NotProcessed(Problem),
     /// The server answered with an error.
     Refused(String),
     /// It was sent, and what became of it is not known.
@@ -68,9 +68,11 @@ impl Connection {
         Ok(Self {
             implementation: session.host.log.redact(name.as_ref().unwrap_or(&session.host.name)),
             protocol_version: info.protocol_version.to_string(),
-            way: match session.way {
-                Way::Discover if info.protocol_version.has_initialize() => Way::Initialize,
-                way => way,
+            handshake: match session.handshake {
+                Handshake::Discover if info.protocol_version.has_initialize() => {
+                    Handshake::Initialize
+                }
+                handshake => handshake,
             },
             has_resources: info.capabilities.resources.is_some(),
             has_prompts: info.capabilities.prompts.is_some(),
@@ -120,14 +122,15 @@ impl Connection {
                 false => return Err(NoResult::StoppedUnsent),
             },
         };
+        self.host.log.note(&format!("Gave up on {method}: {reason}."));
         if let Some(handle) = pending {
             in_flight.abandon();
-            let _ = timeout(COURTESY, handle.cancel(Some(reason.to_owned()))).await;
+            let _ = timeout(GRACE_PERIOD, handle.cancel(Some(reason.to_owned()))).await;
         }
         Err(outcome)
     }
 
-    /// `pending` holds the round that is at the server, for the caller to cancel.
+    /// `pending` holds the unanswered round, so that the caller can cancel it.
     async fn rounds(
         &self,
         method: &str,
@@ -142,7 +145,7 @@ impl Connection {
                 Err(error) => {
                     return Err(match self.no_result(error).await {
                         // The server has had the earlier rounds, and may have acted on them.
-                        NoResult::Unsent(it) | NoResult::NotTaken(it) if round > 0 => {
+                        NoResult::Unsent(it) | NoResult::NotProcessed(it) if round > 0 => {
                             NoResult::Lost(it)
                         }
                         other => other,
@@ -202,24 +205,24 @@ impl Connection {
         match error {
             ServiceError::TransportClosed => NoResult::Lost(self.cause_of_end().await),
             ServiceError::McpError(error) if failure::is_lost_stream(&error) => {
-                self.http.iter().for_each(HttpClient::report_trouble);
+                self.http.iter().for_each(HttpClient::report_failure);
                 NoResult::Lost(failure::closed())
             }
             ServiceError::McpError(error) => {
                 NoResult::Refused(log.redact(&format!("Error {}: {}", error.code.0, error.message)))
             }
-            error if failure::never_left(&error) => {
+            error if failure::was_never_sent(&error) => {
                 NoResult::Unsent(failure::of_request(error, log))
             }
-            error if failure::was_not_taken(&error) => {
-                NoResult::NotTaken(failure::of_request(error, log))
+            error if failure::was_not_processed(&error) => {
+                NoResult::NotProcessed(failure::of_request(error, log))
             }
             error => NoResult::Lost(failure::of_request(error, log)),
         }
     }
 
     async fn cause_of_end(&self) -> Problem {
-        let cause = timeout(COURTESY, self.ended.wait()).await.cloned();
+        let cause = timeout(GRACE_PERIOD, self.ended.wait()).await.cloned();
         cause.unwrap_or_else(|_| Problem::ServerNotConnected { name: self.host.name.clone() })
     }
 }
@@ -231,7 +234,7 @@ impl NoResult {
         let text = match self {
             Self::Unsent(problem) => return ToolOutput::unsent(ToolOutcome::Failed, problem),
             Self::StoppedUnsent => return ToolOutput::stopped_unsent(),
-            Self::NotTaken(problem) => format!("Not run: {problem}."),
+            Self::NotProcessed(problem) => format!("Not run: {problem}."),
             Self::Refused(text) => text,
             Self::Lost(problem) => format!("The call failed: {problem}\n{MAY_HAVE_RUN}"),
             Self::TimedOut(limit) => {
@@ -249,9 +252,9 @@ impl NoResult {
 impl From<NoResult> for Problem {
     fn from(failure: NoResult) -> Self {
         match failure {
-            NoResult::Unsent(problem) | NoResult::NotTaken(problem) | NoResult::Lost(problem) => {
-                problem
-            }
+            NoResult::Unsent(problem)
+            | NoResult::NotProcessed(problem)
+            | NoResult::Lost(problem) => problem,
             NoResult::TimedOut(limit) => Self::ServerSlow { seconds: limit.as_secs() },
             other => Self::ServerRefused { detail: other.for_model().text },
         }

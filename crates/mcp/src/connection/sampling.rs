@@ -79,7 +79,8 @@ fn request_of(params: &Value) -> SampleRequest {
 }
 
 fn add_message(request: &mut SampleRequest, message: &Value) {
-    let (mut content, mut calls) = (Content::default(), Vec::new());
+    let mut content = Content::default();
+    let mut calls = Vec::new();
     for block in items(&message["content"]) {
         match string(block, "type") {
             "tool_use" => calls.push(Block::ToolCall(ToolCall {
@@ -91,7 +92,8 @@ fn add_message(request: &mut SampleRequest, message: &Value) {
                 as_written: None,
             })),
             "tool_result" => {
-                let (id, output) = (string(block, "toolUseId"), content::output_of(block));
+                let id = string(block, "toolUseId");
+                let output = content::output_of(block);
                 let result = ToolResult::bare(CallId(id.to_owned()), output.outcome, output.text);
                 request.messages.push(Message::Tool(result));
             }

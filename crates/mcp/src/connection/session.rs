@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use hermes_config::Launch;
-use hermes_protocol::{LogSource, Problem};
+use hermes_protocol::Problem;
 use rmcp::model::{ClientRequest, CustomRequest, ProtocolVersion, SubscriptionFilter};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
 use rmcp::transport::Transport;
@@ -18,15 +18,15 @@ use tokio_util::sync::CancellationToken;
 use super::failure::{self, Failure};
 use super::handler::Handler;
 use super::wire::Tap;
-use super::{COURTESY, Connection, Host, HttpClient, Target, Way};
+use super::{Connection, GRACE_PERIOD, Handshake, Host, HttpClient, Target};
 
-/// A burst of `list_changed` notices counts as over after this much quiet, or at the latest then.
-const QUIET: Duration = Duration::from_millis(500);
-const LONGEST_BURST: Duration = Duration::from_secs(5);
+/// A burst of `list_changed` notices is over after a gap this long, or after `MAX_BURST`.
+const BURST_GAP: Duration = Duration::from_millis(500);
+const MAX_BURST: Duration = Duration::from_secs(5);
 const LIST_ATTEMPTS: usize = 3;
-/// For a ping, and for reading the tool list again.
-const PATIENCE: Duration = Duration::from_secs(30);
-const LONGEST_LISTEN_PAUSE: Duration = Duration::from_secs(60);
+/// The timeout of a ping, and of reading the tool list again.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_LISTEN_PAUSE: Duration = Duration::from_secs(60);
 
 type OnConnected<'a> = &'a (dyn Fn(Arc<Connection>) + Send + Sync);
 
@@ -34,7 +34,7 @@ pub struct Session<'a> {
     pub target: &'a Target,
     pub host: &'a Host,
     pub stop: &'a CancellationToken,
-    pub way: Way,
+    pub handshake: Handshake,
     pub http: Option<HttpClient>,
     /// Whether a server that is silent on `server/discover` is sent `initialize` next.
     may_fall_back: bool,
@@ -48,15 +48,26 @@ impl<'a> Session<'a> {
         target: &'a Target,
         host: &'a Host,
         stop: &'a CancellationToken,
-        (way, may_fall_back): (Way, bool),
+        (handshake, may_fall_back): (Handshake, bool),
         on_connected: OnConnected<'a>,
     ) -> Result<Self, Problem> {
         let http = match &target.launch {
             Launch::Http(remote) => Some(HttpClient::new(remote, target, host)?),
             Launch::Stdio { .. } => None,
         };
-        let (connected, ended) = (AtomicBool::new(false), Arc::default());
-        Ok(Self { target, host, stop, way, http, may_fall_back, on_connected, connected, ended })
+        let connected = AtomicBool::new(false);
+        let ended = Arc::default();
+        Ok(Self {
+            target,
+            host,
+            stop,
+            handshake,
+            http,
+            may_fall_back,
+            on_connected,
+            connected,
+            ended,
+        })
     }
 
     pub fn has_connected(&self) -> bool {
@@ -79,7 +90,7 @@ impl<'a> Session<'a> {
         let (service, connection) = opened?;
         let count = connection.listing().tools.len();
         let greeting = format!("Connected to {}. Tools: {count}.", connection.implementation);
-        self.host.log.write(LogSource::Hermes, &greeting);
+        self.host.log.note(&greeting);
         self.connected.store(true, Ordering::Relaxed);
         (self.on_connected)(connection.clone());
 
@@ -93,7 +104,7 @@ impl<'a> Session<'a> {
             never = listen(&connection) => never,
         };
         close.cancel();
-        let _ = timeout(COURTESY, closed).await;
+        let _ = timeout(GRACE_PERIOD, closed).await;
         result
     }
 
@@ -102,12 +113,12 @@ impl<'a> Session<'a> {
         transport: impl Transport<RoleClient> + 'static,
     ) -> Result<(RunningService<RoleClient, Handler>, Arc<Connection>), Failure> {
         let preferred_versions = vec![ProtocolVersion::V_2026_07_28];
-        let lifecycle = match self.way {
-            Way::Initialize | Way::Sse => ClientLifecycleMode::Initialize,
-            Way::Discover if self.may_fall_back => {
+        let lifecycle = match self.handshake {
+            Handshake::Initialize | Handshake::Sse => ClientLifecycleMode::Initialize,
+            Handshake::Discover if self.may_fall_back => {
                 ClientLifecycleMode::Auto { preferred_versions, legacy_version: None }
             }
-            Way::Discover => ClientLifecycleMode::Discover { preferred_versions },
+            Handshake::Discover => ClientLifecycleMode::Discover { preferred_versions },
         };
         let log = &self.host.log;
         let handler = Handler::new(self.target.capabilities.clone(), log.clone());
@@ -128,52 +139,57 @@ impl<'a> Session<'a> {
     async fn keep_alive(&self, connection: &Connection) -> Problem {
         let Some(http) = &self.http else { return std::future::pending().await };
         loop {
-            let _ = timeout(self.target.keepalive, http.trouble()).await;
-            let method = if connection.way == Way::Discover { "server/discover" } else { "ping" };
+            let _ = timeout(self.target.keepalive, http.wait_for_failure()).await;
+            let method = if connection.handshake == Handshake::Discover {
+                "server/discover"
+            } else {
+                "ping"
+            };
             let ping = ClientRequest::CustomRequest(CustomRequest::new(method, Some(json!({}))));
-            let failure = match timeout(PATIENCE, connection.peer.send_request(ping)).await {
+            let failure = match timeout(REQUEST_TIMEOUT, connection.peer.send_request(ping)).await {
                 Ok(Err(error @ ServiceError::TransportSend(_))) if failure::is_fatal(&error) => {
                     Some(failure::of_request(error, &self.host.log))
                 }
                 Ok(_) => None,
-                Err(_silent) => Some(Problem::ServerSlow { seconds: PATIENCE.as_secs() }),
+                Err(_silent) => Some(Problem::ServerSlow { seconds: REQUEST_TIMEOUT.as_secs() }),
             };
             match failure {
                 Some(problem) if connection.handler.calls.is_empty() => return problem,
                 // A call in flight may still succeed, and the server may only be busy with it.
-                Some(_) => http.report_trouble(),
+                Some(_) => http.report_failure(),
                 None => {}
             }
-            sleep(COURTESY).await;
+            sleep(GRACE_PERIOD).await;
         }
     }
 }
 
-/// While the list cannot be read, the earlier one stays.
+/// Reads the tool list again after each change notice. If that fails, the earlier list stays.
 async fn follow_tools<T>(connection: &Connection) -> T {
     let handler = &connection.handler;
     let mut notices = handler.announced.subscribe();
     loop {
         let read = *handler.caught_up.borrow();
         let _ = notices.wait_for(|count| *count > read).await.map(drop);
-        let burst = async { while timeout(QUIET, notices.changed()).await.is_ok() {} };
-        let _ = timeout(LONGEST_BURST, burst).await;
+        let burst = async { while timeout(BURST_GAP, notices.changed()).await.is_ok() {} };
+        let _ = timeout(MAX_BURST, burst).await;
         for _ in 0..LIST_ATTEMPTS {
             let count = *notices.borrow_and_update();
-            let slow = Problem::ServerSlow { seconds: PATIENCE.as_secs() };
-            let result = timeout(PATIENCE, connection.list_tools()).await.unwrap_or(Err(slow));
+            let slow = Problem::ServerSlow { seconds: REQUEST_TIMEOUT.as_secs() };
+            let result =
+                timeout(REQUEST_TIMEOUT, connection.list_tools()).await.unwrap_or(Err(slow));
             handler.caught_up.send_replace(count);
             let Err(problem) = result else { break };
             let text = format!("The tool list could not be read again: {problem}");
-            handler.log.write(LogSource::Hermes, &text);
-            sleep(COURTESY).await;
+            handler.log.note(&text);
+            sleep(GRACE_PERIOD).await;
         }
     }
 }
 
 /// A stateless server announces changes only on a stream that we ask for.
 async fn listen<T>(connection: &Connection) -> T {
-    if connection.way != Way::Discover || !connection.announces_tools {
+    if connection.handshake != Handshake::Discover || !connection.announces_tools {
         return std::future::pending().await;
     }
     let mut pause = Duration::from_secs(1);
@@ -190,7 +206,7 @@ async fn listen<T>(connection: &Connection) -> T {
             Err(_) => {}
         }
         sleep(pause).await;
-        pause = (pause * 2).min(LONGEST_LISTEN_PAUSE);
+        pause = (pause * 2).min(MAX_LISTEN_PAUSE);
         // A notice may have been missed in the gap.
         connection.handler.mark_stale();
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io;
 use std::sync::Arc;
 
-use hermes_process::{Child, Program, Sandbox, SearchPath};
+use hermes_platform::process::{Child, Program, Sandbox, SearchPath};
 use hermes_protocol::{LogSource, Problem};
 use parking_lot::Mutex;
 use rmcp::RoleClient;
@@ -20,7 +20,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::failure::{self, Failure};
 use super::lines::{Line, Lines};
 use super::session::Session;
-use super::{COURTESY, wire};
+use super::{GRACE_PERIOD, wire};
 use crate::log::ServerLog;
 
 const MAX_STDERR_LINE_BYTES: usize = 64 * 1024;
@@ -45,7 +45,7 @@ pub async fn serve(
         None => None,
     };
     let (mut child, pipes) = Child::start_in(sandbox.as_ref(), program, path)?;
-    log.write(LogSource::Hermes, &format!("Started {}.", program.command));
+    log.note(&format!("Started {}.", program.command));
 
     let last_lines = LastLines::default();
     let (outgoing, to_write) = mpsc::channel(MAX_UNREAD_MESSAGES);
@@ -59,7 +59,7 @@ pub async fn serve(
         result = &mut run => {
             drop(run);
             let exit = match result == Err(failure::closed().into()) {
-                true => timeout(COURTESY, child.exited()).await.ok(),
+                true => timeout(GRACE_PERIOD, child.exited()).await.ok(),
                 false => None,
             };
             if session.has_connected() { child.end().await } else { child.interrupt().await }
@@ -67,16 +67,16 @@ pub async fn serve(
             code
         }
         code = child.exited() => {
-            // Its own children may hold the pipes. Once they are gone, its last words come through.
+            // Its children may keep the pipes open. Ending them lets its last output be read.
             child.interrupt().await;
-            let _ = timeout(COURTESY, run).await;
+            let _ = timeout(GRACE_PERIOD, run).await;
             code
         }
     };
     if session.stop.is_cancelled() {
         return Ok(());
     }
-    let _ = timeout(COURTESY, stderr).await;
+    let _ = timeout(GRACE_PERIOD, stderr).await;
     let stderr = Vec::from(last_lines.lock().clone()).join("\n");
     let unstarted = sandbox.and_then(|sandbox| {
         let hidden = || session.host.hidden_folder(&sandbox, program);
@@ -163,7 +163,7 @@ async fn read_stdout(
 
 fn messages_in(line: &Line, log: &ServerLog) -> Vec<ServerJsonRpcMessage> {
     if let Some(outline) = &line.overflow {
-        log.write(LogSource::Hermes, &wire::too_large().to_string());
+        log.note(&wire::too_large().to_string());
         return wire::in_place_of_oversized(outline).into_iter().collect();
     }
     // A prompt or a progress bar with no line end runs into the message after it.

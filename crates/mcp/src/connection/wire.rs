@@ -30,15 +30,15 @@ pub fn messages_in(json: &str) -> Vec<ServerJsonRpcMessage> {
         return batch;
     }
     let reason = format!("the server's answer is not valid: {error}");
-    let stand_in = || error_in_place_of(&Outline::of(json.as_bytes()), &reason);
-    serde_json::from_str(&json).ok().or_else(stand_in).into_iter().collect()
+    let error_response = || error_in_place_of(&Outline::of(json.as_bytes()), &reason);
+    serde_json::from_str(&json).ok().or_else(error_response).into_iter().collect()
 }
 
 pub fn in_place_of_oversized(message: &Outline) -> Option<ServerJsonRpcMessage> {
     error_in_place_of(message, &too_large().to_string())
 }
 
-/// Without this, the request would wait in vain.
+/// An error response for a message that cannot be read, so that its request does not wait for ever.
 fn error_in_place_of(response: &Outline, reason: &str) -> Option<ServerJsonRpcMessage> {
     let error = json!({"code": ErrorCode::INTERNAL_ERROR.0, "message": reason});
     let message = json!({"jsonrpc": "2.0", "id": response.response_id()?, "error": error});

@@ -18,9 +18,9 @@ const PARTS: [(ToolPart, &str); 5] = [
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Definition {
-    /// Of the text as it came, since what is masked depends on the secrets that a process knows.
+    /// The digest of the unmasked text, since masking depends on which secrets a process knows.
     pub digest: String,
-    /// With its invisible characters, and without its secrets.
+    /// The text with secrets masked. Invisible characters are kept, so that a review can show them.
     text: Value,
 }
 
@@ -28,7 +28,7 @@ impl Definition {
     pub fn of(item: &Value, log: &ServerLog) -> Self {
         let given = PARTS.iter().filter(|(_, key)| !item[key].is_null());
         let mut text: Value = given.map(|(_, key)| (*key, item[key].clone())).collect();
-        put_in_order(&mut text);
+        sort_keys(&mut text);
         let digest = digest_of(&text.to_string());
         redact_strings(&mut text, log);
         Self { digest, text }
@@ -45,15 +45,15 @@ impl Definition {
 }
 
 /// Some servers write keys, and the names that are required, in another order each time.
-fn put_in_order(value: &mut Value) {
+fn sort_keys(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(put_in_order),
+        Value::Array(items) => items.iter_mut().for_each(sort_keys),
         Value::Object(fields) => {
             fields.sort_keys();
             if let Some(Value::Array(names)) = fields.get_mut("required") {
                 names.sort_by_key(Value::to_string);
             }
-            fields.values_mut().for_each(put_in_order);
+            fields.values_mut().for_each(sort_keys);
         }
         _ => {}
     }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use hermes_config::Home;
+use hermes_platform::fs::{Access, write_atomic};
 use hermes_protocol::Problem;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
@@ -24,17 +25,17 @@ pub struct Record {
 }
 
 /// `None` for a server whose tools have never been seen.
-pub type Reading = Result<Option<Arc<Record>>, Problem>;
+pub type LoadedRecord = Result<Option<Arc<Record>>, Problem>;
 type Stamp = (SystemTime, Option<SystemTime>, u64);
 
 pub struct PinFile {
     home: PathBuf,
     path: PathBuf,
-    last: Mutex<Option<(Stamp, Reading)>>,
+    last: Mutex<Option<(Stamp, LoadedRecord)>>,
 }
 
-/// The right to change any pin file of the home.
-pub struct Turn(#[expect(dead_code, reason = "closing it ends the turn")] File);
+/// Must be held to change any pin file in the home.
+pub struct PinsLock(#[expect(dead_code, reason = "closing it releases the lock")] File);
 
 impl PinFile {
     pub fn of(home: &Path, server: &str) -> Self {
@@ -60,7 +61,7 @@ impl PinFile {
     }
 
     /// Costs one `stat` while the file stays as it is.
-    pub fn read(&self) -> Reading {
+    pub fn read(&self) -> LoadedRecord {
         let stamp = fs::metadata(&self.path)
             .and_then(|it| Ok((it.modified()?, it.created().ok(), it.len())));
         let stamp = match stamp {
@@ -71,37 +72,37 @@ impl PinFile {
             Err(error) => return Err(unreadable(&self.path, &error)),
         };
         let mut last = self.last.lock();
-        if let Some((_, reading)) =
-            last.as_ref().filter(|(known, it)| *known == stamp && it.is_ok())
+        if let Some((_, loaded)) = last.as_ref().filter(|(known, it)| *known == stamp && it.is_ok())
         {
-            return reading.clone();
+            return loaded.clone();
         }
         last.insert((stamp, read(&self.path).map(|record| Some(Arc::new(record))))).1.clone()
     }
 
-    pub fn take_turn(&self) -> Result<Turn, Problem> {
+    pub fn lock(&self) -> Result<PinsLock, Problem> {
         Home::at(&self.home).ensure()?;
         let folder = folder_in(&self.home);
         let lock = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("lock")));
         let lock = lock.and_then(|lock| lock.lock().map(|()| lock));
         self.last.lock().take();
-        lock.map(Turn).map_err(|error| self.unwritable(&error))
+        lock.map(PinsLock).map_err(|error| self.unwritable(&error))
     }
 
-    pub fn write(&self, record: &Record, _turn: &Turn) -> Result<(), Problem> {
-        let staged = self.path.with_extension("new");
-        let written = File::create(&staged).and_then(|mut file| {
-            file.write_all(&serde_json::to_vec(record)?)?;
-            file.sync_all()?;
-            fs::rename(&staged, &self.path)
-        });
+    pub fn write(&self, record: &Record, _lock: &PinsLock) -> Result<(), Problem> {
+        let bytes = serde_json::to_vec(record).map_err(io::Error::from);
+        let written = bytes.and_then(|bytes| write_atomic(&self.path, &bytes, Access::OwnerOnly));
         self.last.lock().take();
         written.map_err(|error| self.unwritable(&error))
     }
 
     /// Takes over the pins of an entry that was renamed in an editor: those with the same source,
     /// under a name that is no longer `configured`.
-    pub fn adopt(&self, source: &str, configured: &[String], _turn: &Turn) -> Result<(), Problem> {
+    pub fn adopt(
+        &self,
+        source: &str,
+        configured: &[String],
+        _lock: &PinsLock,
+    ) -> Result<(), Problem> {
         let taken: Vec<_> = configured.iter().map(|name| Self::of(&self.home, name).path).collect();
         let files = fs::read_dir(folder_in(&self.home)).into_iter().flatten().flatten();
         let mut orphans =
@@ -112,12 +113,12 @@ impl PinFile {
         }
     }
 
-    /// To `other`, or to nowhere.
-    pub fn hand_over(&self, other: Option<&Self>) -> Result<(), Problem> {
+    /// Moves the pins to `other`, or removes them if it is `None`.
+    pub fn move_or_remove(&self, other: Option<&Self>) -> Result<(), Problem> {
         if fs::symlink_metadata(&self.path).is_err() {
             return Ok(());
         }
-        let _turn = self.take_turn()?;
+        let _lock = self.lock()?;
         let moved = match other {
             Some(other) => fs::rename(&self.path, &other.path),
             None => fs::remove_file(&self.path),

@@ -12,7 +12,7 @@ const COMMAND_LINES: [&str; 3] = ["command", "cmd", "script"];
 #[derive(Default)]
 pub struct ArgumentTexts {
     pub texts: Vec<String>,
-    /// Those whose argument is named like a path.
+    /// The texts of arguments that are named like a path.
     pub targets: Vec<String>,
 }
 

@@ -11,18 +11,18 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::remembered::ToolsFile;
+use super::offer_cache::OfferCacheFile;
 use super::run::{Phase, overdue};
-use super::server::wish_of;
+use super::server::resolve_target;
 use super::sleep::Lease;
 use super::view::tool_views;
 use super::{State, Supervisor};
 use crate::connection::{self, Connection, Host, Target};
 use crate::listing::Listing;
-use crate::pins::Standing;
+use crate::pins::PinStatus;
 
-/// A connection made for one check: what ends it, and the task that it ends.
-type OwnRun = (DropGuard, JoinHandle<Result<(), Problem>>);
+/// A connection made for one check. Dropping the guard ends the task.
+type TemporaryRun = (DropGuard, JoinHandle<Result<(), Problem>>);
 
 impl Supervisor {
     /// Lists the server's tools. Dropping the future ends whatever it started.
@@ -35,7 +35,7 @@ impl Supervisor {
         Ok(self.check_as(&host, config, folder, Duration::ZERO).await?.0)
     }
 
-    /// The same for the entry that is in force, which the file may be ahead of.
+    /// Checks the entry that is in use, which may be older than the config file.
     pub async fn check_saved(&self, name: &str, folder: &Path) -> Result<ServerCheck, Problem> {
         let config = self.0.state.lock().server(name)?.config.clone();
         self.check(&config, folder).await
@@ -46,20 +46,21 @@ impl Supervisor {
         self.0.vault.check_keychain().await
     }
 
-    /// It waits for `least_wait` even if the entry's `connect_timeout` is shorter.
+    /// It waits for `min_wait` even if the entry's `connect_timeout` is shorter.
     pub(super) async fn check_as(
         &self,
         host: &Host,
         config: &ServerConfig,
         folder: &Path,
-        least_wait: Duration,
+        min_wait: Duration,
     ) -> Result<(ServerCheck, Arc<Listing>), Problem> {
         let began = Instant::now();
-        let home_folder = self.0.state.lock().demand.home_folder.clone();
-        let target = wish_of(config, folder, &home_folder)?;
+        let home_folder = self.0.state.lock().requirements.home_folder.clone();
+        let target = resolve_target(config, folder, &home_folder)?;
         let entry = config.entry.as_ref().map_err(Clone::clone)?;
-        let limit = entry.connect_timeout.max(least_wait);
-        let (pins, mut host) = (self.saved_pins(config), host.clone());
+        let limit = entry.connect_timeout.max(min_wait);
+        let pins = self.saved_pins(config);
+        let mut host = host.clone();
         if pins.is_none() {
             host.on_listed = Arc::new(|_| {});
         }
@@ -73,17 +74,18 @@ impl Supervisor {
                 None => self.connect_once(host.clone(), &target).await?,
             };
             if entry.lifecycle.lazy {
-                ToolsFile::of(&target, &host).write(&connection, None);
+                OfferCacheFile::of(&target, &host).write(&connection, None);
             }
             let listing = connection.listing();
-            let standing = pins.as_ref().map_or(Standing::UNPINNED, |pins| pins.standing(entry));
+            let pin_status =
+                pins.as_ref().map_or(PinStatus::UNPINNED, |pins| pins.pin_status(entry));
             let withheld = pins.map(|pins| pins.warnings(&listing, entry)).unwrap_or_default();
             let check = ServerCheck {
                 name: config.name.clone(),
                 implementation: connection.implementation.clone(),
                 protocol_version: connection.protocol_version.clone(),
                 duration_ms: began.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
-                tools: tool_views(config, &listing, &standing, &self.0.state.lock().names()),
+                tools: tool_views(config, &listing, &pin_status, &self.0.state.lock().names()),
                 warnings: [
                     config.warnings.clone(),
                     listing.warnings_for(&config.name, entry),
@@ -93,9 +95,12 @@ impl Supervisor {
             };
             Ok(((check, listing), own))
         };
-        let (check, own) =
-            timeout(limit, attempt).await.unwrap_or_else(|_| Err(overdue(&target, limit)))?;
-        // The real one may start next, and want the same port or lock.
+        let (check, own) = timeout(limit, attempt).await.unwrap_or_else(|_| {
+            let problem = overdue(&target, limit);
+            host.log.note(&problem.to_string());
+            Err(problem)
+        })?;
+        // The real server may start next and need the same port or lock, so this one must be gone.
         if let Some((stop, task)) = own {
             drop(stop);
             let _ = task.await;
@@ -103,27 +108,28 @@ impl Supervisor {
         Ok(check)
     }
 
-    /// A second process beside a running one could fail only because of the first.
+    /// Reuses the running connection, since a second process could fail merely because the first
+    /// exists.
     async fn running_connection(
         &self,
         name: &str,
         target: &Target,
     ) -> Result<Option<(Arc<Connection>, Lease)>, Problem> {
-        let wish = Ok(target.clone());
+        let desired = Ok(target.clone());
         let is_starting = |state: &State| {
-            let run = state.server(name).ok().and_then(|server| server.run_for(&wish));
+            let run = state.server(name).ok().and_then(|server| server.run_for(&desired));
             run.is_some_and(|run| matches!(run.phase, Phase::Connecting | Phase::Overdue(_)))
         };
         self.wait_until(|state| !is_starting(state)).await;
         let usable = {
             let state = self.0.state.lock();
-            let run = state.server(name).ok().and_then(|server| server.run_for(&wish));
+            let run = state.server(name).ok().and_then(|server| server.run_for(&desired));
             run.filter(|run| matches!(run.phase, Phase::Connected(_) | Phase::Asleep(_)))
                 .map(|run| run.id)
         };
         let Some(run) = usable else { return Ok(None) };
         // The check has a time limit of its own.
-        let (connection, lease) = self.awake(name, run, Duration::MAX).await?;
+        let (connection, lease) = self.wake_and_connect(name, run, Duration::MAX).await?;
         Ok(Some((connection, lease.without_use())))
     }
 
@@ -131,7 +137,7 @@ impl Supervisor {
         &self,
         host: Host,
         target: &Target,
-    ) -> Result<(Arc<Connection>, Option<OwnRun>), Problem> {
+    ) -> Result<(Arc<Connection>, Option<TemporaryRun>), Problem> {
         let stop = CancellationToken::new();
         let guard = stop.clone().drop_guard();
         let (connected, mut connections) = mpsc::unbounded_channel();

@@ -9,15 +9,15 @@ use tokio::time::timeout;
 
 use super::Supervisor;
 
-/// Well above the time for which we let a server hold a poll.
-const PATIENCE: Duration = Duration::from_secs(60);
-const SLOW: Problem = Problem::ServerSlow { seconds: PATIENCE.as_secs() };
+/// This is well above the time for which we let a server hold a poll.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+const SLOW: Problem = Problem::ServerSlow { seconds: REQUEST_TIMEOUT.as_secs() };
 
 impl Supervisor {
-    /// As the server describes them. Each has a `name`.
+    /// The event types as the server describes them. Each has a `name`.
     pub async fn event_types(&self, server: &str, folder: &Path) -> Result<Vec<Value>, Problem> {
         let (connection, _, _lease) = self.connection_of(server, folder).await?;
-        timeout(PATIENCE, connection.event_types()).await.unwrap_or(Err(SLOW))
+        timeout(REQUEST_TIMEOUT, connection.event_types()).await.unwrap_or(Err(SLOW))
     }
 
     /// Fails with `SubscriptionEnded` when asking again would not help.
@@ -29,6 +29,8 @@ impl Supervisor {
         params: Value,
     ) -> Result<Value, Problem> {
         let (connection, _, _lease) = self.connection_of(server, folder).await?;
-        timeout(PATIENCE, connection.event_request(method, params)).await.unwrap_or(Err(SLOW))
+        timeout(REQUEST_TIMEOUT, connection.event_request(method, params))
+            .await
+            .unwrap_or(Err(SLOW))
     }
 }

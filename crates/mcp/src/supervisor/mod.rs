@@ -3,8 +3,8 @@
 mod argument_texts;
 mod check;
 mod events;
-mod offers;
-mod remembered;
+mod features;
+mod offer_cache;
 mod review;
 mod run;
 mod server;
@@ -19,7 +19,7 @@ use std::sync::{Arc, OnceLock};
 
 use hermes_config::ServerConfig;
 use hermes_oauth::Vault;
-use hermes_process::SearchPath;
+use hermes_platform::process::SearchPath;
 use hermes_protocol::{LogLine, Problem, Redact, ReloadReport, Secret, TrafficEntry};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
@@ -28,7 +28,7 @@ use tokio_util::task::TaskTracker;
 
 use self::review::Revoker;
 use self::run::{Run, RunId};
-use self::server::{Demand, Scope, Server};
+use self::server::{Requirements, Scope, Server};
 pub use self::sign_in::SignInAttempt;
 pub use self::trial::Trial;
 pub use self::turn_tools::TurnTools;
@@ -67,7 +67,7 @@ struct Shared {
 #[derive(Default)]
 struct State {
     servers: Vec<Server>,
-    demand: Demand,
+    requirements: Requirements,
 }
 
 impl State {
@@ -128,13 +128,13 @@ impl Supervisor {
 
     /// Starts every enabled server at once, in the background.
     pub fn start(&self) {
-        self.update(|state| state.demand.scope = Scope::All);
+        self.update(|state| state.requirements.scope = Scope::All);
     }
 
     /// Starts this server alone, if it is enabled, and even if it is lazy.
     pub fn start_only(&self, name: &str) {
         self.update(|state| {
-            state.demand.scope = Scope::Only(name.to_owned());
+            state.requirements.scope = Scope::Only(name.to_owned());
             let _ = state.server_mut(name).map(|server| server.skips_cache = true);
         });
     }
@@ -142,7 +142,7 @@ impl Supervisor {
     /// Ends every server, and returns when no process is left.
     pub async fn shutdown(&self) {
         self.update(|state| {
-            state.demand.scope = Scope::Nothing;
+            state.requirements.scope = Scope::Nothing;
             state.servers.iter_mut().for_each(Server::restart_now);
         });
         self.0.tasks.close();
@@ -154,24 +154,25 @@ impl Supervisor {
         self.update(|state| self.apply_to(state, configs, home_folder))
     }
 
-    /// Takes up one entry, and leaves the others as they are.
+    /// Applies one entry, and leaves the others as they are.
     pub fn apply_one(&self, config: &ServerConfig) {
         self.update(|state| match state.server_mut(&config.name) {
             Ok(server) => server.configure(config.clone()),
             Err(_new) => {
-                let mut server = Server::absent(config.clone(), self.host_for(&config.name));
+                let mut server = Server::unconfigured(config.clone(), self.host_for(&config.name));
                 server.configure(config.clone());
                 state.servers.push(server);
             }
         });
     }
 
-    /// Takes up an entry's permissions and prices alone, which restarts nothing.
+    /// Applies only an entry's permissions and prices, which restarts nothing.
     pub fn apply_policy(&self, config: &ServerConfig) {
         self.update(|state| drop(state.server_mut(&config.name).map(|it| it.set_policy(config))));
     }
 
-    /// The same as [`Self::apply`]; and saved tokens and tool lists are read again, and failed servers retried.
+    /// Like [`Self::apply`], but also reads tokens and tool lists again, and retries failed
+    /// servers.
     pub fn reload(&self, configs: &[ServerConfig], home_folder: &Path) -> ReloadReport {
         self.0.vault.retry();
         self.update(|state| {
@@ -187,21 +188,21 @@ impl Supervisor {
     }
 
     fn apply_to(&self, state: &mut State, configs: &[ServerConfig], home: &Path) -> ReloadReport {
-        state.demand.home_folder = home.to_owned();
+        state.requirements.home_folder = home.to_owned();
         let mut report = ReloadReport::default();
         let mut earlier = std::mem::take(&mut state.servers);
         for config in configs {
             let known = earlier.iter().position(|server| server.config.name == config.name);
             let mut server = match known {
                 Some(index) => earlier.remove(index),
-                None => Server::absent(config.clone(), self.host_for(&config.name)),
+                None => Server::unconfigured(config.clone(), self.host_for(&config.name)),
             };
             let was_wanted = server.is_wanted();
             server.configure(config.clone());
             match (was_wanted, server.is_wanted()) {
                 (false, true) => report.added.push(config.name.clone()),
                 (true, false) => report.removed.push(config.name.clone()),
-                (true, true) if server.needs_restart(&state.demand) => {
+                (true, true) if server.needs_restart(&state.requirements) => {
                     report.reconnected.push(config.name.clone());
                 }
                 _ => {}
@@ -220,14 +221,14 @@ impl Supervisor {
 
     /// Starts the servers that need a connection of their own for `folder`.
     pub fn prepare(&self, folder: &Path) {
-        if self.0.state.lock().demand.folders.last().is_none_or(|last| last != folder) {
-            self.update(|state| remember(&mut state.demand.folders, folder));
+        if self.0.state.lock().requirements.folders.last().is_none_or(|last| last != folder) {
+            self.update(|state| remember(&mut state.requirements.folders, folder));
         }
     }
 
     /// The folder of the chat that was used last.
     pub fn recent_folder(&self) -> Option<PathBuf> {
-        self.0.state.lock().demand.folders.last().cloned()
+        self.0.state.lock().requirements.folders.last().cloned()
     }
 
     /// Starts a server afresh, once no turn holds it. One that sleeps is woken to list its tools.
@@ -239,8 +240,8 @@ impl Supervisor {
     /// Ends the connections that only running turns keep alive.
     pub fn stop_now(&self, name: &str) -> Result<(), Problem> {
         self.update(|state| {
-            let demand = state.demand.clone();
-            state.server_mut(name).map(|server| server.stop_outdated(&demand))
+            let requirements = state.requirements.clone();
+            state.server_mut(name).map(|server| server.stop_outdated(&requirements))
         })
     }
 
@@ -275,7 +276,7 @@ impl Supervisor {
             let state = &mut *self.0.state.lock();
             let result = change(state);
             for server in &mut state.servers {
-                server.reconcile(&state.demand, self);
+                server.reconcile(&state.requirements, self);
             }
             state.servers.retain(|server| server.in_config || !server.runs.is_empty());
             result
@@ -291,11 +292,13 @@ impl Supervisor {
             move || on_change(change.clone())
         };
         let server = || name.to_owned();
-        let (log, traffic) =
-            (Change::Log { server: server() }, Change::Traffic { server: server() });
+        let log = Change::Log { server: server() };
+        let traffic = Change::Traffic { server: server() };
         Host {
             name: server(),
             log: Arc::new(ServerLog::new(
+                &self.0.home,
+                name,
                 self.0.redactor.clone(),
                 announce(log),
                 announce(traffic),
@@ -309,7 +312,7 @@ impl Supervisor {
         }
     }
 
-    /// The server's own host if it is known, so that a trial shows in its log.
+    /// A known server's own context is reused, so that a trial shows in its log.
     fn host_to_try(&self, name: &str) -> Host {
         let known = self.0.state.lock().server(name).map(|server| server.host.clone());
         known.unwrap_or_else(|_| self.host_for(name))

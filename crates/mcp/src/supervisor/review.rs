@@ -1,25 +1,25 @@
-//! Where the lists that servers send meet their pins.
+//! Checks the tool lists that servers send against their pins.
 
 use std::sync::Arc;
 
 use hermes_config::{ServerConfig, ServerEntry};
-use hermes_protocol::{Problem, ToolReview};
+use hermes_protocol::{LogError, Problem, ToolReview};
 
 use super::{Change, Supervisor};
-use crate::connection::{OnListed, caches_of};
+use crate::connection::{OnListed, sandbox_folder};
 use crate::listing::Listing;
 use crate::pins::{PinFile, Pins};
 
-/// Takes back the standing yeses of some tools of a server.
+/// Revokes the saved approvals of some tools of a server.
 pub type Revoker = Box<dyn Fn(&str, &[String]) -> Result<(), Problem> + Send + Sync>;
 
 impl Supervisor {
-    /// `revoke` is called before a changed tool can be. It may change the supervisor's config.
+    /// `revoke` runs before a changed tool can be called. It may change the supervisor's config.
     pub fn on_tools_changed(&self, revoke: Revoker) {
         let _ = self.0.revoker.set(revoke);
     }
 
-    /// Of the list that this process has read last.
+    /// The changes in the tool list that this process read last.
     pub fn review(&self, name: &str) -> Result<ToolReview, Problem> {
         self.pins_of(name).map(|(pins, entry)| pins.review(&entry))
     }
@@ -32,19 +32,24 @@ impl Supervisor {
         Ok(())
     }
 
-    /// For a server that is about to be renamed, or with `None`, one that has been removed.
+    /// Moves the pins of a server that is being renamed. With `None`, removes those of a deleted
+    /// server.
     pub fn move_pins(&self, old: &str, new: Option<&str>) -> Result<(), Problem> {
         let new = new.map(|new| PinFile::of(&self.0.home, new));
-        PinFile::of(&self.0.home, old).hand_over(new.as_ref())
+        PinFile::of(&self.0.home, old).move_or_remove(new.as_ref())
     }
 
     /// Erases what a sandboxed server has downloaded and stored in its private folder.
     pub fn clear_sandbox(&self, name: &str) {
-        let _ = std::fs::remove_dir_all(caches_of(&self.0.home, name));
+        let folder = sandbox_folder(&self.0.home, name);
+        if folder.exists() {
+            std::fs::remove_dir_all(folder).log_error("erase a server's private folder");
+        }
     }
 
     pub(super) fn observer(&self, name: &str) -> OnListed {
-        let (shared, name) = (Arc::downgrade(&self.0), name.to_owned());
+        let shared = Arc::downgrade(&self.0);
+        let name = name.to_owned();
         Arc::new(move |listing| {
             if let Some(shared) = shared.upgrade() {
                 Self(shared).observe(&name, listing);
@@ -59,9 +64,9 @@ impl Supervisor {
         (server.in_config && server.config == *config).then(|| server.host.pins.clone())
     }
 
-    /// If they do not, a cached list will not do, since only the server can say what has changed.
-    pub(super) fn pins_cover(&self, name: &str, listing: &Listing) -> bool {
-        self.pins_of(name).is_ok_and(|(pins, entry)| pins.cover(listing, &entry))
+    /// Whether a cached list may be used. If not, the server must start, to show what has changed.
+    pub(super) fn pins_are_current(&self, name: &str, listing: &Listing) -> bool {
+        self.pins_of(name).is_ok_and(|(pins, entry)| pins.covers(listing, &entry))
     }
 
     fn observe(&self, name: &str, listing: &Arc<Listing>) {
@@ -78,13 +83,14 @@ impl Supervisor {
         }
     }
 
-    /// Shows a yes that is given in another process. Without the watch it still counts, since pins
-    /// are read at each use.
+    /// Watches for reviews accepted in another process, to update the display. They take effect
+    /// even without this, since pins are read at each use.
     fn follow_reviews(&self) {
         let mut watcher = self.0.pins_watcher.lock();
         if watcher.is_none() {
             let on_change = self.0.on_change.clone();
-            *watcher = PinFile::watch_all(&self.0.home, move || on_change(Change::Servers)).ok();
+            *watcher = PinFile::watch_all(&self.0.home, move || on_change(Change::Servers))
+                .log_error("watch the pins");
         }
     }
 

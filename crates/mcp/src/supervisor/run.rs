@@ -12,18 +12,20 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::Supervisor;
-use super::remembered::Remembered;
-use super::server::{Server, Wish};
+use super::offer_cache::CachedOffers;
+use super::server::{DesiredTarget, Server};
 use super::sleep::Usage;
 use crate::connection::{self, Connection, Host, Target};
 use crate::listing::Listing;
 
-/// Attempts after a connection has dropped, and after a first that found nobody at the address.
-const RECONNECTS: u32 = 5;
-const FIRST_RETRIES: u32 = 3;
+/// How often to retry after a connection has dropped, and after a first attempt that reached
+/// nobody.
+const MAX_RECONNECTS: u32 = 5;
+const MAX_START_RETRIES: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-/// A connection that lasted this long was no part of a crash loop.
-const STEADY: Duration = Duration::from_secs(60);
+/// A connection that lasted this long is not in a crash loop, so the count of attempts starts
+/// again.
+const STABLE_UPTIME: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct RunId(u64);
@@ -53,14 +55,14 @@ pub struct Backoff {
 
 pub struct Run {
     pub id: RunId,
-    pub wish: Wish,
+    pub desired: DesiredTarget,
     pub phase: Phase,
     /// The number of turns that hold it.
     pub turns: usize,
-    /// It is to be replaced, even though its wish may still stand.
-    pub spent: bool,
+    /// The run is to be replaced, even if its target is still wanted.
+    pub must_restart: bool,
     /// What it offers from falling asleep until it has connected again.
-    pub remembered: Option<Arc<Remembered>>,
+    pub cached: Option<Arc<CachedOffers>>,
     pub usage: watch::Sender<Usage>,
     woken: Arc<Notify>,
     stop: CancellationToken,
@@ -68,21 +70,21 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn start(wish: Wish, server: &Server, supervisor: &Supervisor) -> Self {
+    pub fn start(desired: DesiredTarget, server: &Server, supervisor: &Supervisor) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let mut run = Self {
             id: RunId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
-            wish,
+            desired,
             phase: Phase::Connecting,
             turns: 0,
-            spent: false,
-            remembered: None,
+            must_restart: false,
+            cached: None,
             usage: watch::Sender::default(),
             woken: Arc::default(),
             stop: CancellationToken::new(),
             more_time: Arc::default(),
         };
-        match (&run.wish, &server.config.entry) {
+        match (&run.desired, &server.config.entry) {
             (Ok(target), Ok(entry)) => {
                 let task = Task {
                     id: run.id,
@@ -103,8 +105,8 @@ impl Run {
         run
     }
 
-    pub fn is_outdated(&self, wishes: &[Wish]) -> bool {
-        self.spent || !wishes.contains(&self.wish)
+    pub fn is_outdated(&self, desired_targets: &[DesiredTarget]) -> bool {
+        self.must_restart || !desired_targets.contains(&self.desired)
     }
 
     /// It is on its way to being connected or gone, and worth waiting for.
@@ -124,20 +126,18 @@ impl Run {
         }
     }
 
-    /// What stands in for a connection, while it sleeps and while it wakes.
-    pub fn stand_in(&self) -> Option<&Arc<Remembered>> {
-        self.remembered
-            .as_ref()
-            .filter(|_| !matches!(self.phase, Phase::Stopping | Phase::Failed(_)))
+    /// What the server offers while it sleeps and while it wakes.
+    pub fn cached_offers(&self) -> Option<&Arc<CachedOffers>> {
+        self.cached.as_ref().filter(|_| !matches!(self.phase, Phase::Stopping | Phase::Failed(_)))
     }
 
     /// The tools that it offers, awake or not.
     pub fn listing(&self) -> Option<Arc<Listing>> {
         let live = self.connection().map(|connection| connection.listing());
-        live.or_else(|| Some(self.stand_in()?.listing.clone()))
+        live.or_else(|| Some(self.cached_offers()?.listing.clone()))
     }
 
-    /// Says whether it was asleep.
+    /// Returns whether it was asleep.
     pub fn wake(&mut self) -> bool {
         let is_asleep = matches!(self.phase, Phase::Asleep(_));
         if is_asleep {
@@ -148,7 +148,7 @@ impl Run {
     }
 
     pub fn stop(&mut self) {
-        self.spent = true;
+        self.must_restart = true;
         if !matches!(self.phase, Phase::Failed(_)) {
             self.phase = Phase::Stopping;
             self.stop.cancel();
@@ -201,45 +201,52 @@ impl Task {
             if self.stop.is_cancelled() {
                 return Ok(());
             }
-            slept = self.keep_up(slept).await?;
+            slept = self.run_with_retries(slept).await?;
         }
     }
 
     /// Connects, and connects again after each drop, until it gives up, is stopped (`None`) or
     /// falls asleep.
-    async fn keep_up(&self, slept: Option<SleepCause>) -> Result<Option<SleepCause>, Problem> {
-        let (mut attempt, mut of, first_began) = (0, FIRST_RETRIES, Instant::now());
+    async fn run_with_retries(
+        &self,
+        slept: Option<SleepCause>,
+    ) -> Result<Option<SleepCause>, Problem> {
+        let mut attempt = 0;
+        let mut of = MAX_START_RETRIES;
+        let first_began = Instant::now();
         loop {
-            let (connected, began) = (CancellationToken::new(), Instant::now());
+            let connected = CancellationToken::new();
+            let began = Instant::now();
             let cause = match self.connect(&connected, first_began, slept).await {
                 Ok(ended) => return Ok(ended),
                 Err(cause) => cause,
             };
             if connected.is_cancelled() {
-                of = RECONNECTS;
-                if began.elapsed() >= STEADY {
+                of = MAX_RECONNECTS;
+                if began.elapsed() >= STABLE_UPTIME {
                     attempt = 0;
                 }
             }
-            let may_pass = match cause {
+            let is_transient = match cause {
                 Problem::Unreachable { .. } => true,
                 Problem::ToolsUnlisted { .. } => {
-                    matches!(self.target.launch, Launch::Http(_)) || of == RECONNECTS
+                    matches!(self.target.launch, Launch::Http(_)) || of == MAX_RECONNECTS
                 }
                 Problem::SignInNeeded { .. }
                 | Problem::ProviderSignInNeeded { .. }
                 | Problem::ServerUnauthorized
                 | Problem::KeychainLocked { .. } => false,
-                _ => of == RECONNECTS,
+                _ => of == MAX_RECONNECTS,
             };
-            if !may_pass || attempt == of {
+            if !is_transient || attempt == of {
                 return Err(cause);
             }
             let pause = FIRST_PAUSE * 2_u32.pow(attempt);
             attempt += 1;
             let at = Timestamp::now().as_millisecond() + pause.as_millis() as i64;
             let still_starting =
-                of == FIRST_RETRIES && first_began.elapsed() + pause < self.connect_timeout;
+                of == MAX_START_RETRIES && first_began.elapsed() + pause < self.connect_timeout;
+            self.host.log.note(&format!("Trying again in {pause:?}, attempt {attempt} of {of}."));
             self.enter(Phase::Reconnecting(Backoff { attempt, of, at, cause, still_starting }));
             if self.stop.run_until_cancelled(sleep(pause)).await.is_none() {
                 return Ok(None);
@@ -253,7 +260,8 @@ impl Task {
         began: Instant,
         slept: Option<SleepCause>,
     ) -> Result<Option<SleepCause>, Problem> {
-        let (stop, opened) = (self.stop.child_token(), SetOnce::new());
+        let stop = self.stop.child_token();
+        let opened = SetOnce::new();
         let on_connected = |connection: Arc<Connection>| {
             connected.cancel();
             let _ = opened.set(connection.clone());
@@ -277,13 +285,16 @@ impl Task {
         }
     }
 
-    /// Only says so. Killing a first download would start it again from nothing.
+    /// Marks the start as overdue without ending it, since a killed download would start again from
+    /// nothing.
     async fn mark_overdue(&self) {
         let mut waited = Duration::ZERO;
         loop {
             sleep(self.connect_timeout).await;
             waited = waited.saturating_add(self.connect_timeout);
-            self.enter(Phase::Overdue(overdue(&self.target, waited)));
+            let problem = overdue(&self.target, waited);
+            self.host.log.note(&problem.to_string());
+            self.enter(Phase::Overdue(problem));
             self.more_time.notified().await;
         }
     }
@@ -293,7 +304,7 @@ impl Task {
             if let Some(run) = state.run_mut(self.id)
                 && !matches!(run.phase, Phase::Stopping)
             {
-                run.remembered.take_if(|_| matches!(phase, Phase::Connected(_)));
+                run.cached.take_if(|_| matches!(phase, Phase::Connected(_)));
                 run.phase = phase;
             }
         });
@@ -303,7 +314,7 @@ impl Task {
 pub fn overdue(target: &Target, waited: Duration) -> Problem {
     let seconds = waited.as_secs_f64().ceil() as u64;
     match &target.launch {
-        Launch::Stdio { command, .. } if hermes_process::may_download(command) => {
+        Launch::Stdio { command, .. } if hermes_platform::process::may_download(command) => {
             Problem::ServerInstalling { seconds, program: command.clone() }
         }
         _ => Problem::ServerSlow { seconds },

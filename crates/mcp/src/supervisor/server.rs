@@ -11,7 +11,7 @@ use crate::connection::{Capabilities, Host, Target};
 
 /// What decides, beside the config, which connections should exist.
 #[derive(Clone, Default)]
-pub struct Demand {
+pub struct Requirements {
     pub scope: Scope,
     pub home_folder: PathBuf,
     /// The chats' working folders, most recent last.
@@ -28,21 +28,22 @@ pub enum Scope {
 }
 
 /// A connection that should exist, or the reason that it cannot.
-pub type Wish = Result<Target, Problem>;
+pub type DesiredTarget = Result<Target, Problem>;
 
 pub struct Server {
     pub config: ServerConfig,
     pub in_config: bool,
-    /// The last entry that could be read. A running turn's gate goes by it.
+    /// The last valid entry. The gate of a running turn uses it.
     pub policy: Option<ServerEntry>,
     pub host: Host,
     pub runs: Vec<Run>,
-    /// The next run connects at once, even if it is lazy: somebody wants to see it work.
+    /// The next run connects at once even if the server is lazy, because the user asked to see it
+    /// work.
     pub skips_cache: bool,
 }
 
 impl Server {
-    pub fn absent(config: ServerConfig, host: Host) -> Self {
+    pub fn unconfigured(config: ServerConfig, host: Host) -> Self {
         Self { config, in_config: false, policy: None, host, runs: Vec::new(), skips_cache: false }
     }
 
@@ -73,12 +74,12 @@ impl Server {
     }
 
     /// The connection that a chat in `folder` would use.
-    pub fn wish_for(&self, folder: &Path, demand: &Demand) -> Wish {
-        wish_of(&self.config, folder, &demand.home_folder)
+    pub fn target_for(&self, folder: &Path, requirements: &Requirements) -> DesiredTarget {
+        resolve_target(&self.config, folder, &requirements.home_folder)
     }
 
-    fn wishes(&self, demand: &Demand) -> Vec<Wish> {
-        let in_scope = match &demand.scope {
+    fn desired_targets(&self, requirements: &Requirements) -> Vec<DesiredTarget> {
+        let in_scope = match &requirements.scope {
             Scope::Nothing => false,
             Scope::Only(name) => *name == self.config.name,
             Scope::All => true,
@@ -86,33 +87,33 @@ impl Server {
         if !self.is_wanted() || !in_scope {
             return Vec::new();
         }
-        let shared = std::slice::from_ref(&demand.home_folder);
-        let folders = if self.uses_folder() { &demand.folders[..] } else { shared };
-        folders.iter().map(|folder| self.wish_for(folder, demand)).collect()
+        let shared = std::slice::from_ref(&requirements.home_folder);
+        let folders = if self.uses_folder() { &requirements.folders[..] } else { shared };
+        folders.iter().map(|folder| self.target_for(folder, requirements)).collect()
     }
 
-    pub fn run_for(&self, wish: &Wish) -> Option<&Run> {
-        self.runs.iter().find(|run| run.wish == *wish && !run.spent)
+    pub fn run_for(&self, desired: &DesiredTarget) -> Option<&Run> {
+        self.runs.iter().find(|run| run.desired == *desired && !run.must_restart)
     }
 
     /// The runs that the config no longer asks for.
-    pub fn outdated(&self, demand: &Demand) -> impl Iterator<Item = &Run> {
-        let wishes = self.wishes(demand);
-        self.runs.iter().filter(move |run| run.is_outdated(&wishes))
+    pub fn outdated(&self, requirements: &Requirements) -> impl Iterator<Item = &Run> {
+        let desired_targets = self.desired_targets(requirements);
+        self.runs.iter().filter(move |run| run.is_outdated(&desired_targets))
     }
 
-    pub fn needs_restart(&self, demand: &Demand) -> bool {
-        self.outdated(demand).next().is_some()
+    pub fn needs_restart(&self, requirements: &Requirements) -> bool {
+        self.outdated(requirements).next().is_some()
     }
 
     pub fn is_busy(&self) -> bool {
         self.runs.iter().any(Run::is_busy)
     }
 
-    pub fn reconcile(&mut self, demand: &Demand, supervisor: &Supervisor) {
-        let wishes = self.wishes(demand);
+    pub fn reconcile(&mut self, requirements: &Requirements, supervisor: &Supervisor) {
+        let desired_targets = self.desired_targets(requirements);
         self.runs.retain_mut(|run| {
-            if !run.is_outdated(&wishes) {
+            if !run.is_outdated(&desired_targets) {
                 return true;
             }
             if run.turns == 0 || run.connection().is_none() {
@@ -120,10 +121,12 @@ impl Server {
             }
             !matches!(run.phase, Phase::Failed(_))
         });
-        for wish in &wishes {
-            let mut outdated = self.runs.iter().filter(|run| run.is_outdated(&wishes));
-            if self.run_for(wish).is_none() && !outdated.any(|old| self.clash(&old.wish, wish)) {
-                self.runs.push(Run::start(wish.clone(), self, supervisor));
+        for desired in &desired_targets {
+            let mut outdated = self.runs.iter().filter(|run| run.is_outdated(&desired_targets));
+            if self.run_for(desired).is_none()
+                && !outdated.any(|old| self.conflicts(&old.desired, desired))
+            {
+                self.runs.push(Run::start(desired.clone(), self, supervisor));
                 self.skips_cache = false;
             }
         }
@@ -133,7 +136,7 @@ impl Server {
     }
 
     /// A new process never runs beside the one that it replaces: they may want one port or lock.
-    fn clash(&self, old: &Wish, new: &Wish) -> bool {
+    fn conflicts(&self, old: &DesiredTarget, new: &DesiredTarget) -> bool {
         let (Ok(old), Ok(new)) = (old, new) else { return true };
         matches!(old.launch, Launch::Stdio { .. })
             && (!self.uses_folder() || old.folder == new.folder)
@@ -142,7 +145,8 @@ impl Server {
     pub fn restart(&mut self) {
         for run in &mut self.runs {
             if !run.wake() {
-                (run.spent, self.skips_cache) = (true, true);
+                run.must_restart = true;
+                self.skips_cache = true;
             }
         }
     }
@@ -162,7 +166,8 @@ impl Server {
         for run in &mut self.runs {
             match &run.phase {
                 Phase::Failed(_) | Phase::Reconnecting(_) => {
-                    (run.spent, self.skips_cache) = (true, true)
+                    run.must_restart = true;
+                    self.skips_cache = true;
                 }
                 Phase::Connected(connection) => connection.mark_stale(),
                 _ => {}
@@ -170,9 +175,9 @@ impl Server {
         }
     }
 
-    pub fn stop_outdated(&mut self, demand: &Demand) {
-        let wishes = self.wishes(demand);
-        self.runs.iter_mut().filter(|run| run.is_outdated(&wishes)).for_each(Run::stop);
+    pub fn stop_outdated(&mut self, requirements: &Requirements) {
+        let desired_targets = self.desired_targets(requirements);
+        self.runs.iter_mut().filter(|run| run.is_outdated(&desired_targets)).for_each(Run::stop);
     }
 
     pub fn keep_waiting(&mut self) {
@@ -180,10 +185,15 @@ impl Server {
     }
 }
 
-pub fn wish_of(config: &ServerConfig, chat_folder: &Path, home_folder: &Path) -> Wish {
+pub fn resolve_target(
+    config: &ServerConfig,
+    chat_folder: &Path,
+    home_folder: &Path,
+) -> DesiredTarget {
     let entry = config.entry.as_ref().map_err(Clone::clone)?;
     let folder = if entry.uses_folder() { chat_folder } else { home_folder };
-    let (launch, sandbox) = (entry.launch(folder)?, entry.grants(folder)?);
+    let launch = entry.launch(folder)?;
+    let sandbox = entry.grants(folder)?;
     let folder = match launch {
         Launch::Stdio { .. } => folder.to_owned(),
         Launch::Http(_) => PathBuf::new(),
@@ -194,7 +204,8 @@ pub fn wish_of(config: &ServerConfig, chat_folder: &Path, home_folder: &Path) ->
         sampling: entry.sampling.enabled,
         sampling_tools: entry.sampling.enabled && entry.sampling.max_tool_rounds > 0,
     };
-    let (protocol, keepalive) = (entry.protocol, entry.keepalive);
+    let protocol = entry.protocol;
+    let keepalive = entry.keepalive;
     let provider_token = entry.provider_token.clone();
     Ok(Target { launch, folder, sandbox, protocol, keepalive, capabilities, provider_token })
 }

@@ -7,7 +7,7 @@ use hermes_oauth::{Authorization, ProviderAccount};
 use hermes_protocol::{AuthProvider, Problem, ProviderToken, SignInLink, TokenPlace};
 
 use super::Supervisor;
-use super::server::wish_of;
+use super::server::resolve_target;
 use crate::connection::{Host, HttpClient, for_providers};
 
 /// A sign-in that waits for the user. Dropping it gives it up.
@@ -88,8 +88,8 @@ impl Supervisor {
         client_of(&self.host_to_try(&config.name), config, folder)?.account().sign_out().await
     }
 
-    /// Lets the server's connections take up a token that has come or gone. One that is open goes
-    /// on, so that a running turn can use the new rights at once.
+    /// Tells the server's connections that a token was added or removed. An open connection stays
+    /// open, so that a running turn can use the new rights at once.
     pub fn token_changed(&self, name: &str) {
         self.update(|state| {
             let Ok(server) = state.server_mut(name) else { return };
@@ -104,7 +104,7 @@ impl Supervisor {
 }
 
 fn client_of(host: &Host, config: &ServerConfig, folder: &Path) -> Result<HttpClient, Problem> {
-    let target = wish_of(config, folder, folder)?;
+    let target = resolve_target(config, folder, folder)?;
     let Launch::Http(remote) = &target.launch else {
         let detail = "it is a local program, and takes its keys from `env`".to_owned();
         return Err(Problem::OAuthUnavailable { detail });

@@ -4,18 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_config::Lifecycle;
-use hermes_protocol::{LogSource, Problem, SleepCause};
+use hermes_protocol::{Problem, SleepCause};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::offers::prompts_of;
-use super::remembered::{Remembered, ToolsFile};
+use super::features::prompts_of;
+use super::offer_cache::{CachedOffers, OfferCacheFile};
 use super::run::{Phase, RunId, Task};
 use super::{State, Supervisor};
 use crate::connection::Connection;
 
 /// Every connection lasts this long, since some servers add tools just after the handshake.
-const SHORTEST_WAKE: Duration = Duration::from_secs(1);
+const MIN_AWAKE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
@@ -35,7 +35,7 @@ impl Lease {
         Self { usage: usage.clone(), is_use: true }
     }
 
-    /// For a mere look at the server, after which it may sleep on.
+    /// Does not count as a use, so the server may go back to sleep at once.
     pub fn without_use(mut self) -> Self {
         self.is_use = false;
         self
@@ -52,19 +52,19 @@ impl Drop for Lease {
 }
 
 impl Supervisor {
-    /// The run's connection of the moment. One that sleeps is woken, and one that has dropped is
-    /// given time to come back.
-    pub(super) async fn awake(
+    /// The run's current connection. A sleeping server is woken, and a dropped connection is given
+    /// time to come back.
+    pub(super) async fn wake_and_connect(
         &self,
         server: &str,
         id: RunId,
-        patience: Duration,
+        max_wait: Duration,
     ) -> Result<(Arc<Connection>, Lease), Problem> {
-        let absent = || Problem::ServerNotConnected { name: server.to_owned() };
-        // Under the lock that a run falls asleep under, so that it cannot do so after this.
+        let not_connected = || Problem::ServerNotConnected { name: server.to_owned() };
+        // The lease is taken under the state lock, so that the run cannot fall asleep after this.
         let (lease, was_asleep) = {
             let mut state = self.0.state.lock();
-            let run = state.run_mut(id).ok_or_else(absent)?;
+            let run = state.run_mut(id).ok_or_else(not_connected)?;
             (Lease::on(&run.usage), run.wake())
         };
         if was_asleep {
@@ -75,11 +75,11 @@ impl Supervisor {
                 Some(Ok(connection.clone()))
             }
             Some(Phase::Failed(problem)) => Some(Err(problem.clone())),
-            Some(Phase::Stopping) | None => Some(Err(absent())),
+            Some(Phase::Stopping) | None => Some(Err(not_connected())),
             Some(_) => None,
         };
-        let _ = timeout(patience, self.wait_until(|state| settled(state).is_some())).await;
-        let connection = settled(&self.0.state.lock()).unwrap_or_else(|| Err(absent()))?;
+        let _ = timeout(max_wait, self.wait_until(|state| settled(state).is_some())).await;
+        let connection = settled(&self.0.state.lock()).unwrap_or_else(|| Err(not_connected()))?;
         Ok((connection, lease))
     }
 }
@@ -87,10 +87,10 @@ impl Supervisor {
 impl Task {
     /// Puts a lazy run to sleep before it has started anything, if its tools are on disk.
     pub fn begin_asleep(&self) -> bool {
-        let file = self.lifecycle().lazy.then(|| ToolsFile::of(&self.target, &self.host));
+        let file = self.lifecycle().lazy.then(|| OfferCacheFile::of(&self.target, &self.host));
         let known = file.and_then(|file| file.read(&self.host));
         let known =
-            known.filter(|known| self.supervisor.pins_cover(&self.host.name, &known.listing));
+            known.filter(|known| self.supervisor.pins_are_current(&self.host.name, &known.listing));
         known.is_some_and(|known| self.fall_asleep(SleepCause::Lazy, known))
     }
 
@@ -102,9 +102,10 @@ impl Task {
         began: Instant,
         slept: Option<SleepCause>,
     ) -> SleepCause {
-        let (mut changes, mut uses) =
-            (self.supervisor.0.changed.subscribe(), self.usage.subscribe());
-        let (since, mut noted) = (Instant::now(), None::<(Remembered, bool)>);
+        let mut changes = self.supervisor.0.changed.subscribe();
+        let mut uses = self.usage.subscribe();
+        let since = Instant::now();
+        let mut noted = None::<(CachedOffers, bool)>;
         loop {
             let lifecycle = self.lifecycle();
             let is_current = noted.as_ref().is_some_and(|(known, is_saved)| {
@@ -121,7 +122,7 @@ impl Task {
                 && at <= Instant::now()
                 && self.fall_asleep(cause, known.clone())
             {
-                self.host.log.write(LogSource::Hermes, "Going to sleep until the next call.");
+                self.host.log.note("Going to sleep until the next call.");
                 return cause;
             }
             tokio::select! {
@@ -133,10 +134,10 @@ impl Task {
     }
 
     /// The tools are saved first, since a short command may end before the prompts have come.
-    async fn note(&self, connection: &Connection, saves: bool) -> Remembered {
-        let file = saves.then(|| ToolsFile::of(&self.target, &self.host));
+    async fn note(&self, connection: &Connection, saves: bool) -> CachedOffers {
+        let file = saves.then(|| OfferCacheFile::of(&self.target, &self.host));
         file.iter().for_each(|file| file.write(connection, None));
-        let mut known = Remembered::of(connection, Vec::new());
+        let mut known = CachedOffers::of(connection, Vec::new());
         known.prompts = prompts_of(connection).await.into_iter().map(|(_, it)| it).collect();
         if let Some(file) = file.filter(|_| connection.has_prompts) {
             file.write(connection, Some(known.prompts.clone()));
@@ -144,26 +145,28 @@ impl Task {
         known
     }
 
-    /// A run that is being stopped has none, so it waits for that.
+    /// A run that is being stopped gets the default lifecycle, so that it does not fall asleep
+    /// first.
     fn lifecycle(&self) -> Lifecycle {
         let state = self.supervisor.0.state.lock();
         let going_on = state.run(self.id).filter(|(_, run)| !matches!(run.phase, Phase::Stopping));
         going_on.map(|(server, _)| server.lifecycle()).unwrap_or_default()
     }
 
-    fn fall_asleep(&self, cause: SleepCause, known: Remembered) -> bool {
+    fn fall_asleep(&self, cause: SleepCause, known: CachedOffers) -> bool {
         self.supervisor.update(|state| {
             let free = state.run_mut(self.id).filter(|run| {
                 run.usage.borrow().leases == 0 && !matches!(run.phase, Phase::Stopping)
             });
             let Some(run) = free else { return false };
-            (run.phase, run.remembered) = (Phase::Asleep(cause), Some(Arc::new(known)));
+            run.phase = Phase::Asleep(cause);
+            run.cached = Some(Arc::new(known));
             true
         })
     }
 }
 
-/// When a connection that has been up `since` then is to end, unless somebody uses it.
+/// When a connection that opened at `since` is due to sleep, unless it is used before then.
 fn next_sleep(
     lifecycle: Lifecycle,
     usage: Usage,
@@ -180,5 +183,5 @@ fn next_sleep(
     let idle = lifecycle.idle_timeout.map(|span| (idle_since + span, SleepCause::Idle));
     let old = lifecycle.max_lifetime.map(|span| (since + span, SleepCause::Lifetime));
     let (at, cause) = [unused, idle, old].into_iter().flatten().min_by_key(|(at, _)| *at)?;
-    Some((at.max(since + SHORTEST_WAKE), cause))
+    Some((at.max(since + MIN_AWAKE), cause))
 }

@@ -6,22 +6,22 @@ use std::time::Duration;
 
 use hermes_config::{Launch, ServerConfig};
 use hermes_oauth::Handover;
-use hermes_process::SearchPath;
-use hermes_protocol::{Problem, ServerCheck};
+use hermes_platform::process::SearchPath;
+use hermes_protocol::{LogError, Problem, ServerCheck};
 use parking_lot::Mutex;
 
-use super::server::{Server, wish_of};
+use super::server::{Server, resolve_target};
 use super::{SignInAttempt, State, Supervisor};
 use crate::connection::Host;
 use crate::listing::Listing;
 
 /// A first `npx` or `uvx` start downloads the server, and a person can cancel.
-const DOWNLOAD_WAIT: Duration = Duration::from_secs(600);
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct Trial {
     supervisor: Supervisor,
     host: Host,
-    /// The tools that the last check has shown.
+    /// The tools that the last check showed.
     shown: Mutex<Option<Arc<Listing>>>,
 }
 
@@ -56,24 +56,25 @@ impl Trial {
         config: &ServerConfig,
         folder: &Path,
     ) -> Result<ServerCheck, Problem> {
-        let least_wait = match wish_of(config, folder, folder)?.launch {
-            Launch::Stdio { command, .. } if hermes_process::may_download(&command) => {
-                DOWNLOAD_WAIT
+        let min_wait = match resolve_target(config, folder, folder)?.launch {
+            Launch::Stdio { command, .. } if hermes_platform::process::may_download(&command) => {
+                DOWNLOAD_TIMEOUT
             }
             _ => Duration::ZERO,
         };
         self.host.vault.retry();
         let (check, listing) =
-            self.supervisor.check_as(&self.host, config, folder, least_wait).await?;
+            self.supervisor.check_as(&self.host, config, folder, min_wait).await?;
         *self.shown.lock() = Some(listing);
         Ok(check)
     }
 
-    /// So that a new server cannot show one list on its card, and another once it is saved.
+    /// Pins the tools that the card showed, so that a new server cannot offer others once it is
+    /// saved.
     pub fn pin_shown(&self, config: &ServerConfig) {
         if let (Some(listing), Ok(entry)) = (&*self.shown.lock(), &config.entry) {
             // The server's first start writes the same file, and reports it if that fails.
-            let _ = self.host.pins.start_with(listing, entry);
+            self.host.pins.start_with(listing, entry).log_error("pin a new server's tools");
         }
     }
 
@@ -91,7 +92,7 @@ impl Trial {
         config: &ServerConfig,
         folder: &Path,
     ) -> Result<Option<Handover>, Problem> {
-        match wish_of(config, folder, folder)?.launch {
+        match resolve_target(config, folder, folder)?.launch {
             Launch::Http(remote) => self.host.vault.hand_over(&remote.url).await,
             Launch::Stdio { .. } => Ok(None),
         }

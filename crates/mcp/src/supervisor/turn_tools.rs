@@ -24,36 +24,36 @@ use crate::listing::{Listing, ServerTool};
 use crate::pins::Pins;
 
 /// How long a turn waits for a server that starts only for its folder, or for a changed tool list.
-const BRIEF_WAIT: Duration = Duration::from_secs(5);
+const READY_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Keeps its servers running, whatever the config says, until it is dropped.
 pub struct TurnTools {
     supervisor: Supervisor,
     specs: Arc<[ToolSpec]>,
     by_name: HashMap<String, ToolRef>,
-    held: HashMap<String, Held>,
+    held: HashMap<String, HeldServer>,
     starting: Vec<String>,
     is_outdated: AtomicBool,
 }
 
 /// What a turn would get at this moment.
-struct Gathered {
+struct ToolSnapshot {
     /// By the name that a model sees.
     offered: BTreeMap<String, (ToolSpec, ToolRef)>,
-    held: HashMap<String, Held>,
+    held: HashMap<String, HeldServer>,
     starting: Vec<String>,
 }
 
-struct Held {
+struct HeldServer {
     run: RunId,
     listing: Arc<Listing>,
     entry: ServerEntry,
     pins: Arc<Pins>,
 }
 
-impl Held {
-    /// The gate's yes was for the tool as it was `admitted`, and a server that has just started or
-    /// announced a change may describe it otherwise.
+impl HeldServer {
+    /// The gate approved the tool with the digest `admitted`. A server that has just started, or
+    /// has announced a change, may now describe it differently.
     fn refusal_since(
         &self,
         admitted: Option<String>,
@@ -76,17 +76,17 @@ impl Supervisor {
     /// The tools that are connected or asleep now. A server that is still starting is not waited for,
     /// unless this very turn is what started it.
     pub async fn tools_for_turn(&self, folder: &Path) -> TurnTools {
-        let is_new = !self.0.state.lock().demand.folders.iter().any(|known| known == folder);
+        let is_new = !self.0.state.lock().requirements.folders.iter().any(|known| known == folder);
         self.prepare(folder);
         if is_new {
             let ready = |state: &State| {
                 !state.servers.iter().any(|server| server.uses_folder() && server.is_busy())
             };
-            let _ = timeout(BRIEF_WAIT, self.wait_until(ready)).await;
+            let _ = timeout(READY_TIMEOUT, self.wait_until(ready)).await;
         }
         let connections = self.connections_for(folder);
         let refreshes = connections.iter().map(|connection| connection.caught_up());
-        let _ = timeout(BRIEF_WAIT, join_all(refreshes)).await;
+        let _ = timeout(READY_TIMEOUT, join_all(refreshes)).await;
         self.hold(folder)
     }
 
@@ -95,14 +95,14 @@ impl Supervisor {
         Self::gather(&self.0.state.lock(), folder).offered.into_values().collect()
     }
 
-    fn gather(state: &State, folder: &Path) -> Gathered {
+    fn gather(state: &State, folder: &Path) -> ToolSnapshot {
         let mut offered = BTreeMap::new();
         let mut held = HashMap::new();
         let mut starting = Vec::new();
         for server in state.servers.iter().filter(|server| server.is_wanted()) {
             let name = &server.config.name;
             let Ok(entry) = &server.config.entry else { continue };
-            let run = server.run_for(&server.wish_for(folder, &state.demand));
+            let run = server.run_for(&server.target_for(folder, &state.requirements));
             let Some((run, listing)) = run.and_then(|run| Some((run, run.listing()?))) else {
                 if run.is_none_or(|run| {
                     matches!(run.phase, Phase::Connecting | Phase::Reconnecting(_))
@@ -112,21 +112,24 @@ impl Supervisor {
                 continue;
             };
             let pins = server.host.pins.clone();
-            let standing = pins.standing(server.policy.as_ref().unwrap_or(entry));
+            let pin_status = pins.pin_status(server.policy.as_ref().unwrap_or(entry));
             for (model_name, tool) in named_tools(name, &listing, &state.names()) {
-                if tool.is_on(entry) && !standing.withholds(tool) {
+                if tool.is_on(entry) && !pin_status.withholds(tool) {
                     let real = ToolRef { server: name.clone(), name: tool.name.clone() };
                     offered.entry(model_name.clone()).or_insert((tool.spec(model_name), real));
                 }
             }
-            held.insert(name.clone(), Held { run: run.id, listing, entry: entry.clone(), pins });
+            held.insert(
+                name.clone(),
+                HeldServer { run: run.id, listing, entry: entry.clone(), pins },
+            );
         }
-        Gathered { offered, held, starting }
+        ToolSnapshot { offered, held, starting }
     }
 
     fn hold(&self, folder: &Path) -> TurnTools {
         let state = &mut *self.0.state.lock();
-        let Gathered { offered, held, starting } = Self::gather(state, folder);
+        let ToolSnapshot { offered, held, starting } = Self::gather(state, folder);
         count_turns(state, &held, |turns| turns + 1);
         TurnTools {
             supervisor: self.clone(),
@@ -139,7 +142,7 @@ impl Supervisor {
     }
 }
 
-fn count_turns(state: &mut State, held: &HashMap<String, Held>, step: fn(usize) -> usize) {
+fn count_turns(state: &mut State, held: &HashMap<String, HeldServer>, step: fn(usize) -> usize) {
     for server in &mut state.servers {
         let Some(held) = held.get(&server.config.name) else { continue };
         for run in server.runs.iter_mut().filter(|run| run.id == held.run) {
@@ -174,7 +177,7 @@ impl TurnTools {
         let is_local = match held.map(|held| held.entry.launch(folder)) {
             Some(Ok(Launch::Http(remote))) => is_loopback(&remote.url),
             Some(Ok(Launch::Stdio { args, cwd, .. })) => {
-                // A server of files starts a relative path at a folder that it was given.
+                // A file server resolves a relative path against a folder in its arguments.
                 folders.extend(
                     args.iter()
                         .map(|it| expand_tilde(it))
@@ -197,7 +200,7 @@ impl TurnTools {
         self.is_outdated.load(Ordering::Relaxed)
     }
 
-    fn entry_now(&self, server: &str, held: &Held) -> ServerEntry {
+    fn entry_now(&self, server: &str, held: &HeldServer) -> ServerEntry {
         let state = self.supervisor.0.state.lock();
         let current = state.server(server).ok().and_then(|server| server.policy.as_ref());
         current.unwrap_or(&held.entry).clone()
@@ -259,12 +262,13 @@ impl TurnTools {
         context: &CallContext,
     ) -> ToolOutput {
         let Some(held) = self.held.get(&tool.server) else {
-            let absent = Problem::ServerNotConnected { name: tool.server.clone() };
-            return ToolOutput::unsent(ToolOutcome::Failed, absent);
+            let not_connected = Problem::ServerNotConnected { name: tool.server.clone() };
+            return ToolOutput::unsent(ToolOutcome::Failed, not_connected);
         };
         let entry = self.entry_now(&tool.server, held);
         let admitted = held.pins.digest_seen(&tool.name);
-        let connection = self.supervisor.awake(&tool.server, held.run, entry.connect_timeout);
+        let connection =
+            self.supervisor.wake_and_connect(&tool.server, held.run, entry.connect_timeout);
         let (connection, _lease) = match context.cancel.run_until_cancelled(connection).await {
             Some(Ok(connection)) => connection,
             Some(Err(problem)) => return ToolOutput::unsent(ToolOutcome::Failed, problem),
@@ -274,7 +278,7 @@ impl TurnTools {
         if let Some(known) = known
             && (entry.pin_tools || entry.asks_by_itself(&known.name, known.hints()))
         {
-            let caught_up = timeout(BRIEF_WAIT, connection.caught_up());
+            let caught_up = timeout(READY_TIMEOUT, connection.caught_up());
             if context.cancel.run_until_cancelled(caught_up).await.is_none() {
                 return ToolOutput::stopped_unsent();
             }
@@ -287,12 +291,12 @@ impl TurnTools {
             }
         }
         if held.entry.lifecycle.may_sleep() || entry.lifecycle.may_sleep() {
-            let _ = timeout(BRIEF_WAIT, connection.caught_up()).await;
+            let _ = timeout(READY_TIMEOUT, connection.caught_up()).await;
             let real = connection.listing();
             if real.tools != held.listing.tools {
                 self.is_outdated.store(true, Ordering::Relaxed);
             }
-            // The arguments, and the user's yes, were meant for the tool as it was offered.
+            // The arguments and the approval were meant for the tool as it was offered.
             let why = match real.tool(&tool.name) {
                 None => Some("its server no longer has this tool"),
                 now if now == known => None,

@@ -10,7 +10,7 @@ use super::server::Server;
 use super::{State, Supervisor};
 use crate::listing::{Listing, ServerTool};
 use crate::names::model_names;
-use crate::pins::Standing;
+use crate::pins::PinStatus;
 
 impl Supervisor {
     /// A row for each entry of `file`, which is ahead of what runs while automatic reload is off,
@@ -38,7 +38,7 @@ impl Supervisor {
         list
     }
 
-    /// The prices and limits that the gate goes by, for each enabled server.
+    /// The prices and limits that the gate uses, for each enabled server.
     pub fn budgets(&self) -> Vec<(String, Budget)> {
         let state = self.0.state.lock();
         let wanted = state.servers.iter().filter(|server| server.is_wanted());
@@ -71,7 +71,7 @@ fn view_of(config: &ServerConfig, server: Option<&Server>, state: &State) -> Ser
         (None, Ok(_)) => ServerStatus::Idle,
     };
     let after_turn = server.and_then(|server| {
-        server.outdated(&state.demand).find(|run| run.connection().is_some())?;
+        server.outdated(&state.requirements).find(|run| run.connection().is_some())?;
         let returns = server.is_wanted() && server.config.entry.is_ok();
         Some(if returns { AfterTurn::Restarts } else { AfterTurn::Stops })
     });
@@ -80,7 +80,7 @@ fn view_of(config: &ServerConfig, server: Option<&Server>, state: &State) -> Ser
         warnings.extend(listing.warnings_for(&config.name, entry));
     }
     let pins = server.and_then(|server| Some((&server.host.pins, server.policy.as_ref()?)));
-    let standing = pins.map_or(Standing::UNPINNED, |(pins, entry)| pins.standing(entry));
+    let pin_status = pins.map_or(PinStatus::UNPINNED, |(pins, entry)| pins.pin_status(entry));
     if let (Some(listing), Some((pins, entry))) = (&listing, pins) {
         warnings.extend(pins.warnings(listing, entry));
     }
@@ -103,9 +103,9 @@ fn view_of(config: &ServerConfig, server: Option<&Server>, state: &State) -> Ser
         in_config: true,
         sign_in,
         has_resources: connection.is_some_and(|connection| connection.has_resources)
-            || run.and_then(Run::stand_in).is_some_and(|known| known.has_resources),
+            || run.and_then(Run::cached_offers).is_some_and(|known| known.has_resources),
         tools: listing
-            .map(|it| tool_views(config, &it, &standing, &state.names()))
+            .map(|it| tool_views(config, &it, &pin_status, &state.names()))
             .unwrap_or_default(),
         warnings,
     }
@@ -113,15 +113,16 @@ fn view_of(config: &ServerConfig, server: Option<&Server>, state: &State) -> Ser
 
 /// A server with a connection per folder shows that of the most recent chat.
 fn shown_run<'a>(server: &'a Server, state: &State) -> Option<&'a Run> {
-    let recent = state.demand.folders.last().filter(|_| server.uses_folder());
-    let recent = recent.and_then(|folder| server.run_for(&server.wish_for(folder, &state.demand)));
+    let recent = state.requirements.folders.last().filter(|_| server.uses_folder());
+    let recent =
+        recent.and_then(|folder| server.run_for(&server.target_for(folder, &state.requirements)));
     recent.or(server.runs.last())
 }
 
 pub fn tool_views(
     config: &ServerConfig,
     listing: &Listing,
-    standing: &Standing,
+    pin_status: &PinStatus,
     configured: &[&str],
 ) -> Vec<ToolView> {
     let view = |(model_name, tool): (String, &ServerTool)| ToolView {
@@ -132,7 +133,7 @@ pub fn tool_views(
             .entry
             .as_ref()
             .is_ok_and(|entry| entry.permission(&tool.name, tool.hints()) == Permission::Ask),
-        withheld: standing.withholds(tool),
+        withheld: pin_status.withholds(tool),
         read_only: tool.read_only,
         destructive: tool.destructive,
         utility: tool.utility.is_some(),

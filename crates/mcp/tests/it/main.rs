@@ -1,5 +1,5 @@
 mod asking;
-mod bench;
+mod fixture;
 mod forms;
 mod names;
 mod reloading;

@@ -12,9 +12,9 @@ use tokio_util::io::StreamReader;
 use crate::connection::lines::{Lines, Outline};
 use crate::connection::wire::{self, MAX_MESSAGE_BYTES};
 
-/// Room for the field's name and a carriage return.
+/// Extra bytes in a line, for the field's name and a carriage return.
 const LINE_SLACK: usize = 16;
-/// Of an event's name and id, which each message of a batch gets a copy of.
+/// The limit on an event's name and id, since each message of a batch gets a copy of them.
 const MAX_LABEL_BYTES: usize = 4096;
 
 pub fn of(response: Response) -> BoxStream<'static, Sse> {

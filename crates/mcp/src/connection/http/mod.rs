@@ -1,17 +1,16 @@
 //! HTTP as both remote transports need it: credentials, redirects, limits and plain errors.
 
+mod authorization;
 mod events;
-mod signing;
 pub mod sse;
 pub mod streamable;
 mod tls;
 
 use std::sync::Arc;
 
-use futures::StreamExt;
 use hermes_config::Remote;
 use hermes_oauth::{Account, Http, ProviderAccount, is_this_machine};
-use hermes_protocol::{Expected, Problem, Secret, SignIn, root_cause};
+use hermes_protocol::{Expected, Problem, Secret, SignIn};
 use parking_lot::Mutex;
 use reqwest::header::{
     ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION,
@@ -24,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use self::tls::Clients;
-use super::notes::NotesFile;
+use super::cache::ConnectionCacheFile;
 use super::{Host, Target, failure, wire};
 
 const MAX_REDIRECTS: usize = 5;
@@ -35,13 +34,14 @@ const EVENT_STREAM: &str = "text/event-stream";
 pub enum HttpError {
     /// The server did not act on the request.
     #[error("{0}")]
-    NotTaken(Problem),
-    /// The same, and the address may serve another transport or revision.
+    NotProcessed(Problem),
+    /// The server did not act on it, but the address may serve another transport or revision.
     #[error("{0}")]
-    WrongDoor(Problem),
-    /// The same, and the connection is still good: it wants patience, or more rights.
+    WrongEndpoint(Problem),
+    /// The server did not act on it, and the connection is still good. It wants us to wait, or to
+    /// have more rights.
     #[error("{0}")]
-    Later(Problem),
+    RetryLater(Problem),
     /// The server may have acted on it.
     #[error("{0}")]
     Lost(Problem),
@@ -49,7 +49,10 @@ pub enum HttpError {
 
 impl HttpError {
     pub fn problem(&self) -> &Problem {
-        let (Self::NotTaken(it) | Self::WrongDoor(it) | Self::Later(it) | Self::Lost(it)) = self;
+        let (Self::NotProcessed(it)
+        | Self::WrongEndpoint(it)
+        | Self::RetryLater(it)
+        | Self::Lost(it)) = self;
         it
     }
 }
@@ -69,8 +72,8 @@ struct Inner {
     /// With `oauth.provider`, it takes the place of `account`.
     provider: Option<ProviderAccount>,
     sign_in: Mutex<SignIn>,
-    notes: NotesFile,
-    trouble: Notify,
+    cache: ConnectionCacheFile,
+    wait_for_failure: Notify,
     /// Cancelled once tool calls need not wait for the server's own stream any longer.
     stream_wait: CancellationToken,
     host: Host,
@@ -119,8 +122,8 @@ impl HttpClient {
             uses_oauth: remote.oauth.is_some(),
             provider,
             sign_in: Mutex::new(SignIn::NotUsed),
-            notes: NotesFile::of(target, &host.home),
-            trouble: Notify::new(),
+            cache: ConnectionCacheFile::of(target, &host.home),
+            wait_for_failure: Notify::new(),
             stream_wait: CancellationToken::new(),
             host: host.clone(),
         })))
@@ -140,7 +143,7 @@ impl HttpClient {
 
     /// The challenge that a sign-in must meet: the last one seen, or else a fresh one.
     pub async fn challenge(&self) -> Option<String> {
-        if let Some(known) = self.0.notes.read().challenge {
+        if let Some(known) = self.0.cache.read().challenge {
             return Some(known);
         }
         let ping = json!({"jsonrpc": "2.0", "id": 0, "method": "ping"});
@@ -148,28 +151,29 @@ impl HttpClient {
     }
 
     pub fn forget_challenge(&self) {
-        self.0.notes.change(|notes| notes.challenge = None);
+        self.0.cache.change(|cache| cache.challenge = None);
     }
 
     /// Returns after a request has failed in a way that may mean that the server is gone.
-    pub async fn trouble(&self) {
-        self.0.trouble.notified().await;
+    pub async fn wait_for_failure(&self) {
+        self.0.wait_for_failure.notified().await;
     }
 
-    pub fn report_trouble(&self) {
-        self.0.trouble.notify_one();
+    pub fn report_failure(&self) {
+        self.0.wait_for_failure.notify_one();
     }
 
-    /// Any response but a refusal of our credentials.
+    /// Sends the request. Any response is `Ok`, except a refusal of our credentials.
     async fn send(&self, request: &Outgoing) -> Result<Response, HttpError> {
-        let result = self.send_signed(request).await;
-        if matches!(result, Err(HttpError::NotTaken(_) | HttpError::Lost(_))) {
-            self.report_trouble();
+        let result = self.send_authorized(request).await;
+        if matches!(result, Err(HttpError::NotProcessed(_) | HttpError::Lost(_))) {
+            self.report_failure();
         }
         result
     }
 
-    /// The entry's headers, the token and the client certificate go to the server's origin alone.
+    /// Follows redirects. The entry's headers, the token and the client certificate go only to the
+    /// server's origin.
     async fn follow(
         &self,
         request: &Outgoing,
@@ -179,7 +183,7 @@ impl HttpClient {
         let moved = self.0.moved_to.lock().clone().filter(|_| is_to_endpoint);
         let mut url = moved.unwrap_or_else(|| request.url.clone());
         for _ in 0..=MAX_REDIRECTS {
-            let client = self.0.clients.for_url(&url).map_err(HttpError::NotTaken)?;
+            let client = self.0.clients.for_url(&url).map_err(HttpError::NotProcessed)?;
             let mut headers = HeaderMap::new();
             if url.origin() == self.0.url.origin() {
                 headers.extend(self.0.headers.clone());
@@ -192,7 +196,8 @@ impl HttpClient {
             if let Some(body) = &request.body {
                 builder = builder.body(body.clone());
             }
-            let response = builder.send().await.map_err(|error| self.broken(&url, &error))?;
+            let response =
+                builder.send().await.map_err(|error| self.transport_error(&url, error))?;
             // Only these two say that the request was not acted on.
             let asks_to_repeat = matches!(
                 response.status(),
@@ -209,45 +214,41 @@ impl HttpClient {
         Err(self.not_mcp("it redirects without end"))
     }
 
-    fn broken(&self, url: &Url, error: &reqwest::Error) -> HttpError {
+    fn transport_error(&self, url: &Url, error: reqwest::Error) -> HttpError {
         // The path and the query may hold a key.
         let url = url.origin().ascii_serialization();
-        let detail = failure::detail(&root_cause(error), &self.0.host.log);
-        let problem = Problem::Unreachable { url, detail };
-        if error.is_connect() { HttpError::NotTaken(problem) } else { HttpError::Lost(problem) }
+        let kind = if error.is_connect() { HttpError::NotProcessed } else { HttpError::Lost };
+        let detail = failure::detail(&hermes_net::root_cause(error), &self.0.host.log);
+        kind(Problem::Unreachable { url, detail })
     }
 
     fn not_mcp(&self, detail: &str) -> HttpError {
-        let (url, log) = (&self.0.url, &self.0.host.log);
+        let url = &self.0.url;
+        let log = &self.0.host.log;
         let url = log.redact(&(url.origin().ascii_serialization() + url.path()));
-        HttpError::WrongDoor(Problem::NotMcpEndpoint { url, detail: detail.to_owned() })
+        HttpError::WrongEndpoint(Problem::NotMcpEndpoint { url, detail: detail.to_owned() })
     }
 
     /// For a response that is not a success and holds no JSON-RPC error.
-    fn unwelcome(&self, status: StatusCode) -> HttpError {
+    fn status_error(&self, status: StatusCode) -> HttpError {
         let problem = Problem::Unreachable {
             url: self.0.url.origin().ascii_serialization(),
             detail: format!("it answered HTTP {status}"),
         };
         match status {
-            StatusCode::TOO_MANY_REQUESTS => HttpError::Later(problem),
+            StatusCode::TOO_MANY_REQUESTS => HttpError::RetryLater(problem),
             _ if status.is_server_error() && status != StatusCode::NOT_IMPLEMENTED => {
-                self.report_trouble();
+                self.report_failure();
                 HttpError::Lost(problem)
             }
             _ => self.not_mcp(&format!("it answered HTTP {status}")),
         }
     }
 
-    async fn body(&self, response: Response) -> Result<String, HttpError> {
-        let (mut bytes, mut stream) = (Vec::new(), response.bytes_stream());
-        while let Some(chunk) = stream.next().await {
-            let chunk = chunk.map_err(|error| self.broken(&self.0.url, &error))?;
-            if bytes.len() + chunk.len() > wire::MAX_MESSAGE_BYTES {
-                return Err(HttpError::Lost(wire::too_large()));
-            }
-            bytes.extend_from_slice(&chunk);
-        }
+    async fn body(&self, mut response: Response) -> Result<String, HttpError> {
+        let bytes = hermes_net::read_body(&mut response, wire::MAX_MESSAGE_BYTES).await;
+        let bytes = bytes.map_err(|error| self.transport_error(&self.0.url, error))?;
+        let bytes = bytes.ok_or_else(|| HttpError::Lost(wire::too_large()))?;
         Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
     }
 }
@@ -262,11 +263,11 @@ fn next_url(response: &Response) -> Option<Url> {
     let location = response.headers().get(LOCATION).filter(|_| {
         response.status().is_redirection() && response.status() != StatusCode::SEE_OTHER
     })?;
-    from.join(location.to_str().ok()?).ok().filter(|to| may_lead(from, to))
+    from.join(location.to_str().ok()?).ok().filter(|to| may_redirect(from, to))
 }
 
 /// A redirect never leaves TLS, and never leads from the network to this machine.
-fn may_lead(from: &Url, to: &Url) -> bool {
+fn may_redirect(from: &Url, to: &Url) -> bool {
     let keeps_tls = to.scheme() == "https" || (to.scheme() == "http" && from.scheme() == "http");
     keeps_tls && (is_this_machine(from) || !is_this_machine(to))
 }
@@ -306,9 +307,9 @@ mod tests {
     fn a_redirect_from_the_network_reaches_this_machine_by_no_spelling() {
         let url = |host: &str| Url::parse(&format!("https://{host}/mcp")).unwrap();
         for host in ["localhost", "localhost.", "0.0.0.0", "[::1]", "[::ffff:127.0.0.1]"] {
-            assert!(!may_lead(&url("mcp.example"), &url(host)), "{host}");
-            assert!(may_lead(&url(host), &url("127.0.0.1")), "{host}");
+            assert!(!may_redirect(&url("mcp.example"), &url(host)), "{host}");
+            assert!(may_redirect(&url(host), &url("127.0.0.1")), "{host}");
         }
-        assert!(may_lead(&url("mcp.example"), &url("localhost.example")));
+        assert!(may_redirect(&url("mcp.example"), &url("localhost.example")));
     }
 }

@@ -23,7 +23,7 @@ pub async fn open(client: &HttpClient) -> Result<SseTransport, HttpError> {
     let url = &client.0.url;
     let response = client.send(&Outgoing::new(Method::GET, url, EVENT_STREAM)).await?;
     if !response.status().is_success() {
-        return Err(client.unwelcome(response.status()));
+        return Err(client.status_error(response.status()));
     }
     if !has_type(&response, EVENT_STREAM) {
         return Err(client.not_mcp("it sends no event stream"));
@@ -37,7 +37,7 @@ pub async fn open(client: &HttpClient) -> Result<SseTransport, HttpError> {
         let endpoint = base.join(address.trim()).ok().filter(|it| it.origin() == base.origin());
         let endpoint = endpoint.ok_or_else(|| {
             let detail = "it wants its messages posted to another origin".to_owned();
-            HttpError::NotTaken(Problem::ServerProtocol { detail })
+            HttpError::NotProcessed(Problem::ServerProtocol { detail })
         })?;
         return Ok(SseTransport { client: client.clone(), endpoint, events });
     }
@@ -51,14 +51,15 @@ impl Transport<RoleClient> for SseTransport {
         &mut self,
         message: ClientJsonRpcMessage,
     ) -> impl Future<Output = Result<(), HttpError>> + Send + 'static {
-        let (client, request) = (self.client.clone(), Outgoing::post(&self.endpoint, &message));
+        let client = self.client.clone();
+        let request = Outgoing::post(&self.endpoint, &message);
         async move {
             let status = client.send(&request).await?.status();
             if status.is_success() {
                 return Ok(());
             }
-            client.report_trouble();
-            let error = client.unwelcome(status);
+            client.report_failure();
+            let error = client.status_error(status);
             Err(if status.is_redirection() {
                 HttpError::Lost(error.problem().clone())
             } else {

@@ -24,9 +24,9 @@ use crate::connection::{failure, wire};
 
 const SESSION_HEADER: &str = "mcp-session-id";
 /// Attempts to resume a broken stream, before its call is given up as lost.
-const RESUMES: usize = 3;
+const MAX_RESUMES: usize = 3;
 /// Some servers answer the request for their stream only when they have something to say.
-const STREAM_WAIT: Duration = Duration::from_millis(500);
+const STREAM_TIMEOUT: Duration = Duration::from_millis(500);
 
 type Error = StreamableHttpError<HttpError>;
 type Headers = HashMap<HeaderName, HeaderValue>;
@@ -34,7 +34,7 @@ type Headers = HashMap<HeaderName, HeaderValue>;
 pub fn transport(client: &HttpClient) -> StreamableHttpClientTransport<HttpClient> {
     let mut config = StreamableHttpClientTransportConfig::with_uri(client.0.url.as_str());
     let mut backoff = ExponentialBackoff::default();
-    backoff.max_times = Some(RESUMES);
+    backoff.max_times = Some(MAX_RESUMES);
     config.retry_config = Arc::new(backoff);
     StreamableHttpClientTransport::with_client(client.clone(), config)
 }
@@ -67,18 +67,19 @@ impl StreamableHttpClient for HttpClient {
         let request = Outgoing::post(&self.0.url, &message).in_session(session.as_deref(), headers);
         // A server may ask its questions on its own stream, and drops them until that is open.
         if session.is_some() && !request.is_repeatable {
-            let _ = timeout(STREAM_WAIT, self.0.stream_wait.cancelled()).await;
+            let _ = timeout(STREAM_TIMEOUT, self.0.stream_wait.cancelled()).await;
             self.0.stream_wait.cancel();
         }
         let response = self.send(&request).await.map_err(Error::Client)?;
-        let (status, is_repeatable) = (response.status(), request.is_repeatable);
+        let status = response.status();
+        let is_repeatable = request.is_repeatable;
         if status == StatusCode::NOT_FOUND && session.is_some() {
             return Err(Error::SessionExpired);
         }
         let ClientJsonRpcMessage::Request(request) = message else {
             return match status.is_success() {
                 true => Ok(StreamableHttpPostResponse::Accepted),
-                false => Err(Error::Client(self.unwelcome(status))),
+                false => Err(Error::Client(self.status_error(status))),
             };
         };
         let new_session = response.headers().get(SESSION_HEADER);
@@ -103,9 +104,9 @@ impl StreamableHttpClient for HttpClient {
             Ok(ServerJsonRpcMessage::Error(error))
                 if status == StatusCode::BAD_REQUEST && session.is_some() && error.id.is_none() =>
             {
-                self.report_trouble();
+                self.report_failure();
                 let detail = failure::detail(&error.error.message, &self.0.host.log);
-                Err(HttpError::NotTaken(Problem::ServerRefused { detail }))
+                Err(HttpError::NotProcessed(Problem::ServerRefused { detail }))
             }
             // An error from a gateway or an early check carries no id, or a wrong one.
             Ok(ServerJsonRpcMessage::Error(error)) => {
@@ -115,7 +116,7 @@ impl StreamableHttpClient for HttpClient {
                 let detail = format!("its answer, HTTP {status}, is not JSON-RPC");
                 Err(HttpError::Lost(Problem::ServerProtocol { detail }))
             }
-            _ if !status.is_success() => Err(self.unwelcome(status)),
+            _ if !status.is_success() => Err(self.status_error(status)),
             Ok(answer) => Ok(answer),
             Err(()) if is_page => Err(self.not_mcp("it is a web page")),
             Err(()) => Err(self.not_mcp("its answer is not JSON-RPC")),
@@ -142,7 +143,7 @@ impl StreamableHttpClient for HttpClient {
         }
         // A 404 may be a lost session or only a server with no GET route; a ping tells which.
         if response.status() != StatusCode::METHOD_NOT_ALLOWED {
-            self.report_trouble();
+            self.report_failure();
         }
         Err(Error::ServerDoesNotSupportSse)
     }

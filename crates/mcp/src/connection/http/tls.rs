@@ -6,15 +6,14 @@ use std::sync::Arc;
 
 use hermes_config::{ClientCert, Remote, Tls, Verify};
 use hermes_oauth::{Http, is_loopback};
-use hermes_protocol::{Problem, root_cause};
+use hermes_protocol::Problem;
 use parking_lot::Mutex;
 use pkcs8::der::pem::LineEnding;
 use pkcs8::{EncryptedPrivateKeyInfoRef, SecretDocument};
-use reqwest::redirect::Policy;
 use reqwest::{Certificate, Client, Identity};
 use url::{Origin, Url};
 
-const PEM_LIMIT_KIB: u64 = 4096;
+const MAX_PEM_KIB: u64 = 4096;
 const ENCRYPTED_BEGIN: &str = "-----BEGIN ENCRYPTED PRIVATE KEY-----";
 const ENCRYPTED_END: &str = "-----END ENCRYPTED PRIVATE KEY-----";
 
@@ -49,13 +48,10 @@ impl Clients {
     fn build(&self, url: &Url) -> Result<Client, Problem> {
         let is_server = url.origin() == self.server;
         let agent = concat!("hermes-desktop/", env!("CARGO_PKG_VERSION"));
-        let mut client = Client::builder().user_agent(agent).redirect(Policy::none());
-        if is_loopback(url) {
-            client = client.no_proxy();
-        }
+        let mut client = hermes_net::client_for(url).user_agent(agent);
         client = match &self.tls.verify {
-            // Loading the system's certificates is the slowest part of a local start.
-            _ if url.scheme() == "http" && is_loopback(url) => client.tls_certs_only([]),
+            // It uses no TLS, so the certificate files are not read.
+            _ if url.scheme() == "http" && is_loopback(url) => client,
             Verify::Off if is_server => client.tls_danger_accept_invalid_certs(true),
             Verify::Ca(path) if is_server => client.tls_certs_only(authorities(path)?),
             Verify::Ca(path) => client.tls_certs_merge(authorities(path)?),
@@ -66,7 +62,7 @@ impl Clients {
             client = client.identity(identity(own)?);
         }
         client.build().map_err(|error| {
-            let detail = root_cause(&error);
+            let detail = hermes_net::root_cause(error);
             match own {
                 Some(own) => invalid(&own.cert, detail),
                 None => Problem::Unreachable { url: url.origin().ascii_serialization(), detail },
@@ -109,7 +105,7 @@ fn decrypted(pem: &str, password: &str) -> Option<String> {
 
 fn read(path: &Path) -> Result<String, Problem> {
     let bytes =
-        hermes_config::read_named_file(path, PEM_LIMIT_KIB).map_err(|problem| match problem {
+        hermes_config::read_named_file(path, MAX_PEM_KIB).map_err(|problem| match problem {
             Problem::FileUnreadable { detail, .. } => invalid(path, detail),
             other => other,
         })?;

@@ -6,23 +6,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hermes_config::Launch;
-use hermes_protocol::PromptCommand;
+use hermes_protocol::{LogError, PromptCommand};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use crate::connection::{Connection, Host, Target};
 use crate::listing::Listing;
+use crate::names::digest_of;
 use crate::utility::Utility;
 
 #[derive(Clone)]
-pub struct Remembered {
+pub struct CachedOffers {
     pub listing: Arc<Listing>,
     pub has_resources: bool,
     pub prompts: Vec<PromptCommand>,
 }
 
-impl Remembered {
+impl CachedOffers {
     pub fn of(connection: &Connection, prompts: Vec<PromptCommand>) -> Self {
         Self { listing: connection.listing(), has_resources: connection.has_resources, prompts }
     }
@@ -32,7 +32,8 @@ impl Remembered {
 struct Saved {
     /// As the server listed them, so that they are checked as a live list is.
     tools: Vec<Value>,
-    /// By name. With a secret masked in it, a tool would seem to have changed at every start.
+    /// The digest of each tool before masking. Without it, a tool that holds a secret would seem
+    /// changed at every start.
     #[serde(default)]
     digests: BTreeMap<String, String>,
     has_resources: bool,
@@ -40,23 +41,22 @@ struct Saved {
     prompts: Vec<PromptCommand>,
 }
 
-/// A cache: a file that is missing or damaged only costs one start.
-pub struct ToolsFile(PathBuf);
+/// If this file is missing or damaged, the server is simply started once to list its tools.
+pub struct OfferCacheFile(PathBuf);
 
-impl ToolsFile {
-    /// Whatever could give the server other tools is part of the name. The folder that Hermes
-    /// happens to be started in is not, or a command would seldom find its file.
+impl OfferCacheFile {
+    /// The file name covers everything that could change the server's tools. It leaves out the
+    /// current folder, or a command would seldom find its file.
     pub fn of(target: &Target, host: &Host) -> Self {
         let launch = match &target.launch {
             Launch::Stdio { command, args, env, cwd } => format!("{:?}", (command, args, env, cwd)),
             Launch::Http(remote) => format!("{} {:?}", remote.url, remote.headers),
         };
-        let digest = Sha256::digest(format!("{:?} {launch}", (&host.name, &target.capabilities)));
-        let name: String = digest[..12].iter().map(|byte| format!("{byte:02x}")).collect();
-        Self(host.home.join("cache").join("tools").join(name + ".json"))
+        let digest = digest_of(&format!("{:?} {launch}", (&host.name, &target.capabilities)));
+        Self(host.home.join("cache").join("tools").join(format!("{}.json", &digest[..24])))
     }
 
-    pub fn read(&self, host: &Host) -> Option<Remembered> {
+    pub fn read(&self, host: &Host) -> Option<CachedOffers> {
         let Saved { tools, mut digests, has_resources, has_prompts, prompts } = self.saved()?;
         let utilities = Utility::offered(has_resources, has_prompts);
         let mut listing = Listing::of(tools, &utilities, &host.log);
@@ -67,10 +67,10 @@ impl ToolsFile {
                 definition.digest = digest;
             }
         }
-        Some(Remembered { listing: Arc::new(listing), has_resources, prompts })
+        Some(CachedOffers { listing: Arc::new(listing), has_resources, prompts })
     }
 
-    /// With no `prompts`, those of the file stay.
+    /// If `prompts` is `None`, the prompts in the file are kept.
     pub fn write(&self, connection: &Connection, prompts: Option<Vec<PromptCommand>>) {
         let (tools, digests) = connection.listed_items();
         let saved = Saved {
@@ -81,7 +81,9 @@ impl ToolsFile {
             prompts: prompts.or_else(|| Some(self.saved()?.prompts)).unwrap_or_default(),
         };
         if let (Ok(text), Some(folder)) = (serde_json::to_vec(&saved), self.0.parent()) {
-            let _ = fs::create_dir_all(folder).and_then(|()| fs::write(&self.0, text));
+            fs::create_dir_all(folder)
+                .and_then(|()| fs::write(&self.0, text))
+                .log_error("cache a server's tools");
         }
     }
 

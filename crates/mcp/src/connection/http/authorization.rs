@@ -7,20 +7,21 @@ use reqwest::{Response, StatusCode};
 use super::{HttpClient, HttpError, Inner, Outgoing, challenge_of};
 
 impl HttpClient {
-    pub(super) async fn send_signed(&self, request: &Outgoing) -> Result<Response, HttpError> {
+    pub(super) async fn send_authorized(&self, request: &Outgoing) -> Result<Response, HttpError> {
         let Inner { account, uses_oauth, provider, host, .. } = &*self.0;
-        let token = self.token().await.map_err(HttpError::NotTaken)?;
+        let token = self.token().await.map_err(HttpError::NotProcessed)?;
         let mut response = self.follow(request, token.as_ref()).await?;
         // A request that got a 401 was not acted on, so it is safe to send again.
         if let (StatusCode::UNAUTHORIZED, Some(rejected)) = (response.status(), &token)
-            && let Some(fresh) = self.renew(rejected).await.map_err(HttpError::NotTaken)?
+            && let Some(fresh) = self.renew(rejected).await.map_err(HttpError::NotProcessed)?
         {
             response = self.follow(request, Some(&fresh)).await?;
         }
-        let (status, challenge) = (response.status(), challenge_of(&response));
+        let status = response.status();
+        let challenge = challenge_of(&response);
         let wants_scope = challenge.as_ref().is_some_and(|it| it.contains("insufficient_scope"));
         if !matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
-            // A provider's sign-in is not this server's to show, or to end.
+            // A provider's sign-in is shared, so it is not shown as this server's.
             if *uses_oauth && provider.is_none() && self.sign_in() == SignIn::NotUsed {
                 let place = account.place().await;
                 self.set_sign_in(place.map_or(SignIn::Needed, |kept_in| SignIn::Done { kept_in }));
@@ -29,21 +30,25 @@ impl HttpClient {
         }
         let has_own_key = !uses_oauth && self.0.headers.contains_key(AUTHORIZATION);
         if has_own_key || response.url().origin() != self.0.url.origin() {
-            return Err(HttpError::NotTaken(Problem::ServerUnauthorized));
+            return Err(HttpError::NotProcessed(Problem::ServerUnauthorized));
         }
         if status == StatusCode::FORBIDDEN && !wants_scope {
-            return Err(HttpError::Later(Problem::ServerUnauthorized));
+            return Err(HttpError::RetryLater(Problem::ServerUnauthorized));
         }
         let challenge = challenge.map(|it| host.log.redact(&it));
         let problem = match provider {
             Some(provider) => provider.sign_in_needed(challenge.as_deref()),
             None => {
-                self.0.notes.change(|notes| notes.challenge = challenge);
+                self.0.cache.change(|cache| cache.challenge = challenge);
                 self.set_sign_in(SignIn::Needed);
                 Problem::SignInNeeded { name: host.name.clone() }
             }
         };
-        Err(if wants_scope { HttpError::Later(problem) } else { HttpError::NotTaken(problem) })
+        Err(if wants_scope {
+            HttpError::RetryLater(problem)
+        } else {
+            HttpError::NotProcessed(problem)
+        })
     }
 
     fn set_sign_in(&self, state: SignIn) {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hermes_config::{Config, Home, Redactor};
 use hermes_mcp::{Supervisor, TurnTools};
-use hermes_process::SearchPath;
+use hermes_platform::process::SearchPath;
 use hermes_protocol::*;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -21,14 +21,14 @@ use tokio_util::sync::CancellationToken;
 pub const SCRIPT: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/support/scripted-server.mjs");
 
-pub struct Bench {
+pub struct Fixture {
     pub supervisor: Supervisor,
     pub folder: PathBuf,
     redactor: Redactor,
     _scratch: TempDir,
 }
 
-impl Bench {
+impl Fixture {
     pub fn new() -> Self {
         Self::with_path(SearchPath::inherited())
     }
@@ -50,9 +50,9 @@ impl Bench {
 
     /// One scripted server called `s`, once it has connected or failed.
     pub async fn with_server(options: Value) -> Self {
-        let bench = Self::new();
-        bench.settle(json!({"s": bench.entry("s", options)})).await;
-        bench
+        let fixture = Self::new();
+        fixture.settle(json!({"s": fixture.entry("s", options)})).await;
+        fixture
     }
 
     /// An entry for a scripted server whose journal is called `name`.
@@ -150,7 +150,8 @@ pub struct Person {
 
 impl Person {
     pub fn in_chat(name: &str) -> Arc<Self> {
-        let (cancel, typed) = (CancellationToken::new(), CancellationToken::new());
+        let cancel = CancellationToken::new();
+        let typed = CancellationToken::new();
         Arc::new(Self {
             chat: SessionId(name.into()),
             cancel,
@@ -166,7 +167,8 @@ impl Person {
         name: &str,
         arguments: Value,
     ) -> ToolOutput {
-        let (session, cancel) = (self.chat.clone(), self.cancel.clone());
+        let session = self.chat.clone();
+        let cancel = self.cancel.clone();
         let context = CallContext {
             id: CallId("c".into()),
             session,
@@ -204,7 +206,8 @@ impl Caller for Person {
     /// Calls the first tool on offer, or else says "Hello".
     async fn sample(&self, request: SampleRequest) -> Result<Reply, String> {
         let block = request.tools.first().map_or(Block::Text { text: "Hello".into() }, |tool| {
-            let (id, name) = (CallId("use-1".into()), tool.name.clone());
+            let id = CallId("use-1".into());
+            let name = tool.name.clone();
             Block::ToolCall(ToolCall {
                 id,
                 name,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use hermes_protocol::{
-    Field, FieldKind, LogSource, Problem, PromptCommand, Resource, ToolOutcome, ToolOutput,
+    Field, FieldKind, Problem, PromptCommand, Resource, ToolOutcome, ToolOutput,
 };
 use rmcp::ServiceError;
 use rmcp::model::{ClientRequest, CustomRequest};
@@ -27,7 +27,8 @@ impl Connection {
         self.listing.lock().clone()
     }
 
-    /// The tools as the server listed them, with secrets masked, and the digest that each had before.
+    /// The tools as the server listed them with secrets masked, and each tool's digest from before
+    /// masking.
     pub fn listed_items(&self) -> (Vec<Value>, BTreeMap<String, String>) {
         let mut items: Vec<Value> = serde_json::from_str(&self.listed.lock()).unwrap_or_default();
         let own = Listing::of(items.clone(), &[], &self.host.log).tools.into_iter();
@@ -37,12 +38,12 @@ impl Connection {
         (items, digests.filter(|(name, _)| self.host.log.redact(name) == *name).collect())
     }
 
-    /// Has the tool list read again soon, and at the latest by the next turn.
+    /// Schedules a new read of the tool list, which is done by the next turn at the latest.
     pub fn mark_stale(&self) {
         self.handler.mark_stale();
     }
 
-    /// Returns once the list has been read again, or that has failed, after every notice so far.
+    /// Waits until every change notice so far has led to a new read of the list, or to a failure.
     pub async fn caught_up(&self) {
         let announced = *self.handler.announced.borrow();
         let _ = self.handler.caught_up.subscribe().wait_for(|read| *read >= announced).await;
@@ -57,7 +58,7 @@ impl Connection {
                 Vec::new()
             }
             Err(problem) => return Err(problem),
-            // Some of a server's tools would pass for all of them.
+            // A cut list is an error, since it would be mistaken for the whole.
             Ok((_, Some(detail))) => return Err(Problem::ServerProtocol { detail }),
             Ok((own, None)) => own,
         };
@@ -74,18 +75,21 @@ impl Connection {
     pub async fn list(&self, method: &str, key: &str) -> Result<Vec<Value>, Problem> {
         let (items, excess) = self.pages(method, key).await?;
         if let Some(excess) = excess {
-            self.host.log.write(LogSource::Hermes, &format!("The rest was left out: {excess}."));
+            self.host.log.note(&format!("The rest was left out: {excess}."));
         }
         Ok(items)
     }
 
-    /// With the limit of size that it has passed, if any. An empty or repeated cursor ends it too.
+    /// Reads all pages, and says which size limit was exceeded, if any. An empty or repeated cursor
+    /// ends the list.
     async fn pages(
         &self,
         method: &str,
         key: &str,
     ) -> Result<(Vec<Value>, Option<String>), Problem> {
-        let (mut all, mut cursors, mut params) = (Vec::new(), HashSet::new(), json!({}));
+        let mut all = Vec::new();
+        let mut cursors = HashSet::new();
+        let mut params = json!({});
         let mut bytes = 0;
         for _ in 0..MAX_PAGES {
             let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
@@ -117,7 +121,7 @@ impl Connection {
             params = json!({"cursor": cursor});
         }
         let note = format!("{method} goes on past {MAX_PAGES} pages; the rest was left out.");
-        self.host.log.write(LogSource::Hermes, &note);
+        self.host.log.note(&note);
         Ok((all, None))
     }
 
@@ -224,7 +228,7 @@ impl Connection {
             }
         };
         if let (
-            Err(NoResult::NotTaken(
+            Err(NoResult::NotProcessed(
                 problem @ (Problem::SignInNeeded { .. } | Problem::ProviderSignInNeeded { .. }),
             )),
             Some(context),
@@ -240,9 +244,10 @@ async fn listed(
     list: impl Future<Output = Result<Value, Problem>>,
     origin: Origin<'_>,
 ) -> Result<ToolOutput, NoResult> {
-    let (cancel, limit) = (origin.context.map(|it| it.cancel.clone()), origin.entry.timeout);
+    let cancel = origin.context.map(|it| it.cancel.clone());
+    let limit = origin.entry.timeout;
     let list =
         cancel.unwrap_or_default().run_until_cancelled_owned(tokio::time::timeout(limit, list));
     let list = list.await.ok_or(NoResult::Stopped)?.map_err(|_| NoResult::TimedOut(limit))?;
-    Ok(ToolOutput::text(ToolOutcome::Done, list.map_err(NoResult::NotTaken)?.to_string()))
+    Ok(ToolOutput::text(ToolOutcome::Done, list.map_err(NoResult::NotProcessed)?.to_string()))
 }

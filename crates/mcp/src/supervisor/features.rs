@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use hermes_config::ServerEntry;
-use hermes_protocol::{FieldValues, Problem, PromptCommand, Resource, ToolDetail};
+use hermes_protocol::{FieldValues, LogError, Problem, PromptCommand, Resource, ToolDetail};
 use tokio::time::timeout;
 
 use super::run::{Run, RunId};
@@ -19,9 +19,9 @@ use crate::form;
 use crate::listing::Listing;
 use crate::names::command_prefix;
 
-/// A menu does not wait longer for one slow server.
-const PROMPT_LIST_WAIT: Duration = Duration::from_secs(5);
-const RESOURCE_LIST_WAIT: Duration = Duration::from_secs(30);
+/// This is short, so that one slow server does not hold up a menu.
+const PROMPT_LIST_TIMEOUT: Duration = Duration::from_secs(5);
+const RESOURCE_LIST_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Supervisor {
     pub fn tool_detail(
@@ -38,8 +38,8 @@ impl Supervisor {
 
     pub async fn resources(&self, server: &str, folder: &Path) -> Result<Vec<Resource>, Problem> {
         let (connection, _, _lease) = self.connection_of(server, folder).await?;
-        let slow = Problem::ServerSlow { seconds: RESOURCE_LIST_WAIT.as_secs() };
-        timeout(RESOURCE_LIST_WAIT, connection.resources()).await.unwrap_or(Err(slow))
+        let slow = Problem::ServerSlow { seconds: RESOURCE_LIST_TIMEOUT.as_secs() };
+        timeout(RESOURCE_LIST_TIMEOUT, connection.resources()).await.unwrap_or(Err(slow))
     }
 
     pub async fn read_resource(
@@ -52,7 +52,7 @@ impl Supervisor {
         Ok(connection.read_resource(uri, Origin { context: None, entry: &entry }).await?)
     }
 
-    /// It wakes no server.
+    /// Lists the prompts without waking any server.
     pub async fn prompts(&self, folder: &Path) -> Vec<PromptCommand> {
         let prompts = self.prompts_with_owners(folder, "").await;
         prompts.into_iter().map(|(_, prompt)| prompt).collect()
@@ -72,7 +72,7 @@ impl Supervisor {
         let unknown = || Problem::PromptUnknown { command: command.to_owned() };
         let (server, _) = self.find_prompt(command, folder).await.ok_or_else(unknown)?;
         let (connection, entry, _lease) = self.connection_of(&server, folder).await?;
-        // The first list may have been the one from before its sleep.
+        // The list is read again, since the first may have come from the cache.
         let mut prompts = prompts_of(&connection).await.into_iter();
         let (name, prompt) = prompts.find(|(_, it)| it.command == command).ok_or_else(unknown)?;
         let arguments = form::json_of(&prompt.fields, values)?;
@@ -86,7 +86,7 @@ impl Supervisor {
         prompts.into_iter().find(|(_, prompt)| prompt.command == command)
     }
 
-    /// Each with its server's name. With a `command`, only those of the server that it names.
+    /// Each prompt with its server's name. A `command` limits them to the server that it names.
     async fn prompts_with_owners(
         &self,
         folder: &Path,
@@ -94,8 +94,8 @@ impl Supervisor {
     ) -> Vec<(String, PromptCommand)> {
         let sources = self.of_runs(folder, |server, run| {
             let name = server.config.name.clone();
-            let is_meant = command.is_empty() || command.starts_with(&command_prefix(&name));
-            is_meant.then(|| (name, run.connection().cloned(), run.stand_in().cloned()))
+            let is_named = command.is_empty() || command.starts_with(&command_prefix(&name));
+            is_named.then(|| (name, run.connection().cloned(), run.cached_offers().cloned()))
         });
         let lists = sources.into_iter().map(|(server, connection, known)| async move {
             let prompts = match connection {
@@ -124,7 +124,7 @@ impl Supervisor {
         folder: &Path,
     ) -> Result<(Arc<Connection>, ServerEntry, Lease), Problem> {
         let (run, _, entry) = self.offer_of(name, folder)?;
-        let (connection, lease) = self.awake(name, run, entry.connect_timeout).await?;
+        let (connection, lease) = self.wake_and_connect(name, run, entry.connect_timeout).await?;
         Ok((connection, entry, lease))
     }
 
@@ -140,16 +140,14 @@ impl Supervisor {
     }
 }
 
-/// Each prompt's own name, and its command. A server that fails or dawdles has none.
+/// Each prompt's own name and its command. The list is empty if the server fails or is too slow.
 pub async fn prompts_of(connection: &Connection) -> Vec<(String, PromptCommand)> {
     if !connection.has_prompts {
         return Vec::new();
     }
-    timeout(PROMPT_LIST_WAIT, connection.prompts())
-        .await
-        .ok()
-        .and_then(Result::ok)
-        .unwrap_or_default()
+    let slow = Problem::ServerSlow { seconds: PROMPT_LIST_TIMEOUT.as_secs() };
+    let prompts = timeout(PROMPT_LIST_TIMEOUT, connection.prompts()).await.unwrap_or(Err(slow));
+    prompts.log_error("list a server's prompts").unwrap_or_default()
 }
 
 fn run_in<'a>(
@@ -158,5 +156,5 @@ fn run_in<'a>(
     state: &State,
 ) -> Option<(&'a Run, &'a ServerEntry)> {
     let entry = server.config.entry.as_ref().ok().filter(|_| server.is_wanted())?;
-    Some((server.run_for(&server.wish_for(folder, &state.demand))?, entry))
+    Some((server.run_for(&server.target_for(folder, &state.requirements))?, entry))
 }

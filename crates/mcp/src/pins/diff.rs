@@ -8,12 +8,12 @@ use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use super::Definition;
 use crate::names::digest_of;
 
-/// Of a schema. Prose is shown whole.
+/// How many unchanged lines of a schema are shown around a change. A description is shown whole.
 const CONTEXT_LINES: usize = 3;
 /// Deeper indentation could push words out of sight, and is spelled out.
-const DEEPEST_INDENT: usize = 24;
-/// After this the difference is still right, only coarser.
-const PATIENCE: Duration = Duration::from_millis(200);
+const MAX_INDENT: usize = 24;
+/// After this time the diff is still correct, but coarser.
+const DIFF_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub fn change_id(tool: &str, old: Option<&Definition>, new: &Definition) -> String {
     let old = old.map_or("", |old| &old.digest);
@@ -31,12 +31,14 @@ pub fn change(tool: &str, old: Option<&Definition>, new: &Definition) -> ToolCha
 }
 
 fn lines(part: ToolPart, before: &str, after: &str) -> Vec<ReviewLine> {
-    let (old, new) = (shown_lines(before), shown_lines(after));
-    let deadline = Some(Instant::now() + PATIENCE);
+    let old = shown_lines(before);
+    let new = shown_lines(after);
+    let deadline = Some(Instant::now() + DIFF_TIMEOUT);
     let whole = |kind, line: &String| ReviewLine { kind, pieces: vec![line.clone()] };
     let mut lines = Vec::new();
     for step in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline) {
-        let (removed, added) = (&old[step.old_range()], &new[step.new_range()]);
+        let removed = &old[step.old_range()];
+        let added = &new[step.new_range()];
         if step.tag() == DiffTag::Equal {
             let mut same: Vec<_> = added.iter().map(|it| whole(ReviewLineKind::Same, it)).collect();
             if part != ToolPart::Description && same.len() > 2 * CONTEXT_LINES + 1 {
@@ -60,7 +62,7 @@ fn lines(part: ToolPart, before: &str, after: &str) -> Vec<ReviewLine> {
 
 fn shown_lines(text: &str) -> Vec<String> {
     let shown = |line: &str| {
-        let indent = (line.len() - line.trim_start_matches(' ').len()).min(DEEPEST_INDENT);
+        let indent = (line.len() - line.trim_start_matches(' ').len()).min(MAX_INDENT);
         line[..indent].to_owned() + &visible(&line[indent..])
     };
     text.split('\n').filter(|_| !text.is_empty()).map(shown).collect()
@@ -68,7 +70,8 @@ fn shown_lines(text: &str) -> Vec<String> {
 
 /// The words that both lines start with, those that differ, and those that both end with.
 fn pieces(line: &str, other: &str) -> Vec<String> {
-    let (own, other): (Vec<_>, Vec<_>) = (line.split(' ').collect(), other.split(' ').collect());
+    let own: Vec<_> = line.split(' ').collect();
+    let other: Vec<_> = other.split(' ').collect();
     let start = own.iter().zip(&other).take_while(|(a, b)| a == b).count();
     let ends = own[start..].iter().rev().zip(other[start..].iter().rev());
     let end = own.len() - ends.take_while(|(a, b)| a == b).count();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hermes_config::{Grants, INSTALLS, user_home};
-use hermes_process::{Checkout, Download, Program, Sandbox, SearchPath, run_to_end_in};
+use hermes_platform::process::{Checkout, Download, Program, Sandbox, SearchPath, run_to_end_in};
 use hermes_protocol::{LogSource, Problem};
 use parking_lot::Mutex;
 
@@ -24,19 +24,20 @@ const KEYS_IN_HOME: [&str; 5] = [
 /// Where the session bus and the keychain listen.
 const SOCKETS: [&str; 2] = ["/run/user", "/run/dbus"];
 
-/// Holds the private folders of one server.
-pub fn caches_of(home: &Path, server: &str) -> PathBuf {
+/// The folder that holds all the private folders of one server.
+pub fn sandbox_folder(home: &Path, server: &str) -> PathBuf {
     home.join("cache").join("sandboxes").join(file_name(server))
 }
 
-/// For the commands that build a catalog entry: its checkout, the network, and nothing listed.
+/// The sandbox for building a catalog entry. It has the checkout and the network, and no other
+/// files of the user's.
 pub fn sandbox_to_install(home: &Path, server: &str, checkout: &Path) -> Sandbox {
     let checkout = Some(Checkout { folder: checkout.to_owned(), is_writable: true });
-    Sandbox { checkout, ..bare(home, caches_of(home, server).join("install")) }
+    Sandbox { checkout, ..base_sandbox(home, sandbox_folder(home, server).join("install")) }
 }
 
 impl Host {
-    /// Returns once the program has what it must download.
+    /// Builds the server's sandbox. A server without the network is downloaded first.
     pub(super) async fn sandbox(
         &self,
         grants: &Grants,
@@ -49,7 +50,7 @@ impl Host {
         let code = digest_of(&format!("{}\0{package}", program.command));
         // What a server without network has stored must never be seen by one with it.
         let kind = format!("{}-{}", if network { "online" } else { "offline" }, &code[..12]);
-        let empty = bare(&self.home, caches_of(&self.home, &self.name).join(kind));
+        let empty = base_sandbox(&self.home, sandbox_folder(&self.home, &self.name).join(kind));
         if let Some(Download { args, env }) = &download.filter(|_| !network) {
             self.download_once(&Program { args, env, ..*program }, &empty, path).await?;
         }
@@ -57,7 +58,7 @@ impl Host {
         Ok(Sandbox { read, write, network, checkout, ..empty })
     }
 
-    /// For a server that has failed to start: a folder that it was given, and cannot see.
+    /// Explains a failed start, if the server's arguments name a folder that its sandbox hides.
     pub(super) fn hidden_folder(
         &self,
         sandbox: &Sandbox,
@@ -72,14 +73,16 @@ impl Host {
         Some(Problem::SandboxHidesPath { server: self.name.clone(), path })
     }
 
-    /// The note that it is done lies beside the private folder, out of the server's reach.
+    /// The marker of a finished download is kept outside the private folder, so the server cannot
+    /// forge it.
     async fn download_once(
         &self,
         program: &Program<'_>,
         sandbox: &Sandbox,
         path: &SearchPath,
     ) -> Result<(), Problem> {
-        let (private, done) = (&sandbox.private, sandbox.private.with_extension("downloaded"));
+        let private = &sandbox.private;
+        let done = sandbox.private.with_extension("downloaded");
         let unwritable = |error| Problem::unwritable(private, &error);
         fs::create_dir_all(private.parent().unwrap_or(private)).map_err(unwritable)?;
         let lock = File::create(private.with_extension("lock")).map_err(unwritable)?;
@@ -92,9 +95,8 @@ impl Host {
             }
             fs::remove_dir_all(private).map_err(unwritable)?;
         }
-        let _ = fs::remove_file(&done);
-        self.log
-            .write(LogSource::Hermes, "Downloading it, with the network but none of your files.");
+        let _usually_absent = fs::remove_file(&done);
+        self.log.note("Downloading it, with the network but none of your files.");
         let lines = Mutex::new(Vec::new());
         let on_line = |text: &str| lines.lock().push(self.log.write(LogSource::Stderr, text));
         match run_to_end_in(Some(sandbox), program, path, &on_line).await? {
@@ -110,7 +112,7 @@ impl Host {
     }
 }
 
-fn bare(home: &Path, private: PathBuf) -> Sandbox {
+fn base_sandbox(home: &Path, private: PathBuf) -> Sandbox {
     let user_home = user_home();
     let all_profiles = home.parent().filter(|it| it.ends_with("profiles")).and_then(Path::parent);
     let homes = all_profiles.into_iter().chain([home]);
@@ -123,8 +125,15 @@ fn bare(home: &Path, private: PathBuf) -> Sandbox {
         .chain(named("XDG_RUNTIME_DIR"))
         .chain(named("XDG_DATA_HOME").map(|data| data.join("keyrings")))
         .collect();
-    let (read, write) = Default::default();
-    Sandbox { read, write, network: true, private, checkout: None, protected, user_home }
+    Sandbox {
+        read: Vec::new(),
+        write: Vec::new(),
+        network: true,
+        private,
+        checkout: None,
+        protected,
+        user_home,
+    }
 }
 
 fn checkout_named(program: &Program<'_>, home: &Path) -> Option<Checkout> {
