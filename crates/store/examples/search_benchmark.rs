@@ -17,7 +17,7 @@ const COMMON: &str = "w1";
 const RARE: &str = "zeppelin";
 const PAGE: usize = 20;
 const RUNS: usize = 5;
-const LEAST_RATIO: f64 = 10.0;
+const MIN_RATIO: f64 = 10.0;
 
 fn main() -> Outcome {
     let messages = std::env::args().nth(1).map_or(Ok(1_000_000), |count| count.parse())?;
@@ -25,7 +25,8 @@ fn main() -> Outcome {
     let store = made_up::open(home.path())?;
     let start = Instant::now();
     fill(&store, messages)?;
-    let (seconds, size) = (start.elapsed().as_secs(), store.path().metadata()?.len() >> 20);
+    let seconds = start.elapsed().as_secs();
+    let size = store.path().metadata()?.len() >> 20;
     let build = if cfg!(debug_assertions) { "dev" } else { "release" };
     println!("SQLite {}, {build} build", rusqlite::version());
     println!("{messages} messages saved in {seconds} s, {size} MiB");
@@ -36,7 +37,9 @@ fn main() -> Outcome {
         db.query_row(&format!("SELECT count(*) {hits}"), [COMMON], |row| row.get(0))?;
     println!("{count} have the common word; the medians of {RUNS} searches for the best {PAGE}:");
     let mut rank_all = db.prepare(&format!("SELECT rowid {hits} ORDER BY rank LIMIT {PAGE}"))?;
-    let (mut plain, mut ours, mut old) = (Vec::new(), Vec::new(), Vec::new());
+    let mut plain = Vec::new();
+    let mut ours = Vec::new();
+    let mut old = Vec::new();
     for _ in 0..RUNS {
         plain.push(timed(|| Ok(rank_all.query_map([COMMON], |_| Ok(()))?.count() == PAGE))?);
         ours.push(timed(|| Ok(store.search(COMMON, None, PAGE)?.hits.len() == PAGE))?);
@@ -55,7 +58,7 @@ fn main() -> Outcome {
     println!("  the oldest message, two words: {} ms", old.as_millis());
     page_to_the_oldest(&store, &db)?;
     delete_a_chat(&store)?;
-    if ratio < LEAST_RATIO { Err("ours is not ten times as fast".into()) } else { Ok(()) }
+    if ratio < MIN_RATIO { Err("ours is not ten times as fast".into()) } else { Ok(()) }
 }
 
 fn fill(store: &Store, count: usize) -> Outcome {
@@ -76,7 +79,8 @@ fn page_to_the_oldest(store: &Store, db: &Connection) -> Outcome {
     let query = "w1000 OR w100";
     let count = "SELECT count(*) FROM message_words WHERE message_words MATCH ?1";
     let expected: i64 = db.query_row(count, [query], |row| row.get(0))?;
-    let (mut ids, mut cursor) = (std::collections::HashSet::new(), None);
+    let mut ids = std::collections::HashSet::new();
+    let mut cursor = None;
     let time = timed(|| {
         loop {
             let page = store.search(query, cursor.as_deref(), 200)?;

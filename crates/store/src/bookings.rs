@@ -51,7 +51,8 @@ impl Store {
             if !accepts(spent(db, &tool.server, periods)?) {
                 return Ok(None);
             }
-            let (amount, session) = (charge.amount.to_string(), session.map(|id| &id.0));
+            let amount = charge.amount.to_string();
+            let session = session.map(|id| &id.0);
             db.execute(
                 "INSERT INTO bookings (at, server, tool, amount, unit, session_id)
                  VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
@@ -61,7 +62,7 @@ impl Store {
         })
     }
 
-    /// For a call that was never sent after all.
+    /// Cancels the booking of a call that was not sent after all.
     pub fn cancel_booking(&self, id: BookingId) -> Result<(), Problem> {
         self.write(|db| db.execute("DELETE FROM bookings WHERE id = ?1", [id.0])).map(drop)
     }
@@ -92,7 +93,8 @@ fn spent(db: &Connection, server: &str, periods: Periods) -> rusqlite::Result<(A
          WHERE server = ?1 AND at >= ?3 GROUP BY amount",
     )?;
     let mut rows = statement.query(params![server, periods.day, periods.month])?;
-    let (mut day, mut month) = (Amount::ZERO, Amount::ZERO);
+    let mut day = Amount::ZERO;
+    let mut month = Amount::ZERO;
     while let Some(row) = rows.next()? {
         let amount = amount_of(row)?;
         day += amount.times(row.get::<_, u32>(1)?.into());

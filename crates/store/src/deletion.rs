@@ -2,39 +2,38 @@
 
 use std::time::Duration;
 
-use hermes_protocol::{ConversationId, Problem, Session, SessionId};
+use hermes_protocol::{LogError, Problem, Session, SessionId};
 
-use crate::{Store, file};
+use crate::{Store, file, lock};
 
 /// How long emptying the WAL waits for a reader. Writers wait meanwhile.
-const READER_PATIENCE: Duration = Duration::from_secs(2);
+const READER_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Store {
     /// The chats that are not pinned, were last used before `at`, and run in no process.
     pub fn idle_since(&self, at: i64) -> Result<Vec<SessionId>, Problem> {
-        let unused: Vec<(String, String)> = self.read(|db| {
+        let unused: Vec<String> = self.read(|db| {
             db.prepare_cached(
-                "SELECT id, conversation_id FROM sessions WHERE updated_at < ?1 AND NOT pinned
+                "SELECT id FROM sessions WHERE updated_at < ?1 AND NOT pinned
                  AND delegated_by IS NULL
                  ORDER BY updated_at DESC, id DESC",
             )?
-            .query_map([at], |row| row.try_into())?
+            .query_map([at], |row| row.get(0))?
             .collect()
         })?;
-        let idle = unused.into_iter().filter(|(_, conversation)| {
-            let conversation = ConversationId(conversation.clone());
-            !self.lock_path(&conversation).exists() || self.lock(&conversation).is_ok()
-        });
-        Ok(idle.map(|(id, _)| SessionId(id)).collect())
+        let is_idle = |id: &String| {
+            !lock::path_in(self.home(), id).exists() || lock::try_take(self.home(), id).is_ok()
+        };
+        Ok(unused.into_iter().filter(is_idle).map(SessionId).collect())
     }
 
     /// Fails with `ChatBusy` while any process runs a turn in it.
     pub fn delete_session(&self, id: &SessionId) -> Result<(), Problem> {
         self.remove(&self.session(id)?)?;
-        self.wipe_traces()
+        self.truncate_wal()
     }
 
-    /// Passes over those that are running, pinned or gone, and returns the others.
+    /// Skips chats that are running, pinned or gone, and returns those that it deleted.
     pub fn prune_sessions(&self, ids: &[SessionId]) -> Result<Vec<Session>, Problem> {
         let mut deleted = Vec::new();
         for id in ids {
@@ -48,25 +47,26 @@ impl Store {
                 Err(problem) => return Err(problem),
             }
         }
-        self.wipe_traces()?;
+        self.truncate_wal()?;
         Ok(deleted)
     }
 
     fn remove(&self, session: &Session) -> Result<(), Problem> {
-        let lock = self.lock(&session.conversation_id)?;
+        let lock = lock::try_take(self.home(), &session.id.0)?;
         self.write(|db| db.execute("DELETE FROM sessions WHERE id = ?1", [&session.id.0]))?;
         drop(lock);
-        let _ = std::fs::remove_file(self.lock_path(&session.conversation_id));
+        std::fs::remove_file(lock::path_in(self.home(), &session.id.0))
+            .log_error("remove a deleted chat's lock");
         Ok(())
     }
 
-    /// The WAL holds pages as they were. If a reader keeps it from being emptied now, it goes
-    /// when the last process ends.
-    fn wipe_traces(&self) -> Result<(), Problem> {
+    /// The WAL still holds the deleted text. If a reader keeps it from being emptied now, it is
+    /// removed when the last process ends.
+    fn truncate_wal(&self) -> Result<(), Problem> {
         self.read(|db| {
-            db.busy_timeout(READER_PATIENCE)?;
+            db.busy_timeout(READER_TIMEOUT)?;
             let emptied = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
-            db.busy_timeout(file::PATIENCE).and(emptied)
+            db.busy_timeout(file::BUSY_TIMEOUT).and(emptied)
         })
     }
 }

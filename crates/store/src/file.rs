@@ -1,6 +1,6 @@
 //! Chooses the database file, and never opens one that another program made.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,9 +13,9 @@ use crate::failure::{damaged, explain, failure};
 use crate::{lock, schema, stamp};
 
 /// How long a writer waits for another.
-pub const PATIENCE: Duration = Duration::from_secs(30);
-const USUAL_NAME: &str = "state.db";
-const NAME_BESIDE_FOREIGN: &str = "sessions.db";
+pub const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+const DEFAULT_NAME: &str = "state.db";
+const FALLBACK_NAME: &str = "sessions.db";
 const HEADER_BYTES: usize = 100;
 /// Where SQLite's header keeps `PRAGMA application_id`.
 const APPLICATION_ID_OFFSET: usize = 68;
@@ -26,8 +26,8 @@ const FIXED_BYTES: [(usize, &[u8]); 2] = [(0, b"SQLite format 3\0"), (21, &[64, 
 enum Owner {
     Nobody,
     Us,
-    /// We have saved chats in it, and now it is no database at all.
-    OnceUs,
+    /// We have saved chats in this file, but it is no longer a database.
+    OursButDestroyed,
     Another,
 }
 
@@ -57,7 +57,7 @@ pub fn open(home: &Path) -> Result<Opened, Problem> {
 
 pub fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let connection = Connection::open(path)?;
-    connection.busy_timeout(PATIENCE)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
     Ok(connection)
 }
 
@@ -67,7 +67,8 @@ pub fn write_on_close(connection: &Connection, writes: bool) -> rusqlite::Result
 }
 
 fn choose(home: &Path) -> Result<PathBuf, Problem> {
-    let (usual, beside) = (home.join(USUAL_NAME), home.join(NAME_BESIDE_FOREIGN));
+    let usual = home.join(DEFAULT_NAME);
+    let beside = home.join(FALLBACK_NAME);
     let owner = |path: &Path| {
         owner_of(path).map_err(|error| Problem::FileUnreadable {
             path: path.display().to_string(),
@@ -79,12 +80,12 @@ fn choose(home: &Path) -> Result<PathBuf, Problem> {
         (Owner::Us, _) => Ok(usual),
         // Chats that were saved beside a foreign file stay ours when that file goes.
         (_, Owner::Us) | (Owner::Another, Owner::Nobody) => Ok(beside),
-        (Owner::OnceUs, _) => lost(&usual),
-        (_, Owner::OnceUs) => lost(&beside),
+        (Owner::OursButDestroyed, _) => lost(&usual),
+        (_, Owner::OursButDestroyed) => lost(&beside),
         (Owner::Nobody, _) => Ok(usual),
         (Owner::Another, Owner::Another) => Err(failure(
             &beside,
-            format!("neither it nor {USUAL_NAME} is a database of this program"),
+            format!("neither it nor {DEFAULT_NAME} is a database of this program"),
         )),
     }
 }
@@ -107,7 +108,7 @@ fn owner_of(path: &Path) -> io::Result<Owner> {
     Ok(if has(APPLICATION_ID_OFFSET, &schema::APPLICATION_ID.to_be_bytes()) {
         Owner::Us
     } else if !is_database && stamp::is_touched(path) {
-        Owner::OnceUs
+        Owner::OursButDestroyed
     } else if header.is_empty() {
         Owner::Nobody
     } else {
@@ -117,11 +118,7 @@ fn owner_of(path: &Path) -> io::Result<Owner> {
 
 /// SQLite gives the WAL the mode of the database, so this covers both.
 pub fn create_private(path: &Path) -> io::Result<()> {
-    let mut options = OpenOptions::new();
-    options.write(true).create_new(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    match options.open(path) {
+    match hermes_platform::fs::owner_only().write(true).create_new(true).open(path) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
     }

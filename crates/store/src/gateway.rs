@@ -1,56 +1,98 @@
-//! The one gateway of a home. Its lock says that it lives, and `state_meta` what it is doing.
+//! The gateway's own state, the sessions of chats in chat apps, and subscriptions to MCP events.
 
 use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 
-use hermes_protocol::{ConversationId, GatewayState, Problem};
+use hermes_protocol::{BudgetId, ChatOptions, GatewayState, Origin, Problem, Session, SessionId};
+use jiff::Timestamp;
+use rusqlite::{Connection, OptionalExtension, params};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::failure::failure;
-use crate::{Json, Store, TurnLock};
+use crate::{Json, Store, TurnLock, lock, runs};
 
-const NAME: &str = "gateway";
+const GATEWAY: &str = "gateway";
 const STOP_KEY: &str = "gateway_stop";
-const SET: &str = "REPLACE INTO state_meta (key, value) VALUES (?1, ?2)";
+const SET_META: &str = "REPLACE INTO state_meta (key, value) VALUES (?1, ?2)";
+
+/// Telegram keeps an update for a day, and Slack retries for less.
+const MESSAGE_KEY_LIFETIME_MS: i64 = 2 * 24 * 3600 * 1000;
+
+/// A subscription to a server's events. It is stored as JSON, so fields may only be added. Its
+/// secrets are in `.env`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Subscription {
+    pub id: String,
+    pub server: String,
+    pub event: String,
+    pub arguments: Map<String, Value>,
+    pub instructions: String,
+    pub deliver: String,
+    /// The ways of delivery that the server offered.
+    pub modes: Vec<String>,
+    /// When the user last approved it, in epoch milliseconds.
+    pub approved_at: i64,
+    pub standing: Standing,
+    pub problem: Option<Problem>,
+    /// The server's cursor for the events that we have read.
+    pub cursor: Option<String>,
+    /// The address that the server was last given.
+    pub callback: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Waiting,
+    Active,
+    /// The server has ended it. It stays listed, so that the user learns why.
+    Ended,
+}
 
 impl Store {
-    /// `None` while another process holds it, or is looking at it.
+    /// Takes the lock that marks the home's one gateway. `None` while another process holds it or
+    /// is checking it.
     pub fn claim_gateway(&self, state: &GatewayState) -> Result<Option<TurnLock>, Problem> {
-        let lock = match self.lock(&ConversationId(NAME.into())) {
+        let lock = match lock::try_take(self.home(), GATEWAY) {
             Err(Problem::ChatBusy) => return Ok(None),
             lock => lock?,
         };
-        self.write_quietly(|db| db.execute("DELETE FROM state_meta WHERE key = ?1", [STOP_KEY]))?;
+        self.write_without_notice(|db| {
+            db.execute("DELETE FROM state_meta WHERE key = ?1", [STOP_KEY])
+        })?;
         self.set_gateway_state(state).map(|()| Some(lock))
     }
 
     pub fn set_gateway_state(&self, state: &GatewayState) -> Result<(), Problem> {
-        self.write(|db| db.execute(SET, (NAME, Json(state)))).map(drop)
+        self.write(|db| db.execute(SET_META, (GATEWAY, Json(state)))).map(drop)
     }
 
-    /// What a killed gateway has left behind does not count.
+    /// The saved state counts only while the lock is held, since a killed gateway leaves it behind.
     pub fn gateway_state(&self) -> Result<GatewayState, Problem> {
-        let path = self.lock_path(&ConversationId(NAME.into()));
+        let path = lock::path_in(self.home(), GATEWAY);
         let file = match File::open(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(GatewayState::default()),
             file => file.map_err(|error| failure(&path, error))?,
         };
-        // Shared, so that two who look do not take each other for the gateway.
+        // The lock is shared, so that two processes that check do not mistake each other for the
+        // gateway.
         match file.try_lock_shared() {
             Ok(()) => {
                 let _ = file.unlock();
                 Ok(GatewayState::default())
             }
             Err(TryLockError::WouldBlock) => {
-                let saved = self.meta(NAME)?.and_then(|text| serde_json::from_str(&text).ok());
+                let saved = self.meta(GATEWAY)?.and_then(|text| serde_json::from_str(&text).ok());
                 Ok(saved.unwrap_or_default())
             }
             Err(TryLockError::Error(error)) => Err(failure(&path, error)),
         }
     }
 
-    /// Blocks until no gateway lives, however it ends.
+    /// Blocks until the gateway has exited, however that happens.
     pub fn outlast_gateway(&self) -> Result<(), Problem> {
-        let path = self.lock_path(&ConversationId(NAME.into()));
+        let path = lock::path_in(self.home(), GATEWAY);
         let waited = File::open(&path).and_then(|file| {
             file.lock_shared()?;
             file.unlock()
@@ -58,12 +100,116 @@ impl Store {
         waited.map_err(|error| failure(&path, error))
     }
 
-    /// Unlike a signal, this works on every system, and cannot reach a stranger by a reused id.
+    /// Unlike a signal, this works on every system, and cannot reach another process that reuses
+    /// the id.
     pub fn ask_gateway_to_stop(&self) -> Result<(), Problem> {
-        self.write(|db| db.execute(SET, [STOP_KEY, ""])).map(drop)
+        self.write(|db| db.execute(SET_META, [STOP_KEY, ""])).map(drop)
     }
 
     pub fn is_gateway_asked_to_stop(&self) -> Result<bool, Problem> {
         Ok(self.meta(STOP_KEY)?.is_some())
     }
+
+    pub fn linked_session(&self, address: &str) -> Result<Option<SessionId>, Problem> {
+        Ok(self
+            .link_value("SELECT session_id FROM chat_links WHERE address = ?1", address)?
+            .map(SessionId))
+    }
+
+    pub fn address_of(&self, budget: &BudgetId) -> Result<Option<String>, Problem> {
+        self.link_value("SELECT address FROM chat_links WHERE budget_id = ?1", &budget.0)
+    }
+
+    /// The chat's next session, which spends from the budget of its first.
+    pub fn create_linked(
+        &self,
+        address: &str,
+        title: &str,
+        options: &ChatOptions,
+    ) -> Result<Session, Problem> {
+        let budget =
+            self.link_value("SELECT budget_id FROM chat_links WHERE address = ?1", address)?;
+        let session = self.insert_session(title, options, budget.map(BudgetId).as_ref())?;
+        let row = [address, &session.budget_id.0, &session.id.0];
+        self.write(|db| db.execute("REPLACE INTO chat_links VALUES (?1, ?2, ?3)", row))?;
+        Ok(session)
+    }
+
+    pub fn relink(&self, address: &str, session: Option<&SessionId>) -> Result<(), Problem> {
+        let update = "UPDATE chat_links SET session_id = ?2 WHERE address = ?1";
+        self.write_without_notice(|db| {
+            db.execute(update, params![address, session.map(|it| &it.0)])
+        })
+        .map(drop)
+    }
+
+    /// Records a chat app's message, and returns false if it was delivered before.
+    pub fn note_heard(&self, key: &str) -> Result<bool, Problem> {
+        let now = Timestamp::now().as_millisecond();
+        self.write_without_notice(|db| {
+            db.execute(
+                "DELETE FROM heard_messages WHERE heard_at < ?1",
+                [now - MESSAGE_KEY_LIFETIME_MS],
+            )?;
+            let insert = "INSERT OR IGNORE INTO heard_messages VALUES (?1, ?2)";
+            Ok(db.execute(insert, params![key, now])? == 1)
+        })
+    }
+
+    fn link_value(&self, query: &str, key: &str) -> Result<Option<String>, Problem> {
+        self.read(|db| db.query_row(query, [key], |row| row.get(0)).optional()).map(Option::flatten)
+    }
+
+    /// Oldest first.
+    pub fn subscriptions(&self) -> Result<Vec<Subscription>, Problem> {
+        self.read(|db| {
+            db.prepare_cached("SELECT body FROM subscriptions ORDER BY rowid")?
+                .query_map([], |row| row.get(0).map(|Json(it)| it))?
+                .collect()
+        })
+    }
+
+    pub fn subscription(&self, id: &str) -> Result<Option<Subscription>, Problem> {
+        self.read(|db| find(db, id))
+    }
+
+    pub fn save_subscription(&self, subscription: &Subscription) -> Result<(), Problem> {
+        self.write(|db| save(db, subscription))
+    }
+
+    /// Reads and writes in one step, and returns whether that changed anything.
+    pub fn change_subscription(
+        &self,
+        id: &str,
+        change: impl Fn(&mut Subscription),
+    ) -> Result<bool, Problem> {
+        let changed = |db: &Connection| {
+            let Some(before) = find(db, id)? else { return Ok(None) };
+            let mut after = before.clone();
+            change(&mut after);
+            Ok(Some(after).filter(|after| *after != before))
+        };
+        // Most polls bring nothing, and should wake no other process.
+        if self.read(changed)?.is_none() {
+            return Ok(false);
+        }
+        self.write(|db| changed(db)?.map_or(Ok(false), |after| save(db, &after).map(|()| true)))
+    }
+
+    pub fn delete_subscription(&self, id: &str) -> Result<(), Problem> {
+        self.write(|db| {
+            db.execute("DELETE FROM subscriptions WHERE id = ?1", [id])?;
+            runs::withdraw(db, &Origin::Subscription { id: id.to_owned() })
+        })
+    }
+}
+
+fn find(db: &Connection, id: &str) -> rusqlite::Result<Option<Subscription>> {
+    let query = "SELECT body FROM subscriptions WHERE id = ?1";
+    db.query_row(query, [id], |row| row.get(0).map(|Json(it)| it)).optional()
+}
+
+fn save(db: &Connection, subscription: &Subscription) -> rusqlite::Result<()> {
+    let upsert = "INSERT INTO subscriptions VALUES (?1, ?2) ON CONFLICT DO UPDATE SET body = ?2";
+    db.execute(upsert, params![subscription.id, Json(subscription)]).map(drop)
 }

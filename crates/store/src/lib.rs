@@ -1,56 +1,49 @@
 //! Saves conversations in SQLite. Several processes may use one database at once.
 
+mod approvals;
 mod bookings;
-mod chat_links;
-mod command_answers;
+mod chat_state;
 mod damage;
 mod deletion;
 mod failure;
 mod file;
-mod file_reads;
 mod gateway;
-mod held;
 mod import;
-mod jobs;
 mod json;
 mod lock;
-mod memory;
 mod messages;
-mod reveals;
 mod runs;
 mod schema;
 mod search;
 mod sessions;
 mod stamp;
-mod subscriptions;
 mod versions;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use hermes_protocol::{Problem, Redact};
+use hermes_protocol::{ConversationId, LogError, Problem, Redact};
 use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 
+pub use approvals::{HeldAction, HeldBody};
 pub use bookings::{Booked, BookingId, Periods, Purchase};
-pub use held::{HeldAction, HeldBody};
+pub use chat_state::Reveal;
+pub use gateway::{Standing, Subscription};
 pub use import::Importer;
-pub use jobs::{Queueing, new_job_id};
 use json::Json;
 pub use lock::TurnLock;
-pub use reveals::Reveal;
-pub use runs::Work;
+pub use runs::{Queueing, Work, new_job_id};
 pub use search::Searchable;
 pub use search::words::{Shape, Word, words};
 pub use stamp::StampWatcher;
-pub use subscriptions::{Standing, Subscription};
 
 pub struct Store {
     connection: Mutex<Connection>,
-    /// For searches, which must not hold up a turn that is saving.
-    aside: Mutex<Option<Connection>>,
+    /// A second connection for searches, which must not hold up a turn that is saving.
+    search_connection: Mutex<Option<Connection>>,
     path: PathBuf,
-    /// Once it is set, every write fails with it.
+    /// Once damage is recorded here, every write fails with it.
     damage: OnceLock<Problem>,
     redactor: Arc<dyn Redact>,
 }
@@ -62,11 +55,49 @@ impl Store {
         let file::Opened { path, connection, damage } = file::open(home)?;
         let damage = damage.map(OnceLock::from).unwrap_or_default();
         let connection = Mutex::new(connection);
-        Ok(Self { connection, aside: Mutex::default(), path, damage, redactor })
+        Ok(Self { connection, search_connection: Mutex::default(), path, damage, redactor })
     }
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    fn home(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// Fails with `ChatBusy` while any process runs a turn in the chat.
+    pub fn lock(&self, chat: &ConversationId) -> Result<TurnLock, Problem> {
+        lock::try_take(self.home(), &chat.0)
+    }
+
+    /// Calls `on_commit` after commits, including this process's own.
+    pub fn watch(&self, on_commit: impl Fn() + Send + 'static) -> Result<StampWatcher, Problem> {
+        stamp::watch(&self.path, on_commit)
+    }
+
+    /// Reads the whole database, which is slow for a large one.
+    pub fn check(&self) -> Result<(), Problem> {
+        match self.read_snapshot(damage::first_corruption)? {
+            Some(fault) => Err(self.record_damage(failure::damaged(&self.path, fault))),
+            None => Ok(()),
+        }
+    }
+
+    fn failed(&self, error: rusqlite::Error) -> Problem {
+        self.record_damage(failure::explain(&self.path, error))
+    }
+
+    fn record_damage(&self, problem: Problem) -> Problem {
+        if matches!(problem, Problem::DatabaseDamaged { .. })
+            && self.damage.set(problem.clone()).is_ok()
+        {
+            tracing::error!("{problem}");
+            // Without the marker, the next process would write until it met the damage itself.
+            std::fs::File::create(damage::marker_path(&self.path))
+                .log_error("mark the database as damaged");
+        }
+        problem
     }
 
     /// A value from `state_meta`.
@@ -79,7 +110,7 @@ impl Store {
 
     pub fn set_meta(&self, key: &str, value: &str) -> Result<(), Problem> {
         let value = self.redactor.redact(value);
-        self.write_quietly(|db| {
+        self.write_without_notice(|db| {
             db.execute("REPLACE INTO state_meta (key, value) VALUES (?1, ?2)", [key, &value])
         })
         .map(drop)
@@ -90,11 +121,11 @@ impl Store {
     }
 
     /// `work` sees the database as it was at one moment.
-    fn read_aside<T>(
+    fn read_snapshot<T>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, Problem> {
-        let mut slot = self.aside.lock();
+        let mut slot = self.search_connection.lock();
         let read = || {
             let connection = match slot.take() {
                 Some(connection) => connection,
@@ -111,12 +142,12 @@ impl Store {
         &self,
         work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
     ) -> Result<T, Problem> {
-        let value = self.write_quietly(work)?;
+        let value = self.write_without_notice(work)?;
         stamp::touch(&self.path);
         Ok(value)
     }
 
-    fn write_quietly<T>(
+    fn write_without_notice<T>(
         &self,
         work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
     ) -> Result<T, Problem> {
@@ -129,7 +160,8 @@ impl Store {
         if let Some(problem) = self.damage.get() {
             return Err(problem.clone());
         }
-        // Immediate, because SQLite does not wait for a lock that a reader asks for later.
+        // The write lock is taken at once, because SQLite does not wait when a reader upgrades to
+        // it.
         let commit = connection.transaction_with_behavior(TransactionBehavior::Immediate).and_then(
             |transaction| {
                 let value = work(&transaction)?;

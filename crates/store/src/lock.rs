@@ -4,11 +4,9 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use hermes_protocol::{ConversationId, Problem};
+use hermes_protocol::Problem;
 
-use crate::Store;
-
-/// The right to add to a conversation, and to repair it.
+/// Must be held to add to a chat, or to repair it.
 #[derive(Debug)]
 pub struct TurnLock(File);
 
@@ -19,19 +17,14 @@ impl Drop for TurnLock {
     }
 }
 
-impl Store {
-    pub fn lock(&self, conversation: &ConversationId) -> Result<TurnLock, Problem> {
-        let path = self.lock_path(conversation);
-        let file = open(&path).map_err(|error| Problem::unwritable(&path, &error))?;
-        match file.try_lock() {
-            Ok(()) => Ok(TurnLock(file)),
-            Err(TryLockError::WouldBlock) => Err(Problem::ChatBusy),
-            Err(TryLockError::Error(error)) => Err(Problem::unwritable(&path, &error)),
-        }
-    }
-
-    pub(crate) fn lock_path(&self, conversation: &ConversationId) -> PathBuf {
-        path_in(self.path.parent().unwrap_or(Path::new("")), &conversation.0)
+/// Fails with `ChatBusy` while somebody else holds the lock.
+pub fn try_take(home: &Path, name: &str) -> Result<TurnLock, Problem> {
+    let path = path_in(home, name);
+    let file = open(&path).map_err(|error| Problem::unwritable(&path, &error))?;
+    match file.try_lock() {
+        Ok(()) => Ok(TurnLock(file)),
+        Err(TryLockError::WouldBlock) => Err(Problem::ChatBusy),
+        Err(TryLockError::Error(error)) => Err(Problem::unwritable(&path, &error)),
     }
 }
 
@@ -41,7 +34,7 @@ pub fn wait_for(home: &Path, name: &str) -> io::Result<TurnLock> {
     Ok(TurnLock(file))
 }
 
-fn path_in(home: &Path, name: &str) -> PathBuf {
+pub fn path_in(home: &Path, name: &str) -> PathBuf {
     home.join("locks").join(format!("{name}.lock"))
 }
 

@@ -52,8 +52,8 @@ impl Store {
         Ok(page?.messages)
     }
 
-    /// Takes back `from` and all that follows it, but not the other versions of `from`. The caller
-    /// holds the conversation's lock.
+    /// Undoes `from` and all that follows it, but not the other versions of `from`. The caller
+    /// holds the chat's lock.
     pub fn undo_from(&self, session: &SessionId, from: MessageId) -> Result<(), Problem> {
         let undo = format!(
             "UPDATE messages SET undone = 1 WHERE session_id = ?1 AND id >= ?2 AND {SHOWN}"
@@ -161,7 +161,7 @@ impl Store {
         })
     }
 
-    /// Reads from the end, up to and with the first message after which it `wants_more` no longer.
+    /// Reads from the end, up to and including the first message for which `wants_more` is false.
     pub fn backwards(
         &self,
         session: &SessionId,

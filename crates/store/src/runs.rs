@@ -1,13 +1,20 @@
-//! The queue of runs, and the record of those that have ended.
+//! Scheduled jobs, the queue of runs, and the record of runs that have ended.
 
-use hermes_protocol::{Admission, NewRun, Origin, Problem, Run, RunState, Session, SessionId};
+use hermes_protocol::{Admission, Job, NewRun, Origin, Problem, Run, RunState, Session, SessionId};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize};
 
 use crate::sessions::session_of;
 use crate::{Json, Store};
 
-/// Of a row of `sessions`: the last to write in it was not a run with nobody there.
+/// What a change of a job does to the queue.
+pub enum Queueing {
+    Leave,
+    Add { at: i64 },
+    Withdraw,
+}
+
+/// An SQL condition on `sessions`: its last message did not come from an unattended run.
 const IS_USED: &str = "NOT EXISTS (SELECT 1 FROM runs WHERE session_id = sessions.budget_id
                                    AND (ended_at IS NULL OR ended_at >= sessions.updated_at))";
 
@@ -15,7 +22,7 @@ const IS_USED: &str = "NOT EXISTS (SELECT 1 FROM runs WHERE session_id = session
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Work {
-    /// Whatever its job says when it begins.
+    /// Runs the job as it is defined when the run begins.
     Job,
     Prompt {
         text: String,
@@ -37,9 +44,67 @@ pub(crate) struct Entry<'a> {
 }
 
 impl Store {
-    /// `day` is when the day of the cap began. Its first refusal queues a notice.
+    /// Oldest first.
+    pub fn jobs(&self) -> Result<Vec<Job>, Problem> {
+        self.read(|db| {
+            db.prepare_cached("SELECT body FROM jobs ORDER BY rowid")?
+                .query_map([], |row| Ok(row.get::<_, Json<Job>>(0)?.0))?
+                .collect()
+        })
+    }
+
+    /// Does nothing if a job has this id already.
+    pub fn add_job(&self, job: &Job) -> Result<(), Problem> {
+        let insert = "INSERT OR IGNORE INTO jobs (id, body) VALUES (?1, ?2)";
+        self.write(|db| db.execute(insert, params![job.id, Json(job)])).map(drop)
+    }
+
+    /// The job and the queue change in one step, so that no time fires twice. `change` is told
+    /// of the job's run that is queued or running.
+    pub fn change_job(
+        &self,
+        id: &str,
+        change: impl FnOnce(&mut Job, Option<RunState>) -> Result<Queueing, Problem>,
+    ) -> Result<Job, Problem> {
+        let origin = Origin::Job { id: id.to_owned() };
+        self.write(|db| {
+            let saved = db.query_row("SELECT body FROM jobs WHERE id = ?1", [id], |row| row.get(0));
+            let Some(Json::<Job>(mut job)) = saved.optional()? else {
+                return Ok(Err(Problem::JobUnknown { id: id.to_owned() }));
+            };
+            match change(&mut job, open_state(db, &origin)?) {
+                Err(problem) => return Ok(Err(problem)),
+                Ok(Queueing::Leave) => {}
+                Ok(Queueing::Withdraw) => withdraw(db, &origin)?,
+                Ok(Queueing::Add { at }) => {
+                    let title = &job.name;
+                    let deliver = &job.deliver;
+                    let entry = Entry { origin: &origin, key: None, title, deliver, at };
+                    insert(db, &entry, &Work::Job)?;
+                }
+            }
+            db.execute("UPDATE jobs SET body = ?2 WHERE id = ?1", params![id, Json(&job)])?;
+            db.execute(
+                "UPDATE runs SET title = ?2, deliver = ?3 WHERE origin = ?1 AND phase = 'queued'",
+                params![Json(&origin), job.name, job.deliver],
+            )?;
+            Ok(Ok(job))
+        })?
+    }
+
+    /// Its past runs stay.
+    pub fn remove_job(&self, id: &str) -> Result<(), Problem> {
+        self.write(|db| {
+            db.execute("DELETE FROM jobs WHERE id = ?1", [id])?;
+            withdraw(db, &Origin::Job { id: id.to_owned() })
+        })
+    }
+
+    /// `day` is the start of the day that the daily cap counts from. The first run over the cap
+    /// queues a notice.
     pub fn queue_run(&self, run: &NewRun, at: i64, day: i64) -> Result<Admission, Problem> {
-        let (origin, title) = (&run.origin, &self.tidy_title(&run.title));
+        let origin = &run.origin;
+        let title = &self.clean_title(&run.title);
         let entry = Entry { origin, key: Some(&run.key), title, deliver: &run.deliver, at };
         self.write(|db| {
             let mut known =
@@ -88,7 +153,7 @@ impl Store {
         })
     }
 
-    /// For one that was claimed and has not begun.
+    /// Puts a run that was claimed but has not begun back in the queue.
     pub fn release_run(&self, id: i64) -> Result<(), Problem> {
         let update = "UPDATE runs SET state = ?2, started_at = NULL WHERE id = ?1";
         self.write(|db| db.execute(update, params![id, Json(RunState::Queued)])).map(drop)
@@ -112,7 +177,8 @@ impl Store {
         .map(drop)
     }
 
-    /// For a gateway that runs nothing. Queues again what had not begun, and returns what had.
+    /// Call this only while no run is active. It queues again the runs that had not begun, and
+    /// returns those that had.
     pub fn abandoned_runs(&self) -> Result<Vec<Run>, Problem> {
         self.write(|db| {
             db.execute(
@@ -126,7 +192,7 @@ impl Store {
         })
     }
 
-    /// Those that have begun, newest first.
+    /// The runs that have begun, newest first.
     pub fn runs(&self, limit: u32) -> Result<Vec<Run>, Problem> {
         self.read(|db| {
             db.prepare_cached(
@@ -152,7 +218,7 @@ impl Store {
         self.read(|db| db.query_row(&latest, [], |row| row.get(0).map(SessionId)).optional())
     }
 
-    /// As `list_sessions`, less the chats of runs that nobody has pinned or written in.
+    /// Like `list_sessions`, but without the chats of runs that nobody has pinned or written in.
     pub fn used_sessions(&self, limit: u32) -> Result<Vec<Session>, Problem> {
         self.read(|db| {
             db.prepare_cached(&format!(
@@ -164,14 +230,21 @@ impl Store {
         })
     }
 
-    /// Their chats stay, and so does the last run of each origin, though its key is free again.
+    /// Deletes old runs but not their chats. The last run of each origin stays, though its key can
+    /// be used again.
     pub fn forget_runs_before(&self, at: i64) -> Result<(), Problem> {
         let delete = "DELETE FROM runs WHERE ended_at < ?1
                       AND id NOT IN (SELECT max(id) FROM runs GROUP BY origin)";
         let free = "UPDATE runs SET key = NULL WHERE ended_at < ?1 AND key IS NOT NULL";
-        self.write_quietly(|db| db.execute(delete, [at]).and_then(|_| db.execute(free, [at])))
-            .map(drop)
+        self.write_without_notice(|db| {
+            db.execute(delete, [at]).and_then(|_| db.execute(free, [at]))
+        })
+        .map(drop)
     }
+}
+
+pub fn new_job_id() -> String {
+    format!("{:012x}", fastrand::u64(..1 << 48))
 }
 
 pub(crate) fn insert(db: &Connection, entry: &Entry<'_>, work: &Work) -> rusqlite::Result<()> {
@@ -194,7 +267,7 @@ pub(crate) fn withdraw(db: &Connection, origin: &Origin) -> rusqlite::Result<()>
     db.execute("DELETE FROM runs WHERE origin = ?1 AND phase = 'queued'", [Json(origin)]).map(drop)
 }
 
-/// The runs, and the notices of the cap.
+/// Counts the runs, and the notices about the daily cap.
 fn counts_since(db: &Connection, origin: &Origin, at: i64) -> rusqlite::Result<(u32, u32)> {
     db.prepare_cached(
         "SELECT count(key), count(*) - count(key) FROM runs WHERE origin = ?1 AND queued_at >= ?2",

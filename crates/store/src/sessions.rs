@@ -9,7 +9,7 @@ use rusqlite::{OptionalExtension, Row, params};
 
 use crate::{Json, Store};
 
-const TITLE_CHARACTERS: usize = 100;
+const MAX_TITLE_CHARACTERS: usize = 100;
 
 impl Store {
     pub fn create_session(&self, title: &str, options: &ChatOptions) -> Result<Session, Problem> {
@@ -35,12 +35,13 @@ impl Store {
         options: &ChatOptions,
         budget: Option<&BudgetId>,
     ) -> Result<Session, Problem> {
-        let (id, created_at) = (new_id(), Timestamp::now().as_millisecond());
+        let id = new_id();
+        let created_at = Timestamp::now().as_millisecond();
         let session = Session {
             id: SessionId(id.clone()),
             conversation_id: ConversationId(id.clone()),
             budget_id: budget.cloned().unwrap_or_else(|| BudgetId(id.clone())),
-            title: self.tidy_title(title),
+            title: self.clean_title(title),
             options: options.clone(),
             created_at,
             updated_at: created_at,
@@ -62,7 +63,8 @@ impl Store {
                     Json(&session.usage),
                     created_at,
                     session.budget_id.0,
-                    Json(&options.servers_off), Json(&options.mode)
+                    Json(&options.servers_off),
+                    Json(&options.mode)
                 ],
             )
         })?;
@@ -78,7 +80,7 @@ impl Store {
 
     /// The pinned ones, and then the others; each newest first.
     pub fn list_sessions(&self, filter: &ChatFilter, limit: u32) -> Result<Vec<Session>, Problem> {
-        // Spelled out, so that each form has its index.
+        // These are two queries, so that SQLite uses the right index for each.
         let folder = if filter.folder.is_some() { "folder = ?1" } else { "?1 IS NULL" };
         // SQLite knows the case of ASCII letters only.
         let wanted = filter.title.trim().to_lowercase();
@@ -141,7 +143,7 @@ impl Store {
 
     /// Leaves alone a chat that the user has named.
     pub fn suggest_title(&self, id: &SessionId, title: &str) -> Result<(), Problem> {
-        let title = self.tidy_title(title);
+        let title = self.clean_title(title);
         let update = "UPDATE sessions SET title = ?2 WHERE id = ?1 AND NOT is_named";
         self.write(|db| db.execute(update, [&id.0, &title])).map(drop)
     }
@@ -192,8 +194,8 @@ impl Store {
         found(changed, id)
     }
 
-    /// Sets each chat's switch for `new` as it stands for `old`, and returns the chats that changed.
-    /// That for `old` stays, since a running turn still knows the server by it.
+    /// Copies each chat's on or off switch from server `old` to `new`, and returns the chats that
+    /// changed. The switch for `old` stays, since a running turn still uses that name.
     pub fn copy_server_switch(&self, old: &str, new: &str) -> Result<Vec<SessionId>, Problem> {
         self.write(|db| {
             let chats: Vec<(String, Json<Vec<String>>)> = db
@@ -216,7 +218,7 @@ impl Store {
     }
 
     pub fn rename_session(&self, id: &SessionId, title: &str) -> Result<(), Problem> {
-        let title = self.tidy_title(title);
+        let title = self.clean_title(title);
         let changed = self.write(|db| {
             db.execute(
                 "UPDATE sessions SET title = ?2, is_named = 1 WHERE id = ?1",
@@ -236,24 +238,26 @@ impl Store {
 
     pub fn set_draft(&self, id: &SessionId, text: &str) -> Result<(), Problem> {
         let text = self.redactor.redact(text);
-        let changed = self.write_quietly(|db| {
+        let changed = self.write_without_notice(|db| {
             db.execute("UPDATE sessions SET draft = ?2 WHERE id = ?1", [&id.0, &text])
         })?;
         found(changed, id)
     }
 
     /// One line. Masking comes before the cut, which could otherwise leave half a secret.
-    pub(crate) fn tidy_title(&self, text: &str) -> String {
+    pub(crate) fn clean_title(&self, text: &str) -> String {
         let masked = self.redactor.redact(text);
-        let line = masked.split_whitespace().take(TITLE_CHARACTERS).collect::<Vec<_>>().join(" ");
-        match line.char_indices().nth(TITLE_CHARACTERS) {
-            Some(_) => line.chars().take(TITLE_CHARACTERS - 1).chain(['…']).collect(),
+        let line =
+            masked.split_whitespace().take(MAX_TITLE_CHARACTERS).collect::<Vec<_>>().join(" ");
+        match line.char_indices().nth(MAX_TITLE_CHARACTERS) {
+            Some(_) => line.chars().take(MAX_TITLE_CHARACTERS - 1).chain(['…']).collect(),
             None => line,
         }
     }
 }
 
-/// It counts on from a random start: random endings would collide among many chats in a second.
+/// The ending counts up from a random start, since random endings would collide among many chats in
+/// one second.
 pub fn new_id() -> String {
     static NEXT: LazyLock<AtomicU32> = LazyLock::new(|| fastrand::u32(..).into());
     let ending = NEXT.fetch_add(1, Ordering::Relaxed) % (1 << 24);

@@ -17,7 +17,7 @@ pub struct HiddenVersion {
 }
 
 impl Store {
-    /// For each shown message of the user's that has other versions.
+    /// The versions of each shown user message that has more than one.
     pub fn versions(&self, session: &SessionId) -> Result<Vec<Versions>, Problem> {
         let pairs: Vec<(Option<i64>, Option<i64>)> = self.read(|db| {
             let first_said = "SELECT id FROM messages WHERE session_id = ?1 AND role = 'user'";
@@ -74,7 +74,8 @@ impl Store {
     /// conversation's lock.
     pub fn show_version(&self, session: &SessionId, message: MessageId) -> Result<(), Problem> {
         self.write(|db| {
-            let (mut path, mut at) = (Vec::new(), message.0);
+            let mut path = Vec::new();
+            let mut at = message.0;
             while let Some((version, follows)) = version_of(db, session, at)? {
                 path.push((version, follows));
                 at = follows;
@@ -133,7 +134,7 @@ pub(crate) fn hide_from(
     db.execute(&hide, params![session.0, first]).map(drop)
 }
 
-/// Takes back the versions that follow an undone message, since nothing leads to them any more.
+/// Undoes the versions that follow an undone message, since nothing leads to them any more.
 pub(crate) fn undo_orphans(db: &Connection, session: &SessionId) -> rusqlite::Result<()> {
     let mut take_one = db.prepare_cached(
         "DELETE FROM hidden_versions WHERE id =

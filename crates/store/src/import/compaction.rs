@@ -20,7 +20,8 @@ pub struct Summary {
 
 pub fn without_copies(rows: Vec<SourceRow>) -> (Vec<SourceRow>, Vec<Summary>) {
     // The rows before the first summary, and then each summary with the rows that follow it.
-    let (mut kept, mut stretches) = (Vec::new(), Vec::<(String, i64, Vec<SourceRow>)>::new());
+    let mut kept = Vec::new();
+    let mut stretches = Vec::<(String, i64, Vec<SourceRow>)>::new();
     for mut row in rows.into_iter().filter(|it| ["user", "assistant", "tool"].contains(&&*it.role))
     {
         if let Some(summary) = take_summary(&mut row) {
@@ -35,7 +36,8 @@ pub fn without_copies(rows: Vec<SourceRow>) -> (Vec<SourceRow>, Vec<Summary>) {
     for (text, at, rows) in stretches {
         let head = overlap(&kept, &kept[..kept.len() / 2]);
         kept.truncate(kept.len() - head);
-        let (after, tail) = (kept.len(), overlap(&kept, &rows));
+        let after = kept.len();
+        let tail = overlap(&kept, &rows);
         kept.extend(rows.into_iter().skip(tail));
         if summaries.iter().all(|earlier| earlier.text != text) {
             summaries.push(Summary { text, at, first_kept: after - tail, after });
@@ -44,7 +46,7 @@ pub fn without_copies(rows: Vec<SourceRow>) -> (Vec<SourceRow>, Vec<Summary>) {
     (kept, summaries)
 }
 
-/// Leaves in the row whatever else it holds.
+/// Takes the summary out of a row, and leaves the rest of its text.
 fn take_summary(row: &mut SourceRow) -> Option<String> {
     let content = row.parts.join("\n");
     let (before, rest) = match content.strip_prefix(MERGED_START) {

@@ -12,7 +12,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use self::snapshot::Snapshot;
 use self::source::SourceSession;
-use self::transcript::{Dated, fingerprint};
+use self::transcript::{DatedMessage, fingerprint};
 use crate::sessions::new_id;
 use crate::{Json, Store, file, messages};
 
@@ -20,7 +20,7 @@ use crate::{Json, Store, file, messages};
 pub struct Importer<'a> {
     /// False for a preview.
     pub saves: bool,
-    /// For a chat whose own working folder is not there.
+    /// The working folder for a chat whose own no longer exists.
     pub folder: &'a str,
     pub mask: &'a dyn Fn(Message) -> Message,
     /// Answers the calls that a crash left open. It is called under the chat's lock.
@@ -47,8 +47,8 @@ impl Store {
         {
             return Err(nothing());
         }
-        let home = self.path.parent().unwrap_or(Path::new(""));
-        let snapshot = Snapshot::take(&real, home).map_err(|it| unreadable(it.to_string()))?;
+        let snapshot =
+            Snapshot::take(&real, self.home()).map_err(|it| unreadable(it.to_string()))?;
         let damaged = |error: rusqlite::Error| {
             unreadable(format!("it is damaged, or is no database of Hermes Agent ({error})"))
         };
@@ -66,12 +66,12 @@ impl Store {
     fn import_chat(
         &self,
         chain: &[SourceSession],
-        mut messages: Vec<Dated>,
+        mut messages: Vec<DatedMessage>,
         importer: &Importer<'_>,
     ) -> Result<ImportedChat, Problem> {
         let source_id = &chain[0].id;
         let named = chain.iter().map(|it| it.title.clone()).find(|it| !it.trim().is_empty());
-        let title = self.tidy_title(&named.unwrap_or_else(|| messages[0].message.text()));
+        let title = self.clean_title(&named.unwrap_or_else(|| messages[0].message.text()));
         let earlier: Option<(String, Json<Vec<u64>>)> = self.read(|db| {
             let query = "SELECT session_id, copied FROM imported_chats WHERE source_id = ?1";
             db.query_row(query, [source_id], |row| row.try_into()).optional()
@@ -104,7 +104,7 @@ impl Store {
                     insert_session(db, &id, &title, chain, importer.folder)?;
                 }
                 let last_at = messages.iter().map(|it| it.at).max();
-                for Dated { at, message } in messages {
+                for DatedMessage { at, message } in messages {
                     messages::insert(db, &id, &(importer.mask)(message), at)?;
                 }
                 db.execute(
@@ -120,7 +120,7 @@ impl Store {
         Ok(ImportedChat { id, title, state, messages: count })
     }
 
-    /// The chat keeps its id if that is like ours, which also name files.
+    /// The chat keeps its id if that is unused and has our format, since ids also name files.
     fn free_id(&self, theirs: &str) -> Result<SessionId, Problem> {
         let is_like_ours = theirs.len() <= 64
             && theirs.starts_with(|it: char| it.is_ascii_digit())
@@ -133,13 +133,14 @@ impl Store {
 }
 
 /// `copied` may hold more than the source does now, since messages can be undone there.
-fn keep_uncopied(messages: &mut Vec<Dated>, copied: &[u64]) {
+fn keep_uncopied(messages: &mut Vec<DatedMessage>, copied: &[u64]) {
     let mut copied = copied.iter();
-    let is_new =
-        |it: &Dated| fingerprint(&it.message).is_some_and(|ours| !copied.any(|it| *it == ours));
+    let is_new = |it: &DatedMessage| {
+        fingerprint(&it.message).is_some_and(|ours| !copied.any(|it| *it == ours))
+    };
     let first_new = messages.iter().position(is_new).unwrap_or(messages.len());
     messages.drain(..first_new);
-    // A summary from there knows nothing of what has been said here since.
+    // An imported summary would not cover what has been said here since.
     messages.retain(|it| it.message.role() != Role::Note);
 }
 
@@ -152,7 +153,8 @@ fn insert_session(
 ) -> rusqlite::Result<()> {
     let is_there = |folder: &&str| Path::new(folder).is_absolute() && Path::new(folder).is_dir();
     let folder = chain.iter().rev().map(|it| it.folder.as_str()).find(is_there);
-    let (pinned, started_at) = (chain.iter().any(|it| it.pinned), chain[0].started_at);
+    let pinned = chain.iter().any(|it| it.pinned);
+    let started_at = chain[0].started_at;
     db.execute(
         "INSERT INTO sessions (id, conversation_id, budget_id, title, folder, model, effort, usage,
                                created_at, updated_at, pinned, is_named)

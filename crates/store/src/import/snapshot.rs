@@ -6,24 +6,26 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use hermes_protocol::LogError;
+
 use crate::{TurnLock, file, lock};
 
-const ATTEMPTS: usize = 5;
+const MAX_ATTEMPTS: usize = 5;
 /// It changes whenever SQLite starts the WAL anew.
 const WAL_HEADER_BYTES: u64 = 32;
 
 pub struct Snapshot {
     folder: PathBuf,
-    _only_one: TurnLock,
+    _import_lock: TurnLock,
 }
 
 impl Snapshot {
     pub fn take(source: &Path, home: &Path) -> io::Result<Self> {
-        let _only_one = lock::wait_for(home, "import")?;
-        let snapshot = Self { folder: home.join("cache").join("import"), _only_one };
-        for _ in 0..ATTEMPTS {
-            // Also what an import that was killed has left.
-            let _ = fs::remove_dir_all(&snapshot.folder);
+        let _import_lock = lock::wait_for(home, "import")?;
+        let snapshot = Self { folder: home.join("cache").join("import"), _import_lock };
+        for _ in 0..MAX_ATTEMPTS {
+            // This also removes what a killed import left behind.
+            let _usually_absent = fs::remove_dir_all(&snapshot.folder);
             fs::create_dir_all(&snapshot.folder)?;
             let before = version_of(source)?;
             for ending in ["", "-wal", "-journal"] {
@@ -44,16 +46,17 @@ impl Snapshot {
 
 impl Drop for Snapshot {
     fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.folder);
+        fs::remove_dir_all(&self.folder).log_error("remove the copy of an imported database");
     }
 }
 
 fn version_of(source: &Path) -> io::Result<impl PartialEq + use<>> {
-    let (facts, mut header) = (fs::metadata(source)?, Vec::new());
+    let metadata = fs::metadata(source)?;
+    let mut header = Vec::new();
     if let Ok(wal) = open(&beside(source, "-wal")) {
         wal.take(WAL_HEADER_BYTES).read_to_end(&mut header)?;
     }
-    Ok((facts.len(), facts.modified()?, header))
+    Ok((metadata.len(), metadata.modified()?, header))
 }
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {

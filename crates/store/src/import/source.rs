@@ -65,7 +65,7 @@ pub fn conversations(db: &Connection) -> rusqlite::Result<Vec<Vec<SourceSession>
     Ok(chains)
 }
 
-/// Without what was undone.
+/// The rows of the chat, without those that were undone.
 pub fn rows(db: &Connection, chain: &[SourceSession]) -> rusqlite::Result<Vec<SourceRow>> {
     let mut statement =
         db.prepare_cached("SELECT * FROM messages WHERE session_id = ?1 ORDER BY id")?;

@@ -11,12 +11,12 @@ use super::source::SourceRow;
 const NO_RESULT: &str =
     "The imported chat has no result for this call. It may or may not have run.";
 
-pub struct Dated {
+pub struct DatedMessage {
     pub at: i64,
     pub message: Message,
 }
 
-pub fn messages_of(rows: Vec<SourceRow>) -> Vec<Dated> {
+pub fn messages_of(rows: Vec<SourceRow>) -> Vec<DatedMessage> {
     let (rows, summaries) = without_copies(rows);
     let mut summaries = summaries.into_iter().peekable();
     let mut transcript = Transcript::default();
@@ -36,10 +36,11 @@ pub fn messages_of(rows: Vec<SourceRow>) -> Vec<Dated> {
 
 #[derive(Default)]
 struct Transcript {
-    messages: Vec<Dated>,
-    /// For each message but the summaries, the last row that is no result, up to its own.
+    messages: Vec<DatedMessage>,
+    /// For each message except summaries, the number of its source row. A tool result has that of
+    /// its call.
     origins: Vec<usize>,
-    /// The calls that wait for a result, by their id there and their id here.
+    /// The calls that wait for a result, each with its imported id and our id.
     open: Vec<(String, CallId)>,
     used_ids: HashSet<CallId>,
 }
@@ -75,12 +76,12 @@ impl Transcript {
             Message::Assistant(Reply { blocks, ..Reply::bare(Ending::Complete) })
         };
         self.origins.push(number);
-        self.messages.push(Dated { at: row.at, message });
+        self.messages.push(DatedMessage { at: row.at, message });
     }
 
     fn add_result(&mut self, at: i64, result: ToolResult) {
         self.origins.extend(self.origins.last().copied());
-        self.messages.push(Dated { at, message: Message::Tool(result) });
+        self.messages.push(DatedMessage { at, message: Message::Tool(result) });
     }
 
     fn close_calls(&mut self) {
@@ -93,7 +94,7 @@ impl Transcript {
     fn add_summary(&mut self, Summary { text, at, first_kept, .. }: Summary) {
         let kept = self.origins.iter().rev().take_while(|row| **row >= first_kept).count() as u32;
         let message = Message::Note { note: Note::Summary { text, kept } };
-        self.messages.push(Dated { at, message });
+        self.messages.push(DatedMessage { at, message });
     }
 }
 

@@ -10,8 +10,8 @@ use super::words::{indexed, words};
 use crate::Json;
 
 /// How much is indexed of a tool's result or a call's arguments, and of an attachment.
-const TOOL_BYTES: usize = 32 << 10;
-const ATTACHMENT_BYTES: usize = 256 << 10;
+const MAX_TOOL_BYTES: usize = 32 << 10;
+const MAX_ATTACHMENT_BYTES: usize = 256 << 10;
 
 /// The text that a message is found by.
 pub struct Searchable {
@@ -30,7 +30,7 @@ impl Searchable {
                 message.text()
             }
             Message::Tool(result) => {
-                quoted.push(head(&result.text, TOOL_BYTES));
+                quoted.push(head(&result.text, MAX_TOOL_BYTES));
                 String::new()
             }
             Message::Note { note } => match note {
@@ -54,14 +54,14 @@ fn quote(block: &Block, quoted: &mut Vec<String>) {
         Block::Attachment(attachment) => {
             quoted.push(attachment.name.clone());
             if let AttachmentContent::Text { text } = &attachment.content {
-                quoted.push(head(text, ATTACHMENT_BYTES));
+                quoted.push(head(text, MAX_ATTACHMENT_BYTES));
             }
         }
         Block::ToolCall(call) if !is_search(call) => {
             // As JSON, a word after a line break would begin with the `n` of `\n`.
             let arguments = serde_json::from_str(&call.arguments)
                 .map_or_else(|_| call.arguments.clone(), |value| values_of(&value));
-            quoted.push(format!("{} {}", call.name, head(&arguments, TOOL_BYTES)));
+            quoted.push(format!("{} {}", call.name, head(&arguments, MAX_TOOL_BYTES)));
         }
         _ => {}
     }
@@ -80,7 +80,7 @@ fn head(text: &str, bytes: usize) -> String {
     text[..text.floor_char_boundary(bytes)].to_owned()
 }
 
-/// Also under the name that it has as the tool of a server, which another Hermes may be.
+/// This also matches the tool of another Hermes that runs as a server.
 fn is_search(call: &ToolCall) -> bool {
     call.name.ends_with(SESSION_SEARCH)
 }
@@ -103,7 +103,7 @@ pub fn add(
     Ok(())
 }
 
-/// Were such results indexed, each search would find the ones before it.
+/// Results of searches are not indexed, or each search would find the earlier ones.
 fn answers_search(
     db: &Connection,
     session: &SessionId,
@@ -125,7 +125,7 @@ fn answers_search(
     ))
 }
 
-/// For a database that had no index. A damaged message costs only itself.
+/// Indexes a database that had no index. A damaged message is skipped.
 pub fn add_all(db: &Connection) -> rusqlite::Result<()> {
     let mut statement =
         db.prepare("SELECT id, session_id, body FROM messages WHERE NOT undone ORDER BY id")?;

@@ -21,7 +21,7 @@ use self::window::Window;
 use crate::{Json, Store};
 
 /// How many windows are read to find more chats.
-const MOST_WINDOWS: usize = 20;
+const MAX_WINDOWS: usize = 20;
 
 impl Store {
     /// `cursor` is the `next` of the page before.
@@ -39,7 +39,7 @@ impl Store {
         let Some(query) = Query::parse(query) else {
             return Ok(SearchPage { hits: Vec::new(), next: None });
         };
-        self.read_aside(|db| {
+        self.read_snapshot(|db| {
             let Window { ranked, older } = Window::read(db, &query, cursor.top)?;
             // Messages that come later do not move the window.
             cursor.top = ranked.iter().copied().max().unwrap_or_default();
@@ -69,11 +69,11 @@ impl Store {
         left_out: &HashSet<MessageId>,
     ) -> Result<Vec<Vec<SearchHit>>, Problem> {
         let Some(query) = Query::parse(query) else { return Ok(Vec::new()) };
-        self.read_aside(|db| {
+        self.read_snapshot(|db| {
             let mut chat_of = db.prepare_cached("SELECT session_id FROM messages WHERE id = ?1")?;
             let mut groups: Vec<(String, Vec<i64>)> = Vec::new();
             let mut top = i64::MAX;
-            for _ in 0..MOST_WINDOWS {
+            for _ in 0..MAX_WINDOWS {
                 let Window { ranked, older } = Window::read(db, &query, top)?;
                 for id in ranked.into_iter().filter(|id| !left_out.contains(&MessageId(*id))) {
                     let chat: String = chat_of.query_row([id], |row| row.get(0))?;
@@ -93,7 +93,8 @@ impl Store {
     }
 }
 
-/// It names the hits that were shown, and does not count them: each new message changes the ranks.
+/// The cursor lists the hits that were shown instead of counting them, since each new message
+/// changes the ranking.
 struct Cursor {
     /// The newest message of the window.
     top: i64,

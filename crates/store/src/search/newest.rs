@@ -32,7 +32,8 @@ pub struct Indexed<'a> {
 
 impl<'a> Indexed<'a> {
     fn of(row: &'a Row<'_>) -> rusqlite::Result<Self> {
-        let (said, quoted) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
+        let said = row.get_ref(1)?.as_str()?;
+        let quoted = row.get_ref(2)?.as_str()?;
         Ok(Self { id: row.get(0)?, said, quoted })
     }
 
@@ -41,20 +42,20 @@ impl<'a> Indexed<'a> {
     }
 }
 
-/// What `take` makes of up to `most` hits, from the message `top` back.
+/// What `take` makes of up to `limit` hits, from the message `top` back.
 pub fn newest<T>(
     db: &Connection,
     query: &Query,
     top: i64,
-    most: usize,
+    limit: usize,
     take: impl Fn(Indexed<'_>) -> T,
 ) -> rusqlite::Result<Vec<T>> {
-    if let Some(hits) = by_reading(db, query, top, most, &take)? {
+    if let Some(hits) = by_scanning(db, query, top, limit, &take)? {
         return Ok(hits);
     }
     db.prepare_cached(MATCHING)?
         .query_map(params![top, query.expression()], |row| Indexed::of(row).map(&take))?
-        .take(most)
+        .take(limit)
         .collect()
 }
 
@@ -63,23 +64,23 @@ pub fn newest_ids(
     db: &Connection,
     query: &Query,
     top: i64,
-    most: usize,
+    limit: usize,
 ) -> rusqlite::Result<Vec<i64>> {
-    if let Some(ids) = by_reading(db, query, top, most, |hit| hit.id)? {
+    if let Some(ids) = by_scanning(db, query, top, limit, |hit| hit.id)? {
         return Ok(ids);
     }
     db.prepare_cached(MATCHING_IDS)?
         .query_map(params![top, query.expression()], |row| row.get(0))?
-        .take(most)
+        .take(limit)
         .collect()
 }
 
 /// `None` if there is no prefix, or the hits lie too far apart.
-fn by_reading<T>(
+fn by_scanning<T>(
     db: &Connection,
     query: &Query,
     top: i64,
-    most: usize,
+    limit: usize,
     take: impl Fn(Indexed<'_>) -> T,
 ) -> rusqlite::Result<Option<Vec<T>>> {
     if !query.has_prefix() {
@@ -91,8 +92,10 @@ fn by_reading<T>(
         Some(expression) => statement.query(params![top, expression])?,
         None => statement.query([top])?,
     };
-    let (mut hits, mut passed_over, mut merge) = (Vec::new(), 0, None);
-    while hits.len() < most
+    let mut hits = Vec::new();
+    let mut skipped_bytes = 0;
+    let mut merge = None;
+    while hits.len() < limit
         && let Some(row) = rows.next()?
     {
         let message = Indexed::of(row)?;
@@ -100,19 +103,19 @@ fn by_reading<T>(
             hits.push(take(message));
             continue;
         }
-        passed_over += message.bytes() + ROW_BYTES;
+        skipped_bytes += message.bytes() + ROW_BYTES;
         let allowance = FIRST_ALLOWANCE + ALLOWANCE_PER_HIT * hits.len();
-        if passed_over > allowance && merge.is_none() {
+        if skipped_bytes > allowance && merge.is_none() {
             merge = Some(cost_of_merge(db, query)?);
         }
-        if passed_over > allowance + merge.unwrap_or_default() {
+        if skipped_bytes > allowance + merge.unwrap_or_default() {
             return Ok(None);
         }
     }
     Ok(Some(hits))
 }
 
-/// Counted as text, and estimated from messages spread evenly over all that are saved.
+/// The cost of FTS5's merge in bytes of text, estimated from an even sample of all messages.
 fn cost_of_merge(db: &Connection, query: &Query) -> rusqlite::Result<usize> {
     let mut last_up_to = db.prepare_cached(ANY)?;
     let newest: i64 = last_up_to.query_row([i64::MAX], |row| row.get(0))?;
@@ -147,8 +150,8 @@ mod tests {
     fn reading_finds_the_same_as_the_index() {
         let words = ["a", "aa", "ab", "aab", "b", "ba", "c", "部署", "署"];
         let mut random = fastrand::Rng::with_seed(10);
-        let mut text = |pieces: &[&str], most| {
-            let count = random.usize(..most);
+        let mut text = |pieces: &[&str], limit| {
+            let count = random.usize(..limit);
             (0..count).map(|_| *random.choice(pieces).unwrap()).collect::<Vec<_>>().join(" ")
         };
         let db = index_of((0..150).map(|_| [text(&words, 5), text(&words, 3)]));
@@ -161,7 +164,7 @@ mod tests {
             let ids = by_index.query_map(params![140, query.expression()], |row| row.get(0));
             let ids: Vec<i64> = ids.unwrap().take(40).map(Result::unwrap).collect();
             found += ids.len();
-            let read = by_reading(&db, &query, 140, 40, |hit| hit.id).unwrap();
+            let read = by_scanning(&db, &query, 140, 40, |hit| hit.id).unwrap();
             assert_eq!(read, Some(ids), "{typed}");
         }
         assert!(found > 5000, "{found}");
@@ -172,7 +175,7 @@ mod tests {
         let text = |n| if n < 6000 { "common" } else { "filler" };
         let db = index_of((0..8000).map(|n| [text(n).to_owned(), String::new()]));
         let query = Query::parse("co*").unwrap();
-        let read = || by_reading(&db, &query, i64::MAX, 2, |hit| hit.id).unwrap();
+        let read = || by_scanning(&db, &query, i64::MAX, 2, |hit| hit.id).unwrap();
         assert_eq!(read(), Some(vec![6000, 5999]));
         db.execute("DELETE FROM message_words WHERE rowid BETWEEN 10 AND 5990", []).unwrap();
         assert_eq!(read(), None);
@@ -183,7 +186,7 @@ mod tests {
         let text = |n| if n % 2000 == 0 { "rare" } else { "filler" };
         let db = index_of((0..2010).map(|n| [text(n).to_owned(), String::new()]));
         let query = Query::parse("ra*").unwrap();
-        assert_eq!(by_reading(&db, &query, i64::MAX, 10, |hit| hit.id).unwrap(), None);
+        assert_eq!(by_scanning(&db, &query, i64::MAX, 10, |hit| hit.id).unwrap(), None);
         assert_eq!(newest(&db, &query, i64::MAX, 10, |hit| hit.id).unwrap(), [2001, 1]);
         assert_eq!(newest_ids(&db, &query, 2000, 10).unwrap(), [1]);
     }

@@ -4,7 +4,7 @@
 use super::words::{Shape, Word, indexed, words};
 
 /// The rest of a longer query is ignored.
-const QUERY_CHARACTERS: usize = 500;
+const MAX_QUERY_CHARACTERS: usize = 500;
 const QUOTES: [char; 4] = ['"', '“', '”', '＂'];
 
 /// A message matches if it matches one of the alternatives.
@@ -22,16 +22,17 @@ pub struct Phrase {
     words: Vec<Word>,
     /// The words as the index holds them.
     indexed: String,
-    /// The last word may go on.
+    /// Whether the last word matches as a prefix.
     is_prefix: bool,
 }
 
 impl Query {
     /// `None` if it has no word.
     pub fn parse(typed: &str) -> Option<Self> {
-        let typed: String = typed.chars().take(QUERY_CHARACTERS).collect();
+        let typed: String = typed.chars().take(MAX_QUERY_CHARACTERS).collect();
         let mut pieces = pieces(&typed).into_iter().peekable();
-        let (mut alternatives, mut current) = (Vec::new(), Alternative::default());
+        let mut alternatives = Vec::new();
+        let mut current = Alternative::default();
         while let Some((piece, phrase)) = pieces.next() {
             // An operator needs something on both sides. Otherwise it is a word.
             let has_left = !current.wanted.is_empty();
@@ -61,7 +62,7 @@ impl Query {
         alternatives.collect::<Vec<_>>().join(" OR ")
     }
 
-    /// For all that match, and more. `None` if an alternative wants nothing but prefixes.
+    /// A wider query without the prefixes. `None` if an alternative has only prefixes.
     pub fn expression_of_whole_words(&self) -> Option<String> {
         let alternatives = self.0.iter().map(|it| {
             let whole = it.wanted.iter().filter(|phrase| !phrase.is_prefix);
@@ -116,7 +117,7 @@ fn pieces(mut rest: &str) -> Vec<(&str, Phrase)> {
 impl Phrase {
     fn of(piece: &str) -> Option<Self> {
         let mut words = words(piece);
-        // In a message the run may go on where the query ends.
+        // In a script without spaces, the message's text may continue where the query ends.
         let is_prefix = match &words[..] {
             [] => return None,
             [.., before, _] if before.shape == Shape::Pair => {

@@ -7,7 +7,7 @@ use hermes_protocol::SnippetPart;
 use super::query::Query;
 use super::words::words;
 
-/// In bytes, which come nearer than characters to the same width in every script.
+/// These are in bytes, which give a more even width across scripts than characters do.
 const BEFORE: usize = 40;
 const LENGTH: usize = 200;
 /// The start of the line is chosen among this many matches.
@@ -33,7 +33,8 @@ pub fn snippet(text: &str, query: &Query) -> Vec<SnippetPart> {
     add(if start > 0 { "…" } else { "" }, false);
     let mut done = start;
     for (_, span) in &matches {
-        let (from, to) = (span.start.clamp(done, end), span.end.clamp(done, end));
+        let from = span.start.clamp(done, end);
+        let to = span.end.clamp(done, end);
         add(&line[done..from], false);
         add(&line[from..to], true);
         done = to;

@@ -9,7 +9,7 @@ use super::query::{Phrase, Query};
 const WINDOW: usize = 1000;
 /// A phrase's rarity is judged by how far back this many of its hits reach.
 const SAMPLE: usize = 500;
-/// Of a match in a file, a call or a result, beside one in what was said.
+/// The weight of a match in a file, a call or a result, relative to one in what was said.
 const QUOTED_WEIGHT: f64 = 0.3;
 // BM25's usual constants.
 const K1: f64 = 1.2;

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 /// The rest of a longer word is ignored, in a message and in a query alike.
-const WORD_BYTES: usize = 100;
+const MAX_WORD_BYTES: usize = 100;
 
 #[derive(Clone)]
 pub struct Word {
@@ -36,7 +36,7 @@ pub fn words(text: &str) -> Vec<Word> {
         let shape = if is_unspaced(letter) { Shape::EndOfRun } else { Shape::Spaced };
         let joined = words.last_mut().filter(|it| it.span.end >= span.start && it.shape == shape);
         if let Some(last) = joined {
-            if last.folded.len() < WORD_BYTES {
+            if last.folded.len() < MAX_WORD_BYTES {
                 last.folded.push(letter);
             }
             last.span.end = span.end;
@@ -66,12 +66,12 @@ pub fn indexed(words: &[Word]) -> String {
 }
 
 fn fold(character: &str) -> impl Iterator<Item = char> {
-    let bare = character.nfkd().flat_map(char::to_lowercase).filter(|it| !is_ornament(*it));
+    let bare = character.nfkd().flat_map(char::to_lowercase).filter(|it| !is_ignored_mark(*it));
     bare.map(|it| if it == 'ς' { 'σ' } else { it }).nfc()
 }
 
 /// Accents and variation selectors. Other marks, such as that of が, make another letter.
-fn is_ornament(mark: char) -> bool {
+fn is_ignored_mark(mark: char) -> bool {
     matches!(mark, '\u{300}'..='\u{36f}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
 }
 

@@ -56,7 +56,8 @@ fn damage_that_was_found_stops_all_writes_until_the_file_is_whole_again() {
     spoilt[(page as usize - 1) * PAGE_BYTES..][..PAGE_BYTES].fill(0xa5);
     fs::write(&path, &spoilt).unwrap();
 
-    let (store, other) = (open(home.path()).unwrap(), open(home.path()).unwrap());
+    let store = open(home.path()).unwrap();
+    let other = open(home.path()).unwrap();
     assert!(is_damaged(store.check()));
     assert!(is_damaged(store.set_meta("key", "value")));
     assert!(is_damaged(other.set_meta("key", "value")));

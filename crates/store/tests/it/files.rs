@@ -115,7 +115,8 @@ fn writers_that_start_together_share_one_database_and_lose_nothing() {
 #[test]
 fn a_locked_conversation_can_be_read_but_not_locked_or_deleted() {
     let home = tempdir().unwrap();
-    let (first, second) = (open(home.path()).unwrap(), open(home.path()).unwrap());
+    let first = open(home.path()).unwrap();
+    let second = open(home.path()).unwrap();
     let session = first.create_session("busy", &options()).unwrap();
     let lock = first.lock(&session.conversation_id).unwrap();
 
@@ -129,7 +130,8 @@ fn a_locked_conversation_can_be_read_but_not_locked_or_deleted() {
 #[test]
 fn a_commit_elsewhere_wakes_the_watcher() {
     let home = tempdir().unwrap();
-    let (reader, writer) = (open(home.path()).unwrap(), open(home.path()).unwrap());
+    let reader = open(home.path()).unwrap();
+    let writer = open(home.path()).unwrap();
     let (sender, commits) = mpsc::channel();
     let _watcher = reader.watch(move || sender.send(()).unwrap_or_default()).unwrap();
 

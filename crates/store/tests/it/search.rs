@@ -133,7 +133,9 @@ fn no_input_is_an_error_and_any_part_of_a_message_finds_and_marks_it() {
 
 fn a_bit_of_everything() -> Vec<Message> {
     let call = |id: &str, name: &str, arguments: &str| {
-        let (id, name, arguments) = (CallId(id.into()), name.into(), arguments.into());
+        let id = CallId(id.into());
+        let name = name.into();
+        let arguments = arguments.into();
         Block::ToolCall(ToolCall {
             id,
             name,
@@ -158,7 +160,9 @@ fn a_bit_of_everything() -> Vec<Message> {
         call("1", "session_search", r#"{"query": "sought"}"#),
         call("2", "write", r#"{"text": "first\nargument"}"#),
     ];
-    let (session, prompt, text) = (SessionId("x".into()), "task".into(), "report".into());
+    let session = SessionId("x".into());
+    let prompt = "task".into();
+    let text = "report".into();
     vec![
         Message::User { blocks: vec![Block::Attachment(attachment)] },
         Message::Assistant(Reply { blocks, ..Reply::bare(Ending::Complete) }),
@@ -221,7 +225,8 @@ fn pages_reach_each_hit_once_while_messages_come_and_the_best_of_the_newest_are_
     };
     let id = chat(&store, (0..2100).map(|n| Message::user(text(n))));
 
-    let (mut seen, mut cursor) = (Vec::new(), None);
+    let mut seen = Vec::new();
+    let mut cursor = None;
     loop {
         let page = store.search("common", cursor.as_deref(), 170).unwrap();
         seen.extend(page.hits);

@@ -1,4 +1,6 @@
-//! Lasting changes that wait for the user's yes.
+//! Changes that wait for the user's approval, and the answers given about kinds of command.
+
+use std::collections::BTreeMap;
 
 use hermes_protocol::{CallView, HeldChange, HeldKind, Problem, RuleChat, SessionId};
 use jiff::Timestamp;
@@ -8,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::{Json, Store};
 
-/// These types are stored as JSON, so they only grow.
+/// This is stored as JSON, so fields may be added but never removed or renamed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct HeldBody {
     pub kind: HeldKind,
@@ -71,5 +73,25 @@ impl Store {
 
     pub fn forget_held(&self, id: i64) -> Result<(), Problem> {
         self.write(|db| db.execute("DELETE FROM held_changes WHERE id = ?1", [id])).map(drop)
+    }
+
+    pub fn count_answer(&self, kinds: &[String], is_yes: bool) -> Result<(), Problem> {
+        self.write(|db| {
+            let mut count = db.prepare(
+                "INSERT INTO command_answers VALUES (?1, ?2, 1 - ?2) ON CONFLICT DO UPDATE
+                 SET approvals = approvals + ?2, denials = denials + 1 - ?2",
+            )?;
+            kinds.iter().try_for_each(|kind| count.execute((kind, is_yes)).map(drop))
+        })
+    }
+
+    /// The approvals of each kind that has an answer. `None` for one that was ever denied.
+    pub fn command_approvals(&self) -> Result<BTreeMap<String, Option<u32>>, Problem> {
+        self.read(|db| {
+            db.prepare("SELECT kind, iif(denials = 0, approvals, NULL) FROM command_answers")?
+                .query_map([], |row| row.try_into())?
+                .collect::<Result<Vec<(String, Option<u32>)>, _>>()
+                .map(BTreeMap::from_iter)
+        })
     }
 }

@@ -1,14 +1,60 @@
-//! What each chat has read of its files. The file tools say what the numbers of a span mean.
+//! What is kept for a chat beside its messages: its memory, reveals and file reads.
 
 use std::ops::Range;
 
-use hermes_protocol::{Problem, SessionId};
+use hermes_protocol::{ConversationId, Problem, SessionId};
 use rusqlite::params;
 
 use crate::Store;
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reveal {
+    pub path: String,
+    /// The variable in that file. Empty for the whole file.
+    pub name: String,
+}
+
 impl Store {
-    /// Forgets what the chat has read of other versions of the file.
+    /// The memory that the chat began with. `read` supplies it the first time. The caller holds the
+    /// chat's lock.
+    pub fn frozen_memory(
+        &self,
+        id: &SessionId,
+        read: impl FnOnce() -> String,
+    ) -> Result<String, Problem> {
+        let kept: Option<String> = self.read(|db| {
+            db.query_row("SELECT memory FROM sessions WHERE id = ?1", [&id.0], |row| row.get(0))
+        })?;
+        if let Some(text) = kept {
+            return Ok(text);
+        }
+        let text = read();
+        self.write_without_notice(|db| {
+            db.execute("UPDATE sessions SET memory = ?2 WHERE id = ?1", [&id.0, &text])
+        })?;
+        Ok(text)
+    }
+
+    pub fn add_reveals(&self, chat: &ConversationId, reveals: &[Reveal]) -> Result<(), Problem> {
+        self.write(|db| {
+            let mut insert = db.prepare("INSERT OR IGNORE INTO reveals VALUES (?1, ?2, ?3)")?;
+            reveals
+                .iter()
+                .try_for_each(|it| insert.execute((&chat.0, &it.path, &it.name)).map(drop))
+        })
+    }
+
+    /// Oldest first.
+    pub fn reveals(&self, chat: &ConversationId) -> Result<Vec<Reveal>, Problem> {
+        self.read(|db| {
+            db.prepare("SELECT path, name FROM reveals WHERE conversation_id = ?1 ORDER BY rowid")?
+                .query_map([&chat.0], |row| Ok(Reveal { path: row.get(0)?, name: row.get(1)? }))?
+                .collect()
+        })
+    }
+
+    /// Records spans that the chat has read, whose meaning is up to the file tools. Reads of other
+    /// versions of the file are forgotten.
     pub fn add_file_read(
         &self,
         session: &SessionId,
@@ -16,7 +62,7 @@ impl Store {
         digest: &[u8],
         spans: &[Range<i64>],
     ) -> Result<(), Problem> {
-        self.write_quietly(|db| {
+        self.write_without_notice(|db| {
             db.prepare_cached(
                 "DELETE FROM file_reads WHERE session_id = ?1 AND path = ?2 AND digest != ?3",
             )?
@@ -35,7 +81,7 @@ impl Store {
         })
     }
 
-    /// In the order of their starts. `None` if the chat has read another version of the file.
+    /// The spans, sorted by start. `None` if the chat has read another version of the file.
     pub fn file_read_spans(
         &self,
         session: &SessionId,
