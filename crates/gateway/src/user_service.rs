@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use hermes_app::App;
 use hermes_config::{Home, user_home};
-use hermes_protocol::{Expected, Problem};
+use hermes_protocol::{Expected, LogError, Problem};
 use sha2::{Digest, Sha256};
 use tokio::process::Command;
 
@@ -29,24 +29,25 @@ pub struct UserService {
 /// What the service runs.
 struct Launch {
     program: String,
-    /// What makes an AppImage the command.
-    first: Option<&'static str>,
+    /// The argument that makes an AppImage run as the `hermes` command.
+    first_argument: Option<&'static str>,
     profile: String,
     home: String,
     path: String,
 }
 
-/// Starts it too, and returns the file that was written.
+/// Installs and starts the service, and returns the file that was written.
 pub async fn install(app: &App) -> Result<PathBuf, Problem> {
-    let (home, service) = (app.home(), UserService::of(app.home()));
+    let home = app.home();
+    let service = UserService::of(app.home());
     let unwritable = |error: std::io::Error| Problem::FileUnwritable {
         path: service.file.display().to_string(),
         detail: error.to_string(),
     };
-    let (program, first) = hermes_appimage::this_program().map_err(unwritable)?;
+    let (program, first_argument) = hermes_appimage::this_program().map_err(unwritable)?;
     let launch = Launch {
         program: program.display().to_string(),
-        first,
+        first_argument,
         profile: home.profile().unwrap_or("default").to_owned(),
         home: home.path().display().to_string(),
         path: app.search_path().await.as_os_str().to_string_lossy().into_owned(),
@@ -59,8 +60,9 @@ pub async fn install(app: &App) -> Result<PathBuf, Problem> {
     fs::create_dir_all(service.file.parent().unwrap_or(Path::new(""))).map_err(unwritable)?;
     fs::write(&service.file, service.text(&launch)).map_err(unwritable)?;
     if let Err(problem) = service.enable(app).await {
-        let _ = earlier
-            .map_or_else(|| fs::remove_file(&service.file), |it| fs::write(&service.file, it));
+        earlier
+            .map_or_else(|| fs::remove_file(&service.file), |it| fs::write(&service.file, it))
+            .log_error("restore the service file");
         return Err(problem);
     }
     control::stop(app).await?;
@@ -69,7 +71,7 @@ pub async fn install(app: &App) -> Result<PathBuf, Problem> {
     Ok(service.file)
 }
 
-/// Stops it too, and returns the file that was removed.
+/// Stops and removes the service, and returns the file that was removed.
 pub async fn uninstall(app: &App) -> Result<Option<PathBuf>, Problem> {
     let service = UserService::of(app.home());
     if !service.is_installed() {
@@ -77,7 +79,7 @@ pub async fn uninstall(app: &App) -> Result<Option<PathBuf>, Problem> {
     }
     control::stop(app).await?;
     // The file must go even where the manager cannot be reached; without it nothing starts.
-    let _ = service.disable(app).await;
+    service.disable(app).await.log_error("disable the service");
     fs::remove_file(&service.file).map_err(|error| Problem::FileUnwritable {
         path: service.file.display().to_string(),
         detail: error.to_string(),
@@ -86,15 +88,15 @@ pub async fn uninstall(app: &App) -> Result<Option<PathBuf>, Problem> {
 }
 
 impl UserService {
-    /// Each home has its own, and none has the name of Hermes Agent's.
+    /// Each home has its own service, whose name differs from that of Hermes Agent's.
     pub fn of(home: &Home) -> Self {
         let hash = Sha256::digest(home.path().as_os_str().as_encoded_bytes());
-        let mark = hex::encode(&hash[..4]);
+        let suffix = hex::encode(&hash[..4]);
         let folder = |variable, usual| {
             let given = std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
             given.unwrap_or_else(|| user_home().join(usual))
         };
-        let (system, folder, ending) = match std::env::consts::OS {
+        let (system, folder, extension) = match std::env::consts::OS {
             "macos" => (System::Launchd, user_home().join("Library/LaunchAgents"), "plist"),
             "windows" => {
                 let startup = "Microsoft/Windows/Start Menu/Programs/Startup";
@@ -106,15 +108,15 @@ impl UserService {
                 "service",
             ),
         };
-        let name = format!("hermes-desktop-gateway-{mark}");
-        Self { system, file: folder.join(format!("{name}.{ending}")), name }
+        let name = format!("hermes-desktop-gateway-{suffix}");
+        Self { system, file: folder.join(format!("{name}.{extension}")), name }
     }
 
     fn is_installed(&self) -> bool {
         self.file.is_file()
     }
 
-    /// Windows' script only calls `hermes gateway start`, so there is nothing to go through.
+    /// On Windows no manager is involved, since the script only calls `hermes gateway start`.
     pub fn is_managed(&self) -> bool {
         self.is_installed() && !matches!(self.system, System::Windows)
     }
@@ -122,8 +124,10 @@ impl UserService {
     pub async fn start(&self, app: &App) -> Result<(), Problem> {
         match self.system {
             // Not `start`, which does nothing while the last process is still on its way out.
-            System::Systemd => call(app, &["systemctl", "--user", "restart", &self.name]).await,
-            System::Launchd => call(app, &["launchctl", "start", &self.name]).await,
+            System::Systemd => {
+                run_manager(app, &["systemctl", "--user", "restart", &self.name]).await
+            }
+            System::Launchd => run_manager(app, &["launchctl", "start", &self.name]).await,
             System::Windows => Box::pin(control::start(app, control::DETACHED)).await.map(drop),
         }
     }
@@ -131,13 +135,13 @@ impl UserService {
     async fn enable(&self, app: &App) -> Result<(), Problem> {
         match self.system {
             System::Systemd => {
-                call(app, &["systemctl", "--user", "daemon-reload"]).await?;
-                call(app, &["systemctl", "--user", "enable", &self.name]).await
+                run_manager(app, &["systemctl", "--user", "daemon-reload"]).await?;
+                run_manager(app, &["systemctl", "--user", "enable", &self.name]).await
             }
             System::Launchd => {
                 control::stop(app).await?;
                 let _not_loaded_yet = self.disable(app).await;
-                call(app, &["launchctl", "load", "-w", &self.file.to_string_lossy()]).await
+                run_manager(app, &["launchctl", "load", "-w", &self.file.to_string_lossy()]).await
             }
             System::Windows => Ok(()),
         }
@@ -145,13 +149,15 @@ impl UserService {
 
     async fn disable(&self, app: &App) -> Result<(), Problem> {
         match self.system {
-            System::Systemd => call(app, &["systemctl", "--user", "disable", &self.name]).await,
-            System::Launchd => call(app, &["launchctl", "remove", &self.name]).await,
+            System::Systemd => {
+                run_manager(app, &["systemctl", "--user", "disable", &self.name]).await
+            }
+            System::Launchd => run_manager(app, &["launchctl", "remove", &self.name]).await,
             System::Windows => Ok(()),
         }
     }
 
-    fn text(&self, Launch { program, first, profile, home, path }: &Launch) -> String {
+    fn text(&self, Launch { program, first_argument, profile, home, path }: &Launch) -> String {
         match self.system {
             System::Systemd => {
                 let quoted = |text: &str| {
@@ -163,10 +169,10 @@ impl UserService {
                 let [program, home, path] =
                     [program, &format!("HERMES_HOME={home}"), &format!("PATH={path}")]
                         .map(|it| quoted(it));
-                let first = first.map(|it| format!(" {it}")).unwrap_or_default();
+                let first_argument = first_argument.map(|it| format!(" {it}")).unwrap_or_default();
                 format!(
                     "[Unit]\nDescription=Hermes gateway\n\n[Service]\n\
-                     ExecStart={program}{first} --profile {profile} gateway run\n\
+                     ExecStart={program}{first_argument} --profile {profile} gateway run\n\
                      Environment={home}\nEnvironment={path}\n\
                      Restart=on-failure\nRestartSec=10\nKillMode=mixed\n\n\
                      [Install]\nWantedBy=default.target\n"
@@ -199,8 +205,8 @@ impl UserService {
     }
 }
 
-/// With the whole environment, by which a service manager finds the user's session.
-async fn call(app: &App, words: &[&str]) -> Result<(), Problem> {
+/// Passes on the whole environment, which a service manager needs to find the user's session.
+async fn run_manager(app: &App, words: &[&str]) -> Result<(), Problem> {
     let mut command = Command::new(words[0]);
     hermes_appimage::leave(command.as_std_mut());
     command.args(&words[1..]).env("PATH", app.search_path().await.as_os_str());

@@ -7,35 +7,52 @@ mod slack;
 mod telegram;
 mod text;
 
+use std::time::Duration;
+
 use async_trait::async_trait;
+use hermes_config::{Bot, Platform};
 use hermes_protocol::Problem;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use self::messenger::Messenger;
 pub use self::text::{Run, Style, Text};
 
-/// The most that Telegram hands to a bot. Slack gets the same limit.
+/// The largest file that Telegram gives a bot. Slack gets the same limit.
 pub const MAX_DOWNLOAD_BYTES: usize = 20 << 20;
+/// Chat apps ask for at most one message a second in a chat.
+const SEND_INTERVAL: Duration = Duration::from_secs(1);
+
+fn client_for(bot: &Bot) -> Result<Box<dyn ChatApp>, Problem> {
+    Ok(match bot.platform {
+        Platform::Telegram => Box::new(telegram::Telegram::new(bot)?),
+        Platform::Slack => Box::new(slack::Slack::new(bot)?),
+    })
+}
 
 #[async_trait]
 pub trait ChatApp: Send + Sync {
-    /// The UTF-16 units of text that one message takes.
+    /// The longest message, in UTF-16 units.
     fn message_limit(&self) -> usize;
 
-    /// Connects, and passes on what it hears. `Ok` asks for a new connection.
+    fn send_interval(&self, _to: &Spot) -> Duration {
+        SEND_INTERVAL
+    }
+
+    /// Connects, and passes on each event. Returning `Ok` asks for a new connection.
     async fn listen(&self, inbox: &UnboundedSender<Heard>) -> Result<(), Problem>;
 
-    /// One message, within the limit.
+    /// Posts one message, which must fit the limit.
     async fn post(&self, to: &Spot, text: &Text, buttons: &[Button]) -> Result<Posted, Problem>;
 
-    /// The message loses its buttons.
+    /// Replaces a message's text, and removes its buttons.
     async fn rewrite(&self, posted: &Posted, text: &Text) -> Result<(), Problem>;
 
     async fn upload(&self, to: &Spot, file: &Upload) -> Result<(), Problem>;
 
     async fn download(&self, file: &RemoteFile) -> Result<Vec<u8>, Problem>;
 
-    /// Ends the wait of whoever pressed, with a `note` for them alone unless it is empty.
+    /// Acknowledges a button press. A `note` that is not empty is shown only to the person who
+    /// pressed.
     async fn acknowledge(&self, press: &Press, note: &str);
 
     async fn show_typing(&self, _at: &Spot) {}
@@ -57,11 +74,11 @@ pub enum Heard {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Said {
-    /// The same when the message is delivered again.
+    /// Identifies the message, also when it is delivered again.
     pub key: String,
     pub spot: Spot,
     pub user: String,
-    /// Without the mention of the bot.
+    /// The text, without the mention of the bot.
     pub text: String,
     pub files: Vec<RemoteFile>,
     pub is_direct: bool,
@@ -104,6 +121,6 @@ pub struct Upload {
 }
 
 /// An id, whether JSON has it as text or as a number.
-fn id_in(value: &serde_json::Value) -> Option<String> {
+fn id_of(value: &serde_json::Value) -> Option<String> {
     value.as_str().map(str::to_owned).or_else(|| value.as_i64().map(|it| it.to_string()))
 }

@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::{Style, Text};
 
-const DEEPEST_INDENT: usize = 6;
+const MAX_INDENT: usize = 6;
 
 impl Text {
     /// Raw HTML stays text, and a picture becomes a link, so that nothing is fetched unasked.
@@ -24,7 +24,7 @@ struct Writer {
     styles: Vec<Style>,
     /// The next number of each open list.
     lists: Vec<Option<u64>>,
-    /// A bullet or a quote mark waits for its text.
+    /// Whether a bullet or a quote mark was written, and its text has not come yet.
     is_line_begun: bool,
     cells: usize,
 }
@@ -105,7 +105,7 @@ impl Writer {
                 self.lists.push(first);
             }
             Tag::Item => {
-                let indent = "   ".repeat(self.lists.len().saturating_sub(1).min(DEEPEST_INDENT));
+                let indent = "   ".repeat(self.lists.len().saturating_sub(1).min(MAX_INDENT));
                 let bullet = match self.lists.last_mut() {
                     Some(Some(next)) => format!("{}.", std::mem::replace(next, *next + 1)),
                     _ => "•".to_owned(),
@@ -113,7 +113,10 @@ impl Writer {
                 self.is_line_begun = false;
                 self.mark(&format!("{indent}{bullet} "));
             }
-            Tag::TableHead => (self.cells, style.bold) = (0, true),
+            Tag::TableHead => {
+                self.cells = 0;
+                style.bold = true;
+            }
             Tag::TableRow => {
                 self.cells = 0;
                 self.text.end_with_breaks(1);

@@ -2,50 +2,42 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
-use hermes_config::{Bot, Platform};
+use hermes_config::Bot;
 use hermes_protocol::{Problem, on_one_line, shortened};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
-use crate::slack::Slack;
-use crate::telegram::Telegram;
 use crate::{Button, ChatApp, Posted, Spot, Text, Upload};
 
-/// Both apps ask for one message a second in a chat, and let short bursts pass.
-const INTERVAL: Duration = Duration::from_secs(1);
-const TELEGRAM_GROUP_INTERVAL: Duration = Duration::from_secs(3);
+/// This many messages may go out at once, before the interval applies.
 const BURST: u32 = 5;
-/// Kept free in a question, for the line that says how it was answered.
-const OUTCOME_ROOM: usize = 200;
-const LABEL_CHARACTERS: usize = 60;
+/// The space kept free in a question, for the line that says how it was answered.
+const OUTCOME_LENGTH: usize = 200;
+const MAX_LABEL_CHARACTERS: usize = 60;
 
 pub struct Messenger {
     pub bot: Bot,
     pub app: Box<dyn ChatApp>,
-    /// By chat: when its allowance is whole again. Whoever holds the lock has the floor.
-    paces: Mutex<HashMap<String, Arc<tokio::sync::Mutex<Instant>>>>,
+    /// For each chat, the time at which a full burst is allowed again. Only the holder of a chat's
+    /// lock sends to it, which keeps messages in order.
+    rate_limits: Mutex<HashMap<String, Arc<tokio::sync::Mutex<Instant>>>>,
 }
 
 impl Messenger {
     pub fn new(bot: &Bot) -> Result<Self, Problem> {
-        let app: Box<dyn ChatApp> = match bot.platform {
-            Platform::Telegram => Box::new(Telegram::new(bot)?),
-            Platform::Slack => Box::new(Slack::new(bot)?),
-        };
-        Ok(Self { bot: bot.clone(), app, paces: Mutex::default() })
+        Ok(Self { bot: bot.clone(), app: crate::client_for(bot)?, rate_limits: Mutex::default() })
     }
 
     pub async fn send(&self, to: &Spot, text: &Text, files: &[Upload]) -> Result<(), Problem> {
-        let pace = self.pace(to);
-        let mut pace = pace.lock().await;
+        let rate_limit = self.rate_limit(to);
+        let mut rate_limit = rate_limit.lock().await;
         for piece in text.split(self.app.message_limit()) {
-            self.wait_turn(to, &mut pace).await;
+            self.wait_for_rate_limit(to, &mut rate_limit).await;
             self.app.post(to, &piece, &[]).await?;
         }
         for file in files {
-            self.wait_turn(to, &mut pace).await;
+            self.wait_for_rate_limit(to, &mut rate_limit).await;
             self.app.upload(to, file).await?;
         }
         Ok(())
@@ -53,18 +45,18 @@ impl Messenger {
 
     /// The buttons come only once all of the text has arrived.
     pub async fn ask(&self, to: &Spot, text: &Text, buttons: &[Button]) -> Result<Posted, Problem> {
-        let mut pieces = text.split(self.app.message_limit() - OUTCOME_ROOM);
+        let mut pieces = text.split(self.app.message_limit() - OUTCOME_LENGTH);
         let last = pieces.pop().ok_or(Problem::MessageEmpty)?;
         let fitted =
             |it: &Button| Button { label: short_label(&it.label), value: it.value.clone() };
         let buttons: Vec<Button> = buttons.iter().map(fitted).collect();
-        let pace = self.pace(to);
-        let mut pace = pace.lock().await;
+        let rate_limit = self.rate_limit(to);
+        let mut rate_limit = rate_limit.lock().await;
         for piece in pieces {
-            self.wait_turn(to, &mut pace).await;
+            self.wait_for_rate_limit(to, &mut rate_limit).await;
             self.app.post(to, &piece, &[]).await?;
         }
-        self.wait_turn(to, &mut pace).await;
+        self.wait_for_rate_limit(to, &mut rate_limit).await;
         self.app.post(to, &last, &buttons).await
     }
 
@@ -74,22 +66,24 @@ impl Messenger {
         self.app.rewrite(question, &text).await
     }
 
-    fn pace(&self, to: &Spot) -> Arc<tokio::sync::Mutex<Instant>> {
-        let mut paces = self.paces.lock();
-        paces.entry(to.chat.clone()).or_insert_with(|| Arc::new(Instant::now().into())).clone()
+    fn rate_limit(&self, to: &Spot) -> Arc<tokio::sync::Mutex<Instant>> {
+        let mut rate_limits = self.rate_limits.lock();
+        rate_limits
+            .entry(to.chat.clone())
+            .or_insert_with(|| Arc::new(Instant::now().into()))
+            .clone()
     }
 
-    async fn wait_turn(&self, to: &Spot, rested_at: &mut Instant) {
-        let is_group = self.bot.platform == Platform::Telegram && to.chat.starts_with('-');
-        let interval = if is_group { TELEGRAM_GROUP_INTERVAL } else { INTERVAL };
-        *rested_at = Instant::now().max(*rested_at) + interval;
-        if let Some(free_at) = rested_at.checked_sub(interval * BURST) {
+    async fn wait_for_rate_limit(&self, to: &Spot, refilled_at: &mut Instant) {
+        let interval = self.app.send_interval(to);
+        *refilled_at = Instant::now().max(*refilled_at) + interval;
+        if let Some(free_at) = refilled_at.checked_sub(interval * BURST) {
             sleep_until(free_at).await;
         }
     }
 }
 
 fn short_label(label: &str) -> String {
-    let label = shortened(&on_one_line(label), LABEL_CHARACTERS);
+    let label = shortened(&on_one_line(label), MAX_LABEL_CHARACTERS);
     if label.is_empty() { "…".to_owned() } else { label }
 }

@@ -1,7 +1,7 @@
 //! Styled text as flat runs, so that it can be cut anywhere and no markup is ever left open.
 
 /// Telegram drops the styles past about a hundred in a message.
-const MOST_RUNS: usize = 90;
+const MAX_RUNS: usize = 90;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Text(Vec<Run>);
@@ -24,7 +24,7 @@ pub struct Style {
 }
 
 impl Text {
-    /// Shown letter for letter.
+    /// Text that is shown exactly as given.
     pub fn plain(text: &str) -> Self {
         Self::default().and(text)
     }
@@ -39,14 +39,14 @@ impl Text {
         self
     }
 
-    /// On lines of its own.
+    /// Adds a code block on its own lines.
     pub fn block(mut self, text: &str) -> Self {
         self.end_with_breaks(1);
         self.push(text, &Style { block: true, ..Style::default() });
         self
     }
 
-    /// On a line of its own.
+    /// Adds text on a new line.
     pub fn line(mut self, text: &str) -> Self {
         self.end_with_breaks(1);
         self.and(text)
@@ -70,7 +70,7 @@ impl Text {
         self.0.iter().map(|run| run.text.as_str()).collect()
     }
 
-    /// For when an app refuses the styles. A link's address is spelled out if there is room.
+    /// The plain text, for when an app refuses the styles. Links are spelled out if they fit.
     pub(crate) fn unstyled(&self, limit: usize) -> String {
         let spelled = |run: &Run| match &run.style.link {
             Some(address) if *address != run.text => format!("{} ({address})", run.text),
@@ -104,16 +104,17 @@ impl Text {
         for run in &self.0 {
             ends.push(ends.last().unwrap_or(&0) + run.text.len());
         }
-        let (mut pieces, mut from) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut from = 0;
         while from < words.len() {
             let first = ends.partition_point(|end| *end <= from);
-            let farthest = *ends.get(first + MOST_RUNS - 1).unwrap_or(&words.len());
+            let farthest = *ends.get(first + MAX_RUNS - 1).unwrap_or(&words.len());
             let to = from + cut(&words[from..farthest], limit, farthest == words.len());
             let part = &words[from..to];
             let start = to - part.trim_start_matches('\n').len();
             let stop = from + part.trim_end().len();
             let mut piece = Self::default();
-            for (run, end) in self.0.iter().zip(&ends).skip(first).take(MOST_RUNS) {
+            for (run, end) in self.0.iter().zip(&ends).skip(first).take(MAX_RUNS) {
                 let range = start.max(end - run.text.len())..stop.min(*end);
                 piece.push(words.get(range).unwrap_or_default(), &run.style);
             }
@@ -131,11 +132,12 @@ fn cut(text: &str, limit: usize, is_all: bool) -> usize {
         units += letter.len_utf16();
         units > limit && *at > 0
     });
-    let room = match over {
+    let fitting = match over {
         None if is_all => return text.len(),
         None => text,
         Some((at, _)) => &text[..at],
     };
-    let after = |gap: &str| Some(room.rfind(gap).filter(|at| *at > room.len() / 2)? + gap.len());
-    ["\n\n", "\n", "。", " "].into_iter().find_map(after).unwrap_or(room.len())
+    let after =
+        |gap: &str| Some(fitting.rfind(gap).filter(|at| *at > fitting.len() / 2)? + gap.len());
+    ["\n\n", "\n", "。", " "].into_iter().find_map(after).unwrap_or(fitting.len())
 }

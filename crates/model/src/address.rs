@@ -8,7 +8,7 @@ use url::{Host, Url};
 use crate::vendor::Vendor;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum HostKind {
     ThisMachine,
     PrivateNetwork,
     Internet,
@@ -18,7 +18,7 @@ pub enum Place {
 pub struct Address {
     /// The API's root, such as `https://host/v1`.
     base: Url,
-    pub place: Place,
+    pub place: HostKind,
     pub vendor: Vendor,
 }
 
@@ -37,7 +37,7 @@ impl Address {
         let missing = match endpoint.api_mode {
             ApiMode::AnthropicMessages if !path.ends_with("/v1") => "/v1",
             _ if vendor == Vendor::Gemini && path.ends_with("/v1beta") => "/openai",
-            _ if path.is_empty() && place != Place::Internet => "/v1",
+            _ if path.is_empty() && place != HostKind::Internet => "/v1",
             _ => "",
         };
         base.set_path(&format!("{path}{missing}"));
@@ -70,33 +70,33 @@ pub fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path())
 }
 
-fn place_of(url: &Url) -> Place {
+fn place_of(url: &Url) -> HostKind {
     match url.host() {
         Some(Host::Ipv4(ip)) => place_of_ip(ip.into()),
         Some(Host::Ipv6(ip)) => place_of_ip(ip.to_canonical()),
         Some(Host::Domain(name)) => match name.trim_end_matches('.').rsplit_once('.') {
-            _ if hermes_protocol::is_loopback(url) => Place::ThisMachine,
+            _ if hermes_protocol::is_loopback(url) => HostKind::ThisMachine,
             None | Some((_, "localhost" | "local" | "lan" | "internal" | "arpa")) => {
-                Place::PrivateNetwork
+                HostKind::PrivateNetwork
             }
-            Some(_) => Place::Internet,
+            Some(_) => HostKind::Internet,
         },
-        None => Place::Internet,
+        None => HostKind::Internet,
     }
 }
 
-fn place_of_ip(ip: IpAddr) -> Place {
+fn place_of_ip(ip: IpAddr) -> HostKind {
     let private = match ip {
         // 100.64.0.0/10 is where VPNs such as Tailscale put a person's own machines.
         IpAddr::V4(ip) => ip.is_private() || matches!(ip.octets(), [100, 64..=127, ..]),
         IpAddr::V6(ip) => ip.is_unique_local(),
     };
     if ip.is_loopback() || ip.is_unspecified() {
-        Place::ThisMachine
+        HostKind::ThisMachine
     } else if private {
-        Place::PrivateNetwork
+        HostKind::PrivateNetwork
     } else {
-        Place::Internet
+        HostKind::Internet
     }
 }
 
@@ -133,17 +133,17 @@ mod tests {
     #[test]
     fn hosts_are_placed_and_named() {
         for (host, place, vendor) in [
-            ("LOCALHOST", Place::ThisMachine, Vendor::Other),
-            ("127.1.2.3", Place::ThisMachine, Vendor::Other),
-            ("[::ffff:127.0.0.1]", Place::ThisMachine, Vendor::Other),
-            ("0.0.0.0", Place::ThisMachine, Vendor::Other),
-            ("192.168.1.9", Place::PrivateNetwork, Vendor::Other),
-            ("x.localhost", Place::PrivateNetwork, Vendor::Other),
-            ("gpu-box", Place::PrivateNetwork, Vendor::Other),
-            ("localhost.example", Place::Internet, Vendor::Other),
-            ("api.deepseek.com", Place::Internet, Vendor::DeepSeek),
-            ("api.moonshot.cn", Place::Internet, Vendor::Kimi),
-            ("xyz.ai", Place::Internet, Vendor::Other),
+            ("LOCALHOST", HostKind::ThisMachine, Vendor::Other),
+            ("127.1.2.3", HostKind::ThisMachine, Vendor::Other),
+            ("[::ffff:127.0.0.1]", HostKind::ThisMachine, Vendor::Other),
+            ("0.0.0.0", HostKind::ThisMachine, Vendor::Other),
+            ("192.168.1.9", HostKind::PrivateNetwork, Vendor::Other),
+            ("x.localhost", HostKind::PrivateNetwork, Vendor::Other),
+            ("gpu-box", HostKind::PrivateNetwork, Vendor::Other),
+            ("localhost.example", HostKind::Internet, Vendor::Other),
+            ("api.deepseek.com", HostKind::Internet, Vendor::DeepSeek),
+            ("api.moonshot.cn", HostKind::Internet, Vendor::Kimi),
+            ("xyz.ai", HostKind::Internet, Vendor::Other),
         ] {
             let address = address(ApiMode::ChatCompletions, &format!("http://{host}/v1"));
             assert_eq!((address.place, address.vendor), (place, vendor), "{host}");

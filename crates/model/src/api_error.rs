@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::json::text;
 use crate::retry_after;
 
-const CREDIT: &[&str] = &[
+const CREDIT_PHRASES: &[&str] = &[
     "insufficient_quota",
     "exceeded_current_quota",
     "billing_error",
@@ -19,7 +19,7 @@ const CREDIT: &[&str] = &[
     "arrearage",
     "余额不足",
 ];
-const CONTEXT: &[&str] = &[
+const CONTEXT_PHRASES: &[&str] = &[
     "context_length_exceeded",
     "context length",
     "context window",
@@ -33,20 +33,22 @@ const CONTEXT: &[&str] = &[
     "range of input length",
     "prompt exceeds max length",
 ];
-const KEY: &[&str] =
+const KEY_PHRASES: &[&str] =
     &["authentication_error", "api_key", "api key", "api-key", "unauthorized", "unauthenticated"];
-const RATE: &[&str] = &["rate_limit", "rate limit", "too many requests", "resource_exhausted"];
-const MISSING: &[&str] =
+const RATE_PHRASES: &[&str] =
+    &["rate_limit", "rate limit", "too many requests", "resource_exhausted"];
+const MISSING_PHRASES: &[&str] =
     &["not found", "not_found", "not exist", "not a valid model", "invalid model", "unknown model"];
-const PERMANENT: &[&str] = &["invalid_", "permission_error", "content_filter", "content_policy"];
+const PERMANENT_PHRASES: &[&str] =
+    &["invalid_", "permission_error", "content_filter", "content_policy"];
 
 #[derive(Debug)]
 pub struct ApiError {
     /// `None` for an error inside a stream that names no status.
     pub status: Option<u16>,
     pub message: String,
-    /// The whole error in lower case, its codes too, for telling its kind.
-    words: String,
+    /// The whole error in lower case, with its codes, from which its kind is told.
+    lowercase_text: String,
     pub retry_after: Option<Duration>,
 }
 
@@ -62,17 +64,17 @@ impl ApiError {
         let message = match body.trim() {
             "" => "the response had no text",
             page if page.starts_with('<') => "the response was a web page; check the base URL",
-            words => words,
+            lowercase_text => lowercase_text,
         };
-        let words = message.to_lowercase();
-        Self { status: Some(status), message: message.into(), words, retry_after: None }
+        let lowercase_text = message.to_lowercase();
+        Self { status: Some(status), message: message.into(), lowercase_text, retry_after: None }
     }
 
     pub fn from_json(value: &Value) -> Self {
         let error = value.get("error").filter(|error| !error.is_null()).unwrap_or(value);
-        let said = [error, &error["message"], &error["detail"], &error["msg"]].map(text);
-        let mut message = match said.iter().find(|said| !said.is_empty()) {
-            Some(said) => (*said).to_owned(),
+        let messages = [error, &error["message"], &error["detail"], &error["msg"]].map(text);
+        let mut message = match messages.iter().find(|messages| !messages.is_empty()) {
+            Some(messages) => (*messages).to_owned(),
             None => error.to_string(),
         };
         // OpenRouter's own message is only "Provider returned error".
@@ -80,9 +82,9 @@ impl ApiError {
             message = format!("{message}: {cause}");
         }
         let status = error["code"].as_u64().filter(|code| (400..600).contains(code));
-        let words = format!("{message} {error}").to_lowercase();
-        let retry_after = retry_after::from_words(&words);
-        Self { status: status.map(|code| code as u16), message, words, retry_after }
+        let lowercase_text = format!("{message} {error}").to_lowercase();
+        let retry_after = retry_after::from_message(&lowercase_text);
+        Self { status: status.map(|code| code as u16), message, lowercase_text, retry_after }
     }
 
     /// The error that a document sent under status 200 holds, if any.
@@ -96,55 +98,59 @@ impl ApiError {
         reported.then(|| Self::from_json(value))
     }
 
-    pub fn says(&self, phrases: &[&str]) -> bool {
-        phrases.iter().any(|phrase| self.words.contains(phrase))
+    pub fn contains_any(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.lowercase_text.contains(phrase))
     }
 
     /// Reads the 19 out of "tools.19.custom", after "tools.".
     pub fn number_after(&self, phrase: &str) -> Option<usize> {
-        let mut rests = self.words.split(phrase).skip(1);
+        let mut rests = self.lowercase_text.split(phrase).skip(1);
         rests.find_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
     }
 
-    /// Whether another form of the same request might be taken. Local servers answer 500 to
-    /// forms that they lack, and OpenRouter 404.
-    pub fn may_blame_the_form(&self) -> bool {
+    /// Whether the request might succeed without one of its optional features. Local servers answer
+    /// 500 to features that they lack, and OpenRouter 404.
+    pub fn may_be_unsupported_feature(&self) -> bool {
         matches!(self.status, None | Some(400 | 404 | 422 | 500 | 501))
-            && !self.says(CONTEXT)
-            && !self.says(RATE)
+            && !self.contains_any(CONTEXT_PHRASES)
+            && !self.contains_any(RATE_PHRASES)
     }
 
     /// `model` is `None` for a request that named none.
-    pub fn meaning(&self, model: Option<&str>, detail: String) -> (Problem, Retry) {
+    pub fn classify(&self, model: Option<&str>, detail: String) -> (Problem, Retry) {
         let later = self.retry_after.map_or(Retry::WithBackoff, Retry::After);
         let status = self.status;
         let about_request = matches!(status, None | Some(400..=499));
-        if status == Some(402) || self.says(CREDIT) {
+        if status == Some(402) || self.contains_any(CREDIT_PHRASES) {
             return (Problem::OutOfCredit { detail }, Retry::No);
         }
-        if status == Some(429) || (status != Some(401) && self.says(RATE)) {
+        if status == Some(429) || (status != Some(401) && self.contains_any(RATE_PHRASES)) {
             // OpenAI and Groq say so when one request exceeds a whole minute's allowance.
-            let retry = if self.says(&["request too large"]) { Retry::No } else { later };
+            let retry = if self.contains_any(&["request too large"]) { Retry::No } else { later };
             return (Problem::RateLimited { detail }, retry);
         }
-        if status == Some(413) || self.says(CONTEXT) {
+        if status == Some(413) || self.contains_any(CONTEXT_PHRASES) {
             return (Problem::ContextExceeded { detail }, Retry::No);
         }
-        let unknown =
-            model.filter(|_| about_request && self.says(&["model"]) && self.says(MISSING));
+        let unknown = model.filter(|_| {
+            about_request && self.contains_any(&["model"]) && self.contains_any(MISSING_PHRASES)
+        });
         match unknown {
             Some(model) if status != Some(401) => {
                 (Problem::ModelUnknown { model: model.into(), detail }, Retry::No)
             }
-            _ if status == Some(401) || (about_request && self.says(KEY)) => {
+            _ if status == Some(401) || (about_request && self.contains_any(KEY_PHRASES)) => {
                 (Problem::ApiKeyRefused { detail }, Retry::No)
             }
             _ => {
-                let passing = match status {
-                    None => !self.says(PERMANENT),
+                let is_transient = match status {
+                    None => !self.contains_any(PERMANENT_PHRASES),
                     Some(code) => matches!(code, 408 | 409 | 425 | 500 | 502..),
                 };
-                (Problem::ModelFailed { status, detail }, if passing { later } else { Retry::No })
+                (
+                    Problem::ModelFailed { status, detail },
+                    if is_transient { later } else { Retry::No },
+                )
             }
         }
     }

@@ -4,76 +4,81 @@ use hermes_protocol::{Effort, ModelFacts};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::history::{self, Piece, Turn};
-use crate::refusal::Form;
-use crate::schema::Offer;
+use crate::history::{self, Turn, UserPart};
+use crate::refusal::Feature;
+use crate::schema::OfferedTool;
 use crate::vendor::Vendor;
 
 /// OpenAI takes no lower limit on Responses, nor through a gateway that uses it.
-pub const FEWEST_OUTPUT_TOKENS: u64 = 16;
-const LIMIT_FORMS: [Form; 3] = [Form::MaxTokens, Form::MaxCompletionTokens, Form::MaxOutputTokens];
+pub const MIN_OUTPUT_TOKENS: u64 = 16;
+const OUTPUT_LIMIT_FIELDS: [Feature; 3] =
+    [Feature::MaxTokens, Feature::MaxCompletionTokens, Feature::MaxOutputTokens];
 
-/// A request, cut down to what the model is known to take.
-pub struct Plan<'a> {
+/// A request, reduced to what the model is known to accept.
+pub struct RequestPlan<'a> {
     pub model: &'a str,
     pub vendor: Vendor,
     pub facts: &'a ModelFacts,
     pub system: Option<&'a str>,
     pub turns: Vec<Turn<'a>>,
-    pub tools: &'a [Offer<'a>],
+    pub tools: &'a [OfferedTool<'a>],
     pub asked_effort: Option<Effort>,
     pub max_output_tokens: Option<u64>,
 }
 
-impl Plan<'_> {
-    pub fn takes(&self, form: Form) -> bool {
-        !form.is_refused(self.facts)
+impl RequestPlan<'_> {
+    pub fn takes(&self, feature: Feature) -> bool {
+        !feature.is_refused(self.facts)
     }
 
     /// A model that cannot stop reasoning is asked for the least instead.
     pub fn effort(&self) -> Option<Effort> {
         let effort = match self.asked_effort? {
-            Effort::None if !self.takes(Form::Effort(Effort::None)) => Effort::Low,
+            Effort::None if !self.takes(Feature::Effort(Effort::None)) => Effort::Low,
             asked => asked,
         };
-        self.takes(Form::Effort(effort)).then_some(effort)
+        self.takes(Feature::Effort(effort)).then_some(effort)
     }
 }
 
 pub struct Body {
     fields: Map<String, Value>,
-    /// The optional parts that it holds.
-    pub forms: Vec<Form>,
+    /// The optional features that the body uses.
+    pub features: Vec<Feature>,
     pub holds_opaque: bool,
     pub holds_pictures: bool,
     /// The caller set the output limit, so it is not a default.
     is_capped: bool,
     transcript_key: &'static str,
-    /// JSON text, since a `Value` would round long numbers in arguments.
+    /// The transcript is kept as JSON text, since a `Value` would round long numbers in arguments.
     transcript: String,
 }
 
 impl Body {
-    pub fn new(plan: &Plan<'_>, transcript_key: &'static str, transcript: &impl Serialize) -> Self {
+    pub fn new(
+        plan: &RequestPlan<'_>,
+        transcript_key: &'static str,
+        transcript: &impl Serialize,
+    ) -> Self {
         let pictures_in_results = plan.turns.iter().any(
             |turn| matches!(turn, Turn::Results(all) if all.iter().any(|a| !a.pictures.is_empty())),
         );
         let pictures_from_user = plan.turns.iter().any(
-            |turn| matches!(turn, Turn::User(all) if all.iter().any(|p| matches!(p, Piece::Picture(_)))),
+            |turn| matches!(turn, Turn::User(all) if all.iter().any(|p| matches!(p, UserPart::Picture(_)))),
         );
         let user_after_results =
             plan.turns.windows(2).any(|pair| matches!(pair, [Turn::Results(_), Turn::User(_)]));
         let mut body = Self {
             fields: Map::new(),
-            forms: Vec::new(),
+            features: Vec::new(),
             holds_opaque: history::holds_opaque(&plan.turns),
             holds_pictures: pictures_in_results || pictures_from_user,
             is_capped: plan.max_output_tokens.is_some(),
             transcript_key,
             transcript: serde_json::to_string(transcript).expect("every key is a string"),
         };
-        body.forms.extend(pictures_in_results.then_some(Form::PicturesInResults));
-        body.forms.extend(user_after_results.then_some(Form::UserAfterResults));
+        body.features.extend(pictures_in_results.then_some(Feature::PicturesInResults));
+        body.features.extend(user_after_results.then_some(Feature::UserAfterResults));
         body.set("model", plan.model);
         body.set("stream", true);
         body
@@ -83,13 +88,13 @@ impl Body {
         self.fields.insert(key.into(), value.into());
     }
 
-    pub fn set_form(&mut self, form: Form, key: &str, value: impl Into<Value>) {
-        self.forms.push(form);
+    pub fn set_feature(&mut self, feature: Feature, key: &str, value: impl Into<Value>) {
+        self.features.push(feature);
         self.set(key, value);
     }
 
     pub fn output_limit(&self) -> Option<u64> {
-        LIMIT_FORMS.iter().find_map(|form| self.fields.get(form.name())?.as_u64())
+        OUTPUT_LIMIT_FIELDS.iter().find_map(|feature| self.fields.get(feature.name())?.as_u64())
     }
 
     /// The transcript comes last, so that the next request begins with these same bytes.
@@ -114,8 +119,9 @@ impl Body {
 
 /// The caller's limit may be a cap on what a server spends, so `extra_body` cannot raise it.
 fn keep_under(cap: u64, fields: &mut Map<String, Value>) {
-    for form in LIMIT_FORMS {
-        if let Some(limit) = fields.get_mut(form.name()).filter(|limit| limit.as_u64() > Some(cap))
+    for feature in OUTPUT_LIMIT_FIELDS {
+        if let Some(limit) =
+            fields.get_mut(feature.name()).filter(|limit| limit.as_u64() > Some(cap))
         {
             *limit = cap.into();
         }

@@ -10,29 +10,29 @@ use hermes_protocol::{
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::address::{Address, Place};
-use crate::body::{Body, Plan};
+use crate::address::{Address, HostKind};
+use crate::body::{Body, RequestPlan};
 use crate::connection::Connection;
 use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::history::{self, FRESH_START, IdRule, Rules};
-use crate::refusal::{Form, Refusal};
-use crate::schema::{self, Dialect, Offer};
-use crate::stream::{self, Decoder, unless_silent};
+use crate::refusal::{Feature, Refusal};
+use crate::schema::{self, Dialect, OfferedTool};
+use crate::stream::{self, Decoder, with_idle_timeout};
 use crate::vendor::Vendor;
 use crate::{anthropic, chat, responses};
 
 /// Hosted reasoning models can think for minutes before their first byte.
-const HOSTED_SILENCE: Duration = Duration::from_secs(600);
-/// Room for each optional part, and for schemas that are refused one by one.
-const MOST_REFUSALS: usize = 32;
+const HOSTED_IDLE_TIMEOUT: Duration = Duration::from_secs(600);
+/// This allows a retry for each optional feature, and for schemas that are refused one by one.
+const MAX_REFUSALS: usize = 32;
 
 type OnEvent<'a> = &'a (dyn Fn(ModelEvent) + Send + Sync);
 
 /// The parts that differ between the three APIs.
 pub struct Api {
     pub path: &'static str,
-    pub body: fn(&Plan<'_>) -> Body,
+    pub body: fn(&RequestPlan<'_>) -> Body,
     pub decoder: fn() -> Box<dyn Decoder>,
 }
 
@@ -75,9 +75,9 @@ impl Client {
     }
 
     /// A local model may take any time to load and to read the prompt; the user has Stop.
-    fn silence_limit(&self, address: &Address) -> Option<Duration> {
-        let hosted = address.place == Place::Internet && self.facts.lock().host.is_none();
-        self.endpoint.stale_timeout.or(hosted.then_some(HOSTED_SILENCE))
+    fn idle_timeout(&self, address: &Address) -> Option<Duration> {
+        let hosted = address.place == HostKind::Internet && self.facts.lock().host.is_none();
+        self.endpoint.stale_timeout.or(hosted.then_some(HOSTED_IDLE_TIMEOUT))
     }
 
     fn id_rule(&self) -> IdRule {
@@ -89,12 +89,12 @@ impl Client {
         }
     }
 
-    /// The local servers and xAI refuse a picture in a result, or drop it without a word.
+    /// The local servers and xAI refuse a picture in a tool result, or silently drop it.
     fn takes_pictures_in_results(&self, address: &Address, facts: &ModelFacts) -> bool {
         self.endpoint.api_mode != ApiMode::ChatCompletions
             && facts.host.is_none()
             && address.vendor != Vendor::Xai
-            && !Form::PicturesInResults.is_refused(facts)
+            && !Feature::PicturesInResults.is_refused(facts)
     }
 
     /// The body, and the tools that it offers.
@@ -103,7 +103,7 @@ impl Client {
         request: ModelRequest<'a>,
         address: &Address,
         refusals: &[Refusal],
-    ) -> (Body, Vec<Offer<'a>>) {
+    ) -> (Body, Vec<OfferedTool<'a>>) {
         let mut facts = self.facts();
         refusals.iter().for_each(|refusal| refusal.record(&mut facts));
         let tools = if facts.takes_tools == Some(false) { &[] } else { request.tools };
@@ -117,10 +117,10 @@ impl Client {
             tools_offered: !tools.is_empty(),
             pictures: shows.then_some(request.pictures),
             pictures_in_results: self.takes_pictures_in_results(address, &facts),
-            user_after_results: !Form::UserAfterResults.is_refused(&facts),
+            user_after_results: !Feature::UserAfterResults.is_refused(&facts),
         };
         let ceiling = facts.max_output_tokens.unwrap_or(u64::MAX);
-        let body = (self.api().body)(&Plan {
+        let body = (self.api().body)(&RequestPlan {
             model: &self.model,
             vendor: address.vendor,
             facts: &facts,
@@ -142,16 +142,17 @@ impl Client {
         on_event: OnEvent<'_>,
     ) -> Result<Ending, Failure> {
         let address = &connection.address;
-        let (api, silence) = (self.api(), self.silence_limit(address));
+        let api = self.api();
+        let idle_timeout = self.idle_timeout(address);
         loop {
             let (body, tools) = self.body(request, address, refusals);
             let bytes = body.to_bytes(&self.endpoint.extra_body);
             let sending = connection.send(address.api(api.path), Some(bytes));
-            let outcome = match unless_silent(silence, sending).await {
+            let outcome = match with_idle_timeout(idle_timeout, sending).await {
                 Ok(response) => {
                     self.remember(refusals);
                     self.notices(request).map(ModelEvent::Notice).for_each(on_event);
-                    stream::read(response, silence, &mut *(api.decoder)(), draft).await
+                    stream::read(response, idle_timeout, &mut *(api.decoder)(), draft).await
                 }
                 Err(failure) => Err(failure),
             };
@@ -162,7 +163,13 @@ impl Client {
                 _ => None,
             };
             match refusal {
-                Some(refusal) if refusals.len() < MOST_REFUSALS => refusals.push(refusal),
+                Some(refusal) if refusals.len() < MAX_REFUSALS => {
+                    tracing::info!(
+                        "The model {} refused {refusal:?}; sending again without it",
+                        self.model
+                    );
+                    refusals.push(refusal);
+                }
                 _ => return outcome,
             }
         }
@@ -170,7 +177,8 @@ impl Client {
 
     /// Tells the user what the model was not given.
     fn notices(&self, request: ModelRequest<'_>) -> impl Iterator<Item = Problem> {
-        let (facts, model) = (self.facts(), || self.model.clone());
+        let facts = self.facts();
+        let model = || self.model.clone();
         let no_tools = facts.takes_tools == Some(false) && !request.tools.is_empty();
         let no_images = facts.sees_images == Some(false)
             && history::shows_pictures(request.messages, request.pictures);
@@ -178,7 +186,7 @@ impl Client {
         no_tools.into_iter().chain(no_images.then(|| Problem::ModelSeesNoImages { model: model() }))
     }
 
-    /// A refusal is believed only once the request has been taken without the refused part.
+    /// A refusal is recorded only once the request has succeeded without the refused part.
     fn remember(&self, refusals: &[Refusal]) {
         let mut facts = self.facts.lock();
         refusals.iter().for_each(|refusal| refusal.record(&mut facts));
@@ -218,7 +226,10 @@ impl Model for Client {
         let (ending, retry) = match outcome {
             Ok(ending) => (ending, Retry::No),
             Err(failure) => {
+                let summary = failure.summary(&connection.secrets);
+                tracing::warn!("A request to the model {} failed: {summary}", self.model);
                 let (problem, retry) = failure.explain(Some(&self.model), &connection.secrets);
+                tracing::debug!("The whole error: {problem}");
                 (Ending::Failed { problem }, retry)
             }
         };
@@ -241,14 +252,14 @@ mod tests {
     #[test]
     fn only_hosted_models_have_a_silence_limit_by_default() {
         for (url, host, limit) in [
-            ("https://models.example/v1", None, Some(HOSTED_SILENCE)),
+            ("https://models.example/v1", None, Some(HOSTED_IDLE_TIMEOUT)),
             ("https://models.example/v1", Some(LocalHost::Ollama), None),
             ("http://192.168.1.9:8080/v1", None, None),
         ] {
             let endpoint = Endpoint::new("custom", ApiMode::ChatCompletions, url);
             let address = Address::of(&endpoint).unwrap();
             let facts = ModelFacts { host, ..ModelFacts::default() };
-            assert_eq!(Client::new(endpoint, "m".into(), facts).silence_limit(&address), limit);
+            assert_eq!(Client::new(endpoint, "m".into(), facts).idle_timeout(&address), limit);
         }
     }
 }

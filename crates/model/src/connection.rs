@@ -3,24 +3,24 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use hermes_protocol::{ApiMode, Endpoint, Expected, Problem, Retry, root_cause};
+use hermes_net::{read_body, retry_after, root_cause};
+use hermes_protocol::{ApiMode, Endpoint, Expected, Problem, Retry};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
 use reqwest::{Method, Response, redirect};
 use serde_json::Value;
 use url::Url;
 
-use crate::address::{Address, Place, shown};
+use crate::address::{Address, HostKind, shown};
 use crate::api_error::ApiError;
 use crate::failure::Failure;
-use crate::retry_after;
 use crate::secrets::Secrets;
 use crate::vendor::Vendor;
 
-const CONNECT_LIMIT: Duration = Duration::from_secs(30);
-const ERROR_BODY_WAIT: Duration = Duration::from_secs(10);
-const ERROR_BODY_BYTES: usize = 1 << 20;
-const METADATA_BYTES: usize = 32 << 20;
-const MOST_REDIRECTS: usize = 5;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+const ERROR_BODY_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_ERROR_BODY_BYTES: usize = 1 << 20;
+const MAX_METADATA_BYTES: usize = 32 << 20;
+const MAX_REDIRECTS: usize = 5;
 
 pub struct Connection {
     pub address: Address,
@@ -51,13 +51,13 @@ impl Connection {
             Ok(response) if response.status().is_success() => Ok(response),
             Ok(response) => Err(rejection(response).await),
             Err(error) if error.is_connect() => {
-                let cause = root_cause(&error.without_url());
-                // Waiting starts no local server and mends no certificate.
-                let lasting =
-                    self.address.place == Place::ThisMachine || cause.contains("certificate");
-                Err(unreachable(cause, if lasting { Retry::No } else { Retry::WithBackoff }))
+                let cause = root_cause(error);
+                // A retry would not start a local server or fix a certificate.
+                let is_permanent =
+                    self.address.place == HostKind::ThisMachine || cause.contains("certificate");
+                Err(unreachable(cause, if is_permanent { Retry::No } else { Retry::WithBackoff }))
             }
-            Err(error) => Err(Failure::cut_by(error)),
+            Err(error) => Err(Failure::from_transport(error)),
         }
     }
 
@@ -70,7 +70,7 @@ impl Connection {
     ) -> Result<Value, Failure> {
         let exchange = async {
             let body = body.map(|body| body.to_string().into_bytes());
-            let text = read_text(self.send(url.clone(), body).await?, METADATA_BYTES).await?;
+            let text = read_text(self.send(url.clone(), body).await?, MAX_METADATA_BYTES).await?;
             let value = serde_json::from_str(&text).map_err(|_| not_an_api(&url))?;
             ApiError::within(&value).map_or(Ok(value), |error| Err(Failure::Reported(error)))
         };
@@ -89,13 +89,8 @@ pub fn not_an_api(url: &Url) -> Failure {
 }
 
 async fn read_text(mut response: Response, limit: usize) -> Result<String, Failure> {
-    let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(Failure::cut_by)? {
-        bytes.extend_from_slice(&chunk);
-        if bytes.len() > limit {
-            return Err(Failure::too_large("the response", limit));
-        }
-    }
+    let bytes = read_body(&mut response, limit).await.map_err(Failure::from_transport)?;
+    let bytes = bytes.ok_or_else(|| Failure::too_large("the response", limit))?;
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }
 
@@ -109,8 +104,9 @@ async fn rejection(response: Response) -> Failure {
             shown(&target)
         ));
     }
-    let asked_wait = retry_after::from_headers(response.headers());
-    let body = tokio::time::timeout(ERROR_BODY_WAIT, read_text(response, ERROR_BODY_BYTES)).await;
+    let asked_wait = retry_after(response.headers());
+    let body =
+        tokio::time::timeout(ERROR_BODY_TIMEOUT, read_text(response, MAX_ERROR_BODY_BYTES)).await;
     let body = body.ok().and_then(Result::ok).unwrap_or_default();
     let mut error = ApiError::from_body(status.as_u16(), &body);
     error.retry_after = asked_wait.or(error.retry_after);
@@ -154,16 +150,14 @@ fn headers(endpoint: &Endpoint, vendor: Vendor) -> Result<HeaderMap, Problem> {
 fn pool(address: &Address) -> Result<reqwest::Client, String> {
     static POOLS: [[OnceLock<reqwest::Client>; 2]; 2] =
         [const { [const { OnceLock::new() }; 2] }; 2];
-    let direct = address.place == Place::ThisMachine;
+    let direct = address.place == HostKind::ThisMachine;
     let plain = address.base().scheme() == "http";
     let slot = &POOLS[usize::from(direct)][usize::from(plain)];
     if let Some(pool) = slot.get() {
         return Ok(pool.clone());
     }
-    let mut builder = reqwest::Client::builder()
-        .user_agent(concat!("hermes/", env!("CARGO_PKG_VERSION")))
-        .connect_timeout(CONNECT_LIMIT)
-        .referer(false)
+    let mut builder = hermes_net::client()
+        .connect_timeout(CONNECT_TIMEOUT)
         .redirect(redirect::Policy::custom(within_origin));
     if direct {
         builder = builder.no_proxy();
@@ -172,15 +166,16 @@ fn pool(address: &Address) -> Result<reqwest::Client, String> {
         // Reading the system's roots is the slowest part of a start.
         builder = builder.tls_certs_only([]);
     }
-    let pool = builder.build().map_err(|error| root_cause(&error))?;
+    let pool = builder.build().map_err(root_cause)?;
     Ok(slot.get_or_init(|| pool).clone())
 }
 
-/// Another origin would get the chat and every custom header. Other statuses drop the body.
+/// Only 307 and 308 within the origin are followed. Another origin would get the chat and every
+/// custom header, and other statuses drop the body.
 fn within_origin(attempt: redirect::Attempt<'_>) -> redirect::Action {
     let visited = attempt.previous();
     let follow = matches!(attempt.status().as_u16(), 307 | 308)
-        && visited.len() <= MOST_REDIRECTS
+        && visited.len() <= MAX_REDIRECTS
         && visited.first().is_some_and(|first| first.origin() == attempt.url().origin());
     if follow { attempt.follow() } else { attempt.stop() }
 }

@@ -4,11 +4,11 @@ use hermes_protocol::{Block, CallId, Ending, ModelEvent, Opaque, ToolCall, Usage
 use serde_json::Value;
 
 use crate::failure::Failure;
-use crate::think_tags::{Sorted, ThinkTags};
+use crate::think_tags::{SplitText, ThinkTags};
 
-const REPLY_BYTES: usize = 8 << 20;
-const MOST_CALLS: usize = 512;
-/// What holding one more block or item costs, beside its text.
+const MAX_REPLY_BYTES: usize = 8 << 20;
+const MAX_CALLS: usize = 512;
+/// The memory counted for each block or item, in addition to its text.
 const PART_BYTES: usize = 128;
 
 /// A call's place among the calls of a draft.
@@ -47,24 +47,25 @@ impl<'a> Draft<'a> {
     }
 
     pub fn check_size(&self) -> Result<(), Failure> {
-        if self.bytes.max(self.held_bytes) > REPLY_BYTES {
-            return Err(Failure::too_large("the reply", REPLY_BYTES));
+        if self.bytes.max(self.held_bytes) > MAX_REPLY_BYTES {
+            return Err(Failure::too_large("the reply", MAX_REPLY_BYTES));
         }
         Ok(())
     }
 
-    /// Counts a part that a decoder holds itself, so that no stream makes it hold more and more.
+    /// Counts a part that a decoder buffers, so that no stream can make its buffers grow without
+    /// limit.
     pub fn hold(&mut self, bytes: usize) {
         self.held_bytes += PART_BYTES + bytes;
     }
 
     pub fn text(&mut self, piece: &str) {
         self.bytes += piece.len();
-        let sorted = self.tags.push(piece);
-        self.add_sorted(sorted);
+        let split = self.tags.push(piece);
+        self.add_split(split);
     }
 
-    fn add_sorted(&mut self, Sorted { reasoning, text: piece }: Sorted) {
+    fn add_split(&mut self, SplitText { reasoning, text: piece }: SplitText) {
         self.add_reasoning(&reasoning);
         if piece.is_empty() {
             return;
@@ -109,12 +110,13 @@ impl<'a> Draft<'a> {
     }
 
     pub fn begin_call(&mut self, id: &str, name: &str) -> Result<CallSlot, Failure> {
-        if self.calls.len() == MOST_CALLS {
-            let cause = format!("the reply has more than the limit of {MOST_CALLS} tool calls");
+        if self.calls.len() == MAX_CALLS {
+            let cause = format!("the reply has more than the limit of {MAX_CALLS} tool calls");
             return Err(Failure::Unusable(cause));
         }
         self.bytes += id.len() + name.len();
-        let (id, name) = (CallId(id.into()), name.into());
+        let id = CallId(id.into());
+        let name = name.into();
         let call = ToolCall {
             id,
             name,
@@ -140,7 +142,7 @@ impl<'a> Draft<'a> {
     /// A reply that did not reach its end keeps only what a person can read.
     pub fn into_blocks(mut self, ending: &Ending) -> Vec<Block> {
         let held = self.tags.finish();
-        self.add_sorted(held);
+        self.add_split(held);
         let Self { mut blocks, mut calls, .. } = self;
         if matches!(ending, Ending::Stopped | Ending::Failed { .. }) {
             blocks.retain(|block| !matches!(block, Block::Opaque(_)));

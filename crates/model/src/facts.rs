@@ -11,21 +11,21 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::address::Place;
+use crate::address::HostKind;
 use crate::connection::Connection;
 use crate::json::count;
-use crate::local::{self, Served};
-use crate::refusal::Form;
+use crate::local::{self, ServedModel};
+use crate::refusal::Feature;
 use crate::vendor::Vendor;
 use crate::{Client, listing};
 
-const LEARNING_WAIT: Duration = Duration::from_secs(5);
+const METADATA_TIMEOUT: Duration = Duration::from_secs(5);
 /// One server's tools and a few results fill anything smaller.
-const SMALLEST_USEFUL_CONTEXT: u64 = 16_000;
+const MIN_USEFUL_CONTEXT: u64 = 16_000;
 
 /// [`Problem::ContextSmall`] when the context is too small for working with tools.
 pub fn context_warning(facts: &ModelFacts) -> Option<Problem> {
-    let tokens = facts.context_length.filter(|tokens| *tokens < SMALLEST_USEFUL_CONTEXT)?;
+    let tokens = facts.context_length.filter(|tokens| *tokens < MIN_USEFUL_CONTEXT)?;
     Some(Problem::ContextSmall { tokens, host: facts.host })
 }
 
@@ -33,14 +33,14 @@ pub fn context_warning(facts: &ModelFacts) -> Option<Problem> {
 pub async fn learn_facts(endpoint: &Endpoint, model: &str, known: ModelFacts) -> ModelFacts {
     let mut facts = known;
     let Ok(connection) = Connection::to(endpoint) else { return facts };
-    let self_hosted = connection.address.place != Place::Internet
+    let self_hosted = connection.address.place != HostKind::Internet
         || (connection.address.vendor == Vendor::Other && endpoint.provider.starts_with("custom"));
     let hosts: &[LocalHost] = if self_hosted { &local::HOSTS } else { &[] };
     let probes = hosts.iter().map(|host| async {
-        let served = timeout(LEARNING_WAIT, local::served(*host, &connection, model)).await;
+        let served = timeout(METADATA_TIMEOUT, local::served(*host, &connection, model)).await;
         Some((*host, served.ok()??))
     });
-    let entry = timeout(LEARNING_WAIT, entry(&connection, endpoint.api_mode, model));
+    let entry = timeout(METADATA_TIMEOUT, entry(&connection, endpoint.api_mode, model));
     let (entry, probes) = tokio::join!(entry, join_all(probes));
 
     if let Ok(Some(entry)) = entry {
@@ -52,7 +52,7 @@ pub async fn learn_facts(endpoint: &Endpoint, model: &str, known: ModelFacts) ->
     }
     if let Some((host, served)) = probes.into_iter().flatten().next() {
         facts.host = Some(host);
-        if let Served::Chat { context_length, takes_tools, sees_images } = served {
+        if let ServedModel::Chat { context_length, takes_tools, sees_images } = served {
             facts.context_length = context_length.or(facts.context_length);
             facts.takes_tools = takes_tools.or(facts.takes_tools);
             facts.sees_images = sees_images.or(facts.sees_images);
@@ -66,7 +66,7 @@ async fn entry(connection: &Connection, mode: ApiMode, model: &str) -> Option<Va
         // This also knows aliases, which the list leaves out.
         let mut url = connection.address.api("models");
         url.path_segments_mut().ok()?.push(model);
-        return connection.fetch(url, None, LEARNING_WAIT).await.ok();
+        return connection.fetch(url, None, METADATA_TIMEOUT).await.ok();
     }
     let entries = listing::entries(connection, mode).await.ok()?;
     entries.into_iter().find(|entry| listing::listed(entry, connection).id == model)
@@ -78,13 +78,13 @@ fn learn_output(entry: &Value, mode: ApiMode, facts: &mut ModelFacts) {
         _ => &["/top_provider/max_completion_tokens", "/max_completion_tokens"],
     };
     facts.max_output_tokens = count(entry, ceilings).or(facts.max_output_tokens);
-    for (kind, form) in [
-        ("adaptive", Form::AdaptiveThinking),
-        ("enabled", Form::BudgetThinking),
-        ("disabled", Form::Effort(Effort::None)),
+    for (kind, feature) in [
+        ("adaptive", Feature::AdaptiveThinking),
+        ("enabled", Feature::BudgetThinking),
+        ("disabled", Feature::Effort(Effort::None)),
     ] {
         if entry["capabilities"]["thinking"]["types"][kind]["supported"] == false {
-            form.refuse(facts);
+            feature.refuse(facts);
         }
     }
 }
@@ -122,19 +122,19 @@ async fn try_model(endpoint: &Endpoint, model: &str) -> Result<ModelFacts, Probl
         }],
         pictures: &Pictures::new(),
         effort: None,
-        // Room for hidden reasoning.
+        // This leaves room for hidden reasoning.
         max_output_tokens: Some(1024),
     };
     // The first word is proof enough, and a slow model need not finish its thought.
-    let heard = CancellationToken::new();
+    let first_event = CancellationToken::new();
     let on_event = |event| {
         if !matches!(event, ModelEvent::Notice(_)) {
-            heard.cancel();
+            first_event.cancel();
         }
     };
-    match client.reply(request, &on_event, &heard).await.reply.ending {
+    match client.reply(request, &on_event, &first_event).await.reply.ending {
         Ending::Failed { problem } => Err(problem),
-        Ending::Complete if !heard.is_cancelled() => Err(Problem::ReplyEmpty),
+        Ending::Complete if !first_event.is_cancelled() => Err(Problem::ReplyEmpty),
         _ => Ok(client.facts()),
     }
 }

@@ -1,8 +1,8 @@
-//! The ways in which an exchange goes wrong, before credentials are masked in their text.
+//! The ways in which a request fails. Credentials are not yet masked in their text.
 
 use std::time::Duration;
 
-use hermes_protocol::{Problem, Retry, root_cause};
+use hermes_protocol::{Problem, Retry};
 
 use crate::api_error::ApiError;
 use crate::secrets::Secrets;
@@ -22,8 +22,8 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn cut_by(error: reqwest::Error) -> Self {
-        Self::Cut(root_cause(&error.without_url()))
+    pub fn from_transport(error: reqwest::Error) -> Self {
+        Self::Cut(hermes_net::root_cause(error))
     }
 
     pub fn too_large(what: &str, limit_bytes: usize) -> Self {
@@ -34,11 +34,24 @@ impl Failure {
         Self::Unusable("its content filter stopped the reply".into())
     }
 
+    /// For the log. It leaves out the provider's own words, which may quote the chat.
+    pub fn summary(&self, secrets: &Secrets) -> String {
+        secrets.detail(&match self {
+            Self::Reported(ApiError { status: Some(status), .. }) => format!("HTTP {status}"),
+            Self::Reported(_) => "the provider reported an error".to_owned(),
+            Self::Silent(limit) => format!("nothing came for {limit:?}"),
+            Self::Unreachable { cause, .. } | Self::Cut(cause) | Self::Unusable(cause) => {
+                cause.clone()
+            }
+        })
+    }
+
     pub fn explain(self, model: Option<&str>, secrets: &Secrets) -> (Problem, Retry) {
         match self {
-            Self::Reported(error) => error.meaning(model, secrets.detail(&error.message)),
+            Self::Reported(error) => error.classify(model, secrets.detail(&error.message)),
             Self::Unreachable { url, cause, retry } => {
-                let (url, detail) = (secrets.detail(&url), secrets.detail(&cause));
+                let url = secrets.detail(&url);
+                let detail = secrets.detail(&cause);
                 (Problem::Unreachable { url, detail }, retry)
             }
             Self::Cut(cause) => {

@@ -17,8 +17,8 @@ use crate::json::is_object;
 /// bound to the tools and the account that they were made with, and both can change.
 pub const FRESH_START: &str = r#"{"type":"fresh_start"}"#;
 
-const GO_ON: &str = "Continue.";
-const NOTED: &str = "Noted.";
+const CONTINUE_TEXT: &str = "Continue.";
+const FILLER_REPLY: &str = "Noted.";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum IdRule {
@@ -34,13 +34,13 @@ pub struct Rules<'a> {
     /// Whose opaque data may be sent; `None` sends none.
     pub origin: Option<&'a str>,
     pub ids: IdRule,
-    /// With no tools on offer, past calls are told as text.
+    /// If no tools are offered, past calls are described as text.
     pub tools_offered: bool,
     /// `None` sends none.
     pub pictures: Option<&'a Pictures>,
-    /// Otherwise they follow the results, in a message of the user's.
+    /// If false, pictures follow the results, in a user message.
     pub pictures_in_results: bool,
-    /// Otherwise a word from the assistant comes between.
+    /// If false, a short assistant message is put between results and the next user message.
     pub user_after_results: bool,
 }
 
@@ -48,19 +48,19 @@ pub struct Rules<'a> {
 /// calls. The first turn is the user's, the last is not the assistant's, and none is empty.
 #[derive(Debug, PartialEq)]
 pub enum Turn<'a> {
-    User(Vec<Piece<'a>>),
-    Assistant(Vec<Part>),
-    Results(Vec<Answer<'a>>),
+    User(Vec<UserPart<'a>>),
+    Assistant(Vec<AssistantPart>),
+    Results(Vec<CallResult<'a>>),
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Piece<'a> {
+pub enum UserPart<'a> {
     Text(String),
     Picture(&'a Pixels),
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Part {
+pub enum AssistantPart {
     Text(String),
     Reasoning(String),
     Call(Call),
@@ -77,7 +77,7 @@ pub struct Call {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Answer<'a> {
+pub struct CallResult<'a> {
     pub id: String,
     pub text: String,
     pub pictures: Vec<&'a Pixels>,
@@ -85,7 +85,7 @@ pub struct Answer<'a> {
 }
 
 pub fn rewrite<'a>(messages: &[Message], rules: &'a Rules<'a>) -> Vec<Turn<'a>> {
-    let fresh_start = messages.iter().rposition(|message| starts_afresh(message, rules.origin));
+    let fresh_start = messages.iter().rposition(|message| is_fresh_start(message, rules.origin));
     let mut rewriter = Rewriter { rules, turns: Vec::new(), ids: HashSet::new() };
     for (at, message) in messages.iter().enumerate() {
         match message {
@@ -103,16 +103,16 @@ pub fn rewrite<'a>(messages: &[Message], rules: &'a Rules<'a>) -> Vec<Turn<'a>> 
         }
     }
     if matches!(rewriter.turns.last(), None | Some(Turn::Assistant(_))) {
-        rewriter.user(Piece::Text(GO_ON.into()));
+        rewriter.user(UserPart::Text(CONTINUE_TEXT.into()));
     }
     rewriter.turns
 }
 
 /// The pieces as one text, unless there is a picture among them.
-pub fn only_text(pieces: &[Piece<'_>]) -> Option<String> {
+pub fn only_text(pieces: &[UserPart<'_>]) -> Option<String> {
     let texts = pieces.iter().map(|piece| match piece {
-        Piece::Text(text) => Some(text.as_str()),
-        Piece::Picture(_) => None,
+        UserPart::Text(text) => Some(text.as_str()),
+        UserPart::Picture(_) => None,
     });
     Some(texts.collect::<Option<Vec<_>>>()?.join("\n\n"))
 }
@@ -130,12 +130,13 @@ pub fn shows_pictures(messages: &[Message], pictures: &Pictures) -> bool {
 }
 
 pub fn holds_opaque(turns: &[Turn<'_>]) -> bool {
-    let opaque =
-        |part: &Part| matches!(part, Part::Opaque(_) | Part::Call(Call { opaque: Some(_), .. }));
+    let opaque = |part: &AssistantPart| {
+        matches!(part, AssistantPart::Opaque(_) | AssistantPart::Call(Call { opaque: Some(_), .. }))
+    };
     turns.iter().any(|turn| matches!(turn, Turn::Assistant(parts) if parts.iter().any(opaque)))
 }
 
-fn starts_afresh(message: &Message, origin: Option<&str>) -> bool {
+fn is_fresh_start(message: &Message, origin: Option<&str>) -> bool {
     let Message::Assistant(reply) = message else { return false };
     reply.blocks.iter().any(|block| {
         matches!(block, Block::Opaque(o) if o.data == FRESH_START && Some(&*o.origin) == origin)
@@ -166,19 +167,19 @@ impl<'a> Rewriter<'a> {
             } else if let Block::Picture(media) = block
                 && let Some(pixels) = self.pixels(media)
             {
-                self.user(Piece::Text(std::mem::take(&mut words)));
-                self.user(Piece::Picture(pixels));
+                self.user(UserPart::Text(std::mem::take(&mut words)));
+                self.user(UserPart::Picture(pixels));
             }
         }
-        self.user(Piece::Text(words));
+        self.user(UserPart::Text(words));
     }
 
-    fn user(&mut self, piece: Piece<'a>) {
+    fn user(&mut self, piece: UserPart<'a>) {
         match self.turns.last_mut() {
-            _ if matches!(&piece, Piece::Text(text) if text.trim().is_empty()) => {}
+            _ if matches!(&piece, UserPart::Text(text) if text.trim().is_empty()) => {}
             Some(Turn::User(pieces)) => pieces.push(piece),
             Some(Turn::Results(_)) if !self.rules.user_after_results => {
-                self.assistant(vec![Part::Text(NOTED.into())]);
+                self.assistant(vec![AssistantPart::Text(FILLER_REPLY.into())]);
                 self.user(piece);
             }
             _ => self.turns.push(Turn::User(vec![piece])),
@@ -188,33 +189,38 @@ impl<'a> Rewriter<'a> {
     fn reply(&mut self, reply: &Reply, mut results: Vec<&ToolResult>, origin: Option<&str>) {
         let as_text = !self.rules.tools_offered && reply.calls().next().is_some();
         let origin = origin.filter(|_| !as_text);
-        let (mut parts, mut answers, mut told) = (Vec::new(), Vec::new(), Vec::new());
+        let mut parts = Vec::new();
+        let mut answers = Vec::new();
+        let mut follow_up = Vec::new();
         for block in &reply.blocks {
             match block {
                 Block::Text { text } if text.trim().is_empty() => {}
                 Block::Attachment(_) | Block::Picture(_) => {}
-                Block::Text { text } => parts.push(Part::Text(text.clone())),
-                Block::Reasoning { text } => parts.push(Part::Reasoning(text.clone())),
-                Block::Opaque(opaque) => parts.extend(readable(opaque, origin).map(Part::Opaque)),
+                Block::Text { text } => parts.push(AssistantPart::Text(text.clone())),
+                Block::Reasoning { text } => parts.push(AssistantPart::Reasoning(text.clone())),
+                Block::Opaque(opaque) => {
+                    parts.extend(readable(opaque, origin).map(AssistantPart::Opaque))
+                }
                 Block::ToolCall(stored) => {
                     let at = results.iter().position(|result| result.call_id == stored.id);
                     let call = self.call(stored, origin);
                     let mut answer = self.answer(&call, at.map(|at| results.remove(at)));
                     if as_text {
                         let Call { name, arguments, .. } = call;
-                        parts
-                            .push(Part::Text(format!("[Called the tool {name} with {arguments}]")));
+                        parts.push(AssistantPart::Text(format!(
+                            "[Called the tool {name} with {arguments}]"
+                        )));
                         let text = format!("[The tool {name} answered]\n{}", answer.text);
-                        told.push(Piece::Text(text));
-                        told.extend(answer.pictures.into_iter().map(Piece::Picture));
+                        follow_up.push(UserPart::Text(text));
+                        follow_up.extend(answer.pictures.into_iter().map(UserPart::Picture));
                     } else {
                         if !self.rules.pictures_in_results && !answer.pictures.is_empty() {
                             let Call { id, name, .. } = &call;
                             let text = format!("[Pictures from the tool {name}, call {id}]");
-                            told.push(Piece::Text(text));
-                            told.extend(answer.pictures.drain(..).map(Piece::Picture));
+                            follow_up.push(UserPart::Text(text));
+                            follow_up.extend(answer.pictures.drain(..).map(UserPart::Picture));
                         }
-                        parts.push(Part::Call(call));
+                        parts.push(AssistantPart::Call(call));
                         answers.push(answer);
                     }
                 }
@@ -224,15 +230,16 @@ impl<'a> Rewriter<'a> {
         if !answers.is_empty() {
             self.turns.push(Turn::Results(answers));
         }
-        told.into_iter().for_each(|piece| self.user(piece));
+        follow_up.into_iter().for_each(|piece| self.user(piece));
     }
 
-    fn assistant(&mut self, parts: Vec<Part>) {
-        if !parts.iter().any(|part| matches!(part, Part::Text(_) | Part::Call(_))) {
+    fn assistant(&mut self, parts: Vec<AssistantPart>) {
+        if !parts.iter().any(|part| matches!(part, AssistantPart::Text(_) | AssistantPart::Call(_)))
+        {
             return;
         }
         if self.turns.is_empty() {
-            self.user(Piece::Text(GO_ON.into()));
+            self.user(UserPart::Text(CONTINUE_TEXT.into()));
         }
         match self.turns.last_mut() {
             Some(Turn::Assistant(earlier)) => earlier.extend(parts),
@@ -267,14 +274,14 @@ impl<'a> Rewriter<'a> {
         id
     }
 
-    fn answer(&self, call: &Call, result: Option<&ToolResult>) -> Answer<'a> {
+    fn answer(&self, call: &Call, result: Option<&ToolResult>) -> CallResult<'a> {
         let text = match result {
             Some(result) if result.text.trim().is_empty() => "(no output)",
             Some(result) => &result.text,
             None => "No result was recorded.",
         };
         let media = result.into_iter().flat_map(|result| &result.media);
-        Answer {
+        CallResult {
             id: call.id.clone(),
             text: text.into(),
             pictures: media.filter_map(|media| self.pixels(media)).collect(),

@@ -11,8 +11,8 @@ use crate::failure::Failure;
 use crate::json::{count, text};
 use crate::vendor::Vendor;
 
-const PAGE_WAIT: Duration = Duration::from_secs(20);
-const MOST_PAGES: usize = 50;
+const PAGE_TIMEOUT: Duration = Duration::from_secs(20);
+const MAX_PAGES: usize = 50;
 
 /// The provider's models, in its own order.
 pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<ListedModel>, Problem> {
@@ -24,9 +24,10 @@ pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<ListedModel>, Proble
 }
 
 pub async fn entries(connection: &Connection, mode: ApiMode) -> Result<Vec<Value>, Failure> {
-    let (mut entries, mut seen) = (Vec::new(), HashSet::new());
+    let mut entries = Vec::new();
+    let mut seen = HashSet::new();
     let mut cursor: Option<String> = None;
-    for _ in 0..MOST_PAGES {
+    for _ in 0..MAX_PAGES {
         let mut url = connection.address.api("models");
         let anthropic = mode == ApiMode::AnthropicMessages;
         if anthropic {
@@ -35,7 +36,7 @@ pub async fn entries(connection: &Connection, mode: ApiMode) -> Result<Vec<Value
         if let Some(cursor) = &cursor {
             url.query_pairs_mut().append_pair(if anthropic { "after_id" } else { "after" }, cursor);
         }
-        let page = connection.fetch(url.clone(), None, PAGE_WAIT).await?;
+        let page = connection.fetch(url.clone(), None, PAGE_TIMEOUT).await?;
         let listed: &[Value] = match page.get("data").unwrap_or(&page) {
             Value::Array(listed) => listed,
             // Ollama, before any model is pulled.

@@ -11,7 +11,7 @@ use crate::connection::Connection;
 use crate::json::{count, items, text};
 use crate::listing;
 
-const PROBE_WAIT: Duration = Duration::from_secs(3);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 const OLLAMA_PORT: u16 = 11434;
 pub const HOSTS: [LocalHost; 3] = [LocalHost::Ollama, LocalHost::LlamaCpp, LocalHost::LmStudio];
 
@@ -55,16 +55,16 @@ async fn find(host: LocalHost, base_url: &str) -> Option<LocalServer> {
     let endpoint = Endpoint::new("custom", ApiMode::ChatCompletions, base_url);
     let connection = Connection::to(&endpoint).ok()?;
     let listing = listing::entries(&connection, endpoint.api_mode);
-    let entries = tokio::time::timeout(PROBE_WAIT, listing).await.ok()?.ok()?;
+    let entries = tokio::time::timeout(PROBE_TIMEOUT, listing).await.ok()?.ok()?;
     let models = entries.iter().map(|entry| async {
         let listed = listing::listed(entry, &connection);
         match served(host, &connection, &listed.id).await {
-            Some(Served::Chat { context_length, takes_tools, .. }) => Some(ListedModel {
+            Some(ServedModel::Chat { context_length, takes_tools, .. }) => Some(ListedModel {
                 context_length: context_length.or(listed.context_length),
                 takes_tools: takes_tools.or(listed.takes_tools),
                 ..listed
             }),
-            Some(Served::EmbeddingsOnly) => None,
+            Some(ServedModel::EmbeddingsOnly) => None,
             None => Some(listed),
         }
     });
@@ -72,13 +72,13 @@ async fn find(host: LocalHost, base_url: &str) -> Option<LocalServer> {
     Some(LocalServer { host, base_url: base_url.into(), models })
 }
 
-pub enum Served {
+pub enum ServedModel {
     Chat { context_length: Option<u64>, takes_tools: Option<bool>, sees_images: Option<bool> },
     EmbeddingsOnly,
 }
 
 /// `None` when the server is not this program. Nothing here loads a model.
-pub async fn served(host: LocalHost, connection: &Connection, model: &str) -> Option<Served> {
+pub async fn served(host: LocalHost, connection: &Connection, model: &str) -> Option<ServedModel> {
     match host {
         LocalHost::Ollama => ollama(connection, model).await,
         LocalHost::LlamaCpp => llama_cpp(connection, model).await,
@@ -87,10 +87,10 @@ pub async fn served(host: LocalHost, connection: &Connection, model: &str) -> Op
 }
 
 async fn ask(connection: &Connection, path: &str, body: Option<Value>) -> Option<Value> {
-    connection.fetch(connection.address.native(path), body, PROBE_WAIT).await.ok()
+    connection.fetch(connection.address.native(path), body, PROBE_TIMEOUT).await.ok()
 }
 
-async fn ollama(connection: &Connection, model: &str) -> Option<Served> {
+async fn ollama(connection: &Connection, model: &str) -> Option<ServedModel> {
     let running = ask(connection, "api/ps", None).await?;
     let same = |name: &str| {
         name.trim_end_matches(":latest").eq_ignore_ascii_case(model.trim_end_matches(":latest"))
@@ -114,20 +114,24 @@ async fn ollama(connection: &Connection, model: &str) -> Option<Served> {
 
     let can = |what: &str| Some(card["capabilities"].as_array()?.iter().any(|c| c == what));
     if can("embedding") == Some(true) && can("completion") == Some(false) {
-        return Some(Served::EmbeddingsOnly);
+        return Some(ServedModel::EmbeddingsOnly);
     }
-    Some(Served::Chat { context_length, takes_tools: can("tools"), sees_images: can("vision") })
+    Some(ServedModel::Chat {
+        context_length,
+        takes_tools: can("tools"),
+        sees_images: can("vision"),
+    })
 }
 
-async fn llama_cpp(connection: &Connection, model: &str) -> Option<Served> {
+async fn llama_cpp(connection: &Connection, model: &str) -> Option<ServedModel> {
     let mut props = ask(connection, "props", None).await?;
     props.get("default_generation_settings")?;
     if props["role"] == "router" {
         let mut url = connection.address.native("props");
         url.query_pairs_mut().append_pair("model", model).append_pair("autoload", "false");
-        props = connection.fetch(url, None, PROBE_WAIT).await.unwrap_or_default();
+        props = connection.fetch(url, None, PROBE_TIMEOUT).await.unwrap_or_default();
     }
-    Some(Served::Chat {
+    Some(ServedModel::Chat {
         context_length: count(&props, &["/default_generation_settings/n_ctx"]),
         takes_tools: props["chat_template_caps"]["supports_tool_calls"].as_bool(),
         sees_images: props["modalities"]["vision"].as_bool(),
@@ -135,8 +139,8 @@ async fn llama_cpp(connection: &Connection, model: &str) -> Option<Served> {
 }
 
 /// LM Studio offers tools to every model, trained for them or not, so it never says no.
-async fn lm_studio(connection: &Connection, model: &str) -> Option<Served> {
-    let chat = |context_length, trained: bool, sees_images| Served::Chat {
+async fn lm_studio(connection: &Connection, model: &str) -> Option<ServedModel> {
+    let chat = |context_length, trained: bool, sees_images| ServedModel::Chat {
         context_length,
         takes_tools: trained.then_some(true),
         sees_images,
@@ -149,7 +153,7 @@ async fn lm_studio(connection: &Connection, model: &str) -> Option<Served> {
             continue;
         }
         if entry["type"] == "embedding" {
-            return Some(Served::EmbeddingsOnly);
+            return Some(ServedModel::EmbeddingsOnly);
         }
         let context =
             named.or(instances.first()).and_then(|i| count(i, &["/config/context_length"]));
@@ -161,7 +165,7 @@ async fn lm_studio(connection: &Connection, model: &str) -> Option<Served> {
     let entry =
         items(&older["data"]).iter().find(|e| e["id"] == model && e["state"].is_string())?;
     if entry["type"] == "embeddings" {
-        return Some(Served::EmbeddingsOnly);
+        return Some(ServedModel::EmbeddingsOnly);
     }
     let trained = items(&entry["capabilities"]).iter().any(|c| c == "tool_use");
     let sees_images = entry["type"].as_str().map(|kind| kind == "vlm");

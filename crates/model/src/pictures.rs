@@ -4,7 +4,7 @@ use hermes_protocol::Pixels;
 
 use crate::api_error::ApiError;
 
-/// Narrow on purpose: one bad picture must not cost a model its sight.
+/// These phrases are specific, so that one bad picture does not turn off all pictures for a model.
 const NO_IMAGES: &[&str] = &[
     "not support image",
     "n't support image",
@@ -32,10 +32,10 @@ pub fn data_url(pixels: &Pixels) -> String {
 }
 
 pub fn refuses_all(error: &ApiError) -> bool {
-    error.says(NO_IMAGES) && !error.says(ONE_PICTURE)
+    error.contains_any(NO_IMAGES) && !error.contains_any(ONE_PICTURE)
 }
 
-/// Invalid, too large or too many: the same model may take the next picture.
+/// Whether these pictures were invalid, too large or too many. The model may still accept others.
 pub fn refuses_these(error: &ApiError) -> bool {
-    error.says(&["image", "图片"])
+    error.contains_any(&["image", "图片"])
 }

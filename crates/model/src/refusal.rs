@@ -5,11 +5,11 @@ use hermes_protocol::{Effort, ModelFacts};
 use crate::api_error::ApiError;
 use crate::body::Body;
 use crate::pictures;
-use crate::schema::{self, Mark, Offer};
+use crate::schema::{self, OfferedTool, SchemaDigest};
 
 /// An optional part of a request. Its name is saved in [`ModelFacts::refuses`].
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum Feature {
     MaxTokens,
     MaxCompletionTokens,
     MaxOutputTokens,
@@ -31,7 +31,7 @@ pub enum Form {
     Effort(Effort),
 }
 
-impl Form {
+impl Feature {
     pub fn name(self) -> &'static str {
         match self {
             Self::MaxTokens => "max_tokens",
@@ -66,27 +66,37 @@ impl Form {
     }
 
     fn is_blamed_by(self, error: &ApiError) -> bool {
-        let about_past = error.says(&["reasoning_content", "'reasoning' is", ".reasoning"])
-            && error.says(&["message", "passed back"]);
-        let wants_past = about_past && error.says(&["missing", "passed back"]);
+        let about_past = error.contains_any(&["reasoning_content", "'reasoning' is", ".reasoning"])
+            && error.contains_any(&["message", "passed back"]);
+        let wants_past = about_past && error.contains_any(&["missing", "passed back"]);
         match self {
             Self::MaxTokens | Self::MaxCompletionTokens | Self::MaxOutputTokens => {
-                error.says(&[self.name()]) && error.says(UNSUPPORTED)
+                error.contains_any(&[self.name()]) && error.contains_any(UNSUPPORTED)
             }
-            Self::TinyOutput => error.says(&["_tokens"]) && error.says(&["minimum", ">= 16"]),
-            Self::StreamOptions => error.says(&["stream_options", "include_usage"]),
-            Self::CacheControl => error.says(&["cache_control"]),
-            Self::EncryptedReasoning => error.says(ENCRYPTED) && error.says(UNSUPPORTED),
-            Self::ReasoningSummary => error.says(&["reasoning.summary", "reasoning summar"]),
+            Self::TinyOutput => {
+                error.contains_any(&["_tokens"]) && error.contains_any(&["minimum", ">= 16"])
+            }
+            Self::StreamOptions => error.contains_any(&["stream_options", "include_usage"]),
+            Self::CacheControl => error.contains_any(&["cache_control"]),
+            Self::EncryptedReasoning => {
+                error.contains_any(ENCRYPTED) && error.contains_any(UNSUPPORTED)
+            }
+            Self::ReasoningSummary => {
+                error.contains_any(&["reasoning.summary", "reasoning summar"])
+            }
             Self::PastReasoning => about_past && !wants_past,
             Self::NoPastReasoning => wants_past,
-            Self::PicturesInResults => error.says(TEXT_RESULTS),
-            Self::UserAfterResults => error.says(&["role 'user' after role 'tool'"]),
+            Self::PicturesInResults => error.contains_any(TEXT_RESULTS),
+            Self::UserAfterResults => error.contains_any(&["role 'user' after role 'tool'"]),
             Self::AdaptiveThinking | Self::BudgetThinking | Self::Effort(_) => {
-                error.says(&["effort", "think", "reasoning", "output_config"])
-                    && !error.says(&["reasoning_content", "reasoning.summary", "redacted_thinking"])
-                    && !error.says(ENCRYPTED)
-                    && (error.says(UNSUPPORTED) || error.says(BAD_VALUE))
+                error.contains_any(&["effort", "think", "reasoning", "output_config"])
+                    && !error.contains_any(&[
+                        "reasoning_content",
+                        "reasoning.summary",
+                        "redacted_thinking",
+                    ])
+                    && !error.contains_any(ENCRYPTED)
+                    && (error.contains_any(UNSUPPORTED) || error.contains_any(BAD_VALUE))
             }
         }
     }
@@ -117,7 +127,7 @@ const BAD_VALUE: &[&str] = &[
     "restricted to",
 ];
 const ENCRYPTED: &[&str] = &["encrypted content", "encrypted_content"];
-/// Narrow on purpose: one bad schema must not cost a model all its tools.
+/// These phrases are specific, so that one bad schema does not turn off all tools for a model.
 const NO_TOOLS: &[&str] = &[
     "does not support tools",
     "does not support tool use",
@@ -156,10 +166,10 @@ const TOO_MANY: &[&str] = &["maximum", "at most", "range", "less than", "too lar
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Refusal {
-    Form(Form),
+    Feature(Feature),
     Tools,
     /// The schemas of some tools.
-    Schemas(Mark),
+    Schemas(SchemaDigest),
     /// Pictures of any kind.
     Images,
     /// A picture in this transcript. It says nothing about the model.
@@ -171,38 +181,39 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    /// Only what the body held can be blamed, so each retry drops something, and they end.
-    pub fn of(error: &ApiError, body: &Body, tools: &[Offer<'_>]) -> Option<Self> {
+    /// Only something in the body can be blamed. Each retry therefore drops a part, and the retries
+    /// end.
+    pub fn of(error: &ApiError, body: &Body, tools: &[OfferedTool<'_>]) -> Option<Self> {
         if body.holds_pictures && error.status == Some(413) {
             return Some(Self::Picture);
         }
-        if !error.may_blame_the_form() {
+        if !error.may_be_unsupported_feature() {
             return None;
         }
-        if !tools.is_empty() && error.says(NO_TOOLS) {
+        if !tools.is_empty() && error.contains_any(NO_TOOLS) {
             return Some(Self::Tools);
         }
         // An error about a schema quotes it, and so may hold any of the words looked for below.
         if let Some(mark) = schema::blame(error, tools) {
             return Some(Self::Schemas(mark));
         }
-        if body.holds_opaque && error.says(STALE_OPAQUE) {
+        if body.holds_opaque && error.contains_any(STALE_OPAQUE) {
             return Some(Self::Opaque);
         }
         if body.holds_pictures && pictures::refuses_all(error) {
             return Some(Self::Images);
         }
-        let form = || body.forms.iter().copied().find(|form| form.is_blamed_by(error));
+        let feature = || body.features.iter().copied().find(|feature| feature.is_blamed_by(error));
         let picture = body.holds_pictures && pictures::refuses_these(error);
         output_ceiling(error, body)
             .map(Self::OutputAbove)
-            .or_else(|| form().map(Self::Form))
+            .or_else(|| feature().map(Self::Feature))
             .or(picture.then_some(Self::Picture))
     }
 
     pub fn record(self, facts: &mut ModelFacts) {
         match self {
-            Self::Form(form) => form.refuse(facts),
+            Self::Feature(feature) => feature.refuse(facts),
             Self::Tools => facts.takes_tools = Some(false),
             Self::OutputAbove(tokens) => facts.max_output_tokens = Some(tokens),
             Self::Schemas(mark) => mark.refuse(facts),
@@ -215,8 +226,8 @@ impl Refusal {
 /// Reads the 8192 out of "max_tokens: 32000 > 8192, which is the maximum".
 fn output_ceiling(error: &ApiError, body: &Body) -> Option<u64> {
     let asked = body.output_limit()?;
-    let named = error.says(&["max_tokens", "max_completion_tokens", "max_output_tokens"]);
+    let named = error.contains_any(&["max_tokens", "max_completion_tokens", "max_output_tokens"]);
     let words = error.message.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
     let ceilings = words.filter_map(|word| word.parse().ok()).filter(|n| (1000..asked).contains(n));
-    ceilings.max().filter(|_| named && error.says(TOO_MANY))
+    ceilings.max().filter(|_| named && error.contains_any(TOO_MANY))
 }

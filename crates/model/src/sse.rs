@@ -1,7 +1,7 @@
 //! Server-sent events, with a bound on the size of one. Every API here names an event's type
 //! inside its data, so only the data is kept.
 
-pub const EVENT_BYTES: usize = 10 << 20;
+pub const MAX_EVENT_BYTES: usize = 10 << 20;
 
 #[derive(Debug, PartialEq)]
 pub struct EventTooLarge;
@@ -24,7 +24,7 @@ impl Parser {
                 continue;
             }
             self.line.extend_from_slice(piece);
-            if self.line.len() + self.data.len() > EVENT_BYTES {
+            if self.line.len() + self.data.len() > MAX_EVENT_BYTES {
                 return Err(EventTooLarge);
             }
             if self.line.pop_if(|byte| matches!(byte, b'\r' | b'\n')).is_some() {

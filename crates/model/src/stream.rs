@@ -12,12 +12,12 @@ use crate::connection::not_an_api;
 use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::json::Document;
-use crate::sse::{self, EVENT_BYTES};
+use crate::sse::{self, MAX_EVENT_BYTES};
 
-/// Bounds what decoders hold. An event wraps a token in about 300 bytes.
-const STREAM_BYTES: usize = 256 << 20;
+/// This is far above the limit on a reply, since an event wraps each token in about 300 bytes.
+const MAX_STREAM_BYTES: usize = 256 << 20;
 /// How long to wait for the usage once the reply itself is whole.
-const USAGE_WAIT: Duration = Duration::from_secs(5);
+const USAGE_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Progress {
@@ -50,12 +50,12 @@ pub trait Decoder: Send {
     /// The stream said `[DONE]`.
     fn done(&mut self) {}
 
-    /// Hands over what was held until the end.
+    /// Adds to the draft what was buffered until the end.
     fn flush(&mut self, _draft: &mut Draft<'_>) {}
 }
 
 /// Waits no longer than `limit`, if there is one.
-pub async fn unless_silent<T>(
+pub async fn with_idle_timeout<T>(
     limit: Option<Duration>,
     work: impl Future<Output = Result<T, Failure>>,
 ) -> Result<T, Failure> {
@@ -69,11 +69,11 @@ pub async fn unless_silent<T>(
 
 pub async fn read(
     response: Response,
-    silence: Option<Duration>,
+    idle_timeout: Option<Duration>,
     decoder: &mut dyn Decoder,
     draft: &mut Draft<'_>,
 ) -> Result<Ending, Failure> {
-    let mut reader = Reader { response, silence, decoder, draft, bytes: 0 };
+    let mut reader = Reader { response, idle_timeout, decoder, draft, bytes: 0 };
     let outcome = reader.read().await;
     match (outcome, decoder.progress()) {
         (Err(failure @ (Failure::Reported(_) | Failure::Unusable(_))), _) => Err(failure),
@@ -90,7 +90,7 @@ pub async fn read(
 
 struct Reader<'r, 'd> {
     response: Response,
-    silence: Option<Duration>,
+    idle_timeout: Option<Duration>,
     decoder: &'r mut dyn Decoder,
     draft: &'r mut Draft<'d>,
     bytes: usize,
@@ -116,14 +116,14 @@ impl Reader<'_, '_> {
     /// Appends the next bytes; false at the end of the body.
     async fn more(&mut self, buffer: &mut Vec<u8>) -> Result<bool, Failure> {
         let limit = match self.decoder.progress() {
-            Progress::Writing => self.silence,
-            _ => Some(USAGE_WAIT),
+            Progress::Writing => self.idle_timeout,
+            _ => Some(USAGE_TIMEOUT),
         };
-        let next = async { self.response.chunk().await.map_err(Failure::cut_by) };
-        let Some(chunk) = unless_silent(limit, next).await? else { return Ok(false) };
+        let next = async { self.response.chunk().await.map_err(Failure::from_transport) };
+        let Some(chunk) = with_idle_timeout(limit, next).await? else { return Ok(false) };
         self.bytes += chunk.len();
-        if self.bytes > STREAM_BYTES {
-            return Err(Failure::too_large("the stream", STREAM_BYTES));
+        if self.bytes > MAX_STREAM_BYTES {
+            return Err(Failure::too_large("the stream", MAX_STREAM_BYTES));
         }
         buffer.extend_from_slice(&chunk);
         Ok(true)
@@ -131,8 +131,8 @@ impl Reader<'_, '_> {
 
     async fn document(&mut self, mut bytes: Vec<u8>) -> Result<(), Failure> {
         while self.more(&mut bytes).await? {
-            if bytes.len() > EVENT_BYTES {
-                return Err(Failure::too_large("the response", EVENT_BYTES));
+            if bytes.len() > MAX_EVENT_BYTES {
+                return Err(Failure::too_large("the response", MAX_EVENT_BYTES));
             }
         }
         let source = &*String::from_utf8_lossy(&bytes);
@@ -155,7 +155,7 @@ impl Reader<'_, '_> {
         let mut parser = sse::Parser::default();
         loop {
             let events = parser.push(&bytes);
-            for event in events.map_err(|_| Failure::too_large("one event", EVENT_BYTES))? {
+            for event in events.map_err(|_| Failure::too_large("one event", MAX_EVENT_BYTES))? {
                 self.event(&event)?;
                 if matches!(self.decoder.progress(), Progress::Closed(_)) {
                     return Ok(());

@@ -14,7 +14,7 @@ enum Stage {
 }
 
 #[derive(Default, Debug, PartialEq)]
-pub struct Sorted {
+pub struct SplitText {
     pub reasoning: String,
     pub text: String,
 }
@@ -22,13 +22,13 @@ pub struct Sorted {
 #[derive(Default)]
 pub struct ThinkTags {
     stage: Stage,
-    /// What may yet turn out to be a tag.
+    /// Text that is held back because it may be the start of a tag.
     held: String,
 }
 
 impl ThinkTags {
-    pub fn push(&mut self, piece: &str) -> Sorted {
-        let mut sorted = Sorted::default();
+    pub fn push(&mut self, piece: &str) -> SplitText {
+        let mut split = SplitText::default();
         self.held.push_str(piece);
         if self.stage == Stage::Start {
             let start = self.held.trim_start();
@@ -40,11 +40,11 @@ impl ThinkTags {
         }
         if self.stage == Stage::Inside {
             if let Some((reasoning, rest)) = self.held.split_once(CLOSE) {
-                sorted.reasoning = reasoning.to_owned();
+                split.reasoning = reasoning.to_owned();
                 (self.held, self.stage) = (rest.to_owned(), Stage::JustClosed);
             } else {
                 let tag = self.held.rfind('<').filter(|at| CLOSE.starts_with(&self.held[*at..]));
-                sorted.reasoning = self.held.drain(..tag.unwrap_or(self.held.len())).collect();
+                split.reasoning = self.held.drain(..tag.unwrap_or(self.held.len())).collect();
             }
         }
         if self.stage == Stage::JustClosed {
@@ -54,18 +54,18 @@ impl ThinkTags {
             }
         }
         if self.stage == Stage::Text {
-            sorted.text = std::mem::take(&mut self.held);
+            split.text = std::mem::take(&mut self.held);
         }
-        sorted
+        split
     }
 
     /// What is still held when the reply ends.
-    pub fn finish(&mut self) -> Sorted {
+    pub fn finish(&mut self) -> SplitText {
         let held = std::mem::take(&mut self.held);
         match self.stage {
-            Stage::Inside => Sorted { reasoning: held, ..Sorted::default() },
-            _ if held.trim().is_empty() => Sorted::default(),
-            _ => Sorted { text: held, ..Sorted::default() },
+            Stage::Inside => SplitText { reasoning: held, ..SplitText::default() },
+            _ if held.trim().is_empty() => SplitText::default(),
+            _ => SplitText { text: held, ..SplitText::default() },
         }
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct Context {
     pub server: Url,
     pub settings: OAuthSettings,
     pub http: Http,
-    last_trouble: Mutex<Option<(Instant, Problem)>>,
+    last_failure: Mutex<Option<(Instant, Problem)>>,
 }
 
 impl Account {
@@ -35,21 +35,23 @@ impl Account {
     }
 
     pub(crate) fn in_slot(slot: Slot, server: Url, settings: OAuthSettings, http: Http) -> Self {
-        slot.announce(settings.client_secret.as_ref().map(Secret::expose));
-        Self(Arc::new(Context { slot, server, settings, http, last_trouble: Mutex::default() }))
+        slot.report_secrets(settings.client_secret.as_ref().map(Secret::expose));
+        Self(Arc::new(Context { slot, server, settings, http, last_failure: Mutex::default() }))
     }
 
     /// The token to send, refreshed if it is about to expire. `None` means that the user must sign
     /// in. An error erases nothing.
     pub async fn token(&self) -> Result<Option<Secret>, Problem> {
-        let kept = self.0.slot.load().await?;
-        let Some(tokens) = kept.as_ref().and_then(|kept| kept.grant.tokens.as_ref()) else {
+        let saved_grant = self.0.slot.load().await?;
+        let Some(tokens) =
+            saved_grant.as_ref().and_then(|saved_grant| saved_grant.grant.tokens.as_ref())
+        else {
             return Ok(None);
         };
         let token = tokens.bearer();
         match tokens.age() {
             Age::Fresh => Ok(Some(token)),
-            Age::Due if self.0.is_pausing() => Ok(Some(token)),
+            Age::Due if self.0.is_backing_off() => Ok(Some(token)),
             Age::Due => match self.renew(&token).await {
                 Err(_) if tokens.age() == Age::Due => Ok(Some(token)),
                 outcome => outcome,
@@ -61,8 +63,10 @@ impl Account {
     /// A token other than `rejected`: a newer one that somebody else has saved, or else a refreshed
     /// one. `None` means that the user must sign in.
     pub async fn renew(&self, rejected: &Secret) -> Result<Option<Secret>, Problem> {
-        let (context, rejected) = (self.0.clone(), rejected.clone());
-        // A task of its own: a caller that gives up halfway must not lose a rotated token.
+        let context = self.0.clone();
+        let rejected = rejected.clone();
+        // This is a separate task, so that a caller that gives up halfway cannot lose a rotated
+        // token.
         let renewal = tokio::spawn(async move { context.renew(&rejected).await });
         renewal
             .await
@@ -72,9 +76,9 @@ impl Account {
     /// Where the token is kept, if there is one.
     pub async fn place(&self) -> Option<TokenPlace> {
         match self.0.slot.load().await {
-            Ok(kept) => {
-                kept.filter(|kept| kept.grant.tokens.is_some()).map(|kept| kept.place.clone())
-            }
+            Ok(saved_grant) => saved_grant
+                .filter(|saved_grant| saved_grant.grant.tokens.is_some())
+                .map(|saved_grant| saved_grant.place.clone()),
             Err(Problem::KeychainLocked { .. }) => Some(TokenPlace::Keychain),
             Err(_) => None,
         }
@@ -90,8 +94,10 @@ impl Account {
     pub async fn sign_out(&self) -> Result<(), Problem> {
         let Context { slot, http, .. } = &*self.0;
         let lock = slot.lock().await?;
-        if let Some(kept) = slot.reload(&lock).await? {
-            TokenEndpoint { http, grant: &self.0.with_current_secret(&kept.grant) }.revoke().await;
+        if let Some(saved_grant) = slot.reload(&lock).await? {
+            TokenEndpoint { http, grant: &self.0.with_current_secret(&saved_grant.grant) }
+                .revoke()
+                .await;
         }
         slot.erase(&lock).await
     }
@@ -101,43 +107,47 @@ impl Context {
     async fn renew(&self, rejected: &Secret) -> Result<Option<Secret>, Problem> {
         let asked = Instant::now();
         let lock = self.slot.lock().await?;
-        let Some(kept) = self.slot.reload(&lock).await? else { return Ok(None) };
-        let Some(tokens) = &kept.grant.tokens else { return Ok(None) };
+        let Some(saved_grant) = self.slot.reload(&lock).await? else { return Ok(None) };
+        let Some(tokens) = &saved_grant.grant.tokens else { return Ok(None) };
         if tokens.access != rejected.expose() && tokens.age() != Age::Expired {
             return Ok(Some(tokens.bearer()));
         }
         let Some(refresh_token) = &tokens.refresh else { return Ok(None) };
         // Callers that queued behind a failed refresh share its outcome, and don't each time out.
-        if let Some((_, problem)) = self.last_trouble.lock().clone().filter(|(at, _)| *at > asked) {
+        if let Some((_, problem)) = self.last_failure.lock().clone().filter(|(at, _)| *at > asked) {
             return Err(problem);
         }
-        let grant = self.with_current_secret(&kept.grant);
+        let grant = self.with_current_secret(&saved_grant.grant);
         let endpoint = TokenEndpoint { http: &self.http, grant: &grant };
-        let tokens = match endpoint.refresh(refresh_token).await {
+        let refreshed = endpoint.refresh(refresh_token).await;
+        let tokens = match refreshed
+            .inspect_err(|error| tracing::warn!("Could not refresh a token: {error}"))
+        {
             Ok(tokens) => Some(tokens),
             Err(Failure::Refused { error, .. }) if self.is_final(error.as_deref()) => None,
             Err(Failure::Refused { .. }) => return Ok(None),
-            Err(Failure::Trouble(problem)) => {
-                *self.last_trouble.lock() = Some((Instant::now(), problem.clone()));
+            Err(Failure::Unavailable(problem)) => {
+                *self.last_failure.lock() = Some((Instant::now(), problem.clone()));
                 return Err(problem);
             }
         };
         let token = tokens.as_ref().map(Tokens::bearer);
         let grant = Grant { tokens, ..grant };
-        self.slot.announce(grant.secrets());
-        self.slot.update(&lock, &kept, grant).await;
+        self.slot.report_secrets(grant.secrets());
+        self.slot.update(&lock, &saved_grant, grant).await;
         Ok(token)
     }
 
-    /// With the user's own app, `invalid_client` may be a mistyped secret, which can be mended.
+    /// Whether the grant is dead. With the user's own app, `invalid_client` may only mean a
+    /// mistyped secret.
     fn is_final(&self, error: Option<&str>) -> bool {
-        // The second is GitHub's word for the first.
+        // `bad_refresh_token` is GitHub's name for `invalid_grant`.
         matches!(error, Some("invalid_grant" | "bad_refresh_token"))
             || (error == Some("invalid_client") && self.settings.client_id.is_none())
     }
 
-    fn is_pausing(&self) -> bool {
-        self.last_trouble.lock().as_ref().is_some_and(|(at, _)| at.elapsed() < REFRESH_PAUSE)
+    fn is_backing_off(&self) -> bool {
+        self.last_failure.lock().as_ref().is_some_and(|(at, _)| at.elapsed() < REFRESH_PAUSE)
     }
 
     /// The user may have changed their app's secret since they signed in.

@@ -13,14 +13,14 @@ use tokio::task::JoinHandle;
 use url::Url;
 
 use crate::account::Context;
-use crate::callback::{Answer, Arrival, Callback, Ports, Redirect};
+use crate::callback::{Answer, Callback, CallbackRequest, Ports, Redirect};
 use crate::challenge::Challenge;
 use crate::discovery::{Discovery, Search, same_issuer};
 use crate::grant::Grant;
 use crate::page::Page;
 use crate::registration::{self, Application};
 use crate::token_endpoint::{Failure, TokenEndpoint};
-use crate::vault::Kept;
+use crate::vault::SavedGrant;
 use crate::web::{self, excerpt};
 use crate::{address, scopes};
 
@@ -40,7 +40,7 @@ pub struct Authorization {
 pub(crate) struct Request {
     pub endpoint: Url,
     pub parameters: Vec<(String, String)>,
-    /// With no tokens yet.
+    /// The grant, which has no tokens yet.
     pub grant: Grant,
     pub redirect: Redirect,
     pub kind: Kind,
@@ -49,7 +49,7 @@ pub(crate) struct Request {
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
     /// The issuer was discovered, so its answer is checked against its metadata.
-    Server { issuer_is_promised: bool },
+    Server { sends_issuer: bool },
     /// Its endpoints are configured, and its scopes are checked before its token is used.
     Provider,
 }
@@ -69,10 +69,10 @@ impl Authorization {
         challenge: Challenge,
     ) -> Result<Self, Problem> {
         let Context { slot, server, settings, http, .. } = &*context;
-        let kept = to_be_replaced(&context).await?;
-        let earlier = kept.as_ref().map(|kept| &kept.grant);
-        let familiar = earlier.map(|grant| grant.issuer.as_str());
-        let found = Search { http, server }.run(&challenge, familiar).await?;
+        let saved_grant = previous_grant(&context).await?;
+        let earlier = saved_grant.as_ref().map(|saved_grant| &saved_grant.grant);
+        let last_used = earlier.map(|grant| grant.issuer.as_str());
+        let found = Search { http, server }.run(&challenge, last_used).await?;
         let earlier = from_same_issuer(earlier, &found, settings.client_id.as_deref())?;
         let scopes = scopes::choose(settings.scope.as_deref(), &challenge, &found, earlier);
         let Discovery { resource, service, .. } = found;
@@ -85,7 +85,7 @@ impl Authorization {
         let application =
             Application { http, settings, service: &service, redirect_uri, scopes: &scopes };
         let client = application.client().await?;
-        slot.announce(client.secret.as_deref());
+        slot.report_secrets(client.secret.as_deref());
 
         let mut parameters = vec![("resource".to_owned(), resource.clone())];
         // OpenID Connect ignores that scope unless the user is asked.
@@ -103,7 +103,7 @@ impl Authorization {
             tokens: None,
         };
         let endpoint = service.authorization_endpoint;
-        let kind = Kind::Server { issuer_is_promised: service.names_itself_in_replies };
+        let kind = Kind::Server { sends_issuer: service.names_itself_in_replies };
         Ok(Self::start(context, Request { endpoint, parameters, grant, redirect, kind }))
     }
 
@@ -150,14 +150,16 @@ impl Drop for Authorization {
 }
 
 impl Exchange {
-    async fn wait(self, arrival: oneshot::Receiver<Arrival>) -> Outcome {
+    async fn wait(self, arrival: oneshot::Receiver<CallbackRequest>) -> Outcome {
         let limit = self.context.settings.timeout.unwrap_or(DEFAULT_TIMEOUT);
-        let Ok(Ok(Arrival { answer, browser })) = tokio::time::timeout(limit, arrival).await else {
+        let Ok(Ok(CallbackRequest { answer, browser })) =
+            tokio::time::timeout(limit, arrival).await
+        else {
             return Err(Problem::SignInTimedOut { seconds: limit.as_secs() });
         };
         let server = address::origin(&self.context.server);
         let outcome = self.complete(answer).await;
-        // Before the outcome is known to the caller, who may then end the program.
+        // The page is sent before the caller learns the outcome, since the caller may then exit.
         if let Some(browser) = browser {
             match &outcome {
                 Ok(_) => Page::SignedIn { server }.send(browser).await,
@@ -168,14 +170,14 @@ impl Exchange {
     }
 
     async fn complete(self, answer: Answer) -> Outcome {
-        self.context.slot.announce(answer.get("code"));
+        self.context.slot.report_secrets(answer.get("code"));
         let code = self.code(&answer)?;
         let Self { context, mut grant, verifier, redirect_uri, kind } = self;
         let endpoint = TokenEndpoint { http: &context.http, grant: &grant };
         let (tokens, listed) = match endpoint.redeem(code, verifier, &redirect_uri).await {
             Ok(reply) => reply,
             Err(Failure::Refused { detail, .. }) => return Err(Problem::SignInRefused { detail }),
-            Err(Failure::Trouble(problem)) => return Err(problem),
+            Err(Failure::Unavailable(problem)) => return Err(problem),
         };
         grant.tokens = Some(tokens);
         // The user may have unticked some. A reply that lists none grants what was asked for.
@@ -183,8 +185,9 @@ impl Exchange {
             grant.scopes.retain(|scope| scope == scopes::OFFLINE_ACCESS && !listed.contains(scope));
             grant.scopes.extend(listed);
         }
-        context.slot.announce(grant.secrets());
-        // A task of its own, so that a cancel cannot part the keychain item from its record.
+        context.slot.report_secrets(grant.secrets());
+        // This is a separate task, so that a cancel cannot leave a keychain item without its
+        // record.
         let saving = tokio::spawn(async move {
             let lock = context.slot.lock().await?;
             context.slot.save(&lock, grant).await
@@ -194,13 +197,13 @@ impl Exchange {
 
     /// RFC 9207: the issuer is compared as plain text, and before an error is believed.
     fn check_issuer(&self, answer: &Answer) -> Result<(), Problem> {
-        let Kind::Server { issuer_is_promised } = self.kind else { return Ok(()) };
+        let Kind::Server { sends_issuer } = self.kind else { return Ok(()) };
         let expected = excerpt(&self.grant.issuer);
         if let Some(other) = answer.all("iss").find(|issuer| *issuer != self.grant.issuer) {
             let detail = format!("the answer came from {}, not from {expected}", excerpt(other));
             return Err(Problem::SignInUnsafe { detail });
         }
-        if issuer_is_promised && answer.get("iss").is_none() {
+        if sends_issuer && answer.get("iss").is_none() {
             let detail = format!("the answer does not say that it came from {expected}");
             return Err(Problem::SignInUnsafe { detail });
         }
@@ -212,22 +215,22 @@ impl Exchange {
         match (answer.get("error"), answer.get("code")) {
             (None, Some(code)) => Ok(code),
             (error, _) => Err(Problem::SignInRefused {
-                detail: web::complaint(error.unwrap_or_default(), answer.get("error_description")),
+                detail: web::error_text(error.unwrap_or_default(), answer.get("error_description")),
             }),
         }
     }
 }
 
-/// What an earlier sign-in has left.
-pub(crate) async fn to_be_replaced(context: &Context) -> Result<Option<Arc<Kept>>, Problem> {
+/// The grant that this sign-in replaces.
+pub(crate) async fn previous_grant(context: &Context) -> Result<Option<Arc<SavedGrant>>, Problem> {
     match context.slot.load().await {
-        // Nobody can answer the keychain's prompt from there, so a file has to do.
+        // Nobody can answer the keychain's prompt over SSH, so the token goes to a file.
         Err(Problem::KeychainLocked { .. }) if is_over_ssh() => Ok(None),
         loaded => loaded,
     }
 }
 
-/// Nothing carries over to another issuer, least of all the secret of the user's own app.
+/// Nothing is reused with another issuer, above all not the secret of the user's own app.
 fn from_same_issuer<'a>(
     earlier: Option<&'a Grant>,
     found: &Discovery,

@@ -21,9 +21,9 @@ use crate::address;
 use crate::page::Page;
 
 const STABLE_PORTS: RangeInclusive<u16> = 27890..=27894;
-/// Generous, because browsers send the cookies of every other program on localhost.
-const HEAD_LIMIT: usize = 128 << 10;
-const HEAD_TIME_LIMIT: Duration = Duration::from_secs(30);
+/// This is large, because browsers send the cookies of every other program on localhost.
+const MAX_HEAD_BYTES: usize = 128 << 10;
+const HEAD_TIMEOUT: Duration = Duration::from_secs(30);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 /// Which ports will do when the settings name none.
@@ -145,9 +145,9 @@ impl Answer {
     }
 }
 
-pub struct Arrival {
+pub struct CallbackRequest {
     pub answer: Answer,
-    /// Waits for a page, unless the address was pasted.
+    /// The browser's connection, which waits for a page. `None` if the address was pasted.
     pub browser: Option<TcpStream>,
 }
 
@@ -155,12 +155,15 @@ pub struct Callback {
     state: CsrfToken,
     listeners: Mutex<Vec<TcpListener>>,
     closed: Notify,
-    first_arrival: Mutex<Option<oneshot::Sender<Arrival>>>,
+    first_arrival: Mutex<Option<oneshot::Sender<CallbackRequest>>>,
 }
 
 impl Callback {
     /// Hands over the first answer that carries `state`. Other requests get a page, and no more.
-    pub fn serve(redirect: Redirect, state: CsrfToken) -> (Arc<Self>, oneshot::Receiver<Arrival>) {
+    pub fn serve(
+        redirect: Redirect,
+        state: CsrfToken,
+    ) -> (Arc<Self>, oneshot::Receiver<CallbackRequest>) {
         let (sender, arrival) = oneshot::channel();
         let callback = Arc::new(Self {
             state,
@@ -185,7 +188,7 @@ impl Callback {
         if !self.expects(&answer) {
             return Err(Problem::RedirectMismatch);
         }
-        self.deliver(Arrival { answer, browser: None });
+        self.deliver(CallbackRequest { answer, browser: None });
         Ok(())
     }
 
@@ -197,8 +200,8 @@ impl Callback {
             && answer.get("code").or(answer.get("error")).is_some()
     }
 
-    /// Gives the arrival back if it came too late.
-    fn deliver(&self, arrival: Arrival) -> Option<Arrival> {
+    /// Returns the request if another came first.
+    fn deliver(&self, arrival: CallbackRequest) -> Option<CallbackRequest> {
         match self.first_arrival.lock().take() {
             Some(sender) => sender.send(arrival).err(),
             None => Some(arrival),
@@ -223,7 +226,7 @@ impl Callback {
     }
 
     async fn receive(self: Arc<Self>, mut browser: TcpStream) {
-        let Ok(target) = tokio::time::timeout(HEAD_TIME_LIMIT, target_of_get(&mut browser)).await
+        let Ok(target) = tokio::time::timeout(HEAD_TIMEOUT, target_of_get(&mut browser)).await
         else {
             return;
         };
@@ -231,7 +234,7 @@ impl Callback {
         if !self.expects(&answer) {
             return Page::Stray.send(browser).await;
         }
-        let late = self.deliver(Arrival { answer, browser: Some(browser) });
+        let late = self.deliver(CallbackRequest { answer, browser: Some(browser) });
         if let Some(browser) = late.and_then(|arrival| arrival.browser) {
             Page::AlreadyAnswered.send(browser).await;
         }
@@ -240,7 +243,7 @@ impl Callback {
 
 async fn target_of_get(browser: &mut TcpStream) -> Option<String> {
     let mut head = Vec::with_capacity(4096);
-    while head.len() < HEAD_LIMIT && browser.read_buf(&mut head).await.ok()? > 0 {
+    while head.len() < MAX_HEAD_BYTES && browser.read_buf(&mut head).await.ok()? > 0 {
         let mut headers = [httparse::EMPTY_HEADER; 100];
         let mut request = httparse::Request::new(&mut headers);
         if request.parse(&head).ok()?.is_complete() {

@@ -7,8 +7,8 @@ use crate::address;
 use crate::challenge::Challenge;
 use crate::web::{self, Http, Reply, excerpt};
 
-const REDIRECT_LIMIT: usize = 4;
-const ISSUER_LIMIT: usize = 4;
+const MAX_REDIRECTS: usize = 4;
+const MAX_ISSUERS: usize = 4;
 
 pub struct Discovery {
     /// Exactly as the server states it: services compare it as text.
@@ -43,11 +43,11 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Of several authorization servers, the `familiar` one is tried first.
+    /// Of several authorization servers, the `last_used` one is tried first.
     pub async fn run(
         &self,
         challenge: &Challenge,
-        familiar: Option<&str>,
+        last_used: Option<&str>,
     ) -> Result<Discovery, Problem> {
         let document = match self.resource_metadata(challenge).await {
             Ok(Some(document)) => document,
@@ -61,14 +61,15 @@ impl Search<'_> {
         };
         let resource = document.text("resource").unwrap_or_default().to_owned();
         if !address::covers(&resource, self.server) {
-            let (resource, server) = (excerpt(&resource), address::canonical(self.server));
+            let resource = excerpt(&resource);
+            let server = address::canonical(self.server);
             let detail = format!("the server asks for a token for {resource}, but it is {server}");
             return Err(Problem::SignInUnsafe { detail });
         }
         let mut issuers = document.list("authorization_servers");
-        issuers.sort_by_key(|issuer| !familiar.is_some_and(|known| same_issuer(issuer, known)));
+        issuers.sort_by_key(|issuer| !last_used.is_some_and(|known| same_issuer(issuer, known)));
         let mut first_problem = None;
-        for issuer in issuers.iter().take(ISSUER_LIMIT) {
+        for issuer in issuers.iter().take(MAX_ISSUERS) {
             let problem = match self.service(issuer).await {
                 Ok(Some(service)) => {
                     let resource_scopes = document.list("scopes_supported");
@@ -123,7 +124,8 @@ impl Search<'_> {
 
     async fn service(&self, issuer: &str) -> Result<Option<Service>, Problem> {
         let url = address::trusted(issuer, self.server)?;
-        let (origin, path) = (address::origin(&url), url.path().trim_end_matches('/'));
+        let origin = address::origin(&url);
+        let path = url.path().trim_end_matches('/');
         let places = vec![
             format!("{origin}/.well-known/oauth-authorization-server{path}"),
             format!("{origin}/.well-known/openid-configuration{path}"),
@@ -179,7 +181,7 @@ impl Search<'_> {
                 return Ok(Some(reply));
             }
             if reply.is_outage() {
-                outage.get_or_insert(web::unreachable(&url, reply.complaint()));
+                outage.get_or_insert(web::unreachable(&url, reply.error_text()));
             }
         }
         outage.map_or(Ok(None), Err)
@@ -188,7 +190,7 @@ impl Search<'_> {
     /// Metadata is public, so a redirect may lead to any address that could have been named.
     async fn get(&self, url: &Url) -> Result<Reply, Problem> {
         let mut place = url.clone();
-        for _ in 0..=REDIRECT_LIMIT {
+        for _ in 0..=MAX_REDIRECTS {
             let reply = web::send(self.http, &place, |client| client.get(place.clone())).await?;
             match &reply.location {
                 Some(next) if reply.status.is_redirection() => {

@@ -20,7 +20,7 @@ pub struct Grant {
     pub revocation_method: RevokeMethod,
     pub client: Client,
     pub scopes: Vec<String>,
-    /// `None` once the issuer has called them dead.
+    /// `None` once the issuer has said that they are no longer valid.
     pub tokens: Option<Tokens>,
 }
 

@@ -6,7 +6,7 @@
 
 use std::path::PathBuf;
 
-use hermes_protocol::{Problem, TokenPlace};
+use hermes_protocol::{LogError, Problem, TokenPlace};
 use oauth2::CsrfToken;
 use url::Url;
 
@@ -27,23 +27,24 @@ impl Vault {
     /// `None` if this trial has not signed in to `server`.
     pub async fn hand_over(&self, server: &Url) -> Result<Option<Handover>, Problem> {
         let slot = self.slot(server);
-        let Some(held) = slot.held() else { return Ok(None) };
-        let (file, lock) = (&slot.file, slot.lock().await?);
+        let Some(trial_grant) = slot.trial_grant() else { return Ok(None) };
+        let file = &slot.file;
+        let lock = slot.lock().await?;
         let path = file.path();
         let unwritable = |error: serde_json::Error| records::unwritable(&path, &error);
         let item = format!("-{}", CsrfToken::new_random_len(6).into_secret());
         let old = file.read().await?.filter(|old| matches!(old.content, Content::Keychain));
-        let mut items = file.unsettled_items().await;
+        let mut items = file.pending_items().await;
         items.extend(old.map(|old| old.item).into_iter().chain([item.clone()]));
-        file.note_unsettled(&items).await?;
+        file.write_pending_items(&items).await?;
 
-        let (name, secret) =
-            (file.item_name(&item).await?, serde_json::to_vec(&held.grant).map_err(unwritable)?);
+        let name = file.item_name(&item).await?;
+        let secret = serde_json::to_vec(&trial_grant.grant).map_err(unwritable)?;
         slot.keychain().forget_refusal();
         let content =
             match slot.keychain().ask(move |keychain| keychain.write(&name, &secret)).await {
                 Ok(()) => Content::Keychain,
-                Err(_) => Content::File { grant: Box::new(held.grant.clone()) },
+                Err(_) => Content::File { grant: Box::new(trial_grant.grant.clone()) },
             };
         let place = match content {
             Content::Keychain => TokenPlace::Keychain,
@@ -57,7 +58,7 @@ impl Vault {
     /// Erases the items that a crash left over. `settle_files` must undo or finish a save that was
     /// cut short: until then, a record may still change.
     pub async fn tidy(&self, settle_files: impl Fn() -> Result<(), Problem>) {
-        for file in RecordFile::all_unsettled(self.home()) {
+        for file in RecordFile::all_pending(self.home()) {
             let slot = self.slot_of(file);
             if let Ok(lock) = slot.lock().await
                 && settle_files().is_ok()
@@ -69,22 +70,22 @@ impl Vault {
 }
 
 impl Handover {
-    /// For when the record is sure to stay as it is now.
+    /// Call this once the record will no longer change.
     pub async fn finish(self) {
         erase_unused(&self.slot, &self.lock).await;
     }
 }
 
-/// After a failure the note stays, for the next start.
+/// After a failure the list of pending items stays, so that the next start tries again.
 async fn erase_unused(slot: &Slot, _: &Lock) -> Option<()> {
     let record = slot.file.read().await.ok()?;
     let in_use = record.filter(|it| matches!(it.content, Content::Keychain)).map(|it| it.item);
-    for item in slot.file.unsettled_items().await.iter().filter(|it| Some(*it) != in_use.as_ref()) {
+    for item in slot.file.pending_items().await.iter().filter(|it| Some(*it) != in_use.as_ref()) {
         let name = slot.file.item_name(item).await.ok()?;
         if let Err(KeychainError::Refused(_)) = slot.keychain().ask(move |it| it.erase(&name)).await
         {
             return None;
         }
     }
-    slot.file.mark_settled().await.ok()
+    slot.file.clear_pending_items().await.log_error("finish saving a sign-in")
 }

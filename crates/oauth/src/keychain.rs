@@ -1,4 +1,4 @@
-//! The operating system's keychain, asked one question at a time.
+//! The operating system's keychain, with one call at a time.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 use crate::PRODUCT;
 
 /// A prompt may be on a screen that nobody is at, as with SSH to a desktop.
-const ANSWER_LIMIT: Duration = Duration::from_secs(60);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A store of named secrets. Its calls may block for as long as a prompt is on the screen.
 pub trait Keychain: Send + Sync + 'static {
@@ -63,13 +63,13 @@ fn with_item<T>(
 
 /// Lets one call through at a time, and none after a refusal, so that many servers starting
 /// together raise one prompt.
-pub struct Gate {
+pub struct KeychainGate {
     keychain: Option<Arc<dyn Keychain>>,
     turn: Arc<tokio::sync::Mutex<()>>,
     refusal: Arc<Mutex<Option<KeychainError>>>,
 }
 
-impl Gate {
+impl KeychainGate {
     pub fn new(keychain: Option<Arc<dyn Keychain>>) -> Self {
         Self { keychain, turn: Arc::default(), refusal: Arc::default() }
     }
@@ -83,8 +83,8 @@ impl Gate {
         call: impl FnOnce(&dyn Keychain) -> Result<T, KeychainError> + Send + 'static,
     ) -> Result<T, KeychainError> {
         self.check_refusal()?;
-        tokio::time::timeout(ANSWER_LIMIT, self.ask_in_turn(call)).await.unwrap_or_else(|_| {
-            let detail = format!("it has not answered in {} s", ANSWER_LIMIT.as_secs());
+        tokio::time::timeout(ANSWER_TIMEOUT, self.ask_under_lock(call)).await.unwrap_or_else(|_| {
+            let detail = format!("it has not answered in {} s", ANSWER_TIMEOUT.as_secs());
             Err(self.refusal.lock().insert(KeychainError::Refused(detail)).clone())
         })
     }
@@ -93,7 +93,7 @@ impl Gate {
         self.refusal.lock().clone().map_or(Ok(()), Err)
     }
 
-    async fn ask_in_turn<T: Send + 'static>(
+    async fn ask_under_lock<T: Send + 'static>(
         &self,
         call: impl FnOnce(&dyn Keychain) -> Result<T, KeychainError> + Send + 'static,
     ) -> Result<T, KeychainError> {
@@ -123,7 +123,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn an_unanswered_prompt_counts_as_a_refusal() {
         // The calls below never use the keychain that they are handed.
-        let gate = Gate::new(Some(Arc::new(SystemKeychain)));
+        let gate = KeychainGate::new(Some(Arc::new(SystemKeychain)));
         let (answer, prompt) = std::sync::mpsc::channel();
         let refused = Err(KeychainError::Refused("it has not answered in 60 s".into()));
 

@@ -7,7 +7,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 
 const TEMPLATE: &str = include_str!("page.html");
-const SEND_LIMIT: Duration = Duration::from_secs(5);
+const SEND_TIMEOUT: Duration = Duration::from_secs(5);
 const HEADERS: &str = "Content-Type: text/html; charset=utf-8\r\n\
     Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'\r\n\
     Cache-Control: no-store\r\n\
@@ -30,7 +30,7 @@ impl Page {
             browser.write_all(response.as_bytes()).await?;
             browser.shutdown().await
         };
-        let _ = tokio::time::timeout(SEND_LIMIT, sending).await;
+        let _ = tokio::time::timeout(SEND_TIMEOUT, sending).await;
     }
 
     fn response(self) -> String {

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use hermes_protocol::{AuthProvider, Problem, ProviderGrant, Secret, is_plain_word, split_scopes};
+use hermes_protocol::{
+    AuthProvider, LogError, Problem, ProviderGrant, Secret, is_plain_word, split_scopes,
+};
 use url::{Url, form_urlencoded};
 
 use crate::account::Account;
-use crate::authorization::{Authorization, Kind, Request, to_be_replaced};
+use crate::authorization::{Authorization, Kind, Request, previous_grant};
 use crate::callback::{self, Ports, Redirect};
 use crate::challenge::Challenge;
 use crate::grant::{Age, AuthMethod, Client, Grant};
@@ -16,7 +18,7 @@ use crate::{address, scopes};
 
 /// A program cannot be handed a new token, so it starts with one that lasts at least this long.
 /// A refresh at every start would be worse: GitHub's ends the token that other programs hold.
-const PROGRAM_MARGIN: Duration = Duration::from_secs(30 * 60);
+const MIN_PROGRAM_TOKEN_LIFETIME: Duration = Duration::from_secs(30 * 60);
 
 /// A provider's token, for a caller that needs `scopes` of it.
 pub struct ProviderAccount {
@@ -58,13 +60,14 @@ impl ProviderAccount {
 
     /// The token for a program that is about to start.
     pub async fn lasting_token(&self) -> Result<Secret, Problem> {
-        let kept = self.account.0.slot.load().await?;
-        if let Some(tokens) = kept.as_ref().and_then(|kept| kept.grant.tokens.as_ref())
+        let saved_grant = self.account.0.slot.load().await?;
+        if let Some(tokens) =
+            saved_grant.as_ref().and_then(|saved_grant| saved_grant.grant.tokens.as_ref())
             && tokens.age() == Age::Fresh
-            && tokens.ends_within(PROGRAM_MARGIN)
+            && tokens.ends_within(MIN_PROGRAM_TOKEN_LIFETIME)
         {
             // If this fails, the token that is there still serves.
-            let _ = self.account.renew(&tokens.bearer()).await;
+            self.account.renew(&tokens.bearer()).await.log_error("refresh a provider's token");
         }
         self.token().await
     }
@@ -85,28 +88,32 @@ impl ProviderAccount {
 
     /// `None` when there is no token, or it is known to be dead. It makes no request.
     pub async fn grant(&self) -> Result<Option<ProviderGrant>, Problem> {
-        let Some(kept) = self.account.0.slot.load().await? else { return Ok(None) };
-        let tokens = kept.grant.tokens.as_ref();
+        let Some(saved_grant) = self.account.0.slot.load().await? else { return Ok(None) };
+        let tokens = saved_grant.grant.tokens.as_ref();
         let is_alive = tokens.is_some_and(|it| it.refresh.is_some() || it.age() != Age::Expired);
-        let (scopes, kept_in) = (kept.grant.scopes.clone(), kept.place.clone());
+        let scopes = saved_grant.grant.scopes.clone();
+        let kept_in = saved_grant.place.clone();
         Ok(is_alive.then_some(ProviderGrant { scopes, kept_in }))
     }
 
     /// The caller's scopes that `grant` lacks.
     pub fn missing_from(&self, grant: &ProviderGrant) -> Vec<String> {
         let wide = self.provider.includes.iter().filter(|(scope, _)| grant.scopes.contains(scope));
-        let held: Vec<_> = wide.flat_map(|(_, included)| included).chain(&grant.scopes).collect();
-        self.scopes.iter().filter(|scope| !held.contains(scope)).cloned().collect()
+        let trial_grant: Vec<_> =
+            wide.flat_map(|(_, included)| included).chain(&grant.scopes).collect();
+        self.scopes.iter().filter(|scope| !trial_grant.contains(scope)).cloned().collect()
     }
 
     /// Prepares a sign-in for the caller's scopes and those granted before. It opens no browser.
     pub async fn begin(&self) -> Result<Authorization, Problem> {
-        let (context, provider) = (&self.account.0, &self.provider);
+        let context = &self.account.0;
+        let provider = &self.provider;
         let client = self.client()?;
         let id = String::from_iter(form_urlencoded::byte_serialize(client.id.as_bytes()));
         let revoke_url = provider.revoke_url.as_ref().map(|url| url.replace("{client_id}", &id));
-        let earlier = to_be_replaced(context).await?;
-        let scopes = earlier.iter().flat_map(|kept| &kept.grant.scopes).chain(&self.scopes);
+        let earlier = previous_grant(context).await?;
+        let scopes =
+            earlier.iter().flat_map(|saved_grant| &saved_grant.grant.scopes).chain(&self.scopes);
         let grant = Grant {
             issuer: address::origin(&context.server),
             resource: None,

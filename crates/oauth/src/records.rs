@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hermes_platform::fs::{Access, create_private_folder, write_atomic};
 use hermes_protocol::Problem;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -14,10 +15,11 @@ use url::Url;
 use crate::grant::Grant;
 
 const FOLDER: &str = "sign-ins";
-/// Beside a record: the keychain items of which it may name only one.
-const UNSETTLED: &str = "unsettled";
+/// A file with this extension lists keychain items from an unfinished save. All but the one that
+/// the record names are to be erased.
+const PENDING_EXTENSION: &str = "unsettled";
 /// Longer than a refresh can take, unless its process is stopped or waits at a keychain prompt.
-const LOCK_LIMIT: Duration = Duration::from_secs(90);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(90);
 const LOCK_POLL: Duration = Duration::from_millis(20);
 
 #[derive(Serialize, Deserialize)]
@@ -45,7 +47,7 @@ pub struct RecordFile {
     name: String,
 }
 
-/// The sole right, among all processes, to change a record. Dropping it lets the next one in.
+/// Must be held to change a record, across all processes. Dropping it releases the lock.
 pub struct Lock {
     _file: File,
 }
@@ -60,10 +62,10 @@ impl RecordFile {
         self.folder.join(format!("{}.json", self.name))
     }
 
-    pub fn all_unsettled(home: &Path) -> Vec<Self> {
+    pub fn all_pending(home: &Path) -> Vec<Self> {
         let folder = home.join(FOLDER);
         let paths = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let notes = paths.filter(|path| path.extension().is_some_and(|it| it == UNSETTLED));
+        let notes = paths.filter(|path| path.extension().is_some_and(|it| it == PENDING_EXTENSION));
         notes
             .filter_map(|path| {
                 Some(Self { folder: folder.clone(), name: path.file_stem()?.to_str()?.to_owned() })
@@ -71,14 +73,14 @@ impl RecordFile {
             .collect()
     }
 
-    pub async fn unsettled_items(&self) -> Vec<String> {
-        let note = tokio::fs::read(self.path().with_extension(UNSETTLED)).await;
+    pub async fn pending_items(&self) -> Vec<String> {
+        let note = tokio::fs::read(self.path().with_extension(PENDING_EXTENSION)).await;
         serde_json::from_slice(&note.unwrap_or_default()).unwrap_or_default()
     }
 
-    pub async fn note_unsettled(&self, items: &[String]) -> Result<(), Problem> {
+    pub async fn write_pending_items(&self, items: &[String]) -> Result<(), Problem> {
         let items = items.to_vec();
-        self.change(self.path().with_extension(UNSETTLED), move |_, path| {
+        self.change(self.path().with_extension(PENDING_EXTENSION), move |path| {
             let mut file = File::create(path)?;
             file.write_all(&serde_json::to_vec(&items)?)?;
             file.sync_all()
@@ -86,8 +88,8 @@ impl RecordFile {
         .await
     }
 
-    pub async fn mark_settled(&self) -> Result<(), Problem> {
-        self.remove_file(self.path().with_extension(UNSETTLED)).await
+    pub async fn clear_pending_items(&self) -> Result<(), Problem> {
+        self.remove_file(self.path().with_extension(PENDING_EXTENSION)).await
     }
 
     /// The end of the name of the record's keychain item.
@@ -116,15 +118,9 @@ impl RecordFile {
     }
 
     pub async fn write(&self, record: Record) -> Result<(), Problem> {
-        self.change(self.path(), move |folder, path| {
-            // A temporary file is owner-only from its first byte.
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec(&record)?)?;
-            file.as_file().sync_all()?;
-            file.persist(path)?;
-            Ok(())
-        })
-        .await
+        let write =
+            move |path: &Path| write_atomic(path, &serde_json::to_vec(&record)?, Access::OwnerOnly);
+        self.change(self.path(), write).await
     }
 
     pub async fn remove(&self) -> Result<(), Problem> {
@@ -132,7 +128,7 @@ impl RecordFile {
     }
 
     async fn remove_file(&self, path: PathBuf) -> Result<(), Problem> {
-        self.change(path, |_, path| match fs::remove_file(path) {
+        self.change(path, |path| match fs::remove_file(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             outcome => outcome,
         })
@@ -141,11 +137,10 @@ impl RecordFile {
 
     pub async fn lock(&self) -> Result<Lock, Problem> {
         let path = self.path().with_extension("lock");
-        let open = |_: &Path, path: &Path| {
-            File::options().create(true).write(true).truncate(false).open(path)
-        };
+        let open =
+            |path: &Path| File::options().create(true).write(true).truncate(false).open(path);
         let file = self.change(path.clone(), open).await?;
-        let deadline = Instant::now() + LOCK_LIMIT;
+        let deadline = Instant::now() + LOCK_TIMEOUT;
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(Lock { _file: file }),
@@ -161,15 +156,13 @@ impl RecordFile {
     async fn change<T: Send + 'static>(
         &self,
         path: PathBuf,
-        work: impl FnOnce(&Path, &Path) -> io::Result<T> + Send + 'static,
+        work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
     ) -> Result<T, Problem> {
-        let (folder, target) = (self.folder.clone(), path.clone());
+        let folder = self.folder.clone();
+        let target = path.clone();
         let outcome = tokio::task::spawn_blocking(move || {
-            let mut builder = fs::DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-            builder.recursive(true).create(&folder)?;
-            work(&folder, &target)
+            create_private_folder(&folder)?;
+            work(&target)
         });
         let outcome = outcome.await.unwrap_or_else(|error| Err(error.into()));
         outcome.map_err(|error| Problem::unwritable(&path, &error))

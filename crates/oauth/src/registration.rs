@@ -71,7 +71,7 @@ impl Application<'_> {
             return Ok(self.client_with(id, secret, stated.or(chosen)));
         }
         if reply.is_outage() {
-            return Err(web::unreachable(endpoint, reply.complaint()));
+            return Err(web::unreachable(endpoint, reply.error_text()));
         }
         let understood = reply.status == StatusCode::BAD_REQUEST && reply.text("error").is_some();
         if matches!(self.service.registration, Registration::Guessed(_)) && !understood {
@@ -79,7 +79,7 @@ impl Application<'_> {
                 detail: "it publishes no OAuth metadata".into(),
             });
         }
-        Err(self.id_needed(format!("registration was refused: {}", reply.complaint())))
+        Err(self.id_needed(format!("registration was refused: {}", reply.error_text())))
     }
 
     fn client_with(&self, id: &str, secret: Option<String>, method: Option<AuthMethod>) -> Client {

@@ -1,4 +1,4 @@
-//! Which rights a sign-in asks for.
+//! Which scopes a sign-in asks for.
 
 use crate::challenge::Challenge;
 use crate::discovery::Discovery;

@@ -1,10 +1,10 @@
-//! Trades a code or a refresh token for tokens, and gives tokens back.
+//! Exchanges a code or a refresh token for tokens, and revokes tokens.
 
 use std::borrow::Cow;
 use std::pin::Pin;
 use std::time::Duration;
 
-use hermes_protocol::{Problem, RevokeMethod, split_scopes};
+use hermes_protocol::{LogError, Problem, RevokeMethod, split_scopes};
 use oauth2::basic::{BasicClient, BasicErrorResponse, BasicTokenResponse};
 use oauth2::{
     AsyncHttpClient, AuthType, AuthorizationCode, ClientId, ClientSecret, EndpointNotSet,
@@ -19,16 +19,16 @@ use url::form_urlencoded;
 use crate::grant::{AuthMethod, Expiry, Grant, Tokens};
 use crate::web::{self, Http, Reply};
 
-const REVOCATION_LIMIT: Duration = Duration::from_secs(5);
+const REVOCATION_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     /// The service understood, and said no. `error` is its OAuth error code.
     #[error("{detail}")]
     Refused { error: Option<String>, detail: String },
-    /// There is no verdict, so the same request may work later.
+    /// The service gave no clear answer, so the same request may work later.
     #[error(transparent)]
-    Trouble(#[from] Problem),
+    Unavailable(#[from] Problem),
 }
 
 pub struct TokenEndpoint<'a> {
@@ -62,7 +62,8 @@ impl TokenEndpoint<'_> {
     }
 
     pub async fn refresh(&self, refresh_token: &str) -> Result<Tokens, Failure> {
-        let (client, token) = (self.client(), RefreshToken::new(refresh_token.to_owned()));
+        let client = self.client();
+        let token = RefreshToken::new(refresh_token.to_owned());
         let mut request = client.exchange_refresh_token(&token);
         if let Some(resource) = &self.grant.resource {
             request = request.add_extra_param("resource", resource);
@@ -84,16 +85,17 @@ impl TokenEndpoint<'_> {
             }
             self.revoke_one(&tokens.access, "access_token").await;
         };
-        let _ = tokio::time::timeout(REVOCATION_LIMIT, both).await;
+        tokio::time::timeout(REVOCATION_TIMEOUT, both).await.log_error("revoke a token");
     }
 
     async fn delete(&self, token: &str) {
         let Some(url) = &self.grant.revocation_endpoint else { return };
-        let (app, body) = (&self.grant.client, json!({"access_token": token}));
+        let app = &self.grant.client;
+        let body = json!({"access_token": token});
         let sent = web::send(self.http, url, |client| {
             client.delete(url.clone()).basic_auth(&app.id, app.secret.as_ref()).json(&body)
         });
-        let _ = sent.await;
+        sent.await.log_error("revoke a token");
     }
 
     /// The oauth2 crate's own request refuses a loopback service without TLS.
@@ -117,7 +119,7 @@ impl TokenEndpoint<'_> {
             let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
             request.header(CONTENT_TYPE, web::FORM).body(body)
         });
-        let _ = sent.await;
+        sent.await.log_error("revoke a token");
     }
 
     fn client(&self) -> TokenClient {
@@ -143,7 +145,7 @@ impl TokenEndpoint<'_> {
                 expiry: reply.expires_in().map(Expiry::after),
             }),
             Err(RequestTokenError::Request(failure)) => Err(failure),
-            Err(other) => Err(self.trouble(other.to_string())),
+            Err(other) => Err(self.unavailable(other.to_string())),
         }
     }
 
@@ -152,7 +154,7 @@ impl TokenEndpoint<'_> {
     fn standard_reply(&self, reply: &Reply) -> Result<Value, Failure> {
         if let Some(token) = reply.text("access_token").filter(|_| reply.status.is_success()) {
             if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-                return Err(self.trouble("its token cannot be sent in a header".into()));
+                return Err(self.unavailable("its token cannot be sent in a header".into()));
             }
             let seconds = reply.fields.get("expires_in").and_then(|value| match value {
                 Value::String(text) => text.parse().ok(),
@@ -176,12 +178,12 @@ impl TokenEndpoint<'_> {
                 | StatusCode::GONE
         );
         if !reply.is_outage() && (refused || error.is_some()) {
-            return Err(Failure::Refused { error, detail: reply.complaint() });
+            return Err(Failure::Refused { error, detail: reply.error_text() });
         }
-        Err(self.trouble(format!("it sent no token: {}", reply.complaint())))
+        Err(self.unavailable(format!("it sent no token: {}", reply.error_text())))
     }
 
-    fn trouble(&self, detail: String) -> Failure {
+    fn unavailable(&self, detail: String) -> Failure {
         web::unreachable(&self.grant.token_endpoint, detail).into()
     }
 }

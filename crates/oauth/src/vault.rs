@@ -1,33 +1,33 @@
-//! Keeps grants: in the keychain where it can, else in an owner-only file.
+//! Stores grants in the keychain if possible, and otherwise in an owner-only file.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hermes_protocol::{Problem, Secret, TokenPlace};
+use hermes_protocol::{LogError, Problem, Secret, TokenPlace};
 use oauth2::CsrfToken;
 use parking_lot::Mutex;
 use url::Url;
 
 use crate::grant::Grant;
-use crate::keychain::{Gate, Keychain, KeychainError, SystemKeychain};
+use crate::keychain::{Keychain, KeychainError, KeychainGate, SystemKeychain};
 use crate::records::{self, Content, Lock, Record, RecordFile};
 
 /// The sign-ins of one home folder. A process has one, and clones it.
 #[derive(Clone)]
-pub struct Vault(Arc<Shared>, Option<Held>);
+pub struct Vault(Arc<Shared>, Option<TrialGrants>);
 
-/// The sign-ins that a trial has made, which are nowhere else.
-type Held = Arc<Mutex<HashMap<RecordFile, Arc<Kept>>>>;
+/// The sign-ins made while trying an unsaved server. They exist only in memory.
+type TrialGrants = Arc<Mutex<HashMap<RecordFile, Arc<SavedGrant>>>>;
 
 struct Shared {
     home: PathBuf,
-    keychain: Gate,
+    keychain: KeychainGate,
     on_secret: Box<dyn Fn(Secret) + Send + Sync>,
-    cache: Mutex<HashMap<RecordFile, Arc<Kept>>>,
+    cache: Mutex<HashMap<RecordFile, Arc<SavedGrant>>>,
 }
 
-pub(crate) struct Kept {
+pub(crate) struct SavedGrant {
     pub grant: Grant,
     pub place: TokenPlace,
     revision: String,
@@ -42,8 +42,8 @@ enum Source {
 }
 
 impl Vault {
-    /// Touches nothing yet. `on_secret` hears of every token, code and client secret as soon as it
-    /// is loaded or received.
+    /// This does no I/O. `on_secret` is called with every token, code and client secret as soon as
+    /// it is loaded or received.
     pub fn new(home: &Path, on_secret: impl Fn(Secret) + Send + Sync + 'static) -> Self {
         Self::with_keychain(home, Some(Arc::new(SystemKeychain)), on_secret)
     }
@@ -57,7 +57,7 @@ impl Vault {
         Self(
             Arc::new(Shared {
                 home: home.to_owned(),
-                keychain: Gate::new(keychain),
+                keychain: KeychainGate::new(keychain),
                 on_secret: Box::new(on_secret),
                 cache: Mutex::default(),
             }),
@@ -67,13 +67,13 @@ impl Vault {
 
     /// A view in which new sign-ins stay in memory. Saved ones are used and refreshed as ever.
     pub fn on_trial(&self) -> Self {
-        Self(self.0.clone(), Some(Held::default()))
+        Self(self.0.clone(), Some(TrialGrants::default()))
     }
 
     /// Lets the next use ask a locked keychain once more, and read the tokens again.
     pub fn retry(&self) {
         self.0.keychain.forget_refusal();
-        self.0.cache.lock().retain(|_, kept| kept.source == Source::MemoryOnly);
+        self.0.cache.lock().retain(|_, saved_grant| saved_grant.source == Source::MemoryOnly);
     }
 
     /// False when there is no keychain. Only writing shows that one is locked, so this writes an
@@ -107,32 +107,32 @@ impl Vault {
 /// One server's part of the vault.
 pub(crate) struct Slot {
     vault: Arc<Shared>,
-    trial: Option<Held>,
+    trial: Option<TrialGrants>,
     pub file: RecordFile,
 }
 
 impl Slot {
-    pub fn keychain(&self) -> &Gate {
+    pub fn keychain(&self) -> &KeychainGate {
         &self.vault.keychain
     }
 
-    pub fn held(&self) -> Option<Arc<Kept>> {
+    pub fn trial_grant(&self) -> Option<Arc<SavedGrant>> {
         self.trial.as_ref()?.lock().get(&self.file).cloned()
     }
 
-    fn hold(&self, trial: &Held, grant: Grant) -> TokenPlace {
+    fn keep_in_trial(&self, trial: &TrialGrants, grant: Grant) -> TokenPlace {
         // Where it will be kept is not known yet, and a trial shows no place.
-        let kept = Kept {
+        let saved_grant = SavedGrant {
             grant,
             place: TokenPlace::Keychain,
             revision: String::new(),
             source: Source::MemoryOnly,
         };
-        trial.lock().insert(self.file.clone(), Arc::new(kept));
+        trial.lock().insert(self.file.clone(), Arc::new(saved_grant));
         TokenPlace::Keychain
     }
 
-    pub fn announce<'a>(&self, secrets: impl IntoIterator<Item = &'a str>) {
+    pub fn report_secrets<'a>(&self, secrets: impl IntoIterator<Item = &'a str>) {
         for secret in secrets.into_iter().filter(|secret| !secret.is_empty()) {
             (self.vault.on_secret)(Secret::new(secret));
         }
@@ -142,30 +142,33 @@ impl Slot {
         self.file.lock().await
     }
 
-    /// Comes from memory, unless a process has changed the record.
-    pub async fn load(&self) -> Result<Option<Arc<Kept>>, Problem> {
-        if let Some(held) = self.held() {
-            return Ok(Some(held));
+    /// Uses the cached grant, unless a process has changed the record.
+    pub async fn load(&self) -> Result<Option<Arc<SavedGrant>>, Problem> {
+        if let Some(trial_grant) = self.trial_grant() {
+            return Ok(Some(trial_grant));
         }
         let Some(Record { revision, content, .. }) = self.file.read().await? else {
             return Ok(None);
         };
-        if let Some(kept) = self.cached().filter(|kept| kept.revision == revision) {
-            return Ok(Some(kept));
+        if let Some(saved_grant) =
+            self.cached().filter(|saved_grant| saved_grant.revision == revision)
+        {
+            return Ok(Some(saved_grant));
         }
         let (grant, place) = match content {
             Content::File { grant } => (Some(*grant), self.file_place()),
             Content::Keychain => (self.read_keychain().await?, TokenPlace::Keychain),
         };
         Ok(grant.map(|grant| {
-            self.announce(grant.secrets());
-            self.remember(Kept { grant, place, revision, source: Source::Stored })
+            self.report_secrets(grant.secrets());
+            self.remember(SavedGrant { grant, place, revision, source: Source::Stored })
         }))
     }
 
-    /// Goes past the cache: a process may have died between writing the keychain and the record.
-    pub async fn reload(&self, _: &Lock) -> Result<Option<Arc<Kept>>, Problem> {
-        if self.cached().is_some_and(|kept| kept.source == Source::Stored) {
+    /// Bypasses the cache, since a process may have died between writing the keychain and the
+    /// record.
+    pub async fn reload(&self, _: &Lock) -> Result<Option<Arc<SavedGrant>>, Problem> {
+        if self.cached().is_some_and(|saved_grant| saved_grant.source == Source::Stored) {
             self.vault.cache.lock().remove(&self.file);
         }
         self.load().await
@@ -174,7 +177,7 @@ impl Slot {
     /// Saves a new sign-in. The user is there, so a keychain that refused earlier is asked again.
     pub async fn save(&self, _: &Lock, grant: Grant) -> Result<TokenPlace, Problem> {
         if let Some(trial) = &self.trial {
-            return Ok(self.hold(trial, grant));
+            return Ok(self.keep_in_trial(trial, grant));
         }
         self.vault.keychain.forget_refusal();
         self.write_keychain_or_file(grant).await
@@ -186,22 +189,23 @@ impl Slot {
         let name = self.file.keychain_name().await?;
         let secret = serde_json::to_vec(&grant)
             .map_err(|error| records::unwritable(&self.file.path(), &error))?;
-        if self.vault.keychain.ask(move |keychain| keychain.write(&name, &secret)).await.is_ok() {
+        let written = self.vault.keychain.ask(move |keychain| keychain.write(&name, &secret)).await;
+        if written.log_error("use the keychain, so the token goes to a file").is_some() {
             return self.write_record(grant, TokenPlace::Keychain).await;
         }
         let place = self.write_record(grant, self.file_place()).await?;
         if was_in_keychain {
             // The file has taken over, so an item that stays behind is never read.
-            let _ = self.erase_keychain().await;
+            self.erase_keychain().await.log_error("erase an old token from the keychain");
         }
         Ok(place)
     }
 
     /// Saves what a refresh brought. A grant in a file stays there, since a session with no
     /// keychain may be using it.
-    pub async fn update(&self, _: &Lock, earlier: &Kept, grant: Grant) {
-        if let Some(trial) = self.trial.as_ref().filter(|_| self.held().is_some()) {
-            self.hold(trial, grant);
+    pub async fn update(&self, _: &Lock, earlier: &SavedGrant, grant: Grant) {
+        if let Some(trial) = self.trial.as_ref().filter(|_| self.trial_grant().is_some()) {
+            self.keep_in_trial(trial, grant);
             return;
         }
         let place = earlier.place.clone();
@@ -209,9 +213,9 @@ impl Slot {
             TokenPlace::Keychain => self.write_keychain_or_file(grant.clone()).await,
             TokenPlace::File { .. } => self.write_record(grant.clone(), place.clone()).await,
         };
-        if saved.is_err() {
+        if saved.log_error("save a refreshed token").is_none() {
             let revision = earlier.revision.clone();
-            self.remember(Kept { grant, place, revision, source: Source::MemoryOnly });
+            self.remember(SavedGrant { grant, place, revision, source: Source::MemoryOnly });
         }
     }
 
@@ -232,14 +236,17 @@ impl Slot {
         self.file
             .write(Record { revision: revision.clone(), item: self.file.item().await?, content })
             .await?;
-        Ok(self.remember(Kept { grant, place, revision, source: Source::Stored }).place.clone())
+        Ok(self
+            .remember(SavedGrant { grant, place, revision, source: Source::Stored })
+            .place
+            .clone())
     }
 
     async fn read_keychain(&self) -> Result<Option<Grant>, Problem> {
         let name = self.file.keychain_name().await?;
         match self.vault.keychain.ask(move |keychain| keychain.read(&name)).await {
             Ok(secret) => Ok(secret.and_then(|secret| serde_json::from_slice(&secret).ok())),
-            // No retry would help, but signing in from here does.
+            // This session has no keychain. A retry would not help, but signing in again does.
             Err(KeychainError::Absent) => Ok(None),
             Err(error) => Err(locked(error)),
         }
@@ -250,14 +257,14 @@ impl Slot {
         self.vault.keychain.ask(move |keychain| keychain.erase(&name)).await.map_err(locked)
     }
 
-    fn cached(&self) -> Option<Arc<Kept>> {
+    fn cached(&self) -> Option<Arc<SavedGrant>> {
         self.vault.cache.lock().get(&self.file).cloned()
     }
 
-    fn remember(&self, kept: Kept) -> Arc<Kept> {
-        let kept = Arc::new(kept);
-        self.vault.cache.lock().insert(self.file.clone(), kept.clone());
-        kept
+    fn remember(&self, saved_grant: SavedGrant) -> Arc<SavedGrant> {
+        let saved_grant = Arc::new(saved_grant);
+        self.vault.cache.lock().insert(self.file.clone(), saved_grant.clone());
+        saved_grant
     }
 
     pub fn file_place(&self) -> TokenPlace {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_protocol::{Problem, root_cause};
+use hermes_net::{read_body, root_cause};
+use hermes_protocol::Problem;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue, LOCATION};
 use reqwest::{Client, RequestBuilder, StatusCode};
 use serde_json::{Map, Value};
@@ -11,10 +12,10 @@ use url::{Url, form_urlencoded};
 
 use crate::address;
 
-const TIME_LIMIT: Duration = Duration::from_secs(30);
-const BODY_LIMIT_MIB: usize = 1;
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_BODY_MIB: usize = 1;
 pub const FORM: &str = "application/x-www-form-urlencoded";
-const EXCERPT_CHARACTERS: usize = 300;
+const MAX_EXCERPT_CHARACTERS: usize = 300;
 
 /// Gives the HTTP client for a URL: the server's TLS settings and proxies, no redirects to other
 /// origins, and none of the server's headers.
@@ -32,18 +33,13 @@ pub async fn send(
     url: &Url,
     request: impl FnOnce(Client) -> RequestBuilder,
 ) -> Result<Reply, Problem> {
-    let failed = |error: reqwest::Error| unreachable(url, root_cause(&error.without_url()));
-    let (client, request) = request(http(url)?).timeout(TIME_LIMIT).build_split();
+    let failed = |error: reqwest::Error| unreachable(url, root_cause(error));
+    let (client, request) = request(http(url)?).timeout(REQUEST_TIMEOUT).build_split();
     let mut request = request.map_err(failed)?;
     request.headers_mut().insert(ACCEPT, HeaderValue::from_static("application/json"));
     let mut response = client.execute(request).await.map_err(failed)?;
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(failed)? {
-        body.extend_from_slice(&chunk);
-        if body.len() > BODY_LIMIT_MIB << 20 {
-            return Err(Problem::ServerMessageTooLarge { limit_mib: BODY_LIMIT_MIB as u64 });
-        }
-    }
+    let body = read_body(&mut response, MAX_BODY_MIB << 20).await.map_err(failed)?;
+    let body = body.ok_or(Problem::ServerMessageTooLarge { limit_mib: MAX_BODY_MIB as u64 })?;
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
     let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
     let is_form = header(CONTENT_TYPE).is_some_and(|kind| kind.starts_with(FORM));
@@ -80,15 +76,15 @@ impl Reply {
             || matches!(self.text("error"), Some("server_error" | "temporarily_unavailable"))
     }
 
-    pub fn complaint(&self) -> String {
+    pub fn error_text(&self) -> String {
         match self.text("error") {
-            Some(error) => complaint(error, self.text("error_description")),
+            Some(error) => error_text(error, self.text("error_description")),
             None => format!("HTTP {}", self.status),
         }
     }
 }
 
-pub fn complaint(error: &str, description: Option<&str>) -> String {
+pub fn error_text(error: &str, description: Option<&str>) -> String {
     match description {
         Some(description) => format!("{} ({})", excerpt(description), excerpt(error)),
         None => excerpt(error),
@@ -99,12 +95,12 @@ pub fn unreachable(url: &Url, detail: String) -> Problem {
     Problem::Unreachable { url: address::canonical(url), detail }
 }
 
-/// Somebody else's words, short and safe to print in a terminal. The cut falls between words,
-/// because half of an echoed secret would not be masked.
+/// A service's text, short and safe to print in a terminal. The cut falls between words, because
+/// half of an echoed secret would not be masked.
 pub fn excerpt(text: &str) -> String {
     let mut kept = String::new();
     for word in text.split(|c: char| c.is_control() || c == ' ').filter(|word| !word.is_empty()) {
-        if kept.chars().count() + word.chars().count() > EXCERPT_CHARACTERS {
+        if kept.chars().count() + word.chars().count() > MAX_EXCERPT_CHARACTERS {
             return kept + "…";
         }
         kept.extend([word, " "]);

@@ -20,7 +20,7 @@ pub fn of(text: &Text, buttons: &[Button]) -> Value {
     blocks.into()
 }
 
-/// For the text of a notification, where `<!channel>` would call everybody.
+/// Escapes the text of a notification, where `<!channel>` would notify everybody.
 pub fn escaped(text: &str) -> String {
     html_escape::encode_text(text).into_owned()
 }

@@ -1,24 +1,24 @@
-//! What a Socket Mode envelope says. One that cannot be read costs only itself.
+//! Reads a Socket Mode envelope. One that cannot be read is skipped.
 
 use hermes_protocol::slash_command;
 use serde_json::Value;
 
-use crate::{Heard, Press, RemoteFile, Said, Spot, id_in};
+use crate::{Heard, Press, RemoteFile, Said, Spot, id_of};
 
-pub fn heard(envelope: &Value, me: &Value) -> Option<Heard> {
+pub fn to_event(envelope: &Value, me: &Value) -> Option<Heard> {
     let payload = &envelope["payload"];
     Some(match envelope["type"].as_str()? {
-        "hello" => Heard::Connected { bot_name: format!("@{}", id_in(&me["user"])?) },
-        "events_api" => Heard::Message(message(&payload["event"], &id_in(&me["user_id"])?)?),
+        "hello" => Heard::Connected { bot_name: format!("@{}", id_of(&me["user"])?) },
+        "events_api" => Heard::Message(message(&payload["event"], &id_of(&me["user_id"])?)?),
         "slash_commands" => Heard::Message(command(payload)?),
         "interactive" if payload["type"] == "block_actions" => Heard::Press(Press {
-            id: id_in(&envelope["envelope_id"])?,
+            id: id_of(&envelope["envelope_id"])?,
             spot: Spot {
-                chat: id_in(&payload["channel"]["id"])?,
-                thread: id_in(&payload["message"]["thread_ts"]),
+                chat: id_of(&payload["channel"]["id"])?,
+                thread: id_of(&payload["message"]["thread_ts"]),
             },
-            user: id_in(&payload["user"]["id"])?,
-            value: id_in(&payload["actions"][0]["value"])?,
+            user: id_of(&payload["user"]["id"])?,
+            value: id_of(&payload["actions"][0]["value"])?,
         }),
         _ => return None,
     })
@@ -29,22 +29,24 @@ fn message(event: &Value, my_id: &str) -> Option<Said> {
     let is_message = matches!(event["type"].as_str()?, "message" | "app_mention");
     let is_new =
         matches!(event["subtype"].as_str(), None | Some("file_share" | "thread_broadcast"));
-    let user = id_in(&event["user"]).filter(|id| id != my_id)?;
+    let user = id_of(&event["user"]).filter(|id| id != my_id)?;
     if !is_message || !is_new || !event["bot_id"].is_null() {
         return None;
     }
-    let (written, mention) = (event["text"].as_str().unwrap_or_default(), format!("<@{my_id}>"));
-    let (key, is_direct) = (id_in(&event["ts"])?, event["channel_type"] == "im");
-    let thread = id_in(&event["thread_ts"]).or_else(|| (!is_direct).then(|| key.clone()));
+    let written = event["text"].as_str().unwrap_or_default();
+    let mention = format!("<@{my_id}>");
+    let key = id_of(&event["ts"])?;
+    let is_direct = event["channel_type"] == "im";
+    let thread = id_of(&event["thread_ts"]).or_else(|| (!is_direct).then(|| key.clone()));
     let file = |file: &Value| {
-        Some(RemoteFile { name: id_in(&file["name"])?, handle: id_in(&file["url_private"])? })
+        Some(RemoteFile { name: id_of(&file["name"])?, handle: id_of(&file["url_private"])? })
     };
     let text = unescaped(written.replace(&mention, "").trim());
     // Slack keeps a leading slash for itself.
     let command = text.strip_prefix('!').map(|rest| format!("/{rest}")).filter(|it| is_command(it));
     Some(Said {
         key,
-        spot: Spot { chat: id_in(&event["channel"])?, thread },
+        spot: Spot { chat: id_of(&event["channel"])?, thread },
         user,
         text: command.unwrap_or(text),
         files: event["files"].as_array().into_iter().flatten().filter_map(file).collect(),
@@ -55,20 +57,21 @@ fn message(event: &Value, my_id: &str) -> Option<Said> {
 
 /// `/hermes new`, or a command that the app has under its own name.
 fn command(payload: &Value) -> Option<Said> {
-    let (name, rest) = (payload["command"].as_str()?, payload["text"].as_str().unwrap_or_default());
+    let name = payload["command"].as_str()?;
+    let rest = payload["text"].as_str().unwrap_or_default();
     let rest = unescaped(rest.trim());
-    let readings = [format!("{name} {rest}"), format!("/{rest}")];
-    let text = match readings.into_iter().find(|it| is_command(it)) {
+    let candidates = [format!("{name} {rest}"), format!("/{rest}")];
+    let text = match candidates.into_iter().find(|it| is_command(it)) {
         Some(command) => command,
         None if rest.is_empty() => "/help".to_owned(),
         None => rest,
     };
-    let chat = id_in(&payload["channel_id"])?;
+    let chat = id_of(&payload["channel_id"])?;
     Some(Said {
-        key: id_in(&payload["trigger_id"])?,
+        key: id_of(&payload["trigger_id"])?,
         is_direct: chat.starts_with('D'),
         spot: Spot { chat, thread: None },
-        user: id_in(&payload["user_id"])?,
+        user: id_of(&payload["user_id"])?,
         text,
         files: Vec::new(),
         is_addressed: true,
@@ -81,7 +84,8 @@ fn is_command(text: &str) -> bool {
 
 /// Slack wraps what looks like an address as `<address|what was typed>`.
 fn unescaped(text: &str) -> String {
-    let (mut plain, mut rest) = (String::new(), text);
+    let mut plain = String::new();
+    let mut rest = text;
     while let Some((before, after)) = rest.split_once('<')
         && let Some((inner, after)) = after.split_once('>')
     {

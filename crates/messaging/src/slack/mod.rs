@@ -6,13 +6,13 @@ mod socket;
 
 use async_trait::async_trait;
 use hermes_config::Bot;
-use hermes_protocol::{Problem, Secret};
+use hermes_protocol::{LogError, Problem, Secret};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 use url::{Url, form_urlencoded};
 
 use crate::http::Http;
-use crate::{Button, ChatApp, Heard, Posted, Press, RemoteFile, Spot, Text, Upload, id_in};
+use crate::{Button, ChatApp, Heard, Posted, Press, RemoteFile, Spot, Text, Upload, id_of};
 
 const BASE_URL: &str = "https://slack.com/api";
 const MESSAGE_LIMIT: usize = 3000;
@@ -36,10 +36,10 @@ impl Slack {
         Ok(Self { http: Http::new(bot)?, base })
     }
 
-    /// As a form, which every method takes; only some take JSON.
+    /// Sends a form, which every method accepts; only some accept JSON.
     async fn request(&self, token: &Secret, method: &str, body: &Value) -> Result<Value, Problem> {
         let fields = body.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-        let fields = fields.map(|(name, it)| (name, id_in(it).unwrap_or_else(|| it.to_string())));
+        let fields = fields.map(|(name, it)| (name, id_of(it).unwrap_or_else(|| it.to_string())));
         let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
         let request = |client: &reqwest::Client| {
             let request = client.post(format!("{}/{method}", self.base));
@@ -66,7 +66,7 @@ impl Slack {
         self.result(self.request(&self.http.bot.token, method, &body).await?, "BOT_TOKEN")
     }
 
-    /// Styles that Slack refuses cost no words.
+    /// If Slack refuses the styles, the text is sent plain.
     async fn write(
         &self,
         method: &str,
@@ -84,7 +84,7 @@ impl Slack {
     }
 
     /// Whether the token may go to this address, which came in a message.
-    fn is_slacks(&self, address: &str) -> bool {
+    fn is_slack_url(&self, address: &str) -> bool {
         let (Ok(url), Ok(base)) = (Url::parse(address), Url::parse(&self.base)) else {
             return false;
         };
@@ -119,8 +119,8 @@ impl ChatApp for Slack {
             "unfurl_media": false,
         });
         let answer = self.write("chat.postMessage", body, (text, buttons)).await?;
-        let chat = id_in(&answer["channel"]).unwrap_or_else(|| to.chat.clone());
-        Ok(Posted { chat, id: id_in(&answer["ts"]).unwrap_or_default(), text: text.clone() })
+        let chat = id_of(&answer["channel"]).unwrap_or_else(|| to.chat.clone());
+        Ok(Posted { chat, id: id_of(&answer["ts"]).unwrap_or_default(), text: text.clone() })
     }
 
     async fn rewrite(&self, posted: &Posted, text: &Text) -> Result<(), Problem> {
@@ -137,8 +137,8 @@ impl ChatApp for Slack {
             }
             false => to.chat.as_str().into(),
         };
-        let wish = json!({"filename": file.name, "length": file.bytes.len()});
-        let slot = self.call("files.getUploadURLExternal", wish).await?;
+        let request = json!({"filename": file.name, "length": file.bytes.len()});
+        let slot = self.call("files.getUploadURLExternal", request).await?;
         let url = slot["upload_url"].as_str().unwrap_or_default();
         let (status, _) = self.http.send(|it| it.post(url).body(file.bytes.clone())).await?;
         if !status.is_success() {
@@ -150,7 +150,7 @@ impl ChatApp for Slack {
     }
 
     async fn download(&self, file: &RemoteFile) -> Result<Vec<u8>, Problem> {
-        if !self.is_slacks(&file.handle) {
+        if !self.is_slack_url(&file.handle) {
             return Err(self.http.failure(&format!("{} is not kept at Slack", file.name)));
         }
         let request = self.http.client.get(&file.handle);
@@ -162,7 +162,7 @@ impl ChatApp for Slack {
             let Press { spot: Spot { chat, thread }, user, .. } = press;
             let text = blocks::escaped(note);
             let body = json!({"channel": chat, "thread_ts": thread, "user": user, "text": text});
-            let _ = self.call("chat.postEphemeral", body).await;
+            self.call("chat.postEphemeral", body).await.log_error("acknowledge a button");
         }
     }
 }

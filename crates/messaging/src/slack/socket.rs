@@ -15,10 +15,10 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::envelopes;
 use crate::Heard;
-use crate::http::{Http, REQUEST_LIMIT};
+use crate::http::{Http, REQUEST_TIMEOUT};
 
 /// After this much silence we ping, and after as much again the connection counts as dead.
-const QUIET: Duration = Duration::from_secs(30);
+const PING_INTERVAL: Duration = Duration::from_secs(30);
 
 /// `me` is the answer of `auth.test`.
 pub async fn listen(
@@ -27,33 +27,33 @@ pub async fn listen(
     me: &Value,
     inbox: &UnboundedSender<Heard>,
 ) -> Result<(), Problem> {
-    let opened = timeout(REQUEST_LIMIT, open(http, url)).await;
+    let opened = timeout(REQUEST_TIMEOUT, open(http, url)).await;
     let mut socket = opened.map_err(|_| http.failure("the socket did not open in time"))??;
-    let broken = |error: Error| http.failure(&error.to_string());
+    let transport_error = |error: Error| http.failure(&error.to_string());
     let mut has_pinged = false;
     loop {
-        let frame = match timeout(QUIET, socket.next()).await {
-            Ok(Some(frame)) => frame.map_err(broken)?,
+        let frame = match timeout(PING_INTERVAL, socket.next()).await {
+            Ok(Some(frame)) => frame.map_err(transport_error)?,
             Ok(None) => return Ok(()),
             Err(_) if has_pinged => return Err(http.failure("the connection has gone silent")),
             Err(_) => {
                 has_pinged = true;
-                socket.send(Message::Ping(Default::default())).await.map_err(broken)?;
+                socket.send(Message::Ping(Default::default())).await.map_err(transport_error)?;
                 continue;
             }
         };
         has_pinged = false;
         let Message::Text(text) = frame else { continue };
         let Ok(envelope) = serde_json::from_str::<Value>(&text) else { continue };
-        if let Some(heard) = envelopes::heard(&envelope, me) {
-            let _ = inbox.send(heard);
+        if let Some(to_event) = envelopes::to_event(&envelope, me) {
+            let _ = inbox.send(to_event);
         }
         if let Some(id) = envelope.get("envelope_id") {
             let receipt = json!({"envelope_id": id}).to_string();
-            socket.send(Message::text(receipt)).await.map_err(broken)?;
+            socket.send(Message::text(receipt)).await.map_err(transport_error)?;
         }
         if envelope["type"] == "disconnect" {
-            let _ = timeout(QUIET, socket.close(None)).await;
+            let _ = timeout(PING_INTERVAL, socket.close(None)).await;
             return match envelope["reason"] == "link_disabled" {
                 true => Err(http.failure("Socket Mode is switched off for this app")),
                 false => Ok(()),
@@ -72,13 +72,14 @@ async fn open(http: &Http, url: &str) -> Result<WebSocketStream<Upgraded>, Probl
         .header("upgrade", "websocket")
         .header("sec-websocket-version", "13")
         .header("sec-websocket-key", &key);
-    let response = request.send().await.map_err(|error| http.broken(error))?;
-    let (status, proof) = (response.status(), response.headers().get("sec-websocket-accept"));
+    let response = request.send().await.map_err(|error| http.transport_error(error))?;
+    let status = response.status();
+    let proof = response.headers().get("sec-websocket-accept");
     if status != StatusCode::SWITCHING_PROTOCOLS
         || proof.is_none_or(|it| *it != derive_accept_key(key.as_bytes()))
     {
         return Err(http.failure(&format!("the socket was refused with HTTP {status}")));
     }
-    let stream = response.upgrade().await.map_err(|error| http.broken(error))?;
+    let stream = response.upgrade().await.map_err(|error| http.transport_error(error))?;
     Ok(WebSocketStream::from_raw_socket(stream, Role::Client, None).await)
 }

@@ -3,26 +3,31 @@
 mod updates;
 
 use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use hermes_config::Bot;
-use hermes_protocol::Problem;
+use hermes_protocol::{LogError, Problem};
 use reqwest::multipart::{Form, Part};
 use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::http::Http;
-use crate::{Button, ChatApp, Heard, Posted, Press, RemoteFile, Run, Spot, Text, Upload, id_in};
+use crate::{
+    Button, ChatApp, Heard, Posted, Press, RemoteFile, Run, SEND_INTERVAL, Spot, Text, Upload,
+    id_of,
+};
 
-/// The token follows it directly.
+/// The token is appended to this without a slash.
 const BASE_URL: &str = "https://api.telegram.org/bot";
 const POLL_SECONDS: u32 = 50;
+const GROUP_INTERVAL: Duration = Duration::from_secs(3);
 const MESSAGE_LIMIT: usize = 4096;
 
 pub struct Telegram {
     http: Http,
-    /// Without the final `/bot`.
+    /// The base URL without its final `/bot`.
     root: String,
     /// The first update that has not been passed on.
     offset: AtomicI64,
@@ -58,7 +63,7 @@ impl Telegram {
         self.result(self.request(method, |request| request.json(&body)).await?)
     }
 
-    /// Styles that Telegram refuses, such as a link that it takes for invalid, cost no words.
+    /// If Telegram refuses the styles, as for a link that it finds invalid, the text is sent plain.
     async fn write(&self, method: &str, body: Value, text: &Text) -> Result<Value, Problem> {
         let mut plain = body;
         // A preview would fetch an address that a model has made up, with whatever is in it.
@@ -99,6 +104,10 @@ impl ChatApp for Telegram {
         MESSAGE_LIMIT
     }
 
+    fn send_interval(&self, to: &Spot) -> Duration {
+        if to.chat.starts_with('-') { GROUP_INTERVAL } else { SEND_INTERVAL }
+    }
+
     async fn listen(&self, inbox: &UnboundedSender<Heard>) -> Result<(), Problem> {
         let me = self.call("getMe", json!({})).await?;
         let mut bot_name = Some(format!("@{}", me["username"].as_str().unwrap_or_default()));
@@ -117,8 +126,8 @@ impl ChatApp for Telegram {
                 if let Some(id) = update["update_id"].as_i64() {
                     self.offset.store(id.saturating_add(1), Ordering::Relaxed);
                 }
-                if let Some(heard) = updates::heard(update, &me) {
-                    let _ = inbox.send(heard);
+                if let Some(to_event) = updates::to_event(update, &me) {
+                    let _ = inbox.send(to_event);
                 }
             }
         }
@@ -132,7 +141,7 @@ impl ChatApp for Telegram {
             body["reply_markup"] = json!({"inline_keyboard": rows});
         }
         let message = self.write("sendMessage", body, text).await?;
-        let id = id_in(&message["message_id"]).unwrap_or_default();
+        let id = id_of(&message["message_id"]).unwrap_or_default();
         Ok(Posted { chat: to.chat.clone(), id, text: text.clone() })
     }
 
@@ -161,13 +170,13 @@ impl ChatApp for Telegram {
 
     async fn acknowledge(&self, press: &Press, note: &str) {
         let body = json!({"callback_query_id": press.id, "text": note});
-        let _ = self.call("answerCallbackQuery", body).await;
+        self.call("answerCallbackQuery", body).await.log_error("acknowledge a button");
     }
 
     async fn show_typing(&self, at: &Spot) {
         let mut body = addressed(at);
         body["action"] = "typing".into();
-        let _ = self.call("sendChatAction", body).await;
+        self.call("sendChatAction", body).await.log_error("show the typing sign");
     }
 }
 

@@ -1,22 +1,22 @@
-//! What a Telegram update says. One that cannot be read costs only itself.
+//! Reads a Telegram update. One that cannot be read is skipped.
 
 use serde_json::Value;
 
-use crate::{Heard, Press, RemoteFile, Said, Spot, id_in};
+use crate::{Heard, Press, RemoteFile, Said, Spot, id_of};
 
 /// `me` is the bot's own user.
-pub fn heard(update: &Value, me: &Value) -> Option<Heard> {
+pub fn to_event(update: &Value, me: &Value) -> Option<Heard> {
     if let Some(query) = update.get("callback_query") {
         return Some(Heard::Press(Press {
-            id: id_in(&query["id"])?,
+            id: id_of(&query["id"])?,
             spot: spot_of(&query["message"])?,
-            user: id_in(&query["from"]["id"])?,
+            user: id_of(&query["from"]["id"])?,
             value: query["data"].as_str()?.to_owned(),
         }));
     }
     let message = update.get("message").filter(|it| it["from"]["is_bot"] != true)?;
     let written = message["text"].as_str().or(message["caption"].as_str()).unwrap_or_default();
-    let (text, is_named) = without_name(written, me["username"].as_str().unwrap_or_default())?;
+    let (text, is_named) = strip_mention(written, me["username"].as_str().unwrap_or_default())?;
     let files = files_of(message);
     if text.is_empty() && files.is_empty() {
         return None;
@@ -28,7 +28,7 @@ pub fn heard(update: &Value, me: &Value) -> Option<Heard> {
     Some(Heard::Message(Said {
         key: format!("{}@{}", message["message_id"], message["date"]),
         spot: spot_of(message)?,
-        user: id_in(&message["from"]["id"])?,
+        user: id_of(&message["from"]["id"])?,
         is_direct: message["chat"]["type"] == "private",
         is_addressed: is_named || is_reply || text.starts_with('/'),
         text,
@@ -38,14 +38,15 @@ pub fn heard(update: &Value, me: &Value) -> Option<Heard> {
 
 fn spot_of(message: &Value) -> Option<Spot> {
     let is_topic = message["is_topic_message"] == true;
-    let thread = id_in(&message["message_thread_id"]).filter(|_| is_topic);
-    Some(Spot { chat: id_in(&message["chat"]["id"])?, thread })
+    let thread = id_of(&message["message_thread_id"]).filter(|_| is_topic);
+    Some(Spot { chat: id_of(&message["chat"]["id"])?, thread })
 }
 
 /// The text without `@name`, and whether that was in it. `None` for a command to another bot.
-fn without_name(text: &str, name: &str) -> Option<(String, bool)> {
+fn strip_mention(text: &str, name: &str) -> Option<(String, bool)> {
     let is_part = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-    let (mention, lower) = (format!("@{name}").to_ascii_lowercase(), text.to_ascii_lowercase());
+    let mention = format!("@{name}").to_ascii_lowercase();
+    let lower = text.to_ascii_lowercase();
     let mut found = lower.match_indices(&mention).map(|(at, _)| at..at + mention.len());
     if let Some(range) = found.find(|range| !text[range.end..].starts_with(is_part)) {
         let rest = format!("{}{}", &text[..range.start], &text[range.end..]);

@@ -84,7 +84,8 @@ impl Events {
         match text(&block["type"]) {
             "text" => draft.text(text(&block["text"])),
             "thinking" => {
-                let (thinking, signature) = (text(&block["thinking"]), text(&block["signature"]));
+                let thinking = text(&block["thinking"]);
+                let signature = text(&block["signature"]);
                 draft.reasoning(thinking);
                 draft.hold(signature.len());
                 let open =
@@ -155,8 +156,8 @@ impl Events {
         self.counters.extend(reported.map(|(key, value)| (key.clone(), value.clone())));
         let counters = Value::Object(self.counters.clone());
         let tokens = |pointer: &str| count(&counters, &[pointer]).unwrap_or(0);
-        let (read, written) =
-            (tokens("/cache_read_input_tokens"), tokens("/cache_creation_input_tokens"));
+        let read = tokens("/cache_read_input_tokens");
+        let written = tokens("/cache_creation_input_tokens");
         draft.usage = Usage {
             input_tokens: tokens("/input_tokens").saturating_add(read).saturating_add(written),
             output_tokens: tokens("/output_tokens"),

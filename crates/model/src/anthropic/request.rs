@@ -3,14 +3,14 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::body::{Body, Plan};
-use crate::history::{self, Answer, Part, Piece, Turn};
-use crate::refusal::Form;
-use crate::schema::Offer;
+use crate::body::{Body, RequestPlan};
+use crate::history::{self, AssistantPart, CallResult, Turn, UserPart};
+use crate::refusal::Feature;
+use crate::schema::OfferedTool;
 
-/// The API requires a limit. A model that allows less says so, and is believed.
+/// The API requires a limit. If a model reports a lower maximum, that is used from then on.
 const DEFAULT_OUTPUT_TOKENS: u64 = 32_000;
-const SMALLEST_BUDGET: u64 = 1024;
+const MIN_THINKING_BUDGET: u64 = 1024;
 
 #[derive(Serialize)]
 struct Message<'a> {
@@ -25,8 +25,8 @@ enum Content<'a> {
     ToolUse { r#type: &'static str, id: &'a str, name: &'a str, input: &'a RawValue },
 }
 
-pub fn body(plan: &Plan<'_>) -> Body {
-    let caches = plan.takes(Form::CacheControl);
+pub fn body(plan: &RequestPlan<'_>) -> Body {
+    let caches = plan.takes(Feature::CacheControl);
     let breakpoint = |block: &mut Value| {
         if caches {
             block["cache_control"] = json!({"type": "ephemeral"});
@@ -41,7 +41,7 @@ pub fn body(plan: &Plan<'_>) -> Body {
         }
     }
     let mut body = Body::new(plan, "messages", &messages);
-    body.forms.extend(caches.then_some(Form::CacheControl));
+    body.features.extend(caches.then_some(Feature::CacheControl));
 
     let max_tokens = plan.max_output_tokens.unwrap_or_else(|| {
         let ceilings = [plan.facts.max_output_tokens, plan.facts.context_length.map(|n| n / 2)];
@@ -50,7 +50,7 @@ pub fn body(plan: &Plan<'_>) -> Body {
     body.set("max_tokens", max_tokens);
     set_thinking(&mut body, plan, max_tokens);
 
-    let tools = plan.tools.iter().map(|Offer { tool, parameters, .. }| {
+    let tools = plan.tools.iter().map(|OfferedTool { tool, parameters, .. }| {
         json!({"name": tool.name, "description": tool.description, "input_schema": parameters})
     });
     let system = plan.system.map(text_block);
@@ -64,30 +64,42 @@ pub fn body(plan: &Plan<'_>) -> Body {
     body
 }
 
-fn set_thinking(body: &mut Body, plan: &Plan<'_>, max_tokens: u64) {
+fn set_thinking(body: &mut Body, plan: &RequestPlan<'_>, max_tokens: u64) {
     let Some(effort) = plan.effort() else { return };
     let budget = match effort {
         Effort::None => {
-            return body.set_form(Form::Effort(effort), "thinking", json!({"type": "disabled"}));
+            return body.set_feature(
+                Feature::Effort(effort),
+                "thinking",
+                json!({"type": "disabled"}),
+            );
         }
         Effort::Low => 2048,
         Effort::Medium => 8192,
         Effort::High => 16_384,
     };
     // Newer Claude models take only the adaptive form; older ones and llama.cpp, only a budget.
-    let forms = if plan.facts.host.is_some() {
-        [Form::BudgetThinking, Form::AdaptiveThinking]
+    let features = if plan.facts.host.is_some() {
+        [Feature::BudgetThinking, Feature::AdaptiveThinking]
     } else {
-        [Form::AdaptiveThinking, Form::BudgetThinking]
+        [Feature::AdaptiveThinking, Feature::BudgetThinking]
     };
     let budget = budget.min(max_tokens / 4 * 3);
-    match forms.into_iter().find(|form| plan.takes(*form)) {
-        Some(form @ Form::AdaptiveThinking) => {
-            body.set_form(form, "thinking", json!({"type": "adaptive", "display": "summarized"}));
+    match features.into_iter().find(|feature| plan.takes(*feature)) {
+        Some(feature @ Feature::AdaptiveThinking) => {
+            body.set_feature(
+                feature,
+                "thinking",
+                json!({"type": "adaptive", "display": "summarized"}),
+            );
             body.set("output_config", json!({"effort": effort}));
         }
-        Some(form) if budget >= SMALLEST_BUDGET && !began_without_thinking(&plan.turns) => {
-            body.set_form(form, "thinking", json!({"type": "enabled", "budget_tokens": budget}));
+        Some(feature) if budget >= MIN_THINKING_BUDGET && !began_without_thinking(&plan.turns) => {
+            body.set_feature(
+                feature,
+                "thinking",
+                json!({"type": "enabled", "budget_tokens": budget}),
+            );
         }
         _ => {}
     }
@@ -108,17 +120,18 @@ fn image_block(pixels: &Pixels) -> Value {
     json!({"type": "image", "source": source})
 }
 
-fn piece_block(piece: &Piece<'_>) -> Value {
+fn piece_block(piece: &UserPart<'_>) -> Value {
     match piece {
-        Piece::Text(text) => text_block(text),
-        Piece::Picture(pixels) => image_block(pixels),
+        UserPart::Text(text) => text_block(text),
+        UserPart::Picture(pixels) => image_block(pixels),
     }
 }
 
 /// A result that is an error may hold only text, so its pictures follow the results.
-fn result_blocks(answers: &[Answer<'_>]) -> Vec<Value> {
-    let (mut results, mut following) = (Vec::new(), Vec::new());
-    for Answer { id, text, pictures, is_error } in answers {
+fn result_blocks(answers: &[CallResult<'_>]) -> Vec<Value> {
+    let mut results = Vec::new();
+    let mut following = Vec::new();
+    for CallResult { id, text, pictures, is_error } in answers {
         let images = pictures.iter().copied().map(image_block);
         let mut content = json!(text);
         if *is_error && !pictures.is_empty() {
@@ -155,17 +168,19 @@ fn messages<'a>(turns: &'a [Turn<'_>]) -> Vec<Message<'a>> {
     messages
 }
 
-fn assistant(parts: &[Part]) -> Vec<Content<'_>> {
+fn assistant(parts: &[AssistantPart]) -> Vec<Content<'_>> {
     // A message may not end in thinking.
-    let said = parts.iter().rposition(|part| matches!(part, Part::Text(_) | Part::Call(_)));
+    let said = parts
+        .iter()
+        .rposition(|part| matches!(part, AssistantPart::Text(_) | AssistantPart::Call(_)));
     let parts = &parts[..said.map_or(0, |last| last + 1)];
     let mut content: Vec<_> = parts
         .iter()
         .filter_map(|part| match part {
-            Part::Text(text) => Some(Content::Plain(text_block(text))),
-            Part::Reasoning(_) => None,
-            Part::Opaque(block) => Some(Content::Plain(block.clone())),
-            Part::Call(call) => Some(Content::ToolUse {
+            AssistantPart::Text(text) => Some(Content::Plain(text_block(text))),
+            AssistantPart::Reasoning(_) => None,
+            AssistantPart::Opaque(block) => Some(Content::Plain(block.clone())),
+            AssistantPart::Call(call) => Some(Content::ToolUse {
                 r#type: "tool_use",
                 id: &call.id,
                 name: &call.name,

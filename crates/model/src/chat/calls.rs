@@ -19,7 +19,8 @@ pub struct Delta<'a> {
 struct Open {
     index: Option<u64>,
     slot: CallSlot,
-    /// Its name came again after its arguments were whole: an echo, or the next call's start.
+    /// The name was repeated after the arguments were complete. That is either an echo or the start
+    /// of the next call.
     named_again: bool,
 }
 
@@ -54,7 +55,8 @@ impl Calls {
         draft: &mut Draft<'_>,
     ) -> Result<CallSlot, Failure> {
         let open = &mut self.0[at];
-        let (slot, named) = (open.slot, !delta.name.is_empty());
+        let slot = open.slot;
+        let named = !delta.name.is_empty();
         let call = draft.call(slot);
         let differs = |new: &str, old: &str| !new.is_empty() && !old.is_empty() && new != old;
         if differs(delta.name, &call.name) || (named && differs(delta.id, &call.id.0)) {
@@ -64,7 +66,7 @@ impl Calls {
             let same_id = !delta.id.is_empty() && delta.id == call.id.0;
             let announced = named || open.named_again;
             if call.arguments == delta.arguments && (same_id || !announced) {
-                // The whole call once more, as a summary.
+                // Some servers repeat the whole call at the end.
                 return Ok(slot);
             }
             if call.arguments == "{}" && (same_id || !announced) {

@@ -15,7 +15,7 @@ pub struct Events {
     calls: Calls,
     /// OpenRouter's `reasoning_details`, which carry the signatures of the model behind it.
     details: Vec<Value>,
-    /// The rest of what goes back with this reply.
+    /// The other fields that must be sent back with this reply.
     kept: Map<String, Value>,
 }
 

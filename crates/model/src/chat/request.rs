@@ -2,42 +2,43 @@ use hermes_protocol::Effort;
 use serde_json::{Value, json};
 
 use super::REASONING_FIELDS;
-use crate::body::{Body, FEWEST_OUTPUT_TOKENS, Plan};
-use crate::history::{self, Call, Part, Piece, Turn};
+use crate::body::{Body, MIN_OUTPUT_TOKENS, RequestPlan};
+use crate::history::{self, AssistantPart, Call, Turn, UserPart};
 use crate::json::items;
 use crate::pictures::data_url;
-use crate::refusal::Form;
-use crate::schema::Offer;
+use crate::refusal::Feature;
+use crate::schema::OfferedTool;
 use crate::vendor::Vendor;
 
 /// What Gemini takes in place of a signature on a call that it did not make.
 const FOREIGN_CALL_SIGNATURE: &str = "skip_thought_signature_validator";
 
-pub fn body(plan: &Plan<'_>) -> Body {
+pub fn body(plan: &RequestPlan<'_>) -> Body {
     let messages = messages(plan);
     let mut body = Body::new(plan, "messages", &messages);
     let reasoned = |message: &&Value| REASONING_FIELDS.iter().any(|f| message.get(f).is_some());
     let replies = || messages.iter().filter(|message| message["role"] == "assistant");
-    if plan.takes(Form::PastReasoning) && replies().any(|reply| reasoned(&reply)) {
-        body.forms.push(Form::PastReasoning);
+    if plan.takes(Feature::PastReasoning) && replies().any(|reply| reasoned(&reply)) {
+        body.features.push(Feature::PastReasoning);
     }
     if replies().any(|reply| reply.get("reasoning_content").is_none()) {
-        body.forms.push(Form::NoPastReasoning);
+        body.features.push(Feature::NoPastReasoning);
     }
 
-    if plan.takes(Form::StreamOptions) {
-        body.set_form(Form::StreamOptions, "stream_options", json!({"include_usage": true}));
+    if plan.takes(Feature::StreamOptions) {
+        body.set_feature(Feature::StreamOptions, "stream_options", json!({"include_usage": true}));
     }
     let limit_forms = match plan.vendor {
-        Vendor::OpenAi => [Form::MaxCompletionTokens, Form::MaxTokens],
-        _ => [Form::MaxTokens, Form::MaxCompletionTokens],
+        Vendor::OpenAi => [Feature::MaxCompletionTokens, Feature::MaxTokens],
+        _ => [Feature::MaxTokens, Feature::MaxCompletionTokens],
     };
     if let Some(tokens) = plan.max_output_tokens
-        && let Some(form) = limit_forms.into_iter().find(|form| plan.takes(*form))
+        && let Some(feature) = limit_forms.into_iter().find(|feature| plan.takes(*feature))
     {
-        let fewest = if plan.takes(Form::TinyOutput) { 1 } else { FEWEST_OUTPUT_TOKENS };
-        body.set_form(form, form.name(), tokens.max(fewest));
-        body.forms.extend((tokens.max(fewest) < FEWEST_OUTPUT_TOKENS).then_some(Form::TinyOutput));
+        let fewest = if plan.takes(Feature::TinyOutput) { 1 } else { MIN_OUTPUT_TOKENS };
+        body.set_feature(feature, feature.name(), tokens.max(fewest));
+        body.features
+            .extend((tokens.max(fewest) < MIN_OUTPUT_TOKENS).then_some(Feature::TinyOutput));
     }
     if let Some(effort) = plan.effort() {
         set_effort(&mut body, plan.vendor, effort);
@@ -45,12 +46,12 @@ pub fn body(plan: &Plan<'_>) -> Body {
     // Claude caches only when asked to. This form leaves the messages alone.
     if plan.vendor == Vendor::OpenRouter
         && plan.model.contains("anthropic/")
-        && plan.takes(Form::CacheControl)
+        && plan.takes(Feature::CacheControl)
     {
-        body.set_form(Form::CacheControl, "cache_control", json!({"type": "ephemeral"}));
+        body.set_feature(Feature::CacheControl, "cache_control", json!({"type": "ephemeral"}));
     }
     if !plan.tools.is_empty() {
-        let tools = plan.tools.iter().map(|Offer { tool, parameters, .. }| {
+        let tools = plan.tools.iter().map(|OfferedTool { tool, parameters, .. }| {
             json!({"type": "function", "function": {
                 "name": tool.name, "description": tool.description, "parameters": parameters,
             }})
@@ -61,22 +62,23 @@ pub fn body(plan: &Plan<'_>) -> Body {
 }
 
 fn set_effort(body: &mut Body, vendor: Vendor, effort: Effort) {
-    let (form, thinks) = (Form::Effort(effort), effort != Effort::None);
+    let feature = Feature::Effort(effort);
+    let thinks = effort != Effort::None;
     match vendor {
-        Vendor::OpenRouter => body.set_form(form, "reasoning", json!({"effort": effort})),
-        Vendor::Alibaba => body.set_form(form, "enable_thinking", thinks),
+        Vendor::OpenRouter => body.set_feature(feature, "reasoning", json!({"effort": effort})),
+        Vendor::Alibaba => body.set_feature(feature, "enable_thinking", thinks),
         Vendor::DeepSeek | Vendor::Kimi | Vendor::Zai => {
             let switch = if thinks { "enabled" } else { "disabled" };
-            body.set_form(form, "thinking", json!({"type": switch}));
+            body.set_feature(feature, "thinking", json!({"type": switch}));
             if thinks && vendor == Vendor::DeepSeek {
                 body.set("reasoning_effort", json!(effort));
             }
         }
-        _ => body.set_form(form, "reasoning_effort", json!(effort)),
+        _ => body.set_feature(feature, "reasoning_effort", json!(effort)),
     }
 }
 
-fn messages(plan: &Plan<'_>) -> Vec<Value> {
+fn messages(plan: &RequestPlan<'_>) -> Vec<Value> {
     let system = plan.system.map(|system| json!({"role": "system", "content": system}));
     let mut messages = Vec::from_iter(system);
     for turn in &plan.turns {
@@ -92,10 +94,10 @@ fn messages(plan: &Plan<'_>) -> Vec<Value> {
 }
 
 /// Plain text stays a string, the one form that every server takes.
-fn user(pieces: &[Piece<'_>]) -> Value {
+fn user(pieces: &[UserPart<'_>]) -> Value {
     let parts = pieces.iter().map(|piece| match piece {
-        Piece::Text(text) => json!({"type": "text", "text": text}),
-        Piece::Picture(pixels) => {
+        UserPart::Text(text) => json!({"type": "text", "text": text}),
+        UserPart::Picture(pixels) => {
             json!({"type": "image_url", "image_url": {"url": data_url(pixels)}})
         }
     });
@@ -103,14 +105,17 @@ fn user(pieces: &[Piece<'_>]) -> Value {
     json!({"role": "user", "content": content})
 }
 
-fn assistant(plan: &Plan<'_>, parts: &[Part]) -> Value {
-    let (mut texts, mut reasoning, mut calls, mut kept) = (vec![], String::new(), vec![], vec![]);
+fn assistant(plan: &RequestPlan<'_>, parts: &[AssistantPart]) -> Value {
+    let mut texts = vec![];
+    let mut reasoning = String::new();
+    let mut calls = vec![];
+    let mut kept = vec![];
     for part in parts {
         match part {
-            Part::Text(text) => texts.push(text.as_str()),
-            Part::Reasoning(text) => reasoning.push_str(text),
-            Part::Call(call) => calls.push(tool_call(plan, call, calls.is_empty())),
-            Part::Opaque(data) => kept.push(data),
+            AssistantPart::Text(text) => texts.push(text.as_str()),
+            AssistantPart::Reasoning(text) => reasoning.push_str(text),
+            AssistantPart::Call(call) => calls.push(tool_call(plan, call, calls.is_empty())),
+            AssistantPart::Opaque(data) => kept.push(data),
         }
     }
     // An empty string, since many chat templates fail on null.
@@ -119,11 +124,11 @@ fn assistant(plan: &Plan<'_>, parts: &[Part]) -> Value {
     let field = REASONING_FIELDS.into_iter().find(|f| kept.iter().any(|d| d["reasoning_in"] == *f));
     if !details.is_empty() {
         message["reasoning_details"] = json!(details);
-    } else if let Some(field) = field.filter(|_| plan.takes(Form::PastReasoning)) {
+    } else if let Some(field) = field.filter(|_| plan.takes(Feature::PastReasoning)) {
         message[field] = reasoning.into();
     }
     let insists = matches!(plan.vendor, Vendor::DeepSeek | Vendor::Kimi)
-        || !plan.takes(Form::NoPastReasoning);
+        || !plan.takes(Feature::NoPastReasoning);
     if insists && message.get("reasoning_content").is_none() {
         // Kimi takes an empty string for a missing one.
         message["reasoning_content"] = " ".into();
@@ -137,7 +142,7 @@ fn assistant(plan: &Plan<'_>, parts: &[Part]) -> Value {
     message
 }
 
-fn tool_call(plan: &Plan<'_>, call: &Call, is_first: bool) -> Value {
+fn tool_call(plan: &RequestPlan<'_>, call: &Call, is_first: bool) -> Value {
     let function = json!({"name": call.name, "arguments": call.arguments});
     let mut sent = json!({"id": call.id, "type": "function", "function": function});
     if let Some(extra) = &call.opaque {

@@ -34,8 +34,10 @@ pub struct Events {
 
 impl Decoder for Events {
     fn event(&mut self, doc: Document<'_>, draft: &mut Draft<'_>) -> Result<(), Failure> {
-        let (event, known) = (doc.value, self.items.len());
-        let (index, delta) = (event["output_index"].as_u64(), text(&event["delta"]));
+        let event = doc.value;
+        let known = self.items.len();
+        let index = event["output_index"].as_u64();
+        let delta = text(&event["delta"]);
         match text(&event["type"]).trim_start_matches("response.") {
             "output_item.added" => {
                 let added = &event["item"];

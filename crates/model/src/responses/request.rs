@@ -1,33 +1,41 @@
 use hermes_protocol::{Effort, Pixels};
 use serde_json::{Value, json};
 
-use crate::body::{Body, FEWEST_OUTPUT_TOKENS, Plan};
-use crate::history::{self, Answer, Part, Piece, Turn};
+use crate::body::{Body, MIN_OUTPUT_TOKENS, RequestPlan};
+use crate::history::{self, AssistantPart, CallResult, Turn, UserPart};
 use crate::pictures::data_url;
-use crate::refusal::Form;
-use crate::schema::Offer;
+use crate::refusal::Feature;
+use crate::schema::OfferedTool;
 
-pub fn body(plan: &Plan<'_>) -> Body {
+pub fn body(plan: &RequestPlan<'_>) -> Body {
     let input: Vec<_> = plan.turns.iter().flat_map(items).collect();
     let mut body = Body::new(plan, "input", &input);
     body.set("store", false);
-    if plan.takes(Form::EncryptedReasoning) {
-        body.set_form(Form::EncryptedReasoning, "include", json!(["reasoning.encrypted_content"]));
+    if plan.takes(Feature::EncryptedReasoning) {
+        body.set_feature(
+            Feature::EncryptedReasoning,
+            "include",
+            json!(["reasoning.encrypted_content"]),
+        );
     }
-    if let Some(tokens) = plan.max_output_tokens.filter(|_| plan.takes(Form::MaxOutputTokens)) {
-        body.set_form(Form::MaxOutputTokens, "max_output_tokens", tokens.max(FEWEST_OUTPUT_TOKENS));
+    if let Some(tokens) = plan.max_output_tokens.filter(|_| plan.takes(Feature::MaxOutputTokens)) {
+        body.set_feature(
+            Feature::MaxOutputTokens,
+            "max_output_tokens",
+            tokens.max(MIN_OUTPUT_TOKENS),
+        );
     }
     if let Some(effort) = plan.effort() {
         let mut reasoning = json!({"effort": effort});
-        if effort != Effort::None && plan.takes(Form::ReasoningSummary) {
+        if effort != Effort::None && plan.takes(Feature::ReasoningSummary) {
             reasoning["summary"] = "auto".into();
-            body.forms.push(Form::ReasoningSummary);
+            body.features.push(Feature::ReasoningSummary);
         }
-        body.set_form(Form::Effort(effort), "reasoning", reasoning);
+        body.set_feature(Feature::Effort(effort), "reasoning", reasoning);
     }
     if !plan.tools.is_empty() {
         // Strict mode would make every optional argument of an MCP tool required.
-        let tools = plan.tools.iter().map(|Offer { tool, parameters, .. }| {
+        let tools = plan.tools.iter().map(|OfferedTool { tool, parameters, .. }| {
             json!({
                 "type": "function", "name": tool.name, "description": tool.description,
                 "parameters": parameters, "strict": false,
@@ -61,39 +69,39 @@ fn input_image(pixels: &Pixels) -> Value {
     json!({"type": "input_image", "image_url": data_url(pixels), "detail": "auto"})
 }
 
-fn user(pieces: &[Piece<'_>]) -> Value {
+fn user(pieces: &[UserPart<'_>]) -> Value {
     let parts = pieces.iter().map(|piece| match piece {
-        Piece::Text(text) => input_text(text),
-        Piece::Picture(pixels) => input_image(pixels),
+        UserPart::Text(text) => input_text(text),
+        UserPart::Picture(pixels) => input_image(pixels),
     });
     message("user", history::only_text(pieces).map_or_else(|| parts.collect(), Value::from))
 }
 
-fn output(Answer { id, text, pictures, .. }: &Answer<'_>) -> Value {
+fn output(CallResult { id, text, pictures, .. }: &CallResult<'_>) -> Value {
     let parts = [input_text(text)].into_iter().chain(pictures.iter().copied().map(input_image));
     let output = if pictures.is_empty() { json!(text) } else { parts.collect() };
     json!({"type": "function_call_output", "call_id": id, "output": output})
 }
 
-fn assistant(parts: &[Part]) -> Vec<Value> {
+fn assistant(parts: &[AssistantPart]) -> Vec<Value> {
     let mut items: Vec<Value> = Vec::new();
     for part in parts {
         match part {
-            Part::Text(text) => items.push(message("assistant", json!(text))),
-            Part::Reasoning(_) => {}
-            Part::Call(call) => items.push(json!({
+            AssistantPart::Text(text) => items.push(message("assistant", json!(text))),
+            AssistantPart::Reasoning(_) => {}
+            AssistantPart::Call(call) => items.push(json!({
                 "type": "function_call", "call_id": call.id, "name": call.name,
                 "arguments": call.arguments,
             })),
-            Part::Opaque(data) if data["type"] == "reasoning" => items.push(data.clone()),
-            Part::Opaque(data) => {
+            AssistantPart::Opaque(data) if data["type"] == "reasoning" => items.push(data.clone()),
+            AssistantPart::Opaque(data) => {
                 if let Some(message) = items.last_mut().filter(|item| item["type"] == "message") {
                     message["phase"] = data["phase"].clone();
                 }
             }
         }
     }
-    // Reasoning that led to nothing is refused.
+    // The API refuses a reasoning item that nothing follows.
     while items.pop_if(|item| item["type"] == "reasoning").is_some() {}
     items
 }

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::api_error::ApiError;
 
 /// Providers name one tool at a time. After this many, all are reduced at once.
-const MOST_NAMED: usize = 16;
+const MAX_REDUCED_ONE_BY_ONE: usize = 16;
 
 const ABOUT_SCHEMAS: &[&str] = &[
     "invalid schema",
@@ -29,17 +29,17 @@ const ABOUT_SCHEMAS: &[&str] = &[
 const ABOUT_A_CALL: &[&str] = &["tool_use_failed", "tool call validation"];
 
 /// A tool with the schema that is sent for it.
-pub struct Offer<'a> {
+pub struct OfferedTool<'a> {
     pub tool: &'a ToolSpec,
     pub parameters: Value,
     pub is_reduced: bool,
 }
 
-/// Stands for some tools with their present schemas, so a refusal lapses when they change.
+/// A digest of some tools and their schemas, so that a recorded refusal ends when they change.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Mark(u64);
+pub struct SchemaDigest(u64);
 
-impl Mark {
+impl SchemaDigest {
     pub fn of<'a>(tools: impl IntoIterator<Item = &'a ToolSpec>) -> Self {
         let mut hash = Sha256::new();
         for tool in tools {
@@ -64,18 +64,25 @@ impl Mark {
 }
 
 /// The tool that the error names, or else all of them, unless nothing is left to reduce.
-pub fn blame(error: &ApiError, offers: &[Offer<'_>]) -> Option<Mark> {
+pub fn blame(error: &ApiError, offers: &[OfferedTool<'_>]) -> Option<SchemaDigest> {
     let reduced = offers.iter().filter(|offer| offer.is_reduced).count();
-    if reduced == offers.len() || !error.says(ABOUT_SCHEMAS) || error.says(ABOUT_A_CALL) {
+    if reduced == offers.len()
+        || !error.contains_any(ABOUT_SCHEMAS)
+        || error.contains_any(ABOUT_A_CALL)
+    {
         return None;
     }
-    Some(match named(error, offers).filter(|offer| !offer.is_reduced && reduced < MOST_NAMED) {
-        Some(offer) => Mark::of([offer.tool]),
-        None => Mark::of(offers.iter().map(|offer| offer.tool)),
-    })
+    Some(
+        match named(error, offers)
+            .filter(|offer| !offer.is_reduced && reduced < MAX_REDUCED_ONE_BY_ONE)
+        {
+            Some(offer) => SchemaDigest::of([offer.tool]),
+            None => SchemaDigest::of(offers.iter().map(|offer| offer.tool)),
+        },
+    )
 }
 
-fn named<'a>(error: &ApiError, offers: &'a [Offer<'a>]) -> Option<&'a Offer<'a>> {
+fn named<'a>(error: &ApiError, offers: &'a [OfferedTool<'a>]) -> Option<&'a OfferedTool<'a>> {
     // Gemini counts tools in two steps, as in `tools[0].function_declarations[9]`.
     let steps = ["tools[", "tools.", "function_declarations["];
     let place =

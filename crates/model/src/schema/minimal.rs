@@ -1,12 +1,12 @@
-//! The schema that stands in for a refused one: its arguments, each with one plain type. The rest
-//! becomes words, so that the tool can still be used.
+//! The schema that replaces a refused one. Each argument gets one plain type, and the rest goes
+//! into the description, so that the tool can still be used.
 
 use serde_json::{Value, json};
 
 use super::node::{self, Node};
 use crate::json::{items, text};
 
-const MOST_TOLD_BYTES: usize = 4000;
+const MAX_DESCRIPTION_BYTES: usize = 4000;
 
 pub fn reduced(root: &Node) -> Value {
     let mut root = root.clone();
@@ -35,9 +35,9 @@ fn argument(property: &Value) -> Value {
         node::describe(&mut argument, text(&description));
     }
     if rules.iter().any(|(keyword, rule)| argument.get(keyword) != Some(rule)) {
-        let told = Value::from(rules).to_string();
-        let told = &told[..told.floor_char_boundary(MOST_TOLD_BYTES)];
-        node::describe(&mut argument, &format!("(schema: {told})"));
+        let follow_up = Value::from(rules).to_string();
+        let follow_up = &follow_up[..follow_up.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
+        node::describe(&mut argument, &format!("(schema: {follow_up})"));
     }
     argument.into()
 }

@@ -12,7 +12,7 @@ mod repair;
 mod subset;
 mod unions;
 
-pub use blame::{Mark, Offer, blame};
+pub use blame::{OfferedTool, SchemaDigest, blame};
 use hermes_protocol::{LocalHost, ModelFacts, ToolSpec};
 use serde_json::{Value, json};
 
@@ -22,7 +22,7 @@ use node::Node;
 /// Whose rules a schema is held to.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Dialect {
-    /// Also stands for any provider that is not known.
+    /// This is also used for any unknown provider.
     OpenAi,
     Anthropic,
     Gemini,
@@ -31,12 +31,12 @@ pub enum Dialect {
     /// llama.cpp, also inside LM Studio, compiles schemas to a grammar.
     LlamaCpp,
     Ollama,
-    /// What is left for a schema that was refused.
+    /// The fallback for a schema that was refused.
     Minimal,
 }
 
 impl Dialect {
-    /// A gateway hands schemas on to the model's maker, whom the model's name gives away.
+    /// A gateway passes schemas on to the model's maker, so the model's name decides the dialect.
     pub fn of(vendor: Vendor, host: Option<LocalHost>, model: &str) -> Self {
         let model = model.to_lowercase();
         match host {
@@ -60,12 +60,16 @@ impl Dialect {
 }
 
 /// The tools as they are sent, in their order.
-pub fn offers<'a>(tools: &'a [ToolSpec], dialect: Dialect, facts: &ModelFacts) -> Vec<Offer<'a>> {
-    let all_refused = Mark::of(tools).is_refused(facts);
+pub fn offers<'a>(
+    tools: &'a [ToolSpec],
+    dialect: Dialect,
+    facts: &ModelFacts,
+) -> Vec<OfferedTool<'a>> {
+    let all_refused = SchemaDigest::of(tools).is_refused(facts);
     let offers = tools.iter().map(|tool| {
-        let is_reduced = all_refused || Mark::of([tool]).is_refused(facts);
+        let is_reduced = all_refused || SchemaDigest::of([tool]).is_refused(facts);
         let dialect = if is_reduced { Dialect::Minimal } else { dialect };
-        Offer { tool, parameters: rewrite(&tool.input_schema, dialect), is_reduced }
+        OfferedTool { tool, parameters: rewrite(&tool.input_schema, dialect), is_reduced }
     });
     offers.collect()
 }

@@ -8,9 +8,9 @@ use crate::json::text;
 pub type Node = Map<String, Value>;
 
 /// Below this, a subschema allows anything. Kimi refuses more than 30 levels.
-pub const MOST_LEVELS: usize = 24;
+pub const MAX_DEPTH: usize = 24;
 
-pub const HOLD_ONE: &[&str] = &[
+pub const SCHEMA_KEYWORDS: &[&str] = &[
     "items",
     "additionalItems",
     "unevaluatedItems",
@@ -23,23 +23,23 @@ pub const HOLD_ONE: &[&str] = &[
     "then",
     "else",
 ];
-pub const HOLD_A_LIST: &[&str] = &["anyOf", "oneOf", "allOf", "prefixItems"];
-pub const HOLD_BY_NAME: &[&str] =
+pub const SCHEMA_LIST_KEYWORDS: &[&str] = &["anyOf", "oneOf", "allOf", "prefixItems"];
+pub const SCHEMA_MAP_KEYWORDS: &[&str] =
     &["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
 
 /// The subschemas under one keyword. Data, such as a `default`, has none.
-pub fn held<'a>(keyword: &str, value: &'a mut Value) -> Vec<&'a mut Value> {
-    if HOLD_BY_NAME.contains(&keyword) {
+pub fn subschemas<'a>(keyword: &str, value: &'a mut Value) -> Vec<&'a mut Value> {
+    if SCHEMA_MAP_KEYWORDS.contains(&keyword) {
         value.as_object_mut().into_iter().flat_map(Map::values_mut).collect()
-    } else if HOLD_A_LIST.contains(&keyword) || (keyword == "items" && value.is_array()) {
+    } else if SCHEMA_LIST_KEYWORDS.contains(&keyword) || (keyword == "items" && value.is_array()) {
         value.as_array_mut().into_iter().flatten().collect()
     } else {
-        Vec::from_iter(HOLD_ONE.contains(&keyword).then_some(value))
+        Vec::from_iter(SCHEMA_KEYWORDS.contains(&keyword).then_some(value))
     }
 }
 
 pub fn children(node: &mut Node) -> impl Iterator<Item = &mut Value> {
-    node.iter_mut().flat_map(|(keyword, value)| held(keyword, value))
+    node.iter_mut().flat_map(|(keyword, value)| subschemas(keyword, value))
 }
 
 pub fn take_list(node: &mut Node, keyword: &str) -> Vec<Value> {
@@ -91,8 +91,8 @@ pub fn require_only_properties(node: &mut Node) {
     node.insert("required".into(), required.into());
 }
 
-/// Anthropic refuses arguments named like `$filter` or `ids[]`. Under another name they would not
-/// reach the server, so they are told in words.
+/// Anthropic refuses arguments named like `$filter` or `ids[]`. The server would not know them
+/// under another name, so they move to the description.
 pub fn describe_odd_properties(root: &mut Node) {
     let Some(Value::Object(properties)) = root.get_mut("properties") else { return };
     let is_plain = |name: &str| {

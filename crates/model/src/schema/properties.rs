@@ -1,4 +1,4 @@
-//! What holds for every schema, however broken.
+//! Property tests: what holds for every schema, however broken.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -91,7 +91,7 @@ fn check_node(schema: &mut Value, root: &Value, dialect: Dialect) {
     for (keyword, value) in fields {
         let is_loose = keyword == "additionalProperties";
         for child in
-            node::held(keyword, value).into_iter().filter(|c| !is_loose || **c != json!({}))
+            node::subschemas(keyword, value).into_iter().filter(|c| !is_loose || **c != json!({}))
         {
             assert!(
                 child.is_object() || is_loose || matches!(dialect, OpenAi | Anthropic),

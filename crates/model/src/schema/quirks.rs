@@ -7,7 +7,7 @@ use super::node::{self, Node};
 use crate::json::{items, text};
 
 /// llama.cpp refuses a grammar that repeats a rule this often.
-const MOST_REPEATS: f64 = 2000.0;
+const MAX_REPEATS: f64 = 2000.0;
 
 pub fn avoid(node: &mut Node, dialect: Dialect) {
     if dialect == Dialect::OpenAi {
@@ -30,7 +30,7 @@ pub fn replace_booleans(node: &mut Node) {
         properties.retain(|_, property| *property != false);
     }
     let others = node.iter_mut().filter(|(keyword, _)| *keyword != "additionalProperties");
-    for child in others.flat_map(|(keyword, value)| node::held(keyword, value)) {
+    for child in others.flat_map(|(keyword, value)| node::subschemas(keyword, value)) {
         if child.is_boolean() {
             *child = json!({});
         }
@@ -48,7 +48,7 @@ fn refuses(dialect: Dialect, keyword: &str, value: &Value) -> bool {
             !anchored || pattern.contains('\\') || pattern.contains("(?")
         }
         (Dialect::LlamaCpp, "minLength" | "maxLength" | "minItems" | "maxItems") => {
-            size >= MOST_REPEATS
+            size >= MAX_REPEATS
         }
         (Dialect::LlamaCpp, "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum") => {
             size >= i64::MAX as f64

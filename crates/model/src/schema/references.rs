@@ -3,13 +3,13 @@
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::node::{self, MOST_LEVELS};
+use super::node::{self, MAX_DEPTH};
 use super::{Dialect, unions};
 
 /// The longest chain of references that is followed.
-const MOST_HOPS: usize = 8;
-/// What inlining may add to one schema. A few references can stand for gigabytes.
-const MOST_ADDED_BYTES: usize = 64 << 10;
+const MAX_REFERENCE_CHAIN: usize = 8;
+/// The most that inlining may add to one schema. A few references can expand to gigabytes.
+const MAX_ADDED_BYTES: usize = 64 << 10;
 
 /// Whether every reference leads to a subschema, in a form that the provider follows.
 pub fn can_stay(root: &Value, dialect: Dialect) -> bool {
@@ -30,11 +30,11 @@ pub fn can_stay(root: &Value, dialect: Dialect) -> bool {
 /// Follows the longest chains that fit, so that every property keeps its upper levels.
 pub fn inlined(root: &Value) -> Value {
     let attempt = |hops| {
-        let mut inliner = Inliner { root, hops, open: Vec::new(), room: MOST_ADDED_BYTES };
+        let mut inliner = Inliner { root, hops, open: Vec::new(), bytes_left: MAX_ADDED_BYTES };
         let mut schema = root.clone();
         inliner.inline(&mut schema, 0).map(|()| schema)
     };
-    (0..=MOST_HOPS).rev().find_map(attempt).expect("following no reference takes no room")
+    (0..=MAX_REFERENCE_CHAIN).rev().find_map(attempt).expect("following no reference takes no room")
 }
 
 fn target<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
@@ -47,13 +47,13 @@ struct Inliner<'a> {
     hops: usize,
     /// The targets that are being inlined; meeting one again is recursion.
     open: Vec<&'a Value>,
-    room: usize,
+    bytes_left: usize,
 }
 
 impl Inliner<'_> {
-    /// `None` when the room runs out.
+    /// Returns `None` when the limit on added bytes is reached.
     fn inline(&mut self, schema: &mut Value, level: usize) -> Option<()> {
-        let Some(node) = schema.as_object_mut().filter(|_| level < MOST_LEVELS) else {
+        let Some(node) = schema.as_object_mut().filter(|_| level < MAX_DEPTH) else {
             return Some(());
         };
         node.retain(|keyword, _| keyword != "$defs" && keyword != "definitions");
@@ -70,7 +70,7 @@ impl Inliner<'_> {
             }
             return Some(());
         }
-        self.room = self.room.checked_sub(target.to_string().len())?;
+        self.bytes_left = self.bytes_left.checked_sub(target.to_string().len())?;
         let mut copy = target.clone();
         self.open.push(target);
         self.inline(&mut copy, level)?;

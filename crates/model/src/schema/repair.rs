@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::node::{self, HOLD_A_LIST, HOLD_BY_NAME, HOLD_ONE, MOST_LEVELS, Node};
+use super::node::{
+    self, MAX_DEPTH, Node, SCHEMA_KEYWORDS, SCHEMA_LIST_KEYWORDS, SCHEMA_MAP_KEYWORDS,
+};
 
 pub fn repaired(mut schema: Value) -> Value {
     repair(&mut schema, 0);
@@ -14,9 +16,9 @@ pub fn repaired(mut schema: Value) -> Value {
 fn repair(schema: &mut Value, level: usize) {
     match schema {
         Value::Bool(_) => {}
-        Value::Object(node) if level < MOST_LEVELS => {
+        Value::Object(node) if level < MAX_DEPTH => {
             modernise(node);
-            node.retain(|keyword, value| mend(keyword, value));
+            node.retain(|keyword, value| repair_keyword(keyword, value));
             node::children(node).for_each(|child| repair(child, level + 1));
         }
         // `"path": "string"` is a common slip.
@@ -42,8 +44,8 @@ fn modernise(node: &mut Node) {
     }
 }
 
-/// Whether the keyword is worth keeping, once mended.
-fn mend(keyword: &str, value: &mut Value) -> bool {
+/// Repairs a keyword's value, and returns whether the keyword should be kept.
+fn repair_keyword(keyword: &str, value: &mut Value) -> bool {
     match (keyword, value) {
         ("type", Value::Array(names)) => keep_distinct(names, type_named) > 0,
         ("type", name) => type_named(name).map(|known| *name = known.into()).is_some(),
@@ -63,11 +65,11 @@ fn mend(keyword: &str, value: &mut Value) -> bool {
             n,
         ) => n.as_f64().is_some_and(|n| n >= 0.0 && n.fract() == 0.0),
         ("uniqueItems" | "deprecated" | "readOnly" | "writeOnly", flag) => flag.is_boolean(),
-        (_, list) if HOLD_A_LIST.contains(&keyword) => {
+        (_, list) if SCHEMA_LIST_KEYWORDS.contains(&keyword) => {
             list.as_array().is_some_and(|list| !list.is_empty())
         }
-        (_, named) if HOLD_BY_NAME.contains(&keyword) => named.is_object(),
-        (_, one) if HOLD_ONE.contains(&keyword) => !one.is_null() && !one.is_array(),
+        (_, named) if SCHEMA_MAP_KEYWORDS.contains(&keyword) => named.is_object(),
+        (_, one) if SCHEMA_KEYWORDS.contains(&keyword) => !one.is_null() && !one.is_array(),
         _ => true,
     }
 }

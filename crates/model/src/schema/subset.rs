@@ -8,8 +8,8 @@ use super::{Dialect, quirks, unions};
 use crate::json::{items, text};
 
 const NOTES: &[&str] = &["description", "title", "default"];
-/// The rules that are worth telling in words where they cannot be kept.
-const TOLD: &[&str] = &[
+/// Rules that move to the description where they cannot be kept.
+const DESCRIBED_KEYWORDS: &[&str] = &[
     "enum",
     "format",
     "pattern",
@@ -35,13 +35,13 @@ pub fn confine(node: &mut Node, dialect: Dialect) {
     let kind = node.get("type").map_or("", text).to_owned();
     let refused = node.iter().filter(|(keyword, value)| !takes(dialect, &kind, keyword, value));
     let refused: Vec<_> = refused.map(|(keyword, _)| keyword.clone()).collect();
-    for keyword in refused.iter().filter(|keyword| TOLD.contains(&keyword.as_str())) {
+    for keyword in refused.iter().filter(|keyword| DESCRIBED_KEYWORDS.contains(&keyword.as_str())) {
         node::describe_keyword(node, keyword);
     }
     node.retain(|keyword, value| takes(dialect, &kind, keyword, value));
     node::require_only_properties(node);
     for (keyword, value) in node.iter_mut() {
-        for child in node::held(keyword, value).into_iter().filter_map(Value::as_object_mut) {
+        for child in node::subschemas(keyword, value).into_iter().filter_map(Value::as_object_mut) {
             if keyword != "additionalProperties" || !child.is_empty() {
                 confine(child, dialect);
             }
@@ -94,7 +94,7 @@ fn reshape(node: &mut Node, dialect: Dialect) -> bool {
     true
 }
 
-/// Neither has a way to say "anything".
+/// Neither Gemini nor Kimi has a schema for "any value", so the types are listed.
 fn any_value() -> Vec<Value> {
     let plain = ["string", "number", "boolean", "object"].map(|name| json!({"type": name}));
     let list = json!({"type": "array", "items": {"anyOf": plain}});

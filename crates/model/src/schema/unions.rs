@@ -78,12 +78,13 @@ fn flattened(node: &mut Node, keyword: &str) -> Vec<Value> {
 
 /// A property on which the branches differ becomes a union itself.
 fn properties_of(branches: &[Value]) -> Node {
-    let (mut properties, mut seen) = (Node::new(), HashSet::new());
+    let mut properties = Node::new();
+    let mut seen = HashSet::new();
     let all = branches.iter().filter_map(|branch| branch["properties"].as_object()).flatten();
-    for (name, form) in all.filter(|(name, form)| seen.insert((*name, form.to_string()))) {
+    for (name, feature) in all.filter(|(name, feature)| seen.insert((*name, feature.to_string()))) {
         let union = properties.entry(name).or_insert(json!({"anyOf": []}));
-        if let Some(forms) = union["anyOf"].as_array_mut() {
-            forms.push(form.clone());
+        if let Some(features) = union["anyOf"].as_array_mut() {
+            features.push(feature.clone());
         }
     }
     for union in properties.values_mut() {

@@ -49,17 +49,21 @@ pub fn text(text: &str) -> Block {
 }
 
 pub fn call(id: &str, name: &str, arguments: &str) -> Block {
-    let (id, name, arguments) = (CallId(id.into()), name.into(), arguments.into());
+    let id = CallId(id.into());
+    let name = name.into();
+    let arguments = arguments.into();
     Block::ToolCall(ToolCall { id, name, arguments, tool: None, opaque: None, as_written: None })
 }
 
 pub fn said(blocks: Vec<Block>) -> Message {
-    let (ending, usage) = (Ending::Complete, Usage::default());
+    let ending = Ending::Complete;
+    let usage = Usage::default();
     Message::Assistant(Reply { blocks, ending, usage, model: None })
 }
 
 pub fn result(id: &str, text: &str) -> Message {
-    let (call_id, outcome) = (CallId(id.into()), ToolOutcome::Done);
+    let call_id = CallId(id.into());
+    let outcome = ToolOutcome::Done;
     Message::Tool(ToolResult::bare(call_id, outcome, text))
 }
 

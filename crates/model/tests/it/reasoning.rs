@@ -174,7 +174,8 @@ async fn inline_think_tags_become_reasoning() {
 #[tokio::test]
 async fn effort_is_sent_in_each_providers_form() {
     let adaptive = json!({"type": "adaptive", "display": "summarized"});
-    let (high, none) = (Some(Effort::High), Some(Effort::None));
+    let high = Some(Effort::High);
+    let none = Some(Effort::None);
     for (mode, provider, effort, expected) in [
         (ChatCompletions, "xai", None, json!({})),
         (ChatCompletions, "openai-api", high, json!({"reasoning_effort": "high"})),

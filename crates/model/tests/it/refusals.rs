@@ -27,7 +27,8 @@ async fn a_refused_max_tokens_is_retried_once_in_the_other_field_and_remembered(
 
 #[tokio::test]
 async fn other_refused_fields_are_retried_once_and_remembered() {
-    let (high, none) = (Some(Effort::High), Some(Effort::None));
+    let high = Some(Effort::High);
+    let none = Some(Effort::None);
     let budget = json!({"type": "enabled", "budget_tokens": 12_000});
     for (mode, effort, complaint, then) in [
         (

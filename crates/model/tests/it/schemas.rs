@@ -39,7 +39,8 @@ fn object(properties: Value) -> Value {
 
 #[tokio::test]
 async fn a_root_union_becomes_one_object_with_every_branchs_properties() {
-    let (words, whole) = (json!({"type": "string"}), json!({"type": "integer"}));
+    let words = json!({"type": "string"});
+    let whole = json!({"type": "integer"});
     let schema = json!({
         "anyOf": [
             {"$ref": "#/$defs/ByName"},
@@ -181,7 +182,8 @@ fn reduced() -> Value {
 
 #[tokio::test]
 async fn a_refused_schema_is_reduced_and_stays_so_until_it_changes() {
-    let (one, all) = ([full(), reduced()], [reduced(), reduced()]);
+    let one = [full(), reduced()];
+    let all = [reduced(), reduced()];
     for (mode, complaint, then) in [
         (ChatCompletions, "Invalid schema for function 'make_image': bad signature", &one),
         (Responses, "make_image: tool parameter root must be an object type", &one),

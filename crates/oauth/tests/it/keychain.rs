@@ -58,7 +58,8 @@ async fn a_copied_profile_does_not_share_the_keychain_item() {
     let keychain = Arc::new(SmallKeychain::default());
     let account = |home| rig.account_in(&Vault::with_keychain(home, Some(keychain.clone()), drop));
     sign_in(&account(rig.home.path()), None).await.unwrap();
-    let (copy, record) = (rig.home.path().join("profiles/work"), &rig.records()[0]);
+    let copy = rig.home.path().join("profiles/work");
+    let record = &rig.records()[0];
     std::fs::create_dir_all(copy.join("sign-ins")).unwrap();
     std::fs::copy(record, copy.join("sign-ins").join(record.file_name().unwrap())).unwrap();
 
@@ -166,8 +167,8 @@ mod gnome_keyring {
     async fn a_sign_in_with_no_keychain_stays_usable_after_the_desktop_refreshes_it() {
         let (_keyring, bus) = start().await;
         let rig = Rig::start(json!({})).await;
-        let (mut desktop, mut remote) =
-            (child::start(&rig, &bus, &[]), child::start(&rig, child::NO_BUS, &[]));
+        let mut desktop = child::start(&rig, &bus, &[]);
+        let mut remote = child::start(&rig, child::NO_BUS, &[]);
         desktop.ask("sign-in").await;
         assert_eq!(remote.ask("token").await, Value::Null);
         remote.ask("sign-in").await;

@@ -40,7 +40,8 @@ async fn many_calls_at_once_refresh_once() {
     let (rig, account) = Rig::signed_in(json!({})).await;
     let rejected = token(&account).await;
     let renewals = (0..12).map(|_| {
-        let (account, rejected) = (account.clone(), rejected.clone());
+        let account = account.clone();
+        let rejected = rejected.clone();
         async move { account.renew(&rejected).await }
     });
     let renewed = JoinSet::from_iter(renewals).join_all().await;
@@ -76,7 +77,8 @@ async fn a_reply_without_a_refresh_token_keeps_the_old_one() {
 #[tokio::test]
 async fn a_refresh_that_fails_on_the_network_erases_nothing() {
     let (rig, account) = Rig::signed_in(json!({})).await;
-    let (saved, rejected) = (rig.saved(), token(&account).await);
+    let saved = rig.saved();
+    let rejected = token(&account).await;
     for fault in ["drop", "outage", "page"] {
         rig.set(json!({"tokenFault": fault})).await;
         let outcome = account.renew(&rejected).await;
@@ -130,7 +132,9 @@ async fn a_dead_token_asks_for_a_sign_in_and_is_not_tried_again() {
 #[tokio::test]
 async fn a_rotated_token_that_cannot_be_saved_is_still_used() {
     let (rig, account) = Rig::signed_in(json!({})).await;
-    let (rejected, record, saved) = (token(&account).await, rig.records().remove(0), rig.saved());
+    let rejected = token(&account).await;
+    let record = rig.records().remove(0);
+    let saved = rig.saved();
     rig.set(json!({"holdTokens": true})).await;
     let (renewed, ()) = tokio::join!(account.renew(&rejected), async {
         until(async || rig.seen("refreshes").await.len() == 1).await;

@@ -75,7 +75,8 @@ async fn own_apps_with_no_port_set_start_at_the_offered_one_and_do_not_collide()
 
 #[tokio::test]
 async fn a_metadata_document_is_the_client_id_where_the_service_takes_one() {
-    let (document, port) = ("https://app.example/client.json", free_port(21700));
+    let document = "https://app.example/client.json";
+    let port = free_port(21700);
     let app = json!({"client_id": document, "redirect_uris": [format!("http://127.0.0.1:{port}/callback")]});
     let rig = Rig::start(json!({"apps": [app]})).await;
     let account = rig.account_with(OAuthSettings {

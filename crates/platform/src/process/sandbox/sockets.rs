@@ -19,7 +19,8 @@ pub fn mount_points() -> Vec<PathBuf> {
     }
     let point = |line: &str| {
         let mut fields = line.split(' ').skip(1);
-        let (point, kind) = (fields.next()?, fields.next()?);
+        let point = fields.next()?;
+        let kind = fields.next()?;
         let escapes = [("\\040", " "), ("\\011", "\t"), ("\\012", "\n"), ("\\134", "\\")];
         let point =
             escapes.iter().fold(point.to_owned(), |text, (code, it)| text.replace(code, it));
