@@ -47,6 +47,8 @@ pub enum Command {
     Sessions(crate::sessions::Arguments),
     /// Check the config, the model, the keychain and the servers
     Doctor(crate::doctor::Arguments),
+    /// Print the end of the log
+    Logs(crate::logs::Arguments),
     /// Show what paid tools and the model have cost
     Budget(crate::budget::Arguments),
     /// Run Hermes with no window, for jobs, webhooks and chat apps
@@ -74,6 +76,19 @@ pub enum Command {
     Update(crate::update::Arguments),
     /// Print the script with which a shell completes this command
     Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    /// A broken config must not keep anyone from diagnosing it, or from stopping the gateway.
+    pub fn needs_config(&self) -> bool {
+        use crate::gateway::Command::{Install, Run, Start};
+        match self {
+            Self::Doctor(_) | Self::Logs(_) => false,
+            Self::Mcp { command: Some(McpCommand::Logs { .. }) } => false,
+            Self::Gateway { command } => matches!(command, Run { .. } | Start | Install),
+            _ => true,
+        }
+    }
 }
 
 // These flags may come before `chat` or after it.

@@ -41,13 +41,6 @@ pub enum Command {
     Uninstall,
 }
 
-impl Command {
-    /// A broken config must not keep anyone from seeing or stopping what runs.
-    pub fn needs_config(&self) -> bool {
-        matches!(self, Self::Run { .. } | Self::Start | Self::Install)
-    }
-}
-
 pub async fn run(app: &App, command: Command) -> Outcome {
     match command {
         Command::Run { detached } => hermes_gateway::run(app, detached).await?,

@@ -12,6 +12,7 @@ mod doctor;
 mod form;
 mod gateway;
 mod import;
+mod logs;
 mod mcp;
 mod output;
 mod piped;
@@ -122,8 +123,7 @@ async fn run(arguments: Arguments) -> Outcome {
         },
     });
     if let Some(problem) = app.settings().config_problem
-        && !matches!(command, Command::Doctor(_))
-        && !matches!(&command, Command::Gateway { command } if !command.needs_config())
+        && command.needs_config()
     {
         return Err(problem.into());
     }
@@ -138,6 +138,7 @@ async fn run(arguments: Arguments) -> Outcome {
         Command::Tools(arguments) => tools::run(&app, arguments).await,
         Command::Sessions(arguments) => sessions::run(&app, arguments).await,
         Command::Doctor(arguments) => doctor::run(&app, arguments).await,
+        Command::Logs(arguments) => logs::print_engine_log(&app, &arguments),
         Command::Budget(arguments) => budget::run(&app, &arguments),
         Command::Gateway { command } => gateway::run(&app, command).await,
         Command::Cron { command } => cron::run(&app, command),

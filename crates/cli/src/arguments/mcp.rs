@@ -35,6 +35,13 @@ pub enum McpCommand {
         #[arg(long)]
         json: bool,
     },
+    /// Print the end of a server's log
+    Logs {
+        /// The server, as `hermes mcp list` names it
+        name: String,
+        #[command(flatten)]
+        arguments: crate::logs::Arguments,
+    },
     /// Choose which of a server's tools are on; with no flag, from a checklist
     Configure(ConfigureArguments),
     /// See how a pinned server's tools have changed, and accept that

@@ -1,10 +1,10 @@
 //! The input history: a file with one JSON string on each line, which only its owner can read.
 
-use std::fs::{self, OpenOptions};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use hermes_app::App;
+use hermes_platform::fs::{Access, write_atomic};
 use hermes_protocol::LogError;
 
 use crate::output;
@@ -33,17 +33,8 @@ pub fn add(app: &App, text: &str) {
     let entry = app.without_secrets(text);
     entries.retain(|earlier| *earlier != entry);
     entries.push(entry);
-    write(&path(app), &entries[entries.len().saturating_sub(MAX_ENTRIES)..])
+    let kept = &entries[entries.len().saturating_sub(MAX_ENTRIES)..];
+    let text: String = kept.iter().map(|it| format!("{}\n", serde_json::json!(it))).collect();
+    write_atomic(&path(app), text.as_bytes(), Access::OwnerOnly)
         .log_error("save the input history");
-}
-
-fn write(path: &Path, entries: &[String]) -> std::io::Result<()> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let draft = path.with_extension(std::process::id().to_string());
-    let text: String =
-        entries.iter().map(|it| format!("{}\n", serde_json::Value::from(it.as_str()))).collect();
-    let written = options.write(true).create_new(true).open(&draft)?.write_all(text.as_bytes());
-    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
 }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 pub use self::picker::pick;
 use crate::arguments::{AddArguments, ConfigureArguments, McpCommand};
-use crate::{Outcome, call, interruptible, output, prompts, sign_in};
+use crate::{Outcome, call, interruptible, logs, output, prompts, sign_in};
 
 pub async fn run(app: &App, command: McpCommand) -> Outcome {
     match command {
@@ -30,6 +30,7 @@ pub async fn run(app: &App, command: McpCommand) -> Outcome {
             let check = interruptible(app.check_server(&name)).await??;
             if json { output::json(&check) } else { show_check(&check) }
         }
+        McpCommand::Logs { name, arguments } => logs::print_server_log(app, &name, &arguments)?,
         McpCommand::Configure(arguments) => configure(app, arguments).await?,
         McpCommand::Review(arguments) => trust::review(app, arguments).await?,
         McpCommand::Trust { name, cautious: true, .. } => {
