@@ -5,12 +5,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use hermes_media::{Kind, kind_of, read_notebook};
-use hermes_protocol::{
-    BuiltIn, CallContext, CallView, Effect, FileDiff, MASK, Place, ToolOutput, ToolSpec,
-    arguments_as,
-};
+use hermes_protocol::{CallContext, CallView, Effect, FileDiff, MASK, Place, Tool, ToolOutput};
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
 use similar::{ChangeTag, TextDiff};
 
 use crate::copied::adds_cut_mark;
@@ -25,8 +22,9 @@ const DIFF_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The arguments of a tool that changes files.
 #[async_trait]
-pub trait Request: DeserializeOwned + Send + Sync {
-    fn spec() -> ToolSpec;
+pub trait Request: DeserializeOwned + JsonSchema + Send + Sync {
+    const NAME: &str;
+    const DESCRIPTION: &str;
 
     /// As written. They are known even when no plan can be made.
     fn paths(&self) -> Vec<String>;
@@ -174,20 +172,14 @@ async fn resolved_paths(disk: Disk<'_>, request: &impl Request) -> Vec<String> {
     paths
 }
 
-#[async_trait]
-impl<R: Request> BuiltIn for Changing<R> {
-    fn spec(&self) -> ToolSpec {
-        R::spec()
-    }
+impl<R: Request> Tool for Changing<R> {
+    type Input = R;
+    const NAME: &str = R::NAME;
+    const DESCRIPTION: &str = R::DESCRIPTION;
 
-    fn is_read_only(&self) -> bool {
-        false
-    }
-
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
-        let Ok(request) = arguments_as::<R>(arguments) else { return Vec::new() };
+    async fn effects(&self, request: &R, place: Place<'_>) -> Vec<Effect> {
         let disk = self.0.disk(place);
-        let paths = resolved_paths(disk, &request).await;
+        let paths = resolved_paths(disk, request).await;
         let (mut preview, mut replaced) = (None, Vec::new());
         if let Ok(changes) = request.plan(disk).await {
             preview = Some(CallView::Diff { files: self.diffs(disk, &changes).await });
@@ -199,10 +191,9 @@ impl<R: Request> BuiltIn for Changing<R> {
         vec![Effect::Writes { paths, replaced, folder, is_local: disk.is_local(), preview }]
     }
 
-    async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
+    async fn call(&self, request: R, context: &CallContext) -> Result<ToolOutput, String> {
         let (disk, mut planned) = (self.0.disk_of_call(context), None);
         let plan = async {
-            let request = arguments_as::<R>(&arguments)?;
             let paths =
                 if disk.is_local() { resolved_paths(disk, &request).await } else { Vec::new() };
             let lock = self.0.lock(&paths).await;
@@ -213,12 +204,10 @@ impl<R: Request> BuiltIn for Changing<R> {
             Ok(ToolOutput::done(""))
         };
         let unplanned = context.within(TIME_LIMIT, plan).await;
-        let Some((changes, known, lock)) = planned else { return unplanned };
+        let Some((changes, known, lock)) = planned else { return Ok(unplanned) };
         // Stop does not come between the files of one patch.
         let written = tokio::time::timeout(TIME_LIMIT, carry_out(disk, &changes)).await;
-        if let Err(why) = written.unwrap_or(Err("Writing timed out. Check the files.".to_owned())) {
-            return ToolOutput::failed(why);
-        }
+        written.map_err(|_| "Writing timed out. Check the files.")??;
         drop(lock);
         for (change, is_known) in changes.iter().zip(known) {
             if let Some(after) = change.after.as_ref().filter(|_| is_known) {
@@ -234,7 +223,8 @@ impl<R: Request> BuiltIn for Changing<R> {
             };
             format!("{verb} {} (+{} -{})", diff.path, diff.added, diff.removed)
         });
-        ToolOutput::done(lines.collect::<Vec<_>>().join("\n")).with_view(CallView::Diff { files })
+        let summary = lines.collect::<Vec<_>>().join("\n");
+        Ok(ToolOutput::done(summary).with_view(CallView::Diff { files }))
     }
 }
 

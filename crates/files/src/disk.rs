@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use hermes_config::expand_tilde;
-use hermes_protocol::{Place, blocking, try_blocking};
+use hermes_protocol::{Effect, Place, blocking, try_blocking};
 use hermes_terminal::Workplace;
 
 use crate::{local, real_path};
@@ -71,6 +71,12 @@ impl Disk<'_> {
             }
             false => Ok(real),
         }
+    }
+
+    /// A path that cannot be resolved is left out, because the call will fail on it too.
+    pub async fn read_effects(&self, path: &str) -> Vec<Effect> {
+        let paths = self.resolve(path).await.into_iter().collect();
+        vec![Effect::Reads { paths, is_local: self.is_local() }]
     }
 
     /// `None` if there is no such file.

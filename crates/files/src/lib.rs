@@ -22,9 +22,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_protocol::{CallContext, Probed, Problem, SessionId, ToolSpec};
+use hermes_protocol::{CallContext, Probed, Problem, SessionId};
 use hermes_terminal::Workplace;
-use serde_json::{Value, json};
 
 pub use disk::MAX_BYTES as MAX_FILE_BYTES;
 pub use path::real_path;
@@ -91,9 +90,4 @@ impl Files {
     fn disk_of_call<'a>(&'a self, context: &'a CallContext) -> Disk<'a> {
         Disk { judged: Some(&context.judged_paths), ..self.disk(context.place()) }
     }
-}
-
-fn spec(name: &str, description: &str, properties: Value, required: &[&str]) -> ToolSpec {
-    let input_schema = json!({"type": "object", "properties": properties, "required": required});
-    ToolSpec { name: name.to_owned(), description: description.to_owned(), input_schema }
 }

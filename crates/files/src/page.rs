@@ -1,6 +1,7 @@
 //! One page of numbered lines.
 
 use hermes_protocol::Redact;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::masked;
@@ -14,9 +15,11 @@ const LINE_CHARACTERS: usize = 10_000;
 const PAGE_BYTES: usize = 90_000;
 const SHEETS_NAMED: usize = 50;
 
-#[derive(Deserialize, Clone, Copy)]
+#[derive(Deserialize, JsonSchema, Clone, Copy)]
 pub struct Window {
+    /// First line, from 1
     offset: Option<usize>,
+    /// Lines: 500, at most 2000
     limit: Option<usize>,
     column: Option<usize>,
 }

@@ -3,20 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use hermes_media::{Kind, kind_of, picture_type};
-use hermes_protocol::{
-    Blob, BuiltIn, CallContext, Effect, Place, Redact, ToolOutput, ToolSpec, arguments_as,
-    try_blocking,
-};
+use hermes_protocol::{Blob, CallContext, Effect, Place, Redact, Tool, ToolOutput, try_blocking};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
 use tokio::sync::Mutex;
 
 use crate::content::{Content, NO_TEXT};
 use crate::page::{Page, Window, outline};
 use crate::reads::{Span, digest};
-use crate::{Files, TIME_LIMIT, spec};
+use crate::{Files, TIME_LIMIT};
 
 /// How long the text of the last document is kept for its next page.
 const KEEP_DOCUMENT_FOR: Duration = Duration::from_secs(120);
@@ -32,67 +28,42 @@ struct KeptDocument {
     content: Arc<Content<'static>>,
 }
 
-#[derive(Deserialize)]
-struct Arguments {
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
+    /// Absolute, or from the working folder
     path: String,
     #[serde(flatten)]
     window: Window,
 }
 
-#[async_trait]
-impl BuiltIn for ReadFile {
-    fn spec(&self) -> ToolSpec {
-        let properties = json!({
-            "path": {"type": "string", "description": "Absolute, or from the working folder"},
-            "offset": {"type": "integer", "description": "First line, from 1"},
-            "limit": {"type": "integer", "description": "Lines: 500, at most 2000"},
-            "column": {"type": "integer"},
-        });
-        let description =
-            "Reads text, PDF, DOCX, spreadsheets, notebooks, pictures. Lines come as NUMBER|TEXT.";
-        spec("read_file", description, properties, &["path"])
+impl Tool for ReadFile {
+    type Input = Input;
+    const NAME: &str = "read_file";
+    const DESCRIPTION: &str =
+        "Reads text, PDF, DOCX, spreadsheets, notebooks, pictures. Lines come as NUMBER|TEXT.";
+    const IS_READ_ONLY: bool = true;
+    const TIMEOUT: Option<Duration> = Some(TIME_LIMIT);
+
+    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
+        self.files.disk(place).read_effects(&input.path).await
     }
 
-    fn is_read_only(&self) -> bool {
-        true
-    }
-
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
-        self.files.reading(arguments, place).await
-    }
-
-    async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
-        let work = async {
-            let Arguments { path, window } = arguments_as(&arguments)?;
-            let disk = self.files.disk_of_call(context);
-            let path = disk.target(&path).await?;
-            let Some(bytes) = disk.read(&path).await? else {
-                return Err(disk.missing("file", &path).await);
-            };
-            let (tool, secrets) = (self.clone(), context.secrets.clone());
-            let (output, digest, spans) = try_blocking(move || {
-                let digest = digest(&bytes);
-                let (output, spans) = tool.show(bytes, digest, window, &*secrets)?;
-                Ok((output, digest, spans))
-            })
-            .await?;
-            self.files.note_read(&context.session, &path, digest, spans).await;
-            Ok(output)
+    async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
+        let disk = self.files.disk_of_call(context);
+        let path = disk.target(&input.path).await?;
+        let Some(bytes) = disk.read(&path).await? else {
+            return Err(disk.missing("file", &path).await);
         };
-        context.within(TIME_LIMIT, work).await
-    }
-}
-
-impl Files {
-    /// The effect of a call that reads what its `path` names.
-    pub(crate) async fn reading(
-        &self,
-        arguments: &Map<String, Value>,
-        place: Place<'_>,
-    ) -> Vec<Effect> {
-        let (disk, path) = (self.disk(place), arguments.get("path").and_then(Value::as_str));
-        let path = disk.resolve(path.filter(|it| !it.is_empty()).unwrap_or(".")).await;
-        vec![Effect::Reads { paths: path.into_iter().collect(), is_local: disk.is_local() }]
+        let tool = self.clone();
+        let secrets = context.secrets.clone();
+        let (output, digest, spans) = try_blocking(move || {
+            let digest = digest(&bytes);
+            let (output, spans) = tool.show(bytes, digest, input.window, &*secrets)?;
+            Ok((output, digest, spans))
+        })
+        .await?;
+        self.files.note_read(&context.session, &path, digest, spans).await;
+        Ok(output)
     }
 }
 

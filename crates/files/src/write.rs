@@ -1,15 +1,13 @@
 //! `write_file`
 
 use async_trait::async_trait;
-use hermes_protocol::ToolSpec;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use crate::changes::{Change, Found, Request};
 use crate::disk::Disk;
-use crate::spec;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct WriteFile {
     path: String,
     content: String,
@@ -17,11 +15,9 @@ pub struct WriteFile {
 
 #[async_trait]
 impl Request for WriteFile {
-    fn spec() -> ToolSpec {
-        let properties = json!({"path": {"type": "string"}, "content": {"type": "string"}});
-        let description = "Creates a text file and its folders, or replaces one that you have read. For a part, use patch.";
-        spec("write_file", description, properties, &["path", "content"])
-    }
+    const NAME: &str = "write_file";
+    const DESCRIPTION: &str = "Creates a text file and its folders, or replaces one that you have \
+        read. For a part, use patch.";
 
     fn paths(&self) -> Vec<String> {
         vec![self.path.clone()]

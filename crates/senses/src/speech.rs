@@ -5,31 +5,29 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use hermes_config::{EspeakVoice, PiperVoice, Service, Speech, expand_tilde};
 use hermes_media::sound_type;
 use hermes_protocol::{
-    Blob, BuiltIn, CallContext, Effect, Need, Place, Probed, ToolOutput, ToolSpec, arguments_as,
-    try_blocking,
+    Blob, CallContext, Effect, Need, Place, Probed, Tool, ToolOutput, try_blocking,
 };
-use hermes_web::{Api, Guard, Repeat, Surroundings, spec};
+use hermes_web::{Api, Guard, Repeat, Surroundings};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use crate::program::Workshop;
 use crate::source::path_in;
 
-const NAME: &str = "text_to_speech";
-const TIME_LIMIT: Duration = Duration::from_secs(300);
 /// As many as OpenAI takes.
 const MOST_CHARACTERS: usize = 4096;
 const SCRATCH_NAME: &str = "speech.wav";
 
 pub struct TextToSpeech(Arc<dyn Surroundings>);
 
-#[derive(Deserialize)]
-struct Arguments {
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
     text: String,
+    /// Only to keep a copy, as .wav
     output_path: Option<String>,
 }
 
@@ -38,7 +36,7 @@ enum Speaker {
     Local { program: PathBuf, args: Vec<String> },
 }
 
-impl Arguments {
+impl Input {
     fn output(&self, folder: &Path) -> Option<PathBuf> {
         let path = self.output_path.as_deref().map(str::trim).filter(|path| !path.is_empty());
         path.map(|path| path_in(folder, path))
@@ -50,7 +48,7 @@ impl TextToSpeech {
         let tool = Self(surroundings);
         match tool.speaker().await {
             Ok(_) => Probed::ready(tool),
-            Err(need) => Probed::lacking(NAME, need),
+            Err(need) => Probed::lacking(Self::NAME, need),
         }
     }
 
@@ -91,14 +89,27 @@ impl TextToSpeech {
         let args = ["--model", &shown, "--output_file", SCRATCH_NAME].map(String::from).to_vec();
         Ok(Speaker::Local { program, args })
     }
+}
 
-    async fn speak(
-        &self,
-        arguments: &Map<String, Value>,
-        folder: &Path,
-    ) -> Result<ToolOutput, String> {
-        let arguments: Arguments = arguments_as(arguments)?;
-        let (text, output) = (arguments.text.trim(), arguments.output(folder));
+impl Tool for TextToSpeech {
+    type Input = Input;
+    const NAME: &str = "text_to_speech";
+    const DESCRIPTION: &str = "Speak a text. The user gets a player.";
+    const TIMEOUT: Option<Duration> = Some(Duration::from_secs(300));
+
+    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
+        Vec::from_iter(input.output(place.folder).map(|path| Effect::Writes {
+            paths: vec![path.display().to_string()],
+            replaced: Vec::from_iter(path.exists().then(|| path.display().to_string())),
+            folder: place.folder.display().to_string(),
+            is_local: true,
+            preview: None,
+        }))
+    }
+
+    async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
+        let text = input.text.trim();
+        let output = input.output(&context.folder);
         if !(1..=MOST_CHARACTERS).contains(&text.chars().count()) {
             return Err(format!("Not run: `text` must have 1 to {MOST_CHARACTERS} characters."));
         }
@@ -106,7 +117,7 @@ impl TextToSpeech {
         let ending = output
             .as_ref()
             .map(|path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase());
-        let bytes = match self.speaker().await.map_err(|need| format!("{NAME} {need}."))? {
+        let bytes = match self.speaker().await.map_err(|need| format!("{} {need}.", Self::NAME))? {
             Speaker::Remote { service, model, voice } => {
                 let format = match ending.as_deref().unwrap_or("mp3") {
                     "ogg" => "opus",
@@ -164,35 +175,4 @@ fn save(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())
-}
-
-#[async_trait]
-impl BuiltIn for TextToSpeech {
-    fn spec(&self) -> ToolSpec {
-        let properties = json!({
-            "text": { "type": "string" },
-            "output_path": { "type": "string", "description": "Only to keep a copy, as .wav" },
-        });
-        spec(NAME, "Speak a text. The user gets a player.", properties, &["text"])
-    }
-
-    fn is_read_only(&self) -> bool {
-        false
-    }
-
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
-        let output =
-            arguments_as::<Arguments>(arguments).ok().and_then(|it| it.output(place.folder));
-        Vec::from_iter(output.map(|path| Effect::Writes {
-            paths: vec![path.display().to_string()],
-            replaced: Vec::from_iter(path.exists().then(|| path.display().to_string())),
-            folder: place.folder.display().to_string(),
-            is_local: true,
-            preview: None,
-        }))
-    }
-
-    async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
-        context.within(TIME_LIMIT, self.speak(&arguments, &context.folder)).await
-    }
 }

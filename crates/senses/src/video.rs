@@ -4,19 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
-use hermes_protocol::{
-    Blob, BuiltIn, CallContext, Effect, Need, Place, Probed, Progress, ToolOutput, ToolSpec,
-    arguments_as,
-};
-use hermes_web::{Guard, Sight, Surroundings, download, spec};
+use hermes_protocol::{Blob, CallContext, Effect, Need, Place, Probed, Progress, Tool, ToolOutput};
+use hermes_web::{Guard, Sight, Surroundings, download};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
 
 use crate::program::Workshop;
 use crate::source::{Source, reading};
 
-const NAME: &str = "video_analyze";
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 const MOST_DOWNLOAD_BYTES: usize = 200 << 20;
 /// Four sheets of four, since a model gets four pictures of a result.
@@ -33,35 +28,49 @@ pub struct VideoAnalyze {
     ffmpeg: PathBuf,
 }
 
-#[derive(Deserialize)]
-struct Arguments {
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
+    /// A video file's URL or local path
     video_url: String,
     question: String,
+    /// Seconds
     start: Option<f64>,
+    /// Seconds
     end: Option<f64>,
+}
+
+impl Tool for VideoAnalyze {
+    type Input = Input;
+    const NAME: &str = "video_analyze";
+    const DESCRIPTION: &str = "Look at up to 16 frames of a video.";
+
+    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
+        reading([&input.video_url], place.folder)
+    }
+
+    async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
+        let sheets = context.within(TIME_LIMIT, self.sheets(&input, context)).await;
+        Ok(Sight::follow(sheets, input.question, &*self.surroundings, context).await)
+    }
 }
 
 impl VideoAnalyze {
     pub async fn probe(surroundings: Arc<dyn Surroundings>) -> Probed {
         match surroundings.find_program(&["ffmpeg"]).await {
             Some(ffmpeg) => Probed::ready(Self { surroundings, ffmpeg }),
-            None => Probed::lacking(NAME, Need::one_of(&[], &["ffmpeg"])),
+            None => Probed::lacking(Self::NAME, Need::one_of(&[], &["ffmpeg"])),
         }
     }
 
-    async fn sheets(
-        &self,
-        arguments: &Arguments,
-        context: &CallContext,
-    ) -> Result<ToolOutput, String> {
+    async fn sheets(&self, input: &Input, context: &CallContext) -> Result<ToolOutput, String> {
         let workshop = Workshop::new(self.surroundings.search_path().await)?;
-        let file =
-            self.file_of(Source::of(&arguments.video_url, &context.folder), &workshop).await?;
+        let file = self.file_of(Source::of(&input.video_url, &context.folder), &workshop).await?;
         let file = format!("file:{}", file.display());
-        let input = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i", &file];
-        let length = self.length(&workshop, &input).await?;
-        let start = arguments.start.unwrap_or(0.0).max(0.0);
-        let end = arguments.end.unwrap_or(length).min(length);
+        let input_args =
+            ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i", &file];
+        let length = self.length(&workshop, &input_args).await?;
+        let start = input.start.unwrap_or(0.0).max(0.0);
+        let end = input.end.unwrap_or(length).min(length);
         if start >= end {
             return Err(format!(
                 "Nothing lies between `start` and `end`; the video has {length:.1} s."
@@ -76,7 +85,9 @@ impl VideoAnalyze {
             let time = start + (end - start) * done / count as f64;
             let (at, name) = (format!("{time:.3}"), format!("{}.png", times.len()));
             let output = ["-map", "0:V:0", "-frames:v", "1", "-vf", FIT, &name];
-            workshop.run(&self.ffmpeg, &[&["-ss", &at][..], &input, &output].concat(), "").await?;
+            workshop
+                .run(&self.ffmpeg, &[&["-ss", &at][..], &input_args, &output].concat(), "")
+                .await?;
             // The sound may go on after the last frame.
             if workshop.folder().join(name).exists() {
                 times.push(format!("{time:.1}"));
@@ -144,36 +155,4 @@ impl VideoAnalyze {
 fn clock_after(mark: &str, log: &str) -> Option<f64> {
     let clock = log.rsplit_once(mark)?.1.split([',', ' ']).next()?;
     clock.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?))
-}
-
-#[async_trait]
-impl BuiltIn for VideoAnalyze {
-    fn spec(&self) -> ToolSpec {
-        let seconds = json!({ "type": "number", "description": "Seconds" });
-        let properties = json!({
-            "video_url": { "type": "string", "description": "A video file's URL or local path" },
-            "question": { "type": "string" },
-            "start": seconds,
-            "end": seconds,
-        });
-        spec(NAME, "Look at up to 16 frames of a video.", properties, &["video_url", "question"])
-    }
-
-    fn is_read_only(&self) -> bool {
-        false
-    }
-
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
-        let arguments = arguments_as::<Arguments>(arguments);
-        reading(arguments.iter().map(|it| &it.video_url), place.folder)
-    }
-
-    async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
-        let arguments: Arguments = match arguments_as(&arguments) {
-            Ok(arguments) => arguments,
-            Err(why) => return ToolOutput::failed(why),
-        };
-        let sheets = context.within(TIME_LIMIT, self.sheets(&arguments, context)).await;
-        Sight::follow(sheets, arguments.question, &*self.surroundings, context).await
-    }
 }

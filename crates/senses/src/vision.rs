@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
-use hermes_protocol::{BuiltIn, CallContext, Effect, Place, ToolOutput, ToolSpec, arguments_as};
-use hermes_web::{Guard, Sight, Surroundings, spec};
+use hermes_protocol::{CallContext, Effect, Place, Tool, ToolOutput};
+use hermes_web::{Guard, Sight, Surroundings};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
 
 use crate::source::{Source, reading};
 
@@ -15,43 +14,31 @@ const LOAD_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct VisionAnalyze(pub Arc<dyn Surroundings>);
 
-#[derive(Deserialize)]
-struct Arguments {
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
+    /// A URL or a local path
     image_url: String,
     question: String,
 }
 
-#[async_trait]
-impl BuiltIn for VisionAnalyze {
-    fn spec(&self) -> ToolSpec {
-        let properties = json!({
-            "image_url": { "type": "string", "description": "A URL or a local path" },
-            "question": { "type": "string" },
-        });
-        spec("vision_analyze", "Look at a picture.", properties, &["image_url", "question"])
+// It is not marked read-only: calls side by side could each pass the chat's cost limit before any
+// of them is counted.
+impl Tool for VisionAnalyze {
+    type Input = Input;
+    const NAME: &str = "vision_analyze";
+    const DESCRIPTION: &str = "Look at a picture.";
+
+    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
+        reading([&input.image_url], place.folder)
     }
 
-    /// Calls side by side could each pass the chat's cost limit before any is counted.
-    fn is_read_only(&self) -> bool {
-        false
-    }
-
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
-        let arguments = arguments_as::<Arguments>(arguments);
-        reading(arguments.iter().map(|it| &it.image_url), place.folder)
-    }
-
-    async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
-        let Arguments { image_url, question } = match arguments_as(&arguments) {
-            Ok(arguments) => arguments,
-            Err(why) => return ToolOutput::failed(why),
-        };
+    async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
         let load = async {
-            let picture = Source::of(&image_url, &context.folder)
-                .picture(&Guard::of(&*self.0), context)
-                .await?;
+            let source = Source::of(&input.image_url, &context.folder);
+            let picture = source.picture(&Guard::of(&*self.0), context).await?;
             Ok(ToolOutput { blobs: vec![picture], ..ToolOutput::done("") })
         };
-        Sight::follow(context.within(LOAD_LIMIT, load).await, question, &*self.0, context).await
+        let loaded = context.within(LOAD_LIMIT, load).await;
+        Ok(Sight::follow(loaded, input.question, &*self.0, context).await)
     }
 }

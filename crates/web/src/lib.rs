@@ -18,4 +18,4 @@ pub use extract::WebExtract;
 pub use fetch::{Download, download};
 pub use guard::Guard;
 pub use search::WebSearch;
-pub use surroundings::{Sight, Surroundings, spec};
+pub use surroundings::{Sight, Surroundings};

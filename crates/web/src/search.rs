@@ -3,20 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use hermes_config::SearchEngine;
-use hermes_protocol::{
-    BuiltIn, CallContext, Effect, Place, Probed, Redact, ToolOutput, ToolSpec, arguments_as,
-    on_one_line,
-};
+use hermes_protocol::{CallContext, Effect, Place, Probed, Redact, Tool, ToolOutput, on_one_line};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use url::Url;
 
-use crate::{Api, Guard, Repeat, Surroundings, spec};
+use crate::{Api, Guard, Repeat, Surroundings};
 
-const NAME: &str = "web_search";
-const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// Tavily and Brave take no more than these.
 const LONGEST_QUERY: usize = 400;
 const MOST_RESULTS: usize = 20;
@@ -24,32 +19,33 @@ const LINE_CHARACTERS: usize = 600;
 
 pub struct WebSearch(Arc<dyn Surroundings>);
 
-#[derive(Deserialize)]
-struct Arguments {
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
     query: String,
+    /// Default 5, at most 20
     limit: Option<usize>,
 }
 
-impl WebSearch {
-    pub fn probe(surroundings: Arc<dyn Surroundings>) -> Probed {
-        match surroundings.config().search_service() {
-            Ok((_, service)) => {
-                surroundings.redactor().learn(service.key);
-                Probed::ready(Self(surroundings))
-            }
-            Err(need) => Probed::lacking(NAME, need),
-        }
+impl Tool for WebSearch {
+    type Input = Input;
+    const NAME: &str = "web_search";
+    const DESCRIPTION: &str = "Search the web. Gives titles, URLs and excerpts.";
+    const IS_READ_ONLY: bool = true;
+    const TIMEOUT: Option<Duration> = Some(Duration::from_secs(60));
+
+    async fn effects(&self, _: &Input, _: Place<'_>) -> Vec<Effect> {
+        vec![Effect::Browses { addresses: Vec::new() }]
     }
 
-    async fn search(&self, arguments: &Map<String, Value>) -> Result<ToolOutput, String> {
-        let Arguments { query, limit } = arguments_as(arguments)?;
-        let (query, limit) = (query.trim(), limit.unwrap_or(5).clamp(1, MOST_RESULTS));
+    async fn call(&self, input: Input, _: &CallContext) -> Result<ToolOutput, String> {
+        let query = input.query.trim();
+        let limit = input.limit.unwrap_or(5).clamp(1, MOST_RESULTS);
         Guard::of(&*self.0).refuse_secrets("the query", query)?;
         if !(1..=LONGEST_QUERY).contains(&query.chars().count()) {
             return Err(format!("Not run: `query` must have 1 to {LONGEST_QUERY} characters."));
         }
         let (engine, service) =
-            self.0.config().search_service().map_err(|need| format!("{NAME} {need}."))?;
+            self.0.config().search_service().map_err(|need| format!("{} {need}.", Self::NAME))?;
         let api = Api::new(service, &*self.0)?;
         let reply = ask(&api, engine, query, limit).await?;
         let results = match engine {
@@ -74,6 +70,18 @@ impl WebSearch {
             true => "No results.".to_owned(),
             false => format!("No results. These engines did not answer: {}.", silent.join(", ")),
         }))
+    }
+}
+
+impl WebSearch {
+    pub fn probe(surroundings: Arc<dyn Surroundings>) -> Probed {
+        match surroundings.config().search_service() {
+            Ok((_, service)) => {
+                surroundings.redactor().learn(service.key);
+                Probed::ready(Self(surroundings))
+            }
+            Err(need) => Probed::lacking(Self::NAME, need),
+        }
     }
 
     fn entry(&self, result: &Value) -> Option<String> {
@@ -121,27 +129,4 @@ async fn ask(api: &Api, engine: SearchEngine, query: &str, limit: usize) -> Resu
         }
         _ => error,
     })
-}
-
-#[async_trait]
-impl BuiltIn for WebSearch {
-    fn spec(&self) -> ToolSpec {
-        let properties = json!({
-            "query": { "type": "string" },
-            "limit": { "type": "integer", "description": "Default 5, at most 20" },
-        });
-        spec(NAME, "Search the web. Gives titles, URLs and excerpts.", properties, &["query"])
-    }
-
-    fn is_read_only(&self) -> bool {
-        true
-    }
-
-    async fn effects(&self, _: &Map<String, Value>, _: Place<'_>) -> Vec<Effect> {
-        vec![Effect::Browses { addresses: Vec::new() }]
-    }
-
-    async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
-        context.within(TIME_LIMIT, self.search(&arguments)).await
-    }
 }

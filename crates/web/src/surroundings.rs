@@ -6,8 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use hermes_config::{Config, Redactor};
 use hermes_process::{Program, SearchPath};
-use hermes_protocol::{Blob, CallContext, ToolOutput, ToolSpec};
-use serde_json::{Value, json};
+use hermes_protocol::{Blob, CallContext, ToolOutput};
 
 #[async_trait]
 pub trait Surroundings: Send + Sync {
@@ -56,12 +55,4 @@ impl Sight {
         let sight = Self { pictures: output.blobs, caption: output.text, question };
         surroundings.look(sight, context).await
     }
-}
-
-pub fn spec(name: &str, description: &str, properties: Value, required: &[&str]) -> ToolSpec {
-    let mut input_schema = json!({ "type": "object", "properties": properties });
-    if !required.is_empty() {
-        input_schema["required"] = json!(required);
-    }
-    ToolSpec { name: name.to_owned(), description: description.to_owned(), input_schema }
 }

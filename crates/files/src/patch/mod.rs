@@ -7,20 +7,20 @@ mod placing;
 use std::path::Path;
 
 use async_trait::async_trait;
-use hermes_protocol::ToolSpec;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::changes::{Change, Found, Request};
 use crate::disk::Disk;
+use crate::masked;
 use crate::text::unified;
-use crate::{masked, spec};
 use envelope::{Action, Line, Section};
 pub use placing::{Edits, plain_look};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Patch {
+    #[schemars(required)]
     mode: Option<Mode>,
     path: Option<String>,
     old_string: Option<String>,
@@ -29,7 +29,7 @@ pub struct Patch {
     patch: Option<String>,
 }
 
-#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
     Replace,
@@ -46,20 +46,11 @@ impl Patch {
 
 #[async_trait]
 impl Request for Patch {
-    fn spec() -> ToolSpec {
-        let description = "Edits files. Mode replace: `old_string` must occur once in `path`, unless \
-            `replace_all`. Mode patch: `patch` is *** Begin Patch, then sections *** Update File: PATH \
-            (hunks that start with @@, lines with a space, - or +), *** Add File: PATH or \
-            *** Delete File: PATH, then *** End Patch.";
-        let text = json!({"type": "string"});
-        let properties = json!({
-            "mode": {"type": "string", "enum": ["replace", "patch"]},
-            "path": text, "old_string": text, "new_string": text,
-            "replace_all": {"type": "boolean"},
-            "patch": text,
-        });
-        spec("patch", description, properties, &["mode"])
-    }
+    const NAME: &str = "patch";
+    const DESCRIPTION: &str = "Edits files. Mode replace: `old_string` must occur once in `path`, unless \
+        `replace_all`. Mode patch: `patch` is *** Begin Patch, then sections *** Update File: PATH \
+        (hunks that start with @@, lines with a space, - or +), *** Add File: PATH or \
+        *** Delete File: PATH, then *** End Patch.";
 
     fn paths(&self) -> Vec<String> {
         match self.envelope() {

@@ -9,47 +9,55 @@ mod skipped;
 use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use async_trait::async_trait;
 use globset::{GlobBuilder, GlobMatcher};
-use hermes_protocol::{
-    BuiltIn, CallContext, Effect, Place, ToolOutput, ToolSpec, arguments_as, blocking, try_blocking,
-};
+use hermes_protocol::{CallContext, Effect, Place, Tool, ToolOutput, blocking, try_blocking};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
 use crate::near_name::look_of;
-use crate::{Files, PathFilter, TIME_LIMIT, spec};
+use crate::{Files, PathFilter, TIME_LIMIT};
 use report::Report;
 
 pub struct SearchFiles(pub Files);
 
-#[derive(Deserialize)]
-struct Query {
+#[derive(Deserialize, JsonSchema)]
+pub struct Query {
+    /// A regex; for target files, a glob such as *.rs
     pattern: String,
     target: Option<Target>,
+    /// Folder or file; the working folder if left out
     path: Option<String>,
     file_glob: Option<String>,
+    /// 50 if left out
     limit: Option<usize>,
     offset: Option<usize>,
     output_mode: Option<OutputMode>,
+    /// Lines around each match
     context: Option<usize>,
 }
 
-#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
 #[serde(rename_all = "snake_case")]
 enum Target {
     Content,
     Files,
 }
 
-#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
 #[serde(rename_all = "snake_case")]
 enum OutputMode {
     Content,
     FilesOnly,
     Count,
+}
+
+impl Query {
+    fn path(&self) -> &str {
+        self.path.as_deref().filter(|path| !path.is_empty()).unwrap_or(".")
+    }
 }
 
 /// Which files are looked at. A glob with no slash goes by the file's name, as in `.gitignore`.
@@ -83,59 +91,40 @@ fn alike(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { look_of(name).into() }
 }
 
-#[async_trait]
-impl BuiltIn for SearchFiles {
-    fn spec(&self) -> ToolSpec {
-        let properties = json!({
-            "pattern": {"type": "string", "description": "A regex; for target files, a glob such as *.rs"},
-            "target": {"type": "string", "enum": ["content", "files"]},
-            "path": {"type": "string", "description": "Folder or file; the working folder if left out"},
-            "file_glob": {"type": "string"},
-            "limit": {"type": "integer", "description": "50 if left out"},
-            "offset": {"type": "integer"},
-            "output_mode": {"type": "string", "enum": ["content", "files_only", "count"]},
-            "context": {"type": "integer", "description": "Lines around each match"},
-        });
-        let description = "Searches inside files, or finds files by name. Skips what git ignores.";
-        spec("search_files", description, properties, &["pattern"])
+impl Tool for SearchFiles {
+    type Input = Query;
+    const NAME: &str = "search_files";
+    const DESCRIPTION: &str =
+        "Searches inside files, or finds files by name. Skips what git ignores.";
+    const IS_READ_ONLY: bool = true;
+    const TIMEOUT: Option<Duration> = Some(TIME_LIMIT);
+
+    async fn effects(&self, query: &Query, place: Place<'_>) -> Vec<Effect> {
+        self.0.disk(place).read_effects(query.path()).await
     }
 
-    fn is_read_only(&self) -> bool {
-        true
-    }
-
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
-        self.0.reading(arguments, place).await
-    }
-
-    async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
-        let work = async {
-            let (query, disk): (Query, _) =
-                (arguments_as(&arguments)?, self.0.disk_of_call(context));
-            let root = disk
-                .target(query.path.as_deref().filter(|it| !it.is_empty()).unwrap_or("."))
-                .await?;
-            let (names, folder) = (Names::of(&query)?, disk.resolve(".").await?.into());
-            let mut report = Report::new(&query, folder, context.secrets.clone())?;
-            let is_private = self.private_paths(&root, context).await;
-            let text = if disk.is_local() {
-                let (stop, root) = (CancellationToken::new(), root.clone());
-                let _stops_when_dropped = stop.clone().drop_guard();
-                let search = move || {
-                    let is_there =
-                        local::search(root.as_ref(), &names, is_private, stop, &mut report);
-                    Ok(is_there.then(|| report.text()))
-                };
-                try_blocking(search).await?
-            } else {
-                elsewhere::search(disk, &root, &names, is_private, report).await?
+    async fn call(&self, query: Query, context: &CallContext) -> Result<ToolOutput, String> {
+        let disk = self.0.disk_of_call(context);
+        let root = disk.target(query.path()).await?;
+        let names = Names::of(&query)?;
+        let folder = disk.resolve(".").await?.into();
+        let mut report = Report::new(&query, folder, context.secrets.clone())?;
+        let is_private = self.private_paths(&root, context).await;
+        let text = if disk.is_local() {
+            let (stop, root) = (CancellationToken::new(), root.clone());
+            let _stops_when_dropped = stop.clone().drop_guard();
+            let search = move || {
+                let is_there = local::search(root.as_ref(), &names, is_private, stop, &mut report);
+                Ok(is_there.then(|| report.text()))
             };
-            match text {
-                Some(text) => Ok(ToolOutput::done(text)),
-                None => Err(disk.missing("file or folder", &root).await),
-            }
+            try_blocking(search).await?
+        } else {
+            elsewhere::search(disk, &root, &names, is_private, report).await?
         };
-        context.within(TIME_LIMIT, work).await
+        match text {
+            Some(text) => Ok(ToolOutput::done(text)),
+            None => Err(disk.missing("file or folder", &root).await),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use hermes_web::{Chord, Key};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 const MOST_CHARACTERS: usize = 4000;
@@ -13,24 +14,34 @@ const LONGEST_WAIT_SECONDS: f64 = 30.0;
 /// In the pixels of a capture.
 pub type Point = [f64; 2];
 
-#[derive(Deserialize)]
-pub struct Arguments {
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
     action: Name,
+    /// [x, y]
+    #[schemars(with = "Option<Vec<u32>>")]
     coordinate: Option<Point>,
+    /// [x, y]
+    #[schemars(with = "Option<Vec<u32>>")]
     from_coordinate: Option<Point>,
+    /// [x, y]
+    #[schemars(with = "Option<Vec<u32>>")]
     to_coordinate: Option<Point>,
+    #[schemars(skip)]
     button: Option<Button>,
     modifiers: Option<Vec<String>>,
     direction: Option<Direction>,
+    /// Wheel notches
     amount: Option<u32>,
     text: Option<String>,
+    /// Such as Enter or ctrl+s
     keys: Option<String>,
     seconds: Option<f64>,
     pub capture_after: Option<bool>,
+    /// What to look for in a capture
     pub question: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Name {
     Capture,
@@ -53,7 +64,7 @@ pub enum Button {
     Right,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     Up,
@@ -78,7 +89,7 @@ pub enum Gesture {
     Scroll { at: Option<Point>, direction: Direction, notches: u32 },
 }
 
-impl Arguments {
+impl Input {
     pub fn action(&self) -> Result<Action, String> {
         let button = self.button.unwrap_or(Button::Left);
         let click = |button, times| {

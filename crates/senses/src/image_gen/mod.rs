@@ -6,35 +6,31 @@ mod openai;
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hermes_config::ImageService;
 use hermes_media::MAX_FILE_BYTES;
-use hermes_protocol::{
-    Blob, BuiltIn, CallContext, Effect, Place, Probed, ToolOutput, ToolSpec, arguments_as,
-};
-use hermes_web::{Api, Guard, Surroundings, download, spec};
+use hermes_protocol::{Blob, CallContext, Effect, Place, Probed, Tool, ToolOutput};
+use hermes_web::{Api, Guard, Surroundings, download};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
 
 use crate::source::{Source, picture, reading};
 
-const NAME: &str = "image_generate";
-const TIME_LIMIT: Duration = Duration::from_secs(300);
 const LONGEST_PROMPT: usize = 32_000;
 const MOST_REFERENCES: usize = 8;
 
 pub struct ImageGenerate(Arc<dyn Surroundings>);
 
-#[derive(Deserialize)]
-struct Arguments {
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
     prompt: String,
     aspect_ratio: Option<Shape>,
+    /// A picture to edit: URL or local path
     image_url: Option<String>,
     reference_image_urls: Option<Vec<String>>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Shape {
     #[default]
@@ -56,7 +52,7 @@ enum Delivery {
     Url(String),
 }
 
-impl Arguments {
+impl Input {
     fn references(&self) -> impl Iterator<Item = &String> {
         let all = self.image_url.iter().chain(self.reference_image_urls.iter().flatten());
         all.filter(|text| !text.trim().is_empty())
@@ -80,22 +76,28 @@ impl ImageGenerate {
                 surroundings.redactor().learn(service.key);
                 Probed::ready(Self(surroundings))
             }
-            Err(need) => Probed::lacking(NAME, need),
+            Err(need) => Probed::lacking(Self::NAME, need),
         }
     }
+}
 
-    async fn draw(
-        &self,
-        arguments: &Map<String, Value>,
-        context: &CallContext,
-    ) -> Result<ToolOutput, String> {
-        let arguments: Arguments = arguments_as(arguments)?;
-        let (prompt, guard) = (arguments.prompt.trim(), Guard::of(&*self.0));
+impl Tool for ImageGenerate {
+    type Input = Input;
+    const NAME: &str = "image_generate";
+    const DESCRIPTION: &str = "Make or edit a picture. The user is shown it.";
+    const TIMEOUT: Option<Duration> = Some(Duration::from_secs(300));
+
+    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
+        reading(input.references(), place.folder)
+    }
+
+    async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
+        let (prompt, guard) = (input.prompt.trim(), Guard::of(&*self.0));
         if !(1..=LONGEST_PROMPT).contains(&prompt.chars().count()) {
             return Err(format!("Not run: `prompt` must have 1 to {LONGEST_PROMPT} characters."));
         }
         guard.refuse_secrets("the prompt", prompt)?;
-        let sources: Vec<&String> = arguments.references().collect();
+        let sources: Vec<&String> = input.references().collect();
         if sources.len() > MOST_REFERENCES {
             return Err(format!("Not run: give {MOST_REFERENCES} pictures at most."));
         }
@@ -104,11 +106,12 @@ impl ImageGenerate {
             let picture = Source::of(text, &context.folder).picture(&guard, context).await;
             references.push(picture.map_err(|why| format!("Not run: {text}: {why}"))?);
         }
-        let chosen = self.0.config().image_service().map_err(|need| format!("{NAME} {need}."))?;
+        let chosen =
+            self.0.config().image_service().map_err(|need| format!("{} {need}.", Self::NAME))?;
         let (ImageService::Fal { service, model } | ImageService::OpenAi { service, model }) =
             &chosen;
         let api = Api::new(service.clone(), &*self.0)?;
-        let shape = arguments.aspect_ratio.or(references.is_empty().then(Shape::default));
+        let shape = input.aspect_ratio.or(references.is_empty().then(Shape::default));
         let order = Order { model, prompt, shape, references };
         let delivery = match chosen {
             ImageService::Fal { .. } => fal::draw(&api, &order).await?,
@@ -136,31 +139,5 @@ impl Delivery {
             Some((_, data)) => Self::Base64(data.to_owned()),
             None => Self::Url(url.to_owned()),
         }
-    }
-}
-
-#[async_trait]
-impl BuiltIn for ImageGenerate {
-    fn spec(&self) -> ToolSpec {
-        let properties = json!({
-            "prompt": { "type": "string" },
-            "aspect_ratio": { "type": "string", "enum": ["landscape", "square", "portrait"] },
-            "image_url": { "type": "string", "description": "A picture to edit: URL or local path" },
-            "reference_image_urls": { "type": "array", "items": { "type": "string" } },
-        });
-        spec(NAME, "Make or edit a picture. The user is shown it.", properties, &["prompt"])
-    }
-
-    fn is_read_only(&self) -> bool {
-        false
-    }
-
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
-        let arguments = arguments_as::<Arguments>(arguments);
-        reading(arguments.iter().flat_map(Arguments::references), place.folder)
-    }
-
-    async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput {
-        context.within(TIME_LIMIT, self.draw(&arguments, context)).await
     }
 }

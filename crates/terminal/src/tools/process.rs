@@ -1,12 +1,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
-use hermes_protocol::{
-    BuiltIn, CallContext, Effect, Place, Redact, ToolOutcome, ToolOutput, ToolSpec, arguments_as,
-};
+use hermes_protocol::{CallContext, Effect, Place, Redact, Tool, ToolOutcome, ToolOutput};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
 use tokio::time::{sleep, timeout};
 
 use super::{VIEW_PAUSE, show_live, told};
@@ -24,17 +21,19 @@ const END_OF_INPUT: u8 = 4;
 
 pub struct ProcessTool(pub Terminal);
 
-#[derive(Deserialize)]
-struct Arguments {
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
     action: Action,
     session_id: Option<String>,
     data: Option<String>,
+    /// Seconds to wait
+    #[schemars(with = "Option<u64>")]
     timeout: Option<f64>,
     offset: Option<usize>,
     limit: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     List,
@@ -47,7 +46,7 @@ enum Action {
     Close,
 }
 
-impl Arguments {
+impl Input {
     fn typed(&self) -> Option<String> {
         let data = self.data.as_deref().unwrap_or_default();
         match self.action {
@@ -58,67 +57,42 @@ impl Arguments {
     }
 }
 
-#[async_trait]
-impl BuiltIn for ProcessTool {
-    fn spec(&self) -> ToolSpec {
-        let actions = ["list", "poll", "log", "wait", "kill", "write", "submit", "close"];
-        ToolSpec {
-            name: Terminal::TOOLS[1].to_owned(),
-            description:
-                "Work with the background processes of `terminal`. poll: new output. log: \
-                          lines from `offset`, else the last. wait: until it ends. write: send \
-                          `data`; submit adds Enter. close: end its input."
-                    .to_owned(),
-            input_schema: json!({"type": "object", "required": ["action"], "properties": {
-                "action": {"type": "string", "enum": actions},
-                "session_id": {"type": "string"},
-                "data": {"type": "string"},
-                "timeout": {"type": "integer", "description": "Seconds to wait"},
-                "offset": {"type": "integer"},
-                "limit": {"type": "integer"},
-            }}),
-        }
-    }
+impl Tool for ProcessTool {
+    type Input = Input;
+    const NAME: &str = Terminal::TOOLS[1];
+    const DESCRIPTION: &str = "Work with the background processes of `terminal`. poll: new output. \
+        log: lines from `offset`, else the last. wait: until it ends. write: send `data`; submit \
+        adds Enter. close: end its input.";
 
-    fn is_read_only(&self) -> bool {
-        false
-    }
-
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
-        let Ok(arguments) = arguments_as::<Arguments>(arguments) else { return Vec::new() };
+    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
         let is_confined = self.0.chat(place.session).processes.iter().any(|it| {
-            Some(&it.id) == arguments.session_id.as_ref()
+            Some(&it.id) == input.session_id.as_ref()
                 && it.run.confinement.as_ref().is_some_and(|it| it.is_usual)
         });
-        vec![arguments.typed().map_or(Effect::Recalls, |text| Effect::Input { text, is_confined })]
+        vec![input.typed().map_or(Effect::Recalls, |text| Effect::Input { text, is_confined })]
     }
 
-    async fn call(&self, arguments: Map<String, Value>, call: &CallContext) -> ToolOutput {
-        self.0.finish(self.act(&arguments, call).await, call)
+    async fn call(&self, input: Input, call: &CallContext) -> Result<ToolOutput, String> {
+        Ok(self.0.finish(self.act(input, call).await, call))
     }
 }
 
 impl ProcessTool {
-    async fn act(
-        &self,
-        arguments: &Map<String, Value>,
-        call: &CallContext,
-    ) -> Result<ToolOutput, String> {
-        let arguments: Arguments = arguments_as(arguments)?;
+    async fn act(&self, input: Input, call: &CallContext) -> Result<ToolOutput, String> {
         let all = self.0.chat(&call.session).processes.clone();
-        if arguments.action == Action::List {
+        if input.action == Action::List {
             return Ok(ToolOutput::done(self.list(&all)));
         }
-        let id = arguments.session_id.as_deref().ok_or("Not run: `session_id` is missing.")?;
+        let id = input.session_id.as_deref().ok_or("Not run: `session_id` is missing.")?;
         let process = all.iter().find(|process| process.id == id);
         let process = process.ok_or_else(|| format!("There is no {id}.\n{}", self.list(&all)))?;
         let (run, mut remark) = (&process.run, String::new());
-        match arguments.action {
+        match input.action {
             Action::List | Action::Poll => {}
-            Action::Log => return Ok(log(process, arguments.offset, arguments.limit)),
+            Action::Log => return Ok(log(process, input.offset, input.limit)),
             Action::Kill => run.job.end().await,
             Action::Wait => {
-                let limit = self.0.time_limit(arguments.timeout)?;
+                let limit = self.0.time_limit(input.timeout)?;
                 remark = tokio::select! {
                     biased;
                     _ = run.job.reported() => String::new(),
@@ -132,7 +106,7 @@ impl ProcessTool {
                 };
             }
             Action::Write | Action::Submit | Action::Close => {
-                type_into(process, arguments.typed())
+                type_into(process, input.typed())
                     .map_err(|reason| format!("Nothing was sent to {id}: {reason}."))?;
                 let _ = timeout(ECHO, run.job.reported()).await;
             }

@@ -1,14 +1,13 @@
 use std::path::Path;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use hermes_config::expand_tilde;
 use hermes_protocol::{
-    Access, BuiltIn, CallContext, CallView, Effect, Place, ShellCommand, ToolOutcome, ToolOutput,
-    ToolSpec, arguments_as,
+    Access, CallContext, CallView, Effect, Place, ShellCommand, Tool, ToolOutcome, ToolOutput,
+    ToolSpec,
 };
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -27,19 +26,25 @@ const FIRST_MOMENT: Duration = Duration::from_millis(300);
 
 pub struct TerminalTool(pub Terminal);
 
-#[derive(Deserialize)]
-struct Arguments {
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
     command: String,
     background: Option<bool>,
+    #[schemars(with = "Option<u64>")]
     timeout: Option<f64>,
+    /// For this command only
     workdir: Option<String>,
+    /// Give it a terminal
     pty: Option<bool>,
+    /// A later result tells when it has ended
     notify_on_complete: Option<bool>,
+    /// Texts in background output that end a `wait`
     watch_patterns: Option<Vec<String>>,
+    /// Only what it needs beyond that; the user is asked. git push needs unconfined
     access: Option<AskedAccess>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct AskedAccess {
     network: Option<bool>,
@@ -48,7 +53,7 @@ struct AskedAccess {
     unconfined: Option<bool>,
 }
 
-impl Arguments {
+impl Input {
     fn workdir(&self) -> Option<&str> {
         self.workdir.as_deref().filter(|folder| !folder.is_empty())
     }
@@ -76,81 +81,50 @@ impl Arguments {
     }
 }
 
-#[async_trait]
-impl BuiltIn for TerminalTool {
-    fn spec(&self) -> ToolSpec {
+impl Tool for TerminalTool {
+    type Input = Input;
+    const NAME: &str = Terminal::TOOLS[0];
+    const DESCRIPTION: &str = "Run a bash command";
+
+    fn adjust_spec(&self, spec: &mut ToolSpec) {
         let Terminal { settings, recipe, .. } = &self.0;
         let kept = if settings.keeps_state { "carry" } else { "do not carry" };
-        let mut spec = ToolSpec {
-            name: Terminal::TOOLS[0].to_owned(),
-            description: format!(
-                "Run a bash command{}. The folder and exported variables {kept} over to the next \
-                 call. For a server, a long task or a program that needs input, set `background` \
-                 and use `process`. Use sudo plainly: the user gives it the password.",
-                recipe.traits.whereabouts
-            ),
-            input_schema: json!({"type": "object", "required": ["command"], "properties": {
-                "command": {"type": "string"},
-                "background": {"type": "boolean"},
-                "timeout": {
-                    "type": "integer",
-                    "description":
-                        format!("Seconds, in the foreground. Default {}", settings.timeout.as_secs()),
-                },
-                "workdir": {"type": "string", "description": "For this command only"},
-                "pty": {"type": "boolean", "description": "Give it a terminal"},
-                "notify_on_complete":
-                    {"type": "boolean", "description": "A later result tells when it has ended"},
-                "watch_patterns": {
-                    "type": "array",
-                    "items": {"type": "string"},
-                    "description": "Texts in background output that end a `wait`",
-                },
-            }}),
-        };
+        spec.description += &format!(
+            "{}. The folder and exported variables {kept} over to the next call. For a server, a \
+             long task or a program that needs input, set `background` and use `process`. Use \
+             sudo plainly: the user gives it the password.",
+            recipe.traits.whereabouts
+        );
+        let properties = &mut spec.input_schema["properties"];
+        properties["timeout"]["description"] =
+            format!("Seconds, in the foreground. Default {}", settings.timeout.as_secs()).into();
         if self.0.is_local() && cfg!(unix) {
             spec.description += " It runs confined: no network, no logins, `.git` read-only, writes \
                 only in the working folder and its own /tmp.";
-            let switch = json!({"type": "boolean"});
-            spec.input_schema["properties"]["access"] = json!({
-                "type": "object",
-                "description": "Only what it needs beyond that; the user is asked. git push needs unconfined",
-                "properties": {
-                    "network": switch,
-                    "git": switch,
-                    "write": {"type": "array", "items": {"type": "string"}},
-                    "unconfined": switch,
-                },
-            });
+        } else if let Some(properties) = properties.as_object_mut() {
+            properties.shift_remove("access");
         }
-        spec
     }
 
-    fn is_read_only(&self) -> bool {
-        false
-    }
-
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
-        // What cannot be read is not run.
-        let Ok(arguments) = arguments_as::<Arguments>(arguments) else { return Vec::new() };
-        let folder = self.start_folder(arguments.workdir(), place).await;
-        let folder = folder.unwrap_or_else(|_| arguments.workdir().unwrap_or("~").to_owned());
+    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
+        let folder = self.start_folder(input.workdir(), place).await;
+        let folder = folder.unwrap_or_else(|_| input.workdir().unwrap_or("~").to_owned());
         let (shell, is_local) = (self.0.shell(place), self.0.is_local());
         let exports = shell.exports.iter().filter_map(|(name, value)| {
             Some((name.clone(), String::from_utf8_lossy(value.as_ref()?).into_owned()))
         });
         vec![Effect::Runs(ShellCommand {
-            access: if is_local { arguments.access(&folder) } else { Access::default() },
+            access: if is_local { input.access(&folder) } else { Access::default() },
             exports: exports.collect(),
             unseen_exports: shell.unseen.clone(),
-            text: arguments.command,
+            text: input.command.clone(),
             folder,
             is_local,
         })]
     }
 
-    async fn call(&self, arguments: Map<String, Value>, call: &CallContext) -> ToolOutput {
-        self.0.finish(self.run(&arguments, call).await, call)
+    async fn call(&self, input: Input, call: &CallContext) -> Result<ToolOutput, String> {
+        Ok(self.0.finish(self.run(input, call).await, call))
     }
 }
 
@@ -186,16 +160,11 @@ impl TerminalTool {
         })
     }
 
-    async fn run(
-        &self,
-        arguments: &Map<String, Value>,
-        call: &CallContext,
-    ) -> Result<ToolOutput, String> {
+    async fn run(&self, input: Input, call: &CallContext) -> Result<ToolOutput, String> {
         let (terminal, place) = (&self.0, call.place());
-        let arguments: Arguments = arguments_as(arguments)?;
-        let (command, is_background) = (&arguments.command, arguments.background == Some(true));
+        let (command, is_background) = (&input.command, input.background == Some(true));
         check(command)?;
-        let limit = terminal.time_limit(arguments.timeout.filter(|_| !is_background))?;
+        let limit = terminal.time_limit(input.timeout.filter(|_| !is_background))?;
         if is_background {
             terminal.chat(&call.session).has_room()?;
         }
@@ -206,7 +175,7 @@ impl TerminalTool {
         let ready = async {
             Ok::<_, String>((
                 site.ground().await?,
-                self.start_folder(arguments.workdir(), place).await?,
+                self.start_folder(input.workdir(), place).await?,
             ))
         };
         let Some(ready) = call.cancel.run_until_cancelled(ready).await else {
@@ -216,7 +185,7 @@ impl TerminalTool {
         let passed = terminal.settings.passed.iter().cloned();
         let mut exports: Exports = passed.map(|(name, value)| (name, Some(value.into()))).collect();
         exports.extend(self.exports_for(call));
-        let has_pty = arguments.pty == Some(true);
+        let has_pty = input.pty == Some(true);
         let sandboxing = call.confinement.as_ref().map(|confinement| Sandboxing {
             confinement,
             chat: &call.session.0,
@@ -245,8 +214,8 @@ impl TerminalTool {
             if call.cancel.is_cancelled() {
                 return Ok(stop(&run).await);
             }
-            self.check_folder(&run, &folder, &arguments, place)?;
-            return Ok(self.keep_in_background(run, arguments, call));
+            self.check_folder(&run, &folder, &input, place)?;
+            return Ok(self.keep_in_background(run, input, call));
         }
 
         let is_in_time = tokio::select! {
@@ -263,8 +232,8 @@ impl TerminalTool {
             );
             return Ok(told(&run, ToolOutcome::Failed, &ending));
         }
-        self.check_folder(&run, &folder, &arguments, place)?;
-        Ok(self.conclude(run, &folder, arguments.workdir().is_none(), place))
+        self.check_folder(&run, &folder, &input, place)?;
+        Ok(self.conclude(run, &folder, input.workdir().is_none(), place))
     }
 
     /// What a confined command has exported reaches an unconfined one only through a question.
@@ -297,13 +266,13 @@ impl TerminalTool {
         &self,
         run: &Run,
         folder: &str,
-        arguments: &Arguments,
+        input: &Input,
         place: Place<'_>,
     ) -> Result<(), String> {
         if !matches!(run.job.report(), Some(Report::NoFolder)) {
             return Ok(());
         }
-        let was_kept = arguments.workdir().is_none() && self.0.shell(place).folder.take().is_some();
+        let was_kept = input.workdir().is_none() && self.0.shell(place).folder.take().is_some();
         let next = if was_kept { " The next command starts in the working folder." } else { "" };
         Err(format!("Not run: the folder {folder} does not exist, or cannot be entered.{next}"))
     }
@@ -325,10 +294,10 @@ impl TerminalTool {
         output
     }
 
-    fn keep_in_background(&self, run: Run, arguments: Arguments, call: &CallContext) -> ToolOutput {
-        let mut patterns = arguments.watch_patterns.unwrap_or_default();
+    fn keep_in_background(&self, run: Run, input: Input, call: &CallContext) -> ToolOutput {
+        let mut patterns = input.watch_patterns.unwrap_or_default();
         patterns.retain(|pattern| !pattern.is_empty());
-        let exit = arguments.notify_on_complete == Some(true) && run.job.report().is_none();
+        let exit = input.notify_on_complete == Some(true) && run.job.report().is_none();
         let process = self.0.chat(&call.session).add(run, Watch { exit, patterns });
         let ending = format!("session_id {}: {}", process.id, process.run.status());
         told(&process.run, outcome_of(&process.run), &ending)

@@ -1,5 +1,6 @@
 //! A Chromium for each chat that asks for one, ended when it has been idle for a while.
 
+mod actions;
 mod cdp;
 mod events;
 mod input;
