@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use hermes_protocol::LogError;
+
 use crate::changes::histories;
 use crate::snapshot::note_state;
 use crate::state::bytes_of;
@@ -175,7 +177,7 @@ impl Step<'_> {
         };
         match self.failure {
             None => self.attempt(close),
-            Some(Outcome::NotEmpty) => drop(close(self)),
+            Some(Outcome::NotEmpty) => drop(close(self).log_error("restore a folder's mode")),
             Some(_) => {}
         }
     }

@@ -1,8 +1,11 @@
 //! Reads and writes single paths, and never through a link.
 
-use std::fs::{self, File, Metadata, OpenOptions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
+
+use hermes_platform::fs::owner_only;
+use hermes_protocol::LogError;
 
 use crate::no_follow::{PinnedFolder, check_folders, open_to_read};
 use crate::state::{bytes_of, mode_of, path_of};
@@ -68,7 +71,10 @@ impl Disk for LocalDisk {
             State::Absent | State::Unrecorded { .. } => return Err(ErrorKind::InvalidInput.into()),
         };
         let renamed = staged.and_then(|()| fs::rename(temporary, path));
-        renamed.inspect_err(|_| drop(fs::remove_file(temporary)))
+        if renamed.is_err() {
+            remove_if_there(temporary).log_error("remove a rollback's temporary file");
+        }
+        renamed
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
@@ -141,10 +147,7 @@ fn read_file(path: &Path, max_bytes: u64) -> io::Result<Found> {
 }
 
 fn write_new(path: &Path, bytes: &[u8], mode: u32, old: Option<&Metadata>) -> io::Result<()> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file = options.write(true).create_new(true).open(path)?;
+    let mut file = owner_only().write(true).create_new(true).open(path)?;
     file.write_all(bytes)?;
     take_over(&file, mode, old)
 }

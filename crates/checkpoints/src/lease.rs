@@ -8,7 +8,10 @@ use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use crate::store::{Locked, create_private_folder, open_private};
+use hermes_platform::fs::create_private_folder;
+use hermes_protocol::LogError;
+
+use crate::store::{Locked, open_private};
 
 const HEARTBEAT: Duration = Duration::from_millis(100);
 
@@ -51,7 +54,7 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let _ = self.file.0.set_modified(SystemTime::now());
+        self.file.0.set_modified(SystemTime::now()).log_error("record when a call ended");
         let _ = self.file.0.unlock();
     }
 }

@@ -1,10 +1,11 @@
 //! The database, and the lock that lets one thread of one process use it at a time.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use hermes_platform::fs::{create_private_folder, owner_only};
 use parking_lot::Mutex;
 use rusqlite::{Connection, Params, Row};
 
@@ -141,18 +142,8 @@ pub(crate) fn now() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64
 }
 
-pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
-}
-
 pub(crate) fn open_private(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(false).open(path)
+    owner_only().write(true).create(true).truncate(false).open(path)
 }
 
 pub(crate) fn remove_if_there(path: &Path) -> io::Result<()> {

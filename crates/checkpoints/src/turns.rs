@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use hermes_platform::fs::create_private_folder;
+
 use crate::state::digest;
-use crate::store::{Db, create_private_folder, now, open_private, remove_if_there};
+use crate::store::{Db, now, open_private, remove_if_there};
 use crate::{Result, Store};
 
 /// The time at which the turn first wrote, in microseconds since the Unix epoch.

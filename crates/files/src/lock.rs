@@ -6,6 +6,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
+use hermes_protocol::LogError;
 use tokio::sync::{Mutex, MutexGuard};
 
 use crate::Files;
@@ -32,9 +33,11 @@ impl Files {
     /// Where a lock cannot be had, the check before each write still refuses a changed file.
     pub(crate) async fn lock(&self, paths: &[String]) -> WriteLock {
         let mut lock = WriteLock { files: Vec::new(), _turn: IN_THIS_PROCESS.lock().await };
-        let _ = self.lock_path.parent().map(fs::create_dir_all);
+        if let Some(folder) = self.lock_path.parent() {
+            fs::create_dir_all(folder).log_error("create the folder of the write lock");
+        }
         let own = File::options().append(true).read(true).create(true).open(&self.lock_path);
-        lock.files.extend(locked(own.ok()).await);
+        lock.files.extend(locked(own.log_error("open the write lock")).await);
         if cfg!(unix) && self.elsewhere.is_none() {
             // A write replaces the file, so its folder is locked. That also holds for processes
             // with another home, and the set's order keeps two from waiting for each other.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hermes_protocol::{SessionId, blocking, explained};
+use hermes_protocol::{LogError, SessionId, blocking, explained};
 use sha2::{Digest, Sha256};
 
 use crate::Files;
@@ -40,7 +40,9 @@ impl Files {
     ) {
         let (host, session, path) = (self.host.clone(), session.clone(), path.to_owned());
         // A read that was not saved only makes a later write be refused.
-        let _ = blocking(move || host.add_read(&session, &path, &digest, &spans)).await;
+        blocking(move || host.add_read(&session, &path, &digest, &spans))
+            .await
+            .log_error("record a read");
     }
 
     /// The error tells the model what to read.

@@ -3,13 +3,13 @@
 //! Only pictures and sounds lie directly in a chat's folder, and an id cannot name anything
 //! deeper, so nothing in `files/` or `scaled/` is ever served.
 
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Read, Write};
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use hermes_protocol::{Blob, Media, MediaId, MediaKind, Pixels, Problem};
+use hermes_platform::fs::{Access, create_private_folder, write_atomic};
+use hermes_protocol::{Blob, LogError, Media, MediaId, MediaKind, Pixels, Problem};
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 
 use crate::picture::{self, Picture, PictureError};
 use crate::{audio, contained, file_name};
@@ -81,7 +81,7 @@ impl Cache {
             .unwrap_or(Err(PictureError::Damaged))
             .map_err(|error| unreadable(error.to_string()))?;
         // A full disk costs only time: the same picture always encodes to the same bytes.
-        let _ = save(&scaled, &encoded);
+        save(&scaled, &encoded).log_error("cache a scaled picture");
         Ok(picture::pixels(&encoded))
     }
 
@@ -149,15 +149,8 @@ fn save(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
     }
     let write = || {
         let folder = path.parent().ok_or(io::ErrorKind::NotFound)?;
-        let mut folders = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        folders.recursive(true).create(folder)?;
-        let mut file = NamedTempFile::new_in(folder)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
+        create_private_folder(folder)?;
+        write_atomic(path, bytes, Access::OwnerOnly)
     };
     write().map_err(|error| Problem::unwritable(path, &error))
 }

@@ -15,7 +15,6 @@ pub use attachment::{kind_of, read_attachment, read_document, read_notebook};
 pub use audio::sound_type;
 pub use cache::{Cache, Kept};
 pub use file::{MAX_FILE_BYTES, load_file, load_real_file, path_of_dropped};
-pub use hermes_text::decode as decode_text;
 pub use picture::picture_type;
 pub use real_folder::{RealFolder, open_real, split_path};
 pub use vision::model_gets_pixels;

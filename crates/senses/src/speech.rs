@@ -1,12 +1,12 @@
 //! `text_to_speech`
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_config::{EspeakVoice, PiperVoice, Service, Speech, expand_tilde};
 use hermes_media::sound_type;
+use hermes_platform::fs::{Access, write_atomic};
 use hermes_protocol::{
     Blob, CallContext, Effect, Need, Place, Probed, Tool, ToolOutput, try_blocking,
 };
@@ -170,9 +170,5 @@ fn save(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     }
     let folder = path.parent().ok_or(std::io::ErrorKind::NotFound)?;
     std::fs::create_dir_all(folder)?;
-    let create = |path: &Path| std::fs::File::create_new(path);
-    let mut file = tempfile::Builder::new().make_in(folder, create)?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+    write_atomic(path, bytes, Access::Umask)
 }

@@ -1,20 +1,10 @@
 //! Turns what a program prints into text, without escape codes.
 
+use anstyle_parse::state::{Action, State, state_change};
 use hermes_text::StreamDecoder;
 
 /// A progress bar fits on one line of a screen.
 const MAX_PROGRESS_BYTES: usize = 1000;
-
-#[derive(Default, Clone, Copy, PartialEq)]
-enum State {
-    #[default]
-    Text,
-    Escape,
-    /// After `ESC [`.
-    Sequence,
-    /// A window title, a link or the like.
-    Payload,
-}
 
 #[derive(Default)]
 pub struct PlainText {
@@ -45,29 +35,25 @@ impl PlainText {
         text
     }
 
+    /// This uses the library's state table, because its `Parser` would buffer a window title of
+    /// any length.
     fn step(&mut self, c: char, text: &mut String) {
-        self.state = match (self.state, c) {
-            // Also ends a code that was never finished, which would swallow all that follows.
-            (_, '\n') => {
-                self.line.reset();
-                text.push('\n');
-                State::Text
-            }
-            (_, '\u{1b}') => State::Escape,
-            (State::Escape, '[') => State::Sequence,
-            (State::Escape, ']' | 'P' | '_' | '^' | 'X') => State::Payload,
-            (State::Escape, ' '..='/') | (State::Sequence, ' '..='?') => self.state,
-            (State::Sequence, 'K' | 'J') => {
-                self.line.is_erased = true;
-                State::Text
-            }
-            (State::Escape | State::Sequence, _) | (State::Payload, '\u{7}') => State::Text,
-            (State::Payload, _) => State::Payload,
-            (State::Text, c) => {
-                self.line.push(c, text);
-                State::Text
-            }
-        };
+        if c == '\n' {
+            // This also ends an unfinished code, which would otherwise swallow all later output.
+            self.state = State::Ground;
+            self.line.reset();
+            return text.push('\n');
+        }
+        // The text is decoded already, so a printable byte stands in for a character beyond ASCII.
+        let (state, action) = state_change(self.state, if c.is_ascii() { c as u8 } else { b'~' });
+        if state != State::Anywhere {
+            self.state = state;
+        }
+        match action {
+            Action::Print | Action::Execute => self.line.push(c, text),
+            Action::CsiDispatch => self.line.is_erased |= matches!(c, 'K' | 'J'),
+            _ => {}
+        }
     }
 }
 
@@ -151,6 +137,13 @@ fn rows_that_end_in_a_return_stay_and_progress_bars_collapse() {
         "|\r/\r⠋ Waiting\r   \r",
     ] {
         assert_eq!(shown(&format!("first\r\n{bar}done\n")), "first\ndone\n", "{bar:?}");
+    }
+}
+
+#[test]
+fn an_unfinished_code_hides_only_the_rest_of_its_line() {
+    for code in ["\u{1b}", "\u{1b}[3", "\u{1b}]0;title", "\u{1b}Pq", "\u{1b}_Gx"] {
+        assert_eq!(PlainText::default().feed(format!("a{code}\nb").as_bytes()), "a\nb", "{code:?}");
     }
 }
 

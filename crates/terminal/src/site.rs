@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use hermes_protocol::LogError;
 use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::sync::{SetOnce, mpsc};
@@ -120,23 +121,25 @@ impl Shared {
         };
         match opened {
             Ok((mut keeper, ground)) => {
+                tracing::info!("Started the {} terminal backend", traits.name);
                 let _ = self.ground.set(Ok(ground));
                 let serving = self.serve(&mut keeper, &mut orders, traits.is_metered);
                 self.closing.run_until_cancelled(serving).await;
                 self.closing.cancel();
                 drop(keeper.input);
                 let leaving = async { while let Ok(Some(_)) = keeper.output.next_line().await {} };
-                let _ = timeout(LONGEST_CLOSE, leaving).await;
+                timeout(LONGEST_CLOSE, leaving).await.log_error("end a terminal backend's jobs");
             }
             Err(reason) => {
                 self.closing.cancel();
                 let name = traits.name;
                 let failure = format!("The {name} backend is not available: {reason}");
+                tracing::warn!("{failure}");
                 let _ = self.ground.set(Err(failure));
             }
         }
         self.closed.cancel();
-        let _ = timeout(LONGEST_CLOSE, backend.close()).await;
+        timeout(LONGEST_CLOSE, backend.close()).await.log_error("close a terminal backend");
     }
 
     async fn serve(

@@ -1,8 +1,13 @@
 //! Answers `sudo` when it needs a password.
 
+use std::time::Duration;
+
 use hermes_config::Redactor;
 use hermes_protocol::{Answer, CallContext, Question, Secret};
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio::time::{Instant, sleep_until};
+
+use crate::job::Job;
 
 const NONE_GIVEN: &str = "No password for sudo was given. It asks the user only during a \
     foreground command, and takes SUDO_PASSWORD only for a command that runs sudo itself.";
@@ -54,7 +59,39 @@ impl Sudo {
         Self { command: command.to_owned(), password, answered: Vec::new(), redactor }
     }
 
-    pub async fn answer(&mut self, mut request: PasswordRequest, call: Option<&CallContext>) {
+    /// Returns whether the job ended within `timeout`. Time spent asking the user does not count.
+    pub async fn answer_until_exit(
+        mut self,
+        mut requests: UnboundedReceiver<PasswordRequest>,
+        job: &Job,
+        timeout: Duration,
+        call: &CallContext,
+    ) -> bool {
+        let mut deadline = Instant::now() + timeout;
+        loop {
+            tokio::select! {
+                biased;
+                _ = job.reported() => return true,
+                () = sleep_until(deadline) => return false,
+                Some(request) = requests.recv() => {
+                    let asked = Instant::now();
+                    tokio::select! {
+                        () = self.answer(request, Some(call)) => deadline += asked.elapsed(),
+                        _ = job.reported() => return true,
+                    }
+                }
+            }
+        }
+    }
+
+    /// For a background command, which gets the saved password or none.
+    pub async fn answer_unattended(mut self, mut requests: UnboundedReceiver<PasswordRequest>) {
+        while let Some(request) = requests.recv().await {
+            self.answer(request, None).await;
+        }
+    }
+
+    async fn answer(&mut self, mut request: PasswordRequest, call: Option<&CallContext>) {
         // It asks again when the password was wrong, and more tries could lock the account.
         if self.answered.contains(&request.sudo) {
             self.password = None;

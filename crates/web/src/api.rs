@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use hermes_config::{Redactor, Service, is_loopback};
+use hermes_config::{Redactor, Service};
+use hermes_net::{client_for, retry_after, root_cause};
 use hermes_protocol::Redact;
-use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 
 use crate::Surroundings;
-use crate::fetch::{body, cause, client, direct_client};
+use crate::fetch::{body, build_client};
 
 const RETRIES: u32 = 2;
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
@@ -46,9 +46,8 @@ impl Api {
         let redactor = surroundings.redactor().clone();
         // A key from the environment is in no file, so nothing else has told the redactor.
         redactor.learn(service.key.clone());
-        let is_here = is_loopback(&service.base_url);
-        let client = if is_here { direct_client(&service.base_url) } else { client() };
-        Ok(Self { service, client: client.build().map_err(cause)?, redactor })
+        let client = build_client(client_for(&service.base_url))?;
+        Ok(Self { service, client, redactor })
     }
 
     pub fn service(&self) -> &Service {
@@ -86,12 +85,12 @@ impl Api {
                 attempt.ok_or_else(|| format!("{name}'s key is not fit for a request header."))?;
             let response = attempt.send().await;
             let response =
-                response.map_err(|it| format!("{name} did not answer: {}.", cause(it)))?;
+                response.map_err(|it| format!("{name} did not answer: {}.", root_cause(it)))?;
             let status = response.status();
             if status.is_success() {
                 return body(response, MOST_BYTES).await;
             }
-            let asked = asked_wait(&response);
+            let asked = retry_after(response.headers());
             let wait = asked.unwrap_or(Duration::from_secs(1 << retries));
             let may_pass = status == StatusCode::TOO_MANY_REQUESTS
                 || status.is_server_error() && repeat == Repeat::AfterServerErrorsToo;
@@ -134,9 +133,4 @@ impl Api {
         let text = format!("{} {meaning} (HTTP {status}). {words}", self.service.name);
         text.trim_end().to_owned() + &wait.unwrap_or_default()
     }
-}
-
-fn asked_wait(response: &Response) -> Option<Duration> {
-    let seconds = response.headers().get(RETRY_AFTER)?.to_str().ok()?.trim().parse().ok()?;
-    Duration::try_from_secs_f64(seconds).ok()
 }

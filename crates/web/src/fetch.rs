@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use hermes_protocol::root_cause;
+use hermes_net::{client, direct_client, read_body, root_cause};
 use reqwest::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, LOCATION};
-use reqwest::{Client, ClientBuilder, Response, redirect};
+use reqwest::{Client, ClientBuilder, Response};
 use url::Url;
 
 use crate::Guard;
@@ -55,42 +55,19 @@ async fn get(guard: &Guard, url: &Url) -> Result<Response, String> {
         Route::Direct(addresses) => direct_client(url).resolve_to_addrs(host, &addresses),
         Route::Proxied(_) => client(),
     };
-    let request = client.build().map_err(cause)?.get(url.clone());
+    let request = build_client(client)?.get(url.clone());
     let request = request.header(ACCEPT, "text/html, text/markdown, */*;q=0.8");
     let request = request.header(ACCEPT_ENCODING, "identity");
-    request.send().await.map_err(|error| format!("{host} did not answer: {}.", cause(error)))
+    request.send().await.map_err(|error| format!("{host} did not answer: {}.", root_cause(error)))
 }
 
-/// Follows no redirect, and uses the user's proxy.
-pub(crate) fn client() -> ClientBuilder {
-    Client::builder()
-        .user_agent(AGENT)
-        .connect_timeout(CONNECT_LIMIT)
-        .redirect(redirect::Policy::none())
-}
-
-pub(crate) fn direct_client(url: &Url) -> ClientBuilder {
-    let client = client().no_proxy();
-    // Reading the system's roots is the slowest part of making a client.
-    if url.scheme() == "http" { client.tls_certs_only([]) } else { client }
+pub(crate) fn build_client(client: ClientBuilder) -> Result<Client, String> {
+    client.user_agent(AGENT).connect_timeout(CONNECT_LIMIT).build().map_err(root_cause)
 }
 
 pub(crate) async fn body(mut response: Response, most_bytes: usize) -> Result<Vec<u8>, String> {
-    let too_large = || format!("It is larger than the limit of {} MiB.", most_bytes >> 20);
-    if response.content_length().is_some_and(|length| length > most_bytes as u64) {
-        return Err(too_large());
-    }
-    let broken = |error| format!("The download broke off: {}.", cause(error));
-    let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(broken)? {
-        bytes.extend_from_slice(&chunk);
-        if bytes.len() > most_bytes {
-            return Err(too_large());
-        }
-    }
-    Ok(bytes)
-}
-
-pub(crate) fn cause(error: reqwest::Error) -> String {
-    root_cause(&error.without_url())
+    read_body(&mut response, most_bytes)
+        .await
+        .map_err(|error| format!("The download broke off: {}.", root_cause(error)))?
+        .ok_or_else(|| format!("It is larger than the limit of {} MiB.", most_bytes >> 20))
 }

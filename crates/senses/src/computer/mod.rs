@@ -12,7 +12,9 @@ mod x11_keys;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_protocol::{Blob, CallContext, Effect, Place, Probed, Tool, ToolOutput, try_blocking};
+use hermes_protocol::{
+    Blob, CallContext, Effect, LogError, Place, Probed, Tool, ToolOutput, try_blocking,
+};
 use hermes_web::{Guard, Sight, Surroundings};
 use parking_lot::Mutex;
 
@@ -44,7 +46,7 @@ impl Screen {
     /// Leaves the keyboard as it was found.
     pub async fn release(&self) {
         let loans = self.0.clone();
-        let _ = try_blocking(move || loans.lock().give_back()).await;
+        try_blocking(move || loans.lock().give_back()).await.log_error("restore the keyboard");
     }
 }
 

@@ -90,7 +90,10 @@ impl Backend for Docker {
     }
 
     async fn close(&self) {
-        let _ = self.client.run(&words!["rm", "-f", self.name]).await;
+        // This may fail harmlessly, since the container usually has removed itself already.
+        if let Err(why) = self.client.run(&words!["rm", "-f", self.name]).await {
+            tracing::debug!("Could not remove the container {}: {why}", self.name);
+        }
     }
 
     async fn check(&self) -> Result<(), String> {

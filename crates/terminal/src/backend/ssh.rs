@@ -2,6 +2,7 @@ use std::sync::OnceLock;
 
 use async_trait::async_trait;
 use hermes_config::SshHost;
+use hermes_protocol::LogError;
 use tempfile::TempDir;
 
 use super::client::{Client, words};
@@ -67,7 +68,7 @@ impl Backend for Ssh {
 
     async fn close(&self) {
         if let Some(control) = self.control.get() {
-            let _ = std::fs::remove_dir_all(control);
+            std::fs::remove_dir_all(control).log_error("remove the SSH control socket");
         }
     }
 

@@ -1,7 +1,9 @@
 //! The two tools.
 
 mod process;
+mod shell_state;
 mod terminal;
+mod terminal_input;
 
 use std::time::Duration;
 

@@ -1,3 +1,5 @@
+//! The `process` tool.
+
 use std::sync::Arc;
 use std::time::Duration;
 

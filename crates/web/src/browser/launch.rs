@@ -8,7 +8,7 @@ use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::stream::BoxStream;
 use futures::{StreamExt, future};
 use hermes_process::{Child, Pipes, Program};
-use hermes_protocol::Need;
+use hermes_protocol::{LogError, Need};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -148,7 +148,7 @@ impl Process {
     pub async fn end(self) {
         let Self { child, profile, .. } = self;
         child.end().await;
-        drop(profile);
+        profile.close().log_error("delete the browser's profile");
     }
 }
 

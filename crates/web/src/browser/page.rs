@@ -62,12 +62,14 @@ impl Browser {
         while tabs.current().is_none() && !cdp.is_gone() {
             sleep(GLANCE).await;
         }
+        tracing::info!("Started a browser");
         Ok(Self { cdp, tabs, refs: Refs::default(), surroundings, process })
     }
 
     pub async fn close(self) {
         self.cdp.send(BROWSER, "Browser.close", json!({}));
         self.process.end().await;
+        tracing::info!("Closed a browser");
     }
 
     pub fn tab(&self) -> Result<Tab, String> {

@@ -1,7 +1,6 @@
 //! Decodes a page as a browser would: by its byte-order mark, its header, its own tag, or a guess.
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
-use hermes_media::decode_text;
+use hermes_platform::text::{self, Encoding, UTF_8, WINDOWS_1252};
 
 /// The standard says 1,024, and many pages are later than that.
 const DECLARATION_BYTES: usize = 8192;
@@ -15,7 +14,7 @@ pub fn decode(bytes: &[u8], content_type: &str) -> String {
         _ => true,
     });
     let declared = header.or(own).filter(|it| *it != WINDOWS_1252 || !is_utf8);
-    decode_text(bytes, declared).text.into_owned()
+    text::decode(bytes, declared).text.into_owned()
 }
 
 fn own_declaration(bytes: &[u8]) -> Option<&'static Encoding> {

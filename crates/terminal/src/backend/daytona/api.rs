@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use hermes_config::{DaytonaAccount, is_loopback};
-use hermes_protocol::{Need, Secret, root_cause};
+use hermes_net::{retry_after, root_cause};
+use hermes_protocol::{Need, Secret};
 use parking_lot::Mutex;
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde_json::{Value, json};
@@ -11,7 +12,7 @@ use url::Url;
 
 const CLOUD: &str = "https://api.daytona.com";
 const LONGEST_REQUEST: Duration = Duration::from_secs(90);
-const LONGEST_PAUSE_SECONDS: u64 = 10;
+const MAX_RETRY_WAIT: Duration = Duration::from_secs(10);
 const MOST_TRIES: u64 = 4;
 const MESSAGE_CHARACTERS: usize = 500;
 
@@ -41,14 +42,8 @@ pub struct Api {
 
 impl Api {
     pub fn new(account: Account) -> Result<Self, String> {
-        let mut http = reqwest::Client::builder()
-            .user_agent(concat!("hermes/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(Duration::from_secs(15))
-            .redirect(reqwest::redirect::Policy::none());
-        if is_loopback(&account.url) {
-            http = http.no_proxy();
-        }
-        Ok(Self { account, http: http.build().map_err(|error| root_cause(&error))? })
+        let http = hermes_net::client_for(&account.url).connect_timeout(Duration::from_secs(15));
+        Ok(Self { account, http: http.build().map_err(root_cause)? })
     }
 
     pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
@@ -106,7 +101,7 @@ pub async fn answer(request: RequestBuilder) -> Result<Value, String> {
 }
 
 pub async fn body_of(response: Response) -> Result<Value, String> {
-    let body = response.bytes().await.map_err(|error| root_cause(&error))?;
+    let body = response.bytes().await.map_err(root_cause)?;
     Ok(serde_json::from_slice(&body).unwrap_or_default())
 }
 
@@ -118,7 +113,7 @@ pub fn text_in(body: &Value, field: &str) -> Result<String, String> {
 /// Sends again only what is known to have had no effect, or what has none twice.
 async fn attempt(request: RequestBuilder) -> Result<Response, String> {
     let (http, request) = request.build_split();
-    let request = request.map_err(|error| root_cause(&error))?;
+    let request = request.map_err(root_cause)?;
     let is_repeatable =
         request.method() != Method::POST || request.headers().contains_key("Idempotency-Key");
     let mut tries = 0;
@@ -127,18 +122,17 @@ async fn attempt(request: RequestBuilder) -> Result<Response, String> {
         let result = http.execute(request.try_clone().ok_or("the request is a stream")?).await;
         let (may_retry, asked) = match &result {
             Ok(response) => {
-                let (status, asked) = (response.status(), response.headers().get("Retry-After"));
+                let status = response.status();
                 let is_busy = status == StatusCode::TOO_MANY_REQUESTS;
-                let asked = asked.and_then(|seconds| seconds.to_str().ok()?.parse().ok());
-                (is_busy || (is_repeatable && status.is_server_error()), asked)
+                let may_retry = is_busy || (is_repeatable && status.is_server_error());
+                (may_retry, retry_after(response.headers()))
             }
             Err(error) => (is_repeatable && !error.is_connect(), None),
         };
         if !may_retry || tries == MOST_TRIES {
-            return result.map_err(|error| root_cause(&error));
+            return result.map_err(root_cause);
         }
-        let seconds = asked.unwrap_or(tries).min(LONGEST_PAUSE_SECONDS);
-        tokio::time::sleep(Duration::from_secs(seconds)).await;
+        tokio::time::sleep(asked.unwrap_or(Duration::from_secs(tries)).min(MAX_RETRY_WAIT)).await;
     }
 }
 

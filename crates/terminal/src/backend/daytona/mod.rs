@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use hermes_config::Container;
+use hermes_protocol::LogError;
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
@@ -87,7 +88,8 @@ impl Backend for Daytona {
 
     async fn close(&self) {
         if let Some((api, id)) = self.sandbox.get() {
-            let _ = answer(api.request(Method::DELETE, &["sandboxes", id])).await;
+            let request = api.request(Method::DELETE, &["sandboxes", id]);
+            answer(request).await.log_error("delete the Daytona sandbox");
         }
     }
 
@@ -104,7 +106,7 @@ async fn renew(api: Api, id: String) {
     loop {
         tokio::time::sleep(RENEWAL).await;
         let request = api.request(Method::PATCH, &["sandboxes", &id, "lifecycle-policy"]);
-        let _ = answer(request.json(&lease())).await;
+        answer(request.json(&lease())).await.log_error("renew the Daytona sandbox");
     }
 }
 

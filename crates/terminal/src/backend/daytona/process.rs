@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use hermes_protocol::LogError;
 use reqwest::Response;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream, duplex};
@@ -33,14 +34,17 @@ async fn feed(toolbox: Arc<Toolbox>, id: String, mut input: DuplexStream) {
     let (path, mut buffer) = (["processes", &id, "stdin"], vec![0; PIPE_BYTES]);
     while let Ok(size @ 1..) = input.read(&mut buffer).await {
         let data = STANDARD.encode(&buffer[..size]);
-        if toolbox.post(&path, json!({"data": data, "encoding": "base64"})).await.is_err() {
+        let sent = toolbox.post(&path, json!({"data": data, "encoding": "base64"})).await;
+        if sent.log_error("send input to a Daytona process").is_none() {
             // An end of input here would make a cut file look whole.
             let kill = json!({"signal": "SIGKILL"});
-            let _ = toolbox.post(&["processes", &id, "signals"], kill).await;
+            let killed = toolbox.post(&["processes", &id, "signals"], kill).await;
+            killed.log_error("kill a Daytona process");
             return;
         }
     }
-    let _ = toolbox.post(&path, json!({"data": "", "eof": true})).await;
+    let closed = toolbox.post(&path, json!({"data": "", "eof": true})).await;
+    closed.log_error("close the input of a Daytona process");
 }
 
 struct Log {

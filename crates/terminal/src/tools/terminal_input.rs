@@ -1,0 +1,80 @@
+//! The arguments of the `terminal` tool.
+
+use std::path::Path;
+
+use hermes_config::expand_tilde;
+use hermes_protocol::Access;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Linux hands a program no longer a string than 128 KiB.
+const LONGEST_COMMAND: usize = 100_000;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
+    pub command: String,
+    pub background: Option<bool>,
+    #[schemars(with = "Option<u64>")]
+    pub timeout: Option<f64>,
+    /// For this command only
+    workdir: Option<String>,
+    /// Give it a terminal
+    pub pty: Option<bool>,
+    /// A later result tells when it has ended
+    pub notify_on_complete: Option<bool>,
+    /// Texts in background output that end a `wait`
+    pub watch_patterns: Option<Vec<String>>,
+    /// Only what it needs beyond that; the user is asked. git push needs unconfined
+    access: Option<AskedAccess>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct AskedAccess {
+    network: Option<bool>,
+    git: Option<bool>,
+    write: Option<Vec<String>>,
+    unconfined: Option<bool>,
+}
+
+impl Input {
+    pub fn check_command(&self) -> Result<(), String> {
+        let command = &self.command;
+        let fault = if command.trim().is_empty() {
+            "is empty".to_owned()
+        } else if command.contains('\0') {
+            "holds a NUL character".to_owned()
+        } else if command.len() > LONGEST_COMMAND {
+            format!("is longer than {LONGEST_COMMAND} bytes; put it in a file")
+        } else {
+            return Ok(());
+        };
+        Err(format!("Not run: the command {fault}."))
+    }
+
+    pub fn workdir(&self) -> Option<&str> {
+        self.workdir.as_deref().filter(|folder| !folder.is_empty())
+    }
+
+    /// The folders are real paths, so that the question shows what would be opened.
+    pub fn access(&self, start: &str) -> Access {
+        let Some(AskedAccess { network, git, write, unconfined }) = &self.access else {
+            return Access::default();
+        };
+        let real = |folder: &String| {
+            let folder = Path::new(start).join(expand_tilde(folder));
+            // Only what exists can be opened, and making a folder takes the one above it.
+            let existing = folder.ancestors().find_map(|it| it.canonicalize().ok());
+            existing.unwrap_or(folder).display().to_string()
+        };
+        match unconfined {
+            Some(true) => Access::unconfined(),
+            _ => Access {
+                network: *network == Some(true),
+                git: *git == Some(true),
+                write: write.iter().flatten().map(real).collect(),
+                ..Access::default()
+            },
+        }
+    }
+}
