@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::LogError;
 
 use crate::changes::histories;
-use crate::snapshot::note_state;
+use crate::snapshot::record_state;
 use crate::state::bytes_of;
 use crate::store::Db;
 use crate::{Disk, Found, LocalDisk, Outcome, Result, Rules, State, TurnId};
@@ -29,16 +29,17 @@ pub fn disk_for<'a>(place: &str, other: &'a dyn Disk) -> Option<&'a dyn Disk> {
     [other, &LocalDisk].into_iter().find(|disk| disk.place() == place)
 }
 
-/// Whoever holds the store's lock knows that no pending rollback is still running.
+/// Finishes interrupted rollbacks. The caller holds the store's lock, so none of them is still
+/// running.
 pub fn finish_rollbacks(db: Db<'_>, disk: &dyn Disk, rules: &Rules) -> Result<()> {
     let sql = "SELECT id FROM turns WHERE is_pending AND NOT EXISTS
         (SELECT 1 FROM changes WHERE turn = turns.id AND place NOT IN ('', ?1)) ORDER BY id";
     let pending = db.rows(sql, [disk.place()], |row| row.get(0))?;
-    pending.into_iter().try_for_each(|id| carry_out(db, id, disk, rules).map(drop))
+    pending.into_iter().try_for_each(|id| apply_plan(db, id, disk, rules).map(drop))
 }
 
-/// Returns the steps that could not be taken, and strikes them from the plan.
-pub fn carry_out(
+/// Returns the steps that failed, and removes them from the plan.
+pub fn apply_plan(
     db: Db<'_>,
     id: TurnId,
     disk: &dyn Disk,
@@ -65,22 +66,22 @@ pub fn carry_out(
         step.attempt(|it| it.fill(db, max_bytes, &temporary(&it.path)));
     }
     steps.iter_mut().rev().for_each(Step::close_folder);
-    db.atomically(|| conclude(db, id, &steps, rules))?;
+    db.atomically(|| record_outcome(db, id, &steps, rules))?;
     let failure = |it: Step<'_>| Some(((it.disk.place().to_owned(), it.path), it.failure?));
     Ok(steps.into_iter().filter_map(failure).collect())
 }
 
-fn conclude(db: Db<'_>, id: TurnId, steps: &[Step<'_>], rules: &Rules) -> Result<()> {
+fn record_outcome(db: Db<'_>, id: TurnId, steps: &[Step<'_>], rules: &Rules) -> Result<()> {
     for step in steps {
         if step.failure.is_some() {
             db.run("DELETE FROM changes WHERE id = ?1", [step.row])?;
             let sql = "UPDATE changes SET reverted_by = NULL WHERE reverted_by = ?1 AND path = ?2";
             db.run(sql, (id, bytes_of(&step.path)))?;
         } else if step.disk.place().is_empty() {
-            note_state(db, &step.path, step.after, rules)?;
+            record_state(db, &step.path, step.after, rules)?;
         }
     }
-    // What an undone rollback had taken back can be taken back again.
+    // Once a rollback is undone, the changes that it reverted can be rolled back again.
     let sql = "UPDATE changes SET reverted_by = NULL
         WHERE reverted_by = (SELECT undoes FROM turns WHERE id = ?1) AND path NOT IN
             (SELECT path FROM changes
@@ -121,7 +122,7 @@ impl Step<'_> {
         }
     }
 
-    /// Whether what is there must go before the new thing can come.
+    /// Whether the old entry must be removed before the new one can be written.
     fn needs_clearing(&self) -> bool {
         self.before != State::Absent
             && (self.after == State::Absent || self.before.is_folder() != self.after.is_folder())

@@ -1,4 +1,4 @@
-//! Decides whose doing a difference is.
+//! Decides which turn, if any, caused a difference.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -39,7 +39,7 @@ pub fn close_call(db: Db<'_>, call: i64) -> Result<()> {
     Ok(())
 }
 
-/// The lease must outlast its row, or a kill in between would lose the time in it.
+/// A lease is removed after its row. Otherwise a kill in between would lose the lease's time.
 pub fn remove_old_leases(db: Db<'_>) -> Result<()> {
     let open: Vec<i64> = db.rows("SELECT id FROM calls", [], |row| row.get(0))?;
     for entry in db.folder.join("calls").read_dir().into_iter().flatten().flatten() {
@@ -51,9 +51,10 @@ pub fn remove_old_leases(db: Db<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Gives each difference to the newest call that was running when it came about. For the other
-/// turns with an open call it is uncertain. With no open call it is the user's, unless
-/// `background` names a turn with a process that has run meanwhile, and whether that is uncertain.
+/// Attributes each difference to the newest call that was running when it happened, and marks it as
+/// uncertain for other turns with an open call. With no open call it is the user's, unless
+/// `background` is given. That names a turn whose process ran meanwhile, and says whether its claim
+/// is uncertain.
 pub fn attribute(
     db: Db<'_>,
     calls: &[OpenCall],
@@ -68,7 +69,7 @@ pub fn attribute(
     let appeared = differences.iter().filter(|it| it.after.is_folder() && !it.before.is_folder());
     let appeared: HashSet<&Path> = appeared.map(|it| &*it.path).collect();
     for difference in differences {
-        // The call that watches the file knows better.
+        // The call that watches this file records it more exactly.
         if watched.iter().any(|it| it == bytes_of(&difference.path)) {
             continue;
         }
@@ -85,8 +86,8 @@ pub fn attribute(
     Ok(())
 }
 
-/// The latest moment at which it may have come about. A deletion shows only in the time of the
-/// folder above, and so does the move of a whole folder.
+/// The latest time at which the difference may have happened. A deletion, or the move of a whole
+/// folder, shows only in the parent folder's time.
 pub fn time_of(difference: &Difference, appeared: &HashSet<&Path>) -> SystemTime {
     let time = |path: &Path| path.symlink_metadata().ok().map(|it| changed_at(&it));
     let above = || difference.path.ancestors().skip(1);

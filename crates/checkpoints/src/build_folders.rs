@@ -1,4 +1,4 @@
-//! Tells the folders that a tool can make again from those that hold somebody's work.
+//! Tells build folders, which a tool can generate again, from folders that hold somebody's work.
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -112,7 +112,7 @@ impl<'a> Classifier<'a> {
         inside.filter(|it| self.is_ignored(it)).last()
     }
 
-    /// Whether `path` is inside such a folder.
+    /// Whether `path` is inside a folder that [`Self::output_folder`] finds.
     pub(crate) fn is_output(&self, path: &Path) -> bool {
         path.parent().is_some_and(|it| self.output_folder(it).is_some())
     }

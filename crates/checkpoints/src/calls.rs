@@ -8,7 +8,7 @@ use crate::attribution::{OpenCall, attribute, close_call, remove_old_leases, tim
 use crate::build_folders::is_marker;
 use crate::changes::{Difference, drop_own_files};
 use crate::lease::Lease;
-use crate::snapshot::{Folder, is_change, note_state};
+use crate::snapshot::{Folder, is_change, record_state};
 use crate::state::{bytes_of, path_of};
 use crate::store::Db;
 use crate::{Disk, Error, Found, LocalDisk, Result, Rules, State, Store, Survey, TurnId};
@@ -24,13 +24,13 @@ pub struct Call {
 }
 
 impl Store {
-    /// Whether the folder can be recorded. Unless `is_fresh`, it goes by the last walk if there
-    /// was one. `folder` has no link in it, here and below.
+    /// Checks that the folder can be recorded. Unless `is_fresh`, it relies on the last walk if
+    /// there was one. Here and in the methods below, `folder` is a real path.
     pub fn prepare(&self, chat: &str, folder: &Path, rules: &Rules, is_fresh: bool) -> Result<()> {
         self.in_folder(chat, folder, rules, |db, folder| match folder {
             Folder { is_refused: true, .. } => Err(Error::TooLarge),
             Folder { is_indexed: true, .. } if !is_fresh => Ok(()),
-            _ => catch_up(db, folder, rules, None).map(drop),
+            _ => scan_and_attribute(db, folder, rules, None).map(drop),
         })
     }
 
@@ -49,10 +49,10 @@ impl Store {
             }
             let sql = "UPDATE folder_chats SET last_turn = ?3
                 WHERE folder = ?1 AND chat = ?2 AND last_turn IS NOT ?3";
-            // Between two turns the user is likelier to have been at work than that process.
+            // A change between two turns is more likely the user's than the background process's.
             let is_first = db.run(sql, (folder.id, chat, turn))? > 0;
             let mut survey =
-                catch_up(db, folder, rules, has_background.then_some((turn, is_first)))?;
+                scan_and_attribute(db, folder, rules, has_background.then_some((turn, is_first)))?;
             drop_own_files(db, chat, &mut survey.unrecorded)?;
             let mut call = open_call(db, chat, turn, Some(folder.id), "")?;
             call.folder = Some(folder.path.clone());
@@ -107,17 +107,18 @@ impl Store {
     pub fn finish(&self, call: Call, disk: &dyn Disk, rules: &Rules) -> Result<Survey> {
         let Some(folder) = &call.folder else {
             let found = look_at_all(disk, &call.paths, rules)?;
-            self.write(|db| settle_files(db, call.id, disk.place(), &found, rules, |_| false))?;
+            self.write(|db| record_file_changes(db, call.id, disk.place(), &found, rules, |_| false))?;
             return Ok(Survey::default());
         };
         self.in_folder(&call.chat, folder, rules, |db, folder| {
-            let mut survey = catch_up(db, folder, rules, None)?;
+            let mut survey = scan_and_attribute(db, folder, rules, None)?;
             drop_own_files(db, &call.chat, &mut survey.unrecorded)?;
             close_call(db, call.id).map(|()| survey)
         })
     }
 
-    /// Completes what a kill has cut short in this chat, on this machine and on `disk`.
+    /// Finishes the chat's calls and rollbacks that a kill interrupted, on this machine and on
+    /// `disk`.
     pub fn recover(
         &self,
         chat: &str,
@@ -133,7 +134,7 @@ impl Store {
         })?;
         for folder in folders.iter().map(|it| path_of(it)) {
             let rules = rules_for(&folder);
-            match self.in_folder(chat, &folder, &rules, |db, it| catch_up(db, it, &rules, None)) {
+            match self.in_folder(chat, &folder, &rules, |db, it| scan_and_attribute(db, it, &rules, None)) {
                 Ok(_) | Err(Error::TooLarge) => {}
                 Err(error) => return Err(error),
             }
@@ -151,7 +152,7 @@ impl Store {
         self.locked(|db| {
             recover(db, &LocalDisk, rules)?;
             db.atomically(|| match work(db, &Folder::open(db, folder, chat, rules)?) {
-                // The refusal is committed.
+                // The transaction still commits, so that the refusal is remembered.
                 Err(Error::TooLarge) => Ok(Err(Error::TooLarge)),
                 other => other.map(Ok),
             })?
@@ -172,8 +173,8 @@ fn open_call(
     Ok(Call { id, chat: chat.to_owned(), folder: None, paths: Vec::new(), _lease: lease })
 }
 
-/// Walks the folder, and gives what has changed to those who did it.
-fn catch_up(
+/// Walks the folder, and attributes each change to a turn.
+fn scan_and_attribute(
     db: Db<'_>,
     folder: &Folder,
     rules: &Rules,
@@ -198,7 +199,7 @@ fn watch(
     for (path, found) in found {
         let state = db.keep(found)?;
         let replaced =
-            if place.is_empty() { note_state(db, path, state, rules)? } else { Vec::new() };
+            if place.is_empty() { record_state(db, path, state, rules)? } else { Vec::new() };
         // A command that runs beside this call may have changed the file since the last walk.
         for (folder, difference) in
             replaced.into_iter().filter(|(_, it)| is_change(it.before, it.after))
@@ -214,7 +215,7 @@ fn look_at_all(disk: &dyn Disk, paths: &[PathBuf], rules: &Rules) -> Result<Vec<
     paths.iter().map(|it| Ok((it.clone(), disk.look(it, rules.max_named_file_bytes)?))).collect()
 }
 
-fn settle_files(
+fn record_file_changes(
     db: Db<'_>,
     call: i64,
     place: &str,
@@ -235,7 +236,7 @@ fn settle_files(
             WHERE path = ?2 AND call IN (SELECT id FROM calls WHERE place = ?3)";
         db.run(sql, (found.state, bytes_of(path), place))?;
         if place.is_empty() {
-            note_state(db, path, found.state, rules)?;
+            record_state(db, path, found.state, rules)?;
         }
     }
     close_call(db, call)
@@ -256,7 +257,7 @@ pub(crate) fn recover(db: Db<'_>, disk: &dyn Disk, rules: &Rules) -> Result<()> 
             let is_uncertain = |it: &Difference| {
                 !disk.place().is_empty() || !call.ran_at(|| time_of(it, &HashSet::new()))
             };
-            db.atomically(|| settle_files(db, call.id, disk.place(), &found, rules, is_uncertain))?;
+            db.atomically(|| record_file_changes(db, call.id, disk.place(), &found, rules, is_uncertain))?;
         }
     }
     Ok(())

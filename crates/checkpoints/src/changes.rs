@@ -20,7 +20,7 @@ pub struct Change {
     pub ids: Vec<i64>,
     pub before: State,
     pub after: State,
-    /// It may as well be the user's or another chat's.
+    /// Whether the user or another chat may have made the change instead.
     pub is_uncertain: bool,
     pub is_reverted: bool,
 }
@@ -54,8 +54,8 @@ pub fn histories(db: Db<'_>, turns: &[TurnId]) -> Result<Histories> {
     Ok(histories)
 }
 
-/// Takes out of `paths` the large files that the chat has written, and nobody else since. What
-/// was there before is recorded, so another write loses only the chat's own work.
+/// Removes from `paths` the large files that this chat wrote last. Their earlier content is
+/// recorded, so another write loses only the chat's own work.
 pub fn drop_own_files(db: Db<'_>, chat: &str, paths: &mut Vec<PathBuf>) -> Result<()> {
     let sql = "SELECT DISTINCT path FROM changes JOIN turns ON turns.id = turn
         WHERE chat = ?1 AND place = '' AND substr(after, 1, 5) = ?2";
@@ -80,7 +80,7 @@ pub fn drop_own_files(db: Db<'_>, chat: &str, paths: &mut Vec<PathBuf>) -> Resul
     Ok(())
 }
 
-/// Joins the changes that nobody else has come between, and drops those that cancel out.
+/// Joins consecutive changes with no other edit between them, and drops those that cancel out.
 pub fn joined(changes: impl IntoIterator<Item = Change>) -> Vec<Change> {
     let mut joined: Vec<Change> = Vec::new();
     for change in changes {
@@ -98,7 +98,7 @@ pub fn joined(changes: impl IntoIterator<Item = Change>) -> Vec<Change> {
 }
 
 /// The changes that are surely the turn's, or else the uncertain ones.
-pub fn surest(changes: Vec<Change>) -> Vec<Change> {
+pub fn prefer_certain(changes: Vec<Change>) -> Vec<Change> {
     let (uncertain, certain): (Vec<_>, _) = changes.into_iter().partition(|it| it.is_uncertain);
     let certain = joined(certain);
     if certain.is_empty() { joined(uncertain) } else { certain }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use crate::changes::{Change, Histories, histories, surest};
+use crate::changes::{Change, Histories, histories, prefer_certain};
 use crate::merge::revert;
 use crate::state::digest;
 use crate::store::Db;
@@ -13,11 +13,11 @@ use crate::{Found, Result, State, Store, TurnId};
 pub struct ChangedFile {
     pub path: PathBuf,
     pub is_local: bool,
-    /// Where the same content was before.
+    /// The path that the file was renamed from.
     pub old_path: Option<PathBuf>,
     pub before: State,
     pub after: State,
-    /// It may as well be the user's or another chat's.
+    /// Whether the user or another chat may have made the change instead.
     pub is_uncertain: bool,
     pub is_reverted: bool,
     changes: Vec<Change>,
@@ -30,12 +30,12 @@ pub struct Version {
 }
 
 impl Store {
-    /// By path. A folder that came or went is left out if something in it is listed.
+    /// Sorted by path. A created or deleted folder is left out if something in it is listed.
     pub fn changed_files(&self, turns: &[TurnId]) -> Result<Vec<ChangedFile>> {
         self.files_by(turns, |_| true)
     }
 
-    /// The same, without the changes that have been taken back.
+    /// Like [`Self::changed_files`], without the changes that were rolled back.
     pub fn unreverted_files(&self, turns: &[TurnId]) -> Result<Vec<ChangedFile>> {
         self.files_by(turns, |change| !change.is_reverted)
     }
@@ -43,7 +43,7 @@ impl Store {
     fn files_by(&self, turns: &[TurnId], counts: fn(&Change) -> bool) -> Result<Vec<ChangedFile>> {
         let mut net = self.locked(|db| histories(db, turns))?;
         for changes in net.values_mut() {
-            *changes = surest(changes.drain(..).filter(counts).collect());
+            *changes = prefer_certain(changes.drain(..).filter(counts).collect());
         }
         let mut renamed: HashMap<PathBuf, PathBuf> = renames(&net).into_iter().collect();
         let sources: HashSet<PathBuf> = renamed.values().cloned().collect();
@@ -73,7 +73,7 @@ impl Store {
         Ok(files)
     }
 
-    /// What the user has edited between two calls is on both sides, where it can be told apart.
+    /// An edit that the user made between two calls appears on both sides, if it can be separated.
     pub fn versions(&self, file: &ChangedFile) -> Result<Version> {
         self.locked(|db| versions(db, file))
     }

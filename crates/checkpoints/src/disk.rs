@@ -100,7 +100,7 @@ pub fn is_missing(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
-/// Saves one look at the path, for what a walk has just seen as a file or a link.
+/// Skips one `stat`, for a path that a walk has just seen as a file or a link.
 pub fn read_likely_file(path: &Path, max_bytes: u64) -> Found {
     let opened = cfg!(unix).then(|| read_file(path, max_bytes).ok()).flatten();
     opened.unwrap_or_else(|| read(path, max_bytes))
@@ -149,21 +149,21 @@ fn read_file(path: &Path, max_bytes: u64) -> io::Result<Found> {
 fn write_new(path: &Path, bytes: &[u8], mode: u32, old: Option<&Metadata>) -> io::Result<()> {
     let mut file = owner_only().write(true).create_new(true).open(path)?;
     file.write_all(bytes)?;
-    take_over(&file, mode, old)
+    copy_ownership(&file, mode, old)
 }
 
 #[cfg(unix)]
-fn take_over(file: &File, mode: u32, old: Option<&Metadata>) -> io::Result<()> {
+fn copy_ownership(file: &File, mode: u32, old: Option<&Metadata>) -> io::Result<()> {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
     if let Some(old) = old {
-        // Only root may give a file away, and for others it is theirs already or becomes so.
+        // Only root may change a file's owner, so failure is normal for other users.
         let _ = fchown(file, Some(old.uid()), Some(old.gid()));
     }
     file.set_permissions(fs::Permissions::from_mode(mode))
 }
 
 #[cfg(not(unix))]
-fn take_over(file: &File, mode: u32, _: Option<&Metadata>) -> io::Result<()> {
+fn copy_ownership(file: &File, mode: u32, _: Option<&Metadata>) -> io::Result<()> {
     let mut permissions = file.metadata()?.permissions();
     permissions.set_readonly(mode & 0o200 == 0);
     file.set_permissions(permissions)

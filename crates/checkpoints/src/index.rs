@@ -23,7 +23,7 @@ pub struct Entry {
 #[derive(Default)]
 struct Listing {
     bytes: Vec<u8>,
-    /// Where each entry begins, and whether this walk has met it.
+    /// Where each entry begins, and whether this walk has visited it.
     starts: Vec<(u32, AtomicBool)>,
 }
 
@@ -73,7 +73,7 @@ impl Index {
         Self::of_rows(db.rows(sql, [folder], |row| row.try_into())?)
     }
 
-    /// Only the part that holds `key`.
+    /// Loads only the listing that holds `key`.
     pub fn load_around(db: Db<'_>, folder: i64, key: &[u8]) -> Result<Self> {
         let sql = "SELECT path, entries FROM listings WHERE folder = ?1 AND path = ?2";
         Self::of_rows(db.rows(sql, (folder, split(key).0), |row| row.try_into())?)
@@ -92,8 +92,8 @@ impl Index {
         let (parent, name) = split(key);
         let listing = self.listings.get(parent)?;
         let at = listing.starts.binary_search_by(|it| listing.name(it.0).cmp(name)).ok()?;
-        let (start, is_met) = &listing.starts[at];
-        Some((listing.entry(*start)?, is_met))
+        let (start, is_visited) = &listing.starts[at];
+        Some((listing.entry(*start)?, is_visited))
     }
 
     pub fn state(&self, key: &[u8]) -> State {
@@ -105,18 +105,18 @@ impl Index {
     }
 
     /// Returns the entry, and notes that its path still exists.
-    pub fn meet(&self, key: &[u8]) -> Option<Entry> {
-        let (entry, is_met) = self.find(key)?;
-        is_met.store(true, Relaxed);
+    pub fn visit(&self, key: &[u8]) -> Option<Entry> {
+        let (entry, is_visited) = self.find(key)?;
+        is_visited.store(true, Relaxed);
         Some(entry)
     }
 
-    /// The keys that the walk has not met. The next walk starts afresh.
-    pub fn take_unmet(&self) -> Vec<Vec<u8>> {
+    /// Returns the keys that the walk did not visit, and resets the marks for the next walk.
+    pub fn take_unvisited(&self) -> Vec<Vec<u8>> {
         let mut keys = Vec::new();
         for (parent, listing) in &self.listings {
-            let unmet = listing.starts.iter().filter(|(_, is_met)| !is_met.swap(false, Relaxed));
-            keys.extend(unmet.map(|(start, _)| join(parent, listing.name(*start))));
+            let unvisited = listing.starts.iter().filter(|(_, is_visited)| !is_visited.swap(false, Relaxed));
+            keys.extend(unvisited.map(|(start, _)| join(parent, listing.name(*start))));
         }
         keys
     }

@@ -15,7 +15,7 @@ use crate::store::{Locked, open_private};
 
 const HEARTBEAT: Duration = Duration::from_millis(100);
 
-/// A locked file whose time is kept fresh.
+/// A locked file whose modification time is updated regularly.
 pub struct Lease {
     file: Arc<Locked>,
     _stops_heartbeat: Sender<()>,

@@ -1,4 +1,4 @@
-//! Records what changes in a folder, and takes it back.
+//! Records what changes in a folder, and rolls it back.
 //!
 //! The store keeps an index of each working folder, and the content of its files by hash. A walk
 //! compares the folder with its index. The differences belong to the calls that were open at the
@@ -64,9 +64,9 @@ pub struct Rules {
     pub max_entries: u64,
     /// A call that was cut short may have gone on writing for this long.
     pub grace: Duration,
-    /// Takes absolute paths. What it holds for is never read.
+    /// Takes absolute paths. A path that it matches is never read.
     pub is_private: PathFilter,
-    /// Takes paths from the working folder on, and chooses `Survey::notable`.
+    /// Takes paths relative to the working folder, and chooses `Survey::notable`.
     pub is_notable: PathFilter,
 }
 

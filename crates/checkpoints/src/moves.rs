@@ -1,4 +1,5 @@
-//! Finds the new paths whose content is not new. Each may be the only copy of somebody's work.
+//! Finds new paths that were moved in from an unrecorded place. Each may be the only copy of
+//! somebody's work.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;

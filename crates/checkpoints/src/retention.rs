@@ -15,7 +15,8 @@ const STAMP: &str = "tidied";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Retention {
-    /// For each chat, turns that changed something. As many rollbacks are kept besides.
+    /// How many turns with changes are kept for each chat. The same number of rollbacks is kept
+    /// too.
     pub max_turns: u32,
     pub max_bytes: u64,
     pub max_age: Duration,
@@ -43,7 +44,7 @@ impl Store {
                 db.atomically(|| collect(db))?;
             }
             db.rows("PRAGMA incremental_vacuum", [], |_| Ok(()))?;
-            // The log holds pages as they were.
+            // The write-ahead log still holds the deleted content.
             db.rows("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
             Ok(open_private(&db.folder.join(STAMP))?.set_modified(std::time::SystemTime::now())?)
         })

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::apply::{carry_out, disk_for};
-use crate::changes::{Change, Difference, Histories, histories, surest};
+use crate::apply::{apply_plan, disk_for};
+use crate::changes::{Change, Difference, Histories, histories, prefer_certain};
 use crate::diff::renames;
 use crate::merge::revert;
 use crate::store::Db;
@@ -54,7 +54,7 @@ impl Store {
             let planned = db.atomically(|| plan(db, chat, selection, disk, rules));
             db.sql.execute_batch("PRAGMA synchronous = NORMAL")?;
             let (id, mut outcomes) = planned?;
-            outcomes.extend(carry_out(db, id, disk, rules)?);
+            outcomes.extend(apply_plan(db, id, disk, rules)?);
             Ok(report(id, outcomes))
         })
     }
@@ -85,7 +85,7 @@ fn selected(db: Db<'_>, selection: &Selection<'_>) -> Result<Histories> {
     let mut all = histories(db, selection.turns)?;
     all.values_mut().for_each(|changes| changes.retain(|it| !it.is_reverted));
     let Some(named) = selection.path else { return Ok(all) };
-    let net = all.iter().map(|(key, changes)| (key.clone(), surest(changes.clone()))).collect();
+    let net = all.iter().map(|(key, changes)| (key.clone(), prefer_certain(changes.clone()))).collect();
     let mut paths = vec![named.to_owned()];
     for (new, old) in renames(&net) {
         if new.starts_with(named) || old.starts_with(named) {
@@ -113,12 +113,12 @@ fn plan(
     let histories = selected(db, selection)?;
     let created =
         histories.iter().filter(|(_, it)| it.first().is_some_and(|it| it.before == State::Absent));
-    let created = created.map(|((_, path), _)| caseless(path)).collect();
+    let created = created.map(|((_, path), _)| lowercase_path(path)).collect();
     let planned = histories.keys().cloned().collect();
     let mut plan = Plan { db, id, rules, created, planned };
     let mut outcomes = Outcomes::new();
     for ((place, path), changes) in histories {
-        let changes = surest(changes);
+        let changes = prefer_certain(changes);
         let outcome = match (changes.first(), disk_for(&place, disk)) {
             (None, _) => None,
             (Some(first), _) if first.is_uncertain && selection.path.is_none() => {
@@ -139,7 +139,7 @@ fn plan(
     Ok((id, outcomes))
 }
 
-fn caseless(path: &Path) -> String {
+fn lowercase_path(path: &Path) -> String {
     path.to_string_lossy().to_lowercase()
 }
 
@@ -165,8 +165,8 @@ impl Plan<'_> {
         if current.state.reason() == Some(Reason::TooLarge) && last.before.reason().is_none() {
             let max_bytes = (self.rules.max_folder_bytes / 2).max(self.rules.max_named_file_bytes);
             if current.state == last.after {
-                // The turn's large file is saved now to make way. From here on it is known by its
-                // content, since undoing this rollback gives it new times.
+                // The turn's large file is saved now, before it is replaced. From here on it is
+                // identified by its content, since undoing this rollback gives it new times.
                 current = disk.look(path, max_bytes)?;
                 last.after = db.keep(&current)?;
                 let sql = "UPDATE changes SET after = ?2 WHERE id = ?1";
@@ -175,8 +175,8 @@ impl Plan<'_> {
                 current = disk.look(path, max_bytes)?;
             }
         }
-        // Where names have no case, a file that was renamed from `a` to `A` answers to both.
-        let has_twin = cfg!(not(target_os = "linux")) && self.created.contains(&caseless(path));
+        // On a case-insensitive disk, a file renamed from `a` to `A` exists under both names.
+        let has_twin = cfg!(not(target_os = "linux")) && self.created.contains(&lowercase_path(path));
         if has_twin && last.after == State::Absent && current.state == last.before {
             current = State::Absent.into();
         }

@@ -18,7 +18,7 @@ use crate::walk::{Unread, walk};
 use crate::{Error, Found, Reason, Result, Rules, State, Survey, disk};
 
 /// How long a folder that was too large is refused without another look, in microseconds.
-const REFUSAL_TIME: i64 = 10 * 60 * 1_000_000;
+const REFUSAL_MICROS: i64 = 10 * 60 * 1_000_000;
 const FILES_PER_BATCH: usize = 16;
 const READERS: usize = 2;
 
@@ -35,7 +35,7 @@ impl Folder {
         let sql = "INSERT INTO folders (path, used_at) VALUES (?1, ?2)
             ON CONFLICT DO UPDATE SET used_at = ?2
             RETURNING id, is_indexed, walked_at, refused_at > ?2 - ?3 AND refused_bytes = ?4";
-        let values = (bytes_of(path), now(), REFUSAL_TIME, rules.max_folder_bytes as i64);
+        let values = (bytes_of(path), now(), REFUSAL_MICROS, rules.max_folder_bytes as i64);
         let (id, is_indexed, walked_at, is_refused): (_, _, i64, _) =
             db.rows(sql, values, |row| row.try_into())?.remove(0);
         let walked_at = SystemTime::UNIX_EPOCH + Duration::from_micros(walked_at as u64);
@@ -100,7 +100,7 @@ impl Folder {
     }
 }
 
-/// Whether the user would want to hear of it. What goes on in build folders is not told.
+/// Whether the difference is worth reporting. Changes in build folders are not.
 pub fn is_change(before: State, after: State) -> bool {
     use Reason::*;
     let is_quiet = |state: State| {
@@ -110,8 +110,8 @@ pub fn is_change(before: State, after: State) -> bool {
         before.is_folder() && after.is_folder() && before.reason().or(after.reason()).is_some();
     let has_lost_git = before.reason() == Some(Git) && after == State::Absent;
     let is_private = [before, after].iter().any(|it| it.reason() == Some(Private));
-    let is_untold = is_reclassified || is_private || is_quiet(before) && is_quiet(after);
-    has_lost_git || before != after && !is_untold
+    let is_unreported = is_reclassified || is_private || is_quiet(before) && is_quiet(after);
+    has_lost_git || before != after && !is_unreported
 }
 
 /// Reads on other threads while this one stores.
@@ -144,9 +144,9 @@ fn read_all(
     })
 }
 
-/// Enters a state that was seen outside a walk in each index that covers `path`, so that no later
-/// walk takes it for some call's doing. Returns each folder's id with what has changed there.
-pub fn note_state(
+/// Records a state that was seen outside a walk in each index that covers `path`, so that a later
+/// walk does not attribute it to a call. Returns each folder's id with what changed there.
+pub fn record_state(
     db: Db<'_>,
     path: &Path,
     state: State,

@@ -149,7 +149,7 @@ fn hash_of(value: impl Hash) -> u64 {
 
 /// Stays the same across a rename, and is 0 where the system cannot tell.
 pub fn identity_of(metadata: &Metadata) -> u64 {
-    // An inode's number is used again at once, so it says nothing without the time of birth.
+    // Inode numbers are reused at once, so the creation time is part of the identity.
     metadata.created().map_or(0, |born| hash_of((inode_of(metadata), born)))
 }
 
@@ -161,7 +161,7 @@ pub fn is_surely_before(time: SystemTime, moment: SystemTime) -> bool {
     time + tick < moment
 }
 
-/// A stamp that vouches for nothing, so the file is read again.
+/// A stamp that never matches, so the file is read again.
 pub const NO_STAMP: u64 = 0;
 
 /// A number that changes whenever the file does. A file that was written within a tick of the

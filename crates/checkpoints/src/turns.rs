@@ -70,7 +70,7 @@ impl Store {
         marker(&self.folder, chat).exists()
     }
 
-    /// With no turn, it only makes `has_unreported` true to the facts.
+    /// With no turn, it only brings `has_unreported` up to date.
     pub fn mark_reported(&self, chat: &str, turn: Option<TurnId>) -> Result<()> {
         self.locked(|db| {
             db.run("UPDATE turns SET is_reported = 1 WHERE id = ?1", [turn])?;
@@ -97,7 +97,7 @@ pub(crate) fn insert_turn(
     Ok(db.sql.last_insert_rowid())
 }
 
-/// A chat's id need not be fit for a file name.
+/// The id is hashed, because it may not be a valid file name.
 pub(crate) fn marker(store: &Path, chat: &str) -> PathBuf {
     store.join("unreported").join(blake3::Hash::from(digest(chat.as_bytes())).to_hex())
 }

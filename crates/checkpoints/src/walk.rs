@@ -20,8 +20,8 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 /// Below this, threads cost more than they save.
 const MIN_PARALLEL_ENTRIES: usize = 1_000;
 const MAX_THREADS: usize = 8;
-/// The size of the new files that a folder which has outgrown the limits still takes in.
-const MAX_SPARING_BYTES: u64 = 64 << 10;
+/// A folder that has outgrown the limits still records new files up to this size.
+const MAX_BYTES_OVER_LIMIT: u64 = 64 << 10;
 
 /// A file or link that may have changed.
 pub struct Unread {
@@ -32,7 +32,7 @@ pub struct Unread {
 
 #[derive(Default)]
 pub struct Walked {
-    /// The entries that differ from the index, and need no reading.
+    /// The entries that differ from the index, and whose content need not be read.
     pub settled: Vec<(Vec<u8>, Entry)>,
     pub unread: Vec<Unread>,
     pub survey: Survey,
@@ -43,8 +43,9 @@ struct Walk<'a> {
     index: &'a Index,
     rules: &'a Rules,
     classifier: Classifier<'a>,
-    /// Leaves out whatever is big, unless it is recorded already and not ignored.
-    is_sparing: bool,
+    /// Set when the folder is over the limits. Large entries are then left out, unless they are
+    /// recorded already and not ignored.
+    is_over_limit: bool,
     now: SystemTime,
     deadline: Instant,
     entries: AtomicU64,
@@ -52,17 +53,17 @@ struct Walk<'a> {
     is_too_large: AtomicBool,
     walked: Mutex<Walked>,
     unlisted: Mutex<Vec<PathBuf>>,
-    /// The recorded names of files with several, by inode and number of names.
+    /// The recorded paths of hard-linked files, by inode and link count.
     hard_links: Mutex<HashMap<(u64, u64), Vec<PathBuf>>>,
 }
 
-pub fn walk(root: &Path, index: &Index, rules: &Rules, is_sparing: bool) -> Result<Walked> {
+pub fn walk(root: &Path, index: &Index, rules: &Rules, is_over_limit: bool) -> Result<Walked> {
     let walk = Walk {
         root,
         index,
         rules,
         classifier: Classifier::new(root),
-        is_sparing,
+        is_over_limit,
         now: SystemTime::now(),
         deadline: Instant::now() + TIMEOUT,
         entries: AtomicU64::new(0),
@@ -82,7 +83,7 @@ pub fn walk(root: &Path, index: &Index, rules: &Rules, is_sparing: bool) -> Resu
             WalkBuilder::new(root).standard_filters(false).threads(threads).build_parallel();
         walker.run(|| Box::new(|entry| walk.visit(entry)));
     }
-    let gone = index.take_unmet();
+    let gone = index.take_unvisited();
     if walk.is_too_large.load(Relaxed) {
         return Err(Error::TooLarge);
     }
@@ -151,7 +152,7 @@ impl Walk<'_> {
     /// Returns whether it is a folder to walk into.
     fn compare(&self, path: &Path, metadata: &Metadata) -> bool {
         let (key, stamp) = (self.key_of(path), stamp_of(metadata, self.now));
-        let old = self.index.meet(key);
+        let old = self.index.visit(key);
         let unchanged = old.filter(|it| it.stamp == stamp && stamp != NO_STAMP).map(|it| it.state);
         let is_notable = !metadata.is_dir()
             && path.strip_prefix(self.root).is_ok_and(|it| (self.rules.is_notable)(it))
@@ -201,8 +202,8 @@ impl Walk<'_> {
     }
 
     fn judge_file(&self, path: &Path, metadata: &Metadata, old: State) -> Option<Reason> {
-        let max_bytes = match self.is_sparing && old.digest().is_none() {
-            true => MAX_SPARING_BYTES.min(self.rules.max_file_bytes),
+        let max_bytes = match self.is_over_limit && old.digest().is_none() {
+            true => MAX_BYTES_OVER_LIMIT.min(self.rules.max_file_bytes),
             false => self.rules.max_file_bytes,
         };
         if cfg!(windows) && path.to_str().is_none() {
@@ -221,7 +222,7 @@ impl Walk<'_> {
         let may_be_build = || classifier.output_folder(path).is_some() || is_tagged(path);
         let reason = match old {
             State::Folder { .. } if is_same || self.index.holds_anything_in(key) => {
-                if !self.is_sparing {
+                if !self.is_over_limit {
                     return None;
                 } else if may_be_build() || is_generated(path) {
                     Reason::Build
@@ -237,7 +238,7 @@ impl Walk<'_> {
             State::Unrecorded { reason: Reason::TooLarge, is_folder: true, .. } => Reason::TooLarge,
             _ if is_generated(path) => return Some(Reason::Build),
             _ if may_be_build() => Reason::Build,
-            _ => (self.is_sparing || classifier.is_ignored(path)).then_some(Reason::TooLarge)?,
+            _ => (self.is_over_limit || classifier.is_ignored(path)).then_some(Reason::TooLarge)?,
         };
         is_big(path, self.rules.max_file_bytes).then_some(reason)
     }

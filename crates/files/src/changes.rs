@@ -1,4 +1,5 @@
-//! What `write_file` and `patch` share: a plan that the gate can show, carried out whole or not at all.
+//! The part that `write_file` and `patch` share. A call becomes a list of changes, which the gate
+//! can show, and which is applied whole or not at all.
 
 use std::marker::PhantomData;
 use std::time::Duration;
@@ -10,23 +11,23 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use similar::{ChangeTag, TextDiff};
 
-use crate::copied::adds_cut_mark;
+use crate::copied_marks::adds_cut_mark;
 use crate::disk::{Disk, MAX_BYTES};
 use crate::reads::{WHOLE, digest};
 use crate::text::Text;
-use crate::{Files, TIME_LIMIT};
+use crate::{Files, TIMEOUT};
 
-const DIFF_BYTES: usize = 64 * 1024;
+const MAX_DIFF_BYTES: usize = 64 * 1024;
 /// After this, the diff is still right but no longer the shortest.
 const DIFF_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The arguments of a tool that changes files.
 #[async_trait]
-pub trait Request: DeserializeOwned + JsonSchema + Send + Sync {
+pub trait ChangeRequest: DeserializeOwned + JsonSchema + Send + Sync {
     const NAME: &str;
     const DESCRIPTION: &str;
 
-    /// As written. They are known even when no plan can be made.
+    /// The paths as the model wrote them. They are known even when no plan can be made.
     fn paths(&self) -> Vec<String>;
 
     async fn plan(&self, disk: Disk<'_>) -> Result<Vec<Change>, String>;
@@ -34,11 +35,12 @@ pub trait Request: DeserializeOwned + JsonSchema + Send + Sync {
 
 pub struct Change {
     pub path: String,
-    /// The file whose mode it gets, and whose text it keeps a part of: itself, unless it is moved.
-    pub like: String,
-    /// What is at `path` now would be lost as a whole.
+    /// The file that this one takes its mode and its old text from. That is the file itself, or the
+    /// source of a move.
+    pub template: String,
+    /// Whether the change loses all that is at `path` now.
     pub discards: bool,
-    /// The model has sent all of the new text.
+    /// Whether the model sent all of the new text.
     is_authored: bool,
     before: Option<Vec<u8>>,
     after: Option<Vec<u8>>,
@@ -46,21 +48,21 @@ pub struct Change {
 }
 
 /// A file as it is now.
-pub struct Found {
+pub struct CurrentFile {
     pub path: String,
     bytes: Option<Vec<u8>>,
     /// `None` for a file that is missing or binary.
     pub text: Option<Text>,
 }
 
-impl Found {
+impl CurrentFile {
     pub async fn at(disk: Disk<'_>, path: &str) -> Result<Self, String> {
         let path = disk.target(path).await?;
         let bytes = disk.read(&path).await?;
         Ok(Self { path, text: bytes.as_deref().and_then(Text::decode), bytes })
     }
 
-    /// The text of a file that must be there.
+    /// Fails if the file is missing or is not text.
     pub async fn existing_text(&self, disk: Disk<'_>) -> Result<&Text, String> {
         match (&self.text, &self.bytes) {
             (Some(text), _) => Ok(text),
@@ -73,33 +75,33 @@ impl Found {
         }
     }
 
-    /// Makes the file, or replaces all of it in the form that it was saved in.
-    pub async fn filled_with(self, disk: Disk<'_>, content: &str) -> Result<Change, String> {
+    /// Creates the file, or replaces its text while keeping its encoding and line endings.
+    pub async fn overwrite(self, disk: Disk<'_>, content: &str) -> Result<Change, String> {
         // read_file shows the text of a PDF or a DOCX, and writing that back would destroy it.
         let text = match self.bytes {
             Some(_) => self.existing_text(disk).await?.with_content(content),
             None => Text::new(content),
         };
-        Ok(Change { discards: true, is_authored: true, ..self.becomes(Some(text))? })
+        Ok(Change { discards: true, is_authored: true, ..self.change_to(Some(text))? })
     }
 
-    /// Takes the text of a file that is moved here.
-    pub async fn arrival(self, disk: Disk<'_>, text: Text, from: &Self) -> Result<Change, String> {
+    /// The change for the destination of a move.
+    pub async fn receive_move(self, disk: Disk<'_>, text: Text, from: &Self) -> Result<Change, String> {
         if self.bytes.is_some() {
             self.existing_text(disk).await?;
         }
         let old = from.text.as_ref().map(Text::plain);
-        let change = self.becomes_from(Some(text), old.as_deref())?;
-        Ok(Change { like: from.path.clone(), discards: true, ..change })
+        let change = self.change_from(Some(text), old.as_deref())?;
+        Ok(Change { template: from.path.clone(), discards: true, ..change })
     }
 
-    /// `None` deletes it.
-    pub fn becomes(self, text: Option<Text>) -> Result<Change, String> {
-        self.becomes_from(text, None)
+    /// The change that gives the file this text. `None` deletes it.
+    pub fn change_to(self, text: Option<Text>) -> Result<Change, String> {
+        self.change_from(text, None)
     }
 
     /// `origin` is the text that `text` was made from, unless that is this file's own.
-    fn becomes_from(self, text: Option<Text>, origin: Option<&str>) -> Result<Change, String> {
+    fn change_from(self, text: Option<Text>, origin: Option<&str>) -> Result<Change, String> {
         let refusal = |why: &str| format!("Cannot change {}: {why}.", self.path);
         let after = text.as_ref().map(Text::encode).transpose().map_err(|why| refusal(&why))?;
         let texts = [&self.text, &text].map(|it| it.as_ref().map(Text::plain).unwrap_or_default());
@@ -122,14 +124,14 @@ impl Found {
         if after.as_ref().is_some_and(|bytes| bytes.len() > MAX_BYTES) {
             return Err(refusal(&format!("it would be over {} MiB", MAX_BYTES >> 20)));
         }
-        let (like, path, before) = (self.path.clone(), self.path, self.bytes);
-        Ok(Change { path, like, discards: false, is_authored: false, before, after, texts })
+        let (template, path, before) = (self.path.clone(), self.path, self.bytes);
+        Ok(Change { path, template, discards: false, is_authored: false, before, after, texts })
     }
 }
 
-pub struct Changing<R>(Files, PhantomData<R>);
+pub struct ChangeTool<R>(Files, PhantomData<R>);
 
-impl<R> Changing<R> {
+impl<R> ChangeTool<R> {
     pub fn new(files: Files) -> Self {
         Self(files, PhantomData)
     }
@@ -137,15 +139,15 @@ impl<R> Changing<R> {
     async fn diffs(&self, disk: Disk<'_>, changes: &[Change]) -> Vec<FileDiff> {
         let folder = disk.resolve(".").await.unwrap_or_default();
         let diff = |change: &Change| {
-            let [before, after] = change.texts.each_ref().map(|it| disk.place.secrets.redact(it));
+            let [before, after] = change.texts.each_ref().map(|it| disk.scope.secrets.redact(it));
             let inside = std::path::Path::new(&change.path).strip_prefix(&folder).ok();
             diff_of(inside.and_then(|it| it.to_str()).unwrap_or(&change.path), &before, &after)
         };
         changes.iter().map(diff).collect()
     }
 
-    /// Refuses to lose what the chat has not seen. Returns, for each change, whether the chat
-    /// will know all of the new text: a patch of one line is no read of the others.
+    /// Refuses to overwrite text that the chat has not read. Returns, for each change, whether the
+    /// chat will know all of the new text. Patching one line does not count as reading the others.
     async fn check(&self, disk: Disk<'_>, changes: &[Change]) -> Result<Vec<bool>, String> {
         let mut read = Vec::new();
         for Change { path, before, discards, is_authored, texts, .. } in changes {
@@ -153,32 +155,32 @@ impl<R> Changing<R> {
                 self.0.check_unnumbered(disk, path, &texts[1]).await?;
             }
             let before = before.as_deref().unwrap_or_default();
-            match self.0.check_read(disk.place.session, path, before).await {
+            match self.0.check_read(disk.scope.session, path, before).await {
                 Ok(()) => read.push(path),
                 Err(why) if *discards => return Err(why),
                 Err(_) => {}
             }
         }
-        Ok(changes.iter().map(|it| read.contains(&&it.like)).collect())
+        Ok(changes.iter().map(|it| read.contains(&&it.template)).collect())
     }
 }
 
-async fn resolved_paths(disk: Disk<'_>, request: &impl Request) -> Vec<String> {
+async fn resolved_paths(disk: Disk<'_>, request: &impl ChangeRequest) -> Vec<String> {
     let mut paths = Vec::new();
     for path in request.paths() {
-        // What cannot be placed is not inside the working folder, and so it asks.
+        // A path that cannot be resolved counts as outside the working folder, so the gate asks.
         paths.push(disk.resolve(&path).await.unwrap_or(format!("?{path}")));
     }
     paths
 }
 
-impl<R: Request> Tool for Changing<R> {
+impl<R: ChangeRequest> Tool for ChangeTool<R> {
     type Input = R;
     const NAME: &str = R::NAME;
     const DESCRIPTION: &str = R::DESCRIPTION;
 
-    async fn effects(&self, request: &R, place: Place<'_>) -> Vec<Effect> {
-        let disk = self.0.disk(place);
+    async fn effects(&self, request: &R, scope: Place<'_>) -> Vec<Effect> {
+        let disk = self.0.disk(scope);
         let paths = resolved_paths(disk, request).await;
         let (mut preview, mut replaced) = (None, Vec::new());
         if let Ok(changes) = request.plan(disk).await {
@@ -192,7 +194,7 @@ impl<R: Request> Tool for Changing<R> {
     }
 
     async fn call(&self, request: R, context: &CallContext) -> Result<ToolOutput, String> {
-        let (disk, mut planned) = (self.0.disk_of_call(context), None);
+        let (disk, mut planned) = (self.0.disk_for_call(context), None);
         let plan = async {
             let paths =
                 if disk.is_local() { resolved_paths(disk, &request).await } else { Vec::new() };
@@ -203,15 +205,15 @@ impl<R: Request> Tool for Changing<R> {
             planned = Some((changes, known, lock));
             Ok(ToolOutput::done(""))
         };
-        let unplanned = context.within(TIME_LIMIT, plan).await;
+        let unplanned = context.within(TIMEOUT, plan).await;
         let Some((changes, known, lock)) = planned else { return Ok(unplanned) };
-        // Stop does not come between the files of one patch.
-        let written = tokio::time::timeout(TIME_LIMIT, carry_out(disk, &changes)).await;
+        // Stop is ignored while writing, so that a patch is never left half applied.
+        let written = tokio::time::timeout(TIMEOUT, apply_changes(disk, &changes)).await;
         written.map_err(|_| "Writing timed out. Check the files.")??;
         drop(lock);
         for (change, is_known) in changes.iter().zip(known) {
             if let Some(after) = change.after.as_ref().filter(|_| is_known) {
-                self.0.note_read(&context.session, &change.path, digest(after), vec![WHOLE]).await;
+                self.0.record_read(&context.session, &change.path, digest(after), vec![WHOLE]).await;
             }
         }
         let files = self.diffs(disk, &changes).await;
@@ -228,10 +230,10 @@ impl<R: Request> Tool for Changing<R> {
     }
 }
 
-async fn carry_out(disk: Disk<'_>, changes: &[Change]) -> Result<(), String> {
+async fn apply_changes(disk: Disk<'_>, changes: &[Change]) -> Result<(), String> {
     for (index, change) in changes.iter().enumerate() {
         let Err(mut why) = disk
-            .put(&change.path, [&change.before, &change.after].map(Option::as_deref), &change.like)
+            .put(&change.path, [&change.before, &change.after].map(Option::as_deref), &change.template)
             .await
         else {
             continue;
@@ -251,8 +253,8 @@ fn diff_of(path: &str, before: &str, after: &str) -> FileDiff {
     let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(before, after);
     let count = |tag| diff.iter_all_changes().filter(|change| change.tag() == tag).count() as u32;
     let mut hunks = diff.unified_diff().to_string();
-    let is_cut = hunks.len() > DIFF_BYTES;
-    hunks.truncate(hunks.floor_char_boundary(DIFF_BYTES));
+    let is_cut = hunks.len() > MAX_DIFF_BYTES;
+    hunks.truncate(hunks.floor_char_boundary(MAX_DIFF_BYTES));
     let (added, removed) = (count(ChangeTag::Insert), count(ChangeTag::Delete));
     FileDiff { path: path.to_owned(), hunks, added, removed, is_cut }
 }

@@ -8,12 +8,12 @@ use crate::text::with_line_feeds;
 
 pub const NO_TEXT: &str = "it holds no text";
 
-/// Not masked yet.
+/// Secrets in it are not masked yet.
 pub struct Content<'a> {
     pub text: Cow<'a, str>,
-    /// Each picture, after the line of the text that stands for it.
+    /// Each picture, paired with the line of the text that stands for it.
     pub pictures: Vec<(String, Vec<u8>)>,
-    /// What the text lacks.
+    /// Notes on what is missing from the text, such as scanned pages.
     pub gaps: Vec<String>,
     pub is_notebook: bool,
 }

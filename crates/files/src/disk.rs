@@ -1,4 +1,4 @@
-//! Bytes in and out, on this machine or where the terminal backend is.
+//! Reads and writes files, on this machine or through the terminal backend.
 
 use std::fs;
 use std::path::PathBuf;
@@ -25,7 +25,7 @@ cat "$1""#;
 /// BusyBox's `ls` would print `?` for letters outside ASCII.
 const LIST: &str = r#"[ -d "$1" ] && cd "$1" || exit 44
 for f in * .[!.]*; do [ ! -e "$f" ] || printf '%s\n' "$f"; done"#;
-/// The copy carries the mode, and the size shows that the input was not cut off.
+/// `cp -p` gives the temporary file the right mode. The size check catches input that was cut off.
 const WRITE: &str = r#"set -e; mkdir -p "${1%/*}/"; t=${1%/*}/.hermes-$$; trap 'rm -f "$t"' EXIT
 if [ -e "$1" ]; then [ -w "$1" ] || { echo "the file is read-only" >&2; exit 1; }; fi
 if [ -e "$3" ]; then cp -p "$3" "$t"; fi
@@ -35,9 +35,9 @@ pub const CHANGED: &str = "another program changed it just now, so read it again
 #[derive(Clone, Copy)]
 pub struct Disk<'a> {
     pub elsewhere: Option<&'a dyn Workplace>,
-    pub place: Place<'a>,
-    /// The paths that the gate has let this call have. `None` while the call is being judged.
-    pub judged: Option<&'a [String]>,
+    pub scope: Place<'a>,
+    /// The paths that the gate approved for this call. `None` before the gate has decided.
+    pub approved_paths: Option<&'a [String]>,
 }
 
 impl Disk<'_> {
@@ -51,7 +51,7 @@ impl Disk<'_> {
             return Err("`path` must name a file, with no control characters.".to_owned());
         }
         if self.is_local() {
-            let real = real_path(&self.place.folder.join(expand_tilde(path)));
+            let real = real_path(&self.scope.folder.join(expand_tilde(path)));
             return real
                 .into_os_string()
                 .into_string()
@@ -62,10 +62,10 @@ impl Disk<'_> {
         Ok(String::from_utf8_lossy(&printed.unwrap_or_default()).into_owned())
     }
 
-    /// Resolves a path that the call names, which must still lead where it did for the gate.
+    /// Resolves a path, and fails if it no longer leads where it did when the gate checked it.
     pub async fn target(&self, path: &str) -> Result<String, String> {
         let real = self.resolve(path).await?;
-        match self.is_local() && self.judged.is_some_and(|judged| !judged.contains(&real)) {
+        match self.is_local() && self.approved_paths.is_some_and(|approved_paths| !approved_paths.contains(&real)) {
             true => {
                 Err(format!("Where {path} leads has changed while the call waited. Call again."))
             }
@@ -103,24 +103,24 @@ impl Disk<'_> {
         Some(String::from_utf8_lossy(&printed).lines().map(str::to_owned).collect())
     }
 
-    /// Turns `before` into `after`, all at once or not at all, with the mode of the file at `like`.
-    /// `None` is no file.
+    /// Atomically replaces `before` with `after`, using the mode of the file at `template`. `None`
+    /// stands for a missing file.
     pub async fn put(
         &self,
         path: &str,
         [before, after]: [Option<&[u8]>; 2],
-        like: &str,
+        template: &str,
     ) -> Result<(), String> {
         let written = match (self.is_local(), after) {
             (true, _) => {
-                let (path, like) = (PathBuf::from(path), PathBuf::from(like));
+                let (path, template) = (PathBuf::from(path), PathBuf::from(template));
                 let [before, after] = [before, after].map(|it| it.map(<[u8]>::to_vec));
-                let put = move || local::put(&path, before.as_deref(), after.as_deref(), &like);
+                let put = move || local::put(&path, before.as_deref(), after.as_deref(), &template);
                 try_blocking(move || put().map_err(|it| it.to_string())).await
             }
             (false, _) if self.read(path).await?.as_deref() != before => Err(CHANGED.to_owned()),
             (false, Some(bytes)) => {
-                self.run(WRITE, &[path, &bytes.len().to_string(), like], bytes).await.map(drop)
+                self.run(WRITE, &[path, &bytes.len().to_string(), template], bytes).await.map(drop)
             }
             (false, None) => self.run(r#"rm -f "$1""#, &[path], &[]).await.map(drop),
         };
@@ -135,7 +135,7 @@ impl Disk<'_> {
         input: &[u8],
     ) -> Result<Option<Vec<u8>>, String> {
         let workplace = self.elsewhere.ok_or("this machine needs no script")?;
-        let finished = workplace.script(self.place, script, arguments, input, MAX_BYTES).await?;
+        let finished = workplace.script(self.scope, script, arguments, input, MAX_BYTES).await?;
         match (finished.exit_code, finished.stderr.trim()) {
             (Some(0), _) => Ok(Some(finished.stdout)),
             (Some(MISSING), _) => Ok(None),

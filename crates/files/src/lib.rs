@@ -2,12 +2,12 @@
 
 mod changes;
 mod content;
-mod copied;
+mod copied_marks;
 mod disk;
 mod local;
 mod lock;
 mod masked;
-mod near_name;
+mod look_alike_names;
 mod page;
 mod patch;
 mod path;
@@ -31,14 +31,14 @@ pub use path::real_path;
 use disk::Disk;
 
 pub const TOOL_NAMES: [&str; 4] = ["read_file", "write_file", "patch", "search_files"];
-const TIME_LIMIT: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 type PathFilter = Arc<dyn Fn(&Path) -> bool + Send + Sync>;
 
-/// What the file tools work with.
+/// The settings and services that the file tools share.
 #[derive(Clone)]
 pub struct Files {
-    /// `None` for this machine.
+    /// The terminal backend that holds the files, or `None` for this machine.
     pub elsewhere: Option<Arc<dyn Workplace>>,
     pub host: Arc<dyn Host>,
     /// The processes of one user take turns to write by locking this file.
@@ -47,12 +47,13 @@ pub struct Files {
     pub max_characters: usize,
 }
 
-/// The rules and the memory that the file tools get from the engine. Every method may block.
+/// What the file tools need from the engine: the private paths, and a record of what each chat has
+/// read. Every method may block.
 pub trait Host: Send + Sync {
-    /// Holds for the real paths that a search from a chat in `folder` must skip.
+    /// Matches the real paths that a search from a chat in `folder` must skip.
     fn private_paths(&self, folder: &Path) -> PathFilter;
 
-    /// Forgets what the chat has read of other versions of the file.
+    /// Records a read, and forgets what the chat has read of other versions of the file.
     fn add_read(
         &self,
         session: &SessionId,
@@ -61,7 +62,8 @@ pub trait Host: Send + Sync {
         spans: &[Range<i64>],
     ) -> Result<(), Problem>;
 
-    /// In the order of their starts. `None` if the chat has read another version of the file.
+    /// The parts that the chat has read, sorted by start. `None` if it read another version of the
+    /// file.
     fn read_spans(
         &self,
         session: &SessionId,
@@ -69,7 +71,7 @@ pub trait Host: Send + Sync {
         digest: &[u8],
     ) -> Result<Option<Vec<Range<i64>>>, Problem>;
 
-    /// The latest first.
+    /// The files that the chat has read, newest first.
     fn files_read(&self, session: &SessionId, count: u32) -> Result<Vec<String>, Problem>;
 }
 
@@ -77,17 +79,17 @@ impl Files {
     pub fn tools(self) -> Vec<Probed> {
         vec![
             Probed::ready(read::ReadFile::new(self.clone())),
-            Probed::ready(changes::Changing::<write::WriteFile>::new(self.clone())),
-            Probed::ready(changes::Changing::<patch::Patch>::new(self.clone())),
+            Probed::ready(changes::ChangeTool::<write::WriteFile>::new(self.clone())),
+            Probed::ready(changes::ChangeTool::<patch::Patch>::new(self.clone())),
             Probed::ready(search::SearchFiles(self)),
         ]
     }
 
-    fn disk<'a>(&'a self, place: hermes_protocol::Place<'a>) -> Disk<'a> {
-        Disk { elsewhere: self.elsewhere.as_deref(), place, judged: None }
+    fn disk<'a>(&'a self, scope: hermes_protocol::Place<'a>) -> Disk<'a> {
+        Disk { elsewhere: self.elsewhere.as_deref(), scope, approved_paths: None }
     }
 
-    fn disk_of_call<'a>(&'a self, context: &'a CallContext) -> Disk<'a> {
-        Disk { judged: Some(&context.judged_paths), ..self.disk(context.place()) }
+    fn disk_for_call<'a>(&'a self, context: &'a CallContext) -> Disk<'a> {
+        Disk { approved_paths: Some(&context.judged_paths), ..self.disk(context.place()) }
     }
 }

@@ -36,16 +36,17 @@ fn bytes_of(opened: io::Result<File>) -> io::Result<Option<Vec<u8>>> {
     Err(io::Error::other(format!("it is over {limit} MiB; use search_files or the terminal")))
 }
 
-/// Turns `before` into `after` in one step, with the mode of the file at `like`. `None` is no file.
+/// Atomically replaces `before` with `after`, using the mode of the file at `template`. `None` stands
+/// for a missing file.
 pub fn put(
     path: &Path,
     before: Option<&[u8]>,
     after: Option<&[u8]>,
-    like: &Path,
+    template: &Path,
 ) -> io::Result<()> {
     let (folder, name) = split_path(path)?;
     let folder = RealFolder::make(folder)?;
-    // An editor takes no lock, so this is checked as late as it can be.
+    // An editor takes no lock, so the old content is checked just before the rename.
     let check = || match bytes_of(folder.open_file(name))?.as_deref() == before {
         true => Ok(()),
         false => Err(io::Error::other(CHANGED)),
@@ -55,24 +56,24 @@ pub fn put(
         return Err(io::Error::other("the file is read-only"));
     }
     let staged = OsString::from(format!(".hermes-{:016x}", fastrand::u64(..)));
-    stage(&folder, &staged, after, like)
+    stage(&folder, &staged, after, template)
         .and_then(|()| check())
         .and_then(|()| folder.rename(&staged, name))
         .inspect_err(|_| drop(folder.remove(&staged)))
 }
 
-fn stage(folder: &RealFolder, name: &OsStr, bytes: &[u8], like: &Path) -> io::Result<()> {
-    let model = fs::symlink_metadata(like).ok().filter(|it| it.is_file());
-    let mut file = folder.create_file(name, model.is_some())?;
+fn stage(folder: &RealFolder, name: &OsStr, bytes: &[u8], template: &Path) -> io::Result<()> {
+    let metadata = fs::symlink_metadata(template).ok().filter(|it| it.is_file());
+    let mut file = folder.create_file(name, metadata.is_some())?;
     file.write_all(bytes)?;
-    if let Some(model) = model {
+    if let Some(metadata) = metadata {
         #[cfg(unix)]
         {
             use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, and for others it is theirs already or becomes so.
-            let _ = fchown(&file, Some(model.uid()), Some(model.gid()));
+            // Only root may change a file's owner, so failure is normal for other users.
+            let _ = fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
         }
-        file.set_permissions(model.permissions())?;
+        file.set_permissions(metadata.permissions())?;
     }
     file.sync_all()
 }

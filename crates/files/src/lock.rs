@@ -1,5 +1,5 @@
-//! Writers take turns, so that each plans from what the last one wrote. The system releases the
-//! locks however their holder ends.
+//! Only one writer plans and writes at a time, so each sees what the last one wrote. The system
+//! releases the locks even if their holder is killed.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
@@ -30,7 +30,7 @@ impl Drop for WriteLock {
 }
 
 impl Files {
-    /// Where a lock cannot be had, the check before each write still refuses a changed file.
+    /// If a lock is not available, the check before each write still refuses a changed file.
     pub(crate) async fn lock(&self, paths: &[String]) -> WriteLock {
         let mut lock = WriteLock { files: Vec::new(), _turn: IN_THIS_PROCESS.lock().await };
         if let Some(folder) = self.lock_path.parent() {
@@ -39,8 +39,8 @@ impl Files {
         let own = File::options().append(true).read(true).create(true).open(&self.lock_path);
         lock.files.extend(locked(own.log_error("open the write lock")).await);
         if cfg!(unix) && self.elsewhere.is_none() {
-            // A write replaces the file, so its folder is locked. That also holds for processes
-            // with another home, and the set's order keeps two from waiting for each other.
+            // A write replaces the file, so the folder is locked instead. That also excludes
+            // processes with another home. Locking in sorted order prevents a deadlock.
             let folders = paths.iter().filter_map(|it| Path::new(it).parent());
             let folders: BTreeSet<_> = folders.filter(|folder| folder.is_dir()).collect();
             for folder in folders {

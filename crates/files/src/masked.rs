@@ -1,5 +1,5 @@
-//! A file's text as the model sees it. Edits are placed in that text, so no error shows a secret,
-//! and whether an edit fits says nothing about one.
+//! A file's text with its secrets masked. Edits are matched against that text, so neither an error
+//! nor a successful match reveals a secret.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use crate::text::Text;
 pub const TOUCHES_SECRET: &str = "This would change or delete a hidden secret. \
     Change only the text beside it, with mode replace.";
 
-/// More than any private key takes.
+/// This is larger than any private key.
 pub const MARGIN_BYTES: usize = 32 << 10;
 
 /// Whole lines of a text, masked together with what is around them, since a secret may span lines.
@@ -38,15 +38,15 @@ pub fn next_line(text: &str, at: usize) -> usize {
     memchr::memchr(b'\n', rest).map_or(text.len(), |length| at + length + 1)
 }
 
-/// `place` gets the masked text.
+/// Applies the edits that `find_edits` finds in the masked text to the real text.
 pub fn edit(
     text: &Text,
     secrets: &dyn Redact,
-    place: impl FnOnce(&str) -> Result<Edits, String>,
+    find_edits: impl FnOnce(&str) -> Result<Edits, String>,
 ) -> Result<Text, String> {
     let plain = text.plain();
     let masked = secrets.redact(&plain);
-    let edits = place(&masked)?;
+    let edits = find_edits(&masked)?;
     if masked == plain {
         return Ok(text.with_edits(&edits));
     }
@@ -61,7 +61,7 @@ pub fn edit(
         Ok((range.start - from + to..range.end - from + to, new.clone()))
     };
     let edited = text.with_edits(&edits.iter().map(in_plain).collect::<Result<Edits, _>>()?);
-    // A secret may be known by the text around it, and must not show once that has changed.
+    // Some secrets are recognized by the text around them, and an edit there must not unmask them.
     let expected = Text::new(&masked).with_edits(&edits).plain();
     let shown = secrets.redact(&edited.plain());
     match shown == expected || shown == secrets.redact(&expected) {
@@ -93,7 +93,7 @@ fn hidden_spans(plain: &str, masked: &str) -> Option<Vec<(Range<usize>, usize)>>
     Some(spans)
 }
 
-/// The edit without the start and the end that it leaves as they are, which may hold a mask.
+/// Trims the unchanged start and end from an edit, since they may hold a mask.
 fn narrowed(text: &str, range: &Range<usize>, new: &str) -> (Range<usize>, String) {
     fn shared(old: impl Iterator<Item = char>, new: impl Iterator<Item = char>) -> usize {
         old.zip(new).take_while(|(old, new)| old == new).map(|(it, _)| it.len_utf8()).sum()

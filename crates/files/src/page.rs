@@ -7,16 +7,16 @@ use serde::Deserialize;
 use crate::masked;
 use crate::reads::{END, Span, arguments_for, position};
 
-const USUAL_LINES: usize = 500;
+const DEFAULT_LINES: usize = 500;
 const MAX_LINES: usize = 2000;
 /// A longer line is cut, unless the page was asked to start within it.
-const LINE_CHARACTERS: usize = 10_000;
-/// Past this the engine would take the middle out of a page.
-const PAGE_BYTES: usize = 90_000;
-const SHEETS_NAMED: usize = 50;
+const MAX_LINE_CHARACTERS: usize = 10_000;
+/// The engine cuts the middle out of a longer result.
+const MAX_PAGE_BYTES: usize = 90_000;
+const MAX_SHEETS_NAMED: usize = 50;
 
 #[derive(Deserialize, JsonSchema, Clone, Copy)]
-pub struct Window {
+pub struct LineWindow {
     /// First line, from 1
     offset: Option<usize>,
     /// Lines: 500, at most 2000
@@ -27,7 +27,7 @@ pub struct Window {
 #[derive(Default)]
 pub struct Page {
     pub text: String,
-    /// What it shows.
+    /// The parts of the file that the page shows.
     pub spans: Vec<Span>,
     pub is_partial: bool,
 }
@@ -37,7 +37,7 @@ impl Page {
     pub fn of(
         text: &str,
         secrets: &dyn Redact,
-        window: Window,
+        window: LineWindow,
         max_characters: usize,
     ) -> Result<Self, String> {
         let first = window.offset.unwrap_or(1).max(1);
@@ -49,26 +49,26 @@ impl Page {
         if first > total {
             return Err(format!("`offset` is {first}, but the file has {total} lines."));
         }
-        let count = window.limit.unwrap_or(USUAL_LINES).clamp(1, MAX_LINES);
+        let count = window.limit.unwrap_or(DEFAULT_LINES).clamp(1, MAX_LINES);
         let (mut page, mut characters, mut next) = (Self::default(), 0, first);
         let mut starts =
             [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|it| it + 1));
         let start = starts.nth(first - 1).unwrap_or(text.len());
         let end = starts.nth(count - 1).unwrap_or(text.len());
-        let end = end.min(masked::next_line(text, start + 4 * PAGE_BYTES));
+        let end = end.min(masked::next_line(text, start + 4 * MAX_PAGE_BYTES));
         for (number, line) in (first..).zip(masked::lines(text, start..end, secrets).lines()) {
             let column = window.column.filter(|_| number == first).unwrap_or(1).max(1);
             let rest = from_column(line, column).ok_or_else(|| {
                 let length = line.chars().count();
                 format!("`column` is {column}, but line {number} has {length} characters.")
             })?;
-            let room =
-                if column > 1 { max_characters } else { LINE_CHARACTERS.min(max_characters) };
-            let shown = &rest[..rest.floor_char_boundary(PAGE_BYTES)];
-            let shown = shown.char_indices().nth(room.max(1)).map_or(shown, |it| &shown[..it.0]);
+            let max_length =
+                if column > 1 { max_characters } else { MAX_LINE_CHARACTERS.min(max_characters) };
+            let shown = &rest[..rest.floor_char_boundary(MAX_PAGE_BYTES)];
+            let shown = shown.char_indices().nth(max_length.max(1)).map_or(shown, |it| &shown[..it.0]);
             let length = shown.chars().count();
             characters += length;
-            let is_over = page.text.len() + shown.len() > PAGE_BYTES || characters > max_characters;
+            let is_over = page.text.len() + shown.len() > MAX_PAGE_BYTES || characters > max_characters;
             if number > first && is_over {
                 break;
             }
@@ -115,6 +115,6 @@ pub fn outline(text: &str) -> Option<String> {
         return Some(format!("It has {} pages", titles("[Page ").last()?.1));
     }
     let sheets = titles("[Sheet: ").map(|(at, name): (usize, _)| format!("{name} at offset {at}"));
-    let sheets: Vec<_> = sheets.take(SHEETS_NAMED).collect();
+    let sheets: Vec<_> = sheets.take(MAX_SHEETS_NAMED).collect();
     (!sheets.is_empty()).then(|| format!("Sheets: {}", sheets.join(", ")))
 }

@@ -10,9 +10,9 @@ use serde::Deserialize;
 use tokio::sync::Mutex;
 
 use crate::content::{Content, NO_TEXT};
-use crate::page::{Page, Window, outline};
+use crate::page::{Page, LineWindow, outline};
 use crate::reads::{Span, digest};
-use crate::{Files, TIME_LIMIT};
+use crate::{Files, TIMEOUT};
 
 /// How long the text of the last document is kept for its next page.
 const KEEP_DOCUMENT_FOR: Duration = Duration::from_secs(120);
@@ -33,7 +33,7 @@ pub struct Input {
     /// Absolute, or from the working folder
     path: String,
     #[serde(flatten)]
-    window: Window,
+    window: LineWindow,
 }
 
 impl Tool for ReadFile {
@@ -42,14 +42,14 @@ impl Tool for ReadFile {
     const DESCRIPTION: &str =
         "Reads text, PDF, DOCX, spreadsheets, notebooks, pictures. Lines come as NUMBER|TEXT.";
     const IS_READ_ONLY: bool = true;
-    const TIMEOUT: Option<Duration> = Some(TIME_LIMIT);
+    const TIMEOUT: Option<Duration> = Some(TIMEOUT);
 
-    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
-        self.files.disk(place).read_effects(&input.path).await
+    async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
+        self.files.disk(scope).read_effects(&input.path).await
     }
 
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
-        let disk = self.files.disk_of_call(context);
+        let disk = self.files.disk_for_call(context);
         let path = disk.target(&input.path).await?;
         let Some(bytes) = disk.read(&path).await? else {
             return Err(disk.missing("file", &path).await);
@@ -62,7 +62,7 @@ impl Tool for ReadFile {
             Ok((output, digest, spans))
         })
         .await?;
-        self.files.note_read(&context.session, &path, digest, spans).await;
+        self.files.record_read(&context.session, &path, digest, spans).await;
         Ok(output)
     }
 }
@@ -76,7 +76,7 @@ impl ReadFile {
         &self,
         bytes: Vec<u8>,
         digest: [u8; 32],
-        window: Window,
+        window: LineWindow,
         secrets: &dyn Redact,
     ) -> Result<(ToolOutput, Vec<Span>), String> {
         let (kind, size) = (kind_of(&bytes), bytes.len());

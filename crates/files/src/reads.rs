@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use crate::Files;
 
-/// From one [`position`] to another.
+/// A range between two values of [`position`].
 pub type Span = Range<i64>;
 
 pub const END: i64 = i64::MAX;
@@ -31,7 +31,7 @@ pub fn digest(bytes: &[u8]) -> [u8; 32] {
 }
 
 impl Files {
-    pub(crate) async fn note_read(
+    pub(crate) async fn record_read(
         &self,
         session: &SessionId,
         path: &str,
@@ -39,7 +39,7 @@ impl Files {
         spans: Vec<Span>,
     ) {
         let (host, session, path) = (self.host.clone(), session.clone(), path.to_owned());
-        // A read that was not saved only makes a later write be refused.
+        // If this fails, a later write is refused until the file is read again.
         blocking(move || host.add_read(&session, &path, &digest, &spans))
             .await
             .log_error("record a read");

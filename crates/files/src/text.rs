@@ -1,4 +1,5 @@
-//! A file's text as a model sees it, and the way back to the form that it was saved in.
+//! A file's text as a model sees it, and its conversion back to the original encoding and line
+//! endings.
 
 use std::ops::Range;
 
@@ -7,29 +8,29 @@ use hermes_text::Form;
 
 #[derive(Clone)]
 pub struct Text {
-    /// With its own line ends, and without a byte-order mark.
+    /// The text with its original line endings, and without a byte-order mark.
     raw: String,
     form: Form,
-    /// Decoding has lost nothing.
-    is_faithful: bool,
+    /// Whether encoding `raw` gives back the original bytes.
+    is_lossless: bool,
 }
 
 impl Text {
     pub fn new(content: &str) -> Self {
-        Self { raw: content.to_owned(), form: Form::UTF_8, is_faithful: true }
+        Self { raw: content.to_owned(), form: Form::UTF_8, is_lossless: true }
     }
 
     /// `None` for what cannot be written back as text. `read_file` leaves NUL bytes out.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         let decoded = (kind_of(bytes) == Kind::Text).then(|| hermes_text::decode(bytes, None))?;
         let (raw, form) = (decoded.text.into_owned(), decoded.form);
-        let is_faithful = form.encode(&raw).is_some_and(|again| again == bytes);
-        (!raw.contains('\0')).then_some(Self { raw, form, is_faithful })
+        let is_lossless = form.encode(&raw).is_some_and(|again| again == bytes);
+        (!raw.contains('\0')).then_some(Self { raw, form, is_lossless })
     }
 
     pub fn encode(&self) -> Result<Vec<u8>, String> {
         let name = self.form.encoding.name();
-        if !self.is_faithful {
+        if !self.is_lossless {
             return Err(format!("it has bytes that are not {name}, which a patch would destroy"));
         }
         let lacking = || format!("it is saved in {name}, which lacks a character of the new text");
@@ -41,15 +42,15 @@ impl Text {
         with_line_feeds(&self.raw)
     }
 
-    /// Other content in the same form.
+    /// New content with the same encoding and line endings.
     pub fn with_content(&self, content: &str) -> Self {
         let content =
             content.strip_prefix('\u{feff}').filter(|_| self.form.has_bom).unwrap_or(content);
         let raw = match self.raw.contains(['\r', '\n']) {
-            true => unified(content).replace('\n', line_end(&self.raw)),
+            true => without_crlf(content).replace('\n', line_end(&self.raw)),
             false => content.to_owned(),
         };
-        Self { raw, is_faithful: true, ..*self }
+        Self { raw, is_lossless: true, ..*self }
     }
 
     /// The ranges are of [`Self::plain`], in order. Every byte outside them stays.
@@ -73,7 +74,7 @@ impl Text {
     }
 }
 
-/// The commonest. Python's `csv` on Windows writes two returns before each line feed.
+/// The most common line ending. Python's `csv` on Windows writes two CRs before each LF.
 fn line_end(text: &str) -> &'static str {
     let count = |end: &str| memchr::memmem::find_iter(text.as_bytes(), end).count();
     let (feeds, pairs, doubled) = (count("\n"), count("\r\n"), count("\r\r\n"));
@@ -87,11 +88,11 @@ fn line_end(text: &str) -> &'static str {
 
 /// A lone CR ends a line only in a file where most lines end so.
 pub fn with_line_feeds(text: &str) -> String {
-    if line_end(text) == "\r" { unified(text).replace('\r', "\n") } else { unified(text) }
+    if line_end(text) == "\r" { without_crlf(text).replace('\r', "\n") } else { without_crlf(text) }
 }
 
-/// Without the returns before each line feed.
-pub fn unified(text: &str) -> String {
+/// Removes the CRs before each LF.
+pub fn without_crlf(text: &str) -> String {
     let (mut plain, mut done) = (String::with_capacity(text.len()), 0);
     for at in memchr::memmem::find_iter(text.as_bytes(), "\r\n") {
         plain.push_str(text[done..at].trim_end_matches('\r'));

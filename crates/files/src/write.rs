@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::changes::{Change, Found, Request};
+use crate::changes::{Change, CurrentFile, ChangeRequest};
 use crate::disk::Disk;
 
 #[derive(Deserialize, JsonSchema)]
@@ -14,7 +14,7 @@ pub struct WriteFile {
 }
 
 #[async_trait]
-impl Request for WriteFile {
+impl ChangeRequest for WriteFile {
     const NAME: &str = "write_file";
     const DESCRIPTION: &str = "Creates a text file and its folders, or replaces one that you have \
         read. For a part, use patch.";
@@ -27,6 +27,6 @@ impl Request for WriteFile {
         if self.path.ends_with(['/', '\\']) {
             return Err(format!("{} names a folder. Writing a file makes its folders.", self.path));
         }
-        Ok(vec![Found::at(disk, &self.path).await?.filled_with(disk, &self.content).await?])
+        Ok(vec![CurrentFile::at(disk, &self.path).await?.overwrite(disk, &self.content).await?])
     }
 }

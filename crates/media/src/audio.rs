@@ -1,4 +1,4 @@
-//! Tells sounds by their first bytes.
+//! Recognizes sound formats by their first bytes.
 
 use infer::{audio, video};
 

@@ -12,7 +12,7 @@ use hermes_protocol::{Blob, LogError, Media, MediaId, MediaKind, Pixels, Problem
 use sha2::{Digest, Sha256};
 
 use crate::picture::{self, Picture, PictureError};
-use crate::{audio, contained, file_name};
+use crate::{audio, panic_guard, file_name};
 
 const HASH_BYTES: usize = 12;
 
@@ -25,7 +25,7 @@ pub struct Cache {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Kept {
     Media(Media),
-    /// Tools can read it; the window is never served it.
+    /// Tools can read this file, but it is never served to the window.
     File(PathBuf),
 }
 
@@ -77,10 +77,10 @@ impl Cache {
         let unreadable =
             |detail| Problem::FileUnreadable { path: path.display().to_string(), detail };
         let original = fs::read(&path).map_err(|error| unreadable(error.to_string()))?;
-        let encoded = contained::run(|| Picture::decode(&original)?.for_model(target_bytes))
+        let encoded = panic_guard::run(|| Picture::decode(&original)?.for_model(target_bytes))
             .unwrap_or(Err(PictureError::Damaged))
             .map_err(|error| unreadable(error.to_string()))?;
-        // A full disk costs only time: the same picture always encodes to the same bytes.
+        // A failure costs only time, because the same picture always encodes to the same bytes.
         save(&scaled, &encoded).log_error("cache a scaled picture");
         Ok(picture::pixels(&encoded))
     }
@@ -130,7 +130,7 @@ fn recognize(bytes: &[u8]) -> Option<(MediaKind, &'static str)> {
     if picture::format_of(bytes).is_none() {
         return audio::format_of(bytes).map(|(extension, _)| (MediaKind::Audio, extension));
     }
-    let picture = contained::run(|| Picture::decode(bytes))?.ok()?;
+    let picture = panic_guard::run(|| Picture::decode(bytes))?.ok()?;
     let (width, height) = picture.size();
     Some((MediaKind::Image { width, height }, picture.format.extensions_str()[0]))
 }
@@ -139,7 +139,7 @@ fn hash(bytes: &[u8]) -> String {
     Sha256::digest(bytes)[..HASH_BYTES].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Writes a whole file or none. A temporary file is owner-only from the start.
+/// Writes an owner-only file atomically, unless it is there already.
 fn save(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
     // Windows cannot replace a file that the window is playing.
     let is_there = fs::symlink_metadata(path).is_ok_and(|found| found.is_file())

@@ -14,7 +14,7 @@ pub fn load_file(path: &Path) -> Result<Vec<u8>, Problem> {
     load(path, |path| File::open(path))
 }
 
-/// The same for a real path that the gate has judged. It follows no link.
+/// Like [`load_file`], for a real path that the gate has checked. It follows no link.
 pub fn load_real_file(path: &Path) -> Result<Vec<u8>, Problem> {
     load(path, crate::open_real)
 }

@@ -3,7 +3,7 @@
 mod attachment;
 mod audio;
 mod cache;
-mod contained;
+mod panic_guard;
 mod file;
 mod file_name;
 mod picture;

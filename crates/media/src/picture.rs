@@ -9,10 +9,10 @@ use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use crate::contained;
+use crate::panic_guard;
 
 const MAX_PIXELS: u64 = 100_000_000;
-/// Every provider takes this side in a request with many pictures.
+/// Every provider accepts this size, even in a request with many pictures.
 const MODEL_SIDE: u32 = 1568;
 const JPEG_QUALITIES: [u8; 2] = [85, 65];
 const THUMBNAIL_SIDE: u32 = 160;
@@ -51,7 +51,7 @@ pub fn format_of(bytes: &[u8]) -> Option<ImageFormat> {
 /// The MIME type of a picture that decodes, or why it does not.
 pub fn picture_type(bytes: &[u8]) -> Result<&'static str, String> {
     format_of(bytes).ok_or("it is not PNG, JPEG, GIF, WebP or BMP")?;
-    let picture = contained::run(|| Picture::decode(bytes)).unwrap_or(Err(PictureError::Damaged));
+    let picture = panic_guard::run(|| Picture::decode(bytes)).unwrap_or(Err(PictureError::Damaged));
     picture.map(|picture| picture.format.to_mime_type()).map_err(|error| error.to_string())
 }
 
@@ -86,8 +86,8 @@ impl Picture {
         }
     }
 
-    /// Always encoded afresh: a provider may refuse a flaw that our decoder forgave, and the
-    /// original's metadata may say where it was taken.
+    /// The picture is always encoded again. A provider may refuse a flaw that our decoder accepted,
+    /// and the original's metadata may say where it was taken.
     pub fn for_model(self, target_bytes: usize) -> Result<Vec<u8>, PictureError> {
         self.encode(MODEL_SIDE, target_bytes)
     }
@@ -126,7 +126,7 @@ impl Picture {
     }
 }
 
-/// What [`Picture::for_model`] gave, as a request carries it.
+/// Puts the result of [`Picture::for_model`] in the form that a request carries.
 pub fn pixels(encoded: &[u8]) -> Pixels {
     let is_png = format_of(encoded) == Some(ImageFormat::Png);
     let mime_type = if is_png { "image/png" } else { "image/jpeg" };
@@ -158,11 +158,11 @@ fn opaque(image: DynamicImage) -> DynamicImage {
         *(if luma > 200 { &mut light } else { &mut dark }) += u64::from(alpha);
     }
     // A white panel with dark text on it is mostly light too, and reads well on either.
-    let ground: u32 = if light > dark { 48 } else { 255 };
+    let background: u32 = if light > dark { 48 } else { 255 };
     for pixel in pixels {
         if pixel[3] < u8::MAX {
             let alpha = u32::from(pixel[3]);
-            let over = |ink: u8| ((u32::from(ink) * alpha + ground * (255 - alpha)) / 255) as u8;
+            let over = |ink: u8| ((u32::from(ink) * alpha + background * (255 - alpha)) / 255) as u8;
             *pixel = [over(pixel[0]), over(pixel[1]), over(pixel[2]), u8::MAX];
         }
     }

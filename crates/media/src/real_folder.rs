@@ -1,5 +1,5 @@
-//! Files at a real path, reached without following any link. A command that runs in the
-//! background could else put a link in the path between its check and its use.
+//! Opens files without following any link. Otherwise a background command could put a link in a
+//! path between its check and its use.
 
 use std::ffi::OsStr;
 use std::io;
@@ -77,7 +77,7 @@ mod system {
         }
 
         pub fn open_file(&self, name: &OsStr) -> io::Result<File> {
-            // Opening a pipe would else wait for ever.
+            // Without `NONBLOCK`, opening a pipe would wait forever.
             let flags = NO_LINK | OFlags::NONBLOCK | OFlags::NOCTTY;
             let file =
                 File::from(fs::openat(&self.0, name, flags, Mode::empty()).map_err(explained)?);
@@ -87,7 +87,7 @@ mod system {
             }
         }
 
-        /// One that is not private gets the mode of any new file.
+        /// A file that is not private gets the usual mode for new files.
         pub fn create_file(&self, name: &OsStr, is_private: bool) -> io::Result<File> {
             let flags = NO_LINK | OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
             let mode = Mode::from_raw_mode(if is_private { 0o600 } else { 0o666 });

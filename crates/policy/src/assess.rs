@@ -1,4 +1,4 @@
-//! Holds the effects of one call against the rules.
+//! Checks the effects of one call against the rules.
 
 use hermes_protocol::{
     ApprovalMode, AskReason, Attendance, ChatContext, ChatMode, Concern, Effect, Face, Source,
@@ -17,9 +17,9 @@ pub struct Situation<'a> {
 /// What the rules say of a call that they do not refuse.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Assessment {
-    /// Why it needs a yes.
+    /// Why it needs approval.
     pub concern: Option<Concern>,
-    /// Whether it waits for the user, in place of a question that nobody would answer.
+    /// Whether the call is saved for the user to approve later, because nobody is there to ask.
     pub is_held: bool,
     /// How it must run, if it is a command on this machine.
     pub run: Option<Run>,
@@ -56,7 +56,7 @@ fn source_of(effect: &Effect) -> Source {
     }
 }
 
-/// One question shows both, under the reason that is harder to waive.
+/// Merges two concerns into one question, under the reason that is harder to waive.
 fn joined(first: Concern, second: Concern) -> Concern {
     let (mut main, other) =
         if second.reason.can_be_waived() { (first, second) } else { (second, first) };
@@ -75,7 +75,7 @@ impl From<Option<Concern>> for Assessment {
 }
 
 impl Guard {
-    /// Why it asks. A denied path does not.
+    /// The reason to ask the user. A denied path is refused instead.
     pub(crate) fn reason(&self) -> Result<AskReason, Refusal> {
         match self {
             Self::Credentials { .. } => Ok(AskReason::Credentials),
@@ -95,17 +95,17 @@ impl Situation<'_> {
             Effect::Recalls | Effect::Consults | Effect::Connects => None,
             Effect::Reads { paths, is_local } => self.guarded(paths, *is_local, false)?,
             Effect::Writes { paths, replaced, folder, is_local, preview } => {
-                let concern = self.writing(paths, replaced, folder, *is_local)?;
+                let concern = self.assess_write(paths, replaced, folder, *is_local)?;
                 let is_held = *is_local && preview.is_some() && self.holds(paths);
                 let concern = concern.map(|it| Concern { preview: preview.clone(), ..it });
                 return Ok(Assessment { is_held, ..concern.into() });
             }
-            Effect::Runs(command) => return self.running(command),
-            Effect::Input { text, is_confined } => self.input(text, *is_confined)?,
-            Effect::Browses { addresses } => self.opening(addresses)?,
-            Effect::Types { text, address } => self.typing(text, address),
+            Effect::Runs(command) => return self.assess_command(command),
+            Effect::Input { text, is_confined } => self.assess_input(text, *is_confined)?,
+            Effect::Browses { addresses } => self.assess_addresses(addresses)?,
+            Effect::Types { text, address } => self.assess_typing(text, address),
             Effect::Sends { text, target, is_users_own } => {
-                self.sending(text, target).filter(|_| !is_users_own)
+                self.assess_message(text, target).filter(|_| !is_users_own)
             }
             Effect::Screen { action } => {
                 let is_allowed = self.rules.allowed(AskReason::Screen).next().is_some();
@@ -113,7 +113,7 @@ impl Situation<'_> {
                 concern.map(|it| Concern { scopes: vec!["computer_use".to_owned()], ..it })
             }
             Effect::Remembers { path, preview } => {
-                let is_held = self.is_alone();
+                let is_held = self.is_unwatched();
                 let asks = is_held || self.rules.chat_mode == ChatMode::Ask;
                 let concern = ask(AskReason::Edit, path).filter(|_| asks);
                 let concern = concern.map(|it| Concern { preview: preview.clone(), ..it });
@@ -122,7 +122,7 @@ impl Situation<'_> {
             Effect::Automation { summary } => ask(AskReason::Automation, summary),
             Effect::CallsServer { texts, targets, folders, is_local, is_read_only } => {
                 deny::check_sites(&self.rules.deny.sites, texts.iter().map(String::as_str))?;
-                self.calling_server(texts, targets, folders, *is_local, *is_read_only)?
+                self.assess_server_call(texts, targets, folders, *is_local, *is_read_only)?
             }
         };
         Ok(concern.into())
@@ -132,8 +132,8 @@ impl Situation<'_> {
         self.rules.chat_mode == ChatMode::Plan
     }
 
-    /// Whether no person follows the chat. Another program does not count as one.
-    pub(crate) fn is_alone(&self) -> bool {
+    /// Whether no person is watching the chat. Another program does not count as one.
+    pub(crate) fn is_unwatched(&self) -> bool {
         self.chat.attendance == Attendance::Unattended || self.chat.face == Face::Client
     }
 
@@ -146,7 +146,7 @@ impl Situation<'_> {
     }
 }
 
-/// A command is judged by itself, since confinement can make any of them read-only.
+/// Commands are checked separately, since confinement can make any of them read-only.
 fn changes_something(effect: &Effect) -> bool {
     match effect {
         Effect::Reads { .. } | Effect::Recalls | Effect::Consults => false,

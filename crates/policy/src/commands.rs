@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::{
     Access, ApprovalMode, AskReason, Attendance, Concern, Face, NoCheckpoint, Risk, ShellCommand,
 };
-use hermes_shell::{Judgement, Part};
+use hermes_shell::{Analysis, Part};
 
 use crate::{Assessment, Guard, Refusal, Situation, deny};
 
-/// After so many yeses and no denial, smart mode stops asking about a kind of command.
+/// After this many approvals and no denial, smart mode stops asking about a kind of command.
 pub const APPROVALS_TO_LEARN: u32 = 3;
 
 const STREAMS: [&str; 3] = ["/dev/stdin", "/dev/stdout", "/dev/stderr"];
@@ -24,7 +24,8 @@ pub struct Run {
     pub writes: bool,
     /// It was allowed to have git check files out, which may be any file of the working folder.
     pub checks_out: bool,
-    /// With `approvals.mode: off`, only what asks in every mode is kept from it.
+    /// Set with `approvals.mode: off`. The sandbox then hides only the paths that ask in every
+    /// mode.
     pub is_open: bool,
     /// It runs unasked only because its changes can be rolled back.
     pub needs_checkpoint: bool,
@@ -47,17 +48,17 @@ struct Reached {
     searched: Vec<PathBuf>,
     named: Vec<PathBuf>,
     directly: BTreeSet<Guard>,
-    /// By going through a folder that holds them.
+    /// The guards of paths inside a folder that the command searches.
     below: BTreeSet<Guard>,
 }
 
 impl Situation<'_> {
-    pub(crate) fn running(&self, command: &ShellCommand) -> Result<Assessment, Refusal> {
-        let judgement = self.judge(&command.text, &command.folder)?;
-        let reached = self.reached_by(command, &judgement);
+    pub(crate) fn assess_command(&self, command: &ShellCommand) -> Result<Assessment, Refusal> {
+        let analysis = self.judge(&command.text, &command.folder)?;
+        let reached = self.reached_by(command, &analysis);
         let can_confine = command.is_local && self.rules.no_confinement.is_none();
-        let is_privileged = judgement.invoked.iter().any(|it| it.is_privileged());
-        let is_read_only = judgement.is_read_only() && command.access.is_none();
+        let is_privileged = analysis.invoked.iter().any(|it| it.is_privileged());
+        let is_read_only = analysis.is_read_only() && command.access.is_none();
         let is_manual = self.approval_mode() == ApprovalMode::Manual && !self.is_planning();
 
         // `sudo` and `hermes` cannot work confined, so their question is about running without.
@@ -68,8 +69,8 @@ impl Situation<'_> {
             || reached.directly.contains(&Guard::Own);
         let mut access = if is_unconfined { Access::unconfined() } else { command.access.clone() };
         let guard = match is_unconfined {
-            true => self.guard_of_unconfined(command, &judgement, &reached),
-            // It has a `/proc` of its own.
+            true => self.guard_of_unconfined(command, &analysis, &reached),
+            // A confined command has its own `/proc`, so that guard does not apply.
             false => reached.directly.last().filter(|it| **it != Guard::Process).cloned(),
         };
         let guarded = guard.map(|it| it.reason()).transpose()?;
@@ -79,7 +80,7 @@ impl Situation<'_> {
         };
         access.read = reached.directly.iter().filter_map(store).collect();
 
-        let deletes = judgement.invoked.iter().any(|it| it.deletes());
+        let deletes = analysis.invoked.iter().any(|it| it.deletes());
         let changes = if can_confine {
             !command.access.is_none() || is_privileged || deletes
         } else {
@@ -89,7 +90,7 @@ impl Situation<'_> {
             return Err(Refusal::OnlyPlanning);
         }
         let writes = !is_read_only && !self.is_planning();
-        let (mut risks, mut exports) = (judgement.all_risks(), Vec::new());
+        let (mut risks, mut exports) = (analysis.all_risks(), Vec::new());
         if !is_unconfined {
             // What confinement contains, and a checkpoint can undo, is no risk.
             let overwrites = risks.contains(&Risk::Destructive) && self.works_in_home();
@@ -97,16 +98,16 @@ impl Situation<'_> {
             risks.extend((deletes || overwrites && writes).then_some(Risk::Destructive));
         }
         if !access.is_none() {
-            exports = self.steering_exports(command, &judgement);
+            exports = self.risky_exports(command, &analysis);
         }
-        let is_steered = !exports.is_empty();
-        if is_unconfined || is_steered {
+        let has_risky_exports = !exports.is_empty();
+        if is_unconfined || has_risky_exports {
             exports.retain(|it| {
                 !command.unseen_exports.iter().any(|name| it.starts_with(&format!("{name}=")))
             });
             exports.extend(self.unseen_exports(command));
         }
-        risks.extend(is_steered.then_some(Risk::Opaque));
+        risks.extend(has_risky_exports.then_some(Risk::Opaque));
 
         let no_checkpoint = self.rules.no_checkpoint.filter(|_| writes && command.is_local);
         let is_plain = access.is_none()
@@ -123,17 +124,17 @@ impl Situation<'_> {
                 .or(reaches_outside.then_some(NoCheckpoint::ReachesOutside)),
             ..Concern::new(guarded.unwrap_or(AskReason::Command), command.text.clone())
         };
-        // No rule covers what it could not have known of.
+        // No allow rule covers a guarded path or a variable that changes what runs.
         let asks = guarded.is_some()
             || !exports.is_empty()
-            || !is_plain && !self.apply_rules(command, &judgement, &mut concern);
+            || !is_plain && !self.apply_rules(command, &analysis, &mut concern);
         concern.exports = exports;
         let run = Run {
             is_open: self.approval_mode() == ApprovalMode::Off && !self.is_planning(),
-            checks_out: access.git && judgement.invoked.iter().any(|it| it.checks_out()),
+            checks_out: access.git && analysis.invoked.iter().any(|it| it.checks_out()),
             needs_checkpoint: is_plain && writes,
             passes_hidden: reached.below.iter().any(|it| *it != Guard::Process)
-                || judgement.runs("git") && self.guards.hides_files_in_folder(),
+                || analysis.runs("git") && self.guards.hides_files_in_folder(),
             searched: reached.searched,
             named: reached.named,
             access,
@@ -143,15 +144,15 @@ impl Situation<'_> {
     }
 
     /// Text that is typed into a running program, which may be a shell.
-    pub(crate) fn input(&self, text: &str, is_confined: bool) -> Result<Option<Concern>, Refusal> {
-        let judgement = match self.judge(text, &self.chat.folder.to_string_lossy()) {
+    pub(crate) fn assess_input(&self, text: &str, is_confined: bool) -> Result<Option<Concern>, Refusal> {
+        let analysis = match self.judge(text, &self.chat.folder.to_string_lossy()) {
             // Most input is no command at all.
             Err(Refusal::DisguisedCommand) => {
                 return Ok(Some(Concern::new(AskReason::Input, text.into())));
             }
             judged => judged?,
         };
-        let deletes = judgement.invoked.iter().any(|it| it.deletes());
+        let deletes = analysis.invoked.iter().any(|it| it.deletes());
         if is_confined
             && !deletes
             && !self.rules.asks_before_edits()
@@ -163,26 +164,26 @@ impl Situation<'_> {
         Ok(Some(Concern::new(guarded.unwrap_or(AskReason::Input), text.to_owned())))
     }
 
-    fn judge(&self, text: &str, folder: &str) -> Result<Judgement, Refusal> {
-        let judgement = hermes_shell::judge(text, folder, &self.guards.user_home.to_string_lossy());
-        deny::check_command(&self.rules.deny.commands, text, &judgement)?;
+    fn judge(&self, text: &str, folder: &str) -> Result<Analysis, Refusal> {
+        let analysis = hermes_shell::judge(text, folder, &self.guards.user_home.to_string_lossy());
+        deny::check_command(&self.rules.deny.commands, text, &analysis)?;
         deny::check_sites(
             &self.rules.deny.sites,
-            judgement.invoked.iter().flat_map(|it| it.words()),
+            analysis.invoked.iter().flat_map(|it| it.words()),
         )?;
-        Ok(judgement)
+        Ok(analysis)
     }
 
-    fn reached_by(&self, command: &ShellCommand, judgement: &Judgement) -> Reached {
+    fn reached_by(&self, command: &ShellCommand, analysis: &Analysis) -> Reached {
         let mut reached = Reached::default();
         if !command.is_local {
-            let paths = judgement.mentions.iter().map(|it| &it.path);
+            let paths = analysis.mentions.iter().map(|it| &it.path);
             reached.directly.extend(paths.filter_map(|it| self.guards.guard_elsewhere(it)));
             return reached;
         }
         let mut seen = BTreeSet::new();
         // These lead into `/proc`, but only to the command's own streams.
-        let mentions = judgement
+        let mentions = analysis
             .mentions
             .iter()
             .filter(|it| !STREAMS.iter().any(|stream| it.path == Path::new(stream)));
@@ -207,32 +208,33 @@ impl Situation<'_> {
         }
         let granted = command.access.write.iter().map(Path::new);
         reached.directly.extend(granted.filter_map(|it| self.guards.guard(it, true)));
-        reached.directly.extend(judgement.runs("hermes").then_some(Guard::Own));
+        reached.directly.extend(analysis.runs("hermes").then_some(Guard::Own));
         reached
     }
 
-    /// Nothing is hidden from it, so whatever it may reach counts.
+    /// Nothing is hidden from an unconfined command, so every path that it may reach counts.
     fn guard_of_unconfined(
         &self,
         command: &ShellCommand,
-        judgement: &Judgement,
+        analysis: &Analysis,
         reached: &Reached,
     ) -> Option<Guard> {
-        let is_opaque = judgement.all_risks().contains(&Risk::Opaque);
+        let is_opaque = analysis.all_risks().contains(&Risk::Opaque);
         let named = (is_opaque && command.is_local).then(|| self.guards.named_in(&command.text));
         reached.directly.iter().chain(&reached.below).cloned().chain(named.flatten()).max()
     }
 
-    /// Whether rules allow every part. If not, `concern` gets what a lasting yes would cover.
+    /// Whether rules allow every part. If not, `concern` gets the scopes that a lasting approval
+    /// would cover.
     fn apply_rules(
         &self,
         command: &ShellCommand,
-        judgement: &Judgement,
+        analysis: &Analysis,
         concern: &mut Concern,
     ) -> bool {
         let access = concern.access.clone().unwrap_or_default();
         let is_smart = self.approval_mode() == ApprovalMode::Smart;
-        // Where all commands run alike, a yes is to the kind alone.
+        // The access is part of the scope only where commands can be confined.
         let is_extra = is_smart && concern.no_confinement.is_none() && !access.is_none();
         let scope_of = |part: &Part| {
             let kind = part.kind.clone()?;
@@ -252,12 +254,12 @@ impl Situation<'_> {
         };
         let is_harmless =
             |part: &&Part| part.is_read_only && !(access.unconfined && part.obeys_repository());
-        let mut judged: Vec<&Part> = judgement.parts.iter().filter(|it| !is_harmless(it)).collect();
+        let mut judged: Vec<&Part> = analysis.parts.iter().filter(|it| !is_harmless(it)).collect();
         // Reading needs no more access, so a command that asks for some has to be allowed itself.
         if judged.is_empty() && is_extra {
-            judged.extend(&judgement.parts);
+            judged.extend(&analysis.parts);
         }
-        if !judgement.risks.is_empty() {
+        if !analysis.risks.is_empty() {
             return false;
         }
         judged.retain(|part| !is_allowed(part));

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::Confinement;
 
 use crate::disk::is_within;
-use crate::{Guard, Guards, Run, obeyed_part};
+use crate::{Guard, Guards, Run, startup_part};
 
-/// Each is a mount, and a command must start at once. Past this, whole folders become read-only.
+/// Each read-only path is a mount, and many mounts slow a command's start. Past this, whole folders
+/// become read-only.
 const MAX_READ_ONLY: usize = 200;
-/// What a write to a repository never includes, since git runs what these say.
+/// These stay read-only even with `access.git`, since git runs what they name.
 const GIT_PROGRAMS: [&str; 3] = ["config", "config.worktree", "hooks"];
 
 /// What is known of the working folder just before a command. All paths are absolute.
@@ -18,7 +19,7 @@ const GIT_PROGRAMS: [&str; 3] = ["config", "config.worktree", "hooks"];
 pub struct FolderFacts {
     /// Files that other programs may run or obey.
     pub notable: Vec<PathBuf>,
-    /// What no checkpoint holds, build folders aside.
+    /// The paths that no checkpoint can restore, except build folders.
     pub unrecorded: Vec<PathBuf>,
     /// The folders in which its repository keeps its data, which may lie outside it.
     pub git_folders: Vec<PathBuf>,
@@ -66,9 +67,9 @@ pub fn confinement_for(
         return Ok(Some(confinement));
     }
 
-    let mut read_only = guards.obeyed_targets();
+    let mut read_only = guards.startup_targets();
     let part = |file: &PathBuf| {
-        Some(guards.folder.join(obeyed_part(file.strip_prefix(&guards.folder).ok()?)?))
+        Some(guards.folder.join(startup_part(file.strip_prefix(&guards.folder).ok()?)?))
     };
     read_only.extend(facts.notable.iter().filter_map(part).map(|it| real(&it)));
     read_only.extend(facts.unrecorded.iter().cloned());
@@ -88,19 +89,19 @@ pub fn confinement_for(
     }
     // Hermes itself, and unconfined commands, run what is there.
     read_only.extend(facts.search_path.iter().map(|it| real(it)).filter(|it| *it != guards.folder));
-    // A yes to a folder is a yes to it, whatever it is.
+    // A folder that the user approved is writable, whatever it holds.
     read_only.retain(|it| !granted.contains(it));
-    let is_in_obeyed_folder = read_only.iter().any(|it| is_within(&guards.folder, it));
-    if is_in_obeyed_folder && !granted.iter().any(|it| is_within(&guards.folder, it)) {
+    let is_in_startup_folder = read_only.iter().any(|it| is_within(&guards.folder, it));
+    if is_in_startup_folder && !granted.iter().any(|it| is_within(&guards.folder, it)) {
         confinement.write.retain(|it| *it != guards.folder);
     }
     read_only.retain(|it| confinement.write.iter().any(|folder| is_within(it, folder)));
-    confinement.read_only = fewer(read_only, &guards.folder);
+    confinement.read_only = limit_read_only(read_only, &guards.folder);
     Ok(Some(confinement))
 }
 
 /// Replaces the paths of the most crowded folder by that folder, until few enough are left.
-fn fewer(mut paths: Vec<PathBuf>, top: &Path) -> Vec<PathBuf> {
+fn limit_read_only(mut paths: Vec<PathBuf>, top: &Path) -> Vec<PathBuf> {
     loop {
         paths.sort();
         paths.dedup_by(|later, earlier| is_within(later, earlier));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Places;
 
-/// From the user's home folder.
+/// These are relative to the user's home folder.
 #[rustfmt::skip]
 const IN_HOME: &[&str] = &[
     // Keys and password managers.
@@ -69,7 +69,7 @@ const MOVED_BY: &[(&str, &str)] = &[
     ("CODEX_HOME", ".codex"), ("CLAUDE_CONFIG_DIR", ".claude"), ("XAUTHORITY", ".Xauthority"),
 ];
 
-/// Most of them do not exist.
+/// Every path where a credential store may be. Most of them do not exist.
 pub fn stores(places: &Places) -> Vec<PathBuf> {
     let usual = IN_HOME.iter().map(|store| below(&places.user_home, store));
     let mut stores: Vec<PathBuf> = usual.chain(OF_SYSTEM.iter().map(PathBuf::from)).collect();

@@ -6,16 +6,16 @@ use hermes_protocol::{AskReason, Attendance, MASK, Permission, Quote, ToolPolicy
 pub enum Decision {
     Allow,
     Ask(AskReason),
-    /// It is kept, and offered to the user later.
+    /// The call is saved, and offered to the user later.
     Hold,
     Deny(Refusal),
 }
 
-/// What the user has said about this very call.
+/// The user's answer about this call.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Approval {
     NotAsked,
-    /// With the quote that they were shown.
+    /// Approved, with the price that the user was shown.
     Given(Option<Quote>),
     Refused(Refusal),
 }
@@ -37,7 +37,7 @@ pub enum Refusal {
     DeniedSite {
         rule: String,
     },
-    /// A deny rule cannot be held against a program whose name is computed.
+    /// A deny rule cannot be checked against a program whose name is computed.
     DisguisedCommand,
     /// The deny rules cannot be read.
     RulesUnreadable(String),
@@ -47,15 +47,16 @@ pub enum Refusal {
     HoldsMask,
 }
 
-/// What holds for this call and for the chat that makes it.
+/// The facts about the call and its chat that a decision depends on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Standing {
     pub attendance: Attendance,
-    /// By `/yolo`, `approvals.mode: off` or a yes for this chat. It never lifts a limit.
+    /// Whether `/yolo`, `approvals.mode: off` or an approval for this chat skips the question. It
+    /// never lifts a spend limit.
     pub is_waived: bool,
-    /// What this very call would do, if no rule allows that.
+    /// Why the call needs approval, if no rule allows it.
     pub concern: Option<AskReason>,
-    /// Whether the call waits for the user, in place of a question that nobody would answer.
+    /// Whether the call is saved for the user to approve later, because nobody is there to ask.
     pub is_held: bool,
 }
 
@@ -63,7 +64,7 @@ pub struct Standing {
 pub fn decide(
     policy: &ToolPolicy,
     quote: Option<&Quote>,
-    standing: Standing,
+    facts: Standing,
     approval: &Approval,
 ) -> Decision {
     let reason = match (policy.permission, approval) {
@@ -72,24 +73,24 @@ pub fn decide(
         (_, Approval::Given(shown)) if covers(shown.as_ref(), quote) => return Decision::Allow,
         _ if quote.is_some_and(|quote| !quote.passes.is_empty()) => AskReason::OverLimit,
         _ if let Some(reason) =
-            standing.concern.filter(|it| !standing.is_waived || !it.can_be_waived()) =>
+            facts.concern.filter(|it| !facts.is_waived || !it.can_be_waived()) =>
         {
             reason
         }
         (Permission::Allow, _) => return Decision::Allow,
-        _ if standing.is_waived => return Decision::Allow,
+        _ if facts.is_waived => return Decision::Allow,
         _ if policy.trust == Trust::Untrusted => AskReason::Untrusted,
         _ => AskReason::SetToAsk,
     };
-    match standing.attendance {
-        _ if standing.is_held && standing.concern == Some(reason) => Decision::Hold,
+    match facts.attendance {
+        _ if facts.is_held && facts.concern == Some(reason) => Decision::Hold,
         Attendance::Attended => Decision::Ask(reason),
         Attendance::Unattended => Decision::Deny(Refusal::NobodyToAsk(reason)),
     }
 }
 
-/// While a question waits, the price may rise and other calls may use up a limit. A yes is good
-/// only for what it was said to.
+/// While a question waits, the price may rise and other calls may use up a limit. An approval
+/// covers only the quote that was shown.
 fn covers(shown: Option<&Quote>, now: Option<&Quote>) -> bool {
     let Some(now) = now else { return true };
     shown.is_some_and(|shown| {

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
-use hermes_shell::Judgement;
+use hermes_shell::Analysis;
 use url::{Host, Url};
 
 use crate::disk::is_within;
@@ -14,17 +14,17 @@ const MAX_WALKED: usize = 100_000;
 /// These are large, and hold nothing of the user's own.
 const NOT_WALKED: [&str; 5] = [".git", ".venv", "__pycache__", "node_modules", "target"];
 
-/// Goes by each program that the command starts, and by its whole text.
+/// Matches the rules against each program that the command starts, and against its whole text.
 pub(crate) fn check_command(
     rules: &[String],
     text: &str,
-    judgement: &Judgement,
+    analysis: &Analysis,
 ) -> Result<(), Refusal> {
     if rules.is_empty() {
         return Ok(());
     }
     let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let spellings = judgement.invoked.iter().flat_map(|it| it.spellings());
+    let spellings = analysis.invoked.iter().flat_map(|it| it.spellings());
     let spellings: Vec<String> = spellings.chain([on_one_line(text)]).collect();
     for rule in rules {
         // Braces and `**` mean nothing special here.
@@ -34,13 +34,13 @@ pub(crate) fn check_command(
             return Err(Refusal::DeniedCommand { rule: rule.clone() });
         }
     }
-    match judgement.invoked.iter().any(|it| it.is_disguised()) {
+    match analysis.invoked.iter().any(|it| it.is_disguised()) {
         true => Err(Refusal::DisguisedCommand),
         false => Ok(()),
     }
 }
 
-/// A glob that cannot be read stands for itself.
+/// An invalid glob is matched as literal text.
 fn matcher(pattern: &str, is_path: bool, ignores_case: bool) -> GlobMatcher {
     let build = |pattern: &str| {
         let mut glob = GlobBuilder::new(pattern);
@@ -100,7 +100,7 @@ pub(crate) struct PathRule {
     base: PathBuf,
     /// For what follows `base`, with how deep it reaches. `None` if nothing does.
     rest: Option<(GlobMatcher, usize)>,
-    /// A bare name, which holds in every folder.
+    /// Whether the rule is a bare name, which applies in every folder.
     is_anywhere: bool,
 }
 

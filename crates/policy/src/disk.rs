@@ -14,7 +14,7 @@ pub struct FileId(pub u64, pub u128);
 pub struct Stat {
     pub id: FileId,
     pub is_folder: bool,
-    /// More than one for a file with hard links.
+    /// The number of hard links.
     pub names: u64,
 }
 

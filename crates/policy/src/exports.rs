@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use hermes_protocol::ShellCommand;
-use hermes_shell::Judgement;
+use hermes_shell::Analysis;
 
 use crate::Situation;
 
 /// Folders that programs and libraries are loaded from.
 const SEARCH_PATHS: [&str; 4] =
     ["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"];
-/// How the names begin that load code, or name a config that can.
+/// The prefixes of variables that load code, or that name a config which can.
 const FOR_ALL: [&str; 4] = ["LD_", "DYLD_", "GCONV_PATH", "HOME="];
 #[rustfmt::skip]
 const BY_PROGRAM: [(&str, &[&str]); 2] = [
@@ -23,16 +23,16 @@ const HARMLESS_PAGERS: [&str; 2] = ["PAGER=cat", "GIT_PAGER=cat"];
 const SET_BY_SHELL: &str = "OLDPWD";
 
 impl Situation<'_> {
-    /// Each as `NAME=value`. The yes to an `export` did not cover what the model may write
-    /// afterwards where it points.
-    pub(crate) fn steering_exports(
+    /// Returns the variables that change what the command runs, each as `NAME=value`. Approving an
+    /// `export` did not approve the files that the model may later write where it points.
+    pub(crate) fn risky_exports(
         &self,
         command: &ShellCommand,
-        judgement: &Judgement,
+        analysis: &Analysis,
     ) -> Vec<String> {
-        let programs = BY_PROGRAM.iter().filter(|(program, _)| judgement.runs(program));
+        let programs = BY_PROGRAM.iter().filter(|(program, _)| analysis.runs(program));
         let starts: Vec<_> = programs.flat_map(|(_, starts)| *starts).chain(&FOR_ALL).collect();
-        let steering = |(name, value): &(String, String)| {
+        let risky = |(name, value): &(String, String)| {
             let set = format!("{name}={value}");
             if SEARCH_PATHS.contains(&name.as_str()) {
                 let mut added = self.without_inherited(name, value, command.is_local)?.split(':');
@@ -43,7 +43,7 @@ impl Situation<'_> {
                 || HARMLESS.iter().any(|start| set.starts_with(start));
             (!is_harmless && starts.iter().any(|start| set.starts_with(**start))).then_some(set)
         };
-        command.exports.iter().filter_map(steering).collect()
+        command.exports.iter().filter_map(risky).collect()
     }
 
     /// What confined commands have exported unasked, each as `NAME=value`.
@@ -58,7 +58,8 @@ impl Situation<'_> {
         command.exports.iter().filter(|(name, _)| is_unseen(name)).map(shown).collect()
     }
 
-    /// What was put before the user's own `PATH`, which is theirs to judge. `None` if nothing was.
+    /// The entries that were put before the user's own `PATH`, which is trusted. `None` if there
+    /// are none.
     fn without_inherited<'a>(&self, name: &str, value: &'a str, is_local: bool) -> Option<&'a str> {
         let own = Some(&self.rules.search_path).filter(|_| is_local && name == "PATH");
         match own.and_then(|own| value.strip_suffix(own)) {
@@ -72,6 +73,6 @@ impl Situation<'_> {
     fn takes_programs_unasked(&self, folder: &str, is_local: bool) -> bool {
         let program = [Path::new(folder).join("ls").display().to_string()];
         let own = self.chat.folder.to_string_lossy();
-        !folder.starts_with('/') || is_local && self.writing(&program, &[], &own, true) == Ok(None)
+        !folder.starts_with('/') || is_local && self.assess_write(&program, &[], &own, true) == Ok(None)
     }
 }

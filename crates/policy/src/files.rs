@@ -20,7 +20,8 @@ impl Situation<'_> {
             false => self.guards.guard_elsewhere(Path::new(path)),
         };
         let Some(guard) = paths.iter().filter_map(guard).max() else { return Ok(None) };
-        // After a yes, a search of a guarded folder skips nothing in it.
+        // Once approved, a search of a guarded folder skips nothing in it, so guards below it count
+        // too.
         let below = paths
             .iter()
             .filter(|_| is_local)
@@ -29,7 +30,7 @@ impl Situation<'_> {
         Ok(Some(Concern::new(guard.reason()?, paths.join("\n"))))
     }
 
-    pub(crate) fn writing(
+    pub(crate) fn assess_write(
         &self,
         paths: &[String],
         replaced: &[String],
@@ -44,14 +45,14 @@ impl Situation<'_> {
             false => PathBuf::from(path),
         };
         let files: Vec<PathBuf> = paths.iter().map(|path| real(path)).collect();
-        let is_obeyed = files.iter().any(|file| match is_local {
-            true => self.guards.is_obeyed(file),
+        let is_startup_file = files.iter().any(|file| match is_local {
+            true => self.guards.is_startup_file(file),
             false => crate::may_be_obeyed(file.strip_prefix(folder).unwrap_or(file)),
         });
         let allowed = self.rules.allowed(AskReason::OutsideFolder).map(PathBuf::from);
         let open: Vec<PathBuf> = allowed.chain([real(folder)]).collect();
         let outside = files.iter().filter(|file| !open.iter().any(|it| file.starts_with(it)));
-        // A yes never covers the root, or a path that could not be placed.
+        // A lasting approval never covers the root, or a path that could not be resolved.
         let scope = |file: &PathBuf| {
             let parent = file.parent().filter(|it| it.has_root() && it.parent().is_some());
             parent.map(|it| it.display().to_string())
@@ -60,11 +61,11 @@ impl Situation<'_> {
         let concern = |reason| Concern::new(reason, paths.join("\n"));
         Ok(if !outside.is_empty() {
             let scopes = outside.into_iter().collect::<Option<Vec<_>>>();
-            let mut scopes = scopes.filter(|_| !is_obeyed).unwrap_or_default();
+            let mut scopes = scopes.filter(|_| !is_startup_file).unwrap_or_default();
             scopes.sort();
             scopes.dedup();
             Some(Concern { scopes, ..concern(AskReason::OutsideFolder) })
-        } else if is_obeyed {
+        } else if is_startup_file {
             Some(concern(AskReason::StartupFile))
         } else if is_local && !replaced.is_empty() && self.works_in_home() {
             Some(concern(AskReason::Replace))
@@ -73,12 +74,13 @@ impl Situation<'_> {
         })
     }
 
-    /// Whether a write to these waits for the user. Other writes that would ask are denied.
+    /// Whether a write to these paths is saved for later approval. In an unattended chat, other
+    /// writes that would ask are denied.
     pub(crate) fn holds(&self, paths: &[String]) -> bool {
         let real = paths.iter().map(|path| self.guards.disk.real_path(Path::new(path)));
         let (instructions, others): (Vec<_>, Vec<_>) =
             real.partition(|it| self.guards.is_instructions(it));
-        self.is_alone()
+        self.is_unwatched()
             && !instructions.is_empty()
             && others.iter().all(|it| self.guards.guard(it, true).is_none())
     }

@@ -58,13 +58,13 @@ pub struct Guards {
     pub(crate) hermes_home: PathBuf,
     /// Every name under which a guarded file or folder is known to exist.
     roots: Vec<(PathBuf, Guard)>,
-    /// Those that a write would create.
+    /// Guarded paths that do not exist yet.
     missing: Vec<(PathBuf, Guard)>,
     by_id: HashMap<FileId, Guard>,
     /// Guarded files that have other names too, which may be anywhere.
     hard_linked: Vec<PathBuf>,
     rules: Vec<PathRule>,
-    /// The folders of Hermes' home that are not guarded, each with whether that goes for writing.
+    /// The folders of Hermes' home that are not guarded, each with whether it may also be written.
     open: Vec<(PathBuf, bool)>,
 }
 
@@ -109,7 +109,7 @@ impl Guards {
             open,
         };
         named.into_iter().for_each(|(path, guard)| guards.add(path, guard));
-        guards.add_second_names();
+        guards.add_aliases();
         guards
     }
 
@@ -118,7 +118,7 @@ impl Guards {
             return self.missing.push((path, guard));
         }
         let root = self.disk.real_path(&path);
-        // A variable may name the home folder itself as a program's own.
+        // A variable may point a program at the home folder itself, which must not become guarded.
         if matches!(guard, Guard::Credentials { .. }) && is_within(&self.user_home, &root) {
             return;
         }
@@ -127,7 +127,7 @@ impl Guards {
             return;
         }
         self.roots.push((root.clone(), guard.clone()));
-        let (mut waiting, mut room) = (VecDeque::from([root]), MAX_FILES_PER_STORE);
+        let (mut waiting, mut files_left) = (VecDeque::from([root]), MAX_FILES_PER_STORE);
         while let Some(path) = waiting.pop_front() {
             let Some(stat) = self.disk.stat(&path) else { continue };
             let known = self.by_id.entry(stat.id).or_insert_with(|| guard.clone());
@@ -137,8 +137,8 @@ impl Guards {
                 self.hard_linked.extend((stat.names > 1 && !is_public).then_some(path));
                 continue;
             }
-            for (name, is_link) in self.disk.list(&path, room) {
-                room -= 1;
+            for (name, is_link) in self.disk.list(&path, files_left) {
+                files_left -= 1;
                 let is_wanted = || {
                     WITH_KEYS.iter().any(|it| *it == name)
                         || path.ends_with("profiles")
@@ -164,7 +164,7 @@ impl Guards {
     }
 
     /// A mount, or a macOS firmlink, shows a guarded path or a folder above it in another place.
-    fn add_second_names(&mut self) {
+    fn add_aliases(&mut self) {
         let id_of = |path: &Path| Some(self.disk.stat(path)?.id);
         let mut above: HashMap<&Path, Option<FileId>> = HashMap::new();
         for (root, _) in &self.roots {

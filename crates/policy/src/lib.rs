@@ -1,6 +1,6 @@
 //! Decides whether a tool call runs, asks or is refused.
 //!
-//! [`assess`] holds a call's effects against the rules, and [`decide`] adds the tool's permission,
+//! [`assess`] checks a call's effects against the rules, and [`decide`] adds the tool's permission,
 //! its price and the user's answer. Neither does any I/O: files are seen through [`Disk`].
 
 mod assess;
@@ -13,7 +13,7 @@ mod disk;
 mod exports;
 mod files;
 mod guards;
-mod obeyed;
+mod startup_files;
 mod outbound;
 mod provenance;
 mod rules;
@@ -26,6 +26,6 @@ pub use decide::{Approval, Decision, Refusal, Standing, decide};
 pub use deny::blocked_site;
 pub use disk::{Disk, FileId, Stat};
 pub use guards::{Guard, Guards, PathFilter, Places};
-pub use obeyed::{is_plain_git_config, may_be_obeyed, obeyed_part, starts_programs_in_home};
+pub use startup_files::{is_plain_git_config, may_be_obeyed, startup_part, starts_programs_in_home};
 pub use provenance::Provenance;
 pub use rules::Rules;

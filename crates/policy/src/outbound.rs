@@ -1,4 +1,5 @@
-//! Data going out. Once a chat holds private content, what the model composes could carry it off.
+//! Checks data that leaves the machine. Once a chat holds private content, a model could put it in
+//! a URL or a message.
 
 use hermes_protocol::{AskReason, Concern};
 use url::Url;
@@ -6,15 +7,15 @@ use url::Url;
 use crate::{Refusal, Situation, blocked_site};
 
 impl Situation<'_> {
-    pub(crate) fn opening(&self, addresses: &[String]) -> Result<Option<Concern>, Refusal> {
+    pub(crate) fn assess_addresses(&self, addresses: &[String]) -> Result<Option<Concern>, Refusal> {
         let (mut composed, mut hosts) = (Vec::new(), Vec::new());
         for address in addresses {
-            // What is no address is not opened either.
+            // The tools do not open an invalid address, so it needs no check.
             let Some(host) = host_of(address) else { continue };
             if let Some(rule) = blocked_site(&self.rules.deny.sites, &host) {
                 return Err(Refusal::DeniedSite { rule: rule.clone() });
             }
-            if self.could_leak_to(&host) && !self.provenance.vouches_for(address) {
+            if self.could_leak_to(&host) && !self.provenance.is_trusted_address(address) {
                 composed.push(address.as_str());
                 hosts.extend((!hosts.contains(&host)).then_some(host));
             }
@@ -24,20 +25,20 @@ impl Situation<'_> {
         Ok((!composed.is_empty()).then_some(concern))
     }
 
-    pub(crate) fn typing(&self, text: &str, address: &str) -> Option<Concern> {
+    pub(crate) fn assess_typing(&self, text: &str, address: &str) -> Option<Concern> {
         let host = host_of(address).unwrap_or_else(|| address.to_owned());
         let asks =
             !text.is_empty() && self.could_leak_to(&host) && !self.provenance.is_users(&[text]);
         asks.then(|| Concern { scopes: vec![host], ..Concern::new(AskReason::Typing, text.into()) })
     }
 
-    pub(crate) fn sending(&self, text: &str, target: &str) -> Option<Concern> {
+    pub(crate) fn assess_message(&self, text: &str, target: &str) -> Option<Concern> {
         let asks = self.could_leak_to(target) && !self.provenance.is_users(&[target]);
         let scopes = vec![target.to_owned()];
         asks.then(|| Concern { scopes, ..Concern::new(AskReason::Message, text.into()) })
     }
 
-    /// A yes to open a host's address covers typing there too, and the other way round.
+    /// An approval to open a host's address also covers typing there, and the other way round.
     fn could_leak_to(&self, place: &str) -> bool {
         let is_allowed =
             |(reason, scope): &(AskReason, String)| reason.is_outbound() && scope == place;

@@ -3,7 +3,7 @@
 use hermes_protocol::{Block, Message, Source, ToolOutcome};
 use percent_encoding::percent_decode_str;
 
-/// Read from the whole transcript, in which a summary replaces nothing.
+/// It is built from the whole transcript, including the messages that a summary has replaced.
 #[derive(Debug, Clone, Default)]
 pub struct Provenance {
     has_private: bool,
@@ -16,7 +16,7 @@ enum Author {
     User,
     /// A page, a search, or the model before it had seen anything private.
     Public,
-    /// The model, after it had.
+    /// The model, after it had seen something private.
     Model,
 }
 
@@ -35,7 +35,8 @@ impl Provenance {
             }
             Message::Tool(result) => match result.source {
                 Source::Private => self.has_private = true,
-                // These too may repeat what the model wrote, as an answer does a choice.
+                // These count as public and not as the user's, because they may repeat what the
+                // model wrote.
                 Source::Web | Source::User if result.outcome == ToolOutcome::Done => {
                     self.texts.push((Author::Public, result.text.clone()));
                 }
@@ -55,12 +56,12 @@ impl Provenance {
     }
 
     /// Whether the user gave this address, or it stood in a web result before the model wrote it.
-    pub(crate) fn vouches_for(&self, address: &str) -> bool {
+    pub(crate) fn is_trusted_address(&self, address: &str) -> bool {
         let address = address.trim();
         let decoded = percent_decode_str(address).decode_utf8_lossy();
         let bare = address.strip_prefix("https://").unwrap_or(address);
         let spellings = [address, &decoded, bare].map(|it| it.strip_suffix('/').unwrap_or(it));
-        let holds = |text: &str| spellings.iter().any(|it| stands_in(text, it));
+        let holds = |text: &str| spellings.iter().any(|it| contains_whole(text, it));
         // A result may echo what the model put in a query, in any encoding.
         let has_written = |text: &str| {
             let text = percent_decode_str(text).decode_utf8_lossy();
@@ -76,12 +77,12 @@ impl Provenance {
     /// Whether the user has written one of these.
     pub(crate) fn is_users(&self, spellings: &[&str]) -> bool {
         let mut own = self.texts.iter().filter(|(author, _)| *author == Author::User);
-        own.any(|(_, text)| spellings.iter().any(|it| stands_in(text, it)))
+        own.any(|(_, text)| spellings.iter().any(|it| contains_whole(text, it)))
     }
 }
 
 /// Whether `word` is in `text` as a whole, and not as the start or the end of a longer address.
-fn stands_in(text: &str, word: &str) -> bool {
+fn contains_whole(text: &str, word: &str) -> bool {
     let is_inside = |it: char| it.is_ascii_alphanumeric() || "-._~/?#@&=%+:".contains(it);
     let is_whole = |(at, _): (usize, &str)| {
         let before = text[..at].strip_suffix("://").map_or(&text[..at], |_| "");

@@ -14,7 +14,7 @@ const MAX_PATH_BYTES: usize = 4096;
 const MAX_BASES: usize = 8;
 
 impl Situation<'_> {
-    pub(crate) fn calling_server(
+    pub(crate) fn assess_server_call(
         &self,
         texts: &[String],
         targets: &[String],
@@ -45,12 +45,12 @@ impl Situation<'_> {
         if !writes {
             return Ok(None);
         }
-        let is_obeyed = |(text, path): &&(&String, PathBuf)| {
+        let is_startup_file = |(text, path): &&(&String, PathBuf)| {
             let real = guards.disk.real_path(path);
-            targets.contains(text) && real != guards.folder && guards.is_obeyed(&real)
+            targets.contains(text) && real != guards.folder && guards.is_startup_file(&real)
         };
-        let obeyed: Vec<_> = named.iter().filter(is_obeyed).map(|(_, path)| path).collect();
-        Ok(match obeyed.first() {
+        let startup_files: Vec<_> = named.iter().filter(is_startup_file).map(|(_, path)| path).collect();
+        Ok(match startup_files.first() {
             Some(first) => Some(Concern::new(AskReason::StartupFile, lines(vec![first]))),
             None => (self.rules.chat_mode == ChatMode::Ask)
                 .then(|| Concern::new(AskReason::Edit, String::new())),
@@ -74,7 +74,7 @@ impl Situation<'_> {
                 false => bases.iter().map(|base| base.join(path)).collect(),
             };
             for path in placed {
-                // A server may take `..` by its spelling, where the system follows a link first.
+                // A server may resolve `..` textually, while the system follows a link first.
                 let spelled = Some(without_dots(&path)).filter(|it| *it != path);
                 let has_glob = text.contains(['/', '\\']) && text.contains(['*', '?']);
                 let matches = has_glob.then(|| glob_matches(disk, &path)).flatten();

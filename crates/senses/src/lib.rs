@@ -1,4 +1,4 @@
-//! The tools that see, draw, speak and use the screen.
+//! The tools for computer use, image generation, speech, video and vision.
 
 mod computer;
 mod image_gen;

@@ -6,20 +6,20 @@ use hermes_process::{Child, Pipes, Program, SearchPath};
 use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, copy, sink};
 
-/// Of the log, the beginning is kept.
-const LOG_BYTES: u64 = 256 << 10;
+/// Only this much of the start of stderr is kept.
+const MAX_LOG_BYTES: u64 = 256 << 10;
 
-pub struct Workshop {
+pub struct ScratchFolder {
     folder: TempDir,
     path: SearchPath,
 }
 
-pub struct Ran {
+pub struct Finished {
     pub succeeded: bool,
     pub log: String,
 }
 
-impl Workshop {
+impl ScratchFolder {
     pub fn new(path: &SearchPath) -> Result<Self, String> {
         let folder = tempfile::Builder::new().prefix("hermes-media-").tempdir();
         let folder =
@@ -31,8 +31,8 @@ impl Workshop {
         self.folder.path()
     }
 
-    /// Dropping the future ends the program. Text goes in by `input`, which no `ps` shows.
-    pub async fn run(&self, program: &Path, args: &[&str], input: &str) -> Result<Ran, String> {
+    /// Dropping the future ends the program. Text is passed on stdin, where `ps` does not show it.
+    pub async fn run(&self, program: &Path, args: &[&str], input: &str) -> Result<Finished, String> {
         let (command, args) = (program.to_string_lossy(), args.iter().map(|it| (*it).to_owned()));
         // Piper would otherwise read its input in the locale's encoding.
         let env = [("PYTHONUTF8".to_owned(), "1".to_owned())];
@@ -45,12 +45,12 @@ impl Workshop {
             async move { stdin.write_all(input.as_bytes()).await },
             async { copy(&mut stdout, &mut sink()).await },
             async {
-                (&mut stderr).take(LOG_BYTES).read_to_end(&mut log).await?;
+                (&mut stderr).take(MAX_LOG_BYTES).read_to_end(&mut log).await?;
                 copy(&mut stderr, &mut sink()).await
             },
         );
         let succeeded = child.exited().await == Some(0);
-        Ok(Ran { succeeded, log: String::from_utf8_lossy(&log).into_owned() })
+        Ok(Finished { succeeded, log: String::from_utf8_lossy(&log).into_owned() })
     }
 
     pub async fn read(&self, name: &str) -> Option<Vec<u8>> {
@@ -58,8 +58,8 @@ impl Workshop {
     }
 }
 
-impl Ran {
-    pub fn last_words(&self) -> &str {
+impl Finished {
+    pub fn last_log_line(&self) -> &str {
         self.log.trim().lines().next_back().unwrap_or("it gave no reason")
     }
 }

@@ -9,13 +9,13 @@ use hermes_web::{Guard, download};
 
 pub enum Source {
     File(PathBuf),
-    /// Of any scheme; the guard refuses all but two.
+    /// This may have any scheme. The guard refuses all but http and https.
     Url(String),
 }
 
 impl Source {
     pub fn of(text: &str, folder: &Path) -> Self {
-        // Results name their pictures so.
+        // Tool results name their pictures with this prefix.
         let text = text.trim().trim_start_matches("MEDIA:");
         match text.contains("://") || text.starts_with("data:") || text.starts_with("file:") {
             true => Self::Url(text.to_owned()),
@@ -59,8 +59,8 @@ pub fn path_in(folder: &Path, text: &str) -> PathBuf {
     folder.join(expand_tilde(text))
 }
 
-/// What reading these comes to, for the gate.
-pub fn reading<'a>(texts: impl IntoIterator<Item = &'a String>, folder: &Path) -> Vec<Effect> {
+/// The effects of reading these paths or URLs.
+pub fn read_effects<'a>(texts: impl IntoIterator<Item = &'a String>, folder: &Path) -> Vec<Effect> {
     let effect = |text: &String| match Source::of(text, folder) {
         Source::File(path) => {
             Effect::Reads { paths: vec![path.display().to_string()], is_local: true }

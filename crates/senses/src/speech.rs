@@ -10,16 +10,16 @@ use hermes_platform::fs::{Access, write_atomic};
 use hermes_protocol::{
     Blob, CallContext, Effect, Need, Place, Probed, Tool, ToolOutput, try_blocking,
 };
-use hermes_web::{Api, Guard, Repeat, Surroundings};
+use hermes_web::{Api, Guard, RetryPolicy, Surroundings};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::program::Workshop;
+use crate::program::ScratchFolder;
 use crate::source::path_in;
 
-/// As many as OpenAI takes.
-const MOST_CHARACTERS: usize = 4096;
+/// This is OpenAI's limit.
+const MAX_CHARACTERS: usize = 4096;
 const SCRATCH_NAME: &str = "speech.wav";
 
 pub struct TextToSpeech(Arc<dyn Surroundings>);
@@ -44,8 +44,8 @@ impl Input {
 }
 
 impl TextToSpeech {
-    pub async fn probe(surroundings: Arc<dyn Surroundings>) -> Probed {
-        let tool = Self(surroundings);
+    pub async fn probe(tool_host: Arc<dyn Surroundings>) -> Probed {
+        let tool = Self(tool_host);
         match tool.speaker().await {
             Ok(_) => Probed::ready(tool),
             Err(need) => Probed::lacking(Self::NAME, need),
@@ -97,11 +97,11 @@ impl Tool for TextToSpeech {
     const DESCRIPTION: &str = "Speak a text. The user gets a player.";
     const TIMEOUT: Option<Duration> = Some(Duration::from_secs(300));
 
-    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
-        Vec::from_iter(input.output(place.folder).map(|path| Effect::Writes {
+    async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
+        Vec::from_iter(input.output(scope.folder).map(|path| Effect::Writes {
             paths: vec![path.display().to_string()],
             replaced: Vec::from_iter(path.exists().then(|| path.display().to_string())),
-            folder: place.folder.display().to_string(),
+            folder: scope.folder.display().to_string(),
             is_local: true,
             preview: None,
         }))
@@ -110,8 +110,8 @@ impl Tool for TextToSpeech {
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
         let text = input.text.trim();
         let output = input.output(&context.folder);
-        if !(1..=MOST_CHARACTERS).contains(&text.chars().count()) {
-            return Err(format!("Not run: `text` must have 1 to {MOST_CHARACTERS} characters."));
+        if !(1..=MAX_CHARACTERS).contains(&text.chars().count()) {
+            return Err(format!("Not run: `text` must have 1 to {MAX_CHARACTERS} characters."));
         }
         Guard::of(&*self.0).refuse_secrets("the text", text)?;
         let ending = output
@@ -122,24 +122,24 @@ impl Tool for TextToSpeech {
                 let format = match ending.as_deref().unwrap_or("mp3") {
                     "ogg" => "opus",
                     format @ ("mp3" | "opus" | "aac" | "flac" | "wav") => format,
-                    _ => return Err(wrong_ending(".mp3, .ogg, .opus, .aac, .flac or .wav")),
+                    _ => return Err(wrong_extension(".mp3, .ogg, .opus, .aac, .flac or .wav")),
                 };
                 let api = Api::new(service, &*self.0)?;
                 let body = json!({ "model": model, "voice": voice, "input": text, "response_format": format });
                 let request = api.post("/audio/speech").json(&body);
-                api.bytes(api.signed(request, "authorization", "Bearer "), Repeat::IfTurnedAway)
+                api.bytes(api.with_key(request, "authorization", "Bearer "), RetryPolicy::OnRateLimit)
                     .await?
             }
             Speaker::Local { .. } if ending.is_some_and(|ending| ending != "wav") => {
-                return Err(wrong_ending(".wav"));
+                return Err(wrong_extension(".wav"));
             }
             Speaker::Local { program, args } => {
-                let workshop = Workshop::new(self.0.search_path().await)?;
+                let scratch = ScratchFolder::new(self.0.search_path().await)?;
                 let args: Vec<&str> = args.iter().map(String::as_str).collect();
-                let ran = workshop.run(&program, &args, text).await?;
-                let bytes = workshop.read(SCRATCH_NAME).await.filter(|_| ran.succeeded);
+                let finished = scratch.run(&program, &args, text).await?;
+                let bytes = scratch.read(SCRATCH_NAME).await.filter(|_| finished.succeeded);
                 bytes
-                    .ok_or_else(|| format!("{} failed: {}", program.display(), ran.last_words()))?
+                    .ok_or_else(|| format!("{} failed: {}", program.display(), finished.last_log_line()))?
             }
         };
         let mime_type = sound_type(&bytes).ok_or("What came back is no playable sound.")?;
@@ -158,11 +158,11 @@ impl Tool for TextToSpeech {
     }
 }
 
-fn wrong_ending(endings: &str) -> String {
+fn wrong_extension(endings: &str) -> String {
     format!("Not run: `output_path` must end in {endings}.")
 }
 
-/// A whole file or none.
+/// Writes the file atomically.
 fn save(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     if path.is_symlink() {
         // The gate has judged where it leads, and this would replace the link itself.

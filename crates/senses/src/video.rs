@@ -9,13 +9,13 @@ use hermes_web::{Guard, Sight, Surroundings, download};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::program::Workshop;
-use crate::source::{Source, reading};
+use crate::program::ScratchFolder;
+use crate::source::{Source, read_effects};
 
-const TIME_LIMIT: Duration = Duration::from_secs(300);
-const MOST_DOWNLOAD_BYTES: usize = 200 << 20;
-/// Four sheets of four, since a model gets four pictures of a result.
-const MOST_FRAMES: usize = 16;
+const TIMEOUT: Duration = Duration::from_secs(300);
+const MAX_DOWNLOAD_BYTES: usize = 200 << 20;
+/// This makes four sheets of four frames, since a model gets at most four pictures from a result.
+const MAX_FRAMES: usize = 16;
 const FRAMES_PER_SHEET: usize = 4;
 const FRAMES_PER_SECOND: f64 = 2.0;
 /// A playlist is not among these: it would have ffmpeg open any file or URL that it names.
@@ -24,7 +24,7 @@ const FIT: &str =
     "scale=iw*sar:ih,scale='min(768,iw)':'min(768,ih)':force_original_aspect_ratio=decrease";
 
 pub struct VideoAnalyze {
-    surroundings: Arc<dyn Surroundings>,
+    tool_host: Arc<dyn Surroundings>,
     ffmpeg: PathBuf,
 }
 
@@ -44,31 +44,31 @@ impl Tool for VideoAnalyze {
     const NAME: &str = "video_analyze";
     const DESCRIPTION: &str = "Look at up to 16 frames of a video.";
 
-    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
-        reading([&input.video_url], place.folder)
+    async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
+        read_effects([&input.video_url], scope.folder)
     }
 
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
-        let sheets = context.within(TIME_LIMIT, self.sheets(&input, context)).await;
-        Ok(Sight::follow(sheets, input.question, &*self.surroundings, context).await)
+        let sheets = context.within(TIMEOUT, self.sheets(&input, context)).await;
+        Ok(Sight::follow(sheets, input.question, &*self.tool_host, context).await)
     }
 }
 
 impl VideoAnalyze {
-    pub async fn probe(surroundings: Arc<dyn Surroundings>) -> Probed {
-        match surroundings.find_program(&["ffmpeg"]).await {
-            Some(ffmpeg) => Probed::ready(Self { surroundings, ffmpeg }),
+    pub async fn probe(tool_host: Arc<dyn Surroundings>) -> Probed {
+        match tool_host.find_program(&["ffmpeg"]).await {
+            Some(ffmpeg) => Probed::ready(Self { tool_host, ffmpeg }),
             None => Probed::lacking(Self::NAME, Need::one_of(&[], &["ffmpeg"])),
         }
     }
 
     async fn sheets(&self, input: &Input, context: &CallContext) -> Result<ToolOutput, String> {
-        let workshop = Workshop::new(self.surroundings.search_path().await)?;
-        let file = self.file_of(Source::of(&input.video_url, &context.folder), &workshop).await?;
+        let scratch = ScratchFolder::new(self.tool_host.search_path().await)?;
+        let file = self.file_of(Source::of(&input.video_url, &context.folder), &scratch).await?;
         let file = format!("file:{}", file.display());
         let input_args =
             ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i", &file];
-        let length = self.length(&workshop, &input_args).await?;
+        let length = self.length(&scratch, &input_args).await?;
         let start = input.start.unwrap_or(0.0).max(0.0);
         let end = input.end.unwrap_or(length).min(length);
         if start >= end {
@@ -77,7 +77,7 @@ impl VideoAnalyze {
             ));
         }
 
-        let count = (((end - start) * FRAMES_PER_SECOND) as usize).clamp(1, MOST_FRAMES);
+        let count = (((end - start) * FRAMES_PER_SECOND) as usize).clamp(1, MAX_FRAMES);
         let mut times = Vec::new();
         for index in 0..count {
             let (done, total) = (index as f64, Some(count as f64));
@@ -85,11 +85,11 @@ impl VideoAnalyze {
             let time = start + (end - start) * done / count as f64;
             let (at, name) = (format!("{time:.3}"), format!("{}.png", times.len()));
             let output = ["-map", "0:V:0", "-frames:v", "1", "-vf", FIT, &name];
-            workshop
+            scratch
                 .run(&self.ffmpeg, &[&["-ss", &at][..], &input_args, &output].concat(), "")
                 .await?;
             // The sound may go on after the last frame.
-            if workshop.folder().join(name).exists() {
+            if scratch.folder().join(name).exists() {
                 times.push(format!("{time:.1}"));
             }
         }
@@ -97,11 +97,11 @@ impl VideoAnalyze {
             return Err("ffmpeg found no frame in it.".to_owned());
         }
         let tile = ["-i", "%d.png", "-vf", "tile=2x2:padding=8", "-q:v", "3", "sheet%d.jpg"];
-        let tiled = workshop.run(&self.ffmpeg, &tile, "").await?;
+        let tiled = scratch.run(&self.ffmpeg, &tile, "").await?;
         let (mut blobs, mut lines) = (Vec::new(), Vec::new());
         for (number, times) in (1..).zip(times.chunks(FRAMES_PER_SHEET)) {
-            let bytes = workshop.read(&format!("sheet{number}.jpg")).await;
-            let bytes = bytes.ok_or_else(|| format!("ffmpeg failed: {}", tiled.last_words()))?;
+            let bytes = scratch.read(&format!("sheet{number}.jpg")).await;
+            let bytes = bytes.ok_or_else(|| format!("ffmpeg failed: {}", tiled.last_log_line()))?;
             blobs.push(Blob { mime_type: "image/jpeg".to_owned(), bytes });
             lines.push(format!("Sheet {number}: at {} s", times.join(", ")));
         }
@@ -114,13 +114,13 @@ impl VideoAnalyze {
     }
 
     /// ffmpeg never gets a URL, which it would fetch past the guard.
-    async fn file_of(&self, source: Source, workshop: &Workshop) -> Result<PathBuf, String> {
+    async fn file_of(&self, source: Source, scratch: &ScratchFolder) -> Result<PathBuf, String> {
         let failed = |path: &Path, error| format!("{} could not be used: {error}.", path.display());
         match source {
             Source::Url(url) => {
                 let video =
-                    download(&Guard::of(&*self.surroundings), &url, MOST_DOWNLOAD_BYTES).await?;
-                let path = workshop.folder().join("video");
+                    download(&Guard::of(&*self.tool_host), &url, MAX_DOWNLOAD_BYTES).await?;
+                let path = scratch.folder().join("video");
                 tokio::fs::write(&path, video.bytes).await.map_err(|it| failed(&path, it))?;
                 Ok(path)
             }
@@ -132,9 +132,9 @@ impl VideoAnalyze {
         }
     }
 
-    /// In seconds.
-    async fn length(&self, workshop: &Workshop, input: &[&str]) -> Result<f64, String> {
-        let about = workshop.run(&self.ffmpeg, input, "").await?;
+    /// The video's length in seconds.
+    async fn length(&self, scratch: &ScratchFolder, input: &[&str]) -> Result<f64, String> {
+        let about = scratch.run(&self.ffmpeg, input, "").await?;
         if !about.log.contains(": Video: ") {
             return Err("It is no video that can be read here. MP4, MOV, WebM, MKV, AVI, MPEG, \
                 FLV, Ogg, WMV and GIF can; a playlist or a video site's page cannot."
@@ -145,9 +145,9 @@ impl VideoAnalyze {
         }
         // A browser's recordings do not state their length.
         let through = ["-map", "0:V:0", "-c", "copy", "-f", "null", "-"];
-        let read = workshop.run(&self.ffmpeg, &[input, &through].concat(), "").await?;
+        let read = scratch.run(&self.ffmpeg, &[input, &through].concat(), "").await?;
         clock_after(" time=", &read.log)
-            .ok_or_else(|| format!("ffmpeg failed: {}", read.last_words()))
+            .ok_or_else(|| format!("ffmpeg failed: {}", read.last_log_line()))
     }
 }
 

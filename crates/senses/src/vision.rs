@@ -8,9 +8,9 @@ use hermes_web::{Guard, Sight, Surroundings};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::source::{Source, reading};
+use crate::source::{Source, read_effects};
 
-const LOAD_LIMIT: Duration = Duration::from_secs(60);
+const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct VisionAnalyze(pub Arc<dyn Surroundings>);
 
@@ -28,8 +28,8 @@ impl Tool for VisionAnalyze {
     const NAME: &str = "vision_analyze";
     const DESCRIPTION: &str = "Look at a picture.";
 
-    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
-        reading([&input.image_url], place.folder)
+    async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
+        read_effects([&input.image_url], scope.folder)
     }
 
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
@@ -38,7 +38,7 @@ impl Tool for VisionAnalyze {
             let picture = source.picture(&Guard::of(&*self.0), context).await?;
             Ok(ToolOutput { blobs: vec![picture], ..ToolOutput::done("") })
         };
-        let loaded = context.within(LOAD_LIMIT, load).await;
+        let loaded = context.within(LOAD_TIMEOUT, load).await;
         Ok(Sight::follow(loaded, input.question, &*self.0, context).await)
     }
 }

@@ -1,7 +1,8 @@
 //! Says what a shell command would do, without running it.
 //!
-//! Only what the tables know is read-only, and syntax that is not understood for certain is opaque.
-//! A program that they do not know has no risk, but its kind is the whole command.
+//! A command is read-only only if the tables say so, and syntax that is not fully understood is
+//! opaque. An unknown program has no risk, but its kind is the whole command, so an approval covers
+//! nothing else.
 
 mod allowlist;
 mod invoked;
@@ -21,10 +22,10 @@ pub use paths::Mention;
 use word::Word;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Judgement {
+pub struct Analysis {
     /// One for each simple command, those inside `$(…)` and loops included.
     pub parts: Vec<Part>,
-    /// Of the whole: an overwriting `>`, or syntax that we cannot follow.
+    /// The risks of the command as a whole: an overwriting `>`, or syntax that we cannot follow.
     pub risks: BTreeSet<Risk>,
     pub mentions: Vec<Mention>,
     /// Every program that its words start, also through `sudo`, `xargs`, `sh -c` and the like.
@@ -41,16 +42,16 @@ pub struct Part {
 }
 
 /// `folder` is where the command starts, and `home` what `~` stands for.
-pub fn judge(command: &str, folder: &str, home: &str) -> Judgement {
+pub fn judge(command: &str, folder: &str, home: &str) -> Analysis {
     let mut script = parse::script(command, home);
     let invoked = invoked::all_in(&script, home);
     let commands = std::mem::take(&mut script.commands).into_iter();
     let parts: Vec<Part> = commands.map(programs::classify).collect();
     let mentions = paths::mentions(&parts, &mut script, folder, home);
-    Judgement { parts, risks: script.risks, mentions, invoked }
+    Analysis { parts, risks: script.risks, mentions, invoked }
 }
 
-impl Judgement {
+impl Analysis {
     pub fn is_read_only(&self) -> bool {
         self.risks.is_empty() && self.parts.iter().all(|part| part.is_read_only)
     }

@@ -1,4 +1,4 @@
-//! From a command's text to the simple commands in it.
+//! Parses a command's text into its simple commands.
 
 use std::collections::BTreeSet;
 
@@ -8,8 +8,8 @@ use tree_sitter::{Node, Parser};
 use crate::word::Word;
 
 /// A longer command is not parsed.
-const MOST_BYTES: usize = 32 * 1024;
-const MOST_DEPTH: usize = 200;
+const MAX_BYTES: usize = 32 * 1024;
+const MAX_DEPTH: usize = 200;
 const HARMLESS_DEVICES: [&str; 3] = ["/dev/null", "/dev/stdout", "/dev/stderr"];
 /// Others, such as `PATH` and `GIT_PAGER`, change what is run.
 #[rustfmt::skip]
@@ -40,18 +40,18 @@ pub fn script(source: &str, home: &str) -> Script {
     let mut reader = Reader { source, home, script: Script::default() };
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar is built in");
-    match (source.len() <= MOST_BYTES).then(|| parser.parse(source, None)).flatten() {
+    match (source.len() <= MAX_BYTES).then(|| parser.parse(source, None)).flatten() {
         Some(tree) => {
             let root = tree.root_node();
             let is_odd = |it: char| it.is_control() && it != '\n' && it != '\t';
-            reader.doubt_if(root.has_error() || source.contains(is_odd));
+            reader.mark_opaque_if(root.has_error() || source.contains(is_odd));
             reader.script.unparsed = root.has_error().then(|| source.to_owned());
             reader.check_gap(0, root.start_byte(), true);
             reader.check_gap(root.end_byte(), source.len(), true);
             reader.visit(root, 0);
         }
         None => {
-            reader.doubt_if(true);
+            reader.mark_opaque_if(true);
             reader.script.unparsed = Some(source.to_owned());
         }
     }
@@ -59,14 +59,14 @@ pub fn script(source: &str, home: &str) -> Script {
 }
 
 impl Reader<'_> {
-    fn doubt_if(&mut self, is_doubtful: bool) {
+    fn mark_opaque_if(&mut self, is_doubtful: bool) {
         self.script.risks.extend(is_doubtful.then_some(Risk::Opaque));
     }
 
     fn visit(&mut self, node: Node<'_>, depth: usize) {
-        if depth > MOST_DEPTH {
+        if depth > MAX_DEPTH {
             self.script.unparsed.get_or_insert_with(|| self.source.to_owned());
-            return self.doubt_if(true);
+            return self.mark_opaque_if(true);
         }
         if let "heredoc_body" | "herestring_redirect" = node.kind() {
             let text = self.source[node.byte_range()].trim_start_matches("<<<").trim();
@@ -78,16 +78,16 @@ impl Reader<'_> {
             "comment" => {
                 let before = &self.source[..node.start_byte()];
                 let is_apart = before.is_empty() || before.ends_with([' ', '\t', '\n']);
-                self.doubt_if(!is_apart || before.trim_end().ends_with('\\'));
+                self.mark_opaque_if(!is_apart || before.trim_end().ends_with('\\'));
             }
             "program" | "list" | "pipeline" | "subshell" | "redirected_statement" => {
                 // `((…))` is arithmetic, in which a variable's text is run.
-                self.doubt_if(self.source[node.byte_range()].starts_with("(("));
+                self.mark_opaque_if(self.source[node.byte_range()].starts_with("(("));
                 self.check_gaps(node, node.kind() != "redirected_statement");
                 self.descend(node, depth);
             }
             _ => {
-                self.doubt_if(true);
+                self.mark_opaque_if(true);
                 self.descend(node, depth);
             }
         }
@@ -112,7 +112,7 @@ impl Reader<'_> {
     fn check_gap(&mut self, start: usize, end: usize, may_break: bool) {
         let gap = self.source.get(start..end).unwrap_or("?").replace(" \\\n", " ");
         let is_blank = |it| it == ' ' || it == '\t' || may_break && it == '\n';
-        self.doubt_if(!gap.chars().all(is_blank));
+        self.mark_opaque_if(!gap.chars().all(is_blank));
     }
 
     fn word(&mut self, node: Node<'_>, depth: usize) -> Word {
@@ -157,13 +157,13 @@ impl Reader<'_> {
             match child.kind() {
                 "file_descriptor" => {
                     let is_number = self.source[child.byte_range()].parse::<u8>().is_ok();
-                    self.doubt_if(!is_number);
+                    self.mark_opaque_if(!is_number);
                 }
                 _ => words.push(self.word(child, depth)),
             }
         }
         // The parser hands the redirect all the words after it, though they are the command's.
-        self.doubt_if(words.len() != 1);
+        self.mark_opaque_if(words.len() != 1);
         let mut words = words.into_iter();
         let Some(target) = words.next() else { return };
         if let Some(command) = self.script.commands.last_mut() {
@@ -176,7 +176,7 @@ impl Reader<'_> {
         let writes = operator != "<";
         self.script.risks.extend(writes.then_some(Risk::Destructive));
         // To bash, `/dev/tcp/HOST/PORT` is a connection.
-        self.doubt_if(!target.is_exact() || target.text.starts_with("/dev/"));
+        self.mark_opaque_if(!target.is_exact() || target.text.starts_with("/dev/"));
         self.script.redirects.push((target, writes));
     }
 }

@@ -9,9 +9,10 @@ use crate::parse::Script;
 use crate::word::{Word, program};
 
 /// Each `cd` may or may not have happened, so the folders that a command may be in double.
-const MOST_FOLDERS: usize = 32;
-/// Of all mentions. Each word is joined to each folder, so a short command can name gigabytes.
-const MOST_PATH_BYTES: usize = 1 << 20;
+const MAX_FOLDERS: usize = 32;
+/// Limits the total size of all mentions. Each word is joined to each folder, so a short command
+/// can name gigabytes.
+const MAX_PATH_BYTES: usize = 1 << 20;
 
 /// A word that may be a path. Most are not, and name nothing.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -27,9 +28,9 @@ pub struct Mention {
 pub fn mentions(parts: &[Part], script: &mut Script, folder: &str, home: &str) -> Vec<Mention> {
     let mut folders = vec![PathBuf::from(folder)];
     for part in parts {
-        for target in moves_of(part, home) {
+        for target in folder_changes(part, home) {
             let is_followed =
-                target.is_exact() && target.text != "-" && folders.len() < MOST_FOLDERS;
+                target.is_exact() && target.text != "-" && folders.len() < MAX_FOLDERS;
             if is_followed {
                 let moved: Vec<_> =
                     folders.iter().map(|folder| folder.join(&target.text)).collect();
@@ -44,13 +45,13 @@ pub fn mentions(parts: &[Part], script: &mut Script, folder: &str, home: &str) -
         let bases = if Path::new(text).is_absolute() { &folders[..1] } else { &folders[..] };
         for folder in bases {
             bytes += folder.as_os_str().len() + text.len();
-            if bytes <= MOST_PATH_BYTES {
+            if bytes <= MAX_PATH_BYTES {
                 found.push(Mention { path: folder.join(text), has_glob, may_write, is_deep });
             }
         }
     };
     for part in parts {
-        let (may_write, is_deep) = (!part.is_read_only, goes_deep(part));
+        let (may_write, is_deep) = (!part.is_read_only, is_recursive(part));
         let arguments = part.words.get(1..).unwrap_or_default();
         mention(".", false, may_write, is_deep && !may_write && searches_here(part));
         for word in arguments {
@@ -64,7 +65,7 @@ pub fn mentions(parts: &[Part], script: &mut Script, folder: &str, home: &str) -
     for (target, writes) in &script.redirects {
         mention(&target.text, target.has_glob, *writes, false);
     }
-    script.risks.extend((bytes > MOST_PATH_BYTES).then_some(Risk::Opaque));
+    script.risks.extend((bytes > MAX_PATH_BYTES).then_some(Risk::Opaque));
     found
 }
 
@@ -81,7 +82,7 @@ fn searches_here(part: &Part) -> bool {
     }
 }
 
-fn moves_of(part: &Part, home: &str) -> Vec<Word> {
+fn folder_changes(part: &Part, home: &str) -> Vec<Word> {
     let may_be_logical = |word: &Word| word.may_be_any_flag() || word.is_one_of("L", &[]);
     match part.words.split_first() {
         // With `-L`, a `..` takes back a link, where we would follow it.
@@ -110,7 +111,7 @@ fn texts_in(word: &Word) -> impl Iterator<Item = &str> {
     [text].into_iter().chain(value).chain(attached).filter(|it| !it.is_empty())
 }
 
-fn goes_deep(part: &Part) -> bool {
+fn is_recursive(part: &Part) -> bool {
     let Some((name, arguments)) = part.words.split_first() else { return false };
     let has =
         |short, long| arguments.iter().any(|it| it.may_be_any_flag() || it.is_one_of(short, long));

@@ -38,12 +38,13 @@ const INTERPRETERS: &[&str] = &[
     "python", "rscript", "ruby",
     "sh", "tsx", "zsh",
 ];
-/// One use says nothing about the next: they send to any address, or write to any path.
-const NEVER_ALIKE: &[&str] = &[
+/// Approving one use of these says nothing about the next, since they send to any address or write
+/// to any path.
+const NEVER_LEARNED: &[&str] = &[
     "curl", "date", "diff", "file", "find", "http", "open", "rg", "sort", "tree", "uniq", "wget",
     "xdg-open", "zip",
 ];
-/// What they do is said by a subcommand, so without one they have no kind.
+/// A subcommand decides what these do, so without one they have no kind.
 #[rustfmt::skip]
 const WITH_SUBCOMMAND: &[&str] = &[
     "aws", "az", "brew", "bun", "bundle", "bunx", "cargo", "conda", "deno", "docker", "dotnet",
@@ -162,7 +163,7 @@ pub fn risks_of(path: &str, arguments: &[Word]) -> BTreeSet<Risk> {
     risks.extend(is_opaque.then_some(Risk::Opaque));
     risks.extend(has(&["--privileged"]).then_some(Risk::Privileged));
     if risks.contains(&Risk::Opaque) || risks.contains(&Risk::Privileged) {
-        // So that the question says what `sudo rm` or `sh -c 'rm …'` would do.
+        // This lets the question say what `sudo rm` or `sh -c 'rm …'` would do.
         let inner = arguments.iter().flat_map(|it| it.text.split_whitespace());
         risks.extend(inner.filter_map(named_risk).filter(|risk| *risk != Risk::Opaque));
     }
@@ -216,7 +217,7 @@ fn kind_of(name: &Word, arguments: &[Word]) -> Option<String> {
     };
     let verbs = arguments.iter().take_while(is_verb).count();
     let tail = match known_as.as_str() {
-        name if NEVER_ALIKE.contains(&name) => return None,
+        name if NEVER_LEARNED.contains(&name) => return None,
         name if INTERPRETERS.contains(&name) => script_of(name, arguments)?,
         name if WITH_FILES.contains(&name) => &[],
         // Of a program that we do not know, any argument may change everything.

@@ -102,7 +102,7 @@ impl Word {
         }
     }
 
-    /// Read here, since the parser overlooks some substitutions inside quotes.
+    /// Quoted text is scanned here, since the parser overlooks some substitutions inside quotes.
     fn push_quoted(&mut self, mut rest: &str, home: &str) {
         while let Some(letter) = rest.chars().next() {
             rest = &rest[letter.len_utf8()..];

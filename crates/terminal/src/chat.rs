@@ -1,4 +1,4 @@
-//! What one chat has in the terminal.
+//! The terminal state of one chat.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,20 +7,20 @@ use hermes_config::TerminalBackend;
 use parking_lot::Mutex;
 
 use crate::run::{Exports, Run};
-use crate::site::Site;
+use crate::machine::Machine;
 
-const MOST_RUNNING: usize = 16;
-const MOST_LISTED: usize = 32;
+const MAX_RUNNING: usize = 16;
+const MAX_LISTED: usize = 32;
 
 #[derive(Default)]
 pub struct Chat {
     pub shell: Option<ShellState>,
-    pub site: Option<Arc<Site>>,
+    pub machine: Option<Arc<Machine>>,
     pub processes: Vec<Arc<Process>>,
     /// Foreground commands that have left something running.
     pub leftovers: Vec<Run>,
-    /// For the next result.
-    pub news: Vec<String>,
+    /// Notices to add to the next result.
+    pub notices: Vec<String>,
     /// Whether something has run in the background since this was last asked.
     had_background: bool,
     started: usize,
@@ -28,11 +28,11 @@ pub struct Chat {
 
 /// What carries over from one command to the next.
 pub struct ShellState {
-    /// The backend and the chat's folder, for which alone it holds.
+    /// The state is valid only for this backend and this chat folder.
     pub origin: (TerminalBackend, PathBuf),
     pub folder: Option<String>,
     pub exports: Exports,
-    /// Those of `exports` that a confined command has changed, and that no question has shown.
+    /// The names in `exports` that a confined command changed and the user has not been shown.
     pub unseen: Vec<String>,
 }
 
@@ -42,7 +42,7 @@ pub struct Process {
     pub watch: Mutex<Watch>,
 }
 
-/// What the model has asked to be told of, and has not been told yet.
+/// The events that the model asked to hear about, and that are not reported yet.
 #[derive(Default)]
 pub struct Watch {
     pub exit: bool,
@@ -50,14 +50,14 @@ pub struct Watch {
 }
 
 impl Chat {
-    /// All that may still run.
-    pub fn lingering(&self) -> impl Iterator<Item = &Run> {
-        self.processes.iter().map(|it| &it.run).chain(&self.leftovers).filter(|it| it.job.lingers())
+    /// The commands that may still have running processes.
+    pub fn still_running(&self) -> impl Iterator<Item = &Run> {
+        self.processes.iter().map(|it| &it.run).chain(&self.leftovers).filter(|it| it.job.may_be_running())
     }
 
     pub fn keep_leftovers(&mut self, run: Run) {
         self.leftovers.push(run);
-        self.leftovers.retain(|run| run.job.lingers());
+        self.leftovers.retain(|run| run.job.may_be_running());
         self.had_background |= !self.leftovers.is_empty();
     }
 
@@ -66,49 +66,49 @@ impl Chat {
     }
 
     pub fn take_had_background(&mut self) -> bool {
-        let still_runs = self.lingering().next().is_some();
+        let still_runs = self.still_running().next().is_some();
         std::mem::replace(&mut self.had_background, still_runs)
     }
 
-    pub fn has_room(&self) -> Result<(), String> {
+    pub fn check_capacity(&self) -> Result<(), String> {
         let running = self.processes.iter().filter(|it| it.run.job.report().is_none());
-        if running.count() < MOST_RUNNING {
+        if running.count() < MAX_RUNNING {
             return Ok(());
         }
-        Err(format!("Not run: {MOST_RUNNING} background processes run already. Kill one first."))
+        Err(format!("Not run: {MAX_RUNNING} background processes run already. Kill one first."))
     }
 
     pub fn add(&mut self, run: Run, watch: Watch) -> Arc<Process> {
-        if self.processes.len() >= MOST_LISTED
-            && let Some(oldest) = self.processes.iter().position(|it| !it.run.job.lingers())
+        if self.processes.len() >= MAX_LISTED
+            && let Some(oldest) = self.processes.iter().position(|it| !it.run.job.may_be_running())
         {
             self.processes.remove(oldest);
         }
         self.started += 1;
-        self.had_background |= run.job.lingers();
+        self.had_background |= run.job.may_be_running();
         let id = format!("proc_{}", self.started);
         let process = Arc::new(Process { id, run, watch: Mutex::new(watch) });
         self.processes.push(process.clone());
         process
     }
 
-    pub fn take_news(&mut self) -> Vec<String> {
-        let mut news = std::mem::take(&mut self.news);
+    pub fn take_notices(&mut self) -> Vec<String> {
+        let mut notices = std::mem::take(&mut self.notices);
         for process in &self.processes {
-            news.extend(
+            notices.extend(
                 process.take_match().map(|it| format!("{} has printed {it:?}", process.id)),
             );
             if process.run.job.report().is_some() && std::mem::take(&mut process.watch.lock().exit)
             {
-                news.push(format!("{} has ended: {}", process.id, process.run.status()));
+                notices.push(format!("{} has ended: {}", process.id, process.run.status()));
             }
         }
-        news
+        notices
     }
 }
 
 impl Process {
-    /// A watched text that it has printed. Each is found once.
+    /// Returns a watched text that the process has printed. Each is returned only once.
     pub fn take_match(&self) -> Option<String> {
         let patterns = &mut self.watch.lock().patterns;
         let output = &mut *self.run.output.lock();

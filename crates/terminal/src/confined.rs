@@ -1,4 +1,4 @@
-//! Running a command of this machine in a sandbox, and telling the model when that is in its way.
+//! Runs a local command in a sandbox, and tells the model when the sandbox may have blocked it.
 
 use std::fs;
 use std::io;
@@ -9,16 +9,16 @@ use hermes_process::{CommandFiles, CommandSandbox, SearchPath, run_to_end};
 use hermes_protocol::{Confinement, Problem, SandboxLack};
 use parking_lot::Mutex;
 
-use crate::job::Work;
+use crate::job::JobSpec;
 use crate::program::{BOOT, Program};
-use crate::site::Ground;
+use crate::machine::MachinePaths;
 
 const SHELL: &str = "/bin/sh";
-/// These tools fail if they cannot write their cache, and the user's own is not for them to change.
+/// These tools fail if they cannot write their cache, and the user's own cache is read-only.
 const CACHES: [&str; 6] =
     ["npm_config_cache", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GOCACHE", "CCACHE_DIR", "MPLCONFIGDIR"];
 
-/// What programs print when they meet the sandbox, in lower case.
+/// What programs print when the sandbox blocks them, in lower case.
 #[rustfmt::skip]
 const WRITE_SIGNS: &[&str] = &[
     "read-only file system", "erofs", "resource busy", "permission denied", "eacces",
@@ -35,21 +35,21 @@ const SYSTEM_SIGNS: &[&str] = &[
     "no such process", "no new privileges", "docker daemon", "docker.sock", "open display",
     "connect to bus", "publickey", "could not read username", "host key verification",
 ];
-/// They can fail without a word.
+/// These can fail without printing an error.
 const NETWORK_PROGRAMS: [&str; 5] = ["curl", "wget", "nc", "ping", "ssh"];
 
 /// How one command is confined.
-pub struct Sandboxing<'a> {
+pub struct SandboxSetup<'a> {
     pub confinement: &'a Confinement,
     /// Names the chat's temporary folder.
     pub chat: &'a str,
     pub path: &'a SearchPath,
 }
 
-impl Sandboxing<'_> {
-    /// Moves what `work` runs into the sandbox.
-    pub fn confine(&self, mut work: Work, ground: &Ground, cwd: &str) -> Result<Work, Problem> {
-        let (state, job) = (Path::new(&ground.scratch), work.path_in(ground));
+impl SandboxSetup<'_> {
+    /// Moves what `spec` runs into the sandbox.
+    pub fn confine(&self, mut spec: JobSpec, paths: &MachinePaths, cwd: &str) -> Result<JobSpec, Problem> {
+        let (state, job) = (Path::new(&paths.scratch), spec.path_in(paths));
         let [private, empty, locked] =
             [&format!("tmp-{}", self.chat), "empty", "locked"].map(|name| state.join(name));
         let reports =
@@ -89,17 +89,17 @@ impl Sandboxing<'_> {
         let inner = inner
             .set("hermes_sh", SHELL)
             .flag("hermes_counts_left", sandbox.has_own_processes)
-            .append(std::mem::take(&mut work.run))
+            .append(std::mem::take(&mut spec.run))
             .code(include_str!("scripts/confined.sh"));
         let descriptor = CommandSandbox::FILTER_DESCRIPTOR;
         let start =
             format!("hermes_run() {{ exec 2>&1 {descriptor}<\"$HERMES_JOB.filter\"; hermes_exec");
         let words = sandbox.words.iter().map(String::as_str).chain([SHELL, "-c", BOOT]);
         let run = words.fold(Program::default().code(&start), |run, word| run.code(" ").word(word));
-        work.run = run.code("; }\n");
-        work.inner = Some(inner);
-        work.is_scoped = self.confinement.network && !self.confinement.shares_system;
-        Ok(work)
+        spec.run = run.code("; }\n");
+        spec.inner = Some(inner);
+        spec.is_scoped = self.confinement.network && !self.confinement.shares_system;
+        Ok(spec)
     }
 }
 
@@ -124,7 +124,7 @@ fn npm_registries() -> Option<String> {
 }
 
 /// Being installed is not enough: many systems forbid the namespaces that a sandbox needs.
-pub async fn try_out(path: &SearchPath) -> Result<(), Problem> {
+pub async fn test_sandbox(path: &SearchPath) -> Result<(), Problem> {
     if !cfg!(unix) {
         return Err(Problem::SandboxUnavailable { lack: SandboxLack::System });
     }
@@ -139,12 +139,12 @@ pub async fn try_out(path: &SearchPath) -> Result<(), Problem> {
     let args =
         [vec!["-c".to_owned(), script, filter.display().to_string()], sandbox.words].concat();
     let shell = hermes_process::Program { command: SHELL, args: &args, env: &[], cwd: state };
-    let said = Mutex::new(Vec::new());
-    let code = run_to_end(&shell, path, &|line| said.lock().push(line.to_owned())).await?;
-    if code == Some(0) { Ok(()) } else { Err(failed(said.into_inner().join("\n"))) }
+    let printed = Mutex::new(Vec::new());
+    let code = run_to_end(&shell, path, &|line| printed.lock().push(line.to_owned())).await?;
+    if code == Some(0) { Ok(()) } else { Err(failed(printed.into_inner().join("\n"))) }
 }
 
-/// What to tell the model of a confined command whose output looks as if the sandbox stopped it.
+/// A hint for the model, if a confined command's output suggests that the sandbox blocked it.
 pub fn hint(
     confinement: &Confinement,
     command: &str,
@@ -158,8 +158,8 @@ pub fn hint(
     let output = output.to_lowercase();
     let shows = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
     let is_silent = || {
-        let judgement = hermes_shell::judge(command, "/", "/");
-        has_failed && NETWORK_PROGRAMS.iter().any(|program| judgement.runs(program))
+        let analysis = hermes_shell::judge(command, "/", "/");
+        has_failed && NETWORK_PROGRAMS.iter().any(|program| analysis.runs(program))
     };
     let cause = if !confinement.network && (shows(NETWORK_SIGNS) || is_silent()) {
         "it has no network, not even this machine's ports. `access.network` gives that"

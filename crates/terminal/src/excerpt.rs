@@ -1,4 +1,4 @@
-//! The start and the end of a text that may have no end.
+//! Keeps the start and the end of output that may be endless.
 
 use std::sync::Arc;
 
@@ -9,11 +9,11 @@ const OPEN_BYTES: usize = 16 << 10;
 
 pub struct Excerpt {
     secrets: Arc<dyn Redact>,
-    /// Masked for good.
+    /// The text that is masked already, and will not change.
     settled: Ends,
     /// What follows `settled`, as it was printed.
     open: String,
-    /// What `tail` last lent.
+    /// The buffer that `tail` returns a slice of.
     shown: String,
 }
 
@@ -33,7 +33,7 @@ impl Excerpt {
         Self { secrets, settled, open: String::new(), shown: String::new() }
     }
 
-    /// A `\r` takes back the unfinished line.
+    /// A `\r` erases the unfinished line.
     pub fn push(&mut self, text: &str) {
         for (index, piece) in text.split('\r').enumerate() {
             if index > 0 {
@@ -46,7 +46,8 @@ impl Excerpt {
         }
     }
 
-    /// Masks first, and cuts only where the end is masked the same without what is before it.
+    /// Moves text from `open` to `settled`. It cuts only where masking the rest alone gives the
+    /// same result, so that no secret is split.
     fn settle(&mut self) {
         let masked = self.secrets.redact(&self.open);
         let cut = (1..=4).find_map(|steps| {
@@ -58,7 +59,8 @@ impl Excerpt {
         self.open.drain(..at);
     }
 
-    /// With the rest of `open`: while more may come, the start of a secret waits for its end.
+    /// Also returns the text that is held back while the command runs, because it may be the start
+    /// of a secret.
     fn masked(&self, is_running: bool) -> (Ends, &str) {
         let length = if is_running { self.secrets.settled(&self.open) } else { self.open.len() };
         let mut ends = self.settled.clone();
@@ -66,7 +68,7 @@ impl Excerpt {
         (ends, &self.open[length..])
     }
 
-    /// All that can be shown, which it then forgets.
+    /// Returns all that can be shown, and forgets it.
     pub fn take(&mut self, is_running: bool) -> String {
         let (ends, waiting) = self.masked(is_running);
         let open = waiting.to_owned();
@@ -90,11 +92,11 @@ impl Excerpt {
 impl Ends {
     fn push(&mut self, masked: &str) {
         self.tail.push_str(masked);
-        let head_room = if self.left_out_bytes == 0 { self.head_bytes } else { 0 };
-        if self.tail.len() <= head_room + self.tail_bytes {
+        let head_capacity = if self.left_out_bytes == 0 { self.head_bytes } else { 0 };
+        if self.tail.len() <= head_capacity + self.tail_bytes {
             return;
         }
-        let head_end = self.tail.floor_char_boundary(head_room);
+        let head_end = self.tail.floor_char_boundary(head_capacity);
         let tail_start = self.tail.ceil_char_boundary(self.tail.len() - self.tail_bytes);
         self.head.push_str(&self.tail[..head_end]);
         self.left_out_bytes += tail_start - head_end;

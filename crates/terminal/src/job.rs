@@ -1,4 +1,4 @@
-//! One program on a site, with all that it starts.
+//! One program on a machine, with all the processes that it starts.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,30 +10,30 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::backend::{Reader, Shell, Writer, summary};
-use crate::marks::Marks;
+use crate::marks::MarkSplitter;
 use crate::program::{Program, random_id};
-use crate::site::{Ground, Site};
+use crate::machine::{MachinePaths, Machine};
 use crate::sudo::PasswordRequest;
 
-/// How long a job has to vanish after it was told to end.
-const GRACE: Duration = Duration::from_secs(5);
-const LONGEST_REPORT_PART: usize = 1_000_000;
-const MOST_WAITING_WRITES: usize = 16;
+/// How long a job gets to exit after it is told to.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_REPORT_PART_BYTES: usize = 1_000_000;
+const MAX_QUEUED_WRITES: usize = 16;
 
-/// Dropping it ends the program, and what that has left running.
+/// Dropping it ends the program and everything that the program left running.
 pub struct Job {
     shared: Arc<Shared>,
     input: Mutex<Option<mpsc::Sender<Vec<u8>>>>,
 }
 
-pub enum Report {
+pub enum JobResult {
     /// `files` are the job's `.first` and `.second`.
     Exited {
         code: i32,
         files: [Vec<u8>; 2],
         has_leftovers: bool,
     },
-    /// By [`Job::end`].
+    /// It was killed by [`Job::end`].
     Ended,
     NoFolder,
     Broken(String),
@@ -41,14 +41,14 @@ pub enum Report {
 
 #[derive(Default)]
 struct Shared {
-    report: SetOnce<Report>,
+    report: SetOnce<JobResult>,
     begun: CancellationToken,
     ending: CancellationToken,
     gone: CancellationToken,
 }
 
 /// What a job runs.
-pub struct Work {
+pub struct JobSpec {
     id: String,
     /// Defines the function `hermes_run` of `job.sh`.
     pub run: Program,
@@ -58,55 +58,55 @@ pub struct Work {
     pub is_scoped: bool,
 }
 
-impl Work {
+impl JobSpec {
     pub fn new(run: Program) -> Self {
         Self { id: random_id(), run, inner: None, is_scoped: false }
     }
 
-    /// The start of the names of its own files.
-    pub fn path_in(&self, ground: &Ground) -> String {
-        format!("{}/{}", ground.scratch, self.id)
+    /// The path prefix of the job's own files.
+    pub fn path_in(&self, paths: &MachinePaths) -> String {
+        format!("{}/{}", paths.scratch, self.id)
     }
 }
 
 impl Job {
     /// `sink` gets what it prints.
     pub fn start(
-        site: Arc<Site>,
-        ground: &Ground,
+        machine: Arc<Machine>,
+        paths: &MachinePaths,
         folder: &str,
-        work: Work,
+        spec: JobSpec,
         sink: impl FnMut(&[u8]) + Send + 'static,
     ) -> (Self, mpsc::UnboundedReceiver<PasswordRequest>) {
-        let (path, mark) = (work.path_in(ground), Marks::new_mark());
-        let Work { id, run, inner, is_scoped } = work;
+        let (path, mark) = (spec.path_in(paths), MarkSplitter::new_mark());
+        let JobSpec { id, run, inner, is_scoped } = spec;
         let program = run
             .set("hermes_mark", &mark)
-            .set("hermes_dir", &ground.scratch)
+            .set("hermes_dir", &paths.scratch)
             .set("hermes_folder", folder)
             .set("HERMES_JOB", path)
             .code(include_str!("scripts/job.sh"));
-        let (input, written) = mpsc::channel(MOST_WAITING_WRITES);
+        let (input, written) = mpsc::channel(MAX_QUEUED_WRITES);
         let _ = input
             .try_send([program].into_iter().chain(inner).flat_map(Program::into_line).collect());
-        let (shared, requests) = (Arc::new(Shared::default()), site.admit(&id));
+        let (shared, requests) = (Arc::new(Shared::default()), machine.register_job(&id));
         let job = Self { shared: shared.clone(), input: Mutex::new(Some(input)) };
         tokio::spawn(async move {
             let ending = async {
                 shared.ending.cancelled().await;
-                site.end(&id);
-                sleep(GRACE).await;
+                machine.end(&id);
+                sleep(EXIT_TIMEOUT).await;
             };
             tokio::select! {
-                () = shared.follow(&site, is_scoped, &mark, written, sink) => {}
+                () = shared.follow(&machine, is_scoped, &mark, written, sink) => {}
                 () = ending => {}
-                () = site.closed() => {}
+                () = machine.closed() => {}
             }
-            shared.settle(Report::Broken("the connection to it was lost".to_owned()));
-            if matches!(shared.report.get(), Some(Report::Broken(_) | Report::Ended)) {
-                site.end(&id);
+            shared.settle(JobResult::Broken("the connection to it was lost".to_owned()));
+            if matches!(shared.report.get(), Some(JobResult::Broken(_) | JobResult::Ended)) {
+                machine.end(&id);
             }
-            site.dismiss(&id);
+            machine.unregister_job(&id);
             shared.gone.cancel();
         });
         (job, requests)
@@ -128,23 +128,23 @@ impl Job {
         self.shared.begun.cancelled().await;
     }
 
-    pub fn report(&self) -> Option<&Report> {
+    pub fn report(&self) -> Option<&JobResult> {
         self.shared.report.get()
     }
 
-    /// Comes when the program itself has ended, after all that it printed.
-    pub async fn reported(&self) -> &Report {
+    /// Waits until the program itself has ended and all of its output is read.
+    pub async fn reported(&self) -> &JobResult {
         self.shared.report.wait().await
     }
 
     /// Whether something that the program has started may still run.
-    pub fn lingers(&self) -> bool {
-        let is_clean = matches!(self.report(), Some(Report::Exited { has_leftovers: false, .. }));
+    pub fn may_be_running(&self) -> bool {
+        let is_clean = matches!(self.report(), Some(JobResult::Exited { has_leftovers: false, .. }));
         !is_clean && !self.shared.gone.is_cancelled()
     }
 
     pub async fn end(&self) {
-        if self.lingers() {
+        if self.may_be_running() {
             self.shared.ending.cancel();
             self.shared.gone.cancelled().await;
         }
@@ -153,35 +153,35 @@ impl Job {
 
 impl Drop for Job {
     fn drop(&mut self) {
-        if self.lingers() {
+        if self.may_be_running() {
             self.shared.ending.cancel();
         }
     }
 }
 
 impl Shared {
-    /// The first report stands.
-    fn settle(&self, report: Report) {
-        let _ = self.report.set(if self.ending.is_cancelled() { Report::Ended } else { report });
+    /// Only the first result is kept.
+    fn settle(&self, report: JobResult) {
+        let _ = self.report.set(if self.ending.is_cancelled() { JobResult::Ended } else { report });
         self.begun.cancel();
     }
 
     async fn follow(
         &self,
-        site: &Site,
+        machine: &Machine,
         is_scoped: bool,
         mark: &str,
         written: mpsc::Receiver<Vec<u8>>,
         mut sink: impl FnMut(&[u8]),
     ) {
-        let shell = if is_scoped { site.backend.scoped_shell() } else { site.backend.shell() };
+        let shell = if is_scoped { machine.backend.scoped_shell() } else { machine.backend.shell() };
         let Shell { stdin, mut stdout, mut stderr, owner: _owner } = match shell.await {
             Ok(shell) => shell,
-            Err(reason) => return self.settle(Report::Broken(reason)),
+            Err(reason) => return self.settle(JobResult::Broken(reason)),
         };
         let printed = CancellationToken::new();
         let printing = async {
-            let (mut marks, mut buffer) = (Marks::new(mark), vec![0; 64 * 1024]);
+            let (mut marks, mut buffer) = (MarkSplitter::new(mark), vec![0; 64 * 1024]);
             while let Ok(size @ 1..) = stdout.read(&mut buffer).await {
                 marks.feed(&buffer[..size], |part, bytes| {
                     if part > 0 && !bytes.is_empty() {
@@ -193,14 +193,14 @@ impl Shared {
                     1 => self.begun.cancel(),
                     _ => printed.cancel(),
                 }
-                // A program that floods us must not keep a Stop or a time limit waiting.
+                // A flood of output must not delay a Stop or a timeout.
                 tokio::task::yield_now().await;
             }
             printed.cancel();
         };
         let reporting = async {
-            let report = read_report(site, &mut stderr, mark).await;
-            if let Report::Broken(_) = report {
+            let report = read_report(machine, &mut stderr, mark).await;
+            if let JobResult::Broken(_) = report {
                 let _ = timeout(Duration::from_secs(1), printed.cancelled()).await;
                 self.settle(report);
                 return self.ending.cancel();
@@ -224,15 +224,15 @@ async fn feed(mut stdin: Writer, mut written: mpsc::Receiver<Vec<u8>>) {
     }
 }
 
-async fn read_report(site: &Site, stderr: &mut Reader, mark: &str) -> Report {
-    let (mut marks, mut buffer) = (Marks::new(mark), vec![0; 16 * 1024]);
+async fn read_report(machine: &Machine, stderr: &mut Reader, mark: &str) -> JobResult {
+    let (mut marks, mut buffer) = (MarkSplitter::new(mark), vec![0; 16 * 1024]);
     let mut parts: [Vec<u8>; 4] = Default::default();
     while marks.seen() < parts.len() {
         let Ok(size @ 1..) = stderr.read(&mut buffer).await else {
-            return Report::Broken(summary(&parts[0]));
+            return JobResult::Broken(summary(&parts[0]));
         };
         marks.feed(&buffer[..size], |part, bytes| {
-            if let Some(part) = parts.get_mut(part).filter(|it| it.len() < LONGEST_REPORT_PART) {
+            if let Some(part) = parts.get_mut(part).filter(|it| it.len() < MAX_REPORT_PART_BYTES) {
                 part.extend(bytes);
             }
         });
@@ -241,12 +241,12 @@ async fn read_report(site: &Site, stderr: &mut Reader, mark: &str) -> Report {
     let status = String::from_utf8_lossy(&status);
     match status.split_once(' ').map(|(how, code)| (how, code.parse())) {
         Some((how, Ok(code))) => {
-            Report::Exited { code, files: [first, second], has_leftovers: how == "left" }
+            JobResult::Exited { code, files: [first, second], has_leftovers: how == "left" }
         }
-        _ if status == "no-folder" => Report::NoFolder,
+        _ if status == "no-folder" => JobResult::NoFolder,
         _ => {
-            site.close();
-            Report::Broken("Hermes' temporary folder was deleted; try again".to_owned())
+            machine.close();
+            JobResult::Broken("Hermes' temporary folder was deleted; try again".to_owned())
         }
     }
 }

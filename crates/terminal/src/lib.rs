@@ -1,7 +1,7 @@
 //! The places where commands run, and the tools that run them.
 //!
 //! A backend only starts a `sh` somewhere. Jobs, signals, terminals and `sudo` are scripts on top
-//! of that, and so they work alike everywhere.
+//! of that, so they work the same on every backend.
 
 mod backend;
 mod chat;
@@ -12,11 +12,11 @@ mod marks;
 mod plain_text;
 mod program;
 mod run;
-mod site;
+mod machine;
 mod sudo;
 mod terminals;
 mod tools;
-mod workplace;
+mod script_runner;
 
 pub use terminals::{Terminal, Terminals};
-pub use workplace::{Finished, Workplace};
+pub use script_runner::{Finished, Workplace};

@@ -2,15 +2,15 @@
 
 use crate::program::random_id;
 
-pub struct Marks {
+pub struct MarkSplitter {
     mark: Vec<u8>,
     /// The end of the stream so far, where it may be the start of a mark.
     held: Vec<u8>,
     seen: usize,
 }
 
-impl Marks {
-    /// It starts with a byte that text lacks, so that a prompt is never held back.
+impl MarkSplitter {
+    /// A mark starts with a byte that normal text lacks, so that a prompt is never held back.
     pub fn new_mark() -> String {
         format!("\u{1e}{}{}", random_id(), random_id())
     }
@@ -54,7 +54,7 @@ proptest::proptest! {
         parts in proptest::collection::vec("[a\u{1e}m]{0,6}\\.", 1..5),
         size in 1..9usize,
     ) {
-        let (mut marks, mut found) = (Marks::new("\u{1e}mmx"), vec![Vec::<u8>::new(); parts.len()]);
+        let (mut marks, mut found) = (MarkSplitter::new("\u{1e}mmx"), vec![Vec::<u8>::new(); parts.len()]);
         for chunk in parts.join("\u{1e}mmx").as_bytes().chunks(size) {
             marks.feed(chunk, |part, bytes| found[part].extend(bytes));
         }

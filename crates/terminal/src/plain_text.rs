@@ -19,7 +19,7 @@ struct Line {
     /// The start of the text since the last carriage return.
     piece: String,
     has_returned: bool,
-    /// A code has erased the piece.
+    /// Whether an escape code has erased the piece.
     is_erased: bool,
     /// It began with a carriage return, as the meters of curl and rsync do.
     began_with_return: bool,

@@ -1,4 +1,4 @@
-//! The shell programs that are sent to a site.
+//! Builds the shell programs that are sent to a machine.
 
 use std::fmt::Write;
 
@@ -20,7 +20,7 @@ impl Program {
         self
     }
 
-    /// One word, whatever it holds. No shell can hold a NUL.
+    /// Adds one quoted word. NUL bytes are dropped, because no shell can hold them.
     pub fn word(mut self, word: impl AsRef<[u8]>) -> Self {
         self.0.push(b'\'');
         for byte in word.as_ref() {
@@ -41,7 +41,8 @@ impl Program {
         self.set(name, if is_set { "1" } else { "" })
     }
 
-    /// As [`BOOT`] reads it. It is ASCII, since some shells' `read` mangles other bytes.
+    /// Encodes the program as the line that [`BOOT`] reads. It is ASCII, since some shells' `read`
+    /// mangles other bytes.
     pub fn into_line(self) -> Vec<u8> {
         let mut line = String::with_capacity(self.0.len());
         for byte in self.0 {

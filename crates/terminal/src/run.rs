@@ -7,12 +7,12 @@ use hermes_protocol::{CallView, Confinement, Problem, Redact};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 
-use crate::confined::Sandboxing;
+use crate::confined::SandboxSetup;
 use crate::excerpt::Excerpt;
-use crate::job::{Job, Report, Work};
+use crate::job::{Job, JobResult, JobSpec};
 use crate::plain_text::PlainText;
 use crate::program::{Program, is_name};
-use crate::site::{Ground, Site};
+use crate::machine::{MachinePaths, Machine};
 use crate::sudo::PasswordRequest;
 
 const RESULT_HEAD_BYTES: usize = 15_000;
@@ -20,7 +20,8 @@ const RESULT_TAIL_BYTES: usize = 35_000;
 const LOG_BYTES: usize = 500_000;
 const VIEW_BYTES: usize = 8_000;
 
-/// What the shell sets by itself, and what would make it read a command unlike the gate does.
+/// Variables that the shell sets itself, or that would make it parse a command differently from the
+/// gate.
 #[rustfmt::skip]
 const NEVER_CARRIED: &[&str] = &[
     "_", "PWD", "SHLVL", "HERMES_JOB", "HERMES_SUDO",
@@ -28,7 +29,7 @@ const NEVER_CARRIED: &[&str] = &[
     "PS4", "SHELLOPTS",
 ];
 
-/// What commands have exported, and with `None`, unset.
+/// The variables that commands have exported. `None` means that one was unset.
 pub type Exports = BTreeMap<String, Option<Vec<u8>>>;
 
 pub struct Launch<'a> {
@@ -37,7 +38,7 @@ pub struct Launch<'a> {
     pub exports: Exports,
     pub has_pty: bool,
     pub has_input: bool,
-    pub sandboxing: Option<Sandboxing<'a>>,
+    pub sandboxing: Option<SandboxSetup<'a>>,
 }
 
 pub struct Run {
@@ -46,9 +47,9 @@ pub struct Run {
     pub confinement: Option<Confinement>,
     pub job: Job,
     pub output: Arc<Mutex<Output>>,
-    /// Changes with the output.
+    /// Signals each change of the output.
     pub printed: watch::Receiver<()>,
-    /// The start of its `PATH`, which is ours.
+    /// The entry that Hermes puts at the start of `PATH`.
     own_path: String,
 }
 
@@ -61,8 +62,8 @@ pub struct Output {
 
 impl Run {
     pub fn start(
-        site: Arc<Site>,
-        ground: &Ground,
+        machine: Arc<Machine>,
+        paths: &MachinePaths,
         launch: Launch<'_>,
         secrets: &Arc<dyn Redact>,
     ) -> Result<(Self, mpsc::UnboundedReceiver<PasswordRequest>), Problem> {
@@ -81,9 +82,9 @@ impl Run {
             .flag("hermes_pty", has_pty)
             .flag("hermes_has_input", has_input)
             .code(include_str!("scripts/command.sh"));
-        let work = match &sandboxing {
-            Some(sandboxing) => sandboxing.confine(Work::new(program), ground, folder)?,
-            None => Work::new(program),
+        let spec = match &sandboxing {
+            Some(sandboxing) => sandboxing.confine(JobSpec::new(program), paths, folder)?,
+            None => JobSpec::new(program),
         };
 
         let excerpt = |head, tail| Excerpt::new(secrets.clone(), head, tail);
@@ -100,8 +101,8 @@ impl Run {
             [unread, log, view].into_iter().for_each(|excerpt| excerpt.push(&text));
             changes.send_replace(());
         };
-        let (job, requests) = Job::start(site, ground, folder, work, sink);
-        let own_path = format!("{}/bin:", ground.scratch);
+        let (job, requests) = Job::start(machine, paths, folder, spec, sink);
+        let own_path = format!("{}/bin:", paths.scratch);
         let (command, confinement) =
             (command.to_owned(), sandboxing.map(|it| it.confinement.clone()));
         Ok((Self { command, has_pty, confinement, job, output, printed, own_path }, requests))
@@ -109,7 +110,7 @@ impl Run {
 
     pub fn view(&self) -> CallView {
         let exit_code = match self.job.report() {
-            Some(Report::Exited { code, .. }) => Some(*code),
+            Some(JobResult::Exited { code, .. }) => Some(*code),
             _ => None,
         };
         let output = self.output.lock().view.tail(self.job.report().is_none()).1.to_owned();
@@ -119,16 +120,16 @@ impl Run {
     pub fn status(&self) -> String {
         match self.job.report() {
             None => "running".to_owned(),
-            Some(Report::Exited { code, .. }) => format!("exit code {code}"),
-            Some(Report::Ended) => "killed".to_owned(),
-            Some(Report::NoFolder) => "not run: its folder does not exist".to_owned(),
-            Some(Report::Broken(reason)) => format!("outcome unknown: {reason}"),
+            Some(JobResult::Exited { code, .. }) => format!("exit code {code}"),
+            Some(JobResult::Ended) => "killed".to_owned(),
+            Some(JobResult::NoFolder) => "not run: its folder does not exist".to_owned(),
+            Some(JobResult::Broken(reason)) => format!("outcome unknown: {reason}"),
         }
     }
 
     /// The folder that it ended in, and the variables that it changed. `None` after an `exec`.
-    pub fn legacy(&self) -> Option<(Option<String>, Exports)> {
-        let Report::Exited { files: [before, after], .. } = self.job.report()? else { return None };
+    pub fn final_state(&self) -> Option<(Option<String>, Exports)> {
+        let JobResult::Exited { files: [before, after], .. } = self.job.report()? else { return None };
         let (folder, after) = after.split_at(after.iter().position(|byte| *byte == 0)?);
         let folder = std::str::from_utf8(folder).ok()?.strip_suffix('\n');
         // Some shells name no folder once it is deleted.

@@ -12,22 +12,22 @@ use crate::job::Job;
 const NONE_GIVEN: &str = "No password for sudo was given. It asks the user only during a \
     foreground command, and takes SUDO_PASSWORD only for a command that runs sudo itself.";
 
-/// Dropping it refuses.
+/// Dropping it sends the password to `sudo`, or a refusal if there is none.
 pub struct PasswordRequest {
     pipe: String,
     /// The process id of the `sudo` that asks.
     sudo: u32,
-    orders: UnboundedSender<String>,
+    commands: UnboundedSender<String>,
     password: Option<Secret>,
 }
 
 impl PasswordRequest {
-    /// From a line of `askpass.sh`, with the job that it names.
-    pub fn parse<'a>(line: &'a str, orders: &UnboundedSender<String>) -> Option<(&'a str, Self)> {
+    /// Parses a line from `askpass.sh`, and also returns the job that it names.
+    pub fn parse<'a>(line: &'a str, commands: &UnboundedSender<String>) -> Option<(&'a str, Self)> {
         let [job, askpass, sudo] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
         let (askpass, sudo): (u32, u32) = (askpass.parse().ok()?, sudo.parse().ok()?);
-        let (pipe, orders) = (format!("{job}.{askpass}"), orders.clone());
-        Some((job, Self { pipe, sudo, orders, password: None }))
+        let (pipe, commands) = (format!("{job}.{askpass}"), commands.clone());
+        Some((job, Self { pipe, sudo, commands, password: None }))
     }
 }
 
@@ -38,7 +38,7 @@ impl Drop for PasswordRequest {
             Some(password) => format!("+{password}"),
             None => format!("-{NONE_GIVEN}"),
         };
-        let _ = self.orders.send(format!("answer {} {answer}\n", self.pipe));
+        let _ = self.commands.send(format!("answer {} {answer}\n", self.pipe));
     }
 }
 
@@ -51,9 +51,10 @@ pub struct Sudo {
 }
 
 impl Sudo {
-    /// A saved password is for a `sudo` that the user could see when they approved the command.
+    /// The saved password is used only if the user could see `sudo` in the command that they
+    /// approved.
     pub fn new(command: &str, saved: Option<&Secret>, redactor: Redactor) -> Self {
-        // The mere word, in a comment or an argument, would not have made the gate ask.
+        // The word in a comment or an argument does not count, since the gate would not have asked.
         let password =
             saved.filter(|_| hermes_shell::judge(command, "/", "/").runs("sudo")).cloned();
         Self { command: command.to_owned(), password, answered: Vec::new(), redactor }

@@ -1,10 +1,10 @@
-//! How far from this machine an IP address is.
+//! Classifies an IP address as public, private or cloud metadata.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-/// From the least guarded to the most.
+/// Ordered from the least restricted to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
+pub enum AddressKind {
     Public,
     /// This machine, a local network, or anything else that the internet does not route.
     Private,
@@ -12,18 +12,18 @@ pub enum Reach {
     Metadata,
 }
 
-pub fn reach_of(address: IpAddr) -> Reach {
+pub fn address_kind(address: IpAddr) -> AddressKind {
     match address {
         IpAddr::V4(address) => of_v4(address),
         IpAddr::V6(address) => of_v6(address),
     }
 }
 
-fn of_v4(address: Ipv4Addr) -> Reach {
+fn of_v4(address: Ipv4Addr) -> AddressKind {
     match address.octets() {
         // Link-local, and the metadata services of Alibaba, Azure and Oracle.
         [169, 254, ..] | [100, 100, 100, 200] | [168, 63, 129, 16] | [192, 0, 0, 192] => {
-            Reach::Metadata
+            AddressKind::Metadata
         }
         [0 | 10 | 127 | 224..=255, ..]
         | [100, 64..=127, ..]
@@ -32,12 +32,12 @@ fn of_v4(address: Ipv4Addr) -> Reach {
         | [192, 0, 0 | 2, _]
         | [198, 18 | 19, ..]
         | [198, 51, 100, _]
-        | [203, 0, 113, _] => Reach::Private,
-        _ => Reach::Public,
+        | [203, 0, 113, _] => AddressKind::Private,
+        _ => AddressKind::Public,
     }
 }
 
-fn of_v6(address: Ipv6Addr) -> Reach {
+fn of_v6(address: Ipv6Addr) -> AddressKind {
     let inner = |high: u16, low: u16| of_v4((u32::from(high) << 16 | u32::from(low)).into());
     match address.segments() {
         // Mapped, NAT64 and 6to4 addresses lead to the IPv4 address inside them.
@@ -45,10 +45,10 @@ fn of_v6(address: Ipv6Addr) -> Reach {
         | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
         | [0x2002, high, low, ..] => inner(high, low),
         // Link-local, and the metadata services of AWS and Google.
-        [0xfe80..=0xfebf, ..] | [0xfd00, 0xec2, ..] | [0xfd20, 0xce, ..] => Reach::Metadata,
+        [0xfe80..=0xfebf, ..] | [0xfd00, 0xec2, ..] | [0xfd20, 0xce, ..] => AddressKind::Metadata,
         // Teredo, and addresses for documentation.
-        [0x2001, 0 | 0xdb8, ..] => Reach::Private,
-        [0x2000..=0x3ffe, ..] => Reach::Public,
-        _ => Reach::Private,
+        [0x2001, 0 | 0xdb8, ..] => AddressKind::Private,
+        [0x2000..=0x3ffe, ..] => AddressKind::Public,
+        _ => AddressKind::Private,
     }
 }

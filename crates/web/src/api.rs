@@ -12,12 +12,12 @@ use crate::Surroundings;
 use crate::fetch::{body, build_client};
 
 const RETRIES: u32 = 2;
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
-const MOST_BYTES: usize = 50 << 20;
-const MOST_ERROR_BYTES: usize = 1 << 20;
+const MAX_RETRY_WAIT: Duration = Duration::from_secs(10);
+const MAX_BYTES: usize = 50 << 20;
+const MAX_ERROR_BYTES: usize = 1 << 20;
 const ERROR_CHARACTERS: usize = 400;
-/// Where each service puts the words of an error.
-const ERROR_PLACES: [&str; 7] = [
+/// The JSON pointers at which services put an error's message.
+const ERROR_POINTERS: [&str; 7] = [
     "/error/message",
     "/error/detail",
     "/detail/error",
@@ -35,15 +35,15 @@ pub struct Api {
 
 /// Which failures are worth another try.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Repeat {
-    /// A rate limit alone. After any other failure the work may have been done, and billed.
-    IfTurnedAway,
-    AfterServerErrorsToo,
+pub enum RetryPolicy {
+    /// Retries only a rate limit. After any other failure the work may have been done and billed.
+    OnRateLimit,
+    OnRateLimitOrServerError,
 }
 
 impl Api {
-    pub fn new(service: Service, surroundings: &dyn Surroundings) -> Result<Self, String> {
-        let redactor = surroundings.redactor().clone();
+    pub fn new(service: Service, tool_host: &dyn Surroundings) -> Result<Self, String> {
+        let redactor = tool_host.redactor().clone();
         // A key from the environment is in no file, so nothing else has told the redactor.
         redactor.learn(service.key.clone());
         let client = build_client(client_for(&service.base_url))?;
@@ -63,20 +63,20 @@ impl Api {
     }
 
     /// Puts the key, if there is one, in `header` after `prefix`.
-    pub fn signed(&self, request: RequestBuilder, header: &str, prefix: &str) -> RequestBuilder {
+    pub fn with_key(&self, request: RequestBuilder, header: &str, prefix: &str) -> RequestBuilder {
         match &self.service.key {
             Some(key) => request.header(header, format!("{prefix}{}", key.expose().trim())),
             None => request,
         }
     }
 
-    pub async fn json(&self, request: RequestBuilder, repeat: Repeat) -> Result<Value, String> {
+    pub async fn json(&self, request: RequestBuilder, retry: RetryPolicy) -> Result<Value, String> {
         let name = self.service.name;
-        serde_json::from_slice(&self.bytes(request, repeat).await?)
+        serde_json::from_slice(&self.bytes(request, retry).await?)
             .map_err(|_| format!("{name} did not answer with JSON; its address may be wrong."))
     }
 
-    pub async fn bytes(&self, request: RequestBuilder, repeat: Repeat) -> Result<Vec<u8>, String> {
+    pub async fn bytes(&self, request: RequestBuilder, retry: RetryPolicy) -> Result<Vec<u8>, String> {
         let name = self.service.name;
         let mut retries = 0;
         loop {
@@ -88,13 +88,13 @@ impl Api {
                 response.map_err(|it| format!("{name} did not answer: {}.", root_cause(it)))?;
             let status = response.status();
             if status.is_success() {
-                return body(response, MOST_BYTES).await;
+                return body(response, MAX_BYTES).await;
             }
             let asked = retry_after(response.headers());
             let wait = asked.unwrap_or(Duration::from_secs(1 << retries));
-            let may_pass = status == StatusCode::TOO_MANY_REQUESTS
-                || status.is_server_error() && repeat == Repeat::AfterServerErrorsToo;
-            if !may_pass || retries == RETRIES || wait > LONGEST_WAIT {
+            let may_retry = status == StatusCode::TOO_MANY_REQUESTS
+                || status.is_server_error() && retry == RetryPolicy::OnRateLimitOrServerError;
+            if !may_retry || retries == RETRIES || wait > MAX_RETRY_WAIT {
                 return Err(self.failure(response, asked).await);
             }
             tokio::time::sleep(wait).await;
@@ -124,13 +124,13 @@ impl Api {
             500.. => "failed",
             _ => "refused the request",
         };
-        let bytes = body(response, MOST_ERROR_BYTES).await.unwrap_or_default();
+        let bytes = body(response, MAX_ERROR_BYTES).await.unwrap_or_default();
         let error: Value = serde_json::from_slice(&bytes).unwrap_or_default();
-        let words = ERROR_PLACES.iter().find_map(|place| error.pointer(place)?.as_str());
-        let words = words.map(|words| self.redactor.redact(words)).unwrap_or_default();
-        let words: String = words.chars().take(ERROR_CHARACTERS).collect();
+        let message = ERROR_POINTERS.iter().find_map(|pointer| error.pointer(pointer)?.as_str());
+        let message = message.map(|message| self.redactor.redact(message)).unwrap_or_default();
+        let message: String = message.chars().take(ERROR_CHARACTERS).collect();
         let wait = asked_wait.map(|wait| format!(" Try again in {} s.", wait.as_secs()));
-        let text = format!("{} {meaning} (HTTP {status}). {words}", self.service.name);
+        let text = format!("{} {meaning} (HTTP {status}). {message}", self.service.name);
         text.trim_end().to_owned() + &wait.unwrap_or_default()
     }
 }

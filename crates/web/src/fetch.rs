@@ -10,9 +10,9 @@ use url::Url;
 use crate::Guard;
 use crate::guard::Route;
 
-const MOST_REDIRECTS: usize = 10;
-const CONNECT_LIMIT: Duration = Duration::from_secs(15);
-const AGENT: &str = concat!("Mozilla/5.0 (compatible; hermes/", env!("CARGO_PKG_VERSION"), ")");
+const MAX_REDIRECTS: usize = 10;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; hermes/", env!("CARGO_PKG_VERSION"), ")");
 
 pub struct Download {
     /// After redirects.
@@ -22,9 +22,9 @@ pub struct Download {
     pub bytes: Vec<u8>,
 }
 
-pub async fn download(guard: &Guard, address: &str, most_bytes: usize) -> Result<Download, String> {
+pub async fn download(guard: &Guard, address: &str, max_bytes: usize) -> Result<Download, String> {
     let mut url = guard.url(address)?;
-    for _ in 0..=MOST_REDIRECTS {
+    for _ in 0..=MAX_REDIRECTS {
         let response = get(guard, &url).await?;
         let status = response.status();
         let header = |name| {
@@ -41,12 +41,12 @@ pub async fn download(guard: &Guard, address: &str, most_bytes: usize) -> Result
                 return Err(format!("The server sends it only as {name}; open it in the browser."));
             }
             let content_type = header(CONTENT_TYPE).unwrap_or_default();
-            return Ok(Download { url, content_type, bytes: body(response, most_bytes).await? });
+            return Ok(Download { url, content_type, bytes: body(response, max_bytes).await? });
         } else {
             return Err(format!("The server answered {status}."));
         }
     }
-    Err(format!("It redirects more than {MOST_REDIRECTS} times."))
+    Err(format!("It redirects more than {MAX_REDIRECTS} times."))
 }
 
 async fn get(guard: &Guard, url: &Url) -> Result<Response, String> {
@@ -62,12 +62,12 @@ async fn get(guard: &Guard, url: &Url) -> Result<Response, String> {
 }
 
 pub(crate) fn build_client(client: ClientBuilder) -> Result<Client, String> {
-    client.user_agent(AGENT).connect_timeout(CONNECT_LIMIT).build().map_err(root_cause)
+    client.user_agent(USER_AGENT).connect_timeout(CONNECT_TIMEOUT).build().map_err(root_cause)
 }
 
-pub(crate) async fn body(mut response: Response, most_bytes: usize) -> Result<Vec<u8>, String> {
-    read_body(&mut response, most_bytes)
+pub(crate) async fn body(mut response: Response, max_bytes: usize) -> Result<Vec<u8>, String> {
+    read_body(&mut response, max_bytes)
         .await
         .map_err(|error| format!("The download broke off: {}.", root_cause(error)))?
-        .ok_or_else(|| format!("It is larger than the limit of {} MiB.", most_bytes >> 20))
+        .ok_or_else(|| format!("It is larger than the limit of {} MiB.", max_bytes >> 20))
 }

@@ -8,13 +8,13 @@ use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
-use crate::{Reach, Surroundings, reach_of};
+use crate::{AddressKind, Surroundings, address_kind};
 
-const LONGEST_URL: usize = 8192;
+const MAX_URL_BYTES: usize = 8192;
 
 pub struct Guard {
     allows_private: bool,
-    /// With no port, any port.
+    /// The private hosts that are allowed. A host without a port is allowed on any port.
     exceptions: Vec<(Host, Option<u16>)>,
     /// `security.website_blocklist`, or why it cannot be read.
     blocked: Result<Vec<String>, Problem>,
@@ -22,7 +22,7 @@ pub struct Guard {
 }
 
 pub(crate) enum Route {
-    /// These were judged, so the name must not be looked up again.
+    /// The addresses that were checked. The name must not be looked up again.
     Direct(Vec<SocketAddr>),
     /// Through the user's proxy.
     Proxied(Box<Intercept>),
@@ -39,13 +39,13 @@ impl Guard {
         }
     }
 
-    pub fn of(surroundings: &dyn Surroundings) -> Self {
-        let config = surroundings.config();
-        let blocked = config.all_deny_rules(surroundings.home()).map(|rules| rules.sites);
-        Self { blocked, ..Self::new(&config.settings.web, surroundings.redactor().clone()) }
+    pub fn of(tool_host: &dyn Surroundings) -> Self {
+        let config = tool_host.config();
+        let blocked = config.all_deny_rules(tool_host.home()).map(|rules| rules.sites);
+        Self { blocked, ..Self::new(&config.settings.web, tool_host.redactor().clone()) }
     }
 
-    /// For a server that the user has named in the config.
+    /// Allows a server that the user has named in the config.
     pub fn trusting(mut self, server: &Url) -> Self {
         let port = server.port_or_known_default();
         self.exceptions.extend(server.host().map(|host| (host.to_owned(), port)));
@@ -64,8 +64,8 @@ impl Guard {
     /// The web address in `text`, where a bare `example.com/page` means https.
     pub fn url(&self, text: &str) -> Result<Url, String> {
         let text = text.trim();
-        if text.len() > LONGEST_URL {
-            return Err(format!("The URL is longer than the limit of {LONGEST_URL} bytes."));
+        if text.len() > MAX_URL_BYTES {
+            return Err(format!("The URL is longer than the limit of {MAX_URL_BYTES} bytes."));
         }
         self.refuse_secrets("the URL", text)?;
         let has_scheme = text.split_once(':').is_some_and(|(before, after)| {
@@ -87,14 +87,14 @@ impl Guard {
     }
 
     /// Whether `host` may be reached, if these are its addresses. One bad address is enough.
-    pub fn judge(&self, host: &Host, port: u16, addresses: &[IpAddr]) -> Result<(), String> {
+    pub fn check_addresses(&self, host: &Host, port: u16, addresses: &[IpAddr]) -> Result<(), String> {
         let is_listed = |(listed, only): &(Host, Option<u16>)| {
             listed == host && only.is_none_or(|only| only == port)
         };
-        let kind = match addresses.iter().copied().map(reach_of).max() {
+        let kind = match addresses.iter().copied().map(address_kind).max() {
             _ if self.exceptions.iter().any(is_listed) => return Ok(()),
-            Some(Reach::Metadata) => "a link-local or cloud metadata address",
-            Some(Reach::Private) if !self.allows_private => "a private address",
+            Some(AddressKind::Metadata) => "a link-local or cloud metadata address",
+            Some(AddressKind::Private) if !self.allows_private => "a private address",
             _ => return Ok(()),
         };
         Err(format!(
@@ -122,9 +122,9 @@ impl Guard {
             ));
         }
         let addresses = addresses_of(host).await;
-        self.judge(host, port, &addresses)?;
+        self.check_addresses(host, port, &addresses)?;
         // Behind a proxy, outside names often cannot be looked up here at all.
-        let is_outside = addresses.iter().all(|address| reach_of(*address) == Reach::Public);
+        let is_outside = addresses.iter().all(|address| address_kind(*address) == AddressKind::Public);
         let target = format!("{scheme}://{host}:{port}").parse().ok().filter(|_| is_outside);
         match target.and_then(|target| Matcher::from_system().intercept(&target)) {
             Some(proxy) => Ok(Route::Proxied(Box::new(proxy))),
@@ -139,7 +139,7 @@ async fn addresses_of(host: &Host) -> Vec<IpAddr> {
     match host {
         Host::Ipv4(address) => vec![(*address).into()],
         Host::Ipv6(address) => vec![(*address).into()],
-        // Browsers take these for this machine, whatever a name server says.
+        // Browsers treat these as this machine, whatever DNS says.
         Host::Domain(name) if is_under(name, "localhost") => {
             vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]
         }

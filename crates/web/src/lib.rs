@@ -8,14 +8,14 @@ mod extract;
 mod fetch;
 mod guard;
 mod search;
-mod surroundings;
+mod tool_host;
 
-pub use address::{Reach, reach_of};
-pub use api::{Api, Repeat};
+pub use address::{AddressKind, address_kind};
+pub use api::{Api, RetryPolicy};
 pub use browser::Browsers;
 pub use chord::{Chord, Key};
 pub use extract::WebExtract;
 pub use fetch::{Download, download};
 pub use guard::Guard;
 pub use search::WebSearch;
-pub use surroundings::{Sight, Surroundings};
+pub use tool_host::{Sight, Surroundings};

@@ -10,11 +10,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::{Api, Guard, Repeat, Surroundings};
+use crate::{Api, Guard, RetryPolicy, Surroundings};
 
 /// Tavily and Brave take no more than these.
-const LONGEST_QUERY: usize = 400;
-const MOST_RESULTS: usize = 20;
+const MAX_QUERY_CHARACTERS: usize = 400;
+const MAX_RESULTS: usize = 20;
 const LINE_CHARACTERS: usize = 600;
 
 pub struct WebSearch(Arc<dyn Surroundings>);
@@ -39,15 +39,15 @@ impl Tool for WebSearch {
 
     async fn call(&self, input: Input, _: &CallContext) -> Result<ToolOutput, String> {
         let query = input.query.trim();
-        let limit = input.limit.unwrap_or(5).clamp(1, MOST_RESULTS);
+        let limit = input.limit.unwrap_or(5).clamp(1, MAX_RESULTS);
         Guard::of(&*self.0).refuse_secrets("the query", query)?;
-        if !(1..=LONGEST_QUERY).contains(&query.chars().count()) {
-            return Err(format!("Not run: `query` must have 1 to {LONGEST_QUERY} characters."));
+        if !(1..=MAX_QUERY_CHARACTERS).contains(&query.chars().count()) {
+            return Err(format!("Not run: `query` must have 1 to {MAX_QUERY_CHARACTERS} characters."));
         }
         let (engine, service) =
             self.0.config().search_service().map_err(|need| format!("{} {need}.", Self::NAME))?;
         let api = Api::new(service, &*self.0)?;
-        let reply = ask(&api, engine, query, limit).await?;
+        let reply = send_query(&api, engine, query, limit).await?;
         let results = match engine {
             // Brave leaves the whole section out when it has found nothing.
             SearchEngine::Brave if reply["web"].is_null() && reply["type"] == "search" => {
@@ -74,19 +74,19 @@ impl Tool for WebSearch {
 }
 
 impl WebSearch {
-    pub fn probe(surroundings: Arc<dyn Surroundings>) -> Probed {
-        match surroundings.config().search_service() {
+    pub fn probe(tool_host: Arc<dyn Surroundings>) -> Probed {
+        match tool_host.config().search_service() {
             Ok((_, service)) => {
-                surroundings.redactor().learn(service.key);
-                Probed::ready(Self(surroundings))
+                tool_host.redactor().learn(service.key);
+                Probed::ready(Self(tool_host))
             }
             Err(need) => Probed::lacking(Self::NAME, need),
         }
     }
 
     fn entry(&self, result: &Value) -> Option<String> {
-        let line = |places: &[&str]| {
-            let text = places.iter().find_map(|place| result.pointer(place)?.as_str())?;
+        let line = |pointers: &[&str]| {
+            let text = pointers.iter().find_map(|pointer| result.pointer(pointer)?.as_str())?;
             let text = self.0.redactor().redact(text);
             let text = on_one_line(&text);
             Some(text.chars().take(LINE_CHARACTERS).collect()).filter(|it: &String| !it.is_empty())
@@ -103,26 +103,26 @@ impl WebSearch {
     }
 }
 
-async fn ask(api: &Api, engine: SearchEngine, query: &str, limit: usize) -> Result<Value, String> {
+async fn send_query(api: &Api, engine: SearchEngine, query: &str, limit: usize) -> Result<Value, String> {
     let request = match engine {
         SearchEngine::Tavily => {
             let body = json!({ "query": query, "max_results": limit });
-            api.signed(api.post("/search").json(&body), "authorization", "Bearer ")
+            api.with_key(api.post("/search").json(&body), "authorization", "Bearer ")
         }
         SearchEngine::Exa => {
             let contents = json!({ "highlights": { "maxCharacters": LINE_CHARACTERS } });
             let body = json!({ "query": query, "numResults": limit, "contents": contents });
-            api.signed(api.post("/search").json(&body), "x-api-key", "")
+            api.with_key(api.post("/search").json(&body), "x-api-key", "")
         }
         SearchEngine::Brave => {
             let count = limit.to_string();
             let query = [("q", query), ("count", &count), ("text_decorations", "false")];
-            api.signed(api.get("/res/v1/web/search", &query), "x-subscription-token", "")
+            api.with_key(api.get("/res/v1/web/search", &query), "x-subscription-token", "")
         }
         SearchEngine::Searxng => api.get("/search", &[("q", query), ("format", "json")]),
     };
     let reply =
-        api.json(request.header("accept", "application/json"), Repeat::AfterServerErrorsToo);
+        api.json(request.header("accept", "application/json"), RetryPolicy::OnRateLimitOrServerError);
     reply.await.map_err(|error| match engine {
         SearchEngine::Searxng if error.contains("(HTTP 403)") => {
             format!("{error} Its settings.yml must list `json` under `search.formats`.")

@@ -118,8 +118,8 @@ fn add_line(action: Option<&mut Action>, line: &str) -> Option<()> {
     Some(())
 }
 
-/// Line numbers, as in `@@ -3,4 +3,5 @@`, are too often wrong to go by, and the text after them
-/// says nothing about how far below it the hunk is.
+/// Line numbers, as in `@@ -3,4 +3,5 @@`, are too often wrong to use. The text after them is
+/// ignored too, since it may be far above the hunk.
 fn anchor_in(header: &str) -> String {
     let is_numbers = |text: &str| text.chars().all(|it| it.is_ascii_digit() || " -+,".contains(it));
     let anchor = match header.split_once("@@") {

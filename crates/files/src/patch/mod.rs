@@ -2,7 +2,7 @@
 
 mod envelope;
 mod notebook;
-mod placing;
+mod matching;
 
 use std::path::Path;
 
@@ -11,12 +11,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::changes::{Change, Found, Request};
+use crate::changes::{Change, CurrentFile, ChangeRequest};
 use crate::disk::Disk;
 use crate::masked;
-use crate::text::unified;
+use crate::text::without_crlf;
 use envelope::{Action, Line, Section};
-pub use placing::{Edits, plain_look};
+pub use matching::{Edits, plain_character};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Patch {
@@ -45,7 +45,7 @@ impl Patch {
 }
 
 #[async_trait]
-impl Request for Patch {
+impl ChangeRequest for Patch {
     const NAME: &str = "patch";
     const DESCRIPTION: &str = "Edits files. Mode replace: `old_string` must occur once in `path`, unless \
         `replace_all`. Mode patch: `patch` is *** Begin Patch, then sections *** Update File: PATH \
@@ -67,27 +67,27 @@ impl Request for Patch {
         else {
             return Err("Mode replace needs `path`, `old_string` and `new_string`.".to_owned());
         };
-        let found = Found::at(disk, path).await?;
-        let (old, new, all) = (unified(old), unified(new), self.replace_all.unwrap_or(false));
+        let found = CurrentFile::at(disk, path).await?;
+        let (old, new, all) = (without_crlf(old), without_crlf(new), self.replace_all.unwrap_or(false));
         let edited =
-            masked::edit(found.existing_text(disk).await?, &**disk.place.secrets, |text| {
+            masked::edit(found.existing_text(disk).await?, &**disk.scope.secrets, |text| {
                 let (old, new) = notebook::as_saved(text, &old, &new).unwrap_or((old, new));
-                placing::replacements(text, &as_spelled_in(text, &old), &new, all)
+                matching::replacements(text, &as_spelled_in(text, &old), &new, all)
             })?;
-        Ok(vec![found.becomes(Some(edited))?])
+        Ok(vec![found.change_to(Some(edited))?])
     }
 }
 
 async fn plan_sections(disk: Disk<'_>, sections: Vec<Section>) -> Result<Vec<Change>, String> {
-    let (mut changes, secrets) = (Vec::new(), &**disk.place.secrets);
+    let (mut changes, secrets) = (Vec::new(), &**disk.scope.secrets);
     for Section { path, action } in sections {
-        let found = Found::at(disk, &path).await?;
+        let found = CurrentFile::at(disk, &path).await?;
         let leaves = matches!(action, Action::Delete | Action::Update { moved_to: Some(_), .. });
         if leaves && is_link(disk, &path, &found).await? {
             return Err(format!("{path} is a link. Delete or move it in the terminal."));
         }
         match action {
-            Action::Add { content } => changes.push(found.filled_with(disk, &content).await?),
+            Action::Add { content } => changes.push(found.overwrite(disk, &content).await?),
             Action::Delete => {
                 let text = found.existing_text(disk).await?.plain();
                 if secrets.redact(&text) != text {
@@ -95,7 +95,7 @@ async fn plan_sections(disk: Disk<'_>, sections: Vec<Section>) -> Result<Vec<Cha
                         "{path} holds a hidden secret. Delete it in the terminal."
                     ));
                 }
-                let mut deletion = found.becomes(None)?;
+                let mut deletion = found.change_to(None)?;
                 deletion.discards = true;
                 changes.push(deletion);
             }
@@ -107,15 +107,15 @@ async fn plan_sections(disk: Disk<'_>, sections: Vec<Section>) -> Result<Vec<Cha
                             *old = as_spelled_in(text, old);
                         }
                     }
-                    placing::of_hunks(text, &hunks)
+                    matching::of_hunks(text, &hunks)
                 });
                 let edited = edited.map_err(|why| format!("{path}: {why}"))?;
                 let Some(target) = moved_to else {
-                    changes.push(found.becomes(Some(edited))?);
+                    changes.push(found.change_to(Some(edited))?);
                     continue;
                 };
-                changes.push(Found::at(disk, &target).await?.arrival(disk, edited, &found).await?);
-                changes.push(found.becomes(None)?);
+                changes.push(CurrentFile::at(disk, &target).await?.receive_move(disk, edited, &found).await?);
+                changes.push(found.change_to(None)?);
             }
         }
     }
@@ -141,7 +141,7 @@ fn as_spelled_in(text: &str, old: &str) -> String {
 }
 
 /// Paths are followed through links, so deleting one would delete the file behind it.
-async fn is_link(disk: Disk<'_>, written: &str, found: &Found) -> Result<bool, String> {
+async fn is_link(disk: Disk<'_>, written: &str, found: &CurrentFile) -> Result<bool, String> {
     let written = Path::new(written);
     let folder = disk.resolve(&written.with_file_name(".").to_string_lossy()).await?;
     Ok(Path::new(&folder).join(written.file_name().unwrap_or_default()) != Path::new(&found.path))

@@ -11,7 +11,7 @@ use hermes_text::StreamDecoder;
 use ignore::{DirEntry, WalkBuilder};
 use tokio_util::sync::CancellationToken;
 
-use super::Names;
+use super::NameFilter;
 use super::report::Report;
 use super::skipped::{LINKED_FOLDER, NOT_A_FILE, PRIVATE};
 use crate::content::{Content, NO_TEXT};
@@ -19,14 +19,14 @@ use crate::disk::MAX_BYTES;
 use crate::masked::{MARGIN_BYTES, count_lines, line_start};
 use crate::{PathFilter, real_path};
 
-/// Most files are whole after this much, and a binary one is read no further.
+/// This much is read first. It holds most files whole, and a binary file is read no further.
 const FIRST_BYTES: usize = 8 * HEAD_BYTES;
 const READ_BYTES: u64 = 4 << 20;
 
 /// False if there is nothing at `root`, which is a real path.
 pub(super) fn search(
     root: &Path,
-    names: &Names,
+    names: &NameFilter,
     is_private: PathFilter,
     stop: CancellationToken,
     report: &mut Report,
@@ -40,7 +40,8 @@ pub(super) fn search(
     }
     let (pruned, was_pruned) = mpsc::channel::<(PathBuf, &str)>();
     let (mut walk, mut reader) = (WalkBuilder::new(root), Reader::default());
-    // Rules from above hold only within a repository: a home folder's may ignore everything.
+    // Ignore rules of parent folders apply only within a repository, because those of a home folder
+    // may ignore everything.
     let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
     walk.require_git(is_in_repository).parents(is_in_repository);
     walk.hidden(false).sort_by_file_name(Ord::cmp);
@@ -95,7 +96,7 @@ fn reason(error: &io::Error) -> String {
 /// The error says why the entry is skipped.
 fn visit(
     entry: &DirEntry,
-    names: &Names,
+    names: &NameFilter,
     is_private: &PathFilter,
     stop: &CancellationToken,
     reader: &mut Reader,
@@ -112,10 +113,11 @@ fn visit(
         Some(kind) if kind.is_dir() => {
             Err(if is_private(real) { PRIVATE } else { LINKED_FOLDER }.to_owned())
         }
-        _ if !names.admit(path) => Ok(()),
+        _ if !names.matches_path(path) => Ok(()),
         _ if is_private(real) => Err(PRIVATE.to_owned()),
         Some(kind) if kind.is_file() => {
-            // What is not at its real path any more may have been listed through a link.
+            // A file that has vanished is not reported, since it may have been listed through a
+            // link.
             let is_gone =
                 |kind| matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
             match reader.search(path, real, stop, report) {
@@ -127,7 +129,7 @@ fn visit(
     }
 }
 
-/// What one file's search leaves for the next.
+/// The open folder and the buffer, which are reused for the next file.
 #[derive(Default)]
 struct Reader {
     folder: Option<(PathBuf, RealFolder)>,
@@ -149,7 +151,7 @@ impl Reader {
         };
         let (_, folder) = self.folder.insert(open);
         if report.pattern.is_some() {
-            return look_in(folder.open_file(name)?, path, stop, &mut self.bytes, report);
+            return search_open_file(folder.open_file(name)?, path, stop, &mut self.bytes, report);
         }
         if folder.holds(name) {
             report.add_name(path);
@@ -158,7 +160,7 @@ impl Reader {
     }
 }
 
-fn look_in(
+fn search_open_file(
     file: File,
     path: &Path,
     stop: &CancellationToken,
@@ -171,16 +173,16 @@ fn look_in(
         match (kind_of(bytes), file.metadata()?.len() > MAX_BYTES as u64) {
             (Kind::Picture | Kind::Binary, _) => return Err(io::Error::other(NO_TEXT)),
             (Kind::Document, true) => return Err(io::Error::other("it is too large to read")),
-            (Kind::Text, true) => return look_in_pieces(bytes.chain(file), path, stop, report),
+            (Kind::Text, true) => return search_in_pieces(bytes.chain(file), path, stop, report),
             (_, false) => file.take(MAX_BYTES as u64).read_to_end(bytes)?,
         };
     }
-    report.look_at(path, bytes);
+    report.search_file(path, bytes);
     Ok(())
 }
 
 /// For a file that is too large to hold.
-fn look_in_pieces(
+fn search_in_pieces(
     file: impl Read,
     path: &Path,
     stop: &CancellationToken,
@@ -203,7 +205,7 @@ fn look_in_pieces(
         text += &Content::of_text(decoder.feed(&bytes).into()).text;
         let whole_lines = line_start(&text, text.len().saturating_sub(MARGIN_BYTES)).max(start);
         let end = if is_last { text.len() } else { whole_lines };
-        matches += report.look_through(path, &text, start..end, line);
+        matches += report.search_lines(path, &text, start..end, line);
         line += count_lines(&text[start..end]);
         let done = line_start(&text, end.saturating_sub(MARGIN_BYTES));
         text.drain(..done);

@@ -1,6 +1,6 @@
 //! `search_files`
 
-mod elsewhere;
+mod remote;
 mod local;
 mod pattern;
 mod report;
@@ -17,8 +17,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use crate::near_name::look_of;
-use crate::{Files, PathFilter, TIME_LIMIT};
+use crate::look_alike_names::normalize_look_alikes;
+use crate::{Files, PathFilter, TIMEOUT};
 use report::Report;
 
 pub struct SearchFiles(pub Files);
@@ -60,10 +60,10 @@ impl Query {
     }
 }
 
-/// Which files are looked at. A glob with no slash goes by the file's name, as in `.gitignore`.
-struct Names(Vec<GlobMatcher>);
+/// Chooses the files to search. A glob with no slash matches the file's name, as in `.gitignore`.
+struct NameFilter(Vec<GlobMatcher>);
 
-impl Names {
+impl NameFilter {
     fn of(query: &Query) -> Result<Self, String> {
         let by_name = (query.target == Some(Target::Files)).then(|| match &query.pattern {
             word if word.contains(['*', '?', '[', '{']) => word.clone(),
@@ -72,7 +72,7 @@ impl Names {
         let globs = query.file_glob.iter().chain(&by_name).filter(|glob| !glob.is_empty());
         let matcher = |glob: &String| {
             let anywhere =
-                format!("**/{}", alike(glob).trim_start_matches("./").trim_start_matches("**/"));
+                format!("**/{}", normalized(glob).trim_start_matches("./").trim_start_matches("**/"));
             let built = GlobBuilder::new(&anywhere).literal_separator(true).build();
             built
                 .map(|it| it.compile_matcher())
@@ -81,14 +81,14 @@ impl Names {
         globs.map(matcher).collect::<Result<_, _>>().map(Self)
     }
 
-    fn admit(&self, path: &Path) -> bool {
-        self.0.iter().all(|glob| glob.is_match(&*alike(&path.to_string_lossy())))
+    fn matches_path(&self, path: &Path) -> bool {
+        self.0.iter().all(|glob| glob.is_match(&*normalized(&path.to_string_lossy())))
     }
 }
 
 /// Names that differ only by look-alike characters match the same globs.
-fn alike(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() { name.into() } else { look_of(name).into() }
+fn normalized(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { normalize_look_alikes(name).into() }
 }
 
 impl Tool for SearchFiles {
@@ -97,16 +97,16 @@ impl Tool for SearchFiles {
     const DESCRIPTION: &str =
         "Searches inside files, or finds files by name. Skips what git ignores.";
     const IS_READ_ONLY: bool = true;
-    const TIMEOUT: Option<Duration> = Some(TIME_LIMIT);
+    const TIMEOUT: Option<Duration> = Some(TIMEOUT);
 
-    async fn effects(&self, query: &Query, place: Place<'_>) -> Vec<Effect> {
-        self.0.disk(place).read_effects(query.path()).await
+    async fn effects(&self, query: &Query, scope: Place<'_>) -> Vec<Effect> {
+        self.0.disk(scope).read_effects(query.path()).await
     }
 
     async fn call(&self, query: Query, context: &CallContext) -> Result<ToolOutput, String> {
-        let disk = self.0.disk_of_call(context);
+        let disk = self.0.disk_for_call(context);
         let root = disk.target(query.path()).await?;
-        let names = Names::of(&query)?;
+        let names = NameFilter::of(&query)?;
         let folder = disk.resolve(".").await?.into();
         let mut report = Report::new(&query, folder, context.secrets.clone())?;
         let is_private = self.private_paths(&root, context).await;
@@ -119,7 +119,7 @@ impl Tool for SearchFiles {
             };
             try_blocking(search).await?
         } else {
-            elsewhere::search(disk, &root, &names, is_private, report).await?
+            remote::search(disk, &root, &names, is_private, report).await?
         };
         match text {
             Some(text) => Ok(ToolOutput::done(text)),
@@ -131,12 +131,13 @@ impl Tool for SearchFiles {
 impl SearchFiles {
     async fn private_paths(&self, root: &str, context: &CallContext) -> PathFilter {
         let (host, folder, root) = (self.0.host.clone(), context.folder.clone(), root.to_owned());
-        // The rule is this machine's, and the gate does not ask about a start elsewhere.
+        // The private paths are those of this machine, and the gate does not ask about a remote
+        // search.
         let may_enter = context.was_approved || self.0.elsewhere.is_some();
         blocking(move || -> PathFilter {
             let is_private = host.private_paths(&folder);
             match may_enter && is_private(root.as_ref()) {
-                // The yes does not cover where a link in there leads.
+                // The approval does not cover links that lead out of the approved folder.
                 true => Arc::new(move |path| !path.starts_with(&root) && is_private(path)),
                 false => is_private,
             }

@@ -7,16 +7,16 @@ use unicode_normalization::UnicodeNormalization;
 
 /// What a mask is made of.
 const BULLET: char = '•';
-/// A class of more letters than this is a kind of letter, such as `\w`, and no spelling.
+/// A larger class, such as `\w`, is not expanded into both accent forms.
 const MAX_LISTED_LETTERS: usize = 16;
 
 pub struct Pattern {
-    /// For one masked line.
+    /// Matches one line of masked text.
     pub exact: Regex,
     /// Matches a file's own text whenever `exact` matches a line of the masked text. With `exact`
     /// itself as that test, a pattern such as `sk-a|•` would tell how a secret begins.
     loose: Option<Regex>,
-    /// Each such file holds one of these. `None` if nothing of the kind is known.
+    /// Every matching file holds one of these. `None` if the pattern has no such literals.
     pub literals: Option<Vec<Vec<u8>>>,
 }
 

@@ -13,13 +13,13 @@ use super::{OutputMode, Query, Target};
 use crate::content::Content;
 use crate::masked;
 
-const USUAL_RESULTS: usize = 50;
+const DEFAULT_RESULTS: usize = 50;
 const MAX_RESULTS: usize = 1000;
 const MAX_CONTEXT: usize = 20;
-const LINE_CHARACTERS: usize = 300;
+const MAX_LINE_CHARACTERS: usize = 300;
 /// How much of a long line is shown before its match.
 const LEAD_CHARACTERS: usize = 100;
-const PAGE_BYTES: usize = 50_000;
+const MAX_PAGE_BYTES: usize = 50_000;
 /// A long text is searched in pieces of about this size, and only those that may match are masked.
 const PIECE_BYTES: usize = 256 << 10;
 
@@ -53,7 +53,7 @@ impl Report {
         let pattern = is_by_content.then(|| Pattern::new(&query.pattern)).transpose()?;
         let page = Page {
             offset: query.offset.unwrap_or(0),
-            limit: query.limit.unwrap_or(USUAL_RESULTS).clamp(1, MAX_RESULTS),
+            limit: query.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS),
             seen: 0,
             is_full: false,
             text: String::new(),
@@ -77,13 +77,13 @@ impl Report {
     }
 
     /// Searches all of a file.
-    pub fn look_at(&mut self, path: &Path, bytes: &[u8]) {
+    pub fn search_file(&mut self, path: &Path, bytes: &[u8]) {
         match Content::of(bytes) {
             Ok(content) => {
                 for gap in &content.gaps {
                     self.skipped.add(gap, format!("a part of {}", self.name(path)));
                 }
-                let matches = self.look_through(path, &content.text, 0..content.text.len(), 1);
+                let matches = self.search_lines(path, &content.text, 0..content.text.len(), 1);
                 self.close_file(path, matches);
             }
             Err(why) => self.skip(path, &why),
@@ -91,7 +91,7 @@ impl Report {
     }
 
     /// Searches a range of whole lines in a text, and returns how many match.
-    pub fn look_through(
+    pub fn search_lines(
         &mut self,
         path: &Path,
         text: &str,
@@ -179,7 +179,7 @@ impl Page {
     /// Returns whether the result is on this page.
     fn add(&mut self, result: &str) -> bool {
         self.is_full |=
-            self.seen.saturating_sub(self.offset) == self.limit || self.text.len() > PAGE_BYTES;
+            self.seen.saturating_sub(self.offset) == self.limit || self.text.len() > MAX_PAGE_BYTES;
         self.seen += usize::from(!self.is_full);
         let is_shown = !self.is_full && self.seen > self.offset;
         if is_shown {
@@ -192,12 +192,12 @@ impl Page {
 /// The line, or the part of it around the byte `at`, with the column that `read_file` takes.
 fn around(line: &str, at: usize) -> String {
     let (column, length) = (line[..at].chars().count(), line.trim_end().chars().count());
-    let is_far = length > LINE_CHARACTERS && column > LINE_CHARACTERS - LEAD_CHARACTERS;
+    let is_far = length > MAX_LINE_CHARACTERS && column > MAX_LINE_CHARACTERS - LEAD_CHARACTERS;
     let left_out = if is_far { column - LEAD_CHARACTERS } else { 0 };
     let mut shown =
         if is_far { format!("[from column {}] …", left_out + 1) } else { String::new() };
-    shown.extend(line.trim_end().chars().skip(left_out).take(LINE_CHARACTERS));
-    if let more @ 1.. = length.saturating_sub(left_out + LINE_CHARACTERS) {
+    shown.extend(line.trim_end().chars().skip(left_out).take(MAX_LINE_CHARACTERS));
+    if let more @ 1.. = length.saturating_sub(left_out + MAX_LINE_CHARACTERS) {
         shown += &format!("… [{more} more characters]");
     }
     shown

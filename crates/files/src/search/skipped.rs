@@ -9,7 +9,7 @@ pub const PRIVATE: &str = "it is private: a credential store, a denied path or H
 pub const LINKED_FOLDER: &str = "it is a link to a folder; give it as `path`";
 pub const NOT_A_FILE: &str = "it is a broken link, a pipe or a device";
 
-/// By the reason: the first names, and how many there are.
+/// For each reason, the first few names and the total count.
 #[derive(Default)]
 pub struct Skipped(BTreeMap<String, (Vec<String>, usize)>);
 

@@ -54,8 +54,8 @@ async fn a_change_names_every_path_and_those_that_it_replaces_whole() {
     ];
     for (name, arguments, touched, lost) in cases {
         let tool = tools.iter().find(|it| it.name == name).unwrap().tool.clone().unwrap();
-        let place = Place { session: &session, folder: &folder, secrets: &secrets };
-        let effects = tool.effects(arguments.as_object().unwrap(), place).await;
+        let scope = Place { session: &session, folder: &folder, secrets: &secrets };
+        let effects = tool.effects(arguments.as_object().unwrap(), scope).await;
         let [Effect::Writes { paths, replaced, .. }] = &effects[..] else { panic!("{effects:?}") };
         let whole = |names: &str| -> Vec<String> {
             names.chars().map(|it| folder.join(it.to_string()).display().to_string()).collect()

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::archive::Archive;
 use super::docx_styles::{Role, Styles};
 use super::xml::{Node, Tag};
-use super::{Document, ENOUGH_BYTES, Refusal};
+use super::{Document, MAX_READ_BYTES, Refusal};
 
 /// Deleted text, former properties, a text box's second copy, tab stops and reading aids.
 const LEFT_OUT: [&str; 7] =
@@ -16,11 +16,11 @@ const MAX_COLUMN_SPAN: usize = 63;
 pub fn read(
     archive: &mut Archive<'_>,
     main_part: &str,
-    enough: usize,
+    max_bytes: usize,
 ) -> Result<Document, Refusal> {
-    // Twice enough, since white space is counted here and trimmed later.
+    // The limit is doubled, since white space is counted here and trimmed later.
     let mut body =
-        Body { styles: Styles::read(archive)?, max_bytes: 2 * enough, ..Body::default() };
+        Body { styles: Styles::read(archive)?, max_bytes: 2 * max_bytes, ..Body::default() };
     for part in [main_part, "word/footnotes.xml", "word/endnotes.xml"] {
         body.links = archive.relations(part)?;
         archive.walk(part, &mut |node| body.visit(node))?;
@@ -40,7 +40,7 @@ enum Open {
 }
 
 #[derive(Default)]
-enum Place {
+enum Position {
     #[default]
     Markup,
     Text,
@@ -56,7 +56,7 @@ struct Body {
     /// The number of each note that the text refers to, by whether it is an endnote and its id.
     cited: HashMap<(bool, i64), usize>,
     open: Vec<Open>,
-    place: Place,
+    position: Position,
     text: String,
     bytes_read: usize,
     max_bytes: usize,
@@ -67,13 +67,13 @@ impl Body {
         if self.bytes_read > self.max_bytes {
             return ControlFlow::Break(());
         }
-        match (&mut self.place, node) {
-            (Place::LeftOut { depth }, Node::Open(..)) => *depth += 1,
-            (Place::LeftOut { depth: 0 } | Place::Text, Node::Close(_)) => {
-                self.place = Place::Markup
+        match (&mut self.position, node) {
+            (Position::LeftOut { depth }, Node::Open(..)) => *depth += 1,
+            (Position::LeftOut { depth: 0 } | Position::Text, Node::Close(_)) => {
+                self.position = Position::Markup
             }
-            (Place::LeftOut { depth }, Node::Close(_)) => *depth -= 1,
-            (Place::Text, Node::Text(text)) => self.write(text),
+            (Position::LeftOut { depth }, Node::Close(_)) => *depth -= 1,
+            (Position::Text, Node::Text(text)) => self.write(text),
             (_, Node::Text(_)) => {}
             (_, Node::Open(name, tag)) => self.begin(name, tag),
             (_, Node::Close("p" | "hyperlink" | "footnote" | "endnote" | "tbl" | "tr" | "tc")) => {
@@ -88,8 +88,8 @@ impl Body {
         let text = String::new();
         let note = || (name.starts_with("end"), tag.number("id").unwrap_or(0));
         match name {
-            _ if LEFT_OUT.contains(&name) => self.place = Place::LeftOut { depth: 0 },
-            "t" => self.place = Place::Text,
+            _ if LEFT_OUT.contains(&name) => self.position = Position::LeftOut { depth: 0 },
+            "t" => self.position = Position::Text,
             "tab" | "ptab" => self.write("\t"),
             "br" | "cr" => self.write("\n"),
             "noBreakHyphen" => self.write("-"),
@@ -100,7 +100,7 @@ impl Body {
             }
             "footnote" | "endnote" => match self.cited.get(&note()) {
                 Some(&number) => self.open.push(Open::Note { number, text }),
-                None => self.place = Place::LeftOut { depth: 0 },
+                None => self.position = Position::LeftOut { depth: 0 },
             },
             "p" => self.open.push(Open::Paragraph { role: Role::default(), text }),
             "hyperlink" => {
@@ -147,7 +147,7 @@ impl Body {
             }
             Some(Open::Cell { span, text }) => {
                 if let Some(Open::Row { cells }) = self.open.last_mut()
-                    && cells.len() < ENOUGH_BYTES
+                    && cells.len() < MAX_READ_BYTES
                 {
                     let text = text.trim().replace("\n\n", "\n").replace('\n', "<br>");
                     cells.push(text.replace("\\|", "|").replace('|', "\\|"));

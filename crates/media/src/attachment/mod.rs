@@ -18,14 +18,14 @@ mod xml;
 use hermes_protocol::Problem;
 
 use crate::picture::{self, Picture, PictureError};
-use crate::{MAX_FILE_BYTES, contained};
+use crate::{MAX_FILE_BYTES, panic_guard};
 use archive::Archive;
 pub use notebook::read_notebook;
 
 /// The most text that a model gets from one file.
 pub const MAX_CHARACTERS: usize = 100_000;
 /// Text of more bytes than this is sure to be cut, so a reader stops there.
-const ENOUGH_BYTES: usize = MAX_CHARACTERS * char::MAX_LEN_UTF8;
+const MAX_READ_BYTES: usize = MAX_CHARACTERS * char::MAX_LEN_UTF8;
 /// The most text that the file tools get from one document.
 const MAX_DOCUMENT_BYTES: usize = 32 << 20;
 /// How much of a file's start tells its [`Kind`].
@@ -85,7 +85,7 @@ pub enum Kind {
 #[derive(Debug, Default)]
 pub struct Document {
     pub text: String,
-    /// Each picture, after the line of the text that stands for it.
+    /// Each picture, paired with the line of the text that stands for it.
     pub pictures: Vec<(String, Vec<u8>)>,
     /// How many pages show something that cannot be read as text.
     pub scanned_pages: u64,
@@ -110,7 +110,7 @@ pub fn kind_of(bytes: &[u8]) -> Kind {
 
 /// All of a [`Kind::Document`], or why it cannot be read.
 pub fn read_document(bytes: &[u8]) -> Result<Document, String> {
-    let read = contained::run(|| document_of(bytes, MAX_DOCUMENT_BYTES));
+    let read = panic_guard::run(|| document_of(bytes, MAX_DOCUMENT_BYTES));
     read.unwrap_or(Err(Refusal::Damaged)).map_err(|refusal| refusal.to_string())
 }
 
@@ -118,7 +118,7 @@ pub fn read_document(bytes: &[u8]) -> Result<Document, String> {
 pub fn read_attachment(name: &str, bytes: &[u8]) -> Read {
     let name = || name.to_owned();
     let mut warnings = Vec::new();
-    let mut reading = match contained::run(|| content_of(bytes)).unwrap_or(Err(Refusal::Damaged)) {
+    let mut reading = match panic_guard::run(|| content_of(bytes)).unwrap_or(Err(Refusal::Damaged)) {
         Ok(Content::Picture { thumbnail }) => Reading::Picture { thumbnail },
         Ok(Content::Document(Document { text, scanned_pages: pages, is_cut, .. })) => {
             if pages > 0 {
@@ -151,7 +151,7 @@ fn content_of(bytes: &[u8]) -> Result<Content, Refusal> {
     }
     match kind_of(bytes) {
         Kind::Picture => Ok(Content::Picture { thumbnail: Picture::decode(bytes)?.thumbnail()? }),
-        Kind::Document => document_of(bytes, ENOUGH_BYTES).map(Content::Document),
+        Kind::Document => document_of(bytes, MAX_READ_BYTES).map(Content::Document),
         Kind::Binary => Err(Refusal::UnknownFormat),
         Kind::Text => {
             let text = text::read(bytes);
@@ -161,26 +161,26 @@ fn content_of(bytes: &[u8]) -> Result<Content, Refusal> {
     }
 }
 
-/// A reader stops once it has `enough` bytes of text.
-fn document_of(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
+/// A reader stops once it has `max_bytes` bytes of text.
+fn document_of(bytes: &[u8], max_bytes: usize) -> Result<Document, Refusal> {
     match bytes {
-        [b'P', b'K', 3, 4, ..] => read_zipped(bytes, enough),
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => workbook::read_xls(bytes, enough),
-        _ => pdf::read(bytes, enough),
+        [b'P', b'K', 3, 4, ..] => read_zipped(bytes, max_bytes),
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => workbook::read_xls(bytes, max_bytes),
+        _ => pdf::read(bytes, max_bytes),
     }
 }
 
-fn read_zipped(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
+fn read_zipped(bytes: &[u8], max_bytes: usize) -> Result<Document, Refusal> {
     let mut archive = Archive::open(bytes)?;
     match archive.main_part()? {
-        Some(part) if part.starts_with("word/") => docx::read(&mut archive, &part, enough),
+        Some(part) if part.starts_with("word/") => docx::read(&mut archive, &part, max_bytes),
         Some(part) if part.ends_with("workbook.xml") => {
-            workbook::read_xlsx(bytes, &mut archive, &part, enough)
+            workbook::read_xlsx(bytes, &mut archive, &part, max_bytes)
         }
-        Some(part) if part.ends_with("workbook.bin") => workbook::read_xlsb(bytes, enough),
+        Some(part) if part.ends_with("workbook.bin") => workbook::read_xlsb(bytes, max_bytes),
         None if archive.holds_ods() => {
             ods_size::check(&mut archive)?;
-            workbook::read_ods(bytes, &mut archive, enough)
+            workbook::read_ods(bytes, &mut archive, max_bytes)
         }
         _ => Err(Refusal::UnknownFormat),
     }

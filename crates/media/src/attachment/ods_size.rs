@@ -26,7 +26,7 @@ pub fn check(archive: &mut Archive<'_>) -> Result<(), Refusal> {
     size.check()
 }
 
-/// Floats, so that no stated count overflows.
+/// The counts are floats, so that no number in the file can overflow them.
 #[derive(Default)]
 struct Size {
     earlier_cells: f64,

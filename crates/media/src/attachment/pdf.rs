@@ -14,7 +14,7 @@ pub fn is_pdf(bytes: &[u8]) -> bool {
 }
 
 /// The text is empty if every page is scanned.
-pub fn read(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
+pub fn read(bytes: &[u8], max_bytes: usize) -> Result<Document, Refusal> {
     pdf_size::check_index(bytes)?;
     let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
         LoadPdfError::Decryption(_) => Refusal::Encrypted,
@@ -27,7 +27,7 @@ pub fn read(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
     let (mut text, mut scanned, mut has_text) = (String::new(), 0, false);
     let mut is_cut = false;
     for (index, page) in pdf.pages().iter().enumerate() {
-        let page = (text.len() <= enough).then(|| PageText::of(page, &cache, &mut steps_left));
+        let page = (text.len() <= max_bytes).then(|| PageText::of(page, &cache, &mut steps_left));
         let page = match page {
             Some(Ok(page)) => page,
             Some(Err(refusal)) if !has_text => return Err(refusal),

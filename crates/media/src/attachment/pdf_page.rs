@@ -11,9 +11,10 @@ use hayro_interpret::{
     InterpreterCache, InterpreterSettings, SoftMask, interpret_page,
 };
 
-use super::{ENOUGH_BYTES, Refusal};
+use super::{MAX_READ_BYTES, Refusal};
 
-/// For a whole file. Forms can draw each other, so a small file can ask for endless work.
+/// The limit is for a whole file. Forms can draw each other, so a small file can ask for endless
+/// work.
 pub const MAX_STEPS: u64 = 5_000_000;
 const UNITS_PER_EM: f64 = 1000.0;
 // Distances between glyphs, in ems.
@@ -119,7 +120,7 @@ impl Device<'_> for Collector {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, _: &DrawMode) {
         for glyph in run.glyphs() {
             self.step();
-            if self.text.len() > 2 * ENOUGH_BYTES {
+            if self.text.len() > 2 * MAX_READ_BYTES {
                 return;
             }
             let text = characters_of(glyph);

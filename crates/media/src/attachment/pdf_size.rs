@@ -12,7 +12,7 @@ use super::{MAX_UNPACKED_BYTES, Refusal, holds};
 
 /// The streams that are unpacked to open the file at all, found in its raw bytes.
 pub fn check_index(bytes: &[u8]) -> Result<(), Refusal> {
-    let (mut room, mut previous) = (Room(MAX_UNPACKED_BYTES), 0);
+    let (mut budget, mut previous) = (UnpackBudget(MAX_UNPACKED_BYTES), 0);
     for keyword in memmem::find_iter(bytes, b"stream") {
         let before = &bytes[previous..keyword];
         previous = keyword + b"stream".len();
@@ -20,7 +20,7 @@ pub fn check_index(bytes: &[u8]) -> Result<(), Refusal> {
         if !before.ends_with(b"end")
             && (holds(dictionary, b"/ObjStm") || holds(dictionary, b"/XRef"))
         {
-            room.inflate(bytes[previous..].trim_ascii_start(), &mut io::sink())?;
+            budget.inflate(bytes[previous..].trim_ascii_start(), &mut io::sink())?;
         }
     }
     Ok(())
@@ -28,21 +28,21 @@ pub fn check_index(bytes: &[u8]) -> Result<(), Refusal> {
 
 /// Every other stream but the pictures, which are never unpacked.
 pub fn check_streams(pdf: &Pdf) -> Result<(), Refusal> {
-    let mut room = Room(MAX_UNPACKED_BYTES);
+    let mut budget = UnpackBudget(MAX_UNPACKED_BYTES);
     for object in pdf.objects() {
         if let Object::Stream(stream) = object
             && stream.dict().get::<Name<'_>>(b"Subtype").is_none_or(|kind| &*kind != b"Image")
         {
-            room.unpack(&stream)?;
+            budget.unpack(&stream)?;
         }
     }
     Ok(())
 }
 
 /// The bytes that may still be unpacked.
-struct Room(u64);
+struct UnpackBudget(u64);
 
-impl Room {
+impl UnpackBudget {
     fn unpack(&mut self, stream: &Stream<'_>) -> Result<(), Refusal> {
         let mut data = stream.raw_data();
         let filters = stream.filters();
@@ -57,7 +57,8 @@ impl Room {
                     self.inflate(&data, &mut unpacked)?;
                     unpacked
                 }
-                // The rare filters are judged, stream by stream, by the most that they can give.
+                // Rare filters are not run. Each stream is charged the most that its filter could
+                // produce.
                 _ => {
                     let ratios = filters[index..].iter().map(greatest_ratio);
                     let most = ratios.fold(data.len() as u64, u64::saturating_mul);

@@ -136,7 +136,7 @@ struct OdsSheet {
     declared_columns: Range<u32>,
     rows: Range<u32>,
     columns: Range<u32>,
-    /// Of the open cell, if it is a number or has only a formula.
+    /// The shown text of the current cell, if it is a number or has only a formula.
     shown: Option<String>,
     formula: Option<String>,
     is_in_comment: bool,

@@ -19,12 +19,12 @@ pub fn read_xlsx(
     bytes: &[u8],
     archive: &mut Archive<'_>,
     main_part: &str,
-    enough: usize,
+    max_bytes: usize,
 ) -> Result<Document, Refusal> {
     let book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let index = XlsxIndex::read(archive, main_part)?;
-    read(book, enough, |book, name, cells| {
-        cells.view = index.view(archive, name, enough / 2)?;
+    read(book, max_bytes, |book, name, cells| {
+        cells.view = index.view(archive, name, max_bytes / 2)?;
         let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
         let codes = reader.styles().iter().map(|style| style.number_format.as_ref());
         let formats: Vec<_> = codes.map(|it| cell::number_format(&it?.format_code)).collect();
@@ -43,7 +43,7 @@ pub fn read_xlsx(
         }
         let last_row = cells.rows.keys().next_back().copied().filter(|_| cells.are_enough());
         let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
-        while cells.bytes <= 2 * enough
+        while cells.bytes <= 2 * max_bytes
             && let Some(cell) = reader.next_cell_with_formula().map_err(damaged)?
             && last_row.is_none_or(|last| cell.pos.0 <= last)
         {
@@ -62,9 +62,9 @@ pub fn read_xlsx(
     })
 }
 
-pub fn read_xlsb(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
+pub fn read_xlsb(bytes: &[u8], max_bytes: usize) -> Result<Document, Refusal> {
     let book = Xlsb::new(Cursor::new(bytes)).map_err(damaged)?;
-    read(book, enough, |book, name, cells| {
+    read(book, max_bytes, |book, name, cells| {
         let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
         while !cells.are_enough()
             && let Some(cell) = reader.next_cell().map_err(damaged)?
@@ -76,7 +76,7 @@ pub fn read_xlsb(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
 }
 
 /// XLS shares its container with DOC, PPT and every Office file that has a password.
-pub fn read_xls(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
+pub fn read_xls(bytes: &[u8], max_bytes: usize) -> Result<Document, Refusal> {
     let has_stream = |name: &str| {
         holds(bytes, &name.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>())
     };
@@ -85,7 +85,7 @@ pub fn read_xls(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
     match Xls::new_with_options(Cursor::new(bytes), options) {
         Ok(book) => {
             let (index, names) = (XlsIndex::read(bytes), book.sheet_names());
-            read(book, enough, |book, name, cells| {
+            read(book, max_bytes, |book, name, cells| {
                 let sheet = names.iter().position(|it| it == name);
                 cells.view = index.as_ref().and_then(|it| it.view(sheet?)).unwrap_or_default();
                 add_grid(book, name, cells)
@@ -102,11 +102,11 @@ pub fn read_xls(bytes: &[u8], enough: usize) -> Result<Document, Refusal> {
 pub fn read_ods(
     bytes: &[u8],
     archive: &mut Archive<'_>,
-    enough: usize,
+    max_bytes: usize,
 ) -> Result<Document, Refusal> {
     let mut views = sheet_view::of_ods(archive)?;
     match Ods::new(Cursor::new(bytes)) {
-        Ok(book) => read(book, enough, |book, name, cells| {
+        Ok(book) => read(book, max_bytes, |book, name, cells| {
             cells.view = views.remove(name).unwrap_or_default();
             add_grid(book, name, cells)?;
             for (position, text) in std::mem::take(&mut cells.view.shown) {
@@ -146,22 +146,22 @@ fn add_grid<'a>(
 
 fn read<'a, Book: Reader<Source<'a>>>(
     mut book: Book,
-    enough: usize,
+    max_bytes: usize,
     mut add_cells: impl FnMut(&mut Book, &str, &mut Cells) -> Result<(), Refusal>,
 ) -> Result<Document, Refusal> {
     let mut text = String::new();
     for Sheet { name, typ, visible } in book.sheets_metadata().to_vec() {
-        if typ != SheetType::WorkSheet || text.len() > enough {
+        if typ != SheetType::WorkSheet || text.len() > max_bytes {
             continue;
         }
-        let mut cells = Cells { enough, ..Cells::default() };
+        let mut cells = Cells { max_bytes, ..Cells::default() };
         add_cells(&mut book, &name, &mut cells)?;
         let gap = if text.is_empty() { "" } else { "\n" };
         let hidden = if visible == SheetVisible::Visible { "" } else { " (hidden)" };
         text.push_str(&format!("{gap}[Sheet: {name}{hidden}]\n"));
         cells.write_csv(&mut text);
     }
-    let is_cut = text.len() > enough;
+    let is_cut = text.len() > max_bytes;
     Document::of(text, is_cut)
 }
 
@@ -172,7 +172,7 @@ struct Cells {
     columns: BTreeSet<u32>,
     view: SheetView,
     bytes: usize,
-    enough: usize,
+    max_bytes: usize,
 }
 
 impl Cells {
@@ -186,7 +186,7 @@ impl Cells {
     }
 
     fn are_enough(&self) -> bool {
-        self.bytes > self.enough
+        self.bytes > self.max_bytes
     }
 
     /// Empty columns are left out, and a run of empty rows is one empty line.
@@ -199,7 +199,7 @@ impl Cells {
         }
         let mut previous = None;
         for (&row, cells) in &self.rows {
-            if text.len() > self.enough {
+            if text.len() > self.max_bytes {
                 return;
             }
             if previous.replace(row).is_some_and(|previous| row - previous > 1) {

@@ -25,7 +25,7 @@ pub struct XlsIndex {
     stream: Vec<u8>,
     /// Where each sheet's records start, in the order of the sheets.
     starts: Vec<usize>,
-    /// Of each style.
+    /// The number format of each style.
     formats: Vec<Option<Rc<NumberFormat>>>,
 }
 
@@ -84,7 +84,7 @@ impl XlsIndex {
     }
 }
 
-/// The kind and the data of each, up to the end of this part of the file.
+/// The kind and the data of each record, up to the end of this part of the file.
 fn records(mut stream: &[u8]) -> impl Iterator<Item = (u32, &[u8])> {
     std::iter::from_fn(move || {
         let (kind, length, data) = (word(stream, 0)?, word(stream, 2)?, &stream[4..]);

@@ -122,7 +122,7 @@ fn a_write_to_what_other_programs_or_later_chats_obey_asks() {
         );
         it.disk.link("/home/u/project/.git/hooks/pre-commit", "../../check.sh");
     });
-    let obeyed = [
+    let startup_files = [
         ".envrc",
         ".husky/pre-commit",
         ".vscode/tasks.json",
@@ -141,7 +141,7 @@ fn a_write_to_what_other_programs_or_later_chats_obey_asks() {
         "node_modules/.bin/x",
         "venv/bin/pip",
     ];
-    world.expect("StartupFile", writes, &obeyed);
+    world.expect("StartupFile", writes, &startup_files);
     world.expect(
         "runs",
         writes,

@@ -7,16 +7,16 @@ use hermes_web::{Chord, Key};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const MOST_CHARACTERS: usize = 4000;
-const MOST_NOTCHES: u32 = 50;
-const LONGEST_WAIT_SECONDS: f64 = 30.0;
+const MAX_CHARACTERS: usize = 4000;
+const MAX_NOTCHES: u32 = 50;
+const MAX_WAIT_SECONDS: f64 = 30.0;
 
 /// In the pixels of a capture.
 pub type Point = [f64; 2];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    action: Name,
+    action: ActionName,
     /// [x, y]
     #[schemars(with = "Option<Vec<u32>>")]
     coordinate: Option<Point>,
@@ -43,7 +43,7 @@ pub struct Input {
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Name {
+enum ActionName {
     Capture,
     Click,
     DoubleClick,
@@ -96,28 +96,28 @@ impl Input {
             needed(self.coordinate, "coordinate").map(|at| Gesture::Click { at, button, times })
         };
         let gesture = match self.action {
-            Name::Capture => return Ok(Action::Capture),
-            Name::Type => return typing(needed(self.text.as_deref(), "text")?),
-            Name::Key => {
+            ActionName::Capture => return Ok(Action::Capture),
+            ActionName::Type => return typing(needed(self.text.as_deref(), "text")?),
+            ActionName::Key => {
                 return Chord::parse(needed(self.keys.as_deref(), "keys")?).map(Action::Key);
             }
-            Name::Wait => {
-                let seconds = self.seconds.unwrap_or(1.0).clamp(0.0, LONGEST_WAIT_SECONDS);
+            ActionName::Wait => {
+                let seconds = self.seconds.unwrap_or(1.0).clamp(0.0, MAX_WAIT_SECONDS);
                 return Ok(Action::Wait(Duration::from_secs_f64(seconds)));
             }
-            Name::Click => click(button, 1)?,
-            Name::DoubleClick => click(button, 2)?,
-            Name::RightClick => click(Button::Right, 1)?,
-            Name::MiddleClick => click(Button::Middle, 1)?,
-            Name::Drag => Gesture::Drag {
+            ActionName::Click => click(button, 1)?,
+            ActionName::DoubleClick => click(button, 2)?,
+            ActionName::RightClick => click(Button::Right, 1)?,
+            ActionName::MiddleClick => click(Button::Middle, 1)?,
+            ActionName::Drag => Gesture::Drag {
                 from: needed(self.from_coordinate.or(self.coordinate), "from_coordinate")?,
                 to: needed(self.to_coordinate, "to_coordinate")?,
                 button,
             },
-            Name::Scroll => Gesture::Scroll {
+            ActionName::Scroll => Gesture::Scroll {
                 at: self.coordinate,
                 direction: needed(self.direction, "direction")?,
-                notches: self.amount.unwrap_or(3).clamp(1, MOST_NOTCHES),
+                notches: self.amount.unwrap_or(3).clamp(1, MAX_NOTCHES),
             },
         };
         let held = self.modifiers.iter().flatten().map(|name| Key::modifier(name));
@@ -131,8 +131,8 @@ fn needed<T>(value: Option<T>, name: &str) -> Result<T, String> {
 
 fn typing(text: &str) -> Result<Action, String> {
     let text = text.replace("\r\n", "\n");
-    if !(1..=MOST_CHARACTERS).contains(&text.chars().count()) {
-        return Err(format!("Not run: `text` must have 1 to {MOST_CHARACTERS} characters."));
+    if !(1..=MAX_CHARACTERS).contains(&text.chars().count()) {
+        return Err(format!("Not run: `text` must have 1 to {MAX_CHARACTERS} characters."));
     }
     // They would act as keys that the user was not shown.
     if text.chars().any(|it| it.is_control() && !matches!(it, '\n' | '\t')) {
@@ -141,7 +141,7 @@ fn typing(text: &str) -> Result<Action, String> {
     Ok(Action::Type(text))
 }
 
-/// As the user is asked about it.
+/// This is the wording of the approval question.
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let with = |held: &[Key]| held.iter().map(|key| format!("{key}+")).collect::<String>();
@@ -153,7 +153,7 @@ impl fmt::Display for Action {
             Self::Wait(time) => write!(f, "wait {} s", time.as_secs_f64()),
             Self::Mouse { gesture: Gesture::Click { at, button, times }, held } => {
                 let twice = if *times > 1 { "double " } else { "" };
-                write!(f, "{}{twice}{} click at {}", with(held), word(button), place(at))
+                write!(f, "{}{twice}{} click at {}", with(held), word(button), format_point(at))
             }
             Self::Mouse { gesture: Gesture::Drag { from, to, button }, held } => {
                 write!(
@@ -161,18 +161,18 @@ impl fmt::Display for Action {
                     "{}{} drag from {} to {}",
                     with(held),
                     word(button),
-                    place(from),
-                    place(to)
+                    format_point(from),
+                    format_point(to)
                 )
             }
             Self::Mouse { gesture: Gesture::Scroll { at, direction, notches }, held } => {
-                let at = at.map(|at| format!(" at {}", place(&at))).unwrap_or_default();
+                let at = at.map(|at| format!(" at {}", format_point(&at))).unwrap_or_default();
                 write!(f, "{}scroll {} by {notches}{at}", with(held), word(direction))
             }
         }
     }
 }
 
-pub fn place([x, y]: &Point) -> String {
+pub fn format_point([x, y]: &Point) -> String {
     format!("({x}, {y})")
 }

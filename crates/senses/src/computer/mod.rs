@@ -20,49 +20,49 @@ use parking_lot::Mutex;
 
 use self::action::{Action, Input};
 #[cfg(not(target_os = "linux"))]
-use self::system::{Desktop, Loans};
+use self::system::{Desktop, BorrowedKeys};
 #[cfg(target_os = "linux")]
-use self::{x11::Desktop, x11_keys::Loans};
+use self::{x11::Desktop, x11_keys::BorrowedKeys};
 
-const TIME_LIMIT: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// The user's one screen. Chats take turns at it.
 #[derive(Clone, Default)]
-pub struct Screen(Arc<Mutex<Loans>>);
+pub struct Screen(Arc<Mutex<BorrowedKeys>>);
 
 struct ComputerUse {
     screen: Screen,
-    surroundings: Arc<dyn Surroundings>,
+    tool_host: Arc<dyn Surroundings>,
 }
 
 impl Screen {
-    pub fn probe(&self, surroundings: Arc<dyn Surroundings>) -> Probed {
+    pub fn probe(&self, tool_host: Arc<dyn Surroundings>) -> Probed {
         match Desktop::need() {
             Some(need) => Probed::lacking(ComputerUse::NAME, need),
-            None => Probed::ready(ComputerUse { screen: self.clone(), surroundings }),
+            None => Probed::ready(ComputerUse { screen: self.clone(), tool_host }),
         }
     }
 
     /// Leaves the keyboard as it was found.
     pub async fn release(&self) {
-        let loans = self.0.clone();
-        try_blocking(move || loans.lock().give_back()).await.log_error("restore the keyboard");
+        let borrowed = self.0.clone();
+        try_blocking(move || borrowed.lock().restore()).await.log_error("restore the keyboard");
     }
 }
 
 impl ComputerUse {
     async fn act(&self, input: &Input, context: &CallContext) -> Result<ToolOutput, String> {
-        let (action, loans) = (input.action()?, self.screen.0.clone());
+        let (action, borrowed) = (input.action()?, self.screen.0.clone());
         if let Action::Type(text) = &action {
-            Guard::of(&*self.surroundings).refuse_secrets("the text", text)?;
+            Guard::of(&*self.tool_host).refuse_secrets("the text", text)?;
         }
         let captures = action == Action::Capture || input.capture_after == Some(true);
         // The thread must stop typing at the time limit too.
         let stop = context.cancel.child_token();
         let _on_drop = stop.clone().drop_guard();
         try_blocking(move || {
-            let mut loans = loans.lock();
-            let mut desktop = Desktop::open(&mut loans)?;
+            let mut borrowed = borrowed.lock();
+            let mut desktop = Desktop::open(&mut borrowed)?;
             perform::perform(&mut desktop, &action, &stop)?;
             if !captures {
                 return Ok(ToolOutput::done("Done."));
@@ -91,9 +91,9 @@ impl Tool for ComputerUse {
     }
 
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
-        let output = context.within(TIME_LIMIT, self.act(&input, context)).await;
-        let usual = "What is on this screen? Give the [x, y] of the middle of each control.";
-        let question = input.question.unwrap_or_else(|| usual.to_owned());
-        Ok(Sight::follow(output, question, &*self.surroundings, context).await)
+        let output = context.within(TIMEOUT, self.act(&input, context)).await;
+        let default_question = "What is on this screen? Give the [x, y] of the middle of each control.";
+        let question = input.question.unwrap_or_else(|| default_question.to_owned());
+        Ok(Sight::follow(output, question, &*self.tool_host, context).await)
     }
 }

@@ -1,4 +1,4 @@
-//! An action as moves and presses, on any system.
+//! Carries out an action as pointer moves and key presses, on any system.
 
 use std::io::Cursor;
 use std::thread::sleep;
@@ -10,15 +10,15 @@ use image::imageops::FilterType;
 use tokio_util::sync::CancellationToken;
 
 use super::Desktop;
-use super::action::{Action, Gesture, Point, place};
+use super::action::{Action, Gesture, Point, format_point};
 
 /// Providers scale a larger picture down, and the model's coordinates would then be off.
-const LONGEST_SIDE: u32 = 1280;
-const MOST_PIXELS: f64 = 1_100_000.0;
+const MAX_SIDE: u32 = 1280;
+const MAX_PIXELS: f64 = 1_100_000.0;
 const DRAG_STEPS: i32 = 12;
 /// Programs miss a drag or a click that takes no time at all.
-const BEAT: Duration = Duration::from_millis(15);
-const TIME_TO_REDRAW: Duration = Duration::from_millis(400);
+const STEP_PAUSE: Duration = Duration::from_millis(15);
+const REDRAW_WAIT: Duration = Duration::from_millis(400);
 
 pub fn perform(
     desktop: &mut Desktop<'_>,
@@ -43,7 +43,7 @@ pub fn perform(
         Action::Wait(time) => {
             let began = Instant::now();
             while began.elapsed() < *time && !stop.is_cancelled() {
-                sleep(BEAT);
+                sleep(STEP_PAUSE);
             }
             Ok(())
         }
@@ -53,7 +53,7 @@ pub fn perform(
 /// A PNG, and its size.
 pub fn capture(desktop: &mut Desktop<'_>, after: &Action) -> Result<(Vec<u8>, (u32, u32)), String> {
     if *after != Action::Capture {
-        sleep(TIME_TO_REDRAW);
+        sleep(REDRAW_WAIT);
     }
     let (width, height) = capture_size(desktop.size());
     let mut png = Vec::new();
@@ -63,8 +63,8 @@ pub fn capture(desktop: &mut Desktop<'_>, after: &Action) -> Result<(Vec<u8>, (u
 }
 
 fn capture_size((width, height): (u32, u32)) -> (u32, u32) {
-    let by_side = f64::from(LONGEST_SIDE) / f64::from(width.max(height));
-    let by_area = (MOST_PIXELS / f64::from(width) / f64::from(height)).sqrt();
+    let by_side = f64::from(MAX_SIDE) / f64::from(width.max(height));
+    let by_area = (MAX_PIXELS / f64::from(width) / f64::from(height)).sqrt();
     let scaled = |side| (f64::from(side) * by_side.min(by_area).min(1.0)).round().max(1.0) as u32;
     (scaled(width), scaled(height))
 }
@@ -76,11 +76,11 @@ fn on_screen(desktop: &Desktop<'_>, point: &Point) -> Result<(i32, i32), String>
         (0.0..f64::from(shown)).contains(&at).then_some(middle as i32)
     };
     scaled(point[0], width, real.0).zip(scaled(point[1], height, real.1)).ok_or_else(|| {
-        format!("Not run: {} is outside the capture, which is {width} by {height}.", place(point))
+        format!("Not run: {} is outside the capture, which is {width} by {height}.", format_point(point))
     })
 }
 
-/// The keys come up again, whatever happens.
+/// Holds keys down during `work`, and releases them even if it fails.
 fn holding(
     desktop: &mut Desktop<'_>,
     held: &[Key],
@@ -96,7 +96,7 @@ fn point(desktop: &mut Desktop<'_>, gesture: &Gesture) -> Result<(), String> {
         Gesture::Click { at, button, times } => {
             desktop.move_to(on_screen(desktop, at)?)?;
             for is_down in [true, false].repeat((*times).into()) {
-                sleep(BEAT);
+                sleep(STEP_PAUSE);
                 desktop.button(*button, is_down)?;
             }
             Ok(())
@@ -106,11 +106,11 @@ fn point(desktop: &mut Desktop<'_>, gesture: &Gesture) -> Result<(), String> {
             desktop.move_to(from)?;
             desktop.button(*button, true)?;
             let moved = (1..=DRAG_STEPS).try_for_each(|step| {
-                sleep(BEAT);
+                sleep(STEP_PAUSE);
                 let between = |from, to| from + (to - from) * step / DRAG_STEPS;
                 desktop.move_to((between(from.0, to.0), between(from.1, to.1)))
             });
-            sleep(BEAT);
+            sleep(STEP_PAUSE);
             moved.and(desktop.button(*button, false))
         }
         Gesture::Scroll { at, direction, notches } => {

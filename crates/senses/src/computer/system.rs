@@ -23,10 +23,10 @@ const WINDOWS_CAPTURE: &str = "Add-Type -AssemblyName System.Windows.Forms,Syste
 
 /// These systems type any character without a change to the keyboard.
 #[derive(Default)]
-pub struct Loans(());
+pub struct BorrowedKeys(());
 
-impl Loans {
-    pub fn give_back(&mut self) -> Result<(), String> {
+impl BorrowedKeys {
+    pub fn restore(&mut self) -> Result<(), String> {
         Ok(())
     }
 }
@@ -34,15 +34,15 @@ impl Loans {
 pub struct Desktop<'a> {
     enigo: Enigo,
     size: (u32, u32),
-    _turn: &'a mut Loans,
+    _lock: &'a mut BorrowedKeys,
 }
 
 fn failed(error: impl Display) -> String {
-    let way_out = match cfg!(target_os = "macos") {
+    let next_step = match cfg!(target_os = "macos") {
         true => " Hermes needs Accessibility and Screen Recording, under Privacy & Security.",
         false => "",
     };
-    format!("The screen could not be used: {error}.{way_out}")
+    format!("The screen could not be used: {error}.{next_step}")
 }
 
 impl<'a> Desktop<'a> {
@@ -50,10 +50,10 @@ impl<'a> Desktop<'a> {
         None
     }
 
-    pub fn open(turn: &'a mut Loans) -> Result<Self, String> {
+    pub fn open(lock: &'a mut BorrowedKeys) -> Result<Self, String> {
         let enigo = Enigo::new(&Settings::default()).map_err(failed)?;
         let (width, height) = enigo.main_display().map_err(failed)?;
-        Ok(Self { enigo, size: (width.unsigned_abs(), height.unsigned_abs()), _turn: turn })
+        Ok(Self { enigo, size: (width.unsigned_abs(), height.unsigned_abs()), _lock: lock })
     }
 
     pub fn size(&self) -> (u32, u32) {

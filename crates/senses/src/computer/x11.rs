@@ -14,12 +14,12 @@ use x11rb::protocol::xtest::ConnectionExt;
 use x11rb::rust_connection::RustConnection;
 
 use super::action::{Button, Direction};
-use super::x11_keys::Loans;
+use super::x11_keys::BorrowedKeys;
 
 pub struct Desktop<'a> {
     pub(super) connection: RustConnection,
     pub(super) screen: Screen,
-    pub(super) loans: &'a mut Loans,
+    pub(super) borrowed: &'a mut BorrowedKeys,
 }
 
 pub fn failed(error: impl Display) -> String {
@@ -41,10 +41,10 @@ impl<'a> Desktop<'a> {
         Some(Need::Service { name: "X11".to_owned(), detail: detail.to_owned() })
     }
 
-    pub fn open(loans: &'a mut Loans) -> Result<Self, String> {
+    pub fn open(borrowed: &'a mut BorrowedKeys) -> Result<Self, String> {
         let (connection, number) = x11rb::connect(None).map_err(failed)?;
         let screen = connection.setup().roots[number].clone();
-        Ok(Self { connection, screen, loans })
+        Ok(Self { connection, screen, borrowed })
     }
 
     pub fn size(&self) -> (u32, u32) {

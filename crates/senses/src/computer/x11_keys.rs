@@ -1,7 +1,7 @@
 //! The keyboard on X11. A character that the layout lacks is put on a key code that nothing uses.
 //!
-//! A program looks a key code up only when it gets round to the press. So a borrowed code keeps
-//! its character until the code is needed again, or Hermes ends.
+//! A program looks a key code up only when it handles the press, which may be later. So a borrowed
+//! code keeps its character until the code is needed again, or Hermes exits.
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -14,18 +14,18 @@ use xkeysym::Keysym;
 
 use super::x11::{Desktop, failed};
 
-const TIME_TO_LOOK_UP: Duration = Duration::from_millis(300);
+const KEY_LOOKUP_WAIT: Duration = Duration::from_millis(300);
 /// Chromium reads a changed keymap beside its key events, and types by the old one meanwhile.
-const TIME_TO_NOTICE: Duration = Duration::from_millis(200);
+const KEYMAP_CHANGE_WAIT: Duration = Duration::from_millis(200);
 const BETWEEN_KEYS: Duration = Duration::from_millis(5);
 /// The bits of the keyboard's state that say which of the user's layouts is in use.
 const LAYOUT_BITS: u16 = 0x6000;
 
 /// The borrowed key codes.
 #[derive(Default)]
-pub struct Loans(Vec<Loan>);
+pub struct BorrowedKeys(Vec<BorrowedKey>);
 
-struct Loan {
+struct BorrowedKey {
     code: u8,
     symbol: u32,
     used: Instant,
@@ -45,13 +45,13 @@ impl Stroke {
 /// The symbols of each key code: plain, with Shift, and then those of other layouts.
 type Keymap = Vec<(u8, Vec<u32>)>;
 
-impl Loans {
-    pub fn give_back(&mut self) -> Result<(), String> {
-        let Some(last) = self.0.iter().map(|loan| loan.used).max() else { return Ok(()) };
-        sleep(TIME_TO_LOOK_UP.saturating_sub(last.elapsed()));
+impl BorrowedKeys {
+    pub fn restore(&mut self) -> Result<(), String> {
+        let Some(last) = self.0.iter().map(|binding| binding.used).max() else { return Ok(()) };
+        sleep(KEY_LOOKUP_WAIT.saturating_sub(last.elapsed()));
         let mut desktop = Desktop::open(self)?;
         desktop.keymap()?;
-        std::mem::take(&mut desktop.loans.0).iter().try_for_each(|it| desktop.bind(it.code, 0))
+        std::mem::take(&mut desktop.borrowed.0).iter().try_for_each(|it| desktop.bind(it.code, 0))
     }
 }
 
@@ -59,9 +59,9 @@ impl Desktop<'_> {
     pub fn type_keys(&mut self, keys: &[Key], stop: &CancellationToken) -> Result<(), String> {
         let is_locked = self.state()?.contains(KeyButMask::LOCK);
         let caps_lock = code_of(&self.keymap()?, Keysym::Caps_Lock.raw(), 0).filter(|_| is_locked);
-        caps_lock.map_or(Ok(()), |code| self.strike(code))?;
-        let typed = self.strike_all(keys, stop);
-        typed.and(caps_lock.map_or(Ok(()), |code| self.strike(code)))
+        caps_lock.map_or(Ok(()), |code| self.press(code))?;
+        let typed = self.press_all(keys, stop);
+        typed.and(caps_lock.map_or(Ok(()), |code| self.press(code)))
     }
 
     pub fn hold(&mut self, key: Key, is_down: bool) -> Result<(), String> {
@@ -71,10 +71,10 @@ impl Desktop<'_> {
     }
 
     pub fn tap(&mut self, key: Key) -> Result<(), String> {
-        self.strike_all(&[key], &CancellationToken::new())
+        self.press_all(&[key], &CancellationToken::new())
     }
 
-    fn strike_all(&mut self, mut keys: &[Key], stop: &CancellationToken) -> Result<(), String> {
+    fn press_all(&mut self, mut keys: &[Key], stop: &CancellationToken) -> Result<(), String> {
         while !keys.is_empty() && !stop.is_cancelled() {
             let strokes = self.strokes_for(keys)?;
             keys = &keys[strokes.len()..];
@@ -84,32 +84,33 @@ impl Desktop<'_> {
                 sleep(BETWEEN_KEYS);
                 if needs_shift {
                     self.hold(Key::Shift, true)?;
-                    self.strike(code).and(self.hold(Key::Shift, false))?;
+                    self.press(code).and(self.hold(Key::Shift, false))?;
                 } else {
-                    self.strike(code)?;
+                    self.press(code)?;
                 }
-                if let Some(loan) = self.loans.0.iter_mut().find(|loan| loan.code == code) {
-                    loan.used = Instant::now();
+                if let Some(binding) = self.borrowed.0.iter_mut().find(|binding| binding.code == code) {
+                    binding.used = Instant::now();
                 }
             }
         }
         Ok(())
     }
 
-    /// For as many of the first keys as there are codes to borrow, and at least one.
+    /// Plans keystrokes for as many of the first keys as the free codes allow, and for at least
+    /// one.
     fn strokes_for(&mut self, keys: &[Key]) -> Result<Vec<Stroke>, String> {
         let mut keymap = self.keymap()?;
         // Under a second layout, the first one's letter keys give other letters.
-        let is_elsewhere = u16::from(self.state()?) & LAYOUT_BITS != 0;
+        let is_other_layout = u16::from(self.state()?) & LAYOUT_BITS != 0;
         let (mut strokes, mut has_changed) = (Vec::new(), false);
         for key in keys {
             let symbol = symbol_of(*key);
-            let lent = self.loans.0.iter().find(|loan| loan.symbol == symbol).map(|loan| loan.code);
+            let lent = self.borrowed.0.iter().find(|binding| binding.symbol == symbol).map(|binding| binding.code);
             let own = |level| {
                 Some(Stroke { code: code_of(&keymap, symbol, level)?, needs_shift: level == 1 })
             };
             let own = own(0).or_else(|| own(1));
-            let own = own.filter(|_| !(is_elsewhere && matches!(key, Key::Character(_))));
+            let own = own.filter(|_| !(is_other_layout && matches!(key, Key::Character(_))));
             if let Some(stroke) = lent.map(Stroke::plain).or(own) {
                 strokes.push(stroke);
                 continue;
@@ -117,12 +118,12 @@ impl Desktop<'_> {
             let Some(code) = self.free_code(&keymap, &strokes) else { break };
             self.bind(code, symbol)?;
             keymap.retain(|(other, _)| *other != code);
-            self.loans.0.push(Loan { code, symbol, used: Instant::now() });
+            self.borrowed.0.push(BorrowedKey { code, symbol, used: Instant::now() });
             strokes.push(Stroke::plain(code));
             has_changed = true;
         }
         if has_changed {
-            sleep(TIME_TO_NOTICE);
+            sleep(KEYMAP_CHANGE_WAIT);
         }
         match strokes.is_empty() {
             true => Err("The keyboard has no free key code to type that with.".to_owned()),
@@ -130,21 +131,21 @@ impl Desktop<'_> {
         }
     }
 
-    /// One that nothing uses, or else the oldest loan that `planned` does not need.
+    /// Returns an unused key code, or else the oldest borrowed one that `planned` does not need.
     fn free_code(&mut self, keymap: &Keymap, planned: &[Stroke]) -> Option<u8> {
         // The lowest code stands for no key in some programs.
         let unused = keymap.iter().skip(1).find(|(_, symbols)| symbols.iter().all(|it| *it == 0));
         unused.map(|(code, _)| *code).or_else(|| {
-            let loans = self.loans.0.iter().enumerate();
-            let spare = loans.filter(|(_, loan)| planned.iter().all(|it| it.code != loan.code));
-            let (index, _) = spare.min_by_key(|(_, loan)| loan.used)?;
-            let oldest = self.loans.0.remove(index);
-            sleep(TIME_TO_LOOK_UP.saturating_sub(oldest.used.elapsed()));
+            let borrowed = self.borrowed.0.iter().enumerate();
+            let spare = borrowed.filter(|(_, binding)| planned.iter().all(|it| it.code != binding.code));
+            let (index, _) = spare.min_by_key(|(_, binding)| binding.used)?;
+            let oldest = self.borrowed.0.remove(index);
+            sleep(KEY_LOOKUP_WAIT.saturating_sub(oldest.used.elapsed()));
             Some(oldest.code)
         })
     }
 
-    /// Also forgets the loans that a change of layout has undone.
+    /// Also forgets the borrowed codes that a change of layout has reset.
     fn keymap(&mut self) -> Result<Keymap, String> {
         let (first, last) =
             (self.connection.setup().min_keycode, self.connection.setup().max_keycode);
@@ -153,19 +154,19 @@ impl Desktop<'_> {
         let reply = asked.reply().map_err(failed)?;
         let rows = reply.keysyms.chunks(usize::from(reply.keysyms_per_keycode).max(1));
         let keymap: Keymap = (first..=last).zip(rows.map(<[u32]>::to_vec)).collect();
-        self.loans.0.retain(|loan| {
-            keymap.iter().any(|(code, symbols)| *code == loan.code && symbols[0] == loan.symbol)
+        self.borrowed.0.retain(|binding| {
+            keymap.iter().any(|(code, symbols)| *code == binding.code && symbols[0] == binding.symbol)
         });
         Ok(keymap)
     }
 
-    /// With and without Shift, or X would make a capital small.
+    /// Binds the symbol with and without Shift, because X would otherwise lower a capital's case.
     fn bind(&self, code: u8, symbol: u32) -> Result<(), String> {
         let sent = self.connection.change_keyboard_mapping(1, code, 2, &[symbol; 2]);
         sent.map_err(failed)?.check().map_err(failed)
     }
 
-    fn strike(&self, code: u8) -> Result<(), String> {
+    fn press(&self, code: u8) -> Result<(), String> {
         self.fake(KEY_PRESS_EVENT, code, (0, 0))?;
         self.fake(KEY_RELEASE_EVENT, code, (0, 0))
     }

@@ -14,17 +14,17 @@ use hermes_web::{Api, Guard, Surroundings, download};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::source::{Source, picture, reading};
+use crate::source::{Source, picture, read_effects};
 
-const LONGEST_PROMPT: usize = 32_000;
-const MOST_REFERENCES: usize = 8;
+const MAX_PROMPT_CHARACTERS: usize = 32_000;
+const MAX_REFERENCES: usize = 8;
 
 pub struct ImageGenerate(Arc<dyn Surroundings>);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
     prompt: String,
-    aspect_ratio: Option<Shape>,
+    aspect_ratio: Option<AspectRatio>,
     /// A picture to edit: URL or local path
     image_url: Option<String>,
     reference_image_urls: Option<Vec<String>>,
@@ -32,22 +32,22 @@ pub struct Input {
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Shape {
+enum AspectRatio {
     #[default]
     Landscape,
     Square,
     Portrait,
 }
 
-struct Order<'a> {
+struct ImageRequest<'a> {
     model: &'a str,
     prompt: &'a str,
-    /// An edit with none keeps the shape of its picture.
-    shape: Option<Shape>,
+    /// An edit without a shape keeps that of its picture.
+    ratio: Option<AspectRatio>,
     references: Vec<Blob>,
 }
 
-enum Delivery {
+enum GeneratedImage {
     Base64(String),
     Url(String),
 }
@@ -59,7 +59,7 @@ impl Input {
     }
 }
 
-impl Shape {
+impl AspectRatio {
     fn pick(self, [landscape, square, portrait]: [&'static str; 3]) -> &'static str {
         match self {
             Self::Landscape => landscape,
@@ -70,11 +70,11 @@ impl Shape {
 }
 
 impl ImageGenerate {
-    pub fn probe(surroundings: Arc<dyn Surroundings>) -> Probed {
-        match surroundings.config().image_service() {
+    pub fn probe(tool_host: Arc<dyn Surroundings>) -> Probed {
+        match tool_host.config().image_service() {
             Ok(ImageService::Fal { service, .. } | ImageService::OpenAi { service, .. }) => {
-                surroundings.redactor().learn(service.key);
-                Probed::ready(Self(surroundings))
+                tool_host.redactor().learn(service.key);
+                Probed::ready(Self(tool_host))
             }
             Err(need) => Probed::lacking(Self::NAME, need),
         }
@@ -87,19 +87,19 @@ impl Tool for ImageGenerate {
     const DESCRIPTION: &str = "Make or edit a picture. The user is shown it.";
     const TIMEOUT: Option<Duration> = Some(Duration::from_secs(300));
 
-    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
-        reading(input.references(), place.folder)
+    async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
+        read_effects(input.references(), scope.folder)
     }
 
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
         let (prompt, guard) = (input.prompt.trim(), Guard::of(&*self.0));
-        if !(1..=LONGEST_PROMPT).contains(&prompt.chars().count()) {
-            return Err(format!("Not run: `prompt` must have 1 to {LONGEST_PROMPT} characters."));
+        if !(1..=MAX_PROMPT_CHARACTERS).contains(&prompt.chars().count()) {
+            return Err(format!("Not run: `prompt` must have 1 to {MAX_PROMPT_CHARACTERS} characters."));
         }
         guard.refuse_secrets("the prompt", prompt)?;
         let sources: Vec<&String> = input.references().collect();
-        if sources.len() > MOST_REFERENCES {
-            return Err(format!("Not run: give {MOST_REFERENCES} pictures at most."));
+        if sources.len() > MAX_REFERENCES {
+            return Err(format!("Not run: give {MAX_REFERENCES} pictures at most."));
         }
         let mut references = Vec::new();
         for text in sources {
@@ -111,17 +111,17 @@ impl Tool for ImageGenerate {
         let (ImageService::Fal { service, model } | ImageService::OpenAi { service, model }) =
             &chosen;
         let api = Api::new(service.clone(), &*self.0)?;
-        let shape = input.aspect_ratio.or(references.is_empty().then(Shape::default));
-        let order = Order { model, prompt, shape, references };
-        let delivery = match chosen {
-            ImageService::Fal { .. } => fal::draw(&api, &order).await?,
-            ImageService::OpenAi { .. } => openai::draw(&api, &order).await?,
+        let ratio = input.aspect_ratio.or(references.is_empty().then(AspectRatio::default));
+        let job = ImageRequest { model, prompt, ratio, references };
+        let generated = match chosen {
+            ImageService::Fal { .. } => fal::generate(&api, &job).await?,
+            ImageService::OpenAi { .. } => openai::generate(&api, &job).await?,
         };
-        let bytes = match delivery.ok_or_else(|| format!("{} sent no picture.", service.name))? {
-            Delivery::Base64(text) => {
+        let bytes = match generated.ok_or_else(|| format!("{} sent no picture.", service.name))? {
+            GeneratedImage::Base64(text) => {
                 BASE64_STANDARD.decode(text.trim()).map_err(|_| "The picture arrived damaged.")?
             }
-            Delivery::Url(url) => {
+            GeneratedImage::Url(url) => {
                 let guard = guard.trusting(&service.base_url);
                 let fetched = download(&guard, &url, MAX_FILE_BYTES as usize).await;
                 fetched
@@ -133,7 +133,7 @@ impl Tool for ImageGenerate {
     }
 }
 
-impl Delivery {
+impl GeneratedImage {
     fn at(url: &str) -> Self {
         match url.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
             Some((_, data)) => Self::Base64(data.to_owned()),

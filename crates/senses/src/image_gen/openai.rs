@@ -3,43 +3,44 @@
 use std::hash::{BuildHasher, RandomState};
 
 use hermes_protocol::Blob;
-use hermes_web::{Api, Repeat};
+use hermes_web::{Api, RetryPolicy};
 use serde_json::{Map, Value};
 
-use super::{Delivery, Order};
+use super::{GeneratedImage, ImageRequest};
 
 pub const SIZES: [&str; 3] = ["1536x1024", "1024x1024", "1024x1536"];
 
-pub async fn draw(api: &Api, order: &Order<'_>) -> Result<Option<Delivery>, String> {
-    let mut fields = vec![("prompt", order.prompt)];
+pub async fn generate(api: &Api, job: &ImageRequest<'_>) -> Result<Option<GeneratedImage>, String> {
+    let mut fields = vec![("prompt", job.prompt)];
     // Hermes Agent writes the quality into the name, as in `gpt-image-2-high`.
-    match order.model.rsplit_once('-').filter(|_| order.model.starts_with("gpt-image-")) {
+    match job.model.rsplit_once('-').filter(|_| job.model.starts_with("gpt-image-")) {
         Some((model, quality @ ("low" | "medium" | "high"))) => {
             fields.extend([("model", model), ("quality", quality)]);
         }
-        _ => fields.push(("model", order.model)),
+        _ => fields.push(("model", job.model)),
     }
-    let sizes = match order.model {
+    let sizes = match job.model {
         "dall-e-2" => ["1024x1024"; 3],
         "dall-e-3" => ["1792x1024", "1024x1024", "1024x1792"],
         _ => SIZES,
     };
-    fields.extend(order.shape.map(|shape| ("size", shape.pick(sizes))));
-    let request = if order.references.is_empty() {
+    fields.extend(job.ratio.map(|ratio| ("size", ratio.pick(sizes))));
+    let request = if job.references.is_empty() {
         let fields = fields.into_iter().map(|(name, value)| (name.to_owned(), value.into()));
         api.post("/images/generations").json(&fields.collect::<Map<String, Value>>())
     } else {
-        let (content_type, body) = form(&fields, &order.references);
+        let (content_type, body) = form(&fields, &job.references);
         api.post("/images/edits").header("content-type", content_type).body(body)
     };
     let reply =
-        api.json(api.signed(request, "authorization", "Bearer "), Repeat::IfTurnedAway).await?;
+        api.json(api.with_key(request, "authorization", "Bearer "), RetryPolicy::OnRateLimit).await?;
     let picture = &reply["data"][0];
-    let inline = picture["b64_json"].as_str().map(|text| Delivery::Base64(text.to_owned()));
-    Ok(inline.or_else(|| picture["url"].as_str().map(Delivery::at)))
+    let inline = picture["b64_json"].as_str().map(|text| GeneratedImage::Base64(text.to_owned()));
+    Ok(inline.or_else(|| picture["url"].as_str().map(GeneratedImage::at)))
 }
 
-/// Built whole, because a streamed form could not be sent again after a rate limit.
+/// Builds a multipart form in memory, because a streamed one could not be sent again after a rate
+/// limit.
 fn form(fields: &[(&str, &str)], pictures: &[Blob]) -> (String, Vec<u8>) {
     let boundary = format!("hermes{:016x}", RandomState::new().hash_one(()));
     let mut body = Vec::new();

@@ -1,7 +1,7 @@
 use hermes_protocol::Risk::{self, *};
-use hermes_shell::Judgement;
+use hermes_shell::Analysis;
 
-fn judge(command: &str) -> Judgement {
+fn judge(command: &str) -> Analysis {
     hermes_shell::judge(command, "/w", "/h")
 }
 
@@ -199,8 +199,8 @@ fn a_huge_or_deep_command_is_opaque() {
 #[test]
 fn a_command_that_names_more_paths_than_can_be_held_is_opaque() {
     let moves = format!("cd {}; ", "d".repeat(3000)).repeat(5);
-    let judgement = judge(&format!("{moves}cat {}", "f ".repeat(5000)));
-    assert_eq!(judgement.risks, [Opaque].into());
-    assert!(judgement.mentions.len() < 1000);
+    let analysis = judge(&format!("{moves}cat {}", "f ".repeat(5000)));
+    assert_eq!(analysis.risks, [Opaque].into());
+    assert!(analysis.mentions.len() < 1000);
     assert!(judge(&format!("cd a; cd b; cat {}", "f ".repeat(5000))).is_read_only());
 }

@@ -3,14 +3,14 @@ use hermes_config::{Container, expand_tilde};
 use parking_lot::Mutex;
 
 use super::client::{Client, words};
-use super::folders::{Folders, made};
-use super::{Backend, Shell, WORKSPACE, last_words};
+use super::folders::{Folders, create_folder};
+use super::{Backend, Shell, WORKSPACE, last_lines};
 use crate::program::{BOOT, random_id};
 
-/// An instance is a daemon, which no signal to our children reaches. This waits outside their
-/// groups until its input closes, as it does however Hermes dies. By then a word
-/// on our pipes would kill whoever says it, so it only holds one open to show that it is at work.
-const UNDERTAKER: &str = r#"exec 3>&2 >/dev/null 2>&1; read -r _
+/// An instance is a daemon, so no signal to our children reaches it. This script waits outside
+/// their process groups until its input closes, which happens however Hermes exits. Writing to our
+/// pipes would then kill it, so it only holds one open until it has finished.
+const CLEANUP_SCRIPT: &str = r#"exec 3>&2 >/dev/null 2>&1; read -r _
 "$0" instance stop --force "$1"; chmod -R u+rwX "$2"; rm -rf "$2""#;
 
 /// Apptainer or Singularity, as an instance that sees none of the user's files.
@@ -19,16 +19,16 @@ pub struct Apptainer {
     container: Container,
     folders: Folders,
     name: String,
-    undertaker: Mutex<Option<Shell>>,
+    cleanup: Mutex<Option<Shell>>,
 }
 
 impl Apptainer {
     pub fn new(client: Client, container: Container, folders: Folders) -> Self {
-        let (name, undertaker) = (format!("hermes-{}", random_id()), Mutex::default());
-        Self { client, container, folders, name, undertaker }
+        let (name, cleanup) = (format!("hermes-{}", random_id()), Mutex::default());
+        Self { client, container, folders, name, cleanup }
     }
 
-    /// A bare name is a registry's, as it is for the other backends.
+    /// A bare name means an image in a registry, as it does for the other backends.
     fn image(&self) -> String {
         match self.container.image.as_str() {
             image if image.contains("://") => image.to_owned(),
@@ -45,13 +45,13 @@ impl Backend for Apptainer {
         let scratch = scratch.map_err(|error| error.to_string())?;
         let (program, folder) = (self.client.program.display(), scratch.path().to_owned());
         let setsid = Client { program: "setsid".into(), ..self.client.clone() };
-        let waiting = words!["-f", "sh", "-c", UNDERTAKER, program, self.name, folder.display()];
-        *self.undertaker.lock() = Some(setsid.shell(&waiting)?);
+        let waiting = words!["-f", "sh", "-c", CLEANUP_SCRIPT, program, self.name, folder.display()];
+        *self.cleanup.lock() = Some(setsid.shell(&waiting)?);
         let _ = scratch.keep();
 
         let workspace = match self.container.is_persistent {
-            true => self.folders.kept()?,
-            false => made(folder.join("workspace"))?,
+            true => self.folders.persistent_workspace()?,
+            false => create_folder(folder.join("workspace"))?,
         };
         let mut start = words!["-q", "instance", "start", "--containall", "--no-privs"];
         start.extend(words!["--writable-tmpfs", "--workdir", folder.display()]);
@@ -68,10 +68,10 @@ impl Backend for Apptainer {
     }
 
     async fn close(&self) {
-        let undertaker = self.undertaker.lock().take();
-        if let Some(Shell { stdin, stdout: _stdout, stderr, owner: _owner }) = undertaker {
+        let cleanup = self.cleanup.lock().take();
+        if let Some(Shell { stdin, stdout: _stdout, stderr, owner: _owner }) = cleanup {
             drop(stdin);
-            last_words(stderr).await;
+            last_lines(stderr).await;
         }
     }
 

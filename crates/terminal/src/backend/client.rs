@@ -6,9 +6,9 @@ use std::time::Duration;
 use hermes_process::{Child, Pipes, Program, SearchPath};
 use hermes_protocol::Problem;
 
-use super::{Shell, last_words};
+use super::{Shell, last_lines};
 
-const LONGEST_CHECK: Duration = Duration::from_secs(30);
+const CHECK_TIMEOUT: Duration = Duration::from_secs(30);
 
 type Start = fn(&Program<'_>, &SearchPath) -> Result<(Child, Pipes), Problem>;
 
@@ -28,7 +28,7 @@ pub(super) use words;
 impl Client {
     /// The first of `names` that is installed.
     pub fn find(names: &[&str], env: &[(String, String)], path: &SearchPath) -> Option<Self> {
-        let find = |command| path.find(&Program { command, args: &[], env: &[], cwd: neutral() });
+        let find = |command| path.find(&Program { command, args: &[], env: &[], cwd: root_folder() });
         let program = names.iter().find_map(|name| find(name).ok().filter(|it| it.is_file()))?;
         Some(Self { program, env: env.to_vec(), path: path.clone() })
     }
@@ -41,29 +41,29 @@ impl Client {
         self.start(args, Child::start_scoped).map(as_shell)
     }
 
-    /// Runs it to its end. The error is what it has said.
+    /// Runs the program until it exits. The error is the end of its stderr.
     pub async fn run(&self, args: &[String]) -> Result<(), String> {
         let (mut child, Pipes { stdin, stdout, stderr }) = self.start(args, Child::start)?;
         drop(stdin);
-        // Tasks, since a daemon that it starts may hold the pipes for good.
-        tokio::spawn(last_words(Box::new(stdout)));
-        let said = tokio::spawn(last_words(Box::new(stderr)));
+        // These are tasks, since a daemon that the program starts may never close the pipes.
+        tokio::spawn(last_lines(Box::new(stdout)));
+        let printed = tokio::spawn(last_lines(Box::new(stderr)));
         if child.exited().await == Some(0) {
             return Ok(());
         }
         drop(child);
-        let said = tokio::time::timeout(LONGEST_CHECK, said).await;
-        Err(said.ok().and_then(Result::ok).unwrap_or_else(|| "it failed".to_owned()))
+        let printed = tokio::time::timeout(CHECK_TIMEOUT, printed).await;
+        Err(printed.ok().and_then(Result::ok).unwrap_or_else(|| "it failed".to_owned()))
     }
 
     pub async fn check(&self, args: &[String]) -> Result<(), String> {
-        let answer = tokio::time::timeout(LONGEST_CHECK, self.run(args)).await;
-        answer.unwrap_or_else(|_| Err(format!("no answer in {} s", LONGEST_CHECK.as_secs())))
+        let answer = tokio::time::timeout(CHECK_TIMEOUT, self.run(args)).await;
+        answer.unwrap_or_else(|_| Err(format!("no answer in {} s", CHECK_TIMEOUT.as_secs())))
     }
 
     fn start(&self, args: &[String], start: Start) -> Result<(Child, Pipes), String> {
         let command = &self.program.to_string_lossy();
-        let program = Program { command, args, env: &self.env, cwd: neutral() };
+        let program = Program { command, args, env: &self.env, cwd: root_folder() };
         start(&program, &self.path).map_err(|problem| problem.to_string())
     }
 }
@@ -73,7 +73,7 @@ fn as_shell((child, Pipes { stdin, stdout, stderr }): (Child, Pipes)) -> Shell {
     Shell { stdin, stdout, stderr, owner: Box::new(child) }
 }
 
-/// A folder that is always there, and that no chat has filled.
-fn neutral() -> &'static Path {
+/// A folder that always exists, and that holds no chat's files.
+fn root_folder() -> &'static Path {
     Path::new(std::path::MAIN_SEPARATOR_STR)
 }

@@ -8,9 +8,9 @@ use super::folders::Folders;
 use super::{Backend, Shell, WORKSPACE};
 use crate::program::{BOOT, random_id};
 
-/// What a package manager needs, and the keeper to end another user's processes.
+/// What a package manager needs, and what the supervisor needs to end another user's processes.
 const CAPABILITIES: [&str; 6] = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETGID", "SETUID"];
-const MOST_PROCESSES: u32 = 1024;
+const MAX_PROCESSES: u32 = 1024;
 
 /// Docker or Podman. The container ends with its first shell, and is then removed.
 pub struct Docker {
@@ -38,7 +38,7 @@ impl Docker {
                 return Ok(Vec::new());
             }
             // `z` lets it in under SELinux. It relabels, so it is only for a folder of our own.
-            return Ok(words!["-v", format!("{}:{WORKSPACE}:z", self.folders.kept()?.display())]);
+            return Ok(words!["-v", format!("{}:{WORKSPACE}:z", self.folders.persistent_workspace()?.display())]);
         }
         let mut mounts = bind(&self.folders.chat, WORKSPACE, "");
         // The gate guards Hermes' config and secrets by their paths on this machine only.
@@ -64,7 +64,7 @@ impl Backend for Docker {
             words!["run", "--rm", "-i", "--name", self.name, "--label", "hermes=terminal"];
         run.extend(words!["--security-opt", "no-new-privileges", "--cap-drop", "ALL"]);
         run.extend(CAPABILITIES.iter().flat_map(|name| words!["--cap-add", name]));
-        run.extend(words!["--pids-limit", MOST_PROCESSES, "--log-driver", "none"]);
+        run.extend(words!["--pids-limit", MAX_PROCESSES, "--log-driver", "none"]);
         if *cpu > 0.0 {
             run.extend(words!["--cpus", cpu]);
         }

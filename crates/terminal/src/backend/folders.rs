@@ -7,26 +7,26 @@ use sha2::{Digest, Sha256};
 const WORKSPACES: &str = "workspaces";
 
 pub struct Folders {
-    /// Hermes' own.
+    /// Hermes' home folder.
     pub home: PathBuf,
     pub chat: PathBuf,
 }
 
 impl Folders {
-    /// Where `/workspace` lasts from one container to the next.
-    pub fn kept(&self) -> Result<PathBuf, String> {
+    /// The folder that keeps `/workspace` from one container to the next.
+    pub fn persistent_workspace(&self) -> Result<PathBuf, String> {
         let name = self.chat.file_name().unwrap_or_default().to_string_lossy();
         let name: String = name.chars().filter(|c| c.is_alphanumeric()).take(32).collect();
         let digest = Sha256::digest(self.chat.as_os_str().as_encoded_bytes());
         let digest = hex::encode(&digest[..6]);
-        made(self.home.join(WORKSPACES).join(format!("{name}-{digest}")))
+        create_folder(self.home.join(WORKSPACES).join(format!("{name}-{digest}")))
     }
 
     pub fn empty(&self) -> Result<PathBuf, String> {
-        made(self.home.join(WORKSPACES).join("empty"))
+        create_folder(self.home.join(WORKSPACES).join("empty"))
     }
 
-    /// The way from the chat's folder to Hermes' home, if that lies in it.
+    /// The relative path from the chat's folder to Hermes' home, if the home is inside it.
     pub fn home_in_chat(&self) -> Option<PathBuf> {
         let (home, chat) = (self.home.canonicalize().ok()?, self.chat.canonicalize().ok()?);
         // A profile lies inside the home that has the default profile's keys.
@@ -35,7 +35,7 @@ impl Folders {
     }
 }
 
-pub fn made(folder: PathBuf) -> Result<PathBuf, String> {
+pub fn create_folder(folder: PathBuf) -> Result<PathBuf, String> {
     std::fs::create_dir_all(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
     Ok(folder)
 }

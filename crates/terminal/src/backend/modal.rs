@@ -7,7 +7,7 @@ use hermes_protocol::Need;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::client::{Client, words};
-use super::{Backend, Shell, last_words};
+use super::{Backend, Shell, last_lines};
 use crate::program::BOOT;
 
 /// Modal has no public HTTP API for sandboxes, so this goes through its Python SDK.
@@ -50,7 +50,7 @@ impl Backend for Modal {
             }
             line.clear();
         }
-        Err(last_words(shell.stderr).await)
+        Err(last_lines(shell.stderr).await)
     }
 
     async fn shell(&self) -> Result<Shell, String> {

@@ -9,7 +9,7 @@ use super::client::{Client, words};
 use super::{Backend, Shell};
 use crate::program::BOOT;
 
-/// These win over `~/.ssh/config`, which has its say on everything else.
+/// These override `~/.ssh/config`, which decides everything else.
 const OPTIONS: [&str; 9] = [
     "BatchMode=yes",
     "StrictHostKeyChecking=yes",
@@ -74,18 +74,18 @@ impl Backend for Ssh {
 
     async fn check(&self) -> Result<(), String> {
         let checked = self.client.check(&self.arguments(false, ":")).await;
-        checked.map_err(|complaint| self.explain(complaint))
+        checked.map_err(|error_text| self.explain(error_text))
     }
 
-    fn explain(&self, complaint: String) -> String {
+    fn explain(&self, error_text: String) -> String {
         let port = self.host.port.map(|port| format!("-p {port} ")).unwrap_or_default();
-        if complaint.contains("Host key verification failed") {
+        if error_text.contains("Host key verification failed") {
             let command = format!("ssh {port}{}", self.host.host);
-            format!("{complaint} The user must check the key, by running `{command}` themselves.")
-        } else if complaint.contains("Permission denied (") {
-            format!("{complaint} It needs a key: in an agent, or named by `terminal.ssh_key`.")
+            format!("{error_text} The user must check the key, by running `{command}` themselves.")
+        } else if error_text.contains("Permission denied (") {
+            format!("{error_text} It needs a key: in an agent, or named by `terminal.ssh_key`.")
         } else {
-            complaint
+            error_text
         }
     }
 }

@@ -2,7 +2,7 @@
 # Given: HERMES_JOB, hermes_sh, hermes_counts_left, and the function hermes_run.
 hermes_dir= hermes_note=:
 hermes_exec() { exec "$@"; }
-# This shell's own word on a killed command is not part of the output.
+# This shell's message about a killed command is not part of the output.
 exec 2>/dev/null
 (hermes_run)
 hermes_code=$?

@@ -59,7 +59,7 @@ if [ -e "$HERMES_JOB.left" ] && [ ! -s "$HERMES_JOB.left" ]; then
 fi
 if hermes_is_left; then
   hermes_report "left $hermes_code"
-  # The keeper must not signal a group once its number is free again.
+  # The supervisor must not signal a group once its number is free again.
   hermes_rounds=0
   while hermes_is_left; do
     [ $((hermes_rounds += 1)) -lt 20 ] && sleep 0.1 2>/dev/null || sleep 1

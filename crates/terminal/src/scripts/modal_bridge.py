@@ -14,7 +14,7 @@ LEASE = "/tmp/.hermes-lease"
 # The sandbox's main program. It ends the sandbox when nobody has renewed the lease.
 TENANT = f"while sleep 600; do rm {LEASE} || exit; done"
 RENEW_SECONDS = 120
-LONGEST_LIFE_SECONDS = 24 * 3600
+MAX_LIFETIME_SECONDS = 24 * 3600
 
 
 def start(work, *arguments):
@@ -78,7 +78,7 @@ def main(action, boot="", *rest):
         TENANT,
         app=app,
         image=modal.Image.from_registry(image).entrypoint([]),
-        timeout=LONGEST_LIFE_SECONDS,
+        timeout=MAX_LIFETIME_SECONDS,
         cpu=(cores, cores) if cores else None,
         memory=(megabytes, megabytes) if megabytes else None,
     )

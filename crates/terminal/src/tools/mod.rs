@@ -1,4 +1,4 @@
-//! The two tools.
+//! The `terminal` and `process` tools.
 
 mod process;
 mod shell_state;
@@ -12,29 +12,29 @@ use hermes_protocol::{CallContext, ToolOutcome, ToolOutput};
 pub use process::ProcessTool;
 pub use terminal::TerminalTool;
 
-use crate::job::Report;
+use crate::job::JobResult;
 use crate::run::Run;
 use crate::{Terminal, confined};
 
-const VIEW_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+const VIEW_INTERVAL: Duration = Duration::from_millis(200);
+const MAX_TIMEOUT: Duration = Duration::from_secs(3600);
 
 impl Terminal {
-    fn time_limit(&self, seconds: Option<f64>) -> Result<Duration, String> {
+    fn timeout_from(&self, seconds: Option<f64>) -> Result<Duration, String> {
         let Some(seconds) = seconds else { return Ok(self.settings.timeout) };
-        let longest = LONGEST_WAIT.max(self.settings.timeout);
+        let max_timeout = MAX_TIMEOUT.max(self.settings.timeout);
         let limit = Duration::try_from_secs_f64(seconds).ok();
-        limit.filter(|limit| !limit.is_zero() && *limit <= longest).ok_or_else(|| {
-            let most = longest.as_secs();
-            format!("Not run: `timeout` is in seconds, above 0 and up to {most}.")
+        limit.filter(|limit| !limit.is_zero() && *limit <= max_timeout).ok_or_else(|| {
+            let max_seconds = max_timeout.as_secs();
+            format!("Not run: `timeout` is in seconds, above 0 and up to {max_seconds}.")
         })
     }
 
     /// Adds what has happened in the chat's terminal since the last result.
     fn finish(&self, result: Result<ToolOutput, String>, call: &CallContext) -> ToolOutput {
         let mut output = result.unwrap_or_else(ToolOutput::failed);
-        for news in self.chat(&call.session).take_news() {
-            output.text += &format!("\n[{news}]");
+        for notices in self.chat(&call.session).take_notices() {
+            output.text += &format!("\n[{notices}]");
         }
         output
     }
@@ -46,20 +46,20 @@ async fn show_live(run: &Run, call: &CallContext) -> std::convert::Infallible {
     loop {
         printed.mark_unchanged();
         call.caller.show(run.view());
-        tokio::time::sleep(VIEW_PAUSE).await;
+        tokio::time::sleep(VIEW_INTERVAL).await;
         if printed.changed().await.is_err() {
             std::future::pending::<()>().await;
         }
     }
 }
 
-/// The output that the model has not seen yet, and a last line about it.
-fn told(run: &Run, outcome: ToolOutcome, ending: &str) -> ToolOutput {
+/// The output that the model has not seen yet, followed by `ending` in brackets.
+fn unread_output(run: &Run, outcome: ToolOutcome, ending: &str) -> ToolOutput {
     let mut text = run.output.lock().unread.take(run.job.report().is_none());
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
-    let has_failed = matches!(run.job.report(), Some(Report::Exited { code: 1.., .. }));
+    let has_failed = matches!(run.job.report(), Some(JobResult::Exited { code: 1.., .. }));
     let hint =
         run.confinement.as_ref().and_then(|it| confined::hint(it, &run.command, &text, has_failed));
     let hint = hint.map(|it| format!("\n[{it}]")).unwrap_or_default();

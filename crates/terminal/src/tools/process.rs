@@ -8,16 +8,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::{sleep, timeout};
 
-use super::{VIEW_PAUSE, show_live, told};
+use super::{VIEW_INTERVAL, show_live, unread_output};
 use crate::Terminal;
 use crate::chat::Process;
 
 const LOG_LINES: usize = 200;
 const LOG_PAGE_BYTES: usize = 50_000;
-const LONGEST_INPUT: usize = 100_000;
+const MAX_INPUT_BYTES: usize = 100_000;
 const LISTED_CHARACTERS: usize = 200;
 /// How long a result waits for the answer to what was typed.
-const ECHO: Duration = Duration::from_millis(300);
+const ECHO_WAIT: Duration = Duration::from_millis(300);
 /// What Ctrl-D sends.
 const END_OF_INPUT: u8 = 4;
 
@@ -66,8 +66,8 @@ impl Tool for ProcessTool {
         log: lines from `offset`, else the last. wait: until it ends. write: send `data`; submit \
         adds Enter. close: end its input.";
 
-    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
-        let is_confined = self.0.chat(place.session).processes.iter().any(|it| {
+    async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
+        let is_confined = self.0.chat(scope.session).processes.iter().any(|it| {
             Some(&it.id) == input.session_id.as_ref()
                 && it.run.confinement.as_ref().is_some_and(|it| it.is_usual)
         });
@@ -94,13 +94,13 @@ impl ProcessTool {
             Action::Log => return Ok(log(process, input.offset, input.limit)),
             Action::Kill => run.job.end().await,
             Action::Wait => {
-                let limit = self.0.time_limit(input.timeout)?;
+                let limit = self.0.timeout_from(input.timeout)?;
                 remark = tokio::select! {
                     biased;
                     _ = run.job.reported() => String::new(),
                     () = call.cancel.cancelled() => {
                         let ending = format!("The user stopped the wait; {id} still runs");
-                        return Ok(told(run, ToolOutcome::Stopped, &ending));
+                        return Ok(unread_output(run, ToolOutcome::Stopped, &ending));
                     }
                     text = watched_text(process) => format!("; it has printed {text:?}"),
                     () = sleep(limit) => format!(" after {} s", limit.as_secs_f64()),
@@ -110,11 +110,11 @@ impl ProcessTool {
             Action::Write | Action::Submit | Action::Close => {
                 type_into(process, input.typed())
                     .map_err(|reason| format!("Nothing was sent to {id}: {reason}."))?;
-                let _ = timeout(ECHO, run.job.reported()).await;
+                let _ = timeout(ECHO_WAIT, run.job.reported()).await;
             }
         }
         process.watch.lock().exit &= run.job.report().is_none();
-        Ok(told(run, ToolOutcome::Done, &format!("{id}: {}{remark}", run.status())))
+        Ok(unread_output(run, ToolOutcome::Done, &format!("{id}: {}{remark}", run.status())))
     }
 
     fn list(&self, all: &[Arc<Process>]) -> String {
@@ -136,8 +136,8 @@ fn type_into(Process { run, .. }: &Process, text: Option<String>) -> Result<(), 
         return Err(format!("it has ended ({})", run.status()));
     }
     match text {
-        Some(text) if text.len() > LONGEST_INPUT => {
-            return Err(format!("`data` is longer than {LONGEST_INPUT} bytes"));
+        Some(text) if text.len() > MAX_INPUT_BYTES => {
+            return Err(format!("`data` is longer than {MAX_INPUT_BYTES} bytes"));
         }
         Some(text) => run.job.write(text.into_bytes())?,
         None if run.has_pty => run.job.write(vec![END_OF_INPUT])?,
@@ -150,7 +150,7 @@ async fn watched_text(process: &Process) -> String {
     loop {
         match process.take_match() {
             Some(text) => return text,
-            None => sleep(VIEW_PAUSE).await,
+            None => sleep(VIEW_INTERVAL).await,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use hermes_config::expand_tilde;
 use hermes_protocol::{CallContext, Place};
 
-use crate::job::Report;
+use crate::job::JobResult;
 use crate::run::{Exports, Run};
 use crate::{Terminal, Workplace};
 
@@ -13,16 +13,17 @@ impl Terminal {
     pub(super) async fn start_folder(
         &self,
         workdir: Option<&str>,
-        place: Place<'_>,
+        scope: Place<'_>,
     ) -> Result<String, String> {
-        // The shell would get the name without it, which is another folder than the gate's.
+        // The shell would drop the NUL, and so use another folder than the one that the gate
+        // checked.
         if workdir.is_some_and(|folder| folder.contains('\0')) {
             return Err("Not run: `workdir` holds a NUL character.".to_owned());
         }
-        let kept = self.shell(place).folder.clone();
+        let kept = self.shell(scope).folder.clone();
         let current = match kept {
             Some(folder) => folder,
-            None => self.folder(place).await?,
+            None => self.folder(scope).await?,
         };
         Ok(match workdir {
             _ if self.is_local() => {
@@ -41,7 +42,8 @@ impl Terminal {
         })
     }
 
-    /// What a confined command has exported reaches an unconfined one only through a question.
+    /// Variables that a confined command exported reach an unconfined one only if the user approved
+    /// the call.
     pub(super) fn exports_for(&self, call: &CallContext) -> Exports {
         let mut shell = self.shell(call.place());
         let mut exports = shell.exports.clone();
@@ -60,8 +62,8 @@ impl Terminal {
         let names: Vec<String> = unseen.into_keys().filter(|name| name != "OLDPWD").collect();
         if !names.is_empty() {
             let names = names.join(", ");
-            let news = format!("It ran without {names}, which a confined command had exported");
-            self.chat(&call.session).news.push(news);
+            let notices = format!("It ran without {names}, which a confined command had exported");
+            self.chat(&call.session).notices.push(notices);
         }
         exports
     }
@@ -72,12 +74,12 @@ impl Terminal {
         run: &Run,
         folder: &str,
         workdir: Option<&str>,
-        place: Place<'_>,
+        scope: Place<'_>,
     ) -> Result<(), String> {
-        if !matches!(run.job.report(), Some(Report::NoFolder)) {
+        if !matches!(run.job.report(), Some(JobResult::NoFolder)) {
             return Ok(());
         }
-        let was_kept = workdir.is_none() && self.shell(place).folder.take().is_some();
+        let was_kept = workdir.is_none() && self.shell(scope).folder.take().is_some();
         let next = if was_kept { " The next command starts in the working folder." } else { "" };
         Err(format!("Not run: the folder {folder} does not exist, or cannot be entered.{next}"))
     }
@@ -89,10 +91,10 @@ impl Terminal {
         run: &Run,
         start: &str,
         may_move: bool,
-        place: Place<'_>,
+        scope: Place<'_>,
     ) -> Option<String> {
-        let (folder, exports) = run.legacy().filter(|_| self.settings.keeps_state)?;
-        let mut shell = self.shell(place);
+        let (folder, exports) = run.final_state().filter(|_| self.settings.keeps_state)?;
+        let mut shell = self.shell(scope);
         shell.unseen.retain(|name| !exports.contains_key(name));
         shell.unseen.extend(exports.keys().filter(|_| run.confinement.is_some()).cloned());
         shell.exports.extend(exports);

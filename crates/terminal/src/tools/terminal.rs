@@ -9,16 +9,16 @@ use hermes_protocol::{
 use tokio::time::timeout;
 
 use super::terminal_input::Input;
-use super::{show_live, told};
+use super::{show_live, unread_output};
 use crate::chat::Watch;
-use crate::confined::Sandboxing;
-use crate::job::Report;
+use crate::confined::SandboxSetup;
+use crate::job::JobResult;
 use crate::run::{Exports, Launch, Run};
 use crate::sudo::Sudo;
 use crate::{Terminal, Workplace};
 
-/// A background command that fails at once is reported at once.
-const FIRST_MOMENT: Duration = Duration::from_millis(300);
+/// A background command gets this long to fail, so that its first result can report the failure.
+const STARTUP_WAIT: Duration = Duration::from_millis(300);
 
 pub struct TerminalTool(pub Terminal);
 
@@ -28,13 +28,13 @@ impl Tool for TerminalTool {
     const DESCRIPTION: &str = "Run a bash command";
 
     fn adjust_spec(&self, spec: &mut ToolSpec) {
-        let Terminal { settings, recipe, .. } = &self.0;
+        let Terminal { settings, factory, .. } = &self.0;
         let kept = if settings.keeps_state { "carry" } else { "do not carry" };
         spec.description += &format!(
             "{}. The folder and exported variables {kept} over to the next call. For a server, a \
              long task or a program that needs input, set `background` and use `process`. Use \
              sudo plainly: the user gives it the password.",
-            recipe.traits.whereabouts
+            factory.info.location_text
         );
         let properties = &mut spec.input_schema["properties"];
         properties["timeout"]["description"] =
@@ -47,10 +47,10 @@ impl Tool for TerminalTool {
         }
     }
 
-    async fn effects(&self, input: &Input, place: Place<'_>) -> Vec<Effect> {
-        let folder = self.0.start_folder(input.workdir(), place).await;
+    async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
+        let folder = self.0.start_folder(input.workdir(), scope).await;
         let folder = folder.unwrap_or_else(|_| input.workdir().unwrap_or("~").to_owned());
-        let (shell, is_local) = (self.0.shell(place), self.0.is_local());
+        let (shell, is_local) = (self.0.shell(scope), self.0.is_local());
         let exports = shell.exports.iter().filter_map(|(name, value)| {
             Some((name.clone(), String::from_utf8_lossy(value.as_ref()?).into_owned()))
         });
@@ -71,12 +71,12 @@ impl Tool for TerminalTool {
 
 impl TerminalTool {
     async fn run(&self, input: Input, call: &CallContext) -> Result<ToolOutput, String> {
-        let (terminal, place) = (&self.0, call.place());
+        let (terminal, scope) = (&self.0, call.place());
         let (command, is_background) = (&input.command, input.background == Some(true));
         input.check_command()?;
-        let limit = terminal.time_limit(input.timeout.filter(|_| !is_background))?;
+        let limit = terminal.timeout_from(input.timeout.filter(|_| !is_background))?;
         if is_background {
-            terminal.chat(&call.session).has_room()?;
+            terminal.chat(&call.session).check_capacity()?;
         }
         call.caller.show(CallView::Terminal {
             command: command.clone(),
@@ -84,20 +84,20 @@ impl TerminalTool {
             exit_code: None,
         });
 
-        let site = terminal.site(place);
+        let machine = terminal.machine(scope);
         let ready = async {
-            let ground = site.ground().await?;
-            Ok::<_, String>((ground, terminal.start_folder(input.workdir(), place).await?))
+            let paths = machine.paths().await?;
+            Ok::<_, String>((paths, terminal.start_folder(input.workdir(), scope).await?))
         };
         let Some(ready) = call.cancel.run_until_cancelled(ready).await else {
             return Ok(ToolOutput::stopped_unsent());
         };
-        let (ground, folder) = ready?;
+        let (paths, folder) = ready?;
         let passed = terminal.settings.passed.iter().cloned();
         let mut exports: Exports = passed.map(|(name, value)| (name, Some(value.into()))).collect();
         exports.extend(terminal.exports_for(call));
         let has_pty = input.pty == Some(true);
-        let sandboxing = call.confinement.as_ref().map(|confinement| Sandboxing {
+        let sandboxing = call.confinement.as_ref().map(|confinement| SandboxSetup {
             confinement,
             chat: &call.session.0,
             path: &terminal.path,
@@ -110,7 +110,7 @@ impl TerminalTool {
             has_input: is_background,
             sandboxing,
         };
-        let (run, requests) = Run::start(site.clone(), ground, launch, &call.secrets)
+        let (run, requests) = Run::start(machine.clone(), paths, launch, &call.secrets)
             .map_err(|problem| format!("Not run: {problem}."))?;
         let saved = terminal.settings.sudo_password.as_ref();
         let sudo = Sudo::new(command, saved, terminal.redactor().clone());
@@ -119,13 +119,13 @@ impl TerminalTool {
             tokio::spawn(sudo.answer_unattended(requests));
             let starting = async {
                 let _ = timeout(limit, run.job.begun()).await;
-                let _ = timeout(FIRST_MOMENT, run.job.reported()).await;
+                let _ = timeout(STARTUP_WAIT, run.job.reported()).await;
             };
             call.cancel.run_until_cancelled(starting).await;
             if call.cancel.is_cancelled() {
                 return Ok(stop(&run).await);
             }
-            terminal.check_folder(&run, &folder, input.workdir(), place)?;
+            terminal.check_folder(&run, &folder, input.workdir(), scope)?;
             return Ok(self.keep_in_background(run, input, call));
         }
 
@@ -141,15 +141,15 @@ impl TerminalTool {
                 "Timed out after {} s, and was killed. Raise `timeout`, or use `background`",
                 limit.as_secs_f64()
             );
-            return Ok(told(&run, ToolOutcome::Failed, &ending));
+            return Ok(unread_output(&run, ToolOutcome::Failed, &ending));
         }
-        terminal.check_folder(&run, &folder, input.workdir(), place)?;
+        terminal.check_folder(&run, &folder, input.workdir(), scope)?;
         let mut ending = run.status();
-        if let Some(folder) = terminal.carry_over(&run, &folder, input.workdir().is_none(), place) {
+        if let Some(folder) = terminal.carry_over(&run, &folder, input.workdir().is_none(), scope) {
             ending += &format!("; now in {folder}");
         }
-        let output = told(&run, outcome_of(&run), &ending);
-        terminal.chat(place.session).keep_leftovers(run);
+        let output = unread_output(&run, outcome_of(&run), &ending);
+        terminal.chat(scope.session).keep_leftovers(run);
         Ok(output)
     }
 
@@ -159,18 +159,18 @@ impl TerminalTool {
         let exit = input.notify_on_complete == Some(true) && run.job.report().is_none();
         let process = self.0.chat(&call.session).add(run, Watch { exit, patterns });
         let ending = format!("session_id {}: {}", process.id, process.run.status());
-        told(&process.run, outcome_of(&process.run), &ending)
+        unread_output(&process.run, outcome_of(&process.run), &ending)
     }
 }
 
 fn outcome_of(run: &Run) -> ToolOutcome {
     match run.job.report() {
-        None | Some(Report::Exited { code: 0, .. }) => ToolOutcome::Done,
+        None | Some(JobResult::Exited { code: 0, .. }) => ToolOutcome::Done,
         Some(_) => ToolOutcome::Failed,
     }
 }
 
 async fn stop(run: &Run) -> ToolOutput {
     run.job.end().await;
-    told(run, ToolOutcome::Stopped, "The user stopped this command")
+    unread_output(run, ToolOutcome::Stopped, "The user stopped this command")
 }

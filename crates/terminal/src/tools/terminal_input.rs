@@ -7,8 +7,8 @@ use hermes_protocol::Access;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Linux hands a program no longer a string than 128 KiB.
-const LONGEST_COMMAND: usize = 100_000;
+/// Linux limits one argument or variable to 128 KiB.
+const MAX_COMMAND_BYTES: usize = 100_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -44,8 +44,8 @@ impl Input {
             "is empty".to_owned()
         } else if command.contains('\0') {
             "holds a NUL character".to_owned()
-        } else if command.len() > LONGEST_COMMAND {
-            format!("is longer than {LONGEST_COMMAND} bytes; put it in a file")
+        } else if command.len() > MAX_COMMAND_BYTES {
+            format!("is longer than {MAX_COMMAND_BYTES} bytes; put it in a file")
         } else {
             return Ok(());
         };
@@ -63,7 +63,8 @@ impl Input {
         };
         let real = |folder: &String| {
             let folder = Path::new(start).join(expand_tilde(folder));
-            // Only what exists can be opened, and making a folder takes the one above it.
+            // Only an existing folder can be opened, and creating a folder needs access to its
+            // parent.
             let existing = folder.ancestors().find_map(|it| it.canonicalize().ok());
             existing.unwrap_or(folder).display().to_string()
         };

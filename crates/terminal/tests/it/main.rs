@@ -95,7 +95,7 @@ async fn no_cut_splits_a_secret() {
 #[tokio::test]
 async fn a_script_gets_any_words_and_bytes() {
     let (rig, mut random) = (Rig::new(""), fastrand::Rng::with_seed(7));
-    let place = rig.context.place();
+    let scope = rig.context.place();
     let letters: Vec<char> = "'\"\\\n\r\t $`!%*-;0nc部\u{81}\u{1}\u{7f}".chars().collect();
     for size in [0, 1, 100, 1_000_000] {
         let mut word =
@@ -104,12 +104,12 @@ async fn a_script_gets_any_words_and_bytes() {
         let input: Vec<u8> = (0..size).map(|_| random.u8(..)).collect();
         let arguments: Vec<&str> = words.iter().map(String::as_str).collect();
         let script = r#"printf '%s|' "$@" >&2; cat; exit 5"#;
-        let finished = rig.terminal.script(place, script, &arguments, &input, size).await.unwrap();
+        let finished = rig.terminal.script(scope, script, &arguments, &input, size).await.unwrap();
         assert_eq!((finished.exit_code, finished.stderr), (Some(5), words.join("|") + "|"));
         assert!(finished.stdout == input);
     }
 
-    let flood = rig.terminal.script(place, "echo $$ >pid; exec yes", &[], &[], 1000).await;
+    let flood = rig.terminal.script(scope, "echo $$ >pid; exec yes", &[], &[], 1000).await;
     assert_eq!(flood, Err("The output is longer than 1000 bytes.".to_owned()));
     until(|| !rig.is_alive("pid")).await;
 }

@@ -102,8 +102,8 @@ impl<I: Input> Tool for BrowserTool<I> {
         }
     }
 
-    async fn effects(&self, input: &I, place: Place<'_>) -> Vec<Effect> {
-        self.0.effects(input.clone().into(), place).await
+    async fn effects(&self, input: &I, scope: Place<'_>) -> Vec<Effect> {
+        self.0.effects(input.clone().into(), scope).await
     }
 
     async fn call(&self, input: I, context: &CallContext) -> Result<ToolOutput, String> {

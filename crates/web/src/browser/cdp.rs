@@ -1,4 +1,4 @@
-//! Calls and events of the Chrome DevTools Protocol, over any carrier of whole messages.
+//! Calls and events of the Chrome DevTools Protocol, over a pipe or a WebSocket.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,13 +16,13 @@ use tokio::sync::oneshot;
 pub const BROWSER: &str = "";
 pub const GONE: &str = "The browser has closed. Call browser_navigate to start it again.";
 
-/// By id, each with the session that was called.
+/// The calls that await a reply, by id, each with its session.
 type Waiting = HashMap<u64, (String, oneshot::Sender<Value>)>;
 
 #[derive(Clone)]
-pub struct Cdp(Arc<Line>);
+pub struct Cdp(Arc<Connection>);
 
-struct Line {
+struct Connection {
     outgoing: UnboundedSender<String>,
     next_id: AtomicU32,
     /// `None` once the browser has gone.
@@ -32,7 +32,7 @@ struct Line {
 impl Cdp {
     pub fn new(outgoing: UnboundedSender<String>) -> Self {
         let waiting = Mutex::new(Some(Waiting::new()));
-        Self(Arc::new(Line { outgoing, next_id: AtomicU32::new(1), waiting }))
+        Self(Arc::new(Connection { outgoing, next_id: AtomicU32::new(1), waiting }))
     }
 
     /// Hands out replies and events until the browser goes.
@@ -45,7 +45,7 @@ impl Cdp {
             let Some(message) = parse(&bytes) else { continue };
             let Some(id) = message["id"].as_u64() else {
                 on_event(&message);
-                self.give_up_after(&message);
+                self.fail_calls_to_lost_tab(&message);
                 continue;
             };
             if let Some((_, caller)) = self.0.waiting.lock().as_mut().and_then(|it| it.remove(&id))
@@ -57,7 +57,7 @@ impl Cdp {
     }
 
     /// A tab that has closed or crashed never answers.
-    fn give_up_after(&self, event: &Value) {
+    fn fail_calls_to_lost_tab(&self, event: &Value) {
         let lost = match event["method"].as_str() {
             Some("Target.detachedFromTarget") => &event["params"]["sessionId"],
             Some("Inspector.targetCrashed") => &event["sessionId"],

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::cdp::{BROWSER, Cdp};
 
-const MOST_NOTES: usize = 8;
-const MOST_TABS: usize = 8;
+const MAX_NOTES: usize = 8;
+const MAX_TABS: usize = 8;
 const NOTE_CHARACTERS: usize = 500;
 
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub struct Tabs {
 pub struct State {
     /// The browser context whose requests pass the guard.
     pub context: String,
-    /// The last is the one in use.
+    /// The last tab is the one in use.
     pub open: Vec<Tab>,
     /// What to answer a page's question with. With none, it is dismissed.
     pub answer: Option<String>,
@@ -43,7 +43,7 @@ pub struct Tab {
     pub status: Option<u64>,
     pub is_loading: bool,
     pub has_crashed: bool,
-    /// What its scripts and frames are still waiting for.
+    /// The script requests that have not finished.
     pub requests: HashSet<String>,
 }
 
@@ -60,11 +60,11 @@ impl Tabs {
         self.state().open.last().cloned()
     }
 
-    /// For the next result.
+    /// Adds a note to the next result.
     pub fn note(&self, text: String) {
         let text = self.redactor.redact(&text).chars().take(NOTE_CHARACTERS).collect();
         let notes = &mut self.state().notes;
-        if notes.len() < MOST_NOTES && !notes.contains(&text) {
+        if notes.len() < MAX_NOTES && !notes.contains(&text) {
             notes.push(text);
         }
     }
@@ -107,7 +107,7 @@ impl Tabs {
             let (session, target) = (session.to_owned(), text(&info["targetId"]).to_owned());
             state.open.push(Tab { session, target, ..Tab::default() });
             state.awaited = state.awaited.saturating_sub(1);
-            if state.open.len() > MOST_TABS {
+            if state.open.len() > MAX_TABS {
                 let oldest = state.open.remove(0).target;
                 cdp.send(BROWSER, "Target.closeTarget", json!({ "targetId": oldest }));
             }

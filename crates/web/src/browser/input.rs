@@ -74,7 +74,7 @@ impl Browser {
         Ok(())
     }
 
-    /// By the wheel, which also moves a pane that scrolls inside the page.
+    /// Scrolls with the wheel, which also moves a pane inside the page.
     pub async fn scroll(&self, is_down: bool) -> Result<(), String> {
         let metrics = self.call("Page.getLayoutMetrics", json!({})).await?;
         let size = |side: &str| metrics["cssVisualViewport"][side].as_f64().unwrap_or_default();

@@ -32,7 +32,7 @@ const MACOS_APPS: [&str; 3] = ["Google Chrome", "Chromium", "Microsoft Edge"];
 const WINDOWS_PATHS: [&str; 2] =
     [r"Google\Chrome\Application\chrome.exe", r"Microsoft\Edge\Application\msedge.exe"];
 const FLAGS: [&str; 16] = [
-    // Pages get a context with our proxy. All else, such as calls to the maker, leads nowhere.
+    // Pages get a context with our proxy. All other traffic, such as telemetry, goes nowhere.
     "--proxy-server=socks5://nowhere.invalid:1",
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -56,11 +56,11 @@ const FLAGS: [&str; 16] = [
 const SCREEN_VARIABLES: [&str; 3] = ["DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY"];
 /// Chromium reads descriptor 3 and writes descriptor 4.
 const WITH_PIPES: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
-const LARGEST_MESSAGE: usize = 256 << 20;
+const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
-pub async fn find(surroundings: &dyn Surroundings) -> Result<PathBuf, Need> {
-    if let Some(program) = surroundings.config().settings.web.browser.program.clone() {
-        return surroundings.find_program(&[&program]).await.ok_or_else(|| Need::Setting {
+pub async fn find(tool_host: &dyn Surroundings) -> Result<PathBuf, Need> {
+    if let Some(program) = tool_host.config().settings.web.browser.program.clone() {
+        return tool_host.find_program(&[&program]).await.ok_or_else(|| Need::Setting {
             key: "browser.program".to_owned(),
             detail: format!("{program} was not found"),
         });
@@ -70,15 +70,15 @@ pub async fn find(surroundings: &dyn Surroundings) -> Result<PathBuf, Need> {
     let on_windows = WINDOWS_PATHS
         .into_iter()
         .flat_map(|path| folders.iter().flatten().map(move |it| Path::new(it).join(path)));
-    let usual = on_macos.into_iter().map(PathBuf::from).chain(on_windows).find(|it| it.is_file());
-    let found = surroundings.find_program(&NAMES).await.or(usual);
+    let standard_path = on_macos.into_iter().map(PathBuf::from).chain(on_windows).find(|it| it.is_file());
+    let found = tool_host.find_program(&NAMES).await.or(standard_path);
     found.ok_or_else(|| Need::one_of(&[], &["chromium", "google-chrome"]))
 }
 
 /// Dropping it kills the browser.
 pub struct Process {
     child: Child,
-    last_words: Arc<Mutex<String>>,
+    last_log_line: Arc<Mutex<String>>,
     pub tasks: JoinSet<()>,
     profile: TempDir,
 }
@@ -89,43 +89,43 @@ pub struct Started {
     pub incoming: BoxStream<'static, Vec<u8>>,
 }
 
-/// Any user of the machine could steer the browser through a port, so Unix gets pipes.
-pub async fn start(surroundings: &dyn Surroundings) -> Result<Started, String> {
-    let browser = find(surroundings).await.map_err(|need| format!("The browser {need}."))?;
+/// Unix uses pipes, because any local user could control the browser through a port.
+pub async fn start(tool_host: &dyn Surroundings) -> Result<Started, String> {
+    let browser = find(tool_host).await.map_err(|need| format!("The browser {need}."))?;
     let profile = tempfile::Builder::new().prefix("hermes-browser-").tempdir();
     let profile = profile.map_err(|error| format!("The browser got no profile: {error}."))?;
-    let mut words = vec![browser.display().to_string()];
-    words.extend(FLAGS.map(String::from));
-    words.push(format!("--user-data-dir={}", profile.path().display()));
+    let mut args = vec![browser.display().to_string()];
+    args.extend(FLAGS.map(String::from));
+    args.push(format!("--user-data-dir={}", profile.path().display()));
     // Its scratch files and crash reports would otherwise outlast the profile.
     let inside = |name: &str| (name.to_owned(), profile.path().display().to_string());
     let mut env = vec![inside("TMPDIR"), inside("CHROME_CONFIG_HOME")];
-    if surroundings.config().settings.web.browser.headed {
+    if tool_host.config().settings.web.browser.headed {
         let inherited = |name: &str| Some((name.to_owned(), std::env::var(name).ok()?));
         env.extend(SCREEN_VARIABLES.into_iter().filter_map(inherited));
     } else {
-        words.push("--headless".to_owned());
+        args.push("--headless".to_owned());
     }
     if is_root() {
         // Chromium refuses to run as root with its sandbox.
-        words.push("--no-sandbox".to_owned());
+        args.push("--no-sandbox".to_owned());
     }
     if cfg!(unix) {
-        words.splice(..0, ["/bin/sh", "-c", WITH_PIPES].map(String::from));
-        words.push("--remote-debugging-pipe".to_owned());
+        args.splice(..0, ["/bin/sh", "-c", WITH_PIPES].map(String::from));
+        args.push("--remote-debugging-pipe".to_owned());
     } else {
-        words.push("--remote-debugging-port=0".to_owned());
+        args.push("--remote-debugging-port=0".to_owned());
     }
-    let program = Program { command: &words[0], args: &words[1..], env: &env, cwd: profile.path() };
-    let started = Child::start(&program, surroundings.search_path().await);
+    let program = Program { command: &args[0], args: &args[1..], env: &env, cwd: profile.path() };
+    let started = Child::start(&program, tool_host.search_path().await);
     let (child, Pipes { stdin, stdout, stderr }) = started.map_err(|it| it.to_string())?;
-    let mut process = Process { child, last_words: Arc::default(), tasks: JoinSet::new(), profile };
+    let mut process = Process { child, last_log_line: Arc::default(), tasks: JoinSet::new(), profile };
 
     let ((announce, announced), (outgoing, queued)) = (oneshot::channel(), unbounded());
-    process.tasks.spawn(read_log(stderr, process.last_words.clone(), announce));
+    process.tasks.spawn(read_log(stderr, process.last_log_line.clone(), announce));
     let incoming = if cfg!(unix) {
         process.tasks.spawn(async { drop(write_all(queued, stdin).await) });
-        let codec = AnyDelimiterCodec::new_with_max_length(vec![0], vec![], LARGEST_MESSAGE);
+        let codec = AnyDelimiterCodec::new_with_max_length(vec![0], vec![], MAX_MESSAGE_BYTES);
         until_error(FramedRead::new(stdout, codec).map(|message| message.map(Vec::from)))
     } else {
         let Ok(url) = announced.await else { return Err(process.failure().await) };
@@ -138,11 +138,11 @@ pub async fn start(surroundings: &dyn Surroundings) -> Result<Started, String> {
 }
 
 impl Process {
-    /// Why it did not start.
+    /// Ends the process, and returns why it did not start.
     pub async fn failure(self) -> String {
-        let last_words = self.last_words.clone();
+        let last_log_line = self.last_log_line.clone();
         self.end().await;
-        format!("The browser did not start. {}", last_words.lock()).trim_end().to_owned()
+        format!("The browser did not start. {}", last_log_line.lock()).trim_end().to_owned()
     }
 
     pub async fn end(self) {
@@ -165,7 +165,7 @@ async fn write_all(mut queued: UnboundedReceiver<String>, mut pipe: ChildStdin) 
     Ok(())
 }
 
-async fn read_log(log: ChildStderr, last_words: Arc<Mutex<String>>, url: oneshot::Sender<String>) {
+async fn read_log(log: ChildStderr, last_log_line: Arc<Mutex<String>>, url: oneshot::Sender<String>) {
     let (mut lines, mut url) = (BufReader::new(log).split(b'\n'), Some(url));
     while let Ok(Some(line)) = lines.next_segment().await {
         let line = String::from_utf8_lossy(&line);
@@ -173,9 +173,9 @@ async fn read_log(log: ChildStderr, last_words: Arc<Mutex<String>>, url: oneshot
             let _ = url.take().map(|url| url.send(address.trim().to_owned()));
         } else if !line.trim().is_empty() {
             // After a fatal error come many lines that say less.
-            let mut last_words = last_words.lock();
-            if !last_words.contains(":FATAL:") {
-                *last_words = line.chars().take(500).collect();
+            let mut last_log_line = last_log_line.lock();
+            if !last_log_line.contains(":FATAL:") {
+                *last_log_line = line.chars().take(500).collect();
             }
         }
     }

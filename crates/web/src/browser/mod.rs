@@ -24,24 +24,24 @@ use tokio_util::task::TaskTracker;
 use self::page::Browser;
 use crate::Surroundings;
 
-/// Each takes some hundred megabytes.
-const MOST_BROWSERS: usize = 8;
+/// Each browser takes a few hundred megabytes.
+const MAX_BROWSERS: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Browsers(Arc<Shared>);
 
 #[derive(Default)]
 struct Shared {
-    seats: Mutex<HashMap<SessionId, Arc<tokio::sync::Mutex<Seat>>>>,
+    slots: Mutex<HashMap<SessionId, Arc<tokio::sync::Mutex<Slot>>>>,
     closing: CancellationToken,
-    keepers: TaskTracker,
+    idle_timers: TaskTracker,
 }
 
-/// One chat's place.
-struct Seat {
+/// Holds one chat's browser, once it has started.
+struct Slot {
     browser: Option<Browser>,
     last_used: Instant,
-    /// It has been given up, and the chat needs a new one.
+    /// Whether the slot was removed from the map, so that the chat needs a new one.
     is_gone: bool,
 }
 
@@ -49,67 +49,67 @@ impl Browsers {
     /// Ends every browser, and deletes its profile.
     pub async fn shutdown(&self) {
         self.0.closing.cancel();
-        self.0.keepers.close();
-        self.0.keepers.wait().await;
+        self.0.idle_timers.close();
+        self.0.idle_timers.wait().await;
     }
 
-    async fn seat(
+    async fn slot(
         &self,
         chat: &SessionId,
-        surroundings: &Arc<dyn Surroundings>,
-    ) -> OwnedMutexGuard<Seat> {
+        tool_host: &Arc<dyn Surroundings>,
+    ) -> OwnedMutexGuard<Slot> {
         loop {
-            let new_seat = || {
-                let seat = Seat { browser: None, last_used: Instant::now(), is_gone: false };
-                let seat = Arc::new(tokio::sync::Mutex::new(seat));
-                let keeper = self.clone().keep(chat.clone(), seat.clone(), surroundings.clone());
-                self.0.keepers.spawn(keeper);
-                seat
+            let new_slot = || {
+                let slot = Slot { browser: None, last_used: Instant::now(), is_gone: false };
+                let slot = Arc::new(tokio::sync::Mutex::new(slot));
+                let idle_timer = self.clone().close_when_idle(chat.clone(), slot.clone(), tool_host.clone());
+                self.0.idle_timers.spawn(idle_timer);
+                slot
             };
-            let seat = self.0.seats.lock().entry(chat.clone()).or_insert_with(new_seat).clone();
-            let seat = seat.lock_owned().await;
-            if !seat.is_gone {
-                return seat;
+            let slot = self.0.slots.lock().entry(chat.clone()).or_insert_with(new_slot).clone();
+            let slot = slot.lock_owned().await;
+            if !slot.is_gone {
+                return slot;
             }
         }
     }
 
-    fn room_for_another(&self) -> Result<(), String> {
+    fn check_capacity(&self) -> Result<(), String> {
         if self.0.closing.is_cancelled() {
             return Err("Hermes is closing.".to_owned());
         }
-        // The asking chat's own seat is locked too, and so counts as one.
-        let is_taken = |seat: &&Arc<tokio::sync::Mutex<Seat>>| {
-            seat.try_lock().ok().is_none_or(|seat| seat.browser.is_some())
+        // The calling chat's own slot is locked too, so it counts as one.
+        let is_taken = |slot: &&Arc<tokio::sync::Mutex<Slot>>| {
+            slot.try_lock().ok().is_none_or(|slot| slot.browser.is_some())
         };
-        match self.0.seats.lock().values().filter(is_taken).count() > MOST_BROWSERS {
-            true => Err(format!("{MOST_BROWSERS} other chats have a browser open; try later.")),
+        match self.0.slots.lock().values().filter(is_taken).count() > MAX_BROWSERS {
+            true => Err(format!("{MAX_BROWSERS} other chats have a browser open; try later.")),
             false => Ok(()),
         }
     }
 
-    async fn keep(
+    async fn close_when_idle(
         self,
         chat: SessionId,
-        seat: Arc<tokio::sync::Mutex<Seat>>,
-        surroundings: Arc<dyn Surroundings>,
+        slot: Arc<tokio::sync::Mutex<Slot>>,
+        tool_host: Arc<dyn Surroundings>,
     ) {
         loop {
-            let mut seat = seat.lock().await;
+            let mut slot = slot.lock().await;
             let due =
-                seat.last_used + surroundings.config().settings.web.browser.inactivity_timeout;
+                slot.last_used + tool_host.config().settings.web.browser.inactivity_timeout;
             if due <= Instant::now() || self.0.closing.is_cancelled() {
-                seat.is_gone = true;
-                self.0.seats.lock().remove(&chat);
-                return seat.close().await;
+                slot.is_gone = true;
+                self.0.slots.lock().remove(&chat);
+                return slot.close().await;
             }
-            drop(seat);
+            drop(slot);
             self.0.closing.run_until_cancelled(sleep_until(due)).await;
         }
     }
 }
 
-impl Seat {
+impl Slot {
     async fn close(&mut self) {
         if let Some(browser) = self.browser.take() {
             browser.close().await;

@@ -6,26 +6,26 @@ use serde_json::Value;
 
 use super::events::text;
 
-/// These get a ref.
+/// Elements with these roles get a ref.
 #[rustfmt::skip]
-const CONTROLS: &[&str] = &[
+const CONTROL_ROLES: &[&str] = &[
     "button", "checkbox", "combobox", "link", "listbox", "menuitem", "menuitemcheckbox",
     "menuitemradio", "option", "radio", "searchbox", "slider", "spinbutton", "switch", "tab",
     "textbox", "treeitem", "DisclosureTriangle",
 ];
 /// Fields whose children are the browser's own parts.
-const CLOSED: &[&str] = &["textbox", "searchbox", "spinbutton", "Date", "DateTime", "InputTime"];
+const LEAF_ROLES: &[&str] = &["textbox", "searchbox", "spinbutton", "Date", "DateTime", "InputTime"];
 /// These say nothing that their children do not.
 #[rustfmt::skip]
-const PLAIN: &[&str] = &[
+const WRAPPER_ROLES: &[&str] = &[
     "RootWebArea", "generic", "none", "paragraph", "LabelText", "MenuListPopup", "list", "rowgroup",
     "strong", "emphasis", "code", "LayoutTable", "LayoutTableRow", "LayoutTableCell", "Legend",
     "listitem", "separator",
 ];
-const UNSEEN: &[&str] = &["InlineTextBox", "LineBreak", "ListMarker"];
+const HIDDEN_ROLES: &[&str] = &["InlineTextBox", "LineBreak", "ListMarker"];
 const STATES: [&str; 7] =
     ["checked", "pressed", "selected", "expanded", "disabled", "required", "invalid"];
-const DEEPEST_INDENT: usize = 12;
+const MAX_INDENT: usize = 12;
 
 pub struct Line {
     pub depth: usize,
@@ -43,23 +43,23 @@ pub enum Kind {
     Frame,
 }
 
-/// `clean` masks a text, before quoting could respell a secret in it.
+/// `clean` masks a text before it is quoted, since quoting could change how a secret is spelled.
 pub fn lines(nodes: &[Value], depth: usize, clean: &dyn Fn(&str) -> String) -> Vec<Line> {
     let mut unvisited: HashMap<&str, &Value> =
         nodes.iter().map(|node| (text(&node["nodeId"]), node)).collect();
     let root = nodes.iter().find(|node| node["parentId"].is_null());
-    // Each with the name that a line above has given already.
+    // Each entry has the name that an ancestor's line already shows, so that it is not repeated.
     let mut stack: Vec<(&Value, usize, &str)> =
         root.into_iter().map(|it| (it, depth, "")).collect();
     let mut lines = Vec::new();
-    while let Some((node, mut depth, mut said)) = stack.pop() {
+    while let Some((node, mut depth, mut ancestor_name)) = stack.pop() {
         let (role, name) = (text(&node["role"]["value"]), text(&node["name"]["value"]).trim());
-        if UNSEEN.contains(&role) {
+        if HIDDEN_ROLES.contains(&role) {
             continue;
         }
         let is_shown = node["ignored"] != true;
         let is_field = !property(node, "editable").is_null() && property(node, "focusable") == true;
-        let is_control = CONTROLS.contains(&role)
+        let is_control = CONTROL_ROLES.contains(&role)
             || property(node, "focusable") == true && role != "RootWebArea";
         let kind = match role {
             "Iframe" | "IframePresentational" => Kind::Frame,
@@ -69,20 +69,20 @@ pub fn lines(nodes: &[Value], depth: usize, clean: &dyn Fn(&str) -> String) -> V
         let shown = match role {
             _ if !is_shown => None,
             "StaticText" => {
-                (!said.contains(name)).then(|| format!("text {}", quoted(&clean(name))))
+                (!ancestor_name.contains(name)).then(|| format!("text {}", quoted(&clean(name))))
             }
             "image" if name.is_empty() && !is_control => None,
-            _ if PLAIN.contains(&role) && !is_control => None,
+            _ if WRAPPER_ROLES.contains(&role) && !is_control => None,
             _ => Some(describe(node, role, name, clean)),
         };
         if let Some(text) = shown {
             lines.push(Line { depth, text, node: node["backendDOMNodeId"].as_u64(), kind });
-            (depth, said) = ((depth + 1).min(DEEPEST_INDENT), name);
+            (depth, ancestor_name) = ((depth + 1).min(MAX_INDENT), name);
         }
-        if !(is_shown && (CLOSED.contains(&role) || is_field)) {
+        if !(is_shown && (LEAF_ROLES.contains(&role) || is_field)) {
             let children = node["childIds"].as_array().into_iter().flatten().rev();
             let children = children.filter_map(|id| unvisited.remove(text(id)));
-            stack.extend(children.map(|child| (child, depth, said)));
+            stack.extend(children.map(|child| (child, depth, ancestor_name)));
         }
     }
     lines
@@ -116,7 +116,7 @@ fn property<'a>(node: &'a Value, name: &str) -> &'a Value {
     properties.find(|it| it["name"] == name).map_or(&Value::Null, |it| &it["value"]["value"])
 }
 
-/// On one line, so that a page's text cannot pass for a line of ours.
+/// Quotes onto one line, so that a page's text cannot pose as a line of the snapshot.
 fn quoted(text: &str) -> String {
     Value::from(text).to_string()
 }

@@ -18,28 +18,29 @@ use super::proxy;
 use super::snapshot::Refs;
 use crate::Surroundings;
 
-const GLANCE: Duration = Duration::from_millis(25);
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
 /// A page that polls a server is never done.
-const LONGEST_SCRIPT_WAIT: Duration = Duration::from_secs(3);
-/// For what a handler puts off a little. The page's own timers may be switched off.
-const BREATH: Duration = Duration::from_millis(100);
+const SCRIPT_TIMEOUT: Duration = Duration::from_secs(3);
+/// Gives a page's handlers time for delayed work. The wait is ours, since the page's timers may be
+/// off.
+const HANDLER_WAIT: Duration = Duration::from_millis(100);
 
 pub struct Browser {
     pub cdp: Cdp,
     pub tabs: Tabs,
     pub refs: Refs,
-    pub surroundings: Arc<dyn Surroundings>,
+    pub tool_host: Arc<dyn Surroundings>,
     process: Process,
 }
 
 impl Browser {
-    pub async fn start(surroundings: Arc<dyn Surroundings>) -> Result<Self, String> {
+    pub async fn start(tool_host: Arc<dyn Surroundings>) -> Result<Self, String> {
         let no_proxy = |error| format!("The browser's proxy did not start: {error}.");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(no_proxy)?;
         let proxy = format!("socks5://{}", listener.local_addr().map_err(no_proxy)?);
-        let Started { mut process, outgoing, incoming } = launch::start(&*surroundings).await?;
-        let (cdp, tabs) = (Cdp::new(outgoing), Tabs::new(surroundings.redactor().clone()));
-        process.tasks.spawn(proxy::serve(listener, surroundings.clone(), tabs.clone()));
+        let Started { mut process, outgoing, incoming } = launch::start(&*tool_host).await?;
+        let (cdp, tabs) = (Cdp::new(outgoing), Tabs::new(tool_host.redactor().clone()));
+        process.tasks.spawn(proxy::serve(listener, tool_host.clone(), tabs.clone()));
         let (replier, follower) = (cdp.clone(), tabs.clone());
         let on_event = move |event: &Value| follower.on_event(&replier, event);
         process.tasks.spawn(cdp.clone().listen(incoming, on_event));
@@ -60,10 +61,10 @@ impl Browser {
         let blank = json!({ "url": "about:blank", "browserContextId": context });
         cdp.call(BROWSER, "Target.createTarget", blank).await?;
         while tabs.current().is_none() && !cdp.is_gone() {
-            sleep(GLANCE).await;
+            sleep(POLL_INTERVAL).await;
         }
         tracing::info!("Started a browser");
-        Ok(Self { cdp, tabs, refs: Refs::default(), surroundings, process })
+        Ok(Self { cdp, tabs, refs: Refs::default(), tool_host, process })
     }
 
     pub async fn close(self) {
@@ -94,7 +95,7 @@ impl Browser {
             self.call("Page.stopLoading", json!({})).await?;
             self.call("Runtime.evaluate", json!({ "expression": "0" })).await
         };
-        matches!(timeout(LONGEST_SCRIPT_WAIT, stop).await, Ok(Ok(_)))
+        matches!(timeout(SCRIPT_TIMEOUT, stop).await, Ok(Ok(_)))
     }
 
     pub async fn navigate(&self, url: &Url) -> Result<(), String> {
@@ -111,7 +112,7 @@ impl Browser {
         }
     }
 
-    /// From the first page of a later tab, back is the tab before.
+    /// Going back from the first page of a popup closes it, and returns to the tab before.
     pub async fn back(&self) -> Result<(), String> {
         let history = self.call("Page.getNavigationHistory", json!({})).await?;
         let index = history["currentIndex"].as_u64().and_then(|it| (it as usize).checked_sub(1));
@@ -129,17 +130,17 @@ impl Browser {
         self.call("Page.bringToFront", json!({})).await.map(drop)
     }
 
-    /// Waits for what an action has set off, and for no longer than `patience`.
-    pub async fn settle(&self, patience: Duration) -> Result<(), String> {
+    /// Waits for the loads and requests that an action started, for up to `max_wait`.
+    pub async fn settle(&self, max_wait: Duration) -> Result<(), String> {
         let began = Instant::now();
         loop {
             let before = self.tab()?;
-            let breathe = async {
+            let let_handlers_run = async {
                 self.progress().await;
-                sleep(BREATH).await;
+                sleep(HANDLER_WAIT).await;
                 self.progress().await
             };
-            let seen = timeout_at(began + patience, breathe).await.unwrap_or_default();
+            let seen = timeout_at(began + max_wait, let_handlers_run).await.unwrap_or_default();
             let tab = self.tab()?;
             // A new tab begins to load before its events reach us.
             let is_opening = seen[1] == "about:blank"
@@ -148,10 +149,10 @@ impl Browser {
             let is_new = (&tab.session, &tab.document) != (&before.session, &before.document);
             let is_fetching = !before.requests.is_empty() || !tab.requests.is_empty();
             let may_go_on = is_fetching || seen.is_null() || self.tabs.state().awaited > 0;
-            if !(is_new || is_loading || may_go_on && began.elapsed() < LONGEST_SCRIPT_WAIT) {
+            if !(is_new || is_loading || may_go_on && began.elapsed() < SCRIPT_TIMEOUT) {
                 break;
             }
-            if began.elapsed() >= patience {
+            if began.elapsed() >= max_wait {
                 self.tabs.note("The page is still loading.".to_owned());
                 break;
             }

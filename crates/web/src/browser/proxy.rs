@@ -20,14 +20,14 @@ const VERSION: u8 = 5;
 const CONNECT: u8 = 1;
 const GRANTED: u8 = 0;
 const REFUSED: u8 = 2;
-const LONGEST_PROXY_REPLY: usize = 16 << 10;
+const MAX_PROXY_REPLY_BYTES: usize = 16 << 10;
 
 /// Dropping the future closes every connection.
-pub async fn serve(listener: TcpListener, surroundings: Arc<dyn Surroundings>, tabs: Tabs) {
+pub async fn serve(listener: TcpListener, tool_host: Arc<dyn Surroundings>, tabs: Tabs) {
     let mut connections = JoinSet::new();
     while let Ok((browser, _)) = listener.accept().await {
         while connections.try_join_next().is_some() {}
-        connections.spawn(relay(browser, Guard::of(&*surroundings), tabs.clone()));
+        connections.spawn(relay(browser, Guard::of(&*tool_host), tabs.clone()));
     }
 }
 
@@ -48,13 +48,13 @@ async fn destination(browser: &mut TcpStream) -> io::Result<(Host, u16)> {
     if browser.read_u8().await? != VERSION {
         return Err(unknown());
     }
-    let _ways_to_sign_in = counted(browser).await?;
+    let _auth_methods = read_length_prefixed(browser).await?;
     browser.write_all(&[VERSION, 0]).await?;
     let host = match browser.read_u32().await?.to_be_bytes() {
         [VERSION, CONNECT, 0, 1] => Host::Ipv4(Ipv4Addr::from(browser.read_u32().await?)),
         [VERSION, CONNECT, 0, 4] => Host::Ipv6(Ipv6Addr::from(browser.read_u128().await?)),
         [VERSION, CONNECT, 0, 3] => {
-            let name = String::from_utf8(counted(browser).await?).map_err(|_| unknown())?;
+            let name = String::from_utf8(read_length_prefixed(browser).await?).map_err(|_| unknown())?;
             name.parse().map(Host::Ipv6).or_else(|_| Host::parse(&name)).map_err(|_| unknown())?
         }
         _ => return Err(unknown()),
@@ -62,7 +62,7 @@ async fn destination(browser: &mut TcpStream) -> io::Result<(Host, u16)> {
     Ok((host, browser.read_u16().await?))
 }
 
-async fn counted(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
+async fn read_length_prefixed(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; stream.read_u8().await?.into()];
     stream.read_exact(&mut bytes).await?;
     Ok(bytes)
@@ -90,7 +90,7 @@ async fn tunnel(proxy: &Intercept, target: &str) -> io::Result<TcpStream> {
     stream.write_all(request.as_bytes()).await?;
     // A byte at a time, because what follows the head belongs to the browser.
     let mut head = Vec::new();
-    while !head.ends_with(b"\r\n\r\n") && head.len() < LONGEST_PROXY_REPLY {
+    while !head.ends_with(b"\r\n\r\n") && head.len() < MAX_PROXY_REPLY_BYTES {
         head.push(stream.read_u8().await?);
     }
     match String::from_utf8_lossy(&head).split_whitespace().nth(1).unwrap_or_default() {

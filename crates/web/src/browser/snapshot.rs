@@ -10,14 +10,14 @@ use super::events::{Tab, text};
 use super::outline::{self, Kind, Line};
 use super::page::Browser;
 
-const USUAL_BYTES: usize = 12_000;
+const DEFAULT_BYTES: usize = 12_000;
 const FULL_BYTES: usize = 90_000;
-const LONGEST_LINE: usize = 4000;
-const MOST_FRAMES: usize = 10;
+const MAX_LINE_BYTES: usize = 4000;
+const MAX_FRAMES: usize = 10;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Element {
-    /// That of its tab, or of its frame if another process draws that.
+    /// The session of its tab, or of its frame if another process draws the frame.
     pub session: String,
     pub node: u64,
 }
@@ -71,16 +71,16 @@ impl Browser {
         self.refs.follow(&tab);
         let mut lines = self.frame_lines(&tab.session, None, 0).await?;
         let (mut index, mut frames) = (0, 0);
-        while index < lines.len() && frames < MOST_FRAMES {
+        while index < lines.len() && frames < MAX_FRAMES {
             if lines[index].1.kind == Kind::Frame {
-                // A frame that has gone meanwhile costs only itself.
+                // A frame that has vanished is left out, and the rest of the page is still read.
                 let inner = self.inner_lines(&lines[index]).await.unwrap_or_default();
                 lines.splice(index + 1..index + 1, inner);
                 frames += 1;
             }
             index += 1;
         }
-        let limit = if is_full { FULL_BYTES } else { USUAL_BYTES };
+        let limit = if is_full { FULL_BYTES } else { DEFAULT_BYTES };
         let mut page = self.heading().await? + "\n";
         if !is_full && lines.iter().map(|(_, line)| line.text.len() + 12).sum::<usize>() > limit {
             let (passed, before) = (self.scrolled_past().await?, lines.len());
@@ -107,15 +107,15 @@ impl Browser {
     }
 
     pub fn shortened(&self, text: &str) -> String {
-        let mut text = self.surroundings.redactor().redact(text);
-        if text.len() > LONGEST_LINE {
-            text.truncate(text.floor_char_boundary(LONGEST_LINE));
+        let mut text = self.tool_host.redactor().redact(text);
+        if text.len() > MAX_LINE_BYTES {
+            text.truncate(text.floor_char_boundary(MAX_LINE_BYTES));
             text.push('…');
         }
         text
     }
 
-    /// Each with the session that it belongs to.
+    /// Returns each line with the session that it belongs to.
     async fn frame_lines(
         &self,
         session: &str,

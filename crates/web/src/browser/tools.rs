@@ -8,28 +8,28 @@ use tokio::time::{Instant, timeout};
 
 use super::actions::{Action, Direction, Request, probe_all};
 use super::page::Browser;
-use super::{Browsers, Seat, launch};
+use super::{Browsers, Slot, launch};
 use crate::{Chord, Guard, Key, Sight, Surroundings};
 
-const START_LIMIT: Duration = Duration::from_secs(60);
-const ENTRY_LIMIT: Duration = Duration::from_secs(5);
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+const HISTORY_TIMEOUT: Duration = Duration::from_secs(5);
 const NO_PAGE: &str = "No page is open; an idle browser closes. Call browser_navigate.";
 
 #[derive(Clone)]
 pub struct Driver {
     browsers: Browsers,
-    surroundings: Arc<dyn Surroundings>,
+    tool_host: Arc<dyn Surroundings>,
 }
 
 impl Browsers {
-    pub async fn probe(&self, surroundings: Arc<dyn Surroundings>) -> Vec<Probed> {
-        let program = launch::find(&*surroundings).await;
-        probe_all(&program.map(|_| Driver { browsers: self.clone(), surroundings }))
+    pub async fn probe(&self, tool_host: Arc<dyn Surroundings>) -> Vec<Probed> {
+        let program = launch::find(&*tool_host).await;
+        probe_all(&program.map(|_| Driver { browsers: self.clone(), tool_host }))
     }
 }
 
 impl Driver {
-    pub async fn effects(&self, request: Request, place: Place<'_>) -> Vec<Effect> {
+    pub async fn effects(&self, request: Request, scope: Place<'_>) -> Vec<Effect> {
         let Request { action, prompt_text, .. } = request;
         let (addresses, typed) = match action {
             Action::Navigate { url } => (vec![url], None),
@@ -45,10 +45,10 @@ impl Driver {
         let mut effects = vec![Effect::Browses { addresses }];
         let text = typed.into_iter().chain(prompt_text).reduce(|typed, answer| typed + &answer);
         if let Some(text) = text {
-            let seat = self.browsers.seat(place.session, &self.surroundings).await;
-            let entry = match &seat.browser {
+            let slot = self.browsers.slot(scope.session, &self.tool_host).await;
+            let entry = match &slot.browser {
                 Some(browser) => {
-                    timeout(ENTRY_LIMIT, browser.entry()).await.ok().and_then(Result::ok)
+                    timeout(HISTORY_TIMEOUT, browser.entry()).await.ok().and_then(Result::ok)
                 }
                 None => None,
             };
@@ -62,39 +62,39 @@ impl Driver {
     }
 
     pub async fn call(&self, request: Request, context: &CallContext) -> ToolOutput {
-        let mut seat = self.browsers.seat(&context.session, &self.surroundings).await;
-        let limit = self.surroundings.config().settings.web.browser.command_timeout;
-        let output = context.within(2 * START_LIMIT + limit, self.run(&request, &mut seat)).await;
-        if let Some(browser) = &seat.browser {
+        let mut slot = self.browsers.slot(&context.session, &self.tool_host).await;
+        let limit = self.tool_host.config().settings.web.browser.command_timeout;
+        let output = context.within(2 * START_TIMEOUT + limit, self.run(&request, &mut slot)).await;
+        if let Some(browser) = &slot.browser {
             browser.tabs.state().answer = None;
         }
         let output = match request.action {
             Action::Screenshot { question } => {
                 let question = question.unwrap_or_else(|| "What does this page show?".to_owned());
-                Sight::follow(output, question, &*self.surroundings, context).await
+                Sight::follow(output, question, &*self.tool_host, context).await
             }
             _ => output,
         };
-        seat.last_used = Instant::now();
+        slot.last_used = Instant::now();
         output
     }
 
-    async fn run(&self, request: &Request, seat: &mut Seat) -> Result<ToolOutput, String> {
-        let limit = self.surroundings.config().settings.web.browser.command_timeout;
-        let guard = Guard::of(&*self.surroundings);
+    async fn run(&self, request: &Request, slot: &mut Slot) -> Result<ToolOutput, String> {
+        let limit = self.tool_host.config().settings.web.browser.command_timeout;
+        let guard = Guard::of(&*self.tool_host);
         let answer = request.prompt_text.clone();
         guard.refuse_secrets("the answer", answer.as_deref().unwrap_or_default())?;
-        if seat.browser.as_ref().is_some_and(|browser| browser.tab().is_err()) {
-            seat.close().await;
+        if slot.browser.as_ref().is_some_and(|browser| browser.tab().is_err()) {
+            slot.close().await;
         }
-        if let (Action::Navigate { url }, None) = (&request.action, &seat.browser) {
+        if let (Action::Navigate { url }, None) = (&request.action, &slot.browser) {
             // What would be refused anyway starts no browser.
             guard.route_to(&guard.url(url)?).await?;
-            self.browsers.room_for_another()?;
-            let started = timeout(START_LIMIT, Browser::start(self.surroundings.clone())).await;
-            seat.browser = Some(started.map_err(|_| "The browser did not start in time.")??);
+            self.browsers.check_capacity()?;
+            let started = timeout(START_TIMEOUT, Browser::start(self.tool_host.clone())).await;
+            slot.browser = Some(started.map_err(|_| "The browser did not start in time.")??);
         }
-        let browser = seat.browser.as_mut().ok_or(NO_PAGE)?;
+        let browser = slot.browser.as_mut().ok_or(NO_PAGE)?;
         let accepts = request.accept_dialog.unwrap_or(answer.is_some());
         browser.tabs.state().answer = accepts.then(|| answer.unwrap_or_default());
         let Ok(result) = timeout(limit, act(browser, &request.action, &guard, limit / 2)).await
@@ -103,7 +103,7 @@ impl Driver {
                 return Err(format!("Timed out after {} s; loading was stopped.", limit.as_secs()));
             }
             // A script that never ends would hold up every later call too.
-            seat.close().await;
+            slot.close().await;
             return Err(format!(
                 "Timed out after {} s, so the browser was closed. browser_navigate starts it again.",
                 limit.as_secs()
@@ -120,7 +120,7 @@ async fn act(
     browser: &mut Browser,
     action: &Action,
     guard: &Guard,
-    patience: Duration,
+    max_wait: Duration,
 ) -> Result<ToolOutput, String> {
     let before = browser.tab()?.session;
     let acted = match action {
@@ -132,7 +132,7 @@ async fn act(
         Action::Type { r#ref, text } => {
             guard.refuse_secrets("the text", text)?;
             browser.fill(r#ref, text).await?;
-            browser.settle(patience).await?;
+            browser.settle(max_wait).await?;
             return Ok(ToolOutput::done(format!("Filled in {ref}.")));
         }
         Action::Snapshot { full } => {
@@ -147,6 +147,6 @@ async fn act(
     if browser.tab()?.session == before {
         acted?;
     }
-    browser.settle(patience).await?;
+    browser.settle(max_wait).await?;
     browser.snapshot(false).await.map(ToolOutput::done)
 }

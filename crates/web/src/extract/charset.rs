@@ -1,4 +1,4 @@
-//! Decodes a page as a browser would: by its byte-order mark, its header, its own tag, or a guess.
+//! Finds the encoding that a page declares, in its header or in its own tag.
 
 use hermes_platform::text::{self, Encoding, UTF_8, WINDOWS_1252};
 
@@ -7,7 +7,7 @@ const DECLARATION_BYTES: usize = 8192;
 
 pub fn decode(bytes: &[u8], content_type: &str) -> String {
     let (own, is_utf8) = (own_declaration(bytes), str::from_utf8(bytes).is_ok());
-    // Servers claim these two by default, whatever they send.
+    // Many servers claim UTF-8 or Latin-1 whatever they send, so those two claims are checked.
     let header = label_after("charset", &content_type.to_lowercase()).filter(|it| match *it {
         it if it == UTF_8 => is_utf8,
         it if it == WINDOWS_1252 => own.is_none(),

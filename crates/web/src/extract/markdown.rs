@@ -10,25 +10,25 @@ use html5ever::{ParseOpts, parse_document};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-const MOST_BYTES: usize = 5 << 20;
+const MAX_BYTES: usize = 5 << 20;
 /// Parsing slows with the square of the depth, so the depth is checked after each piece.
 const PIECE_BYTES: usize = 8 << 10;
-const MOST_DEPTH: usize = 512;
+const MAX_DEPTH: usize = 512;
 /// Finding the article in a larger page takes too long, so all of it is converted.
-const MOST_SCORED_ELEMENTS: usize = 30_000;
-const UNREAD: &str = "script, style, template, svg, iframe, [hidden]:not([hidden=until-found]), \
+const MAX_SCORED_ELEMENTS: usize = 30_000;
+const SKIPPED_ELEMENTS: &str = "script, style, template, svg, iframe, [hidden]:not([hidden=until-found]), \
     img:not([alt]), img[alt=''], img[src^='data:']";
 
-pub fn of(html: &str, url: &Url, given_up: &CancellationToken) -> Result<String, String> {
-    let document = parse(html, given_up)?;
-    document.select(UNREAD).remove();
+pub fn of(html: &str, url: &Url, cancel: &CancellationToken) -> Result<String, String> {
+    let document = parse(html, cancel)?;
+    document.select(SKIPPED_ELEMENTS).remove();
     make_links_absolute(&document, url);
     let title = on_one_line(&document.select("head > title").text());
     let whole = document.select("body").inner_html();
 
     let config = Config {
-        max_elements_to_parse: MOST_SCORED_ELEMENTS,
-        // They name the language of a block of code.
+        max_elements_to_parse: MAX_SCORED_ELEMENTS,
+        // Classes name the language of a code block.
         keep_classes: true,
         ..Config::default()
     };
@@ -50,20 +50,20 @@ pub fn of(html: &str, url: &Url, given_up: &CancellationToken) -> Result<String,
     Ok(if needs_title { format!("Title: {title}\n\n{text}") } else { text })
 }
 
-fn parse(mut html: &str, given_up: &CancellationToken) -> Result<Document, String> {
-    if html.len() > MOST_BYTES {
-        return Err(format!("Its HTML is larger than the limit of {} MiB.", MOST_BYTES >> 20));
+fn parse(mut html: &str, cancel: &CancellationToken) -> Result<Document, String> {
+    if html.len() > MAX_BYTES {
+        return Err(format!("Its HTML is larger than the limit of {} MiB.", MAX_BYTES >> 20));
     }
-    let too_deep = || Err(format!("Its HTML nests deeper than the limit of {MOST_DEPTH}."));
+    let too_deep = || Err(format!("Its HTML nests deeper than the limit of {MAX_DEPTH}."));
     let mut options = ParseOpts::default();
     options.tree_builder.scripting_enabled = false;
     let mut parser = parse_document(Document::default(), options);
-    while !html.is_empty() && !given_up.is_cancelled() {
+    while !html.is_empty() && !cancel.is_cancelled() {
         let piece;
         (piece, html) = html.split_at(html.floor_char_boundary(PIECE_BYTES));
         parser.process(piece.into());
         let root = parser.tokenizer.sink.sink.root();
-        if std::iter::successors(Some(root), |node| node.last_child()).nth(MOST_DEPTH).is_some() {
+        if std::iter::successors(Some(root), |node| node.last_child()).nth(MAX_DEPTH).is_some() {
             return too_deep();
         }
     }
@@ -73,7 +73,7 @@ fn parse(mut html: &str, given_up: &CancellationToken) -> Result<Document, Strin
 
 fn is_too_deep(document: &Document) -> bool {
     let mut level = vec![document.root()];
-    for _ in 0..MOST_DEPTH {
+    for _ in 0..MAX_DEPTH {
         level = level.iter().flat_map(|node| node.element_children()).collect();
     }
     !level.is_empty()

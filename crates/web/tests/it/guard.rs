@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use hermes_config::{Config, Redactor};
 use hermes_protocol::Secret;
-use hermes_web::{Guard, Reach, reach_of};
+use hermes_web::{Guard, AddressKind, address_kind};
 use url::Host;
 
 const SECRET: &str = "tok-0123456789/abcdef";
@@ -27,7 +27,7 @@ fn allows(guard: &Guard, url: &str, resolved: &[&str]) -> bool {
         Host::Ipv6(address) => vec![address.into()],
         Host::Domain(_) => resolved.iter().map(|address| address.parse().unwrap()).collect(),
     };
-    guard.judge(&host, url.port_or_known_default().unwrap(), &addresses).is_ok()
+    guard.check_addresses(&host, url.port_or_known_default().unwrap(), &addresses).is_ok()
 }
 
 #[test]
@@ -39,10 +39,10 @@ fn each_range_has_its_reach_up_to_its_edges() {
         64:ff9b:1::1 ::ffff:0:a00:1";
     let metadata = "169.254.0.1 169.254.169.254 100.100.100.200 fe80::1 febf::1 fd00:ec2::254";
     for (list, reach) in
-        [(public, Reach::Public), (private, Reach::Private), (metadata, Reach::Metadata)]
+        [(public, AddressKind::Public), (private, AddressKind::Private), (metadata, AddressKind::Metadata)]
     {
         for address in list.split_whitespace() {
-            assert_eq!(reach_of(address.parse().unwrap()), reach, "{address}");
+            assert_eq!(address_kind(address.parse().unwrap()), reach, "{address}");
         }
     }
 }
@@ -54,9 +54,9 @@ fn an_address_inside_an_ipv6_one_is_judged_as_itself() {
         let inner = Ipv4Addr::from(random.u32(..));
         let bits = u128::from(inner.to_bits());
         let is_local = inner.is_private() || inner.is_loopback() || inner.is_link_local();
-        assert!(!is_local || reach_of(inner.into()) != Reach::Public, "{inner}");
+        assert!(!is_local || address_kind(inner.into()) != AddressKind::Public, "{inner}");
         for outer in [0xffff << 32 | bits, 0x64_ff9b << 96 | bits, 0x2002 << 112 | bits << 80] {
-            assert_eq!(reach_of(Ipv6Addr::from(outer).into()), reach_of(inner.into()), "{inner}");
+            assert_eq!(address_kind(Ipv6Addr::from(outer).into()), address_kind(inner.into()), "{inner}");
         }
     }
 }

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 use url::Url;
 
 const CLOUD: &str = "https://api.daytona.com";
-const LONGEST_REQUEST: Duration = Duration::from_secs(90);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(90);
 const MAX_RETRY_WAIT: Duration = Duration::from_secs(10);
-const MOST_TRIES: u64 = 4;
+const MAX_TRIES: u64 = 4;
 const MESSAGE_CHARACTERS: usize = 500;
 
 #[derive(Clone)]
@@ -48,11 +48,11 @@ impl Api {
 
     pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
         let request = self.http.request(method, under(&self.account.url, path));
-        request.bearer_auth(self.account.key.expose()).timeout(LONGEST_REQUEST)
+        request.bearer_auth(self.account.key.expose()).timeout(REQUEST_TIMEOUT)
     }
 }
 
-/// It takes a token of the sandbox, never the account's key.
+/// The API inside a sandbox. It gets the sandbox's token, never the account's key.
 pub struct Toolbox {
     api: Api,
     sandbox: String,
@@ -70,7 +70,7 @@ impl Toolbox {
 
     pub async fn post(&self, path: &[&str], body: Value) -> Result<Response, String> {
         let request = self.api.http.post(under(&self.url, path));
-        self.send(request.json(&body).timeout(LONGEST_REQUEST)).await
+        self.send(request.json(&body).timeout(REQUEST_TIMEOUT)).await
     }
 
     /// A process's log as server-sent events, from after `cursor`.
@@ -110,7 +110,7 @@ pub fn text_in(body: &Value, field: &str) -> Result<String, String> {
     text.map(str::to_owned).ok_or_else(|| format!("Daytona's answer has no `{field}`"))
 }
 
-/// Sends again only what is known to have had no effect, or what has none twice.
+/// Retries a request only if it had no effect, or if repeating it is harmless.
 async fn attempt(request: RequestBuilder) -> Result<Response, String> {
     let (http, request) = request.build_split();
     let request = request.map_err(root_cause)?;
@@ -129,7 +129,7 @@ async fn attempt(request: RequestBuilder) -> Result<Response, String> {
             }
             Err(error) => (is_repeatable && !error.is_connect(), None),
         };
-        if !may_retry || tries == MOST_TRIES {
+        if !may_retry || tries == MAX_TRIES {
             return result.map_err(root_cause);
         }
         tokio::time::sleep(asked.unwrap_or(Duration::from_secs(tries)).min(MAX_RETRY_WAIT)).await;
@@ -156,7 +156,7 @@ fn under(base: &Url, path: &[&str]) -> Url {
     url
 }
 
-/// One that a credential may be sent to.
+/// Parses a URL, if it is safe to send a credential to.
 fn safe_url(text: &str) -> Option<Url> {
     let url = Url::parse(text).ok()?;
     (url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url))).then_some(url)

@@ -19,8 +19,8 @@ use crate::program::random_id;
 
 /// Daytona deletes the sandbox when this has passed, so one that we could not delete ends too.
 const LEASE_SECONDS: u64 = 900;
-const RENEWAL: Duration = Duration::from_secs(120);
-const POLL: Duration = Duration::from_secs(1);
+const RENEWAL_INTERVAL: Duration = Duration::from_secs(120);
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Daytona {
     account: Account,
@@ -34,9 +34,9 @@ impl Daytona {
         Self { account, container, sandbox: OnceLock::new(), toolbox: OnceLock::new() }
     }
 
-    fn wish(&self, image: &str) -> Value {
+    fn sandbox_request(&self, image: &str) -> Value {
         let Container { cpu, memory_mb, disk_mb, .. } = self.container;
-        let mut wish = json!({
+        let mut sandbox_request = json!({
             "image": image,
             "user": "root",
             "labels": {"hermes": "terminal"},
@@ -47,15 +47,15 @@ impl Daytona {
         if cpu > 0.0 {
             // Daytona counts cores of two vCPUs, in halves.
             let cores = cpu.ceil() / 2.0;
-            (wish["cpu"], wish["cores_max"]) = (cores.into(), cores.into());
+            (sandbox_request["cpu"], sandbox_request["cores_max"]) = (cores.into(), cores.into());
         }
         for (name, size) in [("memory", memory_mb), ("disk", disk_mb)] {
             if size > 0 {
-                wish[format!("{name}_mib")] = size.into();
-                wish[format!("{name}_max_mib")] = size.into();
+                sandbox_request[format!("{name}_mib")] = size.into();
+                sandbox_request[format!("{name}_max_mib")] = size.into();
             }
         }
-        wish
+        sandbox_request
     }
 }
 
@@ -66,14 +66,14 @@ impl Backend for Daytona {
         let source = json!({"source": {"type": "registry", "ref": self.container.image}});
         let image = answer(api.request(Method::POST, &["images"]).json(&source)).await?;
         let image = text_in(&image, "id")?;
-        reach(&api, ["images", &image], "ready").await?;
+        wait_for_status(&api, ["images", &image], "ready").await?;
 
-        let create = api.request(Method::POST, &["sandboxes"]).json(&self.wish(&image));
+        let create = api.request(Method::POST, &["sandboxes"]).json(&self.sandbox_request(&image));
         let created = answer(create.header("Idempotency-Key", random_id() + &random_id())).await?;
         let id = text_in(&created, "id")?;
         let _ = self.sandbox.set((api.clone(), id.clone()));
         let renewing = AbortOnDropHandle::new(tokio::spawn(renew(api.clone(), id.clone())));
-        let running = reach(&api, ["sandboxes", &id], "running").await?;
+        let running = wait_for_status(&api, ["sandboxes", &id], "running").await?;
         let base = text_in(&running, "toolbox_proxy_url")
             .or_else(|_| text_in(&created, "toolbox_proxy_url"))?;
         let toolbox = Toolbox::new(api, &id, &base, created["access_token"].as_str())?;
@@ -104,14 +104,14 @@ fn lease() -> Value {
 
 async fn renew(api: Api, id: String) {
     loop {
-        tokio::time::sleep(RENEWAL).await;
+        tokio::time::sleep(RENEWAL_INTERVAL).await;
         let request = api.request(Method::PATCH, &["sandboxes", &id, "lifecycle-policy"]);
         answer(request.json(&lease())).await.log_error("renew the Daytona sandbox");
     }
 }
 
 /// Waits for an image or a sandbox to have the `wanted` status.
-async fn reach(api: &Api, path: [&str; 2], wanted: &str) -> Result<Value, String> {
+async fn wait_for_status(api: &Api, path: [&str; 2], wanted: &str) -> Result<Value, String> {
     loop {
         let found = answer(api.request(Method::GET, &path)).await?;
         match text_in(&found, "status")?.as_str() {
@@ -120,7 +120,7 @@ async fn reach(api: &Api, path: [&str; 2], wanted: &str) -> Result<Value, String
                 let reason = found["error"].as_str().unwrap_or("no reason was given");
                 return Err(format!("{} is {status}: {reason}", path[1]));
             }
-            _ => tokio::time::sleep(POLL).await,
+            _ => tokio::time::sleep(POLL_INTERVAL).await,
         }
     }
 }

@@ -16,12 +16,12 @@ use crate::backend::Shell;
 use crate::program::BOOT;
 
 const PIPE_BYTES: usize = 256 * 1024;
-const MOST_FAILURES: u64 = 5;
+const MAX_FAILURES: u64 = 5;
 
 pub async fn start(toolbox: Arc<Toolbox>) -> Result<Shell, String> {
     let argv = ["sh", "-c", BOOT];
-    let wish = json!({"kind": "exec", "argv": argv, "stdin": "open", "keepLogs": "on_exit_ttl"});
-    let id = text_in(&body_of(toolbox.post(&["processes"], wish).await?).await?, "id")?;
+    let request = json!({"kind": "exec", "argv": argv, "stdin": "open", "keepLogs": "on_exit_ttl"});
+    let id = text_in(&body_of(toolbox.post(&["processes"], request).await?).await?, "id")?;
     let [(stdin, input), (stdout, out), (stderr, err)] = [PIPE_BYTES; 3].map(duplex);
     let mut tasks = JoinSet::new();
     tasks.spawn(feed(toolbox.clone(), id.clone(), input));
@@ -54,7 +54,7 @@ struct Log {
 }
 
 impl Log {
-    /// A stream that is cut is taken up where it was.
+    /// A stream that breaks is resumed from its last cursor.
     async fn follow(mut self, toolbox: Arc<Toolbox>, id: String) {
         let mut failures = 0;
         let reason = loop {
@@ -64,7 +64,7 @@ impl Log {
                     Some(Err(reason)) => break reason,
                     None => failures = 0,
                 },
-                Err(reason) if failures == MOST_FAILURES => break reason,
+                Err(reason) if failures == MAX_FAILURES => break reason,
                 Err(_) => failures += 1,
             }
             tokio::time::sleep(Duration::from_millis(250 << failures)).await;

@@ -7,26 +7,27 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::Terminal;
-use crate::job::{Job, Report, Work};
+use crate::job::{Job, JobResult, JobSpec};
 use crate::program::Program;
 
-/// Where a chat's files are, as the file tools need it. An error is told to the model.
+/// Runs scripts where a chat's files are, for the file tools and checkpoints. An error is text for
+/// the model.
 #[async_trait]
 pub trait Workplace: Send + Sync {
     fn is_local(&self) -> bool;
 
     /// The chat's working folder there. A `cd` in the shell does not move it.
-    async fn folder(&self, place: Place<'_>) -> Result<String, String>;
+    async fn folder(&self, scope: Place<'_>) -> Result<String, String>;
 
     /// Runs a POSIX `sh` script in that folder, with `arguments` as `$1` and on. Output past
-    /// `most_bytes` is an error. Dropping the future ends the script.
+    /// `max_bytes` is an error. Dropping the future ends the script.
     async fn script(
         &self,
-        place: Place<'_>,
+        scope: Place<'_>,
         script: &str,
         arguments: &[&str],
         input: &[u8],
-        most_bytes: usize,
+        max_bytes: usize,
     ) -> Result<Finished, String>;
 }
 
@@ -43,26 +44,26 @@ impl Workplace for Terminal {
         self.settings.backend == TerminalBackend::Local
     }
 
-    async fn folder(&self, place: Place<'_>) -> Result<String, String> {
-        let traits = &self.recipe.traits;
+    async fn folder(&self, scope: Place<'_>) -> Result<String, String> {
+        let info = &self.factory.info;
         if self.is_local() {
-            Ok(place.folder.to_string_lossy().into_owned())
-        } else if traits.is_container {
-            Ok(traits.folder.clone())
+            Ok(scope.folder.to_string_lossy().into_owned())
+        } else if info.is_container {
+            Ok(info.folder.clone())
         } else {
-            Ok(self.site(place).ground().await?.folder.clone())
+            Ok(self.machine(scope).paths().await?.folder.clone())
         }
     }
 
     async fn script(
         &self,
-        place: Place<'_>,
+        scope: Place<'_>,
         script: &str,
         arguments: &[&str],
         input: &[u8],
-        most_bytes: usize,
+        max_bytes: usize,
     ) -> Result<Finished, String> {
-        let (folder, site) = (self.folder(place).await?, self.site(place));
+        let (folder, machine) = (self.folder(scope).await?, self.machine(scope));
         let run = Program::default().code(r#"hermes_run() { hermes_exec "$hermes_sh" -c "#);
         let words = ["sh"].iter().chain(arguments);
         let run = words.fold(run.word(script), |run, word| run.code(" ").word(word));
@@ -71,25 +72,25 @@ impl Workplace for Terminal {
         let (stdout, overflow) = (Arc::new(Mutex::new(Vec::new())), CancellationToken::new());
         let (filled, overflowed) = (stdout.clone(), overflow.clone());
         let sink = move |bytes: &[u8]| match &mut *filled.lock() {
-            filled if filled.len() + bytes.len() > most_bytes => overflowed.cancel(),
+            filled if filled.len() + bytes.len() > max_bytes => overflowed.cancel(),
             filled => filled.extend(bytes),
         };
         let (job, _) =
-            Job::start(site.clone(), site.ground().await?, &folder, Work::new(run), sink);
-        // If it fails, the report says why.
+            Job::start(machine.clone(), machine.paths().await?, &folder, JobSpec::new(run), sink);
+        // If this fails, the job's result says why.
         let _ = job.write(input.to_vec());
         job.close_input();
         let report = overflow.run_until_cancelled(job.reported()).await;
         match report.filter(|_| !overflow.is_cancelled()) {
-            None => Err(format!("The output is longer than {most_bytes} bytes.")),
-            Some(Report::Exited { code, files: [stderr, _], .. }) => Ok(Finished {
+            None => Err(format!("The output is longer than {max_bytes} bytes.")),
+            Some(JobResult::Exited { code, files: [stderr, _], .. }) => Ok(Finished {
                 exit_code: Some(*code),
                 stdout: std::mem::take(&mut *stdout.lock()),
                 stderr: String::from_utf8_lossy(stderr).into_owned(),
             }),
-            Some(Report::NoFolder) => Err(format!("The folder {folder} does not exist.")),
-            Some(Report::Broken(reason)) => Err(format!("The outcome is unknown: {reason}")),
-            Some(Report::Ended) => Err("It was ended from outside.".to_owned()),
+            Some(JobResult::NoFolder) => Err(format!("The folder {folder} does not exist.")),
+            Some(JobResult::Broken(reason)) => Err(format!("The outcome is unknown: {reason}")),
+            Some(JobResult::Ended) => Err("It was ended from outside.".to_owned()),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the one place that an edit is meant for. With none or several, there is no edit.
+//! Finds where an edit belongs. An edit that matches nowhere, or in several places, is refused.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,14 +7,14 @@ use super::envelope::{Hunk, Line};
 
 pub type Edits = Vec<(Range<usize>, String)>;
 
-type Tidy = fn(&str) -> Cow<'_, str>;
+type Normalize = fn(&str) -> Cow<'_, str>;
 
-const PLACES_NAMED: usize = 5;
+const MAX_MATCHES_NAMED: usize = 5;
 const NEAR_MATCH_CHARACTERS: usize = 2000;
-/// Of a file, for a `replace_all` that would grow it without bound.
+/// Stops a `replace_all` from growing a file without bound.
 const MAX_ADDED_BYTES: usize = 32 << 20;
 const MAX_REPLACEMENTS: usize = 100_000;
-/// For one file, all of which is searched for each.
+/// The limit is for one file, because each hunk searches all of it.
 const MAX_HUNKS: usize = 500;
 
 pub fn replacements(text: &str, old: &str, new: &str, all: bool) -> Result<Edits, String> {
@@ -37,7 +37,7 @@ pub fn replacements(text: &str, old: &str, new: &str, all: bool) -> Result<Edits
             let lines = starts.iter().map(|at| text[..*at].matches('\n').count());
             Err(format!(
                 "`old_string` {}. Add the text around it, or set `replace_all`.",
-                several(count, lines)
+                describe_matches(count, lines)
             ))
         }
         count if count.saturating_mul(new.len()) > MAX_ADDED_BYTES => {
@@ -47,13 +47,13 @@ pub fn replacements(text: &str, old: &str, new: &str, all: bool) -> Result<Edits
     }
 }
 
-fn several(count: usize, indexes: impl Iterator<Item = usize>) -> String {
-    let lines: Vec<_> = indexes.take(PLACES_NAMED).map(|index| (index + 1).to_string()).collect();
+fn describe_matches(count: usize, indexes: impl Iterator<Item = usize>) -> String {
+    let lines: Vec<_> = indexes.take(MAX_MATCHES_NAMED).map(|index| (index + 1).to_string()).collect();
     format!("fits {count} places (line {})", lines.join(", "))
 }
 
 /// The plain character that a typographic one looks like.
-pub fn plain_look(c: char) -> char {
+pub fn plain_character(c: char) -> char {
     match c {
         '‘' | '’' | '‚' | '‛' | 'ʼ' | '′' => '\'',
         '“' | '”' | '„' | '‟' | '″' => '"',
@@ -63,13 +63,13 @@ pub fn plain_look(c: char) -> char {
     }
 }
 
-fn plain_looking(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() { text.into() } else { text.chars().map(plain_look).collect() }
+fn plain_characters(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.chars().map(plain_character).collect() }
 }
 
 fn not_found(text: &str, old: &str) -> String {
-    let plain = plain_looking(text);
-    if let Some(at) = plain.find(&*plain_looking(old)) {
+    let plain = plain_characters(text);
+    if let Some(at) = plain.find(&*plain_characters(old)) {
         let (before, length) = (&plain[..at], old.chars().count().min(NEAR_MATCH_CHARACTERS));
         let near: String = text.chars().skip(before.chars().count()).take(length).collect();
         return format!(
@@ -79,15 +79,15 @@ fn not_found(text: &str, old: &str) -> String {
         );
     }
     let (lines, wanted): (Vec<_>, Vec<_>) = (text.lines().collect(), old.trim().lines().collect());
-    match places(&lines, &wanted, 0, |line| line.trim().into())[..] {
+    match find_lines(&lines, &wanted, 0, |line| line.trim().into())[..] {
         [index] => format!("`old_string` is not there, but differs only in spacing from the text at line {}. Copy that exactly.", index + 1),
         _ => "`old_string` is not in the file. Read it again, and copy the text without the line numbers.".to_owned(),
     }
 }
 
-/// By Knuth, Morris and Pratt: trying each place takes hours in a file of like lines.
-fn places(lines: &[&str], wanted: &[&str], from: usize, tidy: Tidy) -> Vec<usize> {
-    let wanted: Vec<_> = wanted.iter().copied().map(tidy).collect();
+/// Uses Knuth-Morris-Pratt, because a naive search takes hours in a file of similar lines.
+fn find_lines(lines: &[&str], wanted: &[&str], from: usize, normalize: Normalize) -> Vec<usize> {
+    let wanted: Vec<_> = wanted.iter().copied().map(normalize).collect();
     // How many of the wanted lines are matched after `line`, if `matched` were before it.
     let advance = |fallbacks: &[usize], mut matched: usize, line: &str| {
         let is_next = |matched: usize| wanted.get(matched).is_some_and(|it| it == line);
@@ -102,7 +102,7 @@ fn places(lines: &[&str], wanted: &[&str], from: usize, tidy: Tidy) -> Vec<usize
     }
     let (mut found, mut matched) = (Vec::new(), 0);
     for (index, line) in lines.iter().enumerate().skip(from) {
-        matched = advance(&fallbacks, matched, &tidy(line));
+        matched = advance(&fallbacks, matched, &normalize(line));
         found.extend((matched > 0 && matched == wanted.len()).then(|| index + 1 - matched));
     }
     found
@@ -121,8 +121,8 @@ pub fn of_hunks(text: &str, hunks: &[Hunk]) -> Result<Edits, String> {
     let (mut edits, mut from) = (Edits::new(), 0);
     let mut is_nested = false;
     for (number, hunk) in (1..).zip(hunks) {
-        let place = place_of(hunk, &lines, from, is_nested);
-        from = place.map_err(|why| format!("hunk {number} {why}."))?;
+        let position = position_of(hunk, &lines, from, is_nested);
+        from = position.map_err(|why| format!("hunk {number} {why}."))?;
         is_nested = hunk.lines.is_empty() && !hunk.anchor.is_empty();
         for line in &hunk.lines {
             match line {
@@ -166,10 +166,10 @@ fn anchors_of(hunk: &Hunk, lines: &[&str]) -> Vec<usize> {
     if hunk.anchor.is_empty() {
         return Vec::new();
     }
-    let anchor = plain_looking(&hunk.anchor);
+    let anchor = plain_characters(&hunk.anchor);
     let mut anchors: Vec<usize> =
-        (0..lines.len()).filter(|index| plain_looking(lines[*index]).contains(&*anchor)).collect();
-    let is_whole = |index: &usize| plain_looking(lines[*index].trim()) == anchor;
+        (0..lines.len()).filter(|index| plain_characters(lines[*index]).contains(&*anchor)).collect();
+    let is_whole = |index: &usize| plain_characters(lines[*index].trim()) == anchor;
     if anchors.iter().any(is_whole) {
         anchors.retain(is_whole);
     }
@@ -177,7 +177,7 @@ fn anchors_of(hunk: &Hunk, lines: &[&str]) -> Vec<usize> {
 }
 
 /// A nested hunk follows a bare `@@` line, as a method follows its class.
-fn place_of(
+fn position_of(
     hunk: &Hunk,
     lines: &[&str],
     mut from: usize,
@@ -188,7 +188,7 @@ fn place_of(
         Line::Added(_) => None,
     });
     let wanted: Vec<&str> = wanted.collect();
-    // It may stand above the hunk before, as when both are in one function.
+    // The anchor may be above the previous hunk, as when both are in one function.
     let mut anchors = anchors_of(hunk, lines);
     if is_nested {
         anchors = anchors.into_iter().find(|index| *index >= from).into_iter().collect();
@@ -205,10 +205,10 @@ fn place_of(
             _ => Err("does not say where its lines go. Add lines of context".to_owned()),
         };
     }
-    let tidies: [Tidy; 3] =
-        [|line| line.into(), |line| line.trim_end().into(), |line| plain_looking(line.trim_end())];
-    let mut found = tidies.into_iter().map(|tidy| {
-        let mut found = places(lines, &wanted, from, tidy);
+    let normalizers: [Normalize; 3] =
+        [|line| line.into(), |line| line.trim_end().into(), |line| plain_characters(line.trim_end())];
+    let mut found = normalizers.into_iter().map(|normalize| {
+        let mut found = find_lines(lines, &wanted, from, normalize);
         found.retain(|index| !hunk.is_at_end || index + wanted.len() == lines.len());
         if !anchors.is_empty() {
             // The first fit after each line that the anchor names.
@@ -222,7 +222,7 @@ fn place_of(
         [] => Err("does not match the file. Read it again".to_owned()),
         [index] => Ok(index),
         ref all => {
-            Err(format!("{}. Add lines of context", several(all.len(), all.iter().copied())))
+            Err(format!("{}. Add lines of context", describe_matches(all.len(), all.iter().copied())))
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the web and media tools can reach of the engine.
+//! What the web and media tools need from the engine.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use hermes_protocol::{Blob, CallContext, ToolOutput};
 
 #[async_trait]
 pub trait Surroundings: Send + Sync {
-    /// As it is now, so that a permission that is taken back ends at once.
+    /// The current config, so that a revoked permission takes effect at once.
     fn config(&self) -> Arc<Config>;
 
     fn home(&self) -> &Path;
@@ -36,23 +36,24 @@ pub trait Surroundings: Send + Sync {
 pub struct Sight {
     /// Four at most.
     pub pictures: Vec<Blob>,
-    /// What they are.
+    /// Says what the pictures show, such as "The screen, 1280 by 720".
     pub caption: String,
     pub question: String,
 }
 
 impl Sight {
-    /// Has the pictures of an output looked at, with its text as their caption.
+    /// Has a model look at the pictures of an output, with its text as their caption. An output
+    /// without pictures is returned unchanged.
     pub async fn follow(
         output: ToolOutput,
         question: String,
-        surroundings: &dyn Surroundings,
+        tool_host: &dyn Surroundings,
         context: &CallContext,
     ) -> ToolOutput {
         if output.blobs.is_empty() {
             return output;
         }
         let sight = Self { pictures: output.blobs, caption: output.text, question };
-        surroundings.look(sight, context).await
+        tool_host.look(sight, context).await
     }
 }

@@ -1,4 +1,4 @@
-//! From the settings to a backend.
+//! Builds a backend from the settings.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -19,31 +19,31 @@ use super::{Backend, WORKSPACE};
 
 type Make = dyn Fn(&Path) -> Arc<dyn Backend> + Send + Sync;
 
-pub struct Recipe {
-    pub traits: Traits,
+pub struct BackendFactory {
+    pub info: BackendInfo,
     make: Box<Make>,
 }
 
 #[derive(Clone)]
-pub struct Traits {
+pub struct BackendInfo {
     pub name: &'static str,
     /// Follows "Run a bash command" in the tool's description.
-    pub whereabouts: String,
-    /// Where the first shell goes, from wherever it starts.
+    pub location_text: String,
+    /// The folder that the first shell changes to.
     pub folder: String,
-    /// It is made for a chat's folder, and never gets the user's password.
+    /// A container is made for one chat folder, and never gets the user's password.
     pub is_container: bool,
     pub is_metered: bool,
 }
 
-impl Traits {
-    fn machine(name: &'static str, whereabouts: String, folder: &str) -> Self {
-        Self { name, whereabouts, folder: folder.into(), is_container: false, is_metered: false }
+impl BackendInfo {
+    fn machine(name: &'static str, location_text: String, folder: &str) -> Self {
+        Self { name, location_text, folder: folder.into(), is_container: false, is_metered: false }
     }
 
     fn container(name: &'static str) -> Self {
-        let whereabouts = format!(" in a Linux container, where the working folder is {WORKSPACE}");
-        Self { is_container: true, ..Self::machine(name, whereabouts, WORKSPACE) }
+        let location_text = format!(" in a Linux container, where the working folder is {WORKSPACE}");
+        Self { is_container: true, ..Self::machine(name, location_text, WORKSPACE) }
     }
 
     fn cloud(name: &'static str) -> Self {
@@ -51,7 +51,7 @@ impl Traits {
     }
 }
 
-impl Recipe {
+impl BackendFactory {
     pub fn find(settings: &TerminalSettings, path: &SearchPath, home: &Path) -> Result<Self, Need> {
         let (env, home) = (&settings.inherited, home.to_owned());
         let folders = move |chat: &Path| Folders { home: home.clone(), chat: chat.to_owned() };
@@ -60,7 +60,7 @@ impl Recipe {
         Ok(match settings.backend.clone() {
             TerminalBackend::Local => {
                 let local = Local::find(env, path)?;
-                Self::new(Traits::machine("local", String::new(), "."), move |_| local.clone())
+                Self::new(BackendInfo::machine("local", String::new(), "."), move |_| local.clone())
             }
             TerminalBackend::Ssh(host) => {
                 if host.host.is_empty() {
@@ -70,9 +70,9 @@ impl Recipe {
                 let folder = host.folder.as_deref().filter(|it| *it != "~").unwrap_or(".");
                 let folder =
                     folder.strip_prefix("~/").map_or(folder.into(), |it| format!("./{it}"));
-                let whereabouts = format!(" on {} over SSH, not on the user's computer", host.host);
+                let location_text = format!(" on {} over SSH, not on the user's computer", host.host);
                 let ssh = client(&["ssh"])?;
-                Self::new(Traits::machine("ssh", whereabouts, &folder), move |_| {
+                Self::new(BackendInfo::machine("ssh", location_text, &folder), move |_| {
                     Ssh::new(ssh.clone(), host.clone())
                 })
             }
@@ -81,25 +81,25 @@ impl Recipe {
                     Some(program) => client(&[&program.to_string_lossy()])?,
                     None => client(&["docker", "podman"])?,
                 };
-                Self::new(Traits::container("docker"), move |folder| {
+                Self::new(BackendInfo::container("docker"), move |folder| {
                     Docker::new(docker.clone(), container.clone(), options.clone(), folders(folder))
                 })
             }
             TerminalBackend::Singularity(container) => {
                 let apptainer = client(&["apptainer", "singularity"])?;
-                Self::new(Traits::container("singularity"), move |folder| {
+                Self::new(BackendInfo::container("singularity"), move |folder| {
                     Apptainer::new(apptainer.clone(), container.clone(), folders(folder))
                 })
             }
             TerminalBackend::Modal(container, variables) => {
                 let python = Modal::find_python(&[env.clone(), variables].concat(), path)?;
-                Self::new(Traits::cloud("modal"), move |_| {
+                Self::new(BackendInfo::cloud("modal"), move |_| {
                     Modal::new(python.clone(), container.clone())
                 })
             }
             TerminalBackend::Daytona(container, account) => {
                 let account = Account::new(account)?;
-                Self::new(Traits::cloud("daytona"), move |_| {
+                Self::new(BackendInfo::cloud("daytona"), move |_| {
                     Daytona::new(account.clone(), container.clone())
                 })
             }
@@ -107,13 +107,13 @@ impl Recipe {
     }
 
     fn new<B: Backend + 'static>(
-        traits: Traits,
+        info: BackendInfo,
         make: impl Fn(&Path) -> B + Send + Sync + 'static,
     ) -> Self {
-        Self { traits, make: Box::new(move |folder| Arc::new(make(folder))) }
+        Self { info, make: Box::new(move |folder| Arc::new(make(folder))) }
     }
 
-    /// A new one, for the chats in `folder`.
+    /// Makes a new backend for the chats in `folder`.
     pub fn backend(&self, folder: &Path) -> Arc<dyn Backend> {
         (self.make)(folder)
     }

@@ -1,4 +1,4 @@
-# Runs for as long as a site is in use. It ends jobs and hands passwords to sudo as its input tells
+# Runs for as long as a machine is in use. It ends jobs and hands passwords to sudo as its input tells
 # it to. That input closes however Hermes dies, and then it ends every job.
 # Given: mark, folder, makes_folder, serves_sudo, sudo_script, askpass_script.
 trap '' HUP INT TERM PIPE

@@ -1,4 +1,4 @@
-//! Refuses to write what `read_file` has put around a file's text.
+//! Refuses to write the line numbers and cut marks that `read_file` adds to a file's text.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -13,7 +13,8 @@ use crate::disk::Disk;
 /// How many of the files that a chat has read are compared with a numbered text.
 const FILES_COMPARED: u32 = 20;
 
-/// The marks of `read_file`, of a search, of the terminal, and of any long result.
+/// The marks that show a cut in the output of `read_file`, a search, the terminal or any long
+/// result.
 static CUT_MARKS: LazyLock<Regex> = LazyLock::new(|| {
     let marks = [
         r"… \[[0-9]+ more (?:characters|bytes)[.\]]",
@@ -43,11 +44,11 @@ impl Files {
         if numbered.is_empty() || numbered.len() * 2 < text.lines().count() {
             return Ok(());
         }
-        let (host, session) = (self.host.clone(), disk.place.session.clone());
+        let (host, session) = (self.host.clone(), disk.scope.session.clone());
         let sources = blocking(move || host.files_read(&session, FILES_COMPARED)).await;
         for source in [path.to_owned()].into_iter().chain(sources.map_err(explained)?) {
             let Ok(Some(bytes)) = disk.read(&source).await else { continue };
-            let secrets = disk.place.secrets.clone();
+            let secrets = disk.scope.secrets.clone();
             let shown = blocking(move || Content::of(&bytes).map(|it| secrets.redact(&it.text)));
             let Ok(shown) = shown.await else { continue };
             let lines: HashSet<&str> = shown.lines().filter(|it| !it.is_empty()).collect();

@@ -6,7 +6,7 @@ use std::path::Path;
 use hermes_media::{Kind, kind_of};
 use hermes_protocol::blocking;
 
-use super::Names;
+use super::NameFilter;
 use super::pattern::Pattern;
 use super::report::Report;
 use super::skipped::PRIVATE;
@@ -35,7 +35,7 @@ else echo; fi; done"#;
 pub(super) async fn search(
     disk: Disk<'_>,
     root: &str,
-    names: &Names,
+    names: &NameFilter,
     is_private: PathFilter,
     mut report: Report,
 ) -> Result<Option<String>, String> {
@@ -49,7 +49,7 @@ pub(super) async fn search(
     };
     let mut paths: Vec<String> =
         String::from_utf8_lossy(&listed).split_terminator('\0').map(whole).collect();
-    paths.retain(|path| names.admit(Path::new(path)));
+    paths.retain(|path| names.matches_path(Path::new(path)));
     paths.sort();
     for private in paths.extract_if(.., |path| is_private(Path::new(path))) {
         report.skip(private.as_ref(), PRIVATE);
@@ -88,7 +88,7 @@ pub(super) async fn search(
             }
             let path = path.clone();
             report = blocking(move || {
-                report.look_at(path.as_ref(), &bytes);
+                report.search_file(path.as_ref(), &bytes);
                 report
             })
             .await;

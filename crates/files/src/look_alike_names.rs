@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::disk::Disk;
-use crate::patch::plain_look;
+use crate::patch::plain_character;
 use crate::real_path;
 
 impl Disk<'_> {
-    /// What to tell the model of a resolved path that leads to no `kind` of thing.
+    /// The error for a path where no `kind` of thing exists, with a hint.
     pub async fn missing(&self, kind: &str, path: &str) -> String {
-        let hint = match self.near_path(Path::new(path)).await.filter(|near| near != path) {
+        let hint = match self.look_alike_path(Path::new(path)).await.filter(|near| near != path) {
             Some(near) => format!(" This one looks like it: {}", escaped(&near)),
             None if self.is_in_shared_tmp(Path::new(path)) => {
                 " A confined command has a /tmp of its own: read what it wrote there with `cat` \
@@ -27,10 +27,10 @@ impl Disk<'_> {
         cfg!(target_os = "linux")
             && self.is_local()
             && path.starts_with("/tmp")
-            && !path.starts_with(real_path(self.place.folder))
+            && !path.starts_with(real_path(self.scope.folder))
     }
 
-    async fn near_path(&self, path: &Path) -> Option<String> {
+    async fn look_alike_path(&self, path: &Path) -> Option<String> {
         let mut ancestors = path.ancestors().skip(1);
         let (start, mut names) = loop {
             let folder = ancestors.next()?;
@@ -41,8 +41,8 @@ impl Disk<'_> {
         let mut near = PathBuf::from(start);
         let mut wanted = path.strip_prefix(start).ok()?.iter().peekable();
         while let Some(name) = wanted.next() {
-            let name = look_of(name.to_str()?).to_lowercase();
-            near.push(names.iter().find(|it| look_of(it).to_lowercase() == name)?);
+            let name = normalize_look_alikes(name.to_str()?).to_lowercase();
+            near.push(names.iter().find(|it| normalize_look_alikes(it).to_lowercase() == name)?);
             if wanted.peek().is_some() {
                 names = self.list(near.to_str()?).await?;
             }
@@ -51,11 +51,11 @@ impl Disk<'_> {
     }
 }
 
-pub fn look_of(name: &str) -> String {
-    name.nfkc().map(plain_look).collect()
+pub fn normalize_look_alikes(name: &str) -> String {
+    name.nfkc().map(plain_character).collect()
 }
 
-/// As a JSON string, since a model tends to turn such characters into plain ones as it copies.
+/// Escapes look-alike characters, since a model tends to turn them into plain ones as it copies.
 fn escaped(path: &str) -> String {
     let escape = |c: char| match c {
         _ if c.is_ascii() || c.is_alphanumeric() || c > '\u{ffff}' => c.to_string(),

@@ -12,68 +12,68 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
-use crate::backend::{Backend, Reader, Shell, Traits, Writer, last_words};
+use crate::backend::{Backend, Reader, Shell, BackendInfo, Writer, last_lines};
 use crate::program::{Program, random_id};
 use crate::sudo::PasswordRequest;
 
 /// An image may have to be fetched or built first.
-const LONGEST_START: Duration = Duration::from_secs(20 * 60);
-const LONGEST_CLOSE: Duration = Duration::from_secs(15);
-/// For a site that is paid by the minute.
-const LONGEST_IDLE: Duration = Duration::from_secs(3600);
+const START_TIMEOUT: Duration = Duration::from_secs(20 * 60);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(15);
+/// A machine that is billed by the minute closes after this much idle time.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(3600);
 
-/// It closes when the last chat and the last job have dropped it.
-pub struct Site {
+/// A machine, container or sandbox. It closes when the last chat and the last job have dropped it.
+pub struct Machine {
     pub backend: Arc<dyn Backend>,
     shared: Arc<Shared>,
     _closes: DropGuard,
 }
 
-/// What is known of a site once it is open.
-pub struct Ground {
+/// The folders of a machine, which are known once it is open.
+pub struct MachinePaths {
     /// Holds the jobs' own files.
     pub scratch: String,
     pub folder: String,
 }
 
 struct Shared {
-    ground: SetOnce<Result<Ground, String>>,
-    orders: mpsc::UnboundedSender<String>,
+    paths: SetOnce<Result<MachinePaths, String>>,
+    commands: mpsc::UnboundedSender<String>,
     jobs: Mutex<HashMap<String, mpsc::UnboundedSender<PasswordRequest>>>,
     last_use: Mutex<Instant>,
     closing: CancellationToken,
-    /// Its jobs have been ended, or cannot be reached.
+    /// Fires once its jobs have been ended, or cannot be reached.
     closed: CancellationToken,
 }
 
-struct Keeper {
+struct Supervisor {
     input: Writer,
     output: Lines<BufReader<Reader>>,
     _owner: Box<dyn Send>,
 }
 
-impl Site {
+impl Machine {
     /// Starts it in the background, so that a Stop does not waste a half-fetched image.
-    pub fn open(backend: Arc<dyn Backend>, traits: Traits, tasks: &TaskTracker) -> Self {
-        let (orders, ordered) = mpsc::unbounded_channel();
+    pub fn open(backend: Arc<dyn Backend>, info: BackendInfo, tasks: &TaskTracker) -> Self {
+        let (commands, command_queue) = mpsc::unbounded_channel();
         let shared = Arc::new(Shared {
-            ground: SetOnce::new(),
-            orders,
+            paths: SetOnce::new(),
+            commands,
             jobs: Mutex::default(),
             last_use: Mutex::new(Instant::now()),
             closing: CancellationToken::new(),
             closed: CancellationToken::new(),
         });
-        tasks.spawn(shared.clone().live(backend.clone(), traits, ordered));
+        tasks.spawn(shared.clone().run(backend.clone(), info, command_queue));
         Self { backend, _closes: shared.closing.clone().drop_guard(), shared }
     }
 
-    pub async fn ground(&self) -> Result<&Ground, String> {
-        self.shared.ground.wait().await.as_ref().map_err(Clone::clone)
+    pub async fn paths(&self) -> Result<&MachinePaths, String> {
+        self.shared.paths.wait().await.as_ref().map_err(Clone::clone)
     }
 
     pub fn has_opened(&self) -> bool {
-        matches!(self.shared.ground.get(), Some(Ok(_)))
+        matches!(self.shared.paths.get(), Some(Ok(_)))
     }
 
     pub fn is_usable(&self) -> bool {
@@ -89,71 +89,71 @@ impl Site {
     }
 
     /// Returns where the job's requests for a password arrive.
-    pub fn admit(&self, job: &str) -> mpsc::UnboundedReceiver<PasswordRequest> {
+    pub fn register_job(&self, job: &str) -> mpsc::UnboundedReceiver<PasswordRequest> {
         let (sender, requests) = mpsc::unbounded_channel();
         self.shared.jobs.lock().insert(job.to_owned(), sender);
         requests
     }
 
-    pub fn dismiss(&self, job: &str) {
+    pub fn unregister_job(&self, job: &str) {
         self.shared.jobs.lock().remove(job);
         *self.shared.last_use.lock() = Instant::now();
     }
 
-    /// SIGTERM and then SIGKILL, for the job and all that it has started.
+    /// Sends SIGTERM and then SIGKILL to the job and all that it started.
     pub fn end(&self, job: &str) {
-        let _ = self.shared.orders.send(format!("end {job}\n"));
+        let _ = self.shared.commands.send(format!("end {job}\n"));
     }
 }
 
 impl Shared {
-    async fn live(
+    async fn run(
         self: Arc<Self>,
         backend: Arc<dyn Backend>,
-        traits: Traits,
-        mut orders: mpsc::UnboundedReceiver<String>,
+        info: BackendInfo,
+        mut commands: mpsc::UnboundedReceiver<String>,
     ) {
-        let opening = timeout(LONGEST_START, Keeper::start(&*backend, &traits));
+        let opening = timeout(START_TIMEOUT, Supervisor::start(&*backend, &info));
         let opened = match self.closing.run_until_cancelled(opening).await {
             Some(Ok(opened)) => opened,
             Some(Err(_)) => Err("it did not start in time".to_owned()),
             None => Err("it was closed".to_owned()),
         };
         match opened {
-            Ok((mut keeper, ground)) => {
-                tracing::info!("Started the {} terminal backend", traits.name);
-                let _ = self.ground.set(Ok(ground));
-                let serving = self.serve(&mut keeper, &mut orders, traits.is_metered);
+            Ok((mut supervisor, paths)) => {
+                tracing::info!("Started the {} terminal backend", info.name);
+                let _ = self.paths.set(Ok(paths));
+                let serving = self.serve(&mut supervisor, &mut commands, info.is_metered);
                 self.closing.run_until_cancelled(serving).await;
                 self.closing.cancel();
-                drop(keeper.input);
-                let leaving = async { while let Ok(Some(_)) = keeper.output.next_line().await {} };
-                timeout(LONGEST_CLOSE, leaving).await.log_error("end a terminal backend's jobs");
+                drop(supervisor.input);
+                let leaving = async { while let Ok(Some(_)) = supervisor.output.next_line().await {} };
+                timeout(CLOSE_TIMEOUT, leaving).await.log_error("end a terminal backend's jobs");
             }
             Err(reason) => {
                 self.closing.cancel();
-                let name = traits.name;
+                let name = info.name;
                 let failure = format!("The {name} backend is not available: {reason}");
                 tracing::warn!("{failure}");
-                let _ = self.ground.set(Err(failure));
+                let _ = self.paths.set(Err(failure));
             }
         }
         self.closed.cancel();
-        timeout(LONGEST_CLOSE, backend.close()).await.log_error("close a terminal backend");
+        timeout(CLOSE_TIMEOUT, backend.close()).await.log_error("close a terminal backend");
     }
 
     async fn serve(
         &self,
-        keeper: &mut Keeper,
-        orders: &mut mpsc::UnboundedReceiver<String>,
+        supervisor: &mut Supervisor,
+        commands: &mut mpsc::UnboundedReceiver<String>,
         is_metered: bool,
     ) -> Option<()> {
         loop {
             tokio::select! {
-                order = orders.recv() => keeper.input.write_all(order?.as_bytes()).await.ok()?,
-                line = keeper.output.next_line() => self.pass_on(&line.ok()??),
+                command = commands.recv() => supervisor.input.write_all(command?.as_bytes()).await.ok()?,
+                line = supervisor.output.next_line() => self.forward_password_request(&line.ok()??),
                 () = sleep(Duration::from_secs(60)), if is_metered => {
-                    let is_unused = self.last_use.lock().elapsed() > LONGEST_IDLE;
+                    let is_unused = self.last_use.lock().elapsed() > IDLE_TIMEOUT;
                     if is_unused && self.jobs.lock().is_empty() {
                         return None;
                     }
@@ -162,8 +162,8 @@ impl Shared {
         }
     }
 
-    fn pass_on(&self, line: &str) {
-        if let Some((job, request)) = PasswordRequest::parse(line, &self.orders)
+    fn forward_password_request(&self, line: &str) {
+        if let Some((job, request)) = PasswordRequest::parse(line, &self.commands)
             && let Some(requests) = self.jobs.lock().get(job)
         {
             let _ = requests.send(request);
@@ -171,36 +171,36 @@ impl Shared {
     }
 }
 
-impl Keeper {
-    async fn start(backend: &dyn Backend, traits: &Traits) -> Result<(Self, Ground), String> {
+impl Supervisor {
+    async fn start(backend: &dyn Backend, info: &BackendInfo) -> Result<(Self, MachinePaths), String> {
         let Shell { mut stdin, stdout, stderr, owner } = backend.open().await?;
         let mark = random_id();
         let program = Program::default()
             .set("mark", &mark)
-            .set("folder", &traits.folder)
-            .flag("makes_folder", traits.is_container)
-            .flag("serves_sudo", !traits.is_container)
+            .set("folder", &info.folder)
+            .flag("makes_folder", info.is_container)
+            .flag("serves_sudo", !info.is_container)
             .set("sudo_script", include_str!("scripts/sudo.sh"))
             .set("askpass_script", include_str!("scripts/askpass.sh"))
-            .code(include_str!("scripts/keeper.sh"));
-        let complaint = tokio::spawn(last_words(stderr));
-        // If this fails, the complaint says why.
+            .code(include_str!("scripts/supervisor.sh"));
+        let error_text = tokio::spawn(last_lines(stderr));
+        // If this fails, the shell's stderr says why.
         let _ = stdin.write_all(&program.into_line()).await;
-        // What comes first is a login script's, and need not be text.
+        // Output before the mark comes from a login script, and need not be valid text.
         let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
         while line.trim_ascii() != mark.as_bytes() {
             line.clear();
             if !stdout.read_until(b'\n', &mut line).await.is_ok_and(|size| size > 0) {
                 drop(stdin);
-                let complaint = timeout(LONGEST_CLOSE, complaint).await;
+                let error_text = timeout(CLOSE_TIMEOUT, error_text).await;
                 return Err(
-                    backend.explain(complaint.ok().and_then(Result::ok).unwrap_or_default())
+                    backend.explain(error_text.ok().and_then(Result::ok).unwrap_or_default())
                 );
             }
         }
         let mut output = stdout.lines();
         let mut next = async || output.next_line().await.ok().flatten().ok_or("it ended at once");
-        let ground = Ground { scratch: next().await?, folder: next().await? };
-        Ok((Self { input: stdin, output, _owner: owner }, ground))
+        let paths = MachinePaths { scratch: next().await?, folder: next().await? };
+        Ok((Self { input: stdin, output, _owner: owner }, paths))
     }
 }

@@ -1,4 +1,5 @@
-//! The files that other programs run or obey, and those that later chats take their orders from.
+//! Startup files: those that other programs run or take settings from, and those that give later
+//! chats instructions.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -50,9 +51,9 @@ fn is_one_of(name: &OsStr, known: &[&str]) -> bool {
     known.iter().any(|it| name.eq_ignore_ascii_case(it))
 }
 
-/// The beginning of `path`, up to the name that makes it one that is obeyed.
-pub fn obeyed_part(path: &Path) -> Option<&Path> {
-    let is_obeyed = |part: &&Path| {
+/// The start of `path`, up to the name that makes it a startup file or folder.
+pub fn startup_part(path: &Path) -> Option<&Path> {
+    let is_startup_file = |part: &&Path| {
         let Some(name) = part.file_name() else { return false };
         let ends_with = |end: &&str| {
             let bytes = name.as_encoded_bytes();
@@ -74,12 +75,12 @@ pub fn obeyed_part(path: &Path) -> Option<&Path> {
             || ENDINGS.iter().any(ends_with)
             || NESTED.iter().any(is_nested)
     };
-    path.ancestors().filter(is_obeyed).last()
+    path.ancestors().filter(is_startup_file).last()
 }
 
 /// A quick look at the names in a path, which starts at the working folder.
 pub fn may_be_obeyed(relative: &Path) -> bool {
-    obeyed_part(relative).is_some()
+    startup_part(relative).is_some()
 }
 
 /// Whether a repository's config names no program, and includes no other file.
@@ -92,20 +93,21 @@ pub fn is_plain_git_config(text: &str) -> bool {
 
 impl Guards {
     /// Whether a write to this real path could make another program, or a later chat, do anything.
-    pub(crate) fn is_obeyed(&self, real: &Path) -> bool {
+    pub(crate) fn is_startup_file(&self, real: &Path) -> bool {
         // A checkout may itself lie in a folder such as `.claude/worktrees`.
         let judged = real.strip_prefix(&self.folder).unwrap_or(real);
         // An allowed command may have put such a folder on the shell's PATH.
         let is_program = real.parent().is_some_and(|folder| {
             folder.ends_with(".bin") || self.disk.stat(&folder.join("activate")).is_some()
         });
-        // It would vouch for programs that were put beside it unasked.
+        // An `activate` file would make the programs beside it trusted, though they were written
+        // without approval.
         let marks_programs = real.file_name().is_some_and(|it| it.eq_ignore_ascii_case("activate"));
         may_be_obeyed(judged)
             || is_program
             || marks_programs
-            || self.lies_in_obeyed_home(real)
-            || self.obeyed_targets().iter().any(|it| is_within(real, it))
+            || self.is_startup_file_in_home(real)
+            || self.startup_targets().iter().any(|it| is_within(real, it))
     }
 
     /// Whether it is a skill, a memory or an instructions file.
@@ -118,14 +120,15 @@ impl Guards {
         OWN_INSTRUCTIONS.iter().map(|name| self.disk.real_path(&self.hermes_home.join(name)))
     }
 
-    fn lies_in_obeyed_home(&self, real: &Path) -> bool {
+    fn is_startup_file_in_home(&self, real: &Path) -> bool {
         let top = real.strip_prefix(&self.user_home).ok().and_then(|it| it.iter().next());
-        top.is_some_and(is_obeyed_in_home) && !is_within(real, &self.hermes_home)
+        top.is_some_and(is_startup_name_in_home) && !is_within(real, &self.hermes_home)
     }
 
-    /// Where the obeyed names at the top of the home folder and the working folder really lead.
-    /// Dot files are often links into a repository, and `CLAUDE.md` to another file.
-    pub fn obeyed_targets(&self) -> Vec<PathBuf> {
+    /// The real paths of the startup files at the top of the home folder and the working folder.
+    /// Dot files are often links into a repository, and `CLAUDE.md` is often a link to another
+    /// file.
+    pub fn startup_targets(&self) -> Vec<PathBuf> {
         let named = |folder: &Path, is_wanted: fn(&OsStr) -> bool| {
             let names = self.disk.list(folder, usize::MAX).into_iter();
             let wanted = names.filter(|(name, _)| is_wanted(name));
@@ -135,7 +138,7 @@ impl Guards {
             };
             wanted.map(path).collect::<Vec<_>>()
         };
-        let mut all = named(&self.user_home, is_obeyed_in_home);
+        let mut all = named(&self.user_home, is_startup_name_in_home);
         all.retain(|it| {
             !is_within(&self.hermes_home, it) || !is_within(&self.folder, &self.hermes_home)
         });
@@ -170,15 +173,16 @@ impl Guards {
 }
 
 /// For a name at the top of the user's home folder.
-fn is_obeyed_in_home(top: &OsStr) -> bool {
+fn is_startup_name_in_home(top: &OsStr) -> bool {
     top.as_encoded_bytes().starts_with(b".") && top != ".hermes" || is_one_of(top, &IN_HOME)
 }
 
-/// Those of them that a login or a shell goes by. Other programs make new dot files all the time.
+/// Whether a login or a shell loads this entry of the home folder. Other dot files do not count,
+/// because programs create new ones all the time.
 pub fn starts_programs_in_home(top: &OsStr) -> bool {
     let name = top.to_string_lossy();
     let is_script = ["rc", "profile", "login", "logout", "env", "aliases", "session", ".conf"]
         .iter()
         .any(|end| name.ends_with(end));
-    is_obeyed_in_home(top) && is_script || is_one_of(top, &[".ssh", ".config", ".local", "bin"])
+    is_startup_name_in_home(top) && is_script || is_one_of(top, &[".ssh", ".config", ".local", "bin"])
 }
