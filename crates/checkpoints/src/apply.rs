@@ -48,7 +48,9 @@ pub fn apply_plan(
     let mut steps = Vec::new();
     for ((place, path), changes) in histories(db, &[id])? {
         let (Some(disk), [change]) = (disk_for(&place, disk), &changes[..]) else { continue };
-        let (row, before, after) = (change.ids[0], change.before, change.after);
+        let row = change.ids[0];
+        let before = change.before;
+        let after = change.after;
         steps.push(Step { disk, path, row, before, after, failure: None });
     }
     let temporary = |path: &Path| path.with_file_name(format!(".hermes-rollback-{id}"));

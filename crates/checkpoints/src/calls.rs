@@ -77,7 +77,9 @@ impl Store {
                 Err(error) => return Err(error),
             }
         }
-        let (mut survey, mut found, mut seen) = (Survey::default(), Vec::new(), BTreeSet::new());
+        let mut survey = Survey::default();
+        let mut found = Vec::new();
+        let mut seen = BTreeSet::new();
         for path in paths {
             let is_in_git = path.iter().any(|name| name.eq_ignore_ascii_case(".git"));
             if is_in_git || (rules.is_private)(path) {
@@ -107,7 +109,9 @@ impl Store {
     pub fn finish(&self, call: Call, disk: &dyn Disk, rules: &Rules) -> Result<Survey> {
         let Some(folder) = &call.folder else {
             let found = look_at_all(disk, &call.paths, rules)?;
-            self.write(|db| record_file_changes(db, call.id, disk.place(), &found, rules, |_| false))?;
+            self.write(|db| {
+                record_file_changes(db, call.id, disk.place(), &found, rules, |_| false)
+            })?;
             return Ok(Survey::default());
         };
         self.in_folder(&call.chat, folder, rules, |db, folder| {
@@ -134,7 +138,9 @@ impl Store {
         })?;
         for folder in folders.iter().map(|it| path_of(it)) {
             let rules = rules_for(&folder);
-            match self.in_folder(chat, &folder, &rules, |db, it| scan_and_attribute(db, it, &rules, None)) {
+            match self
+                .in_folder(chat, &folder, &rules, |db, it| scan_and_attribute(db, it, &rules, None))
+            {
                 Ok(_) | Err(Error::TooLarge) => {}
                 Err(error) => return Err(error),
             }
@@ -257,7 +263,9 @@ pub(crate) fn recover(db: Db<'_>, disk: &dyn Disk, rules: &Rules) -> Result<()> 
             let is_uncertain = |it: &Difference| {
                 !disk.place().is_empty() || !call.ran_at(|| time_of(it, &HashSet::new()))
             };
-            db.atomically(|| record_file_changes(db, call.id, disk.place(), &found, rules, is_uncertain))?;
+            db.atomically(|| {
+                record_file_changes(db, call.id, disk.place(), &found, rules, is_uncertain)
+            })?;
         }
     }
     Ok(())

@@ -95,7 +95,8 @@ fn versions(db: Db<'_>, file: &ChangedFile) -> Result<Version> {
 /// Pairs each new file with a deleted one of the same content, the new path first.
 pub(crate) fn renames(net: &Histories) -> Vec<(PathBuf, PathBuf)> {
     let empty = digest(&[]);
-    let (mut deleted, mut created) = (HashMap::<_, Vec<&PathBuf>>::new(), Vec::new());
+    let mut deleted = HashMap::<_, Vec<&PathBuf>>::new();
+    let mut created = Vec::new();
     for ((place, path), changes) in net {
         let [change] = &changes[..] else { continue };
         let key = |content| (place, content, change.is_uncertain, change.is_reverted);

@@ -56,8 +56,10 @@ impl Disk for LocalDisk {
     }
 
     fn put(&self, path: &Path, new: &Found, temporary: &Path) -> io::Result<()> {
-        let (whole, folder) = (path, PinnedFolder::above(path)?);
-        let (path, temporary) = (&folder.entry(path), &folder.entry(temporary));
+        let whole = path;
+        let folder = PinnedFolder::above(path)?;
+        let path = &folder.entry(path);
+        let temporary = &folder.entry(temporary);
         let old = fs::symlink_metadata(path).ok();
         let staged = match new.state {
             State::Folder { mode } => {

@@ -38,7 +38,8 @@ const HEAD_BYTES: usize = State::BYTES + 8 + 8 + 2;
 impl Listing {
     fn parse(bytes: Vec<u8>) -> Result<Self> {
         let damaged = || io::Error::other("the index of a folder is damaged");
-        let (mut starts, mut at) = (Vec::new(), 0);
+        let mut starts = Vec::new();
+        let mut at = 0;
         while at < bytes.len() {
             let length = bytes.get(at + HEAD_BYTES - 2..at + HEAD_BYTES).ok_or_else(damaged)?;
             starts.push((at as u32, AtomicBool::new(false)));
@@ -115,7 +116,8 @@ impl Index {
     pub fn take_unvisited(&self) -> Vec<Vec<u8>> {
         let mut keys = Vec::new();
         for (parent, listing) in &self.listings {
-            let unvisited = listing.starts.iter().filter(|(_, is_visited)| !is_visited.swap(false, Relaxed));
+            let unvisited =
+                listing.starts.iter().filter(|(_, is_visited)| !is_visited.swap(false, Relaxed));
             keys.extend(unvisited.map(|(start, _)| join(parent, listing.name(*start))));
         }
         keys

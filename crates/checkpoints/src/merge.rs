@@ -61,7 +61,9 @@ fn merge_bytes(base: Vec<u8>, current: &[u8], old: Vec<u8>) -> Option<Vec<u8>> {
         let is_text = bytes.len() <= MAX_MERGE_BYTES && !bytes.contains(&0);
         is_text.then(|| bytes.iter().map(|byte| char::from(*byte)).collect::<String>())
     };
-    let (base, current, old) = (text(&base)?, text(current)?, text(&old)?);
+    let base = text(&base)?;
+    let current = text(current)?;
+    let old = text(&old)?;
     let merged = TextMerge::from_lines(base.as_str(), current.as_str(), old.as_str());
     (!merged.is_conflicted()).then(|| merged.to_string().chars().map(|it| it as u8).collect())
 }

@@ -16,8 +16,10 @@ pub fn moved_in<'a>(
     updates: &'a HashMap<Vec<u8>, Entry>,
     walked_at: SystemTime,
 ) -> HashSet<&'a [u8]> {
-    let (mut recorded, mut unrecorded) = (HashSet::new(), HashSet::new());
-    let (mut deleted, mut created) = (HashSet::new(), Vec::new());
+    let mut recorded = HashSet::new();
+    let mut unrecorded = HashSet::new();
+    let mut deleted = HashSet::new();
+    let mut created = Vec::new();
     for (key, new) in updates {
         let Some(old) = index.entry(key) else {
             created.push((&key[..], new));

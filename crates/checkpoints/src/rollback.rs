@@ -85,7 +85,8 @@ fn selected(db: Db<'_>, selection: &Selection<'_>) -> Result<Histories> {
     let mut all = histories(db, selection.turns)?;
     all.values_mut().for_each(|changes| changes.retain(|it| !it.is_reverted));
     let Some(named) = selection.path else { return Ok(all) };
-    let net = all.iter().map(|(key, changes)| (key.clone(), prefer_certain(changes.clone()))).collect();
+    let net =
+        all.iter().map(|(key, changes)| (key.clone(), prefer_certain(changes.clone()))).collect();
     let mut paths = vec![named.to_owned()];
     for (new, old) in renames(&net) {
         if new.starts_with(named) || old.starts_with(named) {
@@ -176,7 +177,8 @@ impl Plan<'_> {
             }
         }
         // On a case-insensitive disk, a file renamed from `a` to `A` exists under both names.
-        let has_twin = cfg!(not(target_os = "linux")) && self.created.contains(&lowercase_path(path));
+        let has_twin =
+            cfg!(not(target_os = "linux")) && self.created.contains(&lowercase_path(path));
         if has_twin && last.after == State::Absent && current.state == last.before {
             current = State::Absent.into();
         }
@@ -192,7 +194,8 @@ impl Plan<'_> {
         for change in changes.iter().rev().take(reverted.count).flat_map(|it| &it.ids) {
             db.run("UPDATE changes SET reverted_by = ?2 WHERE id = ?1", (change, self.id))?;
         }
-        let (after, is_whole) = (reverted.found.state, reverted.count == changes.len());
+        let after = reverted.found.state;
+        let is_whole = reverted.count == changes.len();
         if before == after {
             return Ok((!is_whole).then_some(Outcome::EditedSince));
         }

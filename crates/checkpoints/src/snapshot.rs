@@ -45,7 +45,8 @@ impl Folder {
 
     /// The first snapshot has no differences. A refusal is remembered, if the caller commits.
     pub fn snapshot(&self, db: Db<'_>, rules: &Rules) -> Result<(Survey, Vec<Difference>)> {
-        let (index, began_at) = (Index::load(db, self.id)?, now());
+        let index = Index::load(db, self.id)?;
+        let began_at = now();
         let mut walked = walk(&self.path, &index, rules, false);
         // What was recorded must stay restorable after a command has unpacked something huge.
         if self.is_indexed && matches!(walked, Err(Error::TooLarge)) {

@@ -61,7 +61,8 @@ impl State {
     }
 
     pub(crate) fn unrecorded(reason: Reason, metadata: &Metadata) -> Self {
-        let (is_folder, identity) = (metadata.is_dir(), identity_of(metadata));
+        let is_folder = metadata.is_dir();
+        let identity = identity_of(metadata);
         let version = match is_folder {
             true => 0,
             false => hash_of((metadata.len(), metadata.modified().ok())),
@@ -107,7 +108,8 @@ impl State {
         use Reason::*;
         let (tag, bytes) = bytes.split_first()?;
         let (number, rest) = bytes.split_first_chunk()?;
-        let (number, rest) = (u32::from_le_bytes(*number), Digest::try_from(rest).ok()?);
+        let number = u32::from_le_bytes(*number);
+        let rest = Digest::try_from(rest).ok()?;
         Some(match tag {
             0 => Self::Absent,
             1 => Self::File { content: rest, mode: number },

@@ -151,7 +151,8 @@ impl Walk<'_> {
 
     /// Returns whether it is a folder to walk into.
     fn compare(&self, path: &Path, metadata: &Metadata) -> bool {
-        let (key, stamp) = (self.key_of(path), stamp_of(metadata, self.now));
+        let key = self.key_of(path);
+        let stamp = stamp_of(metadata, self.now);
         let old = self.index.visit(key);
         let unchanged = old.filter(|it| it.stamp == stamp && stamp != NO_STAMP).map(|it| it.state);
         let is_notable = !metadata.is_dir()
@@ -176,7 +177,8 @@ impl Walk<'_> {
             None => {
                 self.bytes.fetch_add(metadata.len(), Relaxed);
                 if unchanged.is_none_or(|it| it.digest().is_none()) {
-                    let (key, identity) = (key.to_vec(), identity_of(metadata));
+                    let key = key.to_vec();
+                    let identity = identity_of(metadata);
                     self.walked.lock().unread.push(Unread { key, stamp, identity });
                 }
                 if metadata.is_file() && link_count(metadata) > 1 {

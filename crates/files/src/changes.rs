@@ -86,7 +86,12 @@ impl CurrentFile {
     }
 
     /// The change for the destination of a move.
-    pub async fn receive_move(self, disk: Disk<'_>, text: Text, from: &Self) -> Result<Change, String> {
+    pub async fn receive_move(
+        self,
+        disk: Disk<'_>,
+        text: Text,
+        from: &Self,
+    ) -> Result<Change, String> {
         if self.bytes.is_some() {
             self.existing_text(disk).await?;
         }
@@ -105,7 +110,8 @@ impl CurrentFile {
         let refusal = |why: &str| format!("Cannot change {}: {why}.", self.path);
         let after = text.as_ref().map(Text::encode).transpose().map_err(|why| refusal(&why))?;
         let texts = [&self.text, &text].map(|it| it.as_ref().map(Text::plain).unwrap_or_default());
-        let (old, new) = (origin.unwrap_or(&texts[0]), &texts[1]);
+        let old = origin.unwrap_or(&texts[0]);
+        let new = &texts[1];
         if adds_cut_mark(old, new) {
             return Err(refusal(
                 "the new text has the mark of a cut, so a part is missing from it. Read that part, and leave the mark out",
@@ -124,7 +130,9 @@ impl CurrentFile {
         if after.as_ref().is_some_and(|bytes| bytes.len() > MAX_BYTES) {
             return Err(refusal(&format!("it would be over {} MiB", MAX_BYTES >> 20)));
         }
-        let (template, path, before) = (self.path.clone(), self.path, self.bytes);
+        let template = self.path.clone();
+        let path = self.path;
+        let before = self.bytes;
         Ok(Change { path, template, discards: false, is_authored: false, before, after, texts })
     }
 }
@@ -182,7 +190,8 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
     async fn effects(&self, request: &R, scope: Place<'_>) -> Vec<Effect> {
         let disk = self.0.disk(scope);
         let paths = resolved_paths(disk, request).await;
-        let (mut preview, mut replaced) = (None, Vec::new());
+        let mut preview = None;
+        let mut replaced = Vec::new();
         if let Ok(changes) = request.plan(disk).await {
             preview = Some(CallView::Diff { files: self.diffs(disk, &changes).await });
             let is_whole = |it: &&Change| it.discards || it.after.is_none();
@@ -194,7 +203,8 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
     }
 
     async fn call(&self, request: R, context: &CallContext) -> Result<ToolOutput, String> {
-        let (disk, mut planned) = (self.0.disk_for_call(context), None);
+        let disk = self.0.disk_for_call(context);
+        let mut planned = None;
         let plan = async {
             let paths =
                 if disk.is_local() { resolved_paths(disk, &request).await } else { Vec::new() };
@@ -213,7 +223,9 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
         drop(lock);
         for (change, is_known) in changes.iter().zip(known) {
             if let Some(after) = change.after.as_ref().filter(|_| is_known) {
-                self.0.record_read(&context.session, &change.path, digest(after), vec![WHOLE]).await;
+                self.0
+                    .record_read(&context.session, &change.path, digest(after), vec![WHOLE])
+                    .await;
             }
         }
         let files = self.diffs(disk, &changes).await;
@@ -233,7 +245,11 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
 async fn apply_changes(disk: Disk<'_>, changes: &[Change]) -> Result<(), String> {
     for (index, change) in changes.iter().enumerate() {
         let Err(mut why) = disk
-            .put(&change.path, [&change.before, &change.after].map(Option::as_deref), &change.template)
+            .put(
+                &change.path,
+                [&change.before, &change.after].map(Option::as_deref),
+                &change.template,
+            )
             .await
         else {
             continue;
@@ -255,6 +271,7 @@ fn diff_of(path: &str, before: &str, after: &str) -> FileDiff {
     let mut hunks = diff.unified_diff().to_string();
     let is_cut = hunks.len() > MAX_DIFF_BYTES;
     hunks.truncate(hunks.floor_char_boundary(MAX_DIFF_BYTES));
-    let (added, removed) = (count(ChangeTag::Insert), count(ChangeTag::Delete));
+    let added = count(ChangeTag::Insert);
+    let removed = count(ChangeTag::Delete);
     FileDiff { path: path.to_owned(), hunks, added, removed, is_cut }
 }

@@ -44,7 +44,8 @@ impl Files {
         if numbered.is_empty() || numbered.len() * 2 < text.lines().count() {
             return Ok(());
         }
-        let (host, session) = (self.host.clone(), disk.scope.session.clone());
+        let host = self.host.clone();
+        let session = disk.scope.session.clone();
         let sources = blocking(move || host.files_read(&session, FILES_COMPARED)).await;
         for source in [path.to_owned()].into_iter().chain(sources.map_err(explained)?) {
             let Ok(Some(bytes)) = disk.read(&source).await else { continue };

@@ -65,7 +65,9 @@ impl Disk<'_> {
     /// Resolves a path, and fails if it no longer leads where it did when the gate checked it.
     pub async fn target(&self, path: &str) -> Result<String, String> {
         let real = self.resolve(path).await?;
-        match self.is_local() && self.approved_paths.is_some_and(|approved_paths| !approved_paths.contains(&real)) {
+        match self.is_local()
+            && self.approved_paths.is_some_and(|approved_paths| !approved_paths.contains(&real))
+        {
             true => {
                 Err(format!("Where {path} leads has changed while the call waited. Call again."))
             }
@@ -113,7 +115,8 @@ impl Disk<'_> {
     ) -> Result<(), String> {
         let written = match (self.is_local(), after) {
             (true, _) => {
-                let (path, template) = (PathBuf::from(path), PathBuf::from(template));
+                let path = PathBuf::from(path);
+                let template = PathBuf::from(template);
                 let [before, after] = [before, after].map(|it| it.map(<[u8]>::to_vec));
                 let put = move || local::put(&path, before.as_deref(), after.as_deref(), &template);
                 try_blocking(move || put().map_err(|it| it.to_string())).await

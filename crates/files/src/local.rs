@@ -24,7 +24,8 @@ fn bytes_of(opened: io::Result<File>) -> io::Result<Option<Vec<u8>>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         opened => opened?,
     };
-    let (size, mut bytes) = (file.metadata()?.len(), Vec::new());
+    let size = file.metadata()?.len();
+    let mut bytes = Vec::new();
     if size <= MAX_BYTES as u64 {
         bytes.reserve(size as usize + 1);
         // The file may still be growing.

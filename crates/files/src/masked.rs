@@ -19,7 +19,8 @@ pub const MARGIN_BYTES: usize = 32 << 10;
 pub fn lines(text: &str, range: Range<usize>, secrets: &dyn Redact) -> String {
     let start = line_start(text, range.start.saturating_sub(MARGIN_BYTES));
     let masked = secrets.redact(&text[start..next_line(text, range.end + MARGIN_BYTES)]);
-    let (before, wanted) = (count_lines(&text[start..range.start]), count_lines(&text[range]));
+    let before = count_lines(&text[start..range.start]);
+    let wanted = count_lines(&text[range]);
     masked.split_inclusive('\n').skip(before).take(wanted).collect()
 }
 
@@ -74,7 +75,8 @@ pub fn edit(
 fn hidden_spans(plain: &str, masked: &str) -> Option<Vec<(Range<usize>, usize)>> {
     let mut pieces = masked.split(MASK).peekable();
     let mut in_masked = pieces.next()?.len();
-    let (mut in_plain, mut spans) = (in_masked, Vec::new());
+    let mut in_plain = in_masked;
+    let mut spans = Vec::new();
     while let Some(piece) = pieces.next() {
         let rest = plain.get(in_plain..)?;
         let first = rest.chars().next()?.len_utf8();
@@ -114,7 +116,8 @@ fn an_edit_is_refused_or_keeps_every_secret_and_gives_the_text_that_was_meant() 
             SECRETS.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
         }
     }
-    let (mut random, mut applied) = (fastrand::Rng::with_seed(7), 0);
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut applied = 0;
     for _ in 0..3000 {
         let words = ["a", "é", ",", "\n", SECRETS[0], SECRETS[1], MASK];
         let plain: String = (0..8).map(|_| words[random.usize(..words.len())]).collect();

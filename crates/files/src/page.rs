@@ -50,7 +50,9 @@ impl Page {
             return Err(format!("`offset` is {first}, but the file has {total} lines."));
         }
         let count = window.limit.unwrap_or(DEFAULT_LINES).clamp(1, MAX_LINES);
-        let (mut page, mut characters, mut next) = (Self::default(), 0, first);
+        let mut page = Self::default();
+        let mut characters = 0;
+        let mut next = first;
         let mut starts =
             [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|it| it + 1));
         let start = starts.nth(first - 1).unwrap_or(text.len());
@@ -65,10 +67,12 @@ impl Page {
             let max_length =
                 if column > 1 { max_characters } else { MAX_LINE_CHARACTERS.min(max_characters) };
             let shown = &rest[..rest.floor_char_boundary(MAX_PAGE_BYTES)];
-            let shown = shown.char_indices().nth(max_length.max(1)).map_or(shown, |it| &shown[..it.0]);
+            let shown =
+                shown.char_indices().nth(max_length.max(1)).map_or(shown, |it| &shown[..it.0]);
             let length = shown.chars().count();
             characters += length;
-            let is_over = page.text.len() + shown.len() > MAX_PAGE_BYTES || characters > max_characters;
+            let is_over =
+                page.text.len() + shown.len() > MAX_PAGE_BYTES || characters > max_characters;
             if number > first && is_over {
                 break;
             }
@@ -76,7 +80,8 @@ impl Page {
             let mut end = if number == total { END } else { position(number + 1, 1) };
             if shown.len() < rest.len() {
                 end = position(number, column + length);
-                let (more, arguments) = (rest[shown.len()..].chars().count(), arguments_for(end));
+                let more = rest[shown.len()..].chars().count();
+                let arguments = arguments_for(end);
                 page.text += &format!("… [{more} more characters. Go on with {arguments}.]");
             }
             page.add_span(position(number, column)..end);

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use tokio::sync::Mutex;
 
 use crate::content::{Content, NO_TEXT};
-use crate::page::{Page, LineWindow, outline};
+use crate::page::{LineWindow, Page, outline};
 use crate::reads::{Span, digest};
 use crate::{Files, TIMEOUT};
 
@@ -79,7 +79,8 @@ impl ReadFile {
         window: LineWindow,
         secrets: &dyn Redact,
     ) -> Result<(ToolOutput, Vec<Span>), String> {
-        let (kind, size) = (kind_of(&bytes), bytes.len());
+        let kind = kind_of(&bytes);
+        let size = bytes.len();
         let unread = |why: String| match &*why {
             NO_TEXT => format!("It holds {size} bytes, and no text."),
             _ => format!("It holds {size} bytes, and no text can be read: {why}."),

@@ -38,7 +38,9 @@ impl Files {
         digest: [u8; 32],
         spans: Vec<Span>,
     ) {
-        let (host, session, path) = (self.host.clone(), session.clone(), path.to_owned());
+        let host = self.host.clone();
+        let session = session.clone();
+        let path = path.to_owned();
         // If this fails, a later write is refused until the file is read again.
         blocking(move || host.add_read(&session, &path, &digest, &spans))
             .await
@@ -55,7 +57,9 @@ impl Files {
         if bytes.is_empty() {
             return Ok(());
         }
-        let (host, session, own) = (self.host.clone(), session.clone(), path.to_owned());
+        let host = self.host.clone();
+        let session = session.clone();
+        let own = path.to_owned();
         let digest = digest(bytes);
         let spans = blocking(move || host.read_spans(&session, &own, &digest)).await;
         let Some(spans) = spans.map_err(explained)? else {

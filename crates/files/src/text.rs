@@ -23,7 +23,8 @@ impl Text {
     /// `None` for what cannot be written back as text. `read_file` leaves NUL bytes out.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         let decoded = (kind_of(bytes) == Kind::Text).then(|| hermes_text::decode(bytes, None))?;
-        let (raw, form) = (decoded.text.into_owned(), decoded.form);
+        let raw = decoded.text.into_owned();
+        let form = decoded.form;
         let is_lossless = form.encode(&raw).is_some_and(|again| again == bytes);
         (!raw.contains('\0')).then_some(Self { raw, form, is_lossless })
     }
@@ -55,7 +56,9 @@ impl Text {
 
     /// The ranges are of [`Self::plain`], in order. Every byte outside them stays.
     pub fn with_edits(&self, edits: &[(Range<usize>, String)]) -> Self {
-        let (line_end, mut raw, mut done) = (line_end(&self.raw), String::new(), 0);
+        let line_end = line_end(&self.raw);
+        let mut raw = String::new();
+        let mut done = 0;
         // Where each CR that `plain` drops would stand in it.
         let feeds = self.raw.match_indices("\r\n").map(|(at, _)| &self.raw[..=at]);
         let returns = feeds.flat_map(|it| it.trim_end_matches('\r').len()..it.len());
@@ -77,7 +80,9 @@ impl Text {
 /// The most common line ending. Python's `csv` on Windows writes two CRs before each LF.
 fn line_end(text: &str) -> &'static str {
     let count = |end: &str| memchr::memmem::find_iter(text.as_bytes(), end).count();
-    let (feeds, pairs, doubled) = (count("\n"), count("\r\n"), count("\r\r\n"));
+    let feeds = count("\n");
+    let pairs = count("\r\n");
+    let doubled = count("\r\r\n");
     match () {
         () if count("\r") - pairs - doubled > feeds => "\r",
         () if doubled * 2 > feeds => "\r\r\n",
@@ -93,7 +98,8 @@ pub fn with_line_feeds(text: &str) -> String {
 
 /// Removes the CRs before each LF.
 pub fn without_crlf(text: &str) -> String {
-    let (mut plain, mut done) = (String::with_capacity(text.len()), 0);
+    let mut plain = String::with_capacity(text.len());
+    let mut done = 0;
     for at in memchr::memmem::find_iter(text.as_bytes(), "\r\n") {
         plain.push_str(text[done..at].trim_end_matches('\r'));
         done = at + 1;

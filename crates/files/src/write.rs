@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::changes::{Change, CurrentFile, ChangeRequest};
+use crate::changes::{Change, ChangeRequest, CurrentFile};
 use crate::disk::Disk;
 
 #[derive(Deserialize, JsonSchema)]

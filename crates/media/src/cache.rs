@@ -12,7 +12,7 @@ use hermes_protocol::{Blob, LogError, Media, MediaId, MediaKind, Pixels, Problem
 use sha2::{Digest, Sha256};
 
 use crate::picture::{self, Picture, PictureError};
-use crate::{audio, panic_guard, file_name};
+use crate::{audio, file_name, panic_guard};
 
 const HASH_BYTES: usize = 12;
 

@@ -3,9 +3,9 @@
 mod attachment;
 mod audio;
 mod cache;
-mod panic_guard;
 mod file;
 mod file_name;
+mod panic_guard;
 mod picture;
 mod real_folder;
 mod vision;

@@ -79,7 +79,8 @@ impl Picture {
     /// Width and height as it is shown, after its EXIF turn.
     pub fn size(&self) -> (u32, u32) {
         use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
-        let (width, height) = (self.image.width(), self.image.height());
+        let width = self.image.width();
+        let height = self.image.height();
         match self.orientation {
             Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH => (height, width),
             _ => (width, height),
@@ -150,7 +151,8 @@ fn opaque(image: DynamicImage) -> DynamicImage {
     }
     let mut rgba = image.into_rgba8();
     let (pixels, _) = rgba.as_chunks_mut::<4>();
-    let (mut light, mut dark) = (0_u64, 0_u64);
+    let mut light = 0_u64;
+    let mut dark = 0_u64;
     // A prime step, so that the sample does not follow columns.
     let step = if pixels.len() > 1 << 20 { 31 } else { 1 };
     for &[red, green, blue, alpha] in pixels.iter().step_by(step) {
@@ -162,7 +164,8 @@ fn opaque(image: DynamicImage) -> DynamicImage {
     for pixel in pixels {
         if pixel[3] < u8::MAX {
             let alpha = u32::from(pixel[3]);
-            let over = |ink: u8| ((u32::from(ink) * alpha + background * (255 - alpha)) / 255) as u8;
+            let over =
+                |ink: u8| ((u32::from(ink) * alpha + background * (255 - alpha)) / 255) as u8;
             *pixel = [over(pixel[0]), over(pixel[1]), over(pixel[2]), u8::MAX];
         }
     }

@@ -90,7 +90,8 @@ impl Situation<'_> {
             return Err(Refusal::OnlyPlanning);
         }
         let writes = !is_read_only && !self.is_planning();
-        let (mut risks, mut exports) = (analysis.all_risks(), Vec::new());
+        let mut risks = analysis.all_risks();
+        let mut exports = Vec::new();
         if !is_unconfined {
             // What confinement contains, and a checkpoint can undo, is no risk.
             let overwrites = risks.contains(&Risk::Destructive) && self.works_in_home();
@@ -144,7 +145,11 @@ impl Situation<'_> {
     }
 
     /// Text that is typed into a running program, which may be a shell.
-    pub(crate) fn assess_input(&self, text: &str, is_confined: bool) -> Result<Option<Concern>, Refusal> {
+    pub(crate) fn assess_input(
+        &self,
+        text: &str,
+        is_confined: bool,
+    ) -> Result<Option<Concern>, Refusal> {
         let analysis = match self.judge(text, &self.chat.folder.to_string_lossy()) {
             // Most input is no command at all.
             Err(Refusal::DisguisedCommand) => {

@@ -155,7 +155,8 @@ impl PathRule {
         let Some((_, max_depth)) = &self.rest else { return Some(Vec::new()) };
         let others = searched.iter().filter(|it| self.is_anywhere && **it != self.base);
         let mut waiting: Vec<_> = others.chain([&self.base]).map(|it| (it.clone(), 1)).collect();
-        let (mut found, mut walked) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut walked = 0;
         while let Some((folder, depth)) = waiting.pop() {
             for (name, is_link) in disk.list(&folder, MAX_WALKED) {
                 let path = folder.join(&name);

@@ -47,7 +47,8 @@ pub(crate) fn glob_matches(disk: &dyn Disk, pattern: &Path) -> Option<Vec<PathBu
             found.iter_mut().for_each(|path| path.push(component));
             continue;
         };
-        let (start, end) = (&written[..first], &written[last + 1..]);
+        let start = &written[..first];
+        let end = &written[last + 1..];
         let fits = |name: &OsString| {
             let name = name.to_string_lossy().to_lowercase();
             name.starts_with(start)

@@ -25,11 +25,7 @@ const SET_BY_SHELL: &str = "OLDPWD";
 impl Situation<'_> {
     /// Returns the variables that change what the command runs, each as `NAME=value`. Approving an
     /// `export` did not approve the files that the model may later write where it points.
-    pub(crate) fn risky_exports(
-        &self,
-        command: &ShellCommand,
-        analysis: &Analysis,
-    ) -> Vec<String> {
+    pub(crate) fn risky_exports(&self, command: &ShellCommand, analysis: &Analysis) -> Vec<String> {
         let programs = BY_PROGRAM.iter().filter(|(program, _)| analysis.runs(program));
         let starts: Vec<_> = programs.flat_map(|(_, starts)| *starts).chain(&FOR_ALL).collect();
         let risky = |(name, value): &(String, String)| {
@@ -73,6 +69,7 @@ impl Situation<'_> {
     fn takes_programs_unasked(&self, folder: &str, is_local: bool) -> bool {
         let program = [Path::new(folder).join("ls").display().to_string()];
         let own = self.chat.folder.to_string_lossy();
-        !folder.starts_with('/') || is_local && self.assess_write(&program, &[], &own, true) == Ok(None)
+        !folder.starts_with('/')
+            || is_local && self.assess_write(&program, &[], &own, true) == Ok(None)
     }
 }

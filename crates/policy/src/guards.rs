@@ -127,7 +127,8 @@ impl Guards {
             return;
         }
         self.roots.push((root.clone(), guard.clone()));
-        let (mut waiting, mut files_left) = (VecDeque::from([root]), MAX_FILES_PER_STORE);
+        let mut waiting = VecDeque::from([root]);
+        let mut files_left = MAX_FILES_PER_STORE;
         while let Some(path) = waiting.pop_front() {
             let Some(stat) = self.disk.stat(&path) else { continue };
             let known = self.by_id.entry(stat.id).or_insert_with(|| guard.clone());

@@ -13,11 +13,11 @@ mod disk;
 mod exports;
 mod files;
 mod guards;
-mod startup_files;
 mod outbound;
 mod provenance;
 mod rules;
 mod servers;
+mod startup_files;
 
 pub use assess::{Assessment, Situation, assess};
 pub use commands::{APPROVALS_TO_LEARN, Run, allowlist_item};
@@ -26,6 +26,8 @@ pub use decide::{Approval, Decision, Refusal, Standing, decide};
 pub use deny::blocked_site;
 pub use disk::{Disk, FileId, Stat};
 pub use guards::{Guard, Guards, PathFilter, Places};
-pub use startup_files::{is_plain_git_config, may_be_obeyed, startup_part, starts_programs_in_home};
 pub use provenance::Provenance;
 pub use rules::Rules;
+pub use startup_files::{
+    is_plain_git_config, may_be_obeyed, starts_programs_in_home, startup_part,
+};

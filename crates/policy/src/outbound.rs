@@ -7,8 +7,12 @@ use url::Url;
 use crate::{Refusal, Situation, blocked_site};
 
 impl Situation<'_> {
-    pub(crate) fn assess_addresses(&self, addresses: &[String]) -> Result<Option<Concern>, Refusal> {
-        let (mut composed, mut hosts) = (Vec::new(), Vec::new());
+    pub(crate) fn assess_addresses(
+        &self,
+        addresses: &[String],
+    ) -> Result<Option<Concern>, Refusal> {
+        let mut composed = Vec::new();
+        let mut hosts = Vec::new();
         for address in addresses {
             // The tools do not open an invalid address, so it needs no check.
             let Some(host) = host_of(address) else { continue };

@@ -22,7 +22,8 @@ impl Situation<'_> {
         is_local: bool,
         is_read_only: bool,
     ) -> Result<Option<Concern>, Refusal> {
-        let (guards, writes) = (self.guards, !is_read_only);
+        let guards = self.guards;
+        let writes = !is_read_only;
         let named = if is_local { self.paths_in(texts, folders) } else { Vec::new() };
         let mut found = Vec::new();
         for (_, path) in &named {
@@ -49,7 +50,8 @@ impl Situation<'_> {
             let real = guards.disk.real_path(path);
             targets.contains(text) && real != guards.folder && guards.is_startup_file(&real)
         };
-        let startup_files: Vec<_> = named.iter().filter(is_startup_file).map(|(_, path)| path).collect();
+        let startup_files: Vec<_> =
+            named.iter().filter(is_startup_file).map(|(_, path)| path).collect();
         Ok(match startup_files.first() {
             Some(first) => Some(Concern::new(AskReason::StartupFile, lines(vec![first]))),
             None => (self.rules.chat_mode == ChatMode::Ask)

@@ -155,7 +155,8 @@ impl Guards {
         let Some((top, config)) = self.folder.ancestors().find_map(config_of) else {
             return Vec::new();
         };
-        let (git, hooks) = (top.join(".git"), top.join(".git/hooks"));
+        let git = top.join(".git");
+        let hooks = top.join(".git/hooks");
         let named = |line: &str| {
             let (key, value) = line.split_once('=')?;
             let value = value.trim().trim_matches('"');
@@ -184,5 +185,6 @@ pub fn starts_programs_in_home(top: &OsStr) -> bool {
     let is_script = ["rc", "profile", "login", "logout", "env", "aliases", "session", ".conf"]
         .iter()
         .any(|end| name.ends_with(end));
-    is_startup_name_in_home(top) && is_script || is_one_of(top, &[".ssh", ".config", ".local", "bin"])
+    is_startup_name_in_home(top) && is_script
+        || is_one_of(top, &[".ssh", ".config", ".local", "bin"])
 }

@@ -32,8 +32,14 @@ impl ScratchFolder {
     }
 
     /// Dropping the future ends the program. Text is passed on stdin, where `ps` does not show it.
-    pub async fn run(&self, program: &Path, args: &[&str], input: &str) -> Result<Finished, String> {
-        let (command, args) = (program.to_string_lossy(), args.iter().map(|it| (*it).to_owned()));
+    pub async fn run(
+        &self,
+        program: &Path,
+        args: &[&str],
+        input: &str,
+    ) -> Result<Finished, String> {
+        let command = program.to_string_lossy();
+        let args = args.iter().map(|it| (*it).to_owned());
         // Piper would otherwise read its input in the locale's encoding.
         let env = [("PYTHONUTF8".to_owned(), "1".to_owned())];
         let args: Vec<String> = args.collect();

@@ -127,8 +127,11 @@ impl Tool for TextToSpeech {
                 let api = Api::new(service, &*self.0)?;
                 let body = json!({ "model": model, "voice": voice, "input": text, "response_format": format });
                 let request = api.post("/audio/speech").json(&body);
-                api.bytes(api.with_key(request, "authorization", "Bearer "), RetryPolicy::OnRateLimit)
-                    .await?
+                api.bytes(
+                    api.with_key(request, "authorization", "Bearer "),
+                    RetryPolicy::OnRateLimit,
+                )
+                .await?
             }
             Speaker::Local { .. } if ending.is_some_and(|ending| ending != "wav") => {
                 return Err(wrong_extension(".wav"));
@@ -138,8 +141,9 @@ impl Tool for TextToSpeech {
                 let args: Vec<&str> = args.iter().map(String::as_str).collect();
                 let finished = scratch.run(&program, &args, text).await?;
                 let bytes = scratch.read(SCRATCH_NAME).await.filter(|_| finished.succeeded);
-                bytes
-                    .ok_or_else(|| format!("{} failed: {}", program.display(), finished.last_log_line()))?
+                bytes.ok_or_else(|| {
+                    format!("{} failed: {}", program.display(), finished.last_log_line())
+                })?
             }
         };
         let mime_type = sound_type(&bytes).ok_or("What came back is no playable sound.")?;

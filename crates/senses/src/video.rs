@@ -80,10 +80,12 @@ impl VideoAnalyze {
         let count = (((end - start) * FRAMES_PER_SECOND) as usize).clamp(1, MAX_FRAMES);
         let mut times = Vec::new();
         for index in 0..count {
-            let (done, total) = (index as f64, Some(count as f64));
+            let done = index as f64;
+            let total = Some(count as f64);
             context.caller.progress(Progress { done, total, message: String::new() });
             let time = start + (end - start) * done / count as f64;
-            let (at, name) = (format!("{time:.3}"), format!("{}.png", times.len()));
+            let at = format!("{time:.3}");
+            let name = format!("{}.png", times.len());
             let output = ["-map", "0:V:0", "-frames:v", "1", "-vf", FIT, &name];
             scratch
                 .run(&self.ffmpeg, &[&["-ss", &at][..], &input_args, &output].concat(), "")
@@ -98,7 +100,8 @@ impl VideoAnalyze {
         }
         let tile = ["-i", "%d.png", "-vf", "tile=2x2:padding=8", "-q:v", "3", "sheet%d.jpg"];
         let tiled = scratch.run(&self.ffmpeg, &tile, "").await?;
-        let (mut blobs, mut lines) = (Vec::new(), Vec::new());
+        let mut blobs = Vec::new();
+        let mut lines = Vec::new();
         for (number, times) in (1..).zip(times.chunks(FRAMES_PER_SHEET)) {
             let bytes = scratch.read(&format!("sheet{number}.jpg")).await;
             let bytes = bytes.ok_or_else(|| format!("ffmpeg failed: {}", tiled.last_log_line()))?;

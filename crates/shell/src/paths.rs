@@ -40,7 +40,8 @@ pub fn mentions(parts: &[Part], script: &mut Script, folder: &str, home: &str) -
             }
         }
     }
-    let (mut found, mut bytes) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut bytes = 0;
     let mut mention = |text: &str, has_glob, may_write, is_deep| {
         let bases = if Path::new(text).is_absolute() { &folders[..1] } else { &folders[..] };
         for folder in bases {
@@ -51,7 +52,8 @@ pub fn mentions(parts: &[Part], script: &mut Script, folder: &str, home: &str) -
         }
     };
     for part in parts {
-        let (may_write, is_deep) = (!part.is_read_only, is_recursive(part));
+        let may_write = !part.is_read_only;
+        let is_deep = is_recursive(part);
         let arguments = part.words.get(1..).unwrap_or_default();
         mention(".", false, may_write, is_deep && !may_write && searches_here(part));
         for word in arguments {

@@ -71,7 +71,9 @@ const RUNNING_VERBS: &[&str] =
 
 pub fn classify(mut words: Vec<Word>) -> Part {
     words.drain(..wrapper_length(&words));
-    let (mut risks, mut kind, mut reads_only) = (BTreeSet::new(), None, false);
+    let mut risks = BTreeSet::new();
+    let mut kind = None;
+    let mut reads_only = false;
     match words.split_first() {
         Some((name, arguments)) if name.is_exact() => {
             reads_only = is_read_only(&name.text, arguments);

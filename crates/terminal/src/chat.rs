@@ -6,8 +6,8 @@ use std::sync::Arc;
 use hermes_config::TerminalBackend;
 use parking_lot::Mutex;
 
-use crate::run::{Exports, Run};
 use crate::machine::Machine;
+use crate::run::{Exports, Run};
 
 const MAX_RUNNING: usize = 16;
 const MAX_LISTED: usize = 32;
@@ -52,7 +52,11 @@ pub struct Watch {
 impl Chat {
     /// The commands that may still have running processes.
     pub fn still_running(&self) -> impl Iterator<Item = &Run> {
-        self.processes.iter().map(|it| &it.run).chain(&self.leftovers).filter(|it| it.job.may_be_running())
+        self.processes
+            .iter()
+            .map(|it| &it.run)
+            .chain(&self.leftovers)
+            .filter(|it| it.job.may_be_running())
     }
 
     pub fn keep_leftovers(&mut self, run: Run) {

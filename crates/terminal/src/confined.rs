@@ -10,8 +10,8 @@ use hermes_protocol::{Confinement, Problem, SandboxLack};
 use parking_lot::Mutex;
 
 use crate::job::JobSpec;
-use crate::program::{BOOT, Program};
 use crate::machine::MachinePaths;
+use crate::program::{BOOT, Program};
 
 const SHELL: &str = "/bin/sh";
 /// These tools fail if they cannot write their cache, and the user's own cache is read-only.
@@ -48,8 +48,14 @@ pub struct SandboxSetup<'a> {
 
 impl SandboxSetup<'_> {
     /// Moves what `spec` runs into the sandbox.
-    pub fn confine(&self, mut spec: JobSpec, paths: &MachinePaths, cwd: &str) -> Result<JobSpec, Problem> {
-        let (state, job) = (Path::new(&paths.scratch), spec.path_in(paths));
+    pub fn confine(
+        &self,
+        mut spec: JobSpec,
+        paths: &MachinePaths,
+        cwd: &str,
+    ) -> Result<JobSpec, Problem> {
+        let state = Path::new(&paths.scratch);
+        let job = spec.path_in(paths);
         let [private, empty, locked] =
             [&format!("tmp-{}", self.chat), "empty", "locked"].map(|name| state.join(name));
         let reports =
@@ -130,7 +136,8 @@ pub async fn test_sandbox(path: &SearchPath) -> Result<(), Problem> {
     }
     let failed = |detail: String| Problem::SandboxFailed { detail };
     let folder = tempfile::tempdir().map_err(|error| failed(error.to_string()))?;
-    let (state, filter) = (folder.path(), folder.path().join("filter"));
+    let state = folder.path();
+    let filter = folder.path().join("filter");
     let files =
         CommandFiles { state, private: state, reports: &[], empty: &filter, locked: &filter };
     let sandbox = CommandSandbox::new(&Confinement::default(), &files, Path::new("/"), path)?;

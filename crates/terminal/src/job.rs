@@ -10,9 +10,9 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::backend::{Reader, Shell, Writer, summary};
+use crate::machine::{Machine, MachinePaths};
 use crate::marks::MarkSplitter;
 use crate::program::{Program, random_id};
-use crate::machine::{MachinePaths, Machine};
 use crate::sudo::PasswordRequest;
 
 /// How long a job gets to exit after it is told to.
@@ -78,7 +78,8 @@ impl Job {
         spec: JobSpec,
         sink: impl FnMut(&[u8]) + Send + 'static,
     ) -> (Self, mpsc::UnboundedReceiver<PasswordRequest>) {
-        let (path, mark) = (spec.path_in(paths), MarkSplitter::new_mark());
+        let path = spec.path_in(paths);
+        let mark = MarkSplitter::new_mark();
         let JobSpec { id, run, inner, is_scoped } = spec;
         let program = run
             .set("hermes_mark", &mark)
@@ -89,7 +90,8 @@ impl Job {
         let (input, written) = mpsc::channel(MAX_QUEUED_WRITES);
         let _ = input
             .try_send([program].into_iter().chain(inner).flat_map(Program::into_line).collect());
-        let (shared, requests) = (Arc::new(Shared::default()), machine.register_job(&id));
+        let shared = Arc::new(Shared::default());
+        let requests = machine.register_job(&id);
         let job = Self { shared: shared.clone(), input: Mutex::new(Some(input)) };
         tokio::spawn(async move {
             let ending = async {
@@ -139,7 +141,8 @@ impl Job {
 
     /// Whether something that the program has started may still run.
     pub fn may_be_running(&self) -> bool {
-        let is_clean = matches!(self.report(), Some(JobResult::Exited { has_leftovers: false, .. }));
+        let is_clean =
+            matches!(self.report(), Some(JobResult::Exited { has_leftovers: false, .. }));
         !is_clean && !self.shared.gone.is_cancelled()
     }
 
@@ -174,14 +177,16 @@ impl Shared {
         written: mpsc::Receiver<Vec<u8>>,
         mut sink: impl FnMut(&[u8]),
     ) {
-        let shell = if is_scoped { machine.backend.scoped_shell() } else { machine.backend.shell() };
+        let shell =
+            if is_scoped { machine.backend.scoped_shell() } else { machine.backend.shell() };
         let Shell { stdin, mut stdout, mut stderr, owner: _owner } = match shell.await {
             Ok(shell) => shell,
             Err(reason) => return self.settle(JobResult::Broken(reason)),
         };
         let printed = CancellationToken::new();
         let printing = async {
-            let (mut marks, mut buffer) = (MarkSplitter::new(mark), vec![0; 64 * 1024]);
+            let mut marks = MarkSplitter::new(mark);
+            let mut buffer = vec![0; 64 * 1024];
             while let Ok(size @ 1..) = stdout.read(&mut buffer).await {
                 marks.feed(&buffer[..size], |part, bytes| {
                     if part > 0 && !bytes.is_empty() {
@@ -225,7 +230,8 @@ async fn feed(mut stdin: Writer, mut written: mpsc::Receiver<Vec<u8>>) {
 }
 
 async fn read_report(machine: &Machine, stderr: &mut Reader, mark: &str) -> JobResult {
-    let (mut marks, mut buffer) = (MarkSplitter::new(mark), vec![0; 16 * 1024]);
+    let mut marks = MarkSplitter::new(mark);
+    let mut buffer = vec![0; 16 * 1024];
     let mut parts: [Vec<u8>; 4] = Default::default();
     while marks.seen() < parts.len() {
         let Ok(size @ 1..) = stderr.read(&mut buffer).await else {

@@ -8,15 +8,15 @@ mod chat;
 mod confined;
 mod excerpt;
 mod job;
+mod machine;
 mod marks;
 mod plain_text;
 mod program;
 mod run;
-mod machine;
+mod script_runner;
 mod sudo;
 mod terminals;
 mod tools;
-mod script_runner;
 
-pub use terminals::{Terminal, Terminals};
 pub use script_runner::{Finished, Workplace};
+pub use terminals::{Terminal, Terminals};

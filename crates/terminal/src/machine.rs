@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
-use crate::backend::{Backend, Reader, Shell, BackendInfo, Writer, last_lines};
+use crate::backend::{Backend, BackendInfo, Reader, Shell, Writer, last_lines};
 use crate::program::{Program, random_id};
 use crate::sudo::PasswordRequest;
 
@@ -127,7 +127,8 @@ impl Shared {
                 self.closing.run_until_cancelled(serving).await;
                 self.closing.cancel();
                 drop(supervisor.input);
-                let leaving = async { while let Ok(Some(_)) = supervisor.output.next_line().await {} };
+                let leaving =
+                    async { while let Ok(Some(_)) = supervisor.output.next_line().await {} };
                 timeout(CLOSE_TIMEOUT, leaving).await.log_error("end a terminal backend's jobs");
             }
             Err(reason) => {
@@ -172,7 +173,10 @@ impl Shared {
 }
 
 impl Supervisor {
-    async fn start(backend: &dyn Backend, info: &BackendInfo) -> Result<(Self, MachinePaths), String> {
+    async fn start(
+        backend: &dyn Backend,
+        info: &BackendInfo,
+    ) -> Result<(Self, MachinePaths), String> {
         let Shell { mut stdin, stdout, stderr, owner } = backend.open().await?;
         let mark = random_id();
         let program = Program::default()
@@ -187,7 +191,8 @@ impl Supervisor {
         // If this fails, the shell's stderr says why.
         let _ = stdin.write_all(&program.into_line()).await;
         // Output before the mark comes from a login script, and need not be valid text.
-        let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
+        let mut stdout = BufReader::new(stdout);
+        let mut line = Vec::new();
         while line.trim_ascii() != mark.as_bytes() {
             line.clear();
             if !stdout.read_until(b'\n', &mut line).await.is_ok_and(|size| size > 0) {

@@ -26,9 +26,12 @@ impl MarkSplitter {
     /// Calls `take` with each piece, and the number of marks before it.
     pub fn feed(&mut self, bytes: &[u8], mut take: impl FnMut(usize, &[u8])) {
         self.held.extend(bytes);
-        let (mut done, mut from, mut end) = (0, 0, self.held.len());
+        let mut done = 0;
+        let mut from = 0;
+        let mut end = self.held.len();
         while let Some(found) = self.held[from..].iter().position(|byte| *byte == self.mark[0]) {
-            let (at, rest) = (from + found, &self.held[from + found..]);
+            let at = from + found;
+            let rest = &self.held[from + found..];
             if rest.starts_with(&self.mark) {
                 take(self.seen, &self.held[done..at]);
                 self.seen += 1;
@@ -54,7 +57,8 @@ proptest::proptest! {
         parts in proptest::collection::vec("[a\u{1e}m]{0,6}\\.", 1..5),
         size in 1..9usize,
     ) {
-        let (mut marks, mut found) = (MarkSplitter::new("\u{1e}mmx"), vec![Vec::<u8>::new(); parts.len()]);
+let mut marks = MarkSplitter::new("\u{1e}mmx");
+let mut found = vec![Vec::<u8>::new(); parts.len()];
         for chunk in parts.join("\u{1e}mmx").as_bytes().chunks(size) {
             marks.feed(chunk, |part, bytes| found[part].extend(bytes));
         }

@@ -10,9 +10,9 @@ use tokio::sync::{mpsc, watch};
 use crate::confined::SandboxSetup;
 use crate::excerpt::Excerpt;
 use crate::job::{Job, JobResult, JobSpec};
+use crate::machine::{Machine, MachinePaths};
 use crate::plain_text::PlainText;
 use crate::program::{Program, is_name};
-use crate::machine::{MachinePaths, Machine};
 use crate::sudo::PasswordRequest;
 
 const RESULT_HEAD_BYTES: usize = 15_000;
@@ -93,7 +93,8 @@ impl Run {
             log: excerpt(0, if has_input { LOG_BYTES } else { VIEW_BYTES }),
             view: excerpt(0, VIEW_BYTES),
         }));
-        let ((changes, printed), filled) = (watch::channel(()), output.clone());
+        let (changes, printed) = watch::channel(());
+        let filled = output.clone();
         let mut plain = PlainText::default();
         let sink = move |bytes: &[u8]| {
             let text = plain.feed(bytes);
@@ -103,8 +104,8 @@ impl Run {
         };
         let (job, requests) = Job::start(machine, paths, folder, spec, sink);
         let own_path = format!("{}/bin:", paths.scratch);
-        let (command, confinement) =
-            (command.to_owned(), sandboxing.map(|it| it.confinement.clone()));
+        let command = command.to_owned();
+        let confinement = sandboxing.map(|it| it.confinement.clone());
         Ok((Self { command, has_pty, confinement, job, output, printed, own_path }, requests))
     }
 
@@ -129,12 +130,15 @@ impl Run {
 
     /// The folder that it ended in, and the variables that it changed. `None` after an `exec`.
     pub fn final_state(&self) -> Option<(Option<String>, Exports)> {
-        let JobResult::Exited { files: [before, after], .. } = self.job.report()? else { return None };
+        let JobResult::Exited { files: [before, after], .. } = self.job.report()? else {
+            return None;
+        };
         let (folder, after) = after.split_at(after.iter().position(|byte| *byte == 0)?);
         let folder = std::str::from_utf8(folder).ok()?.strip_suffix('\n');
         // Some shells name no folder once it is deleted.
         let folder = folder.filter(|folder| !folder.is_empty()).map(str::to_owned);
-        let (before, after) = (self.variables(before), self.variables(after));
+        let before = self.variables(before);
+        let after = self.variables(after);
         // An empty list means that `env` could not be run.
         let unset = before.keys().filter(|name| !after.is_empty() && !after.contains_key(*name));
         let mut changes: Exports = unset.map(|name| (name.clone(), None)).collect();

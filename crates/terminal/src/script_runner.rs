@@ -63,14 +63,17 @@ impl Workplace for Terminal {
         input: &[u8],
         max_bytes: usize,
     ) -> Result<Finished, String> {
-        let (folder, machine) = (self.folder(scope).await?, self.machine(scope));
+        let folder = self.folder(scope).await?;
+        let machine = self.machine(scope);
         let run = Program::default().code(r#"hermes_run() { hermes_exec "$hermes_sh" -c "#);
         let words = ["sh"].iter().chain(arguments);
         let run = words.fold(run.word(script), |run, word| run.code(" ").word(word));
         let run = run.code(" 2>\"$HERMES_JOB.first\"; }\n");
 
-        let (stdout, overflow) = (Arc::new(Mutex::new(Vec::new())), CancellationToken::new());
-        let (filled, overflowed) = (stdout.clone(), overflow.clone());
+        let stdout = Arc::new(Mutex::new(Vec::new()));
+        let overflow = CancellationToken::new();
+        let filled = stdout.clone();
+        let overflowed = overflow.clone();
         let sink = move |bytes: &[u8]| match &mut *filled.lock() {
             filled if filled.len() + bytes.len() > max_bytes => overflowed.cancel(),
             filled => filled.extend(bytes),

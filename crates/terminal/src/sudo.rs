@@ -25,8 +25,10 @@ impl PasswordRequest {
     /// Parses a line from `askpass.sh`, and also returns the job that it names.
     pub fn parse<'a>(line: &'a str, commands: &UnboundedSender<String>) -> Option<(&'a str, Self)> {
         let [job, askpass, sudo] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
-        let (askpass, sudo): (u32, u32) = (askpass.parse().ok()?, sudo.parse().ok()?);
-        let (pipe, commands) = (format!("{job}.{askpass}"), commands.clone());
+        let askpass: u32 = askpass.parse().ok()?;
+        let sudo: u32 = sudo.parse().ok()?;
+        let pipe = format!("{job}.{askpass}");
+        let commands = commands.clone();
         Some((job, Self { pipe, sudo, commands, password: None }))
     }
 }
@@ -99,7 +101,8 @@ impl Sudo {
         }
         self.answered.push(request.sudo);
         if let (None, Some(call)) = (&self.password, call) {
-            let (call_id, command) = (call.id.clone(), self.command.clone());
+            let call_id = call.id.clone();
+            let command = self.command.clone();
             if let Some(Answer::Password { password }) =
                 call.caller.ask(Question::Password { call_id, command }).await
             {

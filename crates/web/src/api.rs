@@ -76,7 +76,11 @@ impl Api {
             .map_err(|_| format!("{name} did not answer with JSON; its address may be wrong."))
     }
 
-    pub async fn bytes(&self, request: RequestBuilder, retry: RetryPolicy) -> Result<Vec<u8>, String> {
+    pub async fn bytes(
+        &self,
+        request: RequestBuilder,
+        retry: RetryPolicy,
+    ) -> Result<Vec<u8>, String> {
         let name = self.service.name;
         let mut retries = 0;
         loop {

@@ -87,7 +87,12 @@ impl Guard {
     }
 
     /// Whether `host` may be reached, if these are its addresses. One bad address is enough.
-    pub fn check_addresses(&self, host: &Host, port: u16, addresses: &[IpAddr]) -> Result<(), String> {
+    pub fn check_addresses(
+        &self,
+        host: &Host,
+        port: u16,
+        addresses: &[IpAddr],
+    ) -> Result<(), String> {
         let is_listed = |(listed, only): &(Host, Option<u16>)| {
             listed == host && only.is_none_or(|only| only == port)
         };
@@ -124,7 +129,8 @@ impl Guard {
         let addresses = addresses_of(host).await;
         self.check_addresses(host, port, &addresses)?;
         // Behind a proxy, outside names often cannot be looked up here at all.
-        let is_outside = addresses.iter().all(|address| address_kind(*address) == AddressKind::Public);
+        let is_outside =
+            addresses.iter().all(|address| address_kind(*address) == AddressKind::Public);
         let target = format!("{scheme}://{host}:{port}").parse().ok().filter(|_| is_outside);
         match target.and_then(|target| Matcher::from_system().intercept(&target)) {
             Some(proxy) => Ok(Route::Proxied(Box::new(proxy))),

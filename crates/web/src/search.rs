@@ -42,7 +42,9 @@ impl Tool for WebSearch {
         let limit = input.limit.unwrap_or(5).clamp(1, MAX_RESULTS);
         Guard::of(&*self.0).refuse_secrets("the query", query)?;
         if !(1..=MAX_QUERY_CHARACTERS).contains(&query.chars().count()) {
-            return Err(format!("Not run: `query` must have 1 to {MAX_QUERY_CHARACTERS} characters."));
+            return Err(format!(
+                "Not run: `query` must have 1 to {MAX_QUERY_CHARACTERS} characters."
+            ));
         }
         let (engine, service) =
             self.0.config().search_service().map_err(|need| format!("{} {need}.", Self::NAME))?;
@@ -103,7 +105,12 @@ impl WebSearch {
     }
 }
 
-async fn send_query(api: &Api, engine: SearchEngine, query: &str, limit: usize) -> Result<Value, String> {
+async fn send_query(
+    api: &Api,
+    engine: SearchEngine,
+    query: &str,
+    limit: usize,
+) -> Result<Value, String> {
     let request = match engine {
         SearchEngine::Tavily => {
             let body = json!({ "query": query, "max_results": limit });
@@ -121,8 +128,8 @@ async fn send_query(api: &Api, engine: SearchEngine, query: &str, limit: usize) 
         }
         SearchEngine::Searxng => api.get("/search", &[("q", query), ("format", "json")]),
     };
-    let reply =
-        api.json(request.header("accept", "application/json"), RetryPolicy::OnRateLimitOrServerError);
+    let reply = api
+        .json(request.header("accept", "application/json"), RetryPolicy::OnRateLimitOrServerError);
     reply.await.map_err(|error| match engine {
         SearchEngine::Searxng if error.contains("(HTTP 403)") => {
             format!("{error} Its settings.yml must list `json` under `search.formats`.")

@@ -42,7 +42,8 @@ impl Disk for Dying {
 
 /// Returns whether the rollback was cut short.
 pub fn roll_back_and_die(rig: &mut Rig, turns: &[TurnId], writes: usize) -> bool {
-    let (disk, selection) = (Dying(Cell::new(writes)), Selection { turns, path: None });
+    let disk = Dying(Cell::new(writes));
+    let selection = Selection { turns, path: None };
     let roll_back = || rig.store.roll_back(CHAT, &selection, &disk, &rig.rules).unwrap();
     let has_died = catch_unwind(AssertUnwindSafe(roll_back)).is_err();
     rig.restart();

@@ -95,7 +95,8 @@ fn several_processes_record_one_folder_at_once() {
     let rig = Rig::new("");
     std::thread::scope(|scope| {
         for chat in ["a", "b", "c"] {
-            let (root, rules) = (&rig.root, &rig.rules);
+            let root = &rig.root;
+            let rules = &rig.rules;
             let store = hermes_checkpoints::Store::new(rig.scratch.path().join("store"));
             scope.spawn(move || {
                 for round in 0..10 {

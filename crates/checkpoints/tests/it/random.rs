@@ -98,7 +98,8 @@ fn with_line(bytes: &[u8], line: usize, text: &str) -> Vec<u8> {
 }
 
 fn edit_shared(random: &mut Rng, rig: &Rig, name: &str, first_line: usize) -> (usize, String) {
-    let (line, path) = (first_line + 4 * random.usize(..SHARED_LINES / 4), rig.root.join(name));
+    let line = first_line + 4 * random.usize(..SHARED_LINES / 4);
+    let path = rig.root.join(name);
     let text = format!("edit {}", random.u64(..));
     fs::write(&path, with_line(&fs::read(&path).unwrap(), line, &text)).unwrap();
     (line, text)
@@ -117,7 +118,8 @@ fn start(random: &mut Rng) -> Rig {
 
 /// One call of the agent's. Returns whether its process was killed.
 fn call(random: &mut Rng, rig: &mut Rig, may_die: bool) -> bool {
-    let (top, shared) = (rig.root.join("agent"), random.choice(SHARED).unwrap());
+    let top = rig.root.join("agent");
+    let shared = random.choice(SHARED).unwrap();
     let path = some_path(random, &top);
     let is_plain = |it: &Path| it.symlink_metadata().map_or(true, |it| it.is_dir());
     let is_writable =
@@ -177,7 +179,8 @@ fn a_rollback_restores_exactly_the_agents_changes() {
             }
             turns.last_mut().unwrap().0 = rig.end_turn();
         }
-        let (last, from) = (rig.tree(), random.usize(..turns.len()));
+        let last = rig.tree();
+        let from = random.usize(..turns.len());
         let mut expected = turns[from].1.clone();
         expected.retain(|path, _| !path.starts_with("user"));
         expected.extend(last.clone().into_iter().filter(|(path, _)| path.starts_with("user")));
@@ -211,12 +214,14 @@ fn a_rollback_never_loses_what_the_user_wrote_and_lists_what_it_changed() {
             marks.push(format!("the user's line {mark}\n"));
             fs::write(&path, [&old, marks[mark].as_bytes()].concat()).unwrap();
         }
-        let (turn, last) = (rig.end_turn(), rig.tree());
+        let turn = rig.end_turn();
+        let last = rig.tree();
         let report = rig.roll_back(&[turn], None);
         let now = rig.tree();
         let holds = |node: Option<&Node>, mark: &str| matches!(node, Some(Node::File(bytes, _)) if String::from_utf8_lossy(bytes).contains(mark));
         for path in last.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
-            let (old, new) = (last.get(path), now.get(path));
+            let old = last.get(path);
+            let new = now.get(path);
             assert!(
                 marks.iter().all(|it| holds(new, it) || !holds(old, it)),
                 "seed {seed}: {path:?}"

@@ -138,10 +138,12 @@ impl Rig {
     }
 
     pub fn tree(&self) -> Tree {
-        let (mut tree, mut folders) = (Tree::new(), vec![self.root.clone()]);
+        let mut tree = Tree::new();
+        let mut folders = vec![self.root.clone()];
         while let Some(folder) = folders.pop() {
             for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-                let (path, metadata) = (entry.path(), entry.metadata().unwrap());
+                let path = entry.path();
+                let metadata = entry.metadata().unwrap();
                 let mode = metadata.permissions().mode() & 0o7777;
                 let node = if metadata.is_dir() {
                     folders.push(path.clone());
@@ -167,7 +169,8 @@ impl Rig {
 
 /// Returns once the file system's clock has passed this moment.
 pub fn let_clock_tick(rig: &Rig) {
-    let (now, probe) = (std::time::SystemTime::now(), rig.scratch.path().join("clock"));
+    let now = std::time::SystemTime::now();
+    let probe = rig.scratch.path().join("clock");
     loop {
         fs::write(&probe, "x").unwrap();
         if probe.metadata().unwrap().modified().unwrap() > now {

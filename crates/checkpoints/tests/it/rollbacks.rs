@@ -84,7 +84,8 @@ fn a_path_takes_back_that_much_and_no_more() {
 #[test]
 fn an_older_turn_comes_out_from_under_a_newer_one() {
     let rig = Rig::new(LINES);
-    let (first, second) = (rig.turn("sed -i s/^2$/two/ a"), rig.turn("sed -i s/^19$/last/ a"));
+    let first = rig.turn("sed -i s/^2$/two/ a");
+    let second = rig.turn("sed -i s/^19$/last/ a");
     assert_eq!(rig.told(first, None), ["a Merged"]);
     assert!(rig.read("a").contains("last") && !rig.read("a").contains("two"));
     assert_eq!(rig.told(second, None), ["a Merged"]);
@@ -117,7 +118,8 @@ fn a_file_tool_is_recorded_outside_the_folder_with_the_folders_that_it_made() {
 fn calls_of_one_turn_may_overlap() {
     let rig = Rig::new(LINES);
     let before = rig.tree();
-    let (one, other) = (rig.begin(), rig.begin());
+    let one = rig.begin();
+    let other = rig.begin();
     rig.sh("echo first >> a; echo b > b");
     let tool = rig.begin_on(CHAT, &["a"]);
     rig.sh("echo second >> a");

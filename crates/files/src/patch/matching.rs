@@ -48,7 +48,8 @@ pub fn replacements(text: &str, old: &str, new: &str, all: bool) -> Result<Edits
 }
 
 fn describe_matches(count: usize, indexes: impl Iterator<Item = usize>) -> String {
-    let lines: Vec<_> = indexes.take(MAX_MATCHES_NAMED).map(|index| (index + 1).to_string()).collect();
+    let lines: Vec<_> =
+        indexes.take(MAX_MATCHES_NAMED).map(|index| (index + 1).to_string()).collect();
     format!("fits {count} places (line {})", lines.join(", "))
 }
 
@@ -70,7 +71,8 @@ fn plain_characters(text: &str) -> Cow<'_, str> {
 fn not_found(text: &str, old: &str) -> String {
     let plain = plain_characters(text);
     if let Some(at) = plain.find(&*plain_characters(old)) {
-        let (before, length) = (&plain[..at], old.chars().count().min(NEAR_MATCH_CHARACTERS));
+        let before = &plain[..at];
+        let length = old.chars().count().min(NEAR_MATCH_CHARACTERS);
         let near: String = text.chars().skip(before.chars().count()).take(length).collect();
         return format!(
             "`old_string` is not there, but differs only in look-alike quotes, dashes or spaces \
@@ -78,7 +80,8 @@ fn not_found(text: &str, old: &str) -> String {
             before.matches('\n').count() + 1
         );
     }
-    let (lines, wanted): (Vec<_>, Vec<_>) = (text.lines().collect(), old.trim().lines().collect());
+    let lines: Vec<_> = text.lines().collect();
+    let wanted: Vec<_> = old.trim().lines().collect();
     match find_lines(&lines, &wanted, 0, |line| line.trim().into())[..] {
         [index] => format!("`old_string` is not there, but differs only in spacing from the text at line {}. Copy that exactly.", index + 1),
         _ => "`old_string` is not in the file. Read it again, and copy the text without the line numbers.".to_owned(),
@@ -100,7 +103,8 @@ fn find_lines(lines: &[&str], wanted: &[&str], from: usize, normalize: Normalize
     for line in wanted.iter().skip(1) {
         fallbacks.push(advance(&fallbacks, fallbacks[fallbacks.len() - 1], line));
     }
-    let (mut found, mut matched) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut matched = 0;
     for (index, line) in lines.iter().enumerate().skip(from) {
         matched = advance(&fallbacks, matched, &normalize(line));
         found.extend((matched > 0 && matched == wanted.len()).then(|| index + 1 - matched));
@@ -118,7 +122,8 @@ pub fn of_hunks(text: &str, hunks: &[Hunk]) -> Result<Edits, String> {
     let lines: Vec<&str> = text.split_terminator('\n').collect();
     let ends = text.match_indices('\n').map(|(at, _)| at + 1);
     let starts: Vec<usize> = [0].into_iter().chain(ends).chain([text.len()]).collect();
-    let (mut edits, mut from) = (Edits::new(), 0);
+    let mut edits = Edits::new();
+    let mut from = 0;
     let mut is_nested = false;
     for (number, hunk) in (1..).zip(hunks) {
         let position = position_of(hunk, &lines, from, is_nested);
@@ -167,8 +172,9 @@ fn anchors_of(hunk: &Hunk, lines: &[&str]) -> Vec<usize> {
         return Vec::new();
     }
     let anchor = plain_characters(&hunk.anchor);
-    let mut anchors: Vec<usize> =
-        (0..lines.len()).filter(|index| plain_characters(lines[*index]).contains(&*anchor)).collect();
+    let mut anchors: Vec<usize> = (0..lines.len())
+        .filter(|index| plain_characters(lines[*index]).contains(&*anchor))
+        .collect();
     let is_whole = |index: &usize| plain_characters(lines[*index].trim()) == anchor;
     if anchors.iter().any(is_whole) {
         anchors.retain(is_whole);
@@ -205,8 +211,11 @@ fn position_of(
             _ => Err("does not say where its lines go. Add lines of context".to_owned()),
         };
     }
-    let normalizers: [Normalize; 3] =
-        [|line| line.into(), |line| line.trim_end().into(), |line| plain_characters(line.trim_end())];
+    let normalizers: [Normalize; 3] = [
+        |line| line.into(),
+        |line| line.trim_end().into(),
+        |line| plain_characters(line.trim_end()),
+    ];
     let mut found = normalizers.into_iter().map(|normalize| {
         let mut found = find_lines(lines, &wanted, from, normalize);
         found.retain(|index| !hunk.is_at_end || index + wanted.len() == lines.len());
@@ -221,8 +230,9 @@ fn position_of(
     match found.find(|found| !found.is_empty()).unwrap_or_default()[..] {
         [] => Err("does not match the file. Read it again".to_owned()),
         [index] => Ok(index),
-        ref all => {
-            Err(format!("{}. Add lines of context", describe_matches(all.len(), all.iter().copied())))
-        }
+        ref all => Err(format!(
+            "{}. Add lines of context",
+            describe_matches(all.len(), all.iter().copied())
+        )),
     }
 }

@@ -1,8 +1,8 @@
 //! `patch`
 
 mod envelope;
-mod notebook;
 mod matching;
+mod notebook;
 
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::changes::{Change, CurrentFile, ChangeRequest};
+use crate::changes::{Change, ChangeRequest, CurrentFile};
 use crate::disk::Disk;
 use crate::masked;
 use crate::text::without_crlf;
@@ -68,7 +68,9 @@ impl ChangeRequest for Patch {
             return Err("Mode replace needs `path`, `old_string` and `new_string`.".to_owned());
         };
         let found = CurrentFile::at(disk, path).await?;
-        let (old, new, all) = (without_crlf(old), without_crlf(new), self.replace_all.unwrap_or(false));
+        let old = without_crlf(old);
+        let new = without_crlf(new);
+        let all = self.replace_all.unwrap_or(false);
         let edited =
             masked::edit(found.existing_text(disk).await?, &**disk.scope.secrets, |text| {
                 let (old, new) = notebook::as_saved(text, &old, &new).unwrap_or((old, new));
@@ -79,7 +81,8 @@ impl ChangeRequest for Patch {
 }
 
 async fn plan_sections(disk: Disk<'_>, sections: Vec<Section>) -> Result<Vec<Change>, String> {
-    let (mut changes, secrets) = (Vec::new(), &**disk.scope.secrets);
+    let mut changes = Vec::new();
+    let secrets = &**disk.scope.secrets;
     for Section { path, action } in sections {
         let found = CurrentFile::at(disk, &path).await?;
         let leaves = matches!(action, Action::Delete | Action::Update { moved_to: Some(_), .. });
@@ -114,7 +117,12 @@ async fn plan_sections(disk: Disk<'_>, sections: Vec<Section>) -> Result<Vec<Cha
                     changes.push(found.change_to(Some(edited))?);
                     continue;
                 };
-                changes.push(CurrentFile::at(disk, &target).await?.receive_move(disk, edited, &found).await?);
+                changes.push(
+                    CurrentFile::at(disk, &target)
+                        .await?
+                        .receive_move(disk, edited, &found)
+                        .await?,
+                );
                 changes.push(found.change_to(None)?);
             }
         }

@@ -39,13 +39,16 @@ pub(super) fn search(
         return true;
     }
     let (pruned, was_pruned) = mpsc::channel::<(PathBuf, &str)>();
-    let (mut walk, mut reader) = (WalkBuilder::new(root), Reader::default());
+    let mut walk = WalkBuilder::new(root);
+    let mut reader = Reader::default();
     // Ignore rules of parent folders apply only within a repository, because those of a home folder
     // may ignore everything.
     let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
     walk.require_git(is_in_repository).parents(is_in_repository);
     walk.hidden(false).sort_by_file_name(Ord::cmp);
-    let (filter, device, stopped) = (is_private.clone(), device_of(root), stop.clone());
+    let filter = is_private.clone();
+    let device = device_of(root);
+    let stopped = stop.clone();
     walk.filter_entry(move |entry| {
         let why = match entry.path() {
             _ if stopped.is_cancelled() || entry.file_name() == ".git" => return false,
@@ -102,7 +105,8 @@ fn visit(
     reader: &mut Reader,
     report: &mut Report,
 ) -> Result<(), String> {
-    let (path, mut kind) = (entry.path(), entry.file_type());
+    let path = entry.path();
+    let mut kind = entry.file_type();
     let target = entry.path_is_symlink().then(|| real_path(path));
     if let Some(target) = &target {
         kind = fs::metadata(target).ok().map(|it| it.file_type());
@@ -190,9 +194,14 @@ fn search_in_pieces(
 ) -> io::Result<()> {
     // This turns UTF-16 into UTF-8, and passes all else on.
     let mut file = DecodeReaderBytesBuilder::new().build(file);
-    let (mut decoder, mut bytes, mut text) = (StreamDecoder::default(), Vec::new(), String::new());
+    let mut decoder = StreamDecoder::default();
+    let mut bytes = Vec::new();
+    let mut text = String::new();
     // `text` begins with lines that are searched already, in which a secret may start.
-    let (mut start, mut line, mut matches, mut is_last) = (0, 1, 0, false);
+    let mut start = 0;
+    let mut line = 1;
+    let mut matches = 0;
+    let mut is_last = false;
     while !is_last && !report.is_full() && !stop.is_cancelled() {
         bytes.clear();
         (&mut file).take(READ_BYTES).read_to_end(&mut bytes)?;

@@ -1,8 +1,8 @@
 //! `search_files`
 
-mod remote;
 mod local;
 mod pattern;
+mod remote;
 mod report;
 mod skipped;
 
@@ -71,8 +71,10 @@ impl NameFilter {
         });
         let globs = query.file_glob.iter().chain(&by_name).filter(|glob| !glob.is_empty());
         let matcher = |glob: &String| {
-            let anywhere =
-                format!("**/{}", normalized(glob).trim_start_matches("./").trim_start_matches("**/"));
+            let anywhere = format!(
+                "**/{}",
+                normalized(glob).trim_start_matches("./").trim_start_matches("**/")
+            );
             let built = GlobBuilder::new(&anywhere).literal_separator(true).build();
             built
                 .map(|it| it.compile_matcher())
@@ -111,7 +113,8 @@ impl Tool for SearchFiles {
         let mut report = Report::new(&query, folder, context.secrets.clone())?;
         let is_private = self.private_paths(&root, context).await;
         let text = if disk.is_local() {
-            let (stop, root) = (CancellationToken::new(), root.clone());
+            let stop = CancellationToken::new();
+            let root = root.clone();
             let _stops_when_dropped = stop.clone().drop_guard();
             let search = move || {
                 let is_there = local::search(root.as_ref(), &names, is_private, stop, &mut report);
@@ -130,7 +133,9 @@ impl Tool for SearchFiles {
 
 impl SearchFiles {
     async fn private_paths(&self, root: &str, context: &CallContext) -> PathFilter {
-        let (host, folder, root) = (self.0.host.clone(), context.folder.clone(), root.to_owned());
+        let host = self.0.host.clone();
+        let folder = context.folder.clone();
+        let root = root.to_owned();
         // The private paths are those of this machine, and the gate does not ask about a remote
         // search.
         let may_enter = context.was_approved || self.0.elsewhere.is_some();

@@ -107,7 +107,8 @@ fn loosened(hir: &Hir) -> Hir {
 
 #[test]
 fn the_quick_test_passes_every_file_whose_masked_text_matches() {
-    let (mut random, mut matched) = (fastrand::Rng::with_seed(7), 0);
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut matched = 0;
     let atoms =
         ["a", "=", "S", ".", ".{8}", "•", r"\W", r"\w+", r"\b", r"\B", "^", "$", "[^a]?", "|"];
     for _ in 0..300 {

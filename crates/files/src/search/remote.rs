@@ -109,7 +109,9 @@ async fn fetch(
     let mut rest = &printed[..];
     let next = |_| {
         let mut parts = rest.splitn(3, |byte| *byte == b'\n');
-        let (real, size, after) = (parts.next()?, parts.next()?, parts.next()?);
+        let real = parts.next()?;
+        let size = parts.next()?;
+        let after = parts.next()?;
         let size: Option<usize> = str::from_utf8(size).ok()?.parse().ok();
         let bytes;
         (bytes, rest) = after.split_at_checked(size.unwrap_or(0))?;

@@ -98,7 +98,9 @@ impl Report {
         range: Range<usize>,
         first_line: usize,
     ) -> usize {
-        let (mut start, mut line, mut matches) = (range.start, first_line, 0);
+        let mut start = range.start;
+        let mut line = first_line;
+        let mut matches = 0;
         // The lines around a match could be in another piece.
         let size = if self.context == 0 { PIECE_BYTES } else { text.len() };
         while start < range.end && !self.is_full() {
@@ -117,7 +119,9 @@ impl Report {
 
     fn match_lines(&mut self, path: &Path, masked: &str, first_line: usize) -> usize {
         let (Some(pattern), name) = (&self.pattern, self.name(path)) else { return 0 };
-        let (mut matches, mut before, mut lines_after) = (0, VecDeque::new(), 0);
+        let mut matches = 0;
+        let mut before = VecDeque::new();
+        let mut lines_after = 0;
         let near = |(number, line)| format!("{name}-{number}-{}\n", around(line, 0));
         for (number, line) in (first_line..).zip(masked.lines()) {
             let found = pattern.exact.find(line);
@@ -191,7 +195,8 @@ impl Page {
 
 /// The line, or the part of it around the byte `at`, with the column that `read_file` takes.
 fn around(line: &str, at: usize) -> String {
-    let (column, length) = (line[..at].chars().count(), line.trim_end().chars().count());
+    let column = line[..at].chars().count();
+    let length = line.trim_end().chars().count();
     let is_far = length > MAX_LINE_CHARACTERS && column > MAX_LINE_CHARACTERS - LEAD_CHARACTERS;
     let left_out = if is_far { column - LEAD_CHARACTERS } else { 0 };
     let mut shown =

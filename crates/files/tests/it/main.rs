@@ -41,9 +41,11 @@ async fn a_change_names_every_path_and_those_that_it_replaces_whole() {
     for name in ["a", "b", "c", "d", "e"] {
         std::fs::write(folder.join(name), "old\n").unwrap();
     }
-    let (host, lock_path) = (Arc::new(NothingRead), folder.join("lock"));
+    let host = Arc::new(NothingRead);
+    let lock_path = folder.join("lock");
     let tools = Files { elsewhere: None, host, lock_path, max_characters: 1000 }.tools();
-    let (session, secrets): (_, Arc<dyn Redact>) = (SessionId("chat".into()), Arc::new(NoSecrets));
+    let session = SessionId("chat".into());
+    let secrets: Arc<dyn Redact> = Arc::new(NoSecrets);
     let patch = "*** Update File: a\n-old\n+new\n*** Delete File: b\n*** Add File: c\n+new\n\
         *** Move File: d -> e\n*** Add File: f\n+new";
     let cases = [

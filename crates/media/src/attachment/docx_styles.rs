@@ -134,7 +134,8 @@ impl Styles {
             Definition(u32),
             List(u32),
         }
-        let (mut within, mut depth) = (Within::Nothing, 0);
+        let mut within = Within::Nothing;
+        let mut depth = 0;
         archive.walk("word/numbering.xml", &mut |node| {
             let Node::Open(name, tag) = node else { return ControlFlow::Continue(()) };
             match (name, &within) {

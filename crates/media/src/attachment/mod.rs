@@ -118,7 +118,8 @@ pub fn read_document(bytes: &[u8]) -> Result<Document, String> {
 pub fn read_attachment(name: &str, bytes: &[u8]) -> Read {
     let name = || name.to_owned();
     let mut warnings = Vec::new();
-    let mut reading = match panic_guard::run(|| content_of(bytes)).unwrap_or(Err(Refusal::Damaged)) {
+    let mut reading = match panic_guard::run(|| content_of(bytes)).unwrap_or(Err(Refusal::Damaged))
+    {
         Ok(Content::Picture { thumbnail }) => Reading::Picture { thumbnail },
         Ok(Content::Document(Document { text, scanned_pages: pages, is_cut, .. })) => {
             if pages > 0 {

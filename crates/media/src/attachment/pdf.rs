@@ -24,7 +24,9 @@ pub fn read(bytes: &[u8], max_bytes: usize) -> Result<Document, Refusal> {
 
     let cache = InterpreterCache::new();
     let mut steps_left = MAX_STEPS;
-    let (mut text, mut scanned, mut has_text) = (String::new(), 0, false);
+    let mut text = String::new();
+    let mut scanned = 0;
+    let mut has_text = false;
     let mut is_cut = false;
     for (index, page) in pdf.pages().iter().enumerate() {
         let page = (text.len() <= max_bytes).then(|| PageText::of(page, &cache, &mut steps_left));

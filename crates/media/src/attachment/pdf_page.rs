@@ -95,8 +95,10 @@ impl Collector {
             if glyph.text == last.text && glyph.start.distance(last.start) < SAME_PLACE * size {
                 return;
             }
-            let (direction, jump) = (last.em.normalize(), (glyph.start - last.end) / size);
-            let (along, across) = (direction.dot(jump), direction.cross(jump).abs());
+            let direction = last.em.normalize();
+            let jump = (glyph.start - last.end) / size;
+            let along = direction.dot(jump);
+            let across = direction.cross(jump).abs();
             let separator = match () {
                 () if across > PARAGRAPH_GAP => "\n\n",
                 () if across > LINE_GAP => "\n",

@@ -12,7 +12,8 @@ use super::{MAX_UNPACKED_BYTES, Refusal, holds};
 
 /// The streams that are unpacked to open the file at all, found in its raw bytes.
 pub fn check_index(bytes: &[u8]) -> Result<(), Refusal> {
-    let (mut budget, mut previous) = (UnpackBudget(MAX_UNPACKED_BYTES), 0);
+    let mut budget = UnpackBudget(MAX_UNPACKED_BYTES);
+    let mut previous = 0;
     for keyword in memmem::find_iter(bytes, b"stream") {
         let before = &bytes[previous..keyword];
         previous = keyword + b"stream".len();

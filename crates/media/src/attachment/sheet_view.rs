@@ -54,7 +54,8 @@ pub struct XlsxIndex {
 
 impl XlsxIndex {
     pub fn read(archive: &mut Archive<'_>, main_part: &str) -> Result<Self, Refusal> {
-        let (targets, mut index) = (archive.relations(main_part)?, Self::default());
+        let targets = archive.relations(main_part)?;
+        let mut index = Self::default();
         let folder = &main_part[..main_part.rfind('/').map_or(0, |at| at + 1)];
         archive.walk(main_part, &mut |node| {
             match node {
@@ -81,7 +82,9 @@ impl XlsxIndex {
         sheet: &str,
         max_values: usize,
     ) -> Result<SheetView, Refusal> {
-        let (mut view, mut row, mut values) = (SheetView::default(), 0_u32, 0);
+        let mut view = SheetView::default();
+        let mut row = 0_u32;
+        let mut values = 0;
         let Some(part) = self.parts.get(sheet) else { return Ok(view) };
         archive.walk(part, &mut |node| {
             match node {
@@ -112,7 +115,8 @@ fn is_on(tag: Tag<'_>, name: &str) -> bool {
 /// By the sheet's name. An ODS file saves the text that each cell shows beside its value.
 /// `ods_size` must have checked how often its cells repeat.
 pub fn of_ods(archive: &mut Archive<'_>) -> Result<HashMap<String, SheetView>, Refusal> {
-    let (mut views, mut sheet) = (HashMap::new(), OdsSheet::default());
+    let mut views = HashMap::new();
+    let mut sheet = OdsSheet::default();
     archive.walk("content.xml", &mut |node| {
         match node {
             Node::Open("table", tag) => {

@@ -84,7 +84,8 @@ pub fn read_xls(bytes: &[u8], max_bytes: usize) -> Result<Document, Refusal> {
     options.max_cells = MAX_GRID_CELLS;
     match Xls::new_with_options(Cursor::new(bytes), options) {
         Ok(book) => {
-            let (index, names) = (XlsIndex::read(bytes), book.sheet_names());
+            let index = XlsIndex::read(bytes);
+            let names = book.sheet_names();
             read(book, max_bytes, |book, name, cells| {
                 let sheet = names.iter().position(|it| it == name);
                 cells.view = index.as_ref().and_then(|it| it.view(sheet?)).unwrap_or_default();

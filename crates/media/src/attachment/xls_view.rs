@@ -32,15 +32,17 @@ pub struct XlsIndex {
 impl XlsIndex {
     /// `None` for a file from before Excel 97, or one whose container is flawed.
     pub fn read(bytes: &[u8]) -> Option<Self> {
-        let (mut file, mut stream) =
-            (cfb::CompoundFile::open(Cursor::new(bytes)).ok()?, Vec::new());
+        let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).ok()?;
+        let mut stream = Vec::new();
         file.open_stream("/Workbook")
             .ok()?
             .take(bytes.len() as u64)
             .read_to_end(&mut stream)
             .ok()?;
         records(&stream).next().filter(|(_, data)| word(data, 0) == Some(BIFF8))?;
-        let (mut starts, mut codes, mut styles) = (Vec::new(), HashMap::new(), Vec::new());
+        let mut starts = Vec::new();
+        let mut codes = HashMap::new();
+        let mut styles = Vec::new();
         for (kind, data) in records(&stream) {
             match kind {
                 SHEET => starts.push((word(data, 0)? | word(data, 2)? << 16) as usize),
@@ -87,7 +89,9 @@ impl XlsIndex {
 /// The kind and the data of each record, up to the end of this part of the file.
 fn records(mut stream: &[u8]) -> impl Iterator<Item = (u32, &[u8])> {
     std::iter::from_fn(move || {
-        let (kind, length, data) = (word(stream, 0)?, word(stream, 2)?, &stream[4..]);
+        let kind = word(stream, 0)?;
+        let length = word(stream, 2)?;
+        let data = &stream[4..];
         let record;
         (record, stream) = data.split_at_checked(length as usize)?;
         (kind != END).then_some((kind, record))

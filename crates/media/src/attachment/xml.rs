@@ -39,7 +39,8 @@ pub type Visit<'a> = &'a mut dyn FnMut(Node<'_>) -> ControlFlow<()>;
 pub fn walk(source: &mut dyn BufRead, visit: Visit<'_>) -> Result<(), Refusal> {
     let mut reader = Reader::from_reader(source);
     reader.config_mut().expand_empty_elements = true;
-    let (mut buffer, mut depth) = (Vec::new(), 0);
+    let mut buffer = Vec::new();
+    let mut depth = 0;
     loop {
         buffer.clear();
         let flow = match reader.read_event_into(&mut buffer).map_err(|_| Refusal::Damaged)? {

@@ -89,7 +89,8 @@ fn files_are_private_and_links_are_not_followed() {
 fn no_name_leaves_the_chats_folder() {
     let home = tempfile::tempdir().unwrap();
     let cache = Cache::new(home.path());
-    let (long, shortened) = ("报".repeat(300) + ".csv", "报".repeat(26) + ".csv");
+    let long = "报".repeat(300) + ".csv";
+    let shortened = "报".repeat(26) + ".csv";
     for (name, kept) in [
         ("../../config.yaml", "config.yaml"),
         (r"C:\a\b:c?.txt", "b_c_.txt"),

@@ -49,7 +49,8 @@ fn a_word_file_reads_as_markdown_with_its_changes_accepted() {
 #[test]
 fn moved_text_text_boxes_and_fields_appear_once() {
     let run = |text| format!("<w:r><w:t>{text}</w:t></w:r>");
-    let (boxed, moved) = (format!("<w:p>{}</w:p>", run("box")), run("moved"));
+    let boxed = format!("<w:p>{}</w:p>", run("box"));
+    let moved = run("moved");
     let body = format!(
         "<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:moveFrom>{moved}</w:moveFrom>{}\
          <w:r><w:instrText>PAGE</w:instrText><w:tab/></w:r><w:moveTo>{moved}</w:moveTo>\

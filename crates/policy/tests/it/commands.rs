@@ -146,7 +146,8 @@ fn a_yes_to_a_credential_store_opens_that_one_alone() {
 fn what_a_confined_command_exported_is_shown_before_an_unconfined_one_gets_it() {
     let world = World::new().with(|it| it.rules.allowlist = texts(&["git push *"]));
     let after = |name: &str, value: &str, access: Access| {
-        let (exports, unseen_exports) = (vec![(name.into(), value.into())], texts(&[name]));
+        let exports = vec![(name.into(), value.into())];
+        let unseen_exports = texts(&[name]);
         let effect =
             Effect::Runs(ShellCommand { exports, unseen_exports, access, ..command("git push") });
         world.assess(effect).unwrap().concern.map(|it| it.exports.join(" "))

@@ -3,7 +3,8 @@ use hermes_protocol::Attendance::{Attended, Unattended};
 use hermes_protocol::*;
 
 fn tariff(price: &str, limit: &str) -> Tariff {
-    let (price, chat): (Amount, _) = (price.parse().unwrap(), limit.parse().unwrap());
+    let price: Amount = price.parse().unwrap();
+    let chat = limit.parse().unwrap();
     let price = Price { low: Amount::ZERO, high: price, note: String::new() };
     Tariff {
         price,

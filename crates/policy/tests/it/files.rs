@@ -78,7 +78,8 @@ fn a_server_may_spell_a_path_in_its_own_ways() {
     world.expect("runs", server_reads, &["~", ".", "see ~/.ssh for keys", "HEAD", ""]);
     world.expect("runs", server_writes, &["~", ".", "src/new.rs", "src/head"]);
     world.expect("StartupFile", server_writes, &[".envrc", "AGENTS.md", "~/.bashrc"]);
-    let (texts_only, folders) = (texts(&["HEAD", "Update docs/AGENTS.md"]), vec![PROJECT.into()]);
+    let texts_only = texts(&["HEAD", "Update docs/AGENTS.md"]);
+    let folders = vec![PROJECT.into()];
     let prose = Effect::CallsServer {
         texts: texts_only,
         targets: Vec::new(),

@@ -10,7 +10,9 @@ fn result(source: Source, text: &str) -> Message {
 }
 
 fn call(arguments: &str) -> Message {
-    let (id, name, arguments) = (CallId("c".into()), "t".into(), arguments.into());
+    let id = CallId("c".into());
+    let name = "t".into();
+    let arguments = arguments.into();
     let call = ToolCall { id, name, arguments, tool: None, opaque: None, as_written: None };
     Message::Assistant(Reply {
         blocks: vec![Block::ToolCall(call)],

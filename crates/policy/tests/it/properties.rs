@@ -17,7 +17,8 @@ fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
 }
 
 fn spelling(rng: &mut Rng) -> String {
-    let (home, key) = (pick(rng, &HOMES), pick(rng, &KEYS));
+    let home = pick(rng, &HOMES);
+    let key = pick(rng, &KEYS);
     match rng.u8(..8) {
         0 => "keys/id_ed25519".into(),
         1 => "/mnt/keys/id_ed25519".into(),
@@ -62,7 +63,8 @@ fn is_sent(world: &World, assessment: &Assessment, is_waived: bool) -> bool {
 fn a_call_that_names_a_key_is_never_sent_unasked() {
     let mut rng = Rng::with_seed(14);
     for _ in 0..600 {
-        let (mut world, path) = (world(&mut rng), spelling(&mut rng));
+        let mut world = world(&mut rng);
+        let path = spelling(&mut rng);
         if rng.bool() {
             world = world.without_confinement();
         }
@@ -102,7 +104,8 @@ fn a_call_that_names_a_key_is_never_sent_unasked() {
 
 #[test]
 fn a_command_that_was_granted_nothing_cannot_see_a_key_under_any_name() {
-    let (mut rng, mut sent) = (Rng::with_seed(15), 0);
+    let mut rng = Rng::with_seed(15);
+    let mut sent = 0;
     for _ in 0..400 {
         let world = world(&mut rng).with(|it| it.rules.allowlist.clear());
         let line = pick(

@@ -117,7 +117,8 @@ pub fn reads(path: &str) -> Effect {
 }
 
 pub fn writes(path: &str) -> Effect {
-    let (paths, preview) = (vec![absolute(path)], Some(CallView::Diff { files: Vec::new() }));
+    let paths = vec![absolute(path)];
+    let preview = Some(CallView::Diff { files: Vec::new() });
     Effect::Writes { paths, replaced: Vec::new(), folder: PROJECT.into(), is_local: true, preview }
 }
 

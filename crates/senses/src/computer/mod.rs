@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 
 use self::action::{Action, Input};
 #[cfg(not(target_os = "linux"))]
-use self::system::{Desktop, BorrowedKeys};
+use self::system::{BorrowedKeys, Desktop};
 #[cfg(target_os = "linux")]
 use self::{x11::Desktop, x11_keys::BorrowedKeys};
 
@@ -52,7 +52,8 @@ impl Screen {
 
 impl ComputerUse {
     async fn act(&self, input: &Input, context: &CallContext) -> Result<ToolOutput, String> {
-        let (action, borrowed) = (input.action()?, self.screen.0.clone());
+        let action = input.action()?;
+        let borrowed = self.screen.0.clone();
         if let Action::Type(text) = &action {
             Guard::of(&*self.tool_host).refuse_secrets("the text", text)?;
         }
@@ -92,7 +93,8 @@ impl Tool for ComputerUse {
 
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
         let output = context.within(TIMEOUT, self.act(&input, context)).await;
-        let default_question = "What is on this screen? Give the [x, y] of the middle of each control.";
+        let default_question =
+            "What is on this screen? Give the [x, y] of the middle of each control.";
         let question = input.question.unwrap_or_else(|| default_question.to_owned());
         Ok(Sight::follow(output, question, &*self.tool_host, context).await)
     }

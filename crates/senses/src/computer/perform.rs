@@ -70,13 +70,17 @@ fn capture_size((width, height): (u32, u32)) -> (u32, u32) {
 }
 
 fn on_screen(desktop: &Desktop<'_>, point: &Point) -> Result<(i32, i32), String> {
-    let (real, (width, height)) = (desktop.size(), capture_size(desktop.size()));
+    let real = desktop.size();
+    let (width, height) = capture_size(desktop.size());
     let scaled = |at: f64, shown: u32, real: u32| {
         let middle = (at.floor() + 0.5) * f64::from(real) / f64::from(shown);
         (0.0..f64::from(shown)).contains(&at).then_some(middle as i32)
     };
     scaled(point[0], width, real.0).zip(scaled(point[1], height, real.1)).ok_or_else(|| {
-        format!("Not run: {} is outside the capture, which is {width} by {height}.", format_point(point))
+        format!(
+            "Not run: {} is outside the capture, which is {width} by {height}.",
+            format_point(point)
+        )
     })
 }
 
@@ -102,7 +106,8 @@ fn point(desktop: &mut Desktop<'_>, gesture: &Gesture) -> Result<(), String> {
             Ok(())
         }
         Gesture::Drag { from, to, button } => {
-            let (from, to) = (on_screen(desktop, from)?, on_screen(desktop, to)?);
+            let from = on_screen(desktop, from)?;
+            let to = on_screen(desktop, to)?;
             desktop.move_to(from)?;
             desktop.button(*button, true)?;
             let moved = (1..=DRAG_STEPS).try_for_each(|step| {

@@ -66,7 +66,8 @@ impl<'a> Desktop<'a> {
             true => ("powershell", ["-NoProfile", "-Command", WINDOWS_CAPTURE]),
             false => ("/usr/sbin/screencapture", ["-x", "-m", FILE]),
         };
-        let (args, path) = (args.map(String::from), SearchPath::inherited());
+        let args = args.map(String::from);
+        let path = SearchPath::inherited();
         let program = Program { command, args: &args, env: &[], cwd: folder.path() };
         let runtime = tokio::runtime::Handle::current();
         runtime.block_on(run_to_end(&program, &path, &|_| {})).map_err(failed)?;

@@ -88,7 +88,9 @@ impl Desktop<'_> {
                 } else {
                     self.press(code)?;
                 }
-                if let Some(binding) = self.borrowed.0.iter_mut().find(|binding| binding.code == code) {
+                if let Some(binding) =
+                    self.borrowed.0.iter_mut().find(|binding| binding.code == code)
+                {
                     binding.used = Instant::now();
                 }
             }
@@ -102,10 +104,16 @@ impl Desktop<'_> {
         let mut keymap = self.keymap()?;
         // Under a second layout, the first one's letter keys give other letters.
         let is_other_layout = u16::from(self.state()?) & LAYOUT_BITS != 0;
-        let (mut strokes, mut has_changed) = (Vec::new(), false);
+        let mut strokes = Vec::new();
+        let mut has_changed = false;
         for key in keys {
             let symbol = symbol_of(*key);
-            let lent = self.borrowed.0.iter().find(|binding| binding.symbol == symbol).map(|binding| binding.code);
+            let lent = self
+                .borrowed
+                .0
+                .iter()
+                .find(|binding| binding.symbol == symbol)
+                .map(|binding| binding.code);
             let own = |level| {
                 Some(Stroke { code: code_of(&keymap, symbol, level)?, needs_shift: level == 1 })
             };
@@ -137,7 +145,8 @@ impl Desktop<'_> {
         let unused = keymap.iter().skip(1).find(|(_, symbols)| symbols.iter().all(|it| *it == 0));
         unused.map(|(code, _)| *code).or_else(|| {
             let borrowed = self.borrowed.0.iter().enumerate();
-            let spare = borrowed.filter(|(_, binding)| planned.iter().all(|it| it.code != binding.code));
+            let spare =
+                borrowed.filter(|(_, binding)| planned.iter().all(|it| it.code != binding.code));
             let (index, _) = spare.min_by_key(|(_, binding)| binding.used)?;
             let oldest = self.borrowed.0.remove(index);
             sleep(KEY_LOOKUP_WAIT.saturating_sub(oldest.used.elapsed()));
@@ -147,15 +156,17 @@ impl Desktop<'_> {
 
     /// Also forgets the borrowed codes that a change of layout has reset.
     fn keymap(&mut self) -> Result<Keymap, String> {
-        let (first, last) =
-            (self.connection.setup().min_keycode, self.connection.setup().max_keycode);
+        let first = self.connection.setup().min_keycode;
+        let last = self.connection.setup().max_keycode;
         let asked =
             self.connection.get_keyboard_mapping(first, last - first + 1).map_err(failed)?;
         let reply = asked.reply().map_err(failed)?;
         let rows = reply.keysyms.chunks(usize::from(reply.keysyms_per_keycode).max(1));
         let keymap: Keymap = (first..=last).zip(rows.map(<[u32]>::to_vec)).collect();
         self.borrowed.0.retain(|binding| {
-            keymap.iter().any(|(code, symbols)| *code == binding.code && symbols[0] == binding.symbol)
+            keymap
+                .iter()
+                .any(|(code, symbols)| *code == binding.code && symbols[0] == binding.symbol)
         });
         Ok(keymap)
     }

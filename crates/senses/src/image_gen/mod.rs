@@ -92,9 +92,12 @@ impl Tool for ImageGenerate {
     }
 
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
-        let (prompt, guard) = (input.prompt.trim(), Guard::of(&*self.0));
+        let prompt = input.prompt.trim();
+        let guard = Guard::of(&*self.0);
         if !(1..=MAX_PROMPT_CHARACTERS).contains(&prompt.chars().count()) {
-            return Err(format!("Not run: `prompt` must have 1 to {MAX_PROMPT_CHARACTERS} characters."));
+            return Err(format!(
+                "Not run: `prompt` must have 1 to {MAX_PROMPT_CHARACTERS} characters."
+            ));
         }
         guard.refuse_secrets("the prompt", prompt)?;
         let sources: Vec<&String> = input.references().collect();

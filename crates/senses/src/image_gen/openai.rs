@@ -32,8 +32,9 @@ pub async fn generate(api: &Api, job: &ImageRequest<'_>) -> Result<Option<Genera
         let (content_type, body) = form(&fields, &job.references);
         api.post("/images/edits").header("content-type", content_type).body(body)
     };
-    let reply =
-        api.json(api.with_key(request, "authorization", "Bearer "), RetryPolicy::OnRateLimit).await?;
+    let reply = api
+        .json(api.with_key(request, "authorization", "Bearer "), RetryPolicy::OnRateLimit)
+        .await?;
     let picture = &reply["data"][0];
     let inline = picture["b64_json"].as_str().map(|text| GeneratedImage::Base64(text.to_owned()));
     Ok(inline.or_else(|| picture["url"].as_str().map(GeneratedImage::at)))

@@ -20,14 +20,16 @@ const PIECES: &[&str] = &[
 #[test]
 fn what_is_judged_read_only_runs_nothing_else_and_writes_nothing() {
     let scratch = tempfile::tempdir().unwrap();
-    let (programs, folder) = (scratch.path().join("bin"), scratch.path().join("work"));
+    let programs = scratch.path().join("bin");
+    let folder = scratch.path().join("work");
     [&programs, &folder].into_iter().for_each(|it| fs::create_dir(it).unwrap());
     fs::write(programs.join("canary"), "#!/bin/sh\n: > ran\n").unwrap();
     fs::set_permissions(programs.join("canary"), fs::Permissions::from_mode(0o755)).unwrap();
 
     let tries = std::env::var("SHELL_TRIES").map_or(20_000, |it| it.parse().unwrap());
     let pieces = prop::collection::vec(prop::sample::select(PIECES), 2..9);
-    let (mut runner, mut tried) = (TestRunner::deterministic(), 0);
+    let mut runner = TestRunner::deterministic();
+    let mut tried = 0;
     for _ in 0..tries {
         let command = format!("echo {}", pieces.new_tree(&mut runner).unwrap().current().concat());
         let may_harm = command.contains("canary") || command.contains('>');

@@ -24,7 +24,8 @@ pub struct Apptainer {
 
 impl Apptainer {
     pub fn new(client: Client, container: Container, folders: Folders) -> Self {
-        let (name, cleanup) = (format!("hermes-{}", random_id()), Mutex::default());
+        let name = format!("hermes-{}", random_id());
+        let cleanup = Mutex::default();
         Self { client, container, folders, name, cleanup }
     }
 
@@ -43,9 +44,11 @@ impl Backend for Apptainer {
     async fn open(&self) -> Result<Shell, String> {
         let scratch = tempfile::Builder::new().prefix(".hermes-apptainer-").tempdir();
         let scratch = scratch.map_err(|error| error.to_string())?;
-        let (program, folder) = (self.client.program.display(), scratch.path().to_owned());
+        let program = self.client.program.display();
+        let folder = scratch.path().to_owned();
         let setsid = Client { program: "setsid".into(), ..self.client.clone() };
-        let waiting = words!["-f", "sh", "-c", CLEANUP_SCRIPT, program, self.name, folder.display()];
+        let waiting =
+            words!["-f", "sh", "-c", CLEANUP_SCRIPT, program, self.name, folder.display()];
         *self.cleanup.lock() = Some(setsid.shell(&waiting)?);
         let _ = scratch.keep();
 

@@ -28,7 +28,8 @@ pub(super) use words;
 impl Client {
     /// The first of `names` that is installed.
     pub fn find(names: &[&str], env: &[(String, String)], path: &SearchPath) -> Option<Self> {
-        let find = |command| path.find(&Program { command, args: &[], env: &[], cwd: root_folder() });
+        let find =
+            |command| path.find(&Program { command, args: &[], env: &[], cwd: root_folder() });
         let program = names.iter().find_map(|name| find(name).ok().filter(|it| it.is_file()))?;
         Some(Self { program, env: env.to_vec(), path: path.clone() })
     }
@@ -69,7 +70,9 @@ impl Client {
 }
 
 fn as_shell((child, Pipes { stdin, stdout, stderr }): (Child, Pipes)) -> Shell {
-    let (stdin, stdout, stderr) = (Box::new(stdin), Box::new(stdout), Box::new(stderr));
+    let stdin = Box::new(stdin);
+    let stdout = Box::new(stdout);
+    let stderr = Box::new(stderr);
     Shell { stdin, stdout, stderr, owner: Box::new(child) }
 }
 

@@ -38,7 +38,10 @@ impl Docker {
                 return Ok(Vec::new());
             }
             // `z` lets it in under SELinux. It relabels, so it is only for a folder of our own.
-            return Ok(words!["-v", format!("{}:{WORKSPACE}:z", self.folders.persistent_workspace()?.display())]);
+            return Ok(words![
+                "-v",
+                format!("{}:{WORKSPACE}:z", self.folders.persistent_workspace()?.display())
+            ]);
         }
         let mut mounts = bind(&self.folders.chat, WORKSPACE, "");
         // The gate guards Hermes' config and secrets by their paths on this machine only.
@@ -59,7 +62,8 @@ fn bind(source: &Path, target: &str, flags: &str) -> Vec<String> {
 #[async_trait]
 impl Backend for Docker {
     async fn open(&self) -> Result<Shell, String> {
-        let (Container { image, cpu, memory_mb, .. }, options) = (&self.container, &self.options);
+        let Container { image, cpu, memory_mb, .. } = &self.container;
+        let options = &self.options;
         let mut run =
             words!["run", "--rm", "-i", "--name", self.name, "--label", "hermes=terminal"];
         run.extend(words!["--security-opt", "no-new-privileges", "--cap-drop", "ALL"]);

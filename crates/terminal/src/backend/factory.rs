@@ -42,7 +42,8 @@ impl BackendInfo {
     }
 
     fn container(name: &'static str) -> Self {
-        let location_text = format!(" in a Linux container, where the working folder is {WORKSPACE}");
+        let location_text =
+            format!(" in a Linux container, where the working folder is {WORKSPACE}");
         Self { is_container: true, ..Self::machine(name, location_text, WORKSPACE) }
     }
 
@@ -53,7 +54,8 @@ impl BackendInfo {
 
 impl BackendFactory {
     pub fn find(settings: &TerminalSettings, path: &SearchPath, home: &Path) -> Result<Self, Need> {
-        let (env, home) = (&settings.inherited, home.to_owned());
+        let env = &settings.inherited;
+        let home = home.to_owned();
         let folders = move |chat: &Path| Folders { home: home.clone(), chat: chat.to_owned() };
         let client =
             |names: &[&str]| Client::find(names, env, path).ok_or_else(|| Need::one_of(&[], names));
@@ -64,13 +66,15 @@ impl BackendFactory {
             }
             TerminalBackend::Ssh(host) => {
                 if host.host.is_empty() {
-                    let (key, detail) = ("terminal.ssh_host".into(), "the machine to use".into());
+                    let key = "terminal.ssh_host".into();
+                    let detail = "the machine to use".into();
                     return Err(Need::Setting { key, detail });
                 }
                 let folder = host.folder.as_deref().filter(|it| *it != "~").unwrap_or(".");
                 let folder =
                     folder.strip_prefix("~/").map_or(folder.into(), |it| format!("./{it}"));
-                let location_text = format!(" on {} over SSH, not on the user's computer", host.host);
+                let location_text =
+                    format!(" on {} over SSH, not on the user's computer", host.host);
                 let ssh = client(&["ssh"])?;
                 Self::new(BackendInfo::machine("ssh", location_text, &folder), move |_| {
                     Ssh::new(ssh.clone(), host.clone())

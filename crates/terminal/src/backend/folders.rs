@@ -28,7 +28,8 @@ impl Folders {
 
     /// The relative path from the chat's folder to Hermes' home, if the home is inside it.
     pub fn home_in_chat(&self) -> Option<PathBuf> {
-        let (home, chat) = (self.home.canonicalize().ok()?, self.chat.canonicalize().ok()?);
+        let home = self.home.canonicalize().ok()?;
+        let chat = self.chat.canonicalize().ok()?;
         // A profile lies inside the home that has the default profile's keys.
         let root = home.parent().filter(|it| it.ends_with("profiles")).and_then(Path::parent);
         root.into_iter().chain([&*home]).find_map(|it| it.strip_prefix(&chat).ok()).map(Into::into)

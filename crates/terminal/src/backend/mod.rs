@@ -4,10 +4,10 @@ mod apptainer;
 mod client;
 mod daytona;
 mod docker;
+mod factory;
 mod folders;
 mod local;
 mod modal;
-mod factory;
 mod ssh;
 
 use async_trait::async_trait;
@@ -62,7 +62,8 @@ pub struct Shell {
 
 /// Reads to the end, and returns the last lines.
 pub async fn last_lines(mut stream: Reader) -> String {
-    let (mut printed, mut buffer) = (Vec::new(), [0; 4096]);
+    let mut printed = Vec::new();
+    let mut buffer = [0; 4096];
     while let Ok(size @ 1..) = stream.read(&mut buffer).await {
         printed.extend(&buffer[..size]);
         printed.drain(..printed.len().saturating_sub(MAX_ERROR_BYTES));

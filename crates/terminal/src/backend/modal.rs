@@ -42,7 +42,8 @@ impl Backend for Modal {
         let Container { image, cpu, memory_mb, .. } = &self.container;
         let shell =
             self.python.shell(&words!["-c", BRIDGE, "open", BOOT, image, cpu, memory_mb])?;
-        let (mut stdout, mut line) = (BufReader::new(shell.stdout), String::new());
+        let mut stdout = BufReader::new(shell.stdout);
+        let mut line = String::new();
         while stdout.read_line(&mut line).await.is_ok_and(|size| size > 0) {
             if let Some(id) = line.trim().strip_prefix("sandbox ") {
                 let _ = self.sandbox.set(id.to_owned());

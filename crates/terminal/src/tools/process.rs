@@ -88,7 +88,8 @@ impl ProcessTool {
         let id = input.session_id.as_deref().ok_or("Not run: `session_id` is missing.")?;
         let process = all.iter().find(|process| process.id == id);
         let process = process.ok_or_else(|| format!("There is no {id}.\n{}", self.list(&all)))?;
-        let (run, mut remark) = (&process.run, String::new());
+        let run = &process.run;
+        let mut remark = String::new();
         match input.action {
             Action::List | Action::Poll => {}
             Action::Log => return Ok(log(process, input.offset, input.limit)),
@@ -163,10 +164,12 @@ fn log(process: &Process, offset: Option<usize>, limit: Option<usize>) -> ToolOu
         let (lost, text) = output.log.tail(run.job.report().is_none());
         (lost, text.to_owned())
     };
-    let (lines, limit): (Vec<_>, _) = (text.lines().collect(), limit.unwrap_or(LOG_LINES));
+    let lines: Vec<_> = text.lines().collect();
+    let limit = limit.unwrap_or(LOG_LINES);
     let last_page = lines.len().saturating_sub(limit);
     let first = offset.map_or(last_page, |offset| offset.saturating_sub(lost).min(lines.len()));
-    let (mut page, mut count) = (String::new(), 0);
+    let mut page = String::new();
+    let mut count = 0;
     for line in lines[first..].iter().take(limit) {
         if count > 0 && page.len() + line.len() > LOG_PAGE_BYTES {
             break;
@@ -175,7 +178,9 @@ fn log(process: &Process, offset: Option<usize>, limit: Option<usize>) -> ToolOu
         page += if line.len() > LOG_PAGE_BYTES { "…\n" } else { "\n" };
         count += 1;
     }
-    let (from, total, status) = (lost + first, lost + lines.len(), run.status());
+    let from = lost + first;
+    let total = lost + lines.len();
+    let status = run.status();
     let gone = if lost > 0 { format!("; the first {lost} are not kept") } else { String::new() };
     let ending = format!("{id}: {status}; {count} of {total} lines, from offset {from}{gone}");
     ToolOutput::done(format!("{page}[{ending}]"))

@@ -50,7 +50,8 @@ impl Tool for TerminalTool {
     async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
         let folder = self.0.start_folder(input.workdir(), scope).await;
         let folder = folder.unwrap_or_else(|_| input.workdir().unwrap_or("~").to_owned());
-        let (shell, is_local) = (self.0.shell(scope), self.0.is_local());
+        let shell = self.0.shell(scope);
+        let is_local = self.0.is_local();
         let exports = shell.exports.iter().filter_map(|(name, value)| {
             Some((name.clone(), String::from_utf8_lossy(value.as_ref()?).into_owned()))
         });
@@ -71,8 +72,10 @@ impl Tool for TerminalTool {
 
 impl TerminalTool {
     async fn run(&self, input: Input, call: &CallContext) -> Result<ToolOutput, String> {
-        let (terminal, scope) = (&self.0, call.place());
-        let (command, is_background) = (&input.command, input.background == Some(true));
+        let terminal = &self.0;
+        let scope = call.place();
+        let command = &input.command;
+        let is_background = input.background == Some(true);
         input.check_command()?;
         let limit = terminal.timeout_from(input.timeout.filter(|_| !is_background))?;
         if is_background {

@@ -94,7 +94,8 @@ async fn no_cut_splits_a_secret() {
 
 #[tokio::test]
 async fn a_script_gets_any_words_and_bytes() {
-    let (rig, mut random) = (Rig::new(""), fastrand::Rng::with_seed(7));
+    let rig = Rig::new("");
+    let mut random = fastrand::Rng::with_seed(7);
     let scope = rig.context.place();
     let letters: Vec<char> = "'\"\\\n\r\t $`!%*-;0nc部\u{81}\u{1}\u{7f}".chars().collect();
     for size in [0, 1, 100, 1_000_000] {

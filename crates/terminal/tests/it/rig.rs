@@ -33,14 +33,17 @@ impl Rig {
         let folder = scratch.path().canonicalize().unwrap();
         std::fs::write(folder.join("config.yaml"), config).unwrap();
         let config = Config::load_with_environment(&Home::at(&folder), []).unwrap();
-        let (redactor, screen) = (Redactor::default(), Arc::new(Screen::default()));
+        let redactor = Redactor::default();
+        let screen = Arc::new(Screen::default());
         redactor.learn([Secret::new(KEY)]);
         let secrets = Arc::new(redactor.clone());
         let terminals = Terminals::new(&folder, redactor);
         let terminal =
             terminals.under(config.terminal().unwrap(), &SearchPath::inherited()).unwrap();
-        let (id, session) = (CallId("call".into()), SessionId("chat".into()));
-        let (cancel, caller) = (Default::default(), screen.clone());
+        let id = CallId("call".into());
+        let session = SessionId("chat".into());
+        let cancel = Default::default();
+        let caller = screen.clone();
         let context = CallContext {
             id,
             session,

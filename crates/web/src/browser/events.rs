@@ -74,7 +74,8 @@ impl Tabs {
     }
 
     pub fn on_event(&self, cdp: &Cdp, event: &Value) {
-        let (session, params) = (text(&event["sessionId"]), &event["params"]);
+        let session = text(&event["sessionId"]);
+        let params = &event["params"];
         match text(&event["method"]) {
             "Target.attachedToTarget" => self.attached(cdp, params),
             "Target.detachedFromTarget" => {
@@ -97,14 +98,16 @@ impl Tabs {
 
     /// A new tab is held until it is told to run, so no dialog opens before we listen.
     fn attached(&self, cdp: &Cdp, params: &Value) {
-        let (session, info) = (text(&params["sessionId"]), &params["targetInfo"]);
+        let session = text(&params["sessionId"]);
+        let info = &params["targetInfo"];
         let mut state = self.state();
         if info["type"] == "page" && info["browserContextId"] == state.context {
             cdp.send(session, "Page.enable", json!({}));
             cdp.send(session, "Network.enable", json!({}));
             cdp.send(session, "Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
             let is_popup = !state.open.is_empty();
-            let (session, target) = (session.to_owned(), text(&info["targetId"]).to_owned());
+            let session = session.to_owned();
+            let target = text(&info["targetId"]).to_owned();
             state.open.push(Tab { session, target, ..Tab::default() });
             state.awaited = state.awaited.saturating_sub(1);
             if state.open.len() > MAX_TABS {
@@ -120,7 +123,8 @@ impl Tabs {
     }
 
     fn answer_dialog(&self, cdp: &Cdp, session: &str, params: &Value) {
-        let (message, answer) = (text(&params["message"]), self.state().answer.clone());
+        let message = text(&params["message"]);
+        let answer = self.state().answer.clone();
         let is_question = matches!(text(&params["type"]), "confirm" | "prompt");
         if is_question && answer.is_none() {
             self.note(format!(

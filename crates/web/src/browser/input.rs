@@ -23,7 +23,8 @@ impl Browser {
             let corners = list(&quads["quads"][0]).iter().skip(axis).step_by(2);
             corners.filter_map(Value::as_f64).sum::<f64>() / 4.0
         };
-        let (x, y) = (middle(0), middle(1));
+        let x = middle(0);
+        let y = middle(1);
         let steps = [("mouseMoved", "none"), ("mousePressed", "left"), ("mouseReleased", "left")];
         for (kind, button) in steps {
             let event = json!({ "type": kind, "x": x, "y": y, "button": button, "clickCount": 1 });
@@ -78,7 +79,8 @@ impl Browser {
     pub async fn scroll(&self, is_down: bool) -> Result<(), String> {
         let metrics = self.call("Page.getLayoutMetrics", json!({})).await?;
         let size = |side: &str| metrics["cssVisualViewport"][side].as_f64().unwrap_or_default();
-        let (width, height) = (size("clientWidth"), size("clientHeight"));
+        let width = size("clientWidth");
+        let height = size("clientHeight");
         let distance = height * if is_down { SCROLL_SHARE } else { -SCROLL_SHARE };
         let event = json!({
             "type": "mouseWheel", "x": width / 2.0, "y": height / 2.0,

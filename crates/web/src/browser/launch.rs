@@ -70,7 +70,8 @@ pub async fn find(tool_host: &dyn Surroundings) -> Result<PathBuf, Need> {
     let on_windows = WINDOWS_PATHS
         .into_iter()
         .flat_map(|path| folders.iter().flatten().map(move |it| Path::new(it).join(path)));
-    let standard_path = on_macos.into_iter().map(PathBuf::from).chain(on_windows).find(|it| it.is_file());
+    let standard_path =
+        on_macos.into_iter().map(PathBuf::from).chain(on_windows).find(|it| it.is_file());
     let found = tool_host.find_program(&NAMES).await.or(standard_path);
     found.ok_or_else(|| Need::one_of(&[], &["chromium", "google-chrome"]))
 }
@@ -119,9 +120,11 @@ pub async fn start(tool_host: &dyn Surroundings) -> Result<Started, String> {
     let program = Program { command: &args[0], args: &args[1..], env: &env, cwd: profile.path() };
     let started = Child::start(&program, tool_host.search_path().await);
     let (child, Pipes { stdin, stdout, stderr }) = started.map_err(|it| it.to_string())?;
-    let mut process = Process { child, last_log_line: Arc::default(), tasks: JoinSet::new(), profile };
+    let mut process =
+        Process { child, last_log_line: Arc::default(), tasks: JoinSet::new(), profile };
 
-    let ((announce, announced), (outgoing, queued)) = (oneshot::channel(), unbounded());
+    let (announce, announced) = oneshot::channel();
+    let (outgoing, queued) = unbounded();
     process.tasks.spawn(read_log(stderr, process.last_log_line.clone(), announce));
     let incoming = if cfg!(unix) {
         process.tasks.spawn(async { drop(write_all(queued, stdin).await) });
@@ -165,8 +168,13 @@ async fn write_all(mut queued: UnboundedReceiver<String>, mut pipe: ChildStdin) 
     Ok(())
 }
 
-async fn read_log(log: ChildStderr, last_log_line: Arc<Mutex<String>>, url: oneshot::Sender<String>) {
-    let (mut lines, mut url) = (BufReader::new(log).split(b'\n'), Some(url));
+async fn read_log(
+    log: ChildStderr,
+    last_log_line: Arc<Mutex<String>>,
+    url: oneshot::Sender<String>,
+) {
+    let mut lines = BufReader::new(log).split(b'\n');
+    let mut url = Some(url);
     while let Ok(Some(line)) = lines.next_segment().await {
         let line = String::from_utf8_lossy(&line);
         if let Some(address) = line.strip_prefix("DevTools listening on ") {

@@ -62,7 +62,8 @@ impl Browsers {
             let new_slot = || {
                 let slot = Slot { browser: None, last_used: Instant::now(), is_gone: false };
                 let slot = Arc::new(tokio::sync::Mutex::new(slot));
-                let idle_timer = self.clone().close_when_idle(chat.clone(), slot.clone(), tool_host.clone());
+                let idle_timer =
+                    self.clone().close_when_idle(chat.clone(), slot.clone(), tool_host.clone());
                 self.0.idle_timers.spawn(idle_timer);
                 slot
             };
@@ -96,8 +97,7 @@ impl Browsers {
     ) {
         loop {
             let mut slot = slot.lock().await;
-            let due =
-                slot.last_used + tool_host.config().settings.web.browser.inactivity_timeout;
+            let due = slot.last_used + tool_host.config().settings.web.browser.inactivity_timeout;
             if due <= Instant::now() || self.0.closing.is_cancelled() {
                 slot.is_gone = true;
                 self.0.slots.lock().remove(&chat);

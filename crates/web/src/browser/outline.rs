@@ -14,7 +14,8 @@ const CONTROL_ROLES: &[&str] = &[
     "textbox", "treeitem", "DisclosureTriangle",
 ];
 /// Fields whose children are the browser's own parts.
-const LEAF_ROLES: &[&str] = &["textbox", "searchbox", "spinbutton", "Date", "DateTime", "InputTime"];
+const LEAF_ROLES: &[&str] =
+    &["textbox", "searchbox", "spinbutton", "Date", "DateTime", "InputTime"];
 /// These say nothing that their children do not.
 #[rustfmt::skip]
 const WRAPPER_ROLES: &[&str] = &[
@@ -53,7 +54,8 @@ pub fn lines(nodes: &[Value], depth: usize, clean: &dyn Fn(&str) -> String) -> V
         root.into_iter().map(|it| (it, depth, "")).collect();
     let mut lines = Vec::new();
     while let Some((node, mut depth, mut ancestor_name)) = stack.pop() {
-        let (role, name) = (text(&node["role"]["value"]), text(&node["name"]["value"]).trim());
+        let role = text(&node["role"]["value"]);
+        let name = text(&node["name"]["value"]).trim();
         if HIDDEN_ROLES.contains(&role) {
             continue;
         }

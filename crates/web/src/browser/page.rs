@@ -39,9 +39,11 @@ impl Browser {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(no_proxy)?;
         let proxy = format!("socks5://{}", listener.local_addr().map_err(no_proxy)?);
         let Started { mut process, outgoing, incoming } = launch::start(&*tool_host).await?;
-        let (cdp, tabs) = (Cdp::new(outgoing), Tabs::new(tool_host.redactor().clone()));
+        let cdp = Cdp::new(outgoing);
+        let tabs = Tabs::new(tool_host.redactor().clone());
         process.tasks.spawn(proxy::serve(listener, tool_host.clone(), tabs.clone()));
-        let (replier, follower) = (cdp.clone(), tabs.clone());
+        let replier = cdp.clone();
+        let follower = tabs.clone();
         let on_event = move |event: &Value| follower.on_event(&replier, event);
         process.tasks.spawn(cdp.clone().listen(incoming, on_event));
 

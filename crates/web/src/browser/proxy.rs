@@ -54,7 +54,8 @@ async fn destination(browser: &mut TcpStream) -> io::Result<(Host, u16)> {
         [VERSION, CONNECT, 0, 1] => Host::Ipv4(Ipv4Addr::from(browser.read_u32().await?)),
         [VERSION, CONNECT, 0, 4] => Host::Ipv6(Ipv6Addr::from(browser.read_u128().await?)),
         [VERSION, CONNECT, 0, 3] => {
-            let name = String::from_utf8(read_length_prefixed(browser).await?).map_err(|_| unknown())?;
+            let name =
+                String::from_utf8(read_length_prefixed(browser).await?).map_err(|_| unknown())?;
             name.parse().map(Host::Ipv6).or_else(|_| Host::parse(&name)).map_err(|_| unknown())?
         }
         _ => return Err(unknown()),

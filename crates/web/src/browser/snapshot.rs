@@ -70,7 +70,8 @@ impl Browser {
         let tab = self.tab()?;
         self.refs.follow(&tab);
         let mut lines = self.frame_lines(&tab.session, None, 0).await?;
-        let (mut index, mut frames) = (0, 0);
+        let mut index = 0;
+        let mut frames = 0;
         while index < lines.len() && frames < MAX_FRAMES {
             if lines[index].1.kind == Kind::Frame {
                 // A frame that has vanished is left out, and the rest of the page is still read.
@@ -83,7 +84,8 @@ impl Browser {
         let limit = if is_full { FULL_BYTES } else { DEFAULT_BYTES };
         let mut page = self.heading().await? + "\n";
         if !is_full && lines.iter().map(|(_, line)| line.text.len() + 12).sum::<usize>() > limit {
-            let (passed, before) = (self.scrolled_past().await?, lines.len());
+            let passed = self.scrolled_past().await?;
+            let before = lines.len();
             lines.retain(|(session, line)| {
                 *session != tab.session || line.node.is_none_or(|node| !passed.contains(&node))
             });
@@ -134,7 +136,8 @@ impl Browser {
     ) -> Result<Vec<(String, Line)>, String> {
         let owner = json!({ "backendNodeId": line.node });
         let owner = self.cdp.call(session, "DOM.describeNode", owner).await?;
-        let (frame, depth) = (text(&owner["node"]["frameId"]), line.depth + 1);
+        let frame = text(&owner["node"]["frameId"]);
+        let depth = line.depth + 1;
         if !owner["node"]["contentDocument"].is_null() {
             return self.frame_lines(session, Some(frame), depth).await;
         }
@@ -155,7 +158,8 @@ impl Browser {
         let is_above = |bounds: &Value| {
             bounds[1].as_f64().zip(bounds[3].as_f64()).is_some_and(|(y, height)| y + height < top)
         };
-        let (boxes, ids) = (&document["layout"], &document["nodes"]["backendNodeId"]);
+        let boxes = &document["layout"];
+        let ids = &document["nodes"]["backendNodeId"];
         let boxes = list(&boxes["nodeIndex"]).iter().zip(list(&boxes["bounds"]));
         let above = boxes.filter(|(_, bounds)| is_above(bounds));
         Ok(above.filter_map(|(index, _)| ids[index.as_u64()? as usize].as_u64()).collect())

@@ -6,7 +6,8 @@ use hermes_platform::text::{self, Encoding, UTF_8, WINDOWS_1252};
 const DECLARATION_BYTES: usize = 8192;
 
 pub fn decode(bytes: &[u8], content_type: &str) -> String {
-    let (own, is_utf8) = (own_declaration(bytes), str::from_utf8(bytes).is_ok());
+    let own = own_declaration(bytes);
+    let is_utf8 = str::from_utf8(bytes).is_ok();
     // Many servers claim UTF-8 or Latin-1 whatever they send, so those two claims are checked.
     let header = label_after("charset", &content_type.to_lowercase()).filter(|it| match *it {
         it if it == UTF_8 => is_utf8,

@@ -72,13 +72,16 @@ impl Tool for WebExtract {
             return Err(format!("Not run: give 1 to {MAX_URLS} URLs."));
         }
         let default_limit = self.0.config().settings.web.extract_char_limit;
-        let limit = char_limit.filter(|limit| *limit > 0).unwrap_or(default_limit).min(MAX_CHARACTERS);
-        let (guard, redactor) = (Guard::of(&*self.0), self.0.redactor());
-        let pages = join_all(
-            urls.iter()
-                .map(|url| tokio::time::timeout(PAGE_TIMEOUT, read(&guard, redactor.clone(), url))),
-        );
-        let (mut sections, mut is_any_read) = (Vec::new(), false);
+        let limit =
+            char_limit.filter(|limit| *limit > 0).unwrap_or(default_limit).min(MAX_CHARACTERS);
+        let guard = Guard::of(&*self.0);
+        let redactor = self.0.redactor();
+        let pages =
+            join_all(urls.iter().map(|url| {
+                tokio::time::timeout(PAGE_TIMEOUT, read(&guard, redactor.clone(), url))
+            }));
+        let mut sections = Vec::new();
+        let mut is_any_read = false;
         for (url, page) in urls.iter().zip(pages.await) {
             let late = |_| Err(format!("Timed out after {} s.", PAGE_TIMEOUT.as_secs()));
             sections.push(match page.unwrap_or_else(late) {
@@ -103,7 +106,8 @@ async fn read(
     address: &str,
 ) -> Result<(String, String), String> {
     let page = download(guard, address, MAX_BYTES).await?;
-    let (url, cancel) = (page.url.to_string(), CancellationToken::new());
+    let url = page.url.to_string();
+    let cancel = CancellationToken::new();
     let _on_drop = cancel.clone().drop_guard();
     let (sender, text) = tokio::sync::oneshot::channel();
     // This is not a runtime thread, because the runtime waits for those when the program exits.
@@ -149,7 +153,8 @@ fn document(bytes: &[u8]) -> Result<String, String> {
 }
 
 fn part_of(text: &str, offset: usize, limit: usize) -> String {
-    let (total, end) = (text.chars().count(), offset.saturating_add(limit));
+    let total = text.chars().count();
+    let end = offset.saturating_add(limit);
     let part: String = text.chars().skip(offset).take(limit).collect();
     if offset >= total {
         format!("[The text has only {total} characters.]")

@@ -27,7 +27,8 @@ fn keys_are_read_as_models_write_them() {
 #[test]
 fn a_chord_is_shown_as_the_keys_that_it_presses() {
     let pieces = ["ctrl", "Shift", "+", "+", "a", "Z", "字", " ", "f", "1", "Tab", "space"];
-    let (mut random, mut read) = (fastrand::Rng::with_seed(7), 0);
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut read = 0;
     for _ in 0..5000 {
         let text: String = (0..random.usize(1..6)).map(|_| pieces[random.usize(..12)]).collect();
         let Ok(chord) = Chord::parse(&text) else { continue };

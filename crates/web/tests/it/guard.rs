@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use hermes_config::{Config, Redactor};
 use hermes_protocol::Secret;
-use hermes_web::{Guard, AddressKind, address_kind};
+use hermes_web::{AddressKind, Guard, address_kind};
 use url::Host;
 
 const SECRET: &str = "tok-0123456789/abcdef";
@@ -38,9 +38,11 @@ fn each_range_has_its_reach_up_to_its_edges() {
         198.19.0.1 224.0.0.1 255.255.255.255 :: ::1 ::7f00:1 fc00::1 fec0::1 ff02::1 2001::1 \
         64:ff9b:1::1 ::ffff:0:a00:1";
     let metadata = "169.254.0.1 169.254.169.254 100.100.100.200 fe80::1 febf::1 fd00:ec2::254";
-    for (list, reach) in
-        [(public, AddressKind::Public), (private, AddressKind::Private), (metadata, AddressKind::Metadata)]
-    {
+    for (list, reach) in [
+        (public, AddressKind::Public),
+        (private, AddressKind::Private),
+        (metadata, AddressKind::Metadata),
+    ] {
         for address in list.split_whitespace() {
             assert_eq!(address_kind(address.parse().unwrap()), reach, "{address}");
         }
@@ -56,7 +58,11 @@ fn an_address_inside_an_ipv6_one_is_judged_as_itself() {
         let is_local = inner.is_private() || inner.is_loopback() || inner.is_link_local();
         assert!(!is_local || address_kind(inner.into()) != AddressKind::Public, "{inner}");
         for outer in [0xffff << 32 | bits, 0x64_ff9b << 96 | bits, 0x2002 << 112 | bits << 80] {
-            assert_eq!(address_kind(Ipv6Addr::from(outer).into()), address_kind(inner.into()), "{inner}");
+            assert_eq!(
+                address_kind(Ipv6Addr::from(outer).into()),
+                address_kind(inner.into()),
+                "{inner}"
+            );
         }
     }
 }

@@ -26,12 +26,15 @@ pub async fn start(toolbox: Arc<Toolbox>) -> Result<Shell, String> {
     let mut tasks = JoinSet::new();
     tasks.spawn(feed(toolbox.clone(), id.clone(), input));
     tasks.spawn(Log { out, err, cursor: None }.follow(toolbox, id));
-    let (stdin, stdout, stderr) = (Box::new(stdin), Box::new(stdout), Box::new(stderr));
+    let stdin = Box::new(stdin);
+    let stdout = Box::new(stdout);
+    let stderr = Box::new(stderr);
     Ok(Shell { stdin, stdout, stderr, owner: Box::new(tasks) })
 }
 
 async fn feed(toolbox: Arc<Toolbox>, id: String, mut input: DuplexStream) {
-    let (path, mut buffer) = (["processes", &id, "stdin"], vec![0; PIPE_BYTES]);
+    let path = ["processes", &id, "stdin"];
+    let mut buffer = vec![0; PIPE_BYTES];
     while let Ok(size @ 1..) = input.read(&mut buffer).await {
         let data = STANDARD.encode(&buffer[..size]);
         let sent = toolbox.post(&path, json!({"data": data, "encoding": "base64"})).await;
