@@ -1,11 +1,12 @@
-//! What the gate and the checkpoints are told of a change.
+//! What the model is told of the file tools, and what the gate is told of their calls.
 
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use hermes_files::{Files, Host};
-use hermes_protocol::{Effect, NoSecrets, Place, Problem, Redact, SessionId};
+use hermes_protocol::{BuiltIn, Effect, NoSecrets, Place, Problem, Redact, SessionId, ToolSpec};
+use schemars::JsonSchema;
 use serde_json::json;
 
 /// The effects do not depend on what a chat has read.
@@ -34,6 +35,45 @@ impl Host for NothingRead {
     }
 }
 
+fn tool(name: &str) -> Arc<dyn BuiltIn> {
+    let host = Arc::new(NothingRead);
+    let files = Files { elsewhere: None, host, lock_path: "unused".into(), max_characters: 1000 };
+    files.tools().into_iter().find(|it| it.name == name).unwrap().tool.unwrap()
+}
+
+#[test]
+fn a_derived_schema_holds_only_what_helps_a_model() {
+    #[derive(JsonSchema)]
+    #[serde(untagged)]
+    #[expect(dead_code)]
+    enum Id {
+        Number(u8),
+        Text(String),
+    }
+    /// This is not sent.
+    #[derive(JsonSchema)]
+    #[expect(dead_code)]
+    struct Input {
+        /// Two
+        /// lines
+        format: Option<Id>,
+    }
+    let id =
+        json!({"anyOf": [{"type": "integer"}, {"type": "string"}], "description": "Two lines"});
+    let expected = json!({"type": "object", "properties": {"format": id}});
+    assert_eq!(ToolSpec::new::<Input>("", "").input_schema, expected);
+
+    let patch = tool("patch").spec().input_schema;
+    assert_eq!(patch["required"], json!(["mode"]));
+    assert_eq!(
+        patch["properties"]["mode"],
+        json!({"type": "string", "enum": ["replace", "patch"]})
+    );
+    let search = tool("search_files").spec().input_schema["properties"].take();
+    assert_eq!(search["target"], json!({"type": "string", "enum": ["content", "files"]}));
+    assert_eq!(search["offset"], json!({"type": "integer"}));
+}
+
 #[tokio::test]
 async fn a_change_names_every_path_and_those_that_it_replaces_whole() {
     let scratch = tempfile::tempdir().unwrap();
@@ -41,9 +81,6 @@ async fn a_change_names_every_path_and_those_that_it_replaces_whole() {
     for name in ["a", "b", "c", "d", "e"] {
         std::fs::write(folder.join(name), "old\n").unwrap();
     }
-    let host = Arc::new(NothingRead);
-    let lock_path = folder.join("lock");
-    let tools = Files { elsewhere: None, host, lock_path, max_characters: 1000 }.tools();
     let session = SessionId("chat".into());
     let secrets: Arc<dyn Redact> = Arc::new(NoSecrets);
     let patch = "*** Update File: a\n-old\n+new\n*** Delete File: b\n*** Add File: c\n+new\n\
@@ -55,9 +92,8 @@ async fn a_change_names_every_path_and_those_that_it_replaces_whole() {
         ("patch", json!({"patch": patch}), "abcdef", "bced"),
     ];
     for (name, arguments, touched, lost) in cases {
-        let tool = tools.iter().find(|it| it.name == name).unwrap().tool.clone().unwrap();
         let scope = Place { session: &session, folder: &folder, secrets: &secrets };
-        let effects = tool.effects(arguments.as_object().unwrap(), scope).await;
+        let effects = tool(name).effects(arguments.as_object().unwrap(), scope).await;
         let [Effect::Writes { paths, replaced, .. }] = &effects[..] else { panic!("{effects:?}") };
         let whole = |names: &str| -> Vec<String> {
             names.chars().map(|it| folder.join(it.to_string()).display().to_string()).collect()
