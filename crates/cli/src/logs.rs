@@ -32,7 +32,9 @@ fn print(app: &App, log: &LogFile, arguments: &Arguments) -> Outcome {
         Ok(text) if text.is_empty() => output::note(&format!("Nothing is logged yet in {path}.")),
         // It is masked again, since a key may have been saved after it was logged.
         Ok(text) => output::print(&app.without_secrets(&text)),
-        Err(error) => return Err(Problem::FileUnreadable { path, detail: error.to_string() }.into()),
+        Err(error) => {
+            return Err(Problem::FileUnreadable { path, detail: error.to_string() }.into());
+        }
     }
     Ok(())
 }

@@ -45,8 +45,8 @@ pub async fn listen(
         has_pinged = false;
         let Message::Text(text) = frame else { continue };
         let Ok(envelope) = serde_json::from_str::<Value>(&text) else { continue };
-        if let Some(to_event) = envelopes::to_event(&envelope, me) {
-            let _ = inbox.send(to_event);
+        if let Some(event) = envelopes::to_event(&envelope, me) {
+            let _ = inbox.send(event);
         }
         if let Some(id) = envelope.get("envelope_id") {
             let receipt = json!({"envelope_id": id}).to_string();

@@ -126,8 +126,8 @@ impl ChatApp for Telegram {
                 if let Some(id) = update["update_id"].as_i64() {
                     self.offset.store(id.saturating_add(1), Ordering::Relaxed);
                 }
-                if let Some(to_event) = updates::to_event(update, &me) {
-                    let _ = inbox.send(to_event);
+                if let Some(event) = updates::to_event(update, &me) {
+                    let _ = inbox.send(event);
                 }
             }
         }
