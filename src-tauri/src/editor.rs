@@ -1,5 +1,5 @@
 //! Opens a file for editing. The system's usual opener goes by the file's type, and would run a
-//! script or a launcher that a model has written, so the text editor is named outright.
+//! script or a launcher that a model has written, so this asks for the text editor instead.
 
 use std::io;
 use std::path::Path;

@@ -1,52 +1,67 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use hermes_app::{App, Home, Options, SearchPath, SignInAttempt};
-use hermes_protocol::{Attendance, Problem};
+use hermes_app::{App, Home, Options, SearchPath};
+use hermes_protocol::{Attendance, Event, LogError, Problem};
+use tauri::ipc::Channel;
 use tauri::{AppHandle, async_runtime};
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::login_shell;
+use crate::sign_in::SignIn;
 
-/// How long servers wait for a page that is slow to draw, or never does.
-const PAGE_HEAD_START: Duration = Duration::from_secs(4);
+/// How long the servers' start waits for a page that is slow to draw, or never does.
+const PAGE_DRAW_TIMEOUT: Duration = Duration::from_secs(4);
 
+/// The engine, and the work that the page has under way in it.
 pub struct Engine {
-    /// The window opens even when the engine cannot, to say why.
-    pub app: Result<App, Problem>,
-    /// Told once the page has drawn its first screen, and loaded what every chat needs.
-    pub drawn: Arc<Notify>,
-    pub subscription: Latest,
-    pub server_test: Latest,
-    pub model_check: Latest,
-    /// The server that is being signed in to.
-    pub sign_in: tokio::sync::Mutex<Option<(String, Arc<SignInAttempt>)>>,
-    pub sign_in_work: Latest,
+    /// If the engine cannot start, the window still opens, to say why.
+    app: Result<App, Problem>,
+    /// Notified once the page has drawn its first screen, and loaded what every chat needs.
+    pub page_drawn: Arc<Notify>,
+    event_forwarding: LatestTask,
+    pub server_test: LatestTask,
+    pub model_check: LatestTask,
+    pub sign_in: SignIn,
 }
 
 impl Engine {
     pub fn start(desktop: &AppHandle, profile: Option<&str>) -> Self {
         let app = open(profile);
-        let drawn = Arc::new(Notify::new());
+        let page_drawn = Arc::new(Notify::new());
         if let Ok(app) = app.clone() {
-            let (desktop, drawn) = (desktop.clone(), drawn.clone());
+            let desktop = desktop.clone();
+            let page_drawn = page_drawn.clone();
             async_runtime::spawn(async move {
-                // No server starts before it has the path, so they leave the processor to the page.
-                let head_start = tokio::time::timeout(PAGE_HEAD_START, drawn.notified());
-                let (path, _) = tokio::join!(login_shell::search_path(&desktop), head_start);
+                // Servers wait for the search path, so holding it back leaves the CPU to the page.
+                let drawn = tokio::time::timeout(PAGE_DRAW_TIMEOUT, page_drawn.notified());
+                let (path, _) = tokio::join!(login_shell::search_path(&desktop), drawn);
                 app.set_search_path(path);
             });
         }
         Self {
             app,
-            drawn,
-            subscription: Latest::default(),
-            server_test: Latest::default(),
-            model_check: Latest::default(),
-            sign_in: tokio::sync::Mutex::default(),
-            sign_in_work: Latest::default(),
+            page_drawn,
+            event_forwarding: LatestTask::default(),
+            server_test: LatestTask::default(),
+            model_check: LatestTask::default(),
+            sign_in: SignIn::default(),
         }
+    }
+
+    pub fn app(&self) -> Result<&App, Problem> {
+        self.app.as_ref().map_err(Problem::clone)
+    }
+
+    pub fn forward_events(&self, app: &App, page: Channel<Event>) {
+        let mut events = app.subscribe();
+        async_runtime::spawn(self.event_forwarding.run(async move {
+            while let Some(event) = events.recv().await {
+                page.send(event).log_error("send an event to the page");
+            }
+            Ok(())
+        }));
     }
 
     pub fn shut_down(&self) {
@@ -58,8 +73,8 @@ impl Engine {
     }
 }
 
-/// So that the window needs no `hermes` command beside it.
-pub fn be_gateway(profile: Option<&str>) -> ! {
+/// Runs this program as the gateway, so that the window needs no `hermes` command beside it.
+pub fn run_gateway(profile: Option<&str>) -> ! {
     let ended = async_runtime::block_on(async {
         let app = App::open(options(profile)?);
         app.set_search_path(SearchPath::inherited());
@@ -69,36 +84,43 @@ pub fn be_gateway(profile: Option<&str>) -> ! {
 }
 
 fn options(profile: Option<&str>) -> Result<Options, Problem> {
-    // A dock starts programs in `/`.
+    // A dock starts programs in `/`, which is no use as a working folder.
     let folder = hermes_app::user_home();
     Ok(Options { home: Home::locate(profile)?, attendance: Attendance::Attended, folder })
 }
 
 fn open(profile: Option<&str>) -> Result<App, Problem> {
     let runtime = async_runtime::handle();
-    let _inside = runtime.inner().enter();
+    let _entered = runtime.inner().enter();
     let app = App::open(options(profile)?);
     app.follow_config();
     app.start_servers();
     // A broken database is reported by the chat commands, and the MCP tab works without it.
-    let _ = app.follow_chats();
+    app.follow_chats().log_error("watch the chats");
     Ok(app)
 }
 
-/// Work of which the page wants one at a time: starting it again cancels the earlier run.
+/// Work that runs one at a time: starting it again cancels the earlier run.
 #[derive(Default)]
-pub struct Latest(Mutex<CancellationToken>);
+pub struct LatestTask(Mutex<CancellationToken>);
 
-impl Latest {
-    /// Resolves with `None` when cancelled.
-    pub fn run<F: Future>(&self, work: F) -> impl Future<Output = Option<F::Output>> + use<F> {
-        self.cancel().run_until_cancelled_owned(work)
+impl LatestTask {
+    /// Resolves with `Ok(None)` when cancelled.
+    pub fn run<T, F: Future<Output = Result<T, Problem>>>(
+        &self,
+        work: F,
+    ) -> impl Future<Output = Result<Option<T>, Problem>> + use<T, F> {
+        let token = CancellationToken::new();
+        self.replace(token.clone());
+        async move { token.run_until_cancelled(work).await.transpose() }
     }
 
-    /// Returns the token for the next run.
-    pub fn cancel(&self) -> CancellationToken {
+    pub fn cancel(&self) {
+        self.replace(CancellationToken::new());
+    }
+
+    fn replace(&self, next: CancellationToken) {
         let mut current = self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        std::mem::take(&mut *current).cancel();
-        current.clone()
+        std::mem::replace(&mut *current, next).cancel();
     }
 }

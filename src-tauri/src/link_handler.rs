@@ -1,17 +1,17 @@
 //! Makes a Linux desktop send `hermes://` links to a program that no installer has registered.
-//! The deep-link plugin's own way would start the desktop's tools with an AppImage's libraries.
+//! The deep-link plugin can do this too, but would run `xdg-mime` with an AppImage's libraries.
 
 use std::path::Path;
 use std::process::Command;
 use std::{fs, io};
 
-const KIND: &str = "x-scheme-handler/hermes";
-const ENTRY: &str = "hermes-desktop-handler.desktop";
+const MIME_TYPE: &str = "x-scheme-handler/hermes";
+const DESKTOP_FILE: &str = "hermes-desktop-handler.desktop";
 
-/// It takes the scheme only if that is free, or was taken in this way by a program since moved.
-pub fn claim(data_folder: &Path) -> io::Result<()> {
-    let holder = xdg_mime(&["query", "default", KIND])?;
-    if !["", ENTRY].contains(&holder.as_str()) {
+/// Does nothing if another program handles the scheme. Updates our own entry if we have moved.
+pub fn register(data_folder: &Path) -> io::Result<()> {
+    let handler = xdg_mime(&["query", "default", MIME_TYPE])?;
+    if !["", DESKTOP_FILE].contains(&handler.as_str()) {
         return Ok(());
     }
     let program = hermes_appimage::this_program()?.0;
@@ -19,16 +19,16 @@ pub fn claim(data_folder: &Path) -> io::Result<()> {
         return Ok(());
     };
     let entry = format!(
-        "[Desktop Entry]\nType=Application\nName=Hermes\nExec={} %u\nMimeType={KIND};\nNoDisplay=true\n",
+        "[Desktop Entry]\nType=Application\nName=Hermes\nExec={} %u\nMimeType={MIME_TYPE};\nNoDisplay=true\n",
         quoted(program)
     );
     let folder = data_folder.join("applications");
-    if fs::read_to_string(folder.join(ENTRY)).ok().as_ref() != Some(&entry) {
+    if fs::read_to_string(folder.join(DESKTOP_FILE)).ok().as_ref() != Some(&entry) {
         fs::create_dir_all(&folder)?;
-        fs::write(folder.join(ENTRY), entry)?;
+        fs::write(folder.join(DESKTOP_FILE), entry)?;
     }
-    if holder.is_empty() {
-        xdg_mime(&["default", ENTRY, KIND])?;
+    if handler.is_empty() {
+        xdg_mime(&["default", DESKTOP_FILE, MIME_TYPE])?;
     }
     Ok(())
 }
@@ -38,7 +38,7 @@ fn xdg_mime(args: &[&str]) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-/// Only where it must be, since `xdg-open` cannot read quotes when no desktop helps it.
+/// Quotes only a path that needs it, since `xdg-open` cannot read quotes outside a full desktop.
 fn quoted(path: &str) -> String {
     if path.chars().all(|it| it.is_alphanumeric() || "/._-+".contains(it)) {
         return path.to_owned();

@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hermes_app::Home;
+use hermes_protocol::LogError;
 use tauri::plugin::TauriPlugin;
 use tauri::{AppHandle, Manager, Wry, async_runtime};
 use tauri_plugin_deep_link::DeepLinkExt;
@@ -11,7 +12,7 @@ use crate::engine::Engine;
 use crate::link_handler;
 
 /// Each home folder has one window. The plugin tells instances apart by the app's identifier on
-/// Windows and macOS, so there a profile named by `-p` goes without it.
+/// Windows and macOS, so there it is left out for a profile named by `-p`.
 pub fn single_instance(profile: Option<&str>) -> Option<TauriPlugin<Wry>> {
     if profile.is_some() && !cfg!(target_os = "linux") {
         return None;
@@ -30,9 +31,11 @@ pub fn single_instance(profile: Option<&str>) -> Option<TauriPlugin<Wry>> {
     Some(builder.build())
 }
 
-/// `argument` is a link on this program's own command line.
-pub fn follow(desktop: &AppHandle, argument: Option<String>) {
-    let (links, handle) = (desktop.deep_link(), desktop.clone());
+/// Opens the link that started this program, and later ones. `argument` is a link on
+/// this program's own command line.
+pub fn listen(desktop: &AppHandle, argument: Option<String>) {
+    let links = desktop.deep_link();
+    let handle = desktop.clone();
     links.on_open_url(move |event| open(&handle, event.urls().into_iter().map(String::from)));
     let at_launch = links.get_current().ok().flatten().and_then(|urls| urls.into_iter().next());
     open(desktop, at_launch.map(String::from).or(argument));
@@ -40,13 +43,15 @@ pub fn follow(desktop: &AppHandle, argument: Option<String>) {
     if cfg!(target_os = "linux")
         && let Ok(folder) = desktop.path().data_dir()
     {
-        async_runtime::spawn_blocking(move || link_handler::claim(&folder));
+        async_runtime::spawn_blocking(move || {
+            link_handler::register(&folder).log_error("register hermes:// links")
+        });
     }
 }
 
 fn open(desktop: &AppHandle, links: impl IntoIterator<Item = String>) {
     let Some(engine) = desktop.try_state::<Engine>() else { return };
-    let Ok(app) = &engine.app else { return };
+    let Ok(app) = engine.app() else { return };
     for link in links.into_iter().filter(|link| link.contains(':')) {
         app.open_link(&link);
         raise(desktop);
@@ -55,7 +60,7 @@ fn open(desktop: &AppHandle, links: impl IntoIterator<Item = String>) {
 
 fn raise(desktop: &AppHandle) {
     for window in desktop.webview_windows().values() {
-        let _ = window.unminimize();
-        let _ = window.set_focus();
+        window.unminimize().log_error("restore the window");
+        window.set_focus().log_error("focus the window");
     }
 }

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use hermes_app::SearchPath;
+use hermes_protocol::LogError;
 use tauri::AppHandle;
 use tauri_plugin_shell::ShellExt;
 use tauri_plugin_shell::process::CommandEvent;
 
 /// Start-up files can be slow, or wait for input that never comes.
-const PATIENCE: Duration = Duration::from_secs(10);
-const MARK: &str = "hermes-path-follows";
+const TIMEOUT: Duration = Duration::from_secs(10);
+const MARKER: &str = "hermes-path-follows";
 
 pub async fn search_path(desktop: &AppHandle) -> SearchPath {
     let inherited = SearchPath::inherited();
@@ -27,24 +28,25 @@ async fn ask_login_shell(desktop: &AppHandle) -> Option<String> {
     }
     let shell = std::env::var("SHELL").unwrap_or_else(|_| "/bin/sh".to_owned());
     // `printenv` reads the same in every shell; fish would print `$PATH` with spaces.
-    let script = format!("echo; echo {MARK}; printenv PATH");
+    let script = format!("echo; echo {MARKER}; printenv PATH");
     let command = desktop.shell().command(shell).args(["-i", "-l", "-c", &script]);
     let command = command.env_clear().envs(hermes_appimage::user_environment());
     let command = command.current_dir(hermes_app::user_home());
-    let (mut events, child) = command.spawn().ok()?;
+    let (mut events, child) = command.spawn().log_error("start the login shell")?;
     let read = async {
-        let mut after_mark = false;
+        let mut after_marker = false;
         while let Some(event) = events.recv().await {
             let CommandEvent::Stdout(line) = event else { continue };
             let line = String::from_utf8_lossy(&line).trim().to_owned();
-            if after_mark {
+            if after_marker {
                 return Some(line);
             }
-            after_mark = line == MARK;
+            after_marker = line == MARKER;
         }
         None
     };
-    let path = tokio::time::timeout(PATIENCE, read).await;
+    let path = tokio::time::timeout(TIMEOUT, read).await;
+    // This fails if the shell has already ended.
     let _ = child.kill();
-    path.ok().flatten()
+    path.log_error("read the PATH of the login shell")?
 }

@@ -2,11 +2,11 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+#[cfg(unix)]
+mod appimage_command;
 mod commands;
 mod editor;
 mod engine;
-#[cfg(unix)]
-mod hand_over;
 mod link_handler;
 mod links;
 mod login_shell;
@@ -14,6 +14,7 @@ mod media;
 mod menu;
 mod painting;
 mod placement;
+mod sign_in;
 mod window;
 mod zoom;
 
@@ -38,16 +39,16 @@ struct Arguments {
 
 fn main() -> tauri::Result<()> {
     #[cfg(unix)]
-    hand_over::to_command_if_asked();
+    appimage_command::exec_if_asked();
     let arguments = Arguments::parse();
     if arguments.gateway {
-        engine::be_gateway(arguments.profile.as_deref());
+        engine::run_gateway(arguments.profile.as_deref());
     }
     painting::suit_the_hardware();
     #[cfg(target_os = "linux")]
     window::require_display();
     let mut builder = tauri::Builder::default();
-    // It comes first, so that a second launch ends before it has started anything.
+    // This plugin comes first, so that a second launch ends before it has started anything.
     if let Some(plugin) = links::single_instance(arguments.profile.as_deref()) {
         builder = builder.plugin(plugin);
     }
@@ -58,13 +59,13 @@ fn main() -> tauri::Result<()> {
         .plugin(tauri_plugin_shell::init())
         .plugin(placement::plugin())
         .register_asynchronous_uri_scheme_protocol("media", media::serve)
-        .on_window_event(window::pass_on_drops)
-        .on_menu_event(menu::answer)
-        .invoke_handler(commands::handler())
+        .on_window_event(window::forward_dropped_files)
+        .on_menu_event(menu::handle_event)
+        .invoke_handler(commands::dispatch)
         .setup(move |desktop| {
             desktop.manage(Engine::start(desktop.handle(), arguments.profile.as_deref()));
             window::open(desktop.handle())?;
-            links::follow(desktop.handle(), arguments.link);
+            links::listen(desktop.handle(), arguments.link);
             Ok(())
         })
         .build(tauri::generate_context!())?

@@ -1,6 +1,6 @@
 //! Serves the page cached pictures and sounds, by id, and nothing else.
 
-use hermes_protocol::MediaId;
+use hermes_protocol::{LogError, MediaId};
 use percent_encoding::percent_decode_str;
 use tauri::http::header::{
     ACCESS_CONTROL_ALLOW_ORIGIN, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
@@ -27,14 +27,14 @@ pub fn serve(
 
 fn response_to(desktop: &AppHandle, path: &str) -> Option<Response<Vec<u8>>> {
     let id = percent_decode_str(path.strip_prefix('/')?).decode_utf8().ok()?;
-    let engine = desktop.state::<Engine>();
-    let (file, media_type) = engine.app.as_ref().ok()?.media_file(&MediaId(id.into())).ok()?;
+    let app = desktop.state::<Engine>().inner().app().ok()?;
+    let (file, media_type) = app.media_file(&MediaId(id.into())).ok()?;
     Response::builder()
         .header(CONTENT_TYPE, media_type)
         // WebKitGTK plays no sound from a scheme of ours, so the page fetches it into a blob.
         .header(ACCESS_CONTROL_ALLOW_ORIGIN, "*")
         .header(X_CONTENT_TYPE_OPTIONS, "nosniff")
         .header(CONTENT_SECURITY_POLICY, "default-src 'none'")
-        .body(std::fs::read(file).ok()?)
+        .body(std::fs::read(file).log_error("read a cached file")?)
         .ok()
 }

@@ -1,4 +1,4 @@
-//! How WebKitGTK paints. It reads its switches from the environment, where the user's own win.
+//! How WebKitGTK paints. It reads its flags from the environment, and the user's own are kept.
 
 use std::path::Path;
 
@@ -9,10 +9,10 @@ pub fn suit_the_hardware() {
     }
     if Path::new("/proc/driver/nvidia/version").exists() {
         // That renderer paints nothing on NVIDIA's own driver.
-        switch_on("WEBKIT_DISABLE_DMABUF_RENDERER");
+        set_flag("WEBKIT_DISABLE_DMABUF_RENDERER");
     } else if !has_gpu() {
         // Otherwise Mesa imitates a GPU, and compiles a shader for each kind of shape.
-        switch_on("WEBKIT_SKIA_ENABLE_CPU_RENDERING");
+        set_flag("WEBKIT_SKIA_ENABLE_CPU_RENDERING");
     }
 }
 
@@ -23,7 +23,7 @@ fn has_gpu() -> bool {
 }
 
 #[allow(unsafe_code)]
-fn switch_on(name: &str) {
+fn set_flag(name: &str) {
     if std::env::var_os(name).is_none() {
         // SAFETY: there is no other thread yet.
         unsafe { std::env::set_var(name, "1") };

@@ -1,3 +1,4 @@
+use hermes_protocol::LogError;
 use tauri::webview::NewWindowResponse;
 use tauri::{AppHandle, DragDropEvent, Manager, WebviewWindowBuilder, Window, WindowEvent};
 use url::Url;
@@ -17,13 +18,13 @@ pub fn open(desktop: &AppHandle) -> tauri::Result<()> {
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
     placement::restore(&window);
-    let _ = zoom::restore(&window);
+    zoom::restore(&window).log_error("restore the zoom");
     window.show()
 }
 
-pub fn pass_on_drops(window: &Window, event: &WindowEvent) {
+pub fn forward_dropped_files(window: &Window, event: &WindowEvent) {
     if let WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) = event
-        && let Ok(app) = &window.state::<Engine>().app
+        && let Ok(app) = window.state::<Engine>().app()
     {
         app.files_dropped(paths.iter().map(|path| path.display().to_string()).collect());
     }
@@ -38,7 +39,7 @@ fn is_our_page(url: &Url, dev_server: Option<&Url>) -> bool {
     }
 }
 
-/// Without one, as over SSH, the toolkit would panic.
+/// Exits with a clear message if there is no display, as over SSH. GTK would panic instead.
 #[cfg(target_os = "linux")]
 pub fn require_display() {
     if gtk::init().is_err() {

@@ -1,4 +1,4 @@
-//! The size of the page's text, which is remembered beside the window's place.
+//! The size of the page's text, which is saved beside the window's position.
 
 use std::fs;
 use std::path::PathBuf;
@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use tauri::{Manager, WebviewWindow};
 
 const PERCENTS: [u8; 8] = [80, 90, 100, 110, 125, 150, 175, 200];
-const ACTUAL: usize = 2;
+const ACTUAL_SIZE: usize = 2;
 
 /// An index of `PERCENTS`.
-static LEVEL: AtomicUsize = AtomicUsize::new(ACTUAL);
+static LEVEL: AtomicUsize = AtomicUsize::new(ACTUAL_SIZE);
 
 pub fn restore(window: &WebviewWindow) -> tauri::Result<()> {
     let saved = fs::read_to_string(folder(window)?.join("zoom")).unwrap_or_default();
@@ -19,14 +19,17 @@ pub fn restore(window: &WebviewWindow) -> tauri::Result<()> {
 }
 
 pub fn step(window: &WebviewWindow, by: isize) -> tauri::Result<()> {
-    choose(window, LEVEL.load(Ordering::Relaxed).saturating_add_signed(by).min(PERCENTS.len() - 1))
+    apply_and_save(
+        window,
+        LEVEL.load(Ordering::Relaxed).saturating_add_signed(by).min(PERCENTS.len() - 1),
+    )
 }
 
 pub fn reset(window: &WebviewWindow) -> tauri::Result<()> {
-    choose(window, ACTUAL)
+    apply_and_save(window, ACTUAL_SIZE)
 }
 
-fn choose(window: &WebviewWindow, level: usize) -> tauri::Result<()> {
+fn apply_and_save(window: &WebviewWindow, level: usize) -> tauri::Result<()> {
     apply(window, level)?;
     let folder = folder(window)?;
     fs::create_dir_all(&folder)?;

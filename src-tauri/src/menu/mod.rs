@@ -1,20 +1,21 @@
 //! The native menus, and what their items do.
 
+mod diagnostics;
+mod labels;
 mod layout;
-mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use hermes_protocol::{Language, Theme};
+use hermes_protocol::{Language, LogError, Theme};
 use tauri::ipc::Channel;
 use tauri::menu::MenuEvent;
-use tauri::{AppHandle, Manager, State};
+use tauri::{AppHandle, Manager, State, async_runtime};
 use tauri_plugin_dialog::DialogExt;
 
 use crate::{window, zoom};
 
 mod id {
-    // The page answers these three, under the same names.
+    // The page handles these three, under the same names.
     pub const NEW_CHAT: &str = "newChat";
     pub const SEARCH: &str = "search";
     pub const SETTINGS: &str = "settings";
@@ -25,33 +26,49 @@ mod id {
     pub const ACTUAL_SIZE: &str = "actualSize";
     pub const FULL_SCREEN: &str = "fullScreen";
     pub const KEYS: &str = "keys";
+    pub const COPY_DIAGNOSTICS: &str = "copyDiagnostics";
 }
 
-struct Shown {
+struct MenuState {
     language: Language,
     theme: Option<Theme>,
     page: Option<Channel<String>>,
 }
 
-/// Until the page says which language it speaks, the locale is the best guess.
+/// Until the page says which language it uses, the locale is the best guess.
 pub fn show(desktop: &AppHandle) -> tauri::Result<()> {
     let language = match std::env::var("LANG").unwrap_or_default().get(..2) {
         Some("zh") => Language::Zh,
         Some("ja") => Language::Ja,
         _ => Language::En,
     };
-    desktop.manage(Mutex::new(Shown { language, theme: None, page: None }));
+    desktop.manage(Mutex::new(MenuState { language, theme: None, page: None }));
     desktop.set_menu(layout::build(desktop, language)?).map(drop)
 }
 
-/// Gives the menus the page's language and theme, and sends it the items that are its own.
+/// Gives the menus the page's language and theme, and sends `page` the items that it handles.
 pub fn attach(
     desktop: &AppHandle,
     language: Language,
     theme: Option<Theme>,
     page: Channel<String>,
+) {
+    let handle = desktop.clone();
+    // The page has a button for each of its items, so the user is not told of a failure.
+    let work = move || {
+        update(&handle, language, theme, page).log_error("update the menus");
+    };
+    // On the main thread, the old menu bar and the new one are swapped between two frames.
+    desktop.run_on_main_thread(work).log_error("update the menus");
+}
+
+fn update(
+    desktop: &AppHandle,
+    language: Language,
+    theme: Option<Theme>,
+    page: Channel<String>,
 ) -> tauri::Result<()> {
-    let now = Shown { language, theme, page: Some(page) };
+    let now = MenuState { language, theme, page: Some(page) };
     let before = std::mem::replace(&mut *lock(&desktop.state()), now);
     if before.theme != theme {
         desktop.set_theme(theme.map(|theme| match theme {
@@ -65,29 +82,35 @@ pub fn attach(
     Ok(())
 }
 
-pub fn answer(desktop: &AppHandle, event: MenuEvent) {
+pub fn handle_event(desktop: &AppHandle, event: MenuEvent) {
     let Some(window) = desktop.get_webview_window(window::LABEL) else { return };
-    let shown = desktop.state();
-    let _ = match event.id().as_ref() {
+    let state = desktop.state();
+    let language = lock(&state).language;
+    let result = match event.id().as_ref() {
         id::QUIT => window.close(),
         id::ZOOM_IN => zoom::step(&window, 1),
         id::ZOOM_OUT => zoom::step(&window, -1),
         id::ACTUAL_SIZE => zoom::reset(&window),
         id::FULL_SCREEN => window.is_fullscreen().and_then(|it| window.set_fullscreen(!it)),
         id::KEYS => {
-            let language = lock(&shown).language;
-            let help = desktop.dialog().message(words::say(language, words::KEYS_EXPLAINED));
-            help.title(words::say(language, words::KEYS)).parent(&window).show(drop);
+            let help =
+                desktop.dialog().message(labels::translate(language, labels::KEYS_EXPLAINED));
+            help.title(labels::translate(language, labels::KEYS)).parent(&window).show(drop);
             Ok(())
         }
-        own @ (id::NEW_CHAT | id::SEARCH | id::SETTINGS) => {
-            let page = lock(&shown).page.clone();
-            page.map_or(Ok(()), |page| page.send(own.to_owned()))
+        id::COPY_DIAGNOSTICS => {
+            async_runtime::spawn(diagnostics::copy(window, language));
+            Ok(())
+        }
+        item @ (id::NEW_CHAT | id::SEARCH | id::SETTINGS) => {
+            let page = lock(&state).page.clone();
+            page.map_or(Ok(()), |page| page.send(item.to_owned()))
         }
         _ => Ok(()),
     };
+    result.log_error("run a menu item");
 }
 
-fn lock<'a>(shown: &State<'a, Mutex<Shown>>) -> MutexGuard<'a, Shown> {
-    shown.inner().lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<'a>(state: &State<'a, Mutex<MenuState>>) -> MutexGuard<'a, MenuState> {
+    state.inner().lock().unwrap_or_else(PoisonError::into_inner)
 }

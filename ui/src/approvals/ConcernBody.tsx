@@ -5,8 +5,8 @@ import { Note } from "../components/Note";
 import { WithCode } from "../components/WithCode";
 import type { AskReason, Concern } from "../engine/protocol";
 import { useText } from "../i18n/text";
+import { wordingOf } from "../i18n/wording";
 import { ViewOfCall } from "../tools/CallViews";
-import { wordingOf } from "../tools/looks";
 import { Subject } from "../tools/Unhidden";
 import { AccessList } from "./AccessList";
 

@@ -14,7 +14,7 @@ import { SchemaForm } from "../forms/SchemaForm";
 import { NOTHING_ENTERED } from "../forms/values";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { expand, templateFields } from "./template";
+import { expandTemplate, templateFields } from "./template";
 
 const PAGE = 100;
 
@@ -116,7 +116,7 @@ function Places({ template, onAttach, onCancel }: PlacesProps): ReactNode {
   const fields = templateFields(template);
   const attach = async (values: Record<string, FieldValue>): Promise<void> => {
     const empty = fields.find(({ name, required }) => required && !entered.get(name));
-    if (!empty) return onAttach(expand(template, values));
+    if (!empty) return onAttach(expandTemplate(template, values));
     const problem: Problem = {
       code: "field_invalid",
       field: empty.name,

@@ -1,22 +1,15 @@
+import { parseTemplate } from "url-template";
+
 import type { Field, FieldValue } from "../engine/protocol";
 
-// URI templates (RFC 6570) with text values.
-
+/** An expression of a URI template (RFC 6570): its operator, and its list of variables. */
 const EXPRESSION = /\{([+#./;?&]?)([^{}]+)\}/g;
 
-/** A place is a name, and then perhaps `*` or the number of characters to keep. */
-function placesIn(list: string): { name: string; length?: number; exploded: boolean }[] {
-  return list.split(",").map((place) => {
-    const [name = "", length] = place.replace(/\*$/, "").split(":");
-    return { name, length: length ? Number(length) : undefined, exploded: place.endsWith("*") };
-  });
-}
-
-/** A field for each place. Those of a query may stay empty. */
+/** A form field for each variable. Those in a query are optional. */
 export function templateFields(template: string): Field[] {
   const fields = new Map<string, Field>();
   for (const [, operator = "", list = ""] of template.matchAll(EXPRESSION)) {
-    for (const { name } of placesIn(list)) {
+    for (const name of list.replace(/\*|:\d+/g, "").split(",")) {
       fields.set(name, {
         name,
         title: name,
@@ -30,21 +23,18 @@ export function templateFields(template: string): Field[] {
   return [...fields.values()];
 }
 
-export function expand(template: string, values: Record<string, FieldValue>): string {
-  return template.replace(EXPRESSION, (_, operator: string, list: string) => {
-    const reserved = operator === "+" || operator === "#";
-    const named = operator !== "" && ";?&".includes(operator);
-    const parts = placesIn(list).flatMap(({ name, length, exploded }) => {
-      const value = values[name];
-      if (typeof value !== "string" || value === "") return [];
-      const kept = Array.from(value).slice(0, length).join("");
-      const encoded = reserved
-        ? encodeURI(kept).replace(/%25([\da-f]{2})/gi, "%$1")
-        : (exploded ? kept.split("/") : [kept]).map(encodeURIComponent).join("/");
-      return [named ? `${name}=${encoded}` : encoded];
-    });
-    if (parts.length === 0) return "";
-    const separator = operator === "?" ? "&" : operator === "" || reserved ? "," : operator;
-    return (operator === "+" ? "" : operator) + parts.join(separator);
+/** The text between expressions stays as the server wrote it, since the server matches on it. */
+export function expandTemplate(template: string, values: Record<string, FieldValue>): string {
+  return template.replace(EXPRESSION, (expression, operator: string, list: string) => {
+    // Servers write `{path*}` or `{/path*}` for a value whose slashes are to be kept.
+    const isPath = ["", "/"].includes(operator) && /^[^,]+\*$/.test(list);
+    // It has no prototype, since a variable may be called `constructor`.
+    const filled = Object.create(null) as Record<string, string | string[]>;
+    for (const [name, value] of Object.entries(values)) {
+      if (typeof value === "string" && value) filled[name] = isPath ? value.split("/") : value;
+    }
+    const expanded = parseTemplate(expression).expand(filled);
+    // A comma in a value is encoded, so each one that is left separates two segments.
+    return isPath ? expanded.replaceAll(",", "/") : expanded;
   });
 }

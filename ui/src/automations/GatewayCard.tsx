@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 
 import { Button } from "../components/Button";
 import { WithCode } from "../components/WithCode";
-import { automations } from "../engine/commands";
+import { gateway } from "../engine/commands";
 import type { GatewayState } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
@@ -40,7 +40,7 @@ export function GatewayCard({ gateway: { started_at, services }, queued }: Props
           look={isUp ? "plain" : "primary"}
           icon={isUp ? Square : Play}
           busy={task.state === "running"}
-          onClick={() => task.run(isUp ? automations.stop : automations.start)}
+          onClick={() => task.run(isUp ? gateway.stop : gateway.start)}
         >
           {isUp ? words.stop : words.start}
         </Button>

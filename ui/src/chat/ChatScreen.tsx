@@ -11,6 +11,7 @@ import { Header, Loading, Page } from "../components/Page";
 import { Working } from "../components/Spinner";
 import { useFollowEnd } from "../components/useFollowEnd";
 import { chat, review } from "../engine/commands";
+import { logFailure } from "../engine/failure";
 import type { ChatOptions, ChatView, MessagePage, SessionId } from "../engine/protocol";
 import type { Loaded } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
@@ -109,7 +110,8 @@ function OpenChat({ view, onStale, refresh, onEarlier }: Props): ReactNode {
       branch: (message) => chat.branch(id, message).then(enterBranch),
       resend: async (message, { text, model }) => {
         // Checkpoints that cannot be read must not stand in the way of a retry.
-        const files = await review.changedSince(id, message).catch(() => []);
+        const files =
+          (await review.changedSince(id, message).catch(logFailure("read the checkpoints"))) ?? [];
         const choice = files.length > 0 ? await offerRevert(files) : "keep";
         if (choice === "cancel") return;
         dismissResult();

@@ -1,6 +1,7 @@
 import { create } from "zustand";
 
 import { chat } from "../engine/commands";
+import { logFailure } from "../engine/failure";
 import type { Event, SessionId } from "../engine/protocol";
 import { attempt } from "../problems/report";
 
@@ -33,7 +34,7 @@ export function saveDrafts(): void {
     // Commands run side by side, so each save waits for the one before. The text stays on the
     // screen if one fails, and the next key tries again.
     const save = (): Promise<void> => chat.saveDraft(owner, useTyped.getState().get(owner) ?? "");
-    lastSave = lastSave.then(save).catch(() => undefined);
+    lastSave = lastSave.then(save).catch(logFailure("save a draft"));
   }
   unsaved.clear();
 }

@@ -52,7 +52,7 @@ export function useJump(
     const page = (hasSwitched ? (await refresh())?.page : undefined) ?? shown;
     const [first] = page.messages;
     const isAbove = first && page.has_earlier && target.message < first.id;
-    const earlier = isAbove ? await chat.earlier(session, first.id, target.message) : undefined;
+    const earlier = isAbove ? await chat.backTo(session, first.id, target.message) : undefined;
     const { messages } = earlier ?? page;
     const at = messages.findIndex(({ id }) => id === target.message);
     if (at < 0) return { state: "gone" };

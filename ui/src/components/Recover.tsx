@@ -1,6 +1,6 @@
 import { Component, type ReactNode } from "react";
 
-import { type Failure, toFailure } from "../engine/failure";
+import { type Failure, logFailure, toFailure } from "../engine/failure";
 
 interface Props {
   fallback: (failure: Failure) => ReactNode;
@@ -17,6 +17,10 @@ export class Recover extends Component<Props, State> {
 
   static getDerivedStateFromError(thrown: unknown): State {
     return { failure: toFailure(thrown) };
+  }
+
+  override componentDidCatch(thrown: unknown): void {
+    logFailure("draw a part of the page")(thrown);
   }
 
   override render(): ReactNode {

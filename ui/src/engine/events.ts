@@ -1,3 +1,5 @@
+import { Channel } from "@tauri-apps/api/core";
+
 import { app } from "./commands";
 import type { Event } from "./protocol";
 
@@ -15,8 +17,10 @@ let connection: Promise<void> | undefined;
 
 /** Joins the engine's event stream, once. Nothing is read before this, so no change is missed. */
 export function connect(): Promise<void> {
-  connection ??= app.subscribe((event) => {
-    for (const listener of [...listeners]) listener(event);
-  });
+  connection ??= app.subscribe(
+    new Channel<Event>((event) => {
+      for (const listener of [...listeners]) listener(event);
+    }),
+  );
   return connection;
 }

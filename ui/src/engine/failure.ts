@@ -1,3 +1,4 @@
+import { app } from "./commands";
 import type { Problem } from "./protocol";
 
 /** A problem that the engine named, or a fault on the way to it. */
@@ -7,4 +8,13 @@ export function toFailure(thrown: unknown): Failure {
   if (thrown instanceof Error) return { code: "unexpected", detail: thrown.message };
   if (typeof thrown === "object" && thrown !== null && "code" in thrown) return thrown as Problem;
   return { code: "unexpected", detail: String(thrown) };
+}
+
+/**
+ * A `catch` handler for a failure that the user need not see. `action` completes "Could not …".
+ * Only the code is logged, since the other fields may hold text from a chat.
+ */
+export function logFailure(action: string): (thrown: unknown) => undefined {
+  // If the log cannot be reached either, there is nowhere left to report to.
+  return (thrown) => void app.logFailure(action, toFailure(thrown).code).catch(() => undefined);
 }

@@ -32,3 +32,7 @@ export const some = (names: string[]): string =>
 /** The command that signs in to a third party. */
 export const authCommand = (provider: string, scopes: string[]): string =>
   ["hermes auth", provider, ...scopes.map((scope) => `--scope ${scope}`)].join(" ");
+
+/** The wording for a name from the engine, which may have more names than the page knows. */
+export const wordingOf = <T>(wordings: Record<string, T>, name: string): T | undefined =>
+  Object.hasOwn(wordings, name) ? wordings[name] : undefined;

@@ -1,5 +1,6 @@
 import "./media.css";
 
+import { convertFileSrc } from "@tauri-apps/api/core";
 import { Download, FolderOpen, ImageOff } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 
@@ -11,6 +12,8 @@ import { useText } from "../i18n/text";
 import { word } from "../i18n/wording";
 import { attempt } from "../problems/report";
 import { Player } from "./Player";
+
+const mediaUrl = (id: MediaId): string => convertFileSrc(id, "media");
 
 /** A cached picture or sound. It is fetched by its id: no path or text ever names what is shown. */
 export function MediaView({ item, name }: { item: Media; name?: string }): ReactNode {
@@ -31,7 +34,7 @@ function Picture({ id, name, width, height }: PictureProps): ReactNode {
   const [state, setState] = useState<"inline" | "enlarged" | "missing">("inline");
   const title = name ?? t.attachments.picture;
   const size = `${width} × ${height}`;
-  const image = { src: media.url(id), alt: title, width, height, draggable: false };
+  const image = { src: mediaUrl(id), alt: title, width, height, draggable: false };
   if (state === "missing") {
     return (
       <p className="row hint">
@@ -80,7 +83,7 @@ function Sound({ id }: { id: MediaId }): ReactNode {
 
   // WebKitGTK's player cannot read a scheme of ours, so it is handed the bytes.
   useEffect(() => {
-    const made = fetch(media.url(id))
+    const made = fetch(mediaUrl(id))
       .then((response) => response.blob())
       .then((bytes) => URL.createObjectURL(bytes));
     let wanted = true;

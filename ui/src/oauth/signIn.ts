@@ -2,7 +2,7 @@ import { create } from "zustand";
 
 import { forgetSignInNotices } from "../chat/notices";
 import { oauth } from "../engine/commands";
-import { type Failure, toFailure } from "../engine/failure";
+import { type Failure, logFailure, toFailure } from "../engine/failure";
 import type { SignInLink, TokenPlace } from "../engine/protocol";
 
 export type Step =
@@ -39,5 +39,5 @@ export function startSignIn(name: string): void {
 export function closeSignIn(): void {
   latest += 1;
   useSignIn.setState(null, true);
-  cancelled = oauth.cancel().catch(() => undefined);
+  cancelled = oauth.cancel().catch(logFailure("cancel a sign-in"));
 }

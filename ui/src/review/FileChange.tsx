@@ -5,9 +5,9 @@ import { Button, IconButton } from "../components/Button";
 import { app } from "../engine/commands";
 import type { ChangedFile } from "../engine/protocol";
 import { type Text, useText } from "../i18n/text";
+import { wordingOf } from "../i18n/wording";
 import { attempt } from "../problems/report";
 import { DiffLines, LineCounts } from "../tools/DiffView";
-import { wordingOf } from "../tools/looks";
 import { Unhidden } from "../tools/Unhidden";
 
 const SHOWN_LINES = 60;

@@ -3,6 +3,7 @@ import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
 
 import { app, chat } from "../engine/commands";
+import { logFailure } from "../engine/failure";
 import { listen } from "../engine/events";
 import type { ChatEvent, SessionId } from "../engine/protocol";
 import { type Text, useText } from "../i18n/text";
@@ -59,7 +60,7 @@ export function useAttention(): void {
         if (event.kind !== "chat") return;
         const news = newsOf(event.event);
         // On a desktop with no notifications, the sidebar still has its mark.
-        if (news) tell(t, event.session, news).catch(() => undefined);
+        if (news) tell(t, event.session, news).catch(logFailure("send a notification"));
       }),
     [t],
   );

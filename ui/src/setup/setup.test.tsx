@@ -55,7 +55,7 @@ function showCard(step: SetupStep) {
     log: [],
   };
   const elsewhere = { ...card, id: 1, chat: "another chat" };
-  const sent = scriptEngine({ setup_list: () => [elsewhere, card] });
+  const sent = scriptEngine({ setups_list: () => [elsewhere, card] });
   draw(<SetupDialog />);
   return sent;
 }
@@ -88,15 +88,15 @@ test("a long checklist draws a page, and sends only what was changed", async () 
 
   const off = tools.filter(({ name }) => /^(__proto__|zone_299)/.test(name));
   const choices = Object.fromEntries(off.map(({ name }) => [name, "off"]));
-  expect([off.length, sent("setup_close")]).toEqual([12, []]);
-  expect(JSON.stringify(sent("setup_confirm"))).toBe(JSON.stringify([{ id: 7, choices }]));
+  expect([off.length, sent("setups_close")]).toEqual([12, []]);
+  expect(JSON.stringify(sent("setups_confirm"))).toBe(JSON.stringify([{ id: 7, choices }]));
 });
 
 test("an empty secret keeps the saved one, and Save anyway goes once the form changes", async () => {
   const problem = { code: "unreachable", url: "http://127.0.0.1:1", detail: "" } as const;
   const sent = showCard({ kind: "form", problem, can_save_anyway: true });
   await userEvent.click(await screen.findByText("Connect"));
-  expect(sent("setup_connect")).toEqual([
+  expect(sent("setups_connect")).toEqual([
     { id: 7, input: { values: {}, allow_secret_uses: false, caution: "usual" } },
   ]);
   expect(screen.queryByText("Save anyway")).not.toBeNull();

@@ -2,6 +2,7 @@ import { useEffect } from "react";
 import { create } from "zustand";
 
 import { app, chat } from "../engine/commands";
+import { logFailure } from "../engine/failure";
 import type { BlankChat } from "../engine/protocol";
 
 const useStore = create<{ isDrawn: boolean; blank?: BlankChat }>(() => ({ isDrawn: false }));
@@ -38,6 +39,6 @@ export function useServersStart(isLoaded: boolean): void {
     // A frame is on the screen only once the next has begun.
     const shown = afterPaint().then(afterPaint);
     // The engine goes on by itself if it is never told.
-    shown.then(app.drawn).catch(() => undefined);
+    shown.then(app.drawn).catch(logFailure("report the first screen"));
   }, [isLoaded]);
 }

@@ -1,3 +1,4 @@
+import { Channel } from "@tauri-apps/api/core";
 import { useEffect } from "react";
 
 import { app } from "../engine/commands";
@@ -29,7 +30,8 @@ export function useMenu(): void {
   const { language, theme } = useSettings().preferences;
 
   useEffect(() => {
-    attempt(app.attachMenu(language ?? systemLanguage(navigator.languages), theme, perform));
+    const channel = new Channel<string>((item) => perform(item as Shortcut));
+    attempt(app.attachMenu(language ?? systemLanguage(navigator.languages), theme, channel));
   }, [language, theme]);
 
   useEffect(() => {

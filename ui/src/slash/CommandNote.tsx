@@ -8,6 +8,7 @@ import { chat, review } from "../engine/commands";
 import type { Sent, SessionId } from "../engine/protocol";
 import { showHeld } from "../held/opening";
 import { useText } from "../i18n/text";
+import type { Wording } from "../i18n/wording";
 import { ReloadNote } from "../mcp/ReloadNote";
 import { ProblemNote } from "../problems/ProblemNote";
 import { attempt } from "../problems/report";
@@ -75,20 +76,19 @@ export function CommandNote({ session, sent, onPick }: Props): ReactNode {
       );
       return note("warning", t.held.waiting(sent.changes.length), undefined, button);
     }
-    case "undone":
-      return note("info", t.slash.undone(sent.exchanges), t.slash.undoneHint);
-    case "undone_with_changes": {
+    case "undone_with_changes":
+    case "undone": {
+      const files = "files" in sent ? sent.files : [];
+      if (files.length === 0)
+        return note("info", t.slash.undone(sent.exchanges), t.slash.undoneHint);
       if (session === null) return null;
       const revert = (): void =>
         attempt(chat.send({ kind: "existing", session }, "/rollback").then(dismissResult));
-      const names = [
-        ...sent.files.slice(0, MAX_NAMES),
-        ...(sent.files.length > MAX_NAMES ? ["…"] : []),
-      ];
+      const names = [...files.slice(0, MAX_NAMES), ...(files.length > MAX_NAMES ? ["…"] : [])];
       return note(
         "info",
         t.slash.undone(sent.exchanges),
-        `${t.review.stillChanged(sent.files.length)} ${spellOut(names.join(", "))}`,
+        `${t.review.stillChanged(files.length)} ${spellOut(names.join(", "))}`,
         <Button small onClick={revert}>
           {t.review.revertFiles}
         </Button>,
@@ -99,10 +99,6 @@ export function CommandNote({ session, sent, onPick }: Props): ReactNode {
       const undo = (): Promise<void> => review.undo(session, sent.rollback.id).then(dismissResult);
       return <RollbackCard rollback={sent.rollback} onUndo={undo} onDismiss={dismissResult} />;
     }
-    case "title":
-      return note("info", t.slash.title(sent.title));
-    case "branched":
-      return note("info", t.slash.branched, t.slash.branchedHint);
     case "background":
       return note(
         "info",
@@ -127,5 +123,10 @@ export function CommandNote({ session, sent, onPick }: Props): ReactNode {
     case "new_chat":
     case "needs_arguments":
       return null;
+    default: {
+      // Any other result is only words. This does not compile until they are translated.
+      const translate = t.slash.results[sent.kind] as (result: typeof sent) => Wording;
+      return note("info", ...translate(sent));
+    }
   }
 }

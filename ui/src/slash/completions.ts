@@ -1,5 +1,6 @@
 import type { PromptCommand, SlashInfo } from "../engine/protocol";
 import type { Text } from "../i18n/text";
+import { wordingOf } from "../i18n/wording";
 
 /** A row of the slash menu. */
 export interface Completion {
@@ -11,12 +12,10 @@ export interface Completion {
   prompt?: PromptCommand;
 }
 
-const wordFor = (words: Record<string, string>, key: string): string | undefined => words[key];
-
 export function completionOf(t: Text, { command, name, argument }: SlashInfo): Completion {
   return {
     text: name,
-    argument: argument.replace(/[A-Z]+/g, (word) => wordFor(t.slash.placeholders, word) ?? word),
+    argument: argument.replace(/[A-Z]+/g, (word) => wordingOf(t.slash.placeholders, word) ?? word),
     description: t.slash.descriptions[command],
   };
 }
@@ -31,13 +30,15 @@ export function completionsOf(
   const [, name, begun] = /^(\/\S*)(?: +(\S*))?$/.exec(typed.toLowerCase()) ?? [];
   if (name === undefined) return [];
   if (begun !== undefined) {
-    const choices = commands.find((info) => info.name === name)?.choices ?? [];
+    const { choices = [], argument = "" } = commands.find((info) => info.name === name) ?? {};
+    // A placeholder after the choices, as in `[apply|discard N]`, follows each of them.
+    const [, placeholder = ""] = / ([A-Z]+)\]$/.exec(argument) ?? [];
     return choices
       .filter((choice) => choice.startsWith(begun))
       .map((choice) => ({
         text: `${name} ${choice}`,
-        argument: name === "/held" ? "N" : "",
-        description: wordFor({ ...t.slash.choices, ...t.modes.hints }, choice) ?? "",
+        argument: placeholder,
+        description: wordingOf({ ...t.slash.choices, ...t.modes.hints }, choice) ?? "",
       }));
   }
   const all = [

@@ -2,7 +2,8 @@ import { createElement, type ReactNode, useMemo } from "react";
 
 import type { CallView } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { gistOf, iconOf, wordingOf } from "./looks";
+import { wordingOf } from "../i18n/wording";
+import { gistOf, iconOf } from "./looks";
 import { Unhidden } from "./Unhidden";
 
 interface Props {

@@ -11,12 +11,13 @@ import { app, toolsets } from "../engine/commands";
 import type { Event, Need, ToolsetView } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
+import { wordingOf } from "../i18n/wording";
 import { ProblemNote } from "../problems/ProblemNote";
 import { attempt } from "../problems/report";
 import { useSettings } from "../settings/context";
 import { go } from "../shell/route";
 import { KeyDialog } from "./KeyDialog";
-import { iconOf, wordingOf } from "./looks";
+import { iconOf } from "./looks";
 import { needsOf, wordNeed } from "./needs";
 
 const isStale = ({ kind }: Event): boolean =>

@@ -104,7 +104,3 @@ function parsed(json: string): object | null {
     return null;
   }
 }
-
-/** The wording for a name from the engine, which may have more names than the page knows. */
-export const wordingOf = <T>(wordings: Record<string, T>, name: string): T | undefined =>
-  Object.hasOwn(wordings, name) ? wordings[name] : undefined;

@@ -1,5 +1,8 @@
-import type { SlashCommand, Verbosity, Verdict } from "../../engine/protocol";
+import type { Sent, SlashCommand, Verbosity, Verdict } from "../../engine/protocol";
+import type { Wording } from "../wording";
 import { counted } from "./counted";
+
+type Result<Kind> = Extract<Sent, { kind: Kind }>;
 
 export const history = {
   slash: {
@@ -53,9 +56,14 @@ export const history = {
     tools: "Tools that the model is offered",
     undone: (count: number) => `Took back ${counted(count, "exchange")}`,
     undoneHint: "What tools did stays done.",
-    title: (title: string) => `This chat is called “${title}”`,
-    branched: "This is a new branch",
-    branchedHint: "The first chat is unchanged, and both spend from one budget.",
+    /** A title and an optional hint for each result that has no view of its own. */
+    results: {
+      title: ({ title }: Result<"title">): Wording => [`This chat is called “${title}”`],
+      branched: (): Wording => [
+        "This is a new branch",
+        "The first chat is unchanged, and both spend from one budget.",
+      ],
+    },
     background: "The task has started in the background",
     backgroundHint: "Its report will appear in this chat.",
     model: (model: string) => `This chat now uses ${model}`,

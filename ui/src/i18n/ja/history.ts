@@ -52,9 +52,10 @@ export const history: typeof english = {
     tools: "モデルに渡しているツール",
     undone: (count) => `やり取りを ${count} 件取り消しました`,
     undoneHint: "ツールが行った操作は元に戻りません。",
-    title: (title) => `このチャットの名前は「${title}」です`,
-    branched: "新しい分岐です",
-    branchedHint: "元のチャットはそのまま残り、予算は両方で共有します。",
+    results: {
+      title: ({ title }) => [`このチャットの名前は「${title}」です`],
+      branched: () => ["新しい分岐です", "元のチャットはそのまま残り、予算は両方で共有します。"],
+    },
     background: "バックグラウンドでタスクを開始しました",
     backgroundHint: "報告はこのチャットに表示されます。",
     model: (model) => `このチャットでは ${model} を使います`,

@@ -52,9 +52,10 @@ export const history: typeof english = {
     tools: "提供给模型的工具",
     undone: (count) => `已撤回 ${count} 轮问答`,
     undoneHint: "工具已执行的操作不会还原。",
-    title: (title) => `本对话的标题是“${title}”`,
-    branched: "这是一个新分支",
-    branchedHint: "原对话保持不变，两者共用同一份预算。",
+    results: {
+      title: ({ title }) => [`本对话的标题是“${title}”`],
+      branched: () => ["这是一个新分支", "原对话保持不变，两者共用同一份预算。"],
+    },
     background: "任务已在后台开始",
     backgroundHint: "报告会显示在本对话中。",
     model: (model) => `本对话现在使用 ${model}`,

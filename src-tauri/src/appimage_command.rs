@@ -1,4 +1,4 @@
-//! An AppImage starts only the window's program, so that is the way to the `hermes` command in it.
+//! An AppImage starts only the window's program, so the `hermes` command in it is reached from here.
 
 use std::env;
 use std::os::unix::process::CommandExt;
@@ -7,8 +7,8 @@ use std::process::Command;
 
 use hermes_appimage::{COMMAND_FLAG, COMMAND_NAME};
 
-/// Becomes the command if asked to by a flag, or by the name of a link to the AppImage.
-pub fn to_command_if_asked() {
+/// Replaces this process with the command, if a flag or the name of a link to the AppImage asks.
+pub fn exec_if_asked() {
     let mut arguments = env::args_os().skip(1).peekable();
     let Some(image) = hermes_appimage::image() else { return };
     let is_named = env::var_os("ARGV0").is_some_and(|it| Path::new(&it).ends_with(COMMAND_NAME));

@@ -1,0 +1,111 @@
+//! The commands that need the desktop: dialogs, notifications and other programs.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use hermes_process::open_with_system;
+use hermes_protocol::{ExportFormat, LogError, Problem, SessionId};
+use tauri::AppHandle;
+use tauri_plugin_dialog::DialogExt;
+use tauri_plugin_notification::NotificationExt;
+use url::Url;
+
+use crate::editor;
+
+fn open_failed(target: impl Display, reason: impl Display) -> Problem {
+    Problem::OpenFailed { target: target.to_string(), detail: reason.to_string() }
+}
+
+pub fn log_failure(action: &str, code: &str) {
+    Err::<(), _>(code).log_error(action);
+}
+
+/// Links come from models and servers, so it refuses other schemes, which can start any program.
+pub fn open_link(url: &str) -> Result<(), Problem> {
+    let link = Url::parse(url).map_err(|error| open_failed(url, error))?;
+    if !matches!(link.scheme(), "http" | "https" | "mailto") {
+        return Err(open_failed(url, "only web and mail links are opened"));
+    }
+    open_with_system(link.as_str()).map_err(|error| open_failed(url, error))
+}
+
+/// The system picks a program by the file's type, so never pass it a path from the page.
+pub fn open_path(path: &Path) -> Result<(), Problem> {
+    open_with_system(path).map_err(|error| open_failed(path.display(), error))
+}
+
+pub fn open_in_editor(file: &Path) -> Result<(), Problem> {
+    if !file.is_absolute() || !file.is_file() {
+        return Err(open_failed(file.display(), "there is no such file"));
+    }
+    editor::open(file).map_err(|error| open_failed(file.display(), error))
+}
+
+pub fn show_folder(folder: &Path) -> Result<(), Problem> {
+    editor::show_folder(folder).map_err(|error| open_failed(folder.display(), error))
+}
+
+pub fn reveal_file(file: &Path) -> Result<(), Problem> {
+    // Not every desktop has a file manager that can select a file.
+    tauri_plugin_opener::reveal_item_in_dir(file)
+        .or_else(|_| open_path(file.parent().unwrap_or(file)))
+}
+
+pub async fn pick_folder(desktop: &AppHandle) -> Option<String> {
+    let (sender, folder) = tokio::sync::oneshot::channel();
+    desktop.dialog().file().pick_folder(|folder| drop(sender.send(folder)));
+    Some(folder.await.ok()??.into_path().ok()?.display().to_string())
+}
+
+pub async fn pick_files(desktop: &AppHandle) -> Vec<String> {
+    let (sender, files) = tokio::sync::oneshot::channel();
+    desktop.dialog().file().pick_files(|files| drop(sender.send(files)));
+    let files = files.await.ok().flatten().unwrap_or_default().into_iter();
+    files.filter_map(|file| Some(file.into_path().ok()?.display().to_string())).collect()
+}
+
+pub fn notify(desktop: &AppHandle, title: &str, body: &str) {
+    // Linux reads a notification's body as markup. Its title is plain text everywhere.
+    let body = match cfg!(target_os = "linux") {
+        true => body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+        false => body.to_owned(),
+    };
+    // The sidebar shows the same news, so the user is not told of a failure.
+    let notification = desktop.notification().builder().title(title).body(body);
+    notification.show().log_error("show a notification");
+}
+
+/// Asks where to save `content`. Returns the path, or `None` if the user cancels.
+pub async fn save_as(
+    desktop: &AppHandle,
+    name: &str,
+    content: &[u8],
+) -> Result<Option<String>, Problem> {
+    let (sender, file) = tokio::sync::oneshot::channel();
+    desktop.dialog().file().set_file_name(name).save_file(|file| drop(sender.send(file)));
+    let Some(Ok(file)) = file.await.ok().flatten().map(|file| file.into_path()) else {
+        return Ok(None);
+    };
+    let path = file.display().to_string();
+    match tokio::fs::write(file, content).await {
+        Ok(()) => Ok(Some(path)),
+        Err(error) => Err(Problem::FileUnwritable { path, detail: error.to_string() }),
+    }
+}
+
+pub async fn save_chat(
+    desktop: &AppHandle,
+    session: &SessionId,
+    format: ExportFormat,
+    text: String,
+) -> Result<Option<String>, Problem> {
+    let extension = if format == ExportFormat::Json { "json" } else { "md" };
+    save_as(desktop, &format!("hermes-{session}.{extension}"), text.as_bytes()).await
+}
+
+pub async fn save_copy(desktop: &AppHandle, cached: &Path) -> Result<(), Problem> {
+    let name = cached.file_name().unwrap_or_default().to_string_lossy();
+    // `fs::copy` would keep the cache's owner-only permissions.
+    let content = tokio::fs::read(cached).await.map_err(|_| Problem::MediaMissing)?;
+    save_as(desktop, &name, &content).await.map(drop)
+}
