@@ -7,7 +7,11 @@ import { ApprovalCard } from "./ApprovalCard";
 
 const CONFINED: Access = { network: false, git: false, write: [], read: [], unconfined: false };
 
-function show(given: Partial<Concern>, server = ""): { text: string; answers: string[] } {
+function show(
+  given: Partial<Concern>,
+  server = "",
+  offered: Partial<Ask> = {},
+): { text: string; answers: string[] } {
   const concern: Concern = {
     ...{ reason: "command", subject: "make", folder: null, risks: [], scopes: [], will_learn: [] },
     ...{ preview: null, access: null, exports: [], no_confinement: null, no_checkpoint: null },
@@ -22,7 +26,14 @@ function show(given: Partial<Concern>, server = ""): { text: string; answers: st
     quote: null,
     concern,
   };
-  const ask = { id: 1, question, expires_at: null } as Ask;
+  const ask: Ask = {
+    id: 1,
+    question,
+    expires_at: null,
+    answers: ["allow_once", "deny"],
+    allow_once_covers_chat: false,
+    ...offered,
+  };
   scriptEngine();
   const { container } = draw(<ApprovalCard ask={ask} question={question} />);
   const answers = screen.getAllByRole("button").map((button) => button.textContent);
@@ -30,9 +41,17 @@ function show(given: Partial<Concern>, server = ""): { text: string; answers: st
 }
 
 test.each(["address", "typing", "message"] as const)("%s has one yes, for the chat", (reason) => {
-  const { text, answers } = show({ reason, scopes: ["shop.test"] });
+  const { text, answers } = show({ reason, scopes: ["shop.test"] }, "", {
+    allow_once_covers_chat: true,
+  });
   expect(answers).toEqual(["Deny", "Allow for this chat"]);
   expect(text).toContain("shop.test for the rest of this chat");
+});
+
+test("a card offers only the answers that its question lists", () => {
+  expect(show({ scopes: ["make"] }).answers).toEqual(["Deny", "Allow once"]);
+  const { answers } = show({}, "", { answers: ["allow_once", "allow_for_chat", "deny"] });
+  expect(answers).toEqual(["Deny", "Allow for this chat", "Allow once"]);
 });
 
 test.each<[Partial<Concern>, string]>([

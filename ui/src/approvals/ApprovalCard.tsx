@@ -10,7 +10,7 @@ import { useAnswer } from "../chat/useAnswer";
 import { Input } from "../components/Field";
 import { isComposing } from "../components/ime";
 import { spellOut } from "../components/invisible";
-import type { Answer, Ask, AskReason, Concern, Question } from "../engine/protocol";
+import type { Answer, Ask, Concern, Question } from "../engine/protocol";
 import { type Text, useText } from "../i18n/text";
 import { wordingOf } from "../i18n/wording";
 import { useSettings } from "../settings/context";
@@ -18,9 +18,6 @@ import { iconOf } from "../tools/looks";
 import { getsMore } from "./AccessList";
 import { ConcernBody } from "./ConcernBody";
 import { sentences } from "./sentences";
-
-/** Their one yes covers its destination for the rest of the chat. */
-const OUTBOUND: AskReason[] = ["address", "typing", "message"];
 
 interface Props<Kind> {
   ask: Ask;
@@ -44,15 +41,14 @@ export function ApprovalCard({ ask, question, byHand }: Props<"approval">): Reac
   const { answer, choice, failure } = useAnswer(ask.id);
   const { tool, quote, concern } = question;
   const overLimit = question.reason === "over_limit";
-  const isOutbound = OUTBOUND.includes(question.reason);
   const isCreated = question.reason === "created";
-  const offersChat = concern ? concern.scopes.length > 0 && !isOutbound : !overLimit;
-  const offersAlways = offersChat && (!concern || concern.reason === "command");
   const why = { ...t.approvals.why, ...t.concerns.why }[question.reason];
   const isManual = useSettings().preferences.approval_mode === "manual";
   const hint = (concern && !isManual ? whyCommandAsks(t, concern) : undefined) ?? why(tool.server);
   const forChat = t.approvals[byHand ? "forInspector" : "forChat"];
-  const yes = isCreated ? t.access.keep : isOutbound ? forChat : t.approvals.once;
+  const allowLabel = ask.allow_once_covers_chat ? forChat : t.approvals.once;
+  const offer = (label: string, given: Answer): ReactNode =>
+    ask.answers.includes(given.kind) && choice(label, given);
   const denial: Answer = { kind: "deny", reason: reason.trim() || undefined };
   return (
     <AskFrame
@@ -93,9 +89,9 @@ export function ApprovalCard({ ask, question, byHand }: Props<"approval">): Reac
           {choice(isCreated ? t.access.delete : t.approvals.deny, denial)}
         </div>
         <div className="actions">
-          {offersAlways && choice(t.approvals.always, { kind: "allow_always" })}
-          {offersChat && choice(forChat, { kind: "allow_for_chat" })}
-          {choice(yes, { kind: "allow_once" })}
+          {offer(t.approvals.always, { kind: "allow_always" })}
+          {offer(forChat, { kind: "allow_for_chat" })}
+          {offer(isCreated ? t.access.keep : allowLabel, { kind: "allow_once" })}
         </div>
       </div>
     </AskFrame>

@@ -4,20 +4,28 @@ import type { Span } from "../engine/protocol";
 import { en } from "../i18n/en";
 import { sentences } from "./sentences";
 
-function said(price: string[], used: string[], limits: string[], passes: Span[] = []) {
+const ALL: Span[] = ["chat", "day", "month"];
+
+function said(
+  price: string[],
+  used: string[],
+  limits: string[],
+  used_spans: Span[] = [],
+  passes: Span[] = [],
+) {
   const spans = ([chat = "0", day = "0", month = "0"]: string[]) => ({ chat, day, month });
   const [low = "", high = low, note = ""] = price;
   const meter = { server: "renders", unit: "credits", used: spans(used), limits: spans(limits) };
-  return sentences(en, { price: { low, high, note }, meter, passes });
+  return sentences(en, { price: { low, high, note }, meter, used_spans, passes });
 }
 
-test("a span is named once it has spent, and a day or a month only with a limit", () => {
+test("the price comes first, and then a sentence for each period that the engine names", () => {
   expect(said(["1"], [], ["100", "200"])).toEqual(["Costs about 1 credit."]);
-  expect(said(["0.5", "1", "each"], ["1", "7", "9"], [])).toEqual([
+  expect(said(["0.5", "1", "each"], ["1", "7", "9"], [], ["chat"])).toEqual([
     "Costs 0.5-1 credits (each).",
     "This chat has used about 1 credit on 'renders'.",
   ]);
-  expect(said(["20"], ["0", "90", "990"], ["1", "100", "1000"], ["chat", "day", "month"])).toEqual([
+  expect(said(["20"], ["0", "90", "990"], ["1", "100", "1000"], ["day", "month"], ALL)).toEqual([
     "Costs about 20 credits.",
     "Today all chats have used about 90 credits (limit 100).",
     "This month all chats have used about 990 credits (limit 1000).",

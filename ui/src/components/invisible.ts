@@ -1,14 +1,18 @@
+import { HIDDEN_CHARACTER } from "../engine/characters";
+
 // Characters that hide or reorder text could make one call look like another, so they are spelled.
 
-const UNSEEN = String.raw`[\p{Cc}\p{Default_Ignorable_Code_Point}\uFFF9-\uFFFB\u2028\u2029]`;
 const PADDING = String.raw` {25,}|\n{4,}|\t{7,}`;
 const EMOJI = String.raw`\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}]?`;
 const JOINING = String.raw`(?=[\p{L}\p{M}])[\u0600-\u0DFF\u0F00-\u109F\u1780-\u17B3]`;
 /** Where a joiner or a selector shapes what is beside it, and so can be seen. */
 const SHAPED = String.raw`${EMOJI}(?:\u200D${EMOJI})*|[#*\d]\uFE0F\u20E3|${JOINING}[\u200C\u200D]`;
 
-const IN_CODE = new RegExp(String.raw`${PADDING}|(?![ \n\t])(${UNSEEN}|[\p{Z}\u2800])\1*`, "gu");
-const IN_PROSE = new RegExp(String.raw`${SHAPED}|(?![\t\n\r])(${UNSEEN})\1*`, "gu");
+const IN_CODE = new RegExp(String.raw`${PADDING}|(?![ \n\t])(${HIDDEN_CHARACTER})\1*`, "gu");
+const IN_PROSE = new RegExp(
+  String.raw`${SHAPED}|(?![\t\n\r\p{Zs}\u2800])(${HIDDEN_CHARACTER})\1*`,
+  "gu",
+);
 
 const NAMES: Record<string, string> = { " ": "space", "\n": "line break", "\t": "tab" };
 

@@ -111,6 +111,14 @@ fn client_method(method: &str, Command { name, docs, arguments, result }: &Comma
     )
 }
 
+/// The engine's `is_hidden`, as a class for a regular expression.
+fn hidden_characters() -> String {
+    let hidden = Vec::from_iter(('\0'..=char::MAX).filter(|it| is_hidden(*it)).map(u32::from));
+    let runs = hidden.chunk_by(|previous, next| previous + 1 == *next);
+    let ranges = runs.map(|run| format!(r"\u{{{:x}}}-\u{{{:x}}}", run[0], run[run.len() - 1]));
+    format!("export const HIDDEN_CHARACTER = /[{}]/u.source;\n", String::from_iter(ranges))
+}
+
 fn check(file: &str, source: &str, body: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../ui/src/engine").join(file);
     let body: String = body.lines().map(|line| format!("{}\n", line.trim_end())).collect();
@@ -127,6 +135,7 @@ fn generated_typescript_is_current() {
     let config = Config::new().with_large_int("number");
     let mut types = Types { config, by_name: BTreeMap::new() };
     let commands = commands(&mut types);
+    check("characters.ts", "crates/protocol", &hidden_characters());
     check("commands.ts", "src-tauri/src/commands/table.rs", &client(&commands, &types));
     check(
         "protocol.ts",
