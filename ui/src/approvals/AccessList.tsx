@@ -13,10 +13,10 @@ import { WithCode } from "../components/WithCode";
 import type { Access, Problem } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { detailOf } from "../problems/ProblemNote";
-import { Unhidden } from "../tools/Unhidden";
+import { RevealedText } from "../tools/RevealedText";
 import { whyUnconfined } from "./confinement";
 
-export const getsMore = ({ network, git, write, read, unconfined }: Access): boolean =>
+export const hasExtraAccess = ({ network, git, write, read, unconfined }: Access): boolean =>
   unconfined || network || git || write.length > 0 || read.length > 0;
 
 interface Props {
@@ -25,7 +25,7 @@ interface Props {
   problem: Problem | null;
 }
 
-/** Exactly what a command gets. */
+/** Lists the access that a command gets. */
 export function AccessList({ access, problem }: Props): ReactNode {
   const text = useText();
   const t = text.access;
@@ -36,7 +36,7 @@ export function AccessList({ access, problem }: Props): ReactNode {
         {words}{" "}
         {path && (
           <code className="path">
-            <Unhidden text={path} />
+            <RevealedText text={path} />
           </code>
         )}
       </span>
@@ -61,8 +61,8 @@ export function AccessList({ access, problem }: Props): ReactNode {
     <div className="access" role="group" aria-label={t.label}>
       <ShieldCheck />
       <div className="grow">
-        <p className="muted">{getsMore(access) ? t.confinedWith : t.confined}</p>
-        {getsMore(access) && (
+        <p className="muted">{hasExtraAccess(access) ? t.confinedWith : t.confined}</p>
+        {hasExtraAccess(access) && (
           <ul>
             {access.network && row(Globe, t.network)}
             {access.git && row(GitCommitHorizontal, t.git)}

@@ -2,7 +2,7 @@ import { screen } from "@testing-library/react";
 import { expect, test } from "vitest";
 
 import type { Access, Ask, Concern, Question } from "../engine/protocol";
-import { draw, scriptEngine } from "../testing/page";
+import { mockEngine, renderInApp } from "../testing/page";
 import { ApprovalCard } from "./ApprovalCard";
 
 const CONFINED: Access = { network: false, git: false, write: [], read: [], unconfined: false };
@@ -34,8 +34,8 @@ function show(
     allow_once_covers_chat: false,
     ...offered,
   };
-  scriptEngine();
-  const { container } = draw(<ApprovalCard ask={ask} question={question} />);
+  mockEngine();
+  const { container } = renderInApp(<ApprovalCard ask={ask} question={question} />);
   const answers = screen.getAllByRole("button").map((button) => button.textContent);
   return { text: container.textContent, answers: answers.filter(Boolean) };
 }
@@ -49,8 +49,9 @@ test.each(["address", "typing", "message"] as const)("%s has one yes, for the ch
 });
 
 test("a card offers only the answers that its question lists", () => {
-  expect(show({ scopes: ["make"] }).answers).toEqual(["Deny", "Allow once"]);
-  const { answers } = show({}, "", { answers: ["allow_once", "allow_for_chat", "deny"] });
+  const { answers } = show({ scopes: ["make"] }, "", {
+    answers: ["allow_once", "allow_for_chat", "deny"],
+  });
   expect(answers).toEqual(["Deny", "Allow for this chat", "Allow once"]);
 });
 

@@ -3,39 +3,39 @@ import "./approvals.css";
 import { CircleGauge, ShieldQuestionMark, Wallet } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-import { dollars, exactDollars } from "../budgets/amounts";
+import { formatDollars, formatExactDollars } from "../budgets/amounts";
 import { AskFrame, Expiry } from "../chat/AskFrame";
 import { Payload } from "../chat/Payload";
 import { useAnswer } from "../chat/useAnswer";
 import { Input } from "../components/Field";
 import { isComposing } from "../components/ime";
-import { spellOut } from "../components/invisible";
+import { revealHidden } from "../components/invisible";
 import type { Answer, Ask, Concern, Question } from "../engine/protocol";
 import { type Text, useText } from "../i18n/text";
-import { wordingOf } from "../i18n/wording";
+import { findTranslation } from "../i18n/wording";
 import { useSettings } from "../settings/context";
-import { iconOf } from "../tools/looks";
-import { getsMore } from "./AccessList";
+import { iconOf } from "../tools/presentation";
+import { hasExtraAccess } from "./AccessList";
 import { ConcernBody } from "./ConcernBody";
-import { sentences } from "./sentences";
+import { priceSentences } from "./priceSentences";
 
 interface Props<Kind> {
   ask: Ask;
   question: Extract<Question, { kind: Kind }>;
-  /** The inspector asks, so there is no chat and no model. */
-  byHand?: boolean;
+  /** The call comes from the inspector, so there is no chat and no model. */
+  fromInspector?: boolean;
 }
 
-/** Where commands run unasked as a rule, this says what is different about this one. */
+/** In a mode where most commands run without asking, this says why this one asks. */
 function whyCommandAsks({ access: t }: Text, concern: Concern): string | undefined {
   if (concern.reason !== "command" || !concern.access) return undefined;
   if (concern.no_confinement) return t.cannotConfine;
-  if (getsMore(concern.access)) return t.needsMore;
+  if (hasExtraAccess(concern.access)) return t.needsMore;
   if (concern.no_checkpoint && concern.no_checkpoint !== "reaches_outside") return t.needsUndo;
   return concern.risks.includes("destructive") ? t.deletes : undefined;
 }
 
-export function ApprovalCard({ ask, question, byHand }: Props<"approval">): ReactNode {
+export function ApprovalCard({ ask, question, fromInspector }: Props<"approval">): ReactNode {
   const t = useText();
   const [reason, setReason] = useState("");
   const { answer, choice, failure } = useAnswer(ask.id);
@@ -45,7 +45,7 @@ export function ApprovalCard({ ask, question, byHand }: Props<"approval">): Reac
   const why = { ...t.approvals.why, ...t.concerns.why }[question.reason];
   const isManual = useSettings().preferences.approval_mode === "manual";
   const hint = (concern && !isManual ? whyCommandAsks(t, concern) : undefined) ?? why(tool.server);
-  const forChat = t.approvals[byHand ? "forInspector" : "forChat"];
+  const forChat = t.approvals[fromInspector ? "forInspector" : "forChat"];
   const allowLabel = ask.allow_once_covers_chat ? forChat : t.approvals.once;
   const offer = (label: string, given: Answer): ReactNode =>
     ask.answers.includes(given.kind) && choice(label, given);
@@ -55,7 +55,10 @@ export function ApprovalCard({ ask, question, byHand }: Props<"approval">): Reac
       icon={
         concern && !tool.server ? iconOf(tool.name) : overLimit ? CircleGauge : ShieldQuestionMark
       }
-      title={wordingOf(t.concerns.titles, question.reason) ?? t.approvals.ask(spellOut(tool.name))}
+      title={
+        findTranslation(t.concerns.titles, question.reason) ??
+        t.approvals.ask(revealHidden(tool.name))
+      }
       hint={hint}
       aside={<Deadline ask={ask} />}
     >
@@ -63,7 +66,7 @@ export function ApprovalCard({ ask, question, byHand }: Props<"approval">): Reac
         <ConcernBody concern={concern}>
           {tool.server !== "" && (
             <Payload
-              label={t.concerns.call(tool.server, spellOut(tool.name))}
+              label={t.concerns.call(tool.server, revealHidden(tool.name))}
               text={question.arguments}
             />
           )}
@@ -71,11 +74,11 @@ export function ApprovalCard({ ask, question, byHand }: Props<"approval">): Reac
       ) : (
         <Payload label={t.chat.arguments} text={question.arguments} />
       )}
-      {quote && <Money said={sentences(t, quote)} overLimit={overLimit} />}
+      {quote && <PriceNote said={priceSentences(t, quote)} overLimit={overLimit} />}
       {failure}
       <div className="answers">
         <div className="row denial">
-          {!byHand && (
+          {!fromInspector && (
             <Input
               aria-label={t.approvals.reason}
               placeholder={t.approvals.reason}
@@ -111,7 +114,10 @@ export function ModelLimitCard({
       hint={t.approvals.modelWhy}
       aside={<Deadline ask={ask} />}
     >
-      <Money said={[t.approvals.modelUsed(dollars(used), exactDollars(limit))]} overLimit />
+      <PriceNote
+        said={[t.approvals.modelUsed(formatDollars(used), formatExactDollars(limit))]}
+        overLimit
+      />
       {failure}
       <div className="actions">
         {choice(t.approvals.deny, { kind: "deny" })}
@@ -126,7 +132,7 @@ function Deadline({ ask }: { ask: Ask }): ReactNode {
   return ask.expires_at !== null && <Expiry at={ask.expires_at} words={t.approvals.expires} />;
 }
 
-function Money({ said, overLimit }: { said: string[]; overLimit: boolean }): ReactNode {
+function PriceNote({ said, overLimit }: { said: string[]; overLimit: boolean }): ReactNode {
   return (
     <div className={overLimit ? "quote over" : "quote"} role="note">
       <Wallet />

@@ -4,8 +4,8 @@ import type { ReactNode } from "react";
 
 import { Button } from "../components/Button";
 import { Setting } from "../components/Field";
-import { FigureSetting } from "../components/FigureSetting";
 import { Note } from "../components/Note";
+import { NumberSetting } from "../components/NumberSetting";
 import { Await, Section } from "../components/Page";
 import { Segments } from "../components/Select";
 import { WithCode } from "../components/WithCode";
@@ -13,11 +13,11 @@ import { rules, settings } from "../engine/commands";
 import type { Rule } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { type Text, useText } from "../i18n/text";
-import { wordingOf } from "../i18n/wording";
+import { findTranslation } from "../i18n/wording";
 import { detailOf } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { useSettings } from "../settings/context";
-import { Unhidden } from "../tools/Unhidden";
+import { RevealedText } from "../tools/RevealedText";
 import { whyUnconfined } from "./confinement";
 import { DenySettings } from "./DenySettings";
 import { useRules } from "./useRules";
@@ -43,11 +43,11 @@ export function ApprovalSettings(): ReactNode {
               label={t.approvals.mode}
               value={approval_mode}
               options={MODES.map((value) => ({ value, label: t.approvals.modes[value] }))}
-              onChange={(value) => attempt(settings.set({ key: "approval_mode", value }))}
+              onChange={(value) => runWithToast(settings.set({ key: "approval_mode", value }))}
             />
           </Setting>
-          <FigureSetting
-            whole
+          <NumberSetting
+            integer
             label={t.approvals.timeout}
             hint={t.approvals.timeoutHint}
             placeholder={t.approvals.never}
@@ -96,14 +96,14 @@ function NoConfinement(): ReactNode {
   );
 }
 
-function reachOf(t: Text, rule: Rule): string {
+function describeDuration(t: Text, rule: Rule): string {
   if (rule.kind === "always" || rule.kind === "command") return t.approvals.ruleAlways;
   if (rule.kind === "learned") return t.concerns.ruleLearned;
   if (rule.chat) return t.approvals.ruleChat(rule.chat.title || t.sessions.untitled);
   return rule.kind === "yolo" ? t.approvals.ruleNextChat : t.approvals.ruleInspector;
 }
 
-/** The kind of thing that it allows, and which one. */
+/** The kind of thing that a rule allows, and its name. */
 function subjectOf(t: Text, rule: Rule): [string, string] | null {
   switch (rule.kind) {
     case "always":
@@ -114,7 +114,7 @@ function subjectOf(t: Text, rule: Rule): [string, string] | null {
     case "learned":
       return [t.concerns.ruleKinds.command, rule.command];
     case "scope":
-      return [wordingOf(t.concerns.ruleKinds, rule.reason) ?? "", rule.scope];
+      return [findTranslation(t.concerns.ruleKinds, rule.reason) ?? "", rule.scope];
     case "yolo":
       return null;
   }
@@ -124,7 +124,7 @@ function RuleRow({ rule }: { rule: Rule }): ReactNode {
   const t = useText();
   const subject = subjectOf(t, rule);
   const what = subject?.join(" ") ?? t.approvals.everyTool;
-  const reach = reachOf(t, rule);
+  const reach = describeDuration(t, rule);
   return (
     <li className="setting">
       <div className="grow">
@@ -132,7 +132,7 @@ function RuleRow({ rule }: { rule: Rule }): ReactNode {
           <div className="row">
             <span className="muted fixed">{subject[0]}</span>
             <span className="mono strong">
-              <Unhidden text={subject[1]} />
+              <RevealedText text={subject[1]} />
             </span>
           </div>
         ) : (
@@ -143,7 +143,7 @@ function RuleRow({ rule }: { rule: Rule }): ReactNode {
       <Button
         small
         aria-label={t.approvals.revokeNamed(what, reach)}
-        onClick={() => attempt(rules.revoke(rule))}
+        onClick={() => runWithToast(rules.revoke(rule))}
       >
         {t.approvals.revoke}
       </Button>

@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 
-import { unhidden } from "../components/invisible";
+import { splitHidden } from "../components/invisible";
 import { Note } from "../components/Note";
 import { WithCode } from "../components/WithCode";
 import type { AskReason, Concern } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { wordingOf } from "../i18n/wording";
-import { ViewOfCall } from "../tools/CallViews";
-import { Subject } from "../tools/Unhidden";
+import { findTranslation } from "../i18n/wording";
+import { ToolCallView } from "../tools/CallViews";
+import { Subject } from "../tools/RevealedText";
 import { AccessList } from "./AccessList";
 
 const ABOUT_FILES: AskReason[] = [
@@ -20,11 +20,11 @@ const ABOUT_FILES: AskReason[] = [
 ];
 
 function asCode(name: string): string {
-  const pieces = unhidden(name).map(({ text }) => text);
+  const pieces = splitHidden(name).map(({ text }) => text);
   return `\`${pieces.join("").replaceAll("`", "⟨backtick⟩")}\``;
 }
 
-/** What one call would do, and what a yes to it would lead to. */
+/** Shows what one call would do, and what approving it would allow. */
 export function ConcernBody({
   concern,
   children,
@@ -39,31 +39,31 @@ export function ConcernBody({
     ...risks.map((risk) => t.concerns.risks[risk]),
     ...(no_checkpoint ? [t.access.noUndo[no_checkpoint]] : []),
   ];
-  // A path in a command is asked about with the whole command.
+  // When a command touches a guarded path, the card shows the whole command.
   const kind = folder !== null ? "command" : ABOUT_FILES.includes(reason) ? "files" : reason;
   const listed = (names: string[]): string =>
     new Intl.ListFormat(t.locale).format(names.map(asCode));
   const shown = preview?.kind === "diff" ? preview.files.map(({ path }) => path) : [];
-  // A diff names a file of the working folder by the end of its path.
+  // A diff shows a relative path for a file in the working folder.
   const isShown = (line: string): boolean =>
     line === "" ||
     shown.some((path) => line === path || (reason === "edit" && line.endsWith(`/${path}`)));
-  // The access in a scope such as `npm install [network]` is listed above it.
+  // The `[network]` of a scope such as `npm install [network]` is already in the access list.
   const reach =
     reason === "command" && access
       ? t.access.reach(listed(scopes.map((scope) => scope.replace(/ \[.*/s, ""))))
-      : (wordingOf(t.concerns.reach, reason) ?? t.concerns.reach.other)(listed(scopes));
+      : (findTranslation(t.concerns.reach, reason) ?? t.concerns.reach.other)(listed(scopes));
   return (
     <>
       {!subject.split("\n").every(isShown) && (
         <Subject
-          label={wordingOf(t.concerns.subjects, kind) ?? t.concerns.subjects.other}
+          label={findTranslation(t.concerns.subjects, kind) ?? t.concerns.subjects.other}
           where={folder === null ? undefined : t.concerns.in(folder)}
           text={subject}
         />
       )}
       {exports.length > 0 && <Subject label={t.access.exports} text={exports.join("\n")} />}
-      {preview && <ViewOfCall view={preview} deciding />}
+      {preview && <ToolCallView view={preview} forApproval />}
       {children}
       {access && <AccessList access={access} problem={no_confinement} />}
       {warnings.length > 0 && (

@@ -11,8 +11,8 @@ import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { useSettings } from "../settings/context";
-import { Unhidden } from "../tools/Unhidden";
-import { isDroppedRestriction } from "./restrictions";
+import { RevealedText } from "../tools/RevealedText";
+import { isIgnoredRestriction } from "./restrictions";
 
 const EXAMPLES = { commands: "git push*", paths: "~/taxes", sites: "example.com" };
 const LISTS = ["commands", "paths", "sites"] as const;
@@ -20,7 +20,7 @@ const LISTS = ["commands", "paths", "sites"] as const;
 export function DenySettings(): ReactNode {
   const t = useText();
   const denied = useQuery(rules.denied, "settings_changed");
-  const dropped = useSettings().config_warnings.filter(isDroppedRestriction);
+  const dropped = useSettings().config_warnings.filter(isIgnoredRestriction);
   return (
     <Section title={t.denied.title}>
       <p className="muted">{t.denied.hint}</p>
@@ -46,7 +46,7 @@ function DenyList({ list, items }: { list: keyof DenyRules; items: string[] }): 
   const task = useTask();
   const rule = typed.trim();
 
-  // It reads the rules afresh, so that one which was added in the file meanwhile is not dropped.
+  // Read the rules again, so that one that was added to the file meanwhile is not lost.
   const change = async (edit: (items: string[]) => string[]): Promise<void> => {
     const saved = await rules.denied();
     await rules.setDenied({ ...saved, [list]: edit(saved[list]) });
@@ -77,7 +77,7 @@ function DenyList({ list, items }: { list: keyof DenyRules; items: string[] }): 
           {items.map((item, index) => (
             <li key={index} className="mono">
               <span>
-                <Unhidden text={item} />
+                <RevealedText text={item} />
               </span>
               <IconButton
                 small

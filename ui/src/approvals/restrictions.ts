@@ -1,5 +1,5 @@
 import type { Problem } from "../engine/protocol";
 
-/** A warning that a key of the config looks as if it restricted the agent, and does not. */
-export const isDroppedRestriction = ({ code }: Problem): boolean =>
+/** Whether it warns of a config key that seems to restrict the agent, but has no effect. */
+export const isIgnoredRestriction = ({ code }: Problem): boolean =>
   code === "restriction_ignored" || code === "restriction_misspelled";

@@ -8,26 +8,26 @@ import { IconButton } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Spinner } from "../components/Spinner";
 import type { Attachment, Problem } from "../engine/protocol";
-import { compact } from "../i18n/format";
+import { formatCount } from "../i18n/format";
 import { useText } from "../i18n/text";
-import { word } from "../i18n/wording";
+import { translateProblem } from "../i18n/wording";
 import { MediaView } from "../media/MediaView";
 import { ProblemNote } from "../problems/ProblemNote";
-import type { Stage } from "./useStage";
+import type { StagedAttachments } from "./useStagedAttachments";
 
-/** What will leave with the next message. */
-export function StagedChips({ stage }: { stage: Stage }): ReactNode {
+/** The attachments that will be sent with the next message. */
+export function StagedChips({ stage }: { stage: StagedAttachments }): ReactNode {
   const t = useText();
   if (stage.items.length === 0 && !stage.reading) return null;
   return (
     <div className="staged">
       <ul className="chips" aria-label={t.attachments.title}>
         {stage.items.map(({ id, name, thumbnail, tokens, warnings }) => {
-          let about = t.common.tokens(`~${compact(t, tokens)}`);
+          let about = t.common.tokens(`~${formatCount(t, tokens)}`);
           if (tokens === 0) about = thumbnail ? t.attachments.picture : t.attachments.pathOnly;
           return (
             <li key={id} className="chip" aria-label={name}>
-              <Face name={name} about={about} thumbnail={thumbnail} warnings={warnings} />
+              <ChipContent name={name} about={about} thumbnail={thumbnail} warnings={warnings} />
               <IconButton
                 small
                 icon={X}
@@ -50,7 +50,7 @@ export function StagedChips({ stage }: { stage: Stage }): ReactNode {
         .flatMap((item) => item.warnings)
         .map((warning, index) => (
           <p key={index} className="chip-warning" role="status">
-            {word(t.problems, warning)[0]}
+            {translateProblem(t.problems, warning)[0]}
             {"detail" in warning && ` (${warning.detail})`}
           </p>
         ))}
@@ -58,7 +58,7 @@ export function StagedChips({ stage }: { stage: Stage }): ReactNode {
   );
 }
 
-/** What left with a message. */
+/** The attachments of a sent message. */
 export function SentChips({ items }: { items: Attachment[] }): ReactNode {
   const t = useText();
   if (items.length === 0) return null;
@@ -83,11 +83,11 @@ function SentFile({ attachment }: { attachment: Attachment }): ReactNode {
   const [open, setOpen] = useState(false);
   const text = content.type === "text" ? content.text : null;
   const about =
-    text === null ? t.attachments.pathOnly : t.attachments.characters(compact(t, text.length));
+    text === null ? t.attachments.pathOnly : t.attachments.characters(formatCount(t, text.length));
   return (
     <>
       <button className="chip" aria-haspopup="dialog" onClick={() => setOpen(true)}>
-        <Face name={name} about={about} warnings={warnings} />
+        <ChipContent name={name} about={about} warnings={warnings} />
       </button>
       {open && (
         <Dialog wide title={name} onClose={() => setOpen(false)}>
@@ -108,14 +108,14 @@ function SentFile({ attachment }: { attachment: Attachment }): ReactNode {
   );
 }
 
-interface FaceProps {
+interface ChipContentProps {
   name: string;
   about: string;
   thumbnail?: string | null;
   warnings: Problem[];
 }
 
-function Face({ name, about, thumbnail, warnings }: FaceProps): ReactNode {
+function ChipContent({ name, about, thumbnail, warnings }: ChipContentProps): ReactNode {
   const warned = warnings.length > 0;
   return (
     <>

@@ -11,18 +11,18 @@ import type { FieldValue, Problem, Resource } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { SchemaForm } from "../forms/SchemaForm";
-import { NOTHING_ENTERED } from "../forms/values";
+import { EMPTY_FORM } from "../forms/values";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { expandTemplate, templateFields } from "./template";
 
-const PAGE = 100;
+const PAGE_SIZE = 100;
 
 type Attach = (uri: string) => Promise<void>;
 
 interface Props {
   server: string;
-  /** That of the chat that asks, if one does. */
+  /** The working folder of the chat that asks, if one does. */
   folder: string | null;
   onAttach: Attach;
 }
@@ -31,7 +31,7 @@ export function Resources({ server, folder, onAttach }: Props): ReactNode {
   const t = useText();
   const list = useQuery(useCallback(() => inspector.resources(server, folder), [server, folder]));
   const [filter, setFilter] = useState("");
-  const [limit, setLimit] = useState(PAGE);
+  const [limit, setLimit] = useState(PAGE_SIZE);
   const wanted = filter.trim().toLowerCase();
   return (
     <Await query={list}>
@@ -58,7 +58,7 @@ export function Resources({ server, folder, onAttach }: Props): ReactNode {
               </ul>
             )}
             {found.length > limit && (
-              <Button onClick={() => setLimit(limit + PAGE)}>{t.resources.more}</Button>
+              <Button onClick={() => setLimit(limit + PAGE_SIZE)}>{t.resources.more}</Button>
             )}
           </div>
         );
@@ -99,20 +99,22 @@ function Row({ resource, onAttach }: { resource: Resource; onAttach: Attach }): 
         )}
       </div>
       {task.state === "failed" && <ProblemNote problem={task.failure} onDismiss={task.reset} />}
-      {filling && <Places template={uri} onAttach={onAttach} onCancel={() => setFilling(false)} />}
+      {filling && (
+        <TemplateForm template={uri} onAttach={onAttach} onCancel={() => setFilling(false)} />
+      )}
     </li>
   );
 }
 
-interface PlacesProps {
+interface TemplateFormProps {
   template: string;
   onAttach: Attach;
   onCancel: () => void;
 }
 
-function Places({ template, onAttach, onCancel }: PlacesProps): ReactNode {
+function TemplateForm({ template, onAttach, onCancel }: TemplateFormProps): ReactNode {
   const t = useText();
-  const [entered, setEntered] = useState(NOTHING_ENTERED);
+  const [entered, setEntered] = useState(EMPTY_FORM);
   const fields = templateFields(template);
   const attach = async (values: Record<string, FieldValue>): Promise<void> => {
     const empty = fields.find(({ name, required }) => required && !entered.get(name));

@@ -1,7 +1,9 @@
 /** Comments of a URI list, and the lines that GNOME's file manager puts before its files. */
 const PREAMBLE = /^(#|x-special\/|(copy|cut)$)/;
 
-/** The `file://` addresses in `text`, `orPaths` too, if it holds nothing else. */
+/**
+ * The `file://` addresses in `text`, if it holds nothing else. `orPaths` accepts plain paths too.
+ */
 export function fileAddresses(text: string, orPaths = false): string[] {
   const lines = text
     .split(/[\r\n]+/)

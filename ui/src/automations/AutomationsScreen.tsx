@@ -11,17 +11,17 @@ import { ProblemNote } from "../problems/ProblemNote";
 import { GatewayCard } from "./GatewayCard";
 import { Jobs } from "./Jobs";
 import { Runs } from "./Runs";
+import { TimeZoneContext } from "./timeZone";
 import { Routes, Subscriptions } from "./Triggers";
-import { ZoneContext } from "./zone";
 
-const RUNS_AT_A_TIME = 20;
+const PAGE_SIZE = 20;
 
 const isStale = ({ kind }: Event): boolean =>
   kind === "automations_changed" || kind === "settings_changed";
 
 export function AutomationsScreen(): ReactNode {
   const t = useText();
-  const [runs, setRuns] = useState(RUNS_AT_A_TIME);
+  const [runs, setRuns] = useState(PAGE_SIZE);
   const query = useQuery(
     useCallback(() => automations.get(runs + 1), [runs]),
     isStale,
@@ -30,7 +30,7 @@ export function AutomationsScreen(): ReactNode {
     <Page title={t.automations.title}>
       <Await query={query}>
         {(all) => (
-          <ZoneContext value={all.time_zone ?? undefined}>
+          <TimeZoneContext value={all.time_zone ?? undefined}>
             <div className="automations">
               <GatewayCard gateway={all.gateway} queued={all.queued_runs} />
               {all.warnings.map((warning, index) => (
@@ -41,10 +41,10 @@ export function AutomationsScreen(): ReactNode {
               <Routes routes={all.routes} />
               <Runs
                 runs={all.runs.slice(0, runs)}
-                onMore={all.runs.length > runs ? () => setRuns(runs + RUNS_AT_A_TIME) : undefined}
+                onMore={all.runs.length > runs ? () => setRuns(runs + PAGE_SIZE) : undefined}
               />
             </div>
-          </ZoneContext>
+          </TimeZoneContext>
         )}
       </Await>
     </Page>

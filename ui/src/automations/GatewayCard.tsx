@@ -8,7 +8,7 @@ import type { GatewayState } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { useMoment } from "./zone";
+import { useFormatTime } from "./timeZone";
 
 interface Props {
   gateway: GatewayState;
@@ -17,7 +17,7 @@ interface Props {
 
 export function GatewayCard({ gateway: { started_at, services }, queued }: Props): ReactNode {
   const { automations: words } = useText();
-  const moment = useMoment();
+  const moment = useFormatTime();
   const task = useTask<unknown>();
   const isUp = started_at !== null;
   const nameOf = (service: string): string => words.services[service] ?? service;
@@ -52,7 +52,7 @@ export function GatewayCard({ gateway: { started_at, services }, queued }: Props
           {state.kind === "starting" && <span className="hint">{words.starting}</span>}
           {state.kind === "up" && (
             <span className="hint path truncate">
-              {/* The others give an address or a name, and this one a sentence in English. */}
+              {/* The detail of `events` is an English sentence, so it is replaced by a translation. */}
               {name === "events" ? words.experimental : state.detail}
             </span>
           )}

@@ -3,15 +3,15 @@ import { type ReactNode, use, useCallback, useState } from "react";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Disclosure } from "../components/Disclosure";
-import { Field, Form, TextField } from "../components/Field";
+import { Field, Form, FormButtons, TextField } from "../components/Field";
 import { automations } from "../engine/commands";
 import type { JobDraft, JobView } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { USUAL } from "./usual";
-import { useMoment, ZoneContext } from "./zone";
+import { SCHEDULE_PRESETS } from "./schedulePresets";
+import { TimeZoneContext, useFormatTime } from "./timeZone";
 
 const draftOf = (job?: JobView): JobDraft => ({
   name: job?.name ?? "",
@@ -29,7 +29,7 @@ export function JobDialog({ job, onClose }: { job?: JobView; onClose: () => void
   const [draft, setDraft] = useState(() => draftOf(job));
   const task = useTask();
   const change = (changes: Partial<JobDraft>): void => setDraft((old) => ({ ...old, ...changes }));
-  const bound = (key: Exclude<keyof JobDraft, "repeat">): Bound => ({
+  const bound = (key: Exclude<keyof JobDraft, "repeat">): FieldBinding => ({
     value: draft[key],
     onChange: (value) => change({ [key]: value }),
   });
@@ -86,30 +86,25 @@ export function JobDialog({ job, onClose }: { job?: JobView; onClose: () => void
         </Disclosure>
         <div className="pinned stack">
           {task.state === "failed" && <ProblemNote problem={task.failure} inForm />}
-          <div className="actions">
-            <Button onClick={onClose}>{t.common.cancel}</Button>
-            <Button type="submit" look="primary" disabled={!filled || task.state === "running"}>
-              {t.common.save}
-            </Button>
-          </div>
+          <FormButtons disabled={!filled || task.state === "running"} onCancel={onClose} />
         </div>
       </Form>
     </Dialog>
   );
 }
 
-interface Bound {
+interface FieldBinding {
   value: string;
   onChange: (value: string) => void;
 }
 
-/** It shows the times that the text stands for, so that a slip is seen before it is saved. */
-function ScheduleField({ value, onChange }: Bound): ReactNode {
+/** Previews the next run times, so that a mistake is seen before it is saved. */
+function ScheduleField({ value, onChange }: FieldBinding): ReactNode {
   const { automations: words } = useText();
-  const moment = useMoment();
-  const zone = use(ZoneContext);
+  const moment = useFormatTime();
+  const zone = use(TimeZoneContext);
   const times = useQuery(useCallback(() => automations.preview(value), [value]));
-  const names = Object.keys(USUAL) as (keyof typeof USUAL)[];
+  const names = Object.keys(SCHEDULE_PRESETS) as (keyof typeof SCHEDULE_PRESETS)[];
   return (
     <div className="job-schedule">
       <TextField
@@ -125,7 +120,7 @@ function ScheduleField({ value, onChange }: Bound): ReactNode {
       />
       <div className="row">
         {names.map((name) => (
-          <Button key={name} small onClick={() => onChange(USUAL[name])}>
+          <Button key={name} small onClick={() => onChange(SCHEDULE_PRESETS[name])}>
             {words.usual[name]}
           </Button>
         ))}

@@ -9,11 +9,11 @@ import { Switch } from "../components/Switch";
 import { automations } from "../engine/commands";
 import type { JobView } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { JobDialog } from "./JobDialog";
 import { RunBadges } from "./Runs";
-import { usualName } from "./usual";
-import { useMoment } from "./zone";
+import { presetName } from "./schedulePresets";
+import { useFormatTime } from "./timeZone";
 
 export function Jobs({ jobs }: { jobs: JobView[] }): ReactNode {
   const { automations: words } = useText();
@@ -44,7 +44,7 @@ export function Jobs({ jobs }: { jobs: JobView[] }): ReactNode {
 function JobRow({ job }: { job: JobView }): ReactNode {
   const t = useText();
   const words = t.automations;
-  const moment = useMoment();
+  const moment = useFormatTime();
   const [open, setOpen] = useState<"edit" | "remove">();
   const close = (): void => setOpen(undefined);
   const { id, name, schedule, is_paused, next_run_at, last_run } = job;
@@ -54,9 +54,9 @@ function JobRow({ job }: { job: JobView }): ReactNode {
     job.repeat !== null && words.runsOf(job.completed, job.repeat),
     words.deliversTo(job.deliver),
   ];
-  const usual = schedule.kind === "cron" && usualName(schedule.expression);
+  const usual = schedule.kind === "cron" && presetName(schedule.expression);
   const actions = [
-    { label: words.runNow, icon: Play, onSelect: () => attempt(automations.runJob(id)) },
+    { label: words.runNow, icon: Play, onSelect: () => runWithToast(automations.runJob(id)) },
     { label: words.edit, icon: Pencil, onSelect: () => setOpen("edit") },
     { label: t.common.remove, icon: Trash2, danger: true, onSelect: () => setOpen("remove") },
   ];
@@ -84,7 +84,7 @@ function JobRow({ job }: { job: JobView }): ReactNode {
         <Switch
           label={t.common.enable(name)}
           checked={!is_paused}
-          onChange={(isOn) => attempt(automations.setPaused(id, !isOn))}
+          onChange={(isOn) => runWithToast(automations.setPaused(id, !isOn))}
         />
       )}
       <Menu label={t.common.moreFor(name)} actions={actions} />

@@ -5,13 +5,13 @@ import { Button, IconButton } from "../components/Button";
 import { Section } from "../components/Page";
 import { WithCode } from "../components/WithCode";
 import type { Problem, Run } from "../engine/protocol";
-import { duration } from "../i18n/format";
+import { formatDuration } from "../i18n/format";
 import { useText } from "../i18n/text";
-import { word } from "../i18n/wording";
+import { translateProblem } from "../i18n/wording";
 import { detailOf } from "../problems/ProblemNote";
-import { go } from "../shell/route";
-import { None } from "./Triggers";
-import { useMoment } from "./zone";
+import { navigate } from "../shell/route";
+import { useFormatTime } from "./timeZone";
+import { EmptyRow } from "./Triggers";
 
 const ICONS = { job: CalendarClock, route: Webhook, subscription: Radio };
 const TONES = {
@@ -28,7 +28,7 @@ export function Runs({ runs, onMore }: { runs: Run[]; onMore?: () => void }): Re
   return (
     <Section title={words.runs}>
       <ul className="card">
-        {runs.length === 0 && <None text={words.noRuns} />}
+        {runs.length === 0 && <EmptyRow text={words.noRuns} />}
         {runs.map((run) => (
           <RunRow key={run.id} run={run} />
         ))}
@@ -46,17 +46,17 @@ export function Runs({ runs, onMore }: { runs: Run[]; onMore?: () => void }): Re
 
 function RunRow({ run }: { run: Run }): ReactNode {
   const t = useText();
-  const moment = useMoment();
+  const moment = useFormatTime();
   const { title, state, session, undelivered, reply, ended_at } = run;
   const startedAt = run.started_at ?? run.queued_at;
   const Icon = ICONS[run.origin.kind];
-  const said = (problem: Problem): string =>
-    [word(t.problems, problem)[0], detailOf(problem)].filter(Boolean).join(": ");
-  const trouble = [
-    state.kind === "failed" && said(state.problem),
+  const describe = (problem: Problem): string =>
+    [translateProblem(t.problems, problem)[0], detailOf(problem)].filter(Boolean).join(": ");
+  const failures = [
+    state.kind === "failed" && describe(state.problem),
     state.kind === "cut_short" && t.automations.cutShortBody,
     state.kind === "capped" && t.automations.cappedBody(state.limit),
-    undelivered && said(undelivered),
+    undelivered && describe(undelivered),
   ];
   return (
     <li className="automation run" aria-label={title}>
@@ -67,7 +67,7 @@ function RunRow({ run }: { run: Run }): ReactNode {
           <RunBadges run={run} />
         </div>
         {reply && <p className="hint truncate">{reply}</p>}
-        {trouble.map(
+        {failures.map(
           (text, index) =>
             text && (
               <p key={index} className="hint path">
@@ -79,7 +79,7 @@ function RunRow({ run }: { run: Run }): ReactNode {
       <div className="hint numeric fixed">
         <div>{moment(startedAt)}</div>
         {state.kind === "done" && ended_at !== null && (
-          <div>{duration(t, Math.max(0, ended_at - startedAt))}</div>
+          <div>{formatDuration(t, Math.max(0, ended_at - startedAt))}</div>
         )}
       </div>
       <IconButton
@@ -87,7 +87,7 @@ function RunRow({ run }: { run: Run }): ReactNode {
         icon={MessageSquare}
         label={t.automations.openChat}
         disabled={session === null}
-        onClick={() => go({ screen: "chat", session })}
+        onClick={() => navigate({ screen: "chat", session })}
       />
     </li>
   );

@@ -10,7 +10,7 @@ import { app, automations } from "../engine/commands";
 import type { RouteView, SubscriptionView } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 
 export function Subscriptions({ subscriptions }: { subscriptions: SubscriptionView[] }): ReactNode {
   const { automations: words } = useText();
@@ -20,7 +20,7 @@ export function Subscriptions({ subscriptions }: { subscriptions: SubscriptionVi
       actions={<span className="badge">{words.experimental}</span>}
     >
       <ul className="card">
-        {subscriptions.length === 0 && <None text={words.noSubscriptions} />}
+        {subscriptions.length === 0 && <EmptyRow text={words.noSubscriptions} />}
         {subscriptions.map((it) => (
           <SubscriptionRow key={it.id} subscription={it} />
         ))}
@@ -50,7 +50,7 @@ function SubscriptionRow({ subscription }: { subscription: SubscriptionView }): 
           {subscription.arguments !== "{}" && ` · ${subscription.arguments}`}
         </p>
       </div>
-      <Today {...subscription} />
+      <RunsToday {...subscription} />
       <IconButton
         small
         icon={Trash2}
@@ -74,14 +74,14 @@ function SubscriptionRow({ subscription }: { subscription: SubscriptionView }): 
 export function Routes({ routes }: { routes: RouteView[] }): ReactNode {
   const { automations: words } = useText();
   const edit = (
-    <Button small onClick={() => attempt(app.openConfig())}>
+    <Button small onClick={() => runWithToast(app.openConfig())}>
       {words.editRoutes}
     </Button>
   );
   return (
     <Section title={words.routes} actions={edit}>
       <ul className="card">
-        {routes.length === 0 && <None text={words.noRoutes} />}
+        {routes.length === 0 && <EmptyRow text={words.noRoutes} />}
         {routes.map((route) => (
           <li key={route.name} className="automation" aria-label={route.name}>
             <span className="tile">
@@ -99,7 +99,7 @@ export function Routes({ routes }: { routes: RouteView[] }): ReactNode {
               <ProblemNote problem={route.problem} tone="warning" inConfig />
             ) : (
               <>
-                <Today {...route} />
+                <RunsToday {...route} />
                 <CopyButton text={route.url} label={words.copyAddress} />
               </>
             )}
@@ -110,7 +110,10 @@ export function Routes({ routes }: { routes: RouteView[] }): ReactNode {
   );
 }
 
-function Today({ runs_today, daily_cap }: Pick<RouteView, "runs_today" | "daily_cap">): ReactNode {
+function RunsToday({
+  runs_today,
+  daily_cap,
+}: Pick<RouteView, "runs_today" | "daily_cap">): ReactNode {
   const { automations: words } = useText();
   return runs_today >= daily_cap ? (
     <span className="badge warning">{words.capReached(daily_cap)}</span>
@@ -119,7 +122,7 @@ function Today({ runs_today, daily_cap }: Pick<RouteView, "runs_today" | "daily_
   );
 }
 
-export function None({ text }: { text: string }): ReactNode {
+export function EmptyRow({ text }: { text: string }): ReactNode {
   return (
     <li className="automation">
       <p className="muted">

@@ -4,9 +4,9 @@ import { Button } from "../components/Button";
 import { Note } from "../components/Note";
 import type { ChatBudget } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 import { SPANS } from "./amounts";
-import { reading } from "./Gauge";
+import { formatSpending } from "./Gauge";
 import { costOf, tokensOf } from "./usage";
 
 interface Props {
@@ -18,7 +18,7 @@ interface Props {
 export function BudgetNote({ budget, onDismiss }: Props): ReactNode {
   const t = useText();
   const open = (
-    <Button small onClick={() => go({ screen: "budgets" })}>
+    <Button small onClick={() => navigate({ screen: "budgets" })}>
       {t.budgets.open}
     </Button>
   );
@@ -31,7 +31,8 @@ export function BudgetNote({ budget, onDismiss }: Props): ReactNode {
             <dd>
               {SPANS.map((span) => (
                 <span key={span}>
-                  <span className="muted">{t.budgets.spans[span]}</span> {reading(t, meter, span)}
+                  <span className="muted">{t.budgets.spans[span]}</span>{" "}
+                  {formatSpending(t, meter, span)}
                 </span>
               ))}
             </dd>

@@ -10,11 +10,11 @@ import type { BudgetDraft, ServerView } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { edited, type Edits, setEdits, toSave, useEdits, withPrices } from "./edits";
+import { applyEdits, type Edits, setEdits, toSave, useEdits, withPrices } from "./edits";
 import { PriceList } from "./PriceList";
 import { DEFAULT_UNIT, useSavedBudget } from "./useSavedBudget";
 
-/** Each field's key in config.yaml, by which the engine names a wrong one. */
+/** Each field's key in config.yaml, which the engine uses to report an invalid value. */
 const KEYS = {
   chat_limit: "spend_limit",
   daily_limit: "daily_spend_limit",
@@ -35,12 +35,12 @@ function BudgetForm({ server, saved }: { server: ServerView; saved: BudgetDraft 
   const form = useRef<HTMLFormElement>(null);
   const edits = useEdits(name);
   const saving = useTask<boolean>();
-  const draft = edited(saved, edits);
+  const draft = applyEdits(saved, edits);
 
   const failure = saving.state === "failed" ? saving.failure : null;
   const inFile = !edits && server.status.state === "failed" ? server.status.problem : null;
-  const fault = failure ?? inFile;
-  const wrongKey = fault?.code === "invalid_value" ? fault.key : null;
+  const problem = failure ?? inFile;
+  const wrongKey = problem?.code === "invalid_value" ? problem.key : null;
   const wrongTool = draft.prices.find(({ tool }) =>
     ["", ".credits"].some((part) => wrongKey === `tool_costs.${tool}${part}`),
   )?.tool;
@@ -103,7 +103,7 @@ function BudgetForm({ server, saved }: { server: ServerView; saved: BudgetDraft 
             type="submit"
             look="primary"
             busy={saving.state === "running"}
-            // Saving the form as it stands may be what mends a malformed entry.
+            // Saving an unchanged form can repair a malformed entry.
             disabled={!edits && server.status.state !== "failed"}
           >
             {t.common.save}

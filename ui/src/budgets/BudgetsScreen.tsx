@@ -13,24 +13,24 @@ import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 import { Gauge } from "./Gauge";
 import { ModelPrices } from "./ModelPrices";
 import { ModelUse } from "./ModelUse";
 import { UnitSpending } from "./UnitSpending";
-import { changesMoney } from "./useChatBudget";
+import { changesSpending } from "./useChatBudget";
 
-/** With more servers than this, the empty page leads to their list. */
-const SERVERS_NAMED = 3;
+/** With more servers than this, the empty page links to their list, and not to each one. */
+const MAX_SERVER_BUTTONS = 3;
 
-const editBudget = (name: string): void => go({ screen: "server", name, tab: "budget" });
+const editBudget = (name: string): void => navigate({ screen: "server", name, tab: "budget" });
 
 export function BudgetsScreen(): ReactNode {
   const t = useText();
   const [days, setDays] = useState(30);
   const report = useQuery(
     useCallback(() => budgets.report(days), [days]),
-    changesMoney,
+    changesSpending,
   );
   const exporting = useTask<string>();
   const startExport = (): void => exporting.run(() => budgets.exportCsv(days));
@@ -108,14 +108,14 @@ function NoPrices(): ReactNode {
   return (
     <Empty icon={Wallet} title={t.budgets.none} body={t.budgets.noneBody}>
       <div className="row first-prices">
-        {servers.length > 0 && servers.length <= SERVERS_NAMED ? (
+        {servers.length > 0 && servers.length <= MAX_SERVER_BUTTONS ? (
           servers.map(({ name }) => (
             <Button key={name} onClick={() => editBudget(name)}>
               {t.budgets.setPrices(name)}
             </Button>
           ))
         ) : (
-          <Button onClick={() => go({ screen: "servers" })}>{t.budgets.openServers}</Button>
+          <Button onClick={() => navigate({ screen: "servers" })}>{t.budgets.openServers}</Button>
         )}
       </div>
     </Empty>

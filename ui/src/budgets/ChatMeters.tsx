@@ -5,9 +5,9 @@ import type { ReactNode } from "react";
 import { Button } from "../components/Button";
 import type { Meter, SessionId } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { go } from "../shell/route";
-import { isZero, levelOf, percentOf, SPANS, tightest } from "./amounts";
-import { Bar, Gauge, reading } from "./Gauge";
+import { navigate } from "../shell/route";
+import { isZero, levelOf, percentOf, reachedLimit, SPANS } from "./amounts";
+import { Bar, formatSpending, Gauge } from "./Gauge";
 import { useChatBudget } from "./useChatBudget";
 
 /** A meter for each paid server. */
@@ -20,7 +20,7 @@ export function ChatMeters({ session }: { session: SessionId | null }): ReactNod
 function ServerMeter({ meter }: { meter: Meter }): ReactNode {
   const t = useText();
   const { server, used, limits } = meter;
-  const held = tightest(meter);
+  const held = reachedLimit(meter);
   return (
     <Popover.Root>
       <Popover.Trigger className="standing-mark">
@@ -32,7 +32,7 @@ function ServerMeter({ meter }: { meter: Meter }): ReactNode {
             level={levelOf(used.chat, limits.chat)}
           />
         )}
-        <span className="numeric">{reading(t, meter, "chat")}</span>{" "}
+        <span className="numeric">{formatSpending(t, meter, "chat")}</span>{" "}
         {held && <span className={`level ${held.level}`}>{t.budgets[held.level][held.span]}</span>}
       </Popover.Trigger>
       <Popover.Portal>
@@ -47,7 +47,7 @@ function ServerMeter({ meter }: { meter: Meter }): ReactNode {
           {SPANS.map((span) => (
             <Gauge key={span} meter={meter} span={span} />
           ))}
-          <Button small onClick={() => go({ screen: "server", name: server, tab: "budget" })}>
+          <Button small onClick={() => navigate({ screen: "server", name: server, tab: "budget" })}>
             {t.budgets.edit}
           </Button>
         </Popover.Content>

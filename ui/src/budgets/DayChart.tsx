@@ -2,12 +2,12 @@ import { type KeyboardEvent, type ReactNode, useState } from "react";
 
 import type { Share, Unit } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { compare, count, percentOf } from "./amounts";
+import { compareAmounts, formatAmount, percentOf } from "./amounts";
 
 interface Props {
   days: Share<string>[];
   unit: Unit;
-  /** Stands above the chart, beside the day that is pointed at. */
+  /** Shown above the chart, beside the selected day. */
   children: ReactNode;
 }
 
@@ -16,7 +16,10 @@ export function DayChart({ days, unit, children }: Props): ReactNode {
   const t = useText();
   const [picked, setPicked] = useState<string | null>(null);
   const spent = days.filter(({ calls }) => calls > 0);
-  const highest = spent.reduce((top, { amount }) => (compare(amount, top) > 0 ? amount : top), "0");
+  const highest = spent.reduce(
+    (top, { amount }) => (compareAmounts(amount, top) > 0 ? amount : top),
+    "0",
+  );
   const current = days.find(({ of }) => of === picked) ?? spent.at(-1);
 
   const year = days.length > 100 ? "numeric" : undefined;
@@ -25,7 +28,7 @@ export function DayChart({ days, unit, children }: Props): ReactNode {
   const dateOf = (day?: Share<string>): string =>
     day ? dates.format(new Date(`${day.of}T12:00`)) : "";
   const describe = (day: Share<string>): string =>
-    [dateOf(day), count(day.amount, unit), t.budgets.calls(day.calls)].join(" · ");
+    [dateOf(day), formatAmount(day.amount, unit), t.budgets.calls(day.calls)].join(" · ");
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const from = current?.of ?? "";

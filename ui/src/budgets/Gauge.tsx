@@ -4,12 +4,12 @@ import type { ReactNode } from "react";
 
 import type { Meter, Span } from "../engine/protocol";
 import { type Text, useText } from "../i18n/text";
-import { count, isZero, type Level, levelOf, percentOf } from "./amounts";
+import { formatAmount, isZero, type Level, levelOf, percentOf } from "./amounts";
 
 /** Such as `40 of 100 credits`, or `40 credits` where there is no limit. */
-export function reading(t: Text, { unit, used, limits }: Meter, span: Span): string {
-  if (isZero(limits[span])) return count(used[span], unit);
-  return t.budgets.usedOf(used[span], count(limits[span], unit));
+export function formatSpending(t: Text, { unit, used, limits }: Meter, span: Span): string {
+  if (isZero(limits[span])) return formatAmount(used[span], unit);
+  return t.budgets.usedOf(used[span], formatAmount(limits[span], unit));
 }
 
 export function Bar({ percent, level = "under" }: { percent: number; level?: Level }): ReactNode {
@@ -23,10 +23,11 @@ export function Bar({ percent, level = "under" }: { percent: number; level?: Lev
 /** What a server has spent in one span, against its limit. */
 export function Gauge({ meter, span }: { meter: Meter; span: Span }): ReactNode {
   const t = useText();
-  const [used, limit] = [meter.used[span], meter.limits[span]];
+  const used = meter.used[span];
+  const limit = meter.limits[span];
   const level = levelOf(used, limit);
   const percent = percentOf(used, limit);
-  const text = reading(t, meter, span);
+  const text = formatSpending(t, meter, span);
   const label = t.budgets.spans[span];
   const role = isZero(limit)
     ? { role: "group" }

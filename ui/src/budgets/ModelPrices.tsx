@@ -3,8 +3,8 @@ import { type ReactNode, useState } from "react";
 
 import { Button, IconButton } from "../components/Button";
 import { Confirm, Dialog } from "../components/Dialog";
-import { Form, Setting, TextField } from "../components/Field";
-import { FigureSetting } from "../components/FigureSetting";
+import { Form, FormButtons, Setting, TextField } from "../components/Field";
+import { NumberSetting } from "../components/NumberSetting";
 import { Section } from "../components/Page";
 import { budgets, settings } from "../engine/commands";
 import type { ModelPrice, ModelPriceDraft } from "../engine/protocol";
@@ -12,8 +12,8 @@ import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { useSettings } from "../settings/context";
-import { exactDollars, isZero } from "./amounts";
-import { plainFigure } from "./edits";
+import { formatExactDollars, isZero } from "./amounts";
+import { normalizeNumber } from "./edits";
 
 const KINDS = ["input", "output", "cache_read", "cache_write"] as const;
 
@@ -38,7 +38,7 @@ export function ModelPrices(): ReactNode {
   const describe = (price: ModelPrice): string =>
     KINDS.flatMap((kind) => {
       const amount = price[kind];
-      return amount === null ? [] : `${t.budgets.tokenKinds[kind]} ${exactDollars(amount)}`;
+      return amount === null ? [] : `${t.budgets.tokenKinds[kind]} ${formatExactDollars(amount)}`;
     }).join(" · ");
   const add = (
     <Button small icon={Plus} onClick={() => setEditing(draftOf(unpriced))}>
@@ -65,7 +65,7 @@ export function ModelPrices(): ReactNode {
             />
           </Setting>
         ))}
-        <FigureSetting
+        <NumberSetting
           label={t.budgets.cap}
           hint={t.budgets.capHint}
           placeholder={t.budgets.noLimit}
@@ -111,7 +111,7 @@ function PriceDialog({
   });
   const save = async (): Promise<void> => {
     const tidy = { ...draft, model: draft.model.trim() };
-    for (const kind of KINDS) tidy[kind] = plainFigure(draft[kind]);
+    for (const kind of KINDS) tidy[kind] = normalizeNumber(draft[kind]);
     await budgets.setModelPrice(tidy);
     onClose();
   };
@@ -134,17 +134,11 @@ function PriceDialog({
         </div>
         <p className="hint">{t.budgets.perMillion}</p>
         {failure && !wrong && <ProblemNote problem={failure} inForm />}
-        <div className="actions">
-          <Button onClick={onClose}>{t.common.cancel}</Button>
-          <Button
-            type="submit"
-            look="primary"
-            busy={saving.state === "running"}
-            disabled={[draft.model, draft.input, draft.output].some((text) => text.trim() === "")}
-          >
-            {t.common.save}
-          </Button>
-        </div>
+        <FormButtons
+          busy={saving.state === "running"}
+          disabled={[draft.model, draft.input, draft.output].some((text) => text.trim() === "")}
+          onCancel={onClose}
+        />
       </Form>
     </Dialog>
   );

@@ -4,8 +4,8 @@ import { Button } from "../components/Button";
 import { Section } from "../components/Page";
 import type { ChatUsage } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { grouped } from "../i18n/wording";
-import { cachedPercent, dollars } from "./amounts";
+import { formatNumber } from "../i18n/wording";
+import { cachedPercent, formatDollars } from "./amounts";
 import { SpenderName } from "./UnitSpending";
 
 const SHOWN_AT_FIRST = 8;
@@ -41,13 +41,17 @@ export function ModelUse({ chats }: { chats: ChatUsage[] }): ReactNode {
                 <th scope="row">
                   <SpenderName spender={{ kind: "chat", id, title }} />
                 </th>
-                <td>{grouped(usage.input_tokens)}</td>
-                <td title={t.common.tokens(grouped(usage.cache_read_tokens))}>
+                <td>{formatNumber(usage.input_tokens)}</td>
+                <td title={t.common.tokens(formatNumber(usage.cache_read_tokens))}>
                   {cachedPercent(usage)}%
                 </td>
-                <td>{grouped(usage.output_tokens)}</td>
+                <td>{formatNumber(usage.output_tokens)}</td>
                 <td>
-                  {usage.cost === null ? <span className="faint">–</span> : dollars(usage.cost)}
+                  {usage.cost === null ? (
+                    <span className="faint">–</span>
+                  ) : (
+                    formatDollars(usage.cost)
+                  )}
                 </td>
               </tr>
             ))}

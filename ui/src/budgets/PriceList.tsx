@@ -10,25 +10,25 @@ import { useText } from "../i18n/text";
 import { offersTools } from "../mcp/status";
 
 /** Some servers have thousands of tools. */
-const PAGE = 100;
-const FILTER_FROM = 10;
+const PAGE_SIZE = 100;
+const MIN_TOOLS_FOR_FILTER = 10;
 
 const free = (tool: string): PriceDraft => ({ tool, price: "", note: "" });
 
 interface Props {
   server: ServerView;
   saved: PriceDraft[];
-  /** With what was typed since. */
+  /** The saved prices, with the user's unsaved edits. */
   prices: PriceDraft[];
   wrongTool?: string;
   onChange: (...rows: PriceDraft[]) => void;
 }
 
-/** Every tool of the server, and every priced name besides. Those with a saved price come first. */
+/** Lists the server's tools, and any other name that has a price. Saved prices come first. */
 export function PriceList({ server, saved, prices, wrongTool, onChange }: Props): ReactNode {
   const t = useText();
   const [filter, setFilter] = useState("");
-  const [limit, setLimit] = useState(PAGE);
+  const [limit, setLimit] = useState(PAGE_SIZE);
   const offered = new Map(server.tools.map((tool) => [tool.name, tool]));
   const typed = new Map(prices.map((row) => [row.tool, row]));
   const own = server.tools.filter(({ utility }) => !utility).map(({ name }) => name);
@@ -39,18 +39,18 @@ export function PriceList({ server, saved, prices, wrongTool, onChange }: Props)
   if (wrongTool !== undefined) shown.add(wrongTool);
   const listed = offered.size > 0 || offersTools(server);
 
-  const stray = (row: PriceDraft): ReactNode => {
+  const unknownToolWarning = (row: PriceDraft): ReactNode => {
     const warning = server.warnings
       .filter((problem) => problem.code === "tool_not_offered")
       .find(({ key, tool }) => tool === row.tool && key.includes("tool_costs"));
-    const meant = warning?.suggestion;
+    const suggestion = warning?.suggestion;
     return (
       <div className="stray">
         <TriangleAlert />
         <span className="grow">{t.budgets.notOffered}</span>
-        {meant && (
-          <Button small onClick={() => onChange(free(row.tool), { ...row, tool: meant })}>
-            {t.budgets.moveTo(meant)}
+        {suggestion && (
+          <Button small onClick={() => onChange(free(row.tool), { ...row, tool: suggestion })}>
+            {t.budgets.moveTo(suggestion)}
           </Button>
         )}
         <Button small onClick={() => onChange(free(row.tool))}>
@@ -67,7 +67,7 @@ export function PriceList({ server, saved, prices, wrongTool, onChange }: Props)
           <p className="strong">{t.budgets.prices}</p>
           <p className="hint">{t.budgets.pricesHint}</p>
         </div>
-        {names.length >= FILTER_FROM && (
+        {names.length >= MIN_TOOLS_FOR_FILTER && (
           <SearchField label={t.mcp.filter} value={filter} onChange={setFilter} />
         )}
       </div>
@@ -82,10 +82,10 @@ export function PriceList({ server, saved, prices, wrongTool, onChange }: Props)
                 row={row}
                 about={offered.get(name)?.description}
                 wrong={name === wrongTool}
-                leaving={unknown && row.price === ""}
+                willBeRemoved={unknown && row.price === ""}
                 onChange={onChange}
               >
-                {unknown && row.price !== "" && stray(row)}
+                {unknown && row.price !== "" && unknownToolWarning(row)}
               </PriceRow>
             );
           })}
@@ -95,9 +95,9 @@ export function PriceList({ server, saved, prices, wrongTool, onChange }: Props)
         <Empty icon={SearchX} title={wanted ? t.mcp.noMatch : t.mcp.noTools} />
       )}
       {found.length > limit && (
-        <Button onClick={() => setLimit(limit + PAGE)}>{t.mcp.moreTools}</Button>
+        <Button onClick={() => setLimit(limit + PAGE_SIZE)}>{t.mcp.moreTools}</Button>
       )}
-      {!listed && <ByName onAdd={(name) => onChange(typed.get(name) ?? free(name))} />}
+      {!listed && <AddToolByName onAdd={(name) => onChange(typed.get(name) ?? free(name))} />}
     </div>
   );
 }
@@ -106,17 +106,17 @@ interface RowProps {
   row: PriceDraft;
   about?: string;
   wrong: boolean;
-  /** A save takes the row away. */
-  leaving: boolean;
+  /** Saving will remove this row. */
+  willBeRemoved: boolean;
   onChange: (row: PriceDraft) => void;
   children: ReactNode;
 }
 
-function PriceRow({ row, about, wrong, leaving, onChange, children }: RowProps): ReactNode {
+function PriceRow({ row, about, wrong, willBeRemoved, onChange, children }: RowProps): ReactNode {
   const t = useText();
   const errorId = useId();
   return (
-    <li className={leaving ? "price-row leaving" : "price-row"} aria-label={row.tool}>
+    <li className={willBeRemoved ? "price-row leaving" : "price-row"} aria-label={row.tool}>
       <div>
         <p className="mono strong truncate" title={row.tool}>
           {row.tool}
@@ -145,7 +145,7 @@ function PriceRow({ row, about, wrong, leaving, onChange, children }: RowProps):
   );
 }
 
-function ByName({ onAdd }: { onAdd: (tool: string) => void }): ReactNode {
+function AddToolByName({ onAdd }: { onAdd: (tool: string) => void }): ReactNode {
   const t = useText();
   const [name, setName] = useState("");
   const add = (): void => {

@@ -3,8 +3,8 @@ import { type ReactNode, useState } from "react";
 import { Button } from "../components/Button";
 import type { Share, Spender, Spending } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { go } from "../shell/route";
-import { count, percentOf } from "./amounts";
+import { navigate } from "../shell/route";
+import { formatAmount, percentOf } from "./amounts";
 import { DayChart } from "./DayChart";
 import { Bar } from "./Gauge";
 
@@ -17,7 +17,7 @@ export function UnitSpending({ spending }: { spending: Spending }): ReactNode {
   return (
     <section className="card" aria-label={t.budgets.spendingIn(unit)}>
       <DayChart days={spending.by_day} unit={unit}>
-        <h2 className="total numeric">{count(total, unit)}</h2>
+        <h2 className="total numeric">{formatAmount(total, unit)}</h2>
         <span className="muted fixed">{t.budgets.calls(calls)}</span>
       </DayChart>
       <div className="breakdown">
@@ -61,7 +61,7 @@ export function SpenderName({ spender }: { spender: Spender }): ReactNode {
     <button
       className="chat-link truncate"
       title={title}
-      onClick={() => go({ screen: "chat", session: spender.id })}
+      onClick={() => navigate({ screen: "chat", session: spender.id })}
     >
       {title}
     </button>

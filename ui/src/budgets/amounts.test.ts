@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 
-import { compare, dollars, exactDollars, tightest } from "./amounts";
+import { compareAmounts, formatDollars, formatExactDollars, reachedLimit } from "./amounts";
 
 const written = (billionths: bigint) =>
   billionths
@@ -14,15 +14,15 @@ test("amounts are compared exactly, where a float would call them equal", () => 
   const gap = fc.oneof(fc.bigInt(0n, 2n), fc.bigInt(0n, 10n ** 21n));
   fc.assert(
     fc.property(fc.bigInt(0n, 10n ** 21n), gap, (low, more) => {
-      expect(compare(written(low + more), written(low))).toBe(more > 0n ? 1 : 0);
-      expect(compare(written(low), written(low + more))).toBe(more > 0n ? -1 : 0);
+      expect(compareAmounts(written(low + more), written(low))).toBe(more > 0n ? 1 : 0);
+      expect(compareAmounts(written(low), written(low + more))).toBe(more > 0n ? -1 : 0);
     }),
   );
 });
 
 test("a passed limit is named before a reached one, and zero is no limit", () => {
   const held = (chat: string, day: string) =>
-    tightest({
+    reachedLimit({
       server: "renders",
       unit: "credits",
       used: { chat, day, month: "900" },
@@ -36,11 +36,11 @@ test("a passed limit is named before a reached one, and zero is no limit", () =>
 });
 
 test("a model's cost is rounded but never to nothing, and a given figure is not rounded", () => {
-  expect(["0", "0.00002", "0.01234", "1234.567"].map(dollars)).toEqual([
+  expect(["0", "0.00002", "0.01234", "1234.567"].map(formatDollars)).toEqual([
     "$0.00",
     "<$0.0001",
     "$0.0123",
     "$1,234.57",
   ]);
-  expect(["3", "0.3", "0.075"].map(exactDollars)).toEqual(["$3", "$0.30", "$0.075"]);
+  expect(["3", "0.3", "0.075"].map(formatExactDollars)).toEqual(["$3", "$0.30", "$0.075"]);
 });

@@ -5,7 +5,7 @@ export const SPANS: readonly Span[] = ["chat", "day", "month"];
 export const isZero = (amount: Amount): boolean => !/[1-9]/.test(amount);
 
 /** Negative, zero or positive, as for sorting. No digit is lost. */
-export function compare(one: Amount, other: Amount): number {
+export function compareAmounts(one: Amount, other: Amount): number {
   const places = Math.max(one.length, other.length);
   const scaled = (amount: Amount): bigint => {
     const [whole = "", fraction = ""] = amount.split(".");
@@ -15,7 +15,7 @@ export function compare(one: Amount, other: Amount): number {
 }
 
 /** Such as `20 credits`, or `1 credit`. */
-export function count(amount: Amount, unit: Unit): string {
+export function formatAmount(amount: Amount, unit: Unit): string {
   return `${amount} ${amount === "1" ? unit.replace(/(?<=.)s$/, "") : unit}`;
 }
 
@@ -27,12 +27,12 @@ export function percentOf(part: Amount, whole: Amount): number {
 export type Level = "under" | "at" | "over";
 
 export function levelOf(used: Amount, limit: Amount): Level {
-  if (isZero(limit) || compare(used, limit) < 0) return "under";
-  return compare(used, limit) === 0 ? "at" : "over";
+  if (isZero(limit) || compareAmounts(used, limit) < 0) return "under";
+  return compareAmounts(used, limit) === 0 ? "at" : "over";
 }
 
-/** The limit that holds a server back most, if one does. */
-export function tightest({ used, limits }: Meter): { span: Span; level: "at" | "over" } | null {
+/** The first limit that the server has passed, or else the first that it has reached. */
+export function reachedLimit({ used, limits }: Meter): { span: Span; level: "at" | "over" } | null {
   for (const level of ["over", "at"] as const) {
     const span = SPANS.find((each) => levelOf(used[each], limits[each]) === level);
     if (span) return { span, level };
@@ -40,15 +40,15 @@ export function tightest({ used, limits }: Meter): { span: Span; level: "at" | "
   return null;
 }
 
-/** A figure that the user gave, with every digit. */
-export function exactDollars(amount: Amount): string {
+/** Formats an amount that the user entered, without rounding it. */
+export function formatExactDollars(amount: Amount): string {
   return `$${amount.replace(/\.\d$/, "$&0")}`;
 }
 
 /** What a model cost, rounded to be read. */
-export function dollars(amount: Amount): string {
-  if (!isZero(amount) && compare(amount, "0.0001") < 0) return "<$0.0001";
-  const maximumFractionDigits = compare(amount, "0.1") < 0 ? 4 : 2;
+export function formatDollars(amount: Amount): string {
+  if (!isZero(amount) && compareAmounts(amount, "0.0001") < 0) return "<$0.0001";
+  const maximumFractionDigits = compareAmounts(amount, "0.1") < 0 ? 4 : 2;
   const digits = { minimumFractionDigits: 2, maximumFractionDigits };
   return `$${Number(amount).toLocaleString("en", digits)}`;
 }

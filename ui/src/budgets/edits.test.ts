@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 
-import { edited, toSave } from "./edits";
+import { applyEdits, toSave } from "./edits";
 
 const row = (tool: string, price: string) => ({ tool, price, note: "" });
 
@@ -13,7 +13,7 @@ test("a save holds the edits, and what changed in the file while they were typed
     monthly_limit: "",
   };
   const edits = { chat_limit: " ５０ ", prices: [row("animate", ""), row("__proto__", "１.５")] };
-  expect(toSave(edited(inFile, edits))).toEqual({
+  expect(toSave(applyEdits(inFile, edits))).toEqual({
     ...inFile,
     chat_limit: "50",
     prices: [row("draw", "20"), row("added_outside", "3"), row("__proto__", "1.5")],

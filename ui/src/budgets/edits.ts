@@ -3,10 +3,10 @@ import { createJSONStorage, persist } from "zustand/middleware";
 
 import type { BudgetDraft, PriceDraft } from "../engine/protocol";
 
-/** Only what was touched, so that a save keeps what changed in the file meanwhile. */
+/** Holds only the edited fields, so that saving keeps other changes made to the file meanwhile. */
 export type Edits = Partial<BudgetDraft>;
 
-// They outlast the tab, the screen and a reloaded page, until they are saved or discarded.
+// Edits survive a change of tab or screen, and a reload, until they are saved or discarded.
 const useStore = create(
   persist<{ servers: [name: string, edits: Edits][] }>(() => ({ servers: [] }), {
     name: "budget-edits",
@@ -22,26 +22,26 @@ export function setEdits(server: string, edits: Edits | undefined): void {
   useStore.setState({ servers: edits ? [...others, [server, edits]] : others });
 }
 
-/** `prices`, with `changed` in their place or after them. */
+/** Merges `changed` into `prices`, by tool name. */
 export function withPrices(prices: PriceDraft[], changed: PriceDraft[]): PriceDraft[] {
   return [...new Map([...prices, ...changed].map((row) => [row.tool, row])).values()];
 }
 
-export function edited(saved: BudgetDraft, edits: Edits = {}): BudgetDraft {
+export function applyEdits(saved: BudgetDraft, edits: Edits = {}): BudgetDraft {
   return { ...saved, ...edits, prices: withPrices(saved.prices, edits.prices ?? []) };
 }
 
 /** A figure that was typed with an input method has full-width digits. */
-export const plainFigure = (typed: string): string => typed.normalize("NFKC").trim();
+export const normalizeNumber = (typed: string): string => typed.normalize("NFKC").trim();
 
 export function toSave(draft: BudgetDraft): BudgetDraft {
   return {
     prices: draft.prices
-      .map(({ tool, price, note }) => ({ tool, price: plainFigure(price), note: note.trim() }))
+      .map(({ tool, price, note }) => ({ tool, price: normalizeNumber(price), note: note.trim() }))
       .filter(({ price }) => price !== ""),
     unit: draft.unit.trim(),
-    chat_limit: plainFigure(draft.chat_limit),
-    daily_limit: plainFigure(draft.daily_limit),
-    monthly_limit: plainFigure(draft.monthly_limit),
+    chat_limit: normalizeNumber(draft.chat_limit),
+    daily_limit: normalizeNumber(draft.daily_limit),
+    monthly_limit: normalizeNumber(draft.monthly_limit),
   };
 }

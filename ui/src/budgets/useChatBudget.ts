@@ -4,8 +4,8 @@ import { budgets } from "../engine/commands";
 import type { ChatBudget, Event, SessionId } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 
-/** Whether figures of money may be out of date after it. A saved reply has used the model. */
-export const changesMoney = (event: Event): boolean =>
+/** Whether the event can change spending. A saved reply does, since it used the model. */
+export const changesSpending = (event: Event): boolean =>
   ["spending_changed", "settings_changed", "servers_changed", "chats_changed"].includes(
     event.kind,
   ) ||
@@ -14,7 +14,7 @@ export const changesMoney = (event: Event): boolean =>
 export function useChatBudget(session: SessionId | null): ChatBudget | null {
   const query = useQuery(
     useCallback(() => budgets.ofChat(session), [session]),
-    changesMoney,
+    changesSpending,
   );
   return query.state === "ready" ? query.value : null;
 }

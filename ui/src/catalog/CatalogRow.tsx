@@ -5,10 +5,10 @@ import { Button, IconButton } from "../components/Button";
 import { WithCode } from "../components/WithCode";
 import type { CatalogEntry } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { word } from "../i18n/wording";
-import { attempt } from "../problems/report";
-import { openCard } from "../setup/opening";
-import { go } from "../shell/route";
+import { translateProblem } from "../i18n/wording";
+import { runWithToast } from "../problems/report";
+import { openSetupCard } from "../setup/openSetupCard";
+import { navigate } from "../shell/route";
 import { Examples } from "./Examples";
 
 interface Props {
@@ -65,7 +65,7 @@ function Monogram({ title }: { title: string }): ReactNode {
 
 function Actions({ entry: { name, title, state } }: Props): ReactNode {
   const t = useText();
-  const setUp = (): void => attempt(openCard({ kind: "catalog", name }));
+  const setUp = (): void => runWithToast(openSetupCard({ kind: "catalog", name }));
   if (state === "available") {
     return (
       <Button small aria-label={t.catalog.addNamed(title)} onClick={setUp}>
@@ -84,7 +84,7 @@ function Actions({ entry: { name, title, state } }: Props): ReactNode {
         small
         icon={ArrowRight}
         label={t.catalog.openNamed(title)}
-        onClick={() => go({ screen: "server", name, tab: "tools" })}
+        onClick={() => navigate({ screen: "server", name, tab: "tools" })}
       />
     </div>
   );
@@ -92,7 +92,7 @@ function Actions({ entry: { name, title, state } }: Props): ReactNode {
 
 function NeedsNewer({ entry: { name, title } }: Props): ReactNode {
   const t = useText();
-  const [what, next = ""] = word(t.problems, { code: "manifest_newer", name });
+  const [what, next = ""] = translateProblem(t.problems, { code: "manifest_newer", name });
   return (
     <li className="list-summary" aria-label={title}>
       <Monogram title={title} />

@@ -2,32 +2,32 @@ import { Bot, MessageCircleQuestionMark } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { ApprovalCard, ModelLimitCard } from "../approvals/ApprovalCard";
-import { useSettling } from "../approvals/useSettling";
+import { useClickGuard } from "../approvals/useClickGuard";
 import { Button } from "../components/Button";
 import { chat } from "../engine/commands";
 import type { Ask, AskId, Question } from "../engine/protocol";
 import { SchemaForm } from "../forms/SchemaForm";
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { SetupAsk } from "../setup/SetupAsk";
 import { ClarifyCard } from "../tools/ClarifyCard";
 import { PasswordCard } from "../tools/PasswordCard";
 import { AskFrame } from "./AskFrame";
-import { setEntered, useEntered } from "./entered";
+import { setFormValues, useFormValues } from "./formValues";
 
 interface Props {
   ask: Ask;
-  /** The inspector asks, and not a chat. */
-  byHand?: boolean;
+  /** The call comes from the inspector, and not from a chat. */
+  fromInspector?: boolean;
   /** The call is a sub-agent's, and so has no row in this chat. */
   delegated?: boolean;
 }
 
-/** Only a password takes the focus: a key meant for the composer must not say yes. */
+/** Only the password card takes the focus, since a key meant for the composer must not approve. */
 export function AskCard(props: Props): ReactNode {
   const t = useText();
   return (
-    <div className="ask-place" data-settling={useSettling() || undefined}>
+    <div className="ask-place" data-settling={useClickGuard() || undefined}>
       {props.delegated && (
         <p className="row hint asker">
           <Bot />
@@ -39,11 +39,11 @@ export function AskCard(props: Props): ReactNode {
   );
 }
 
-function Card({ ask, byHand }: Props): ReactNode {
+function Card({ ask, fromInspector }: Props): ReactNode {
   const { id, question } = ask;
   switch (question.kind) {
     case "approval":
-      return <ApprovalCard ask={ask} question={question} byHand={byHand} />;
+      return <ApprovalCard ask={ask} question={question} fromInspector={fromInspector} />;
     case "model_limit":
       return <ModelLimitCard ask={ask} question={question} />;
     case "form":
@@ -64,19 +64,24 @@ interface FormProps {
 
 function ServerForm({ id, question: { server, message, fields } }: FormProps): ReactNode {
   const t = useText();
-  const entered = useEntered(id);
+  const entered = useFormValues(id);
   return (
-    <AskFrame calm icon={MessageCircleQuestionMark} title={t.forms.asks(server)} message={message}>
+    <AskFrame
+      asksForInput
+      icon={MessageCircleQuestionMark}
+      title={t.forms.asks(server)}
+      message={message}
+    >
       <SchemaForm
         fields={fields}
         entered={entered}
-        onChange={(next) => setEntered(id, next)}
+        onChange={(next) => setFormValues(id, next)}
         onSubmit={(values) => chat.answer(id, { kind: "submit", values })}
       >
         {(busy) => (
           <>
             <span className="hint grow">{t.forms.goesTo(server)}</span>
-            <Button onClick={() => attempt(chat.answer(id, { kind: "deny" }))}>
+            <Button onClick={() => runWithToast(chat.answer(id, { kind: "deny" }))}>
               {t.forms.decline}
             </Button>
             <Button type="submit" look="primary" busy={busy}>

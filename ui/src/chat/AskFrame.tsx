@@ -2,33 +2,33 @@ import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { useNow } from "../components/useNow";
-import { clock } from "../i18n/format";
+import { formatTimer } from "../i18n/format";
 import { useText } from "../i18n/text";
 
 interface Props {
   icon: LucideIcon;
   title: string;
-  /** Our own line under the title. */
+  /** Hermes' explanation, under the title. */
   hint?: string;
-  /** Somebody else's words, in the place of a hint. */
+  /** Text from a server or the model, shown instead of a hint. */
   message?: string;
-  /** It asks for words, and not for a yes. */
-  calm?: boolean;
-  /** Stands at the end of the head. */
+  /** It asks for input and not for approval, so it has no warning colour. */
+  asksForInput?: boolean;
+  /** Shown at the right of the title. */
   aside?: ReactNode;
   children?: ReactNode;
 }
 
 /** The card of a question. */
 export function AskFrame(props: Props): ReactNode {
-  const { icon: Icon, title, hint, message, calm, aside, children } = props;
+  const { icon: Icon, title, hint, message, asksForInput, aside, children } = props;
   return (
     <section
-      className={calm ? "ask calm" : "ask"}
+      className={asksForInput ? "ask calm" : "ask"}
       aria-label={title}
-      // Esc would stop the turn, and take what was typed with it.
+      // Esc would stop the turn, and what was typed would be lost.
       onKeyDown={(event) => {
-        const isTyping = calm || event.target instanceof HTMLInputElement;
+        const isTyping = asksForInput || event.target instanceof HTMLInputElement;
         if (event.key === "Escape" && isTyping) event.preventDefault();
       }}
     >
@@ -53,7 +53,7 @@ export function Expiry({ at, words }: { at: number; words: (time: string) => str
   const seconds = Math.max(0, Math.ceil((at - useNow(250)) / 1000));
   return (
     <span className="badge warning numeric" role="timer">
-      {words(clock(t, seconds * 1000))}
+      {words(formatTimer(t, seconds * 1000))}
     </span>
   );
 }

@@ -15,7 +15,7 @@ interface Props {
   asks?: Ask[];
 }
 
-/** Calls that follow each other, in as much detail as the user has chosen. */
+/** Consecutive tool calls, in as much detail as the user has chosen. */
 export function Calls({ calls, marked, running, asks }: Props): ReactNode {
   const t = useText();
   const { verbosity } = useSettings().preferences;

@@ -5,8 +5,8 @@ import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } fro
 
 import { Button, IconButton } from "../components/Button";
 import { isComposing } from "../components/ime";
+import { lazyModule } from "../components/lazyModule";
 import { Note } from "../components/Note";
-import { onDemand } from "../components/onDemand";
 import { Header, Loading, Page } from "../components/Page";
 import { Working } from "../components/Spinner";
 import { useFollowEnd } from "../components/useFollowEnd";
@@ -17,37 +17,37 @@ import type { Loaded } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
-import { closeReview, useReviewed } from "../review/opening";
+import { runWithToast } from "../problems/report";
+import { closeReview, useReviewPanel } from "../review/panelState";
 import { useRevertOffer } from "../review/useRevertOffer";
 import { dismissResult, enterBranch, showResult } from "../slash/result";
 import { Composer } from "./Composer";
 import { focusComposer } from "./composerFocus";
-import { follow, type Follower } from "./follow";
+import { type ChatFollower, followChat } from "./followChat";
 import { useGaps } from "./gaps";
 import { GoalBar } from "./GoalBar";
 import { useJump } from "./jump";
 import { LiveReply } from "./LiveReply";
-import { useShowMarked } from "./marks";
-import { type Rewinding, RewindingContext } from "./MessageTools";
+import { type ChatActions, ChatActionsContext } from "./MessageActions";
 import { ChatUsage, ContextMeter } from "./Meters";
 import { dismissNotice, useNotices } from "./notices";
-import { Outcome } from "./Outcome";
 import { PlanOffer } from "./PlanOffer";
 import { Queue } from "./Queue";
 import { Transcript } from "./Transcript";
+import { TurnOutcome } from "./TurnOutcome";
+import { useScrollToMatch } from "./useScrollToMatch";
 import { VersionsProvider } from "./Versions";
-import { contextUsed, lastStep } from "./view";
+import { contextUsed, lastConversationMessage } from "./view";
 
-const usePanel = onDemand(() => import("../review/ReviewPanel"));
+const usePanel = lazyModule(() => import("../review/ReviewPanel"));
 
 export function ChatScreen({ id }: { id: SessionId }): ReactNode {
   const t = useText();
   const [loaded, setLoaded] = useState<Loaded<ChatView>>({ state: "loading" });
-  const follower = useRef<Follower>(null);
+  const follower = useRef<ChatFollower>(null);
 
   useEffect(() => {
-    follower.current = follow(id, setLoaded);
+    follower.current = followChat(id, setLoaded);
     return follower.current.stop;
   }, [id]);
 
@@ -85,66 +85,66 @@ function OpenChat({ view, onStale, refresh, onEarlier }: Props): ReactNode {
   const { session, page, turn } = view;
   const { id } = session;
   const { notices, ending } = useNotices(id);
-  const { attach, following, toEnd, holdPlace, bringUp } = useFollowEnd();
+  const { attach, following, toEnd, keepScrollPosition, scrollToY } = useFollowEnd();
   const earlier = useTask();
   const running = turn !== null;
   const gaps = useGaps();
   const [jump, forgetJump] = useJump(id, page, refresh, onEarlier, gaps);
   const arrived = jump.state === "found" ? jump.target : undefined;
   const marked = arrived?.arrow ? undefined : arrived;
-  useShowMarked(marked, bringUp);
+  useScrollToMatch(marked, scrollToY);
 
-  const reviewed = useReviewed(({ reviewed }) => (reviewed?.session === id ? reviewed : null));
+  const reviewed = useReviewPanel(({ reviewed }) => (reviewed?.session === id ? reviewed : null));
   const panel = usePanel(reviewed !== null);
   useEffect(() => closeReview, []);
   const [revertOffer, offerRevert] = useRevertOffer();
 
-  const goOn = useCallback(() => {
+  const followNewTurn = useCallback(() => {
     forgetJump();
     toEnd();
   }, [forgetJump, toEnd]);
-  const rewinding = useMemo(
-    (): Rewinding => ({
+  const chatActions = useMemo(
+    (): ChatActions => ({
       session: id,
       running,
       branch: (message) => chat.branch(id, message).then(enterBranch),
       resend: async (message, { text, model }) => {
-        // Checkpoints that cannot be read must not stand in the way of a retry.
+        // Unreadable checkpoints must not prevent a retry.
         const files =
           (await review.changedSince(id, message).catch(logFailure("read the checkpoints"))) ?? [];
         const choice = files.length > 0 ? await offerRevert(files) : "keep";
         if (choice === "cancel") return;
         dismissResult();
-        // The rollback's own note goes with the version that is replaced.
+        // The rollback's note is in the version that is being replaced, so show the result here.
         if (choice === "revert")
           showResult(id, { kind: "rolled_back", rollback: await review.revertSince(id, message) });
         await chat.resend(id, message, text, model);
-        goOn();
+        followNewTurn();
         focusComposer();
       },
     }),
-    [id, running, goOn, offerRevert],
+    [id, running, followNewTurn, offerRevert],
   );
 
   useEffect(() => {
     if (!running) return;
     const onKeyDown = (event: KeyboardEvent): void => {
-      // A popup that Esc closes has claimed the key by now.
+      // If Esc has closed a popup, the event is already prevented.
       if (event.key !== "Escape" || event.defaultPrevented || isComposing(event)) return;
-      if (!event.repeat) attempt(chat.stop(id));
+      if (!event.repeat) runWithToast(chat.stop(id));
     };
     window.addEventListener("keydown", onKeyDown);
     return () => window.removeEventListener("keydown", onKeyDown);
   }, [id, running]);
 
-  const stop = (): void => attempt(chat.stop(id));
+  const stop = (): void => runWithToast(chat.stop(id));
   const setOptions = (options: ChatOptions): Promise<void> =>
     chat.setOptions(id, options).then(onStale);
   const loadEarlier = async (): Promise<void> => {
     const [first] = page.messages;
     if (!first) return;
     const found = await chat.earlier(id, first.id);
-    holdPlace();
+    keepScrollPosition();
     onEarlier(found);
   };
 
@@ -171,31 +171,31 @@ function OpenChat({ view, onStale, refresh, onEarlier }: Props): ReactNode {
             </div>
           )}
           {earlier.state === "failed" && <ProblemNote problem={earlier.failure} />}
-          <RewindingContext value={rewinding}>
-            <VersionsProvider session={id} arrived={arrived}>
+          <ChatActionsContext value={chatActions}>
+            <VersionsProvider session={id} jumpTarget={arrived}>
               <Transcript
                 messages={page.messages}
                 gaps={gaps}
-                holdPlace={holdPlace}
+                keepScrollPosition={keepScrollPosition}
                 marked={marked}
                 running={turn?.running}
                 asks={turn?.asks}
               />
             </VersionsProvider>
-          </RewindingContext>
+          </ChatActionsContext>
           {turn ? (
             <LiveReply turn={turn} messages={page.messages} onStop={stop} />
           ) : (
-            <Outcome
-              last={lastStep(page.messages)?.message}
+            <TurnOutcome
+              last={lastConversationMessage(page.messages)?.message}
               seen={ending}
-              onResume={() => attempt(chat.resume(id).finally(onStale))}
+              onResume={() => runWithToast(chat.resume(id).finally(onStale))}
             />
           )}
           <PlanOffer
             view={view}
             onSend={() => {
-              goOn();
+              followNewTurn();
               focusComposer();
             }}
           />
@@ -222,7 +222,7 @@ function OpenChat({ view, onStale, refresh, onEarlier }: Props): ReactNode {
           folderMissing={view.folder_missing}
           meter={<ContextMeter used={contextUsed(page.messages)} size={view.context_length} />}
           onOptions={setOptions}
-          onSend={goOn}
+          onSend={followNewTurn}
           onStop={running ? stop : undefined}
         >
           {jump.state === "finding" && (

@@ -2,7 +2,7 @@ import { fireEvent, screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
 
-import { draw, scriptEngine } from "../testing/page";
+import { mockEngine, renderInApp } from "../testing/page";
 import { Composer } from "./Composer";
 
 const COMMANDS = [
@@ -13,7 +13,7 @@ const COMMANDS = [
 ];
 
 function open(session: string, send: () => unknown = () => ({ kind: "queued" })) {
-  const sent = scriptEngine({
+  const sent = mockEngine({
     chat_send: send,
     chat_commands: () => COMMANDS,
     chat_prompts: () => [],
@@ -29,7 +29,7 @@ function open(session: string, send: () => unknown = () => ({ kind: "queued" }))
     servers_off: [],
     mode: "auto" as const,
   };
-  draw(<Composer session={session} savedDraft="" options={options} onOptions={vi.fn()} />);
+  renderInApp(<Composer session={session} savedDraft="" options={options} onOptions={vi.fn()} />);
   const texts = () => sent("chat_send").map((call) => (call as { text: string }).text);
   return { box: screen.getByRole<HTMLTextAreaElement>("textbox"), texts };
 }

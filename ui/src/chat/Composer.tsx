@@ -3,30 +3,30 @@ import "./composer.css";
 import { ArrowUp, Folder, FolderPlus, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 
-import { UnaskedMark } from "../approvals/UnaskedMark";
+import { AutoApproveBadge } from "../approvals/AutoApproveBadge";
 import { AttachMenu } from "../attachments/AttachMenu";
 import { StagedChips } from "../attachments/Chips";
-import { useIntake } from "../attachments/useIntake";
-import { useStage } from "../attachments/useStage";
+import { useDropAndPaste } from "../attachments/useDropAndPaste";
+import { useStagedAttachments } from "../attachments/useStagedAttachments";
 import { ChatMeters } from "../budgets/ChatMeters";
-import { Pills } from "../catalog/Pills";
-import { Button, Hint, IconButton } from "../components/Button";
+import { ServerSuggestions } from "../catalog/ServerSuggestions";
+import { Button, IconButton, WithTooltip } from "../components/Button";
 import { isComposing } from "../components/ime";
-import { onDemand } from "../components/onDemand";
+import { lazyModule } from "../components/lazyModule";
 import { chat } from "../engine/commands";
 import { type Failure, toFailure } from "../engine/failure";
 import type { ChatOptions, ChatTarget, PromptCommand, Sent, SessionId } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
-import { openReview } from "../review/opening";
-import { go, NEW_CHAT } from "../shell/route";
+import { runWithToast } from "../problems/report";
+import { openReview } from "../review/panelState";
+import { navigate, NEW_CHAT } from "../shell/route";
 import type { Completion } from "../slash/completions";
 import { dismissResult, enterBranch, showResult, useResult } from "../slash/result";
 import { rowId, SlashMenu } from "../slash/SlashMenu";
 import { useSlashMenu } from "../slash/useSlashMenu";
 import { COMPOSER_ID, focusComposer } from "./composerFocus";
-import { giveBack, saveDrafts, setDraft, useDraft } from "./drafts";
+import { restoreToDraft, saveDrafts, setDraft, useDraft } from "./drafts";
 import { FolderDialog, folderName, makesOwnFolder } from "./FolderDialog";
 import { ModelPicker } from "./ModelPicker";
 import { ModePicker } from "./ModePicker";
@@ -45,7 +45,7 @@ interface Props {
   onSend?: () => void;
   /** Given while a turn runs. */
   onStop?: () => void;
-  /** Stands above the box. */
+  /** Shown above the text box. */
   children?: ReactNode;
 }
 
@@ -58,7 +58,7 @@ type Sending =
 
 const IDLE: Sending = { state: "idle" };
 
-const useCommandNotes = onDemand(() => import("../slash/CommandNote"));
+const useCommandNotes = lazyModule(() => import("../slash/CommandNote"));
 
 export function Composer(props: Props): ReactNode {
   const { session, options, onOptions, onStop } = props;
@@ -73,8 +73,8 @@ export function Composer(props: Props): ReactNode {
   const getsOwnFolder = session === null && makesOwnFolder(options.folder);
   const place = getsOwnFolder ? t.chat.ownFolderHint(options.folder) : options.folder;
 
-  const stage = useStage(session);
-  const hovering = useIntake(stage, box);
+  const stage = useStagedAttachments(session);
+  const hovering = useDropAndPaste(stage, box);
   const empty = text.trim() === "" && stage.items.length === 0;
   const target: ChatTarget =
     session === null ? { kind: "new", options } : { kind: "existing", session };
@@ -82,14 +82,14 @@ export function Composer(props: Props): ReactNode {
   useAutoHeight(box, text);
   useEffect(() => saveDrafts, []);
 
-  // Words usually follow an attachment, and a removed one leaves the focus nowhere.
+  // The user usually types after attaching, and removing an attachment would lose the focus.
   useEffect(() => box.current?.focus(), [stage.items.length]);
 
   const type = (next: string): void => setDraft(session, next);
 
   const follow = (sent: Sent, typed: string): void => {
     setSending(IDLE);
-    // The transcript has a note of a rollback.
+    // A rollback is already shown in the transcript.
     if (sent.kind !== "rolled_back")
       showResult(sent.kind === "background" ? sent.chat : session, sent);
     if (sent.kind === "needs_arguments")
@@ -97,14 +97,14 @@ export function Composer(props: Props): ReactNode {
     if (sent.kind === "model" && !sent.changed) setSending({ state: "picking" });
     if (sent.kind === "diff" && session !== null) openReview(session, sent);
     if (sent.kind === "undone" || sent.kind === "undone_with_changes")
-      giveBack(session, [sent.text]);
-    if (sent.kind === "new_chat") go(NEW_CHAT);
+      restoreToDraft(session, [sent.text]);
+    if (sent.kind === "new_chat") navigate(NEW_CHAT);
     if (sent.kind === "branched") enterBranch(sent.session);
     if (session !== null) return;
     if (sent.kind === "mode" || (sent.kind === "model" && sent.changed))
-      attempt(onOptions(sent.options));
-    if (sent.kind === "started") go({ screen: "chat", session: sent.session });
-    if (sent.kind === "background") go({ screen: "chat", session: sent.chat });
+      runWithToast(onOptions(sent.options));
+    if (sent.kind === "started") navigate({ screen: "chat", session: sent.session });
+    if (sent.kind === "background") navigate({ screen: "chat", session: sent.chat });
   };
 
   const send = async (message: string): Promise<void> => {
@@ -118,7 +118,7 @@ export function Composer(props: Props): ReactNode {
     try {
       follow(await chat.send(target, message), message);
     } catch (thrown) {
-      giveBack(session, [message]);
+      restoreToDraft(session, [message]);
       setSending({ state: "refused", failure: toFailure(thrown) });
     }
   };
@@ -132,7 +132,7 @@ export function Composer(props: Props): ReactNode {
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (isComposing(event.nativeEvent)) return;
-    if (!menu.takeKey(event)) {
+    if (!menu.handleKey(event)) {
       if (event.key === "Enter" && !event.shiftKey) void send(text);
       else if (event.key === "Escape" && result && !onStop) dismissResult();
       else return;
@@ -141,7 +141,7 @@ export function Composer(props: Props): ReactNode {
   };
 
   const pick = (command: string): void => {
-    // What was typed stays, as the command's argument or to be mended.
+    // A message that was already typed becomes the command's argument.
     type(text.startsWith("/") || text === "" ? command : `${command.trim()} ${text}`);
     focusComposer();
   };
@@ -152,7 +152,7 @@ export function Composer(props: Props): ReactNode {
 
   return (
     <div className="column composer">
-      <Pills draft={text} />
+      <ServerSuggestions draft={text} />
       {result && notes && <notes.CommandNote session={session} sent={result} onPick={pick} />}
       {problem && (
         <ProblemNote problem={problem} onDismiss={props.folderMissing ? undefined : dismiss}>
@@ -186,15 +186,15 @@ export function Composer(props: Props): ReactNode {
           <AttachMenu session={session} folder={options.folder} onPick={stage.pick} />
           <ModePicker
             mode={options.mode}
-            onChange={(mode) => attempt(onOptions({ ...options, mode }))}
+            onChange={(mode) => runWithToast(onOptions({ ...options, mode }))}
           />
           <ModelPicker
             options={options}
-            onChange={(next) => attempt(onOptions(next))}
+            onChange={(next) => runWithToast(onOptions(next))}
             onClose={sending.state === "picking" ? dismiss : undefined}
           />
           <ToolsPicker options={options} onChange={onOptions} />
-          <Hint text={place}>
+          <WithTooltip text={place}>
             <Button
               look="quiet"
               small
@@ -207,7 +207,7 @@ export function Composer(props: Props): ReactNode {
                 {getsOwnFolder ? t.chat.ownFolder : folderName(options.folder)}
               </span>
             </Button>
-          </Hint>
+          </WithTooltip>
           <span className="grow" />
           {props.meter}
           {onStop && <IconButton look="plain" icon={Square} label={t.chat.stop} onClick={onStop} />}
@@ -228,7 +228,7 @@ export function Composer(props: Props): ReactNode {
         {hovering && <div className="drop-here">{t.attachments.drop}</div>}
       </div>
       <div className="standing">
-        <UnaskedMark session={session} onEnd={dismissResult} />
+        <AutoApproveBadge session={session} onEnd={dismissResult} />
         <ChatMeters session={session} />
       </div>
       {sending.state === "filling" && (
@@ -239,7 +239,7 @@ export function Composer(props: Props): ReactNode {
             props.onSend?.();
           }}
           onClose={() => {
-            giveBack(session, [sending.typed]);
+            restoreToDraft(session, [sending.typed]);
             dismiss();
           }}
         />

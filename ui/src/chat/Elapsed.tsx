@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 
 import { useNow } from "../components/useNow";
-import { clock } from "../i18n/format";
+import { formatTimer } from "../i18n/format";
 import { useText } from "../i18n/text";
 
 export function Elapsed({ since }: { since: number }): ReactNode {
   const t = useText();
-  return clock(t, Math.max(0, useNow(500) - since));
+  return formatTimer(t, Math.max(0, useNow(500) - since));
 }

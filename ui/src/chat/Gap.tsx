@@ -3,26 +3,26 @@ import type { ReactNode } from "react";
 
 import { Button } from "../components/Button";
 import { useText } from "../i18n/text";
-import type { Some } from "./gaps";
+import type { MessageRefs } from "./gaps";
 
-const AT_A_TIME = 75;
+const PAGE_SIZE = 75;
 
 interface Props {
-  entries: Some;
-  onDraw: (entries: Some) => void;
-  holdPlace: () => void;
+  entries: MessageRefs;
+  onDraw: (entries: MessageRefs) => void;
+  keepScrollPosition: () => void;
 }
 
-/** Stands for entries that are not drawn. It is filled from the side that the reader comes from. */
-export function Gap({ entries, onDraw, holdPlace }: Props): ReactNode {
+/** A placeholder for entries that are not drawn. They can be loaded from either end. */
+export function Gap({ entries, onDraw, keepScrollPosition }: Props): ReactNode {
   const t = useText();
   const drawLast = (): void => {
-    holdPlace();
-    onDraw(entries.slice(-AT_A_TIME));
+    keepScrollPosition();
+    onDraw(entries.slice(-PAGE_SIZE));
   };
   return (
     <div className="passed-over">
-      <Button small icon={ArrowDown} onClick={() => onDraw(entries.slice(0, AT_A_TIME))}>
+      <Button small icon={ArrowDown} onClick={() => onDraw(entries.slice(0, PAGE_SIZE))}>
         {t.messages.later}
       </Button>
       <hr />

@@ -7,13 +7,13 @@ import { Button } from "../components/Button";
 import { chat } from "../engine/commands";
 import type { Goal, SessionId } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { focusComposer } from "./composerFocus";
 
 export function GoalBar({ session, goal }: { session: SessionId; goal: Goal }): ReactNode {
   const t = useText();
   const steer = (word: "pause" | "resume" | "clear"): void =>
-    attempt(chat.send({ kind: "existing", session }, `/goal ${word}`));
+    runWithToast(chat.send({ kind: "existing", session }, `/goal ${word}`));
   const other = goal.paused ? "resume" : "pause";
   return (
     <section className="row goal-bar" aria-label={t.goal.label} data-paused={goal.paused}>

@@ -5,7 +5,7 @@ import { Disclosure } from "../components/Disclosure";
 import { Working } from "../components/Spinner";
 import type { Ask, LiveTurn, SavedMessage } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { GrowingMarkdown } from "../markdown/Markdown";
+import { StreamingMarkdown } from "../markdown/Markdown";
 import { ProblemNote } from "../problems/ProblemNote";
 import { AskCard } from "./AskCard";
 import { Countdown } from "./Countdown";
@@ -39,11 +39,11 @@ export function LiveReply({ turn, messages, onStop }: Props): ReactNode {
           {reasoning && (
             <Disclosure label={text ? t.chat.reasoning : t.chat.thinking}>
               <div className="reasoning">
-                <GrowingMarkdown source={reasoning} />
+                <StreamingMarkdown source={reasoning} />
               </div>
             </Disclosure>
           )}
-          {text && <GrowingMarkdown source={text} />}
+          {text && <StreamingMarkdown source={text} />}
         </article>
       )}
       {turn.asks.map((ask) => (

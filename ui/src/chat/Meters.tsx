@@ -3,9 +3,9 @@ import type { ReactNode } from "react";
 import { levelOf } from "../budgets/amounts";
 import { costOf, tokensOf } from "../budgets/usage";
 import { useChatBudget } from "../budgets/useChatBudget";
-import { Hint } from "../components/Button";
+import { WithTooltip } from "../components/Button";
 import type { SessionId } from "../engine/protocol";
-import { compact } from "../i18n/format";
+import { formatCount } from "../i18n/format";
 import { useText } from "../i18n/text";
 
 export function ChatUsage({ session }: { session: SessionId }): ReactNode {
@@ -16,7 +16,7 @@ export function ChatUsage({ session }: { session: SessionId }): ReactNode {
   if (input_tokens + output_tokens === 0) return null;
   const level = levelOf(cost ?? "0", budget.model_limit);
   return (
-    <Hint
+    <WithTooltip
       text={t.chat.usageInFull(input_tokens, cache_read_tokens, output_tokens, reasoning_tokens)}
     >
       <span className="hint numeric fixed">
@@ -26,7 +26,7 @@ export function ChatUsage({ session }: { session: SessionId }): ReactNode {
           {costOf(t, budget)}
         </span>
       </span>
-    </Hint>
+    </WithTooltip>
   );
 }
 
@@ -35,14 +35,14 @@ export function ContextMeter({ used, size }: { used: number; size: number | null
   if (used === 0) return null;
   if (!size) {
     return (
-      <Hint text={t.chat.contextUnknown(used)}>
-        <span className="meter">{t.common.tokens(compact(t, used))}</span>
-      </Hint>
+      <WithTooltip text={t.chat.contextUnknown(used)}>
+        <span className="meter">{t.common.tokens(formatCount(t, used))}</span>
+      </WithTooltip>
     );
   }
   const percent = Math.min(100, Math.ceil((used / size) * 100));
   return (
-    <Hint text={t.chat.contextUsed(used, size)}>
+    <WithTooltip text={t.chat.contextUsed(used, size)}>
       <span
         className={percent >= 85 ? "meter full" : "meter"}
         role="meter"
@@ -56,6 +56,6 @@ export function ContextMeter({ used, size }: { used: number; size: number | null
         </svg>
         {percent}%
       </span>
-    </Hint>
+    </WithTooltip>
   );
 }

@@ -3,12 +3,12 @@ import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
 
 import { Button } from "../components/Button";
-import { MenuChoice } from "../components/Menu";
+import { MenuChoice, MenuContent } from "../components/Menu";
 import type { ChatMode, ChatOptions, ModelChoice } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { effortOptions, modelsOf, sameModel } from "../models/choices";
 import { useSettings } from "../settings/context";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 import { focusComposer } from "./composerFocus";
 
 interface Props {
@@ -83,7 +83,7 @@ export function ModelChoices({ inUse, onChoose }: ChoicesProps): ReactNode {
         );
       })}
       <DropdownMenu.Separator className="menu-separator" />
-      <DropdownMenu.Item className="menu-item" onSelect={() => go({ screen: "settings" })}>
+      <DropdownMenu.Item className="menu-item" onSelect={() => navigate({ screen: "settings" })}>
         <Settings />
         {t.models.manage}
       </DropdownMenu.Item>
@@ -128,22 +128,17 @@ export function Picker({ name, shown, icon, mode, onClose, children }: PickerPro
           {!icon && <ChevronDown />}
         </Button>
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          className="menu"
-          side="top"
-          align="start"
-          sideOffset={4}
-          collisionPadding={8}
-          onCloseAutoFocus={(event) => {
-            if (!byCommand.current) return;
-            event.preventDefault();
-            focusComposer();
-          }}
-        >
-          {children}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
+      <MenuContent
+        side="top"
+        align="start"
+        onCloseAutoFocus={(event) => {
+          if (!byCommand.current) return;
+          event.preventDefault();
+          focusComposer();
+        }}
+      >
+        {children}
+      </MenuContent>
     </DropdownMenu.Root>
   );
 }

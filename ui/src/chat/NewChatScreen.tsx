@@ -4,30 +4,30 @@ import { Plug } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
-import { Mark } from "../components/Mark";
+import { Logo } from "../components/Logo";
 import { Await, Header } from "../components/Page";
 import { chat, mcp } from "../engine/commands";
 import type { ChatOptions } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
 import { offersTools } from "../mcp/status";
-import { fetchedAhead, useFirstDraw } from "../shell/firstDraw";
-import { go } from "../shell/route";
+import { prefetchedBlankChat, useFirstDraw } from "../shell/firstDraw";
+import { navigate } from "../shell/route";
 import { isOffered } from "../trust/offered";
 import { Composer } from "./Composer";
 
 export function NewChatScreen(): ReactNode {
   const t = useText();
-  const blank = useQuery(chat.blank, "settings_changed", fetchedAhead());
+  const blank = useQuery(chat.blank, "settings_changed", prefetchedBlankChat());
   const [chosen, setChosen] = useState<ChatOptions | null>(null);
   useFirstDraw(blank.state !== "loading");
   return (
     <>
       <Header title={t.shell.newChat} />
       <div className="welcome">
-        <Mark />
+        <Logo />
         <h2>{t.chat.welcome}</h2>
-        <ToolsAtHand />
+        <AvailableTools />
       </div>
       <div className="dock">
         <Await query={blank}>
@@ -45,7 +45,7 @@ export function NewChatScreen(): ReactNode {
   );
 }
 
-function ToolsAtHand(): ReactNode {
+function AvailableTools(): ReactNode {
   const t = useText();
   const list = useQuery(mcp.list, "servers_changed");
   if (list.state !== "ready") return null;
@@ -55,7 +55,7 @@ function ToolsAtHand(): ReactNode {
   let label = t.chat.toolsAtHand(tools.length, connected.length);
   if (connected.length === 0) label = servers.length > 0 ? t.chat.noneConnected : t.chat.addServer;
   return (
-    <Button look="quiet" icon={Plug} onClick={() => go({ screen: "servers" })}>
+    <Button look="quiet" icon={Plug} onClick={() => navigate({ screen: "servers" })}>
       {label}
     </Button>
   );

@@ -12,9 +12,9 @@ import { useText } from "../i18n/text";
 import { Markdown } from "../markdown/Markdown";
 import { ChangesLine } from "../review/ChangesLine";
 import { RollbackCard } from "../review/RollbackCard";
-import { go } from "../shell/route";
-import { markOf } from "./Answered";
-import { useRewinding } from "./MessageTools";
+import { navigate } from "../shell/route";
+import { endingLabel } from "./AssistantMessage";
+import { useChatActions } from "./MessageActions";
 
 interface Props<Kind = Note["kind"]> {
   note: Extract<Note, { kind: Kind }>;
@@ -23,13 +23,13 @@ interface Props<Kind = Note["kind"]> {
   isLastRollback?: boolean;
 }
 
-/** What Hermes itself has written into a chat. */
+/** A note that Hermes itself has added to the transcript. */
 export const NoteEntry = memo(function NoteEntry({
   note,
   marked,
   isLastRollback,
 }: Props): ReactNode {
-  const { session, running } = useRewinding();
+  const { session, running } = useChatActions();
   switch (note.kind) {
     case "changes":
       return <ChangesLine session={session} changes={note.changes} />;
@@ -75,7 +75,7 @@ function Summary({ note, marked }: Props<"summary">): ReactNode {
 function Report({ note, marked }: Props<"background">): ReactNode {
   const t = useText();
   const hasText = note.text.trim() !== "";
-  const mark = markOf(t, note.ending, hasText, false) ?? (hasText ? null : t.notes.noReport);
+  const mark = endingLabel(t, note.ending, hasText, false) ?? (hasText ? null : t.notes.noReport);
   return (
     <section
       className="card report"
@@ -88,7 +88,7 @@ function Report({ note, marked }: Props<"background">): ReactNode {
         <span className="muted truncate grow" title={note.prompt}>
           {note.prompt}
         </span>
-        <Button small onClick={() => go({ screen: "chat", session: note.session })}>
+        <Button small onClick={() => navigate({ screen: "chat", session: note.session })}>
           {t.notes.openTask}
         </Button>
       </div>
@@ -110,7 +110,7 @@ const VERDICT_ICONS = {
 function GoalCheck({ note: { verdict, reason }, marked }: Props<"goal_check">): ReactNode {
   const t = useText();
   const Icon = VERDICT_ICONS[verdict];
-  // Resuming a goal leaves a check that nobody made.
+  // Resuming a goal is stored as a check with no reason.
   const isResumption = verdict === "not_yet" && reason === "";
   return (
     <p className={`goal-check ${verdict}`} data-marked={marked || undefined}>

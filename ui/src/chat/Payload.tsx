@@ -2,9 +2,9 @@ import { type ReactNode, useMemo, useState } from "react";
 
 import { Button } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
-import { spellOut } from "../components/invisible";
+import { revealHidden } from "../components/invisible";
 import { useText } from "../i18n/text";
-import { Coloured } from "../markdown/CodeBlock";
+import { HighlightedCode } from "../markdown/CodeBlock";
 import { indentJson } from "./indentJson";
 
 const SHOWN_AT_FIRST = 20_000;
@@ -26,7 +26,7 @@ export function Payload({ label, text }: { label: string; text: string }): React
         <p className="hint">{t.chat.nothing}</p>
       ) : (
         <pre tabIndex={0}>
-          <Coloured code={spellOut(shown)} language={json ? "json" : ""} />
+          <HighlightedCode code={revealHidden(shown)} language={json ? "json" : ""} />
         </pre>
       )}
       {shown.length < laidOut.length && (

@@ -7,7 +7,7 @@ import type { ChatView, MessageId, SessionId } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { lastStep } from "./view";
+import { lastConversationMessage } from "./view";
 
 /** The last message that each chat had in another mode. Only an answer after it is a plan. */
 const beforePlanning = new Map<SessionId, MessageId>();
@@ -17,7 +17,7 @@ export function PlanOffer({ view, onSend }: { view: ChatView; onSend: () => void
   const t = useText();
   const task = useTask();
   const { id, options } = view.session;
-  const last = lastStep(view.page.messages);
+  const last = lastConversationMessage(view.page.messages);
   const isPlanning = options.mode === "plan";
 
   useEffect(() => {

@@ -4,7 +4,7 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import type { FieldValue, PromptCommand } from "../engine/protocol";
 import { SchemaForm } from "../forms/SchemaForm";
-import { NOTHING_ENTERED } from "../forms/values";
+import { EMPTY_FORM } from "../forms/values";
 import { useText } from "../i18n/text";
 
 interface Props {
@@ -15,7 +15,7 @@ interface Props {
 
 export function PromptDialog({ prompt, onSend, onClose }: Props): ReactNode {
   const t = useText();
-  const [entered, setEntered] = useState(NOTHING_ENTERED);
+  const [entered, setEntered] = useState(EMPTY_FORM);
   return (
     <Dialog title={prompt.command} onClose={onClose}>
       <div className="stack">

@@ -5,7 +5,7 @@ import { IconButton } from "../components/Button";
 import { chat } from "../engine/commands";
 import type { SessionId } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 
 export function Queue({ id, queued }: { id: SessionId; queued: string[] }): ReactNode {
   const t = useText();
@@ -21,7 +21,7 @@ export function Queue({ id, queued }: { id: SessionId; queued: string[] }): Reac
             small
             icon={X}
             label={t.chat.unqueue}
-            onClick={() => attempt(chat.unqueue(id, index))}
+            onClick={() => runWithToast(chat.unqueue(id, index))}
           />
         </li>
       ))}

@@ -3,6 +3,7 @@ import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
 
 import { Button } from "../components/Button";
+import { MenuContent } from "../components/Menu";
 import type { ModelChoice } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ModelChoices } from "./ModelPicker";
@@ -37,23 +38,18 @@ export function RetryMenu({ used, onChoose }: Props): ReactNode {
           <DropdownMenu.Trigger asChild>
             <span className="menu-anchor" aria-hidden />
           </DropdownMenu.Trigger>
-          <DropdownMenu.Portal>
-            <DropdownMenu.Content
-              className="menu"
-              align="start"
-              sideOffset={4}
-              collisionPadding={8}
-              aria-label={t.messages.retryWith}
-              aria-labelledby={undefined}
-              onEscapeKeyDown={() => button.current?.focus()}
-              onInteractOutside={(event) => {
-                // The button closes it by itself.
-                if (button.current?.contains(event.target as Node)) event.preventDefault();
-              }}
-            >
-              <ModelChoices inUse={used} onChoose={onChoose} />
-            </DropdownMenu.Content>
-          </DropdownMenu.Portal>
+          <MenuContent
+            align="start"
+            aria-label={t.messages.retryWith}
+            aria-labelledby={undefined}
+            onEscapeKeyDown={() => button.current?.focus()}
+            onInteractOutside={(event) => {
+              // The button closes it by itself.
+              if (button.current?.contains(event.target as Node)) event.preventDefault();
+            }}
+          >
+            <ModelChoices inUse={used} onChoose={onChoose} />
+          </MenuContent>
         </DropdownMenu.Root>
       )}
     </div>

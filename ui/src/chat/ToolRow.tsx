@@ -16,7 +16,7 @@ import {
 import { Collapsible } from "radix-ui";
 import { Fragment, memo, type ReactNode } from "react";
 
-import { count } from "../budgets/amounts";
+import { formatAmount } from "../budgets/amounts";
 import { Spinner } from "../components/Spinner";
 import { useUnfolded } from "../components/useUnfolded";
 import type {
@@ -27,11 +27,11 @@ import type {
   ToolOutcome,
   ToolResult,
 } from "../engine/protocol";
-import { compact, duration } from "../i18n/format";
+import { formatCount, formatDuration } from "../i18n/format";
 import { useText } from "../i18n/text";
 import { MediaView } from "../media/MediaView";
 import { BuiltInName } from "../tools/BuiltInName";
-import { ViewOfCall } from "../tools/CallViews";
+import { ToolCallView } from "../tools/CallViews";
 import { WebResults } from "../tools/WebResults";
 import { Elapsed } from "./Elapsed";
 import { Payload } from "./Payload";
@@ -69,7 +69,7 @@ interface Props {
   open?: boolean;
   /** Its view shows only while it is unfolded. */
   quiet?: boolean;
-  /** A jump has led here. */
+  /** It is the target of a jump from search or history. */
   marked?: boolean;
 }
 
@@ -94,14 +94,16 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
         <ChevronRight className="chevron" />
         <ToolName {...props} />{" "}
         {result?.charge && (
-          <span className="badge numeric">{count(result.charge.amount, result.charge.unit)}</span>
+          <span className="badge numeric">
+            {formatAmount(result.charge.amount, result.charge.unit)}
+          </span>
         )}{" "}
         <span className={`call-state ${state}`}>
           <Icon />
           {t.chat.callStates[state]}
         </span>{" "}
         <span className="call-time">
-          {took !== null && duration(t, took)}
+          {took !== null && formatDuration(t, took)}
           {running && <Elapsed since={running.started_at} />}
         </span>
       </Collapsible.Trigger>
@@ -115,7 +117,7 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
           </span>
         </p>
       )}
-      {view && (open || !props.quiet) && <ViewOfCall view={view} />}
+      {view && (open || !props.quiet) && <ToolCallView view={view} />}
       {isSearch && result && <WebResults result={result.text} />}
       <Collapsible.Content>
         {props.arguments !== undefined && (
@@ -140,7 +142,7 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
   );
 });
 
-/** Our own tools have the empty string as their server. */
+/** Built-in tools have the empty string as their server. */
 function ToolName({ server, name, arguments: json = "", result }: Props): ReactNode {
   if (server === "") return <BuiltInName name={name} arguments={json} view={result?.view} />;
   return (
@@ -151,13 +153,13 @@ function ToolName({ server, name, arguments: json = "", result }: Props): ReactN
   );
 }
 
-/** What the user said to a question, or why one of our own tools failed where no view says it. */
+/** The user's answer to `clarify`, or why a built-in tool failed if its view does not say so. */
 function remarkOn({ server, name, result }: Props): string | undefined {
   if (server !== "" || !result) return undefined;
   const { outcome, view } = result;
   if (outcome === "failed") {
     const lines = result.text.trim().split("\n");
-    // A command that was ended from outside has the reason after its output.
+    // For a command that was killed, the reason follows its output.
     if (view?.kind === "terminal" && view.exit_code === null) return lines.at(-1);
     return view ? undefined : lines[0];
   }
@@ -180,14 +182,14 @@ function ProgressLine({ progress: { done, total, message } }: { progress: Progre
         </span>
       )}
       <span className="numeric fixed">
-        {percent === undefined ? compact(t, done) : `${percent}%`}
+        {percent === undefined ? formatCount(t, done) : `${percent}%`}
       </span>
       <span className="truncate">{message}</span>
     </div>
   );
 }
 
-/** A server that spends the user's tokens is seen to, without the row being opened. */
+/** Shows that a server has used the model, even while the row is folded. */
 function SampleLine({ samples, live }: { samples: Sample[]; live: boolean }): ReactNode {
   const t = useText();
   const last = samples.at(-1);
@@ -203,7 +205,7 @@ function SampleLine({ samples, live }: { samples: Sample[]; live: boolean }): Re
       <span className="truncate">{words}</span>
       {tokens > 0 && (
         <span className="faint numeric truncate">
-          {[last.model, t.common.tokens(compact(t, tokens))].filter(Boolean).join(" · ")}
+          {[last.model, t.common.tokens(formatCount(t, tokens))].filter(Boolean).join(" · ")}
         </span>
       )}
     </p>

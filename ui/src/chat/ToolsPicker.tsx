@@ -5,14 +5,15 @@ import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useCallback, useState } from "react";
 
 import { Button } from "../components/Button";
+import { MenuContent } from "../components/Menu";
 import { chat } from "../engine/commands";
 import type { ChatOptions, Event, ToolCost } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
-import { compact } from "../i18n/format";
+import { formatCount } from "../i18n/format";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
-import { go } from "../shell/route";
+import { runWithToast } from "../problems/report";
+import { navigate } from "../shell/route";
 
 interface Props {
   options: ChatOptions;
@@ -22,7 +23,7 @@ interface Props {
 const changesCost = ({ kind }: Event): boolean =>
   kind === "servers_changed" || kind === "settings_changed";
 
-/** What tools add to each request, and a switch for each server that holds for this chat alone. */
+/** Shows the tokens that tools add to each request, and switches servers off for this chat. */
 export function ToolsPicker({ options, onChange }: Props): ReactNode {
   const t = useText();
   const cost = useQuery(
@@ -34,7 +35,7 @@ export function ToolsPicker({ options, onChange }: Props): ReactNode {
   const off = chosen ?? options.servers_off;
   const choose = (servers_off: string[]): void => {
     setChosen(servers_off);
-    attempt(
+    runWithToast(
       onChange({ ...options, servers_off }).catch((thrown: unknown) => {
         setChosen(null);
         throw thrown;
@@ -43,7 +44,7 @@ export function ToolsPicker({ options, onChange }: Props): ReactNode {
   };
 
   const known = cost.state === "ready" ? cost.value : undefined;
-  const tokens = known && compact(t, known.tokens);
+  const tokens = known && formatCount(t, known.tokens);
   const offCount = known?.servers.filter(({ name }) => off.includes(name)).length ?? 0;
   const shown = [tokens, offCount > 0 && t.chatTools.off(offCount)].filter(Boolean);
   const name = [tokens ? t.chatTools.button(tokens) : t.chatTools.title, ...shown.slice(1)];
@@ -54,23 +55,15 @@ export function ToolsPicker({ options, onChange }: Props): ReactNode {
           <span className="truncate numeric">{shown.join(" · ")}</span>
         </Button>
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          className="menu tools-menu"
-          side="top"
-          align="start"
-          sideOffset={4}
-          collisionPadding={8}
-        >
-          {cost.state === "loading" && <p className="menu-label">{t.common.loading}</p>}
-          {cost.state === "failed" && <ProblemNote problem={cost.failure} onRetry={cost.reload} />}
-          {known && <Costs cost={known} off={off} onChoose={choose} />}
-          <DropdownMenu.Item className="menu-item" onSelect={() => go({ screen: "servers" })}>
-            <Settings />
-            {t.chatTools.manage}
-          </DropdownMenu.Item>
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
+      <MenuContent className="tools-menu" side="top" align="start">
+        {cost.state === "loading" && <p className="menu-label">{t.common.loading}</p>}
+        {cost.state === "failed" && <ProblemNote problem={cost.failure} onRetry={cost.reload} />}
+        {known && <Costs cost={known} off={off} onChoose={choose} />}
+        <DropdownMenu.Item className="menu-item" onSelect={() => navigate({ screen: "servers" })}>
+          <Settings />
+          {t.chatTools.manage}
+        </DropdownMenu.Item>
+      </MenuContent>
     </DropdownMenu.Root>
   );
 }
@@ -89,16 +82,18 @@ function Costs({ cost, off, onChoose }: CostsProps): ReactNode {
   const figures = (tools: number, tokens: number): ReactNode => (
     <span className="hint numeric fixed">
       {tools > 0
-        ? t.chatTools.cost(tools, t.common.tokens(compact(t, tokens)))
+        ? t.chatTools.cost(tools, t.common.tokens(formatCount(t, tokens)))
         : t.chatTools.noTools}
     </span>
   );
   return (
     <>
       <div className="tools-total" role="group" aria-live="polite">
-        <p className="strong">{t.chatTools.perRequest(compact(t, cost.tokens))}</p>
+        <p className="strong">{t.chatTools.perRequest(formatCount(t, cost.tokens))}</p>
         {cost.tokens_without_search !== null && (
-          <p className="hint">{t.chatTools.searching(compact(t, cost.tokens_without_search))}</p>
+          <p className="hint">
+            {t.chatTools.searching(formatCount(t, cost.tokens_without_search))}
+          </p>
         )}
       </div>
       <div className="menu-item">

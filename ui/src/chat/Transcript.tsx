@@ -2,22 +2,22 @@ import { memo, type ReactNode } from "react";
 
 import type { Ask, RunningCall, SavedMessage } from "../engine/protocol";
 import { occurrences } from "../search/occurrences";
-import { Answered } from "./Answered";
+import { AssistantMessage } from "./AssistantMessage";
 import { Calls } from "./Calls";
-import { type Call, entriesOf, type Entry, joined } from "./entries";
+import { type Call, entriesOf, type Entry, joinBlocks } from "./entries";
 import { Gap } from "./Gap";
 import { type Gaps, withGaps } from "./gaps";
-import type { Target } from "./jump";
+import type { JumpTarget } from "./jump";
 import { NoteEntry } from "./Notes";
-import { Said } from "./Said";
-import { lastStep } from "./view";
+import { UserMessage } from "./UserMessage";
+import { lastConversationMessage } from "./view";
 
 interface Props {
   messages: SavedMessage[];
   gaps: Gaps;
-  /** Keeps the reader's place while a gap above it is filled. */
-  holdPlace: () => void;
-  marked?: Target;
+  /** Keeps the scroll position while a gap above it is filled. */
+  keepScrollPosition: () => void;
+  marked?: JumpTarget;
   /** Both are missing while no turn runs. */
   running?: RunningCall[];
   asks?: Ask[];
@@ -25,9 +25,9 @@ interface Props {
 
 /** The saved messages. Streamed text is not among its props, so it does not draw them again. */
 export const Transcript = memo(function Transcript(props: Props): ReactNode {
-  const { messages, gaps, holdPlace, marked, running, asks } = props;
+  const { messages, gaps, keepScrollPosition, marked, running, asks } = props;
   const entries = entriesOf(messages);
-  const latest = running ? undefined : lastStep(messages)?.id;
+  const latest = running ? undefined : lastConversationMessage(messages)?.id;
   const lastRollback = entries.findLast(
     (entry) => entry.kind === "note" && entry.note.kind === "rollback",
   );
@@ -41,7 +41,12 @@ export const Transcript = memo(function Transcript(props: Props): ReactNode {
     if (entry.kind === "gap") {
       const { number, entries } = entry;
       return (
-        <Gap key={`gap ${number}`} entries={entries} onDraw={gaps.draw} holdPlace={holdPlace} />
+        <Gap
+          key={`gap ${number}`}
+          entries={entries}
+          onDraw={gaps.draw}
+          keepScrollPosition={keepScrollPosition}
+        />
       );
     }
     const { id, at } = entry;
@@ -49,9 +54,9 @@ export const Transcript = memo(function Transcript(props: Props): ReactNode {
     const place = { id, at, marked: isMarked };
     switch (entry.kind) {
       case "said":
-        return <Said key={id} {...place} blocks={entry.blocks} />;
+        return <UserMessage key={id} {...place} blocks={entry.blocks} />;
       case "answered":
-        return <Answered key={id} {...place} reply={entry.reply} latest={id === latest} />;
+        return <AssistantMessage key={id} {...place} reply={entry.reply} latest={id === latest} />;
       case "note":
         return (
           <NoteEntry
@@ -75,14 +80,16 @@ export const Transcript = memo(function Transcript(props: Props): ReactNode {
   });
 });
 
-/** The call that a jump means: by its result, or by its reply if that does not say the words. */
-function callAt(entries: Entry[], { message, words }: Target): Call | undefined {
+/**
+ * The call that a jump points at: by its result, or by its reply if the words are not in the text.
+ */
+function callAt(entries: Entry[], { message, words }: JumpTarget): Call | undefined {
   const holds = (text: string): boolean => occurrences(text, words).length > 0;
   const calls = entries
     .flatMap((entry) => (entry.kind === "calls" ? entry.calls : []))
     .filter(({ reply, resultId }) => reply === message || resultId === message);
   const holding = calls.find(({ call }) => holds(`${call.name} ${call.arguments}`));
-  const spoken = entries.find((entry) => entry.kind === "answered" && entry.id === message);
-  if (spoken?.kind !== "answered") return holding ?? calls[0];
-  return holds(joined(spoken.reply.blocks, "text")) ? undefined : holding;
+  const replyEntry = entries.find((entry) => entry.kind === "answered" && entry.id === message);
+  if (replyEntry?.kind !== "answered") return holding ?? calls[0];
+  return holds(joinBlocks(replyEntry.reply.blocks, "text")) ? undefined : holding;
 }

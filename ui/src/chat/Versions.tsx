@@ -6,23 +6,23 @@ import { chat } from "../engine/commands";
 import type { Event, MessageId, SessionId } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
-import { type Arrow, jumpTo, type Target } from "./jump";
-import { useRewinding } from "./MessageTools";
+import { type Arrow, type JumpTarget, jumpTo } from "./jump";
+import { useChatActions } from "./MessageActions";
 
-interface Known {
+interface VersionsState {
   session: SessionId;
-  /** For each version of a message, all of them. */
+  /** Maps each version of a message to the list of all its versions. */
   siblings: Map<MessageId, MessageId[]>;
-  /** Where the last jump has led. */
-  arrived?: Target;
+  /** The target of the last jump. */
+  jumpTarget?: JumpTarget;
 }
 
-const VersionsContext = createContext<Known | null>(null);
+const VersionsContext = createContext<VersionsState | null>(null);
 
 export function VersionsProvider(
-  props: Omit<Known, "siblings"> & { children: ReactNode },
+  props: Omit<VersionsState, "siblings"> & { children: ReactNode },
 ): ReactNode {
-  const { session, arrived, children } = props;
+  const { session, jumpTarget, children } = props;
   const query = useQuery(
     useCallback(() => chat.versions(session), [session]),
     useCallback(
@@ -35,8 +35,8 @@ export function VersionsProvider(
   const versions = query.state === "ready" ? query.value : undefined;
   const known = useMemo(() => {
     const pairs = versions?.flatMap(({ all }) => all.map((id) => [id, all] as const));
-    return { session, arrived, siblings: new Map(pairs) };
-  }, [session, arrived, versions]);
+    return { session, jumpTarget, siblings: new Map(pairs) };
+  }, [session, jumpTarget, versions]);
   return <VersionsContext value={known}>{children}</VersionsContext>;
 }
 
@@ -49,20 +49,20 @@ export function VersionArrows({ id }: { id: MessageId }): ReactNode {
 
 function Arrows({
   session,
-  arrived,
+  jumpTarget,
   id,
   all,
-}: Known & { id: MessageId; all: MessageId[] }): ReactNode {
+}: VersionsState & { id: MessageId; all: MessageId[] }): ReactNode {
   const t = useText();
-  const { running } = useRewinding();
+  const { running } = useChatActions();
   const group = useRef<HTMLDivElement>(null);
   const at = all.indexOf(id);
 
   // Each version is another message, so the focus has to be carried over to its arrows.
   useEffect(() => {
-    if (arrived?.message !== id || !arrived.arrow) return;
-    group.current?.querySelector<HTMLElement>(`[name=${arrived.arrow}]`)?.focus();
-  }, [arrived, id]);
+    if (jumpTarget?.message !== id || !jumpTarget.arrow) return;
+    group.current?.querySelector<HTMLElement>(`[name=${jumpTarget.arrow}]`)?.focus();
+  }, [jumpTarget, id]);
 
   const button = (arrow: Arrow, message: MessageId | undefined): ReactNode => (
     <Button

@@ -14,7 +14,7 @@ export interface Call {
   reply: MessageId;
   result?: ToolResult;
   resultId?: MessageId;
-  /** A later checklist has taken the place of its own. */
+  /** A later call has replaced this call's checklist. */
   isOutdated?: boolean;
 }
 
@@ -26,15 +26,17 @@ export type Entry = { id: MessageId; at: number } & (
   | { kind: "calls"; calls: Call[] }
 );
 
-export function joined(blocks: Block[], type: "text" | "reasoning"): string {
+export function joinBlocks(blocks: Block[], type: "text" | "reasoning"): string {
   const parts = blocks.flatMap((block) => (block.type === type ? [block.text] : []));
   return parts.join(type === "text" ? "" : "\n\n");
 }
 
 const isSilent = ({ blocks, ending }: Reply): boolean =>
-  ending.kind === "complete" && !joined(blocks, "text").trim() && !joined(blocks, "reasoning");
+  ending.kind === "complete" &&
+  !joinBlocks(blocks, "text").trim() &&
+  !joinBlocks(blocks, "reasoning");
 
-/** Each result joins its call, and the calls of replies that say nothing in between are one list. */
+/** Pairs each result with its call, and groups calls that have no reply text between them. */
 export function entriesOf(messages: SavedMessage[]): Entry[] {
   const entries: Entry[] = [];
   const open = new Map<string, Call>();
@@ -48,7 +50,8 @@ export function entriesOf(messages: SavedMessage[]): Entry[] {
     } else {
       if (!isSilent(message)) entries.push({ kind: "answered", id, at, reply: message });
       for (const block of message.blocks.filter((block) => block.type === "tool_call")) {
-        const [call, last] = [{ call: block, reply: id }, entries.at(-1)];
+        const call = { call: block, reply: id };
+        const last = entries.at(-1);
         open.set(block.id, call);
         if (last?.kind === "calls") last.calls.push(call);
         else entries.push({ kind: "calls", id, at, calls: [call] });

@@ -3,13 +3,13 @@ import { useMemo, useState } from "react";
 import type { MessageId } from "../engine/protocol";
 import type { Entry } from "./entries";
 
-export type Some = { id: MessageId }[];
+export type MessageRefs = { id: MessageId }[];
 
 /** Messages that are loaded but not drawn, since thousands would take seconds. */
 export interface Gaps {
   leftOut: ReadonlySet<MessageId>;
-  leaveOut: (messages: Some) => void;
-  draw: (messages: Some) => void;
+  leaveOut: (messages: MessageRefs) => void;
+  draw: (messages: MessageRefs) => void;
 }
 
 export function useGaps(): Gaps {

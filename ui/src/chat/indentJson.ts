@@ -2,7 +2,7 @@ const TOKEN =
   /\s*("[^"\\]*(?:\\.[^"\\]*)*"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|[{}[\],:])/y;
 
 /** Past this, the indentation would outgrow the text. */
-const DEEPEST = 64;
+const MAX_DEPTH = 64;
 
 type Expecting = "value" | "key" | "colon" | "comma" | "end";
 
@@ -38,7 +38,7 @@ export function indentJson(text: string): string | null {
       expecting = "colon";
     } else if (expecting === "value" && !"}],:".includes(token)) {
       out += justOpened ? newLine() + token : token;
-      if (opens && closers.push(token === "{" ? "}" : "]") > DEEPEST) return null;
+      if (opens && closers.push(token === "{" ? "}" : "]") > MAX_DEPTH) return null;
       expecting = token === "{" ? "key" : opens ? "value" : "comma";
     } else {
       return null;

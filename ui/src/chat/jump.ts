@@ -4,7 +4,7 @@ import { create } from "zustand";
 import { chat } from "../engine/commands";
 import { type Failure, toFailure } from "../engine/failure";
 import type { ChatView, MessageId, MessagePage, SessionId } from "../engine/protocol";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 import type { Gaps } from "./gaps";
 
 /** How many messages are drawn on each side of one that is far from the others. */
@@ -12,30 +12,30 @@ const DRAWN_AROUND = 30;
 
 export type Arrow = "previous" | "next";
 
-export interface Target {
+export interface JumpTarget {
   session: SessionId;
   message: MessageId;
   /** What a search found in it. */
   words: string[];
-  /** It is another version, and this arrow has led to it. */
+  /** The version arrow that was clicked, if that caused the jump. */
   arrow?: Arrow;
 }
 
-const useWanted = create<{ target: Target | null }>(() => ({ target: null }));
+const usePendingJump = create<{ target: JumpTarget | null }>(() => ({ target: null }));
 
-export function jumpTo(target: Target): void {
-  useWanted.setState({ target });
-  go({ screen: "chat", session: target.session });
+export function jumpTo(target: JumpTarget): void {
+  usePendingJump.setState({ target });
+  navigate({ screen: "chat", session: target.session });
 }
 
 type Jump =
   | { state: "none" | "finding" | "gone" }
   | { state: "failed"; failure: Failure }
-  | { state: "found"; target: Target };
+  | { state: "found"; target: JumpTarget };
 
 const NONE: Jump = { state: "none" };
 
-/** Loads the message that `jumpTo` asked for, in its version. The function forgets the outcome. */
+/** Loads the message that `jumpTo` asked for. Returns the state, and a function that resets it. */
 export function useJump(
   session: SessionId,
   shown: MessagePage,
@@ -43,10 +43,10 @@ export function useJump(
   prepend: (earlier: MessagePage) => void,
   gaps: Gaps,
 ): [Jump, () => void] {
-  const wanted = useWanted(({ target }) => (target?.session === session ? target : null));
+  const wanted = usePendingJump(({ target }) => (target?.session === session ? target : null));
   const [outcome, setOutcome] = useState(NONE);
 
-  const find = useEffectEvent(async (target: Target): Promise<Jump> => {
+  const find = useEffectEvent(async (target: JumpTarget): Promise<Jump> => {
     const isLoaded = shown.messages.some(({ id }) => id === target.message);
     const hasSwitched = !isLoaded && (await chat.showVersion(session, target.message));
     const page = (hasSwitched ? (await refresh())?.page : undefined) ?? shown;
@@ -71,9 +71,9 @@ export function useJump(
     void find(wanted)
       .catch((thrown: unknown): Jump => ({ state: "failed", failure: toFailure(thrown) }))
       .then((jump) => {
-        if (useWanted.getState().target !== wanted) return;
+        if (usePendingJump.getState().target !== wanted) return;
         setOutcome(jump);
-        useWanted.setState({ target: null });
+        usePendingJump.setState({ target: null });
       });
   }, [wanted]);
 

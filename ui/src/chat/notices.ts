@@ -2,7 +2,7 @@ import { create } from "zustand";
 
 import type { Ending, Event, Problem, SessionId } from "../engine/protocol";
 
-/** What a chat's latest turn said that no snapshot holds. */
+/** The notices and the ending of a chat's latest turn, which are not in any snapshot. */
 interface TurnNotices {
   notices: Problem[];
   ending: Ending | null;
@@ -25,7 +25,7 @@ export function keepNotices(event: Event): void {
   const keep = (next: TurnNotices): void => useStore.setState({ [session]: next });
   if (happened.kind === "ended") {
     const { ending } = happened;
-    // `/compress` saves no reply that could tell of its failure, and leaves the chat as it was.
+    // A failed `/compress` saves no reply and changes nothing, so it is shown as a notice.
     const isAside =
       ending.kind === "failed" &&
       (compressing.has(session) || ending.problem.code === "nothing_to_compress");

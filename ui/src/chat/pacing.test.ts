@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 
-import { pace, type Pacer } from "./pacing";
+import { createPacer, type Pacer } from "./pacing";
 
 const draw = vi.fn();
 let pacer: Pacer;
@@ -8,7 +8,7 @@ let pacer: Pacer;
 beforeEach(() => {
   vi.useFakeTimers();
   draw.mockClear();
-  pacer = pace(draw);
+  pacer = createPacer(draw);
 });
 
 afterEach(() => {

@@ -1,8 +1,8 @@
-// Streamed text gives way to typing. A key that comes while a frame is being made waits for it, so
-// during typing the text is drawn just after a key's own frame, when the next key is furthest off.
+// Typing has priority over streamed text. A key press must wait for a frame that is being drawn, so
+// during typing the text is drawn just after a key's own frame, long before the next key.
 
-const EVERY_MS = 40;
-const EVERY_MS_WHILE_TYPING = 1000;
+const DRAW_INTERVAL_MS = 40;
+const DRAW_INTERVAL_WHILE_TYPING_MS = 1000;
 /** Typing is over after this long without a key. */
 const TYPING_PAUSE_MS = 350;
 
@@ -13,7 +13,7 @@ export interface Pacer {
   stop: () => void;
 }
 
-export function pace(draw: () => void): Pacer {
+export function createPacer(draw: () => void): Pacer {
   let isWanted = false;
   let drawnAt = 0;
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -34,7 +34,7 @@ export function pace(draw: () => void): Pacer {
     };
     timer = setTimeout(
       () => requestAnimationFrame(inFrame),
-      drawnAt + EVERY_MS - performance.now(),
+      drawnAt + DRAW_INTERVAL_MS - performance.now(),
     );
   };
   const endTyping = (): void => {
@@ -47,7 +47,7 @@ export function pace(draw: () => void): Pacer {
     clearTimeout(typing);
     typing = setTimeout(endTyping, TYPING_PAUSE_MS);
     document.documentElement.toggleAttribute("data-typing", true);
-    requestAnimationFrame(() => setTimeout(() => drawIfDue(EVERY_MS_WHILE_TYPING)));
+    requestAnimationFrame(() => setTimeout(() => drawIfDue(DRAW_INTERVAL_WHILE_TYPING_MS)));
   };
   window.addEventListener("input", onInput);
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 
 import type { ChatEvent, ChatView, SavedMessage } from "../engine/protocol";
-import { advance, rejoin } from "./view";
+import { applyEvent, mergePages } from "./view";
 
 const said = (id: number): SavedMessage => ({
   id,
@@ -11,7 +11,7 @@ const said = (id: number): SavedMessage => ({
 });
 const page = (ids: number[], has_earlier: boolean) => ({ messages: ids.map(said), has_earlier });
 
-const RUNNING = advance({ page: page([], false), turn: null, seq: 0 } as ChatView, 1, {
+const RUNNING = applyEvent({ page: page([], false), turn: null, seq: 0 } as ChatView, 1, {
   kind: "phase",
   phase: { kind: "replying" },
 });
@@ -21,7 +21,7 @@ test("streamed text comes out once, wherever the snapshot falls among the events
     fc.property(fc.array(fc.string()), fc.nat(12), (pieces, covered) => {
       const events = pieces.map((text): ChatEvent => ({ kind: "text", text }));
       const play = (from: ChatView, some: ChatEvent[]) =>
-        some.reduce((view, event, index) => advance(view, index + 2, event), from);
+        some.reduce((view, event, index) => applyEvent(view, index + 2, event), from);
       const snapshot = play(RUNNING, events.slice(0, covered));
       expect(play(snapshot, events).turn?.text).toBe(pieces.join(""));
     }),
@@ -29,13 +29,13 @@ test("streamed text comes out once, wherever the snapshot falls among the events
 });
 
 test("a reopened chat keeps its earlier pages, unless that would leave a gap", () => {
-  expect(rejoin(page([1, 2, 3], false), page([3, 4], true))).toEqual(page([1, 2, 3, 4], false));
-  expect(rejoin(page([1, 2], false), page([5, 6], true))).toEqual(page([5, 6], true));
+  expect(mergePages(page([1, 2, 3], false), page([3, 4], true))).toEqual(page([1, 2, 3, 4], false));
+  expect(mergePages(page([1, 2], false), page([5, 6], true))).toEqual(page([5, 6], true));
 });
 
 test("after an undo the screen begins where it began, and lacks what was taken back", () => {
-  expect(rejoin(page([3, 4, 5], true), page([1, 2, 3], false))).toEqual(page([3], true));
-  expect(rejoin(page([1, 2, 3, 4], false), page([2, 3], true))).toEqual(page([1, 2, 3], false));
-  expect(rejoin(page([1, 2, 3], false), page([3, 4], false))).toEqual(page([3, 4], false));
-  expect(rejoin(page([3, 4], true), page([1, 2], false))).toEqual(page([1, 2], false));
+  expect(mergePages(page([3, 4, 5], true), page([1, 2, 3], false))).toEqual(page([3], true));
+  expect(mergePages(page([1, 2, 3, 4], false), page([2, 3], true))).toEqual(page([1, 2, 3], false));
+  expect(mergePages(page([1, 2, 3], false), page([3, 4], false))).toEqual(page([3, 4], false));
+  expect(mergePages(page([3, 4], true), page([1, 2], false))).toEqual(page([1, 2], false));
 });

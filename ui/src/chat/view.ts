@@ -9,8 +9,11 @@ const NEW_TURN: LiveTurn = {
   queued: [],
 };
 
-/** The view after event number `seq`. An event that the view covers changes nothing. */
-export function advance(view: ChatView, seq: number, event: ChatEvent): ChatView {
+/**
+ * Applies event number `seq`, unless the view includes it already. Keep it in step with
+ * `LiveTurn::apply`, which does the same in the engine.
+ */
+export function applyEvent(view: ChatView, seq: number, event: ChatEvent): ChatView {
   if (seq <= view.seq) return view;
   const turn = view.turn ?? NEW_TURN;
   const withTurn = (change: Partial<LiveTurn>): ChatView => ({
@@ -67,15 +70,18 @@ function append(page: MessagePage, saved: SavedMessage): MessagePage {
   return { ...page, messages: [...page.messages, saved] };
 }
 
-/** The newest page, beginning where the screen began if the two meet, so that nothing moves. */
-export function rejoin(shown: MessagePage, newest: MessagePage): MessagePage {
-  // A saved message never changes, and keeping the object spares drawing it again.
+/**
+ * Merges a reloaded page with the one on screen, keeping the same first message so nothing moves.
+ */
+export function mergePages(shown: MessagePage, newest: MessagePage): MessagePage {
+  // A saved message never changes, and reusing its object avoids drawing it again.
   const known = new Map(shown.messages.map((saved) => [saved.id, saved]));
   const kept = newest.messages.map((saved) => known.get(saved.id) ?? saved);
-  const meeting = shown.messages.findIndex(({ id }) => id === kept[0]?.id);
-  // Where the newest page is the whole chat, what stands above it was taken back.
-  if (meeting >= 0 && !newest.has_earlier) return { ...newest, messages: kept };
-  if (meeting >= 0) return { ...shown, messages: [...shown.messages.slice(0, meeting), ...kept] };
+  const overlapStart = shown.messages.findIndex(({ id }) => id === kept[0]?.id);
+  // If the newest page is the whole chat, any messages shown above it were undone.
+  if (overlapStart >= 0 && !newest.has_earlier) return { ...newest, messages: kept };
+  if (overlapStart >= 0)
+    return { ...shown, messages: [...shown.messages.slice(0, overlapStart), ...kept] };
   // After an undo, the newest page reaches further back than it did.
   const top = kept.findIndex(({ id }) => id === shown.messages[0]?.id);
   return top < 0 ? newest : { messages: kept.slice(top), has_earlier: true };
@@ -91,8 +97,8 @@ export function contextUsed(messages: SavedMessage[]): number {
   return last ? sizeOf(last) : 0;
 }
 
-/** The message that the conversation stands at. Summaries and reports come beside it. */
-export function lastStep(messages: SavedMessage[]): SavedMessage | undefined {
+/** The last message of the conversation itself, ignoring summaries and reports. */
+export function lastConversationMessage(messages: SavedMessage[]): SavedMessage | undefined {
   return messages.findLast(
     ({ message }) => message.role !== "note" || message.note.kind === "goal_check",
   );

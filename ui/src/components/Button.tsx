@@ -17,7 +17,7 @@ export function Button(props: ButtonProps): ReactNode {
     <button
       type="button"
       className={`button ${look}${small ? " small" : ""}`}
-      // A disabled button would lose the focus for as long as it works.
+      // `disabled` would take the focus away from a busy button.
       aria-disabled={busy || undefined}
       onClick={busy ? (event) => event.preventDefault() : onClick}
       {...rest}
@@ -35,18 +35,18 @@ interface IconButtonProps extends Omit<ButtonProps, "children"> {
 
 export function IconButton({ label, look = "quiet", ...rest }: IconButtonProps): ReactNode {
   return (
-    <Hint text={label}>
+    <WithTooltip text={label}>
       <Button look={look} aria-label={label} data-square {...rest} />
-    </Hint>
+    </WithTooltip>
   );
 }
 
-export function Hint({ text, children }: { text: string; children: ReactNode }): ReactNode {
+export function WithTooltip({ text, children }: { text: string; children: ReactNode }): ReactNode {
   return (
     <Tooltip.Root disableHoverableContent>
       <Tooltip.Trigger
         asChild
-        // A dialog or menu that hands focus to a button should not raise its hint.
+        // Do not show the tooltip when a dialog or menu moves the focus to the button.
         onFocus={(event) => {
           const layer = event.currentTarget.closest("[role=dialog]") ?? document;
           if (!layer.contains(event.relatedTarget)) event.preventDefault();

@@ -5,7 +5,7 @@ import { Checkbox as Primitive } from "radix-ui";
 import type { ReactNode } from "react";
 
 interface Props {
-  /** Its name, when `children` say more than that. */
+  /** The accessible name, if `children` hold more than a name. */
   label?: string;
   checked: boolean;
   onChange: (checked: boolean) => void;

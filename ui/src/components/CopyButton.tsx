@@ -2,7 +2,7 @@ import { Check, Copy } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { IconButton } from "./Button";
 
 export function CopyButton({ text, label }: { text: string; label?: string }): ReactNode {
@@ -20,7 +20,7 @@ export function CopyButton({ text, label }: { text: string; label?: string }): R
       small
       icon={copied ? Check : Copy}
       label={copied ? t.common.copied : (label ?? t.common.copy)}
-      onClick={() => attempt(navigator.clipboard.writeText(text).then(() => setCopied(true)))}
+      onClick={() => runWithToast(navigator.clipboard.writeText(text).then(() => setCopied(true)))}
     />
   );
 }

@@ -1,6 +1,8 @@
 import { Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
 
+import { useText } from "../i18n/text";
+import { Button } from "./Button";
 import { isComposing } from "./ime";
 
 /** Commands, paths and keys must reach the engine as typed. */
@@ -112,17 +114,37 @@ export function Form({ onSubmit, className = "stack", ...rest }: FormProps): Rea
       className={className}
       onSubmit={(event) => {
         event.preventDefault();
-        // React passes a dialog's events on to the form that rendered it.
+        // React bubbles a dialog's events up to the form that rendered the dialog.
         event.stopPropagation();
         onSubmit();
       }}
       onKeyUp={({ key, target }) => {
-        // WebKit shows a field's caret with no regard for the pinned buttons that lie over it.
+        // WebKit scrolls a field into view without allowing for the pinned buttons that cover it.
         if (key !== "Tab" || !(target instanceof Element) || target.closest(".pinned")) return;
         target.scrollIntoView({ block: "nearest" });
       }}
       {...rest}
     />
+  );
+}
+
+interface FormButtonsProps {
+  /** The label of the submit button, if it is not "Save". */
+  label?: string;
+  busy?: boolean;
+  disabled?: boolean;
+  onCancel: () => void;
+}
+
+export function FormButtons({ label, onCancel, ...submit }: FormButtonsProps): ReactNode {
+  const t = useText();
+  return (
+    <div className="actions">
+      <Button onClick={onCancel}>{t.common.cancel}</Button>
+      <Button type="submit" look="primary" {...submit}>
+        {label ?? t.common.save}
+      </Button>
+    </div>
   );
 }
 

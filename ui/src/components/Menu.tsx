@@ -1,6 +1,6 @@
 import { Check, Ellipsis, type LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 
 import { Button } from "./Button";
 
@@ -19,7 +19,7 @@ interface Props {
   actions: MenuAction[];
 }
 
-/** A small button with a menu: unless told otherwise, the "more" of a row. */
+/** A small button with a menu. By default it is a row's "more" button. */
 export function Menu({
   label,
   icon = Ellipsis,
@@ -32,21 +32,36 @@ export function Menu({
       <DropdownMenu.Trigger asChild>
         <Button look="quiet" small icon={icon} aria-label={label} tabIndex={tabIndex} data-square />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content className="menu" align={align} sideOffset={4} collisionPadding={8}>
-          {actions.map(({ label, icon: Icon, danger, onSelect }) => (
-            <DropdownMenu.Item
-              key={label}
-              className={danger ? "menu-item danger" : "menu-item"}
-              onSelect={onSelect}
-            >
-              <Icon />
-              {label}
-            </DropdownMenu.Item>
-          ))}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
+      <MenuContent align={align}>
+        {actions.map(({ label, icon: Icon, danger, onSelect }) => (
+          <DropdownMenu.Item
+            key={label}
+            className={danger ? "menu-item danger" : "menu-item"}
+            onSelect={onSelect}
+          >
+            <Icon />
+            {label}
+          </DropdownMenu.Item>
+        ))}
+      </MenuContent>
     </DropdownMenu.Root>
+  );
+}
+
+/** The popup of a `DropdownMenu`, with our style and spacing. */
+export function MenuContent({
+  className,
+  ...rest
+}: ComponentProps<typeof DropdownMenu.Content>): ReactNode {
+  return (
+    <DropdownMenu.Portal>
+      <DropdownMenu.Content
+        className={className ? `menu ${className}` : "menu"}
+        sideOffset={4}
+        collisionPadding={8}
+        {...rest}
+      />
+    </DropdownMenu.Portal>
   );
 }
 

@@ -88,15 +88,15 @@ export function Await<T>({ query, children }: AwaitProps<T>): ReactNode {
   }
 }
 
-/** Most waits are over sooner. A spinner costs a frame for each step even while it is unseen. */
-const UNNOTICED_MS = 300;
+/** Most loads finish sooner, and a spinner costs frames even while it is hidden. */
+const SPINNER_DELAY_MS = 300;
 
 export function Loading(): ReactNode {
   const t = useText();
-  const [isNoticed, setNoticed] = useState(false);
+  const [showsSpinner, setShowsSpinner] = useState(false);
   useEffect(() => {
-    const timer = setTimeout(() => setNoticed(true), UNNOTICED_MS);
+    const timer = setTimeout(() => setShowsSpinner(true), SPINNER_DELAY_MS);
     return () => clearTimeout(timer);
   }, []);
-  return <div className="loading">{isNoticed && <Working label={t.common.loading} />}</div>;
+  return <div className="loading">{showsSpinner && <Working label={t.common.loading} />}</div>;
 }

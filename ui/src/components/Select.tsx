@@ -10,7 +10,7 @@ interface Props<T> {
   onChange: (value: T) => void;
 }
 
-/** Radix takes strings only, so an option goes by its position. */
+/** Radix only takes strings as values, so an option is identified by its index. */
 function byPosition<T>({ value, options, onChange }: Props<T>) {
   return {
     value: String(options.findIndex((option) => option.value === value)),

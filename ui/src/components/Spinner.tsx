@@ -9,7 +9,7 @@ export function Spinner(): ReactNode {
   );
 }
 
-/** Work under way, in words. `children` is the button that cancels it. */
+/** A spinner with a label. `children` is the button that cancels the work. */
 export function Working({ label, children }: { label: string; children?: ReactNode }): ReactNode {
   return (
     <div className="working">

@@ -7,14 +7,14 @@ export interface Tab<Id> {
   /** Follows the label. */
   mark?: ReactNode;
   content: ReactNode;
-  /** Once shown, it is only hidden by another tab, so what was typed in it stays. */
-  kept?: boolean;
+  /** It stays mounted once shown, so what was typed in it is kept. */
+  keepMounted?: boolean;
 }
 
 interface Props<Id extends string> {
   label: string;
   tabs: Tab<Id>[];
-  /** Without it, the tabs keep their own choice. */
+  /** If it is missing, the component keeps track of the current tab itself. */
   current?: Id;
   onChange?: (id: Id) => void;
 }
@@ -28,7 +28,7 @@ export function Tabs<Id extends string>({ label, tabs, current, onChange }: Prop
       defaultValue={tabs[0]?.id}
       onValueChange={(id) => onChange?.(id as Id)}
     >
-      {/* After a click, Tab can stop on the list itself, whose ring Radix would hide. */}
+      {/* After a click, Tab can focus the list itself, and Radix would hide its focus ring. */}
       <Primitive.List className="tabs" aria-label={label} style={{ outline: undefined }}>
         {tabs.map((tab) => (
           <Primitive.Trigger key={tab.id} value={tab.id}>
@@ -42,7 +42,7 @@ export function Tabs<Id extends string>({ label, tabs, current, onChange }: Prop
           value={tab.id}
           tabIndex={-1}
           className="tab-panel"
-          forceMount={(tab.kept && shown.includes(tab.id)) || undefined}
+          forceMount={(tab.keepMounted && shown.includes(tab.id)) || undefined}
         >
           {tab.content}
         </Primitive.Content>

@@ -10,7 +10,7 @@ const WATCHED = {
 };
 
 /** A `ref` in place of `autoFocus`, which scrolls a dialog a little for a pinned button. */
-export function focusInPlace(element: HTMLElement | null): void {
+export function focusWithoutScrolling(element: HTMLElement | null): void {
   element?.focus({ preventScroll: true });
 }
 
@@ -19,40 +19,41 @@ const canHoldFocus = (element: HTMLElement): boolean =>
 
 /**
  * When the control that has the focus is removed, hidden or disabled, the focus goes to the field
- * called `homeId` if that is on screen, and otherwise to the nearest part that is still there.
+ * called `fallbackId` if that is on screen, and otherwise to the nearest part that is still there.
  */
-export function useFocusRescue(homeId: string): void {
+export function useFocusRescue(fallbackId: string): void {
   useEffect(() => {
-    /** The control that had the focus last, and the parts around it from the inside out. */
-    let trail: HTMLElement[] = [];
+    /** The last focused element and its ancestors, innermost first. */
+    let focusPath: HTMLElement[] = [];
     let timer: number | undefined;
 
     const rescue = (): void => {
       timer = undefined;
-      const [held] = trail;
+      const [held] = focusPath;
       const active = document.activeElement;
       if (!held || (active !== held && active !== document.body)) return;
       if (canHoldFocus(held)) {
-        // The user has clicked beside it.
+        // The user has clicked on the background.
         if (active !== held) watcher.disconnect();
         return;
       }
-      const near = trail.find(canHoldFocus);
+      const near = focusPath.find(canHoldFocus);
       const main = document.querySelector("main");
       const isInMain = !near || main?.contains(near);
       const home = isInMain && !document.querySelector(".dialog");
-      const next = (home ? document.getElementById(homeId) : null) ?? near ?? main;
+      const next = (home ? document.getElementById(fallbackId) : null) ?? near ?? main;
       if (next && next.tabIndex < 0) next.tabIndex = -1;
-      focusInPlace(next);
+      focusWithoutScrolling(next);
     };
     const watcher = new MutationObserver(() => (timer ??= window.setTimeout(rescue, GRACE_MS)));
     const follow = (event: FocusEvent): void => {
-      trail = event
+      focusPath = event
         .composedPath()
         .filter((part) => part instanceof HTMLElement)
         .filter((part) => !part.contains(document.body));
-      // A reply that streams while the user types is not watched.
-      if (trail[0]?.id === homeId) watcher.disconnect();
+      // Stop observing while the composer has the focus, since a streaming reply would fire it
+      // often.
+      if (focusPath[0]?.id === fallbackId) watcher.disconnect();
       else watcher.observe(document.body, WATCHED);
     };
 
@@ -62,5 +63,5 @@ export function useFocusRescue(homeId: string): void {
       watcher.disconnect();
       clearTimeout(timer);
     };
-  }, [homeId]);
+  }, [fallbackId]);
 }

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 
-import { spellOut, unhidden } from "./invisible";
+import { revealHidden, splitHidden } from "./invisible";
 
 const shown = (text: string): string =>
-  unhidden(text)
+  splitHidden(text)
     .map((piece) => piece.text)
     .join("");
 
@@ -18,10 +18,10 @@ test("what could hide part of a command is spelled out, and ordinary layout is n
 });
 
 test("invisible characters are written out, and those that shape a word or an emoji are not", () => {
-  expect(spellOut("a\u200Db\u2060\u00AD\u{E0041}\uFE0F\u202E\u0085")).toBe(
+  expect(revealHidden("a\u200Db\u2060\u00AD\u{E0041}\uFE0F\u202E\u0085")).toBe(
     "a⟨U+200D⟩b⟨U+2060⟩⟨U+00AD⟩⟨U+E0041⟩⟨U+FE0F⟩⟨U+202E⟩⟨U+0085⟩",
   );
   const shaped = "👩🏽\u200D💻 ❤\uFE0F\u200D🔥 1\uFE0F\u20E3 می\u200Cخواهم क्\u200Dष\n\t";
-  expect(spellOut(shaped)).toBe(shaped);
-  expect(spellOut("😀\uFE0F\uFE01")).toBe("😀\uFE0F⟨U+FE01⟩");
+  expect(revealHidden(shaped)).toBe(shaped);
+  expect(revealHidden("😀\uFE0F\uFE01")).toBe("😀\uFE0F⟨U+FE01⟩");
 });

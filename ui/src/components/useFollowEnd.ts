@@ -8,15 +8,15 @@ interface FollowEnd {
   following: boolean;
   toEnd: () => void;
   /** Call before content is added above, to keep what is in view where it is. */
-  holdPlace: () => void;
-  /** Scrolls what is at this height of the window into the upper part of the view. */
-  bringUp: (y: number) => void;
+  keepScrollPosition: () => void;
+  /** Scrolls the content at this window coordinate into the upper part of the view. */
+  scrollToY: (y: number) => void;
 }
 
 /** Keeps the end of growing content in view, until the reader moves up. */
 export function useFollowEnd(): FollowEnd {
   const [following, setFollowing] = useState(true);
-  const controls = useRef<Pick<FollowEnd, "toEnd" | "holdPlace" | "bringUp">>(null);
+  const controls = useRef<Pick<FollowEnd, "toEnd" | "keepScrollPosition" | "scrollToY">>(null);
 
   const attach = useCallback((view: HTMLElement) => {
     let follows = true;
@@ -45,19 +45,19 @@ export function useFollowEnd(): FollowEnd {
       }
     };
     const observer = new ResizeObserver(() => {
-      // The reader may have moved in this very frame, ahead of the scroll event.
+      // The user may have scrolled in this frame, before the scroll event has fired.
       if (view.scrollTop < lastTop) onScroll();
       if (heldFromEnd !== null) moveTo(view.scrollHeight - heldFromEnd);
       else if (follows) moveTo(view.scrollHeight);
       follow(atEnd());
     });
-    // The view moves up by itself when something is removed, and what follows may hide that by
-    // the next frame. It must not pass for the reader's doing.
+    // Removing content scrolls the view up, and new content may mask that by the next frame. It
+    // must not be mistaken for the user scrolling up.
     const removals = new MutationObserver((changes) => {
       if (!changes.some(({ removedNodes }) => removedNodes.length > 0)) return;
       if (view.scrollHeight - view.clientHeight >= lastTop) return;
       lastTop = view.scrollTop;
-      // Observing afresh reports once, even if all is back at its old size by then.
+      // Observing again fires the callback once, even if the size ends up unchanged.
       observer.unobserve(view);
       observer.observe(view);
     });
@@ -71,11 +71,11 @@ export function useFollowEnd(): FollowEnd {
         moveTo(view.scrollHeight);
         follow(true);
       },
-      bringUp: (y) => {
+      scrollToY: (y) => {
         moveTo(view.scrollTop + y - view.getBoundingClientRect().top - view.clientHeight / 4);
         follow(atEnd());
       },
-      holdPlace: () => {
+      keepScrollPosition: () => {
         heldFromEnd = view.scrollHeight - view.scrollTop;
       },
     };
@@ -91,7 +91,7 @@ export function useFollowEnd(): FollowEnd {
     attach,
     following,
     toEnd: useCallback(() => controls.current?.toEnd(), []),
-    bringUp: (y) => controls.current?.bringUp(y),
-    holdPlace: useCallback(() => controls.current?.holdPlace(), []),
+    scrollToY: (y) => controls.current?.scrollToY(y),
+    keepScrollPosition: useCallback(() => controls.current?.keepScrollPosition(), []),
   };
 }

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 
 /** The longest delay that `setTimeout` takes. */
-const LONGEST_MS = 2 ** 31 - 1;
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** The time in epoch milliseconds, read again every `period`. For a clock that is seen to run. */
 export function useNow(period: number): number {
@@ -20,8 +20,8 @@ export function useNowUntil(next: (now: number) => number): number {
   useEffect(() => {
     if (due <= now) return;
     const read = (): void => setNow(Date.now());
-    const timer = setTimeout(read, Math.min(due - Date.now(), LONGEST_MS));
-    // A timer stands still while the computer sleeps.
+    const timer = setTimeout(read, Math.min(due - Date.now(), MAX_TIMEOUT_MS));
+    // Timers are paused while the computer sleeps.
     const catchUp = (): void => {
       if (Date.now() >= due) read();
     };

@@ -1,9 +1,16 @@
 import { useState } from "react";
 
-/** Follows `usual` until the reader chooses, and unfolds whenever it becomes `revealed`. */
-export function useUnfolded(usual: boolean, revealed: boolean): [boolean, (open: boolean) => void] {
-  const [last, setLast] = useState({ usual, revealed, open: usual || revealed });
-  if (last.usual !== usual) setLast({ usual, revealed, open: usual });
-  else if (last.revealed !== revealed) setLast({ usual, revealed, open: last.open || revealed });
-  return [last.open, (open) => setLast({ usual, revealed, open })];
+/**
+ * The open state of a row. It follows the default until the user toggles it, and opens when
+ * revealed.
+ */
+export function useUnfolded(
+  byDefault: boolean,
+  revealed: boolean,
+): [boolean, (open: boolean) => void] {
+  const [last, setLast] = useState({ byDefault, revealed, open: byDefault || revealed });
+  if (last.byDefault !== byDefault) setLast({ byDefault, revealed, open: byDefault });
+  else if (last.revealed !== revealed)
+    setLast({ byDefault, revealed, open: last.open || revealed });
+  return [last.open, (open) => setLast({ byDefault, revealed, open })];
 }

@@ -15,7 +15,9 @@ export function listen(listener: Listener): () => void {
 
 let connection: Promise<void> | undefined;
 
-/** Joins the engine's event stream, once. Nothing is read before this, so no change is missed. */
+/**
+ * Subscribes to the engine's events, once. Call it before any query, so that no change is missed.
+ */
 export function connect(): Promise<void> {
   connection ??= app.subscribe(
     new Channel<Event>((event) => {

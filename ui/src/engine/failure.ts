@@ -1,7 +1,7 @@
 import { app } from "./commands";
 import type { Problem } from "./protocol";
 
-/** A problem that the engine named, or a fault on the way to it. */
+/** A problem from the engine, or an unexpected error in the page or in the call. */
 export type Failure = Problem | { code: "unexpected"; detail: string };
 
 export function toFailure(thrown: unknown): Failure {

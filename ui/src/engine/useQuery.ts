@@ -10,10 +10,10 @@ export type Loaded<T> =
 export type Query<T> = Loaded<T> & { reload: () => void };
 
 /**
- * The engine's answer to `load`, asked again after each event that `staleOn` names or accepts.
- * Events that arrive during a request cost one more request between them. Both functions must keep
- * their identity; when one changes, the old answer stays until the new one is there. `known` stands
- * in for the first answer.
+ * Runs `load`, and runs it again after each event that `staleOn` names or accepts. Events that
+ * arrive during a request cause only one more request. Both functions must keep their identity;
+ * when one changes, the old value stays until the new one arrives. `known` is shown until the first
+ * result.
  */
 export function useQuery<T>(
   load: () => Promise<T>,

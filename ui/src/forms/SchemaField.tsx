@@ -7,7 +7,7 @@ import { Select } from "../components/Select";
 import { Switch } from "../components/Switch";
 import type { Field, FieldKind, FieldRule, FieldValue, TextFormat } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { wordRule } from "../i18n/wording";
+import { translateRule } from "../i18n/wording";
 
 const EXAMPLES: Record<TextFormat, string> = {
   email: "name@example.com",
@@ -19,16 +19,19 @@ const EXAMPLES: Record<TextFormat, string> = {
 interface Props {
   field: Field;
   value: FieldValue | null;
-  broken: FieldRule | null;
+  brokenRule: FieldRule | null;
   onChange: (value: FieldValue) => void;
 }
 
 export function SchemaField(props: Props): ReactNode {
-  const { field, broken } = props;
+  const { field, brokenRule } = props;
   const t = useText();
   const id = useId();
   return (
-    <div className={`field schema-field ${field.kind.type}`} data-invalid={broken ? "" : undefined}>
+    <div
+      className={`field schema-field ${field.kind.type}`}
+      data-invalid={brokenRule ? "" : undefined}
+    >
       <div className="row">
         <label className="strong" htmlFor={id}>
           {field.title}
@@ -37,9 +40,9 @@ export function SchemaField(props: Props): ReactNode {
       </div>
       <Control {...props} id={id} />
       <div id={`${id}-notes`} className="field-notes">
-        {broken && (
+        {brokenRule && (
           <p className="field-error" role="alert">
-            {wordRule(t.rules, broken)}
+            {translateRule(t.rules, brokenRule)}
           </p>
         )}
         {field.description && <p className="hint as-typed">{field.description}</p>}
@@ -49,7 +52,7 @@ export function SchemaField(props: Props): ReactNode {
 }
 
 function rangeOf({ minimum, maximum }: Extract<FieldKind, { type: "number" }>): string {
-  // Generated schemas bound every integer by the largest safe one, which tells nobody anything.
+  // Generated schemas limit every integer to the largest safe one, which is not worth showing.
   const [least, most] = [minimum, maximum].map((limit) =>
     limit !== null && Math.abs(limit) < Number.MAX_SAFE_INTEGER ? String(limit) : "",
   );
@@ -57,11 +60,11 @@ function rangeOf({ minimum, maximum }: Extract<FieldKind, { type: "number" }>): 
   return least ? `≥ ${least}` : most ? `≤ ${most}` : "";
 }
 
-function Control({ id, field, value, broken, onChange }: Props & { id: string }): ReactNode {
+function Control({ id, field, value, brokenRule, onChange }: Props & { id: string }): ReactNode {
   const t = useText();
   const { kind, title, required } = field;
   const text = typeof value === "string" ? value : "";
-  const described = { id, "aria-describedby": `${id}-notes`, "aria-invalid": broken !== null };
+  const described = { id, "aria-describedby": `${id}-notes`, "aria-invalid": brokenRule !== null };
   const typed = {
     ...described,
     "aria-required": required,
@@ -72,7 +75,7 @@ function Control({ id, field, value, broken, onChange }: Props & { id: string })
   switch (kind.type) {
     case "text":
       if (kind.format) return <Input {...typed} placeholder={EXAMPLES[kind.format]} />;
-      return <Lines {...typed} rows={rows} />;
+      return <MultilineInput {...typed} rows={rows} />;
     case "number":
       return <Input {...typed} inputMode="decimal" placeholder={rangeOf(kind)} />;
     case "json":
@@ -105,7 +108,7 @@ function Control({ id, field, value, broken, onChange }: Props & { id: string })
 }
 
 /** Free text may have line breaks, which an input would drop. Enter submits, as in the composer. */
-function Lines(props: ComponentProps<"textarea">): ReactNode {
+function MultilineInput(props: ComponentProps<"textarea">): ReactNode {
   return (
     <CodeArea
       {...props}

@@ -7,15 +7,15 @@ import type { Field, FieldValue } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
 import { ProblemNote } from "../problems/ProblemNote";
 import { SchemaField } from "./SchemaField";
-import { type Entered, valueOf, valuesOf } from "./values";
+import { type FormValues, valueOf, valuesOf } from "./values";
 
 const CONTROL = "input, textarea, button";
 
 interface Props {
   fields: Field[];
   autoFocus?: boolean;
-  entered: Entered;
-  onChange: (entered: Entered) => void;
+  entered: FormValues;
+  onChange: (entered: FormValues) => void;
   /** The engine checks the values, and a `field_invalid` from it shows at its field. */
   onSubmit: (values: Record<string, FieldValue>) => Promise<unknown>;
   /** The buttons, of which one submits. */
@@ -56,7 +56,7 @@ export function SchemaForm(props: Props): ReactNode {
               key={field.name}
               field={field}
               value={valueOf(field, entered)}
-              broken={invalid?.field === field.name ? invalid.rule : null}
+              brokenRule={invalid?.field === field.name ? invalid.rule : null}
               onChange={(value) => {
                 if (invalid?.field === field.name) task.reset();
                 onChange(new Map(entered).set(field.name, value));

@@ -10,12 +10,12 @@ import { held } from "../engine/commands";
 import type { HeldChange } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
-import { moment } from "../i18n/format";
+import { formatDateTime } from "../i18n/format";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { ViewOfCall } from "../tools/CallViews";
-import { Subject } from "../tools/Unhidden";
-import { showHeld, useHeldDialog } from "./opening";
+import { ToolCallView } from "../tools/CallViews";
+import { Subject } from "../tools/RevealedText";
+import { showHeld, useHeldDialog } from "./dialogState";
 
 export function HeldDialog(): ReactNode {
   const t = useText();
@@ -68,7 +68,10 @@ function Change({ change }: { change: HeldChange }): ReactNode {
     </Button>
   );
   const shown = preview?.kind === "diff" ? preview.files.map(({ path }) => path) : [];
-  const origin = [chat && t.held.from(chat.title || t.sessions.untitled), moment(t, held_at)];
+  const origin = [
+    chat && t.held.from(chat.title || t.sessions.untitled),
+    formatDateTime(t, held_at),
+  ];
   return (
     <section className="held" aria-label={paths.join(", ")}>
       <div className="row">
@@ -81,7 +84,7 @@ function Change({ change }: { change: HeldChange }): ReactNode {
       {paths.length > shown.length && (
         <Subject label={t.concerns.subjects.files} text={paths.join("\n")} />
       )}
-      {preview && <ViewOfCall view={preview} deciding />}
+      {preview && <ToolCallView view={preview} forApproval />}
     </section>
   );
 }

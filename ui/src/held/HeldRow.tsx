@@ -4,9 +4,9 @@ import type { ReactNode } from "react";
 import { held } from "../engine/commands";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
-import { showHeld } from "./opening";
+import { showHeld } from "./dialogState";
 
-/** It stands in the sidebar for as long as a change waits. */
+/** Shown in the sidebar while a change waits for approval. */
 export function HeldRow(): ReactNode {
   const t = useText();
   const changes = useQuery(held.list, "held_changed");

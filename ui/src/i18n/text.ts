@@ -1,10 +1,12 @@
 import { createContext, use, useState } from "react";
 
-import { onDemand } from "../components/onDemand";
+import { lazyModule } from "../components/lazyModule";
 import type { Language } from "../engine/protocol";
 import { en } from "./en";
 
-/** Every string of the page. English sets the shape, and the compiler holds the others to it. */
+/**
+ * Every string of the page. English defines the type, so a missing translation does not compile.
+ */
 export type Text = typeof en;
 
 export const LANGUAGE_NAMES: Record<Language, string> = {
@@ -13,11 +15,11 @@ export const LANGUAGE_NAMES: Record<Language, string> = {
   ja: "日本語",
 };
 
-const useChinese = onDemand(async () => (await import("./zh")).zh);
-const useJapanese = onDemand(async () => (await import("./ja")).ja);
+const useChinese = lazyModule(async () => (await import("./zh")).zh);
+const useJapanese = lazyModule(async () => (await import("./ja")).ja);
 
 /** The strings of `language`. While they load it gives the last ones, and at first `null`. */
-export function useCatalog(language: Language | null): Text | null {
+export function useTranslations(language: Language | null): Text | null {
   const catalogs = { en, zh: useChinese(language === "zh"), ja: useJapanese(language === "ja") };
   const wanted = language && catalogs[language];
   const [last, setLast] = useState(wanted);
@@ -29,8 +31,8 @@ export const TextContext = createContext<Text>(en);
 
 export const useText = (): Text => use(TextContext);
 
-/** The first of the system's languages that the page speaks. */
+/** The first of the system's languages that the page is translated into. */
 export function systemLanguage(preferred: readonly string[]): Language {
-  const spoken = (code: string): code is Language => Object.hasOwn(LANGUAGE_NAMES, code);
-  return preferred.map((tag) => tag.toLowerCase().replace(/[-_].*/, "")).find(spoken) ?? "en";
+  const isSupported = (code: string): code is Language => Object.hasOwn(LANGUAGE_NAMES, code);
+  return preferred.map((tag) => tag.toLowerCase().replace(/[-_].*/, "")).find(isSupported) ?? "en";
 }

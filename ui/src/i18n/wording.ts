@@ -4,11 +4,11 @@ import type { FieldRule } from "../engine/protocol";
 export type Wording = [what: string, nextStep?: string];
 
 /** Words for every problem. Backticks mark code; a `detail` is shown apart from them. */
-export type Wordings = {
+export type ProblemWordings = {
   [Code in Failure["code"]]: (problem: Extract<Failure, { code: Code }>) => Wording;
 };
 
-export function word(wordings: Wordings, problem: Failure): Wording {
+export function translateProblem(wordings: ProblemWordings, problem: Failure): Wording {
   return (wordings[problem.code] as (problem: Failure) => Wording)(problem);
 }
 
@@ -16,15 +16,15 @@ export type RuleWordings = {
   [Name in FieldRule["rule"]]: (rule: Extract<FieldRule, { rule: Name }>) => string;
 };
 
-export function wordRule(wordings: RuleWordings, rule: FieldRule): string {
+export function translateRule(wordings: RuleWordings, rule: FieldRule): string {
   return (wordings[rule.rule] as (rule: FieldRule) => string)(rule);
 }
 
-/** A whole number in groups of three, as all three languages write it. */
-export const grouped = (value: number): string => value.toLocaleString("en");
+/** Formats a number with thousands separators, which are the same in all three languages. */
+export const formatNumber = (value: number): string => value.toLocaleString("en");
 
 /** The first few names, as code. */
-export const some = (names: string[]): string =>
+export const listNames = (names: string[]): string =>
   [...names.slice(0, 5).map((name) => `\`${name}\``), ...(names.length > 5 ? ["…"] : [])].join(
     ", ",
   );
@@ -33,6 +33,6 @@ export const some = (names: string[]): string =>
 export const authCommand = (provider: string, scopes: string[]): string =>
   ["hermes auth", provider, ...scopes.map((scope) => `--scope ${scope}`)].join(" ");
 
-/** The wording for a name from the engine, which may have more names than the page knows. */
-export const wordingOf = <T>(wordings: Record<string, T>, name: string): T | undefined =>
+/** Looks up a name from the engine, which may be one that has no translation. */
+export const findTranslation = <T>(wordings: Record<string, T>, name: string): T | undefined =>
   Object.hasOwn(wordings, name) ? wordings[name] : undefined;

@@ -5,7 +5,7 @@ import { type ReactNode, useCallback, useState } from "react";
 
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { focusInPlace } from "../components/focus";
+import { focusWithoutScrolling } from "../components/focus";
 import { Note } from "../components/Note";
 import { Await, Empty, Loading } from "../components/Page";
 import { Segments } from "../components/Select";
@@ -14,10 +14,10 @@ import type { ImportPlan, ImportSource } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
-import { word } from "../i18n/wording";
+import { translateProblem } from "../i18n/wording";
 import { ProblemNote } from "../problems/ProblemNote";
 import { PlanItems } from "./PlanItems";
-import { itemsThatAre, SOURCE_NAMES, SOURCES } from "./sources";
+import { itemsWithOutcome, SOURCE_NAMES, SOURCES } from "./sources";
 
 const OPTIONS = SOURCES.map((value) => ({ value, label: SOURCE_NAMES[value] }));
 
@@ -61,10 +61,13 @@ function Preview({ source, onClose }: Required<Props>): ReactNode {
   if (run.state === "done") {
     return (
       <>
-        <Note tone="success" title={t.imports.result(itemsThatAre(run.value, "new").length, app)} />
+        <Note
+          tone="success"
+          title={t.imports.result(itemsWithOutcome(run.value, "new").length, app)}
+        />
         <PlanItems plan={run.value} done />
         <div className="pinned actions">
-          <Button ref={focusInPlace} look="primary" onClick={onClose}>
+          <Button ref={focusWithoutScrolling} look="primary" onClick={onClose}>
             {t.setup.done}
           </Button>
         </div>
@@ -72,10 +75,10 @@ function Preview({ source, onClose }: Required<Props>): ReactNode {
     );
   }
 
-  const count = preview.state === "ready" ? itemsThatAre(preview.value, "new").length : 0;
+  const count = preview.state === "ready" ? itemsWithOutcome(preview.value, "new").length : 0;
   const absence =
     preview.state === "failed" && preview.failure.code === "import_nothing_found"
-      ? word(t.problems, preview.failure)
+      ? translateProblem(t.problems, preview.failure)
       : null;
   return (
     <>

@@ -8,19 +8,19 @@ import { imports } from "../engine/commands";
 import type { ImportPlan, ImportSource } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { type Text, useText } from "../i18n/text";
-import { itemsThatAre, SOURCE_NAMES } from "./sources";
+import { itemsWithOutcome, SOURCE_NAMES } from "./sources";
 
 const KINDS = ["server", "skill", "instructions", "deny_rule"] as const;
 
 function summary(t: Text, plan: ImportPlan): string {
-  const items = itemsThatAre(plan, "new");
+  const items = itemsWithOutcome(plan, "new");
   return KINDS.flatMap((kind) => {
     const count = items.filter((item) => item.kind === kind).length;
     return count > 0 ? [t.imports.counts[kind](count)] : [];
   }).join(" · ");
 }
 
-/** A row for each other app that has something to bring over. The dialog shows any failure. */
+/** A row for each other app that has something to import. The dialog shows any failure. */
 export function ImportOffers({
   onReview,
 }: {

@@ -4,9 +4,9 @@ import type { ReactNode } from "react";
 import { WithCode } from "../components/WithCode";
 import type { ImportItem, ImportPlan, Problem } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { word } from "../i18n/wording";
+import { translateProblem } from "../i18n/wording";
 import { detailOf, ProblemNote } from "../problems/ProblemNote";
-import { itemsThatAre } from "./sources";
+import { itemsWithOutcome } from "./sources";
 
 const ICONS = {
   server: Plug,
@@ -16,13 +16,13 @@ const ICONS = {
   setting: Settings,
 };
 
-/** What an import would bring or, once `done`, has brought; and what it leaves. */
+/** Lists what an import would add (or has added, once `done`), and what it skips. */
 export function PlanItems({ plan, done }: { plan: ImportPlan; done?: boolean }): ReactNode {
   const t = useText();
   const groups = [
-    [done ? t.imports.brought : t.imports.coming, itemsThatAre(plan, "new")],
-    [t.imports.skipped, itemsThatAre(plan, "skipped")],
-    [t.imports.present, itemsThatAre(plan, "present")],
+    [done ? t.imports.brought : t.imports.coming, itemsWithOutcome(plan, "new")],
+    [t.imports.skipped, itemsWithOutcome(plan, "skipped")],
+    [t.imports.present, itemsWithOutcome(plan, "present")],
   ] as const;
   return (
     <>
@@ -89,7 +89,7 @@ function Item({ item }: { item: ImportItem }): ReactNode {
 
 function Remark({ problem }: { problem: Problem }): ReactNode {
   const t = useText();
-  const [what] = word(t.problems, problem);
+  const [what] = translateProblem(t.problems, problem);
   return (
     <div className="import-remark caution">
       <TriangleAlert />

@@ -10,5 +10,5 @@ export const SOURCE_NAMES: Record<ImportSource, string> = {
 
 export const SOURCES = Object.keys(SOURCE_NAMES) as ImportSource[];
 
-export const itemsThatAre = (plan: ImportPlan, kind: ImportOutcome["kind"]): ImportItem[] =>
+export const itemsWithOutcome = (plan: ImportPlan, kind: ImportOutcome["kind"]): ImportItem[] =>
   plan.items.filter(({ outcome }) => outcome.kind === kind);

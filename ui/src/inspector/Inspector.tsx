@@ -12,7 +12,7 @@ import { chat, inspector } from "../engine/commands";
 import type { Event, ServerView, ToolInput, ToolRef, ToolResult } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { ToolInputForm } from "./ToolInputForm";
 import { ToolPicker } from "./ToolPicker";
 
@@ -87,11 +87,11 @@ export function Inspector({ server, chosen, onChoose }: Props): ReactNode {
             />
           </div>
           {turn?.asks.map((ask) => (
-            <AskCard key={ask.id} ask={ask} byHand />
+            <AskCard key={ask.id} ask={ask} fromInspector />
           ))}
           {view && turn && (
             <Working label={t.chat.callStates[asked ? "queued" : "running"]}>
-              <Button small onClick={() => attempt(chat.stop(view.session))}>
+              <Button small onClick={() => runWithToast(chat.stop(view.session))}>
                 {t.chat.stop}
               </Button>
             </Working>

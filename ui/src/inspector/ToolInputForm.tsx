@@ -6,7 +6,7 @@ import { Button } from "../components/Button";
 import { Segments } from "../components/Select";
 import type { Field, ToolDetail, ToolInput } from "../engine/protocol";
 import { SchemaForm } from "../forms/SchemaForm";
-import { NOTHING_ENTERED } from "../forms/values";
+import { EMPTY_FORM } from "../forms/values";
 import { useText } from "../i18n/text";
 
 interface Props {
@@ -18,8 +18,8 @@ interface Props {
 export function ToolInputForm({ detail, running, onRun }: Props): ReactNode {
   const t = useText();
   const [mode, setMode] = useState<ToolInput["kind"] | "schema">("form");
-  const [entered, setEntered] = useState(NOTHING_ENTERED);
-  const [raw, setRaw] = useState(NOTHING_ENTERED);
+  const [entered, setEntered] = useState(EMPTY_FORM);
+  const [raw, setRaw] = useState(EMPTY_FORM);
   const modes = [
     { value: "form", label: t.mcp.form },
     { value: "json", label: "JSON" },

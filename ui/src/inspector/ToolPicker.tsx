@@ -10,7 +10,7 @@ import { useText } from "../i18n/text";
 import { ToolBadges } from "../mcp/ServerTools";
 
 /** Some servers have thousands of tools; the filter reaches the rest. */
-const LISTED = 200;
+const MAX_LISTED = 200;
 
 interface Props {
   tools: ToolView[];
@@ -61,7 +61,7 @@ export function ToolPicker({ tools, current, onChoose }: Props): ReactNode {
             />
             <Command.Empty className="menu-label">{t.mcp.noMatch}</Command.Empty>
             <Command.List label={t.mcp.tools}>
-              {found.slice(0, LISTED).map(({ name }) => (
+              {found.slice(0, MAX_LISTED).map(({ name }) => (
                 <Command.Item
                   key={name}
                   className="menu-item"

@@ -1,21 +1,21 @@
 import { memo, type ReactNode } from "react";
 
 import { CopyButton } from "../components/CopyButton";
-import { onDemand } from "../components/onDemand";
+import { lazyModule } from "../components/lazyModule";
 import { useText } from "../i18n/text";
 
 /** Colouring more than this would make streaming stutter. */
-const LONGEST_COLOURED = 20_000;
+const MAX_HIGHLIGHTED_LENGTH = 20_000;
 
-const useHighlighter = onDemand(() => import("./highlight"));
+const useHighlighter = lazyModule(() => import("./highlight"));
 
 interface Props {
   code: string;
   language: string;
 }
 
-export const Coloured = memo(function Coloured({ code, language }: Props): ReactNode {
-  const wanted = language !== "" && code.length <= LONGEST_COLOURED;
+export const HighlightedCode = memo(function Coloured({ code, language }: Props): ReactNode {
+  const wanted = language !== "" && code.length <= MAX_HIGHLIGHTED_LENGTH;
   const highlighter = useHighlighter(wanted);
   return <code>{wanted && highlighter ? highlighter.highlight(code, language) : code}</code>;
 });
@@ -29,7 +29,7 @@ export function CodeBlock({ code, language }: Props): ReactNode {
         <CopyButton text={code} label={t.chat.copyCode} />
       </div>
       <pre>
-        <Coloured code={code} language={language} />
+        <HighlightedCode code={code} language={language} />
       </pre>
     </div>
   );

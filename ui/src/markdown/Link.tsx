@@ -3,9 +3,9 @@ import type { ReactNode } from "react";
 
 import { app } from "../engine/commands";
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 
-function outsideAddress(written: string | undefined): URL | null {
+function externalUrl(written: string | undefined): URL | null {
   try {
     const url = new URL(written ?? "");
     return ["http:", "https:", "mailto:"].includes(url.protocol) ? url : null;
@@ -16,12 +16,12 @@ function outsideAddress(written: string | undefined): URL | null {
 
 /** It has no `href`, so the web view can neither follow it, drag it nor look its host up. */
 export function Link({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
-  const url = outsideAddress(href);
+  const url = externalUrl(href);
   if (!url) return href?.startsWith("#user-content-fnref") ? null : children;
   const open = (event: { stopPropagation: () => void }): void => {
-    // An image may stand inside a link.
+    // An image link may be inside another link.
     event.stopPropagation();
-    attempt(app.openLink(url.href));
+    runWithToast(app.openLink(url.href));
   };
   return (
     <span
@@ -38,10 +38,12 @@ export function Link({ href, children }: { href?: string; children?: ReactNode }
   );
 }
 
-/** An image's address can carry data out, so it is a link that names its host. */
+/**
+ * Loading an image could leak data through its URL, so it is shown as a link that names its host.
+ */
 export function ImageLink({ src, alt }: { src?: string; alt?: string }): ReactNode {
   const t = useText();
-  const host = outsideAddress(src)?.host;
+  const host = externalUrl(src)?.host;
   return (
     <Link href={src}>
       <Image />

@@ -3,11 +3,11 @@ import fc from "fast-check";
 import type { Nodes } from "hast";
 import { expect, test } from "vitest";
 
-import { draw, scriptEngine } from "../testing/page";
-import { GrowingMarkdown, Markdown } from "./Markdown";
+import { mockEngine, renderInApp } from "../testing/page";
+import { Markdown, StreamingMarkdown } from "./Markdown";
 import { parseMarkdown } from "./parse";
 
-const show = (source: string) => draw(<Markdown source={source} />).container;
+const show = (source: string) => renderInApp(<Markdown source={source} />).container;
 
 function formulas(node: Nodes): unknown[] {
   if (node.type === "element" && node.tagName === "x-math") return [node.properties.tex];
@@ -31,7 +31,7 @@ test.each(["javascript:alert(1)", "JaVaScRiPt:alert(1)", "file:///a", "data:text
 );
 
 test("a remote image is a link that needs a click", () => {
-  const sent = scriptEngine();
+  const sent = mockEngine();
   const page = show("![chart](https://example.com/a.png?data=private)");
   expect([page.querySelector("img, [src], [href]"), sent("app_open_link")]).toEqual([null, []]);
   fireEvent.click(screen.getByRole("link", { name: "chart (example.com)" }));
@@ -39,7 +39,7 @@ test("a remote image is a link that needs a click", () => {
 });
 
 test("a web link is handed to the system browser, from the keyboard too", () => {
-  const sent = scriptEngine();
+  const sent = mockEngine();
   show("[manual](https://example.com/manual)");
   fireEvent.keyDown(screen.getByRole("link"), { key: "Enter" });
   expect(sent("app_open_link")).toEqual([{ url: "https://example.com/manual" }]);
@@ -143,9 +143,9 @@ test("a reply that arrives in pieces ends up like one that came whole", () => {
       fc.integer({ min: 1, max: 9 }),
       (blocks, step) => {
         const source = blocks.join("\n\n");
-        const growing = draw(<GrowingMarkdown source="" />);
+        const growing = renderInApp(<StreamingMarkdown source="" />);
         for (let end = step; end < source.length + step; end += step) {
-          growing.rerender(<GrowingMarkdown source={source.slice(0, end)} />);
+          growing.rerender(<StreamingMarkdown source={source.slice(0, end)} />);
         }
         expect(shape(growing.container)).toEqual(shape(show(source)));
       },

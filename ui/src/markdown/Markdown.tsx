@@ -4,7 +4,7 @@ import { toJsxRuntime } from "hast-util-to-jsx-runtime";
 import { type ComponentProps, memo, type ReactNode, useState } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 
-import { Recover } from "../components/Recover";
+import { ErrorBoundary } from "../components/ErrorBoundary";
 import { useText } from "../i18n/text";
 import { CodeBlock } from "./CodeBlock";
 import { ImageLink, Link } from "./Link";
@@ -46,7 +46,9 @@ const Blocks = memo(function Blocks({ source }: { source: string }): ReactNode {
 function Prose({ source, children }: { source: string; children: ReactNode }): ReactNode {
   return (
     <div className="markdown">
-      <Recover fallback={() => <p className="as-typed">{source}</p>}>{children}</Recover>
+      <ErrorBoundary fallback={() => <p className="as-typed">{source}</p>}>
+        {children}
+      </ErrorBoundary>
     </div>
   );
 }
@@ -60,7 +62,7 @@ export function Markdown({ source }: { source: string }): ReactNode {
 }
 
 interface Parts {
-  /** The whole lines that were looked at last. */
+  /** The complete lines of the source, as of the last update. */
   lines: string;
   settled: string[];
   length: number;
@@ -80,15 +82,15 @@ function settle(known: Parts, lines: string): Parts {
 }
 
 /** Markdown that grows at its end. Only the unfinished blocks are parsed again. */
-export function GrowingMarkdown({ source }: { source: string }): ReactNode {
+export function StreamingMarkdown({ source }: { source: string }): ReactNode {
   return (
     <Prose source={source}>
-      <GrowingBlocks source={source} />
+      <StreamingBlocks source={source} />
     </Prose>
   );
 }
 
-function GrowingBlocks({ source }: { source: string }): ReactNode {
+function StreamingBlocks({ source }: { source: string }): ReactNode {
   const [parts, setParts] = useState(NO_PARTS);
   const lines = source.slice(0, source.lastIndexOf("\n") + 1);
   if (lines !== parts.lines) setParts(settle(parts, lines));

@@ -1,9 +1,9 @@
 import { type ReactNode, useLayoutEffect, useRef } from "react";
 
-import { onDemand } from "../components/onDemand";
+import { lazyModule } from "../components/lazyModule";
 import type { Formula } from "./math";
 
-const useTypesetter = onDemand(() => import("./typeset"));
+const useTypesetter = lazyModule(() => import("./typeset"));
 
 export function Tex({ tex, block, source }: Formula): ReactNode {
   const typesetter = useTypesetter();

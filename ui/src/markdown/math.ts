@@ -8,7 +8,7 @@ export interface Formula {
   source: string;
 }
 
-// Two noncharacters frame the number of a formula that was taken out of the text.
+// A formula that is taken out of the text is replaced by its index, between two noncharacters.
 const FRAME = /[\uFDD0\uFDD1]/g;
 export const PLACEHOLDER = /\uFDD0(\d+)\uFDD1/;
 
@@ -19,7 +19,7 @@ const FORMULA = new RegExp(
     String.raw`\$\$(?<dollars>(?:(?!\n\s*\n)[^$\\]|\\[^]){1,4000})\$\$`,
     String.raw`\\\[(?<brackets>(?:(?!\n\s*\n)[^\\]|\\[^[\]]){1,4000})\\\]`,
     String.raw`\\\((?<parens>(?:[^\\\n]|\\[^()\n]){1,1000})\\\)`,
-    // A single dollar hugs its formula and touches no word outside: `$5 and $10` are prices.
+    // Single dollars must touch the formula and no word outside it, so `$5 and $10` stays prices.
     String.raw`(?<![A-Za-z0-9$])\$(?!\s)(?<dollar>(?:[^$\\\n]|\\.){1,1000})(?<![\s(\[{（])\$(?![A-Za-z0-9$])`,
   ].join("|"),
   "g",
@@ -38,7 +38,7 @@ export const withoutFrames = (source: string): string => source.replace(FRAME, "
  * Takes the formulas out of `source`, so that Markdown does not read `_`, `*` or a line of `=` in
  * them. `tree` is the parse of `source`, and says where code and links are.
  */
-export function liftMath(source: string, tree: Root): { text: string; formulas: Formula[] } {
+export function extractMath(source: string, tree: Root): { text: string; formulas: Formula[] } {
   const formulas: Formula[] = [];
   let text = "";
   let done = 0;

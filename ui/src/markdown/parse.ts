@@ -7,7 +7,7 @@ import remarkGfm from "remark-gfm";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
 
-import { type Formula, liftMath, mayHoldMath, PLACEHOLDER, withoutFrames } from "./math";
+import { extractMath, type Formula, mayHoldMath, PLACEHOLDER, withoutFrames } from "./math";
 
 const parser = unified()
   .use(remarkParse)
@@ -30,7 +30,7 @@ export function parseMarkdown(written: string, footnoteLabel: string): HtmlNodes
   let tree = parser.parse(source);
   let formulas: Formula[] = [];
   if (mayHoldMath(source)) {
-    const lifted = liftMath(source, tree);
+    const lifted = extractMath(source, tree);
     formulas = lifted.formulas;
     if (formulas.length > 0) tree = parser.parse(lifted.text);
   }

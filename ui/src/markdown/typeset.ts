@@ -2,7 +2,7 @@ import "katex/dist/katex.min.css";
 
 import katex from "katex";
 
-/** Draws `tex` into `target`, or says that it could not. */
+/** Draws `tex` into `target`. Returns false if it cannot. */
 export function typeset(tex: string, block: boolean, target: HTMLElement): boolean {
   try {
     // Without trust, `\href` and `\includegraphics` make no link and fetch nothing.

@@ -32,7 +32,7 @@ export interface SavedEntry {
 }
 
 interface Props {
-  /** The entry to change. The editor follows it, but for what was typed. */
+  /** The entry to edit. Fields that the user has not edited follow changes to it. */
   saved?: SavedEntry;
   justSaved?: boolean;
   edits: EntryEdits;
@@ -62,7 +62,7 @@ export function ServerEditor(props: Props): ReactNode {
   const given = input.kind === "text" ? text : input.draft.command || input.draft.url;
   const link = saved ? null : installLink(given);
 
-  /** An outcome speaks of the entry as it was, so any change clears it. */
+  /** A test or save result describes the entry before this edit, so the edit clears it. */
   const edit = (change: Partial<EntryEdits>): void => {
     test.reset();
     saving.reset();

@@ -7,7 +7,7 @@ import { SwitchSetting } from "../components/Switch";
 import { useText } from "../i18n/text";
 import { TrustFields } from "../trust/TrustFields";
 import type { ServerFields } from "./form";
-import { Pairs } from "./Pairs";
+import { KeyValueFields } from "./KeyValueFields";
 
 type Flag = "oauth" | "ask_writes" | "lazy" | "supports_parallel_tool_calls" | "roots";
 
@@ -58,12 +58,17 @@ export function ServerForm({ fields, autoFocus, onChange }: Props): ReactNode {
               />
             )}
           </Field>
-          <Pairs label={t.mcp.env} add={t.mcp.addVariable} example="API_TOKEN" {...bind("env")} />
+          <KeyValueFields
+            label={t.mcp.env}
+            add={t.mcp.addVariable}
+            example="API_TOKEN"
+            {...bind("env")}
+          />
         </>
       ) : (
         <>
           <TextField code label="URL" placeholder="https://example.com/mcp" {...bind("url")} />
-          <Pairs
+          <KeyValueFields
             label={t.mcp.headers}
             add={t.mcp.addHeader}
             example="Authorization"

@@ -2,7 +2,7 @@ import { Globe, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 
 import type { ServerView } from "../engine/protocol";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 import { ServerBadges, ServerCost, ServerNotes, ServerStatus, ServerSwitch } from "./ServerState";
 
 export function ServerRow({ server }: { server: ServerView }): ReactNode {
@@ -21,7 +21,7 @@ export function ServerRow({ server }: { server: ServerView }): ReactNode {
           <div className="row">
             <button
               className="server-name strong truncate"
-              onClick={() => go({ screen: "server", name, tab: "tools" })}
+              onClick={() => navigate({ screen: "server", name, tab: "tools" })}
             >
               {name}
             </button>

@@ -19,8 +19,8 @@ import { Inspector } from "../inspector/Inspector";
 import { Traffic } from "../inspector/Traffic";
 import { SignedIn } from "../oauth/SignInState";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
-import { go, NEW_CHAT, type ServerTab } from "../shell/route";
+import { runWithToast } from "../problems/report";
+import { navigate, NEW_CHAT, type ServerTab } from "../shell/route";
 import { TrustTab } from "../trust/TrustTab";
 import { isTouched, setEntryEdits, UNTOUCHED, useEntryEdits } from "./edits";
 import { ServerLog } from "./ServerLog";
@@ -30,7 +30,7 @@ import { ServerTools } from "./ServerTools";
 import { TestOutcome } from "./TestOutcome";
 import { WaitingChanges } from "./WaitingChanges";
 
-const back = (): void => go({ screen: "servers" });
+const back = (): void => navigate({ screen: "servers" });
 
 export function ServerScreen({ name, tab }: { name: string; tab: ServerTab }): ReactNode {
   const t = useText();
@@ -72,7 +72,7 @@ function Server({ server, tab, waiting }: Props): ReactNode {
   const [removing, setRemoving] = useState(false);
   const startTest = (): void => test.run(() => mcp.test(name).then((check) => check && [check]));
   const [inspected, setInspected] = useState<string | null>(null);
-  const show = (next: ServerTab): void => go({ screen: "server", name, tab: next });
+  const show = (next: ServerTab): void => navigate({ screen: "server", name, tab: next });
   const inspect = (tool: string): void => {
     setInspected(tool);
     show("inspector");
@@ -101,7 +101,7 @@ function Server({ server, tab, waiting }: Props): ReactNode {
     {
       id: "inspector",
       label: t.inspector.title,
-      kept: true,
+      keepMounted: true,
       content: <Inspector server={server} chosen={inspected} onChoose={setInspected} />,
     },
     { id: "traffic", label: t.inspector.traffic, content: <Traffic name={name} /> },
@@ -110,7 +110,7 @@ function Server({ server, tab, waiting }: Props): ReactNode {
       id: "settings",
       label: t.shell.settings,
       mark: isTouched(useEntryEdits(name)) && unsaved,
-      kept: true,
+      keepMounted: true,
       content: <ServerSettings name={name} />,
     },
   ];
@@ -131,7 +131,7 @@ function Server({ server, tab, waiting }: Props): ReactNode {
               <Button
                 icon={RotateCw}
                 disabled={!server.enabled}
-                onClick={() => attempt(mcp.restart(name))}
+                onClick={() => runWithToast(mcp.restart(name))}
               >
                 {t.mcp.restart}
               </Button>
@@ -148,7 +148,7 @@ function Server({ server, tab, waiting }: Props): ReactNode {
         <p className="hint mono path">{server.target}</p>
       </div>
       {waiting.includes(name) && (
-        <WaitingChanges names={waiting} onReload={() => attempt(mcp.reload())} />
+        <WaitingChanges names={waiting} onReload={() => runWithToast(mcp.reload())} />
       )}
       <ServerNotes server={server} />
       {server.sign_in.state === "done" && <SignedIn name={name} place={server.sign_in.kept_in} />}
@@ -172,7 +172,7 @@ function ServerResources({ name }: { name: string }): ReactNode {
   const attach = async (uri: string): Promise<void> => {
     const { options } = await chat.blank();
     await attachments.addResource(null, name, uri, options.folder);
-    go(NEW_CHAT);
+    navigate(NEW_CHAT);
   };
   return (
     <div className="stack">

@@ -3,12 +3,12 @@ import { type ReactNode, useCallback, useState } from "react";
 import { Await } from "../components/Page";
 import { mcp } from "../engine/commands";
 import { useQuery } from "../engine/useQuery";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 import { setEntryEdits, UNTOUCHED, useEntryEdits } from "./edits";
 import { type SavedEntry, ServerEditor } from "./ServerEditor";
 
 async function readEntry(name: string): Promise<SavedEntry> {
-  // An entry that is too broken for the form can still be mended as text.
+  // An entry that is too broken for the form can still be fixed as text.
   const [draft, text] = await Promise.all([mcp.draft(name).catch(() => null), mcp.text(name)]);
   return { name, draft, text };
 }
@@ -21,9 +21,9 @@ export function ServerSettings({ name }: { name: string }): ReactNode {
     "servers_changed",
   );
   const onSaved = ([savedAs = name]: string[]): void => {
-    go({ screen: "server", name: savedAs, tab: "settings" });
+    navigate({ screen: "server", name: savedAs, tab: "settings" });
     setJustSaved(true);
-    // The editor starts afresh from the file, so no typed secret stays in the page.
+    // Reload the editor from the file, so that no typed secret stays in the page.
     setEntryEdits(name, UNTOUCHED);
     entry.reload();
   };

@@ -6,13 +6,13 @@ import { Note } from "../components/Note";
 import { Switch } from "../components/Switch";
 import { mcp } from "../engine/commands";
 import type { Problem, ServerView } from "../engine/protocol";
-import { compact } from "../i18n/format";
+import { formatCount } from "../i18n/format";
 import { useText } from "../i18n/text";
 import { startSignIn } from "../oauth/signIn";
 import { SignOut } from "../oauth/SignInState";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
-import { go, useRoute } from "../shell/route";
+import { runWithToast } from "../problems/report";
+import { navigate, useRoute } from "../shell/route";
 import { isOffered } from "../trust/offered";
 
 interface Props {
@@ -58,7 +58,7 @@ export function ServerCost({ server: { tools } }: Props): ReactNode {
   return (
     <div className="server-cost numeric">
       <div>{t.mcp.toolCount(offered.length, tools.length)}</div>
-      <div className="hint">{t.mcp.tokensPerRequest(compact(t, tokens))}</div>
+      <div className="hint">{t.mcp.tokensPerRequest(formatCount(t, tokens))}</div>
     </div>
   );
 }
@@ -70,24 +70,24 @@ export function ServerSwitch({ server: { name, enabled, in_config } }: Props): R
     <Switch
       label={t.common.enable(name)}
       checked={enabled}
-      onChange={(wanted) => attempt(mcp.setEnabled(name, wanted))}
+      onChange={(wanted) => runWithToast(mcp.setEnabled(name, wanted))}
     />
   );
 }
 
-/** Whether the server's Budget page is the place to mend it. */
-const isAboutMoney = (problem: Problem): boolean =>
+/** Whether the problem can be fixed on the server's Budget tab. */
+const isBudgetProblem = (problem: Problem): boolean =>
   "key" in problem && /(^|\.)(tool_costs|cost_unit|\w*spend_limit)(\.|$)/.test(problem.key);
 
-/** Everything about a server that wants the user's eye. */
+/** A server's problems, warnings and pending changes. */
 export function ServerNotes({ server }: Props): ReactNode {
   const t = useText();
   const route = useRoute();
   const { name, status, after_turn, warnings } = server;
-  const restart = (): void => attempt(mcp.restart(name));
+  const restart = (): void => runWithToast(mcp.restart(name));
   const editing = route.screen === "server" && route.tab === "settings";
   const editBudget = !(route.screen === "server" && route.tab === "budget") && (
-    <Button small onClick={() => go({ screen: "server", name, tab: "budget" })}>
+    <Button small onClick={() => navigate({ screen: "server", name, tab: "budget" })}>
       {t.budgets.edit}
     </Button>
   );
@@ -98,19 +98,19 @@ export function ServerNotes({ server }: Props): ReactNode {
           tone="info"
           title={t.mcp.afterTurn[after_turn]}
           actions={
-            <Button small onClick={() => attempt(mcp.stopNow(name))}>
+            <Button small onClick={() => runWithToast(mcp.stopNow(name))}>
               {t.mcp.stopNow}
             </Button>
           }
         />
       )}
-      {/* In the list, fifty of these would bury the notes that matter. */}
+      {/* It is left out of the server list, where many of them would hide the notes that matter. */}
       {status.state === "asleep" && route.screen === "server" && (
         <Note tone="info" title={t.sleep.causes[status.cause]} />
       )}
       {status.state === "overdue" && (
         <ProblemNote problem={status.problem} tone="warning">
-          <Button small onClick={() => attempt(mcp.keepWaiting(name))}>
+          <Button small onClick={() => runWithToast(mcp.keepWaiting(name))}>
             {t.mcp.keepWaiting}
           </Button>
           <Button small onClick={restart}>
@@ -148,11 +148,11 @@ export function ServerNotes({ server }: Props): ReactNode {
           inConfig={server.transport === null}
           onRetry={restart}
         >
-          {isAboutMoney(status.problem)
+          {isBudgetProblem(status.problem)
             ? editBudget
             : !editing &&
               !["variable_unset", "keychain_locked"].includes(status.problem.code) && (
-                <Button small onClick={() => go({ screen: "server", name, tab: "settings" })}>
+                <Button small onClick={() => navigate({ screen: "server", name, tab: "settings" })}>
                   {t.mcp.edit}
                 </Button>
               )}
@@ -160,7 +160,7 @@ export function ServerNotes({ server }: Props): ReactNode {
       )}
       {warnings.map((warning, index) => (
         <ProblemNote key={index} problem={warning} tone="warning">
-          {isAboutMoney(warning) && editBudget}
+          {isBudgetProblem(warning) && editBudget}
         </ProblemNote>
       ))}
     </div>

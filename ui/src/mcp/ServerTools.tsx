@@ -1,7 +1,7 @@
 import { Play, SearchX, Wrench } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-import { count, isZero } from "../budgets/amounts";
+import { formatAmount, isZero } from "../budgets/amounts";
 import { DEFAULT_UNIT, useSavedBudget } from "../budgets/useSavedBudget";
 import { Button, IconButton } from "../components/Button";
 import { SearchField } from "../components/Field";
@@ -9,25 +9,22 @@ import { Empty } from "../components/Page";
 import { Segments } from "../components/Select";
 import { mcp } from "../engine/commands";
 import type { BudgetDraft, Permission, ServerView, ToolView } from "../engine/protocol";
-import { compact } from "../i18n/format";
+import { formatCount } from "../i18n/format";
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { ServerCost } from "./ServerState";
-import { offersTools } from "./status";
+import { offersTools, permissionOf } from "./status";
 
 /** Some servers have thousands of tools. */
-const PAGE = 200;
+const PAGE_SIZE = 200;
 
 const PERMISSIONS = ["allow", "ask", "off"] as const;
 
-function permissionOf({ enabled, asks }: ToolView): Permission {
-  if (!enabled) return "off";
-  return asks ? "ask" : "allow";
-}
-
 function priceOf({ prices, unit }: BudgetDraft, name: string): string | undefined {
   const price = prices.find(({ tool }) => tool === name)?.price;
-  return price === undefined || isZero(price) ? undefined : count(price, unit || DEFAULT_UNIT);
+  return price === undefined || isZero(price)
+    ? undefined
+    : formatAmount(price, unit || DEFAULT_UNIT);
 }
 
 interface Props {
@@ -38,7 +35,7 @@ interface Props {
 export function ServerTools({ server, onInspect }: Props): ReactNode {
   const t = useText();
   const [filter, setFilter] = useState("");
-  const [limit, setLimit] = useState(PAGE);
+  const [limit, setLimit] = useState(PAGE_SIZE);
   const budget = useSavedBudget(server.name);
   if (server.tools.length === 0) {
     const body = offersTools(server) ? t.mcp.offersNoTools : t.mcp.toolsLater;
@@ -57,7 +54,7 @@ export function ServerTools({ server, onInspect }: Props): ReactNode {
         label={label}
         value={PERMISSIONS.find((each) => tools.every((tool) => permissionOf(tool) === each))}
         options={PERMISSIONS.map((value) => ({ value, label: t.approvals.permissions[value] }))}
-        onChange={(value) => value && attempt(mcp.setPermission(server.name, names, value))}
+        onChange={(value) => value && runWithToast(mcp.setPermission(server.name, names, value))}
       />
     );
   };
@@ -92,7 +89,7 @@ export function ServerTools({ server, onInspect }: Props): ReactNode {
         </ul>
       )}
       {found.length > limit && (
-        <Button onClick={() => setLimit(limit + PAGE)}>{t.mcp.moreTools}</Button>
+        <Button onClick={() => setLimit(limit + PAGE_SIZE)}>{t.mcp.moreTools}</Button>
       )}
     </div>
   );
@@ -131,7 +128,7 @@ function Tool({ tool, onInspect, price, children }: ToolProps): ReactNode {
         <span className={whole ? "hint as-typed" : "hint truncate"}>{tool.description}</span>
         {whole && <span className="hint mono">{tool.model_name}</span>}
       </button>
-      <span className="hint numeric fixed">{t.common.tokens(compact(t, tool.tokens))}</span>
+      <span className="hint numeric fixed">{t.common.tokens(formatCount(t, tool.tokens))}</span>
       <IconButton small icon={Play} label={t.inspector.inspect(tool.name)} onClick={onInspect} />
       {children}
     </li>

@@ -5,7 +5,7 @@ import { Note } from "../components/Note";
 import { Working } from "../components/Spinner";
 import type { ServerCheck } from "../engine/protocol";
 import type { Task } from "../engine/useTask";
-import { duration } from "../i18n/format";
+import { formatDuration } from "../i18n/format";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { isOffered } from "../trust/offered";
@@ -40,7 +40,7 @@ export function TestOutcome({
                 t.mcp.toolCount(check.tools.filter(isOffered).length, check.tools.length),
                 check.implementation,
                 `MCP ${check.protocol_version}`,
-                duration(t, check.duration_ms),
+                formatDuration(t, check.duration_ms),
               ]
                 .filter(Boolean)
                 .join(" · ")}

@@ -3,10 +3,10 @@ import { create } from "zustand";
 import type { ServerInput } from "../engine/protocol";
 import type { ServerFields } from "./form";
 
-/** What was typed into a server's editor. `null` is as it was saved. */
+/** Unsaved edits in a server's editor. `null` means unchanged. */
 export interface EntryEdits {
   mode: ServerInput["kind"] | null;
-  /** Only those that were changed, so that a save undoes nothing that was set elsewhere since. */
+  /** Holds only the edited fields, so that saving keeps changes made elsewhere meanwhile. */
   fields: Partial<ServerFields> | null;
   text: string | null;
 }
@@ -21,7 +21,7 @@ export function changesIn(next: ServerFields, shown: ServerFields): Partial<Serv
   return Object.fromEntries(Object.entries(next).filter(isChanged));
 }
 
-// They outlast the screen. They may hold a typed secret, so they go into no storage.
+// Edits survive a change of screen. They may hold a typed secret, so they are kept only in memory.
 const useStore = create(() => new Map<string, EntryEdits>());
 
 export const useEntryEdits = (server: string): EntryEdits =>

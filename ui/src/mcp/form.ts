@@ -1,11 +1,13 @@
 import type { DraftPair, ServerDraft, Transport } from "../engine/protocol";
 
-type Span = "timeout" | "connect_timeout" | "idle_timeout_seconds" | "max_lifetime_seconds";
+type DurationField =
+  "timeout" | "connect_timeout" | "idle_timeout_seconds" | "max_lifetime_seconds";
 
 /** A draft while it is typed. Both transports' fields are kept, so that switching loses nothing. */
-export interface ServerFields extends Omit<ServerDraft, Span>, Record<Span, string> {
+export interface ServerFields
+  extends Omit<ServerDraft, DurationField>, Record<DurationField, string> {
   transport: Transport;
-  /** The arguments as typed, once they were touched. Until then `args` goes back as it came. */
+  /** The arguments as typed. While it is `null`, `args` is saved unchanged. */
   argLines: string | null;
 }
 
@@ -44,22 +46,23 @@ export function toFields(draft: ServerDraft): ServerFields {
   };
 }
 
-const filled = (pairs: DraftPair[]): DraftPair[] =>
+const nonEmptyPairs = (pairs: DraftPair[]): DraftPair[] =>
   pairs
     .filter(({ name, value }) => name !== "" || value !== "")
     .map((pair) => ({ ...pair, name: pair.name.trim() }));
 
-const written = (lines: string[]): string[] => lines.map((line) => line.trim()).filter(Boolean);
+const nonEmptyLines = (lines: string[]): string[] =>
+  lines.map((line) => line.trim()).filter(Boolean);
 
 function seconds(typed: string): number | null {
   if (typed.trim() === "") return null;
   const value = Number(typed.normalize("NFKC"));
-  // JSON has no NaN. The engine refuses a negative number with the words that fit here too.
+  // JSON has no NaN, so send -1. The engine's error for a negative number fits this case too.
   return Number.isFinite(value) ? value : -1;
 }
 
 export function toDraft({ transport, argLines, ...fields }: ServerFields): ServerDraft {
-  const args = argLines === null ? fields.args : written(argLines.split("\n"));
+  const args = argLines === null ? fields.args : nonEmptyLines(argLines.split("\n"));
   const { sandbox } = fields;
   const local = transport === "stdio";
   return {
@@ -67,14 +70,14 @@ export function toDraft({ transport, argLines, ...fields }: ServerFields): Serve
     name: fields.name.trim(),
     command: local ? fields.command.trim() : "",
     args: local ? args : [],
-    env: local ? filled(fields.env) : [],
+    env: local ? nonEmptyPairs(fields.env) : [],
     cwd: local ? fields.cwd.trim() : "",
     sandbox:
       local && sandbox
-        ? { ...sandbox, read: written(sandbox.read), write: written(sandbox.write) }
+        ? { ...sandbox, read: nonEmptyLines(sandbox.read), write: nonEmptyLines(sandbox.write) }
         : null,
     url: local ? "" : fields.url.trim(),
-    headers: local ? [] : filled(fields.headers),
+    headers: local ? [] : nonEmptyPairs(fields.headers),
     oauth: !local && fields.oauth,
     timeout: seconds(fields.timeout),
     connect_timeout: seconds(fields.connect_timeout),

@@ -9,8 +9,8 @@ import { Dialog } from "../components/Dialog";
 import { media } from "../engine/commands";
 import type { Media, MediaId } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { word } from "../i18n/wording";
-import { attempt } from "../problems/report";
+import { translateProblem } from "../i18n/wording";
+import { runWithToast } from "../problems/report";
 import { Player } from "./Player";
 
 const mediaUrl = (id: MediaId): string => convertFileSrc(id, "media");
@@ -39,7 +39,7 @@ function Picture({ id, name, width, height }: PictureProps): ReactNode {
     return (
       <p className="row hint">
         <ImageOff />
-        {word(t.problems, { code: "media_missing" })[0]}
+        {translateProblem(t.problems, { code: "media_missing" })[0]}
       </p>
     );
   }
@@ -61,10 +61,10 @@ function Picture({ id, name, width, height }: PictureProps): ReactNode {
             <img {...image} />
             <div className="actions">
               <span className="hint numeric grow">{size}</span>
-              <Button icon={FolderOpen} onClick={() => attempt(media.reveal(id))}>
+              <Button icon={FolderOpen} onClick={() => runWithToast(media.reveal(id))}>
                 {t.media.reveal}
               </Button>
-              <Button icon={Download} onClick={() => attempt(media.save(id))}>
+              <Button icon={Download} onClick={() => runWithToast(media.save(id))}>
                 {t.common.save}
               </Button>
             </div>
@@ -81,7 +81,7 @@ function Sound({ id }: { id: MediaId }): ReactNode {
   const t = useText();
   const [sound, setSound] = useState<Playing>({ state: "loading" });
 
-  // WebKitGTK's player cannot read a scheme of ours, so it is handed the bytes.
+  // WebKitGTK's player cannot load a custom URL scheme, so it is given a blob.
   useEffect(() => {
     const made = fetch(mediaUrl(id))
       .then((response) => response.blob())
@@ -124,13 +124,13 @@ function Caption({ id, text }: { id: MediaId; text: string }): ReactNode {
         small
         icon={Download}
         label={t.common.save}
-        onClick={() => attempt(media.save(id))}
+        onClick={() => runWithToast(media.save(id))}
       />
       <IconButton
         small
         icon={FolderOpen}
         label={t.media.reveal}
-        onClick={() => attempt(media.reveal(id))}
+        onClick={() => runWithToast(media.reveal(id))}
       />
     </figcaption>
   );

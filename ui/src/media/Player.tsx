@@ -4,7 +4,7 @@ import { type ReactNode, type SyntheticEvent, useRef, useState } from "react";
 import { IconButton } from "../components/Button";
 import { useText } from "../i18n/text";
 
-const stamp = (seconds: number): string =>
+const formatPosition = (seconds: number): string =>
   `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 /** The web views' own controls differ, and WebKitGTK's lose their time line at this width. */
@@ -44,7 +44,7 @@ export function Player({ url, onError }: { url?: string; onError: () => void }):
         type="range"
         className="grow"
         aria-label={t.media.position}
-        aria-valuetext={stamp(at)}
+        aria-valuetext={formatPosition(at)}
         max={length}
         step="any"
         value={at}
@@ -55,7 +55,7 @@ export function Player({ url, onError }: { url?: string; onError: () => void }):
         }}
       />
       <span className="hint numeric fixed">
-        {stamp(at)} / {stamp(length)}
+        {formatPosition(at)} / {formatPosition(length)}
       </span>
     </div>
   );

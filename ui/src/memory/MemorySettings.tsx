@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 
 import { Button, IconButton } from "../components/Button";
 import { Confirm, Dialog } from "../components/Dialog";
-import { Field, Form } from "../components/Field";
+import { Field, Form, FormButtons } from "../components/Field";
 import { Await, Section } from "../components/Page";
 import { memory } from "../engine/commands";
 import type { Event, MemoryChange, MemoryTarget, MemoryView } from "../engine/protocol";
@@ -13,9 +13,9 @@ import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { Unhidden } from "../tools/Unhidden";
+import { RevealedText } from "../tools/RevealedText";
 
-// An agent in another process changes the files in the course of a chat.
+// An agent in another process may change the files, which shows here only as `chats_changed`.
 const isStale = ({ kind }: Event): boolean =>
   kind === "memory_changed" || kind === "settings_changed" || kind === "chats_changed";
 
@@ -35,7 +35,7 @@ export function MemorySettings(): ReactNode {
 function MemoryFile(file: MemoryView): ReactNode {
   const { target, path, enabled, entries, used, limit, problem } = file;
   const t = useText();
-  /** The empty text is a new entry. */
+  /** The entry that is being edited. The empty string means a new one. */
   const [editing, setEditing] = useState<string | null>(null);
   const [removing, setRemoving] = useState<string | null>(null);
   const title = t.memory.targets[target];
@@ -56,7 +56,7 @@ function MemoryFile(file: MemoryView): ReactNode {
       {entries.map((entry, index) => (
         <div key={index} className="setting memory-entry" role="group" aria-label={entry}>
           <p className="as-typed grow">
-            <Unhidden text={entry} />
+            <RevealedText text={entry} />
           </p>
           <IconButton small icon={Pencil} label={t.memory.edit} onClick={() => setEditing(entry)} />
           <IconButton
@@ -110,12 +110,7 @@ function EntryDialog({ target, saved, onClose }: EntryProps): ReactNode {
           )}
         </Field>
         {task.state === "failed" && <ProblemNote problem={task.failure} inForm />}
-        <div className="actions">
-          <Button onClick={onClose}>{t.common.cancel}</Button>
-          <Button type="submit" look="primary" busy={task.state === "running"}>
-            {t.common.save}
-          </Button>
-        </div>
+        <FormButtons busy={task.state === "running"} onCancel={onClose} />
       </Form>
     </Dialog>
   );

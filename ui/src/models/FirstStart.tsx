@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-import { Mark } from "../components/Mark";
+import { Logo } from "../components/Logo";
 import { Page } from "../components/Page";
 import { useText } from "../i18n/text";
 import { LanguageSelect } from "../settings/LanguageSelect";
@@ -12,7 +12,7 @@ export function FirstStart(): ReactNode {
     <Page title={t.models.setUp} after={<LanguageSelect />}>
       <div className="first-start stack">
         <div className="first-start-title">
-          <Mark />
+          <Logo />
           <div>
             <h2>{t.models.welcome}</h2>
             <p className="muted">{t.models.welcomeBody}</p>

@@ -6,7 +6,7 @@ import { announceActiveOption } from "../components/activeOption";
 import { Working } from "../components/Spinner";
 import type { ListedModel } from "../engine/protocol";
 import type { Loaded } from "../engine/useQuery";
-import { compact } from "../i18n/format";
+import { formatCount } from "../i18n/format";
 import { useText } from "../i18n/text";
 
 interface Props {
@@ -56,7 +56,9 @@ export function ModelList({ listed, chosen, onChoose }: Props): ReactNode {
               <span className="truncate grow">{id}</span>{" "}
               {takes_tools === false && <span className="badge">{t.models.noTools}</span>}
               {context_length !== null && (
-                <span className="hint numeric">{t.common.tokens(compact(t, context_length))}</span>
+                <span className="hint numeric">
+                  {t.common.tokens(formatCount(t, context_length))}
+                </span>
               )}
             </>,
           ),

@@ -8,7 +8,7 @@ import { type Source, SourceStep } from "./SourceStep";
 interface Props {
   /** A saved provider to add a model to. Without it, set-up begins by choosing one. */
   source?: Source;
-  /** The words on the last button. */
+  /** The label of the last button. */
   finish: string;
   onSaved?: () => void;
 }
@@ -19,7 +19,7 @@ export function ModelSetup({ source: given, finish, onSaved }: Props): ReactNode
   return (
     <>
       {!given && (
-        // It stays in the page, so that Back finds what was typed.
+        // It stays mounted, so that what was typed is still there after Back.
         <div hidden={chosen !== null}>
           <SourceStep onChoose={setChosen} />
         </div>

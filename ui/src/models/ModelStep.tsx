@@ -41,7 +41,7 @@ export function ModelStep({ source: { label, draft }, finish, onBack, onSaved }:
     if (!default_model) await models.setDefault({ provider, model: id });
     onSaved?.();
   };
-  const unproven = model !== null && (check.state === "failed" || check.state === "idle");
+  const isUntested = model !== null && (check.state === "failed" || check.state === "idle");
 
   return (
     <Section title={t.models.modelsAt(label)}>
@@ -59,7 +59,9 @@ export function ModelStep({ source: { label, draft }, finish, onBack, onSaved }:
       {model !== null && check.state === "failed" && (
         <ProblemNote problem={check.failure} inForm onRetry={() => test(model)} />
       )}
-      {model !== null && check.state === "done" && <Learned model={model} check={check.value} />}
+      {model !== null && check.state === "done" && (
+        <CheckResult model={model} check={check.value} />
+      )}
       {saving.state === "failed" && <ProblemNote problem={saving.failure} />}
       <div className="actions pinned">
         {onBack && (
@@ -69,21 +71,21 @@ export function ModelStep({ source: { label, draft }, finish, onBack, onSaved }:
         )}
         <span className="grow" />
         <Button
-          look={unproven ? "plain" : "primary"}
+          look={isUntested ? "plain" : "primary"}
           busy={saving.state === "running"}
           disabled={model === null || check.state === "running"}
           onClick={() => {
             if (model !== null) saving.run(() => save(model));
           }}
         >
-          {unproven ? t.models.saveAnyway : finish}
+          {isUntested ? t.models.saveAnyway : finish}
         </Button>
       </div>
     </Section>
   );
 }
 
-function Learned({ model, check }: { model: string; check: ModelCheck }): ReactNode {
+function CheckResult({ model, check }: { model: string; check: ModelCheck }): ReactNode {
   const t = useText();
   const { context_length, takes_tools } = check.facts;
   const facts = [

@@ -11,7 +11,7 @@ export type Address = Pick<ProviderView, "base_url" | "api_mode">;
 interface AddressProps {
   value: Address;
   onChange: (value: Address) => void;
-  /** A field to stand beside the API. */
+  /** A field to show beside the API selector. */
   children?: ReactNode;
 }
 

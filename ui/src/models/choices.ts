@@ -25,7 +25,7 @@ export function sameModel(one: ModelChoice, other: ModelChoice | null): boolean 
   return one.provider === other?.provider && one.model === other.model;
 }
 
-/** The models that the config names for a provider, and those of `inUse` that are its own. */
+/** A provider's configured models, and those of `inUse` that belong to it. */
 export function modelsOf(provider: ProviderView, inUse: (ModelChoice | null)[]): ModelChoice[] {
   const used = inUse.flatMap((choice) => (choice?.provider === provider.id ? [choice.model] : []));
   return [...new Set([...provider.models, ...used])].map((model) => ({

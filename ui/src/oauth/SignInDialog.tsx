@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { Form, TextField } from "../components/Field";
+import { Form, FormButtons, TextField } from "../components/Field";
 import { Note } from "../components/Note";
 import { Working } from "../components/Spinner";
 import { oauth } from "../engine/commands";
@@ -12,7 +12,7 @@ import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { Copyable } from "./Copyable";
 import { closeSignIn, startSignIn, type Step, useSignIn } from "./signIn";
-import { KeptIn } from "./SignInState";
+import { TokenLocation } from "./SignInState";
 import { SignInWaiting } from "./SignInWaiting";
 
 export function SignInDialog(): ReactNode {
@@ -55,7 +55,7 @@ function Body({ name, step }: { name: string; step: Step }): ReactNode {
       return (
         <div className="stack">
           <Note tone="success" title={t.signIn.done(name)}>
-            <KeptIn place={step.place} />
+            <TokenLocation place={step.place} />
           </Note>
           <div className="actions">
             <Button autoFocus look="primary" onClick={closeSignIn}>
@@ -78,7 +78,7 @@ function ClientForm({ name, problem }: ClientFormProps): ReactNode {
   const [secret, setSecret] = useState("");
   const task = useTask();
   const save = async (): Promise<void> => {
-    // The callback that the user registers must be the one of every later sign-in.
+    // Save the port, since every later sign-in must use the callback that the user registers.
     const port = Number(new URL(problem.redirect_uri).port) || null;
     await oauth.setClient(name, id.trim(), secret.trim() || null, port);
     startSignIn(name);
@@ -99,17 +99,12 @@ function ClientForm({ name, problem }: ClientFormProps): ReactNode {
       />
       <div className="pinned stack">
         {task.state === "failed" && <ProblemNote problem={task.failure} />}
-        <div className="actions">
-          <Button onClick={closeSignIn}>{t.common.cancel}</Button>
-          <Button
-            type="submit"
-            look="primary"
-            busy={task.state === "running"}
-            disabled={id.trim() === ""}
-          >
-            {t.signIn.saveClient}
-          </Button>
-        </div>
+        <FormButtons
+          label={t.signIn.saveClient}
+          busy={task.state === "running"}
+          disabled={id.trim() === ""}
+          onCancel={closeSignIn}
+        />
       </div>
     </Form>
   );

@@ -9,7 +9,7 @@ import { oauth } from "../engine/commands";
 import type { TokenPlace } from "../engine/protocol";
 import { useText } from "../i18n/text";
 
-export function KeptIn({ place }: { place: TokenPlace }): ReactNode {
+export function TokenLocation({ place }: { place: TokenPlace }): ReactNode {
   const t = useText();
   if (place.place === "keychain") return <p className="muted">{t.signIn.inKeychain}</p>;
   return (
@@ -30,7 +30,7 @@ export function SignedIn({ name, place }: { name: string; place: TokenPlace }): 
         </span>
         <div className="grow">
           <p className="strong">{t.signIn.signedIn}</p>
-          <KeptIn place={place} />
+          <TokenLocation place={place} />
         </div>
         <SignOut name={name} />
       </div>

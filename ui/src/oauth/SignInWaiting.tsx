@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { Button } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
 import { Field, Form, Input } from "../components/Field";
-import { focusInPlace } from "../components/focus";
+import { focusWithoutScrolling } from "../components/focus";
 import { Note } from "../components/Note";
 import { Working } from "../components/Spinner";
 import { app } from "../engine/commands";
@@ -67,7 +67,7 @@ export function SignInWaiting({ link, onPaste, onCancel, children }: Props): Rea
           {children}
           <Button onClick={onCancel}>{t.common.cancel}</Button>
           <Button
-            ref={focusInPlace}
+            ref={focusWithoutScrolling}
             look="primary"
             icon={ExternalLink}
             onClick={() => task.run(() => app.openLink(url))}

@@ -15,7 +15,7 @@ export type Step =
 export const useSignIn = create<{ name: string; step: Step } | null>(() => null);
 
 let latest = 0;
-/** Commands run side by side, so a new sign-in waits until the last one is cancelled. */
+/** Commands run concurrently, so a new sign-in waits until the last one is cancelled. */
 let cancelled: Promise<unknown> = Promise.resolve();
 
 export function startSignIn(name: string): void {

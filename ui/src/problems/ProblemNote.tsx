@@ -10,36 +10,38 @@ import { WithCode } from "../components/WithCode";
 import { app, mcp, settings } from "../engine/commands";
 import type { Failure } from "../engine/failure";
 import { useText } from "../i18n/text";
-import { authCommand, word } from "../i18n/wording";
+import { authCommand, translateProblem } from "../i18n/wording";
 import { startSignIn } from "../oauth/signIn";
-import { go, NEW_CHAT, useRoute } from "../shell/route";
-import { startReview } from "../trust/reviewing";
-import { attempt } from "./report";
+import { navigate, NEW_CHAT, useRoute } from "../shell/route";
+import { openToolReview } from "../trust/dialogState";
+import { runWithToast } from "./report";
 
 interface Props {
   problem: Failure;
   tone?: Tone;
-  /** The cause lies in config.yaml, so opening the file is a way out. */
+  /** The cause is in config.yaml, so a button offers to open it. */
   inConfig?: boolean;
-  /** The form that can mend it is on the screen, so no button leads away. */
+  /** The form that can fix it is on the screen, so no button navigates away. */
   inForm?: boolean;
   onRetry?: () => void;
   onDismiss?: () => void;
-  /** Buttons that only the place of the problem can offer. */
+  /** More buttons, from the caller. */
   children?: ReactNode;
 }
 
-/** What happened, the way out, and the button for it. */
+/** Shows what went wrong, what to do next, and a button for it. */
 export function ProblemNote(props: Props): ReactNode {
   const { problem, tone = "error", inConfig, inForm, onRetry, onDismiss, children } = props;
   const t = useText();
-  const [what, next] = word(t.problems, problem);
+  const [what, next] = translateProblem(t.problems, problem);
   const detail = detailOf(problem);
   const asksForValue = problem.code === "variable_unset";
   const actions = (
     <>
-      {!inForm && <Way problem={problem} inConfig={inConfig} />}
-      {problem.code === "program_missing" && problem.comes_with && <Get {...problem.comes_with} />}
+      {!inForm && <FixButton problem={problem} inConfig={inConfig} />}
+      {problem.code === "program_missing" && problem.comes_with && (
+        <DownloadButton {...problem.comes_with} />
+      )}
       {problem.code === "provider_sign_in_needed" && (
         <CopyButton text={authCommand(problem.provider, problem.scopes)} />
       )}
@@ -64,14 +66,14 @@ export function ProblemNote(props: Props): ReactNode {
   );
 }
 
-/** Somebody else's words about it. */
+/** The untranslated detail, from a server, a program or the system. */
 export function detailOf(problem: Failure): string {
   if ("detail" in problem) return problem.detail ?? "";
   if ("stderr" in problem) return problem.stderr;
   return "output" in problem ? problem.output : "";
 }
 
-function Way({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): ReactNode {
+function FixButton({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): ReactNode {
   const t = useText();
   const route = useRoute();
   const button = (label: string, onClick: () => void): ReactNode => (
@@ -79,7 +81,7 @@ function Way({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): ReactN
       {label}
     </Button>
   );
-  const openFile = button(t.common.openFile, () => attempt(app.openConfig()));
+  const openFile = button(t.common.openFile, () => runWithToast(app.openConfig()));
   switch (problem.code) {
     case "no_model":
     case "provider_unknown":
@@ -88,14 +90,14 @@ function Way({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): ReactN
     case "model_unknown":
     case "out_of_credit":
       if (route.screen === "settings") return null;
-      return button(t.common.openSettings, () => go({ screen: "settings" }));
+      return button(t.common.openSettings, () => navigate({ screen: "settings" }));
     case "model_limit_reached":
     case "model_unpriced":
       if (route.screen === "budgets") return null;
-      return button(t.budgets.open, () => go({ screen: "budgets" }));
+      return button(t.budgets.open, () => navigate({ screen: "budgets" }));
     case "context_exceeded":
     case "chat_unknown":
-      return button(t.shell.newChat, () => go(NEW_CHAT));
+      return button(t.shell.newChat, () => navigate(NEW_CHAT));
     case "sign_in_needed":
       return (
         <Button small look="primary" onClick={() => startSignIn(problem.name)}>
@@ -104,13 +106,13 @@ function Way({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): ReactN
       );
     case "tools_withheld":
       return (
-        <Button small look="primary" onClick={() => startReview(problem.server)}>
+        <Button small look="primary" onClick={() => openToolReview(problem.server)}>
           {t.trust.review}
         </Button>
       );
     case "sandbox_hides_path":
       return button(t.access.allowFolder, () =>
-        attempt(mcp.addSandboxFolder(problem.server, problem.path)),
+        runWithToast(mcp.addSandboxFolder(problem.server, problem.path)),
       );
     case "tls_unchecked":
     case "certificate_invalid":
@@ -127,7 +129,7 @@ function Way({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): ReactN
       return openFile;
     case "catalog_unknown":
       if (route.screen === "servers") return null;
-      return button(t.shell.tools, () => go({ screen: "servers" }));
+      return button(t.shell.tools, () => navigate({ screen: "servers" }));
     case "file_syntax":
       return problem.path.endsWith(".env") ? null : openFile;
     default:
@@ -135,16 +137,16 @@ function Way({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): ReactN
   }
 }
 
-function Get({ product, url }: { product: string; url: string }): ReactNode {
+function DownloadButton({ product, url }: { product: string; url: string }): ReactNode {
   const t = useText();
   return (
-    <Button small icon={ExternalLink} title={url} onClick={() => attempt(app.openLink(url))}>
+    <Button small icon={ExternalLink} title={url} onClick={() => runWithToast(app.openLink(url))}>
       {t.common.get(product)}
     </Button>
   );
 }
 
-// Not a form, since a note may stand inside one.
+// This is not a `form`, since the note may be inside one.
 function SecretField({ name, onSaved }: { name: string; onSaved?: () => void }): ReactNode {
   const t = useText();
   const [value, setValue] = useState("");
@@ -164,10 +166,10 @@ function SecretField({ name, onSaved }: { name: string; onSaved?: () => void }):
         onKeyDown={(event) => {
           if (event.key !== "Enter" || isComposing(event.nativeEvent)) return;
           event.preventDefault();
-          if (value !== "") attempt(save());
+          if (value !== "") runWithToast(save());
         }}
       />
-      <Button disabled={value === ""} onClick={() => attempt(save())}>
+      <Button disabled={value === ""} onClick={() => runWithToast(save())}>
         {t.common.saveValue}
       </Button>
     </div>

@@ -3,13 +3,13 @@ import type { ReactNode } from "react";
 
 import { useText } from "../i18n/text";
 import { ProblemNote } from "./ProblemNote";
-import { useReported } from "./report";
+import { useToastFailure } from "./report";
 
-const dismiss = (): void => useReported.setState({ failure: null });
+const dismiss = (): void => useToastFailure.setState({ failure: null });
 
 export function Toasts(): ReactNode {
   const t = useText();
-  const { failure } = useReported();
+  const { failure } = useToastFailure();
   return (
     <Toast.Provider duration={12_000} label={t.shell.notification}>
       {failure && (

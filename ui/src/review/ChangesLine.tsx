@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import type { SessionId, TurnChanges } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { LineCounts } from "../tools/DiffView";
-import { openReview } from "./opening";
+import { openReview } from "./panelState";
 
 /** What a turn has changed on disk. It opens the review panel. */
 export function ChangesLine({

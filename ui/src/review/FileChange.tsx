@@ -5,10 +5,10 @@ import { Button, IconButton } from "../components/Button";
 import { app } from "../engine/commands";
 import type { ChangedFile } from "../engine/protocol";
 import { type Text, useText } from "../i18n/text";
-import { wordingOf } from "../i18n/wording";
-import { attempt } from "../problems/report";
+import { findTranslation } from "../i18n/wording";
+import { runWithToast } from "../problems/report";
 import { DiffLines, LineCounts } from "../tools/DiffView";
-import { Unhidden } from "../tools/Unhidden";
+import { RevealedText } from "../tools/RevealedText";
 
 const SHOWN_LINES = 60;
 
@@ -18,20 +18,20 @@ interface Props {
   onRevert?: () => void;
 }
 
-/** What its lines cannot show. */
+/** Notes on what the diff cannot show, such as a rename or a change of mode. */
 function remarksOn({ review: t }: Text, file: ChangedFile): string[] {
   const { old_name, modes, content, is_uncertain, diff } = file;
   const octal = (mode: number): string => (mode & 0o7777).toString(8);
   const remarks = [
     old_name !== null && t.renamedFrom(old_name),
     modes && t.permissions(octal(modes[0]), octal(modes[1])),
-    wordingOf(t.contents, content),
+    findTranslation(t.contents, content),
     is_uncertain && t.uncertain,
   ].filter((remark) => typeof remark === "string");
   return remarks.length === 0 && diff.hunks === "" ? [t.noLines] : remarks;
 }
 
-/** Scrolling draws the panel again, and its lines need not be. */
+/** Scrolling draws the panel again, so the lines are memoized. */
 const Lines = memo(DiffLines);
 
 export function FileChange({ file, isBusy, onRevert }: Props): ReactNode {
@@ -44,7 +44,7 @@ export function FileChange({ file, isBusy, onRevert }: Props): ReactNode {
     <div className="file-change" role="group" aria-label={t.views.changesTo(diff.path)}>
       <div className="row file-head">
         <span className="mono path strong">
-          <Unhidden text={diff.path} />
+          <RevealedText text={diff.path} />
         </span>
         {change !== "modified" && <span className="badge">{t.review.kinds[change]}</span>}
         {diff.hunks !== "" && <LineCounts added={diff.added} removed={diff.removed} />}
@@ -55,7 +55,7 @@ export function FileChange({ file, isBusy, onRevert }: Props): ReactNode {
             icon={SquarePen}
             label={t.review.edit}
             aria-label={t.review.named(t.review.edit, diff.path)}
-            onClick={() => attempt(app.openInEditor(path))}
+            onClick={() => runWithToast(app.openInEditor(path))}
           />
         )}
         {(is_reverted || (onRevert && content !== "unrecorded")) && (
@@ -76,7 +76,7 @@ export function FileChange({ file, isBusy, onRevert }: Props): ReactNode {
         <div className="diff">
           {remarksOn(t, file).map((remark) => (
             <p key={remark} className="hint">
-              <Unhidden text={remark} />
+              <RevealedText text={remark} />
             </p>
           ))}
           <Lines file={diff} folded={SHOWN_LINES} />

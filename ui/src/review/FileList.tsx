@@ -1,8 +1,8 @@
 import { SquareArrowRight, SquareDot, SquareMinus, SquarePlus, Undo2 } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId } from "react";
 
-import { focusInPlace } from "../components/focus";
-import { spellOut } from "../components/invisible";
+import { focusWithoutScrolling } from "../components/focus";
+import { revealHidden } from "../components/invisible";
 import type { ChangedFile } from "../engine/protocol";
 import { useText } from "../i18n/text";
 
@@ -19,7 +19,7 @@ interface Props {
   onChoose: (index: number) => void;
 }
 
-/** It is one stop for Tab, and the arrow keys move in it. */
+/** The list is a single tab stop, and the arrow keys move within it. */
 export function FileList({ files, current, onChoose }: Props): ReactNode {
   const t = useText();
   const id = useId();
@@ -43,14 +43,15 @@ export function FileList({ files, current, onChoose }: Props): ReactNode {
       aria-label={t.review.files}
       aria-activedescendant={`${id}${current}`}
       tabIndex={0}
-      ref={focusInPlace}
+      ref={focusWithoutScrolling}
       onKeyDown={onKeyDown}
     >
       {files.map(({ path, diff, change, is_reverted }, index) => {
         const Icon = is_reverted ? Undo2 : ICONS[change];
-        const shown = spellOut(diff.path);
+        const shown = revealHidden(diff.path);
         const cut = Math.max(shown.lastIndexOf("/"), shown.lastIndexOf("\\"));
-        const [name, folder] = [shown.slice(cut + 1), shown.slice(0, Math.max(cut, 0))];
+        const name = shown.slice(cut + 1);
+        const folder = shown.slice(0, Math.max(cut, 0));
         const state = is_reverted ? t.review.reverted : t.review.kinds[change];
         return (
           <li

@@ -16,20 +16,20 @@ import { ProblemNote } from "../problems/ProblemNote";
 import { LineCounts } from "../tools/DiffView";
 import { FileChange } from "./FileChange";
 import { FileList } from "./FileList";
-import { closeReview, type Reviewed } from "./opening";
+import { closeReview, type ReviewTarget } from "./panelState";
 import { RollbackCard } from "./RollbackCard";
 
 /** How many files' diffs are drawn at a time. */
-const PAGE = 40;
+const PAGE_SIZE = 40;
 
-interface Shown {
+interface LoadedDiff {
   files: ChangedFile[];
   turns: CheckpointId[];
-  /** It has all that its turns changed. */
+  /** `files` holds every file that the turns changed. */
   isWhole: boolean;
 }
 
-async function load(session: SessionId, what: Reviewed): Promise<Shown> {
+async function load(session: SessionId, what: ReviewTarget): Promise<LoadedDiff> {
   if ("turn" in what) return { ...(await review.diff(session, what.turn)), isWhole: true };
   const [turn, another] = what.diff.turns;
   if (turn === undefined || another !== undefined) return { ...what.diff, isWhole: false };
@@ -40,7 +40,7 @@ async function load(session: SessionId, what: Reviewed): Promise<Shown> {
 }
 
 interface Props {
-  reviewed: Reviewed & { session: SessionId };
+  reviewed: ReviewTarget & { session: SessionId };
   running: boolean;
 }
 
@@ -72,14 +72,14 @@ export function ReviewPanel({ reviewed, running }: Props): ReactNode {
   );
 }
 
-function Changes(props: Shown & { session: SessionId; running: boolean }): ReactNode {
+function Changes(props: LoadedDiff & { session: SessionId; running: boolean }): ReactNode {
   const { session, running, files, turns, isWhole } = props;
   const t = useText();
   const diffs = useRef<HTMLDivElement>(null);
   /** Where a choice in the list has scrolled to. The last files cannot reach the top. */
   const chosenTop = useRef<number>(null);
   const [current, setCurrent] = useState(0);
-  const [drawn, setDrawn] = useState(PAGE);
+  const [drawn, setDrawn] = useState(PAGE_SIZE);
   const task = useTask<Rollback>();
   const turn = turns.length === 1 ? turns[0] : undefined;
   const isBusy = running || task.state === "running";
@@ -126,8 +126,8 @@ function Changes(props: Shown & { session: SessionId; running: boolean }): React
             />
           ))}
           {drawn < files.length && (
-            <Button small onClick={() => setDrawn(drawn + PAGE)}>
-              {t.review.moreFiles(Math.min(PAGE, files.length - drawn))}
+            <Button small onClick={() => setDrawn(drawn + PAGE_SIZE)}>
+              {t.review.moreFiles(Math.min(PAGE_SIZE, files.length - drawn))}
             </Button>
           )}
         </div>

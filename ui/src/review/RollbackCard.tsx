@@ -8,13 +8,13 @@ import type { Rollback, RolledBackFile } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { Unhidden } from "../tools/Unhidden";
+import { RevealedText } from "../tools/RevealedText";
 
 const SHOWN_AT_FIRST = 3;
 const CHANGED = ["restored", "removed", "merged", "partly_restored"];
 const PLAIN = ["restored", "removed"];
 
-const isLeft = ({ outcome }: RolledBackFile): boolean => !CHANGED.includes(outcome.kind);
+const wasSkipped = ({ outcome }: RolledBackFile): boolean => !CHANGED.includes(outcome.kind);
 
 interface Props {
   rollback: Rollback;
@@ -23,7 +23,7 @@ interface Props {
   onDismiss?: () => void;
 }
 
-/** What a rollback has done to each file. Those that need the user's eye come first. */
+/** What a rollback did to each file. Files that need attention come first. */
 export function RollbackCard({
   rollback: { files, is_undo },
   onUndo,
@@ -32,7 +32,7 @@ export function RollbackCard({
   const t = useText();
   const task = useTask();
   const [whole, setWhole] = useState(false);
-  const left = files.filter(isLeft).length;
+  const left = files.filter(wasSkipped).length;
   const title = t.review[is_undo ? "undone" : "rolledBack"](files.length - left);
   const shown =
     whole || files.length === SHOWN_AT_FIRST + 1 ? files : files.slice(0, SHOWN_AT_FIRST);
@@ -59,7 +59,7 @@ export function RollbackCard({
         {shown.map(({ name, outcome }, index) => (
           <li key={index}>
             <span className="mono path grow">
-              <Unhidden text={name} />
+              <RevealedText text={name} />
             </span>{" "}
             <span className={PLAIN.includes(outcome.kind) ? "faint" : "needs-eye"}>
               {t.review.outcomes[outcome.kind]}

@@ -5,7 +5,7 @@ import { type ReactNode, useCallback, useState } from "react";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { useText } from "../i18n/text";
-import { Unhidden } from "../tools/Unhidden";
+import { RevealedText } from "../tools/RevealedText";
 
 type Choice = "revert" | "keep" | "cancel";
 
@@ -34,7 +34,7 @@ function OfferDialog({ files, choose }: Offer): ReactNode {
         <ul className="offered-files mono" aria-label={t.review.files} tabIndex={0}>
           {files.map((name, index) => (
             <li key={index}>
-              <Unhidden text={name} />
+              <RevealedText text={name} />
             </li>
           ))}
         </ul>

@@ -4,19 +4,19 @@ import { expect, test } from "vitest";
 
 import type { SearchPage } from "../engine/protocol";
 import { currentRoute } from "../shell/route";
-import { draw, scriptEngine } from "../testing/page";
-import { openPalette } from "./opening";
+import { mockEngine, renderInApp } from "../testing/page";
 import { Palette } from "./Palette";
+import { openPalette } from "./paletteState";
 
 function open() {
   const waiting = new Map<string, (page: SearchPage) => void>();
-  scriptEngine({
+  mockEngine({
     chat_list: () => [],
     chat_search: ({ query, cursor }: { query: string; cursor: string | null }) =>
       new Promise((answer) => waiting.set(cursor ?? query, answer)),
   });
   openPalette();
-  draw(<Palette />);
+  renderInApp(<Palette />);
   const asked = (key: string) => waitFor(() => expect(waiting.has(key)).toBe(true));
   let message = 0;
   const answer = async (key: string, next: string | null = null) => {

@@ -18,9 +18,9 @@ import type { ChatSummary, SearchHit, SnippetPart } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { dayLabeller, nextMidnight } from "../sessions/days";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 import { partsOf } from "./occurrences";
-import { closePalette, usePaletteOpening } from "./opening";
+import { closePalette, usePaletteQuery } from "./paletteState";
 import { type Results, useResults } from "./useResults";
 
 type Found = ChatSummary | SearchHit;
@@ -32,7 +32,7 @@ const firstOf = ({ chats, hits, newest }: Results): Found | undefined =>
 
 function visit(found: Found): void {
   closePalette();
-  if ("id" in found) go({ screen: "chat", session: found.id });
+  if ("id" in found) navigate({ screen: "chat", session: found.id });
   else {
     const words = found.snippet.filter((part) => part.is_match).map((part) => part.text);
     jumpTo({ session: found.session, message: found.message, words });
@@ -40,7 +40,7 @@ function visit(found: Found): void {
 }
 
 export function Palette(): ReactNode {
-  const first = usePaletteOpening();
+  const first = usePaletteQuery();
   return first !== null && <OpenPalette first={first} />;
 }
 
@@ -67,7 +67,7 @@ function OpenPalette({ first }: { first: string }): ReactNode {
             }}
           >
             <Dialog.Title hidden>{t.palette.title}</Dialog.Title>
-            <Finder first={first} />
+            <SearchPanel first={first} />
           </Dialog.Content>
         </Dialog.Overlay>
       </Dialog.Portal>
@@ -75,19 +75,19 @@ function OpenPalette({ first }: { first: string }): ReactNode {
   );
 }
 
-function Finder({ first }: { first: string }): ReactNode {
+function SearchPanel({ first }: { first: string }): ReactNode {
   const t = useText();
   const [typed, setTyped] = useState(first);
-  /** The text from before an input method began to compose, whose letters are no words yet. */
-  const [held, setHeld] = useState<string | null>(null);
-  const query = (held ?? typed).trim();
+  /** The text from before an input method began composing. Half-composed text is not searched. */
+  const [beforeComposing, setBeforeComposing] = useState<string | null>(null);
+  const query = (beforeComposing ?? typed).trim();
   const { results, loadOlder, retry } = useResults(query);
   const pending = results?.query !== query;
   const [cursor, setCursor] = useState({ results, key: "" });
   const start = results && firstOf(results);
   const current = cursor.results === results ? cursor.key : start ? keyOf(start) : "";
 
-  // An Enter that comes ahead of the results means their first, not that of the ones in view.
+  // An Enter that is pressed before the results arrive opens the first new result, not a stale one.
   const [entered, setEntered] = useState<string | null>(null);
   useEffect(() => {
     if (start && entered === results.query) visit(start);
@@ -117,8 +117,8 @@ function Finder({ first }: { first: string }): ReactNode {
             setTyped(text);
             setEntered(null);
           }}
-          onCompositionStart={() => setHeld(typed)}
-          onCompositionEnd={() => setHeld(null)}
+          onCompositionStart={() => setBeforeComposing(typed)}
+          onCompositionEnd={() => setBeforeComposing(null)}
           onKeyDown={(event) => {
             if (event.key !== "Enter" || !pending || isComposing(event.nativeEvent)) return;
             event.preventDefault();
@@ -136,7 +136,7 @@ function Finder({ first }: { first: string }): ReactNode {
       </Command.List>
       {results ? <NoRows results={results} /> : <Loading />}
       {results?.failure && (
-        // The list would take this Enter for its own.
+        // Keep the list from handling an Enter that is meant for the Retry button.
         <div onKeyDown={(event) => event.key === "Enter" && event.stopPropagation()}>
           <ProblemNote problem={results.failure} onRetry={retry} />
         </div>

@@ -1,6 +1,6 @@
 import type { SnippetPart } from "../engine/protocol";
 
-/** Where any of `words` stands in `text`, in any case: the start and the end of each. */
+/** The start and end of each match of `words` in `text`, ignoring case. */
 export function occurrences(text: string, words: string[]): [number, number][] {
   const literals = words.filter(Boolean).map((it) => it.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   if (literals.length === 0) return [];
@@ -8,7 +8,7 @@ export function occurrences(text: string, words: string[]): [number, number][] {
   return [...found].map(({ index, 0: word }) => [index, index + word.length]);
 }
 
-/** `text`, parted like a snippet. */
+/** Splits `text` into the parts that match `word` and those that do not. */
 export function partsOf(text: string, word: string): SnippetPart[] {
   const edges = [0, ...occurrences(text, [word]).flat()];
   return edges.map((start, index) => ({

@@ -4,10 +4,10 @@ import { chat } from "../engine/commands";
 import { type Failure, toFailure } from "../engine/failure";
 import type { ChatSummary, SearchPage } from "../engine/protocol";
 
-const PAUSE_MS = 80;
-const MOST_CHATS = 8;
-/** Shorter beginnings match too much to be quick. */
-const BEGUN_WORD = /[\p{L}\p{N}]{3}$/u;
+const DEBOUNCE_MS = 80;
+const MAX_CHATS = 8;
+/** A prefix search needs three letters, since a shorter one matches too much to be fast. */
+const PREFIX_WORD = /[\p{L}\p{N}]{3}$/u;
 
 /** `asked` is the query as the engine got it. */
 type Hits = SearchPage & { asked: string };
@@ -17,15 +17,15 @@ const NO_HITS: Hits = { hits: [], next: null, asked: "" };
 export interface Results extends Hits {
   query: string;
   chats: ChatSummary[];
-  /** Where the page that came last begins among the hits. */
+  /** The index of the first hit of the page that was loaded last. */
   newest: number;
   failure: Failure | null;
 }
 
-/** If the words find nothing, the last is taken for one that is still being typed. */
+/** If nothing is found, it searches again with the last word as a prefix. */
 async function findMessages(query: string): Promise<Hits> {
   const page = await chat.search(query, null);
-  if (page.hits.length > 0 || page.next || !BEGUN_WORD.test(query))
+  if (page.hits.length > 0 || page.next || !PREFIX_WORD.test(query))
     return { ...page, asked: query };
   return findMessages(`${query}*`);
 }
@@ -33,7 +33,7 @@ async function findMessages(query: string): Promise<Hits> {
 /** Titles are still found when the search of messages fails. */
 async function find(query: string): Promise<Results> {
   const [chats, page] = await Promise.allSettled([
-    chat.list({ title: query, folder: null }, MOST_CHATS),
+    chat.list({ title: query, folder: null }, MAX_CHATS),
     query ? findMessages(query) : NO_HITS,
   ]);
   const refusal = [chats, page].find((answer) => answer.status === "rejected");
@@ -61,7 +61,7 @@ export function useResults(query: string): Search {
   useEffect(() => {
     let wanted = true;
     const ask = (): void => void find(query).then((found) => wanted && setResults(found));
-    const timer = setTimeout(ask, query ? PAUSE_MS : 0);
+    const timer = setTimeout(ask, query ? DEBOUNCE_MS : 0);
     return () => {
       wanted = false;
       clearTimeout(timer);

@@ -12,16 +12,16 @@ import { chat } from "../engine/commands";
 import type { SessionId } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
-import { openPalette } from "../search/opening";
+import { openPalette } from "../search/paletteState";
 import { chatInView, useRoute } from "../shell/route";
 import { shortcutLabel } from "../shell/shortcuts";
 import { ChatRow } from "./ChatRow";
 import { byDay, nextMidnight } from "./days";
 import { ListMenu } from "./ListMenu";
 
-const PAGE = 100;
+const PAGE_SIZE = 100;
 
-/** The list is one stop for Tab, however long it is, and the arrow keys move within it. */
+/** The list is a single tab stop, and the arrow keys move within it. */
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   const rows = [...event.currentTarget.querySelectorAll<HTMLElement>(".nav-row")];
   const at = rows.findIndex((row) => row === event.target);
@@ -37,7 +37,7 @@ export function ChatList(): ReactNode {
   const now = useNowUntil(nextMidnight);
   const [search, setSearch] = useState("");
   const [folder, setFolder] = useState<string | null>(null);
-  const [limit, setLimit] = useState(PAGE);
+  const [limit, setLimit] = useState(PAGE_SIZE);
   const query = useQuery(
     useCallback(() => chat.list({ title: search, folder }, limit), [search, folder, limit]),
     "chats_changed",
@@ -46,7 +46,7 @@ export function ChatList(): ReactNode {
   const [visited, setVisited] = useState<SessionId | null>(null);
   const listed = query.state === "ready" ? query.value.map(({ id }) => id) : [];
   const tabStop = [visited, open].find((id) => id !== null && listed.includes(id)) ?? listed[0];
-  const none = folder === null ? t.sessions.none : t.arranging.noneInFolder;
+  const none = folder === null ? t.sessions.none : t.chatList.noneInFolder;
   const searchMessages = (): void => {
     openPalette(search);
     setSearch("");
@@ -74,7 +74,7 @@ export function ChatList(): ReactNode {
         <div className="row folder-filter" title={folder}>
           <Folder />
           <span className="truncate grow">{folderName(folder)}</span>
-          <IconButton small icon={X} label={t.arranging.showAll} onClick={() => setFolder(null)} />
+          <IconButton small icon={X} label={t.chatList.showAll} onClick={() => setFolder(null)} />
         </div>
       )}
       <div className="chat-list" onKeyDown={moveFocus}>
@@ -102,7 +102,7 @@ export function ChatList(): ReactNode {
                 </section>
               ))}
               {chats.length >= limit && (
-                <Button look="quiet" small onClick={() => setLimit(limit + PAGE)}>
+                <Button look="quiet" small onClick={() => setLimit(limit + PAGE_SIZE)}>
                   {t.sessions.older}
                 </Button>
               )}

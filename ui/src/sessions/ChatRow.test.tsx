@@ -2,13 +2,13 @@ import { screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test } from "vitest";
 
-import { draw, scriptEngine } from "../testing/page";
+import { mockEngine, renderInApp } from "../testing/page";
 import { ChatRow } from "./ChatRow";
 
 test("a deleted chat's row goes with the dialog, though the list still holds it", async () => {
-  const sent = scriptEngine();
+  const sent = mockEngine();
   const chat = { id: "2", title: "two", activity: "idle", pinned: false } as const;
-  draw(<ChatRow {...chat} open={false} isTabStop onFocus={() => undefined} />);
+  renderInApp(<ChatRow {...chat} open={false} isTabStop onFocus={() => undefined} />);
 
   await userEvent.click(screen.getByRole("button", { name: "More for two" }));
   await userEvent.click(screen.getByRole("menuitem", { name: "Delete" }));

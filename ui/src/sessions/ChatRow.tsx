@@ -1,9 +1,8 @@
 import { Braces, FileText, Pencil, Pin, PinOff, ShieldQuestionMark, Trash2 } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 
-import { Button } from "../components/Button";
 import { Confirm, Dialog } from "../components/Dialog";
-import { Form, TextField } from "../components/Field";
+import { Form, FormButtons, TextField } from "../components/Field";
 import { Menu } from "../components/Menu";
 import { Spinner } from "../components/Spinner";
 import { chat } from "../engine/commands";
@@ -11,9 +10,9 @@ import type { ChatSummary, SessionId } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
-import { go, NEW_CHAT } from "../shell/route";
-import { useUnseen } from "./attention";
+import { runWithToast } from "../problems/report";
+import { navigate, NEW_CHAT } from "../shell/route";
+import { useUnseen } from "./notifications";
 
 interface Props extends Pick<ChatSummary, "id" | "title" | "activity" | "pinned"> {
   open: boolean;
@@ -33,10 +32,10 @@ export const ChatRow = memo(function ChatRow(props: Props): ReactNode {
   const remove = async (): Promise<void> => {
     await chat.delete(id);
     setDeleted(true);
-    if (open) go(NEW_CHAT);
+    if (open) navigate(NEW_CHAT);
   };
 
-  // Were it to wait for the new list, the dialog might hand the focus back to it just before.
+  // Hide the row at once, or the closing dialog might return the focus to it before it is removed.
   if (isDeleted) return null;
 
   return (
@@ -46,7 +45,7 @@ export const ChatRow = memo(function ChatRow(props: Props): ReactNode {
         title={shown}
         tabIndex={tabIndex}
         aria-current={open ? "page" : undefined}
-        onClick={() => go({ screen: "chat", session: id })}
+        onClick={() => navigate({ screen: "chat", session: id })}
       >
         <span className="truncate grow">{shown}</span>
         {activity !== "idle" && (
@@ -63,20 +62,20 @@ export const ChatRow = memo(function ChatRow(props: Props): ReactNode {
         tabIndex={tabIndex}
         actions={[
           {
-            label: pinned ? t.arranging.unpin : t.arranging.pin,
+            label: pinned ? t.chatList.unpin : t.chatList.pin,
             icon: pinned ? PinOff : Pin,
-            onSelect: () => attempt(chat.setPinned(id, !pinned)),
+            onSelect: () => runWithToast(chat.setPinned(id, !pinned)),
           },
           { label: t.sessions.rename, icon: Pencil, onSelect: () => setDialog("rename") },
           {
-            label: t.arranging.exportMarkdown,
+            label: t.chatList.exportMarkdown,
             icon: FileText,
-            onSelect: () => attempt(chat.export(id, "markdown")),
+            onSelect: () => runWithToast(chat.export(id, "markdown")),
           },
           {
-            label: t.arranging.exportJson,
+            label: t.chatList.exportJson,
             icon: Braces,
-            onSelect: () => attempt(chat.export(id, "json")),
+            onSelect: () => runWithToast(chat.export(id, "json")),
           },
           {
             label: t.sessions.delete,
@@ -109,12 +108,7 @@ function Rename(props: Pick<Props, "id" | "title"> & { onClose: () => void }): R
       <Form onSubmit={() => task.run(() => chat.rename(props.id, title).then(props.onClose))}>
         <TextField label={t.sessions.title} value={title} onChange={setTitle} />
         {task.state === "failed" && <ProblemNote problem={task.failure} inForm />}
-        <div className="actions">
-          <Button onClick={props.onClose}>{t.common.cancel}</Button>
-          <Button type="submit" look="primary" disabled={title.trim() === ""}>
-            {t.common.save}
-          </Button>
-        </div>
+        <FormButtons disabled={title.trim() === ""} onCancel={props.onClose} />
       </Form>
     </Dialog>
   );

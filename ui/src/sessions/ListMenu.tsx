@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 
 import { folderName } from "../chat/FolderDialog";
 import { Button } from "../components/Button";
-import { MenuChoice } from "../components/Menu";
+import { MenuChoice, MenuContent } from "../components/Menu";
 import { chat } from "../engine/commands";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
@@ -24,24 +24,17 @@ export function ListMenu(props: Props): ReactNode {
     <>
       <DropdownMenu.Root modal={false}>
         <DropdownMenu.Trigger asChild>
-          <Button look="quiet" icon={ListFilter} aria-label={t.arranging.options} data-square />
+          <Button look="quiet" icon={ListFilter} aria-label={t.chatList.options} data-square />
         </DropdownMenu.Trigger>
-        <DropdownMenu.Portal>
-          <DropdownMenu.Content
-            className="menu list-menu"
-            align="start"
-            sideOffset={4}
-            collisionPadding={8}
-          >
-            <DropdownMenu.Label className="menu-label">{t.chat.folder}</DropdownMenu.Label>
-            <Folders {...props} />
-            <DropdownMenu.Separator className="menu-separator" />
-            <DropdownMenu.Item className="menu-item danger" onSelect={() => setPruning(true)}>
-              <Trash2 />
-              {t.arranging.prune}
-            </DropdownMenu.Item>
-          </DropdownMenu.Content>
-        </DropdownMenu.Portal>
+        <MenuContent className="list-menu" align="start">
+          <DropdownMenu.Label className="menu-label">{t.chat.folder}</DropdownMenu.Label>
+          <Folders {...props} />
+          <DropdownMenu.Separator className="menu-separator" />
+          <DropdownMenu.Item className="menu-item danger" onSelect={() => setPruning(true)}>
+            <Trash2 />
+            {t.chatList.prune}
+          </DropdownMenu.Item>
+        </MenuContent>
       </DropdownMenu.Root>
       {pruning && <PruneDialog onClose={() => setPruning(false)} />}
     </>
@@ -54,7 +47,7 @@ function Folders({ folder, onFolder }: Props): ReactNode {
   return (
     <>
       <MenuChoice
-        label={t.arranging.allFolders}
+        label={t.chatList.allFolders}
         checked={folder === null}
         onSelect={() => onFolder(null)}
       />

@@ -9,17 +9,17 @@ import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { chatInView, currentRoute, go, NEW_CHAT } from "../shell/route";
+import { chatInView, currentRoute, navigate, NEW_CHAT } from "../shell/route";
 
 async function leaveDeletedChat(): Promise<void> {
   const open = chatInView(currentRoute());
   if (open === null) return;
   await chat.open(open).catch((thrown: unknown) => {
-    if (toFailure(thrown).code === "chat_unknown") go(NEW_CHAT);
+    if (toFailure(thrown).code === "chat_unknown") navigate(NEW_CHAT);
   });
 }
 
-/** No form, so that Enter in the field deletes nothing. */
+/** It has no `form`, so that Enter in the field deletes nothing. */
 export function PruneDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useText();
   const [typed, setTyped] = useState("90");
@@ -32,16 +32,16 @@ export function PruneDialog({ onClose }: { onClose: () => void }): ReactNode {
   const count = counted.state === "ready" && counted.value.days === days && counted.value.count;
   const prune = (): Promise<void> => chat.prune(days).then(leaveDeletedChat).then(onClose);
 
-  let verdict = count ? t.arranging.willDelete(count) : t.arranging.noneOld;
-  if (count === false) verdict = t.arranging.counting;
-  if (days === 0) verdict = t.arranging.needsDays;
+  let verdict = count ? t.chatList.willDelete(count) : t.chatList.noneOld;
+  if (count === false) verdict = t.chatList.counting;
+  if (days === 0) verdict = t.chatList.needsDays;
 
   return (
-    <Dialog title={t.arranging.pruneTitle} onClose={onClose}>
+    <Dialog title={t.chatList.pruneTitle} onClose={onClose}>
       <div className="stack">
         <TextField
-          label={t.arranging.days}
-          hint={t.arranging.daysHint}
+          label={t.chatList.days}
+          hint={t.chatList.daysHint}
           inputMode="numeric"
           maxLength={5}
           value={typed}
@@ -63,7 +63,7 @@ export function PruneDialog({ onClose }: { onClose: () => void }): ReactNode {
             disabled={!count}
             onClick={() => task.run(prune)}
           >
-            {count ? t.arranging.deleteCount(count) : t.sessions.delete}
+            {count ? t.chatList.deleteCount(count) : t.sessions.delete}
           </Button>
         </div>
       </div>

@@ -2,7 +2,9 @@ import type { ChatSummary } from "../engine/protocol";
 import type { Text } from "../i18n/text";
 
 export interface Group {
-  /** It outlasts midnight and a change of language, and so does a row's open dialog. */
+  /**
+   * It stays the same past midnight and in another language, so a row's open dialog is not closed.
+   */
   key: string;
   label: string;
   chats: ChatSummary[];
@@ -29,7 +31,7 @@ export function byDay(chats: ChatSummary[], now: number, t: Text): Group[] {
   const dayOf = dayLabeller(now, t);
   const groups: Group[] = [];
   for (const chat of chats) {
-    const label = chat.pinned ? t.arranging.pinned : dayOf(chat.updated_at);
+    const label = chat.pinned ? t.chatList.pinned : dayOf(chat.updated_at);
     const key = chat.pinned ? "pinned" : new Date(chat.updated_at).toDateString();
     const last = groups.at(-1);
     if (last?.key === key) last.chats.push(chat);

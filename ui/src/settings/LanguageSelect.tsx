@@ -4,7 +4,7 @@ import { Select } from "../components/Select";
 import { settings } from "../engine/commands";
 import type { Language } from "../engine/protocol";
 import { LANGUAGE_NAMES, useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { useSettings } from "./context";
 
 export function LanguageSelect(): ReactNode {
@@ -19,7 +19,7 @@ export function LanguageSelect(): ReactNode {
         { value: null, label: t.settings.systemLanguage },
         ...languages.map((value) => ({ value, label: LANGUAGE_NAMES[value] })),
       ]}
-      onChange={(value) => attempt(settings.set({ key: "language", value }))}
+      onChange={(value) => runWithToast(settings.set({ key: "language", value }))}
     />
   );
 }

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
 import { Confirm, Dialog } from "../components/Dialog";
-import { Form } from "../components/Field";
+import { Form, FormButtons } from "../components/Field";
 import { Menu } from "../components/Menu";
 import { Empty, Section } from "../components/Page";
 import { models } from "../engine/commands";
@@ -15,7 +15,7 @@ import { ModelSetup } from "../models/ModelSetup";
 import { type Address, AddressFields, KeyField } from "../models/ProviderFields";
 import type { Source } from "../models/SourceStep";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { useSettings } from "./context";
 
 export function Providers(): ReactNode {
@@ -99,7 +99,7 @@ function Provider({ provider }: { provider: ProviderView }): ReactNode {
           {sameModel(choice, default_model) ? (
             <span className="badge accent">{t.settings.default}</span>
           ) : (
-            <Button look="quiet" small onClick={() => attempt(models.setDefault(choice))}>
+            <Button look="quiet" small onClick={() => runWithToast(models.setDefault(choice))}>
               {t.settings.makeDefault}
             </Button>
           )}
@@ -152,17 +152,11 @@ function ProviderForm({
       <KeyField provider={provider} value={key} onChange={setKey} />
       {address && provider.has_key && <p className="hint">{t.settings.keyStaysBehind}</p>}
       {task.state === "failed" && <ProblemNote problem={task.failure} />}
-      <div className="actions">
-        <Button onClick={onClose}>{t.common.cancel}</Button>
-        <Button
-          type="submit"
-          look="primary"
-          busy={task.state === "running"}
-          disabled={!address && !api_key}
-        >
-          {t.common.save}
-        </Button>
-      </div>
+      <FormButtons
+        busy={task.state === "running"}
+        disabled={!address && !api_key}
+        onCancel={onClose}
+      />
     </Form>
   );
 }

@@ -6,7 +6,7 @@ import { ApprovalSettings } from "../approvals/ApprovalSettings";
 import { Button } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
 import { Setting } from "../components/Field";
-import { FigureSetting } from "../components/FigureSetting";
+import { NumberSetting } from "../components/NumberSetting";
 import { Page, Section } from "../components/Page";
 import { Segments, Select } from "../components/Select";
 import { SwitchSetting } from "../components/Switch";
@@ -15,14 +15,14 @@ import type { Preference } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { MemorySettings } from "../memory/MemorySettings";
 import { effortOptions } from "../models/choices";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { useSettings } from "./context";
 import { LanguageSelect } from "./LanguageSelect";
 import { Providers } from "./Providers";
 
 const VERBOSITIES = ["off", "normal", "full"] as const;
 
-const set = (preference: Preference): void => attempt(settings.set(preference));
+const set = (preference: Preference): void => runWithToast(settings.set(preference));
 
 export function SettingsScreen(): ReactNode {
   const t = useText();
@@ -69,8 +69,8 @@ export function SettingsScreen(): ReactNode {
               onChange={(value) => set({ key: "effort", value })}
             />
           </Setting>
-          <FigureSetting
-            whole
+          <NumberSetting
+            integer
             label={t.settings.limit}
             hint={t.settings.limitHint}
             saved={String(preferences.max_turns)}
@@ -91,7 +91,7 @@ export function SettingsScreen(): ReactNode {
       <Section title={t.settings.about}>
         <div className="card">
           <Setting label={t.settings.configFile} hint={<span className="path">{config_path}</span>}>
-            <Button small onClick={() => attempt(app.openConfig())}>
+            <Button small onClick={() => runWithToast(app.openConfig())}>
               {t.common.openFile}
             </Button>
             <CopyButton text={config_path} label={t.settings.copyPath} />

@@ -4,20 +4,20 @@ import { type ReactNode, useEffect, useState } from "react";
 import { Button } from "../components/Button";
 import { Checkbox } from "../components/Checkbox";
 import { SearchField } from "../components/Field";
-import { focusInPlace } from "../components/focus";
+import { focusWithoutScrolling } from "../components/focus";
 import { Empty } from "../components/Page";
 import { search } from "../components/search";
 import { Segments } from "../components/Select";
 import type { Permission, ToolView } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
-import { compact } from "../i18n/format";
+import { formatCount } from "../i18n/format";
 import { useText } from "../i18n/text";
 import { ToolBadges } from "../mcp/ServerTools";
 import { ProblemNote } from "../problems/ProblemNote";
 import { changedPermissions, type Choice, choiceOf, type Choices, withChange } from "./choices";
 
 /** Some servers have thousands of tools. */
-const PAGE = 50;
+const PAGE_SIZE = 50;
 
 interface Props {
   tools: ToolView[];
@@ -42,11 +42,11 @@ export function Checklist({ tools, onConfirm, onCancel }: Props): ReactNode {
         {task.state === "failed" && <ProblemNote problem={task.failure} inForm />}
         <div className="actions">
           <span className="hint numeric grow" role="status">
-            {t.setup.ticked(ticked.length, tools.length, compact(t, tokens))}
+            {t.setup.ticked(ticked.length, tools.length, formatCount(t, tokens))}
           </span>
           <Button onClick={onCancel}>{t.common.cancel}</Button>
           <Button
-            ref={focusInPlace}
+            ref={focusWithoutScrolling}
             look="primary"
             busy={task.state === "running"}
             onClick={() => task.run(() => onConfirm(changedPermissions(choices, tools)))}
@@ -68,9 +68,9 @@ interface ToolsProps {
 function Tools({ tools, choices, onChange }: ToolsProps): ReactNode {
   const t = useText();
   const [filter, setFilter] = useState("");
-  const [limit, setLimit] = useState(PAGE);
+  const [limit, setLimit] = useState(PAGE_SIZE);
 
-  // The dialog hears Esc before the filter does, and would throw the sign-in away.
+  // The dialog would get Esc before the filter does, and closing it would discard the sign-in.
   useEffect(() => {
     if (filter === "") return;
     const onKeyDown = (event: KeyboardEvent): void => {
@@ -111,7 +111,7 @@ function Tools({ tools, choices, onChange }: ToolsProps): ReactNode {
         </ul>
       )}
       {found.length > limit && (
-        <Button onClick={() => setLimit(limit + PAGE)}>{t.mcp.moreTools}</Button>
+        <Button onClick={() => setLimit(limit + PAGE_SIZE)}>{t.mcp.moreTools}</Button>
       )}
     </>
   );

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Note } from "../components/Note";
 import type { SetupOffer, SetupPlan } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { Linked } from "./Linked";
+import { TextWithLinks } from "./TextWithLinks";
 
 /** Where an entry comes from, and all that it would run or contact. */
 export function Offer({ offer }: { offer: SetupOffer }): ReactNode {
@@ -20,7 +20,7 @@ export function Offer({ offer }: { offer: SetupOffer }): ReactNode {
           <p>{description}</p>
           {origin.source && (
             <p className="hint">
-              {t.setup.source} <Linked text={origin.source} />
+              {t.setup.source} <TextWithLinks text={origin.source} />
             </p>
           )}
         </div>
@@ -67,7 +67,7 @@ export function PostInstall({ text }: { text: string }): ReactNode {
   return (
     <Note tone="info" title={t.setup.notes}>
       <p className="muted">
-        <Linked text={text} />
+        <TextWithLinks text={text} />
       </p>
     </Note>
   );

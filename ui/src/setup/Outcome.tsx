@@ -3,12 +3,12 @@ import type { ReactNode } from "react";
 
 import { Examples } from "../catalog/Examples";
 import { Button } from "../components/Button";
-import { focusInPlace } from "../components/focus";
+import { focusWithoutScrolling } from "../components/focus";
 import { Note } from "../components/Note";
 import type { Problem, SetupOffer, TokenPlace } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { word } from "../i18n/wording";
-import { KeptIn } from "../oauth/SignInState";
+import { translateProblem } from "../i18n/wording";
+import { TokenLocation } from "../oauth/SignInState";
 import { detailOf } from "../problems/ProblemNote";
 import { PostInstall } from "./Offer";
 
@@ -26,7 +26,7 @@ export function ToolsUnavailable({
   onClose,
 }: UnavailableProps): ReactNode {
   const t = useText();
-  const [what] = word(t.problems, problem);
+  const [what] = translateProblem(t.problems, problem);
   return (
     <div className="stack">
       <Note tone="warning" title={t.setup.unavailable}>
@@ -36,7 +36,7 @@ export function ToolsUnavailable({
       <TokenInFile token={token} />
       <div className="actions">
         <Button onClick={onClose}>{t.common.close}</Button>
-        <Button ref={focusInPlace} look="primary" icon={RotateCw} onClick={onDiscover}>
+        <Button ref={focusWithoutScrolling} look="primary" icon={RotateCw} onClick={onDiscover}>
           {t.setup.discover}
         </Button>
       </div>
@@ -69,7 +69,7 @@ export function Done({ offer, token, tools, onClose }: DoneProps): ReactNode {
       <PostInstall text={offer.post_install} />
       <Examples examples={offer.examples} />
       <div className="pinned actions">
-        <Button ref={focusInPlace} look="primary" onClick={onClose}>
+        <Button ref={focusWithoutScrolling} look="primary" onClick={onClose}>
           {t.setup.done}
         </Button>
       </div>
@@ -81,7 +81,7 @@ function TokenInFile({ token }: { token: TokenPlace | null }): ReactNode {
   return (
     token?.place === "file" && (
       <div>
-        <KeptIn place={token} />
+        <TokenLocation place={token} />
       </div>
     )
   );

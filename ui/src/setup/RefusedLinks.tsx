@@ -7,9 +7,9 @@ import { listen } from "../engine/events";
 import type { Problem } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 
-/** Says why a link from outside got no card. A toast could be gone before the user looks. */
+/** Says why an install link was refused. It is a dialog, since a toast could be missed. */
 export function RefusedLinks(): ReactNode {
   const t = useText();
   const [refusals, setRefusals] = useState<Problem[]>([]);
@@ -19,9 +19,9 @@ export function RefusedLinks(): ReactNode {
       const taken = await setups.takeRefusals();
       if (taken.length > 0) setRefusals((earlier) => [...earlier, ...taken]);
     };
-    attempt(take());
+    runWithToast(take());
     return listen((event) => {
-      if (event.kind === "setups_changed") attempt(take());
+      if (event.kind === "setups_changed") runWithToast(take());
     });
   }, []);
 

@@ -6,22 +6,24 @@ import { Button } from "../components/Button";
 import { chat } from "../engine/commands";
 import type { AskId, Question } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 
 interface Props {
   id: AskId;
   question: Extract<Question, { kind: "setup" }>;
 }
 
-/** Holds a setup card's place in the chat, while the card itself is a dialog. */
+/** A placeholder in the chat, while the setup card is open as a dialog. */
 export function SetupAsk({ id, question }: Props): ReactNode {
   const t = useText();
   const cancel = (
-    <Button onClick={() => attempt(chat.answer(id, { kind: "deny" }))}>{t.common.cancel}</Button>
+    <Button onClick={() => runWithToast(chat.answer(id, { kind: "deny" }))}>
+      {t.common.cancel}
+    </Button>
   );
   return (
     <AskFrame
-      calm
+      asksForInput
       icon={Plug}
       title={t.setup.title(question.title)}
       hint={t.setup.waiting}

@@ -9,12 +9,12 @@ import type { SetupCard } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
 import { SignInWaiting } from "../oauth/SignInWaiting";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { useRoute } from "../shell/route";
 import { Checklist } from "./Checklist";
 import { Done, ToolsUnavailable } from "./Outcome";
 import { Progress } from "./Progress";
-import { NOTHING_ENTERED, SetupForm } from "./SetupForm";
+import { EMPTY_SETUP_FORM, SetupForm } from "./SetupForm";
 
 /** The oldest card that belongs to no chat, or to the chat in view. */
 export function SetupDialog(): ReactNode {
@@ -25,8 +25,8 @@ export function SetupDialog(): ReactNode {
   const inView = route.screen === "chat" ? route.session : null;
   const card = cards.value.find(({ chat }) => chat === null || chat === inView);
   if (!card) return null;
-  const close = (): void => attempt(setups.close(card.id));
-  // One dialog serves a row of cards, so the focus returns to where it was before the first.
+  const close = (): void => runWithToast(setups.close(card.id));
+  // Consecutive cards share one dialog, so the focus returns to where it was before the first.
   return (
     <Dialog wide title={t.setup.title(card.offer.title)} onClose={close}>
       <FromTop page={`${card.id} ${card.step.kind}`}>
@@ -47,10 +47,10 @@ function FromTop({ page, children }: { page: string; children: ReactNode }): Rea
 
 function Steps({ card, onClose }: { card: SetupCard; onClose: () => void }): ReactNode {
   const t = useText();
-  // It outlives the form, which reopens after a failure as it was filled in.
-  const [entered, setEntered] = useState(NOTHING_ENTERED);
+  // It is kept here, so that the form reopens with its values after a failure.
+  const [entered, setEntered] = useState(EMPTY_SETUP_FORM);
   const { id, offer, step } = card;
-  const back = <Button onClick={() => attempt(setups.back(id))}>{t.common.back}</Button>;
+  const back = <Button onClick={() => runWithToast(setups.back(id))}>{t.common.back}</Button>;
   switch (step.kind) {
     case "form":
       return (
@@ -89,7 +89,7 @@ function Steps({ card, onClose }: { card: SetupCard; onClose: () => void }): Rea
         <ToolsUnavailable
           problem={step.problem}
           token={card.token_kept_in}
-          onDiscover={() => attempt(setups.discover(id))}
+          onDiscover={() => runWithToast(setups.discover(id))}
           onClose={onClose}
         />
       );

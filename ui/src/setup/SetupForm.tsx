@@ -10,14 +10,14 @@ import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { CardTrust } from "../trust/CardTrust";
-import { Linked } from "./Linked";
 import { Offer, PostInstall } from "./Offer";
-import { useOpenedHere } from "./opening";
+import { useOpenedHere } from "./openSetupCard";
+import { TextWithLinks } from "./TextWithLinks";
 
-export interface Entered {
+interface SetupFormState {
   values: ReadonlyMap<string, string>;
   allowSecrets: boolean;
-  /** Until it is chosen, that of the card. */
+  /** It is missing until the user chooses one, and the card's own applies. */
   caution?: Caution;
   /** Connect has been pressed. */
   tried: boolean;
@@ -25,7 +25,7 @@ export interface Entered {
   changed: boolean;
 }
 
-export const NOTHING_ENTERED: Entered = {
+export const EMPTY_SETUP_FORM: SetupFormState = {
   values: new Map(),
   allowSecrets: false,
   tried: false,
@@ -35,8 +35,8 @@ export const NOTHING_ENTERED: Entered = {
 interface Props {
   card: SetupCard;
   step: Extract<SetupStep, { kind: "form" }>;
-  entered: Entered;
-  onChange: (entered: Entered) => void;
+  entered: SetupFormState;
+  onChange: (entered: SetupFormState) => void;
   onCancel: () => void;
 }
 
@@ -52,7 +52,7 @@ export function SetupForm({ card, step, entered, onChange, onCancel }: Props): R
     field.required && !field.has_secret && valueOf(field).trim() === "";
   const ready = !fields.some(missing) && (secret_uses.length === 0 || entered.allowSecrets);
 
-  // A key that was meant for something else must not reach a control.
+  // Focus a control only if the user opened the card, since they may be typing elsewhere.
   const expected = useOpenedHere(id) && offer.origin.kind === "catalog";
   const [reopened] = useState(entered.tried);
   useEffect(() => {
@@ -65,7 +65,8 @@ export function SetupForm({ card, step, entered, onChange, onCancel }: Props): R
     if (problemKey) form.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
   }, [problemKey]);
 
-  const change = (part: Partial<Entered>): void => onChange({ ...entered, ...part, changed: true });
+  const change = (part: Partial<SetupFormState>): void =>
+    onChange({ ...entered, ...part, changed: true });
   const connect = (): void => {
     // An empty secret is left out, which keeps the one that the engine has.
     const given = fields.filter((field) => !field.secret || valueOf(field) !== "");
@@ -76,7 +77,7 @@ export function SetupForm({ card, step, entered, onChange, onCancel }: Props): R
     );
   };
 
-  // For a program or a link, the way to Connect leads past the whole plan.
+  // For a program or a link, the user must scroll past the whole plan to reach Connect.
   const pinned = offer.origin.kind === "catalog" && offer.plan.command === "";
   return (
     <Form ref={form} tabIndex={-1} className="stack setup-form" onSubmit={connect}>
@@ -152,7 +153,7 @@ function ValueField({ field, value, onChange }: ValueFieldProps): ReactNode {
           />
           {help && (
             <p className="hint" id={`${id}-help`}>
-              <Linked text={help} />
+              <TextWithLinks text={help} />
             </p>
           )}
         </>

@@ -1,4 +1,5 @@
 import type { Permission, ToolView } from "../engine/protocol";
+import { permissionOf } from "../mcp/status";
 
 /** A tool keeps whether it asks while it is unticked, so ticking it again loses nothing. */
 export type Choice = Pick<ToolView, "enabled" | "asks">;
@@ -16,11 +17,6 @@ export function withChange(choices: Choices, tools: ToolView[], change: Partial<
     next.set(tool.name, { enabled, asks, ...change });
   }
   return next;
-}
-
-function permissionOf({ enabled, asks }: Choice): Permission {
-  if (!enabled) return "off";
-  return asks ? "ask" : "allow";
 }
 
 /** The permissions that differ from where the checklist started. */

@@ -1,12 +1,12 @@
-const FORMS = [
+const LINK_PATTERNS = [
   /^(hermes|vscode|vscode-insiders):\/*mcp\/install/i,
   /^cursor:\/\/[^/]*\/mcp\/install/i,
   /^https:\/\/(insiders\.)?vscode\.dev\/redirect[/?]/i,
   /^https:\/\/(www\.)?cursor\.com\/([\w-]+\/)?install-mcp\?/i,
 ];
 
-/** `text` without its margins, if it is meant as an install link. The engine reads the rest. */
+/** The trimmed text, if it looks like an install link. The engine parses it. */
 export function installLink(text: string): string | null {
   const link = text.trim();
-  return FORMS.some((form) => form.test(link)) ? link : null;
+  return LINK_PATTERNS.some((form) => form.test(link)) ? link : null;
 }

@@ -3,7 +3,7 @@ import userEvent from "@testing-library/user-event";
 import { expect, test } from "vitest";
 
 import type { SetupCard, SetupStep, ToolView } from "../engine/protocol";
-import { draw, scriptEngine } from "../testing/page";
+import { mockEngine, renderInApp } from "../testing/page";
 import { installLink } from "./links";
 import { SetupDialog } from "./SetupDialog";
 
@@ -55,8 +55,8 @@ function showCard(step: SetupStep) {
     log: [],
   };
   const elsewhere = { ...card, id: 1, chat: "another chat" };
-  const sent = scriptEngine({ setups_list: () => [elsewhere, card] });
-  draw(<SetupDialog />);
+  const sent = mockEngine({ setups_list: () => [elsewhere, card] });
+  renderInApp(<SetupDialog />);
   return sent;
 }
 

@@ -4,20 +4,20 @@ import { Tooltip } from "radix-ui";
 import { type ReactNode, useLayoutEffect } from "react";
 
 import { keepUnsent } from "../chat/drafts";
-import { forgetAnswered } from "../chat/entered";
+import { forgetAnswered } from "../chat/formValues";
 import { keepNotices } from "../chat/notices";
-import { Mark } from "../components/Mark";
-import { Recover } from "../components/Recover";
+import { ErrorBoundary } from "../components/ErrorBoundary";
+import { Logo } from "../components/Logo";
 import { settings } from "../engine/commands";
 import { connect, listen } from "../engine/events";
 import type { Failure } from "../engine/failure";
 import type { SettingsView } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
-import { systemLanguage, TextContext, useCatalog, useText } from "../i18n/text";
+import { systemLanguage, TextContext, useText, useTranslations } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { Toasts } from "../problems/Toasts";
 import { SettingsContext } from "../settings/context";
-import { fetchAhead } from "./firstDraw";
+import { prefetchBlankChat } from "./firstDraw";
 import { Workspace } from "./Workspace";
 
 // These follow every chat, open or not.
@@ -27,7 +27,7 @@ listen(forgetAnswered);
 
 async function start(): Promise<SettingsView> {
   await connect();
-  const [view] = await Promise.all([settings.get(), fetchAhead()]);
+  const [view] = await Promise.all([settings.get(), prefetchBlankChat()]);
   return view;
 }
 
@@ -35,7 +35,7 @@ export function App(): ReactNode {
   const query = useQuery(start, "settings_changed");
   const preferences = query.state === "ready" ? query.value.preferences : null;
   const language = preferences?.language ?? systemLanguage(navigator.languages);
-  const text = useCatalog(query.state === "loading" ? null : language);
+  const text = useTranslations(query.state === "loading" ? null : language);
   const theme = preferences?.theme ?? "system";
 
   useLayoutEffect(() => {
@@ -50,9 +50,9 @@ export function App(): ReactNode {
         {query.state === "failed" && <StartFailure failure={query.failure} />}
         {query.state === "ready" && (
           <SettingsContext value={query.value}>
-            <Recover fallback={(failure) => <StartFailure failure={failure} drawing />}>
+            <ErrorBoundary fallback={(failure) => <StartFailure failure={failure} drawing />}>
               <Workspace />
-            </Recover>
+            </ErrorBoundary>
           </SettingsContext>
         )}
         <Toasts />
@@ -65,7 +65,7 @@ function StartFailure({ failure, drawing }: { failure: Failure; drawing?: boolea
   const t = useText();
   return (
     <main className="start-failure">
-      <Mark />
+      <Logo />
       <h1>{drawing ? t.shell.pageFailed : t.shell.startFailed}</h1>
       <ProblemNote problem={failure} onRetry={drawing ? () => location.reload() : undefined} />
       {!drawing && <p className="muted">{t.shell.startAgain}</p>}

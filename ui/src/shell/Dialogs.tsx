@@ -4,14 +4,14 @@ import { HeldDialog } from "../held/HeldDialog";
 import { SignInDialog } from "../oauth/SignInDialog";
 import { RefusedLinks } from "../setup/RefusedLinks";
 import { SetupDialog } from "../setup/SetupDialog";
-import { ReviewDialog } from "../trust/ReviewDialog";
+import { ToolReviewDialog } from "../trust/ToolReviewDialog";
 
 /** The dialogs that can open over any screen. */
 export function Dialogs(): ReactNode {
   return (
     <>
       <SignInDialog />
-      <ReviewDialog />
+      <ToolReviewDialog />
       <SetupDialog />
       <RefusedLinks />
       <HeldDialog />

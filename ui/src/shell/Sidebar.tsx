@@ -8,12 +8,12 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 
-import { Mark } from "../components/Mark";
+import { Logo } from "../components/Logo";
 import { HeldRow } from "../held/HeldRow";
 import { useText } from "../i18n/text";
 import { ChatList } from "../sessions/ChatList";
 import { useSettings } from "../settings/context";
-import { go, NEW_CHAT, type Route, useRoute } from "./route";
+import { navigate, NEW_CHAT, type Route, useRoute } from "./route";
 import { shortcutLabel } from "./shortcuts";
 
 export function Sidebar(): ReactNode {
@@ -23,11 +23,11 @@ export function Sidebar(): ReactNode {
   return (
     <nav className="sidebar" aria-label={t.shell.sidebar}>
       <div className="brand">
-        <Mark />
+        <Logo />
         Hermes
         {profile && <span className="badge truncate">{profile}</span>}
       </div>
-      <Destination
+      <NavButton
         icon={SquarePen}
         label={t.shell.newChat}
         keys={shortcutLabel("newChat")}
@@ -36,25 +36,25 @@ export function Sidebar(): ReactNode {
       />
       <ChatList />
       <HeldRow />
-      <Destination
+      <NavButton
         icon={Blocks}
         label={t.shell.tools}
         to={{ screen: "servers" }}
         current={route.screen === "servers" || route.screen === "server"}
       />
-      <Destination
+      <NavButton
         icon={CalendarClock}
         label={t.automations.title}
         to={{ screen: "automations" }}
         current={route.screen === "automations"}
       />
-      <Destination
+      <NavButton
         icon={ChartColumn}
         label={t.budgets.title}
         to={{ screen: "budgets" }}
         current={route.screen === "budgets"}
       />
-      <Destination
+      <NavButton
         icon={Settings}
         label={t.shell.settings}
         keys={shortcutLabel("settings")}
@@ -65,7 +65,7 @@ export function Sidebar(): ReactNode {
   );
 }
 
-interface DestinationProps {
+interface NavButtonProps {
   icon: LucideIcon;
   label: string;
   keys?: string;
@@ -73,9 +73,13 @@ interface DestinationProps {
   current: boolean;
 }
 
-function Destination({ icon: Icon, label, keys, to, current }: DestinationProps): ReactNode {
+function NavButton({ icon: Icon, label, keys, to, current }: NavButtonProps): ReactNode {
   return (
-    <button className="nav-row" aria-current={current ? "page" : undefined} onClick={() => go(to)}>
+    <button
+      className="nav-row"
+      aria-current={current ? "page" : undefined}
+      onClick={() => navigate(to)}
+    >
       <Icon />
       <span className="truncate">{label}</span>
       {keys && <kbd aria-hidden>{keys}</kbd>}

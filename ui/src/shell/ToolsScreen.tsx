@@ -6,7 +6,7 @@ import { useText } from "../i18n/text";
 import { McpTab } from "../mcp/McpTab";
 import { SkillsTab } from "../skills/SkillsTab";
 import { ToolsTab } from "../tools/ToolsTab";
-import { go, useRoute } from "./route";
+import { navigate, useRoute } from "./route";
 
 export function ToolsScreen(): ReactNode {
   const t = useText();
@@ -16,7 +16,7 @@ export function ToolsScreen(): ReactNode {
       <Tabs
         label={t.shell.tools}
         current={route.screen === "servers" ? (route.tab ?? "mcp") : "mcp"}
-        onChange={(tab) => go({ screen: "servers", tab })}
+        onChange={(tab) => navigate({ screen: "servers", tab })}
         tabs={[
           { id: "skills", label: t.skills.title, content: <SkillsTab /> },
           { id: "tools", label: t.toolsets.tab, content: <ToolsTab /> },

@@ -1,30 +1,31 @@
 import { type ReactNode, useState } from "react";
 
-import { isDroppedRestriction } from "../approvals/restrictions";
+import { isIgnoredRestriction } from "../approvals/restrictions";
 import { COMPOSER_ID } from "../chat/composerFocus";
 import { NewChatScreen } from "../chat/NewChatScreen";
 import { useFocusRescue } from "../components/focus";
-import { onDemand } from "../components/onDemand";
+import { lazyModule } from "../components/lazyModule";
 import { Loading } from "../components/Page";
 import { ProblemNote } from "../problems/ProblemNote";
 import { Palette } from "../search/Palette";
-import { useAttention } from "../sessions/attention";
+import { useChatNotifications } from "../sessions/notifications";
 import { useSettings } from "../settings/context";
 import { useFirstDraw, useIsDrawn, useServersStart } from "./firstDraw";
 import { useMenu } from "./menu";
 import { chatInView, useRoute } from "./route";
 import { Sidebar } from "./Sidebar";
 
-const useChat = onDemand(() => import("../chat/ChatScreen"));
-const useScreens = onDemand(() => import("./screens"));
-const useDialogs = onDemand(() => import("./Dialogs"));
+const useChat = lazyModule(() => import("../chat/ChatScreen"));
+const useScreens = lazyModule(() => import("./screens"));
+const useDialogs = lazyModule(() => import("./Dialogs"));
 
 export function Workspace(): ReactNode {
   const { config_problem } = useSettings();
   const isDrawn = useIsDrawn();
-  const [chat, dialogs] = [useChat(isDrawn), useDialogs(isDrawn)];
+  const chat = useChat(isDrawn);
+  const dialogs = useDialogs(isDrawn);
   useServersStart(chat !== null && dialogs !== null);
-  useAttention();
+  useChatNotifications();
   useFocusRescue(COMPOSER_ID);
   useMenu();
 
@@ -37,7 +38,7 @@ export function Workspace(): ReactNode {
             <ProblemNote problem={config_problem} inConfig />
           </div>
         )}
-        <DroppedRestriction />
+        <IgnoredRestrictionBanner />
         <Screen />
       </main>
       <Palette />
@@ -46,12 +47,14 @@ export function Workspace(): ReactNode {
   );
 }
 
-/** The user may be relying on it, so it stands over every chat until it is dismissed. */
-function DroppedRestriction(): ReactNode {
+/**
+ * The user may be relying on the restriction, so this shows in every chat until it is dismissed.
+ */
+function IgnoredRestrictionBanner(): ReactNode {
   const { screen } = useRoute();
   const [dismissed, setDismissed] = useState<string[]>([]);
   const warning = useSettings()
-    .config_warnings.filter(isDroppedRestriction)
+    .config_warnings.filter(isIgnoredRestriction)
     .find((each) => !dismissed.includes(JSON.stringify(each)));
   if (!warning || screen !== "chat") return null;
   const dismiss = (): void => setDismissed([...dismissed, JSON.stringify(warning)]);

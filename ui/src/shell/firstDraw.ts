@@ -7,14 +7,14 @@ import type { BlankChat } from "../engine/protocol";
 
 const useStore = create<{ isDrawn: boolean; blank?: BlankChat }>(() => ({ isDrawn: false }));
 
-/** Asks for the blank chat beside the settings, so that the first frame has the composer in it. */
-export async function fetchAhead(): Promise<void> {
+/** Loads the blank chat together with the settings, so that the first frame has the composer. */
+export async function prefetchBlankChat(): Promise<void> {
   if (useStore.getState().isDrawn) return;
   // The screen asks again, and shows the failure.
   useStore.setState({ blank: await chat.blank().catch(() => undefined) });
 }
 
-export function fetchedAhead(): BlankChat | undefined {
+export function prefetchedBlankChat(): BlankChat | undefined {
   const { isDrawn, blank } = useStore.getState();
   return isDrawn ? undefined : blank;
 }
@@ -38,7 +38,7 @@ export function useServersStart(isLoaded: boolean): void {
     if (!isLoaded) return;
     // A frame is on the screen only once the next has begun.
     const shown = afterPaint().then(afterPaint);
-    // The engine goes on by itself if it is never told.
+    // If this fails, the engine starts the servers after a timeout.
     shown.then(app.drawn).catch(logFailure("report the first screen"));
   }, [isLoaded]);
 }

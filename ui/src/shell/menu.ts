@@ -3,21 +3,23 @@ import { useEffect } from "react";
 
 import { app } from "../engine/commands";
 import { systemLanguage } from "../i18n/text";
-import { attempt } from "../problems/report";
-import { openPalette } from "../search/opening";
+import { runWithToast } from "../problems/report";
+import { openPalette } from "../search/paletteState";
 import { useSettings } from "../settings/context";
-import { go, NEW_CHAT } from "./route";
+import { navigate, NEW_CHAT } from "./route";
 import { type Shortcut, shortcutOf } from "./shortcuts";
 
 function perform(shortcut: Shortcut): void {
   // Leaving the screen would throw away what was typed into the dialog.
   if (document.querySelector(".dialog")) return;
-  if (shortcut === "newChat") go(NEW_CHAT);
-  else if (shortcut === "settings") go({ screen: "settings" });
+  if (shortcut === "newChat") navigate(NEW_CHAT);
+  else if (shortcut === "settings") navigate({ screen: "settings" });
   else openPalette();
 }
 
-/** Where the page gets a key before the menu does, it keeps it, so that it acts once. */
+/**
+ * If the page gets a shortcut before the native menu does, it consumes it, so that it runs once.
+ */
 function onKeyDown(event: KeyboardEvent): void {
   const shortcut = shortcutOf(event);
   if (!shortcut) return;
@@ -25,13 +27,13 @@ function onKeyDown(event: KeyboardEvent): void {
   perform(shortcut);
 }
 
-/** Answers the native menu and its shortcuts, and keeps it in the page's language and theme. */
+/** Handles the native menu's items and shortcuts, and gives it the page's language and theme. */
 export function useMenu(): void {
   const { language, theme } = useSettings().preferences;
 
   useEffect(() => {
     const channel = new Channel<string>((item) => perform(item as Shortcut));
-    attempt(app.attachMenu(language ?? systemLanguage(navigator.languages), theme, channel));
+    runWithToast(app.attachMenu(language ?? systemLanguage(navigator.languages), theme, channel));
   }, [language, theme]);
 
   useEffect(() => {

@@ -31,6 +31,6 @@ export const currentRoute = (): Route => useStore.getState().route;
 export const chatInView = (route: Route): SessionId | null =>
   route.screen === "chat" ? route.session : null;
 
-export function go(route: Route): void {
+export function navigate(route: Route): void {
   useStore.setState({ route });
 }

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { CodeArea, Field, Form, Input, TextField } from "../components/Field";
+import { CodeArea, Field, Form, FormButtons, Input, TextField } from "../components/Field";
 import { Segments } from "../components/Select";
 import { app, skills } from "../engine/commands";
 import type { SkillInput } from "../engine/protocol";
@@ -95,12 +95,11 @@ export function AddSkill({ onClose }: { onClose: () => void }): ReactNode {
         )}
         <div className="pinned stack">
           {task.state === "failed" && <ProblemNote problem={task.failure} inForm />}
-          <div className="actions">
-            <Button onClick={onClose}>{t.common.cancel}</Button>
-            <Button type="submit" look="primary" disabled={!filled || task.state === "running"}>
-              {t.skills.add}
-            </Button>
-          </div>
+          <FormButtons
+            label={t.skills.add}
+            disabled={!filled || task.state === "running"}
+            onCancel={onClose}
+          />
         </div>
       </Form>
     </Dialog>

@@ -9,7 +9,7 @@ import { skills } from "../engine/commands";
 import type { Skill } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 
 export function SkillRow({ skill }: { skill: Skill }): ReactNode {
   const t = useText();
@@ -33,7 +33,7 @@ export function SkillRow({ skill }: { skill: Skill }): ReactNode {
       <Switch
         label={t.common.enable(name)}
         checked={enabled}
-        onChange={(wanted) => attempt(skills.setEnabled(name, wanted))}
+        onChange={(wanted) => runWithToast(skills.setEnabled(name, wanted))}
       />
       {reading && (
         <Dialog wide title={name} onClose={() => setReading(false)}>

@@ -2,18 +2,18 @@ import type { ReactNode } from "react";
 
 import { BudgetNote } from "../budgets/BudgetNote";
 import { Button } from "../components/Button";
-import { spellOut } from "../components/invisible";
+import { revealHidden } from "../components/invisible";
 import { Note, type Tone } from "../components/Note";
 import { chat, review } from "../engine/commands";
 import type { Sent, SessionId } from "../engine/protocol";
-import { showHeld } from "../held/opening";
+import { showHeld } from "../held/dialogState";
 import { useText } from "../i18n/text";
 import type { Wording } from "../i18n/wording";
 import { ReloadNote } from "../mcp/ReloadNote";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { RollbackCard } from "../review/RollbackCard";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 import { Help, History, Tools } from "./Listings";
 import { dismissResult } from "./result";
 
@@ -26,7 +26,7 @@ interface Props {
   onPick: (text: string) => void;
 }
 
-/** What a slash command has to say, if anything. */
+/** Shows the result of a slash command. */
 export function CommandNote({ session, sent, onPick }: Props): ReactNode {
   const t = useText();
   const note = (tone: Tone, title: string, hint?: string, actions?: ReactNode): ReactNode => (
@@ -83,12 +83,12 @@ export function CommandNote({ session, sent, onPick }: Props): ReactNode {
         return note("info", t.slash.undone(sent.exchanges), t.slash.undoneHint);
       if (session === null) return null;
       const revert = (): void =>
-        attempt(chat.send({ kind: "existing", session }, "/rollback").then(dismissResult));
+        runWithToast(chat.send({ kind: "existing", session }, "/rollback").then(dismissResult));
       const names = [...files.slice(0, MAX_NAMES), ...(files.length > MAX_NAMES ? ["…"] : [])];
       return note(
         "info",
         t.slash.undone(sent.exchanges),
-        `${t.review.stillChanged(files.length)} ${spellOut(names.join(", "))}`,
+        `${t.review.stillChanged(files.length)} ${revealHidden(names.join(", "))}`,
         <Button small onClick={revert}>
           {t.review.revertFiles}
         </Button>,
@@ -104,7 +104,7 @@ export function CommandNote({ session, sent, onPick }: Props): ReactNode {
         "info",
         t.slash.background,
         t.slash.backgroundHint,
-        <Button small onClick={() => go({ screen: "chat", session: sent.session })}>
+        <Button small onClick={() => navigate({ screen: "chat", session: sent.session })}>
           {t.notes.openTask}
         </Button>,
       );
@@ -114,7 +114,7 @@ export function CommandNote({ session, sent, onPick }: Props): ReactNode {
       if (!sent.changed || !sent.options.model) return null;
       return note("info", t.slash.model(sent.options.model.model));
     case "goal":
-      // A goal that is set has its bar.
+      // A goal that is set is shown by `GoalBar`.
       if (sent.goal) return null;
       return <ProblemNote problem={{ code: "no_goal" }} tone="info" onDismiss={dismissResult} />;
     case "diff":

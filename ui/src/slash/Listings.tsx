@@ -9,13 +9,13 @@ import { chat } from "../engine/commands";
 import type { HistoryLine, Sent, SessionId, ToolsetView } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
-import { wordingOf } from "../i18n/wording";
-import { isOffered } from "../trust/offered";
+import { findTranslation } from "../i18n/wording";
 import { ServerStatus } from "../mcp/ServerState";
-import { needsOf, wordNeed } from "../tools/needs";
+import { describeNeed, needsOf } from "../tools/needs";
+import { isOffered } from "../trust/offered";
 import { completionOf } from "./completions";
 import { dismissResult } from "./result";
-import { CommandWords } from "./SlashMenu";
+import { CommandLabel } from "./SlashMenu";
 
 const showEnd = (list: HTMLElement | null): void => {
   if (list) list.scrollTop = list.scrollHeight;
@@ -51,7 +51,7 @@ export function Help({ onPick }: { onPick: (text: string) => void }): ReactNode 
                 tabIndex={-1}
                 onClick={() => onPick(info.argument ? `${info.name} ` : info.name)}
               >
-                <CommandWords row={completionOf(t, info)} />
+                <CommandLabel row={completionOf(t, info)} />
               </button>
             ))}
           </div>
@@ -84,10 +84,10 @@ export function History(props: { session: SessionId | null; lines: HistoryLine[]
 function ToolsetLine({ toolset }: { toolset: ToolsetView }): ReactNode {
   const t = useText();
   const { name, enabled, backend, tools } = toolset;
-  const title = wordingOf(t.toolsets.named, name)?.[0] ?? name;
+  const title = findTranslation(t.toolsets.named, name)?.[0] ?? name;
   const needs = needsOf(toolset).map(({ need, names }) => {
     const who = names.length < tools.length ? `\`${names.join(", ")}\`: ` : "";
-    return who + wordNeed(t, need);
+    return who + describeNeed(t, need);
   });
   const where = backend === null ? "" : t.toolsets.backend(backend);
   return (

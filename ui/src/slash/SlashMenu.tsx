@@ -35,14 +35,14 @@ export function SlashMenu({ id, menu }: { id: string; menu: SlashMenuState }): R
           data-highlighted={row === current || undefined}
           onClick={() => choose(row)}
         >
-          <CommandWords row={row} />
+          <CommandLabel row={row} />
         </li>
       ))}
     </ul>
   );
 }
 
-export function CommandWords({ row }: { row: Completion }): ReactNode {
+export function CommandLabel({ row }: { row: Completion }): ReactNode {
   return (
     <>
       <span className="mono truncate">

@@ -1,6 +1,6 @@
 import type { PromptCommand, SlashInfo } from "../engine/protocol";
 import type { Text } from "../i18n/text";
-import { wordingOf } from "../i18n/wording";
+import { findTranslation } from "../i18n/wording";
 
 /** A row of the slash menu. */
 export interface Completion {
@@ -15,7 +15,10 @@ export interface Completion {
 export function completionOf(t: Text, { command, name, argument }: SlashInfo): Completion {
   return {
     text: name,
-    argument: argument.replace(/[A-Z]+/g, (word) => wordingOf(t.slash.placeholders, word) ?? word),
+    argument: argument.replace(
+      /[A-Z]+/g,
+      (word) => findTranslation(t.slash.placeholders, word) ?? word,
+    ),
     description: t.slash.descriptions[command],
   };
 }
@@ -38,7 +41,7 @@ export function completionsOf(
       .map((choice) => ({
         text: `${name} ${choice}`,
         argument: placeholder,
-        description: wordingOf({ ...t.slash.choices, ...t.modes.hints }, choice) ?? "",
+        description: findTranslation({ ...t.slash.choices, ...t.modes.hints }, choice) ?? "",
       }));
   }
   const all = [

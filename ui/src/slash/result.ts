@@ -3,29 +3,30 @@ import { create } from "zustand";
 
 import { listen } from "../engine/events";
 import type { Event, Sent, SessionId } from "../engine/protocol";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 
 /** `null` is the blank chat. */
-type Owner = SessionId | null;
+type ChatKey = SessionId | null;
 
-/** The last command's result. It is kept out here, since it may be for a chat that has yet to open. */
-const useStore = create<{ owner: Owner; sent: Sent | null }>(() => ({ owner: null, sent: null }));
+/** The last command's result. It is in a store, since it may be for a chat that is not open yet. */
+const useStore = create<{ owner: ChatKey; sent: Sent | null }>(() => ({ owner: null, sent: null }));
 
-export const showResult = (owner: Owner, sent: Sent): void => useStore.setState({ owner, sent });
+export const showResult = (owner: ChatKey, sent: Sent): void => useStore.setState({ owner, sent });
 
 export const dismissResult = (): void => useStore.setState({ sent: null });
 
-/** That a task has started is no news once its report is there. */
+/** Dismisses the note that a background task has started, once its report arrives. */
 function dismissReported(event: Event): void {
   if (event.kind !== "chat" || event.event.kind !== "saved") return;
-  const [{ message }, { sent }] = [event.event.saved, useStore.getState()];
+  const { message } = event.event.saved;
+  const { sent } = useStore.getState();
   if (message.role !== "note" || message.note.kind !== "background") return;
   if (sent?.kind === "background" && sent.session === message.note.session) dismissResult();
 }
 
 listen(dismissReported);
 
-export function useResult(owner: Owner): Sent | null {
+export function useResult(owner: ChatKey): Sent | null {
   useEffect(() => {
     if (useStore.getState().owner !== owner) dismissResult();
   }, [owner]);
@@ -34,5 +35,5 @@ export function useResult(owner: Owner): Sent | null {
 
 export function enterBranch(session: SessionId): void {
   showResult(session, { kind: "branched", session });
-  go({ screen: "chat", session });
+  navigate({ screen: "chat", session });
 }

@@ -10,8 +10,8 @@ export interface SlashMenuState {
   rows: Completion[];
   current: Completion | undefined;
   choose: (row: Completion) => void;
-  /** Says whether the key was the menu's. */
-  takeKey: (event: KeyboardEvent) => boolean;
+  /** Returns whether the menu handled the key. */
+  handleKey: (event: KeyboardEvent) => boolean;
 }
 
 interface Actions {
@@ -27,12 +27,12 @@ export function useSlashMenu(text: string, folder: string, { type, run }: Action
     useCallback(() => (wanted ? chat.prompts(folder) : Promise.resolve([])), [wanted, folder]),
     wanted ? "servers_changed" : undefined,
   );
-  /** Where the keys have led since the text last changed. */
-  const [steered, setSteered] = useState<{ text: string; to: number | "closed" } | null>(null);
-  if (steered && steered.text !== text) setSteered(null);
+  /** The row that the arrow keys have selected since the text last changed. */
+  const [selection, setSelection] = useState<{ text: string; to: number | "closed" } | null>(null);
+  if (selection && selection.text !== text) setSelection(null);
 
   // After `/goal ` no choice is the current one, so that Enter sends the command as it stands.
-  const cursor = steered?.to ?? (text.endsWith(" ") ? -1 : 0);
+  const cursor = selection?.to ?? (text.endsWith(" ") ? -1 : 0);
   const own = commands.state === "ready" ? commands.value : [];
   const served = prompts.state === "ready" ? prompts.value : [];
   const rows = cursor === "closed" ? [] : completionsOf(t, text, own, served);
@@ -42,20 +42,20 @@ export function useSlashMenu(text: string, folder: string, { type, run }: Action
   const complete = (row: Completion): void => type(row.argument ? `${row.text} ` : row.text);
   const choose = (row: Completion): void => (row.argument ? complete(row) : run(row));
 
-  const takeKey = ({ key, shiftKey }: KeyboardEvent): boolean => {
+  const handleKey = ({ key, shiftKey }: KeyboardEvent): boolean => {
     const [first] = rows;
     if (!first || shiftKey) return false;
-    if (key === "ArrowDown") setSteered({ text, to: (at + 1) % rows.length });
-    else if (key === "ArrowUp") setSteered({ text, to: (at > 0 ? at : rows.length) - 1 });
-    else if (key === "Escape") setSteered({ text, to: "closed" });
+    if (key === "ArrowDown") setSelection({ text, to: (at + 1) % rows.length });
+    else if (key === "ArrowUp") setSelection({ text, to: (at > 0 ? at : rows.length) - 1 });
+    else if (key === "Escape") setSelection({ text, to: "closed" });
     else if (key === "Tab" && (current?.text !== text || current.argument))
       complete(current ?? first);
     else if (key !== "Enter" || !current) return false;
-    // A command that was typed out was not chosen: it runs, if it can without an argument.
+    // A command that was typed in full runs at once, if its argument is optional.
     else if (current.text === text && current.argument.startsWith("[")) run(current);
     else choose(current);
     return true;
   };
 
-  return { rows, current, choose, takeKey };
+  return { rows, current, choose, handleKey };
 }

@@ -29,7 +29,7 @@ const SETTINGS: SettingsView = {
   model_prices: [],
 };
 
-function Surroundings({ children }: { children: ReactNode }): ReactNode {
+function Providers({ children }: { children: ReactNode }): ReactNode {
   return (
     <SettingsContext value={SETTINGS}>
       <Tooltip.Provider>{children}</Tooltip.Provider>
@@ -37,10 +37,10 @@ function Surroundings({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-export const draw = (part: ReactNode) => render(part, { wrapper: Surroundings });
+export const renderInApp = (part: ReactNode) => render(part, { wrapper: Providers });
 
-/** Stands in for the engine. Returns a function that lists what a command was sent. */
-export function scriptEngine(answers: Record<string, (sent: never) => unknown> = {}) {
+/** Mocks the engine. Returns a function that lists the arguments of each call of a command. */
+export function mockEngine(answers: Record<string, (sent: never) => unknown> = {}) {
   const calls: [string, unknown][] = [];
   mockIPC((command, payload) => {
     calls.push([command, payload]);

@@ -2,9 +2,9 @@ import { createElement, type ReactNode, useMemo } from "react";
 
 import type { CallView } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { wordingOf } from "../i18n/wording";
-import { gistOf, iconOf } from "./looks";
-import { Unhidden } from "./Unhidden";
+import { findTranslation } from "../i18n/wording";
+import { iconOf, summarizeArguments } from "./presentation";
+import { RevealedText } from "./RevealedText";
 
 interface Props {
   name: string;
@@ -12,24 +12,27 @@ interface Props {
   view?: CallView;
 }
 
-/** What a call of one of our own tools does, and to what. */
+/** The name of a built-in tool's call, and its main argument. */
 export function BuiltInName({ name, arguments: json, view }: Props): ReactNode {
   const t = useText();
-  const label = wordingOf(t.builtIn, name);
-  const given = useMemo(() => gistOf(json), [json]);
-  let gist = given;
+  const label = findTranslation(t.builtIn, name);
+  const given = useMemo(() => summarizeArguments(json), [json]);
+  let summary = given;
   if (view?.kind === "checklist") {
     const meant = view.items.filter(({ status }) => status !== "cancelled");
     const done = meant.filter(({ status }) => status === "completed");
-    gist = { text: t.views.doneOf(done.length, meant.length), isCode: false };
+    summary = { text: t.views.doneOf(done.length, meant.length), isCode: false };
   }
   return (
     <>
       {createElement(iconOf(name), { className: "muted" })}
       <span className={label ? "fixed" : "mono fixed"}>{label ?? name}</span>{" "}
-      {gist && (
-        <span className={gist.isCode ? "muted mono truncate" : "muted truncate"} title={gist.text}>
-          <Unhidden text={gist.text} />
+      {summary && (
+        <span
+          className={summary.isCode ? "muted mono truncate" : "muted truncate"}
+          title={summary.text}
+        >
+          <RevealedText text={summary.text} />
         </span>
       )}
     </>

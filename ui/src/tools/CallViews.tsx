@@ -15,7 +15,7 @@ import { Button } from "../components/Button";
 import { Spinner } from "../components/Spinner";
 import type { CallView, Subtask, TodoItem } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 import { DiffView } from "./DiffView";
 
 const OUTPUT_LINES = 12;
@@ -35,12 +35,22 @@ const TASK_ICONS = {
   stopped: CircleStop,
 };
 
-/** With `deciding`, a yes depends on it, so more of it shows. */
-export function ViewOfCall({ view, deciding }: { view: CallView; deciding?: boolean }): ReactNode {
+/** More lines are shown when the user is asked to approve the call. */
+export function ToolCallView({
+  view,
+  forApproval,
+}: {
+  view: CallView;
+  forApproval?: boolean;
+}): ReactNode {
   switch (view.kind) {
     case "diff":
       return view.files.map((file, index) => (
-        <DiffView key={index} file={file} folded={DIFF_LINES[deciding ? "deciding" : "reading"]} />
+        <DiffView
+          key={index}
+          file={file}
+          folded={DIFF_LINES[forApproval ? "deciding" : "reading"]}
+        />
       ));
     case "terminal":
       return <Output output={view.output} exitCode={view.exit_code} />;
@@ -51,7 +61,7 @@ export function ViewOfCall({ view, deciding }: { view: CallView; deciding?: bool
   }
 }
 
-/** The last lines, so that it follows a running command with no scrolling of its own. */
+/** Shows the last lines, so that it follows a running command without scrolling. */
 function Output({ output, exitCode }: { output: string; exitCode: number | null }): ReactNode {
   const t = useText();
   const [whole, setWhole] = useState(false);
@@ -109,7 +119,7 @@ function Subtasks({ tasks }: { tasks: Subtask[] }): ReactNode {
                 small
                 look="quiet"
                 aria-label={t.views.openChatOf(goal)}
-                onClick={() => go({ screen: "chat", session })}
+                onClick={() => navigate({ screen: "chat", session })}
               >
                 {t.views.openChat}
               </Button>

@@ -12,8 +12,8 @@ import { useNowUntil } from "../components/useNow";
 import type { Ask, Question } from "../engine/protocol";
 import { useText } from "../i18n/text";
 
-/** An hour's countdown would only hurry the reader. */
-const COUNTED_DOWN_MS = 5 * 60_000;
+/** The countdown shows only near the end, since a long one would hurry the user. */
+const COUNTDOWN_MS = 5 * 60_000;
 
 interface Props {
   ask: Ask;
@@ -24,18 +24,18 @@ export function ClarifyCard({ ask, question: { question, choices } }: Props): Re
   const t = useText();
   const [text, setText] = useState("");
   const { answer, choice, failure } = useAnswer(ask.id);
-  const [end, isBlank] = [ask.expires_at, text.trim() === ""];
-  const now = useNowUntil(() => (end ?? 0) - COUNTED_DOWN_MS);
+  const end = ask.expires_at;
+  const isBlank = text.trim() === "";
+  const now = useNowUntil(() => (end ?? 0) - COUNTDOWN_MS);
   const label = choices.length > 0 ? t.clarify.other : t.clarify.answer;
   return (
     <AskFrame
-      calm
+      asksForInput
       icon={MessageCircleQuestionMark}
       title={t.clarify.title}
       message={question}
       aside={
-        end !== null &&
-        end - now <= COUNTED_DOWN_MS && <Expiry at={end} words={t.clarify.expires} />
+        end !== null && end - now <= COUNTDOWN_MS && <Expiry at={end} words={t.clarify.expires} />
       }
     >
       {choices.length > 0 && (

@@ -2,19 +2,19 @@ import "./views.css";
 
 import { type ReactNode, useMemo, useState } from "react";
 
-import { unhidden } from "../components/invisible";
-import { onDemand } from "../components/onDemand";
+import { splitHidden } from "../components/invisible";
+import { lazyModule } from "../components/lazyModule";
 import type { FileDiff } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import type { Span } from "./colouring";
+import type { ColouredSpan } from "./colouring";
 import { diffLines, foldedPart } from "./diff";
-import { Unhidden } from "./Unhidden";
+import { RevealedText } from "./RevealedText";
 
 const SIGNS = { added: "+", removed: "−", kept: "", gap: "⋯" };
 /** Colouring more lines than this would hold up the page. */
-const MAX_COLOURED = 2000;
+const MAX_COLOURED_LINES = 2000;
 
-const useColouring = onDemand(() => import("./colouring"));
+const useColouring = lazyModule(() => import("./colouring"));
 
 interface Props {
   file: FileDiff;
@@ -28,7 +28,7 @@ export function DiffView({ file, folded }: Props): ReactNode {
     <div className="diff" role="group" aria-label={t.views.changesTo(file.path)}>
       <div className="view-bar">
         <span className="mono path grow">
-          <Unhidden text={file.path} />
+          <RevealedText text={file.path} />
         </span>
         <LineCounts added={file.added} removed={file.removed} />
       </div>
@@ -52,8 +52,8 @@ export function DiffLines({ file, folded }: Props): ReactNode {
   const lines = useMemo(() => diffLines(file.hunks), [file.hunks]);
   const [start, end] = whole ? [0, lines.length] : foldedPart(lines, folded);
   const spans = useMemo(
-    // Some lines beyond the fold, since they may hold what a removed line has become.
-    () => colouring?.colour(lines.slice(0, Math.min(end + 50, MAX_COLOURED)), file.path),
+    // Include some lines past the fold, since a removed line's replacement may be among them.
+    () => colouring?.colour(lines.slice(0, Math.min(end + 50, MAX_COLOURED_LINES)), file.path),
     [colouring, lines, end, file.path],
   );
   return (
@@ -78,9 +78,9 @@ export function DiffLines({ file, folded }: Props): ReactNode {
   );
 }
 
-/** A line that hides something has that spelled out, in place of colours. */
-function Code({ text, spans }: { text: string; spans?: Span[] }): ReactNode {
-  if (!spans || unhidden(text).length > 1) return <Unhidden text={text} />;
+/** A line with hidden characters shows those, and gets no syntax colours. */
+function Code({ text, spans }: { text: string; spans?: ColouredSpan[] }): ReactNode {
+  if (!spans || splitHidden(text).length > 1) return <RevealedText text={text} />;
   return spans.map(({ text, className, changed }, index) => {
     if (!className && !changed) return text;
     const Tag = changed ? "mark" : "span";

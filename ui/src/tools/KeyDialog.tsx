@@ -1,8 +1,7 @@
 import { type ReactNode, useState } from "react";
 
-import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { Form, Setting, TextField } from "../components/Field";
+import { Form, FormButtons, Setting, TextField } from "../components/Field";
 import { Select } from "../components/Select";
 import { settings } from "../engine/commands";
 import { useTask } from "../engine/useTask";
@@ -45,12 +44,7 @@ export function KeyDialog({ variables, onClose }: Props): ReactNode {
           onChange={setTyped}
         />
         {task.state === "failed" && <ProblemNote problem={task.failure} inForm />}
-        <div className="actions">
-          <Button onClick={onClose}>{t.common.cancel}</Button>
-          <Button type="submit" look="primary" disabled={!value} busy={task.state === "running"}>
-            {t.common.save}
-          </Button>
-        </div>
+        <FormButtons disabled={!value} busy={task.state === "running"} onCancel={onClose} />
       </Form>
     </Dialog>
   );

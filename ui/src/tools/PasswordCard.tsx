@@ -8,9 +8,12 @@ import { Button } from "../components/Button";
 import { Form, Input } from "../components/Field";
 import type { AskId } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { Subject } from "./Unhidden";
+import { Subject } from "./RevealedText";
 
-/** A password that is typed into the composer would go to the model, so an idle one gives way. */
+/**
+ * Takes the focus from an empty field, since a password typed in the composer would go to the
+ * model.
+ */
 function takeFocus(field: HTMLInputElement | null): void {
   const active = document.activeElement;
   const isField = active instanceof HTMLTextAreaElement || active instanceof HTMLInputElement;

@@ -11,14 +11,14 @@ import { app, toolsets } from "../engine/commands";
 import type { Event, Need, ToolsetView } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
-import { wordingOf } from "../i18n/wording";
+import { findTranslation } from "../i18n/wording";
 import { ProblemNote } from "../problems/ProblemNote";
-import { attempt } from "../problems/report";
+import { runWithToast } from "../problems/report";
 import { useSettings } from "../settings/context";
-import { go } from "../shell/route";
+import { navigate } from "../shell/route";
 import { KeyDialog } from "./KeyDialog";
-import { iconOf } from "./looks";
-import { needsOf, wordNeed } from "./needs";
+import { describeNeed, needsOf } from "./needs";
+import { iconOf } from "./presentation";
 
 const isStale = ({ kind }: Event): boolean =>
   kind === "settings_changed" || kind === "skills_changed";
@@ -30,7 +30,7 @@ export function ToolsTab(): ReactNode {
     (problem) => problem.code === "invalid_value" && problem.key.includes("toolsets"),
   );
   const again = (
-    <Button icon={RefreshCw} onClick={() => attempt(toolsets.probe())}>
+    <Button icon={RefreshCw} onClick={() => runWithToast(toolsets.probe())}>
       {t.toolsets.probe}
     </Button>
   );
@@ -56,7 +56,7 @@ export function ToolsTab(): ReactNode {
 function ToolsetRow({ toolset }: { toolset: ToolsetView }): ReactNode {
   const t = useText();
   const { name, description, enabled, backend, tools } = toolset;
-  const [title = name, purpose = description] = wordingOf(t.toolsets.named, name) ?? [];
+  const [title = name, purpose = description] = findTranslation(t.toolsets.named, name) ?? [];
   const toolNames = tools.map((tool) => tool.name).join(", ");
   return (
     <li className="toolset" aria-label={title} data-off={!enabled || undefined}>
@@ -77,7 +77,7 @@ function ToolsetRow({ toolset }: { toolset: ToolsetView }): ReactNode {
       <Switch
         label={t.common.enable(title)}
         checked={enabled}
-        onChange={(wanted) => attempt(toolsets.switch(name, wanted))}
+        onChange={(wanted) => runWithToast(toolsets.switch(name, wanted))}
       />
     </li>
   );
@@ -92,7 +92,7 @@ function NeedLine({ need, names }: { need: Need; names: string[] }): ReactNode {
     <div className="need">
       <p className="grow as-typed">
         {names.length > 0 && <code>{names.join(", ")}: </code>}
-        <WithCode text={wordNeed(t, need)} />
+        <WithCode text={describeNeed(t, need)} />
       </p>
       {variables.length > 0 && (
         <Button small icon={KeyRound} onClick={() => setEntering(true)}>
@@ -100,12 +100,12 @@ function NeedLine({ need, names }: { need: Need; names: string[] }): ReactNode {
         </Button>
       )}
       {need.kind === "setting" && (
-        <Button small onClick={() => attempt(app.openConfig())}>
+        <Button small onClick={() => runWithToast(app.openConfig())}>
           {t.common.openFile}
         </Button>
       )}
       {need.kind === "skill" && (
-        <Button small onClick={() => go({ screen: "servers", tab: "skills" })}>
+        <Button small onClick={() => navigate({ screen: "servers", tab: "skills" })}>
           {t.toolsets.openSkills}
         </Button>
       )}

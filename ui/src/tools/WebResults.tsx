@@ -2,10 +2,10 @@ import "./views.css";
 
 import type { ReactNode } from "react";
 
-import { spellOut } from "../components/invisible";
+import { revealHidden } from "../components/invisible";
 import { useText } from "../i18n/text";
 import { Link } from "../markdown/Link";
-import { hitsIn } from "./hits";
+import { hitsIn } from "./searchHits";
 
 /** The pages that a search has found, each with the host that its link leads to. */
 export function WebResults({ result }: { result: string }): ReactNode {
@@ -16,7 +16,7 @@ export function WebResults({ result }: { result: string }): ReactNode {
     <ul className="steps web-results" aria-label={t.palette.results}>
       {hits.map(({ title, url, host }, index) => (
         <li key={index}>
-          <Link href={url}>{spellOut(title)}</Link>
+          <Link href={url}>{revealHidden(title)}</Link>
           <span className="hint">{host}</span>
         </li>
       ))}

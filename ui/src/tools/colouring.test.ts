@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 
-import { colour, type Span } from "./colouring";
+import { colour, type ColouredSpan } from "./colouring";
 import { diffLines } from "./diff";
 
-const joined = (spans: Span[]): string => spans.map(({ text }) => text).join("");
+const joined = (spans: ColouredSpan[]): string => spans.map(({ text }) => text).join("");
 
 test("the words that differ are marked, and a comment keeps its colour over lines", () => {
   const hunks =

@@ -7,7 +7,7 @@ import type { Element, Root } from "hast";
 import { lowlight } from "../markdown/highlight";
 import type { DiffLine } from "./diff";
 
-export interface Span {
+export interface ColouredSpan {
   text: string;
   className?: string;
   changed?: boolean;
@@ -15,7 +15,7 @@ export interface Span {
 
 type Range = [start: number, end: number];
 
-/** Longer lines are generated ones, and comparing them takes long. */
+/** Longer lines are usually generated, and slow to compare. */
 const MAX_LINE = 1000;
 /** Lines that share less than this were rewritten, and marks would only be noise. */
 const MIN_SHARED = 0.4;
@@ -26,8 +26,8 @@ function languageOf(path: string): string | undefined {
 }
 
 /** The lines are coloured as one text, so that a comment or a string can span several. */
-function bySyntax(lines: DiffLine[], language: string): Span[][] {
-  const spans: Span[][] = [[]];
+function bySyntax(lines: DiffLine[], language: string): ColouredSpan[][] {
+  const spans: ColouredSpan[][] = [[]];
   const walk = (node: Root | Element, className?: string): void => {
     for (const child of node.children) {
       if (child.type === "element") walk(child, [child.properties.className].flat().join(" "));
@@ -44,8 +44,11 @@ function bySyntax(lines: DiffLine[], language: string): Span[][] {
 
 function changedWords(before: string, after: string): [Range[], Range[]] | null {
   if (Math.max(before.length, after.length) > MAX_LINE) return null;
-  const [removed, added]: [Range[], Range[]] = [[], []];
-  let [old, now, shared] = [0, 0, 0];
+  const removed: Range[] = [];
+  const added: Range[] = [];
+  let old = 0;
+  let now = 0;
+  let shared = 0;
   for (const { value, ...part } of diffWordsWithSpace(before, after)) {
     if (part.removed) removed.push([old, old + value.length]);
     else if (part.added) added.push([now, now + value.length]);
@@ -57,10 +60,12 @@ function changedWords(before: string, after: string): [Range[], Range[]] | null 
   return shared > 0 && shared >= MIN_SHARED * shorter ? [removed, added] : null;
 }
 
-function marked(spans: Span[], ranges: Range[]): Span[] {
+function marked(spans: ColouredSpan[], ranges: Range[]): ColouredSpan[] {
   let start = 0;
   return spans.flatMap((span) => {
-    const [from, to] = [start, (start += span.text.length)];
+    const from = start;
+    const to = from + span.text.length;
+    start = to;
     const cuts = [from, ...ranges.flat().filter((cut) => cut > from && cut < to)];
     return cuts.map((cut, index) => ({
       ...span,
@@ -71,7 +76,7 @@ function marked(spans: Span[], ranges: Range[]): Span[] {
 }
 
 /** Splits before each line for which `begins` holds. */
-function runs(
+function splitIntoRuns(
   lines: DiffLine[],
   begins: (line: DiffLine, last: DiffLine) => boolean,
 ): DiffLine[][] {
@@ -85,10 +90,12 @@ function runs(
 }
 
 /** The spans of each line, which together are its text. */
-export function colour(lines: DiffLine[], path: string): Span[][] {
-  const spans = new Map(lines.map((line): [DiffLine, Span[]] => [line, [{ text: line.text }]]));
+export function colour(lines: DiffLine[], path: string): ColouredSpan[][] {
+  const spans = new Map(
+    lines.map((line): [DiffLine, ColouredSpan[]] => [line, [{ text: line.text }]]),
+  );
   const language = languageOf(path);
-  for (const hunk of runs(lines, ({ kind }) => kind === "gap")) {
+  for (const hunk of splitIntoRuns(lines, ({ kind }) => kind === "gap")) {
     for (const side of ["removed", "added"]) {
       const own = hunk.filter(({ kind }) => kind === side || kind === "kept");
       if (!language || own.some(({ text }) => text.length > MAX_LINE)) continue;
@@ -98,7 +105,7 @@ export function colour(lines: DiffLine[], path: string): Span[][] {
   }
   const beginsChange = (line: DiffLine, last: DiffLine): boolean =>
     line.kind !== last.kind && !(line.kind === "added" && last.kind === "removed");
-  for (const change of runs(lines, beginsChange)) {
+  for (const change of splitIntoRuns(lines, beginsChange)) {
     const added = change.filter(({ kind }) => kind === "added");
     for (const before of change.filter(({ kind }) => kind === "removed")) {
       // A line or two may have been put in ahead of the one that replaces it.

@@ -10,11 +10,14 @@ const HUNK = /^@@ -(\d+)(?:,\d+)? \+(\d+)/;
 /** The lines of unified hunks. A gap stands between two hunks. */
 export function diffLines(hunks: string): DiffLine[] {
   const lines: DiffLine[] = [];
-  let [before, after] = [1, 1];
+  let before = 1;
+  let after = 1;
   for (const line of hunks.replace(/\n$/, "").split("\n")) {
-    const [head, text] = [HUNK.exec(line), line.slice(1)];
+    const head = HUNK.exec(line);
+    const text = line.slice(1);
     if (head) {
-      [before, after] = [Number(head[1]), Number(head[2])];
+      before = Number(head[1]);
+      after = Number(head[2]);
       if (lines.length > 0) lines.push({ kind: "gap", text: "" });
     } else if (line.startsWith("+")) {
       lines.push({ kind: "added", number: after++, text });
@@ -30,9 +33,9 @@ export function diffLines(hunks: string): DiffLine[] {
   return lines;
 }
 
-/** The `size` lines that stand for a longer diff. They begin just above its first change. */
+/** The range of `size` lines to show of a longer diff. It begins just above the first change. */
 export function foldedPart(lines: DiffLine[], size: number): [start: number, end: number] {
-  // The button would take the room of a line itself.
+  // The "more" button takes up a line itself, so never fold away just one.
   if (lines.length <= size + 1) return [0, lines.length];
   const firstChange = lines.findIndex(({ kind }) => kind !== "kept");
   const start = Math.max(0, Math.min(firstChange - 1, lines.length - size));

@@ -11,8 +11,8 @@ export function needsOf({ tools }: ToolsetView): { need: Need; names: string[] }
   return [...groups.values()];
 }
 
-/** With names between backticks. */
-export function wordNeed(t: Text, need: Need): string {
+/** Describes what is missing, with names between backticks. */
+export function describeNeed(t: Text, need: Need): string {
   const anyOf = (names: string[]): string =>
     new Intl.ListFormat(t.locale, { type: "disjunction" }).format(names.map((it) => `\`${it}\``));
   switch (need.kind) {
@@ -21,7 +21,7 @@ export function wordNeed(t: Text, need: Need): string {
       if (need.variables.length === 0) return t.needs.program(anyOf(need.programs));
       return t.needs.either(anyOf(need.variables), anyOf(need.programs));
     case "setting":
-      // Most people lack this one, so it is not left to the engine's English.
+      // This need is common, so it is translated. Others use the engine's English detail.
       if (need.key.endsWith(".events")) return t.needs.events;
       return t.needs.setting(need.key, need.detail);
     case "service":

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 
 import { diffLines } from "./diff";
-import { hitsIn } from "./hits";
-import { gistOf } from "./looks";
+import { summarizeArguments } from "./presentation";
+import { hitsIn } from "./searchHits";
 
 test("a diff's lines are numbered in their own file", () => {
   const hunks = "@@ -3,2 +3,3 @@\n a\n--- b\n+@@ -1 +1\n+c\n@@ -20 +21 @@\n-d\n\\ No newline\n";
@@ -36,8 +36,9 @@ test("a search's pages are read from its result, and a snippet cannot add one", 
 });
 
 test("a row tells the argument that matters, whatever the model wrote", () => {
-  expect(gistOf('{"path": ".", "pattern": "add"}')?.text).toBe("add");
-  expect(gistOf('{"urls": ["a", 1, "b"]}')?.text).toBe("a b");
-  expect(gistOf('{"command": "ls\\nrm x"}')?.text).toBe("ls ↵ rm x");
-  for (const odd of ['{"comm', "null", "[]", '{"path": {}}']) expect(gistOf(odd)).toBeNull();
+  expect(summarizeArguments('{"path": ".", "pattern": "add"}')?.text).toBe("add");
+  expect(summarizeArguments('{"urls": ["a", 1, "b"]}')?.text).toBe("a b");
+  expect(summarizeArguments('{"command": "ls\\nrm x"}')?.text).toBe("ls ↵ rm x");
+  for (const odd of ['{"comm', "null", "[]", '{"path": {}}'])
+    expect(summarizeArguments(odd)).toBeNull();
 });

@@ -13,7 +13,7 @@ interface Props {
   onChange: (caution: Caution) => void;
 }
 
-/** The setup card's summary, which follows the care that is chosen. */
+/** The setup card's trust summary, for the chosen level of caution. */
 export function CardTrust({ options, caution, onChange }: Props): ReactNode {
   const t = useText();
   return (

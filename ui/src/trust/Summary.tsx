@@ -22,7 +22,7 @@ import { type Text, useText } from "../i18n/text";
 interface Fact {
   icon: LucideIcon;
   says: string;
-  /** The server's or the entry's own words, which follow the sentence. */
+  /** Values from the server or its entry, shown after the sentence. */
   items?: string[];
   warns?: boolean;
 }
@@ -49,7 +49,7 @@ function reachFacts({ trust: t }: Text, reach: Reach): Fact[] {
   ];
 }
 
-function givenFacts({ trust: t }: Text, summary: TrustSummary): Fact[] {
+function credentialFacts({ trust: t }: Text, summary: TrustSummary): Fact[] {
   const { reach, names, saved_values, provider } = summary;
   const keys: Fact[] = [
     { says: reach.kind === "local" ? t.variables : t.headers, items: names },
@@ -88,7 +88,7 @@ export function Summary({ summary, count }: Props): ReactNode {
   const t = useText();
   const facts = [
     ...reachFacts(t, summary.reach),
-    ...givenFacts(t, summary),
+    ...credentialFacts(t, summary),
     ...toolFacts(t, summary, count),
   ];
   return (

@@ -7,8 +7,8 @@ import { Empty } from "../components/Page";
 import { mcp } from "../engine/commands";
 import type { ServerView } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { attempt } from "../problems/report";
-import { go } from "../shell/route";
+import { runWithToast } from "../problems/report";
+import { navigate } from "../shell/route";
 import { isOffered } from "./offered";
 import { Summary } from "./Summary";
 
@@ -28,14 +28,17 @@ export function TrustTab({ server }: { server: ServerView }): ReactNode {
             <Button
               icon={ShieldCheck}
               disabled={summary.is_cautious}
-              onClick={() => attempt(mcp.addCaution(name, "cautious"))}
+              onClick={() => runWithToast(mcp.addCaution(name, "cautious"))}
             >
               {summary.is_cautious ? t.trust.applied : t.trust.apply}
             </Button>
           </Setting>
           {summary.reach.kind === "local" && (
             <Setting label={t.trust.sandbox} hint={t.trust.sandboxHint}>
-              <Button icon={Box} onClick={() => go({ screen: "server", name, tab: "settings" })}>
+              <Button
+                icon={Box}
+                onClick={() => navigate({ screen: "server", name, tab: "settings" })}
+              >
                 {t.trust.editSandbox}
               </Button>
             </Setting>

@@ -1,4 +1,4 @@
-import type { Wordings } from "../wording";
+import type { ProblemWordings } from "../wording";
 
 export const automationProblems = {
   gateway_running: ({ pid }) => [`A gateway is running for this home already, as process ${pid}`],
@@ -42,4 +42,4 @@ export const automationProblems = {
     `The run was stopped at its limit of ${seconds} s`,
     "Ask less of it, or raise `gateway.run_timeout`.",
   ],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

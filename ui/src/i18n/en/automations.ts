@@ -1,9 +1,9 @@
-import { grouped } from "../wording";
-import { counted } from "./counted";
+import { formatNumber } from "../wording";
+import { pluralize } from "./pluralize";
 
 function every(minutes: number): string {
   const each = (count: number, unit: string): string =>
-    `Every ${count === 1 ? unit : counted(count, unit)}`;
+    `Every ${count === 1 ? unit : pluralize(count, unit)}`;
   if (minutes % 1440 === 0) return each(minutes / 1440, "day");
   return minutes % 60 === 0 ? each(minutes / 60, "hour") : each(minutes, "minute");
 }
@@ -28,7 +28,7 @@ export const automations = {
   start: "Start",
   stop: "Stop",
   starting: "Starting…",
-  queued: (count: number) => `${counted(count, "run")} queued`,
+  queued: (count: number) => `${pluralize(count, "run")} queued`,
   services,
 
   jobs: "Jobs",
@@ -44,7 +44,7 @@ export const automations = {
   paused: "Paused",
   ended: "Ended",
   next: (when: string) => `Next: ${when}`,
-  runsOf: (done: number, all: number) => `${grouped(done)} of ${counted(all, "run")}`,
+  runsOf: (done: number, all: number) => `${formatNumber(done)} of ${pluralize(all, "run")}`,
   deliversTo: (target: string) => `To ${target}`,
   prompt: "Prompt",
   promptHint: "Each run is a new chat with nobody there, so calls that need approval are denied.",
@@ -82,8 +82,8 @@ export const automations = {
   noRoutes: "None yet. Routes go under `platforms.webhook` in config.yaml.",
   editRoutes: "Open config.yaml",
   copyAddress: "Copy address",
-  today: (runs: number, cap: number) => `${grouped(runs)} of ${grouped(cap)} today`,
-  capReached: (cap: number) => `Daily cap of ${grouped(cap)} reached`,
+  today: (runs: number, cap: number) => `${formatNumber(runs)} of ${formatNumber(cap)} today`,
+  capReached: (cap: number) => `Daily cap of ${formatNumber(cap)} reached`,
 
   runs: "Past runs",
   noRuns: "None yet. Each run is saved as a chat, and listed here.",
@@ -97,8 +97,9 @@ export const automations = {
     cut_short: "Cut short",
     capped: "Cap reached",
   },
-  denied: (count: number) => `${counted(count, "call")} denied`,
+  denied: (count: number) => `${pluralize(count, "call")} denied`,
   undelivered: "Not delivered",
   cutShortBody: "The gateway ended during this run. It is not run again.",
-  cappedBody: (cap: number) => `After ${counted(cap, "run")}, the rest of that day’s were refused.`,
+  cappedBody: (cap: number) =>
+    `After ${pluralize(cap, "run")}, the rest of that day’s were refused.`,
 };

@@ -1,4 +1,4 @@
-import type { Wordings } from "../wording";
+import type { ProblemWordings } from "../wording";
 
 const TLS_IN_FRONT =
   "Put a TLS proxy or a tunnel in front of the listener (port 8644 by default), and give its address as `platforms.webhook.extra.public_url`.";
@@ -42,4 +42,4 @@ export const chatAppProblems = {
     "The server has ended the subscription",
     "Ask the agent to subscribe again.",
   ],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

@@ -1,15 +1,16 @@
-import { grouped } from "../wording";
-import { adding } from "./adding";
+import { formatNumber } from "../wording";
 import { automations } from "./automations";
-import { counted } from "./counted";
-import { history } from "./history";
-import { host } from "./host";
-import { manyServers } from "./manyServers";
-import { money } from "./money";
+import { budgets } from "./budgets";
+import { chatFeatures } from "./chatFeatures";
+import { mcp } from "./mcp";
+import { mcpFeatures } from "./mcpFeatures";
+import { pluralize } from "./pluralize";
 import { problems } from "./problems";
 import { review } from "./review";
 import { rules } from "./rules";
 import { safety } from "./safety";
+import { setup } from "./setup";
+import { toolCosts } from "./toolCosts";
 import { tools } from "./tools";
 import { trust } from "./trust";
 
@@ -76,7 +77,7 @@ export const en = {
     addServer: "Add an MCP server to give the model more tools",
     noneConnected: "No MCP server is connected",
     toolsAtHand: (tools: number, servers: number) =>
-      `${counted(tools, "tool")} from ${counted(servers, "server")}`,
+      `${pluralize(tools, "tool")} from ${pluralize(servers, "server")}`,
     unopened: "The chat could not be opened",
     transcript: "Messages",
     earlier: "Show earlier messages",
@@ -104,7 +105,7 @@ export const en = {
     result: "Result",
     progress: "Progress",
     nothing: "Empty",
-    showAll: (length: number) => `Show all ${grouped(length)} characters`,
+    showAll: (length: number) => `Show all ${formatNumber(length)} characters`,
     callStates: {
       filling: "Needs your answer",
       queued: "Waiting",
@@ -135,12 +136,12 @@ export const en = {
     chooseAnother: "Choose another folder",
     context: "Context",
     contextUsed: (used: number, size: number) =>
-      `${grouped(used)} of ${grouped(size)} tokens of context used`,
+      `${formatNumber(used)} of ${formatNumber(size)} tokens of context used`,
     contextUnknown: (used: number) =>
-      `${grouped(used)} tokens of context used; the model’s limit is not known`,
+      `${formatNumber(used)} tokens of context used; the model’s limit is not known`,
     usage: (input: string, output: string) => `${input} in · ${output} out`,
     usageInFull: (input: number, cached: number, output: number, reasoning: number) =>
-      `Tokens in this chat: ${grouped(input)} in (${grouped(cached)} cached), ${grouped(output)} out (${grouped(reasoning)} reasoning)`,
+      `Tokens in this chat: ${formatNumber(input)} in (${formatNumber(cached)} cached), ${formatNumber(output)} out (${formatNumber(reasoning)} reasoning)`,
   },
   models: {
     setUp: "Set up",
@@ -151,7 +152,7 @@ export const en = {
     looking: "Looking for model servers…",
     lookAgain: "Look again",
     noLocal: "Ollama, llama.cpp and LM Studio are not running here.",
-    count: (count: number) => counted(count, "model"),
+    count: (count: number) => pluralize(count, "model"),
     provider: "From a provider",
     withKey: "With a key",
     withAddress: "Custom address",
@@ -169,7 +170,7 @@ export const en = {
     useTyped: (id: string) => `Use “${id}”`,
     testing: (model: string) => `Testing ${model}…`,
     works: (model: string) => `${model} answered`,
-    context: (tokens: number) => `Context of ${grouped(tokens)} tokens`,
+    context: (tokens: number) => `Context of ${formatNumber(tokens)} tokens`,
     contextUnknown: "Context size not reported",
     takesTools: "Takes tools",
     noTools: "No tools",
@@ -220,121 +221,15 @@ export const en = {
     profile: "Profile",
     version: "Version",
   },
-  mcp: {
-    servers: "Servers",
-    allServers: "All servers",
-    add: "Add server",
-    addFirst: "Add your first server",
-    addTitle: "Add an MCP server",
-    none: "No servers yet",
-    noneBody:
-      "An MCP server gives the model tools, such as your files or an issue tracker. Add one here or in config.yaml.",
-    states: {
-      disabled: "Off",
-      idle: "On demand",
-      asleep: "Asleep",
-      connecting: "Connecting",
-      overdue: "Slow to start",
-      connected: "Connected",
-      needs_authorization: "Needs sign-in",
-      reconnecting: "Reconnecting",
-      stopping: "Stopping",
-      failed: "Failed",
-    },
-    transports: {
-      stdio: "stdio",
-      http: "HTTP",
-      sse: "SSE",
-    },
-    afterTurn: {
-      stops: "Stops after this turn",
-      restarts: "Restarts after this turn",
-    },
-    untrusted: "Asks first",
-    leftConfig: "Removed",
-    toolCount: (on: number, all: number) =>
-      `${on === all ? "" : `${on} of `}${counted(all, "tool")}`,
-    tokensPerRequest: (count: string) => `~${count} tokens per request`,
-    stopNow: "Stop now",
-    keepWaiting: "Keep waiting",
-    restart: "Restart",
-    edit: "Edit",
-    removeBody: "Its entry leaves config.yaml, and its tools leave every chat.",
-    waiting: "Changes are waiting",
-    waitingBody: (names: string) =>
-      `Automatic reload is off. Reload to apply the changes to ${names}.`,
-    reload: "Reload",
-    reloadAll: "Reread the config and retry failed servers",
-    reloaded: "MCP servers reloaded",
-    nothingChanged: "Nothing had changed.",
-    added: (names: string) => `Added: ${names}`,
-    removed: (names: string) => `Removed: ${names}`,
-    reconnected: (names: string) => `Reconnected: ${names}`,
-    test: "Test",
-    testing: "Connecting to try it…",
-    cancelTest: "Cancel test",
-    works: (name: string) => `${name} works`,
-    tools: "Tools",
-    filter: "Filter tools",
-    moreTools: "Show more tools",
-    destructive: "Destructive",
-    readOnly: "Read-only",
-    noTools: "No tools",
-    offersNoTools: "The server is connected, and offers none.",
-    toolsLater: "They appear once the server is connected.",
-    noMatch: "No tool matches the filter",
-    logs: "Logs",
-    logLive: "Live, with secrets masked",
-    copyLog: "Copy log",
-    noLog: "Nothing logged yet",
-    noLogBody: "What the server prints appears here as it happens.",
-    editAs: "Edit as",
-    form: "Form",
-    text: "JSON or YAML",
-    entry: "Server entry",
-    entryHint:
-      "Paste it from a server’s README or another app’s config. Secrets in it move to .env.",
-    nameHint: "Only if the text names no server",
-    kind: "Runs as",
-    local: "Local program",
-    remote: "Remote URL",
-    command: "Command",
-    args: "Arguments",
-    argsHint: "One on each line, with no quotes.",
-    env: "Environment variables",
-    addVariable: "Add variable",
-    headers: "Headers",
-    addHeader: "Add header",
-    value: "Value",
-    secret: "Keep secret",
-    secretHint:
-      "Locked values, and those named like a key or token, go to .env and are never shown again.",
-    askFirst: "Ask before each call",
-    askFirstHint: "For a server that you don’t fully trust.",
-    advanced: "Advanced",
-    timeout: "Call timeout (seconds)",
-    connectTimeout: "Connect timeout (seconds)",
-    parallel: "Run calls in parallel",
-    parallelHint: "Only if its tools are safe to run at the same time.",
-    utility: "Added by Hermes",
-    oauth: "Sign in with OAuth",
-    oauthHint: "You authorize it in your browser, after saving.",
-    roots: "Tell it the working folder",
-    rootsHint:
-      "As its root. Some servers then use that in place of the folders in their arguments.",
-    sampling: "Let it use the model",
-    samplingHint: "During its calls, within limits and at your cost. The chat shows each use.",
-    saved: "Saved",
-    discard: "Discard changes",
-  },
-  ...host,
-  ...adding,
-  ...manyServers,
+  mcp,
+  ...mcpFeatures,
+  ...setup,
+  ...toolCosts,
   automations,
-  ...money,
+  ...budgets,
   ...tools,
   trust,
-  ...history,
+  ...chatFeatures,
   ...safety,
   review,
   problems,

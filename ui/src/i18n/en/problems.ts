@@ -1,13 +1,13 @@
 import type { Expected, LocalHost } from "../../engine/protocol";
-import { grouped, type Wordings, wordRule } from "../wording";
-import { addingProblems } from "./addingProblems";
-import { chatAppProblems } from "./chatAppProblems";
+import { formatNumber, type ProblemWordings, translateRule } from "../wording";
 import { automationProblems } from "./automationProblems";
-import { historyProblems } from "./historyProblems";
-import { moneyProblems } from "./moneyProblems";
-import { toolProblems } from "./toolProblems";
+import { budgetProblems } from "./budgetProblems";
+import { chatAppProblems } from "./chatAppProblems";
+import { chatProblems } from "./chatProblems";
 import { rules } from "./rules";
 import { safetyProblems } from "./safetyProblems";
+import { setupProblems } from "./setupProblems";
+import { toolProblems } from "./toolProblems";
 import { trustProblems } from "./trustProblems";
 
 const EXPECTED: Record<Expected, string> = {
@@ -40,13 +40,13 @@ const RAISE_CONTEXT: Record<LocalHost | "other", string> = {
 
 const TRY_AGAIN = "Try again, or choose another model.";
 
-export const problems: Wordings = {
-  ...addingProblems,
+export const problems: ProblemWordings = {
+  ...setupProblems,
   ...automationProblems,
-  ...moneyProblems,
+  ...budgetProblems,
   ...toolProblems,
   ...trustProblems,
-  ...historyProblems,
+  ...chatProblems,
   ...safetyProblems,
   ...chatAppProblems,
   file_unreadable: ({ path }) => [
@@ -66,7 +66,7 @@ export const problems: Wordings = {
     "Make it writable, or set `HERMES_HOME` to a copy of the home folder on another disk.",
   ],
   file_too_large: ({ path, limit_kib }) => [
-    `${path} is larger than the limit of ${grouped(limit_kib)} KiB`,
+    `${path} is larger than the limit of ${formatNumber(limit_kib)} KiB`,
     "Make the file smaller.",
   ],
   file_syntax: ({ path, line, column }) => [
@@ -176,7 +176,10 @@ export const problems: Wordings = {
     `The certificate in ${path} cannot be used`,
     "Give a PEM file.",
   ],
-  field_invalid: ({ field, rule }) => [`\`${field}\` has a wrong value`, wordRule(rules, rule)],
+  field_invalid: ({ field, rule }) => [
+    `\`${field}\` has a wrong value`,
+    translateRule(rules, rule),
+  ],
   sign_in_needed: ({ name }) => [`The server “${name}” needs you to sign in`],
   o_auth_unavailable: () => [
     "The server does not say how to sign in",
@@ -212,7 +215,7 @@ export const problems: Wordings = {
     `${name} looks scanned: ${pages} of its pages ${pages === 1 ? "has" : "have"} no text`,
   ],
   attachment_cut: ({ name, characters }) => [
-    `${name} is long, so the model gets its first ${grouped(characters)} characters`,
+    `${name} is long, so the model gets its first ${formatNumber(characters)} characters`,
   ],
   too_many_attachments: ({ limit }) => [
     `A message takes ${limit} attachments at most`,
@@ -246,7 +249,7 @@ export const problems: Wordings = {
     "Add credit at the provider, or choose another model.",
   ],
   message_exceeds_window: ({ window }) => [
-    `This message alone is longer than the model's window of ${grouped(window)} tokens`,
+    `This message alone is longer than the model's window of ${formatNumber(window)} tokens`,
     "Edit it down, or choose a model with a larger window.",
   ],
   context_exceeded: () => [
@@ -265,7 +268,7 @@ export const problems: Wordings = {
     "It can chat, but not use your servers.",
   ],
   context_small: ({ tokens, host }) => [
-    `The model is served with a context of only ${grouped(tokens)} tokens`,
+    `The model is served with a context of only ${formatNumber(tokens)} tokens`,
     RAISE_CONTEXT[host ?? "other"],
   ],
   chat_unknown: ({ id }) => [`There is no chat with the id \`${id}\``, "It may have been deleted."],
@@ -276,7 +279,7 @@ export const problems: Wordings = {
   ],
   message_empty: () => ["The message is empty"],
   message_too_large: ({ limit_kib }) => [
-    `The message is larger than the limit of ${grouped(limit_kib)} KiB`,
+    `The message is larger than the limit of ${formatNumber(limit_kib)} KiB`,
     "Send it in parts.",
   ],
   iteration_limit: ({ limit }) => [

@@ -1,9 +1,9 @@
 import type { ChangeKind, RollbackOutcome } from "../../engine/protocol";
-import { grouped } from "../wording";
-import { counted } from "./counted";
+import { formatNumber } from "../wording";
+import { pluralize } from "./pluralize";
 
 export const review = {
-  changed: (count: number) => `${counted(count, "file")} changed`,
+  changed: (count: number) => `${pluralize(count, "file")} changed`,
   open: "Review",
   title: "Review changes",
   files: "Changed files",
@@ -28,16 +28,16 @@ export const review = {
   revertAll: "Revert all",
   reverted: "Reverted",
   named: (action: string, file: string) => `${action}: ${file}`,
-  moreFiles: (count: number) => `Show ${counted(count, "more file")}`,
+  moreFiles: (count: number) => `Show ${pluralize(count, "more file")}`,
   severalTurns: (count: number) => `From ${count} turns. /rollback takes them back.`,
   busy: "You can revert once the turn has ended.",
   expired: "These changes are no longer recorded",
   expiredBody:
     "Checkpoints are kept for a limited time and size, and only for the chat that made them.",
   rolledBack: (count: number) =>
-    count === 0 ? "No file was reverted" : `Reverted ${counted(count, "file")}`,
-  undone: (count: number) => `Put back the changes to ${counted(count, "file")}`,
-  left: (count: number) => `${grouped(count)} left as ${count === 1 ? "it is" : "they are"}`,
+    count === 0 ? "No file was reverted" : `Reverted ${pluralize(count, "file")}`,
+  undone: (count: number) => `Put back the changes to ${pluralize(count, "file")}`,
+  left: (count: number) => `${formatNumber(count)} left as ${count === 1 ? "it is" : "they are"}`,
   undo: "Undo",
   outcomes: {
     restored: "Restored",
@@ -52,8 +52,8 @@ export const review = {
   } satisfies Record<RollbackOutcome["kind"], string>,
   offerTitle: "Revert the files too?",
   offer: (count: number) =>
-    `The answers that this replaces have changed ${counted(count, "file")}. Your own edits since then are kept either way.`,
-  stillChanged: (count: number) => `${counted(count, "file")} still changed:`,
+    `The answers that this replaces have changed ${pluralize(count, "file")}. Your own edits since then are kept either way.`,
+  stillChanged: (count: number) => `${pluralize(count, "file")} still changed:`,
   keepFiles: "Keep the changes",
   revertFiles: "Revert the files",
 };

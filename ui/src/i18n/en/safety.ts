@@ -1,5 +1,5 @@
 import type { ChatMode, DenyRules, HeldKind, NoCheckpoint } from "../../engine/protocol";
-import { counted } from "./counted";
+import { pluralize } from "./pluralize";
 
 export const safety = {
   modes: {
@@ -67,7 +67,7 @@ export const safety = {
   },
   held: {
     title: "Held changes",
-    waiting: (count: number) => `${counted(count, "change")} held for your yes`,
+    waiting: (count: number) => `${pluralize(count, "change")} held for your yes`,
     hint: "The agent asked for these while nobody was there. They would affect later chats or other programs.",
     none: "No change waits for your yes",
     review: "Review",

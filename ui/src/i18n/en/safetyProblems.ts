@@ -1,4 +1,4 @@
-import type { Wordings } from "../wording";
+import type { ProblemWordings } from "../wording";
 
 export const safetyProblems = {
   deny_rules_unreadable: ({ key }) => [
@@ -43,4 +43,4 @@ export const safetyProblems = {
     "The held change no longer fits",
     "Discard it, and ask for the change again.",
   ],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

@@ -1,4 +1,4 @@
-import { grouped, type Wordings } from "../wording";
+import { formatNumber, type ProblemWordings } from "../wording";
 
 export const toolProblems = {
   toolset_unknown: ({ name }) => [`There is no toolset named ${name}`],
@@ -7,7 +7,7 @@ export const toolProblems = {
     "Switch the server off, if it should not run.",
   ],
   memory_full: ({ characters, limit }) => [
-    `The memory would hold ${grouped(characters)} characters, and its limit is ${grouped(limit)}`,
+    `The memory would hold ${formatNumber(characters)} characters, and its limit is ${formatNumber(limit)}`,
     "Shorten, merge or remove entries.",
   ],
   memory_holds_secret: () => [
@@ -19,4 +19,4 @@ export const toolProblems = {
     "The entry has changed meanwhile",
     "Copy your text, and open the entry again.",
   ],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

@@ -1,5 +1,5 @@
-import { grouped } from "../wording";
-import { counted } from "./counted";
+import { formatNumber } from "../wording";
+import { pluralize } from "./pluralize";
 
 export const tools = {
   builtIn: {
@@ -41,8 +41,8 @@ export const tools = {
   },
   views: {
     changesTo: (path: string) => `Changes to ${path}`,
-    moreLines: (count: number) => `Show ${counted(count, "more line")}`,
-    earlierLines: (count: number) => `Show ${counted(count, "earlier line")}`,
+    moreLines: (count: number) => `Show ${pluralize(count, "more line")}`,
+    earlierLines: (count: number) => `Show ${pluralize(count, "earlier line")}`,
     cut: "The change goes on beyond what is shown.",
     output: "Output",
     exitCode: (code: number) => `Exit code ${code}`,
@@ -211,7 +211,8 @@ export const tools = {
       memory: "Agent notes",
       user: "About you",
     },
-    used: (used: number, limit: number) => `${grouped(used)} of ${grouped(limit)} characters`,
+    used: (used: number, limit: number) =>
+      `${formatNumber(used)} of ${formatNumber(limit)} characters`,
     off: "Switched off",
     none: "Nothing yet. Add an entry, or ask Hermes to remember something.",
     add: "Add",

@@ -1,5 +1,5 @@
 import type { PathFault, SandboxLack } from "../../engine/protocol";
-import { some, type Wording, type Wordings } from "../wording";
+import { listNames, type ProblemWordings, type Wording } from "../wording";
 
 const LACKS: Record<SandboxLack, Wording> = {
   system: [
@@ -25,7 +25,7 @@ const FAULTS: Record<PathFault, string> = {
 
 export const trustProblems = {
   tools_withheld: ({ tools }) => [
-    `${tools.length === 1 ? "A tool is" : `${tools.length} tools are`} new or changed, and withheld: ${some(tools)}`,
+    `${tools.length === 1 ? "A tool is" : `${tools.length} tools are`} new or changed, and withheld: ${listNames(tools)}`,
     "The server’s other tools go on.",
   ],
   review_outdated: () => ["The server has changed its tools again, so nothing was accepted"],
@@ -35,4 +35,4 @@ export const trustProblems = {
     "docs/security.md lists the usual causes.",
   ],
   sandbox_path: ({ path, fault }) => [`The sandbox cannot be given \`${path}\``, FAULTS[fault]],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

@@ -1,4 +1,4 @@
-import type { Wordings } from "../wording";
+import type { ProblemWordings } from "../wording";
 
 export const automationProblems = {
   gateway_running: ({ pid }) => [
@@ -52,4 +52,4 @@ export const automationProblems = {
     `実行は上限の ${seconds} 秒で停止されました`,
     "作業を減らすか、`gateway.run_timeout` を上げてください。",
   ],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

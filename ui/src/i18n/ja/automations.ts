@@ -1,5 +1,5 @@
 import type { automations as english } from "../en/automations";
-import { grouped } from "../wording";
+import { formatNumber } from "../wording";
 
 function every(minutes: number): string {
   if (minutes % 1440 === 0) return `${minutes / 1440} 日ごと`;
@@ -16,7 +16,7 @@ export const automations: typeof english = {
   start: "起動",
   stop: "停止",
   starting: "起動中…",
-  queued: (count) => `${grouped(count)} 件が待機中`,
+  queued: (count) => `${formatNumber(count)} 件が待機中`,
   services: {
     webhook: "Webhook",
     telegram: "Telegram",
@@ -40,7 +40,7 @@ export const automations: typeof english = {
   paused: "一時停止中",
   ended: "終了",
   next: (when) => `次回：${when}`,
-  runsOf: (done, all) => `${grouped(all)} 回中 ${grouped(done)} 回`,
+  runsOf: (done, all) => `${formatNumber(all)} 回中 ${formatNumber(done)} 回`,
   deliversTo: (target) => `送信先 ${target}`,
   prompt: "プロンプト",
   promptHint: "毎回、無人の新しいチャットで実行されるため、承認が必要な呼び出しは拒否されます。",
@@ -79,8 +79,8 @@ export const automations: typeof english = {
   noRoutes: "まだありません。ルートは config.yaml の `platforms.webhook` に書きます。",
   editRoutes: "config.yaml を開く",
   copyAddress: "アドレスをコピー",
-  today: (runs, cap) => `今日 ${grouped(runs)} / ${grouped(cap)} 回`,
-  capReached: (cap) => `1 日の上限 ${grouped(cap)} 回に到達`,
+  today: (runs, cap) => `今日 ${formatNumber(runs)} / ${formatNumber(cap)} 回`,
+  capReached: (cap) => `1 日の上限 ${formatNumber(cap)} 回に到達`,
 
   runs: "実行履歴",
   noRuns: "まだありません。実行はチャットとして保存され、ここに並びます。",
@@ -94,8 +94,8 @@ export const automations: typeof english = {
     cut_short: "中断",
     capped: "上限に到達",
   },
-  denied: (count) => `${grouped(count)} 件の呼び出しを拒否`,
+  denied: (count) => `${formatNumber(count)} 件の呼び出しを拒否`,
   undelivered: "未送信",
   cutShortBody: "この実行の途中でゲートウェイが終了しました。再実行はされません。",
-  cappedBody: (cap) => `${grouped(cap)} 回実行したため、その日の残りは拒否されました。`,
+  cappedBody: (cap) => `${formatNumber(cap)} 回実行したため、その日の残りは拒否されました。`,
 };

@@ -1,4 +1,4 @@
-import type { Wordings } from "../wording";
+import type { ProblemWordings } from "../wording";
 
 const TLS_IN_FRONT =
   "リスナー（既定ではポート 8644）の前に TLS プロキシかトンネルを置き、そのアドレスを `platforms.webhook.extra.public_url` に設定してください。";
@@ -45,4 +45,4 @@ export const chatAppProblems = {
     "サーバーが購読を終了しました",
     "エージェントにもう一度購読を依頼してください。",
   ],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

@@ -1,15 +1,16 @@
 import type { Text } from "../text";
-import { grouped } from "../wording";
-import { adding } from "./adding";
+import { formatNumber } from "../wording";
 import { automations } from "./automations";
-import { history } from "./history";
-import { host } from "./host";
-import { manyServers } from "./manyServers";
-import { money } from "./money";
+import { budgets } from "./budgets";
+import { chatFeatures } from "./chatFeatures";
+import { mcp } from "./mcp";
+import { mcpFeatures } from "./mcpFeatures";
 import { problems } from "./problems";
 import { review } from "./review";
 import { rules } from "./rules";
 import { safety } from "./safety";
+import { setup } from "./setup";
+import { toolCosts } from "./toolCosts";
 import { tools } from "./tools";
 import { trust } from "./trust";
 
@@ -102,7 +103,7 @@ export const ja: Text = {
     result: "結果",
     progress: "進捗",
     nothing: "空",
-    showAll: (length) => `${grouped(length)} 文字すべてを表示`,
+    showAll: (length) => `${formatNumber(length)} 文字すべてを表示`,
     callStates: {
       filling: "回答待ち",
       queued: "待機中",
@@ -132,11 +133,13 @@ export const ja: Text = {
     useFolder: "決定",
     chooseAnother: "別のフォルダーを選ぶ",
     context: "コンテキスト",
-    contextUsed: (used, size) => `コンテキスト ${grouped(size)} トークン中 ${grouped(used)} を使用`,
-    contextUnknown: (used) => `コンテキストを ${grouped(used)} トークン使用（モデルの上限は不明）`,
+    contextUsed: (used, size) =>
+      `コンテキスト ${formatNumber(size)} トークン中 ${formatNumber(used)} を使用`,
+    contextUnknown: (used) =>
+      `コンテキストを ${formatNumber(used)} トークン使用（モデルの上限は不明）`,
     usage: (input, output) => `入力 ${input} · 出力 ${output}`,
     usageInFull: (input, cached, output, reasoning) =>
-      `このチャットのトークン：入力 ${grouped(input)}（キャッシュ ${grouped(cached)}）、出力 ${grouped(output)}（思考 ${grouped(reasoning)}）`,
+      `このチャットのトークン：入力 ${formatNumber(input)}（キャッシュ ${formatNumber(cached)}）、出力 ${formatNumber(output)}（思考 ${formatNumber(reasoning)}）`,
   },
   models: {
     setUp: "セットアップ",
@@ -165,7 +168,7 @@ export const ja: Text = {
     useTyped: (id) => `「${id}」を使う`,
     testing: (model) => `${model} をテストしています…`,
     works: (model) => `${model} が応答しました`,
-    context: (tokens) => `コンテキスト ${grouped(tokens)} トークン`,
+    context: (tokens) => `コンテキスト ${formatNumber(tokens)} トークン`,
     contextUnknown: "コンテキスト長は不明",
     takesTools: "ツール対応",
     noTools: "ツール非対応",
@@ -217,121 +220,15 @@ export const ja: Text = {
     profile: "プロファイル",
     version: "バージョン",
   },
-  mcp: {
-    servers: "サーバー",
-    allServers: "サーバー一覧",
-    add: "サーバーを追加",
-    addFirst: "最初のサーバーを追加",
-    addTitle: "MCP サーバーを追加",
-    none: "サーバーがありません",
-    noneBody:
-      "MCP サーバーは、ファイルや課題管理などのツールをモデルに提供します。ここか config.yaml で追加できます。",
-    states: {
-      disabled: "オフ",
-      idle: "必要時に起動",
-      asleep: "スリープ中",
-      connecting: "接続中",
-      overdue: "起動待ち",
-      connected: "接続済み",
-      needs_authorization: "要サインイン",
-      reconnecting: "再接続中",
-      stopping: "停止中",
-      failed: "失敗",
-    },
-    transports: {
-      stdio: "stdio",
-      http: "HTTP",
-      sse: "SSE",
-    },
-    afterTurn: {
-      stops: "このターンの後に停止します",
-      restarts: "このターンの後に再起動します",
-    },
-    untrusted: "毎回確認",
-    leftConfig: "削除済み",
-    toolCount: (on, all) => `ツール ${on === all ? "" : `${on} / `}${all} 個`,
-    tokensPerRequest: (count) => `1 回あたり約 ${count} トークン`,
-    stopNow: "今すぐ停止",
-    keepWaiting: "待ち続ける",
-    restart: "再起動",
-    edit: "編集",
-    removeBody:
-      "config.yaml からエントリーを削除します。ツールはどのチャットでも使えなくなります。",
-    waiting: "未反映の変更があります",
-    waitingBody: (names) =>
-      `自動再読み込みはオフです。再読み込みすると ${names} の変更が反映されます。`,
-    reload: "再読み込み",
-    reloadAll: "設定を読み直し、失敗したサーバーを再試行する",
-    reloaded: "MCP サーバーを再読み込みしました",
-    nothingChanged: "変更はありませんでした。",
-    added: (names) => `追加：${names}`,
-    removed: (names) => `削除：${names}`,
-    reconnected: (names) => `再接続：${names}`,
-    test: "テスト",
-    testing: "接続を試しています…",
-    cancelTest: "テストを中止",
-    works: (name) => `${name} は正常に動作します`,
-    tools: "ツール",
-    filter: "ツールを絞り込む",
-    moreTools: "さらにツールを表示",
-    destructive: "破壊的",
-    readOnly: "読み取り専用",
-    noTools: "ツールがありません",
-    offersNoTools: "サーバーは接続済みですが、ツールを提供していません。",
-    toolsLater: "サーバーに接続すると表示されます。",
-    noMatch: "条件に合うツールはありません",
-    logs: "ログ",
-    logLive: "リアルタイム表示（シークレットは伏せ字）",
-    copyLog: "ログをコピー",
-    noLog: "ログはまだありません",
-    noLogBody: "サーバーの出力はここにリアルタイムで表示されます。",
-    editAs: "編集方法",
-    form: "フォーム",
-    text: "JSON / YAML",
-    entry: "サーバーのエントリー",
-    entryHint:
-      "サーバーの README や他のアプリの設定から貼り付けられます。シークレットは .env に移されます。",
-    nameHint: "テキストに名前がない場合のみ",
-    kind: "種類",
-    local: "ローカル",
-    remote: "リモート URL",
-    command: "コマンド",
-    args: "引数",
-    argsHint: "1 行に 1 つ。引用符は不要です。",
-    env: "環境変数",
-    addVariable: "変数を追加",
-    headers: "ヘッダー",
-    addHeader: "ヘッダーを追加",
-    value: "値",
-    secret: "シークレットにする",
-    secretHint:
-      "ロックした値と、キーやトークンらしい名前の値は .env に保存され、以後は表示されません。",
-    askFirst: "呼び出しのたびに確認する",
-    askFirstHint: "完全には信頼できないサーバー向けです。",
-    advanced: "詳細設定",
-    timeout: "呼び出しのタイムアウト（秒）",
-    connectTimeout: "接続のタイムアウト（秒）",
-    parallel: "呼び出しを並列に実行する",
-    parallelHint: "ツールを同時に実行しても安全な場合のみ有効にしてください。",
-    utility: "Hermes が追加",
-    oauth: "OAuth でサインイン",
-    oauthHint: "保存した後、ブラウザーで認可します。",
-    roots: "作業フォルダーを伝える",
-    rootsHint: "ルートとして伝えます。引数のフォルダーの代わりにこれを使うサーバーもあります。",
-    sampling: "モデルの利用を許可",
-    samplingHint:
-      "呼び出し中に上限の範囲で使われ、料金が発生します。利用はチャットに表示されます。",
-    saved: "保存しました",
-    discard: "変更を破棄",
-  },
-  ...host,
-  ...adding,
-  ...manyServers,
+  mcp,
+  ...mcpFeatures,
+  ...setup,
+  ...toolCosts,
   automations,
-  ...money,
+  ...budgets,
   ...tools,
   trust,
-  ...history,
+  ...chatFeatures,
   ...safety,
   review,
   problems,

@@ -1,13 +1,13 @@
 import type { Expected, LocalHost } from "../../engine/protocol";
-import { grouped, type Wordings, wordRule } from "../wording";
-import { addingProblems } from "./addingProblems";
-import { chatAppProblems } from "./chatAppProblems";
+import { formatNumber, type ProblemWordings, translateRule } from "../wording";
 import { automationProblems } from "./automationProblems";
-import { historyProblems } from "./historyProblems";
-import { moneyProblems } from "./moneyProblems";
-import { toolProblems } from "./toolProblems";
+import { budgetProblems } from "./budgetProblems";
+import { chatAppProblems } from "./chatAppProblems";
+import { chatProblems } from "./chatProblems";
 import { rules } from "./rules";
 import { safetyProblems } from "./safetyProblems";
+import { setupProblems } from "./setupProblems";
+import { toolProblems } from "./toolProblems";
 import { trustProblems } from "./trustProblems";
 
 const EXPECTED: Record<Expected, string> = {
@@ -41,13 +41,13 @@ const RAISE_CONTEXT: Record<LocalHost | "other", string> = {
 
 const TRY_AGAIN = "再試行するか、別のモデルを選んでください。";
 
-export const problems: Wordings = {
-  ...addingProblems,
+export const problems: ProblemWordings = {
+  ...setupProblems,
   ...automationProblems,
-  ...moneyProblems,
+  ...budgetProblems,
   ...toolProblems,
   ...trustProblems,
-  ...historyProblems,
+  ...chatProblems,
   ...safetyProblems,
   ...chatAppProblems,
   file_unreadable: ({ path }) => [
@@ -67,7 +67,7 @@ export const problems: Wordings = {
     "書き込めるようにするか、ホームフォルダーを別のディスクにコピーして `HERMES_HOME` に指定してください。",
   ],
   file_too_large: ({ path, limit_kib }) => [
-    `${path} が上限の ${grouped(limit_kib)} KiB を超えています`,
+    `${path} が上限の ${formatNumber(limit_kib)} KiB を超えています`,
     "ファイルを小さくしてください。",
   ],
   file_syntax: ({ path, line, column }) => [
@@ -186,7 +186,7 @@ export const problems: Wordings = {
   ],
   field_invalid: ({ field, rule }) => [
     `\`${field}\` の値が正しくありません`,
-    wordRule(rules, rule),
+    translateRule(rules, rule),
   ],
   sign_in_needed: ({ name }) => [`サーバー「${name}」へのサインインが必要です`],
   o_auth_unavailable: () => [
@@ -226,7 +226,7 @@ export const problems: Wordings = {
     `${name} はスキャンされたもののようです。${pages} ページに文字がありません`,
   ],
   attachment_cut: ({ name, characters }) => [
-    `${name} は長いため、モデルには最初の ${grouped(characters)} 文字だけが渡されます`,
+    `${name} は長いため、モデルには最初の ${formatNumber(characters)} 文字だけが渡されます`,
   ],
   too_many_attachments: ({ limit }) => [
     `1 件のメッセージに添付できるのは ${limit} 個までです`,
@@ -263,7 +263,7 @@ export const problems: Wordings = {
     "プロバイダーでチャージするか、別のモデルを選んでください。",
   ],
   message_exceeds_window: ({ window }) => [
-    `このメッセージだけで、モデルの上限（${grouped(window)} トークン）を超えています`,
+    `このメッセージだけで、モデルの上限（${formatNumber(window)} トークン）を超えています`,
     "短く編集するか、より長い文脈を扱えるモデルを選んでください。",
   ],
   context_exceeded: () => [
@@ -282,7 +282,7 @@ export const problems: Wordings = {
     "チャットはできますが、サーバーは使えません。",
   ],
   context_small: ({ tokens, host }) => [
-    `このモデルのコンテキストは ${grouped(tokens)} トークンしかありません`,
+    `このモデルのコンテキストは ${formatNumber(tokens)} トークンしかありません`,
     RAISE_CONTEXT[host ?? "other"],
   ],
   chat_unknown: ({ id }) => [
@@ -296,7 +296,7 @@ export const problems: Wordings = {
   ],
   message_empty: () => ["メッセージが空です"],
   message_too_large: ({ limit_kib }) => [
-    `メッセージが上限の ${grouped(limit_kib)} KiB を超えています`,
+    `メッセージが上限の ${formatNumber(limit_kib)} KiB を超えています`,
     "分けて送信してください。",
   ],
   iteration_limit: ({ limit }) => [

@@ -1,8 +1,8 @@
 import type { review as english } from "../en/review";
-import { grouped } from "../wording";
+import { formatNumber } from "../wording";
 
 export const review: typeof english = {
-  changed: (count) => `${grouped(count)} 個のファイルを変更`,
+  changed: (count) => `${formatNumber(count)} 個のファイルを変更`,
   open: "確認",
   title: "変更の確認",
   files: "変更されたファイル",
@@ -22,15 +22,15 @@ export const review: typeof english = {
   revertAll: "すべて戻す",
   reverted: "戻しました",
   named: (action, file) => `${action}：${file}`,
-  moreFiles: (count) => `ほか ${grouped(count)} 個のファイルを表示`,
+  moreFiles: (count) => `ほか ${formatNumber(count)} 個のファイルを表示`,
   severalTurns: (count) => `${count} ターン分です。/rollback で戻せます。`,
   busy: "ターンが終わると戻せます。",
   expired: "この変更の記録はもうありません",
   expiredBody: "チェックポイントは期間と容量に上限があり、作成したチャットでのみ使えます。",
   rolledBack: (count) =>
-    count === 0 ? "戻したファイルはありません" : `${grouped(count)} 個のファイルを戻しました`,
-  undone: (count) => `${grouped(count)} 個のファイルの変更を復活しました`,
-  left: (count) => `${grouped(count)} 個はそのまま`,
+    count === 0 ? "戻したファイルはありません" : `${formatNumber(count)} 個のファイルを戻しました`,
+  undone: (count) => `${formatNumber(count)} 個のファイルの変更を復活しました`,
+  left: (count) => `${formatNumber(count)} 個はそのまま`,
   undo: "取り消す",
   outcomes: {
     restored: "復元",
@@ -45,8 +45,8 @@ export const review: typeof english = {
   },
   offerTitle: "ファイルも戻しますか？",
   offer: (count) =>
-    `置き換えられるやり取りで ${grouped(count)} 個のファイルが変更されました。どちらを選んでも、その後のあなたの編集は残ります。`,
-  stillChanged: (count) => `${grouped(count)} 個のファイルは変更されたままです：`,
+    `置き換えられるやり取りで ${formatNumber(count)} 個のファイルが変更されました。どちらを選んでも、その後のあなたの編集は残ります。`,
+  stillChanged: (count) => `${formatNumber(count)} 個のファイルは変更されたままです：`,
   keepFiles: "変更を残す",
   revertFiles: "ファイルを戻す",
 };

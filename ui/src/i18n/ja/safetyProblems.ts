@@ -1,4 +1,4 @@
-import type { Wordings } from "../wording";
+import type { ProblemWordings } from "../wording";
 
 export const safetyProblems = {
   deny_rules_unreadable: ({ key }) => [
@@ -46,4 +46,4 @@ export const safetyProblems = {
     "保留中の変更は、もう適用できません",
     "破棄して、もう一度変更を依頼してください。",
   ],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

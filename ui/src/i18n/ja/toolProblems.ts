@@ -1,4 +1,4 @@
-import { grouped, type Wordings } from "../wording";
+import { formatNumber, type ProblemWordings } from "../wording";
 
 export const toolProblems = {
   toolset_unknown: ({ name }) => [`${name} というツールセットはありません`],
@@ -7,7 +7,7 @@ export const toolProblems = {
     "実行したくない場合は、サーバーをオフにしてください。",
   ],
   memory_full: ({ characters, limit }) => [
-    `メモリが ${grouped(characters)} 文字になりますが、上限は ${grouped(limit)} 文字です`,
+    `メモリが ${formatNumber(characters)} 文字になりますが、上限は ${formatNumber(limit)} 文字です`,
     "項目を短くするか、まとめるか、削除してください。",
   ],
   memory_holds_secret: () => [
@@ -19,4 +19,4 @@ export const toolProblems = {
     "この項目はすでに変更されています",
     "入力内容をコピーして、項目を開き直してください。",
   ],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

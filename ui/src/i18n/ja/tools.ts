@@ -1,5 +1,5 @@
 import type { tools as english } from "../en/tools";
-import { grouped } from "../wording";
+import { formatNumber } from "../wording";
 
 export const tools: typeof english = {
   builtIn: {
@@ -214,7 +214,7 @@ export const tools: typeof english = {
       memory: "エージェントのメモ",
       user: "あなたについて",
     },
-    used: (used, limit) => `${grouped(used)} / ${grouped(limit)} 文字`,
+    used: (used, limit) => `${formatNumber(used)} / ${formatNumber(limit)} 文字`,
     off: "オフ",
     none: "まだありません。項目を追加するか、Hermes に覚えるよう頼んでください。",
     add: "追加",

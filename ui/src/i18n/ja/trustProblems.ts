@@ -1,5 +1,5 @@
 import type { PathFault, SandboxLack } from "../../engine/protocol";
-import { some, type Wording, type Wordings } from "../wording";
+import { listNames, type ProblemWordings, type Wording } from "../wording";
 
 const LACKS: Record<SandboxLack, Wording> = {
   system: [
@@ -25,7 +25,7 @@ const FAULTS: Record<PathFault, string> = {
 
 export const trustProblems = {
   tools_withheld: ({ tools }) => [
-    `追加・変更されたツール ${tools.length} 個を保留しています：${some(tools)}`,
+    `追加・変更されたツール ${tools.length} 個を保留しています：${listNames(tools)}`,
     "このサーバーのほかのツールは引き続き使えます。",
   ],
   review_outdated: () => ["サーバーがツールを再び変更したため、何も承認していません"],
@@ -35,4 +35,4 @@ export const trustProblems = {
     "よくある原因は docs/security.md にあります。",
   ],
   sandbox_path: ({ path, fault }) => [`\`${path}\` はサンドボックスに渡せません`, FAULTS[fault]],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

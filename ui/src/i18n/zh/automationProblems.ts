@@ -1,4 +1,4 @@
-import type { Wordings } from "../wording";
+import type { ProblemWordings } from "../wording";
 
 export const automationProblems = {
   gateway_running: ({ pid }) => [`此主目录已有网关在运行（进程 ${pid}）`],
@@ -36,4 +36,4 @@ export const automationProblems = {
     `运行达到 ${seconds} 秒的时限，已被停止`,
     "请减少它的工作量，或调高 `gateway.run_timeout`。",
   ],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

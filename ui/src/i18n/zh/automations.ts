@@ -1,5 +1,5 @@
 import type { automations as english } from "../en/automations";
-import { grouped } from "../wording";
+import { formatNumber } from "../wording";
 
 function every(minutes: number): string {
   if (minutes % 1440 === 0) return `每 ${minutes / 1440} 天`;
@@ -16,7 +16,7 @@ export const automations: typeof english = {
   start: "启动",
   stop: "停止",
   starting: "正在启动…",
-  queued: (count) => `${grouped(count)} 次运行在排队`,
+  queued: (count) => `${formatNumber(count)} 次运行在排队`,
   services: {
     webhook: "Webhook",
     telegram: "Telegram",
@@ -40,7 +40,7 @@ export const automations: typeof english = {
   paused: "已暂停",
   ended: "已结束",
   next: (when) => `下次：${when}`,
-  runsOf: (done, all) => `已运行 ${grouped(done)} 次，共 ${grouped(all)} 次`,
+  runsOf: (done, all) => `已运行 ${formatNumber(done)} 次，共 ${formatNumber(all)} 次`,
   deliversTo: (target) => `发送到 ${target}`,
   prompt: "提示词",
   promptHint: "每次运行都是一个无人值守的新对话，需要批准的调用会被拒绝。",
@@ -78,8 +78,8 @@ export const automations: typeof english = {
   noRoutes: "还没有路由。请写在 config.yaml 的 `platforms.webhook` 下。",
   editRoutes: "打开 config.yaml",
   copyAddress: "复制地址",
-  today: (runs, cap) => `今天 ${grouped(runs)} / ${grouped(cap)} 次`,
-  capReached: (cap) => `已达每日上限 ${grouped(cap)} 次`,
+  today: (runs, cap) => `今天 ${formatNumber(runs)} / ${formatNumber(cap)} 次`,
+  capReached: (cap) => `已达每日上限 ${formatNumber(cap)} 次`,
 
   runs: "运行记录",
   noRuns: "还没有记录。每次运行都会保存为对话，并列在这里。",
@@ -93,8 +93,8 @@ export const automations: typeof english = {
     cut_short: "已中断",
     capped: "已达上限",
   },
-  denied: (count) => `${grouped(count)} 次调用被拒绝`,
+  denied: (count) => `${formatNumber(count)} 次调用被拒绝`,
   undelivered: "未送达",
   cutShortBody: "网关在这次运行期间结束了。它不会重新运行。",
-  cappedBody: (cap) => `运行 ${grouped(cap)} 次后，当天其余的请求都被拒绝。`,
+  cappedBody: (cap) => `运行 ${formatNumber(cap)} 次后，当天其余的请求都被拒绝。`,
 };

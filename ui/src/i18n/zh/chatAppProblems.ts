@@ -1,4 +1,4 @@
-import type { Wordings } from "../wording";
+import type { ProblemWordings } from "../wording";
 
 const TLS_IN_FRONT =
   "请在监听器（默认端口 8644）前设置 TLS 代理或隧道，并将其地址填入 `platforms.webhook.extra.public_url`。";
@@ -36,4 +36,4 @@ export const chatAppProblems = {
   callback_failed: ({ url }) => [`服务器无法投递到 ${url}`, TLS_IN_FRONT],
   events_missed: () => ["服务器跳过了部分事件", "请到事件来源查看这段时间发生的情况。"],
   subscription_ended: () => ["服务器已结束此订阅", "请让智能体重新订阅。"],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

@@ -1,15 +1,16 @@
 import type { Text } from "../text";
-import { grouped } from "../wording";
-import { adding } from "./adding";
+import { formatNumber } from "../wording";
 import { automations } from "./automations";
-import { history } from "./history";
-import { host } from "./host";
-import { manyServers } from "./manyServers";
-import { money } from "./money";
+import { budgets } from "./budgets";
+import { chatFeatures } from "./chatFeatures";
+import { mcp } from "./mcp";
+import { mcpFeatures } from "./mcpFeatures";
 import { problems } from "./problems";
 import { review } from "./review";
 import { rules } from "./rules";
 import { safety } from "./safety";
+import { setup } from "./setup";
+import { toolCosts } from "./toolCosts";
 import { tools } from "./tools";
 import { trust } from "./trust";
 
@@ -101,7 +102,7 @@ export const zh: Text = {
     result: "结果",
     progress: "进度",
     nothing: "空",
-    showAll: (length) => `显示全部 ${grouped(length)} 个字符`,
+    showAll: (length) => `显示全部 ${formatNumber(length)} 个字符`,
     callStates: {
       filling: "等待你回答",
       queued: "等待中",
@@ -131,11 +132,11 @@ export const zh: Text = {
     useFolder: "使用此文件夹",
     chooseAnother: "选择其他文件夹",
     context: "上下文",
-    contextUsed: (used, size) => `上下文已用 ${grouped(used)} / ${grouped(size)} token`,
-    contextUnknown: (used) => `上下文已用 ${grouped(used)} token，模型上限未知`,
+    contextUsed: (used, size) => `上下文已用 ${formatNumber(used)} / ${formatNumber(size)} token`,
+    contextUnknown: (used) => `上下文已用 ${formatNumber(used)} token，模型上限未知`,
     usage: (input, output) => `输入 ${input} · 输出 ${output}`,
     usageInFull: (input, cached, output, reasoning) =>
-      `本对话的 token 用量：输入 ${grouped(input)}（缓存 ${grouped(cached)}），输出 ${grouped(output)}（思考 ${grouped(reasoning)}）`,
+      `本对话的 token 用量：输入 ${formatNumber(input)}（缓存 ${formatNumber(cached)}），输出 ${formatNumber(output)}（思考 ${formatNumber(reasoning)}）`,
   },
   models: {
     setUp: "初始设置",
@@ -164,7 +165,7 @@ export const zh: Text = {
     useTyped: (id) => `使用“${id}”`,
     testing: (model) => `正在测试 ${model}…`,
     works: (model) => `${model} 已响应`,
-    context: (tokens) => `上下文 ${grouped(tokens)} token`,
+    context: (tokens) => `上下文 ${formatNumber(tokens)} token`,
     contextUnknown: "未提供上下文大小",
     takesTools: "支持工具",
     noTools: "不支持工具",
@@ -215,116 +216,15 @@ export const zh: Text = {
     profile: "配置档",
     version: "版本",
   },
-  mcp: {
-    servers: "服务器",
-    allServers: "全部服务器",
-    add: "添加服务器",
-    addFirst: "添加第一个服务器",
-    addTitle: "添加 MCP 服务器",
-    none: "还没有服务器",
-    noneBody:
-      "MCP 服务器为模型提供工具，例如访问你的文件或问题跟踪系统。可以在这里添加，也可以写入 config.yaml。",
-    states: {
-      disabled: "已关闭",
-      idle: "按需启动",
-      asleep: "休眠中",
-      connecting: "正在连接",
-      overdue: "启动缓慢",
-      connected: "已连接",
-      needs_authorization: "需要登录",
-      reconnecting: "正在重连",
-      stopping: "正在停止",
-      failed: "失败",
-    },
-    transports: {
-      stdio: "stdio",
-      http: "HTTP",
-      sse: "SSE",
-    },
-    afterTurn: {
-      stops: "将在本轮结束后停止",
-      restarts: "将在本轮结束后重启",
-    },
-    untrusted: "调用前询问",
-    leftConfig: "已移除",
-    toolCount: (on, all) => `${on === all ? "" : `${on} / `}${all} 个工具`,
-    tokensPerRequest: (count) => `每次请求约 ${count} token`,
-    stopNow: "立即停止",
-    keepWaiting: "继续等待",
-    restart: "重启",
-    edit: "编辑",
-    removeBody: "将从 config.yaml 中删除该条目，所有对话都不再能使用它的工具。",
-    waiting: "有更改等待生效",
-    waitingBody: (names) => `自动重新加载已关闭。重新加载后，对 ${names} 的更改才会生效。`,
-    reload: "重新加载",
-    reloadAll: "重新读取配置并重试失败的服务器",
-    reloaded: "已重新加载 MCP 服务器",
-    nothingChanged: "没有任何更改。",
-    added: (names) => `已添加：${names}`,
-    removed: (names) => `已移除：${names}`,
-    reconnected: (names) => `已重新连接：${names}`,
-    test: "测试",
-    testing: "正在尝试连接…",
-    cancelTest: "取消测试",
-    works: (name) => `${name} 工作正常`,
-    tools: "工具",
-    filter: "筛选工具",
-    moreTools: "显示更多工具",
-    destructive: "破坏性",
-    readOnly: "只读",
-    noTools: "没有工具",
-    offersNoTools: "服务器已连接，但未提供任何工具。",
-    toolsLater: "服务器连接后会显示在这里。",
-    noMatch: "没有符合条件的工具",
-    logs: "日志",
-    logLive: "实时更新，机密已隐藏",
-    copyLog: "复制日志",
-    noLog: "还没有日志",
-    noLogBody: "服务器的输出会实时显示在这里。",
-    editAs: "编辑方式",
-    form: "表单",
-    text: "JSON 或 YAML",
-    entry: "服务器条目",
-    entryHint: "可从服务器的 README 或其他应用的配置中粘贴。其中的机密会移入 .env。",
-    nameHint: "仅在文本中没有服务器名称时填写",
-    kind: "运行方式",
-    local: "本地程序",
-    remote: "远程 URL",
-    command: "命令",
-    args: "参数",
-    argsHint: "每行一个，无需引号。",
-    env: "环境变量",
-    addVariable: "添加变量",
-    headers: "请求头",
-    addHeader: "添加请求头",
-    value: "值",
-    secret: "设为机密",
-    secretHint: "已锁定的值以及名称像密钥或令牌的值会存入 .env，之后不会再显示。",
-    askFirst: "每次调用前询问",
-    askFirstHint: "适用于不完全信任的服务器。",
-    advanced: "高级",
-    timeout: "调用超时（秒）",
-    connectTimeout: "连接超时（秒）",
-    parallel: "并行执行调用",
-    parallelHint: "仅当其工具可以安全地同时运行时启用。",
-    utility: "由 Hermes 添加",
-    oauth: "使用 OAuth 登录",
-    oauthHint: "保存后在浏览器中授权。",
-    roots: "告知工作文件夹",
-    rootsHint: "作为它的根目录。有些服务器会用它取代参数中的文件夹。",
-    sampling: "允许它使用模型",
-    samplingHint: "仅限调用期间，有用量上限，费用由你承担。每次使用都会显示在对话中。",
-    saved: "已保存",
-    discard: "放弃更改",
-  },
-  ...host,
-  ...adding,
-  ...manyServers,
+  mcp,
+  ...mcpFeatures,
+  ...setup,
+  ...toolCosts,
   automations,
-  ...money,
+  ...budgets,
   ...tools,
   trust,
-  ...history,
+  ...chatFeatures,
   ...safety,
   review,
   problems,

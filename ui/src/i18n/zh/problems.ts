@@ -1,13 +1,13 @@
 import type { Expected, LocalHost } from "../../engine/protocol";
-import { grouped, type Wordings, wordRule } from "../wording";
-import { addingProblems } from "./addingProblems";
-import { chatAppProblems } from "./chatAppProblems";
+import { formatNumber, type ProblemWordings, translateRule } from "../wording";
 import { automationProblems } from "./automationProblems";
-import { historyProblems } from "./historyProblems";
-import { moneyProblems } from "./moneyProblems";
-import { toolProblems } from "./toolProblems";
+import { budgetProblems } from "./budgetProblems";
+import { chatAppProblems } from "./chatAppProblems";
+import { chatProblems } from "./chatProblems";
 import { rules } from "./rules";
 import { safetyProblems } from "./safetyProblems";
+import { setupProblems } from "./setupProblems";
+import { toolProblems } from "./toolProblems";
 import { trustProblems } from "./trustProblems";
 
 const EXPECTED: Record<Expected, string> = {
@@ -40,13 +40,13 @@ const RAISE_CONTEXT: Record<LocalHost | "other", string> = {
 
 const TRY_AGAIN = "请重试，或选择其他模型。";
 
-export const problems: Wordings = {
-  ...addingProblems,
+export const problems: ProblemWordings = {
+  ...setupProblems,
   ...automationProblems,
-  ...moneyProblems,
+  ...budgetProblems,
   ...toolProblems,
   ...trustProblems,
-  ...historyProblems,
+  ...chatProblems,
   ...safetyProblems,
   ...chatAppProblems,
   file_unreadable: ({ path }) => [`无法读取 ${path}`, "请检查该文件及其权限。"],
@@ -60,7 +60,7 @@ export const problems: Wordings = {
     "请将磁盘设为可写，或把主文件夹复制到其他磁盘，并将 `HERMES_HOME` 指向该副本。",
   ],
   file_too_large: ({ path, limit_kib }) => [
-    `${path} 超过了 ${grouped(limit_kib)} KiB 的上限`,
+    `${path} 超过了 ${formatNumber(limit_kib)} KiB 的上限`,
     "请缩小该文件。",
   ],
   file_syntax: ({ path, line, column }) => [
@@ -138,7 +138,7 @@ export const problems: Wordings = {
     "请把 `ssl_verify` 从 `false` 改为其 CA 证书的路径。",
   ],
   certificate_invalid: ({ path }) => [`无法使用 ${path} 中的证书`, "请提供 PEM 文件。"],
-  field_invalid: ({ field, rule }) => [`\`${field}\` 的值不正确`, wordRule(rules, rule)],
+  field_invalid: ({ field, rule }) => [`\`${field}\` 的值不正确`, translateRule(rules, rule)],
   sign_in_needed: ({ name }) => [`服务器“${name}”需要你登录`],
   o_auth_unavailable: () => ["服务器没有说明如何登录", "如果它使用密钥，请填入请求头。"],
   client_id_needed: () => [
@@ -157,7 +157,7 @@ export const problems: Wordings = {
   attachment_unread: ({ name }) => [`无法读取 ${name}，模型只会收到它的路径`],
   attachment_scanned: ({ name, pages }) => [`${name} 似乎是扫描件：有 ${pages} 页没有文字`],
   attachment_cut: ({ name, characters }) => [
-    `${name} 较长，模型只会收到前 ${grouped(characters)} 个字符`,
+    `${name} 较长，模型只会收到前 ${formatNumber(characters)} 个字符`,
   ],
   too_many_attachments: ({ limit }) => [
     `每条消息最多可带 ${limit} 个附件`,
@@ -182,7 +182,7 @@ export const problems: Wordings = {
   rate_limited: () => ["提供商正在限制请求频率", "请稍候，或选择其他模型。"],
   out_of_credit: () => ["账户余额不足", "请到提供商处充值，或选择其他模型。"],
   message_exceeds_window: ({ window }) => [
-    `仅这条消息就超出了模型的 ${grouped(window)} 个 token 上限`,
+    `仅这条消息就超出了模型的 ${formatNumber(window)} 个 token 上限`,
     "请删减内容，或选择上下文更长的模型。",
   ],
   context_exceeded: () => [
@@ -201,7 +201,7 @@ export const problems: Wordings = {
     "它可以对话，但无法使用你的服务器。",
   ],
   context_small: ({ tokens, host }) => [
-    `该模型当前的上下文只有 ${grouped(tokens)} token`,
+    `该模型当前的上下文只有 ${formatNumber(tokens)} token`,
     RAISE_CONTEXT[host ?? "other"],
   ],
   chat_unknown: ({ id }) => [`没有 ID 为 \`${id}\` 的对话`, "它可能已被删除。"],
@@ -209,7 +209,7 @@ export const problems: Wordings = {
   chat_busy: () => ["此对话有一轮正在进行", "请等待它结束；它可能在另一个窗口或终端中运行。"],
   message_empty: () => ["消息为空"],
   message_too_large: ({ limit_kib }) => [
-    `消息超过了 ${grouped(limit_kib)} KiB 的上限`,
+    `消息超过了 ${formatNumber(limit_kib)} KiB 的上限`,
     "请分几次发送。",
   ],
   iteration_limit: ({ limit }) => [

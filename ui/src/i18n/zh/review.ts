@@ -1,8 +1,8 @@
 import type { review as english } from "../en/review";
-import { grouped } from "../wording";
+import { formatNumber } from "../wording";
 
 export const review: typeof english = {
-  changed: (count) => `更改了 ${grouped(count)} 个文件`,
+  changed: (count) => `更改了 ${formatNumber(count)} 个文件`,
   open: "查看",
   title: "查看更改",
   files: "更改的文件",
@@ -22,14 +22,15 @@ export const review: typeof english = {
   revertAll: "全部还原",
   reverted: "已还原",
   named: (action, file) => `${action}：${file}`,
-  moreFiles: (count) => `显示另外 ${grouped(count)} 个文件`,
+  moreFiles: (count) => `显示另外 ${formatNumber(count)} 个文件`,
   severalTurns: (count) => `来自 ${count} 轮。可用 /rollback 还原。`,
   busy: "本轮结束后才能还原。",
   expired: "这些更改已不在记录中",
   expiredBody: "检查点的保留时间和大小有限，且只属于产生它们的对话。",
-  rolledBack: (count) => (count === 0 ? "没有还原任何文件" : `已还原 ${grouped(count)} 个文件`),
-  undone: (count) => `已恢复对 ${grouped(count)} 个文件的更改`,
-  left: (count) => `${grouped(count)} 个保持原样`,
+  rolledBack: (count) =>
+    count === 0 ? "没有还原任何文件" : `已还原 ${formatNumber(count)} 个文件`,
+  undone: (count) => `已恢复对 ${formatNumber(count)} 个文件的更改`,
+  left: (count) => `${formatNumber(count)} 个保持原样`,
   undo: "撤销",
   outcomes: {
     restored: "已恢复",
@@ -44,8 +45,8 @@ export const review: typeof english = {
   },
   offerTitle: "同时还原文件？",
   offer: (count) =>
-    `将被替换的问答更改了 ${grouped(count)} 个文件。无论如何，你之后所做的编辑都会保留。`,
-  stillChanged: (count) => `${grouped(count)} 个文件的更改仍然保留：`,
+    `将被替换的问答更改了 ${formatNumber(count)} 个文件。无论如何，你之后所做的编辑都会保留。`,
+  stillChanged: (count) => `${formatNumber(count)} 个文件的更改仍然保留：`,
   keepFiles: "保留更改",
   revertFiles: "还原文件",
 };

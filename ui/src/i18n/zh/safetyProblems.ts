@@ -1,4 +1,4 @@
-import type { Wordings } from "../wording";
+import type { ProblemWordings } from "../wording";
 
 export const safetyProblems = {
   deny_rules_unreadable: ({ key }) => [
@@ -34,4 +34,4 @@ export const safetyProblems = {
   checkpoint_failed: () => ["无法使用检查点", "请检查剩余空间后重试。"],
   held_unknown: () => ["该更改已不在等待确认", "`/held` 会列出等待确认的更改。"],
   held_outdated: () => ["待确认的更改已不再适用", "请丢弃它，然后重新提出更改。"],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

@@ -1,4 +1,4 @@
-import { grouped, type Wordings } from "../wording";
+import { formatNumber, type ProblemWordings } from "../wording";
 
 export const toolProblems = {
   toolset_unknown: ({ name }) => [`没有名为 ${name} 的工具集`],
@@ -7,7 +7,7 @@ export const toolProblems = {
     "如果不希望它运行，请关闭此服务器。",
   ],
   memory_full: ({ characters, limit }) => [
-    `记忆将达到 ${grouped(characters)} 个字符，上限为 ${grouped(limit)}`,
+    `记忆将达到 ${formatNumber(characters)} 个字符，上限为 ${formatNumber(limit)}`,
     "请缩短、合并或移除条目。",
   ],
   memory_holds_secret: () => [
@@ -16,4 +16,4 @@ export const toolProblems = {
   ],
   memory_entry_empty: () => ["条目为空", "请输入内容，或移除此条目。"],
   memory_entry_unclear: () => ["此条目已被更改", "请复制你的文本，然后重新打开此条目。"],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

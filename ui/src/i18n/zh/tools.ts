@@ -1,5 +1,5 @@
 import type { tools as english } from "../en/tools";
-import { grouped } from "../wording";
+import { formatNumber } from "../wording";
 
 export const tools: typeof english = {
   builtIn: {
@@ -206,7 +206,7 @@ export const tools: typeof english = {
       memory: "智能体的笔记",
       user: "关于你",
     },
-    used: (used, limit) => `${grouped(used)} / ${grouped(limit)} 个字符`,
+    used: (used, limit) => `${formatNumber(used)} / ${formatNumber(limit)} 个字符`,
     off: "已关闭",
     none: "暂无内容。可以添加条目，或让 Hermes 记住某件事。",
     add: "添加",

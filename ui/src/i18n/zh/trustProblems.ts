@@ -1,5 +1,5 @@
 import type { PathFault, SandboxLack } from "../../engine/protocol";
-import { some, type Wording, type Wordings } from "../wording";
+import { listNames, type ProblemWordings, type Wording } from "../wording";
 
 const LACKS: Record<SandboxLack, Wording> = {
   system: [
@@ -19,11 +19,11 @@ const FAULTS: Record<PathFault, string> = {
 
 export const trustProblems = {
   tools_withheld: ({ tools }) => [
-    `${tools.length} 个工具是新增或已变更的，已被暂扣：${some(tools)}`,
+    `${tools.length} 个工具是新增或已变更的，已被暂扣：${listNames(tools)}`,
     "该服务器的其他工具照常可用。",
   ],
   review_outdated: () => ["服务器再次更改了工具，因此未接受任何内容"],
   sandbox_unavailable: ({ lack }) => LACKS[lack],
   sandbox_failed: () => ["无法建立沙盒，因此未启动服务器", "常见原因见 docs/security.md。"],
   sandbox_path: ({ path, fault }) => [`无法将 \`${path}\` 提供给沙盒`, FAULTS[fault]],
-} satisfies Partial<Wordings>;
+} satisfies Partial<ProblemWordings>;

@@ -1,0 +1,87 @@
+import { GitBranch, type LucideIcon, Pencil, RotateCw } from "lucide-react";
+import { createContext, type ReactNode, use } from "react";
+
+import { Button } from "../components/Button";
+import { CopyButton } from "../components/CopyButton";
+import type { MessageId, ModelChoice, SessionId } from "../engine/protocol";
+import { useText } from "../i18n/text";
+import { runWithToast } from "../problems/report";
+import { RetryMenu } from "./RetryMenu";
+
+/** What to change when a message is sent again. */
+interface ResendOptions {
+  text?: string;
+  model?: ModelChoice;
+}
+
+export interface ChatActions {
+  session: SessionId;
+  running: boolean;
+  resend: (message: MessageId, how: ResendOptions) => Promise<void>;
+  branch: (message: MessageId) => Promise<void>;
+}
+
+export const ChatActionsContext = createContext<ChatActions | null>(null);
+
+export function useChatActions(): ChatActions {
+  const actions = use(ChatActionsContext);
+  if (!actions) throw new Error("useRewinding needs a RewindingContext");
+  return actions;
+}
+
+/** What every message in the transcript is given. */
+export interface MessageProps {
+  id: MessageId;
+  at: number;
+  marked: boolean;
+}
+
+interface Props extends Pick<MessageProps, "id"> {
+  text: string;
+  onEdit?: () => void;
+  /** Given for an answer: the model that wrote it. */
+  model?: ModelChoice | null;
+  children?: ReactNode;
+}
+
+export function MessageActions({ id, text, onEdit, model, children }: Props): ReactNode {
+  const t = useText();
+  const { running, resend, branch } = useChatActions();
+  const retry = (model?: ModelChoice): void => runWithToast(resend(id, { model }));
+  return (
+    <div className="message-tools">
+      {text && <CopyButton text={text} label={t.chat.copyMessage} />}
+      {!running && onEdit && (
+        <ActionButton icon={Pencil} label={t.messages.edit} onClick={onEdit} />
+      )}
+      {!running && (
+        <ActionButton icon={RotateCw} label={t.messages.retry} onClick={() => retry()} />
+      )}
+      {!running && model !== undefined && <RetryMenu used={model} onChoose={retry} />}
+      <ActionButton
+        icon={GitBranch}
+        label={t.messages.branch}
+        onClick={() => runWithToast(branch(id))}
+      />
+      {children}
+    </div>
+  );
+}
+
+/** Its hint is drawn by CSS: a long chat has thousands of these, and real tooltips are slow. */
+function ActionButton(props: { icon: LucideIcon; label: string; onClick: () => void }): ReactNode {
+  return (
+    <Button
+      look="quiet"
+      small
+      icon={props.icon}
+      aria-label={props.label}
+      data-square
+      data-hinted
+      onClick={(event) => {
+        // The second click of a double click would make a second branch.
+        if (event.detail < 2) props.onClick();
+      }}
+    />
+  );
+}

@@ -1,0 +1,112 @@
+import { memo, type ReactNode, useEffect, useRef, useState } from "react";
+
+import { SentChips } from "../attachments/Chips";
+import { Button } from "../components/Button";
+import { isComposing } from "../components/ime";
+import type { Block } from "../engine/protocol";
+import { useTask } from "../engine/useTask";
+import { formatDateTime } from "../i18n/format";
+import { useText } from "../i18n/text";
+import { ProblemNote } from "../problems/ProblemNote";
+import { joinBlocks } from "./entries";
+import { MessageActions, type MessageProps, useChatActions } from "./MessageActions";
+import { useAutoHeight } from "./useAutoHeight";
+import { VersionArrows } from "./Versions";
+
+export const UserMessage = memo(function Said(
+  props: MessageProps & { blocks: Block[] },
+): ReactNode {
+  const { id, at, marked, blocks } = props;
+  const t = useText();
+  const article = useRef<HTMLElement>(null);
+  const [editing, setEditing] = useState(false);
+  const text = joinBlocks(blocks, "text");
+  const attachments = blocks.filter((block) => block.type === "attachment");
+  const cancel = (): void => {
+    setEditing(false);
+    article.current?.focus();
+  };
+  return (
+    <article
+      ref={article}
+      className="said"
+      aria-label={t.chat.you}
+      tabIndex={-1}
+      data-marked={marked || undefined}
+    >
+      <SentChips items={attachments} />
+      {editing ? (
+        <Editor {...props} text={text} mayBeEmpty={attachments.length > 0} onCancel={cancel} />
+      ) : (
+        <div className="said-text">
+          <MessageActions id={id} text={text} onEdit={() => setEditing(true)} />
+          {text && (
+            <p className="bubble as-typed" title={formatDateTime(t, at)}>
+              {text}
+            </p>
+          )}
+        </div>
+      )}
+      {!editing && <VersionArrows id={id} />}
+    </article>
+  );
+});
+
+interface EditorProps extends MessageProps {
+  text: string;
+  mayBeEmpty: boolean;
+  onCancel: () => void;
+}
+
+/** It does not close itself after sending, since a new version replaces the whole message. */
+function Editor({ id, text, mayBeEmpty, onCancel }: EditorProps): ReactNode {
+  const t = useText();
+  const { running, resend } = useChatActions();
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [edited, setEdited] = useState(text);
+  const task = useTask();
+  const blocked = running || task.state === "running" || (!mayBeEmpty && edited.trim() === "");
+  const send = (): void => {
+    if (!blocked) task.run(() => resend(id, { text: edited }));
+  };
+
+  useAutoHeight(box, edited);
+  useEffect(() => {
+    box.current?.focus();
+    box.current?.setSelectionRange(text.length, text.length);
+    box.current?.parentElement?.scrollIntoView({ block: "nearest" });
+  }, [text]);
+
+  return (
+    <>
+      <div
+        className="composer-frame editor"
+        onKeyDown={(event) => {
+          if (isComposing(event.nativeEvent)) return;
+          if (event.key === "Escape") onCancel();
+          else if (event.key === "Enter" && !event.shiftKey && event.target === box.current) send();
+          else return;
+          event.preventDefault();
+        }}
+      >
+        <textarea
+          ref={box}
+          rows={1}
+          aria-label={t.messages.editing}
+          value={edited}
+          onChange={(event) => setEdited(event.target.value)}
+        />
+        <div className="row">
+          <p className="hint grow">{t.messages.keepsVersion}</p>
+          <Button small onClick={onCancel}>
+            {t.common.cancel}
+          </Button>
+          <Button small look="primary" disabled={blocked} onClick={send}>
+            {t.messages.resend}
+          </Button>
+        </div>
+      </div>
+      {task.state === "failed" && <ProblemNote problem={task.failure} />}
+    </>
+  );
+}

@@ -1,7 +1,0 @@
-import type { ReactNode } from "react";
-
-import icon from "../../../icons/icon.svg";
-
-export function Mark(): ReactNode {
-  return <img className="mark" src={icon} alt="" draggable={false} />;
-}
