@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
-use hermes_config::{Candidate, Catalog, Config, Home, Manifest, parsers};
+use hermes_config::commented_json::strict_json;
+use hermes_config::edit::paste;
+use hermes_config::variables::Variables;
+use hermes_config::{Candidate, Catalog, Config, Home, Manifest, dotenv, front_matter};
 use serde_json::Value;
 
 use crate::parts;
@@ -35,40 +38,41 @@ pub fn manifest(input: &str) -> bool {
 /// A value to save, and the file.
 pub fn dotenv(input: &str) -> bool {
     let [value, text] = parts(input);
-    let (mut wanted, errors) = parsers::parse_env(text);
-    assert_eq!(parsers::rewrite_env(text, &wanted).as_deref(), Some(text));
+    let (mut wanted, errors) = dotenv::parse(text);
+    assert_eq!(dotenv::rewrite(text, &wanted).as_deref(), Some(text));
     wanted.insert("KEY".into(), value.into());
     // NUL cannot be in an environment, and the last private-use block stands for stray bytes.
     if !errors.is_empty() || value.contains(|c| c == '\0' || c >= '\u{10ff00}') {
         return false;
     }
-    let edited = parsers::rewrite_env(text, &wanted).expect("a sound file takes any value");
-    assert_eq!(parsers::parse_env(&edited).0, wanted);
+    let edited = dotenv::rewrite(text, &wanted).expect("a sound file takes any value");
+    assert_eq!(dotenv::parse(&edited).0, wanted);
     true
 }
 
 /// A text, and `.env`.
 pub fn variables(input: &str) -> bool {
     let [text, env] = parts(input);
-    let Ok(expanded) = parsers::expanded(text, env) else { return false };
+    let variables = Variables { file: dotenv::values(env), ..Variables::default() };
+    let Ok(expanded) = variables.resolve(text, None) else { return false };
     assert!(text.contains("${") || expanded == text);
-    for (name, value) in parsers::parse_env(env).0.iter().filter(|(name, _)| name.len() < 8) {
-        assert_eq!(parsers::expanded(&format!("${{{name}}}"), env).as_ref(), Ok(value));
+    for (name, value) in variables.file.iter().filter(|(name, _)| name.len() < 8) {
+        assert_eq!(variables.resolve(&format!("${{{name}}}"), None).as_ref(), Ok(value));
     }
     true
 }
 
 pub fn loose_json(input: &str) -> bool {
-    let strict = parsers::strict_json(input);
+    let strict = strict_json(input);
     assert_eq!(strict.len(), input.len(), "an error's position must stay true");
     if let Ok(value) = serde_json::from_str::<Value>(input) {
         assert_eq!(serde_json::from_str::<Value>(&strict).ok(), Some(value));
     }
-    parsers::pasted_entries(input).is_ok()
+    paste::entries(input).is_ok()
 }
 
 pub fn skill(input: &str) -> bool {
-    let Some((fields, body)) = parsers::front_matter(input) else { return false };
+    let Some((fields, body)) = front_matter::split(input) else { return false };
     assert!(input.trim_end().ends_with(body));
     fields.word("name").is_some()
 }

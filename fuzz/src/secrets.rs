@@ -1,6 +1,6 @@
 //! Finding and masking secrets.
 
-use hermes_config::{Redactor, parsers};
+use hermes_config::{Redactor, mask_prose, mask_text};
 use hermes_protocol::{MASK, Redact, Secret};
 
 use crate::parts;
@@ -21,7 +21,7 @@ pub fn redactor(input: &str) -> bool {
 /// A key and its value.
 pub fn finder(input: &str) -> bool {
     let [name, text] = parts(input);
-    let masked = [parsers::masked_value(name, text), parsers::masked_prose(text)];
+    let masked = [mask_text(name, text), mask_prose(text, &Redactor::default())];
     for masked in masked.iter().filter(|_| !text.contains(|c| MASK.contains(c))) {
         let mut rest = text;
         for kept in masked.split(MASK) {

@@ -1,6 +1,9 @@
 //! `config.yaml`: reading it, and editing it in place.
 
-use hermes_config::parsers::{self, Document, Value};
+use hermes_config::snapshot::Snapshot;
+use hermes_config::variables::Variables;
+use hermes_config::yaml::{self, Document, Value};
+use hermes_config::{Config, dotenv};
 
 use crate::parts;
 
@@ -18,7 +21,7 @@ pub fn edit(input: &str) -> bool {
         ref value => *wanted.slot_at(&path) = value.clone(),
     }
     // Refusing is allowed: the user is told to edit by hand, and nothing is written.
-    let Some(edited) = parsers::rewrite_yaml(text, &wanted) else { return false };
+    let Some(edited) = yaml::rewrite(text, &wanted) else { return false };
     assert!(Document::parse(&edited).is_ok_and(|it| it.value == wanted), "{edited}");
     if wanted == old.value {
         assert_eq!(edited, text);
@@ -48,7 +51,8 @@ fn word(value: &Value) -> Option<&str> {
 pub fn config(input: &str) -> bool {
     let [text, env] = parts(input);
     let Ok(document) = Document::parse(text) else { return false };
-    let config = parsers::config(document.value, env);
+    let variables = Variables { file: dotenv::values(env), ..Variables::default() };
+    let config = Config::interpret(Snapshot { root: document.value, variables });
     let _ = (config.secrets(), config.providers(), config.ignored_keys(), config.webhooks());
     let _ = config.default_model().map(|model| config.endpoint(&model.provider));
     let entries = config.servers.iter().flat_map(|server| &server.entry);

@@ -59,7 +59,7 @@ impl App {
             SlashCommand::Tools => {
                 let _connected = self.tools_for_turn(&self.folder_of(&target)?).await;
                 let mut servers = self.servers().servers;
-let off = self.options_of(&target)?.servers_off;
+                let off = self.options_of(&target)?.servers_off;
                 servers.retain(|server| !off.contains(&server.name));
                 Sent::Tools { toolsets: self.toolsets().await, servers }
             }

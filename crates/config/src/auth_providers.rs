@@ -5,32 +5,15 @@ use std::sync::LazyLock;
 use hermes_protocol::{AuthProvider, Expected, Problem, RevokeMethod, is_plain_word};
 
 use crate::edit::variable_prefix;
-use crate::placeholder::reference;
-use crate::server::{Fields, parse_url, read_oauth, read_scopes};
+use crate::keys::{Fields, provider as key};
+use crate::secrets::placeholder::reference;
+use crate::server::read_oauth;
 use crate::snapshot::Snapshot;
 use crate::spelling::misspellings;
 use crate::yaml::{Document, Value};
-use crate::{Config, Result, invalid};
+use crate::{Config, Result, invalid, keys};
 
 pub(crate) const SECTION: &str = "auth_providers";
-const KEYS: &[&str] = &[
-    "authorize_url",
-    "authorize_params",
-    "token_url",
-    "token_endpoint_auth_method",
-    "revoke_url",
-    "revoke_method",
-    "scopes",
-    "includes",
-    "needs_secret",
-    "help",
-    "client_id",
-    "client_secret",
-    "redirect_host",
-    "redirect_port",
-    "redirect_uri",
-    "timeout",
-];
 
 static BUILT_IN: LazyLock<Value> = LazyLock::new(|| {
     let table = Document::parse(include_str!("auth_providers.yaml"));
@@ -66,17 +49,10 @@ pub(crate) fn find(snapshot: &Snapshot, name: &str) -> Result<AuthProvider> {
     if !known.iter().any(|it| it == name) {
         return Err(Problem::AuthProviderUnknown { provider: name.to_owned(), known });
     }
-    // A row has the keys of an entry's `oauth` block, and is read as one.
-    let mut entry = Value::empty_map();
-    *entry.slot("oauth") = row(snapshot, name)?;
-    let in_row = |key: String| key.replacen("oauth", &format!("{SECTION}.{name}"), 1);
-    read(name, &Fields { written: &entry, variables: &snapshot.variables }).map_err(|problem| {
-        match problem {
-            Problem::InvalidValue { key, expected } => invalid(in_row(key), expected),
-            Problem::KeyUnset { key } => Problem::KeyUnset { key: in_row(key) },
-            other => other,
-        }
-    })
+    read(
+        name,
+        &Fields::named(&row(snapshot, name)?, &snapshot.variables, format!("{SECTION}.{name}")),
+    )
 }
 
 fn row(snapshot: &Snapshot, name: &str) -> Result<Value> {
@@ -91,11 +67,13 @@ fn row(snapshot: &Snapshot, name: &str) -> Result<Value> {
     }
     let Some(own) = snapshot.root.at(&[SECTION, name]) else { return Ok(row) };
     own.as_map().ok_or_else(|| invalid(&key, Expected::Map))?;
-    // Passing over a slip could send the user's secret to the built-in address.
-    if let Some(slip) = misspellings(own, &format!("{key}."), KEYS, &[]).pop() {
-        return Err(slip);
+    // Ignoring a misspelled key could send the user's secret to the built-in address.
+    if let Some(misspelling) =
+        misspellings(own, &format!("{key}."), &keys::children(&[SECTION, name]), &[]).pop()
+    {
+        return Err(misspelling);
     }
-    // Nor may the tokens of another host go there to be revoked.
+    // Tokens from another host must not be sent to the built-in address to be revoked.
     if own.get("token_url").is_some() {
         row.remove("revoke_url");
     }
@@ -106,40 +84,23 @@ fn row(snapshot: &Snapshot, name: &str) -> Result<Value> {
 }
 
 fn read(name: &str, fields: &Fields) -> Result<AuthProvider> {
-    let url =
-        |key: &str| fields.text(key)?.map(|text| parse_url(key, &text).map(|_| text)).transpose();
-    let needed =
-        |key: &str, url: Option<String>| url.ok_or_else(|| Problem::KeyUnset { key: key.into() });
-    let is_given = |key: &str| fields.given(key).map(|value| value.is_some());
-    let methods = [("post", RevokeMethod::Post), ("delete", RevokeMethod::Delete)];
-    let (authorize_url, token_url) = (url("oauth.authorize_url")?, url("oauth.token_url")?);
+    let required = |key: &keys::Key<Option<String>>, url: Option<String>| {
+        url.ok_or_else(|| Problem::KeyUnset { key: fields.full_name(key.name()) })
+    };
+    let authorize_url = fields.read(key::AUTHORIZE_URL)?;
+    let token_url = fields.read(key::TOKEN_URL)?;
     Ok(AuthProvider {
         name: name.to_owned(),
-        authorize_params: read_map(fields, "oauth.authorize_params", |key, value| {
-            value.as_str().map(str::to_owned).ok_or_else(|| invalid(key, Expected::Text))
-        })?,
-        revoke_url: url("oauth.revoke_url")?,
-        revoke_method: match is_given("oauth.revoke_method")? {
-            true => fields.choice("oauth.revoke_method", &methods)?,
-            false => RevokeMethod::Post,
-        },
-        scopes: read_scopes("oauth.scopes", &fields.get("oauth.scopes")?)?,
-        includes: read_map(fields, "oauth.includes", read_scopes)?,
-        needs_secret: is_given("oauth.needs_secret")? && fields.switch("oauth.needs_secret")?,
-        help: fields.text("oauth.help")?,
+        authorize_params: fields.read(key::AUTHORIZE_PARAMS)?,
+        revoke_url: fields.read(key::REVOKE_URL)?,
+        revoke_method: fields.optional(key::REVOKE_METHOD)?.unwrap_or(RevokeMethod::Post),
+        scopes: fields.read(key::SCOPES)?,
+        includes: fields.read(key::IMPLIED_SCOPES)?,
+        needs_secret: fields.optional(key::NEEDS_SECRET)? == Some(true),
+        help: fields.read(key::HELP)?,
         app: read_oauth(fields)?,
-        // Last, so that a row that is written a key at a time has each one checked.
-        authorize_url: needed("oauth.authorize_url", authorize_url)?,
-        token_url: needed("oauth.token_url", token_url)?,
+        // These come last, so that a missing address hides no bad value.
+        authorize_url: required(key::AUTHORIZE_URL, authorize_url)?,
+        token_url: required(key::TOKEN_URL, token_url)?,
     })
-}
-
-fn read_map<T>(
-    fields: &Fields,
-    key: &str,
-    read: impl Fn(&str, &Value) -> Result<T>,
-) -> Result<Vec<(String, T)>> {
-    let Some(map) = fields.given(key)? else { return Ok(Vec::new()) };
-    let entries = map.as_map().ok_or_else(|| invalid(key, Expected::Map))?.iter();
-    entries.map(|(name, it)| Ok((name.clone(), read(&format!("{key}.{name}"), it)?))).collect()
 }

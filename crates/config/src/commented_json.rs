@@ -1,9 +1,10 @@
 //! JSON as editors and READMEs have it, with comments and trailing commas.
 
 /// Blanks out comments, trailing commas and odd white space, keeping every offset.
-pub(crate) fn strict_json(text: &str) -> String {
+pub fn strict_json(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();
-    let (mut at, mut comma) = (0, None);
+    let mut at = 0;
+    let mut comma = None;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let blank = match first {

@@ -2,25 +2,28 @@ use hermes_protocol::{
     ApprovalMode, Endpoint, ModelChoice, Problem, ProviderDraft, ProviderView, Secret,
 };
 
-use crate::placeholder::{Variables, process_environment};
-use crate::provider::{self, Providers};
+use crate::keys::provider::{TASK_BASE_URL, TASK_ENABLED, TASK_MODEL, TASK_PROVIDER};
+use crate::keys::{Fields, Key};
+use crate::known_secrets::known_secrets;
+use crate::provider::Providers;
 use crate::server::BUDGET_KEYS;
 use crate::settings::Settings;
 use crate::snapshot::{Snapshot, parse_config};
 use crate::text_file::TextFile;
-use crate::{Home, Result, ServerConfig, auth_providers, dotenv, secrets, toolsets};
+use crate::variables::{Variables, process_environment};
+use crate::{Home, Result, ServerConfig, auth_providers, dotenv, keys, provider, toolsets};
 
-/// A file that is not a `.env` at all must not bury the other warnings.
+/// Without a limit, a file that is no `.env` at all would bury the other warnings.
 const ENV_WARNING_LIMIT: usize = 10;
 
-/// `config.yaml` and `.env` at one moment. `Debug` shows no secret.
+/// The contents of `config.yaml` and `.env` at one moment. `Debug` shows no secret.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     /// In file order.
     pub servers: Vec<ServerConfig>,
     pub settings: Settings,
     pub warnings: Vec<Problem>,
-    pub(crate) snapshot: Snapshot,
+    pub snapshot: Snapshot,
 }
 
 impl Default for Config {
@@ -58,7 +61,7 @@ impl Config {
         Ok(config)
     }
 
-    pub(crate) fn interpret(snapshot: Snapshot) -> Self {
+    pub fn interpret(snapshot: Snapshot) -> Self {
         let (settings, mut warnings) = Settings::read(&snapshot);
         warnings.extend(Providers::read(&snapshot).warnings());
         warnings.extend(crate::restrictions::warnings(&snapshot));
@@ -68,7 +71,7 @@ impl Config {
         let mut servers: Vec<ServerConfig> = Vec::new();
         for (name, entry) in entries {
             match servers.last_mut().filter(|_| BUDGET_KEYS.contains(&name.as_str())) {
-                // It has lost its indentation, and belongs to the server above it.
+                // A budget key here has lost its indentation, and belongs to the server above it.
                 Some(owner) => {
                     let key = format!("mcp_servers.{name}");
                     owner.entry = Err(Problem::MisspelledKey {
@@ -81,6 +84,22 @@ impl Config {
         }
         warnings.extend(toolsets::check(&snapshot, &mut servers).err());
         Self { servers, settings, warnings, snapshot }
+    }
+
+    /// Reads a key of one of the tables that stand at the top of the file, such as
+    /// [`crate::keys::settings::GENERAL`].
+    pub fn get<T: Default>(&self, key: &Key<T>) -> T {
+        Fields::root(&self.snapshot).get(key)
+    }
+
+    /// Whether the client of `hermes mcp serve` may allow a call without asking the user.
+    pub fn client_may_answer(&self) -> bool {
+        self.get(keys::settings::CLIENT_MAY_ANSWER)
+    }
+
+    /// The IANA name under `timezone`. Without one, schedules go by the system's zone.
+    pub fn time_zone(&self) -> Result<Option<String>> {
+        Fields::root(&self.snapshot).read(keys::gateway::TIME_ZONE)
     }
 
     pub fn approvals_are_off(&self) -> bool {
@@ -120,15 +139,16 @@ impl Config {
     /// The model for a task such as `compression`: that of `auxiliary.<task>`, or else the chat's.
     /// `None` when the task is switched off.
     pub fn model_for_task(&self, task: &str, chat: &ModelChoice) -> Option<ModelChoice> {
-        let block = self.snapshot.root.at(&["auxiliary", task]);
-        let block =
-            block.and_then(|it| self.snapshot.variables.resolve_all(it).ok()).unwrap_or_default();
-        if block.get("enabled").and_then(|it| it.as_bool()) == Some(false) {
+        let written = self.snapshot.root.at(&["auxiliary", task]);
+        let block = written.and_then(|it| self.snapshot.variables.resolve_all(it).ok());
+        let block = block.unwrap_or_default();
+        if TASK_ENABLED.read_in(&block) == Ok(false) {
             return None;
         }
-        let provider = block.word("provider").filter(|it| !["auto", "main"].contains(it));
-        // An address of its own is not read, and its model must not go to another provider.
-        Some(match block.word("model").filter(|_| block.word("base_url").is_none()) {
+        let provider = block.word(TASK_PROVIDER.name()).filter(|it| !["auto", "main"].contains(it));
+        // A task's own address is not supported, and its model id must not go to another provider.
+        let has_address = block.word(TASK_BASE_URL.name()).is_some();
+        Some(match block.word(TASK_MODEL.name()).filter(|_| !has_address) {
             Some(model) => ModelChoice {
                 provider: provider.unwrap_or(&chat.provider).into(),
                 model: model.into(),
@@ -137,13 +157,13 @@ impl Config {
         })
     }
 
-    /// From `.env`, or else from the environment. An empty one counts as unset.
+    /// Reads a variable from `.env`, or else from the environment. An empty one counts as unset.
     pub fn variable(&self, name: &str) -> Option<Secret> {
         self.snapshot.variables.filled(name).map(Secret::new)
     }
 
-    /// Every value to mask.
+    /// Every secret that the config holds or could use.
     pub fn secrets(&self) -> Vec<Secret> {
-        secrets::inventory(&self.snapshot)
+        known_secrets(&self.snapshot)
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::secrets::placeholder::is_variable_name;
 use crate::text_file::{SyntaxError, check_decoded, line_end, newline, next_line};
 
 pub type Assignments = BTreeMap<String, String>;
@@ -19,6 +20,11 @@ struct Assignment {
 pub fn parse(text: &str) -> (Assignments, Vec<SyntaxError>) {
     let (assignments, errors) = scan(text);
     (assignments.into_iter().map(|found| (found.name, found.value)).collect(), errors)
+}
+
+/// Like [`parse`], but passes over the lines that cannot be read.
+pub fn values(text: &str) -> Assignments {
+    parse(text).0
 }
 
 /// The text changed to hold just `wanted`, or `None` if it would not read back so.
@@ -42,16 +48,12 @@ pub fn rewrite(text: &str, wanted: &Assignments) -> Option<String> {
         }
         edited.push_str(&format!("{name}={}{newline}", quote(value)));
     }
-    (parse(&edited).0 == *wanted).then_some(edited)
-}
-
-pub(crate) fn is_variable_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+    (values(&edited) == *wanted).then_some(edited)
 }
 
 fn scan(text: &str) -> (Vec<Assignment>, Vec<SyntaxError>) {
-    let (mut assignments, mut errors) = (Vec::new(), Vec::new());
+    let mut assignments = Vec::new();
+    let mut errors = Vec::new();
     let mut at = 0;
     while at < text.len() {
         let start = at;
@@ -148,7 +150,8 @@ fn unescape(text: &str) -> Option<String> {
     Some(value)
 }
 
-/// In a form that a shell and other dotenv readers take the same way, where there is one.
+/// Quotes a value so that a shell and other dotenv readers read it the same way, where that is
+/// possible.
 fn quote(value: &str) -> String {
     if value.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:@+=,%".contains(c)) {
         value.to_owned()

@@ -1,6 +1,7 @@
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
 
+use hermes_platform::fs::create_private_folder;
 use hermes_protocol::{Expected, Problem};
 
 use crate::text_file::{TextFile, unwritable};
@@ -110,13 +111,6 @@ fn base_folder() -> PathBuf {
         None => user_home().join(".hermes"),
     };
     std::path::absolute(&folder).unwrap_or(folder)
-}
-
-fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
 }
 
 pub fn user_home() -> PathBuf {

@@ -1,14 +1,18 @@
 //! `model_prices`: what a model costs where its provider does not say.
 
-use hermes_protocol::{Amount, Expected, ModelPrice, Problem};
+use hermes_protocol::{ModelPrice, Problem};
 
+use crate::Result;
+use crate::keys::Fields;
+use crate::keys::provider::{
+    CACHE_READ_PRICE, CACHE_WRITE_PRICE, INPUT_PRICE, OUTPUT_PRICE, PRICES,
+};
+use crate::variables::Variables;
 use crate::yaml::Value;
-use crate::{Result, invalid};
 
 pub(crate) const SECTION: &str = "model_prices";
-pub(crate) const RATES: [&str; 4] = ["input", "output", "cache_read", "cache_write"];
 
-/// A model whose prices cannot be read is a warning, and has none.
+/// A model whose prices cannot be read gets a warning and no prices.
 pub(crate) fn read(root: &Value, warnings: &mut Vec<Problem>) -> Vec<ModelPrice> {
     let written = root.get(SECTION).into_iter().flat_map(Value::entries);
     let read = written.map(|(model, rates)| read_one(model, rates));
@@ -16,20 +20,17 @@ pub(crate) fn read(root: &Value, warnings: &mut Vec<Problem>) -> Vec<ModelPrice>
 }
 
 pub(crate) fn read_one(model: &str, rates: &Value) -> Result<ModelPrice> {
-    let key = |rate: &str| format!("{SECTION}.{model}.{rate}");
-    if let Some((other, _)) = rates.entries().find(|(rate, _)| !RATES.contains(&rate.as_str())) {
-        return Err(Problem::UnknownKey { key: key(other) });
+    let variables = Variables::default();
+    let fields = Fields::named(rates, &variables, format!("{SECTION}.{model}"));
+    if let Some((other, _)) = rates.entries().find(|(rate, _)| PRICES.names().all(|it| it != *rate))
+    {
+        return Err(Problem::UnknownKey { key: fields.full_name(other) });
     }
-    let wrong = |rate: &str| invalid(key(rate), Expected::Amount);
-    let [input, output, cache_read, cache_write] = RATES.map(|rate| {
-        let read = |it: &Value| it.as_str().and_then(Amount::written).ok_or_else(|| wrong(rate));
-        rates.get(rate).map(read).transpose()
-    });
     Ok(ModelPrice {
         model: model.to_owned(),
-        input: input?.ok_or_else(|| wrong("input"))?,
-        output: output?.ok_or_else(|| wrong("output"))?,
-        cache_read: cache_read?,
-        cache_write: cache_write?,
+        input: fields.read(INPUT_PRICE)?,
+        output: fields.read(OUTPUT_PRICE)?,
+        cache_read: fields.optional(CACHE_READ_PRICE)?,
+        cache_write: fields.optional(CACHE_WRITE_PRICE)?,
     })
 }

@@ -1,15 +1,17 @@
-//! Keys that were written to forbid something, and do not.
+//! Warns of keys that were meant to forbid something but have no effect.
 
-use hermes_protocol::Problem;
+use std::sync::LazyLock;
+
+use hermes_protocol::{Platform, Problem};
 
 use crate::snapshot::Snapshot;
 use crate::spelling::is_near;
 use crate::yaml::Value;
 
-/// The keys that restrict, each with other names that people guess for it. A key that has any is
-/// known by its name alone, also in the wrong section.
+/// The keys that restrict, each with the wrong names that people try for it. A key that has such
+/// names is also recognised in the wrong section.
 #[rustfmt::skip]
-const OURS: &[(&str, &[&str])] = &[
+const RESTRICTING_KEYS: &[(&str, &[&str])] = &[
     ("agent.disabled_toolsets", &["disabled_tools"]),
     ("approvals.deny", &["denied", "denylist", "deny_commands", "denied_commands", "command_denylist",
                          "command_blocklist", "blocked_commands"]),
@@ -19,13 +21,19 @@ const OURS: &[(&str, &[&str])] = &[
     ("security.website_blocklist.shared_files", &[]),
     ("toolsets", &[]),
     ("skills.disabled", &[]),
-    ("telegram.allowed_chats", &[]),
-    ("telegram.require_mention", &[]),
-    ("slack.allowed_channels", &[]),
 ];
-/// The user names the keys of these, and servers have warnings of their own.
+/// The same for the chat apps. Only an app that does not require a mention by default is
+/// restricted by `require_mention`.
+static CHAT_APP_KEYS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let keys = Platform::ALL.map(Platform::info).into_iter().flat_map(|app| {
+        let mention = (!app.requires_mention).then_some("require_mention");
+        [app.groups_key].into_iter().chain(mention).map(move |key| format!("{}.{key}", app.key))
+    });
+    keys.collect()
+});
+/// These are not searched: the user chooses their keys, and servers have their own warnings.
 #[rustfmt::skip]
-const PASSED_OVER: &[&str] = &[
+const SKIPPED_SECTIONS: &[&str] = &[
     "mcp_servers", "providers", "custom_providers", "model_prices", "auth_providers", "hooks",
     "quick_commands", "personalities", "platforms.webhook", "terminal.docker_env",
 ];
@@ -33,7 +41,7 @@ const MAX_DEPTH: usize = 4;
 
 /// Hermes Agent's keys that we do not honour, each with the value that restricts nothing. It
 /// writes its defaults into the file, and those need no warning.
-const FOREIGN: &[(&str, &str)] = &[
+const UNSUPPORTED_KEYS: &[(&str, &str)] = &[
     ("hooks", ""),
     ("approvals.smart_policy", ""),
     ("security.approval.transport", "builtin"),
@@ -48,7 +56,7 @@ const FOREIGN: &[(&str, &str)] = &[
     ("slack.ignore_other_user_mentions", "false"),
     ("telegram.ignored_threads", ""),
 ];
-const FOREIGN_VARIABLE: &str = "HERMES_WRITE_SAFE_ROOT";
+const UNSUPPORTED_VARIABLE: &str = "HERMES_WRITE_SAFE_ROOT";
 
 pub(crate) fn warnings(snapshot: &Snapshot) -> Vec<Problem> {
     let restricts = |(key, harmless): &&(&str, &str)| {
@@ -57,10 +65,11 @@ pub(crate) fn warnings(snapshot: &Snapshot) -> Vec<Problem> {
             is_filled(value) && !value.is_word(harmless) && !is_same_switch
         })
     };
-    let keys = FOREIGN.iter().filter(restricts).map(|(key, _)| *key);
-    let keys = keys.chain(snapshot.variables.filled(FOREIGN_VARIABLE).map(|_| FOREIGN_VARIABLE));
+    let keys = UNSUPPORTED_KEYS.iter().filter(restricts).map(|(key, _)| *key);
+    let keys =
+        keys.chain(snapshot.variables.filled(UNSUPPORTED_VARIABLE).map(|_| UNSUPPORTED_VARIABLE));
     let mut warnings = keys.map(|key| Problem::RestrictionIgnored { key: key.into() }).collect();
-    find_slips(&snapshot.root, &mut Vec::new(), &mut warnings);
+    find_misspellings(&snapshot.root, &mut Vec::new(), &mut warnings);
     warnings
 }
 
@@ -68,18 +77,18 @@ fn is_filled(value: &Value) -> bool {
     value.scalars().iter().any(|text| !text.trim().is_empty())
 }
 
-fn find_slips<'a>(section: &'a Value, path: &mut Vec<&'a str>, warnings: &mut Vec<Problem>) {
+fn find_misspellings<'a>(section: &'a Value, path: &mut Vec<&'a str>, warnings: &mut Vec<Problem>) {
     for (name, value) in section.entries().filter(|(_, value)| is_filled(value)) {
         path.push(name);
         let key = path.join(".");
-        match meant_by(path) {
+        match intended_key(path) {
             Some(ours) => {
-                // As one key, `approvals.deny` looks right.
+                // A single key spelled `approvals.deny` would look correct without the quotes.
                 let key = if key == ours { format!("\"{key}\"") } else { key };
                 warnings.push(Problem::RestrictionMisspelled { key, suggestion: ours.into() });
             }
-            None if path.len() < MAX_DEPTH && !PASSED_OVER.contains(&key.as_str()) => {
-                find_slips(value, path, warnings);
+            None if path.len() < MAX_DEPTH && !SKIPPED_SECTIONS.contains(&key.as_str()) => {
+                find_misspellings(value, path, warnings);
             }
             None => {}
         }
@@ -87,23 +96,25 @@ fn find_slips<'a>(section: &'a Value, path: &mut Vec<&'a str>, warnings: &mut Ve
     }
 }
 
-fn meant_by(path: &[&str]) -> Option<&'static str> {
-    if OURS.iter().any(|(ours, _)| ours.split('.').eq(path.iter().copied())) {
+fn intended_key(path: &[&str]) -> Option<&'static str> {
+    let chat_apps = CHAT_APP_KEYS.iter().map(|key| (key.as_str(), &[][..]));
+    let mut keys = RESTRICTING_KEYS.iter().copied().chain(chat_apps);
+    if keys.clone().any(|(ours, _)| ours.split('.').eq(path.iter().copied())) {
         return None;
     }
     let key = path.join(".");
     let (section, name) = key.rsplit_once('.').unwrap_or(("", &key));
     // A chat app's keys may stand in three places.
     let section = section.trim_start_matches("platforms.").trim_end_matches(".extra");
-    let is_meant = |(ours, guesses): &&(&str, &[&str])| {
+    let is_meant = |(ours, guesses): &(&str, &[&str])| {
         let (our_section, our_name) = ours.rsplit_once('.').unwrap_or(("", ours));
         if guesses.is_empty() {
-            let is_section_slip = !our_section.contains('.') && is_near(section, our_section);
+            let is_section_misspelled = !our_section.contains('.') && is_near(section, our_section);
             let is_read = section == our_section && name == our_name && key != *ours;
-            (section == our_section || is_section_slip) && is_near(name, our_name) && !is_read
+            (section == our_section || is_section_misspelled) && is_near(name, our_name) && !is_read
         } else {
             [our_name].iter().chain(*guesses).any(|known| is_near(name, known))
         }
     };
-    OURS.iter().find(is_meant).map(|(ours, _)| *ours)
+    keys.find(is_meant).map(|(ours, _)| ours)
 }

@@ -2,21 +2,21 @@ use std::fmt;
 use std::path::Path;
 
 use crate::Result;
-use crate::placeholder::Variables;
 use crate::text_file::{SyntaxError, TextFile, unreadable};
+use crate::variables::Variables;
 use crate::yaml::{Document, Value};
 
 const SERVER_LIMIT: usize = 1000;
 
 /// What `config.yaml` and the variables say at one moment, before any of it is interpreted.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Snapshot {
+pub struct Snapshot {
     pub root: Value,
     pub variables: Variables,
 }
 
 impl Snapshot {
-    /// Comes before anything is resolved. `path` is that of `config.yaml`.
+    /// Call this before filling any placeholder. `path` is that of `config.yaml`.
     pub fn check_size(&self, path: &Path) -> Result<()> {
         if self.root.get("mcp_servers").is_some_and(|it| it.entries().count() > SERVER_LIMIT) {
             let cause = format!("it has more than the limit of {SERVER_LIMIT} servers");

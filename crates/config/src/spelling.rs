@@ -2,10 +2,10 @@ use hermes_protocol::Problem;
 
 use crate::yaml::Value;
 
-const LONGEST_COMPARED: usize = 256;
+const MAX_COMPARED_BYTES: usize = 256;
 
-/// Warnings for the keys of `map` that are near one that we read. `foreign` are keys of Hermes
-/// Agent that only look like a slip.
+/// Warns of keys in `map` that look like misspellings of `ours`. `foreign` lists keys of Hermes
+/// Agent that are similar but correct.
 pub(crate) fn misspellings(
     map: &Value,
     prefix: &str,
@@ -26,19 +26,20 @@ pub(crate) fn misspellings(
 }
 
 pub fn is_near(key: &str, known: &str) -> bool {
-    let (key, known) = (letters(key), letters(known));
-    let slips = match known.len() {
+    let key = letters(key);
+    let known = letters(known);
+    let max_edits = match known.len() {
         0..=3 => 0,
         4..=9 => 1,
         _ => 2,
     };
-    key.len().abs_diff(known.len()) <= slips && strsim::osa_distance(&key, &known) <= slips
+    key.len().abs_diff(known.len()) <= max_edits && strsim::osa_distance(&key, &known) <= max_edits
 }
 
 /// The one of `known` that `name` was most likely meant to be, if any is close.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Comparing two names takes the product of their lengths, in time and in memory.
-    let is_short = |text: &str| text.len() <= LONGEST_COMPARED;
+    let is_short = |text: &str| text.len() <= MAX_COMPARED_BYTES;
     let known = known.into_iter().filter(|other| is_short(name) && is_short(other));
     let likeness =
         |other: &str| strsim::normalized_damerau_levenshtein(&letters(name), &letters(other));

@@ -3,45 +3,19 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use hermes_protocol::{Expected, Problem, Secret};
+use hermes_protocol::{Problem, Secret};
 
-use crate::dotenv::is_variable_name;
-use crate::secrets::{find_secrets, inventory, is_secret_name};
-use crate::server::read_names;
-use crate::settings::{Reader, whole_number};
+use crate::keys::settings::{ENV_PASSTHROUGH, PERSISTENT_SHELL, TERMINAL_CWD, TERMINAL_TIMEOUT};
+use crate::keys::{Fields, Key, tools as key};
+use crate::known_secrets::known_secrets;
+use crate::secrets::placeholder::is_variable_name;
+use crate::secrets::{find_secrets, is_secret_name};
 use crate::snapshot::Snapshot;
 use crate::yaml::Value;
-use crate::{Config, Result, expand_tilde, invalid};
+use crate::{Config, Result, expand_tilde};
 
 const SECTION: &str = "terminal";
-const IMAGE: &str = "nikolaik/python-nodejs:python3.11-nodejs20";
 const SUDO_PASSWORD: &str = "SUDO_PASSWORD";
-
-pub(crate) const DEFAULTS: &[([&str; 2], &str)] = &[
-    ([SECTION, "backend"], "local"),
-    ([SECTION, "timeout"], "180"),
-    ([SECTION, "env_passthrough"], ""),
-    ([SECTION, "persistent_shell"], "true"),
-    ([SECTION, "container_cpu"], "1"),
-    ([SECTION, "container_memory"], "5120"),
-    ([SECTION, "container_disk"], "51200"),
-    ([SECTION, "container_persistent"], "true"),
-    ([SECTION, "docker_program"], ""),
-    ([SECTION, "docker_image"], IMAGE),
-    ([SECTION, "docker_volumes"], ""),
-    ([SECTION, "docker_env"], ""),
-    ([SECTION, "docker_forward_env"], ""),
-    ([SECTION, "docker_extra_args"], ""),
-    ([SECTION, "docker_network"], "true"),
-    ([SECTION, "docker_mount_cwd_to_workspace"], "false"),
-    ([SECTION, "singularity_image"], IMAGE),
-    ([SECTION, "modal_image"], IMAGE),
-    ([SECTION, "daytona_image"], IMAGE),
-    ([SECTION, "ssh_host"], ""),
-    ([SECTION, "ssh_user"], ""),
-    ([SECTION, "ssh_port"], ""),
-    ([SECTION, "ssh_key"], ""),
-];
 
 /// It has no `Debug`: its variables may hold secrets.
 #[derive(Clone)]
@@ -52,7 +26,7 @@ pub struct TerminalSettings {
     pub keeps_state: bool,
     /// This program's own environment, without what may be a secret.
     pub inherited: Vec<(String, String)>,
-    /// What the user wants every command to get.
+    /// The variables that the user has chosen to pass to every command.
     pub passed: Vec<(String, String)>,
     pub sudo_password: Option<Secret>,
 }
@@ -63,7 +37,7 @@ pub enum TerminalBackend {
     Ssh(SshHost),
     Docker(Container, DockerOptions),
     Singularity(Container),
-    /// With the variables that its SDK reads.
+    /// The list holds the variables that Modal's SDK reads.
     Modal(Container, Vec<(String, String)>),
     Daytona(Container, DaytonaAccount),
 }
@@ -78,7 +52,7 @@ pub struct SshHost {
     pub folder: Option<String>,
 }
 
-/// A limit of zero is none.
+/// A limit of zero means no limit.
 #[derive(Clone, PartialEq)]
 pub struct Container {
     pub image: String,
@@ -107,85 +81,51 @@ impl Config {
     /// Fails wherever a default would run commands in another place, or with fewer limits, than
     /// the user meant.
     pub fn terminal(&self) -> Result<TerminalSettings> {
-        let slip = self.warnings.iter().find(|warning| match warning {
+        let layout_problem = self.warnings.iter().find(|warning| match warning {
             Problem::MisspelledKey { suggestion, .. } => {
-                suggestion == SECTION || suggestion == "terminal.backend"
+                suggestion == SECTION || suggestion == key::BACKEND.name()
             }
             Problem::InvalidValue { key, .. } => key == SECTION,
             _ => false,
         });
-        match slip {
-            Some(slip) => Err(slip.clone()),
-            None => read(&self.snapshot, &mut Vec::new())
-                .map(|read| TerminalSettings { inherited: inherited(&self.snapshot), ..read }),
+        let mut reader = Reader::new(&self.snapshot);
+        let backend = reader.backend();
+        if let Some(problem) = layout_problem.or(reader.problems.first()) {
+            return Err(problem.clone());
         }
+        let mut passed = reader.variables(self.get(ENV_PASSTHROUGH));
+        passed.extend(reader.passed);
+        passed.retain(|(name, _)| name != SUDO_PASSWORD);
+        let sudo_password = self.snapshot.variables.get(SUDO_PASSWORD);
+        Ok(TerminalSettings {
+            backend,
+            timeout: Duration::from_secs(self.get(TERMINAL_TIMEOUT).into()),
+            keeps_state: self.get(PERSISTENT_SHELL),
+            inherited: inherited(&self.snapshot),
+            passed,
+            sudo_password: sudo_password.filter(|it| !it.is_empty()).map(Secret::new),
+        })
     }
 }
 
+/// The problems of the keys that the backend in use reads.
 pub(crate) fn warnings(snapshot: &Snapshot) -> Vec<Problem> {
-    let mut warnings = Vec::new();
-    let _ = read(snapshot, &mut warnings);
-    warnings
+    let mut reader = Reader::new(snapshot);
+    reader.backend();
+    reader.problems
 }
 
 /// Whether `terminal.cwd` names a folder of this machine, and not one where the commands run.
-pub(crate) fn is_folder_here(snapshot: &Snapshot, folder: &std::path::Path) -> bool {
-    match Keys::of(snapshot).backend().as_deref() {
-        Some("ssh") => false,
-        Some("local") | None => true,
-        Some(_) => folder.is_dir(),
+pub(crate) fn is_local_folder(snapshot: &Snapshot, folder: &std::path::Path) -> bool {
+    match Reader::new(snapshot).backend_name() {
+        Ok("ssh") => false,
+        Ok("local") | Err(_) => true,
+        Ok(_) => folder.is_dir(),
     }
-}
-
-fn read(snapshot: &Snapshot, warnings: &mut Vec<Problem>) -> Result<TerminalSettings> {
-    let mut common = Keys::of(snapshot);
-    let seconds = |value: &Value| whole_number(value).filter(|seconds| *seconds > 0);
-    let timeout = Duration::from_secs(common.get("timeout", Expected::Seconds, seconds).into());
-    let keeps_state = common.switch("persistent_shell");
-    let mut passed = common.variables("env_passthrough");
-    warnings.extend(common.0.warnings);
-
-    let mut keys = Keys::of(snapshot);
-    let Some(name) = keys.backend() else {
-        warnings.extend(keys.0.warnings.clone());
-        return Err(keys.0.warnings.remove(0));
-    };
-    let variables = &snapshot.variables;
-    let backend = match name.as_str() {
-        "ssh" => TerminalBackend::Ssh(keys.ssh()),
-        "docker" | "podman" => {
-            passed.extend(keys.variables("docker_forward_env"));
-            passed.extend(keys.get("docker_env", Expected::Map, pairs));
-            TerminalBackend::Docker(keys.container("docker_image"), keys.docker(&name))
-        }
-        "singularity" | "apptainer" => {
-            TerminalBackend::Singularity(keys.container("singularity_image"))
-        }
-        "modal" => {
-            let all = variables.process.iter().chain(&variables.file);
-            let own = all.filter(|(name, _)| name.starts_with("MODAL_"));
-            let own = own.map(|(name, value)| (name.clone(), value.clone())).collect();
-            TerminalBackend::Modal(keys.container("modal_image"), own)
-        }
-        "daytona" => {
-            let key = variables.filled("DAYTONA_API_KEY").map(Secret::new);
-            let url = variables.filled("DAYTONA_V2_API_URL").map(str::to_owned);
-            TerminalBackend::Daytona(keys.container("daytona_image"), DaytonaAccount { key, url })
-        }
-        _ => TerminalBackend::Local,
-    };
-    warnings.extend(keys.0.warnings.clone());
-    if let Some(problem) = keys.0.warnings.into_iter().next() {
-        return Err(problem);
-    }
-    passed.retain(|(name, _)| name != SUDO_PASSWORD);
-    let sudo_password = variables.get(SUDO_PASSWORD).filter(|it| !it.is_empty()).map(Secret::new);
-    let inherited = Vec::new();
-    Ok(TerminalSettings { backend, timeout, keeps_state, inherited, passed, sudo_password })
 }
 
 impl TerminalSettings {
-    /// Those of its values that must be masked, wherever they were set.
+    /// The values in these settings that must be masked, wherever they were set.
     pub fn secrets(&self) -> Vec<Secret> {
         let own = match &self.backend {
             TerminalBackend::Modal(_, variables) => &variables[..],
@@ -202,7 +142,8 @@ impl TerminalSettings {
 }
 
 fn inherited(snapshot: &Snapshot) -> Vec<(String, String)> {
-    let (secrets, process) = (inventory(snapshot), &snapshot.variables.process);
+    let secrets = known_secrets(snapshot);
+    let process = &snapshot.variables.process;
     let is_harmless = |(name, value): &(&String, &String)| {
         !is_secret_name(name)
             && find_secrets(name, value).is_empty()
@@ -212,119 +153,108 @@ fn inherited(snapshot: &Snapshot) -> Vec<(String, String)> {
     process.iter().filter(is_harmless).map(|(name, value)| (name.clone(), value.clone())).collect()
 }
 
-struct Keys<'a>(Reader<'a>);
+/// Reads a backend's keys, and collects all their problems.
+struct Reader<'a> {
+    root: Fields<'a>,
+    problems: Vec<Problem>,
+    /// The variables that the backend's own keys give to commands.
+    passed: Vec<(String, String)>,
+}
 
-impl<'a> Keys<'a> {
-    fn of(snapshot: &'a Snapshot) -> Self {
-        Self(Reader { snapshot, warnings: Vec::new() })
+impl<'a> Reader<'a> {
+    fn new(snapshot: &'a Snapshot) -> Self {
+        Self { root: Fields::root(snapshot), problems: Vec::new(), passed: Vec::new() }
     }
 
-    fn get<T: Default>(
-        &mut self,
-        key: &str,
-        expected: Expected,
-        convert: impl Fn(&Value) -> Option<T>,
-    ) -> T {
-        self.0.read([SECTION, key], expected, convert)
+    fn or_default<T: Default>(&mut self, read: Result<T>) -> T {
+        read.map_err(|problem| self.problems.push(problem)).unwrap_or_default()
     }
 
-    fn switch(&mut self, key: &str) -> bool {
-        self.get(key, Expected::Boolean, Value::as_bool)
+    fn get<T: Default>(&mut self, key: &Key<T>) -> T {
+        self.or_default(self.root.read(key))
     }
 
-    /// Hermes Agent also takes the key from a variable such as `TERMINAL_SSH_HOST`.
-    fn word(&mut self, key: &str) -> Option<String> {
-        let text = |value: &Value| Some(value.as_str()?.trim().to_owned());
-        let word = self.get(key, Expected::Text, text);
-        let variable = format!("TERMINAL_{}", key.to_uppercase());
-        let or_variable = || self.0.snapshot.variables.filled(&variable).map(str::to_owned);
-        Some(word).filter(|word| !word.is_empty()).or_else(or_variable)
+    /// Hermes Agent also takes these keys from a variable such as `TERMINAL_SSH_HOST`.
+    fn key_or_variable<T>(&mut self, key: &Key<Option<T>>) -> Option<T> {
+        self.get(key).or_else(|| {
+            let text = self.root.variables.filled(&key.name().replace('.', "_").to_uppercase())?;
+            self.or_default(self.root.convert(key, key.name(), &Value::text(text)))
+        })
     }
 
-    fn refuse(&mut self, key: &str, expected: Expected) {
-        self.0.warnings.push(invalid(format!("{SECTION}.{key}"), expected));
+    /// The variables with these names, as far as they are set.
+    fn variables(&self, names: Vec<String>) -> Vec<(String, String)> {
+        let names = names.into_iter().filter(|name| is_variable_name(name));
+        names
+            .filter_map(|name| self.root.variables.get(&name).map(|it| (name, it.into())))
+            .collect()
     }
 
-    /// With `None`, there is a warning.
-    fn backend(&mut self) -> Option<String> {
-        const NAMES: [&str; 8] =
-            ["local", "ssh", "docker", "podman", "singularity", "apptainer", "modal", "daytona"];
-        let known = |value: &Value| NAMES.into_iter().find(|name| value.is_word(name));
-        let Snapshot { root, variables } = self.0.snapshot;
-        let unwritten = root.at(&[SECTION, "backend"]).is_none();
-        let name = match variables.filled("TERMINAL_ENV").filter(|_| unwritten) {
-            Some(word) => known(&Value::text(word)).or_else(|| {
-                self.0.warnings.push(invalid("TERMINAL_ENV", Expected::Choice));
-                None
+    fn backend_name(&self) -> Result<&'static str> {
+        const VARIABLE: &str = "TERMINAL_ENV";
+        match self.root.variables.filled(VARIABLE).filter(|_| !self.root.has(key::BACKEND)) {
+            Some(word) => self.root.convert(key::BACKEND, VARIABLE, &Value::text(word)),
+            None => self.root.read(key::BACKEND),
+        }
+    }
+
+    /// The result must not be used if `problems` has any.
+    fn backend(&mut self) -> TerminalBackend {
+        let variables = self.root.variables;
+        match self.or_default(self.backend_name()) {
+            "ssh" => TerminalBackend::Ssh(SshHost {
+                port: self.key_or_variable(key::SSH_PORT),
+                host: self.key_or_variable(key::SSH_HOST).unwrap_or_default(),
+                user: self.key_or_variable(key::SSH_USER),
+                key: self.key_or_variable(key::SSH_KEY).map(|path| expand_tilde(&path)),
+                folder: self.key_or_variable(TERMINAL_CWD).filter(|folder| folder != "auto"),
             }),
-            None => self.0.read_or_none([SECTION, "backend"], Expected::Choice, known),
-        };
-        name.map(str::to_owned)
-    }
-
-    /// The variables that a list names, as far as they are set.
-    fn variables(&mut self, key: &str) -> Vec<(String, String)> {
-        let names = self.get(key, Expected::List, read_names).into_iter();
-        let variables = &self.0.snapshot.variables;
-        let names = names.filter(|name| is_variable_name(name));
-        names.filter_map(|name| variables.get(&name).map(|it| (name, it.to_owned()))).collect()
-    }
-
-    fn ssh(&mut self) -> SshHost {
-        let port = self.word("ssh_port").map(|word| word.parse().ok().filter(|port| *port > 0));
-        if port == Some(None) {
-            self.refuse("ssh_port", Expected::WholeNumber);
-        }
-        SshHost {
-            host: self.word("ssh_host").unwrap_or_default(),
-            user: self.word("ssh_user"),
-            port: port.flatten(),
-            key: self.word("ssh_key").map(|path| expand_tilde(&path)),
-            folder: self.word("cwd").filter(|folder| folder != "auto"),
+            name @ ("docker" | "podman") => {
+                let forwarded = self.get(key::DOCKER_FORWARD_ENV);
+                self.passed = [self.variables(forwarded), self.get(key::DOCKER_ENV)].concat();
+                TerminalBackend::Docker(self.container(key::DOCKER_IMAGE), self.docker(name))
+            }
+            "singularity" | "apptainer" => {
+                TerminalBackend::Singularity(self.container(key::SINGULARITY_IMAGE))
+            }
+            "modal" => {
+                let all = variables.process.iter().chain(&variables.file);
+                let own = all.filter(|(name, _)| name.starts_with("MODAL_"));
+                let own = own.map(|(name, value)| (name.clone(), value.clone())).collect();
+                TerminalBackend::Modal(self.container(key::MODAL_IMAGE), own)
+            }
+            "daytona" => {
+                let account = DaytonaAccount {
+                    key: variables.filled("DAYTONA_API_KEY").map(Secret::new),
+                    url: variables.filled("DAYTONA_V2_API_URL").map(str::to_owned),
+                };
+                TerminalBackend::Daytona(self.container(key::DAYTONA_IMAGE), account)
+            }
+            _ => TerminalBackend::Local,
         }
     }
 
-    fn container(&mut self, image_key: &str) -> Container {
-        let image = self.word(image_key).unwrap_or_else(|| IMAGE.to_owned());
-        if image.starts_with('-') {
-            self.refuse(image_key, Expected::Name);
-        }
-        let cores = |value: &Value| value.as_number().filter(|cores| *cores >= 0.0);
+    fn container(&mut self, image_key: &Key<Option<String>>) -> Container {
+        let image = self.key_or_variable(image_key).or(image_key.info.default.map(Into::into));
         Container {
-            image,
-            cpu: self.get("container_cpu", Expected::Amount, cores),
-            memory_mb: self.get("container_memory", Expected::WholeNumber, whole_number),
-            disk_mb: self.get("container_disk", Expected::WholeNumber, whole_number),
-            is_persistent: self.switch("container_persistent"),
+            image: image.unwrap_or_default(),
+            cpu: self.get(key::CONTAINER_CPU),
+            memory_mb: self.get(key::CONTAINER_MEMORY),
+            disk_mb: self.get(key::CONTAINER_DISK),
+            is_persistent: self.get(key::CONTAINER_PERSISTENT),
         }
     }
 
     fn docker(&mut self, name: &str) -> DockerOptions {
         let by_name = (name == "podman").then(|| PathBuf::from(name));
-        let volumes = self.get("docker_volumes", Expected::List, words);
+        let volumes = self.get(key::DOCKER_VOLUMES);
+        let program = self.key_or_variable(key::DOCKER_PROGRAM);
         DockerOptions {
-            program: self.word("docker_program").map(|path| expand_tilde(&path)).or(by_name),
+            program: program.map(|path| expand_tilde(&path)).or(by_name),
             volumes: volumes.iter().map(|it| expand_tilde(it).to_string_lossy().into()).collect(),
-            extra_args: self.get("docker_extra_args", Expected::List, words),
-            has_network: self.switch("docker_network"),
-            mounts_folder: self.switch("docker_mount_cwd_to_workspace"),
+            extra_args: self.get(key::DOCKER_EXTRA_ARGS),
+            has_network: self.get(key::DOCKER_NETWORK),
+            mounts_folder: self.get(key::DOCKER_MOUNT_CWD),
         }
     }
-}
-
-fn words(value: &Value) -> Option<Vec<String>> {
-    match value {
-        Value::List(items) => items.iter().map(|item| item.as_str().map(Into::into)).collect(),
-        one => shell_words::split(one.as_str()?).ok(),
-    }
-}
-
-fn pairs(value: &Value) -> Option<Vec<(String, String)>> {
-    if value.is_word("") || *value == Value::List(Vec::new()) {
-        return Some(Vec::new());
-    }
-    let pair = |(name, value): (&String, &Value)| {
-        Some((name.clone(), value.as_str()?.to_owned())).filter(|_| is_variable_name(name))
-    };
-    value.as_map()?.iter().map(pair).collect()
 }

@@ -1,30 +1,30 @@
-//! Text files as editors really save them, written back in the same form.
+//! Reads text files in the encodings that editors use, and writes them back in the same one.
 
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use hermes_platform::fs::{Access, write_user_file};
+use hermes_platform::text::{Decoded, Form, UTF_8, UTF_16BE, UTF_16LE, decode};
 use hermes_protocol::Problem;
-use hermes_text::{Decoded, Form, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::Result;
-use crate::staged::{Access, Staged};
 
 const SIZE_LIMIT_KIB: u64 = 1024;
 /// A byte that is not UTF-8 is held as this private-use code point plus its value, so that a
 /// comment in a legacy encoding neither stops the file from loading nor is changed by an edit.
-const STRAY_BYTE_BASE: u32 = 0x10_ff00;
+const INVALID_BYTE_BASE: u32 = 0x10_ff00;
 
-pub(crate) struct TextFile {
+pub struct TextFile {
     pub path: PathBuf,
     /// Without the byte-order mark. Empty for a missing file.
     pub text: String,
     form: Form,
-    has_stray_bytes: bool,
+    has_invalid_bytes: bool,
 }
 
-/// A fault at a byte offset of a text.
+/// An error at a byte offset of a text.
 #[derive(Debug)]
 pub struct SyntaxError {
     pub offset: usize,
@@ -59,41 +59,36 @@ impl TextFile {
             [0, 1..=0x7f, ..] => UTF_16BE,
             _ => UTF_8,
         };
-        let Decoded { text, form, is_lossy } = hermes_text::decode(&bytes, Some(declared));
+        let Decoded { text, form, is_lossy } = decode(&bytes, Some(declared));
         let text = match is_lossy {
             false => text.into_owned(),
             true if form.encoding == UTF_8 => {
-                with_stray_bytes(&bytes[3 * usize::from(form.has_bom)..])
+                with_invalid_bytes(&bytes[3 * usize::from(form.has_bom)..])
             }
             true => return Err(unreadable(path, "its UTF-16 text is damaged; save it as UTF-8")),
         };
-        Ok(Self { path: path.to_owned(), text, form, has_stray_bytes: is_lossy })
+        Ok(Self { path: path.to_owned(), text, form, has_invalid_bytes: is_lossy })
     }
 
     pub fn problem(&self, error: SyntaxError) -> Problem {
         let (line, column) = error.position(&self.text);
-        Problem::FileSyntax { path: shown(&self.path), line, column, detail: error.detail }
-    }
-
-    /// Writes `text` beside the file. Nothing changes until [`Staged::commit`].
-    pub fn stage(&self, text: &str, access: Access) -> Result<Staged> {
-        Staged::of(&self.path, &self.encode(text)?, access)
+        Problem::FileSyntax { path: display_path(&self.path), line, column, detail: error.detail }
     }
 
     /// `text` in this file's encoding.
     pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
         let mut bytes = self.form.encode(text).expect("UTF-8 and UTF-16 have every character");
-        if self.has_stray_bytes {
+        if self.has_invalid_bytes {
             let own =
-                |c: char| stray_byte(c).map_or_else(|| c.to_string().into(), |byte| vec![byte]);
+                |c: char| invalid_byte(c).map_or_else(|| c.to_string().into(), |byte| vec![byte]);
             bytes = String::from_utf8_lossy(&bytes).chars().flat_map(own).collect();
         }
         check_size(&self.path, bytes.len() as u64, SIZE_LIMIT_KIB).map(|()| bytes)
     }
 }
 
-fn with_stray_bytes(bytes: &[u8]) -> String {
-    let stray = |byte: &u8| char::from_u32(STRAY_BYTE_BASE + u32::from(*byte));
+fn with_invalid_bytes(bytes: &[u8]) -> String {
+    let stray = |byte: &u8| char::from_u32(INVALID_BYTE_BASE + u32::from(*byte));
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
@@ -102,19 +97,19 @@ fn with_stray_bytes(bytes: &[u8]) -> String {
     text
 }
 
-pub(crate) fn stray_byte(c: char) -> Option<u8> {
-    u32::from(c).checked_sub(STRAY_BYTE_BASE).and_then(|byte| u8::try_from(byte).ok())
+pub fn invalid_byte(c: char) -> Option<u8> {
+    u32::from(c).checked_sub(INVALID_BYTE_BASE).and_then(|byte| u8::try_from(byte).ok())
 }
 
 /// Refuses a value in a legacy encoding: which one it is could only be guessed.
-pub(crate) fn check_decoded(value: &str, offset: usize) -> std::result::Result<(), SyntaxError> {
-    if value.chars().any(|c| stray_byte(c).is_some()) {
+pub fn check_decoded(value: &str, offset: usize) -> std::result::Result<(), SyntaxError> {
+    if value.chars().any(|c| invalid_byte(c).is_some()) {
         return Err(SyntaxError::new(offset, "this text is not UTF-8; save the file as UTF-8"));
     }
     Ok(())
 }
 
-/// The file's bytes; none for a missing file.
+/// The file's bytes. A missing file counts as empty.
 pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     read_bytes_up_to(path, SIZE_LIMIT_KIB)
 }
@@ -141,9 +136,14 @@ fn read_bytes_up_to(path: &Path, limit_kib: u64) -> Result<Vec<u8>> {
 
 fn check_size(path: &Path, bytes: u64, limit_kib: u64) -> Result<()> {
     if bytes > limit_kib * 1024 {
-        return Err(Problem::FileTooLarge { path: shown(path), limit_kib });
+        return Err(Problem::FileTooLarge { path: display_path(path), limit_kib });
     }
     Ok(())
+}
+
+/// Replaces the file in one step, through any links.
+pub fn write_file(path: &Path, bytes: &[u8], access: Access) -> Result<()> {
+    write_user_file(path, bytes, access).map_err(|error| unwritable(path, error))
 }
 
 /// The line end that the text uses.
@@ -168,14 +168,14 @@ pub(crate) fn next_line(text: &str, at: usize) -> usize {
     (end + newline(&text[end..]).len()).min(text.len())
 }
 
-pub(crate) fn shown(path: &Path) -> String {
+pub fn display_path(path: &Path) -> String {
     path.display().to_string()
 }
 
-pub(crate) fn unreadable(path: &Path, cause: impl Display) -> Problem {
-    Problem::FileUnreadable { path: shown(path), detail: cause.to_string() }
+pub fn unreadable(path: &Path, cause: impl Display) -> Problem {
+    Problem::FileUnreadable { path: display_path(path), detail: cause.to_string() }
 }
 
-pub(crate) fn unwritable(path: &Path, error: io::Error) -> Problem {
+pub fn unwritable(path: &Path, error: io::Error) -> Problem {
     Problem::unwritable(path, &error)
 }

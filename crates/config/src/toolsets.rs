@@ -2,23 +2,23 @@
 
 use std::collections::HashSet;
 
-use hermes_protocol::{Expected, Problem};
+use hermes_protocol::Problem;
 
-use crate::server::read_names;
+use crate::keys::Fields;
+use crate::keys::settings::{DISABLED_TOOLSETS, PLATFORM_TOOLSETS, TOOLSETS};
 use crate::snapshot::Snapshot;
-use crate::{Config, Result, ServerConfig, invalid};
+use crate::{Config, Result, ServerConfig};
 
-pub(crate) const DISABLED: [&str; 2] = ["agent", "disabled_toolsets"];
-pub(crate) const CHOSEN: &str = "toolsets";
 pub(crate) const CHOSEN_BY_PLATFORM: &str = "platform_toolsets";
 /// The platform of the window and the terminal.
 pub const DESKTOP_PLATFORM: &str = "cli";
-/// The platforms of jobs' runs, and of those that a route or a subscription starts.
+/// The platform of runs that a scheduled job starts.
 pub const CRON_PLATFORM: &str = "cron";
+/// The platform of runs that a webhook or a subscription starts.
 pub const WEBHOOK_PLATFORM: &str = "webhook";
-pub(crate) const USUAL_BUNDLE: &str = "hermes-cli";
+pub(crate) const DEFAULT_BUNDLE: &str = "hermes-cli";
 
-/// Only their own name in a list switches these on. No bundle does.
+/// These are on only if a list names them directly. No bundle includes them.
 const OFF_BY_DEFAULT: &[&str] = &["computer_use"];
 
 /// Hermes Agent's names for several toolsets. Any other `hermes-…` holds them all.
@@ -32,13 +32,13 @@ const BUNDLES: &[(&str, &[&str])] = &[
 ];
 
 impl Config {
-    /// A list that cannot be read switches everything off: it was there to leave something out.
+    /// An unreadable list switches every toolset off, since it was written to leave something out.
     pub fn is_toolset_on(&self, platform: &str, toolset: &str) -> bool {
         Switches::read(&self.snapshot, platform).is_ok_and(|switches| switches.is_on(toolset))
     }
 
-    /// Whether a platform of the gateway keeps a toolset that is on in the window. Text from
-    /// outside steers a webhook's run, so by default that reaches no file, shell or memory.
+    /// Whether a gateway platform may use a toolset that is on in the window. Outside text steers a
+    /// webhook's run, so by default that run gets no files, shell or memory.
     pub fn keeps_toolset(&self, platform: &str, toolset: &str) -> bool {
         match self.snapshot.root.at(&[CHOSEN_BY_PLATFORM, platform]) {
             Some(_) => self.is_toolset_on(platform, toolset),
@@ -47,9 +47,9 @@ impl Config {
         }
     }
 
-    /// As written, with bundles and names that we do not know.
+    /// The list as it is written, including bundles and unknown names.
     pub fn disabled_toolsets(&self) -> Vec<String> {
-        names_at(&self.snapshot, &DISABLED).ok().flatten().unwrap_or_default()
+        self.get(DISABLED_TOOLSETS)
     }
 
     /// Why every toolset is off on this platform.
@@ -60,20 +60,19 @@ impl Config {
 
 pub(crate) struct Switches<'a> {
     pub disabled: Vec<String>,
-    /// The list of all that is on, and where it stands.
+    /// The path and the contents of the list of toolsets that are on, if the file has one.
     pub chosen: Option<(Vec<&'a str>, Vec<String>)>,
 }
 
 impl<'a> Switches<'a> {
     pub fn read(snapshot: &Snapshot, platform: &'a str) -> Result<Self> {
-        let mut chosen = None;
-        for path in [vec![CHOSEN_BY_PLATFORM, platform], vec![CHOSEN]] {
-            if let Some(names) = names_at(snapshot, &path)? {
-                chosen = Some((path, names));
-                break;
-            }
-        }
-        Ok(Self { disabled: names_at(snapshot, &DISABLED)?.unwrap_or_default(), chosen })
+        let root = Fields::root(snapshot);
+        let own = vec![CHOSEN_BY_PLATFORM, platform];
+        let chosen = match snapshot.root.at(&own) {
+            Some(_) => Some((own.clone(), root.read_as(PLATFORM_TOOLSETS, &own.join("."))?)),
+            None => root.optional(TOOLSETS)?.map(|names| (TOOLSETS.path(), names)),
+        };
+        Ok(Self { disabled: root.read(DISABLED_TOOLSETS)?, chosen })
     }
 
     pub fn is_on(&self, toolset: &str) -> bool {
@@ -81,13 +80,13 @@ impl<'a> Switches<'a> {
     }
 
     pub fn is_chosen(&self, toolset: &str) -> bool {
-        let is_usual = !OFF_BY_DEFAULT.contains(&toolset);
+        let is_on_by_default = !OFF_BY_DEFAULT.contains(&toolset);
         let holds = |name: &String| match bundle(name) {
             Some(members) => members.contains(&toolset),
-            None if name.starts_with("hermes-") || name == "all" || name == "*" => is_usual,
+            None if name.starts_with("hermes-") || name == "all" || name == "*" => is_on_by_default,
             None => name == toolset,
         };
-        self.chosen.as_ref().map_or(is_usual, |(_, names)| names.iter().any(holds))
+        self.chosen.as_ref().map_or(is_on_by_default, |(_, names)| names.iter().any(holds))
     }
 }
 
@@ -100,7 +99,7 @@ pub(crate) fn bundle(name: &str) -> Option<&'static [&'static str]> {
     BUNDLES.iter().find(|(bundle, _)| *bundle == name).map(|(_, members)| *members)
 }
 
-/// A server has its own switch here, so one that these lists leave out gets a warning on its row.
+/// These lists do not switch servers off here, so a server that they exclude gets a warning.
 pub(crate) fn check(snapshot: &Snapshot, servers: &mut [ServerConfig]) -> Result<()> {
     let switches = Switches::read(snapshot, DESKTOP_PLATFORM)?;
     let disabled = as_servers(&switches.disabled);
@@ -110,7 +109,7 @@ pub(crate) fn check(snapshot: &Snapshot, servers: &mut [ServerConfig]) -> Result
     for server in servers {
         let name = server.name.as_str();
         let key = if disabled.contains(name) {
-            Some(DISABLED.join("."))
+            Some(DISABLED_TOOLSETS.name().to_owned())
         } else {
             let is_left_out = listed.contains("no_mcp") || (lists_one && !listed.contains(name));
             is_left_out.then(|| path.join("."))
@@ -123,11 +122,4 @@ pub(crate) fn check(snapshot: &Snapshot, servers: &mut [ServerConfig]) -> Result
 /// Hermes Agent takes a server by its name, with or without `mcp-`.
 fn as_servers(names: &[String]) -> HashSet<&str> {
     names.iter().map(|name| name.strip_prefix("mcp-").unwrap_or(name)).collect()
-}
-
-fn names_at(snapshot: &Snapshot, path: &[&str]) -> Result<Option<Vec<String>>> {
-    let Some(written) = snapshot.root.at(path) else { return Ok(None) };
-    let names = read_names(&snapshot.variables.resolve_all(written)?);
-    let names = names.ok_or_else(|| invalid(path.join("."), Expected::List))?;
-    Ok(Some(names.iter().filter(|it| !it.is_empty()).cloned().collect()))
 }

@@ -9,16 +9,17 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
+use hermes_platform::fs::MAX_LINKS;
+use hermes_protocol::LogError;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::Mutex;
 
-use crate::staged::LINK_LIMIT;
 use crate::text_file::{read_bytes, unreadable};
 use crate::{Home, Result};
 
 /// How long the files must be left alone for a save to count as done.
-const SETTLE: Duration = Duration::from_millis(150);
-/// How long a file must stay empty or missing for that to count as meant.
+const DEBOUNCE: Duration = Duration::from_millis(150);
+/// How long a file must stay empty or missing before that counts as a change.
 const EMPTY_GRACE: Duration = Duration::from_secs(2);
 
 /// Stops when it is dropped.
@@ -65,13 +66,13 @@ fn report_changes(
     on_change: impl Fn(),
 ) {
     while let Ok(Signal::Touched) = signals.recv() {
-        let mut quiet = SETTLE;
+        let mut quiet = DEBOUNCE;
         let contents = loop {
             match signals.recv_timeout(quiet) {
-                Ok(Signal::Touched) => quiet = SETTLE,
+                Ok(Signal::Touched) => quiet = DEBOUNCE,
                 Err(RecvTimeoutError::Timeout) => {
                     // A folder that vanished meanwhile is caught by the watch on its parent.
-                    let _ = watches.renew();
+                    watches.renew().log_error("watch the config for changes");
                     let contents = watches.read();
                     if quiet == EMPTY_GRACE || !has_emptied(&reported, &contents) {
                         break contents;
@@ -97,7 +98,7 @@ struct Watches {
     files: [PathBuf; 2],
     backend: RecommendedWatcher,
     folders: BTreeSet<PathBuf>,
-    /// The paths whose events matter. The rest, such as the database's, wake nobody.
+    /// The paths whose events matter. Others, such as the database's, are ignored.
     relevant: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
@@ -113,7 +114,7 @@ impl Watches {
                 let _ = signals.send(Signal::Touched);
             }
         };
-        // Without access events, which our own reads would cause.
+        // Access events are left out, since our own reads would cause them.
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
         let backend = RecommendedWatcher::new(handler, config)?;
         let files = [home.config_path(), home.env_path()];
@@ -137,7 +138,8 @@ impl Watches {
         self.folders = folders;
         let watch = |folder: &PathBuf| self.backend.watch(folder, RecursiveMode::NonRecursive);
         let outcomes: Vec<_> = self.folders.iter().map(watch).collect();
-        // A link's own folder may be closed to us, as a shared `/home` can be.
+        // One working watch is enough: a link's folder may be unreadable, as a shared `/home` can
+        // be.
         outcomes.into_iter().reduce(notify::Result::or).unwrap_or(Ok(()))
     }
 }
@@ -146,7 +148,7 @@ impl Watches {
 fn steps_to(file: &Path) -> Vec<PathBuf> {
     let mut steps = Vec::new();
     let mut path = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
-    'links: while steps.len() < LINK_LIMIT {
+    'links: while steps.len() < MAX_LINKS {
         let mut reached = PathBuf::new();
         let mut components = path.components();
         while let Some(component) = components.next() {

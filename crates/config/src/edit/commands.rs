@@ -3,24 +3,24 @@
 use hermes_protocol::DenyRules;
 
 use crate::deny;
-use crate::hands::{ALLOWLIST, allowlist};
+use crate::keys::settings::{COMMAND_ALLOWLIST, DENIED_COMMANDS};
 use crate::yaml::Value;
 use crate::{Editor, Result};
 
 impl Editor {
     pub fn set_deny_rules(&self, rules: &DenyRules) -> Result<()> {
-        self.change(&deny::COMMANDS.join("."), |snapshot, _| {
+        self.change(DENIED_COMMANDS.name(), |snapshot, _| {
             deny::write_rules(snapshot, rules);
             Ok(())
         })
     }
 
     pub fn set_commands_allowed(&self, patterns: &[String], is_allowed: bool) -> Result<()> {
-        self.change(ALLOWLIST, |snapshot, _| {
-            let mut listed = allowlist(&snapshot.root)?;
+        self.change(COMMAND_ALLOWLIST.name(), |snapshot, _| {
+            let mut listed = COMMAND_ALLOWLIST.read_in(&snapshot.root)?;
             listed.retain(|it| !patterns.contains(it));
             listed.extend(patterns.iter().filter(|_| is_allowed).cloned());
-            *snapshot.root.slot(ALLOWLIST) = Value::texts(&listed);
+            *snapshot.root.slot(COMMAND_ALLOWLIST.name()) = Value::texts(&listed);
             Ok(())
         })
     }

@@ -1,17 +1,18 @@
+use std::fs::File;
 use std::path::Path;
 
 use hermes_protocol::{
     Expected, ModelChoice, Preference, ProviderDraft, Secret, ServerDraft, ServerInput,
 };
 
-use super::servers::{self, SECTION};
+use super::servers::SECTION;
 use super::transaction::{Files, env_replacement, lock};
-use super::{form, journal, keys, oauth};
-use crate::secrets::{inventory, refuse_mask};
-use crate::settings::{
-    APPROVAL_MODE, APPROVAL_TIMEOUT, AUTO, AUTO_RELOAD, COST_LIMIT, EFFORT, LANGUAGE, MAX_TURNS,
-    THEME, VERBOSITY,
-};
+use super::{Replacement, form, journal, keys, oauth, servers};
+use crate::keys::settings as key;
+use crate::keys::settings::AUTO;
+use crate::known_secrets::known_secrets;
+use crate::masking::refuse_mask;
+use crate::secrets::placeholder::is_variable_name;
 use crate::snapshot::Snapshot;
 use crate::text_file::TextFile;
 use crate::{Home, Result, ServerConfig, dotenv, invalid, provider, yaml};
@@ -21,7 +22,7 @@ use crate::{Home, Result, ServerConfig, dotenv, invalid, provider, yaml};
 /// cannot be parsed is never written.
 #[derive(Clone, Debug)]
 pub struct Editor {
-    pub(super) home: Home,
+    home: Home,
 }
 
 impl Editor {
@@ -56,7 +57,7 @@ impl Editor {
     }
 
     pub fn set_variable(&self, name: &str, value: &Secret) -> Result<()> {
-        if !dotenv::is_variable_name(name) {
+        if !is_variable_name(name) {
             return Err(invalid("name", Expected::VariableName));
         }
         refuse_mask(name, value.expose())?;
@@ -70,7 +71,7 @@ impl Editor {
     fn replace_variable(&self, name: &str, value: Option<&Secret>) -> Result<()> {
         let _lock = lock(&self.home)?;
         let env = TextFile::read(&self.home.env_path())?;
-        let mut assignments = dotenv::parse(&env.text).0;
+        let mut assignments = dotenv::values(&env.text);
         match value {
             Some(value) => drop(assignments.insert(name.to_owned(), value.expose().to_owned())),
             None => assignments.retain(|other, _| other != name),
@@ -79,16 +80,16 @@ impl Editor {
     }
 
     pub fn set_preference(&self, preference: &Preference) -> Result<()> {
-        let path = match preference {
-            Preference::Language(_) => LANGUAGE,
-            Preference::Theme(_) => THEME,
-            Preference::AutoReload(_) => AUTO_RELOAD,
-            Preference::MaxTurns(_) => MAX_TURNS,
-            Preference::Effort(_) => EFFORT,
-            Preference::ApprovalMode(_) => APPROVAL_MODE,
-            Preference::ApprovalTimeout(_) => APPROVAL_TIMEOUT,
-            Preference::ChatCostLimit(_) => COST_LIMIT,
-            Preference::Verbosity(_) => VERBOSITY,
+        let name = match preference {
+            Preference::Language(_) => key::LANGUAGE.name(),
+            Preference::Theme(_) => key::THEME.name(),
+            Preference::AutoReload(_) => key::AUTO_RELOAD.name(),
+            Preference::MaxTurns(_) => key::MAX_TURNS.name(),
+            Preference::Effort(_) => key::REASONING_EFFORT.name(),
+            Preference::ApprovalMode(_) => key::APPROVAL_MODE.name(),
+            Preference::ApprovalTimeout(_) => key::APPROVAL_TIMEOUT.name(),
+            Preference::ChatCostLimit(_) => key::CHAT_COST_LIMIT.name(),
+            Preference::Verbosity(_) => key::TOOL_PROGRESS.name(),
         };
         // The config spells each value as the protocol does.
         let typed = match &serde_json::to_value(preference).unwrap_or_default()["value"] {
@@ -97,7 +98,7 @@ impl Editor {
             serde_json::Value::String(word) => word.trim().to_owned(),
             other => other.to_string(),
         };
-        self.set(&path.join("."), &typed)
+        self.set(name, &typed)
     }
 
     pub fn server_draft(&self, name: &str) -> Result<ServerDraft> {
@@ -133,7 +134,15 @@ impl Editor {
         let read = |name: &String| {
             Ok(ServerConfig::read(name, servers::entry(&snapshot.root, name)?, &snapshot))
         };
-        Ok((names.iter().map(read).collect::<Result<_>>()?, inventory(&snapshot)))
+        Ok((names.iter().map(read).collect::<Result<_>>()?, known_secrets(&snapshot)))
+    }
+
+    /// Also removes its `MCP_<SERVER>_…` variables, and those of `variables` that it names, unless
+    /// something else uses them.
+    pub fn delete_server(&self, name: &str, variables: &[&str]) -> Result<()> {
+        self.change(&format!("{SECTION}.{name}"), |snapshot, files| {
+            servers::remove(snapshot, name, variables, &files.config.text)
+        })
     }
 
     pub fn set_server_enabled(&self, name: &str, enabled: bool) -> Result<()> {
@@ -181,20 +190,41 @@ impl Editor {
         self.change("model", |snapshot, _| provider::set_default(snapshot, choice))
     }
 
-    pub(super) fn read(&self) -> Result<Snapshot> {
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// Keeps other writers out until the file is dropped.
+    pub fn lock(&self) -> Result<File> {
+        lock(&self.home)
+    }
+
+    /// What the files hold now.
+    pub fn read(&self) -> Result<Snapshot> {
         Ok(Files::read(&self.home)?.snapshot())
     }
 
-    pub(super) fn change<T>(
+    /// Saves what `edit` makes of the files. `key` names the change in an error.
+    pub fn change<T>(
         &self,
         key: &str,
         edit: impl FnOnce(&mut Snapshot, &Files) -> Result<T>,
     ) -> Result<T> {
-        let _lock = lock(&self.home)?;
+        self.change_with_token(key, None, edit)
+    }
+
+    /// Like [`Editor::change`], and saves a sign-in's record together with the change.
+    pub fn change_with_token<T>(
+        &self,
+        key: &str,
+        token: Option<Replacement>,
+        edit: impl FnOnce(&mut Snapshot, &Files) -> Result<T>,
+    ) -> Result<T> {
+        let _lock = self.lock()?;
         let files = Files::read(&self.home)?;
         let mut snapshot = files.snapshot();
         let outcome = edit(&mut snapshot, &files)?;
-        files.write(&snapshot, key, None)?;
+        files.write(&snapshot, key, token)?;
         Ok(outcome)
     }
 }

@@ -3,17 +3,23 @@
 use hermes_protocol::{DraftPair, MASK, Problem, ServerDraft, Trust};
 
 use crate::Result;
-use crate::placeholder::{Variables, variable_names};
-use crate::secrets::{is_secret_name, mask};
+use crate::keys::server as key;
+use crate::masking::mask;
+use crate::secrets::is_secret_name;
+use crate::secrets::placeholder::variable_names;
 use crate::server::{
-    ASK_WRITES, IDLE_TIMEOUT, LAZY, LIFECYCLE, MAX_LIFETIME, PIN_TOOLS, REMOTE_KEYS, SANDBOX,
-    check_key, read_args, read_auth, read_trust, sandbox_block, sandbox_draft,
+    ASK_WRITES, PIN_TOOLS, REMOTE_KEYS, SANDBOX, check_key, read_args, sandbox_block, sandbox_draft,
 };
+use crate::variables::Variables;
 use crate::yaml::{Map, Value, to_flow};
 
-const PARALLEL: &str = "supports_parallel_tool_calls";
+const PARALLEL: &str = key::PARALLEL_CALLS.name();
+const LAZY: &str = key::LAZY.name();
+const IDLE_TIMEOUT: &str = key::IDLE_TIMEOUT.name();
+const MAX_LIFETIME: &str = key::MAX_LIFETIME.name();
+const LIFECYCLE: &str = "lifecycle";
 
-/// What cannot be read is shown as nearly as the form allows, so that it can be mended there.
+/// Unreadable values are shown as closely as the form allows, so that they can be fixed there.
 pub(super) fn draft(name: &str, entry: &Value) -> ServerDraft {
     let mut entry = entry.clone();
     // As a list, each argument is masked by the flag before it.
@@ -27,7 +33,7 @@ pub(super) fn draft(name: &str, entry: &Value) -> ServerDraft {
         let written = entry.get(key).or(entry.at(&[LIFECYCLE, key]));
         written.and_then(Value::as_number).filter(|seconds| *seconds != 0.0)
     };
-    let trust = entry.get("trust").map(|value| read_trust(value).unwrap_or(Trust::Untrusted));
+    let trust = entry.get("trust").map(|value| key::TRUST.parse(value).unwrap_or(Trust::Untrusted));
     let is_on = |value: Option<&Value>| value.and_then(Value::as_bool) == Some(true);
     let no_sampling = match entry.get("sampling") {
         Some(block @ Value::Map(_)) => block.get("enabled"),
@@ -55,7 +61,8 @@ pub(super) fn draft(name: &str, entry: &Value) -> ServerDraft {
         None if !text("url").trim().is_empty() => {
             draft.url = text("url");
             draft.headers = pairs(entry.get("headers"));
-            draft.oauth = entry.get("auth").is_some_and(|auth| read_auth(auth).unwrap_or(true));
+            draft.oauth =
+                entry.get("auth").is_some_and(|auth| key::USES_OAUTH.parse(auth).unwrap_or(true));
         }
         None => {
             draft.command = text("command");
@@ -96,7 +103,8 @@ fn pairs(written: Option<&Value>) -> Vec<DraftPair> {
     }
 }
 
-/// `old` with the fields that the user changed, or that could not be read. They are still masked.
+/// Returns `old` with the fields that the user changed or that were unreadable replaced. Secrets in
+/// those fields are still masked.
 pub(super) fn apply(new: &ServerDraft, old: &Value, variables: &Variables) -> Result<Value> {
     let base = draft(&new.name, old);
     let mut entry = Value::Map(old.as_map().cloned().unwrap_or_default());
@@ -112,7 +120,8 @@ pub(super) fn apply(new: &ServerDraft, old: &Value, variables: &Variables) -> Re
         put("url", new.url != base.url, text(&new.url));
         let headers = pair_map("headers", &new.headers, old)?;
         put("headers", switched || differ(&new.headers, &base.headers), headers);
-        // A map there is another client's app, which mending the switch would wipe out.
+        // A map under `auth` is another client's OAuth app, and rewriting the switch would delete
+        // it.
         if new.oauth != base.oauth || old.get("auth").and_then(Value::as_map).is_none() {
             put(
                 "auth",
@@ -136,7 +145,7 @@ pub(super) fn apply(new: &ServerDraft, old: &Value, variables: &Variables) -> Re
         (IDLE_TIMEOUT, new.idle_timeout_seconds, base.idle_timeout_seconds),
         (MAX_LIFETIME, new.max_lifetime_seconds, base.max_lifetime_seconds),
     ] {
-        // With no key of its own, the entry would fall back on the block's.
+        // Without this key, the entry would fall back on the value under `lifecycle`.
         let never = old.at(&[LIFECYCLE, key]).map(|_| 0.0);
         put(key, seconds != before, seconds.or(never).map(Value::bare));
     }

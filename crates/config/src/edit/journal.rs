@@ -5,10 +5,11 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use hermes_platform::fs::{Access, owner_only, remove_leftovers};
+use hermes_protocol::LogError;
 use serde::{Deserialize, Serialize};
 
-use crate::staged::{Access, Staged};
-use crate::text_file::{read_bytes, unwritable};
+use crate::text_file::{read_bytes, unwritable, write_file};
 use crate::{Home, Result};
 
 const JOURNAL: &str = ".save-journal";
@@ -21,17 +22,16 @@ pub struct Replacement {
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
-    /// From the home folder, so that a copy of that folder never writes to the original.
+    /// Relative to the home folder, so that a copy of that folder never writes to the original.
     path: PathBuf,
     old: Option<Vec<u8>>,
     new: Vec<u8>,
 }
 
-/// In the order given.
+/// Replaces the files in the order given.
 pub(super) fn replace_all(home: &Home, files: &[(Replacement, Access)]) -> Result<()> {
-    let replace = |(file, access): &(Replacement, Access)| {
-        Staged::of(&file.path, &file.bytes, *access)?.commit()
-    };
+    let replace =
+        |(file, access): &(Replacement, Access)| write_file(&file.path, &file.bytes, *access);
     if files.len() < 2 {
         return files.iter().try_for_each(replace);
     }
@@ -43,8 +43,8 @@ pub(super) fn replace_all(home: &Home, files: &[(Replacement, Access)]) -> Resul
     let journal = home.path().join(JOURNAL);
     let written = write_journal(&journal, &entries).map_err(|error| unwritable(&journal, error));
     let replaced = written.and_then(|()| files.iter().try_for_each(replace));
-    // What cannot be settled now is settled at the next start.
-    let _ = settle(home);
+    // If this fails, the next start tries again.
+    settle(home).log_error("finish a save of the config");
     replaced
 }
 
@@ -52,8 +52,8 @@ pub(super) fn is_pending(home: &Home) -> bool {
     home.path().join(JOURNAL).exists()
 }
 
-/// Keeps a change whose files are all new, and otherwise puts back those that are. A file that has
-/// been edited since is left as it is.
+/// Finishes an interrupted save: keeps it if every file was replaced, and otherwise restores the
+/// replaced files. A file that has been edited since is left as it is.
 pub(super) fn settle(home: &Home) -> Result<()> {
     let journal = home.path().join(JOURNAL);
     let text = match fs::read(&journal) {
@@ -65,7 +65,7 @@ pub(super) fn settle(home: &Home) -> Result<()> {
     let mut replaced = Vec::new();
     for entry in &entries {
         let path = home.path().join(&entry.path);
-        Staged::remove_leftovers(&path);
+        remove_leftovers(&path);
         if content_of(&path)?.as_ref() == Some(&entry.new) {
             replaced.push((path, &entry.old));
         }
@@ -74,7 +74,7 @@ pub(super) fn settle(home: &Home) -> Result<()> {
     for (path, old) in replaced.iter().rev() {
         match old {
             _ if is_whole => {}
-            Some(bytes) => Staged::of(path, bytes, Access::Unchanged)?.commit()?,
+            Some(bytes) => write_file(path, bytes, Access::Unchanged)?,
             None => fs::remove_file(path).map_err(|error| unwritable(path, error))?,
         }
         sync_folder_of(path);
@@ -86,19 +86,20 @@ fn content_of(path: &Path) -> Result<Option<Vec<u8>>> {
     path.exists().then(|| read_bytes(path)).transpose()
 }
 
-/// For its owner alone, since it holds `.env`.
+/// The journal is readable only by its owner, since it holds a copy of `.env`.
 fn write_journal(path: &Path, entries: &[Entry]) -> io::Result<()> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file = options.write(true).create_new(true).open(path)?;
+    let mut file = owner_only().write(true).create_new(true).open(path)?;
     file.write_all(&serde_json::to_vec(entries)?)?;
     file.sync_all()?;
     sync_folder_of(path);
     Ok(())
 }
 
-/// So that a power cut keeps the order too. Windows cannot open a folder, and has no need to.
+/// Makes the order of the writes survive a power cut. Windows cannot open a folder, and does not
+/// need this.
 fn sync_folder_of(path: &Path) {
-    let _ = File::open(path.parent().unwrap_or(path)).and_then(|folder| folder.sync_all());
+    if cfg!(unix) {
+        let folder = File::open(path.parent().unwrap_or(path));
+        folder.and_then(|folder| folder.sync_all()).log_error("sync the folder of a saved file");
+    }
 }

@@ -3,12 +3,14 @@
 use hermes_protocol::{Expected, MASK, Problem};
 
 use super::servers::{SECTION, check_name, quote_new_scalars, secret_prefix};
-use super::{stash, variable_prefix};
-use crate::secrets::{inventory, is_secret_name, mask, mask_text, unmask};
-use crate::server::{self, ENTRY_KEYS, check_key};
+use super::{store_secrets, variable_prefix};
+use crate::known_secrets::known_secrets;
+use crate::masking::{mask, unmask};
+use crate::secrets::{is_secret_name, mask_text};
+use crate::server::{ENTRY_KEYS, check_key};
 use crate::snapshot::Snapshot;
 use crate::yaml::{Document, Value};
-use crate::{Config, Result, ServerConfig, invalid, settings};
+use crate::{Config, Result, ServerConfig, invalid, keys};
 
 /// Keys whose value is text even when it looks like a number or a list.
 const TEXT_KEYS: &[&str] = &[
@@ -40,7 +42,7 @@ pub(super) fn get(snapshot: &Snapshot, key: &str) -> Result<serde_json::Value> {
         let value = snapshot.variables.file.get(key).ok_or_else(unset)?;
         let is_secret = is_secret_name(key)
             || key.starts_with("MCP_")
-            || inventory(snapshot).iter().any(|secret| secret.expose() == value);
+            || known_secrets(snapshot).iter().any(|secret| secret.expose() == value);
         return Ok(if is_secret { MASK.into() } else { mask_text(key, value).into() });
     }
     let path = split(&snapshot.root, key)?;
@@ -48,15 +50,8 @@ pub(super) fn get(snapshot: &Snapshot, key: &str) -> Result<serde_json::Value> {
     let root = mask(&snapshot.root, "");
     let value = root.at(&path).cloned().or_else(|| match path[..] {
         [SECTION] => Some(Value::empty_map()),
-        [SECTION, name, ref key @ ..] => {
-            root.at(&[SECTION, name]).and(server::default_value(&key.join(".")))
-        }
         ["model", "default"] => root.word("model").map(Value::text),
-        ["model", "provider"] | ["auxiliary", "vision", "provider"] => {
-            Some(Value::text(settings::AUTO))
-        }
-        ["tools", "tool_search", key] => crate::tool_search::default_value(key),
-        _ => settings::default_value(&path),
+        _ => keys::default_at(&root, &path),
     });
     value.map(|value| value.to_json()).ok_or_else(unset)
 }
@@ -93,7 +88,7 @@ pub(super) fn set(snapshot: &mut Snapshot, key: &str, typed: &str) -> Result<()>
                     _ => false,
                 },
             );
-        return fault.map_or(Ok(()), Err);
+        return fault.map_or_else(|| check_declared(snapshot, &path), Err);
     }
     let Some(name) = path.get(1) else {
         return Err(invalid(format!("{SECTION}.NAME"), Expected::Name));
@@ -104,10 +99,15 @@ pub(super) fn set(snapshot: &mut Snapshot, key: &str, typed: &str) -> Result<()>
     let old = snapshot.root.at(&path[..2]).cloned().unwrap_or_default();
     put(snapshot, path.split_at(2), value, &secret_prefix(name))?;
     quote_new_scalars(snapshot.root.slot_at(&path[..2]), &old);
-    check_server(snapshot, &path)
+    check_server(snapshot, &path)?;
+    check_declared(snapshot, &path)
 }
 
-/// Sets the value at `rest` below `owner`, whose name new variables take.
+fn check_declared(snapshot: &Snapshot, path: &[String]) -> Result<()> {
+    keys::check_written(snapshot, &Vec::from_iter(path.iter().map(String::as_str)))
+}
+
+/// Sets the value at `rest` below `owner`. Secrets in it go to variables that start with `prefix`.
 fn put(
     snapshot: &mut Snapshot,
     (owner, rest): (&[String], &[String]),
@@ -118,7 +118,7 @@ fn put(
     let mut new = old.clone();
     *new.slot_at(rest) = value;
     unmask(&mut new, &old)?;
-    stash(snapshot, owner, new, prefix, &[]);
+    store_secrets(snapshot, owner, new, prefix, &[]);
     Ok(())
 }
 
@@ -128,10 +128,10 @@ fn check_server(snapshot: &Snapshot, path: &[String]) -> Result<()> {
     let is_ours = |key: &str| path.get(2).is_none_or(|set| key.split('.').next() == Some(set));
     let server = ServerConfig::read(&path[1], entry, snapshot);
     let mut problems = server.entry.err().into_iter().chain(server.warnings);
-    if let Some(slip) =
+    if let Some(misspelling) =
         problems.find(|p| matches!(p, Problem::MisspelledKey { key, .. } if is_ours(key)))
     {
-        return Err(slip);
+        return Err(misspelling);
     }
     let mut keys = ENTRY_KEYS.iter().filter(|key| is_ours(key));
     keys.try_for_each(|key| check_key(entry, key, &snapshot.variables))
@@ -171,7 +171,8 @@ fn parse_value(key: &str, path: &[String], typed: &str) -> Result<Value> {
     Document::parse(typed).map(|document| document.value).map_err(|_| invalid(key, expected))
 }
 
-/// A key that is in the file may hold dots. So may a new server's name, up to a key of an entry.
+/// Splits a dotted key. An existing key may itself hold dots, and so may a new server's name, which
+/// then ends at the first known key of an entry.
 fn split(root: &Value, key: &str) -> Result<Vec<String>> {
     let parts: Vec<&str> = key.split('.').collect();
     if parts.len() > DEPTH_LIMIT || parts.iter().any(|part| part.trim().is_empty()) {

@@ -3,8 +3,8 @@
 use hermes_protocol::{MASK, Problem, Secret};
 
 use super::servers::{SECTION, entry_mut, secret_prefix};
-use super::{Editor, forget_variables, stash, variable_prefix};
-use crate::secrets::unmask;
+use super::{Editor, remove_unused_variables, store_secrets, variable_prefix};
+use crate::masking::unmask;
 use crate::snapshot::Snapshot;
 use crate::yaml::Value;
 use crate::{Result, auth_providers};
@@ -15,7 +15,7 @@ pub(super) struct Client<'a> {
     pub redirect_port: Option<u16>,
 }
 
-/// Returns the entry.
+/// Writes `auth: oauth`, and returns the entry.
 pub(super) fn turn_on<'a>(root: &'a mut Value, name: &str) -> Result<&'a mut Value> {
     let entry = entry_mut(root, name)?;
     if entry.word("url").is_none() {
@@ -58,9 +58,15 @@ pub(super) fn set_client(
     let prefix = secret_prefix(name);
     let typed = client.secret.filter(|secret| secret.expose() != MASK);
     let flagged = typed.map(|_| "oauth.client_secret".to_owned());
-    stash(snapshot, &[SECTION.to_owned(), name.to_owned()], entry, &prefix, flagged.as_slice());
+    store_secrets(
+        snapshot,
+        &[SECTION.to_owned(), name.to_owned()],
+        entry,
+        &prefix,
+        flagged.as_slice(),
+    );
     if let Some(secret) = old.at(&["oauth", "client_secret"]) {
-        forget_variables(snapshot, secret, &prefix, config_text);
+        remove_unused_variables(snapshot, secret, &prefix, config_text);
     }
     Ok(())
 }
@@ -70,7 +76,8 @@ impl Editor {
     /// stays.
     pub fn set_provider_client(&self, name: &str, id: &str, secret: Option<&Secret>) -> Result<()> {
         let path = [auth_providers::SECTION, name];
-        let (key, id) = (path.join("."), id.trim());
+        let key = path.join(".");
+        let id = id.trim();
         self.change(&key, |snapshot, _| {
             let saved = auth_providers::find(snapshot, name)?.app;
             if id.is_empty() {
@@ -88,7 +95,7 @@ impl Editor {
             unmask(&mut row, &old)?;
             let flagged = secret.filter(|it| *it != MASK).map(|_| "client_secret".to_owned());
             let prefix = variable_prefix(&path);
-            stash(snapshot, &path.map(str::to_owned), row, &prefix, flagged.as_slice());
+            store_secrets(snapshot, &path.map(str::to_owned), row, &prefix, flagged.as_slice());
             Ok(())
         })
     }

@@ -2,11 +2,11 @@
 
 use hermes_protocol::Problem;
 
-use super::stash::variable_name;
+use super::secret_variables::variable_name;
 use crate::Result;
 use crate::commented_json::without_comments;
-use crate::placeholder::{reference, variable_names};
-use crate::secrets::visit;
+use crate::masking::visit;
+use crate::secrets::placeholder::{reference, variable_names};
 use crate::server::Patterns;
 use crate::text_file::SyntaxError;
 use crate::yaml::{Document, Value};
@@ -26,7 +26,7 @@ const OAUTH_KEYS: [(&str, &str); 7] = [
 ];
 
 /// Each entry in the text, with its name if it has one.
-pub(crate) fn entries(text: &str) -> Result<Vec<(Option<String>, Value)>> {
+pub fn entries(text: &str) -> Result<Vec<(Option<String>, Value)>> {
     if text.len() > SIZE_LIMIT_KIB * 1024 {
         return Err(unreadable(format!("it is larger than the limit of {SIZE_LIMIT_KIB} KiB")));
     }
@@ -74,7 +74,7 @@ fn parse(text: &str) -> Result<Value> {
 }
 
 /// Whether [`translate`] knows this dotted key of another client, or it means the same to us.
-pub(crate) fn is_known_key(key: &str) -> bool {
+pub fn is_known_key(key: &str) -> bool {
     const SHARED: [&str; 9] =
         ["command", "args", "env", "cwd", "headers", "transport", "enabled", "auth", "oauth"];
     const TRANSLATED: [&str; 5] =
@@ -88,14 +88,15 @@ pub(crate) fn is_known_key(key: &str) -> bool {
 }
 
 /// Turns other clients' keys into ours, except those that `old` has as they are.
-pub(crate) fn translate(entry: &mut Value, old: &Value, prefix: &str) {
+pub fn translate(entry: &mut Value, old: &Value, prefix: &str) {
     let mut take =
         |key: &str| if entry.get(key) == old.get(key) { None } else { entry.remove(key) };
     let url = URL_KEYS[1..].iter().find_map(|key| take(key));
-    let (kind, disabled) = (take("type"), take("disabled"));
+    let kind = take("type");
+    let disabled = take("disabled");
     let mut include = take("includeTools");
     let exclude = take("excludeTools").or_else(|| take("disabledTools"));
-    // Other clients apply both lists, while our `include` rules alone.
+    // Other clients apply both lists, but here `include` overrides `exclude`.
     if let (Some(Value::List(included)), Some(excluded)) = (&mut include, &exclude) {
         let excluded = Patterns::new(excluded.scalars().into_iter().map(Into::into).collect());
         included.retain(|name| !name.as_str().is_some_and(|name| excluded.matches(name)));
@@ -129,7 +130,8 @@ pub(crate) fn translate(entry: &mut Value, old: &Value, prefix: &str) {
     });
 }
 
-/// A registered app, which some clients keep under `auth` and others under `oauth`.
+/// Translates a registered OAuth app, which some clients keep under `auth` and others under
+/// `oauth`.
 fn translate_oauth(entry: &mut Value, old: &Value) {
     if entry.get("oauth").is_none()
         && let Some(app @ Value::Map(_)) = entry.get("auth").cloned()

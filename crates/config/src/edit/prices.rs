@@ -4,17 +4,18 @@ use hermes_protocol::{BudgetDraft, Expected, ModelPriceDraft, PriceDraft};
 
 use super::Editor;
 use super::servers::{SECTION, entry, entry_mut};
+use crate::keys::provider::PRICES;
 use crate::server::{BUDGET_KEYS, COSTS, LIMITS, UNIT, check_key, read_range};
 use crate::yaml::{Map, Value, to_flow};
 use crate::{Result, invalid, model_prices};
 
 impl Editor {
-    /// What cannot be read is shown as it was written, so that it can be mended there.
+    /// Unreadable values are shown as written, so that they can be fixed on that page.
     pub fn budget_draft(&self, name: &str) -> Result<BudgetDraft> {
         Ok(draft_of(entry(&self.read()?.root, name)?))
     }
 
-    /// Rewrites only the figures that differ from the draft of the file.
+    /// Rewrites only the values that the user has changed.
     pub fn save_budget(&self, name: &str, draft: &BudgetDraft) -> Result<()> {
         self.change(&format!("{SECTION}.{name}.{COSTS}"), |snapshot, _| {
             let entry = entry_mut(&mut snapshot.root, name)?;
@@ -35,12 +36,12 @@ impl Editor {
 
     pub fn set_model_price(&self, draft: &ModelPriceDraft) -> Result<()> {
         let ModelPriceDraft { model, input, output, cache_read, cache_write } = draft;
-        let (model, mut rates) = (model.trim(), Value::Null);
+        let model = model.trim();
+        let mut rates = Value::Null;
         if model.is_empty() {
             return Err(invalid("model", Expected::Text));
         }
-        for (rate, text) in model_prices::RATES.iter().zip([input, output, cache_read, cache_write])
-        {
+        for (rate, text) in PRICES.names().zip([input, output, cache_read, cache_write]) {
             rates.put(rate, typed(text));
         }
         self.change(model_prices::SECTION, |snapshot, _| {
@@ -86,7 +87,7 @@ fn draft_of(entry: &Value) -> BudgetDraft {
     }
 }
 
-/// A map with a key that we do not know is shown whole: saving must not pass over its figure.
+/// A map with an unknown key is shown whole, so that saving cannot drop a price unnoticed.
 fn price_draft(tool: &str, written: &Value) -> PriceDraft {
     let is_ours = written.entries().all(|(key, _)| key == "credits" || key == "note");
     let (price, note) = match written.get("credits").filter(|_| is_ours) {

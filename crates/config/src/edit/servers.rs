@@ -2,24 +2,25 @@
 
 use hermes_protocol::{Expected, Problem, ServerInput};
 
-use super::stash::move_variables;
-use super::{forget_variables, form, paste, stash, variable_prefix};
-use crate::secrets::{mask, unmask, visit};
-use crate::server::{ASK_WRITES, ENTRY_KEYS, check_key, read_args};
+use super::secret_variables::move_variables;
+use super::{form, paste, remove_unused_variables, store_secrets, variable_prefix};
+use crate::masking::{mask, unmask, visit};
+use crate::secrets::placeholder::{reference, variable_names};
+use crate::server::{ASK_WRITES, check_entry, check_key, read_args};
 use crate::snapshot::Snapshot;
 use crate::yaml::{Document, Map, Value};
-use crate::{Result, ServerConfig, invalid};
+use crate::{Result, ServerConfig, invalid, provider};
 
-pub(super) const SECTION: &str = "mcp_servers";
+pub const SECTION: &str = "mcp_servers";
 const NAME_LIMIT: usize = 64;
 
-pub(super) fn entry<'a>(root: &'a Value, name: &str) -> Result<&'a Value> {
+pub fn entry<'a>(root: &'a Value, name: &str) -> Result<&'a Value> {
     let found = root.get(SECTION).and_then(Value::as_map).and_then(|servers| servers.get(name));
     found.ok_or_else(|| Problem::ServerUnknown { name: name.to_owned() })
 }
 
 /// Refuses an entry that is not a map, since setting a key would wipe out what it holds.
-pub(super) fn entry_mut<'a>(root: &'a mut Value, name: &str) -> Result<&'a mut Value> {
+pub fn entry_mut<'a>(root: &'a mut Value, name: &str) -> Result<&'a mut Value> {
     let found = entry(root, name)?;
     if found.as_map().is_none() && !found.is_null() {
         return Err(invalid(format!("{SECTION}.{name}"), Expected::Map));
@@ -27,12 +28,12 @@ pub(super) fn entry_mut<'a>(root: &'a mut Value, name: &str) -> Result<&'a mut V
     Ok(root.slot_at(&[SECTION, name]))
 }
 
-pub(crate) fn secret_prefix(name: &str) -> String {
+pub fn secret_prefix(name: &str) -> String {
     variable_prefix(&["mcp", name])
 }
 
 /// Returns the names that were saved.
-pub(super) fn save(
+pub fn save(
     snapshot: &mut Snapshot,
     input: &ServerInput,
     replacing: Option<&str>,
@@ -70,22 +71,22 @@ pub(super) fn save(
         }
         restore_secrets(entry, old)?;
         quote_new_scalars(entry, old);
-        make_room(&mut snapshot.root, name, replacing)?;
+        reserve_name(&mut snapshot.root, name, replacing)?;
         let path = [SECTION.to_owned(), name.clone()];
         let prefix = secret_prefix(name);
         if let Some(old_prefix) = replacing.map(secret_prefix).filter(|old| *old != prefix) {
             move_variables(snapshot, &path, entry, (&old_prefix, &prefix), config_text);
         }
-        stash(snapshot, &path, entry.clone(), &prefix, &flagged);
+        store_secrets(snapshot, &path, entry.clone(), &prefix, &flagged);
         check(snapshot, name)?;
     }
     Ok(entries.into_iter().map(|(name, _)| name).collect())
 }
 
-/// Leaves alone an entry that says otherwise, and one that `check` will refuse.
-pub(super) fn ask_before_writes(entry: &mut Value) {
-    let has_room = entry.get("tools").is_none_or(|tools| tools.as_map().is_some());
-    if entry.as_map().is_some() && has_room && entry.at(&["tools", ASK_WRITES]).is_none() {
+/// Sets `tools.ask_writes`, unless the entry has that key or is malformed.
+pub fn ask_before_writes(entry: &mut Value) {
+    let is_tools_a_map = entry.get("tools").is_none_or(|tools| tools.as_map().is_some());
+    if entry.as_map().is_some() && is_tools_a_map && entry.at(&["tools", ASK_WRITES]).is_none() {
         *entry.slot_at(&["tools", ASK_WRITES]) = Value::bare(true);
     }
 }
@@ -101,8 +102,9 @@ fn restore_secrets(entry: &mut Value, old: &Value) -> Result<()> {
     unmask(entry, &old)
 }
 
-/// We pass `no` and `1.10` to a server as written; with quotes, other readers do too.
-pub(super) fn quote_new_scalars(entry: &mut Value, old: &Value) {
+/// Hermes passes `no` and `1.10` to a server as written. Quotes make other YAML readers do the
+/// same.
+pub fn quote_new_scalars(entry: &mut Value, old: &Value) {
     for key in ["args", "env", "headers"] {
         if entry.get(key).is_none() {
             continue;
@@ -115,8 +117,8 @@ pub(super) fn quote_new_scalars(entry: &mut Value, old: &Value) {
     }
 }
 
-/// Claims `name`, in the position of the entry that it replaces.
-pub(super) fn make_room(root: &mut Value, name: &str, replacing: Option<&str>) -> Result<()> {
+/// Checks that `name` is free. A renamed entry keeps its position in the file.
+pub fn reserve_name(root: &mut Value, name: &str, replacing: Option<&str>) -> Result<()> {
     if replacing == Some(name) {
         return Ok(());
     }
@@ -136,25 +138,37 @@ pub(super) fn make_room(root: &mut Value, name: &str, replacing: Option<&str>) -
 }
 
 /// A variable that is not set yet is no reason to refuse an entry.
-pub(super) fn check(snapshot: &Snapshot, name: &str) -> Result<()> {
+pub fn check(snapshot: &Snapshot, name: &str) -> Result<()> {
     let written = entry(&snapshot.root, name)?;
     let server = ServerConfig::read(name, written, snapshot);
-    let slip = server.warnings.into_iter().find(|w| matches!(w, Problem::MisspelledKey { .. }));
+    let misspelling =
+        server.warnings.into_iter().find(|w| matches!(w, Problem::MisspelledKey { .. }));
     match server.entry {
-        Err(Problem::EntryIncomplete) => Err(slip.unwrap_or(Problem::EntryIncomplete)),
+        Err(Problem::EntryIncomplete) => Err(misspelling.unwrap_or(Problem::EntryIncomplete)),
         Ok(_) => check_key(written, "trust", &snapshot.variables),
-        // Reading stopped there, and must not hide a fault further on.
-        Err(Problem::VariableUnset { .. }) => {
-            ENTRY_KEYS.iter().try_for_each(|key| check_key(written, key, &snapshot.variables))
-        }
+        // Reading stopped at the unset variable, so the remaining keys are checked here.
+        Err(Problem::VariableUnset { .. }) => check_entry(written, &snapshot.variables),
         Err(problem) => Err(problem),
     }
 }
 
-pub(super) fn remove(snapshot: &mut Snapshot, name: &str, config_text: &str) -> Result<()> {
+pub(super) fn remove(
+    snapshot: &mut Snapshot,
+    name: &str,
+    variables: &[&str],
+    config_text: &str,
+) -> Result<()> {
     let removed = entry(&snapshot.root, name)?.clone();
     snapshot.root.remove_at(&[SECTION, name]);
-    forget_variables(snapshot, &removed, &secret_prefix(name), config_text);
+    remove_unused_variables(snapshot, &removed, &secret_prefix(name), config_text);
+    let api_keys = provider::api_keys(snapshot);
+    let named = removed.scalars().into_iter().flat_map(variable_names);
+    for variable in named.filter(|named| variables.contains(named)) {
+        let value = snapshot.variables.filled(variable);
+        if !api_keys.iter().any(|key| Some(key.as_str()) == value) {
+            remove_unused_variables(snapshot, &Value::text(reference(variable)), "", config_text);
+        }
+    }
     Ok(())
 }
 
@@ -171,9 +185,9 @@ pub(super) fn set_enabled(
     }
     let is_new = written.is_none();
     *entry.slot("enabled") = Value::bare(enabled);
-    // Saying so in the entries that merge this one lets them keep their merge.
-    for heir in document.heirs(SECTION, name).iter().filter(|_| is_new) {
-        let switch = root.slot_at(&[SECTION, heir, "enabled"]);
+    // Entries that merge this one get their own `enabled: true`, so that the merge can stay.
+    for merging in document.entries_merging(SECTION, name).iter().filter(|_| is_new) {
+        let switch = root.slot_at(&[SECTION, merging, "enabled"]);
         if switch.is_null() {
             *switch = Value::bare(true);
         }
@@ -190,14 +204,14 @@ fn is_name_character(c: char) -> bool {
     c.is_alphanumeric() || "._-".contains(c)
 }
 
-pub(crate) fn check_name(name: &str) -> Result<()> {
+pub fn check_name(name: &str) -> Result<()> {
     let fits =
         (1..=NAME_LIMIT).contains(&name.chars().count()) && name.chars().all(is_name_character);
     if fits { Ok(()) } else { Err(invalid("name", Expected::Name)) }
 }
 
 /// Other clients allow names such as `Brave Search` and `github.com/owner/server`.
-pub(crate) fn usable_name(name: &str) -> String {
+pub fn usable_name(name: &str) -> String {
     let words: Vec<_> =
         name.split(|c| !is_name_character(c)).filter(|word| !word.is_empty()).collect();
     words.join("-").chars().take(NAME_LIMIT).collect()

@@ -11,7 +11,7 @@ use crate::yaml::Value;
 use crate::{Result, ServerConfig};
 
 impl Editor {
-    /// `offered` is all the server's tool names, for undoing a glob.
+    /// `offered` is all the server's tool names, which replace a glob that no longer fits.
     pub fn set_tools_enabled(
         &self,
         name: &str,
@@ -48,7 +48,7 @@ impl Editor {
         })
     }
 
-    /// Remembers a yes for good, or takes it back.
+    /// Adds the tool to `tools.always_allow`, or removes it.
     pub fn set_always_allowed(&self, name: &str, tool: &str, allowed: bool) -> Result<()> {
         self.change_tools(name, |entry| always_allow(entry, &[tool.to_owned()], allowed))
     }
@@ -68,8 +68,8 @@ impl Editor {
     }
 }
 
-/// Takes back what says otherwise, and then adds only what is still needed.
-pub(super) fn set_asking(
+/// Removes the rules that contradict `asks`, then adds only those that are still needed.
+pub fn set_asking(
     snapshot: &mut Snapshot,
     name: &str,
     tools: &[String],
@@ -103,7 +103,7 @@ fn always_allow(entry: &mut Value, tools: &[String], allowed: bool) -> Result<()
     })
 }
 
-/// For a list that means the same empty as absent.
+/// Changes a list whose key is removed once it is empty.
 fn change_list(
     entry: &mut Value,
     key: &str,
@@ -118,7 +118,7 @@ fn change_list(
 }
 
 /// `offered` is every tool that the server has, for replacing a glob by the names it stands for.
-pub(super) fn switch(
+pub fn switch(
     entry: &mut Value,
     tools: &[String],
     enabled: bool,
@@ -137,7 +137,7 @@ pub(super) fn switch(
     Ok(())
 }
 
-pub(super) fn replace(entry: &mut Value, include: Option<&[String]>, exclude: Option<&[String]>) {
+pub fn replace(entry: &mut Value, include: Option<&[String]>, exclude: Option<&[String]>) {
     if entry.get("tools").is_some_and(|tools| tools.as_map().is_none()) {
         entry.remove("tools");
     }

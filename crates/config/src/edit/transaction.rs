@@ -3,17 +3,18 @@
 use std::fs::File;
 use std::io;
 
+use hermes_platform::fs::{Access, remove_leftovers};
 use hermes_protocol::Problem;
 
-use super::journal::{self, Replacement};
-use crate::placeholder::{Variables, process_environment};
+use super::journal;
+use super::journal::Replacement;
 use crate::snapshot::{Snapshot, parse_config};
-use crate::staged::{Access, Staged};
 use crate::text_file::{TextFile, unwritable};
-use crate::yaml::{self, Document};
-use crate::{Home, Result, dotenv};
+use crate::variables::{Variables, process_environment};
+use crate::yaml::Document;
+use crate::{Home, Result, dotenv, yaml};
 
-pub(super) struct Files {
+pub struct Files {
     pub config: TextFile,
     pub document: Document,
     /// An unreadable `.env` stops only the changes that would write to it.
@@ -34,7 +35,7 @@ impl Files {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        let file = self.env.as_ref().map(|env| dotenv::parse(&env.text).0).unwrap_or_default();
+        let file = self.env.as_ref().map(|env| dotenv::values(&env.text)).unwrap_or_default();
         let variables = Variables {
             file,
             process: process_environment(),
@@ -46,7 +47,7 @@ impl Files {
     /// `key` names the change in an error. `token` is a sign-in's record, to be saved with it.
     pub fn write(&self, wanted: &Snapshot, key: &str, token: Option<Replacement>) -> Result<()> {
         wanted.check_size(&self.config.path)?;
-        // The config goes last, so that it never names what is not there yet.
+        // The config is written last, so that it never refers to something that is not saved yet.
         let mut files = Vec::from_iter(token.map(|token| (token, Access::OwnerOnly)));
         if wanted.variables.file != self.snapshot().variables.file {
             files.push(env_replacement(
@@ -82,7 +83,7 @@ pub(super) fn lock(home: &Home) -> Result<File> {
     let file = File::options().create(true).truncate(false).write(true).open(&path);
     let file = file.and_then(|file| file.lock().map(|()| file));
     let file = file.map_err(|error| unwritable(&path, error))?;
-    // A change to one file has no journal that would lead to them.
-    [home.config_path(), home.env_path()].iter().for_each(|path| Staged::remove_leftovers(path));
+    // A save of one file has no journal, so its temporary files are removed here.
+    [home.config_path(), home.env_path()].iter().for_each(|path| remove_leftovers(path));
     journal::settle(home).map(|()| file)
 }

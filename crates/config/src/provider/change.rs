@@ -8,9 +8,9 @@ use super::entry::{
 };
 use super::presets::{Preset, same_origin, usable_url};
 use super::read::{CUSTOM, slug};
-use crate::edit::{check_name, forget_variables, stash, variable_prefix};
-use crate::placeholder::{has_placeholder, reference};
-use crate::secrets::{refuse_mask, unmask};
+use crate::edit::{check_name, remove_unused_variables, store_secrets, variable_prefix};
+use crate::masking::{refuse_mask, unmask};
+use crate::secrets::placeholder::{has_placeholder, reference};
 use crate::server::parse_url;
 use crate::snapshot::Snapshot;
 use crate::yaml::Value;
@@ -79,12 +79,12 @@ fn save_endpoint(snapshot: &mut Snapshot, name: &str, url: &str, mode: ApiMode) 
     } else if name != path[1] {
         *entry.slot("name") = Value::text(name);
     }
-    stash(snapshot, &path, entry, &prefix, &[]);
-    forget_variables(snapshot, &old, &prefix, "");
+    store_secrets(snapshot, &path, entry, &prefix, &[]);
+    remove_unused_variables(snapshot, &old, &prefix, "");
     Ok(id)
 }
 
-/// Moves what `model` says about a named endpoint into `entry`, so that it is said once.
+/// Moves the endpoint keys of `model` into `entry`, so that they are stored once.
 fn adopt_overrides(snapshot: &mut Snapshot, provider: &Provider, entry: &mut Value) {
     let Some(overrides) = &provider.overrides else { return };
     for field in ENDPOINT_FIELDS {
@@ -127,7 +127,7 @@ fn save_key(snapshot: &mut Snapshot, id: &str, key: &str) -> Result<()> {
     remove_field(&mut entry, KEY_ENV);
     set_field(&mut entry, API_KEY, Value::text(key));
     let flagged: Vec<String> = API_KEY.iter().map(|key| (*key).to_owned()).collect();
-    stash(snapshot, &path, entry, &key_prefix(id), &flagged);
+    store_secrets(snapshot, &path, entry, &key_prefix(id), &flagged);
     Ok(())
 }
 
@@ -159,10 +159,10 @@ pub(crate) fn remove(snapshot: &mut Snapshot, id: &str, config_text: &str) -> Re
         snapshot.root.remove_at(&entry.path);
     }
     for block in provider.blocks() {
-        forget_variables(snapshot, &block.value, &key_prefix(&provider.id), config_text);
+        remove_unused_variables(snapshot, &block.value, &key_prefix(&provider.id), config_text);
     }
     for name in provider.preset.map_or(&[][..], |preset| preset.key_variables) {
-        forget_variables(snapshot, &Value::text(reference(name)), name, "");
+        remove_unused_variables(snapshot, &Value::text(reference(name)), name, "");
     }
     Ok(())
 }

@@ -27,7 +27,8 @@ pub(crate) fn set_default(snapshot: &mut Snapshot, choice: &ModelChoice) -> Resu
     let context = old_model.zip(context).filter(|_| !is_same_model);
     let mut id = chosen.id.clone();
     let mut home_of_old = entry_path(&chosen).filter(|_| is_same_provider);
-    // A bare endpoint that stays has no entry yet to keep the old model's context size in.
+    // An unnamed endpoint that stays the default has no entry yet in which to keep the old model's
+    // context size.
     if !is_same_provider || (home_of_old.is_none() && context.is_some()) {
         home_of_old = described_by_model(&providers).and_then(|old| preserve(snapshot, &old));
         if let Some(path) = home_of_old.as_ref().filter(|_| is_same_provider) {
@@ -83,7 +84,7 @@ fn preserve(snapshot: &mut Snapshot, old: &Provider) -> Option<Vec<String>> {
     fields.for_each(|(field, value)| set_field(&mut entry, field, value));
     entry.put("default_model", providers.model_id().map(Value::Text));
     let mut name = CUSTOM.to_owned();
-    // A preset behind a proxy: the config has said that the preset's key goes there.
+    // This is a preset behind a proxy, so the config already allows the preset's key to go there.
     if let Some(preset) = old.preset {
         name = format!("{}-{CUSTOM}", preset.id);
         set_api_mode(&mut entry, mode.unwrap_or(preset.api_mode));

@@ -1,29 +1,28 @@
 //! One provider, as the config describes it.
 
-use std::time::Duration;
-
-use hermes_protocol::{ApiMode, Endpoint, Expected, Problem, ProviderView, Secret};
+use hermes_protocol::{ApiMode, Endpoint, Problem, ProviderView, Secret};
 
 use super::presets::{Preset, api_mode_at, usable_url};
-use crate::placeholder::{Variables, variable_names};
+use crate::Result;
+use crate::keys::{Fields, Key, provider as key};
 use crate::secrets::mask_text;
-use crate::server::{check_header, parse_url};
-use crate::settings::whole_number;
+use crate::secrets::placeholder::variable_names;
+use crate::server::parse_url;
+use crate::variables::Variables;
 use crate::yaml::Value;
-use crate::{Result, invalid};
 
 /// A key of a provider's entry, under each of its spellings. The first is the one we write.
 pub(super) type Field = &'static [&'static str];
 
-pub(super) const URL: Field = &["base_url", "baseUrl", "url", "api"];
-pub(super) const API_KEY: Field = &["api_key", "apiKey"];
-pub(super) const KEY_ENV: Field = &["key_env", "api_key_env", "keyEnv", "apiKeyEnv"];
-pub(super) const API_MODE: Field = &["api_mode", "apiMode", "transport"];
-pub(super) const MODEL: Field = &["default_model", "defaultModel", "model"];
-pub(super) const CONTEXT: Field = &["context_length", "contextLength"];
-pub(super) const HEADERS: Field = &["extra_headers", "extraHeaders"];
-pub(super) const BODY: Field = &["extra_body", "extraBody"];
-pub(super) const STALE_TIMEOUT: Field = &["stale_timeout_seconds", "staleTimeoutSeconds"];
+pub(super) const URL: Field = key::BASE_URL.info.names;
+pub(super) const API_KEY: Field = key::API_KEY.info.names;
+pub(super) const KEY_ENV: Field = key::KEY_ENV.info.names;
+pub(super) const API_MODE: Field = key::API_MODE.info.names;
+pub(super) const MODEL: Field = key::DEFAULT_MODEL.info.names;
+pub(super) const CONTEXT: Field = key::CONTEXT_LENGTH.info.names;
+pub(super) const HEADERS: Field = key::EXTRA_HEADERS.info.names;
+pub(super) const BODY: Field = key::EXTRA_BODY.info.names;
+pub(super) const STALE_TIMEOUT: Field = key::STALE_TIMEOUT.info.names;
 
 /// A map in the config that says something about a provider.
 #[derive(Clone)]
@@ -48,7 +47,7 @@ impl Block {
 
     /// Each model id under `models`, with its own settings.
     pub fn models(&self) -> Vec<(&str, &Value)> {
-        match self.value.get("models") {
+        match self.value.get(key::MODELS.name()) {
             Some(Value::Map(map)) => map.iter().map(|(id, model)| (id.as_str(), model)).collect(),
             Some(Value::List(items)) => items
                 .iter()
@@ -82,7 +81,17 @@ impl Provider {
         self.blocks().find_map(|block| block.field(field))
     }
 
-    /// The key to blame, and the address as written.
+    /// Reads the key from the first block in which it is not empty.
+    fn read<T>(&self, key: &Key<T>, variables: &Variables) -> Result<Option<T>> {
+        let read = |block: &Block| {
+            let is_filled = |name: &&&str| block.value.get(name).is_some_and(|it| !it.is_word(""));
+            let name = key.info.names.iter().find(is_filled)?;
+            Some(Fields::named(&block.value, variables, block.path.join(".")).read_as(key, name))
+        };
+        self.blocks().find_map(read).transpose()
+    }
+
+    /// The key that an error should name, and the address as written.
     pub(super) fn written_url(&self, variables: &Variables) -> (String, String) {
         if let Some((key, value)) = self.field(URL) {
             return (key, value.as_str().unwrap_or_default().trim().to_owned());
@@ -100,26 +109,12 @@ impl Provider {
     }
 
     pub(super) fn api_mode(&self, variables: &Variables) -> Result<ApiMode> {
-        let Some((key, value)) = self.field(API_MODE) else {
-            let known = self.url(variables).ok().and_then(|url| api_mode_at(&url));
-            return Ok(known
-                .or(self.preset.map(|p| p.api_mode))
-                .unwrap_or(ApiMode::ChatCompletions));
-        };
-        match variables
-            .resolve_all(value)?
-            .as_str()
-            .map(|mode| mode.trim().to_lowercase())
-            .as_deref()
-        {
-            Some("chat_completions" | "openai_chat") => Ok(ApiMode::ChatCompletions),
-            Some("codex_responses" | "responses") => Ok(ApiMode::Responses),
-            Some("anthropic_messages") => Ok(ApiMode::AnthropicMessages),
-            _ => Err(invalid(key, Expected::Choice)),
-        }
+        let by_address = || self.url(variables).ok().and_then(|url| api_mode_at(&url));
+        let mode = self.read(key::API_MODE, variables)?.or_else(by_address);
+        Ok(mode.or(self.preset.map(|preset| preset.api_mode)).unwrap_or(ApiMode::ChatCompletions))
     }
 
-    /// The preset whose key applies: this one, or the one on whose own server the address is.
+    /// The preset whose API key applies: this provider's own, or the one that serves its address.
     fn key_preset(&self, variables: &Variables) -> Option<&'static Preset> {
         self.preset.or_else(|| Preset::serving(&self.url(variables).ok()?))
     }
@@ -174,26 +169,10 @@ impl Provider {
 
     pub(super) fn keyless_endpoint(&self, variables: &Variables) -> Result<Endpoint> {
         let mut endpoint = Endpoint::new(&self.id, self.api_mode(variables)?, self.url(variables)?);
-        if let Some((key, headers)) = self.field(HEADERS) {
-            let headers = variables.resolve_all(headers)?;
-            for (name, value) in headers.as_map().ok_or_else(|| invalid(&key, Expected::Map))? {
-                let value = value.as_str().ok_or_else(|| invalid(&key, Expected::Header))?.trim();
-                check_header(&key, name, value)?;
-                endpoint.extra_headers.push((name.clone(), Secret::new(value)));
-            }
-        }
-        if let Some((key, body)) = self.field(BODY) {
-            let serde_json::Value::Object(body) = request_json(&variables.resolve_all(body)?)
-            else {
-                return Err(invalid(key, Expected::Map));
-            };
-            endpoint.extra_body = body;
-        }
-        if let Some((key, seconds)) = self.field(STALE_TIMEOUT) {
-            let seconds =
-                variables.resolve_all(seconds)?.as_number().filter(|n| (0.001..1e9).contains(n));
-            let seconds = seconds.ok_or_else(|| invalid(key, Expected::Seconds))?;
-            endpoint.stale_timeout = Some(Duration::from_secs_f64(seconds));
+        endpoint.extra_headers = self.read(key::EXTRA_HEADERS, variables)?.unwrap_or_default();
+        endpoint.extra_body = self.read(key::EXTRA_BODY, variables)?.unwrap_or_default();
+        if let Some(timeout) = self.read(key::STALE_TIMEOUT, variables)? {
+            endpoint.stale_timeout = Some(timeout);
         }
         Ok(endpoint)
     }
@@ -223,16 +202,5 @@ impl Provider {
 }
 
 pub(super) fn context_length(value: &Value, variables: &Variables) -> Option<u64> {
-    let written = CONTEXT.iter().find_map(|key| value.get(key))?;
-    whole_number(&variables.resolve_all(written).ok()?).filter(|n| *n > 0).map(u64::from)
-}
-
-/// In a request, `0.70` is a number, however it is spelled.
-fn request_json(value: &Value) -> serde_json::Value {
-    match (value, value.to_json()) {
-        (Value::Map(map), _) => map.iter().map(|(key, value)| (key, request_json(value))).collect(),
-        (Value::List(items), _) => items.iter().map(request_json).collect(),
-        (Value::Bare(_), json) if json.is_string() => value.as_number().map_or(json, Into::into),
-        (_, json) => json,
-    }
+    Fields::new(value, variables).read(key::CONTEXT_LENGTH).ok().map(u64::from)
 }

@@ -7,9 +7,10 @@ use super::entry::{
     API_KEY, API_MODE, Block, CONTEXT, KEY_ENV, MODEL, Provider, URL, context_length,
 };
 use super::presets::{PRESETS, Preset, usable_url};
-use crate::placeholder::Variables;
+use crate::keys::provider as key;
 use crate::snapshot::Snapshot;
 use crate::spelling::misspellings;
+use crate::variables::Variables;
 use crate::yaml::Value;
 use crate::{Result, invalid};
 
@@ -23,7 +24,7 @@ pub(crate) struct Providers<'a> {
     /// The top-level `model`, as a map.
     pub(super) model: Block,
     all: Vec<Provider>,
-    /// It may be one that we don't support.
+    /// This may name a provider that Hermes does not support.
     pub(super) default_id: Option<String>,
     layout_warnings: Vec<Problem>,
 }
@@ -72,7 +73,7 @@ impl<'a> Providers<'a> {
     }
 
     fn add(&mut self, name: &str, entry: Block) {
-        if entry.value.get("enabled").and_then(Value::as_bool) == Some(false) {
+        if key::PROVIDER_ENABLED.read_in(&entry.value) == Ok(false) {
             return;
         }
         let prefix = format!("{}.", entry.path.join("."));
@@ -105,8 +106,10 @@ impl<'a> Providers<'a> {
     }
 
     fn choose_default(&mut self) {
-        let written =
-            self.setting(&["provider"]).map(|name| slug(&name)).filter(|name| name != "auto");
+        let written = self
+            .setting(key::MODEL_PROVIDER.info.names)
+            .map(|name| slug(&name))
+            .filter(|name| name != "auto");
         let url = self.setting(URL).map(|url| usable_url(&url));
         let owner = url.as_deref().and_then(Preset::serving);
         let name = match (written, &url) {
@@ -130,8 +133,8 @@ impl<'a> Providers<'a> {
             }
             None => return self.default_id = Some(name),
         };
-        // An address left over from another provider must not receive this one's key, and the
-        // key and the mode beside it are left over too.
+        // An address that is left over from another provider must not receive this provider's key.
+        // The key and the mode beside that address are ignored too.
         let provider = &self.all[index];
         let is_stale = url.is_some()
             && match provider.preset {
@@ -171,7 +174,7 @@ impl<'a> Providers<'a> {
     }
 
     pub(super) fn model_id(&self) -> Option<String> {
-        let written = self.model.word(&["default", "model", "name"])?;
+        let written = self.model.word(key::MODEL_ID.info.names)?;
         self.variables.resolve(written, None).ok().filter(|id| !id.is_empty())
     }
 
@@ -269,8 +272,8 @@ pub(crate) fn endpoint_at(snapshot: &Snapshot, path: &[&str]) -> Result<Endpoint
         .endpoint(&snapshot.variables)
 }
 
-/// Every key that a provider would send, and those of the presets that another outranks.
-pub(crate) fn keys(snapshot: &Snapshot) -> Vec<String> {
+/// Every API key that a provider would send, and the presets' keys that another key overrides.
+pub(crate) fn api_keys(snapshot: &Snapshot) -> Vec<String> {
     let variables = &snapshot.variables;
     let providers = Providers::read(snapshot);
     let in_use = providers.all.iter().filter_map(|provider| provider.key(variables).ok()?);

@@ -2,116 +2,53 @@
 
 use std::ops::Range;
 
-use crate::placeholder::placeholder_spans;
+use super::placeholder::placeholder_spans;
 
 /// The names of values that are secrets by their place, whatever they look like.
-pub(super) const CLIENT_SECRET: &str = "oauth.client_secret";
-pub(super) const CERT_PASSWORD: &str = "client_cert.password";
+pub const CLIENT_SECRET: &str = "oauth.client_secret";
+pub const CERT_PASSWORD: &str = "client_cert.password";
 
+#[rustfmt::skip]
 const SECRET_WORDS: &[&str] = &[
-    "auth",
-    "authorization",
-    "bearer",
-    "cookie",
-    "credential",
-    "credentials",
-    "jwt",
-    "key",
-    "pass",
-    "passphrase",
-    "passwd",
-    "pat",
-    "pwd",
-    "sig",
-    "signature",
+    "auth", "authorization", "bearer", "cookie", "credential", "credentials", "jwt", "key", "pass",
+    "passphrase", "passwd", "pat", "pwd", "sig", "signature",
 ];
 const SECRET_ENDINGS: &[&str] = &["accesskey", "apikey", "password", "secret", "token"];
-/// A name that ends so says something about a secret, as `TOKEN_FILE` does.
+/// A name that ends in one of these only describes a secret, as `TOKEN_FILE` does.
+#[rustfmt::skip]
 const DESCRIBING_WORDS: &[&str] = &[
-    "algorithm",
-    "budget",
-    "cmd",
-    "command",
-    "count",
-    "dir",
-    "domain",
-    "email",
-    "enabled",
-    "endpoint",
-    "env",
-    "file",
-    "header",
-    "helper",
-    "host",
-    "id",
-    "issuer",
-    "length",
-    "limit",
-    "method",
-    "mode",
-    "name",
-    "path",
-    "port",
-    "prefix",
-    "provider",
-    "region",
-    "scheme",
-    "scope",
-    "scopes",
-    "seconds",
-    "sock",
-    "stdin",
-    "timeout",
-    "ttl",
-    "type",
-    "uri",
-    "url",
-    "user",
-    "username",
-    "var",
+    "algorithm", "budget", "cmd", "command", "count", "dir", "domain", "email", "enabled",
+    "endpoint", "env", "file", "header", "helper", "host", "id", "issuer", "length", "limit",
+    "method", "mode", "name", "path", "port", "prefix", "provider", "region", "scheme", "scope",
+    "scopes", "seconds", "sock", "stdin", "timeout", "ttl", "type", "uri", "url", "user",
+    "username", "var",
 ];
-/// These make a key or a token an ordinary thing, as in `SORT_KEY` or `--no-auth`.
+/// After one of these words a key or token is no secret, as in `SORT_KEY` or `--no-auth`.
 const ORDINARY_QUALIFIERS: &[&str] =
     &["cache", "max", "no", "partition", "primary", "project", "public", "record", "skip", "sort"];
+#[rustfmt::skip]
 const TOKEN_PREFIXES: &[&str] = &[
-    "AIza",
-    "gho_",
-    "ghp_",
-    "ghs_",
-    "github_pat_",
-    "glpat-",
-    "hf_",
-    "ntn_",
-    "rk_live_",
-    "sk-",
-    "sk_live_",
-    "sk_test_",
-    "xoxb-",
-    "xoxp-",
+    "AIza", "gho_", "ghp_", "ghs_", "github_pat_", "glpat-", "hf_", "ntn_", "rk_live_", "sk-",
+    "sk_live_", "sk_test_", "xoxb-", "xoxp-",
 ];
-const STAND_IN_KEYS: &[&str] = &[
-    "dummy-key",
-    "llama.cpp",
-    "lm-studio",
-    "no-key-required",
-    "not-needed",
-    "not-required",
-    "sk-no-key-required",
-    "your-api-key",
+#[rustfmt::skip]
+const DUMMY_KEYS: &[&str] = &[
+    "dummy-key", "llama.cpp", "lm-studio", "no-key-required", "not-needed", "not-required",
+    "sk-no-key-required", "your-api-key",
 ];
 /// Of a longer name, only the end counts.
-const LONGEST_NAME: usize = 128;
-const SHORTEST_MASKED: usize = 8;
-const SHORTEST_MASKED_WORD: usize = 12;
+const MAX_NAME_BYTES: usize = 128;
+const MIN_MASKED_BYTES: usize = 8;
+const MIN_MASKED_WORD_BYTES: usize = 12;
 
 /// A literal secret inside a string.
-pub(crate) struct Found {
+pub struct FoundSecret {
     pub range: Range<usize>,
-    /// What the secret is called where it stands.
+    /// The name that the secret has at that place, such as a flag or a header.
     pub label: String,
 }
 
-pub(crate) fn is_secret_name(name: &str) -> bool {
+pub fn is_secret_name(name: &str) -> bool {
     let words = words(name);
     let is_secret = |word: &String| {
         SECRET_WORDS.contains(&word.as_str())
@@ -138,9 +75,9 @@ pub(super) fn words(name: &str) -> Vec<String> {
 }
 
 /// The secrets in `text`, in order. `name` is its key, or the flag before it.
-pub(crate) fn find_secrets(name: &str, text: &str) -> Vec<Found> {
-    // Each secret that is found holds a copy of it.
-    let name = &name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..];
+pub fn find_secrets(name: &str, text: &str) -> Vec<FoundSecret> {
+    // The name is shortened because each secret that is found holds a copy of it.
+    let name = &name[name.ceil_char_boundary(name.len().saturating_sub(MAX_NAME_BYTES))..];
     let mut search = Search { text, placeholders: placeholder_spans(text), found: Vec::new() };
     if [CLIENT_SECRET, CERT_PASSWORD].contains(&name) {
         search.add(name, text);
@@ -154,7 +91,7 @@ pub(crate) fn find_secrets(name: &str, text: &str) -> Vec<Found> {
 struct Search<'a> {
     text: &'a str,
     placeholders: Vec<Range<usize>>,
-    found: Vec<Found>,
+    found: Vec<FoundSecret>,
 }
 
 impl<'a> Search<'a> {
@@ -167,7 +104,7 @@ impl<'a> Search<'a> {
         if self.placeholders.get(next).is_some_and(|span| span.start < start + value.len()) {
             return false;
         }
-        self.found.push(Found { range: start..start + value.len(), label: label.to_owned() });
+        self.found.push(FoundSecret { range: start..start + value.len(), label: label.to_owned() });
         true
     }
 
@@ -213,7 +150,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// `name":"value`, as it is left of compact JSON.
+    /// Finds `name":"value`, which is what remains of compact JSON once the outer quotes are gone.
     fn quoted_pair(&mut self, word: &'a str) -> bool {
         word.split_once("\":\"").is_some_and(|(name, value)| self.named(name, value))
     }
@@ -241,7 +178,7 @@ impl<'a> Search<'a> {
 const SCHEMES: [&str; 3] = ["bearer", "basic", "token"];
 
 /// The credential of `Bearer x`, `Basic x` or `Token x`; any other text as it is.
-pub(crate) fn without_scheme(value: &str) -> &str {
+pub fn without_scheme(value: &str) -> &str {
     match value.split_once(' ') {
         Some((first, rest)) if SCHEMES.iter().any(|s| first.eq_ignore_ascii_case(s)) => rest.trim(),
         _ => value,
@@ -261,14 +198,15 @@ fn is_known_token(word: &str) -> bool {
         && is_random(word)
 }
 
-/// Holds a long run of letters mixed with digits.
-pub(crate) fn is_random(text: &str) -> bool {
+/// Whether the text holds a long run of letters mixed with digits.
+pub(super) fn is_random(text: &str) -> bool {
     text.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| {
         run.len() >= 16 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic)
     })
 }
 
-/// A switch, a small number, an address or a path: often under a secret's name, yet no secret.
+/// Whether it is a switch, a small number, an address or a path. These often have a secret's name
+/// without being one.
 pub(super) fn is_ordinary(value: &str) -> bool {
     const SETTINGS: [&str; 12] =
         ["true", "false", "yes", "no", "on", "off", "none", "null", "~", "oauth", "header", "auto"];
@@ -278,11 +216,11 @@ pub(super) fn is_ordinary(value: &str) -> bool {
         || is_path(value)
 }
 
-pub(super) fn is_plain_address(value: &str) -> bool {
+pub fn is_plain_address(value: &str) -> bool {
     value.contains("://") && !is_random(value)
 }
 
-pub(super) fn is_path(value: &str) -> bool {
+pub fn is_path(value: &str) -> bool {
     match value.as_bytes() {
         [b'~' | b'.', b'/' | b'\\', ..] | [b'.', b'.', b'/' | b'\\', ..] => true,
         [drive, b':', b'/' | b'\\', ..] => drive.is_ascii_alphabetic(),
@@ -299,12 +237,12 @@ pub(super) fn is_path(value: &str) -> bool {
 }
 
 /// Whether masking this value wherever it occurs would hide a secret and not ordinary text.
-pub(super) fn is_distinctive(value: &str) -> bool {
+pub fn is_distinctive(value: &str) -> bool {
     let is_word = value.chars().all(|c| c.is_ascii_digit())
         || (value.starts_with(char::is_alphabetic)
             && value.chars().skip(1).all(|c| c.is_ascii_lowercase()))
         || value.chars().all(|c| c.is_ascii_uppercase());
-    value.len() >= if is_word { SHORTEST_MASKED_WORD } else { SHORTEST_MASKED }
+    value.len() >= if is_word { MIN_MASKED_WORD_BYTES } else { MIN_MASKED_BYTES }
         && !is_path(value)
-        && !STAND_IN_KEYS.iter().any(|key| key.eq_ignore_ascii_case(value))
+        && !DUMMY_KEYS.iter().any(|key| key.eq_ignore_ascii_case(value))
 }

@@ -1,13 +1,13 @@
 //! Finds known secrets in what `xxd`, `od` and `hexdump` print.
 
 use super::encoded::Digits;
-use super::hits::{Hits, bare_lines};
 use super::known::Needles;
+use super::matches::{Matches, bare_lines};
 
-type Reading = fn(&Row) -> Option<Vec<u8>>;
+type DumpFormat = fn(&Row) -> Option<Vec<u8>>;
 
-/// A row does not say how it is meant, so each way is tried.
-const READINGS: [Reading; 4] = [in_order, as_words, as_octal, as_characters];
+/// A row does not show which format it has, so each format is tried.
+const DUMP_FORMATS: [DumpFormat; 4] = [in_order, as_words, as_octal, as_characters];
 
 struct Row<'a> {
     /// All that follows the offset.
@@ -16,30 +16,30 @@ struct Row<'a> {
     groups: Vec<&'a str>,
 }
 
-pub(super) fn search(text: &str, needles: &Needles, hits: &mut Hits) {
-    let mut readings = READINGS.map(|read| (read, Digits::new(text, needles)));
+pub(super) fn search(text: &str, needles: &Needles, matches: &mut Matches) {
+    let mut formats = DUMP_FORMATS.map(|read| (read, Digits::new(text, needles)));
     for (start, line) in bare_lines(text) {
         let line = line.trim_end_matches(['\r', '\n']);
         let end = start + line.len();
         let row = Row::of(line, text[..start].ends_with(':'));
-        for (read, digits) in &mut readings {
+        for (read, digits) in &mut formats {
             match row.as_ref().and_then(|row| Some((read(row)?, row.body.trim_start().len()))) {
                 Some((bytes, length)) => digits.add_row(&bytes, end - length..end),
-                None => digits.break_off(hits),
+                None => digits.end_run(matches),
             }
         }
     }
-    for (_, digits) in readings {
+    for (_, digits) in formats {
         let count = digits.count();
-        digits.finish(count, hits);
+        digits.finish(count, matches);
     }
 }
 
-/// For a line that is not finished.
+/// Whether an unfinished line could become a row of a dump.
 pub(super) fn may_start_row(line: &str) -> bool {
     let Some((start, bare)) = bare_lines(line).next() else { return false };
     let is_number = |c: char| c.is_ascii_hexdigit() || c == ' ';
-    let is_row = |row: Row| READINGS.iter().any(|read| read(&row).is_some());
+    let is_row = |row: Row| DUMP_FORMATS.iter().any(|read| read(&row).is_some());
     (line.starts_with(|c: char| c.is_ascii_digit() || c == ' ') && bare.chars().all(is_number))
         || after_offset(bare).is_some()
         || (line.starts_with('0') && start > 6)
@@ -52,7 +52,8 @@ fn after_offset(line: &str) -> Option<&str> {
 }
 
 impl<'a> Row<'a> {
-    /// An offset of `xxd` with no letter in it was taken for a line number, and `follows_colon`.
+    /// An `xxd` offset without letters has already been stripped as a line number; `follows_colon`
+    /// says so.
     fn of(line: &'a str, follows_colon: bool) -> Option<Self> {
         let (body, is_xxd) = match after_offset(line) {
             Some(rest) => (rest.trim_start_matches(':'), rest.starts_with(':')),

@@ -6,18 +6,18 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::hits::{Hits, bare_lines};
 use super::known::Needles;
+use super::matches::{Matches, bare_lines};
 
 /// The encoding of anything shorter would turn up by chance.
 pub(super) const MIN_BYTES: usize = 6;
-/// So many digits in a row are data, and not a word or a number.
+/// This many digits in a row are encoded data, not a word or a number.
 const MIN_DATA_DIGITS: usize = 16;
-/// So many digits do not begin a secret by chance.
-const MIN_TELLING_DIGITS: usize = 4;
+/// This many digits do not match the start of a secret by chance.
+const MIN_PREFIX_DIGITS: usize = 4;
 
-/// For each of the three places that `bytes` can have in a longer text, the digits that depend
-/// on `bytes` alone.
+/// For each of the three alignments that `bytes` can have in a longer text, the base64 digits that
+/// depend only on `bytes`.
 pub(super) fn in_base64(bytes: &[u8]) -> [Vec<u8>; 3] {
     [0, 1, 2].map(|shift| {
         let digits = STANDARD_NO_PAD.encode([&[0; 2][..shift], bytes].concat()).into_bytes();
@@ -45,32 +45,32 @@ fn base64_digit(byte: u8) -> Option<u8> {
     }
 }
 
-pub(super) fn search_base64(text: &str, needles: &Needles, hits: &mut Hits) {
+pub(super) fn search_base64(text: &str, needles: &Needles, matches: &mut Matches) {
     let gap = |rest: &[u8]| match rest {
         // The second is a soft hyphen, which a server's result may keep.
         [b'\\', b'n' | b'r', ..] | [0xc2, 0xad, ..] => 2,
         [b' ' | b'\t' | b'\r' | b'\n', ..] => 1,
         _ => 0,
     };
-    let digits = Digits::read(text, needles, hits, gap, base64_digit);
+    let digits = Digits::read(text, needles, matches, gap, base64_digit);
     // Spaces are gaps here, so a line of prose has many digits too.
     let last_run = digits.pieces.last().map_or(0, |piece| piece.source.len());
-    digits.finish(last_run, hits);
+    digits.finish(last_run, matches);
 }
 
-pub(super) fn search_hex(text: &str, needles: &Needles, hits: &mut Hits) {
+pub(super) fn search_hex(text: &str, needles: &Needles, matches: &mut Matches) {
     let gap = |rest: &[u8]| match rest {
         [b'0', b'x' | b'X', ..] | [b'\\', b'x' | b'n' | b'r', ..] => 2,
         [b' ' | b'\t' | b'\r' | b'\n' | b',' | b':' | b'-' | b'%', ..] => 1,
         _ => 0,
     };
     let digit = |byte: u8| byte.is_ascii_hexdigit().then(|| byte.to_ascii_lowercase());
-    let digits = Digits::read(text, needles, hits, gap, digit);
+    let digits = Digits::read(text, needles, matches, gap, digit);
     let count = digits.count();
-    digits.finish(count, hits);
+    digits.finish(count, matches);
 }
 
-/// The digits since the last thing that was neither a digit nor a gap.
+/// The digits read since the last character that was neither a digit nor a gap.
 pub(super) struct Digits<'a> {
     text: &'a str,
     needles: &'a Needles,
@@ -95,11 +95,12 @@ impl<'a> Digits<'a> {
     fn read(
         text: &'a str,
         needles: &'a Needles,
-        hits: &mut Hits,
+        matches: &mut Matches,
         gap: impl Fn(&[u8]) -> usize,
         digit: impl Fn(u8) -> Option<u8>,
     ) -> Self {
-        let (mut digits, bytes) = (Self::new(text, needles), text.as_bytes());
+        let mut digits = Self::new(text, needles);
+        let bytes = text.as_bytes();
         for (mut at, line) in bare_lines(text) {
             let end = at + line.len();
             while at < end {
@@ -107,7 +108,7 @@ impl<'a> Digits<'a> {
                 if skipped == 0 {
                     match digit(bytes[at]) {
                         Some(digit) => digits.add(digit, at),
-                        None => digits.break_off(hits),
+                        None => digits.end_run(matches),
                     }
                 }
                 at += skipped.max(1);
@@ -134,31 +135,33 @@ impl<'a> Digits<'a> {
         self.digits.len()
     }
 
-    pub fn break_off(&mut self, hits: &mut Hits) {
+    pub fn end_run(&mut self, matches: &mut Matches) {
         if self.digits.len() >= MIN_BYTES {
             for found in self.needles.find(&self.digits) {
                 let (sources, context) = self.sources(found);
-                sources.into_iter().for_each(|source| hits.add(source, context.clone()));
+                sources.into_iter().for_each(|source| matches.add(source, context.clone()));
             }
         }
         self.digits.clear();
         self.pieces.clear();
     }
 
-    /// At the end of the text, whose last `data_digits` look alike. An ordinary line that is
-    /// finished must not wait because its last letter happens to begin an encoded secret.
-    pub fn finish(mut self, data_digits: usize, hits: &mut Hits) {
-        if let Some(start) = self.needles.begun_in(&self.digits)
+    /// Call this at the end of the text. `data_digits` is the length of its last run of digits. A
+    /// finished line of prose is not held back just because its last letter starts an encoded
+    /// secret.
+    pub fn finish(mut self, data_digits: usize, matches: &mut Matches) {
+        if let Some(start) = self.needles.partial_match_at(&self.digits)
             && (!self.text.ends_with('\n')
-                || self.digits.len() - start >= MIN_TELLING_DIGITS
+                || self.digits.len() - start >= MIN_PREFIX_DIGITS
                 || data_digits >= MIN_DATA_DIGITS)
         {
-            hits.open_at(self.sources(start..self.digits.len()).1.start);
+            matches.hold_from(self.sources(start..self.digits.len()).1.start);
         }
-        self.break_off(hits);
+        self.end_run(matches);
     }
 
-    /// Where these digits stand, one range for each line, and the range around them all.
+    /// The positions of these digits in the text: one range for each line, and one that covers them
+    /// all.
     fn sources(&self, digits: Range<usize>) -> (Vec<Range<usize>>, Range<usize>) {
         let from = self.pieces.partition_point(|piece| piece.first <= digits.start) - 1;
         let mut sources: Vec<Range<usize>> = Vec::new();

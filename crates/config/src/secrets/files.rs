@@ -1,10 +1,12 @@
 //! Which files hold a project's secrets, and which of their values are secret.
 
+use std::collections::BTreeMap;
+
 use super::detect::{is_distinctive, is_ordinary, is_path, words};
-use super::hits::Hits;
-use super::tokens::{is_stand_in, looks_random};
+use super::matches::Matches;
+use super::placeholder::is_variable_name;
+use super::tokens::{is_example_value, looks_random};
 use super::{find_secrets, is_secret_name, patterns};
-use crate::dotenv::{self, is_variable_name};
 
 /// In a file's name, these say that it holds no real values.
 const TEMPLATE_WORDS: &[&str] =
@@ -32,7 +34,7 @@ pub enum SecretFile {
     Env,
     /// `.env.example` and the like.
     EnvTemplate,
-    /// Any other file, of which only what looks like a secret is one.
+    /// Any other file. Only values that look like secrets count in it.
     Other,
 }
 
@@ -42,7 +44,7 @@ pub struct FileSecret {
     /// Empty if it stands in no assignment.
     pub name: String,
     pub(super) value: String,
-    /// For a weak value, which is masked only there: its line up to the value.
+    /// For a weak value, the start of its line. Such a value is masked only after that text.
     pub(super) before: String,
 }
 
@@ -71,21 +73,26 @@ impl SecretFile {
         }
     }
 
-    pub fn secrets(self, text: &str) -> Vec<FileSecret> {
+    /// `parse_env` gives the values of a `.env` file.
+    pub fn find_secrets(
+        self,
+        text: &str,
+        parse_env: fn(&str) -> BTreeMap<String, String>,
+    ) -> Vec<FileSecret> {
         let mut secrets = Vec::new();
         if self == Self::Env {
-            // Each program reads these files its own way, and a comment may hold an old key. So
-            // each line counts as it is written, and each value as it is meant.
+            // Programs parse these files differently, and a comment may hold an old key. So both
+            // the raw lines and the parsed values are searched.
             for (name, before, value) in text.lines().filter_map(assignment) {
                 add_assigned(name, before, value, &mut secrets);
             }
-            for (name, value) in dotenv::parse(text).0 {
+            for (name, value) in parse_env(text) {
                 add_assigned(&name, &format!("{name}="), &value, &mut secrets);
             }
         }
-        let mut hits = Hits::default();
-        patterns::search(text, &mut hits);
-        for value in hits.all.into_iter().map(|hit| &text[hit.hidden]) {
+        let mut matches = Matches::default();
+        patterns::search(text, &mut matches);
+        for value in matches.all.into_iter().map(|found| &text[found.hidden]) {
             if !secrets.iter().any(|secret| secret.value == value) && is_strong(value) {
                 secrets.push(FileSecret {
                     name: String::new(),
@@ -101,7 +108,7 @@ impl SecretFile {
 }
 
 impl FileSecret {
-    /// Whether it is a weak value that `template` gives for all to see.
+    /// Whether it is a weak value that `template` also holds, and so is public.
     pub fn is_given_by(&self, template: &str) -> bool {
         !self.before.is_empty() && template.contains(&[&*self.before, &self.value].concat())
     }
@@ -111,7 +118,8 @@ impl FileSecret {
     }
 }
 
-/// A line's name, all from there to its value, and that value without quotes or a comment.
+/// Splits a line into its name, the text before its value, and the value without quotes or a
+/// comment.
 fn assignment(line: &str) -> Option<(&str, &str, &str)> {
     let bare = line.trim_start_matches(['\u{feff}', '#', ' ', '\t']);
     let bare = bare.strip_prefix("export ").unwrap_or(bare).trim_start();
@@ -148,9 +156,9 @@ fn add_assigned(name: &str, before: &str, value: &str, secrets: &mut Vec<FileSec
         true => std::iter::once(0..value.len()).collect(),
         false => find_secrets("", value).into_iter().map(|found| found.range).collect(),
     };
-    let mut hits = Hits::default();
-    patterns::search(value, &mut hits);
-    ranges.extend(hits.all.into_iter().map(|hit| hit.hidden));
+    let mut matches = Matches::default();
+    patterns::search(value, &mut matches);
+    ranges.extend(matches.all.into_iter().map(|found| found.hidden));
     if ranges.is_empty() && !has(HARMLESS_WORDS) && !is_path(value) {
         // Of an address, only a part of the path can be the secret, as in a webhook's.
         let parts: Vec<_> = match value.split_once("://") {
@@ -164,7 +172,7 @@ fn add_assigned(name: &str, before: &str, value: &str, secrets: &mut Vec<FileSec
     }
     for range in ranges {
         let secret = &value[range.clone()];
-        // The first line of a key that takes several, or nothing at all.
+        // Skip empty values, and the first line of a value that spans several.
         if secret.trim().is_empty()
             || (secret.starts_with("-----") && secret.len() < 48)
             || ["{", "["].contains(&secret)
@@ -194,5 +202,5 @@ fn names_secret(name: &str, words: &[String]) -> bool {
 
 /// Whether it can be masked wherever it stands, without harm to ordinary text.
 fn is_strong(value: &str) -> bool {
-    is_distinctive(value) && (value.len() > 40 || !is_stand_in(value))
+    is_distinctive(value) && (value.len() > 40 || !is_example_value(value))
 }

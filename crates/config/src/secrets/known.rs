@@ -6,37 +6,41 @@ use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-use super::hits::Hits;
+use super::matches::Matches;
 use super::{dumps, encoded};
 
-/// Of the secrets that are added together, shortest first, this much is known in every spelling.
-/// The rest is known only as it is, since the spellings of a secret can be 30 times its size.
-const SPELLED_BYTES: usize = 64 << 10;
+/// Of the secrets that are added together, shortest first, this many bytes are known in every
+/// encoding. The rest are known only literally, since a secret's encodings can be 30 times its
+/// size.
+const MAX_ENCODED_BYTES: usize = 64 << 10;
 /// The fastest searcher takes up to 1 KiB for each byte that it knows.
-const FASTEST_UP_TO_BYTES: usize = 16 << 10;
+const MAX_DFA_BYTES: usize = 16 << 10;
 
 #[derive(Default)]
-pub(super) struct Known {
-    /// Each spelling, with the length of its start that stays in sight.
+pub(super) struct KnownSecrets {
+    /// Each form of a secret, with the length of its prefix that stays visible.
     spellings: BTreeMap<Vec<u8>, usize>,
     plain: Needles,
     base64: Needles,
     hex: Needles,
 }
 
-impl Known {
-    /// With more secrets. Each is hidden only where the text beside it stands right before it.
+impl KnownSecrets {
+    /// Returns a copy with more secrets. Each pair is a prefix, which may be empty, and the secret
+    /// that is masked only after that prefix.
     pub fn with(&self, mut secrets: Vec<(&str, &str)>) -> Self {
         secrets.sort_by_key(|(_, secret)| secret.len());
-        let (mut spellings, mut bytes) = (self.spellings.clone(), 0);
-        let (mut base64, mut hex) = (self.base64.sorted.clone(), self.hex.sorted.clone());
+        let mut spellings = self.spellings.clone();
+        let mut bytes = 0;
+        let mut base64 = self.base64.sorted.clone();
+        let mut hex = self.hex.sorted.clone();
         for (before, secret) in secrets {
             bytes += secret.len();
             let mut add = |before: &str, secret: &str| {
                 spellings.insert([before, secret].concat().into(), before.len());
             };
             add(before, secret);
-            if bytes > SPELLED_BYTES {
+            if bytes > MAX_ENCODED_BYTES {
                 continue;
             }
             let mut in_files = vec![[before, secret].concat()];
@@ -64,38 +68,38 @@ impl Known {
         self.spellings.contains_key(secret.as_bytes())
     }
 
-    pub fn search(&self, text: &str, hits: &mut Hits) {
+    pub fn search(&self, text: &str, matches: &mut Matches) {
         if self.spellings.is_empty() {
             return;
         }
         for found in self.plain.find(text.as_bytes()) {
             let shown = self.spellings[&text.as_bytes()[found.clone()]];
-            // A weak value is only itself when it ends there.
+            // A weak value matches only as a whole word.
             if shown == 0 || !text[found.end..].starts_with(char::is_alphanumeric) {
-                hits.add(found.start + shown..found.end, found);
+                matches.add(found.start + shown..found.end, found);
             }
         }
-        if let Some(start) = self.plain.begun_in(text.as_bytes()) {
-            hits.open_at(start);
+        if let Some(start) = self.plain.partial_match_at(text.as_bytes()) {
+            matches.hold_from(start);
         }
-        encoded::search_base64(text, &self.base64, hits);
-        encoded::search_hex(text, &self.hex, hits);
-        dumps::search(text, &self.hex, hits);
+        encoded::search_base64(text, &self.base64, matches);
+        encoded::search_hex(text, &self.hex, matches);
+        dumps::search(text, &self.hex, matches);
     }
 
-    /// For a text that will go on. What it ends in may turn out to be a line number, an offset or
-    /// an escape, none of which breaks off a secret.
-    pub fn search_unfinished(&self, text: &str, hits: &mut Hits) {
-        self.search(text, hits);
+    /// Searches a text that will continue. Its end may turn out to be a line number, an offset or
+    /// an escape, none of which interrupts a secret.
+    pub fn search_unfinished(&self, text: &str, matches: &mut Matches) {
+        self.search(text, matches);
         let line_start = text.rfind('\n').map_or(0, |at| at + 1);
         let end = match dumps::may_start_row(&text[line_start..]) {
             true => line_start,
             false => text.strip_suffix(['0', '\\']).unwrap_or(text).len(),
         };
         if end < text.len() && !self.spellings.is_empty() {
-            self.search(&text[..end], hits);
+            self.search(&text[..end], matches);
             if end == line_start {
-                hits.open_at(end);
+                matches.hold_from(end);
             }
         }
     }
@@ -119,11 +123,11 @@ impl Needles {
         Self { sorted, lengths, searcher: OnceLock::new() }
     }
 
-    /// Overlapping ones too.
+    /// Finds all matches, including overlapping ones.
     pub fn find<'a>(&'a self, bytes: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
         let build = || {
             let size: usize = self.sorted.iter().map(Vec::len).sum();
-            let kind = (size > FASTEST_UP_TO_BYTES).then_some(AhoCorasickKind::NoncontiguousNFA);
+            let kind = (size > MAX_DFA_BYTES).then_some(AhoCorasickKind::NoncontiguousNFA);
             let searcher = AhoCorasick::builder().kind(kind).build(&self.sorted);
             searcher.expect("the size limits keep it far from 2^31 states")
         };
@@ -135,8 +139,8 @@ impl Needles {
             .map(|it| it.range())
     }
 
-    /// The start of the longest end of `bytes` that a needle begins with.
-    pub fn begun_in(&self, bytes: &[u8]) -> Option<usize> {
+    /// The start of the longest suffix of `bytes` that is a prefix of a needle.
+    pub fn partial_match_at(&self, bytes: &[u8]) -> Option<usize> {
         (bytes.len().saturating_sub(self.lengths.end)..bytes.len()).find(|start| {
             let end = &bytes[*start..];
             let next = self.sorted.partition_point(|needle| needle.as_slice() < end);

@@ -1,24 +1,26 @@
-//! Telling secrets from ordinary values, and keeping them out of sight.
+//! Tells secrets from ordinary values, and masks them in texts and streams. It does no I/O.
 
 mod detect;
 mod dumps;
 mod encoded;
 mod files;
-mod hits;
-mod inventory;
 mod known;
-mod mask;
+mod matches;
 mod patterns;
+pub mod placeholder;
 mod private_keys;
 mod redactor;
 mod result_mask;
 mod stream;
+mod text;
 mod tokens;
 
-pub(crate) use detect::{Found, find_secrets, is_random, is_secret_name, without_scheme};
+pub use detect::{
+    CERT_PASSWORD, CLIENT_SECRET, FoundSecret, find_secrets, is_distinctive, is_path,
+    is_plain_address, is_secret_name, without_scheme,
+};
 pub use files::{FileSecret, SecretFile};
-pub(crate) use inventory::inventory;
-pub(crate) use mask::{mask, mask_text, refuse_mask, unmask, visit};
 pub use redactor::Redactor;
 pub use result_mask::ResultMask;
 pub use stream::MaskedStream;
+pub use text::{mask_prose, mask_text};

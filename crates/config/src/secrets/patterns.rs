@@ -1,8 +1,8 @@
 //! Finds what looks like a secret, in text that nothing else is known about.
 
 use super::detect::words;
-use super::hits::Hits;
-use super::tokens::{is_stand_in, looks_random, run_of};
+use super::matches::Matches;
+use super::tokens::{is_example_value, looks_random, run_of};
 use super::{private_keys, tokens};
 
 const MAX_NAME: usize = 64;
@@ -13,7 +13,8 @@ const SECRET_NOUNS: &[&str] = &[
     "secret", "password", "passwd", "passphrase", "apikey", "accesskey", "secretkey", "authtoken",
     "authorization", "auth",
 ];
-/// A key or a token is a secret after one of these. Others name a page, a document or a row.
+/// A key or token is a secret after one of these words. Other keys and tokens identify a page, a
+/// document or a row.
 #[rustfmt::skip]
 const SECRET_KINDS: &[&str] = &[
     "access", "account", "admin", "api", "auth", "bearer", "bot", "encryption", "github", "master",
@@ -25,20 +26,20 @@ const SAMPLE_PASSWORDS: &[&str] = &[
     "pass", "pwd", "secret", "token", "postgres", "mysql", "root", "admin", "guest", "test", "bar",
 ];
 
-pub(super) fn search(text: &str, hits: &mut Hits) {
-    tokens::search(text, hits);
-    private_keys::search(text, hits);
+pub(super) fn search(text: &str, matches: &mut Matches) {
+    tokens::search(text, matches);
+    private_keys::search(text, matches);
     for (at, _) in text.match_indices("//") {
-        search_address(text, at, hits);
+        search_address(text, at, matches);
     }
     for at in (0..text.len()).filter(|at| matches!(text.as_bytes()[*at], b'=' | b':')) {
-        search_assignment(text, at, hits);
+        search_assignment(text, at, matches);
     }
-    search_last_words(text, hits);
+    search_last_words(text, matches);
 }
 
 /// `//user:password@host`
-fn search_address(text: &str, slashes: usize, hits: &mut Hits) {
+fn search_address(text: &str, slashes: usize, matches: &mut Matches) {
     if slashes > 0 && !text[..slashes].ends_with(':') {
         return;
     }
@@ -47,7 +48,7 @@ fn search_address(text: &str, slashes: usize, hits: &mut Hits) {
     let ends = |c: char| c.is_whitespace() || "/\"'`".contains(c);
     let authority = rest.split(ends).next().unwrap_or_default();
     if start + authority.len() == text.len() {
-        hits.open_at(slashes);
+        matches.hold_from(slashes);
     }
     if let Some((login, _)) = authority.rsplit_once('@')
         && let Some((user, password)) = login.split_once(':')
@@ -55,7 +56,7 @@ fn search_address(text: &str, slashes: usize, hits: &mut Hits) {
         && !is_sample_password(password)
     {
         let end = start + login.len();
-        hits.add(end - password.len()..end, slashes..end + 1);
+        matches.add(end - password.len()..end, slashes..end + 1);
     }
 }
 
@@ -65,12 +66,12 @@ fn is_sample_password(password: &str) -> bool {
     password.len() < 4
         || password.starts_with(['$', '{', '<', '[', '(', '*', '•'])
         || ["${", "#{", "%s", "%(", "..."].iter().any(|mark| password.contains(mark))
-        || is_stand_in(password)
+        || is_example_value(password)
         || (is_words && SAMPLE_PASSWORDS.iter().any(|word| lower.contains(word)))
 }
 
 /// `name = value`, `"name": "value"` or `Authorization: Bearer value`, with a random value.
-fn search_assignment(text: &str, sign: usize, hits: &mut Hits) {
+fn search_assignment(text: &str, sign: usize, matches: &mut Matches) {
     let rest = before_value(&text[sign + 1..]);
     let value = run_of(rest, "+/_-.~").trim_end_matches('.');
     if value.len() < 16 {
@@ -87,7 +88,7 @@ fn search_assignment(text: &str, sign: usize, hits: &mut Hits) {
         && looks_random(value)
     {
         let end = text.len() - after.len();
-        hits.add(start..end, name_start..end);
+        matches.add(start..end, name_start..end);
     }
 }
 
@@ -129,10 +130,10 @@ fn names_secret(name: &str, is_json: bool) -> bool {
 }
 
 /// The unfinished last line may end in a part of an assignment.
-fn search_last_words(text: &str, hits: &mut Hits) {
+fn search_last_words(text: &str, matches: &mut Matches) {
     let line_start = text.rfind('\n').map_or(0, |at| at + 1);
     if text.ends_with(":/") || text == "/" {
-        hits.open_at(text.len() - 1);
+        matches.hold_from(text.len() - 1);
     }
     let (start, name) = name_before(text);
     let is_begun = |word: &String| {
@@ -140,9 +141,9 @@ fn search_last_words(text: &str, hits: &mut Hits) {
         nouns.into_iter().any(|noun| noun.starts_with(word.as_str()))
     };
     if start >= line_start && (name.contains('_') || words(name).last().is_some_and(is_begun)) {
-        hits.open_at(start);
+        matches.hold_from(start);
     }
-    // Base64 ends in signs of its own.
+    // Base64 padding is made of `=` too, so the last three signs are tried.
     let line = &text[line_start..];
     for (sign, _) in line.rmatch_indices(['=', ':']).take(3) {
         let (value, (start, name)) = (before_value(&line[sign + 1..]), name_before(&line[..sign]));
@@ -152,7 +153,7 @@ fn search_last_words(text: &str, hits: &mut Hits) {
             && !name.contains('_')
             && !name.ends_with("ization");
         if run_of(value, "+/_-.~=") == value && names_secret(name, false) && !is_prompt {
-            hits.open_at(line_start + start);
+            matches.hold_from(line_start + start);
         }
     }
 }

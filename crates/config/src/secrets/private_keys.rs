@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::hits::Hits;
 use super::known::Needles;
+use super::matches::Matches;
 use super::tokens::run_of;
 
 const BEGIN: &str = "-----BEGIN ";
@@ -24,7 +24,7 @@ static MARKERS: LazyLock<Needles> = LazyLock::new(|| {
     Needles::of([BEGIN, END].iter().chain(&OPENINGS).map(|it| it.as_bytes().to_vec()).collect())
 });
 
-pub(super) fn search(text: &str, hits: &mut Hits) {
+pub(super) fn search(text: &str, matches: &mut Matches) {
     let mut read_to = 0;
     for found in MARKERS.find(text.as_bytes()) {
         let label = run_of(&text[found.end..text.floor_char_boundary(found.end + MAX_LABEL)], " ");
@@ -35,33 +35,36 @@ pub(super) fn search(text: &str, hits: &mut Hits) {
                     text,
                     read_to.min(found.start)..found.start,
                     found.end + label.len(),
-                    hits,
+                    matches,
                 );
             }
-            BEGIN if is_private => after_start(text, found.start, found.end + label.len(), hits),
-            BEGIN if found.end + label.len() == text.len() => hits.open_at(found.start),
+            BEGIN if is_private => after_start(text, found.start, found.end + label.len(), matches),
+            BEGIN if found.end + label.len() == text.len() => matches.hold_from(found.start),
             BEGIN | END => {}
             _ => {
-                let known = hits.all.last().is_some_and(|hit| hit.context.contains(&found.start));
-                // The lines of a key are short, so this is some other data.
+                let known =
+                    matches.all.last().is_some_and(|last| last.context.contains(&found.start));
+                // The lines of a key are short, so a marker deep inside a long run is other data.
                 let start = text[..found.start].bytes().rev().take(9).take_while(is_digit).count();
                 let rest = text[found.end..].bytes().take(MIN_LINE).take_while(is_digit).count();
                 if !known && start < 9 && (rest == MIN_LINE || found.end + rest == text.len()) {
-                    after_start(text, found.start - start, found.start - start, hits);
+                    after_start(text, found.start - start, found.start - start, matches);
                 }
                 continue;
             }
         }
         read_to = found.end;
     }
-    if let Some(start) = MARKERS.begun_in(text.as_bytes()).filter(|at| text[*at..].starts_with('-'))
+    if let Some(start) =
+        MARKERS.partial_match_at(text.as_bytes()).filter(|at| text[*at..].starts_with('-'))
     {
-        hits.open_at(start);
+        matches.hold_from(start);
     }
 }
 
-fn after_start(text: &str, start: usize, body: usize, hits: &mut Hits) {
-    let (mut lines, mut last_end) = (Vec::new(), body);
+fn after_start(text: &str, start: usize, body: usize, matches: &mut Matches) {
+    let mut lines = Vec::new();
+    let mut last_end = body;
     for run in runs(text, body..text.len()) {
         if run.start - last_end > MAX_GAP || text[last_end..run.start].contains(END.trim_end()) {
             break;
@@ -76,15 +79,17 @@ fn after_start(text: &str, start: usize, body: usize, hits: &mut Hits) {
     let closed =
         rest.len() > 2 * MAX_GAP || rest.split_once(END).is_some_and(|it| it.1.contains('-'));
     if !closed {
-        hits.open_at(start);
+        matches.hold_from(start);
     }
-    lines.into_iter().for_each(|line| hits.add(line, start..last_end));
+    lines.into_iter().for_each(|line| matches.add(line, start..last_end));
 }
 
 /// The last line of a key may be of any length.
-fn before_end(text: &str, within: Range<usize>, label_end: usize, hits: &mut Hits) {
+fn before_end(text: &str, within: Range<usize>, label_end: usize, matches: &mut Matches) {
     let all: Vec<_> = runs(text, within.clone()).collect();
-    let (mut lines, mut short, mut next_start) = (Vec::new(), None, within.end);
+    let mut lines = Vec::new();
+    let mut short = None;
+    let mut next_start = within.end;
     for run in all.into_iter().rev() {
         if next_start - run.end > MAX_GAP {
             break;
@@ -97,7 +102,7 @@ fn before_end(text: &str, within: Range<usize>, label_end: usize, hits: &mut Hit
         }
     }
     if !lines.is_empty() {
-        lines.into_iter().chain(short).for_each(|line| hits.add(line, next_start..label_end));
+        lines.into_iter().chain(short).for_each(|line| matches.add(line, next_start..label_end));
     }
 }
 
@@ -105,9 +110,10 @@ fn is_digit(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || b"+/=".contains(byte)
 }
 
-/// The runs of base64 digits. The letter of an escape is none.
+/// The runs of base64 digits. The letter of an escape such as `\n` is not a digit.
 fn runs(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let (bytes, mut at) = (&text.as_bytes()[..within.end], within.start);
+    let bytes = &text.as_bytes()[..within.end];
+    let mut at = within.start;
     std::iter::from_fn(move || {
         while !is_digit(bytes.get(at)?) {
             at += if matches!(bytes[at..], [b'\\', b'n' | b'r', ..]) { 2 } else { 1 };
@@ -118,7 +124,7 @@ fn runs(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usize>> 
     })
 }
 
-/// A path before a line number is none, and neither is a long name in code.
+/// Whether a run is a line of a key, and not a path before a line number or a long identifier.
 fn is_key_line(text: &str, run: &Range<usize>) -> bool {
     let line = &text[run.clone()];
     let capitals = line.bytes().filter(u8::is_ascii_uppercase).count();

@@ -4,16 +4,16 @@ use hermes_protocol::{Redact, Secret};
 use parking_lot::RwLock;
 
 use super::detect::is_distinctive;
-use super::hits::Hits;
-use super::known::Known;
+use super::known::KnownSecrets;
+use super::matches::Matches;
 
 /// Masks every secret that it has ever been given: an old key may still be echoed by a server
 /// that runs. Clones share what they know.
 #[derive(Clone, Default)]
-pub struct Redactor(Arc<RwLock<Arc<Known>>>);
+pub struct Redactor(Arc<RwLock<Arc<KnownSecrets>>>);
 
 impl Redactor {
-    /// Passes over values so short or common that masking them would damage ordinary text.
+    /// Skips values so short or common that masking them would damage ordinary text.
     pub fn learn(&self, secrets: impl IntoIterator<Item = Secret>) {
         let secrets: Vec<Secret> = secrets.into_iter().collect();
         let mut known = self.0.write();
@@ -25,21 +25,21 @@ impl Redactor {
         }
     }
 
-    pub(super) fn known(&self) -> Arc<Known> {
+    pub(super) fn known(&self) -> Arc<KnownSecrets> {
         self.0.read().clone()
     }
 }
 
 impl Redact for Redactor {
     fn redact(&self, text: &str) -> String {
-        let mut hits = Hits::default();
-        self.known().search(text, &mut hits);
-        hits.mask(text)
+        let mut matches = Matches::default();
+        self.known().search(text, &mut matches);
+        matches.mask(text)
     }
 
     fn settled(&self, text: &str) -> usize {
-        let mut hits = Hits::default();
-        self.known().search_unfinished(text, &mut hits);
-        hits.settled(text)
+        let mut matches = Matches::default();
+        self.known().search_unfinished(text, &mut matches);
+        matches.settled(text)
     }
 }

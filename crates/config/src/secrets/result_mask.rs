@@ -1,21 +1,21 @@
-//! All that is masked in a tool's result.
+//! Masks a tool's result.
 
 use hermes_protocol::Redact;
 
-use super::hits::Hits;
-use super::known::Known;
+use super::known::KnownSecrets;
+use super::matches::Matches;
 use super::{FileSecret, Redactor, patterns};
 
 /// Masks Hermes' own keys, the secrets of a project's files, and what looks like a secret.
 pub struct ResultMask {
     own: Redactor,
-    project: Known,
+    project: KnownSecrets,
     revealed: Vec<String>,
 }
 
 impl ResultMask {
-    /// What is `revealed` shows, also if `secrets` has it or it looks like one. Hermes' own keys
-    /// never do.
+    /// Secrets in `revealed` stay visible, even if `secrets` has them or they look like secrets.
+    /// Hermes' own keys are always masked.
     pub fn new(own: Redactor, secrets: &[FileSecret], revealed: &[FileSecret]) -> Self {
         let is_revealed = |secret: &FileSecret| {
             revealed.iter().any(|it| match secret.before.is_empty() {
@@ -25,27 +25,29 @@ impl ResultMask {
             })
         };
         let hidden = secrets.iter().filter(|secret| !is_revealed(secret));
-        let project = Known::default().with(hidden.map(|it| (&*it.before, &*it.value)).collect());
+        let project =
+            KnownSecrets::default().with(hidden.map(|it| (&*it.before, &*it.value)).collect());
         Self { own, project, revealed: revealed.iter().map(|it| it.value.clone()).collect() }
     }
 
-    fn hits(&self, text: &str, search: fn(&Known, &str, &mut Hits)) -> Hits {
-        let mut hits = Hits::default();
-        patterns::search(text, &mut hits);
-        hits.all
-            .retain(|hit| !self.revealed.iter().any(|it| it.contains(&text[hit.hidden.clone()])));
-        search(&self.project, text, &mut hits);
-        search(&self.own.known(), text, &mut hits);
-        hits
+    fn matches(&self, text: &str, search: fn(&KnownSecrets, &str, &mut Matches)) -> Matches {
+        let mut matches = Matches::default();
+        patterns::search(text, &mut matches);
+        matches.all.retain(|found| {
+            !self.revealed.iter().any(|it| it.contains(&text[found.hidden.clone()]))
+        });
+        search(&self.project, text, &mut matches);
+        search(&self.own.known(), text, &mut matches);
+        matches
     }
 }
 
 impl Redact for ResultMask {
     fn redact(&self, text: &str) -> String {
-        self.hits(text, Known::search).mask(text)
+        self.matches(text, KnownSecrets::search).mask(text)
     }
 
     fn settled(&self, text: &str) -> usize {
-        self.hits(text, Known::search_unfinished).settled(text)
+        self.matches(text, KnownSecrets::search_unfinished).settled(text)
     }
 }

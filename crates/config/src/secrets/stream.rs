@@ -2,15 +2,15 @@
 
 use hermes_protocol::Redact;
 
-/// So short a start tells nothing about a secret.
+/// A prefix this short reveals nothing about a secret.
 const MAX_HARMLESS_CHARACTERS: usize = 4;
 
 /// Each method returns what may be shown now.
 #[derive(Default)]
 pub struct MaskedStream {
-    /// What may be the start of a secret.
+    /// Text that is held back because it may be the start of a secret.
     held: String,
-    /// How many bytes of it a pause has let out.
+    /// How many bytes of `held` were already shown by [`Self::pause`].
     shown: usize,
 }
 
@@ -20,8 +20,8 @@ impl MaskedStream {
         self.release(secrets.settled(&self.held), secrets)
     }
 
-    /// Something else is shown next, so the last letters should not come after that. A secret
-    /// that goes on later is still found.
+    /// Releases a few held characters before something else is shown, so that they do not appear
+    /// after it. A secret that continues later is still masked.
     pub fn pause(&mut self) -> String {
         if self.held.trim().chars().count() > MAX_HARMLESS_CHARACTERS {
             return String::new();
@@ -35,7 +35,8 @@ impl MaskedStream {
     }
 
     fn release(&mut self, length: usize, secrets: &dyn Redact) -> String {
-        let (masked, shown) = (secrets.redact(&self.held[..length]), self.shown.min(length));
+        let masked = secrets.redact(&self.held[..length]);
+        let shown = self.shown.min(length);
         let same = masked.chars().zip(self.held[..shown].chars()).take_while(|(a, b)| a == b);
         let new = masked[same.map(|(letter, _)| letter.len_utf8()).sum()..].to_owned();
         self.held.drain(..length);

@@ -1,9 +1,9 @@
-//! The tokens that say by their start who issued them, and what makes any value look random.
+//! Recognises tokens by their issuer's prefix, and tells whether a value looks random.
 
 use std::sync::LazyLock;
 
-use super::hits::Hits;
 use super::known::Needles;
+use super::matches::Matches;
 
 const ALPHANUMERIC: &str = "";
 const WORD: &str = "_-";
@@ -44,7 +44,7 @@ const JWT: &str = "eyJ";
 
 /// What people write in the place of a secret.
 #[rustfmt::skip]
-const STAND_INS: &[&str] = &[
+const EXAMPLE_WORDS: &[&str] = &[
     "example", "placeholder", "redacted", "changeme", "change_me", "change-me", "your_", "your-",
     "_here", "-here", "replace_", "replace-", "xxxxxx", "00000000",
 ];
@@ -54,7 +54,7 @@ static PREFIXES: LazyLock<Needles> = LazyLock::new(|| {
     Needles::of(prefixes.map(|prefix| prefix.as_bytes().to_vec()).collect())
 });
 
-pub(super) fn search(text: &str, hits: &mut Hits) {
+pub(super) fn search(text: &str, matches: &mut Matches) {
     let mut read_to = 0;
     for found in PREFIXES.find(text.as_bytes()) {
         if found.start < read_to || !starts_word(text, found.start) {
@@ -66,36 +66,37 @@ pub(super) fn search(text: &str, hits: &mut Hits) {
         };
         let run = run_of(&text[found.end..], others);
         if found.end + run.len() == text.len() {
-            hits.open_at(found.start);
+            matches.hold_from(found.start);
         }
         let body = run.trim_end_matches('.');
         let token = found.start..found.end + body.len();
         if body.len() >= least {
             read_to = token.end;
             if is_token(prefix, body) {
-                hits.add(token.clone(), token);
+                matches.add(token.clone(), token);
             }
         }
     }
     let mut word_starts = (text.len().saturating_sub(32)..text.len())
         .filter(|at| text.is_char_boundary(*at) && starts_word(text, *at));
     if let Some(start) =
-        word_starts.find(|at| PREFIXES.begun_in(&text.as_bytes()[*at..]) == Some(0))
+        word_starts.find(|at| PREFIXES.partial_match_at(&text.as_bytes()[*at..]) == Some(0))
     {
-        hits.open_at(start);
+        matches.hold_from(start);
     }
 }
 
 fn is_token(prefix: &str, body: &str) -> bool {
     match prefix {
         JWT => body.matches('.').count() >= 2 && body.split('.').nth(1).unwrap_or("").len() >= 3,
-        _ if is_stand_in(body) => false,
+        _ if is_example_value(body) => false,
         "AKIA" | "ASIA" => body.len() == 16 && !body.contains(char::is_lowercase),
         _ => longest_run(body) >= 16 || (is_mixed(body) && !is_made_of_words(body)),
     }
 }
 
-/// Also after an escape such as `\n`, `%3D` or a terminal's colour.
+/// Whether a word starts at `at`. One also starts after an escape such as `\n`, `%3D` or a colour
+/// code.
 fn starts_word(text: &str, at: usize) -> bool {
     match text.as_bytes()[..at] {
         [.., b'\\', _] | [.., b'%', _, _] | [.., b'[', b'm' | b'K'] => true,
@@ -113,13 +114,13 @@ pub(super) fn run_of<'a>(text: &'a str, others: &str) -> &'a str {
     &text[..text.bytes().take_while(is_in).count()]
 }
 
-pub(super) fn is_stand_in(value: &str) -> bool {
+pub(super) fn is_example_value(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let first = lower.chars().next().unwrap_or_default();
-    STAND_INS.iter().any(|word| lower.contains(word)) || lower.chars().all(|c| c == first)
+    EXAMPLE_WORDS.iter().any(|word| lower.contains(word)) || lower.chars().all(|c| c == first)
 }
 
-/// Whether it was drawn by a machine, and is no name that a person or a programmer chose.
+/// Whether it looks randomly generated, unlike a name that a person chose.
 pub(super) fn looks_random(value: &str) -> bool {
     let is_change = |pair: &&[u8]| {
         let [a, b] = [pair[0], pair[1]];
@@ -128,14 +129,14 @@ pub(super) fn looks_random(value: &str) -> bool {
             || (a.is_ascii_digit() && b.is_ascii_alphabetic())
     };
     let changes = value.as_bytes().windows(2).filter(is_change).count();
-    let (length, run) =
-        (value.bytes().filter(u8::is_ascii_alphanumeric).count(), longest_run(value));
+    let length = value.bytes().filter(u8::is_ascii_alphanumeric).count();
+    let run = longest_run(value);
     let has_digit = value.contains(|c: char| c.is_ascii_digit());
     let is_varied = changes * 3 >= length
         || (run >= 12 && changes * 5 >= length)
         || (run >= 16 && has_digit && changes > 1)
         || (run >= 24 && has_digit && changes > 0);
-    length >= 16 && is_varied && !is_made_of_words(value) && !is_stand_in(value)
+    length >= 16 && is_varied && !is_made_of_words(value) && !is_example_value(value)
 }
 
 fn longest_run(value: &str) -> usize {
@@ -146,7 +147,7 @@ fn is_mixed(value: &str) -> bool {
     value.contains(char::is_uppercase) && value.contains(char::is_lowercase)
 }
 
-/// As `camelCaseNames` are: most of it is runs of small letters that could be spoken.
+/// Whether most of it is pronounceable lower-case runs, as in `camelCaseNames`.
 fn is_made_of_words(value: &str) -> bool {
     const VOWELS: [char; 6] = ['a', 'e', 'i', 'o', 'u', 'y'];
     let is_word = |run: &&str| run.contains(VOWELS) && run.split(VOWELS).all(|it| it.len() < 4);

@@ -2,13 +2,13 @@
 
 use hermes_protocol::ToolView;
 
-use super::fields::Fields;
-use super::filter::{Patterns, read_patterns};
+use super::filter::Patterns;
 use crate::Result;
+use crate::keys::{Fields, server as key};
 
-pub(crate) const ASK: &str = "ask";
-pub(crate) const ASK_WRITES: &str = "ask_writes";
-pub(crate) const ALWAYS_ALLOW: &str = "always_allow";
+pub const ASK: &str = "ask";
+pub const ASK_WRITES: &str = "ask_writes";
+pub const ALWAYS_ALLOW: &str = "always_allow";
 
 /// What a server says of one of its tools. A hint that it leaves out is false.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,21 +24,20 @@ impl From<&ToolView> for Hints {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Asking {
+pub struct AskRules {
     ask: Patterns,
     /// Covers the tools that the server adds later, too.
     writes: bool,
-    /// Exact names: a yes is given to one tool.
+    /// These are exact names, since an approval is for one tool.
     always_allowed: Vec<String>,
 }
 
-impl Asking {
+impl AskRules {
     pub(super) fn read(fields: &Fields) -> Result<Self> {
-        let tools = fields.get("tools")?;
         Ok(Self {
-            ask: Patterns::new(read_patterns(&tools, ASK)?.unwrap_or_default()),
-            writes: fields.switch(&format!("tools.{ASK_WRITES}"))?,
-            always_allowed: read_patterns(&tools, ALWAYS_ALLOW)?.unwrap_or_default(),
+            ask: Patterns::new(fields.read(key::ASK)?),
+            writes: fields.read(key::ASK_WRITES)?,
+            always_allowed: fields.read(key::ALWAYS_ALLOW)?,
         })
     }
 
@@ -46,7 +45,7 @@ impl Asking {
         &self.always_allowed
     }
 
-    /// The names in `tools.ask` that are no globs.
+    /// The names in `tools.ask` that are not globs.
     pub fn named(&self) -> impl Iterator<Item = &String> {
         self.ask.names()
     }

@@ -4,19 +4,20 @@ use std::collections::BTreeMap;
 
 use hermes_protocol::{Amount, Expected, Price, Problem, Spans, Tariff, Unit};
 
-use super::fields::Fields;
+use crate::keys::{Field, Fields, server as key};
 use crate::yaml::Value;
 use crate::{Result, invalid};
 
-pub(crate) const COSTS: &str = "tool_costs";
-pub(crate) const UNIT: &str = "cost_unit";
-pub(crate) const LIMITS: [&str; 3] = ["spend_limit", "daily_spend_limit", "monthly_spend_limit"];
+pub(crate) const COSTS: &str = key::TOOL_COSTS.name();
+pub(crate) const UNIT: &str = key::COST_UNIT.name();
+pub(crate) const LIMITS: [&str; 3] =
+    [key::SPEND_LIMIT.name(), key::DAILY_SPEND_LIMIT.name(), key::MONTHLY_SPEND_LIMIT.name()];
 pub(crate) const BUDGET_KEYS: [&str; 5] = [COSTS, UNIT, LIMITS[0], LIMITS[1], LIMITS[2]];
-const LONGEST_UNIT: usize = 32;
+const MAX_UNIT_CHARS: usize = 32;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Budget {
-    /// By the server's own name for the tool. A price of zero is here too.
+    /// Keyed by the server's own name for the tool. Prices of zero are included.
     pub prices: BTreeMap<String, Price>,
     pub unit: Unit,
     /// Zero means no limit.
@@ -35,11 +36,14 @@ impl Budget {
     }
 
     pub(super) fn read(fields: &Fields) -> Result<Self> {
-        let [chat, day, month] = LIMITS.map(|key| read_limit(fields, key));
         Ok(Self {
-            prices: read_prices(fields)?,
-            unit: read_unit(fields)?,
-            limits: Spans { chat: chat?, day: day?, month: month? },
+            prices: fields.read(key::TOOL_COSTS)?,
+            unit: fields.read(key::COST_UNIT)?,
+            limits: Spans {
+                chat: fields.read(key::SPEND_LIMIT)?,
+                day: fields.read(key::DAILY_SPEND_LIMIT)?,
+                month: fields.read(key::MONTHLY_SPEND_LIMIT)?,
+            },
         })
     }
 
@@ -52,8 +56,8 @@ impl Budget {
     }
 }
 
-pub(super) fn read_prices(fields: &Fields) -> Result<BTreeMap<String, Price>> {
-    let costs = fields.get(COSTS)?;
+pub(crate) fn read_prices(field: &Field) -> Result<BTreeMap<String, Price>> {
+    let costs = field.value;
     if costs.as_map().is_none() && !costs.is_null() {
         return Err(invalid(COSTS, Expected::Map));
     }
@@ -93,18 +97,11 @@ pub(crate) fn read_range(written: &Value) -> Option<(Amount, Amount)> {
     Some((Amount::written(low)?, Amount::written(high)?)).filter(|(low, high)| low <= high)
 }
 
-pub(super) fn read_limit(fields: &Fields, key: &str) -> Result<Amount> {
-    let limit = fields.get(key)?.as_str().and_then(Amount::written);
-    limit.ok_or_else(|| invalid(key, Expected::Amount))
-}
-
-pub(super) fn read_unit(fields: &Fields) -> Result<Unit> {
-    let written = fields.get(UNIT)?;
+pub(crate) fn parse_unit(written: &Value) -> Option<Unit> {
     let fits = |unit: &&str| {
-        (1..=LONGEST_UNIT).contains(&unit.chars().count()) && !unit.contains(char::is_control)
+        (1..=MAX_UNIT_CHARS).contains(&unit.chars().count()) && !unit.contains(char::is_control)
     };
     // A number there is a price or a limit on the wrong line.
     let word = written.as_str().map(str::trim).filter(|_| written.as_number().is_none());
-    let unit = word.filter(fits).ok_or_else(|| invalid(UNIT, Expected::Unit))?;
-    Ok(Unit(unit.to_owned()))
+    word.filter(fits).map(|unit| Unit(unit.to_owned()))
 }

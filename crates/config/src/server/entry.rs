@@ -3,36 +3,36 @@ use std::time::Duration;
 
 use hermes_protocol::{Permission, Problem, ProviderToken, SandboxDraft, Transport, Trust};
 
-use super::budget::{BUDGET_KEYS, COSTS, LIMITS, UNIT, read_limit, read_prices, read_unit};
-use super::fields::{Fields, read_choice};
-use super::launch::{Launch, Template, read_args, read_pairs, read_text};
-use super::lifecycle::{IDLE_TIMEOUT, LAZY, LIFECYCLE, Lifecycle, MAX_LIFETIME, read_span};
-use super::oauth::{read_auth, read_env_var, read_oauth, read_provider_token};
-use super::remote::read_identity;
-use super::sandbox::{self, Grants, SANDBOX, read_sandbox};
-use super::warnings::{ignored_keys, loosens, misspelled_keys, stray_limit};
-use super::{Asking, Budget, ClientCert, Elicitation, Hints, Sampling, ToolFilter, Verify};
+use super::budget::BUDGET_KEYS;
+use super::launch::{Launch, Template};
+use super::oauth::read_provider_token;
+use super::sandbox::Grants;
+use super::warnings::{allows_too_much, ignored_keys, misspelled_keys, unknown_limit};
+use super::{
+    AskRules, Budget, ENTRY_KEYS, Elicitation, Hints, Sampling, ToolFilter, Verify, sandbox,
+};
 use crate::Result;
-use crate::placeholder::{Variables, names_folder};
+use crate::keys::{Fields, Table, server as key};
+use crate::secrets::placeholder::names_folder;
 use crate::snapshot::Snapshot;
+use crate::variables::Variables;
 use crate::yaml::Value;
 
-const SHORTEST_KEEPALIVE: Duration = Duration::from_secs(5);
-pub(crate) const PIN_TOOLS: &str = "pin_tools";
+pub const PIN_TOOLS: &str = key::PIN_TOOLS.name();
 
 /// One entry of `mcp_servers`. Its problems name keys from the entry down, as `tools.include`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ServerConfig {
     pub name: String,
-    /// An `enabled` that cannot be read leaves this true and fails `entry`: the row shows the
-    /// cause, and nothing runs.
+    /// If `enabled` cannot be read, this is true and `entry` is an error, so the cause is shown and
+    /// nothing runs.
     pub enabled: bool,
     pub entry: Result<ServerEntry>,
     pub warnings: Vec<Problem>,
 }
 
-/// Two entries differ when a variable that they name does.
-#[derive(Clone, PartialEq)]
+/// Entries compare unequal if a variable that they use has changed.
+#[derive(Clone, Debug, PartialEq)]
 pub struct ServerEntry {
     pub timeout: Duration,
     pub connect_timeout: Duration,
@@ -43,7 +43,7 @@ pub struct ServerEntry {
     pub pin_tools: bool,
     pub parallel: bool,
     pub filter: ToolFilter,
-    pub asking: Asking,
+    pub asking: AskRules,
     pub budget: Budget,
     pub protocol: Protocol,
     /// The server is told the chat's working folder.
@@ -65,6 +65,20 @@ pub struct ServerEntry {
     variables: Variables,
 }
 
+/// When a server may be without a process or a connection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Lifecycle {
+    pub lazy: bool,
+    pub idle_timeout: Option<Duration>,
+    pub max_lifetime: Option<Duration>,
+}
+
+impl Lifecycle {
+    pub fn may_sleep(self) -> bool {
+        self != Self::default()
+    }
+}
+
 /// Which revisions of MCP to try.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Protocol {
@@ -77,22 +91,21 @@ pub enum Protocol {
 }
 
 impl ServerConfig {
-    pub(crate) fn read(name: &str, written: &Value, snapshot: &Snapshot) -> Self {
-        let fields = Fields { written, variables: &snapshot.variables };
+    pub fn read(name: &str, written: &Value, snapshot: &Snapshot) -> Self {
+        let fields = Fields::new(written, &snapshot.variables);
         let mut warnings = misspelled_keys(written);
-        let slip = warnings.iter().position(loosens).map(|at| warnings.remove(at));
-        let slip = slip.or_else(|| stray_limit(written));
-        warnings.extend(ignored_keys(written).into_iter().filter(|_| slip.is_none()));
-        if written.word("url").is_some() && Verify::read(&fields) == Ok(Verify::Off) {
+        let misspelling = warnings.iter().position(allows_too_much).map(|at| warnings.remove(at));
+        let misspelling = misspelling.or_else(|| unknown_limit(written));
+        warnings.extend(ignored_keys(written).into_iter().filter(|_| misspelling.is_none()));
+        if written.word("url").is_some() && fields.read(key::SSL_VERIFY) == Ok(Verify::Off) {
             warnings.push(Problem::TlsUnchecked);
         }
-        let trust = fields.get("trust").and_then(|value| read_trust(&value));
-        let trust = trust.unwrap_or_else(|problem| {
+        let trust = fields.read(key::TRUST).unwrap_or_else(|problem| {
             warnings.push(problem);
             Trust::Untrusted
         });
-        let enabled = fields.switch("enabled");
-        let entry = match slip.or(enabled.clone().err()) {
+        let enabled = fields.read(key::ENABLED);
+        let entry = match misspelling.or(enabled.clone().err()) {
             Some(problem) => Err(problem),
             None => ServerEntry::read(&fields, trust, snapshot),
         };
@@ -104,24 +117,28 @@ impl ServerConfig {
 impl ServerEntry {
     fn read(fields: &Fields, trust: Trust, snapshot: &Snapshot) -> Result<Self> {
         let template = Template::read(fields)?;
-        let sandbox = read_sandbox(fields.written, fields.variables)?;
+        let sandbox = fields.read(key::SANDBOX)?;
         Ok(Self {
-            timeout: fields.seconds("timeout")?,
-            connect_timeout: fields.seconds("connect_timeout")?,
+            timeout: fields.read(key::TIMEOUT)?,
+            connect_timeout: fields.read(key::CONNECT_TIMEOUT)?,
             trust,
-            asks_before_destructive: fields.given("trust") == Ok(None),
-            pin_tools: read_pin_tools(fields)?.unwrap_or(trust == Trust::Untrusted),
-            parallel: fields.switch("supports_parallel_tool_calls")?,
-            filter: ToolFilter::read(&fields.get("tools")?)?,
-            asking: Asking::read(fields)?,
+            asks_before_destructive: !fields.has(key::TRUST),
+            pin_tools: fields.optional(key::PIN_TOOLS)?.unwrap_or(trust == Trust::Untrusted),
+            parallel: fields.read(key::PARALLEL_CALLS)?,
+            filter: ToolFilter::read(fields)?,
+            asking: AskRules::read(fields)?,
             budget: Budget::read(fields)?,
-            protocol: read_protocol(fields)?,
-            roots: fields.switch("roots")?,
-            events: fields.switch("events")?,
-            resources: fields.switch("tools.resources")?,
-            prompts: fields.switch("tools.prompts")?,
-            keepalive: read_keepalive(fields)?,
-            lifecycle: Lifecycle::read(fields)?,
+            protocol: fields.read(key::PROTOCOL)?,
+            roots: fields.read(key::ROOTS)?,
+            events: fields.read(key::EVENTS)?,
+            resources: fields.read(key::RESOURCES)?,
+            prompts: fields.read(key::PROMPTS)?,
+            keepalive: fields.read(key::KEEPALIVE_INTERVAL)?,
+            lifecycle: Lifecycle {
+                lazy: fields.read(key::LAZY)?,
+                idle_timeout: fields.read(key::IDLE_TIMEOUT)?,
+                max_lifetime: fields.read(key::MAX_LIFETIME)?,
+            },
             sampling: Sampling::read(fields)?,
             elicitation: Elicitation::read(fields)?,
             provider_token: read_provider_token(fields, snapshot)?,
@@ -131,8 +148,8 @@ impl ServerEntry {
         })
     }
 
-    /// For a tool that is on. A read-only hint earns nothing on a server that is not trusted: the
-    /// hint comes from that server.
+    /// The permission of an enabled tool. On an untrusted server a read-only hint is ignored,
+    /// because the hint comes from that server.
     pub fn permission(&self, tool: &str, hints: Hints) -> Permission {
         let asks = self.asks_by_itself(tool, hints);
         match asks && !self.asking.always_allowed().iter().any(|name| name == tool) {
@@ -141,15 +158,16 @@ impl ServerEntry {
         }
     }
 
-    /// Whether it would ask, were it not for `tools.always_allow`.
+    /// Whether the tool asks, leaving `tools.always_allow` aside.
     pub fn asks_by_itself(&self, tool: &str, hints: Hints) -> bool {
         self.trust == Trust::Untrusted
             || self.asking.covers(tool, hints.read_only)
             || (self.asks_before_destructive && hints.destructive)
     }
 
-    /// Makes this a safe stand-in for an edit that cannot be read, which may have been meant to
-    /// restrict the server. Where it was about money, no yes could be given a true price.
+    /// Restricts this entry, which stays in use while an edited version cannot be read, since the
+    /// edit may have been meant to restrict the server. If the edit concerned prices, all tools are
+    /// switched off, because no approval could show the right price.
     pub fn distrust(&mut self, cause: &Problem) {
         self.trust = Trust::Untrusted;
         self.pin_tools = true;
@@ -197,98 +215,31 @@ impl ServerEntry {
     }
 }
 
-impl std::fmt::Debug for ServerEntry {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("ServerEntry")
-            .field("target", &self.target())
-            .field("timeout", &self.timeout)
-            .field("connect_timeout", &self.connect_timeout)
-            .field("trust", &self.trust)
-            .field("asks_before_destructive", &self.asks_before_destructive)
-            .field("pin_tools", &self.pin_tools)
-            .field("sandbox", &self.sandbox)
-            .field("parallel", &self.parallel)
-            .field("filter", &self.filter)
-            .field("asking", &self.asking)
-            .field("budget", &self.budget)
-            .field("protocol", &self.protocol)
-            .field("roots", &self.roots)
-            .field("events", &self.events)
-            .field("resources", &self.resources)
-            .field("prompts", &self.prompts)
-            .field("keepalive", &self.keepalive)
-            .field("lifecycle", &self.lifecycle)
-            .field("sampling", &self.sampling)
-            .field("elicitation", &self.elicitation)
-            .finish_non_exhaustive()
-    }
+/// Checks every key of an entry. A variable that is not set yet is no fault.
+pub fn check_entry(written: &Value, variables: &Variables) -> Result<()> {
+    ENTRY_KEYS.iter().try_for_each(|name| check_key(written, name, variables))
 }
 
-/// Whether one key of an entry can be read, whatever the state of the others.
-pub(crate) fn check_key(written: &Value, key: &str, variables: &Variables) -> Result<()> {
-    let fields = Fields { written, variables };
-    let checked = match key {
-        "enabled" | "roots" | "supports_parallel_tool_calls" => fields.switch(key).map(drop),
-        "events" => fields.switch(key).map(drop),
-        "timeout" | "connect_timeout" => fields.seconds(key).map(drop),
-        "trust" => fields.get(key).and_then(|value| read_trust(&value)).map(drop),
-        "tools" => fields.get(key).and_then(|tools| {
-            ToolFilter::read(&tools)?;
-            Asking::read(&fields)?;
-            fields.switch("tools.resources").and(fields.switch("tools.prompts")).map(drop)
-        }),
-        PIN_TOOLS => read_pin_tools(&fields).map(drop),
-        SANDBOX => read_sandbox(written, variables).map(drop),
-        COSTS => read_prices(&fields).map(drop),
-        UNIT => read_unit(&fields).map(drop),
-        key if LIMITS.contains(&key) => read_limit(&fields, key).map(drop),
-        "protocol" => read_protocol(&fields).map(drop),
-        "keepalive_interval" => read_keepalive(&fields).map(drop),
-        LAZY => fields.switch(key).map(drop),
-        IDLE_TIMEOUT | MAX_LIFETIME => read_span(&fields, key).map(drop),
-        LIFECYCLE => {
-            read_span(&fields, IDLE_TIMEOUT).and(read_span(&fields, MAX_LIFETIME)).map(drop)
-        }
-        "sampling" => Sampling::read(&fields).map(drop),
-        "elicitation" => Elicitation::read(&fields).map(drop),
-        "ssl_verify" => Verify::read(&fields).map(drop),
-        "client_cert" | "client_key" => ClientCert::read(&fields).map(drop),
-        "identity_header" => read_identity(&fields).map(drop),
-        "auth" => fields.get(key).and_then(|value| read_auth(&value)).map(drop),
-        "oauth" => read_oauth(&fields).and(read_env_var(&fields)).map(drop),
-        "command" | "cwd" | "url" => read_text(written, key).map(drop),
-        "args" => read_args(written).map(drop),
-        "env" | "headers" => read_pairs(written, key).map(drop),
-        _ => Ok(()),
+/// Checks one top-level key of an entry, and the keys below it, whatever the state of the others.
+pub(crate) fn check_key(written: &Value, name: &str, variables: &Variables) -> Result<()> {
+    let check = |fields: &Fields, tables: &[&Table], name: Option<&str>| {
+        let is_meant = |it: &&str| name.is_none() || it.split('.').next() == name;
+        let keys = tables.iter().flat_map(|table| table.keys);
+        keys.filter(|key| key.info().names.iter().any(is_meant))
+            .filter_map(|key| key.check(fields, fields.written_name(key.info())?).err())
+            // A variable or another key that is still missing can be set next.
+            .find(|it| !matches!(it, Problem::VariableUnset { .. } | Problem::KeyUnset { .. }))
+            .map_or(Ok(()), Err)
     };
-    match checked {
-        // What is missing can be set next.
-        Err(Problem::VariableUnset { .. } | Problem::KeyUnset { .. }) => Ok(()),
-        other => other,
+    let fields = Fields::new(written, variables);
+    match name {
+        "oauth" => check(&fields.block(name)?, &[key::OAUTH, key::OAUTH_APP], None),
+        // An empty `sandbox:` counts, although a key without a value is otherwise not written.
+        sandbox::SANDBOX if written.get(name).is_none() => sandbox::read(&fields).map(drop),
+        _ => check(&fields, &[key::SERVER, key::REMOTE, key::REQUESTS], Some(name)),
     }
-}
-
-pub(crate) fn read_trust(value: &Value) -> Result<Trust> {
-    read_choice("trust", value, &[("full", Trust::Full), ("untrusted", Trust::Untrusted)])
-}
-
-fn read_pin_tools(fields: &Fields) -> Result<Option<bool>> {
-    fields.given(PIN_TOOLS)?.map(|_| fields.switch(PIN_TOOLS)).transpose()
 }
 
 fn paths_of(sandbox: &Option<SandboxDraft>) -> impl Iterator<Item = &str> {
     sandbox.iter().flat_map(|it| it.read.iter().chain(&it.write)).map(String::as_str)
-}
-
-fn read_protocol(fields: &Fields) -> Result<Protocol> {
-    use Protocol::{Auto, Legacy, Stateless};
-    fields.choice("protocol", &[("auto", Auto), ("stateless", Stateless), ("legacy", Legacy)])
-}
-
-fn read_keepalive(fields: &Fields) -> Result<Duration> {
-    const KEY: &str = "keepalive_interval";
-    if fields.get(KEY)?.as_number() == Some(0.0) {
-        return Ok(SHORTEST_KEEPALIVE);
-    }
-    Ok(fields.seconds(KEY)?.max(SHORTEST_KEEPALIVE))
 }

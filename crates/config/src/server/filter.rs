@@ -1,7 +1,7 @@
 use globset::{GlobBuilder, GlobSet};
 use hermes_protocol::Expected;
 
-use super::fields::read_names;
+use crate::keys::{Fields, read_names, server as key};
 use crate::yaml::Value;
 use crate::{Result, invalid};
 
@@ -21,7 +21,7 @@ impl ToolFilter {
         }
     }
 
-    /// `include: []`, which rules out even the tools that we add ourselves.
+    /// True for `include: []`, which also rules out the resource and prompt tools that Hermes adds.
     pub fn allows_nothing(&self) -> bool {
         self.include.as_ref().is_some_and(|include| include.written.is_empty())
     }
@@ -30,15 +30,15 @@ impl ToolFilter {
         Self { include: Some(Patterns::default()), exclude: Patterns::default() }
     }
 
-    pub(super) fn read(tools: &Value) -> Result<Self> {
-        let include = read_patterns(tools, "include")?.map(Patterns::new);
-        let exclude = Patterns::new(read_patterns(tools, "exclude")?.unwrap_or_default());
+    pub(super) fn read(fields: &Fields) -> Result<Self> {
+        let include = fields.optional(key::INCLUDE)?.map(Patterns::new);
+        let exclude = Patterns::new(fields.read(key::EXCLUDE)?);
         Ok(Self { include, exclude })
     }
 }
 
 /// The list under `key` of an entry's `tools`; one name stands for a list of it.
-pub(crate) fn read_patterns(tools: &Value, key: &str) -> Result<Option<Vec<String>>> {
+pub fn read_patterns(tools: &Value, key: &str) -> Result<Option<Vec<String>>> {
     if tools.as_map().is_none() && !tools.is_null() {
         return Err(invalid("tools", Expected::Map));
     }
@@ -49,7 +49,7 @@ pub(crate) fn read_patterns(tools: &Value, key: &str) -> Result<Option<Vec<Strin
 
 /// Tool names and case-sensitive globs.
 #[derive(Clone, Default)]
-pub(crate) struct Patterns {
+pub struct Patterns {
     written: Vec<String>,
     globs: GlobSet,
 }

@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::{Expected, Problem};
 use url::Url;
 
-use super::fields::Fields;
 use super::remote::{Remote, RemoteTemplate};
-use crate::placeholder::{Variables, has_placeholder};
-use crate::secrets::{mask, mask_text};
+use crate::keys::{Field, Fields, server as key};
+use crate::masking::mask;
+use crate::secrets::mask_text;
+use crate::secrets::placeholder::has_placeholder;
+use crate::variables::Variables;
 use crate::yaml::Value;
 use crate::{Result, expand_tilde, invalid};
 
-pub(super) type Pairs = Vec<(String, String)>;
+pub(crate) type Pairs = Vec<(String, String)>;
 
 /// `Debug` hides the values, since any of them may be a secret.
 #[derive(Clone, PartialEq, Eq)]
@@ -40,17 +42,22 @@ pub(super) enum Template {
     Http(Box<RemoteTemplate>),
 }
 
+impl fmt::Debug for Template {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.target().fmt(f)
+    }
+}
+
 impl Template {
     pub fn read(fields: &Fields) -> Result<Self> {
-        let entry = fields.written;
-        if let Some(url) = read_text(entry, "url")? {
+        if let Some(url) = fields.read(key::SERVER_URL)? {
             return Ok(Self::Http(Box::new(RemoteTemplate::read(url, fields)?)));
         }
         Ok(Self::Stdio {
-            command: read_text(entry, "command")?.ok_or(Problem::EntryIncomplete)?,
-            args: read_args(entry)?,
-            env: read_pairs(entry, "env")?,
-            cwd: read_text(entry, "cwd")?,
+            command: fields.read(key::COMMAND)?.ok_or(Problem::EntryIncomplete)?,
+            args: fields.read(key::ARGS)?,
+            env: fields.read(key::ENV)?,
+            cwd: fields.read(key::CWD)?,
         })
     }
 
@@ -134,43 +141,36 @@ fn split_words(line: &str) -> Option<Vec<String>> {
     Some(words.into_iter().map(|word| word.replace(HELD, "\\")).collect())
 }
 
-pub(super) fn read_text(entry: &Value, key: &str) -> Result<Option<String>> {
-    if entry.get(key).is_some_and(|value| value.as_str().is_none()) {
-        return Err(invalid(key, Expected::Text));
+/// An address with a placeholder can only be checked once that is filled.
+pub(crate) fn read_url(field: &Field) -> Result<Option<String>> {
+    let url = field.value.as_str().ok_or_else(|| invalid(field.name, Expected::Text))?.trim();
+    if !url.is_empty() && !has_placeholder(url) {
+        parse_url(field.name, url)?;
     }
-    let text = entry.word(key);
-    if let Some(url) = text.filter(|text| key == "url" && !has_placeholder(text)) {
-        parse_url(key, url)?;
-    }
-    Ok(text.map(str::to_owned))
+    Ok((!url.is_empty()).then(|| url.to_owned()))
 }
 
-/// A list, a JSON list in a string, or a string of words.
-pub(crate) fn read_args(entry: &Value) -> Result<Vec<String>> {
-    let args = match entry.get("args") {
-        None => Some(Vec::new()),
-        Some(Value::List(items)) => {
-            items.iter().map(|item| item.as_str().map(Into::into)).collect()
+pub fn read_args(entry: &Value) -> Result<Vec<String>> {
+    key::ARGS.read_in(entry)
+}
+
+/// Takes a list, a JSON list in a string, or a string of words.
+pub(crate) fn parse_args(value: &Value) -> Option<Vec<String>> {
+    match value {
+        Value::List(items) => items.iter().map(|item| item.as_str().map(Into::into)).collect(),
+        one if one.as_str()?.trim_start().starts_with('[') => {
+            let list = crate::yaml::Document::parse(one.as_str()?).ok()?.value;
+            matches!(list, Value::List(_)).then(|| parse_args(&list))?
         }
-        Some(other) => other.as_str().and_then(|text| match text.trim_start().starts_with('[') {
-            true => json_args(text),
-            false => split_words(text),
-        }),
-    };
-    args.ok_or_else(|| invalid("args", Expected::List))
+        one => split_words(one.as_str()?),
+    }
 }
 
-fn json_args(text: &str) -> Option<Vec<String>> {
-    let Value::List(items) = crate::yaml::Document::parse(text).ok()?.value else { return None };
-    items.iter().map(|item| item.as_str().map(Into::into)).collect()
-}
-
-/// The entry's `env` or `headers`.
-pub(super) fn read_pairs(entry: &Value, key: &str) -> Result<Pairs> {
-    let map = match entry.get(key) {
-        None => return Ok(Vec::new()),
-        Some(Value::List(items)) if items.is_empty() => return Ok(Vec::new()),
-        Some(value) => value.as_map().ok_or_else(|| invalid(key, Expected::Map))?,
+/// Reads the entry's `env` or `headers`.
+pub(crate) fn read_pairs(&Field { name: key, value, .. }: &Field) -> Result<Pairs> {
+    let map = match value {
+        Value::List(items) if items.is_empty() => return Ok(Vec::new()),
+        value => value.as_map().ok_or_else(|| invalid(key, Expected::Map))?,
     };
     let pair = |(name, value): (&String, &Value)| {
         // A name such as `TOKEN=abc` must not be repeated in the error.

@@ -1,89 +1,51 @@
-//! `auth` and the `oauth` block.
+//! The `oauth` block of an entry.
 
-use hermes_protocol::{
-    Expected, OAuthSettings, Problem, ProviderToken, Secret, is_plain_word, split_scopes,
-};
+use hermes_protocol::{Expected, OAuthSettings, Problem, ProviderToken, Secret};
 
-use super::fields::{Fields, read_choice, read_names};
-use super::launch::parse_url;
-use crate::dotenv::is_variable_name;
+use crate::keys::{Fields, read_scopes, server as key};
 use crate::snapshot::Snapshot;
-use crate::yaml::Value;
 use crate::{Result, auth_providers, invalid};
 
-const AUTH_METHODS: [&str; 3] = ["none", "client_secret_basic", "client_secret_post"];
-
-/// Whether `auth` asks for OAuth.
-pub(crate) fn read_auth(value: &Value) -> Result<bool> {
-    if value.as_bool() == Some(false) {
-        return Ok(false);
-    }
-    read_choice("auth", value, &[("oauth", true), ("none", false), ("header", false), ("", false)])
-}
-
-pub(crate) fn read_oauth(fields: &Fields) -> Result<OAuthSettings> {
-    let url =
-        |key: &str| fields.text(key)?.map(|text| parse_url(key, &text).map(|_| text)).transpose();
-    let port = u16::try_from(fields.count("oauth.redirect_port")?);
-    let port = port.map_err(|_| invalid("oauth.redirect_port", Expected::Choice))?;
-    let scope = fields.names("oauth.scope")?.join(" ");
-    let allows_metadata = fields.switch("oauth.cimd")?;
-    let timeout = fields.given("oauth.timeout")?.map(|_| fields.seconds("oauth.timeout"));
+/// `block` is an entry's `oauth`, or a row of `auth_providers`.
+pub(crate) fn read_oauth(block: &Fields) -> Result<OAuthSettings> {
+    let port = block.read(key::REDIRECT_PORT)?;
+    let scope = block.read(key::SCOPE)?.join(" ");
+    let allows_metadata = block.read(key::CIMD)?;
     Ok(OAuthSettings {
-        client_id: fields.text("oauth.client_id")?,
-        client_secret: fields.text("oauth.client_secret")?.map(Secret::new),
+        client_id: block.read(key::CLIENT_ID)?,
+        client_secret: block.read(key::CLIENT_SECRET)?.map(Secret::new),
         scope: (!scope.is_empty()).then_some(scope),
-        client_name: fields.text("oauth.client_name")?,
-        redirect_host: fields.text("oauth.redirect_host")?,
+        client_name: block.read(key::CLIENT_NAME)?,
+        redirect_host: block.optional(key::REDIRECT_HOST)?.flatten(),
         redirect_port: (port != 0).then_some(port),
-        redirect_uri: url("oauth.redirect_uri")?,
-        token_endpoint_auth_method: auth_method(fields)?,
-        client_metadata_url: url("oauth.client_metadata_url")?.filter(|_| allows_metadata),
-        timeout: timeout.transpose()?,
+        redirect_uri: block.read(key::REDIRECT_URI)?,
+        token_endpoint_auth_method: block.read(key::TOKEN_AUTH_METHOD)?,
+        client_metadata_url: block.read(key::CLIENT_METADATA_URL)?.filter(|_| allows_metadata),
+        timeout: block.optional(key::SIGN_IN_TIMEOUT)?,
     })
 }
 
-/// `oauth.provider`, and the keys that go with it.
+/// Reads `oauth.provider`, and the keys that go with it.
 pub(super) fn read_provider_token(
-    fields: &Fields,
+    entry: &Fields,
     snapshot: &Snapshot,
 ) -> Result<Option<ProviderToken>> {
-    let is_remote = fields.written.word("url").is_some();
     // A local server has no other use for the block, so whatever else it holds does no harm.
-    if fields.written.at(&["oauth", "provider"]).is_none() {
+    if entry.written.at(&["oauth", key::TOKEN_PROVIDER.name()]).is_none() {
         return Ok(None);
     }
-    let Some(name) = fields.text("oauth.provider")? else { return Ok(None) };
+    let block = entry.block("oauth")?;
+    let Some(name) = block.read(key::TOKEN_PROVIDER)? else { return Ok(None) };
     let token = ProviderToken {
         provider: auth_providers::find(snapshot, &name)?,
-        scopes: read_scopes("oauth.scope", &fields.get("oauth.scope")?)?,
-        env_var: read_env_var(fields)?,
+        scopes: read_scopes(&block.value(&key::SCOPE.info, key::SCOPE.name())?)
+            .ok_or_else(|| invalid("oauth.scope", Expected::List))?,
+        env_var: block.read(key::TOKEN_VARIABLE)?,
     };
     let unset = |key: &str| Err(Problem::KeyUnset { key: key.to_owned() });
-    match is_remote {
-        true if !read_auth(&fields.get("auth")?)? => unset("auth: oauth"),
-        false if token.env_var.is_none() => unset("oauth.env_var"),
+    match entry.written.word("url") {
+        Some(_) if !entry.read(key::USES_OAUTH)? => unset("auth: oauth"),
+        None if token.env_var.is_none() => unset("oauth.env_var"),
         _ => Ok(Some(token)),
     }
-}
-
-pub(super) fn read_env_var(fields: &Fields) -> Result<Option<String>> {
-    const KEY: &str = "oauth.env_var";
-    match fields.text(KEY)? {
-        Some(name) if !is_variable_name(&name) => Err(invalid(KEY, Expected::VariableName)),
-        name => Ok(name),
-    }
-}
-
-pub(crate) fn read_scopes(key: &str, value: &Value) -> Result<Vec<String>> {
-    let lists = read_names(value).ok_or_else(|| invalid(key, Expected::List))?;
-    let scopes = lists.iter().flat_map(|list| split_scopes(list));
-    let checked = scopes.map(|scope| is_plain_word(scope).then(|| scope.to_owned()));
-    checked.collect::<Option<_>>().ok_or_else(|| invalid(key, Expected::List))
-}
-
-fn auth_method(fields: &Fields) -> Result<Option<String>> {
-    const KEY: &str = "oauth.token_endpoint_auth_method";
-    let method = fields.text(KEY)?.map(|_| fields.choice(KEY, &AUTH_METHODS.map(|m| (m, m))));
-    Ok(method.transpose()?.map(str::to_owned))
 }

@@ -5,10 +5,10 @@ use std::fmt;
 use hermes_protocol::{Expected, OAuthSettings, Problem};
 use url::Url;
 
-use super::fields::Fields;
-use super::launch::{Pairs, check_header, parse_url, read_pairs};
-use super::oauth::{read_auth, read_oauth};
-use super::tls::{ClientCert, Tls, Verify};
+use super::launch::{Pairs, check_header, parse_url};
+use super::oauth::read_oauth;
+use super::tls::Tls;
+use crate::keys::{Field, Fields, server as key};
 use crate::{Result, invalid};
 
 /// The keys that mean nothing without a `url`.
@@ -19,14 +19,14 @@ pub(crate) const REMOTE_KEYS: &[&str] =
 #[derive(Clone, PartialEq, Eq)]
 pub struct Remote {
     pub url: Url,
-    /// With `identity_header` among them.
+    /// Includes `identity_header`.
     pub headers: Vec<(String, String)>,
     /// The old HTTP+SSE transport.
     pub sse: bool,
     pub tls: Tls,
     /// Set with `auth: oauth`.
     pub oauth: Option<OAuthSettings>,
-    /// The `oauth` block whatever `auth` says, for a server that asks for a sign-in.
+    /// The `oauth` block regardless of `auth`, for a server that turns out to need a sign-in.
     pub oauth_if_asked: OAuthSettings,
 }
 
@@ -55,20 +55,22 @@ pub(super) struct RemoteTemplate {
 
 impl RemoteTemplate {
     pub fn read(url: String, fields: &Fields) -> Result<Self> {
-        let mut headers = read_pairs(fields.written, "headers")?;
-        if let Some(identity) = read_identity(fields)?
+        let mut headers = fields.read(key::HEADERS)?;
+        if let Some(identity) = fields.read(key::IDENTITY_HEADER)?
             && !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case(&identity.0))
         {
             headers.push(identity);
         }
-        let transport = fields.given("transport")?.map_or_else(|| fields.get("type"), Ok)?;
         Ok(Self {
             url,
             headers,
-            sse: transport.is_word("sse"),
-            tls: Tls { verify: Verify::read(fields)?, client: ClientCert::read(fields)? },
-            uses_oauth: read_auth(&fields.get("auth")?)?,
-            oauth: read_oauth(fields)?,
+            sse: fields.read(key::USES_SSE)?,
+            tls: Tls {
+                verify: fields.read(key::SSL_VERIFY)?,
+                client: fields.read(key::CLIENT_CERT)?,
+            },
+            uses_oauth: fields.read(key::USES_OAUTH)?,
+            oauth: read_oauth(&fields.block("oauth")?)?,
         })
     }
 
@@ -89,19 +91,20 @@ impl RemoteTemplate {
 }
 
 /// `identity_header` as a header. Its value keeps its placeholders, as those of `headers` do.
-pub(super) fn read_identity(fields: &Fields) -> Result<Option<(String, String)>> {
-    const KEY: &str = "identity_header";
-    let Some(block) = fields.written.get(KEY) else { return Ok(None) };
-    let name = fields.text("identity_header.name")?;
-    let name = name.ok_or_else(|| Problem::KeyUnset { key: format!("{KEY}.name") })?;
-    let sources = [("static", false), ("profile", true)];
-    let value = match (fields.choice("identity_header.value_from", &sources)?, block.get("value")) {
-        (true, _) => fields.variables.profile.as_deref().unwrap_or("default"),
-        (false, None) => return Err(Problem::KeyUnset { key: format!("{KEY}.value") }),
-        (false, Some(_)) => {
-            block.word("value").ok_or_else(|| invalid(format!("{KEY}.value"), Expected::Text))?
-        }
+pub(crate) fn read_identity(field: &Field) -> Result<Option<(String, String)>> {
+    let fields = field.block;
+    if field.value.is_null() {
+        return Ok(None);
+    }
+    let unset = |key: &str| Problem::KeyUnset { key: key.to_owned() };
+    let name = fields.read(key::IDENTITY_NAME)?.ok_or_else(|| unset(key::IDENTITY_NAME.name()))?;
+    let value_key = key::IDENTITY_VALUE.name();
+    let value = if fields.read(key::IDENTITY_FROM_PROFILE)? {
+        fields.variables.profile.as_deref().unwrap_or("default").to_owned()
+    } else {
+        let written = fields.optional(key::IDENTITY_VALUE)?.ok_or_else(|| unset(value_key))?;
+        written.ok_or_else(|| invalid(value_key, Expected::Text))?
     };
-    check_header(KEY, &name, value)?;
-    Ok(Some((name, value.to_owned())))
+    check_header(field.name, &name, &value)?;
+    Ok(Some((name, value)))
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::{Expected, PathFault, Problem, SandboxDraft, SandboxLack};
 
 use super::ENTRY_KEYS;
-use crate::placeholder::Variables;
+use crate::keys::{Fields, server as key};
+use crate::variables::Variables;
 use crate::yaml::Value;
 use crate::{Result, expand_tilde, invalid};
 
-pub(crate) const SANDBOX: &str = "sandbox";
-pub(super) const SANDBOX_KEYS: &[&str] = &["read", "write", "network"];
+pub(crate) const SANDBOX: &str = key::SANDBOX.name();
 
 /// What a confined server may reach, beside the system and its own runtime.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,38 +20,41 @@ pub struct Grants {
     pub network: bool,
 }
 
-/// A key with nothing under it confines the server too.
-pub(crate) fn read_sandbox(entry: &Value, variables: &Variables) -> Result<Option<SandboxDraft>> {
-    let Some(block) = written(entry) else { return Ok(None) };
-    if entry.word("url").is_some() {
+/// A bare `sandbox:` confines the server too.
+pub(crate) fn read(entry: &Fields) -> Result<Option<SandboxDraft>> {
+    let Some(block) = written(entry.written) else { return Ok(None) };
+    if entry.written.word("url").is_some() {
         return Err(Problem::SandboxUnavailable { lack: SandboxLack::Remote });
     }
     if block.as_map().is_none() && !block.is_null() && block.as_bool().is_none() {
         return Err(invalid(SANDBOX, Expected::Map));
     }
-    if let Some((key, _)) = block.entries().find(|(key, _)| !SANDBOX_KEYS.contains(&key.as_str())) {
+    if let Some((key, _)) = block.entries().find(|(key, _)| !is_inner(key)) {
         return Err(Problem::UnknownKey { key: format!("{SANDBOX}.{key}") });
     }
-    let paths = |key| {
-        paths_in(block, key).ok_or_else(|| invalid(format!("{SANDBOX}.{key}"), Expected::List))
-    };
-    let network = match block.as_map().and_then(|map| map.get("network")) {
-        Some(switch) => variables.resolve_all(switch)?.as_bool(),
-        None => Some(true),
-    };
-    let network = network.ok_or_else(|| invalid("sandbox.network", Expected::Boolean))?;
-    Ok(Some(SandboxDraft { read: paths("read")?, write: paths("write")?, network }))
+    let fields = Fields::named(block, entry.variables, SANDBOX.to_owned());
+    let network = key::SANDBOX_NETWORK.name();
+    // A bare `network:` must not get the default, which allows the network.
+    if block.entries().any(|(key, value)| key == network && value.is_null()) {
+        return Err(invalid(fields.full_name(network), Expected::Boolean));
+    }
+    Ok(Some(SandboxDraft {
+        network: fields.read(key::SANDBOX_NETWORK)?,
+        read: fields.read(key::SANDBOX_READ)?,
+        write: fields.read(key::SANDBOX_WRITE)?,
+    }))
 }
 
-/// As nearly as a form can show it. What cannot be read is shown as not allowed.
+/// The sandbox as a form shows it. Whatever cannot be read is shown as not allowed.
 pub(crate) fn sandbox_draft(entry: &Value) -> Option<SandboxDraft> {
     let block = written(entry)?;
-    let paths = |key| paths_in(block, key).unwrap_or_default();
-    let network = match (read_sandbox(entry, &Variables::default()), block.get("network")) {
+    let network = match (key::SANDBOX.read_in(entry), block.get("network")) {
         (_, Some(switch)) => switch.as_bool() == Some(true),
         (read, None) => read.is_ok(),
     };
-    Some(SandboxDraft { read: paths("read"), write: paths("write"), network })
+    let read = key::SANDBOX_READ.read_in(block).unwrap_or_default();
+    let write = key::SANDBOX_WRITE.read_in(block).unwrap_or_default();
+    Some(SandboxDraft { read, write, network })
 }
 
 pub(crate) fn sandbox_block(draft: &SandboxDraft) -> Value {
@@ -76,22 +79,27 @@ pub(super) fn resolve(
     Ok(Grants { read: all(&draft.read)?, write: all(&draft.write)?, network: draft.network })
 }
 
-/// Keys that were meant to confine the server, and stand in the wrong place or under another name.
+/// Finds keys that were meant to confine the server, but are misplaced or misnamed.
 pub(super) fn misplaced_keys(entry: &Value) -> Vec<Problem> {
-    let slip = |key: String, suggestion: String| Problem::MisspelledKey { key, suggestion };
-    let is_inner = |key: &String| SANDBOX_KEYS.contains(&key.as_str());
+    let misspelling = |key: String, suggestion: String| Problem::MisspelledKey { key, suggestion };
     let unknown = entry.entries().filter(|(key, _)| !ENTRY_KEYS.contains(&key.as_str()));
     let stray = unknown.filter_map(|(key, value)| {
         if is_inner(key) {
-            return Some(slip(key.clone(), format!("{SANDBOX}.{key}")));
+            return Some(misspelling(key.clone(), format!("{SANDBOX}.{key}")));
         }
         let sounds = key.to_lowercase().contains(SANDBOX) && value.as_bool() != Some(false);
         let looks = value.entries().next().is_some() && value.entries().all(|it| is_inner(it.0));
-        (sounds || looks).then(|| slip(key.clone(), SANDBOX.into()))
+        (sounds || looks).then(|| misspelling(key.clone(), SANDBOX.into()))
     });
     let nested = ["tools", "sampling", "elicitation", "oauth"].into_iter();
     let nested = nested.filter(|block| entry.at(&[block, SANDBOX]).is_some());
-    stray.chain(nested.map(|block| slip(format!("{block}.{SANDBOX}"), SANDBOX.into()))).collect()
+    stray
+        .chain(nested.map(|block| misspelling(format!("{block}.{SANDBOX}"), SANDBOX.into())))
+        .collect()
+}
+
+fn is_inner(name: &str) -> bool {
+    key::SANDBOX_BLOCK.names().any(|known| known == name)
 }
 
 fn written(entry: &Value) -> Option<&Value> {
@@ -99,12 +107,8 @@ fn written(entry: &Value) -> Option<&Value> {
 }
 
 /// In YAML a bare `~` is a null, though here it can only mean the home folder.
-fn paths_in(block: &Value, key: &str) -> Option<Vec<String>> {
-    let items = match block.get(key) {
-        None => &[][..],
-        Some(Value::List(items)) => items,
-        Some(one) => std::slice::from_ref(one),
-    };
+pub(crate) fn parse_paths(value: &Value) -> Option<Vec<String>> {
+    let items = if let Value::List(items) = value { items } else { std::slice::from_ref(value) };
     let path = |item: &Value| item.as_str().map(|it| it.trim().to_owned());
     items.iter().map(|item| path(item).filter(|it| !it.is_empty())).collect()
 }

@@ -1,4 +1,4 @@
-//! What an entry gives its server, for a person to judge.
+//! A summary of what an entry allows its server, for the user to review.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -9,12 +9,11 @@ use url::Url;
 use super::launch::Template;
 use super::remote::RemoteTemplate;
 use super::{ServerEntry, Verify};
-use crate::candidate::plan::host_of;
 use crate::is_loopback;
-use crate::placeholder::variable_names;
 use crate::secrets::mask_text;
+use crate::secrets::placeholder::variable_names;
 
-/// Their arguments say whose code runs, and any of them may change that.
+/// For these programs the arguments decide whose code runs, so the whole command line is shown.
 #[rustfmt::skip]
 const RUNNERS: &[&str] = &[
     "bun", "bunx", "cmd", "deno", "docker", "npm", "npx", "pipx", "pnpm", "pnpx", "podman", "uv",
@@ -78,4 +77,13 @@ fn remote_reach(remote: &RemoteTemplate) -> Reach {
     };
     let host = host.unwrap_or_else(|| visible(&mask_text("url", &remote.url)));
     Reach::Remote { host, tls, signs_in: remote.uses_oauth }
+}
+
+/// The host of an address. `None` if a placeholder comes before the path, since its value could
+/// change the host.
+pub fn host_of(url: &str) -> Option<String> {
+    let before = url.split("${").next().unwrap_or_default();
+    let is_settled = before == url
+        || before.split_once("://")?.1.trim_start_matches(['/', '\\']).contains(['/', '?', '#']);
+    Url::parse(before).ok().filter(|_| is_settled)?.host_str().map(str::to_owned)
 }

@@ -1,10 +1,10 @@
-//! Whom an HTTPS server must prove to be, and how we prove who we are. No file is read here.
+//! How a server's certificate is verified, and the client certificate. No file is read here.
 
 use std::path::PathBuf;
 
 use hermes_protocol::{Expected, Problem, Secret};
 
-use super::fields::Fields;
+use crate::keys::{Field, server as key};
 use crate::yaml::Value;
 use crate::{Result, expand_tilde, invalid};
 
@@ -32,28 +32,25 @@ pub struct ClientCert {
 }
 
 impl Verify {
-    pub(super) fn read(fields: &Fields) -> Result<Self> {
-        let value = fields.get("ssl_verify")?;
+    pub(crate) fn parse(value: &Value) -> Option<Self> {
         match value.as_bool() {
-            Some(true) => Ok(Self::System),
-            Some(false) => Ok(Self::Off),
-            None => path(&value).map(Self::Ca).ok_or(invalid("ssl_verify", Expected::Choice)),
+            Some(true) => Some(Self::System),
+            Some(false) => Some(Self::Off),
+            None => path(value).map(Self::Ca),
         }
     }
 }
 
 impl ClientCert {
-    pub(super) fn read(fields: &Fields) -> Result<Option<Self>> {
-        let key = fields.text("client_key")?.map(|key| expand_tilde(&key));
-        let read = match (fields.given("client_cert")?, key) {
-            (None, None) => return Ok(None),
-            (None, Some(_)) => return Err(Problem::KeyUnset { key: "client_cert".to_owned() }),
-            // The list names a key of its own.
-            (Some(Value::List(_)), Some(_)) => return Err(invalid("client_cert", Expected::Text)),
-            (Some(Value::List(items)), None) => Self::from_list(&items),
-            (Some(one), key) => path(&one).map(|cert| Self { cert, key, password: None }),
+    pub(crate) fn read(field: &Field) -> Result<Option<Self>> {
+        let key = field.block.read(key::CLIENT_KEY)?.map(|key| expand_tilde(&key));
+        let read = match (field.value, key) {
+            (Value::Null, None) => return Ok(None),
+            (Value::Null, Some(_)) => return Err(Problem::KeyUnset { key: field.name.to_owned() }),
+            (Value::List(items), _) => Self::from_list(items),
+            (one, key) => path(one).map(|cert| Self { cert, key, password: None }),
         };
-        read.map(Some).ok_or_else(|| invalid("client_cert", Expected::Choice))
+        read.map(Some).ok_or_else(|| invalid(field.name, Expected::Choice))
     }
 
     fn from_list(items: &[Value]) -> Option<Self> {
@@ -65,6 +62,17 @@ impl ClientCert {
         };
         let password = (!password.is_empty()).then(|| Secret::new(password));
         Some(Self { cert: path(cert)?, key: Some(path(key)?), password })
+    }
+}
+
+pub(crate) fn read_client_key(field: &Field) -> Result<Option<String>> {
+    let text = field.value.as_str().ok_or_else(|| invalid(field.name, Expected::Text))?.trim();
+    let cert = key::CLIENT_CERT.name();
+    match field.block.written.get(cert) {
+        _ if text.is_empty() => Ok(None),
+        // The list names a key of its own.
+        Some(Value::List(_)) => Err(invalid(cert, Expected::Text)),
+        _ => Ok(Some(text.to_owned())),
     }
 }
 

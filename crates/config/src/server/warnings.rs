@@ -1,86 +1,19 @@
 //! Keys of an entry that have no effect.
 
+use std::sync::LazyLock;
+
 use hermes_protocol::Problem;
 
-use super::sandbox::{SANDBOX_KEYS, misplaced_keys};
-use super::{BUDGET_KEYS, COSTS, IDLE_TIMEOUT, LAZY, LIFECYCLE, MAX_LIFETIME, REMOTE_KEYS};
+use super::sandbox::misplaced_keys;
+use super::{BUDGET_KEYS, COSTS, REMOTE_KEYS};
+use crate::keys::children;
 use crate::spelling::misspellings;
 use crate::yaml::Value;
 
-pub(crate) const ENTRY_KEYS: &[&str] = &[
-    "command",
-    "args",
-    "env",
-    "cwd",
-    "url",
-    "headers",
-    "enabled",
-    "timeout",
-    "connect_timeout",
-    "trust",
-    "pin_tools",
-    "sandbox",
-    "supports_parallel_tool_calls",
-    "tools",
-    "transport",
-    "protocol",
-    "keepalive_interval",
-    LAZY,
-    IDLE_TIMEOUT,
-    MAX_LIFETIME,
-    LIFECYCLE,
-    "roots",
-    "events",
-    "sampling",
-    "elicitation",
-    "ssl_verify",
-    "client_cert",
-    "client_key",
-    "identity_header",
-    "auth",
-    "oauth",
-    "tool_costs",
-    "cost_unit",
-    "spend_limit",
-    "daily_spend_limit",
-    "monthly_spend_limit",
-];
-const BLOCKS: &[(&str, &[&str])] = &[
-    ("tools", &["include", "exclude", "resources", "prompts", "ask", "ask_writes", "always_allow"]),
-    (
-        "sampling",
-        &[
-            "enabled",
-            "model",
-            "max_tokens_cap",
-            "timeout",
-            "max_rpm",
-            "allowed_models",
-            "max_tool_rounds",
-        ],
-    ),
-    (LIFECYCLE, &[IDLE_TIMEOUT, MAX_LIFETIME]),
-    ("elicitation", &["enabled", "timeout"]),
-    ("identity_header", &["name", "value", "value_from"]),
-    ("oauth", OAUTH_KEYS),
-    ("sandbox", SANDBOX_KEYS),
-];
-const OAUTH_KEYS: &[&str] = &[
-    "client_id",
-    "client_secret",
-    "scope",
-    "client_name",
-    "redirect_host",
-    "redirect_port",
-    "redirect_uri",
-    "token_endpoint_auth_method",
-    "client_metadata_url",
-    "cimd",
-    "provider",
-    "env_var",
-    "timeout",
-];
-/// A slip in or below one of these would give a server more than the user meant to.
+/// The keys and blocks that stand directly in an entry.
+pub(crate) static ENTRY_KEYS: LazyLock<Vec<&str>> =
+    LazyLock::new(|| children(&["mcp_servers", "NAME"]));
+/// A misspelling in or below one of these would allow a server more than the user meant.
 const RESTRICTING_KEYS: &[&str] = &[
     "enabled",
     "trust",
@@ -92,23 +25,24 @@ const RESTRICTING_KEYS: &[&str] = &[
     "ssl_verify",
     "oauth.scope",
 ];
-/// Keys that restrict a server or say how to reach it, so that passing over them must be seen.
+/// Other clients' keys that restrict a server or say how to reach it. Ignoring them gives a
+/// warning.
 const UNSUPPORTED_KEYS: &[&str] =
     &["disabled", "disabledTools", "envFile", "excludeTools", "includeTools"];
 
 pub(super) fn misspelled_keys(entry: &Value) -> Vec<Problem> {
-    let mut found = misspellings(entry, "", ENTRY_KEYS, &[]);
-    for (name, keys) in BLOCKS {
-        if let Some(block) = entry.get(name) {
-            found.extend(misspellings(block, &format!("{name}."), keys, &[]));
-        }
+    let mut found = misspellings(entry, "", &ENTRY_KEYS, &[]);
+    for (name, block) in entry.entries().filter(|(_, block)| block.as_map().is_some()) {
+        let keys = children(&["mcp_servers", "NAME", name]);
+        found.extend(misspellings(block, &format!("{name}."), &keys, &[]));
     }
     found.extend(misplaced_keys(entry));
     if entry.at(&["tools", "pin_tools"]).is_some() {
-        let (key, suggestion) = ("tools.pin_tools".into(), "pin_tools".into());
+        let key = "tools.pin_tools".into();
+        let suggestion = "pin_tools".into();
         found.push(Problem::MisspelledKey { key, suggestion });
     }
-    // A filter that lost its indentation.
+    // These are tool filters that have lost their indentation.
     let lists = ["include", "exclude", "ask", "ask_writes"]
         .into_iter()
         .filter(|key| entry.get(key).is_some());
@@ -116,7 +50,7 @@ pub(super) fn misspelled_keys(entry: &Value) -> Vec<Problem> {
     for key in lists.chain(["resources", "prompts"].into_iter().filter(is_off)) {
         found.push(Problem::MisspelledKey { key: key.into(), suggestion: format!("tools.{key}") });
     }
-    // A limit that has too much of it.
+    // These are budget keys that are indented too far.
     for (block, key) in ["tools", COSTS].into_iter().flat_map(|it| BUDGET_KEYS.map(|key| (it, key)))
     {
         if entry.at(&[block, key]).is_some() {
@@ -130,8 +64,8 @@ pub(super) fn misspelled_keys(entry: &Value) -> Vec<Problem> {
     found
 }
 
-/// On a server that has prices, a key that sounds like a limit must not be passed over.
-pub(super) fn stray_limit(entry: &Value) -> Option<Problem> {
+/// On a server with prices, an unknown key that looks like a limit is an error.
+pub(super) fn unknown_limit(entry: &Value) -> Option<Problem> {
     let is_stray = |key: &&String| {
         let sounds =
             ["limit", "spend", "budget"].iter().any(|word| key.to_lowercase().contains(word));
@@ -145,7 +79,7 @@ pub(super) fn stray_limit(entry: &Value) -> Option<Problem> {
         .map(|key| Problem::UnknownKey { key: key.clone() })
 }
 
-pub(super) fn loosens(warning: &Problem) -> bool {
+pub(super) fn allows_too_much(warning: &Problem) -> bool {
     let Problem::MisspelledKey { suggestion, .. } = warning else { return false };
     let block = suggestion.split_once('.').map(|(block, _)| block);
     RESTRICTING_KEYS.iter().chain(&BUDGET_KEYS).any(|key| key == suggestion || Some(*key) == block)

@@ -12,15 +12,15 @@ const NODE_WEIGHT: usize = 32;
 
 type Checked = Result<(), SyntaxError>;
 
-/// Each method takes the offset to blame.
+/// Each method takes the offset that an error should point to.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct SizeCounter {
     values: usize,
     alias_weight: usize,
     anchor_weight: usize,
 }
 
-impl Tally {
+impl SizeCounter {
     pub fn value(&mut self, depth: usize, at: usize) -> Checked {
         self.values += 1;
         if self.values > VALUE_LIMIT {

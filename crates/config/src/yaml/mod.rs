@@ -8,8 +8,8 @@ mod splice;
 mod tree;
 mod value;
 
-pub(crate) use render::{flow as to_flow, to_text};
+pub(crate) use render::flow as to_flow;
+pub use render::to_text;
 pub use rewrite::rewrite;
 pub use tree::Document;
-pub(crate) use value::Map;
-pub use value::Value;
+pub use value::{Map, Value};

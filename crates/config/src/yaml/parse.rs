@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use granit_parser::{Event, Parser, Span, StrInput, StructureStyle};
 
-use super::limits::{Tally, check_key};
+use super::limits::{SizeCounter, check_key};
 use super::tree::{Anchor, Child, Document, Key, Node, Shape};
 use super::{Map, Value};
 use crate::text_file::{SyntaxError, check_decoded, line_end};
@@ -24,7 +24,7 @@ impl Document {
             cursor: 0,
             anchors: HashMap::new(),
             aliases: Vec::new(),
-            tally: Tally::default(),
+            size: SizeCounter::default(),
         };
         let (root, value) = builder.only_document()?;
         Ok(Self { value, root, anchors: builder.anchors, aliases: builder.aliases })
@@ -38,7 +38,7 @@ struct Builder<'a> {
     cursor: usize,
     anchors: HashMap<usize, Anchor>,
     aliases: Vec<(Range<usize>, usize)>,
-    tally: Tally,
+    size: SizeCounter,
 }
 
 impl<'a> Builder<'a> {
@@ -74,7 +74,7 @@ impl<'a> Builder<'a> {
     }
 
     fn node(&mut self, event: Event, span: Range<usize>, depth: usize) -> Parsed<(Node, Value)> {
-        self.tally.value(depth, span.start)?;
+        self.size.value(depth, span.start)?;
         let (node, value) = match event {
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span, depth)?,
             Event::Scalar { style, anchor_id, .. } if style.is_omitted() => {
@@ -103,7 +103,7 @@ impl<'a> Builder<'a> {
         };
         self.cursor = node.span.end;
         if node.anchor != 0 {
-            self.tally.anchor(&value, node.span.start)?;
+            self.size.anchor(&value, node.span.start)?;
             let anchor = Anchor { start: node.span.start, value: value.clone() };
             self.anchors.insert(node.anchor, anchor);
         }
@@ -114,7 +114,7 @@ impl<'a> Builder<'a> {
         let Some(anchor) = self.anchors.get(&id) else {
             return Err(SyntaxError::new(span.start, "this alias is inside its own anchor"));
         };
-        self.tally.alias(&anchor.value, depth, span.start)?;
+        self.size.alias(&anchor.value, depth, span.start)?;
         self.aliases.push((span.clone(), id));
         Ok((Node::leaf(span, 0, Shape::Alias(id)), anchor.value.clone()))
     }
@@ -200,7 +200,7 @@ impl<'a> Builder<'a> {
             return Err(SyntaxError::new(span.start, detail));
         };
         check_key(name, span.start)?;
-        // These pass for indentation to the eye, but would quietly move the key to another level.
+        // These characters look like indentation, but would silently move the key to another level.
         if self.text[span.start..].starts_with(['\u{a0}', '\u{3000}']) {
             let detail = "the line is indented with no-break or wide spaces; use plain spaces";
             return Err(SyntaxError::new(span.start, detail));
@@ -250,7 +250,7 @@ fn merged_entries(source: Value) -> Option<Vec<(String, Value)>> {
     Some(entries)
 }
 
-/// Adds the likely cause where the parser's own words would not lead to it.
+/// Adds the likely cause where the parser's message would not point to it.
 fn with_advice(cause: String, text: &str) -> String {
     let advice = if cause.contains("escape") || cause.contains("hexadecimal") {
         "put a Windows path in single quotes"

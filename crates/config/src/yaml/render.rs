@@ -12,7 +12,7 @@ pub(super) struct Layout {
 }
 
 /// A map as a whole document.
-pub(crate) fn to_text(value: &Value) -> String {
+pub fn to_text(value: &Value) -> String {
     Layout { newline: "\n", indent: 2 }.block(value, 0).trim_start().to_owned() + "\n"
 }
 

@@ -1,6 +1,6 @@
 //! Turns a YAML text into one with a wanted value, changing as few bytes as it can.
 //!
-//! Each step mends the first difference and parses again. So an entry that a change reached
+//! Each step fixes the first difference and parses again. So an entry that a change reached
 //! through an anchor shows up as the next difference, and is put back; and the only text ever
 //! returned is one that was just read as the wanted value.
 
@@ -13,10 +13,10 @@ use super::{Map, Value};
 use crate::text_file::newline;
 
 const STEP_LIMIT: usize = 1000;
-/// Over all steps, so that a large file whose steps undo each other is given up soon.
+/// The limit over all steps, so that a large file whose steps undo each other fails quickly.
 const PARSED_BYTES_LIMIT: usize = 64 << 20;
 /// A list that differs over a longer stretch than this is written afresh.
-const LIST_STRETCH_LIMIT: usize = 64;
+const MAX_LIST_DIFFERENCE: usize = 64;
 
 /// `None` when the text is laid out in a way that cannot be edited safely.
 pub fn rewrite(text: &str, wanted: &Value) -> Option<String> {
@@ -29,8 +29,8 @@ pub fn rewrite(text: &str, wanted: &Value) -> Option<String> {
             return Some(text);
         }
         let source = source(&text, &document.root);
-        let splice = mend(&source, &document.root, Place::Root, &document.value, wanted)?;
-        let splice = spell_out_orphan(&document, &splice).unwrap_or(splice);
+        let splice = next_splice(&source, &document.root, Place::Root, &document.value, wanted)?;
+        let splice = inline_orphaned_alias(&document, &splice).unwrap_or(splice);
         text.get(splice.range.clone())?;
         text.replace_range(splice.range, &splice.text);
     }
@@ -49,7 +49,7 @@ fn source<'a>(text: &'a str, root: &Node) -> Source<'a> {
 }
 
 /// An alias whose anchor the splice would delete must first be replaced by its value.
-fn spell_out_orphan(document: &Document, splice: &Splice) -> Option<Splice> {
+fn inline_orphaned_alias(document: &Document, splice: &Splice) -> Option<Splice> {
     document.aliases.iter().find_map(|(span, id)| {
         let anchor = document.anchors.get(id)?;
         let is_orphan = splice.range.contains(&anchor.start) && span.start >= splice.range.end;
@@ -57,11 +57,17 @@ fn spell_out_orphan(document: &Document, splice: &Splice) -> Option<Splice> {
     })
 }
 
-fn mend(source: &Source, node: &Node, place: Place, now: &Value, wanted: &Value) -> Option<Splice> {
+fn next_splice(
+    source: &Source,
+    node: &Node,
+    place: Place,
+    now: &Value,
+    wanted: &Value,
+) -> Option<Splice> {
     let has_children = !node.children.is_empty();
     match (now, wanted) {
         (Value::Map(now), Value::Map(wanted)) if has_children && !wanted.is_empty() => {
-            mend_map(source, node, now, wanted)
+            next_map_splice(source, node, now, wanted)
         }
         (Value::Map(now), Value::Map(wanted))
             if matches!(node.shape, Shape::Alias(_))
@@ -71,15 +77,17 @@ fn mend(source: &Source, node: &Node, place: Place, now: &Value, wanted: &Value)
             Some(Splice::new(node.span.clone(), format!("{{<<: {alias}}}")))
         }
         (Value::List(now), Value::List(items))
-            if has_children && !items.is_empty() && stretch(now, items) <= LIST_STRETCH_LIMIT =>
+            if has_children
+                && !items.is_empty()
+                && differing_length(now, items) <= MAX_LIST_DIFFERENCE =>
         {
-            mend_list(source, node, now, items)
+            next_list_splice(source, node, now, items)
         }
         _ => Some(source.replace(node, place, wanted)),
     }
 }
 
-fn mend_map(source: &Source, node: &Node, now: &Map, wanted: &Map) -> Option<Splice> {
+fn next_map_splice(source: &Source, node: &Node, now: &Map, wanted: &Map) -> Option<Splice> {
     let mut written = HashSet::new();
     let mut merge = None;
     let mut unwanted = None;
@@ -95,7 +103,7 @@ fn mend_map(source: &Source, node: &Node, now: &Map, wanted: &Map) -> Option<Spl
         match (wanted.get(&key.name), successor) {
             (Some(target), _) if target != value => {
                 let place = Place::In { parent: node, child };
-                return mend(source, &child.node, place, value, target);
+                return next_splice(source, &child.node, place, value, target);
             }
             (Some(_), _) => {}
             // A new key in an old key's position is a rename, and the comments inside stay.
@@ -106,7 +114,8 @@ fn mend_map(source: &Source, node: &Node, now: &Map, wanted: &Map) -> Option<Spl
         }
         written.insert(&key.name);
     }
-    // A merged key cannot be taken away, only the whole merge, once the rest is written out.
+    // A merged key cannot be removed by itself. The other merged keys are written out first, and
+    // then the whole merge is removed.
     let drops_merge = now.keys().any(|key| !wanted.contains_key(key) && !written.contains(&key));
     let missing: Map = wanted
         .iter()
@@ -122,7 +131,12 @@ fn mend_map(source: &Source, node: &Node, now: &Map, wanted: &Map) -> Option<Spl
     Some(source.remove(node, index..index + 1))
 }
 
-fn mend_list(source: &Source, node: &Node, now: &[Value], wanted: &[Value]) -> Option<Splice> {
+fn next_list_splice(
+    source: &Source,
+    node: &Node,
+    now: &[Value],
+    wanted: &[Value],
+) -> Option<Splice> {
     let at = common_start(now, wanted);
     // How many items of the longer list to pass over before it meets the shorter one again.
     let run = |long: &[Value], short: &[Value]| {
@@ -137,7 +151,7 @@ fn mend_list(source: &Source, node: &Node, now: &[Value], wanted: &[Value]) -> O
         return Some(source.insert(node, at, &added));
     }
     let child = node.children.get(at)?;
-    mend(source, &child.node, Place::In { parent: node, child }, &now[at], &wanted[at])
+    next_splice(source, &child.node, Place::In { parent: node, child }, &now[at], &wanted[at])
 }
 
 fn common_start(a: &[Value], b: &[Value]) -> usize {
@@ -145,7 +159,7 @@ fn common_start(a: &[Value], b: &[Value]) -> usize {
 }
 
 /// The length of the shorter list without the start and the end that both share.
-fn stretch(a: &[Value], b: &[Value]) -> usize {
+fn differing_length(a: &[Value], b: &[Value]) -> usize {
     let common_end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
     a.len().min(b.len()).saturating_sub(common_start(a, b) + common_end)
 }

@@ -139,7 +139,8 @@ impl Source<'_> {
         let start = parent.children[run.start].start;
         let end = parent.children[run.end - 1].node.span.end;
         if parent.shape == Shape::Block && self.begins_line(start) {
-            let (start, end) = (line_start(self.text, start), line_end(self.text, end));
+            let start = line_start(self.text, start);
+            let end = line_end(self.text, end);
             if end < self.text.len() {
                 return Splice::new(start..next_line(self.text, end), "");
             }

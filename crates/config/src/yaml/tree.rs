@@ -59,7 +59,7 @@ impl Document {
     }
 
     /// The other entries of the top-level map `section` that copy or merge its entry `name`.
-    pub fn heirs(&self, section: &str, name: &str) -> Vec<String> {
+    pub fn entries_merging(&self, section: &str, name: &str) -> Vec<String> {
         let Some(section) = self.root.entry(section) else { return Vec::new() };
         let Some(anchor) = section.entry(name).map(|node| node.anchor) else { return Vec::new() };
         let inherits = |node: &Node| {
@@ -67,8 +67,8 @@ impl Document {
             let listed = source.children.iter().filter(|item| item.key.is_none());
             listed.map(|item| &item.node).chain([source]).any(|n| n.shape == Shape::Alias(anchor))
         };
-        let heirs = section.children.iter().filter(|child| inherits(&child.node));
-        heirs.filter_map(|child| Some(child.key.as_ref()?.name.clone())).collect()
+        let entries_merging = section.children.iter().filter(|child| inherits(&child.node));
+        entries_merging.filter_map(|child| Some(child.key.as_ref()?.name.clone())).collect()
     }
 }
 

@@ -93,6 +93,11 @@ impl Value {
         self.as_str()?.trim().replace('_', "").parse().ok().filter(|n: &f64| n.is_finite())
     }
 
+    pub fn as_whole_number(&self) -> Option<u32> {
+        let fits = |n: &f64| n.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(n);
+        self.as_number().filter(fits).map(|n| n as u32)
+    }
+
     pub fn as_map(&self) -> Option<&Map> {
         match self {
             Self::Map(map) => Some(map),
@@ -124,7 +129,8 @@ impl Value {
         self.get(key)?.as_str().map(str::trim).filter(|text| !text.is_empty())
     }
 
-    /// The place for `key`. Anything but a map, or a list with that index, makes way for a map.
+    /// The value under `key`, created if it is missing. Anything but a map, or a list with that
+    /// index, is first replaced by a map.
     pub fn slot(&mut self, key: &str) -> &mut Value {
         let index = match &*self {
             Self::List(items) => key.parse().ok().filter(|index: &usize| *index < items.len()),

@@ -2,6 +2,7 @@ mod auth_providers;
 mod budgets;
 mod catalog;
 mod chat_apps;
+mod declared_keys;
 mod dotenv;
 mod editing;
 mod entries;

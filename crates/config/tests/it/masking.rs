@@ -3,6 +3,7 @@
 mod encodings;
 mod env_files;
 mod looks;
+mod redactor;
 mod streams;
 
 use fastrand::Rng;

@@ -1,7 +1,7 @@
 use std::path::Path;
 
-use hermes_config::{Config, Redactor};
-use hermes_protocol::{MASK, Redact, Secret};
+use hermes_config::Config;
+use hermes_protocol::{MASK, Secret};
 
 use crate::scratch::Scratch;
 
@@ -30,12 +30,6 @@ fn config() -> Config {
     ];
     let process = process.map(|(name, value)| (name.into(), value.into()));
     Config::load_with_environment(&Scratch::new(CONFIG).with_env(ENV).home, process).unwrap()
-}
-
-fn redactor(secrets: &[&str]) -> Redactor {
-    let redactor = Redactor::default();
-    redactor.learn(secrets.iter().copied().map(Secret::new));
-    redactor
 }
 
 #[test]
@@ -71,38 +65,4 @@ fn targets_and_debug_output_show_no_secret() {
         entries.iter().map(|entry| entry.launch(Path::new("/")).unwrap()).collect();
     let shown = format!("{config:?} {launches:?} {:?}", config.endpoint("custom:work").unwrap());
     assert!(!shown.contains("hidden"), "{shown}");
-}
-
-#[test]
-fn a_secret_is_masked_when_escaped_or_percent_encoded() {
-    let redactor = redactor(&["pä\"ss/w rd+1"]);
-    for spelling in [
-        "pä\"ss/w rd+1",
-        r#"pä\"ss/w rd+1"#,
-        r#"pä\\\"ss/w rd+1"#,
-        r#"p\u00e4\"ss/w rd+1"#,
-        r#"pä\"ss\/w rd+1"#,
-        "p%C3%A4%22ss%2Fw%20rd%2B1",
-        "p%c3%a4%22ss%2fw%20rd%2b1",
-        "p%C3%A4%22ss%2Fw+rd%2B1",
-    ] {
-        assert_eq!(redactor.redact(&format!("<{spelling}>")), format!("<{MASK}>"));
-    }
-}
-
-#[test]
-fn overlapping_secrets_leave_no_end_showing() {
-    let redactor = redactor(&["first-shared", "shared-second", "first-shared-and-more"]);
-    let text = "a first-shared-second b first-shared-and-more c";
-    assert_eq!(redactor.redact(text), format!("a {MASK} b {MASK} c"));
-}
-
-#[test]
-fn clones_share_what_they_learn_and_forget_nothing() {
-    let redactor = redactor(&["old-key-1", "ollama", "lm-studio", ""]);
-    redactor.clone().learn([Secret::new("new-key-2")]);
-    assert_eq!(
-        redactor.redact("old-key-1 new-key-2 ollama lm-studio"),
-        format!("{MASK} {MASK} ollama lm-studio")
-    );
 }
