@@ -7,6 +7,9 @@ use hermes_protocol::{Expected, Problem};
 use crate::text_file::{TextFile, unwritable};
 use crate::{Result, invalid};
 
+/// The folder inside a home that holds the checkouts of catalog entries.
+pub const INSTALLS: &str = "mcp-installs";
+
 /// The folder that holds `config.yaml`, `.env` and the chats.
 #[derive(Clone, Debug)]
 pub struct Home {

@@ -36,7 +36,7 @@ pub use config::Config;
 pub use edit::{Editor, Replacement};
 use hermes_protocol::{Expected, Problem};
 pub use hermes_protocol::{Platform, is_loopback};
-pub use home::{Home, expand_tilde, user_home};
+pub use home::{Home, INSTALLS, expand_tilde, user_home};
 pub use library::*;
 pub use secrets::*;
 pub use server::{

@@ -10,8 +10,8 @@ mod prose;
 mod skills;
 
 pub use candidate::{
-    Candidate, Checklist, INSTALLS, InstallCommand, Values, checkout_of, choose_tools,
-    has_installed, install, is_install_link, preview_install, remove_server, with_default_tools,
+    Candidate, Checklist, InstallCommand, Values, checkout_of, choose_tools, has_installed,
+    install, is_install_link, preview_install, remove_server, with_default_tools,
 };
 pub use catalog::{Catalog, Install, Manifest};
 pub use import::{Places, import, preview_import};

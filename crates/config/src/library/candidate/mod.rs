@@ -22,10 +22,7 @@ use crate::library::catalog::{INSTALL_DIR, Manifest, RequestedValue};
 use crate::masking::visit;
 use crate::secrets::placeholder::reference;
 use crate::yaml::Value;
-use crate::{Config, Home, Result};
-
-/// In the home folder.
-pub const INSTALLS: &str = "mcp-installs";
+use crate::{Config, Home, INSTALLS, Result};
 
 #[derive(Clone)]
 pub struct Candidate {
