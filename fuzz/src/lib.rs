@@ -16,7 +16,7 @@ pub mod envelope;
 pub mod form;
 #[path = "../../crates/mcp/src/connection/lines.rs"]
 pub mod lines;
-#[path = "../../crates/files/src/patch/placing.rs"]
+#[path = "../../crates/files/src/patch/matching.rs"]
 pub mod placing;
 #[path = "../../crates/store/src/search/query.rs"]
 pub mod query;
