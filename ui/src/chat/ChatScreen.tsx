@@ -2,6 +2,7 @@ import "./chat.css";
 
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 
 import { Button, IconButton } from "../components/Button";
 import { isComposing } from "../components/ime";
@@ -145,7 +146,8 @@ function OpenChat({ view, onStale, refresh, onEarlier }: Props): ReactNode {
     if (!first) return;
     const found = await chat.earlier(id, first.id);
     keepScrollPosition();
-    onEarlier(found);
+    // Draw at once, or a resize in between would use up the saved scroll position.
+    flushSync(() => onEarlier(found));
   };
 
   return (
