@@ -3,7 +3,7 @@
 //
 // A row is `name(arguments) -> Result = call;`. The page calls `chat_set_pinned` as
 // `chat.setPinned`. The call can use `app`, the window's `engine` and Tauri's `desktop` handle.
-// Run `npm run bindings` after a change.
+// The types come from `hermes_protocol::*`. Run `npm run bindings` after a change.
 commands! {
     |app, engine, desktop|
 
