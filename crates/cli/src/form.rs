@@ -2,7 +2,7 @@
 
 use hermes_protocol::{Field, FieldKind, FieldOption, FieldValue, FieldValues};
 
-use crate::{Outcome, output, prompts};
+use crate::{Failure, Outcome, output, prompts};
 
 const NO_VALUE: &str = "(none)";
 
@@ -45,6 +45,7 @@ fn ask(field: &Field) -> Outcome<FieldValue> {
             let is_default = |option: &FieldOption| matches!(default, Some(FieldValue::Several(chosen)) if chosen.contains(&option.value));
             let choices = options.iter().map(|it| (label(it), is_default(it))).collect();
             let ticked = prompts::checklist(&format!("{title}; Space toggles"), choices)?;
+            let ticked = ticked.ok_or(Failure::Interrupted)?;
             Ok(FieldValue::Several(
                 ticked.into_iter().map(|it| options[it].value.clone()).collect(),
             ))

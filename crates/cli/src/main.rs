@@ -61,6 +61,12 @@ impl From<Problem> for Failure {
     }
 }
 
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        Self::Plain(error.to_string())
+    }
+}
+
 type Outcome<T = ()> = Result<T, Failure>;
 
 fn main() -> ExitCode {

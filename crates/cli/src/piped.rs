@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read, stdin};
 
 use tokio::sync::mpsc::{Receiver, channel};
 
-use crate::{Failure, Outcome};
+use crate::Outcome;
 
 const LIMIT_MIB: u64 = 10;
 const LIMIT_BYTES: u64 = LIMIT_MIB << 20;
@@ -12,9 +12,8 @@ const LIMIT_BYTES: u64 = LIMIT_MIB << 20;
 /// All of stdin, without the line end that `echo` adds.
 pub fn text() -> Outcome<String> {
     let mut bytes = Vec::new();
-    let read = stdin().take(LIMIT_BYTES + 1).read_to_end(&mut bytes);
-    let text = read.and_then(|size| check_size("the input", size)).and_then(|()| decoded(bytes));
-    text.map_err(|error| Failure::Plain(error.to_string()))
+    check_size("the input", stdin().take(LIMIT_BYTES + 1).read_to_end(&mut bytes)?)?;
+    Ok(decoded(bytes)?)
 }
 
 /// A plain thread reads them, because a read of stdin cannot be cancelled and must not hold up

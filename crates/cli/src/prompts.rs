@@ -25,9 +25,9 @@ pub fn require(instead: &str) -> Outcome {
 }
 
 /// It prompts on the terminal even when stdout is piped.
-pub fn line_editor() -> Outcome<DefaultEditor> {
+fn line_editor() -> Outcome<DefaultEditor> {
     let config = Config::builder().behavior(Behavior::PreferTerm).build();
-    DefaultEditor::with_config(config).map_err(|error| Failure::Plain(error.to_string()))
+    Ok(DefaultEditor::with_config(config)?)
 }
 
 /// Reads a whole line, so that a stray key never confirms.
@@ -79,14 +79,7 @@ pub fn menu(question: &str, choices: &[String], start: usize) -> Outcome<Option<
 }
 
 /// Returns the indices that end up ticked.
-pub fn checklist(question: &str, choices: Vec<(String, bool)>) -> Outcome<Vec<usize>> {
-    checklist_or_none(question, choices)?.ok_or(Failure::Interrupted)
-}
-
-pub fn checklist_or_none(
-    question: &str,
-    choices: Vec<(String, bool)>,
-) -> Outcome<Option<Vec<usize>>> {
+pub fn checklist(question: &str, choices: Vec<(String, bool)>) -> Outcome<Option<Vec<usize>>> {
     let select = MultiSelect::new().with_prompt(question).items_checked(choices).report(false);
     answered(select.max_length(VISIBLE_CHOICES).interact_opt().map(Some))
 }

@@ -77,7 +77,7 @@ fn pick(toolsets: &[ToolsetView]) -> Outcome<Vec<(String, bool)>> {
     let width = output::width().saturating_sub(8);
     let rows =
         rows.iter().zip(toolsets).map(|(row, it)| (output::one_line(row, width), it.enabled));
-    let ticked = prompts::checklist_or_none("Space toggles, Enter saves", rows.collect())?;
+    let ticked = prompts::checklist("Space toggles, Enter saves", rows.collect())?;
     let ticked = ticked.ok_or(Failure::Interrupted)?;
     let changed = toolsets.iter().enumerate().filter(|(at, it)| ticked.contains(at) != it.enabled);
     Ok(changed.map(|(_, it)| (it.name.clone(), !it.enabled)).collect())

@@ -9,14 +9,10 @@ use super::attachments;
 use crate::text::Line;
 use crate::{Failure, Outcome};
 
-#[derive(Clone, Copy)]
-pub struct Command {
-    pub name: &'static str,
-    pub argument: &'static str,
-    pub description: &'static str,
-}
+/// A name, an argument and a description.
+type Command = (&'static str, &'static str, &'static str);
 
-const TERMINAL_COMMANDS: [(&str, &str, &str); 4] = [
+const TERMINAL_COMMANDS: [Command; 4] = [
     ("/attach", "FILE|SERVER URI", "Send a file or a resource with the next message"),
     ("/resources", "", "List the servers' resources"),
     ("/prompts", "", "List the servers' prompts: /SERVER:PROMPT"),
@@ -25,11 +21,7 @@ const TERMINAL_COMMANDS: [(&str, &str, &str); 4] = [
 
 pub fn all() -> impl Iterator<Item = Command> {
     let shared = SLASH_COMMANDS.iter().map(|it| (it.name, it.argument, it.description));
-    shared.chain(TERMINAL_COMMANDS).map(|(name, argument, description)| Command {
-        name,
-        argument,
-        description,
-    })
+    shared.chain(TERMINAL_COMMANDS)
 }
 
 pub struct Completion {
@@ -48,7 +40,7 @@ pub fn completions(typed: &str, prompts: &[PromptCommand]) -> Vec<Completion> {
             known.extend(info.choices.iter().map(|choice| (format!("{} {choice}", info.name), "")));
         }
         None => {
-            known.extend(all().map(|it| (it.name.to_owned(), it.description)));
+            known.extend(all().map(|(name, _, description)| (name.to_owned(), description)));
             known.extend(prompts.iter().map(|it| (it.command.clone(), it.description.as_str())));
         }
     }

@@ -75,7 +75,7 @@ impl LineChat {
         let mut lines = piped::lines();
         output::remark(&self.chat.new_problems());
         while let Some(text) = interruptible(self.piped_line(&mut lines)).await? {
-            let text = text.map_err(|error| crate::Failure::Plain(error.to_string()))?;
+            let text = text?;
             // Piped input arrives at once, so the servers may still be starting.
             interruptible(app.servers_settled()).await?;
             output::remark(&self.chat.new_problems());

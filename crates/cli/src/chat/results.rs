@@ -20,11 +20,10 @@ pub fn describe(app: &App, result: &Sent) -> Vec<Line> {
 }
 
 fn help() -> Vec<Line> {
-    let usage = |it: &commands::Command| format!("{} {}", it.name, it.argument);
-    let width = commands::all().map(|it| usage(&it).len()).max().unwrap_or(0);
-    let row = |it: commands::Command| {
-        let argument = format!(" {:<1$}  ", it.argument, width - it.name.len() - 1);
-        joined([(it.name, ACCENT), (&argument, DIM), (it.description, PLAIN)])
+    let width = commands::all().map(|(name, argument, _)| name.len() + argument.len()).max();
+    let row = |(name, argument, description): (&str, &str, &str)| {
+        let argument = format!(" {argument:<0$}  ", width.unwrap_or(0) - name.len());
+        joined([(name, ACCENT), (&argument, DIM), (description, PLAIN)])
     };
     commands::all().map(row).collect()
 }

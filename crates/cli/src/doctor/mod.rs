@@ -1,12 +1,11 @@
 //! Draws the findings of `hermes doctor`.
 
-use std::io::Write;
-
 use clap::Args;
-use console::style;
+use console::Style;
 use hermes_app::{App, Finding, Health};
 use serde_json::{Value, json};
 
+use crate::text::{BAD, CAUTION, DIM, GOOD, PLAIN, ansi, joined};
 use crate::{Failure, Outcome, interruptible, output};
 
 #[derive(Args)]
@@ -33,8 +32,7 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
     }
     match failures {
         0 => Ok(()),
-        1 => Err(Failure::Plain("1 check failed".into())),
-        many => Err(Failure::Plain(format!("{many} checks failed"))),
+        _ => Err(Failure::Plain(format!("{} failed", hermes_wording::count(failures, "check")))),
     }
 }
 
@@ -53,13 +51,12 @@ fn draw_area(findings: &[Finding]) {
     output::line(findings[0].area);
     for Finding { subject, health, message, fix, .. } in findings {
         let mark = match health {
-            Health::Ok => style("✓").green(),
-            Health::Note | Health::Skipped => style("-").dim(),
-            Health::Warning => style("!").yellow(),
-            Health::Failed => style("✗").red(),
+            Health::Ok => ("✓", GOOD),
+            Health::Note | Health::Skipped => ("-", DIM),
+            Health::Warning => ("!", CAUTION),
+            Health::Failed => ("✗", BAD),
         };
-        // The mark bypasses `output`, which would strip its colour.
-        let _ = write!(std::io::stdout(), "  {mark} ");
+        output::print_codes(&ansi(&joined([("  ", PLAIN), mark, (" ", PLAIN)]), &Style::new()));
         output::line(&output::inert(&format!("{subject}: {message}")));
         fix.iter().for_each(|fix| output::line(&output::inert(&format!("    {fix}"))));
     }

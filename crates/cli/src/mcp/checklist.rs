@@ -11,10 +11,8 @@ pub fn ask(tools: &[ToolView]) -> Outcome<Option<ToolChoices>> {
         let asks = if tool.asks { " (asks first)" } else { "" };
         (output::one_line(&format!("{}{asks}  {}", tool.name, tool.description), 72), tool.enabled)
     };
-    let ticked = prompts::checklist_or_none(
-        "Space toggles, Enter confirms",
-        tools.iter().map(row).collect(),
-    )?;
+    let ticked =
+        prompts::checklist("Space toggles, Enter confirms", tools.iter().map(row).collect())?;
     let choice = |ticked: &[usize], index: usize| match (ticked.contains(&index), tools[index].asks)
     {
         (false, _) => Permission::Off,

@@ -24,14 +24,14 @@ pub async fn run(app: &App) -> Outcome {
         let instead = "Use `hermes sessions list` or `hermes sessions search`.";
         return Err(Failure::Plain(format!("there is no terminal to browse in\n  {instead}")));
     }
-    let signalled = termination_signal().map_err(failed)?;
+    let signalled = termination_signal()?;
     let chosen = tokio::select! {
         chosen = choose(app) => chosen?,
         () = signalled => return Err(Failure::Interrupted),
     };
     let Some(id) = chosen else { return Ok(()) };
     app.shutdown().await;
-    resume(&id).map_err(failed)
+    Ok(resume(&id)?)
 }
 
 /// Restores the terminal however the browsing ends.
@@ -48,22 +48,20 @@ async fn choose(app: &App) -> Outcome<Option<SessionId>> {
     let mut list = ListState::default();
     browser.search(app)?;
     let _guard = TerminalGuard;
-    let mut terminal = ratatui::try_init().map_err(failed)?;
+    let mut terminal = ratatui::try_init()?;
     let mut is_stale = false;
     loop {
         // Pending keys are handled first, so that fast typing causes only one search.
-        if !event::poll(Duration::ZERO).map_err(failed)? {
+        if !event::poll(Duration::ZERO)? {
             if std::mem::take(&mut is_stale) {
                 browser.search(app)?;
             }
-            terminal
-                .draw(|frame| browse_screen::draw(frame, &browser, &mut list))
-                .map_err(failed)?;
-            while !event::poll(POLL_INTERVAL).map_err(failed)? {
+            terminal.draw(|frame| browse_screen::draw(frame, &browser, &mut list))?;
+            while !event::poll(POLL_INTERVAL)? {
                 tokio::task::yield_now().await;
             }
         }
-        let key = match event::read().map_err(failed)? {
+        let key = match event::read()? {
             Event::Key(key) if key.kind != KeyEventKind::Release => key,
             _ => continue,
         };
@@ -134,8 +132,4 @@ fn resume(id: &SessionId) -> io::Result<()> {
         let _ignored = tokio::signal::windows::ctrl_c()?;
         std::process::exit(command.status()?.code().unwrap_or(1))
     }
-}
-
-fn failed(error: io::Error) -> Failure {
-    Failure::Plain(error.to_string())
 }

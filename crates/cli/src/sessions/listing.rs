@@ -1,7 +1,5 @@
 //! `hermes sessions list` and `search`.
 
-use std::io::{Write, stdout};
-
 use clap::Args;
 use console::style;
 use hermes_app::App;
@@ -92,9 +90,8 @@ fn show(hit: &SearchHit) {
     let title = output::one_line(&hit.title, 60);
     output::print(&format!("{}  {at}  {title}\n  {}: ", hit.session, speaker(hit.role)));
     for SnippetPart { text, is_match } in &hit.snippet {
-        // `output` would drop the codes of the style.
         if *is_match && console::colors_enabled() {
-            let _ = write!(stdout(), "{}", style(output::inert(text)).bold().yellow());
+            output::print_codes(&style(output::inert(text)).bold().yellow().to_string());
         } else {
             output::print(text);
         }

@@ -1,7 +1,5 @@
 //! The list of saved chats, which typing narrows.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use hermes_app::App;
 use hermes_protocol::{ChatActivity, ChatFilter, ChatSummary, SessionId};
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
@@ -89,8 +87,7 @@ fn row(chat: &ChatSummary, is_chosen: bool, width: usize) -> Line {
 }
 
 fn age(epoch_ms: i64) -> String {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    match (now.as_millis() as i64 - epoch_ms) / 60_000 {
+    match (jiff::Timestamp::now().as_millisecond() - epoch_ms) / 60_000 {
         ..1 => "just now".into(),
         minutes @ 1..60 => format!("{minutes} min ago"),
         minutes @ 60..2880 => format!("{} h ago", minutes / 60),

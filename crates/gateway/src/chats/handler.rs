@@ -52,8 +52,8 @@ impl ChatHandler {
     pub async fn run(mut self, inputs: UnboundedReceiver<ChatInput>) {
         self.gateway.stop.clone().run_until_cancelled(self.event_loop(inputs)).await;
         if !self.running.is_empty() {
-            let _ = timeout(BEST_EFFORT_TIMEOUT, self.say(Text::plain(formatting::GATEWAY_STOPS)))
-                .await;
+            let notice = self.say(Text::plain(formatting::GATEWAY_STOPS));
+            timeout(BEST_EFFORT_TIMEOUT, notice).await.log_error("say that the gateway stops");
         }
     }
 
@@ -72,7 +72,8 @@ impl ChatHandler {
                 },
                 _ = typing.tick(), if is_working => {
                     if let Ok(messenger) = self.messenger() {
-                        let _ = timeout(BEST_EFFORT_TIMEOUT, messenger.app.show_typing(&self.spot)).await;
+                        let typing = messenger.app.show_typing(&self.spot);
+                        let _ = timeout(BEST_EFFORT_TIMEOUT, typing).await;
                     }
                 }
             }
