@@ -59,7 +59,7 @@ pub fn needs_confirming(app: &App, text: &str) -> bool {
 }
 
 pub enum InputResult {
-    Sent(Box<Sent>),
+    Engine(Box<Sent>),
     /// Output that was asked for, which goes to stdout. A `Remark` goes to stderr.
     Listing(Vec<Line>),
     Remark(Vec<Line>),
@@ -82,7 +82,7 @@ pub async fn submit(app: &App, target: ChatTarget, text: &str) -> Outcome<InputR
             if matches!(sent, Sent::Reloaded { .. }) {
                 app.servers_settled().await;
             }
-            InputResult::Sent(Box::new(sent))
+            InputResult::Engine(Box::new(sent))
         }
     })
 }

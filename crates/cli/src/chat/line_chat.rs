@@ -175,7 +175,7 @@ impl LineChat {
         }
         let mut events = app.subscribe();
         let mut result = interruptible(commands::submit(&app, target.clone(), text)).await??;
-        if let InputResult::Sent(sent) = &mut result {
+        if let InputResult::Engine(sent) = &mut result {
             if let (Sent::NeedsArguments { prompt }, true) = (&**sent, prompts::available()) {
                 let values = form::fill_in(&prompt.fields)?;
                 **sent = interruptible(app.send_prompt(target, &prompt.command, &values)).await??;

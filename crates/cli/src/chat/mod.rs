@@ -59,7 +59,7 @@ async fn one_turn(app: &App, target: ChatTarget, text: &str) -> Outcome {
     }
     let mut events = app.subscribe();
     let result = interruptible(commands::submit(app, target, text)).await??;
-    if let InputResult::Sent(sent) = &result
+    if let InputResult::Engine(sent) = &result
         && let Sent::Started { session } = &**sent
     {
         let ending = turn::follow(app, session, &mut events, Streaming::AnswerOnly).await;
@@ -79,7 +79,7 @@ fn show(app: &App, result: &InputResult) -> Outcome {
     match result {
         InputResult::Listing(lines) => output::listing(lines),
         InputResult::Remark(lines) => output::remark(lines),
-        InputResult::Sent(sent) => match &**sent {
+        InputResult::Engine(sent) => match &**sent {
             Sent::NeedsArguments { prompt } => return Err(missing_arguments(prompt)),
             Sent::Queued => return Err(Problem::ChatBusy.into()),
             sent if hermes_wording::results::is_listing(sent) => {

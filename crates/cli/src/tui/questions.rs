@@ -195,7 +195,7 @@ impl Tui {
                 let target = self.chat.target.clone();
                 let command = prompt.command.clone();
                 self.begin(prompt.command.clone(), async move {
-                    Ok(InputResult::Sent(Box::new(
+                    Ok(InputResult::Engine(Box::new(
                         app.send_prompt(target, &command, &values).await?,
                     )))
                 });

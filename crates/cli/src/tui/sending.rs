@@ -51,7 +51,7 @@ impl Tui {
     pub(super) fn finish(&mut self, outcome: Outcome<InputResult>) {
         let text = self.pending.take().map(|pending| pending.text).unwrap_or_default();
         let rendered = outcome.and_then(|result| match result {
-            InputResult::Sent(sent) => self.follow(*sent),
+            InputResult::Engine(sent) => self.follow(*sent),
             InputResult::Listing(lines) | InputResult::Remark(lines) => Ok(lines),
         });
         self.transcript.say(rendered.unwrap_or_else(|failure| {
