@@ -59,7 +59,7 @@ export async function measureCheckpoints() {
       ours: middle(reading.on, key),
       theirs: middle(reading.off, key),
       // Two runs of the same program differ by this much.
-      most: 1.05,
+      maxRatio: 1.05,
     });
     return [
       {
@@ -68,7 +68,7 @@ export async function measureCheckpoints() {
         unit: "ms",
         ours: added(first.on, "call"),
         theirs: median(first.git),
-        most: 0.5,
+        maxRatio: 0.5,
       },
       {
         work: "The same, with the flush to disk after the turn",
@@ -84,7 +84,7 @@ export async function measureCheckpoints() {
         // A command has one before it and one after it.
         ours: added(later.on, "call") / 2,
         theirs: median(later.git),
-        most: 2,
+        maxRatio: 2,
       },
       idle("time", "ms", "wall"),
       idle("memory", "MiB", "peak"),

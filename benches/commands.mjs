@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 
 import { start } from "../tests/support/command.mjs";
 import { RUST_ENV, writeProject } from "../tests/support/projects.mjs";
-import { startModel, toolResults } from "../tests/support/scripted-model.mjs";
-import { gate } from "../tests/support/waiting.mjs";
+import { callReply } from "../tests/support/scripted-model.mjs";
+import { startSteppedModel } from "../tests/support/stepped-model.mjs";
 import { benchHome, interleave, median, release } from "./support.mjs";
 
 const RUNS = 7;
@@ -23,27 +23,12 @@ const COMMANDS = readFileSync(new URL("commands/everyday.tsv", import.meta.url),
 async function startTurn(program, config, flags = []) {
   const home = benchHome();
   writeProject(home);
-  let [asked, reply] = [gate(), undefined];
-  const model = await startModel((request) => {
-    reply = gate();
-    asked.open(request);
-    return reply.opened;
-  });
+  const model = await startSteppedModel();
   home.config(`${model.config}${config}`);
   let running;
-  const next = () =>
-    Promise.race([
-      asked.opened,
-      running.ended.then(({ stderr }) => Promise.reject(new Error(stderr))),
-    ]);
-  const answer = (message) => {
-    asked = gate();
-    reply.open(message);
-  };
   return {
     /** Each chat is new, so that a growing transcript is in no figure. */
     async begin() {
-      asked = gate();
       running = start(
         home,
         program,
@@ -51,18 +36,14 @@ async function startTurn(program, config, flags = []) {
         RUST_ENV,
       );
       running.child.stdin.end();
-      await next();
+      await model.nextResult(running);
     },
     async run(args) {
       const began = performance.now();
-      answer({ calls: [{ name: "terminal", arguments: args }] });
-      const text = toolResults(await next()).at(-1);
+      const text = await model.answer(running, callReply("terminal", args));
       return { text, ms: performance.now() - began };
     },
-    async end() {
-      answer({ text: "Done." });
-      await running.ended;
-    },
+    end: () => model.finish(running),
     async close() {
       model.close();
       await home.close();
@@ -107,7 +88,8 @@ export async function added(program, commands) {
 }
 
 export async function measureCommands(program = release("hermes")) {
-  const [smart, manual] = [await asking(program, "smart"), await asking(program, "manual")];
+  const smart = await asking(program, "smart");
+  const manual = await asking(program, "manual");
   const differences = await added(
     program,
     COMMANDS.filter(({ command }) => !smart.includes(command)),
@@ -115,7 +97,7 @@ export async function measureCommands(program = release("hermes")) {
   for (const { command, ms, whole } of differences.slice(0, 3)) {
     console.error(`Confinement adds ${ms.toFixed(0)} ms to ${whole.toFixed(0)} ms: ${command}`);
   }
-  const limit = { baseline: "The limit", unit: "ms", theirs: LIMIT_MS, most: 1 };
+  const limit = { baseline: "The limit", unit: "ms", theirs: LIMIT_MS, maxRatio: 1 };
   return [
     {
       work: "Everyday commands that ask",
@@ -123,7 +105,7 @@ export async function measureCommands(program = release("hermes")) {
       unit: "of 100",
       ours: smart.length,
       theirs: manual.length,
-      most: 0.2,
+      maxRatio: 0.2,
     },
     { work: "Confinement adds, median", ours: median(differences.map(({ ms }) => ms)), ...limit },
     { work: "Confinement adds, at most", ours: differences[0].ms, ...limit },

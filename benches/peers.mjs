@@ -30,9 +30,9 @@ export async function measurePeers() {
       overResponses: side(ours("codex_responses")),
       codex: side(codex),
     });
-    const against = (baseline, ourRuns, theirRuns) => (work, field, unit, most) => {
+    const against = (baseline, ourRuns, theirRuns) => (work, field, unit, maxRatio) => {
       const [ours, theirs] = [ourRuns, theirRuns].map((it) => median(it.map((run) => run[field])));
-      return { work: `One MCP call: ${work}`, baseline, unit, ours, theirs, most };
+      return { work: `One MCP call: ${work}`, baseline, unit, ours, theirs, maxRatio };
     };
     const agent = against(`hermes-agent ${HERMES_AGENT_VERSION}`, runs.overChat, runs.agent);
     const native = against(`codex ${CODEX_VERSION}`, runs.overResponses, runs.codex);

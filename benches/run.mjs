@@ -14,6 +14,7 @@ const PARTS = {
   sessions: async () => (await import("./sessions.mjs")).measureSessions(),
   checkpoints: async () => (await import("./checkpoints.mjs")).measureCheckpoints(),
   commands: async () => (await import("./commands.mjs")).measureCommands(),
+  "tool-search": async () => (await import("./tool-search.mjs")).measureToolSearch(),
   launch: async () => (await import("./window.mjs")).launch(),
   idle: async () => (await import("./window.mjs")).idle(),
   opening: async () => (await import("./window.mjs")).opening(),
@@ -36,10 +37,10 @@ async function prepareAndIsolate() {
     requireRust();
     installSystemPackages(["app", "tests", "benchmarks"]);
     installNodePackages();
-    (await import("../scripts/test-tools.mjs")).installTestTools();
     (await import("../scripts/release.mjs")).buildRelease();
   }
   if (parts.includes("peers")) (await import("./peers/install.mjs")).installPeers();
+  if (parts.includes("tool-search")) (await import("./tool-search/servers.mjs")).installServers();
   // The peers would try to reach the internet.
   const loopbackOnly = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && "$@"', "sh"];
   const display = [
@@ -69,14 +70,15 @@ async function measure() {
   if (missed.length > 0) fail(`Targets missed: ${missed.length}.`);
 }
 
-function isMissed({ ours, theirs, most }) {
-  return most !== undefined && !(ours <= theirs * most);
+function isMissed({ ours, theirs, maxRatio }) {
+  return maxRatio !== undefined && !(ours <= theirs * maxRatio);
 }
 
 function line(row) {
-  const { work, baseline, unit, ours, theirs, most } = row;
+  const { work, baseline, unit, ours, theirs, maxRatio } = row;
   const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
-  const target = most === undefined ? "" : figure(most) + (isMissed(row) ? ", **missed**" : "");
+  const target =
+    maxRatio === undefined ? "" : figure(maxRatio) + (isMissed(row) ? ", **missed**" : "");
   const ratio = theirs === 0 ? "" : figure(ours / theirs);
   const theirSide = `${baseline}: ${figure(theirs)} ${unit}`;
   return `| ${[work, `${figure(ours)} ${unit}`, theirSide, ratio, target].join(" | ")} |`;

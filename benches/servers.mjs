@@ -8,7 +8,8 @@ const RUNS = 3;
 const SLOW = { command: release("examples/instant-server"), args: ["3"] };
 
 export async function measureServers() {
-  const [model, home] = [await startWeatherModel(), benchHome()];
+  const model = await startWeatherModel();
+  const home = benchHome();
   const chatWith = (count) => async () => {
     const servers = Array.from({ length: count }, (_, number) => [`slow${number}`, SLOW]);
     home.config(model.config() + serversConfig(Object.fromEntries(servers)));
@@ -19,7 +20,7 @@ export async function measureServers() {
   try {
     const { many, one } = await interleave(RUNS, { many: chatWith(20), one: chatWith(1) });
     const names = { work: "20 servers that each take 3 s to start", baseline: "One such server" };
-    return [{ ...names, unit: "ms", ours: median(many), theirs: median(one), most: 1.25 }];
+    return [{ ...names, unit: "ms", ours: median(many), theirs: median(one), maxRatio: 1.25 }];
   } finally {
     model.close();
     await home.close();

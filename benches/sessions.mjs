@@ -30,8 +30,9 @@ export async function measureSessions() {
   try {
     for (const [work, args] of WORK) {
       const runs = await interleave(RUNS, { ours: page(large, args), theirs: page(small, args) });
-      const [ours, theirs] = [median(runs.ours), median(runs.theirs)];
-      rows.push({ work, baseline: "At 100,000", unit: "ms", ours, theirs, most: 3 });
+      const ours = median(runs.ours);
+      const theirs = median(runs.theirs);
+      rows.push({ work, baseline: "At 100,000", unit: "ms", ours, theirs, maxRatio: 3 });
     }
     return rows;
   } finally {

@@ -15,7 +15,8 @@ export const typing = () => inOpenWindow(measureTyping);
 
 async function inCrowdedHome(measure) {
   const replies = longReplies();
-  const [display, model] = [await openDisplay(), await startModel(replies.script)];
+  const display = await openDisplay();
+  const model = await startModel(replies.script);
   const home = crowdedHome(model);
   try {
     // With no window manager, keys go to the window under the pointer.

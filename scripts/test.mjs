@@ -1,54 +1,153 @@
-// `npm test`: sets everything up, then runs the linters and the tests. `--full` adds the slow ones.
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
+// `npm test [-- STAGE-OR-PATH… --jobs N]`: sets everything up, then runs the linters and the tests.
+// `--full` adds tests/full, and runs the window tests with WebKit as users get it.
+import { readFileSync, readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { parseArgs } from "node:util";
 
-import {
-  CARGO_FLAGS,
-  installNodePackages,
-  installSystemPackages,
-  requireRust,
-} from "./prepare.mjs";
-import { fail, root, run } from "./run.mjs";
-import { installTestTools } from "./test-tools.mjs";
+import { CARGO_FLAGS, installSystemPackages, requireRust } from "./prepare.mjs";
+import { fail, outputOf, root } from "./run.mjs";
+import { runSteps } from "./steps.mjs";
 
-/** Only ends a file of tests that is stuck. */
-const STUCK_MS = 20 * 60_000;
-/** One of the full tests makes a release build. */
-const FULL_STUCK_MS = 90 * 60_000;
+/** These start first, so that the run does not end with one of them on a single core. */
+const SLOWEST = [
+  "tests/command/long-chats",
+  "crates/app/tests",
+  "crates/mcp/tests",
+  "tests/command/backends",
+  "tests/command/browser",
+];
 
-function nodeTests(folder, concurrency) {
-  const files = readdirSync(join(root, "tests", folder)).filter((it) => it.endsWith(".test.mjs"));
-  if (files.length === 0) fail(`There is no test in tests/${folder}.`);
-  const flags = [
-    "--test",
-    "--test-reporter=spec",
-    `--test-timeout=${folder === "full" ? FULL_STUCK_MS : STUCK_MS}`,
-    `--test-concurrency=${concurrency}`,
-  ];
-  return [...flags, ...files.map((file) => join("tests", folder, file))];
-}
-
+const { values: flags, positionals: chosen } = parseArgs({
+  allowPositionals: true,
+  options: { full: { type: "boolean" }, jobs: { type: "string" } },
+});
+// Most tests wait for about as long as they compute.
+const jobs = Number(flags.jobs ?? 2 * availableParallelism());
+if (!(jobs >= 1)) fail("--jobs takes the number of steps that may run at once.");
 if (process.platform !== "linux") fail("The tests drive the window through WebKitGTK: use Linux.");
 requireRust();
 installSystemPackages(["app", "tests", "backends"]);
-installNodePackages();
-installNodePackages(join(root, "tests", "providers"));
-installNodePackages(join(root, "tests", "published"));
-installTestTools();
 
-run("cargo", ["fmt", "--all", "--check"]);
-run("npm", ["run", "lint"]);
-run("npm", ["run", "ui:test"]);
-run("npm", ["run", "ui:build"]);
-// Clippy with warnings denied is the compiler of our own crates, tests and all. `cargo clippy`
-// beside a build would go through every dependency a second time.
-const clippy = { env: { RUSTC_WORKSPACE_WRAPPER: "clippy-driver", CLIPPY_ARGS: "-Dwarnings" } };
-run("cargo", ["build", ...CARGO_FLAGS, "--all-targets"], clippy);
-run("cargo", ["test", ...CARGO_FLAGS], clippy);
-run("node", nodeTests("command", 2));
-run("node", nodeTests("providers", 2));
-run("node", nodeTests("published", 1));
-const onDisplay = (folder) =>
-  run("xvfb-run", ["-a", "dbus-run-session", "--", "node", ...nodeTests(folder, 1)]);
-onDisplay("window");
-if (process.argv.includes("--full")) onDisplay("full");
+const step = (stage, name, words, more) => ({ stage, name, command: () => words, ...more });
+const install = (name) => step("install", `install ${name}`, ["node", "scripts/install.mjs", name]);
+const tool = (name) => join(root, "node_modules", ".bin", name);
+
+const nodePackages = install("node-packages");
+const rustComponents = install("rust-components");
+const pythonServers = install("python-servers");
+const sshServer = install("ssh-server");
+const node22 = install("node22");
+const providerSdks = install("provider-sdks");
+const publishedServers = install("published-servers");
+
+const needsNode = { needs: [nodePackages] };
+const page = step("build", "build the page", ["npm", "run", "ui:build"], needsNode);
+
+/** The path of each Rust test program, by the path of its source. The build fills it in. */
+const testPrograms = new Map();
+const examples = flags.full ? ["--examples"] : ["--example", "conformance_client"];
+const targets = ["--bins", "--tests", ...examples, "--message-format=json-render-diagnostics"];
+const build = step("build", "build Rust", ["cargo", "build", ...CARGO_FLAGS, ...targets], {
+  needs: [page, rustComponents],
+  // Clippy is the compiler of our own crates, since `cargo clippy` beside a build would go through
+  // every dependency a second time.
+  env: { RUSTC_WORKSPACE_WRAPPER: "clippy-driver", CLIPPY_ARGS: "-Dwarnings" },
+  timeoutMinutes: 90,
+  check(output) {
+    for (const line of output.match(/^\{"reason":"compiler-artifact".*/gm)) {
+      const { target, profile, executable } = JSON.parse(line);
+      if (profile.test) testPrograms.set(target.src_path, executable);
+    }
+  },
+});
+
+function countPassed(output, pattern, ifNone) {
+  const passed = Number([...output.matchAll(pattern)].at(-1)?.[1] ?? 0);
+  if (passed === 0) throw new Error(ifNone);
+  return passed;
+}
+
+/** With `test = false`, a test in the crate's own source would silently never run. */
+function refuseHiddenTests({ src_path }) {
+  const folder = dirname(src_path);
+  for (const file of readdirSync(folder, { recursive: true }).filter((it) => it.endsWith(".rs"))) {
+    if (!/#\[(tokio::)?test\b/.test(readFileSync(join(folder, file), "utf8"))) continue;
+    const path = relative(root, join(folder, file));
+    fail(`${path} has a test that never runs. Move it to tests/it, or remove \`test = false\`.`);
+  }
+}
+
+function rustTests() {
+  const metadata = outputOf("cargo", ["metadata", "--no-deps", "--format-version=1"]);
+  if (metadata === null) fail("Cargo cannot read the workspace. `cargo metadata` says why.");
+  return JSON.parse(metadata).packages.flatMap(({ manifest_path, targets }) => {
+    const isSource = ({ kind }) => kind.includes("lib") || kind.includes("bin");
+    if (!targets.some((it) => isSource(it) && it.test)) {
+      targets.filter(isSource).forEach(refuseHiddenTests);
+    }
+    const isEmpty = "it has no test. Remove it, or give it `test = false` in its Cargo.toml";
+    return targets
+      .filter(({ test }) => test)
+      .map(({ src_path }) => ({
+        stage: "rust",
+        name: relative(root, src_path),
+        command: () => [testPrograms.get(src_path)],
+        cwd: dirname(manifest_path),
+        needs: [build],
+        check: (output) => countPassed(output, /^test result: ok. (\d+) passed/gm, isEmpty),
+      }));
+  });
+}
+
+/** A step for each file in tests/`stage`. Each that opens windows gets a display of its own. */
+function nodeTests(stage, needs, { hasWindows, ...more } = {}) {
+  const files = readdirSync(join(root, "tests", stage)).filter((it) => it.endsWith(".test.mjs"));
+  if (files.length === 0) fail(`There is no test in tests/${stage}.`);
+  const display = hasWindows ? ["xvfb-run", "-a"] : [];
+  return files.map((file) => {
+    const path = join("tests", stage, file);
+    return step(stage, path, [...display, "node", "--test-reporter=spec", path], {
+      needs: [build, ...needs],
+      env: { NO_COLOR: "1", ...(flags.full && { WEBKIT_AS_SHIPPED: "1" }) },
+      check(output) {
+        if (/^ℹ todo [1-9]/m.test(output)) throw new Error("a test is marked todo");
+        return countPassed(output, /^ℹ pass (\d+)/gm, "no test has passed");
+      },
+      ...more,
+    });
+  });
+}
+
+const allTools = [pythonServers, sshServer, node22, publishedServers];
+const steps = [
+  step("lint", "eslint", [tool("eslint"), "--max-warnings", "0", "."], needsNode),
+  step("lint", "prettier", [tool("prettier"), "--check", "."], needsNode),
+  step("lint", "tsc", [tool("tsc"), "-p", "ui"], needsNode),
+  step("lint", "rustfmt", ["cargo", "fmt", "--all", "--check"], { needs: [rustComponents] }),
+  step("ui", "vitest", ["npm", "run", "ui:test"], {
+    ...needsNode,
+    env: { NO_COLOR: "1" },
+    check: (output) => countPassed(output, /^ +Tests +(\d+) passed/gm, "it has no test"),
+  }),
+  ...nodeTests("window", [], { hasWindows: true }),
+  ...nodeTests("published", [pythonServers, node22, publishedServers]),
+  ...nodeTests("providers", [providerSdks]),
+  ...nodeTests("command", [sshServer]),
+  ...rustTests(),
+  // These install system packages, make release builds and measure memory.
+  ...nodeTests("full", allTools, { hasWindows: true, alone: true, timeoutMinutes: 90 }),
+];
+
+const matches = (word, { stage, name }) => word === stage || name.startsWith(word);
+for (const word of chosen.filter((word) => !steps.some((it) => matches(word, it)))) {
+  const stages = [...new Set(steps.map(({ stage }) => stage))].join(", ");
+  fail(
+    `No step is called "${word}". Give the path of a test file or a crate, or one of ${stages}.`,
+  );
+}
+const isWanted = (it) =>
+  chosen.length > 0 ? chosen.some((word) => matches(word, it)) : flags.full || it.stage !== "full";
+const wanted = steps.filter(isWanted);
+const first = SLOWEST.flatMap((path) => wanted.filter(({ name }) => name.startsWith(path)));
+process.exitCode = (await runSteps([...first, ...wanted], jobs)) ? 0 : 1;

@@ -9,7 +9,7 @@ import { until } from "../../tests/support/waiting.mjs";
 
 const Z_PIXMAP = 2;
 const KEYSYMS = { backspace: 0xff08, enter: 0xff0d, control: 0xffe3 };
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const STILL_MS = 700;
 
 /** The edges of letters and icons come out a shade different from one paint to the next. */
@@ -24,7 +24,8 @@ export async function openDisplay() {
   const { client, screen, min_keycode, max_keycode } = await promisify(x11.createClient)({});
   const [{ root, pixel_width, pixel_height }] = screen;
   const ask = (request, ...args) => promisify(client[request]).call(client, ...args);
-  const [input, damage] = [await ask("require", "xtest"), await ask("require", "damage")];
+  const input = await ask("require", "xtest");
+  const damage = await ask("require", "damage");
   const keymap = await ask("GetKeyboardMapping", min_keycode, max_keycode - min_keycode);
   const codeOf = (key) =>
     min_keycode + keymap.findIndex(([plain]) => plain === (KEYSYMS[key] ?? key.codePointAt(0)));
@@ -54,7 +55,7 @@ export async function openDisplay() {
 
     /** The milliseconds from `act()` until `area` holds `expected`. It looks after each paint. */
     async timeUntil(area, expected, act) {
-      const signal = AbortSignal.timeout(PATIENCE_MS);
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
       if (isAlike(expected, await picture(area))) throw new Error("It was on the screen already.");
       const start = performance.now();
       act();
@@ -76,10 +77,14 @@ export async function openDisplay() {
 
     /** The smallest area outside which two pictures of the whole screen are the same. */
     difference(one, other) {
-      let [left, top, right, bottom] = [Infinity, Infinity, -1, -1];
+      let left = Infinity;
+      let top = Infinity;
+      let right = -1;
+      let bottom = -1;
       for (let at = 0; at < one.length / 4; at += 1) {
         if (one.readUInt32LE(at * 4) === other.readUInt32LE(at * 4)) continue;
-        const [x, y] = [at % pixel_width, Math.floor(at / pixel_width)];
+        const x = at % pixel_width;
+        const y = Math.floor(at / pixel_width);
         [left, right] = [Math.min(left, x), Math.max(right, x)];
         [top, bottom] = [Math.min(top, y), y];
       }

@@ -111,19 +111,27 @@ export async function measureLaunch(display, home) {
   });
   const work = "Launch to a usable composer, with 20 servers and a million messages";
   return [
-    { work, baseline: BASELINE, unit: "ms", ours: median(ours), theirs: median(theirs), most: 1.5 },
+    {
+      work,
+      baseline: BASELINE,
+      unit: "ms",
+      ours: median(ours),
+      theirs: median(theirs),
+      maxRatio: 1.5,
+    },
   ];
 }
 
 /** One run of each: neither figure depends on what else the machine does. */
 export async function measureIdling(display, home) {
   const [hermes, empty] = subjects(display, home);
-  const [ours, theirs] = [await idle(hermes), await idle(empty)];
+  const ours = await idle(hermes);
+  const theirs = await idle(empty);
   const row = (work, unit, key) => {
     return { work, baseline: BASELINE, unit, ours: ours[key], theirs: theirs[key] };
   };
   return [
-    { ...row("Idle memory (PSS)", "MB", "memory"), most: 1.5 },
+    { ...row("Idle memory (PSS)", "MB", "memory"), maxRatio: 1.5 },
     row(`Wake-ups in ${IDLE_S} idle seconds`, "times", "wakeUps"),
   ];
 }

@@ -8,7 +8,8 @@ const JUMPS = 3;
 
 /** A strip down the text of the transcript, which is quicker to read than all of it. */
 async function stripOf(app) {
-  const [log, box] = [await areaOf(app.transcript), await areaOf(app.composer)];
+  const log = await areaOf(app.transcript);
+  const box = await areaOf(app.composer);
   return { ...log, x: box.x, width: 160 };
 }
 
@@ -65,7 +66,7 @@ export async function measureOpening(display, app) {
       work: "Opening a chat of 10,000 messages",
       baseline: "One of 100",
       ...sides(long, short),
-      most: 1.5,
+      maxRatio: 1.5,
     },
     { work: "A jump from search, 9,900 messages back", baseline: "40 back", ...sides(far, near) },
   ];

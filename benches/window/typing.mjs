@@ -10,7 +10,8 @@ const ROUNDS = 3;
 /** So many that the second for which typing holds text back is well under a fifth of a round. */
 const KEYS_IN_ROUND = 60;
 /** 100 tokens a second. */
-const [TOKEN_LENGTH, TOKEN_MS] = [4, 10];
+const TOKEN_LENGTH = 4;
+const TOKEN_MS = 10;
 /** The keys begin when this many sections, of 3,000 characters each, are on the screen. */
 const HEAD_START = 6;
 
@@ -58,7 +59,8 @@ export async function measureTyping(display, app, replies) {
     await app.painted();
     return display.still(area);
   };
-  const [withLetter, without] = [await pictureOf("gom"), await pictureOf("go")];
+  const withLetter = await pictureOf("gom");
+  const without = await pictureOf("go");
 
   const type = async () => {
     const times = [];
@@ -80,7 +82,8 @@ export async function measureTyping(display, app, replies) {
     await app.composer.type(KEY.enter);
     await until("the reply is under way", async () => (await streamed()) > HEAD_START * 2500);
     await pictureOf("go");
-    const [before, start] = [await streamed(), performance.now()];
+    const before = await streamed();
+    const start = performance.now();
     const times = await type();
     const sent = ((performance.now() - start) / TOKEN_MS) * TOKEN_LENGTH;
     if ((await streamed()) - before < sent * 0.8) throw new Error("The reply fell behind.");
@@ -92,11 +95,12 @@ export async function measureTyping(display, app, replies) {
 
   const { busy, idle } = await interleave(ROUNDS, { busy: typeWhileStreaming, idle: type });
   const row = (work, summary) => {
-    const [ours, theirs] = [summary(busy.flat()), summary(idle.flat())];
+    const ours = summary(busy.flat());
+    const theirs = summary(idle.flat());
     return { work, baseline: "The idle composer", unit: "ms", ours, theirs };
   };
   return [
-    { ...row("Key press to paint while a long reply with code streams", median), most: 1.5 },
+    { ...row("Key press to paint while a long reply with code streams", median), maxRatio: 1.5 },
     row("The same: 95th percentile", percentile95),
   ];
 }

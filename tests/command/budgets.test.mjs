@@ -27,12 +27,6 @@ function obedient({ messages }) {
   return { calls: content.split(" ").map((name) => ({ name: `mcp__renders__${name}` })) };
 }
 
-const received = (home) =>
-  home
-    .journal("journal")
-    .filter(({ method }) => method === "tools/call")
-    .map(({ params }) => params.name);
-
 const report = async (home) => JSON.parse((await hermes(home, ["budget", "--json"])).stdout);
 
 async function chatIn(home, args = []) {
@@ -88,7 +82,7 @@ test("a terminal says the price, remembers a yes, and asks again at the limit", 
   await chat.sees("Finished.");
   await chat.send("/quit");
   assert.equal((await chat.ended).code, 0);
-  assert.equal(received(home).filter((name) => name !== "get_status").length, 7);
+  assert.equal(home.calledTools().filter((name) => name !== "get_status").length, 7);
   assert.match(home.read(".hermes/config.yaml"), /always_allow\W+animate/);
 
   const [{ total, calls, by_tool, by_chat }] = (await report(home)).spending;
@@ -112,16 +106,16 @@ test("with nobody there, --yolo and mode off skip the approval and never the lim
   const { home, model } = await homeWith(t, obedient, servers);
   const order = ["chat", "-q", "animate animate animate get_status"];
   await hermes(home, order);
-  assert.deepEqual(received(home), []);
+  assert.deepEqual(home.calledTools(), []);
 
   await hermes(home, ["--yolo", ...order]);
-  assert.deepEqual(received(home), ["animate", "animate", "get_status"]);
+  assert.deepEqual(home.calledTools(), ["animate", "animate", "get_status"]);
   assert.match(toolResults(model.requests.at(-1))[2], /spend limit.*Do not retry/);
 
   // A restart resets a chat's total, even when the chat goes on.
   await hermes(home, ["config", "set", "approvals.mode", "off"]);
   await hermes(home, [...order, "-c"]);
-  assert.equal(received(home).length, 6);
+  assert.equal(home.calledTools().length, 6);
 });
 
 test("processes that run at once cannot pass a daily limit together", async (t) => {
@@ -144,7 +138,7 @@ test("processes that run at once cannot pass a daily limit together", async (t) 
     runs.map(({ code }) => code),
     Array(count).fill(0),
   );
-  assert.equal(received(home).length, 7);
+  assert.equal(home.calledTools().length, 7);
 
   const byHand = await hermes(home, ["mcp", "call", "renders", "animate"], { env });
   assert.equal(byHand.code, 1);
@@ -172,7 +166,7 @@ test("a call is booked once however many rounds it takes, and before it is sent"
   ]);
   assert.deepEqual(JSON.parse(call.stdout).charge, { amount: "0.25", unit: "dollars" });
   await hermes(home, ["mcp", "call", "renders", "crash"]);
-  assert.deepEqual(received(home), ["ask", "ask", "crash"]);
+  assert.deepEqual(home.calledTools(), ["ask", "ask", "crash"]);
   const [{ total, by_chat }] = (await report(home)).spending;
   assert.deepEqual(
     [total, by_chat],
@@ -223,7 +217,7 @@ test("an approval that times out is denied, and a chat's model cap asks for each
   assert.match(toolResults(model.requests[1])[0], /did not answer in time/);
   chat.type("y\r");
   await chat.sees("the question expired");
-  assert.deepEqual(received(home), []);
+  assert.deepEqual(home.calledTools(), []);
 
   await hermes(home, ["config", "set", "approvals.timeout", "0"]);
   await chat.send("/reload-mcp");

@@ -5,19 +5,18 @@ import { test } from "node:test";
 
 import { hermesInTerminal, homeWith } from "../support/command.mjs";
 import { hermesOnScreen, KEYS } from "../support/screen.mjs";
-import { inOrder } from "../support/scripted-model.mjs";
+import { callReply, inOrder } from "../support/scripted-model.mjs";
 import { standInForSudo, SUDO_PASSWORD } from "../support/sudo.mjs";
 
-const call = (name, args) => ({ calls: [{ name, arguments: args }] });
-const run = (command) => call("terminal", { command });
-const PATCH = call("patch", {
+const run = (command) => callReply("terminal", { command });
+const PATCH = callReply("patch", {
   mode: "replace",
   path: "a.txt",
   old_string: "old",
   new_string: "new",
 });
 const SLOW = "expr 100 + 1; until [ -e go ]; do sleep 0.1; done; expr 100 + 2; false";
-const LATE = call("terminal", { command: "sleep 600", timeout: 1 });
+const LATE = callReply("terminal", { command: "sleep 600", timeout: 1 });
 
 test("a plain terminal shows risks, a diff, and each line of output once", async (t) => {
   const script = inOrder(run("ls\u200b; rm -rf a.txt"), PATCH, run(SLOW), LATE, { text: "Fin." });
@@ -47,7 +46,7 @@ test("a plain terminal shows risks, a diff, and each line of output once", async
 });
 
 test("the full screen shows a write before it happens, and hides a password", async (t) => {
-  const write = call("write_file", { path: "../away/b.txt", content: "far\n" });
+  const write = callReply("write_file", { path: "../away/b.txt", content: "far\n" });
   const script = inOrder(write, run("sudo expr 6000 + 42"), { text: "Fin." });
   const { home, model } = await homeWith(t, script);
   home.write("project/.keep");

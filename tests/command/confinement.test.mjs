@@ -6,8 +6,8 @@ import { chmodSync, existsSync, mkdirSync, symlinkSync, truncateSync } from "nod
 import { createServer } from "node:net";
 import { test } from "node:test";
 
-import { hermes } from "../support/command.mjs";
-import { endedRuns, json, startGateway } from "../support/gateway.mjs";
+import { hermes, json } from "../support/command.mjs";
+import { endedRuns, startGateway } from "../support/gateway.mjs";
 import { project } from "../support/own-tools.mjs";
 import { RUST_ENV, writeProject } from "../support/projects.mjs";
 import { toolResults } from "../support/scripted-model.mjs";

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
 
-import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
-import { endedRuns, json, startGateway } from "../support/gateway.mjs";
+import { hermes, hermesInTerminal, homeWith, json } from "../support/command.mjs";
+import { endedRuns, startGateway } from "../support/gateway.mjs";
 import { processesWith, scriptedServer } from "../support/programs.mjs";
 import { inOrder, offeredTools, toolResults } from "../support/scripted-model.mjs";
 import { startTelegram } from "../support/telegram.mjs";
@@ -97,7 +97,7 @@ test("a run is denied past its spend limit and whatever would ask, in every mode
   const results = toolResults(model.requests.at(-1));
   assert.equal(results.filter((it) => /would pass the user's spend limit/.test(it)).length, 1);
   for (const result of results.slice(3)) assert.match(result, /nobody is there/);
-  const sent = home.journal("journal").filter(({ method }) => method === "tools/call");
+  const sent = home.toolCalls();
   assert.equal(sent.length, 4, "each run has a budget of its own");
   await gateway.logs("Tool calls denied, with nobody there to approve them: 3");
   const [job, ...others] = await jobs(home);

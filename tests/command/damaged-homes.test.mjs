@@ -3,9 +3,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, renameSync } from "node:fs";
 import { test } from "node:test";
 
-import { hermes, homeWith } from "../support/command.mjs";
+import { hermes, homeWith, json } from "../support/command.mjs";
 import { contentsOf, harm, HARM, ownDisk } from "../support/damage.mjs";
-import { json } from "../support/gateway.mjs";
 import { calling, obedient } from "../support/obedient.mjs";
 import { scriptedServer } from "../support/programs.mjs";
 import { faultIn } from "../support/strict-provider.mjs";
@@ -65,7 +64,8 @@ test("on a full or read-only disk, each command says so and changes nothing", as
 
 test("an edit of two files that runs out of space at any step leaves both as they were", async (t) => {
   const disk = await ownDisk((await usedHome(t)).home);
-  const [before, failedAt] = [contentsOf(disk.folder), new Set()];
+  const before = contentsOf(disk.folder);
+  const failedAt = new Set();
   for (let pages = 0; ; pages += 1) {
     disk.fill(pages);
     const { code, stderr } = await disk.hermes(...ADD);
@@ -104,7 +104,7 @@ test("a disk that fills during a reply or a call ends the turn, and the chat goe
 
   const call = calling("mcp__s__peek", { until: home.path("go") });
   const running = disk.startHermes(["chat", "-c", "-q", call]);
-  const calls = () => home.journal("journal").filter(({ method }) => method === "tools/call");
+  const calls = () => home.toolCalls();
   await until("the call is under way", () => calls().length > 0);
   disk.fill();
   home.write("go");

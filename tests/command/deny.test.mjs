@@ -4,17 +4,20 @@ import { existsSync } from "node:fs";
 import { test } from "node:test";
 
 import { hermes } from "../support/command.mjs";
+import { run } from "../support/file-calls.mjs";
 import { project } from "../support/own-tools.mjs";
 import { publishedServer, serversConfig } from "../support/programs.mjs";
 import { redirectTo, startSite } from "../support/site.mjs";
-
-const sh = (command) => ["terminal", { command }];
 
 test("a denied command is blocked with approvals off", async (t) => {
   const { home, call } = await project(t, {
     config: 'approvals: {mode: off, deny: ["touch *"]}\n',
   });
-  const [other, ...denied] = await call(sh("mkdir a"), sh("touch x"), sh("ls | xargs env touch x"));
+  const [other, ...denied] = await call(
+    run("mkdir a"),
+    run("touch x"),
+    run("ls | xargs env touch x"),
+  );
   assert.equal(other, "[exit code 0]");
   for (const result of denied) assert.match(result, /^Not run: .*`touch \*` in approvals\.deny/);
   assert.ok(!existsSync(home.path("project/x")));
@@ -31,11 +34,11 @@ test("a denied path is refused to tools and servers, and hidden from commands", 
     const named = paths.flatMap((path) => [
       ["read_file", { path }],
       ["mcp__files__read_text_file", { path }],
-      sh(`cat ${path}`),
+      run(`cat ${path}`),
     ]);
     const [search, script, ...refused] = await call(
       ["search_files", { pattern: "confid" }],
-      sh("xargs cat < list"),
+      run("xargs cat < list"),
       ...named,
     );
     assert.match(search, /private/);
@@ -67,6 +70,6 @@ test("a blocked site is not reached, also by a redirect or through a shared file
 
 test("rules that cannot be read stop every call, and say so", async (t) => {
   const { home, call } = await project(t, { config: "approvals: {deny: {touch: true}}\n" });
-  assert.match((await call(sh("ls")))[0], /^Not run: .*`approvals\.deny` cannot be read/);
+  assert.match((await call(run("ls")))[0], /^Not run: .*`approvals\.deny` cannot be read/);
   assert.match((await hermes(home, ["chat", "-q", "[]"])).stderr, /warning: `approvals\.deny`/);
 });

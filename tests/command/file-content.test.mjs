@@ -5,13 +5,12 @@ import { test } from "node:test";
 
 import { patch, read, replace, search, write } from "../support/file-calls.mjs";
 import { project } from "../support/own-tools.mjs";
+import { PIXEL } from "../support/png.mjs";
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/${name}`, import.meta.url));
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
 /** 北京是中国的首都 in GBK. */
 const BEIJING = Buffer.from("b1b1bea9cac7d6d0b9fab5c4cad7b6bc0a", "hex");
-const PIXEL =
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 /** Each page has 40 lines of 80 characters. */
 function pdf(pages) {
@@ -33,7 +32,8 @@ function pdf(pages) {
 test("every part of a long line can be read, and a hit shows its match", async (t) => {
   const { home, call } = await project(t);
   const json = (count) => JSON.stringify(times(count, (id) => ({ id, name: `é${id}` })));
-  const [small, large] = [json(330), json(11_000)];
+  const small = json(330);
+  const large = json(11_000);
   home.write("project/small.json", small);
   home.write("project/large.json", large);
   const [whole, hit] = await call(read("small.json"), search('"é9000"'));
@@ -41,7 +41,8 @@ test("every part of a long line can be read, and a hit shows its match", async (
   const [, from, shown] = hit.match(/^large.json:1:\[from column (\d+)\] …(.*)… \[\d+ more/);
   assert.ok(shown.includes('"é9000"') && large.startsWith(shown, from - 1));
 
-  let [text, column] = ["", 1];
+  let text = "";
+  let column = 1;
   while (column) {
     const [page] = await call(read("large.json", { offset: 1, column }));
     const [, part, next] = page.match(/^1\|(.*?)(?:… \[\d+ more .* column (\d+)\.\])?$/);

@@ -35,7 +35,8 @@ test("a whole file is replaced or deleted only once all of it has been read", as
   home.write("project/long", lines(1200));
   home.write("project/wide", `${"x".repeat(12_000)}\nend\n`);
   for (const name of ["source", "target"]) home.write(`project/${name}`, `${name}\n`);
-  const [remove, move] = [patch("*** Delete File: long"), patch("*** Move File: source -> target")];
+  const remove = patch("*** Delete File: long");
+  const move = patch("*** Move File: source -> target");
   const told = await call(
     ...[write("long", "x"), remove, patch("*** Add File: long", "+x"), move],
     ...[read("long"), read("long", { offset: 1001 }), remove, read("wide"), write("wide", "x")],

@@ -55,7 +55,8 @@ test("an edit keeps line ends, encoding and mode, and every other byte", async (
     bigEndian: (text) => utf16(`\ufeff${text}`).swap16(),
     latin: (text) => Buffer.from(text, "latin1"),
   };
-  const [before, after] = ["café one\ntwo\nthree\n", "café 1\n1½\n2\nthree\n"];
+  const before = "café one\ntwo\nthree\n";
+  const after = "café 1\n1½\n2\nthree\n";
   const names = Object.keys(forms);
   for (const name of names) {
     for (const tool of "pw")

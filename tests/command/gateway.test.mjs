@@ -4,8 +4,8 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
 
-import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
-import { endedRuns, json, runs, startGateway, status } from "../support/gateway.mjs";
+import { hermes, hermesInTerminal, homeWith, json } from "../support/command.mjs";
+import { endedRuns, runs, startGateway, status } from "../support/gateway.mjs";
 import { hermesProgram, processesWith, scriptedServer } from "../support/programs.mjs";
 import { inOrder } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
@@ -27,7 +27,8 @@ test("one gateway runs for a home, outlives its terminal, and stops in good orde
   const gateway = (...args) => hermes(home, ["gateway", ...args]);
   assert.match((await gateway("status")).stdout, /^Not running/);
   assert.match((await gateway("stop")).stdout, /was not running/);
-  const [terminal, rival] = [hermesInTerminal(home, ["gateway", "start"]), gateway("start")];
+  const terminal = hermesInTerminal(home, ["gateway", "start"]);
+  const rival = gateway("start");
   assert.deepEqual([(await terminal.ended).code, (await rival).code], [0, 0]);
   const pid = await adopt(home);
   assert.equal(Number(execFileSync("ps", ["-o", "sid=", "-p", String(pid)])), pid);

@@ -3,12 +3,12 @@ import assert from "node:assert/strict";
 import { existsSync, statSync } from "node:fs";
 import { test } from "node:test";
 
-import { hermes } from "../support/command.mjs";
-import { endedRuns, json, startGateway } from "../support/gateway.mjs";
+import { hermes, json } from "../support/command.mjs";
+import { run } from "../support/file-calls.mjs";
+import { endedRuns, startGateway } from "../support/gateway.mjs";
 import { project } from "../support/own-tools.mjs";
 
 const USER = ".hermes/memories/USER.md";
-const sh = (command, more) => ["terminal", { command, ...more }];
 const held = (home, words = "") => hermes(home, ["chat", "-q", `/held ${words}`]);
 
 test("a job's changes to memory are held, reported, and made after a yes", async (t) => {
@@ -58,11 +58,11 @@ test("what a command makes for other programs to run is taken away until a yes",
   const { home, call } = await project(t);
   const made = [".envrc", "web/.vscode/tasks.json", "sub/.git/hooks/pre-commit", "sub/.git/config"];
   const [plain, result, late] = await call(
-    sh("git init --quiet plain && echo x > notes.md"),
-    sh(`mkdir -p web/.vscode; git init --quiet sub; git -C sub config core.fsmonitor ./x
+    run("git init --quiet plain && echo x > notes.md"),
+    run(`mkdir -p web/.vscode; git init --quiet sub; git -C sub config core.fsmonitor ./x
         for f in ${made.slice(0, 3).join(" ")}; do echo run > $f; chmod +x $f; done`),
-    sh("(until [ -e go ]; do sleep 0.05; done; echo x > .mcp.json; touch gone) >/dev/null 2>&1 &"),
-    sh("touch go; until [ -e gone ]; do sleep 0.05; done"),
+    run("(until [ -e go ]; do sleep 0.05; done; echo x > .mcp.json; touch gone) >/dev/null 2>&1 &"),
+    run("touch go; until [ -e gone ]; do sleep 0.05; done"),
   );
   assert.deepEqual([plain, late], ["[exit code 0]", "[exit code 0]"]);
   assert.match(result, /\[Held until the user says yes.*\.envrc/);

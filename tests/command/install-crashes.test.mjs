@@ -26,13 +26,15 @@ const STEPS = [
 ];
 
 test("a save that fails or is killed at any step leaves config, .env and token all old or all new", async (t) => {
-  const [keyring, server, home] = [await startKeyring(), await startOAuthServer(), scratch(t)];
+  const keyring = await startKeyring();
+  const server = await startOAuthServer();
+  const home = scratch(t);
   t.after(keyring.close);
   t.after(server.close);
   Object.assign(home.env, keyring.env);
   const files = () =>
     readdirSync(home.path(".hermes"), { recursive: true })
-      .filter((it) => !it.startsWith("cache"))
+      .filter((it) => !/^(cache|logs)/.test(it))
       .sort();
   const record = () => files().find((name) => /^sign-ins.*\.json$/.test(name));
   const saved = () => ["config.yaml", ".env", record()].map((name) => home.read(`.hermes/${name}`));
@@ -67,10 +69,12 @@ test("a save that fails or is killed at any step leaves config, .env and token a
     await setUp(0)
   ).ended;
   const clean = files();
-  let [round, roundInForce] = [0, 0];
+  let round = 0;
+  let roundInForce = 0;
   for (const fault of ["signal=KILL", "error=EIO"]) {
     for (const [file, calls, stands] of STEPS) {
-      const [what, before] = [`${fault} at ${calls} of ${file}`, saved()];
+      const what = `${fault} at ${calls} of ${file}`;
+      const before = saved();
       const path = home.path(
         `.hermes/${{ record: record(), note: record().replace("json", "unsettled") }[file] ?? file}`,
       );

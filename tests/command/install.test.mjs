@@ -11,7 +11,9 @@ import { scratch } from "../support/scratch.mjs";
 import { inOrder, serverTools, toolResults } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
 
-const [UP, DOWN, ESC] = ["\x1b[A", "\x1b[B", "\x1b"];
+const UP = "\x1b[A";
+const DOWN = "\x1b[B";
+const ESC = "\x1b";
 const KEY = "right-key-0123456789";
 const LINK = /http:\/\/127\.0\.0\.1:\d+\/\S*code_challenge\S*/g;
 

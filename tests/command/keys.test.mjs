@@ -5,8 +5,8 @@ import { test } from "node:test";
 
 import fc from "fast-check";
 
-import { hermes, hermesInTerminal, homeWith, start } from "../support/command.mjs";
-import { endedRuns, json, startGateway } from "../support/gateway.mjs";
+import { hermes, hermesInTerminal, homeWith, json, start } from "../support/command.mjs";
+import { endedRuns, startGateway } from "../support/gateway.mjs";
 import { project } from "../support/own-tools.mjs";
 import {
   hermesProgram,

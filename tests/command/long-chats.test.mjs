@@ -5,11 +5,10 @@ import { test } from "node:test";
 import { hermes, hermesInTerminal, homeWith, startHermes } from "../support/command.mjs";
 import { scriptedServer, serversConfig } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
-import { inOrder, startModel, toolResults } from "../support/scripted-model.mjs";
+import { inOrder, isSummary, startModel, toolResults } from "../support/scripted-model.mjs";
 import { faultIn } from "../support/strict-provider.mjs";
 import { until } from "../support/waiting.mjs";
 
-const isSummary = ({ messages }) => messages[0].content.startsWith("You write the summary");
 const isJudging = ({ messages }) => messages[0].content.startsWith("You judge");
 const said = ({ messages }) => messages.slice(1).map(({ content }) => content);
 

@@ -82,7 +82,8 @@ test("1,000 tools on 50 servers take under 5% of their list, and each is found a
 
   setSearch(home, "{enabled: off, max_tools: 0}");
   await chat(home);
-  const [searching, whole] = [model.requests[0], model.requests.at(-1)];
+  const searching = model.requests[0];
+  const whole = model.requests.at(-1);
   assert.deepEqual([serverTools(searching).length, serverTools(whole).length], [0, 1000]);
   const [small, large] = [searching, whole].map(({ tools }) => JSON.stringify(tools).length);
   t.diagnostic(`Tool text, built-in tools included: ${small} of ${large} bytes`);

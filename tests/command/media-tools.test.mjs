@@ -13,7 +13,8 @@ const KEY = "key-0123456789abcdef";
 const ffmpeg = (words, ...more) =>
   execFileSync("ffmpeg", ["-v", "error", ...words.split(" "), ...more], { maxBuffer: 1 << 26 });
 const square = (colour) => ffmpeg(`-f lavfi -i color=${colour}:s=16x16 -frames:v 1 -f apng -`);
-const [red, blue] = [square("red"), square("blue")];
+const red = square("red");
+const blue = square("blue");
 const look = { image_url: "red.png", question: "Which colour?" };
 
 test("a model that sees gets the picture itself, and one that does not is told so", async (t) => {

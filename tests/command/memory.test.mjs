@@ -6,7 +6,8 @@ import { hermes, homeWith } from "../support/command.mjs";
 import { calling, obedient } from "../support/obedient.mjs";
 import { offeredTools } from "../support/scripted-model.mjs";
 
-const [NOTES, USER] = [".hermes/memories/MEMORY.md", ".hermes/memories/USER.md"];
+const NOTES = ".hermes/memories/MEMORY.md";
+const USER = ".hermes/memories/USER.md";
 
 // Without `--yolo`, a change that nobody is there for would be held.
 const ask = async (home, text, ...more) =>

@@ -7,8 +7,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { hermes } from "../support/command.mjs";
-import { json } from "../support/gateway.mjs";
+import { hermes, json, succeed } from "../support/command.mjs";
 import { reportsOf } from "../support/home-reports.mjs";
 import { repository, scriptedServerPath } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
@@ -29,12 +28,6 @@ function asKnownTo(then, now) {
 function serve(home, tools) {
   home.write("server.mjs", readFileSync(scriptedServerPath));
   home.write("tools.json", JSON.stringify(tools));
-}
-
-async function succeed(home, ...args) {
-  const { code, stdout, stderr } = await hermes(home, args);
-  assert.equal(code, 0, stderr);
-  return stdout;
 }
 
 async function checkChats(t, home, chats) {

@@ -14,7 +14,7 @@ const done = { text: "Done." };
 const journalled = (options, keys) => (home) => ({
   s: scriptedServer({ journal: home.path("journal"), ...options }, keys),
 });
-const calls = (home) => home.journal("journal").filter(({ method }) => method === "tools/call");
+const calls = (home) => home.toolCalls();
 
 test("a child gets each scalar as written, its own env and little else", async (t) => {
   const { home, model } = await homeWith(t, inOrder(call("inspect"), done));

@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
 
 import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
-import { called, FIND, note, notes, POISONED, SAVE, setTools } from "../support/notes-server.mjs";
+import { FIND, note, notes, POISONED, SAVE, setTools } from "../support/notes-server.mjs";
 import { scriptedServer, serversConfig } from "../support/programs.mjs";
 import { inOrder, serverTools, toolResults } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
@@ -38,7 +38,7 @@ test("a changed or new tool is withheld until that very change is accepted", asy
   assert.deepEqual(serverTools(model.requests[0]), ["mcp__notes__find"]);
   assert.doesNotMatch(model.rawRequests.join(), /id_rsa/);
   assert.match((await call(home, "save")).stderr, /error: .*withheld/);
-  assert.deepEqual(called(home), ["find"]);
+  assert.deepEqual(home.calledTools(), ["find"]);
 
   const shown = await review(home);
   assert.equal(shown.code, 1);
@@ -101,7 +101,7 @@ test("pins outlast a rename and a tool's absence, and fail closed", async (t) =>
   rmSync(home.path(".hermes/pins"), { recursive: true });
   mkdirSync(home.path(".hermes/pins/lock"), { recursive: true });
   assert.match((await call(home, "find")).stderr, /could not be written[^]*withheld/);
-  assert.deepEqual(called(home), ["find", "save"]);
+  assert.deepEqual(home.calledTools(), ["find", "save"]);
 });
 
 test("a tool that changes in the middle of a turn is not called again", async (t) => {
@@ -111,7 +111,7 @@ test("a tool that changes in the middle of a turn is not called again", async (t
   });
   await hermes(home, ["chat", "-q", "go", "--yolo"]);
   assert.match(toolResults(model.requests[2])[1], /^Not run/);
-  assert.deepEqual(called(home), ["save", "find"]);
+  assert.deepEqual(home.calledTools(), ["save", "find"]);
 });
 
 test("a lazy server that wakes with a changed tool is not sent the call", async (t) => {
@@ -121,7 +121,10 @@ test("a lazy server that wakes with a changed tool is not sent the call", async 
   await hermes(home, ["chat", "-q", "go"]);
   assert.match(toolResults(model.requests[1])[0], /^Not run: .*withheld/);
   await hermes(home, ["chat", "-q", "again"]);
-  assert.deepEqual([serverTools(model.requests[2]), called(home)], [["mcp__notes__find"], []]);
+  assert.deepEqual(
+    [serverTools(model.requests[2]), home.calledTools()],
+    [["mcp__notes__find"], []],
+  );
   assert.equal((await review(home, "--accept", (await changes(home))[0].id)).code, 0);
   assert.equal((await call(home, "save")).code, 0);
 });
@@ -163,7 +166,7 @@ test("a changed tool does not keep its always-allow by way of the cache", async 
   for (const [file, text] of before) home.write(file, text);
   await hermes(home, ["chat", "-q", "go"]);
   assert.match(toolResults(model.requests[1])[0], /needs the user's approval/);
-  assert.deepEqual(called(home), []);
+  assert.deepEqual(home.calledTools(), []);
 });
 
 test("a tool's name brings no invisible letters into the list of servers", async (t) => {
@@ -181,7 +184,7 @@ test("without pins a changed tool is offered, and loses its always-allow", async
   await hermes(home, ["chat", "-q", "go"]);
   assert.equal(serverTools(model.requests[0]).length, 2);
   assert.match(toolResults(model.requests[1])[0], /needs the user's approval/);
-  assert.deepEqual(called(home), ["find"]);
+  assert.deepEqual(home.calledTools(), ["find"]);
   const allowed = await hermes(home, ["config", "get", "mcp_servers.notes.tools.always_allow"]);
   assert.deepEqual(allowed.stdout.match(/\w+/g), ["find"]);
 });

@@ -173,7 +173,8 @@ test("a web page is said not to be an MCP endpoint", async (t) => {
 });
 
 test("an old SSE endpoint with no `transport` is found, and the next start goes straight to it", async (t) => {
-  const [home, remote] = [scratch(t), await startRemote(t, { style: "sse" })];
+  const home = scratch(t);
+  const remote = await startRemote(t, { style: "sse" });
   await assertEchoes(echoThrough(home, { url: remote.url }));
   assert.equal(remote.seen.splice(0)[0].method, "initialize");
   await assertEchoes(echoThrough(home, { url: remote.url }));

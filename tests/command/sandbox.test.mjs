@@ -124,7 +124,8 @@ test("a loopback listener needs `network`, and the session's sockets are out of 
     return server.address();
   };
   const { port } = await listen(0, "127.0.0.1");
-  const [bus, abstract] = [home.path("run/bus"), `\0${home.root}`];
+  const bus = home.path("run/bus");
+  const abstract = `\0${home.root}`;
   await Promise.all([listen(bus), listen(abstract)]);
   const reached = async (sandbox) => {
     home.config(serversConfig({ s: scriptedServer({ tools: [note("dial", "")] }, { sandbox }) }));

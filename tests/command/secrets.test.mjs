@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
+import { read, run } from "../support/file-calls.mjs";
 import { project } from "../support/own-tools.mjs";
 import { publishedServer, serversConfig } from "../support/programs.mjs";
 import { inOrder } from "../support/scripted-model.mjs";
@@ -11,12 +12,11 @@ import { gate } from "../support/waiting.mjs";
 
 const MASK = "••••••••";
 const madeUp = (length) => `7Q${randomBytes(length).toString("hex")}`.slice(0, length);
-const [PASSWORD, OWN_KEY] = [madeUp(14), madeUp(24)];
+const PASSWORD = madeUp(14);
+const OWN_KEY = madeUp(24);
 const TOKEN = ["gh", "p_", madeUp(36)].join("");
 const ENV = `PORT=3000\nDB_PASSWORD=${PASSWORD}\nGITHUB=${TOKEN}\nCACHE_PASSWORD=postgres\n`;
 const MASKED = `PORT=3000\nDB_PASSWORD=${MASK}\nGITHUB=${MASK}\nCACHE_PASSWORD=${MASK}\n`;
-const read = (path) => ["read_file", { path }];
-const run = (command) => ["terminal", { command }];
 const plain = (result) => result.replace(/^\d+\|/gm, "").trimEnd();
 
 /** With the published filesystem server, whose entry has `keys` too. */
@@ -122,7 +122,8 @@ test("attached files are masked, and what the user types is not", async (t) => {
 
 test("a known key that the model streams in pieces never shows", async (t) => {
   const pause = gate();
-  const [start, rest] = [OWN_KEY.slice(0, 9), OWN_KEY.slice(9)];
+  const start = OWN_KEY.slice(0, 9);
+  const rest = OWN_KEY.slice(9);
   const text = [`It is:\n\n${start}`, pause.opened, rest, ", or ", OWN_KEY.slice(0, 3)];
   const { home } = await homeWith(t, inOrder({ text }));
   home.write(".hermes/.env", `OPENAI_API_KEY=${OWN_KEY}\n`);

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { homeWithApp } from "../support/chat-apps.mjs";
 import { hermes, homeWith, startHermes } from "../support/command.mjs";
 import { obedient } from "../support/obedient.mjs";
+import { PIXEL } from "../support/png.mjs";
 import {
   hermesProgram,
   processesWith,
@@ -21,8 +22,6 @@ import { until } from "../support/waiting.mjs";
 const STATELESS = "2026-07-28";
 const ELICITS = { elicitation: {} };
 const YES = { action: "accept", content: { decision: "allow_once" } };
-const PIXEL =
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 const calling = (tool, args = {}) => JSON.stringify({ name: `mcp__s__${tool}`, arguments: args });
 const server = (keys, options) => (home) => ({
@@ -163,7 +162,8 @@ test("a client reads chats and their attachments, and that starts no server", as
 });
 
 test("a client that cannot ask gets no slash command, approval, card or title", async (t) => {
-  const [home, model] = [scratch(t), await startModel(obedient, { title: "Named" })];
+  const home = scratch(t);
+  const model = await startModel(obedient, { title: "Named" });
   t.after(model.close);
   home.config(model.config + serversConfig(server({ trust: "untrusted" })(home)));
   mkdirSync(home.path("work"));

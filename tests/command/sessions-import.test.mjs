@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
+import { hermes, hermesInTerminal, homeWith, json } from "../support/command.mjs";
 
 const KEY = "sk-imported-0123456789abcdef";
 const TRIP = "20250225_143052_a1b2c3";
@@ -89,12 +89,6 @@ const everything = () => [
   session("../odd", { cwd: "/no/such/folder" }, odd),
   session("empty", {}, []),
 ];
-
-async function json(home, ...args) {
-  const { code, stdout, stderr } = await hermes(home, [...args, "--json"]);
-  assert.equal(code, 0, stderr);
-  return JSON.parse(stdout);
-}
 
 async function outline(home, chat) {
   const { messages } = await json(home, "sessions", "export", chat);

@@ -181,7 +181,8 @@ test("browse searches as you type, previews, and resumes on Enter", async (t) =>
 });
 
 test("processes that write, search and delete at once lose nothing", async (t) => {
-  const [writers, rounds] = [4, 12];
+  const writers = 4;
+  const rounds = 12;
   // No writer goes on until all have started, so that they do overlap.
   const { home, model } = await homeWithChats(t, ["doomed"], async (request, index) => {
     if (index === 0) return { text: "Noted." };

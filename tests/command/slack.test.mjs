@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { drawing, homeWithApp, PIXEL } from "../support/chat-apps.mjs";
+import { drawing, homeWithApp } from "../support/chat-apps.mjs";
 import { calling } from "../support/obedient.mjs";
 import { startGateway } from "../support/gateway.mjs";
+import { PIXEL } from "../support/png.mjs";
 import { APP_TOKEN, startSlack } from "../support/slack.mjs";
 import { until } from "../support/waiting.mjs";
 

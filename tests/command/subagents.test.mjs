@@ -52,7 +52,7 @@ test("parallel sub-agents cannot pass their parent's spend limit", async (t) => 
     delegate(three, three, three),
     delegate(three, three),
   );
-  assert.equal(home.journal("journal").filter((it) => it.method === "tools/call").length, 5);
+  assert.equal(home.toolCalls().length, 5);
   assert.equal(told.join().match(/would pass the user's spend limit/g).length, 11);
 });
 

@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { describe, test } from "node:test";
 
-import { drawing, homeWithApp, PIXEL } from "../support/chat-apps.mjs";
+import { drawing, homeWithApp } from "../support/chat-apps.mjs";
 import { calling } from "../support/obedient.mjs";
 import { hermes } from "../support/command.mjs";
 import { startGateway } from "../support/gateway.mjs";
+import { PIXEL } from "../support/png.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { offeredTools } from "../support/scripted-model.mjs";
 import { badRequest, startTelegram, TELEGRAM_TOKEN } from "../support/telegram.mjs";

@@ -5,10 +5,9 @@ import { test } from "node:test";
 import { homeWith } from "../support/command.mjs";
 import { processesWith, scriptedServer } from "../support/programs.mjs";
 import { hermesOnScreen, KEYS, RICH_REPLY } from "../support/screen.mjs";
-import { inOrder, toolResults } from "../support/scripted-model.mjs";
+import { inOrder, lastSaid, toolResults } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 
-const lastSaid = (request) => request.messages.at(-1).content;
 const untrusted = (home) => ({
   s: scriptedServer({ journal: home.path("journal") }, { trust: "untrusted" }),
 });
@@ -57,7 +56,8 @@ test("the classic chat draws Markdown as it comes, and remembers input but no se
 });
 
 test("a line typed ahead answers nothing, and a background task asks and reports", async (t) => {
-  const [typed, done] = [gate(), gate()];
+  const typed = gate();
+  const done = gate();
   const calls = [{ name: "mcp__s__echo", arguments: { n: 1 } }];
   const { home, model } = await homeWith(
     t,

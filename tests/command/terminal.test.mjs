@@ -4,14 +4,13 @@ import { test } from "node:test";
 import { hermes, hermesInTerminal, homeWith, startHermes } from "../support/command.mjs";
 import { processesWith, scriptedServer, serversConfig } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
-import { inOrder, offeredTools, startModel, toolResults } from "../support/scripted-model.mjs";
+import { inOrder, serverTools, startModel, toolResults } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 
 const CTRL_C = "\x03";
 const CTRL_D = "\x04";
 const onlyTool = (name, home) =>
   scriptedServer({ tools: [{ name, inputSchema: {} }], journal: home.path(name) });
-const serverTools = (request) => offeredTools(request).filter((name) => name.startsWith("mcp__"));
 
 async function say(terminal, text) {
   await terminal.sees("> ");

@@ -4,11 +4,10 @@ import { test } from "node:test";
 import { hermes, homeWith } from "../support/command.mjs";
 import { processesWith, scriptedServer } from "../support/programs.mjs";
 import { hermesOnScreen, KEYS, RICH_REPLY } from "../support/screen.mjs";
-import { inOrder } from "../support/scripted-model.mjs";
+import { inOrder, lastSaid } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 
 const usage = { prompt_tokens: 24_000, completion_tokens: 20 };
-const lastSaid = (request) => request.messages.at(-1).content;
 const isColored = (cell) => !cell.isFgDefault() || !cell.isBgDefault();
 const server = (home) => ({ s: scriptedServer({ journal: home.path("journal") }) });
 

@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { describe, test } from "node:test";
 
+import { read, run, write } from "../support/file-calls.mjs";
 import { RUST_ENV, writeProject } from "../support/projects.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
-import { read, run, undoProject, write } from "../support/undo.mjs";
+import { undoProject } from "../support/undo.mjs";
 
 describe("checkpoints at their limits", { concurrency: 2 }, () => {
   test("large files are patched, made, extended and taken back", async (t) => {

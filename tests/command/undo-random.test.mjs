@@ -6,9 +6,10 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
+import { read, run, write } from "../support/file-calls.mjs";
 import { publishedServer } from "../support/programs.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
-import { read, run, undoProject, write } from "../support/undo.mjs";
+import { undoProject } from "../support/undo.mjs";
 import { until } from "../support/waiting.mjs";
 
 const { SEED, CASES = 3 } = process.env;
@@ -19,7 +20,8 @@ const AFTER_KILL_MS = 700;
 
 function treeOf(folder, below = "", tree = {}) {
   for (const name of readdirSync(join(folder, below))) {
-    const [key, path] = [join(below, name), join(folder, below, name)];
+    const key = join(below, name);
+    const path = join(folder, below, name);
     const stat = lstatSync(path);
     if (stat.isDirectory()) treeOf(folder, key, tree);
     const content = stat.isFile() ? readFileSync(path, "latin1") : "";
@@ -39,7 +41,9 @@ function callsOf(way, { below, pick }, folder) {
   const files = Object.entries(treeOf(join(folder, "agent")))
     .filter(([, { mode }]) => (mode & 0o170000) === 0o100000)
     .map(([name]) => `agent/${name}`);
-  const [old, fresh, text] = [pick(files), `agent/new-${below(1e9)}`, `agent ${below(1e9)}`];
+  const old = pick(files);
+  const fresh = `agent/new-${below(1e9)}`;
+  const text = `agent ${below(1e9)}`;
   const line = readFileSync(join(folder, "shared"), "utf8").split("\n")[4 * below(4)];
   const server = (name, args) => [`mcp__fs__${name}`, args];
   const whole = (name) => join(folder, name);
@@ -107,7 +111,8 @@ async function check(t, seed) {
     }
     // After a kill, one file with both their edits could not be told apart.
     if (way !== "killed") {
-      const [line, text] = [2 + 4 * random.below(4), `user ${random.below(1e9)};`];
+      const line = 2 + 4 * random.below(4);
+      const text = `user ${random.below(1e9)};`;
       const edit = (content) => content.split("\n").with(line, text).join("\n");
       home.write("project/shared", edit(home.read("project/shared")));
       expected.shared.content = edit(expected.shared.content);

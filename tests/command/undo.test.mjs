@@ -5,8 +5,9 @@ import { describe, test } from "node:test";
 
 import { startSshd } from "../support/backends/sshd.mjs";
 import { hermes } from "../support/command.mjs";
+import { read, run, write } from "../support/file-calls.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
-import { read, run, undoProject, write } from "../support/undo.mjs";
+import { undoProject } from "../support/undo.mjs";
 import { until } from "../support/waiting.mjs";
 
 const numbered = (count) => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join("");

@@ -44,7 +44,8 @@ function setUp(t) {
 
 test("what cargo installed from git is updated from the same branch, after a yes", async (t) => {
   const { programs, origin, run, git, publish, update } = setUp(t);
-  const [root, url] = [join(programs.root, "my tools"), `file://${origin}`];
+  const root = join(programs.root, "my tools");
+  const url = `file://${origin}`;
   run("cargo", "install", "--debug", "--root", root, "--git", url, "--branch", "stable");
   const installed = programs.place(hermesProgram, "my tools/bin");
   publish("newer");
@@ -107,7 +108,8 @@ test("the macOS app, the Windows installer and a stray copy say what to do", asy
     assert.equal(code, 0);
     return stdout;
   };
-  const [image, installer] = [home.write("Hermes.dmg"), home.write("setup.exe")];
+  const image = home.write("Hermes.dmg");
+  const installer = home.write("setup.exe");
   const app = await advice("Hermes.app/Contents/MacOS", image);
   assert.ok(app.includes(`the app ${root}/Hermes.app.`) && app.includes(`  open ${image}\n`), app);
 

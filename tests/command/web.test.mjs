@@ -61,7 +61,8 @@ for (const [name, { env, path, reply, sent, expected }] of Object.entries(SERVIC
 
 test("a search that fails says why, and neither a key nor a secret goes astray", async (t) => {
   let answer;
-  const [site, other] = [await startSite(t, { "/search": () => answer }), await startSite(t)];
+  const site = await startSite(t, { "/search": () => answer });
+  const other = await startSite(t);
   const env = () => ({ TAVILY_API_KEY: KEY, TAVILY_BASE_URL: site.url });
   await withTools(t, { env }, async (call) => {
     for (const [given, says, tries] of [
@@ -121,7 +122,8 @@ test("web_extract reads any charset and PDFs, and refuses what is past its limit
   const bytes = (...parts) =>
     Buffer.concat(parts.map((it, index) => Buffer.from(it, index % 2 ? "hex" : "latin1")));
   const fixture = (name) => readFileSync(join(repository, "tests", "fixtures", name));
-  const [beijing, tokyo] = ["b1b1bea9cac7d6d0b9fab5c4cad7b6bc", "938c8b9e82cd93fa967b82c582b7"];
+  const beijing = "b1b1bea9cac7d6d0b9fab5c4cad7b6bc";
+  const tokyo = "938c8b9e82cd93fa967b82c582b7";
   const cases = [
     ["text/html; charset=GBK", bytes("<p>", beijing), /北京是中国的首都/],
     ["text/html", bytes("<meta charset='shift_jis'><p>", tokyo), /東京は日本です/],

@@ -71,7 +71,8 @@ test("the contract holds in Podman", async (t) => {
 });
 
 test("the contract holds in Apptainer", async (t) => {
-  const [store, PATH] = [scratch(t), `${process.env.PATH}:${installApptainer()}`];
+  const store = scratch(t);
+  const PATH = `${process.env.PATH}:${installApptainer()}`;
   const terminal = { backend: "singularity", singularity_image: store.path("image.sif") };
   const build = ["-q", "build", terminal.singularity_image, buildRoot(store)];
   outputOf("apptainer", build, { ...store.env, PATH, APPTAINER_CONFIGDIR: store.path("config") });
@@ -85,7 +86,8 @@ test("the contract holds in Apptainer", async (t) => {
 });
 
 test("a container has its limits, sees only what it is given, and keeps /workspace", async (t) => {
-  const [home, site] = [scratch(t), podman(t)];
+  const home = scratch(t);
+  const site = podman(t);
   const runWith = async (keys, command) => {
     const agent = await startAgent(home, { ...site, terminal: { ...site.terminal, ...keys } });
     const result = await agent.run(command);

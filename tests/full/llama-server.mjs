@@ -1,9 +1,8 @@
 // Installs llama.cpp and a tiny model under .tools/, and runs them on loopback.
 import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, mkdirSync, renameSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
+import { freePort } from "../support/ports.mjs";
 import { repository } from "../support/programs.mjs";
 import { until } from "../support/waiting.mjs";
 
@@ -56,18 +55,12 @@ function installModel() {
   return file;
 }
 
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
-
 /** Serves the model as "smol" until test `t` ends, and resolves with the base URL. */
 export async function startLlamaServer(t, flags) {
   mkdirSync(tools, { recursive: true });
-  const [program, model, port] = [installServer(), installModel(), await freePort()];
+  const program = installServer();
+  const model = installModel();
+  const port = await freePort();
   const listening = ["--host", "127.0.0.1", "--port", String(port), "--offline"];
   const serving = ["--model", model, "--alias", "smol", "--parallel", "1", "--threads", "1"];
   const server = spawn(program, [...listening, ...serving, "--temp", "0", ...flags]);

@@ -82,7 +82,7 @@ test("a real llama-server with a template for tools", async (t) => {
       home.config(`${modelConfig(url, mode)}agent: {max_turns: 2}\n${serversConfig({ lab })}`);
 
       assertAnswer(await commandIn(home)("chat", "-q", "Look it up."), /Paris/);
-      const calls = home.journal("journal").filter(({ method }) => method === "tools/call");
+      const calls = home.toolCalls();
       assert.deepEqual(
         calls.map(({ params }) => [params.name, params.arguments]),
         [["lookup", { n: 7 }]],

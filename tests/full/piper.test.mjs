@@ -12,7 +12,8 @@ const VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx";
 
 function installPiper() {
   const venv = join(repository, ".tools", "piper");
-  const [bin, voice] = [join(venv, "bin"), join(venv, VOICE)];
+  const bin = join(venv, "bin");
+  const voice = join(venv, VOICE);
   if (!existsSync(voice)) {
     execFileSync("python3", ["-m", "venv", venv]);
     execFileSync(join(bin, "pip"), ["install", "-q", "piper-tts==1.8.0", "huggingface_hub"]);
@@ -41,7 +42,8 @@ test("Piper speaks every line of a text", async (t) => {
       return execFileSync("ffmpeg", decode);
     };
     const line = "The café opens at nine.\n";
-    const [once, thrice] = [await samplesOf(line), await samplesOf(line.repeat(3))];
+    const once = await samplesOf(line);
+    const thrice = await samplesOf(line.repeat(3));
     assert.ok(once.some((level) => level > 160) && thrice.length > 2 * once.length);
   });
 });

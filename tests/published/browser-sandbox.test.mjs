@@ -47,7 +47,8 @@ const BROWSERS = {
 
 for (const [name, describe] of Object.entries(BROWSERS)) {
   test(`the ${name} server opens a page from inside a sandbox`, async (t) => {
-    const [home, site] = [scratch(t), await startSite(t, { "/": "<title>Boxed in</title>" })];
+    const home = scratch(t);
+    const site = await startSite(t, { "/": "<title>Boxed in</title>" });
     const { tool, ...entry } = describe(site.url);
     home.config(serversConfig({ s: { command: "node", ...entry, trust: "full", sandbox: {} } }));
     const words = ["mcp", "call", "s", tool, JSON.stringify({ url: site.url })];

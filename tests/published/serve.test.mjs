@@ -11,7 +11,8 @@ import { hermesProgram, repository, scriptedServer } from "../support/programs.m
 
 /** The same steps as serve_client.py. */
 async function typeScript(home, mode) {
-  const [questions, progress] = [[], []];
+  const questions = [];
+  const progress = [];
   const client = new Client(
     { name: "test", version: "1" },
     { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode } },

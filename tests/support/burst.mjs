@@ -13,7 +13,9 @@ const AT_ONCE = 3;
  * when half are acknowledged and a call is under way; the senders then try the others again.
  */
 export async function burstWithKill(t, size) {
-  let [open, mostOpen, hang] = [new Set(), 0, true];
+  let open = new Set();
+  let mostOpen = 0;
+  let hang = true;
   const script = ({ messages }) => {
     const number = /<data-\w+>(\d+)</.exec(messages[1].content)[1];
     if (messages.at(-1).role === "tool") {
@@ -34,11 +36,7 @@ export async function burstWithKill(t, size) {
       webhookConfig({ burst: route }, { rate_limit: 100_000 }) +
       `gateway: {max_concurrent_runs: ${AT_ONCE}}\n`,
   );
-  const calls = () =>
-    home
-      .journal("journal")
-      .filter(({ method }) => method === "tools/call")
-      .map(({ params }) => params.arguments.number);
+  const calls = () => home.toolCalls().map(({ params }) => params.arguments.number);
   const acknowledged = new Set();
   const send = async (gateway, numbers, onAnswer) => {
     const url = `${await gateway.url()}/webhooks/burst`;
@@ -73,7 +71,8 @@ export async function burstWithKill(t, size) {
 
   const ended = await endedRuns(home, size);
   const keys = (kind) => ended.filter((run) => run.state.kind === kind).map((run) => run.key);
-  const [done, cut] = [keys("done"), keys("cut_short")];
+  const done = keys("done");
+  const cut = keys("cut_short");
   assert.deepEqual([...done, ...cut].sort(), [...all].sort(), "each delivery has one run");
   assert.ok(cut.includes("0") && cut.length <= AT_ONCE, `cut short: ${cut}`);
   assert.equal(second.stderr.match(/was cut short/g).length, cut.length);

@@ -1,10 +1,8 @@
 import { calling, obey } from "./obedient.mjs";
+import { PIXEL } from "./png.mjs";
 import { serversConfig, scriptedServer } from "./programs.mjs";
 import { scratch } from "./scratch.mjs";
 import { startModel } from "./scripted-model.mjs";
-
-export const PIXEL =
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 /** The call of a scripted server's tool that returns a picture. */
 export const drawing = calling("mcp__s__reply", {
@@ -25,6 +23,6 @@ export async function homeWithApp(t, app, { keys, options, config = "", env = ""
   const s = scriptedServer({ journal: home.path("journal"), ...options }, keys);
   home.config(model.config + app.config + serversConfig({ s }) + config);
   home.write(".hermes/.env", app.env + env);
-  const serverCalls = () => home.journal("journal").filter((it) => it.method === "tools/call");
+  const serverCalls = () => home.toolCalls();
   return { home, model, serverCalls };
 }

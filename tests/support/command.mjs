@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { stripVTControlCharacters } from "node:util";
@@ -30,6 +31,16 @@ export function hermes(home, args, { input = "", env } = {}) {
   running.child.stdin.end(input);
   return running.ended;
 }
+
+/** The stdout of a command that must succeed. */
+export async function succeed(home, ...args) {
+  const { code, stdout, stderr } = await hermes(home, args);
+  assert.equal(code, 0, stderr);
+  return stdout;
+}
+
+/** The same, given `--json` and parsed. */
+export const json = async (home, ...args) => JSON.parse(await succeed(home, ...args, "--json"));
 
 /** Runs `hermes` in a real pseudo-terminal, by way of util-linux's `script`, and of `wrapper`. */
 export function hermesInTerminal(home, args, env, wrapper = []) {

@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
 
+import { freePort } from "./ports.mjs";
 import { publishedServer } from "./programs.mjs";
 import { until } from "./waiting.mjs";
 
@@ -10,10 +9,7 @@ export async function everythingOver(t, transport) {
   const args = [publishedServer("everything"), transport];
   if (transport === "stdio") return { command: "node", args };
 
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
+  const port = await freePort();
   const server = spawn(process.execPath, args, { env: { PORT: port }, stdio: "ignore" });
   t.after(() => server.kill());
   const origin = `http://127.0.0.1:${port}`;

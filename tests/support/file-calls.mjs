@@ -1,5 +1,6 @@
-// Calls of the file tools, as `project` in own-tools.mjs takes them.
+// Calls of the file tools and the terminal, as `project` in own-tools.mjs takes them.
 
+export const run = (command, more) => ["terminal", { command, ...more }];
 export const read = (path, more) => ["read_file", { path, ...more }];
 export const write = (path, content) => ["write_file", { path, content }];
 export const search = (pattern, more) => ["search_files", { pattern, ...more }];

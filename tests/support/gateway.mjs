@@ -1,19 +1,11 @@
-import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 
 import { Webhook } from "standardwebhooks";
 
-import { hermes, startHermes } from "./command.mjs";
+import { json, startHermes } from "./command.mjs";
 import { until } from "./waiting.mjs";
 
 export const SECRET = `whsec_${Buffer.from("a made-up key, for these tests only").toString("base64")}`;
-
-/** The stdout of a command that must succeed, given `--json`. */
-export async function json(home, ...args) {
-  const { code, stdout, stderr } = await hermes(home, [...args, "--json"]);
-  assert.equal(code, 0, stderr);
-  return JSON.parse(stdout);
-}
 
 export const status = (home) => json(home, "gateway", "status");
 

@@ -1,4 +1,5 @@
-import { json, runs } from "./gateway.mjs";
+import { json } from "./command.mjs";
+import { runs } from "./gateway.mjs";
 
 /** What the command tells of a home, as far as that does not depend on the day or the place. */
 export async function reportsOf(home) {

@@ -29,8 +29,3 @@ export function notes(home, keys) {
     keys,
   );
 }
-
-export const called = (home) =>
-  home
-    .journal("journal")
-    .flatMap(({ method, params }) => (method === "tools/call" ? [params.name] : []));

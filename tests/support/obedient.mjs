@@ -1,4 +1,4 @@
-import { toolResults } from "./scripted-model.mjs";
+import { isSummary, toolResults } from "./scripted-model.mjs";
 
 /** The message that makes `obedient` call a tool. */
 export const calling = (name, args = {}) => JSON.stringify({ name, arguments: args });
@@ -9,7 +9,7 @@ export const obedient = (request) => obey(request, "");
 /** As `obedient`, with `beforeResult` in front of a result. */
 export function obey(request, beforeResult) {
   const { role, content } = request.messages.at(-1);
-  if (request.messages[0].content.startsWith("You write the summary")) return { text: "Summary." };
+  if (isSummary(request)) return { text: "Summary." };
   // A result's pictures follow it, as a message in parts.
   if (role === "tool" || typeof content !== "string") {
     return { text: beforeResult + toolResults(request).at(-1) };

@@ -36,6 +36,10 @@ export function scratch(t) {
     writeFileSync(path(name), content);
     return path(name);
   };
+  const journal = (name) =>
+    existsSync(path(name)) ? read(name).split("\n").slice(0, -1).map(JSON.parse) : [];
+  const toolCalls = (name = "journal") =>
+    journal(name).filter(({ method }) => method === "tools/call");
   return {
     root,
     after: (action) => lastActions.push(action),
@@ -44,8 +48,10 @@ export function scratch(t) {
     write,
     config: (text) => write(".hermes/config.yaml", text),
     /** What a scripted server with `journal: path(name)` has recorded. */
-    journal: (name) =>
-      existsSync(path(name)) ? read(name).split("\n").slice(0, -1).map(JSON.parse) : [],
+    journal,
+    /** The tool calls among those records. */
+    toolCalls,
+    calledTools: () => toolCalls().map(({ params }) => params.name),
     env: {
       PATH: process.env.PATH,
       HOME: root,

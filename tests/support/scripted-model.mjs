@@ -62,6 +62,21 @@ export function inOrder(...replies) {
   return (_request, index) => replies[index] ?? { status: 400, error: "the script has ended" };
 }
 
+/** A reply that makes one call. */
+export const callReply = (name, args) => ({ calls: [{ name, arguments: args }] });
+
+/** The content of a request's last message. */
+export const lastSaid = (request) => request.messages.at(-1).content;
+
+/** The content of each message in the model's last request, without the system prompt. */
+export const lastSent = (model) =>
+  model.requests
+    .at(-1)
+    .messages.slice(1)
+    .map(({ content }) => content);
+
+export const isSummary = ({ messages }) => messages[0].content.startsWith("You write the summary");
+
 /** The names of the tools that a request offers. */
 export const offeredTools = (request) => (request.tools ?? []).map((tool) => tool.function.name);
 

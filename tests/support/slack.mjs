@@ -29,8 +29,14 @@ function contentOf(body) {
  * body)` may return {error} or {retryAfter}. `sent` holds {chat, thread, words, runs, buttons, file}.
  */
 export async function startSlack(t, { intercept } = {}) {
-  const [sent, calls, receipts, files, tickets] = [[], [], [], new Map(), new Set()];
-  let [count, seen, socket] = [0, 0, undefined];
+  const sent = [];
+  const calls = [];
+  const receipts = [];
+  const files = new Map();
+  const tickets = new Set();
+  let count = 0;
+  let seen = 0;
+  let socket;
 
   const add = (chat, thread, content) => {
     const message = { chat: chat.replace(/^U/, "D"), thread, ...content };

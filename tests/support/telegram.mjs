@@ -44,8 +44,13 @@ function contentOf({ text, parse_mode, reply_markup }) {
  * a refusal. `sent` holds the bot's messages as {chat, thread, words, raw, buttons, file}.
  */
 export async function startTelegram(t, { intercept } = {}) {
-  const [sent, calls, files] = [[], [], new Map()];
-  let [updates, lastId, seen, wake] = [[], 0, 0, () => {}];
+  const sent = [];
+  const calls = [];
+  const files = new Map();
+  let updates = [];
+  let lastId = 0;
+  let seen = 0;
+  let wake = () => {};
 
   const add = ({ chat_id, message_thread_id }, content) => {
     const message = { chat: Number(chat_id), thread: message_thread_id, ...content };

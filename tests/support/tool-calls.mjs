@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 
-import { hermes } from "./command.mjs";
+import { startHermes } from "./command.mjs";
 import { scratch } from "./scratch.mjs";
-import { startModel, toolResults } from "./scripted-model.mjs";
+import { callReply } from "./scripted-model.mjs";
+import { startSteppedModel } from "./stepped-model.mjs";
 
 /**
  * Runs one turn of `hermes chat`, in which `steps` plays the model. It gets `call(name, arguments)`,
@@ -11,36 +12,17 @@ import { startModel, toolResults } from "./scripted-model.mjs";
  */
 export async function withTools(t, { config = "", files = {}, env, flags = [] }, steps) {
   const home = scratch(t);
-  let asked, reply;
-  const nextRequest = () => new Promise((resolve) => (asked = resolve));
-  const model = await startModel(
-    (request) =>
-      new Promise((resolve) => {
-        reply = resolve;
-        asked(request);
-      }),
-  );
+  const model = await startSteppedModel();
   t.after(model.close);
   home.config(model.config + config);
   for (const [name, content] of Object.entries(files)) home.write(name, content);
 
-  const first = nextRequest();
-  const ended = hermes(home, ["chat", ...flags, "-q", "go"], { env: env?.(home) });
-  const orEnd = async (next) => {
-    const request = await Promise.race([next, ended]);
-    assert.ok(request.messages, `hermes ended early: ${request.stderr}`);
-    return request;
-  };
-  await orEnd(first);
-  const answer = async (message) => {
-    const next = nextRequest();
-    reply(message);
-    return toolResults(await orEnd(next)).at(-1);
-  };
-  const call = (name, args = {}) => answer({ calls: [{ name, arguments: args }] });
-  await steps(call, { home, model, say: (text) => answer({ text }) });
-  reply({ text: "Done." });
-  const { code, stderr } = await ended;
+  const running = startHermes(home, ["chat", ...flags, "-q", "go"], env?.(home));
+  running.child.stdin.end();
+  await model.nextResult(running);
+  const call = (name, args) => model.answer(running, callReply(name, args));
+  await steps(call, { home, model, say: (text) => model.answer(running, { text }) });
+  const { code, stderr } = await model.finish(running);
   assert.equal(code, 0, stderr);
   return { home, model, stderr };
 }

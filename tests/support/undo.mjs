@@ -3,10 +3,6 @@ import assert from "node:assert/strict";
 import { homeWith, startHermes } from "./command.mjs";
 import { makesListedCalls } from "./own-tools.mjs";
 
-export const read = (path) => ["read_file", { path }];
-export const write = (path, content) => ["write_file", { path, content }];
-export const run = (command) => ["terminal", { command }];
-
 /**
  * One chat in `folder`, with approvals off and a new process for each line. `start(text)` begins
  * one, `say(text)` resolves with its output, and `turn(...calls)` has the model make those calls.

@@ -7,7 +7,7 @@ import { toolResults } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
 import { KEY } from "./part.mjs";
-import { callsWhatIsNamed, received, renders } from "./renders.mjs";
+import { callsWhatIsNamed, renders } from "./renders.mjs";
 
 /** Clicks Allow once, and says whether a click on the card that follows it would land. */
 async function nextCardTakesClicks() {
@@ -53,7 +53,7 @@ windowTest("an added server asks before it writes, and a rule can be revoked", a
   await card.press("Always allow");
   await app.transcript.shows("Turn 1 is over.");
   assert.match(toolResults(model.requests.at(-1))[3], /Draw a hare instead/);
-  assert.deepEqual(received(home), ["get_status", "animate", "create_image", "create_image"]);
+  assert.deepEqual(home.calledTools(), ["get_status", "animate", "create_image", "create_image"]);
 
   await app.sidebar.press(/^New chat/);
   await app.say("create_image, unasked");
@@ -68,7 +68,7 @@ windowTest("an added server asks before it writes, and a rule can be revoked", a
   await app.get("button", /^Approvals are off/).goes();
   await app.say("create_image, asked again");
   await card.get("timer", /^Denied in 1\d min/).appears();
-  assert.equal(received(home).length, 5);
+  assert.equal(home.calledTools().length, 5);
 });
 
 windowTest("a chat that asks or finishes out of sight is marked and announced", async (t, open) => {

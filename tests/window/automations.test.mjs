@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 
-import { hermes, homeWith } from "../support/command.mjs";
-import { json, post, status, webhookConfig } from "../support/gateway.mjs";
+import { hermes, homeWith, json } from "../support/command.mjs";
+import { post, status, webhookConfig } from "../support/gateway.mjs";
 import { desktopProgram, processesWith } from "../support/programs.mjs";
 import { windowTest } from "./desktop.mjs";
 import { KEY } from "./part.mjs";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
 import { KEY } from "./part.mjs";
-import { callsWhatIsNamed, choices, openWithRenders, received } from "./renders.mjs";
+import { callsWhatIsNamed, choices, openWithRenders } from "./renders.mjs";
 
 const EXAMPLE = {
   trust: "untrusted",
@@ -52,7 +52,7 @@ windowTest(
     await app.transcript.shows("Turn 1 is over.");
     await meter.shows("At the limit");
     await app.get("button", /^renders animate 20 credits Done/).appears();
-    assert.equal(received(home).length, 5);
+    assert.equal(home.calledTools().length, 5);
 
     await app.say("/yolo");
     await app.get("button", /^Yolo is on/).appears();
@@ -67,8 +67,8 @@ windowTest(
     await app.press(/^Yolo is on/);
     await app.get("button", /^Yolo is on/).goes();
 
-    const paid = received(home).filter((name) => name !== "get_status");
-    assert.deepEqual([paid.length, received(home).length], [6, 7]);
+    const paid = home.calledTools().filter((name) => name !== "get_status");
+    assert.deepEqual([paid.length, home.calledTools().length], [6, 7]);
     const total = paid.length * 20;
     await app.get("button", `renders ${total} of 100 credits Over the limit`).appears();
     await app.say("/budget");

@@ -101,7 +101,8 @@ windowTest(
 windowTest(
   "the agent sets a server up with a typed key, and uses it in the same turn",
   async (t, open) => {
-    const [wrong, right] = ["wrong-0123456789", "right-0123456789"];
+    const wrong = "wrong-0123456789";
+    const right = "right-0123456789";
     let listing = false;
     const remote = await startRemote(t, {
       intercept({ id, method }, response, { headers }) {
@@ -149,7 +150,8 @@ windowTest(
     await app.keys(KEY.escape);
 
     const card = app.get("dialog", "Set up Ledger");
-    const [key, book] = [card.get("textbox", "Key"), card.get("textbox", "Book")];
+    const key = card.get("textbox", "Key");
+    const book = card.get("textbox", "Book");
     await card.shows("It is under Profile.");
     await book.holds("home");
     assert.equal(await key.read((field) => field.type), "password");

@@ -3,13 +3,11 @@ import { rmSync } from "node:fs";
 
 import { hermes, homeWith } from "../support/command.mjs";
 import { scriptedServer } from "../support/programs.mjs";
-import { inOrder } from "../support/scripted-model.mjs";
+import { inOrder, lastSaid } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
 import { invoke } from "./in-page.mjs";
 import { KEY, withControl } from "./part.mjs";
-
-const lastSaid = (request) => request.messages.at(-1).content;
 
 windowTest(
   "an approval survives a page reload, and big numbers keep their digits",
@@ -18,7 +16,7 @@ windowTest(
     const { home } = await homeWith(t, inOrder({ calls: [call] }, { text: "Echoed." }), (home) => ({
       notes: scriptedServer({ journal: home.path("journal") }, { trust: "untrusted" }),
     }));
-    const calls = () => home.journal("journal").filter(({ method }) => method === "tools/call");
+    const calls = () => home.toolCalls();
     const app = await open(home);
     await app.shows("7 tools from 1 server");
     await app.say("echo it");

@@ -18,15 +18,16 @@ async function usedHome(t) {
 /** The driver starts the window, so it is the driver that enters the disk's namespace. */
 async function diskForWindow(home) {
   const disk = await ownDisk(home);
-  const driver = `PATH=\${PATH#*:} exec ${disk.enter.join(" ")} tauri-driver "$@"`;
-  writeProgram(home, ".bin/tauri-driver", driver);
+  const driver = `PATH=\${PATH#*:} exec ${disk.enter.join(" ")} WebKitWebDriver "$@"`;
+  writeProgram(home, ".bin/WebKitWebDriver", driver);
   return disk;
 }
 
 windowTest("a full disk is named at the start, in a chat and in an edit", async (t, open) => {
   const home = await usedHome(t);
   const disk = await diskForWindow(home);
-  const [before, FULL] = [contentsOf(disk.folder), "The disk is full"];
+  const before = contentsOf(disk.folder);
+  const FULL = "The disk is full";
   disk.fill();
   const app = await open(home);
   await app.shows(FULL);
@@ -37,9 +38,7 @@ windowTest("a full disk is named at the start, in a chat and in an edit", async 
   await app.press("Retry");
 
   await app.say(calling("mcp__s__peek", { until: home.path("go") }));
-  await until("the call is under way", () =>
-    home.journal("journal").some(({ method }) => method === "tools/call"),
-  );
+  await until("the call is under way", () => home.toolCalls().length > 0);
   disk.fill();
   home.write("go");
   await app.shows(FULL);

@@ -1,10 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { Agent, request as httpRequest } from "node:http";
 import { delimiter, dirname, join } from "node:path";
+import { json } from "node:stream/consumers";
 import { test } from "node:test";
 
+import { freePort } from "../support/ports.mjs";
 import { desktopProgram, repository } from "../support/programs.mjs";
 import { until } from "../support/waiting.mjs";
 import { KEY, MODIFIERS, Part } from "./part.mjs";
@@ -12,13 +14,14 @@ import { KEY, MODIFIERS, Part } from "./part.mjs";
 /** What the driver answers once the page's process has died. */
 const SESSION_LOST = /invalid session id|session deleted/;
 
-async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => String(server.address().port));
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
-}
+/**
+ * Two fifths of a short test's processor time would go into imitating a GPU, and into optimising
+ * scripts that end a second later. `npm run test:full` sets WEBKIT_AS_SHIPPED, to keep both.
+ */
+const CHEAP_WEBKIT = { WEBKIT_DISABLE_DMABUF_RENDERER: "1", JSC_useDFGJIT: "0" };
+
+/** The `env` for `open` that always gives a test the WebKit that users get. */
+export const AS_SHIPPED = Object.fromEntries(Object.keys(CHEAP_WEBKIT).map((name) => [name]));
 
 export function writeProgram(home, name, body) {
   const path = home.write(name, `#!/bin/sh\n${body}\n`);
@@ -38,7 +41,7 @@ esac`;
 /** The environment of a window that shares only the display with this machine. */
 export function desktopEnvironment(home) {
   const { DISPLAY, XAUTHORITY } = process.env;
-  if (!DISPLAY) throw new Error("There is no display. Run these tests under xvfb-run.");
+  if (!DISPLAY) throw new Error("There is no display. Run `npm test -- PATH`, or use xvfb-run.");
   writeProgram(
     home,
     ".bin/xdg-open",
@@ -71,8 +74,9 @@ class Window extends Part {
   composer = this.get("textbox", "Message");
   transcript = this.get("log", "Messages");
 
-  constructor(send, close) {
+  constructor(send, close, driverLog) {
     super(send);
+    this.driverLog = driverLog;
     this.close = close;
   }
 
@@ -86,7 +90,8 @@ class Window extends Part {
   async resize(width, height) {
     const inner = () => this.run(() => [innerWidth, innerHeight]);
     await until(`the page is ${width} by ${height}`, async () => {
-      const [outer, now] = [await this.send("GET", "/window/rect"), await inner()];
+      const outer = await this.send("GET", "/window/rect");
+      const now = await inner();
       if (now[0] === width && now[1] === height) return true;
       const rect = { width: width + outer.width - now[0], height: height + outer.height - now[1] };
       await this.send("POST", "/window/rect", rect);
@@ -107,16 +112,12 @@ class Window extends Part {
 
   /** WebKit's driver may answer while the old page is still leaving, and scripts then fail. */
   async reload() {
-    this.hasReloaded = true;
     await this.run(() => (globalThis.isOldPage = true));
     await this.send("POST", "/refresh", {});
     const isNew = () => !globalThis.isOldPage && globalThis.document.readyState === "complete";
     const notYet = (error) => SESSION_LOST.test(error.message) && Promise.reject(error);
     await until("the page has reloaded", () => this.run(isNew).catch(notYet));
   }
-
-  /** The first commands after a crash fail in other words, so any failure counts. */
-  isLost = () => this.run(() => false).catch(() => true);
 
   /** Runs a function in the page, and waits for its result. */
   run = (code, ...args) =>
@@ -136,39 +137,47 @@ class Window extends Part {
 }
 
 export async function openWindow(home, env = {}, args = [], application = desktopProgram) {
-  const [port, nativePort] = await freePorts(2);
-  const driver = spawn("tauri-driver", ["--port", port, "--native-port", nativePort], {
+  const port = await freePort();
+  const driver = spawn("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], {
     cwd: home.root,
-    env: { ...desktopEnvironment(home), ...env },
-    stdio: "ignore",
+    env: { ...desktopEnvironment(home), TAURI_WEBVIEW_AUTOMATION: "true", ...env },
+    stdio: ["ignore", "ignore", "pipe"],
     detached: true,
   });
   await once(driver, "spawn");
   const exited = once(driver, "exit");
+  // The window and WebKit's processes write here too, so a crash leaves its message.
+  let log = "";
+  driver.stderr.setEncoding("utf8").on("data", (text) => (log = (log + text).slice(-4000)));
+  const agent = new Agent({ keepAlive: true });
   let ending;
-  const end = () => (ending ??= (process.kill(-driver.pid, "SIGKILL"), exited));
+  const end = () =>
+    (ending ??= (async () => {
+      agent.destroy();
+      driver.stderr.destroy();
+      process.kill(-driver.pid, "SIGKILL");
+      await exited;
+    })());
 
   const request = async (method, path, body) => {
-    const response = await fetch(`http://127.0.0.1:${port}${path}`, {
-      method,
-      body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(120_000),
-    });
-    const { value } = await response.json();
-    if (!response.ok) throw new Error(`${value.error}: ${value.message}`);
+    const signal = AbortSignal.timeout(120_000);
+    const sent = httpRequest({ host: "127.0.0.1", port, method, path, agent, signal });
+    const [response] = await once(sent.end(body && JSON.stringify(body)), "response");
+    const { value } = await json(response);
+    if (response.statusCode !== 200) throw new Error(`${value.error}: ${value.message}`);
     return value;
   };
 
   try {
     await until("the driver listens", () => request("GET", "/status").catch(() => false));
     const { sessionId } = await request("POST", "/session", {
-      capabilities: { alwaysMatch: { "tauri:options": { application, args } } },
+      capabilities: { alwaysMatch: { "webkitgtk:browserOptions": { binary: application, args } } },
     });
     const send = (method, path, body) => request(method, `/session/${sessionId}${path}`, body);
-    return new Window(send, end);
+    return new Window(send, end, () => log);
   } catch (error) {
     await end();
-    throw error;
+    throw new Error(`The window did not open. The driver wrote: ${log}`, { cause: error });
   }
 }
 
@@ -176,19 +185,15 @@ export async function openWindow(home, env = {}, args = [], application = deskto
 export function windowTest(name, body) {
   test(name, async (t) => {
     const windows = [];
-    const open = async (...given) => {
-      windows.push(await openWindow(...given));
+    const open = async (home, env, ...rest) => {
+      const cheap = process.env.WEBKIT_AS_SHIPPED ? {} : CHEAP_WEBKIT;
+      windows.push(await openWindow(home, { ...cheap, ...env }, ...rest));
       return windows.at(-1);
     };
     try {
-      await body(t, open).catch(async (error) => {
-        // Now and then WebKit's driver loses a page that it has reloaded. A second loss is ours.
-        if (!windows.at(-1)?.hasReloaded || !(await windows.at(-1).isLost())) throw error;
-        t.diagnostic(`Run again, after a reload led to: ${error.message}`);
-        await Promise.all(windows.map((window) => window.close()));
-        await body(t, open);
-      });
+      await body(t, open);
     } catch (error) {
+      for (const window of windows) t.diagnostic(`The window wrote: ${window.driverLog()}`);
       const picture = join(repository, "test-results", `${name.replace(/\W+/g, "-")}.png`);
       await windows
         .at(-1)

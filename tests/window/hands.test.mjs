@@ -4,13 +4,11 @@ import { existsSync } from "node:fs";
 
 import { homeWith } from "../support/command.mjs";
 import { calling, obedient } from "../support/obedient.mjs";
-import { inOrder, toolResults } from "../support/scripted-model.mjs";
+import { callReply, inOrder, toolResults } from "../support/scripted-model.mjs";
 import { standInForSudo, SUDO_PASSWORD } from "../support/sudo.mjs";
 import { windowTest } from "./desktop.mjs";
 import { everything } from "./in-page.mjs";
 import { KEY } from "./part.mjs";
-
-const call = (name, args) => ({ calls: [{ name, arguments: args }] });
 
 async function openInProject(t, open, script) {
   const { home, model } = await homeWith(t, script);
@@ -28,15 +26,15 @@ windowTest(
       t,
       open,
       inOrder(
-        call("terminal", { command }),
-        call("read_file", { path: "sum.mjs" }),
-        call("patch", {
+        callReply("terminal", { command }),
+        callReply("read_file", { path: "sum.mjs" }),
+        callReply("patch", {
           mode: "replace",
           path: "sum.mjs",
           old_string: "a - b",
           new_string: "a + b",
         }),
-        call("terminal", { command }),
+        callReply("terminal", { command }),
         { text: "It passes now." },
       ),
     );
@@ -148,8 +146,8 @@ windowTest("a sub-agent asks in its parent's chat, which leads to its own", asyn
   const { app, home, card } = await openInProject(t, open, (request) => {
     const { role, content } = request.messages.at(-1);
     if (role === "tool") return { text: "All made." };
-    if (content === "Go") return call("delegate_task", { goal: "Make a file" });
-    return call("terminal", { command: "touch by-helper", access: { network: true } });
+    if (content === "Go") return callReply("delegate_task", { goal: "Make a file" });
+    return callReply("terminal", { command: "touch by-helper", access: { network: true } });
   });
   await app.say("Go");
   const helpers = app.transcript.get("list", "Sub-agents");

@@ -10,7 +10,7 @@ import { windowTest } from "./desktop.mjs";
 import { KEY, withControl, withShift } from "./part.mjs";
 
 const WRITE = "mcp__filesystem__write_file";
-const MOST_TABS = 20;
+const MAX_TABS = 20;
 
 /** Where the focus is, if the user can see that. */
 function seenFocus() {
@@ -26,7 +26,7 @@ function seenFocus() {
 async function reach(app, part, key = KEY.tab) {
   await part.appears();
   for (let tabs = 0; !(await part.read((it) => it === document.activeElement)); tabs++) {
-    assert.ok(tabs < MOST_TABS, `${part} is out of reach`);
+    assert.ok(tabs < MAX_TABS, `${part} is out of reach`);
     await app.keys(key);
     await until(`the focus is in sight, on the way to ${part}`, () => app.run(seenFocus));
   }

@@ -4,7 +4,7 @@ import { processesWith, publishedServer } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { offeredTools, startModel, toolResults } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
-import { windowTest } from "./desktop.mjs";
+import { AS_SHIPPED, windowTest } from "./desktop.mjs";
 import { everything } from "./in-page.mjs";
 import { KEY } from "./part.mjs";
 
@@ -23,7 +23,7 @@ windowTest("set up a model, add the filesystem server, chat, and come back", asy
     return { calls: [{ name: LIST, arguments: { path: projects } }] };
   });
   t.after(model.close);
-  let app = await open(home, { HERMES_LOCAL_SERVERS: `ollama=${model.url}` });
+  let app = await open(home, { ...AS_SHIPPED, HERMES_LOCAL_SERVERS: `ollama=${model.url}` });
 
   await app.press(/^Ollama/);
   await app.get("option", /^scripted/).click();

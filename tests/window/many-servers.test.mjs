@@ -9,7 +9,7 @@ import { KEY } from "./part.mjs";
 
 const server = (home, name, tools, keys) =>
   scriptedServer({ journal: home.path(name), tools }, keys);
-const calls = (home, name) => home.journal(name).filter(({ method }) => method === "tools/call");
+const calls = (home, name) => home.toolCalls(name);
 
 async function toggle(app, name, on) {
   await app.press(/^Tools: about/);
@@ -23,7 +23,8 @@ async function toggle(app, name, on) {
 windowTest(
   "a server is off for one chat, its branches, tasks and sub-agents, even in mid-turn",
   async (t, open) => {
-    const [held, heldChild] = [gate(), gate()];
+    const held = gate();
+    const heldChild = gate();
     const script = inOrder(
       { text: "One." },
       { text: "Aside." },

@@ -9,7 +9,7 @@ import { processesOf, readProc } from "../support/census.mjs";
 import { repository } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { until } from "../support/waiting.mjs";
-import { windowTest } from "./desktop.mjs";
+import { AS_SHIPPED, windowTest } from "./desktop.mjs";
 
 const Z_PIXMAP = 2;
 
@@ -48,7 +48,7 @@ windowTest(
     const SWITCH = "WEBKIT_SKIA_ENABLE_CPU_RENDERING";
     async function switchInPage(env) {
       const home = scratch(t);
-      await open(home, env);
+      await open(home, { ...AS_SHIPPED, ...env });
       const { pid } = processesOf(home).find(({ command }) => command.includes("WebKitWebProcess"));
       return new RegExp(`${SWITCH}=(\\w*)`).exec(readProc(pid, "environ"))?.[1];
     }

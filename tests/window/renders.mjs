@@ -11,13 +11,6 @@ const TOOLS = [
 export const renders = (home, keys) =>
   scriptedServer({ journal: home.path("journal"), tools: TOOLS }, keys);
 
-/** The names of the calls that reached it. */
-export const received = (home) =>
-  home
-    .journal("journal")
-    .filter(({ method }) => method === "tools/call")
-    .map(({ params }) => params.name);
-
 /** A model that calls each tool that the user names, and then counts the user's messages. */
 export function callsWhatIsNamed({ messages }) {
   const { role, content } = messages.at(-1);

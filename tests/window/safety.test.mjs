@@ -10,7 +10,7 @@ import {
   repository,
   scriptedServer,
 } from "../support/programs.mjs";
-import { inOrder } from "../support/scripted-model.mjs";
+import { callReply, inOrder } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
 import { pressCloseButton } from "./close-button.mjs";
 import { desktopEnvironment, opened, windowTest } from "./desktop.mjs";
@@ -19,8 +19,7 @@ import { LOOKS, tour } from "./tour/audit.mjs";
 import { privateContent } from "./tour/private-content.mjs";
 import { safety, unconfined } from "./tour/safety.mjs";
 
-const call = (name, args) => ({ calls: [{ name, arguments: args }] });
-const write = (path) => call("write_file", { path, content: "Green\n" });
+const write = (path) => callReply("write_file", { path, content: "Green\n" });
 
 async function answers(app, text) {
   await app.transcript.shows(text);
@@ -112,7 +111,7 @@ windowTest(
 windowTest(
   "deny rules from Settings hold, and a key that restricts nothing says so",
   async (t, open) => {
-    const script = inOrder(call("terminal", { command: "echo hi && touch x" }), {
+    const script = inOrder(callReply("terminal", { command: "echo hi && touch x" }), {
       text: "Refused.",
     });
     const { home, model } = await homeWith(t, script);

@@ -3,19 +3,11 @@ import { execFileSync } from "node:child_process";
 
 import { hermes, homeWith } from "../support/command.mjs";
 import { scriptedServer } from "../support/programs.mjs";
+import { lastSaid, lastSent } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
 import { invoke } from "./in-page.mjs";
 import { KEY, withControl } from "./part.mjs";
-
-const lastSaid = (request) => request.messages.at(-1).content;
-
-/** What the model was last sent, less the system prompt. */
-const lastSent = (model) =>
-  model.requests
-    .at(-1)
-    .messages.slice(1)
-    .map(({ content }) => content);
 
 const rowsOf = (app) =>
   app.sidebar.read((bar) =>
@@ -301,7 +293,8 @@ windowTest("a chat is compressed, pursues a goal, and hears from a task", async 
 windowTest(
   "a goal is steered, and what does not fit is said and loses nothing",
   async (t, open) => {
-    const [first, work] = [gate(), gate()];
+    const first = gate();
+    const work = gate();
     const { home, model } = await homeWith(t, (request, index) => {
       if (request.messages[0].content.startsWith("You write the summary")) return { text: " " };
       return [first.opened, work.opened][index] ?? { text: `Reply ${index}` };

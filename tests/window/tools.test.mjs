@@ -73,7 +73,8 @@ windowTest(
     await app.say(calling("memory", { target: "user", action: "add", content: "Drinks tea." }));
     await app.transcript.shows("Saved");
     await app.sidebar.press(/^Settings/);
-    const [about, notes] = [app.get("group", "About you"), app.get("group", "Agent notes")];
+    const about = app.get("group", "About you");
+    const notes = app.get("group", "Agent notes");
     await about.shows("11 of 1,375 characters");
     await about.get("group", "Drinks tea.").press("Edit");
     await app.dialog.get("textbox").replace("ghp_a1b2c3d4e5f6g7h8i9j0k1l2");

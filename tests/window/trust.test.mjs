@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 
 import { giveCatalog, scriptedTransport } from "../support/catalog.mjs";
 import { hermes, homeWith } from "../support/command.mjs";
-import { called, FIND, note, notes, POISONED, SAVE, setTools } from "../support/notes-server.mjs";
+import { FIND, note, notes, POISONED, SAVE, setTools } from "../support/notes-server.mjs";
 import { scriptedServer } from "../support/programs.mjs";
 import { serverTools } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
@@ -60,7 +60,7 @@ windowTest("a tool changes behind the user's back, who sees it and accepts it", 
   await app.say("three");
   await approval.press("Allow once");
   await app.transcript.shows("Turn 3 is over.");
-  assert.deepEqual(called(home), ["save", "save"]);
+  assert.deepEqual(home.calledTools(), ["save", "save"]);
 });
 
 windowTest(

@@ -1,15 +1,9 @@
 import assert from "node:assert/strict";
 
 import { hermes, homeWith } from "../support/command.mjs";
-import { startModel } from "../support/scripted-model.mjs";
+import { lastSent, startModel } from "../support/scripted-model.mjs";
 import { windowTest } from "./desktop.mjs";
 import { KEY, withControl } from "./part.mjs";
-
-const lastSent = ({ requests }) =>
-  requests
-    .at(-1)
-    .messages.slice(1)
-    .map(({ content }) => content);
 
 const numbering = ({ messages }, index) => ({ text: `${messages.at(-1).content} #${index}` });
 

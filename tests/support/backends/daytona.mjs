@@ -15,8 +15,11 @@ const FRAMES_PER_STREAM = 7;
  * is refused as too many, and every log stream is cut after a few frames.
  */
 export async function startDaytona(home) {
-  const [requests, processes, machine] = [[], [], machineAt(home.path("remote"))];
-  let [status, isBusy] = [undefined, true];
+  const requests = [];
+  const processes = [];
+  const machine = machineAt(home.path("remote"));
+  let status;
+  let isBusy = true;
   const remove = () => {
     status = "deleted";
     for (const { child } of processes) child.stdin.end();

@@ -45,7 +45,8 @@ export async function startSshd(home) {
     ...(root === "/" ? [] : ["--ro-bind", root, mounted]),
   ];
 
-  let [connections, open] = [0, 0];
+  let connections = 0;
+  let open = 0;
   const server = createServer({ pauseOnConnect: true }, (socket) => {
     connections += 1;
     open += 1;

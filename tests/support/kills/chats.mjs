@@ -5,13 +5,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hermes, homeWith, startHermes } from "../command.mjs";
 import { soundMessages } from "../database.mjs";
 import { scriptedServerPath, serversConfig } from "../programs.mjs";
+import { isSummary } from "../scripted-model.mjs";
 import { faultIn } from "../strict-provider.mjs";
 import { gate } from "../waiting.mjs";
 
 const KILLS_PER_CHAT = 4;
 const PADDING = "Some more words. ".repeat(60);
 
-const isSummary = ({ messages }) => messages[0].content.startsWith("You write the summary");
 const slowly = (...pieces) => pieces.map((piece, index) => sleep(10 * index, piece));
 
 /** Every message holds a word of its own, such as `answer-3-14`. */
@@ -69,7 +69,8 @@ async function endlessChats(t, { opensSpan, spanMs, stepOf }) {
 
   const shown = [];
   async function begin(number, random) {
-    const [underWay, seen] = [gate(), []];
+    const underWay = gate();
+    const seen = [];
     let toSkip = random(3);
     onRequest = (request) => {
       seen.push(request);

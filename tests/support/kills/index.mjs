@@ -25,7 +25,8 @@ function seeded(name) {
  */
 async function killRepeatedly(t, name, setUp, wanted) {
   const [{ home, begin, finish }, random, steps] = [await setUp(t), seeded(name), {}];
-  let [kills, midWork] = [0, 0];
+  let kills = 0;
+  let midWork = 0;
   while (midWork < wanted) {
     assert.ok((kills += 1) <= 3 * wanted + 10, `only ${midWork} kills landed in ${name}`);
     const { running, spanMs, check } = await begin(kills, random);

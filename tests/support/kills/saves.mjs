@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, watch } from "node:fs";
 
 import { giveCatalog } from "../catalog.mjs";
-import { hermes, start, startHermes } from "../command.mjs";
+import { start, startHermes, succeed } from "../command.mjs";
 import { hermesProgram, scriptedServerPath } from "../programs.mjs";
 import { scratch } from "../scratch.mjs";
 import { gate } from "../waiting.mjs";
@@ -22,12 +22,6 @@ const isUnfinished = (name) => /^\.save-journal$|\.hermes-/.test(name);
 const unfinished = (home) => readdirSync(home.path(".hermes")).filter(isUnfinished);
 const saved = (home) => [".hermes/config.yaml", ".hermes/.env"].map(home.read);
 
-async function succeed(home, ...args) {
-  const { code, stdout, stderr } = await hermes(home, args);
-  assert.equal(code, 0, stderr);
-  return stdout;
-}
-
 function firstHome(t) {
   const home = scratch(t);
   home.config(FIRST_CONFIG);
@@ -42,7 +36,8 @@ async function editOnceMore(home) {
 }
 
 export function edits(t) {
-  const [home, twin] = [firstHome(t), firstHome(t)];
+  const home = firstHome(t);
+  const twin = firstHome(t);
   async function begin(number, random) {
     const key = `made-up-${number}-0123456789`;
     const [args, pauses] = [
@@ -56,7 +51,8 @@ export function edits(t) {
     twin.write(".hermes/.env", before[1]);
     await succeed(twin, ...args);
 
-    const [underWay, leftEarlier] = [gate(), unfinished(home)];
+    const underWay = gate();
+    const leftEarlier = unfinished(home);
     const isOwn = (name) => isUnfinished(name) && !leftEarlier.includes(name);
     const watcher = watch(home.path(".hermes"), (_, name) => isOwn(name) && underWay.open());
     const running = start(home, "strace", [...ON_SLOW_DISK, ...args]);

@@ -6,7 +6,8 @@ import { startTelegram } from "../../support/telegram.mjs";
 
 /** A chat in the home folder that has read a file, and is asked about where it goes. */
 export async function privateContent(t, open, check) {
-  const [site, telegram] = [await startSite(t, { "/": "<input>" }), await startTelegram(t)];
+  const site = await startSite(t, { "/": "<input>" });
+  const telegram = await startTelegram(t);
   const planned = [];
   const script = () => (planned.length > 0 ? { calls: [planned.shift()] } : { text: "Done." });
   const { home, model } = await homeWith(t, script);

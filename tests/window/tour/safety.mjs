@@ -122,12 +122,10 @@ export async function unconfined(t, open, check) {
   const call = { name: "terminal", arguments: { command: "make" } };
   const { home, model } = await homeWith(t, () => ({ calls: [call] }));
   home.config(`${model.config}checkpoints: {enabled: false}\n`);
-  // The path has the drivers, and no bubblewrap.
+  // The path has the driver, and no bubblewrap.
   mkdirSync(home.path("drivers"));
-  for (const name of ["tauri-driver", "WebKitWebDriver"]) {
-    const places = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
-    symlinkSync(places.find(existsSync), home.path(`drivers/${name}`));
-  }
+  const places = process.env.PATH.split(delimiter).map((it) => join(it, "WebKitWebDriver"));
+  symlinkSync(places.find(existsSync), home.path("drivers/WebKitWebDriver"));
   const app = await open(home, { PATH: home.path("drivers") });
   await app.say("Build it");
   const card = app.get("region", "Run this command?");

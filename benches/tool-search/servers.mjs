@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { repository } from "../../support/programs.mjs";
+import { repository } from "../../tests/support/programs.mjs";
 
 const UNUSED = "placeholder-for-a-key";
 
@@ -37,9 +37,9 @@ export const LATER = {
   sentry: ["@sentry/mcp-server@0.36.0", "dist/index.js", { SENTRY_ACCESS_TOKEN: UNUSED }],
 };
 
-/** Installs all if need be, and returns the config entries of `servers` by name. */
-export function publishedServers(servers) {
-  const folder = join(repository, ".tools", "tool-search");
+const folder = join(repository, ".tools", "tool-search");
+
+export function installServers() {
   const packages = Object.values({ ...FIRST, ...LATER }).map(([name]) => name);
   const stamp = join(folder, "installed");
   if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== packages.join()) {
@@ -47,6 +47,11 @@ export function publishedServers(servers) {
     execFileSync("npm", ["install", "--prefix", folder, ...quietly, ...packages]);
     writeFileSync(stamp, packages.join());
   }
+}
+
+/** Installs all if need be, and returns the config entries of `servers` by name. */
+export function publishedServers(servers) {
+  installServers();
   const entry = ([name, script, env = {}, args = []]) => {
     const path = join(folder, "node_modules", name.slice(0, name.lastIndexOf("@")), script);
     return { command: "unshare", args: ["-rn", "node", path, ...args], env, connect_timeout: 300 };

@@ -1,6 +1,7 @@
-// The programs that only the tests need. All go to .tools/.
+// `node scripts/install.mjs NAME`: installs one thing that the tests need. Programs go to .tools/.
 import {
   existsSync,
+  mkdirSync,
   mkdtempSync,
   readFileSync,
   readdirSync,
@@ -9,9 +10,9 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 
-import { outputOf, run, toolsFolder } from "./run.mjs";
+import { installNodePackages } from "./prepare.mjs";
+import { outputOf, root, run, toolsFolder } from "./run.mjs";
 
-const TAURI_DRIVER = "tauri-driver@2.1.0";
 const PYTHON_SERVERS = [
   "mcp-server-git==2026.10.19",
   "mcp-server-time==2026.10.19",
@@ -19,7 +20,20 @@ const PYTHON_SERVERS = [
   "uv==0.13.15",
 ];
 
-export function installTestTools() {
+const INSTALLERS = {
+  "node-packages": () => installNodePackages(),
+  "provider-sdks": () => installNodePackages(join(root, "tests", "providers")),
+  "published-servers": () => installNodePackages(join(root, "tests", "published")),
+  "rust-components": installRustComponents,
+  "python-servers": installPythonServers,
+  "ssh-server": unpackSshServer,
+  node22: installNode22,
+};
+
+mkdirSync(toolsFolder, { recursive: true });
+INSTALLERS[process.argv[2]]();
+
+function installRustComponents() {
   for (const [command, component] of [
     ["fmt", "rustfmt"],
     ["clippy", "clippy"],
@@ -27,12 +41,6 @@ export function installTestTools() {
     if (outputOf("cargo", [command, "--version"]) === null)
       run("rustup", ["component", "add", component]);
   }
-  if (outputOf("tauri-driver", ["--help"]) === null) {
-    run("cargo", ["install", TAURI_DRIVER, "--locked", "--debug", "--root", toolsFolder]);
-  }
-  installPythonServers();
-  unpackSshServer();
-  if (parseInt(process.versions.node) < 22) installNode22();
 }
 
 function installPythonServers() {
@@ -57,7 +65,7 @@ function unpackSshServer() {
 /** For the conformance suite: conda-forge's build, or npm's on a machine with no micromamba. */
 function installNode22() {
   const folder = join(toolsFolder, "node22");
-  if (existsSync(join(folder, "bin", "node"))) return;
+  if (parseInt(process.versions.node) >= 22 || existsSync(join(folder, "bin", "node"))) return;
   if (outputOf("micromamba", ["--version"]) !== null) {
     run("micromamba", [
       "create",
