@@ -23,7 +23,7 @@
 //   token          over HTTP, the bearer token to require
 import { AsyncLocalStorage } from "node:async_hooks";
 import { spawn } from "node:child_process";
-import { appendFileSync, existsSync, readFileSync, watchFile } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
@@ -194,12 +194,19 @@ async function answer(line) {
   return `[${JSON.stringify({ jsonrpc: "2.0", method: "notifications/message", params })},${reply}]`;
 }
 
+/** `watchFile` takes its first look in the background, and so can miss a change at the start. */
+function announceChanges(path) {
+  const version = () => statSync(path, { bigint: true, throwIfNoEntry: false })?.ctimeNs;
+  let seen = version();
+  setInterval(() => {
+    const now = version();
+    if (now !== seen) send({ method: "notifications/tools/list_changed" });
+    seen = now;
+  }, 50);
+}
+
 function serveStdio() {
-  if (options.followsTools) {
-    watchFile(options.toolsIn, { interval: 50 }, () =>
-      send({ method: "notifications/tools/list_changed" }),
-    );
-  }
+  if (options.followsTools) announceChanges(options.toolsIn);
   if (options.stdoutNoise) process.stdout.write(options.stdoutNoise);
   const lines = createInterface({ input: process.stdin });
   lines.on("line", async (line) => {

@@ -186,7 +186,9 @@ export function windowTest(name, body) {
   test(name, async (t) => {
     const windows = [];
     const open = async (home, env, ...rest) => {
-      const cheap = process.env.WEBKIT_AS_SHIPPED ? {} : CHEAP_WEBKIT;
+      // A screenshot has hung once with the cheap renderer, so a tour that keeps pictures avoids it.
+      const { WEBKIT_AS_SHIPPED, TOUR_PICTURES } = process.env;
+      const cheap = WEBKIT_AS_SHIPPED || TOUR_PICTURES ? {} : CHEAP_WEBKIT;
       windows.push(await openWindow(home, { ...cheap, ...env }, ...rest));
       return windows.at(-1);
     };

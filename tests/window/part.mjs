@@ -3,6 +3,8 @@ import { findAll } from "./in-page.mjs";
 
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 const PASSING = /stale element|not interactable|click intercepted|no such element/;
+/** Ten or more plain characters at the start of a text: the first, the middle, and all the rest. */
+const LONG_TEXT = /^(\P{C})(\P{C}{8,})(\P{C}.*)$/su;
 
 /** WebDriver's codes for keys that are not characters. */
 export const KEY = {
@@ -77,7 +79,15 @@ export class Part {
 
   click = () => this.#act("click", {});
 
-  type = (text) => this.#act("value", { text });
+  /** The middle of a long text goes in at once, since each key costs a layout and a paint. */
+  async type(text) {
+    const [, first, middle, rest] = LONG_TEXT.exec(text) ?? [];
+    if (!middle) return this.#act("value", { text });
+    await this.#act("value", { text: first });
+    const script = 'document.execCommand("insertText", false, arguments[0])';
+    await this.send("POST", "/execute/sync", { script, args: [middle] });
+    return this.#act("value", { text: rest });
+  }
 
   async replace(text) {
     await this.type(withControl("a"));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, renameSync } from "node:fs";
 
 import { giveCatalog, scriptedTransport } from "../support/catalog.mjs";
 import { hermes, homeWith } from "../support/command.mjs";
@@ -84,7 +84,8 @@ windowTest(
     await summary.shows("May not use your model.");
     await summary.shows("withheld until you accept it.");
 
-    home.write("tools/list.json", JSON.stringify([POISONED]));
+    // Apply restarts the server, which must not read a half-written list.
+    renameSync(home.write("list.new", JSON.stringify([POISONED])), home.path("tools/list.json"));
     await summary.shows("Tools on: 0 of 1.");
     await app.press("Edit sandbox");
     await app.get("switch", "Pin its tools").isChecked(true);
