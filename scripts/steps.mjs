@@ -14,6 +14,7 @@ import { root } from "./run.mjs";
  * @property {() => string[]} command  The program and its arguments.
  * @property {Step[]} [needs]  The steps that must have passed before it starts.
  * @property {boolean} [alone]  No other step runs beside it.
+ * @property {string} [lock]  No other step with the same lock runs beside it.
  * @property {number} [timeoutMinutes]  Only ends a step that is stuck.
  * @property {string} [cwd]
  * @property {Record<string, string>} [env]
@@ -134,9 +135,9 @@ export async function runSteps(steps, jobs) {
   mkdirSync(LOGS, { recursive: true });
 
   const hasPassed = (step) => results.has(step) && !results.get(step).error;
+  const conflict = (a, b) => a.alone || b.alone || (a.lock && a.lock === b.lock);
   const fits = (step) =>
-    running.size === 0 ||
-    (running.size < jobs && ![step, ...running.keys()].some(({ alone }) => alone));
+    running.size < jobs && ![...running.keys()].some((other) => conflict(step, other));
   const run = async (step) => {
     const result = await runStep(step, interrupt.signal);
     const note = result.error ?? (result.tests > 0 && `${result.tests} passed`);

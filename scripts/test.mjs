@@ -16,7 +16,19 @@ const SLOWEST = [
   "crates/mcp/tests",
   "tests/command/backends",
   "tests/command/browser",
+  "tests/window/chat",
+  "tests/window/safety",
 ];
+
+/** What some steps must not share, by the start of their names. */
+const LIMITS = {
+  // The official suite times a reconnection.
+  "tests/published/conformance": { alone: true },
+  // These listen on the fixed port of a sign-in's callback.
+  "crates/oauth/tests": { lock: "callback" },
+  "tests/command/sign-in": { lock: "callback" },
+  "tests/window/sign-in": { lock: "callback" },
+};
 
 const { values: flags, positionals: chosen } = parseArgs({
   allowPositionals: true,
@@ -104,7 +116,8 @@ function rustTests() {
 function nodeTests(stage, needs, { hasWindows, ...more } = {}) {
   const files = readdirSync(join(root, "tests", stage)).filter((it) => it.endsWith(".test.mjs"));
   if (files.length === 0) fail(`There is no test in tests/${stage}.`);
-  const display = hasWindows ? ["xvfb-run", "-a"] : [];
+  // By default an X server restarts between two windows, and may drop the second one's connection.
+  const display = hasWindows ? ["xvfb-run", "-a", "-s", "-noreset -screen 0 1280x1024x24"] : [];
   return files.map((file) => {
     const path = join("tests", stage, file);
     return step(stage, path, [...display, "node", "--test-reporter=spec", path], {
@@ -139,15 +152,19 @@ const steps = [
   ...nodeTests("full", allTools, { hasWindows: true, alone: true, timeoutMinutes: 90 }),
 ];
 
-const matches = (word, { stage, name }) => word === stage || name.startsWith(word);
-for (const word of chosen.filter((word) => !steps.some((it) => matches(word, it)))) {
+function stepsCalled(word) {
+  const found = steps.filter(({ stage, name }) => word === stage || name.startsWith(word));
+  if (found.length > 0) return found;
   const stages = [...new Set(steps.map(({ stage }) => stage))].join(", ");
-  fail(
-    `No step is called "${word}". Give the path of a test file or a crate, or one of ${stages}.`,
+  return fail(
+    `No step is called "${word}". Give the path of a test file or a crate, or ${stages}.`,
   );
 }
-const isWanted = (it) =>
-  chosen.length > 0 ? chosen.some((word) => matches(word, it)) : flags.full || it.stage !== "full";
-const wanted = steps.filter(isWanted);
-const first = SLOWEST.flatMap((path) => wanted.filter(({ name }) => name.startsWith(path)));
+
+for (const [path, limit] of Object.entries(LIMITS)) {
+  for (const limited of stepsCalled(path)) Object.assign(limited, limit);
+}
+const everything = steps.filter(({ stage }) => flags.full || stage !== "full");
+const wanted = chosen.length > 0 ? chosen.flatMap(stepsCalled) : everything;
+const first = SLOWEST.flatMap(stepsCalled).filter((it) => wanted.includes(it));
 process.exitCode = (await runSteps([...first, ...wanted], jobs)) ? 0 : 1;

@@ -25,10 +25,10 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - run: npm test
+      - run: .ci/run
       - if: failure()
         uses: actions/upload-artifact@v4
         with:
-          name: screenshots
+          name: logs-and-screenshots
           path: test-results
           if-no-files-found: ignore

@@ -15,7 +15,7 @@ const XDND_VERSION = 5;
 export async function otherProgram(t) {
   const { client, screen } = await promisify(x11.createClient)({});
   t.after(() => client.terminate());
-  // The library shares its cache of atoms between clients, and Xvfb resets between windows.
+  // The library shares its cache of atoms between clients, and Xvfb may reset between windows.
   client.atoms = {};
   const { root } = screen[0];
   const ask = (request, ...args) => promisify(client[request]).call(client, ...args);
