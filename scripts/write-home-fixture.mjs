@@ -8,7 +8,7 @@ import { endedRuns, startGateway } from "../tests/support/gateway.mjs";
 import { reportsOf } from "../tests/support/home-reports.mjs";
 import { NO_KEYRING } from "../tests/support/keyring.mjs";
 import { startOAuthServer } from "../tests/support/oauth-server.mjs";
-import { calling, obedient } from "../tests/support/obedient.mjs";
+import { calling, followsJson } from "../tests/support/json-model.mjs";
 import { hermesProgram, repository, scriptedServerPath } from "../tests/support/programs.mjs";
 import { startModel } from "../tests/support/scripted-model.mjs";
 import { until } from "../tests/support/waiting.mjs";
@@ -44,7 +44,7 @@ const chat = (...lines) => command(["--yolo", "chat"], ...lines);
 const set = (key, value) => command(["config", "set", key, value]);
 
 const model = await startModel((request) =>
-  Array.isArray(request.messages.at(-1).content) ? { text: "An icon." } : obedient(request),
+  Array.isArray(request.messages.at(-1).content) ? { text: "An icon." } : followsJson(request),
 );
 const service = await startOAuthServer({ lifetime: 100 * 365 * 86_400 });
 const picture = readFileSync(join(repository, "icons", "32x32.png"));

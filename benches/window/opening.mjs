@@ -1,5 +1,5 @@
 // Opening a long chat and a short one, from the sidebar and from search.
-import { withControl } from "../../tests/window/part.mjs";
+import { withControl } from "../../tests/window/locator.mjs";
 import { interleave, median } from "../support.mjs";
 import { areaOf, pointAt } from "./places.mjs";
 

@@ -1,7 +1,7 @@
 // What Linux says of a window's own processes: the program, WebKit's, and the watchdog.
 import { readdirSync } from "node:fs";
 
-import { field, readProc } from "../../tests/support/census.mjs";
+import { field, readProc } from "../../tests/support/processes.mjs";
 import { scriptedServerPath } from "../../tests/support/programs.mjs";
 
 /** Each as its folder in /proc, which has the same files as that of a process. */

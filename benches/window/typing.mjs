@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { gate, until } from "../../tests/support/waiting.mjs";
-import { KEY } from "../../tests/window/part.mjs";
+import { KEY } from "../../tests/window/locator.mjs";
 import { interleave, median } from "../support.mjs";
 import { areaOf } from "./places.mjs";
 
@@ -22,7 +22,7 @@ function section(number) {
       `    let total${line} = items.iter().filter(|it| **it > ${line}).count(); // so far`,
   );
   return (
-    `## Part ${number}\n\nThis part counts the **large** items of \`items\`, and keeps each total.\n\n` +
+    `## Locator ${number}\n\nThis part counts the **large** items of \`items\`, and keeps each total.\n\n` +
     `- Small ones are left out.\n- An empty list gives zero.\n\n` +
     `\`\`\`rust\nfn part${number}(items: &[u32]) {\n${lines.join("\n")}\n}\n\`\`\`\n\n`
   );

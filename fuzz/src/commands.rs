@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 
 use crate::envelope::{self, Action, Line};
 use crate::query::Query;
-use crate::{parts, placing, words};
+use crate::{matching, parts, words};
 
 pub fn shell(command: &str) -> bool {
     let judge = |command: &str| hermes_shell::judge(command, "/project", "/home/me");
@@ -25,7 +25,7 @@ pub fn patch(input: &str) -> bool {
     let [text, patch] = parts(input);
     let Ok(sections) = envelope::parse(patch) else { return false };
     let Action::Update { hunks, .. } = &sections[0].action else { return false };
-    let Ok(edits) = placing::of_hunks(text, hunks) else { return false };
+    let Ok(edits) = matching::of_hunks(text, hunks) else { return false };
     let (mut edited, mut done) = (String::new(), 0);
     for (range, new) in &edits {
         edited.extend([&text[done..range.start], new]);
@@ -49,13 +49,17 @@ pub fn schedule(text: &str) -> bool {
     // The hour before clocks go back.
     const NOW: i64 = 1_792_886_400_000;
     let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").expect("a rule of the POSIX form");
-    let Ok(schedule) = hermes_schedule::parse(text, NOW, &zone) else { return false };
-    let first = hermes_schedule::next_after(&schedule, NOW, &zone).expect("it has a next time");
+    let Ok(schedule) = hermes_automation::schedule::parse(text, NOW, &zone) else { return false };
+    let first =
+        hermes_automation::schedule::next_after(&schedule, NOW, &zone).expect("it has a next time");
     assert!(first > NOW);
-    assert!(hermes_schedule::next_after(&schedule, first, &zone).is_none_or(|next| next > first));
+    assert!(
+        hermes_automation::schedule::next_after(&schedule, first, &zone)
+            .is_none_or(|next| next > first)
+    );
     if !matches!(schedule, hermes_protocol::Schedule::Once { .. }) {
-        let written = hermes_schedule::written(&schedule, &zone);
-        assert_eq!(hermes_schedule::parse(&written, NOW, &zone), Ok(schedule));
+        let written = hermes_automation::schedule::written(&schedule, &zone);
+        assert_eq!(hermes_automation::schedule::parse(&written, NOW, &zone), Ok(schedule));
     }
     true
 }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use hermes_config::commented_json::strict_json;
 use hermes_config::edit::paste;
 use hermes_config::variables::Variables;
-use hermes_config::{Candidate, Catalog, Config, Home, Manifest, dotenv, front_matter};
+use hermes_config::{Config, Home, dotenv};
+use hermes_library::{Candidate, Catalog, Manifest, front_matter};
 use serde_json::Value;
 
 use crate::parts;

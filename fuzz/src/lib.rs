@@ -17,7 +17,7 @@ pub mod form;
 #[path = "../../crates/mcp/src/connection/lines.rs"]
 pub mod lines;
 #[path = "../../crates/files/src/patch/matching.rs"]
-pub mod placing;
+pub mod matching;
 #[path = "../../crates/store/src/search/query.rs"]
 pub mod query;
 #[path = "../../crates/store/src/search/words.rs"]

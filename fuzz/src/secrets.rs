@@ -1,7 +1,7 @@
 //! Finding and masking secrets.
 
-use hermes_config::{Redactor, mask_prose, mask_text};
 use hermes_protocol::{MASK, Redact, Secret};
+use hermes_secrets::{Redactor, mask_prose, mask_text};
 
 use crate::parts;
 

@@ -13,11 +13,13 @@ pub fn open(file: &Path) -> io::Result<()> {
     let editor = AppInfo::default_for_type("text/plain", false)
         .ok_or_else(|| io::Error::other("no program is set for text files (text/plain)"))?;
     let context = AppLaunchContext::new();
-    if hermes_appimage::image().is_some() {
+    if hermes_platform::appimage::image().is_some() {
         // The editor must not load the AppImage's libraries.
         std::env::vars_os().for_each(|(name, _)| context.unsetenv(name));
         let mut outside = Command::new("");
-        for (name, value) in hermes_appimage::leave(&mut outside).get_envs() {
+        for (name, value) in
+            hermes_platform::appimage::restore_user_environment(&mut outside).get_envs()
+        {
             context.setenv(name, value.unwrap_or_default());
         }
     }
@@ -42,5 +44,5 @@ pub fn show_folder(folder: &Path) -> io::Result<()> {
     if cfg!(target_os = "macos") {
         return Command::new("/usr/bin/open").arg("-R").arg(folder).status().map(drop);
     }
-    hermes_process::open_with_system(folder)
+    hermes_platform::process::open_with_system(folder)
 }

@@ -37,7 +37,7 @@ impl Engine {
                 // Servers wait for the search path, so holding it back leaves the CPU to the page.
                 let drawn = tokio::time::timeout(PAGE_DRAW_TIMEOUT, page_drawn.notified());
                 let (path, _) = tokio::join!(login_shell::search_path(&desktop), drawn);
-                app.set_search_path(path);
+                app.servers.set_search_path(path);
             });
         }
         Self {
@@ -68,7 +68,7 @@ impl Engine {
         self.server_test.cancel();
         if let Ok(app) = &self.app {
             async_runtime::block_on(app.shutdown());
-            app.remove_empty_chat_folders();
+            app.chats.remove_empty_chat_folders();
         }
     }
 }
@@ -77,7 +77,7 @@ impl Engine {
 pub fn run_gateway(profile: Option<&str>) -> ! {
     let ended = async_runtime::block_on(async {
         let app = App::open(options(profile)?);
-        app.set_search_path(SearchPath::inherited());
+        app.servers.set_search_path(SearchPath::inherited());
         hermes_gateway::run(&app, true).await
     });
     std::process::exit(ended.inspect_err(|problem| eprintln!("{problem}")).is_err().into())
@@ -86,17 +86,22 @@ pub fn run_gateway(profile: Option<&str>) -> ! {
 fn options(profile: Option<&str>) -> Result<Options, Problem> {
     // A dock starts programs in `/`, which is no use as a working folder.
     let folder = hermes_app::user_home();
-    Ok(Options { home: Home::locate(profile)?, attendance: Attendance::Attended, folder })
+    Ok(Options {
+        home: Home::locate(profile)?,
+        attendance: Attendance::Attended,
+        folder,
+        toolsets: hermes_tools::toolsets,
+    })
 }
 
 fn open(profile: Option<&str>) -> Result<App, Problem> {
     let runtime = async_runtime::handle();
     let _entered = runtime.inner().enter();
     let app = App::open(options(profile)?);
-    app.follow_config();
-    app.start_servers();
+    app.config.follow();
+    app.servers.start_all();
     // A broken database is reported by the chat commands, and the MCP tab works without it.
-    app.follow_chats().log_error("watch the chats");
+    app.database.follow().log_error("watch the chats");
     Ok(app)
 }
 

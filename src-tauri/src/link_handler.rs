@@ -14,7 +14,7 @@ pub fn register(data_folder: &Path) -> io::Result<()> {
     if !["", DESKTOP_FILE].contains(&handler.as_str()) {
         return Ok(());
     }
-    let program = hermes_appimage::this_program()?.0;
+    let program = hermes_platform::appimage::this_program()?.0;
     let Some(program) = program.to_str().filter(|it| !it.contains(char::is_control)) else {
         return Ok(());
     };
@@ -34,7 +34,9 @@ pub fn register(data_folder: &Path) -> io::Result<()> {
 }
 
 fn xdg_mime(args: &[&str]) -> io::Result<String> {
-    let output = hermes_appimage::leave(&mut Command::new("xdg-mime")).args(args).output()?;
+    let output = hermes_platform::appimage::restore_user_environment(&mut Command::new("xdg-mime"))
+        .args(args)
+        .output()?;
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 

@@ -53,7 +53,7 @@ fn open(desktop: &AppHandle, links: impl IntoIterator<Item = String>) {
     let Some(engine) = desktop.try_state::<Engine>() else { return };
     let Ok(app) = engine.app() else { return };
     for link in links.into_iter().filter(|link| link.contains(':')) {
-        app.open_link(&link);
+        app.setups.open_link(&link);
         raise(desktop);
     }
 }

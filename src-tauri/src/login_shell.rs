@@ -30,7 +30,7 @@ async fn ask_login_shell(desktop: &AppHandle) -> Option<String> {
     // `printenv` reads the same in every shell; fish would print `$PATH` with spaces.
     let script = format!("echo; echo {MARKER}; printenv PATH");
     let command = desktop.shell().command(shell).args(["-i", "-l", "-c", &script]);
-    let command = command.env_clear().envs(hermes_appimage::user_environment());
+    let command = command.env_clear().envs(hermes_platform::appimage::user_environment());
     let command = command.current_dir(hermes_app::user_home());
     let (mut events, child) = command.spawn().log_error("start the login shell")?;
     let read = async {

@@ -28,7 +28,7 @@ pub fn serve(
 fn response_to(desktop: &AppHandle, path: &str) -> Option<Response<Vec<u8>>> {
     let id = percent_decode_str(path.strip_prefix('/')?).decode_utf8().ok()?;
     let app = desktop.state::<Engine>().inner().app().ok()?;
-    let (file, media_type) = app.media_file(&MediaId(id.into())).ok()?;
+    let (file, media_type) = app.media.file(&MediaId(id.into())).ok()?;
     Response::builder()
         .header(CONTENT_TYPE, media_type)
         // WebKitGTK plays no sound from a scheme of ours, so the page fetches it into a blob.

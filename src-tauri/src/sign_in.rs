@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hermes_app::{App, SignInAttempt};
-use hermes_protocol::{Problem, SignInLink, TokenPlace};
+use hermes_protocol::{Problem, SignInLink, TokenStorage};
 use tokio::sync::Mutex;
 
 use crate::engine::LatestTask;
@@ -21,14 +21,14 @@ impl SignIn {
         let mut current = self.current.lock().await;
         // The earlier attempt may hold the port that this one needs.
         *current = None;
-        let attempt = self.task.run(app.begin_sign_in(&name)).await?;
+        let attempt = self.task.run(app.sign_ins.begin(&name)).await?;
         *current = attempt.map(|attempt| (name, Arc::new(attempt)));
         Ok(current.as_ref().map(|(_, attempt)| attempt.link()))
     }
 
-    pub async fn finish(&self, app: &App) -> Result<Option<TokenPlace>, Problem> {
+    pub async fn finish(&self, app: &App) -> Result<Option<TokenStorage>, Problem> {
         let Some((name, attempt)) = self.current.lock().await.clone() else { return Ok(None) };
-        let result = self.task.run(app.finish_sign_in(&name, &attempt)).await;
+        let result = self.task.run(app.sign_ins.finish(&name, &attempt)).await;
         if !matches!(result, Ok(None)) {
             self.current.lock().await.take_if(|(_, current)| Arc::ptr_eq(current, &attempt));
         }

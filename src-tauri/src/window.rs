@@ -26,7 +26,8 @@ pub fn forward_dropped_files(window: &Window, event: &WindowEvent) {
     if let WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) = event
         && let Ok(app) = window.state::<Engine>().app()
     {
-        app.files_dropped(paths.iter().map(|path| path.display().to_string()).collect());
+        app.attachments
+            .files_dropped(paths.iter().map(|path| path.display().to_string()).collect());
     }
 }
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { appImage, USERS_OWN } from "../support/appimage.mjs";
+import { appImage, USER_ENV } from "../support/appimage.mjs";
 import { hermes, homeWith, start } from "../support/command.mjs";
 import { status } from "../support/gateway.mjs";
 import { scriptedServerPath, serversConfig } from "../support/programs.mjs";
@@ -14,7 +14,7 @@ import { startSite, allowing } from "../support/site.mjs";
 const FEW = ["XDG_DATA_DIRS"];
 
 async function succeed(home, program, args, env) {
-  const running = start(home, program, args, { ...USERS_OWN, ...env });
+  const running = start(home, program, args, { ...USER_ENV, ...env });
   running.child.stdin.end();
   const { code, stdout, stderr } = await running.ended;
   assert.equal(code, 0, stderr);

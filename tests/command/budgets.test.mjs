@@ -21,7 +21,7 @@ const renders = (keys, options) => (home) => ({
 });
 
 /** Calls the tools that the user's message lists, all in one reply. */
-function obedient({ messages }) {
+function callsNamedTools({ messages }) {
   const { role, content } = messages.at(-1);
   if (role !== "user") return { text: "Finished." };
   return { calls: content.split(" ").map((name) => ({ name: `mcp__renders__${name}` })) };
@@ -47,7 +47,7 @@ async function chatIn(home, args = []) {
 test("a terminal says the price, remembers a yes, and asks again at the limit", async (t) => {
   const { home, model } = await homeWith(
     t,
-    obedient,
+    callsNamedTools,
     renders({ trust: "untrusted", spend_limit: 100 }),
   );
   const chat = await chatIn(home);
@@ -103,7 +103,7 @@ test("a terminal says the price, remembers a yes, and asks again at the limit", 
 
 test("with nobody there, --yolo and mode off skip the approval and never the limit", async (t) => {
   const servers = renders({ trust: "untrusted", spend_limit: 40 });
-  const { home, model } = await homeWith(t, obedient, servers);
+  const { home, model } = await homeWith(t, callsNamedTools, servers);
   const order = ["chat", "-q", "animate animate animate get_status"];
   await hermes(home, order);
   assert.deepEqual(home.calledTools(), []);
@@ -126,7 +126,7 @@ test("processes that run at once cannot pass a daily limit together", async (t) 
     if (request.messages.at(-1).role === "user") {
       await new Promise((go) => waiting.push(go) === count && waiting.forEach((it) => it()));
     }
-    return obedient(request);
+    return callsNamedTools(request);
   };
   const keys = { daily_spend_limit: 140, supports_parallel_tool_calls: true };
   const { home } = await homeWith(t, together, renders(keys));
@@ -151,7 +151,7 @@ test("processes that run at once cannot pass a daily limit together", async (t) 
 test("a call is booked once however many rounds it takes, and before it is sent", async (t) => {
   const keys = { tool_costs: { ask: 0.25, crash: 2 }, cost_unit: "dollars" };
   const options = { stateless: true, tools: [{ name: "ask" }, { name: "crash" }] };
-  const { home } = await homeWith(t, obedient, renders(keys, options));
+  const { home } = await homeWith(t, callsNamedTools, renders(keys, options));
   const request = {
     method: "elicitation/create",
     params: { message: "?", requestedSchema: { type: "object", properties: {} } },
@@ -203,7 +203,7 @@ test("mistakes about money are loud on stderr", async (t) => {
 });
 
 test("an approval that times out is denied, and a chat's model cap asks for each request", async (t) => {
-  const { home, model } = await homeWith(t, obedient);
+  const { home, model } = await homeWith(t, callsNamedTools);
   // The scripted model writes 20 tokens a reply, so each costs $1.
   const prices = "model_prices: {scripted: {input: 0, output: 50000}}\n";
   const servers = serversConfig(renders({ tools: { ask: "animate" } })(home));

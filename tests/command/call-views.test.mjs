@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { hermesInTerminal, homeWith } from "../support/command.mjs";
 import { hermesOnScreen, KEYS } from "../support/screen.mjs";
 import { callReply, inOrder } from "../support/scripted-model.mjs";
-import { standInForSudo, SUDO_PASSWORD } from "../support/sudo.mjs";
+import { fakeSudo, SUDO_PASSWORD } from "../support/sudo.mjs";
 
 const run = (command) => callReply("terminal", { command });
 const PATCH = callReply("patch", {
@@ -50,7 +50,7 @@ test("the full screen shows a write before it happens, and hides a password", as
   const script = inOrder(write, run("sudo expr 6000 + 42"), { text: "Fin." });
   const { home, model } = await homeWith(t, script);
   home.write("project/.keep");
-  const env = { PATH: standInForSudo(home, "bin") };
+  const env = { PATH: fakeSudo(home, "bin") };
   const screen = hermesOnScreen(home, ["chat", "--tui", "--folder", "project"], { env, rows: 32 });
   await screen.at("Message Hermes", "Go\r");
   await screen.sees("Write outside the working folder?");

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { homeWithApp } from "../support/chat-apps.mjs";
 import { startGateway } from "../support/gateway.mjs";
-import { calling } from "../support/obedient.mjs";
+import { calling } from "../support/json-model.mjs";
 import { startTelegram } from "../support/telegram.mjs";
 
 test("a chat app words the results of commands as a terminal does", async (t) => {

@@ -8,7 +8,7 @@ import { test } from "node:test";
 
 import { hermes, json } from "../support/command.mjs";
 import { endedRuns, startGateway } from "../support/gateway.mjs";
-import { project } from "../support/own-tools.mjs";
+import { project } from "../support/built-in-tools.mjs";
 import { RUST_ENV, writeProject } from "../support/projects.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
 import { startSite } from "../support/site.mjs";

@@ -4,10 +4,10 @@ import { readdirSync, readFileSync, renameSync } from "node:fs";
 import { test } from "node:test";
 
 import { hermes, homeWith, json } from "../support/command.mjs";
-import { contentsOf, harm, HARM, ownDisk } from "../support/damage.mjs";
-import { calling, obedient } from "../support/obedient.mjs";
+import { contentsOf, damageDatabase, DAMAGE, smallDisk } from "../support/damage.mjs";
+import { calling, followsJson } from "../support/json-model.mjs";
 import { scriptedServer } from "../support/programs.mjs";
-import { faultIn } from "../support/strict-provider.mjs";
+import { requestError } from "../support/strict-provider.mjs";
 import { until } from "../support/waiting.mjs";
 
 const FULL = /^error: the disk is full, so \S+ could not be written\n {2}Free some space/m;
@@ -20,7 +20,7 @@ const READERS = [["sessions", "list"], ["budget"], ["cron", "list"], ["gateway",
 const ADD = ["mcp", "add", "new", "--env", "NEW_API_KEY=made-up-0123456789", "--", "true"];
 const EDITS = [ADD, ["config", "set", "agent.max_turns", "7"], ["config", "set", "A_KEY", "b"]];
 
-async function usedHome(t, script = obedient, servers = undefined) {
+async function usedHome(t, script = followsJson, servers = undefined) {
   const { home, model } = await homeWith(t, script, servers);
   home.write(".hermes/.env", "KEPT_API_KEY=made-up-9876543210\n");
   assert.equal((await hermes(home, ["chat", "-q", "first words"])).code, 0);
@@ -44,14 +44,14 @@ const refusedIn = (home, commands, message) =>
 async function goesOn(disk, model) {
   const { stdout, stderr } = await disk.hermes("chat", "-c", "-q", "again");
   assert.match(stdout, /again/, stderr);
-  assert.equal(faultIn(model.requests.at(-1)), undefined);
+  assert.equal(requestError(model.requests.at(-1)), undefined);
   assert.match(model.rawRequests.at(-1), /Heard first words/);
   assert.match((await disk.hermes("doctor", "--offline")).stdout, /✓.*state\.db/);
 }
 
 test("on a full or read-only disk, each command says so and changes nothing", async (t) => {
   const { home, model } = await usedHome(t);
-  const disk = await ownDisk(home);
+  const disk = await smallDisk(home);
   disk.fill();
   await allRefused(disk.hermes, disk.folder, [CHAT, ...READERS, ...EDITS], FULL);
   disk.free();
@@ -63,7 +63,7 @@ test("on a full or read-only disk, each command says so and changes nothing", as
 });
 
 test("an edit of two files that runs out of space at any step leaves both as they were", async (t) => {
-  const disk = await ownDisk((await usedHome(t)).home);
+  const disk = await smallDisk((await usedHome(t)).home);
   const before = contentsOf(disk.folder);
   const failedAt = new Set();
   for (let pages = 0; ; pages += 1) {
@@ -78,9 +78,9 @@ test("an edit of two files that runs out of space at any step leaves both as the
 });
 
 test("a first start that runs out of space at any step works once there is some", async (t) => {
-  const { home } = await homeWith(t, obedient);
+  const { home } = await homeWith(t, followsJson);
   for (const pages of [0, 1, 8, 32, 48]) {
-    const disk = await ownDisk(home);
+    const disk = await smallDisk(home);
     disk.fill(pages);
     assert.match((await disk.hermes(...CHAT)).stderr, FULL, `${pages} pages`);
     disk.free();
@@ -92,12 +92,12 @@ test("a first start that runs out of space at any step works once there is some"
 test("a disk that fills during a reply or a call ends the turn, and the chat goes on later", async (t) => {
   const script = (request) => {
     if (request.messages.at(-1).content === "fill it") disk.fill();
-    return obedient(request);
+    return followsJson(request);
   };
   const { home, model } = await usedHome(t, script, (it) => ({
     s: scriptedServer({ journal: it.path("journal") }),
   }));
-  const disk = await ownDisk(home);
+  const disk = await smallDisk(home);
   assert.match((await disk.hermes("chat", "-c", "-q", "fill it")).stderr, FULL);
   disk.free();
   await goesOn(disk, model);
@@ -117,7 +117,7 @@ test("a disk that fills during a reply or a call ends the turn, and the chat goe
 for (const name of ["garbageHeader", "emptied", "truncated"]) {
   test(`a database that is no longer one (${name}) is kept until it is moved aside`, async (t) => {
     const { home } = await usedHome(t);
-    harm(home, HARM[name]);
+    damageDatabase(home, DAMAGE[name]);
     await refusedIn(home, [CHAT, ...READERS], DAMAGED);
     assert.match((await hermes(home, ["doctor", "--offline"])).stdout, /state\.db is damaged/);
     assert.equal((await hermes(home, ADD)).code, 0);
@@ -132,7 +132,7 @@ test("a damaged page stops all writing once it is met, and other chats can still
   await hermes(home, ["chat"], { input: ["second", ...filler, "doomed", ...filler].join("\n") });
   const [spoilt, sound] = (await json(home, "sessions", "list")).map(({ id }) => id);
   const backup = readFileSync(home.path(".hermes/state.db"));
-  harm(home, HARM.pageWith("doomed"));
+  damageDatabase(home, DAMAGE.pageWith("doomed"));
 
   await refusedIn(
     home,
@@ -144,7 +144,7 @@ test("a damaged page stops all writing once it is met, and other chats can still
   home.write(".hermes/state.db", backup);
   assert.equal((await hermes(home, ["chat", "-r", spoilt, "-q", "again"])).code, 0);
 
-  harm(home, HARM.pageWith("doomed"));
+  damageDatabase(home, DAMAGE.pageWith("doomed"));
   assert.match((await hermes(home, ["doctor", "--offline"])).stdout, /state\.db is damaged/);
   await refusedIn(home, [CHAT], DAMAGED);
 });

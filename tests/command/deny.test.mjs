@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { hermes } from "../support/command.mjs";
 import { run } from "../support/file-calls.mjs";
-import { project } from "../support/own-tools.mjs";
+import { project } from "../support/built-in-tools.mjs";
 import { publishedServer, serversConfig } from "../support/programs.mjs";
 import { redirectTo, startSite } from "../support/site.mjs";
 

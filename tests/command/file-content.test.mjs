@@ -4,7 +4,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 
 import { patch, read, replace, search, write } from "../support/file-calls.mjs";
-import { project } from "../support/own-tools.mjs";
+import { project } from "../support/built-in-tools.mjs";
 import { PIXEL } from "../support/png.mjs";
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/${name}`, import.meta.url));

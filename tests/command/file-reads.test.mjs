@@ -4,7 +4,7 @@ import { appendFileSync, existsSync } from "node:fs";
 import { test } from "node:test";
 
 import { patch, read, replace, write } from "../support/file-calls.mjs";
-import { project } from "../support/own-tools.mjs";
+import { project } from "../support/built-in-tools.mjs";
 
 const lines = (count) => Array.from({ length: count }, (_, i) => `line ${i + 1}.\n`).join("");
 

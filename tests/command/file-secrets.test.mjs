@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import { hermesInTerminal, start } from "../support/command.mjs";
 import { patch, read, replace, search, write } from "../support/file-calls.mjs";
-import { project } from "../support/own-tools.mjs";
+import { project } from "../support/built-in-tools.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
 
 const KEY = "sk-test-0123456789abcdefghijklmnop";

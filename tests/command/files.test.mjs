@@ -7,7 +7,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 
 import { patch, read, replace, search, write } from "../support/file-calls.mjs";
-import { project } from "../support/own-tools.mjs";
+import { project } from "../support/built-in-tools.mjs";
 
 const NEEDS_YES = /^Not run: this tool needs the user's approval/;
 const utf16 = (text) => Buffer.from(text, "utf16le");

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { hermes, json } from "../support/command.mjs";
 import { run } from "../support/file-calls.mjs";
 import { endedRuns, startGateway } from "../support/gateway.mjs";
-import { project } from "../support/own-tools.mjs";
+import { project } from "../support/built-in-tools.mjs";
 
 const USER = ".hermes/memories/USER.md";
 const held = (home, words = "") => hermes(home, ["chat", "-q", `/held ${words}`]);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
 
-import { giveCatalog } from "../support/catalog.mjs";
+import { writeCatalog } from "../support/catalog.mjs";
 import { hermes, hermesInTerminal } from "../support/command.mjs";
 import { startKeyring } from "../support/keyring.mjs";
 import { startOAuthServer } from "../support/oauth-server.mjs";
@@ -42,7 +42,7 @@ test("a save that fails or is killed at any step leaves config, .env and token a
   /** Signs in afresh, types a new value and changes the checklist, so that all three change. */
   async function setUp(round, wrapper) {
     const env = [{ name: "S_SCOPE", secret: false }];
-    giveCatalog(home, {
+    writeCatalog(home, {
       s: {
         transport: { type: "http", url: server.url },
         auth: { type: "oauth", env, oauth: { scope: "${S_SCOPE}" } },

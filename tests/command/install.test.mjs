@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
 
-import { giveCatalog, scriptedTransport } from "../support/catalog.mjs";
+import { writeCatalog, scriptedTransport } from "../support/catalog.mjs";
 import { hermes, hermesInTerminal, homeWith, start, startHermes } from "../support/command.mjs";
 import { startOAuthServer } from "../support/oauth-server.mjs";
 import { processesWith, scriptedServerPath } from "../support/programs.mjs";
@@ -51,7 +51,7 @@ test("with no terminal, install probes, saves only what was accepted, and outliv
   const home = scratch(t);
   const oauth = await startOAuthServer();
   t.after(oauth.close);
-  giveCatalog(home, {
+  writeCatalog(home, {
     keyed: {
       ...(await keyed(home, "keyed")),
       tools: { default_excluded: ["crash"] },
@@ -132,7 +132,7 @@ test("with no terminal, install probes, saves only what was accepted, and outliv
 test("the picker installs through the card and the checklist, then disables and uninstalls", async (t) => {
   const home = scratch(t);
   const manifest = await keyed(home, "keyed", { refuseListWhen: home.write("no-list") });
-  giveCatalog(home, {
+  writeCatalog(home, {
     gone: { transport: scriptedTransport({ exit: { code: 3 } }) },
     keyed: {
       ...manifest,
@@ -196,7 +196,7 @@ test("the agent adds servers through the card and calls them in the same turn", 
   home.config(`${model.config}mcp: {auto_reload_on_config_change: false}\n`);
   const oauth = await startOAuthServer();
   t.after(oauth.close);
-  giveCatalog(home, {
+  writeCatalog(home, {
     skipped: { transport: scriptedTransport({ journal: home.path("skipped") }) },
     keyed: await keyed(home, "keyed"),
     // It does not say that it needs a sign-in.
@@ -283,7 +283,7 @@ test("install commands are shown first, and a failed or killed one leaves nothin
     ["commit", "-qm", "one"],
   ].forEach((args) => git(...args));
   const bootstrap = `echo building; sh ${home.path("step")} && mv server.mjs ready.mjs`;
-  giveCatalog(home, {
+  writeCatalog(home, {
     built: {
       install: {
         type: "git",

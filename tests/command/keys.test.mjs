@@ -7,7 +7,7 @@ import fc from "fast-check";
 
 import { hermes, hermesInTerminal, homeWith, json, start } from "../support/command.mjs";
 import { endedRuns, startGateway } from "../support/gateway.mjs";
-import { project } from "../support/own-tools.mjs";
+import { project } from "../support/built-in-tools.mjs";
 import {
   hermesProgram,
   publishedServer,

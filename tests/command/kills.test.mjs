@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { processesOf } from "../support/census.mjs";
+import { processesOf } from "../support/processes.mjs";
 import { start } from "../support/command.mjs";
 import { killEachKind } from "../support/kills/index.mjs";
 import { hermesProgram, serversConfig } from "../support/programs.mjs";

@@ -6,7 +6,7 @@ import { hermes, hermesInTerminal, homeWith, startHermes } from "../support/comm
 import { scriptedServer, serversConfig } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { inOrder, isSummary, startModel, toolResults } from "../support/scripted-model.mjs";
-import { faultIn } from "../support/strict-provider.mjs";
+import { requestError } from "../support/strict-provider.mjs";
 import { until } from "../support/waiting.mjs";
 
 const isJudging = ({ messages }) => messages[0].content.startsWith("You judge");
@@ -47,7 +47,7 @@ test("500 turns in a small window compress again and again, and lose no message 
     "/budget",
   ]);
 
-  assert.deepEqual(model.requests.map(faultIn).filter(Boolean), []);
+  assert.deepEqual(model.requests.map(requestError).filter(Boolean), []);
   const largest = Math.max(...model.rawRequests.map((raw) => Buffer.byteLength(raw) / 4));
   assert.ok(largest < WINDOW, `a request took ${largest} tokens`);
   assert.ok(model.requests.filter(isSummary).length > 20);

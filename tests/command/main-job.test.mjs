@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { hermes } from "../support/command.mjs";
-import { everythingOver } from "../support/everything.mjs";
+import { everythingServer } from "../support/everything.mjs";
 import { processesWith, publishedServer } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { inOrder, offeredTools, startModel, toolResults } from "../support/scripted-model.mjs";
@@ -56,7 +56,7 @@ test("the published filesystem server lists and reads files for the model, over 
 
 test("the published everything server answers over Streamable HTTP", async (t) => {
   const home = scratch(t);
-  const { url } = await everythingOver(t, "streamableHttp");
+  const { url } = await everythingServer(t, "streamableHttp");
 
   const sum = { name: "mcp__everything__get_sum", arguments: { a: 2, b: 40 } };
   const model = await startModel(inOrder({ calls: [sum] }, { text: "It is 42." }));

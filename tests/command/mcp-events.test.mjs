@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { describe, test } from "node:test";
 
 import { homeWithApp } from "../support/chat-apps.mjs";
-import { calling } from "../support/obedient.mjs";
+import { calling } from "../support/json-model.mjs";
 import { hermes, hermesInTerminal } from "../support/command.mjs";
 import { event, PUBLIC_URL, startEventServer } from "../support/event-server.mjs";
 import { runs, SECRET, startGateway, status, webhookConfig } from "../support/gateway.mjs";

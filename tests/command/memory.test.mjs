@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { test } from "node:test";
 
 import { hermes, homeWith } from "../support/command.mjs";
-import { calling, obedient } from "../support/obedient.mjs";
+import { calling, followsJson } from "../support/json-model.mjs";
 import { offeredTools } from "../support/scripted-model.mjs";
 
 const NOTES = ".hermes/memories/MEMORY.md";
@@ -16,7 +16,7 @@ const remember = (home, args) => ask(home, calling("memory", { target: "memory",
 const promptOf = (model) => model.requests.at(-1).messages[0].content;
 
 test("a chat keeps the memory that it began with, after a restart too", async (t) => {
-  const { home, model } = await homeWith(t, obedient);
+  const { home, model } = await homeWith(t, followsJson);
   home.write(".hermes/.env", "SHOP_API_KEY=hunter2-hunter2\n");
   home.write(NOTES, "\ufeffUses pnpm § not npm.\r\n§\r\nTwo\r\nlines, hunter2-hunter2\r\n§ \r\n");
   await ask(home, calling("memory", { target: "user", action: "add", content: "Lives in 東京." }));
@@ -45,7 +45,7 @@ test("a chat keeps the memory that it began with, after a restart too", async (t
 });
 
 test("a change that is too long, unclear or secret changes nothing", async (t) => {
-  const { home, model } = await homeWith(t, obedient);
+  const { home, model } = await homeWith(t, followsJson);
   home.config(`${model.config}memory: {memory_char_limit: 30}\n`);
   home.write(".hermes/.env", "SHOP_API_KEY=hunter2-hunter2\n");
   const before = "Likes tea.\n§\nLikes 緑茶.";
@@ -101,7 +101,7 @@ test("processes that write at once lose no entry", async (t) => {
 });
 
 test("a change beside `operations`, or with no action, is not dropped in silence", async (t) => {
-  const { home } = await homeWith(t, obedient);
+  const { home } = await homeWith(t, followsJson);
   const operations = [{ action: "add", content: "Two" }];
   for (const given of [{ action: "add", operations }, {}]) {
     assert.match(await remember(home, { content: "One", ...given }), /Not saved: give either/);

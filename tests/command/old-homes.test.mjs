@@ -12,7 +12,7 @@ import { reportsOf } from "../support/home-reports.mjs";
 import { repository, scriptedServerPath } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { startModel } from "../support/scripted-model.mjs";
-import { faultIn } from "../support/strict-provider.mjs";
+import { requestError } from "../support/strict-provider.mjs";
 import { picturesIn } from "../support/tool-calls.mjs";
 
 const HOMES = join(repository, "tests", "fixtures", "homes");
@@ -37,7 +37,7 @@ async function checkChats(t, home, chats) {
   const sent = {};
   for (const { id, title } of chats) {
     await succeed(home, "chat", "-r", id, "--folder", home.root, "-q", "Still there?");
-    assert.equal(faultIn(model.requests.at(-1)), undefined, title);
+    assert.equal(requestError(model.requests.at(-1)), undefined, title);
     sent[title] = model.requests.at(-1);
   }
   const text = (title) => JSON.stringify(sent[title].messages);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
-import { makesListedCalls, project } from "../support/own-tools.mjs";
+import { makesListedCalls, project } from "../support/built-in-tools.mjs";
 import { inOrder, toolResults } from "../support/scripted-model.mjs";
 import { allowing, startSite } from "../support/site.mjs";
 import { withTools } from "../support/tool-calls.mjs";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
-import { calling, obedient } from "../support/obedient.mjs";
+import { calling, followsJson } from "../support/json-model.mjs";
 import { hermesOnScreen } from "../support/screen.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
 
@@ -14,7 +14,7 @@ const PLAN = [
 const WHICH = calling("clarify", { question: "Which port?", choices: ["2", "8080", " 8080 ", ""] });
 
 test("a checklist belongs to its chat, and outlives a restart, a bad call and a compression", async (t) => {
-  const { home, model } = await homeWith(t, obedient);
+  const { home, model } = await homeWith(t, followsJson);
   home.config(`${model.config}compression: {protect_last_n: 1}\n`);
   const goOn = (...lines) => hermes(home, ["chat", "-c"], { input: `${lines.join("\n")}\n` });
   const begun = await hermes(home, ["chat", "-q", calling("todo", { todos: PLAN })]);
@@ -44,7 +44,7 @@ test("a checklist belongs to its chat, and outlives a restart, a bad call and a 
 });
 
 test("with nobody there, clarify tells the model how to go on", async (t) => {
-  const { home } = await homeWith(t, obedient);
+  const { home } = await homeWith(t, followsJson);
   const answer = async (call) => (await hermes(home, ["chat", "-q", call])).stdout;
   assert.match(await answer(WHICH), /Nobody is there.*say what you assumed/);
   assert.match(await answer(calling("clarify", { question: " " })), /Not asked/);
@@ -53,7 +53,7 @@ test("with nobody there, clarify tells the model how to go on", async (t) => {
 });
 
 test("in a terminal, a question takes a number, words, or no answer", async (t) => {
-  const { home } = await homeWith(t, obedient);
+  const { home } = await homeWith(t, followsJson);
   const terminal = hermesInTerminal(home, ["chat"]);
   for (const [typed, result] of [
     ["1", "The user answered: 2"],
@@ -73,7 +73,7 @@ test("in a terminal, a question takes a number, words, or no answer", async (t) 
 });
 
 test("on the full screen, a question is answered in the strip, or goes when its time is over", async (t) => {
-  const { home, model } = await homeWith(t, obedient);
+  const { home, model } = await homeWith(t, followsJson);
   const screen = hermesOnScreen(home, ["chat", "--tui"]);
   const question = calling("clarify", { question: "Tea?", choices: ["Green", "Black"] });
   await screen.at("Message Hermes", `${question}\r`);

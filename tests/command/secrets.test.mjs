@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
 import { read, run } from "../support/file-calls.mjs";
-import { project } from "../support/own-tools.mjs";
+import { project } from "../support/built-in-tools.mjs";
 import { publishedServer, serversConfig } from "../support/programs.mjs";
 import { inOrder } from "../support/scripted-model.mjs";
 import { gate } from "../support/waiting.mjs";

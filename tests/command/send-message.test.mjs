@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { homeWithApp } from "../support/chat-apps.mjs";
-import { calling } from "../support/obedient.mjs";
+import { calling } from "../support/json-model.mjs";
 import { hermes, homeWith } from "../support/command.mjs";
 import { inOrder, offeredTools, toolResults } from "../support/scripted-model.mjs";
 import { startSlack } from "../support/slack.mjs";

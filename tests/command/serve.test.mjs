@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { homeWithApp } from "../support/chat-apps.mjs";
 import { hermes, homeWith, startHermes } from "../support/command.mjs";
-import { obedient } from "../support/obedient.mjs";
+import { followsJson } from "../support/json-model.mjs";
 import { PIXEL } from "../support/png.mjs";
 import {
   hermesProgram,
@@ -15,7 +15,7 @@ import {
 } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { offeredTools, startModel } from "../support/scripted-model.mjs";
-import { standInForSudo } from "../support/sudo.mjs";
+import { fakeSudo } from "../support/sudo.mjs";
 import { startTelegram } from "../support/telegram.mjs";
 import { until } from "../support/waiting.mjs";
 
@@ -83,7 +83,7 @@ async function connect(home, capabilities = {}, version = "2025-06-18") {
 }
 
 test("a client reads chats and their attachments, and that starts no server", async (t) => {
-  const { home } = await homeWith(t, obedient, server());
+  const { home } = await homeWith(t, followsJson, server());
   const picture = JSON.stringify({
     content: [{ type: "image", mimeType: "image/png", data: PIXEL }],
   });
@@ -163,7 +163,7 @@ test("a client reads chats and their attachments, and that starts no server", as
 
 test("a client that cannot ask gets no slash command, approval, card or title", async (t) => {
   const home = scratch(t);
-  const model = await startModel(obedient, { title: "Named" });
+  const model = await startModel(followsJson, { title: "Named" });
   t.after(model.close);
   home.config(model.config + serversConfig(server({ trust: "untrusted" })(home)));
   mkdirSync(home.path("work"));
@@ -186,7 +186,7 @@ test("a client that cannot ask gets no slash command, approval, card or title", 
 
 test("approvals and forms go to the client, and only a plain yes is one", async (t) => {
   const tools = [{ name: "write" }, { name: "ask" }];
-  const { home } = await homeWith(t, obedient, server({ tools: { ask: "write" } }, { tools }));
+  const { home } = await homeWith(t, followsJson, server({ tools: { ask: "write" } }, { tools }));
   const client = await connect(home, ELICITS);
   const write = calling("write", { to: "a\u202eb" });
   for (const reply of [
@@ -231,7 +231,7 @@ test("approvals and forms go to the client, and only a plain yes is one", async 
 
 test("no limit is passed by a yes, by a new chat or by an old one", async (t) => {
   const paid = server({ tool_costs: { echo: 20 }, spend_limit: 50 });
-  const { home, model } = await homeWith(t, obedient, paid);
+  const { home, model } = await homeWith(t, followsJson, paid);
   await hermes(home, ["chat", "-q", "An old chat"]);
   const client = await connect(home, ELICITS);
   const old = (await client.json("conversations_list", {})).conversations[0].session_key;
@@ -256,7 +256,7 @@ test("no limit is passed by a yes, by a new chat or by an old one", async (t) =>
 });
 
 test("a stateless question's state works once, for its own call", async (t) => {
-  const { home } = await homeWith(t, obedient, server({ tools: { ask: "echo" } }));
+  const { home } = await homeWith(t, followsJson, server({ tools: { ask: "echo" } }));
   const client = await connect(home, ELICITS, STATELESS);
   const { session_key } = await client.ask("Hello");
   const args = { prompt: calling("echo", { n: 1 }), session_key };
@@ -275,7 +275,7 @@ test("a stateless question's state works once, for its own call", async (t) => {
 });
 
 test("a cancelled call stops its tool, and the end of stdin ends everything", async (t) => {
-  const { home, model } = await homeWith(t, obedient, server({}, { child: true }));
+  const { home, model } = await homeWith(t, followsJson, server({}, { child: true }));
   const client = await connect(home);
   const { session_key } = await client.ask("Hello");
   const args = { prompt: calling("wait", { until: home.path("never") }), session_key };
@@ -305,7 +305,7 @@ test("Hermes as its own server, also behind a shell, starts no further copy", as
   // The profile's name is what marks this test's processes.
   const profile = `own-${process.pid}`;
   const args = ["-p", profile, "mcp", "serve"];
-  const { home, model } = await homeWith(t, obedient, () => ({
+  const { home, model } = await homeWith(t, followsJson, () => ({
     direct: { command: hermesProgram, args },
     wrapped: { command: "sh", args: ["-c", 'exec "$0" "$@"', hermesProgram, ...args] },
   }));
@@ -357,7 +357,7 @@ test("a client sends to the configured chats, and follows other processes' messa
 
 test("a client's tool call allows only with the user's leave, once, and past no limit", async (t) => {
   const keys = { trust: "untrusted", tool_costs: { echo: 6 }, spend_limit: 10 };
-  const { home } = await homeWith(t, obedient, server(keys));
+  const { home } = await homeWith(t, followsJson, server(keys));
   const begin = async (client) => {
     const pending = client.begin("ask", { prompt: calling("echo", { n: 1 }) });
     const open = async () => (await client.json("permissions_list_open", {})).approvals[0];
@@ -391,8 +391,8 @@ test("a client's tool call allows only with the user's leave, once, and past no 
 });
 
 test("a client is put commands and questions, but no password and none of Hermes' own files", async (t) => {
-  const { home } = await homeWith(t, obedient);
-  home.env.PATH = standInForSudo(home, "bin");
+  const { home } = await homeWith(t, followsJson);
+  home.env.PATH = fakeSudo(home, "bin");
   const own = (name, args) => JSON.stringify({ name, arguments: args });
   const client = await connect(home, ELICITS);
 

@@ -5,10 +5,10 @@ import { test } from "node:test";
 
 import { startAgent } from "../support/backends/agent.mjs";
 import { startDaytona } from "../support/backends/daytona.mjs";
-import { standInForModal } from "../support/backends/modal.mjs";
+import { fakeModal } from "../support/backends/modal.mjs";
 import { startSshd } from "../support/backends/sshd.mjs";
 import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
-import { project } from "../support/own-tools.mjs";
+import { project } from "../support/built-in-tools.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { inOrder, offeredTools, toolResults } from "../support/scripted-model.mjs";
 
@@ -181,7 +181,7 @@ test("a backend that refuses says why, and nothing runs here instead", async (t)
   };
   for (const [setUp, reason] of [
     [unknownHost, /Host key verification failed.*ssh -p \d+ 127.0.0.1/],
-    [withVariable(standInForModal, "MODAL_TOKEN_SECRET"), /AuthError/],
+    [withVariable(fakeModal, "MODAL_TOKEN_SECRET"), /AuthError/],
     [withVariable(startDaytona, "DAYTONA_API_KEY"), /401.*DAYTONA_API_KEY/],
   ]) {
     const home = scratch(t);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
 import { drawing, homeWithApp } from "../support/chat-apps.mjs";
-import { calling } from "../support/obedient.mjs";
+import { calling } from "../support/json-model.mjs";
 import { startGateway } from "../support/gateway.mjs";
 import { PIXEL } from "../support/png.mjs";
 import { APP_TOKEN, startSlack } from "../support/slack.mjs";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { test } from "node:test";
 
 import { hermes, hermesInTerminal, startHermes } from "../support/command.mjs";
-import { makesListedCalls, project } from "../support/own-tools.mjs";
+import { makesListedCalls, project } from "../support/built-in-tools.mjs";
 import { scriptedServer, serversConfig } from "../support/programs.mjs";
 import { offeredTools, toolResults } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, rmSync } from "node:fs";
 import { describe, test } from "node:test";
 
 import { drawing, homeWithApp } from "../support/chat-apps.mjs";
-import { calling } from "../support/obedient.mjs";
+import { calling } from "../support/json-model.mjs";
 import { hermes } from "../support/command.mjs";
 import { startGateway } from "../support/gateway.mjs";
 import { PIXEL } from "../support/png.mjs";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
-import { calling, obedient } from "../support/obedient.mjs";
+import { calling, followsJson } from "../support/json-model.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { KEYS } from "../support/screen.mjs";
 import { offeredTools } from "../support/scripted-model.mjs";
@@ -16,7 +16,7 @@ const on = async (home) => (await listed(home)).filter((it) => it.enabled).map((
 const off = async (home) => (await listed(home)).filter((it) => !it.enabled).map((it) => it.name);
 
 test("a switch changes one key, and what is off is neither offered nor run", async (t) => {
-  const { home, model } = await homeWith(t, obedient);
+  const { home, model } = await homeWith(t, followsJson);
   const before = home.read(CONFIG) + "# mine\nagent:\n  max_turns: 7 # few\n";
   home.config(before);
   assert.deepEqual(await off(home), ["computer_use"]);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { giveCatalog, scriptedTransport } from "../support/catalog.mjs";
+import { writeCatalog, scriptedTransport } from "../support/catalog.mjs";
 import { homeWith, start } from "../support/command.mjs";
 import { startOAuthServer } from "../support/oauth-server.mjs";
 import {
@@ -142,7 +142,7 @@ test("the setup card takes a key, a sign-in, a server that is down and one with 
   };
   const oauth = await startOAuthServer();
   t.after(oauth.close);
-  giveCatalog(home, {
+  writeCatalog(home, {
     keyed: await remote("KEYED"),
     signed: { transport: { type: "http", url: oauth.url }, auth: { type: "oauth" } },
     down: { transport: scriptedTransport({ exit: { code: 3, stderr: "no luck" } }) },

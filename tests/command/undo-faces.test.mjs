@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { homeWithApp } from "../support/chat-apps.mjs";
 import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
 import { endedRuns, startGateway } from "../support/gateway.mjs";
-import { calling, obedient } from "../support/obedient.mjs";
+import { calling, followsJson } from "../support/json-model.mjs";
 import { hermesOnScreen } from "../support/screen.mjs";
 import { inOrder } from "../support/scripted-model.mjs";
 import { startTelegram } from "../support/telegram.mjs";
@@ -13,7 +13,7 @@ import { startTelegram } from "../support/telegram.mjs";
 const WRITES = calling("write_file", { path: "note.txt", content: "hello\n" });
 
 test("the full screen shows changes, a diff, a rollback and the mode", async (t) => {
-  const { home } = await homeWith(t, obedient);
+  const { home } = await homeWith(t, followsJson);
   home.write("project/.keep");
   const args = ["--tui", "--mode", "plan", "chat", "--folder", "project"];
   const screen = hermesOnScreen(home, args, { rows: 50, cols: 100 });
@@ -29,7 +29,7 @@ test("the full screen shows changes, a diff, a rollback and the mode", async (t)
 });
 
 test("in the classic terminal a stopped turn is summed up, and /undo offers its files", async (t) => {
-  const { home } = await homeWith(t, obedient);
+  const { home } = await homeWith(t, followsJson);
   home.write("project/.keep");
   const terminal = hermesInTerminal(home, ["--yolo", "chat", "--folder", "project"]);
   await terminal.sees("> ");
@@ -47,7 +47,7 @@ test("in the classic terminal a stopped turn is summed up, and /undo offers its 
 });
 
 test("--mode is saved with the chat, and a plan says how to carry it out", async (t) => {
-  const { home } = await homeWith(t, obedient);
+  const { home } = await homeWith(t, followsJson);
   const planned = await hermes(home, ["chat", "--mode", "plan", "-q", "think"]);
   assert.match(planned.stderr, /To carry the plan out: hermes chat -r \S+ --mode auto/);
   assert.match((await hermes(home, ["chat", "-c", "-q", "/mode"])).stderr, /Mode: plan/);

@@ -8,7 +8,7 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 
 import { start } from "../support/command.mjs";
-import { programFolder } from "../support/placed-programs.mjs";
+import { programFolder } from "../support/program-folder.mjs";
 import { hermesProgram } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 

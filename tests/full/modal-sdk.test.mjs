@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { startAgent } from "../support/backends/agent.mjs";
-import { standInForModal } from "../support/backends/modal.mjs";
+import { fakeModal } from "../support/backends/modal.mjs";
 import { repository } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { startModel } from "../support/scripted-model.mjs";
@@ -37,7 +37,7 @@ function installModal() {
 
 test("every call fits modal 1.7.1", async (t) => {
   const home = scratch(t);
-  const site = standInForModal(home);
+  const site = fakeModal(home);
   const agent = await startAgent(home, site);
   assert.equal(await agent.run("true"), "[exit code 0]");
   await agent.finish();

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
-import { holdingsOf, processesOf } from "../support/census.mjs";
+import { resourcesOf, processesOf } from "../support/processes.mjs";
 import { homeWith, start, startHermes } from "../support/command.mjs";
 import { scriptedServerPath, serversConfig } from "../support/programs.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
@@ -87,7 +87,7 @@ test("10,000 calls and 500 reloads leave the engine no larger", async (t) => {
     if (round !== WARM_ROUND && round !== ROUNDS) continue;
     await send("/reload-mcp\n/new\nrest", "Done.");
     await sleep(REST_MS);
-    readings.push({ ...holdingsOf(engine.child.pid), processes: processesOf(home).length });
+    readings.push({ ...resourcesOf(engine.child.pid), processes: processesOf(home).length });
     t.diagnostic(`after ${results.length} calls: ${JSON.stringify(readings.at(-1))}`);
   }
   engine.child.stdin.end();
@@ -108,7 +108,7 @@ test("10,000 calls and 500 reloads leave the engine no larger", async (t) => {
 test("a server that keeps asking and never reads does not fill the engine's memory", async (t) => {
   const memory = [];
   const script = (_, index) => {
-    memory.push(holdingsOf(engine.child.pid).memoryKib);
+    memory.push(resourcesOf(engine.child.pid).memoryKib);
     return index === 0 ? { calls: [{ name: "mcp__deaf__nag" }] } : { text: "Done." };
   };
   const { home, model } = await homeWith(t, script, () => ({ deaf: unruly() }));

@@ -11,10 +11,10 @@ import { startRecorder, streamLines } from "./recorder.mjs";
 const modes = Object.keys(types);
 
 function assertFit(checks) {
-  const misfits = typeErrors(checks).flatMap((error, n) =>
+  const layoutFaults = typeErrors(checks).flatMap((error, n) =>
     error ? [{ error, ...checks[n] }] : [],
   );
-  assert.deepEqual(misfits, []);
+  assert.deepEqual(layoutFaults, []);
 }
 
 const modelConfig = (url, mode) =>

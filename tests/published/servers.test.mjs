@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { hermes, homeWith } from "../support/command.mjs";
-import { everythingOver } from "../support/everything.mjs";
+import { everythingServer } from "../support/everything.mjs";
 import { publishedServer, repository } from "../support/programs.mjs";
 import { inOrder, serverTools, toolResults } from "../support/scripted-model.mjs";
 
@@ -31,7 +31,7 @@ async function turn(t, entryOf, ...replies) {
 
 for (const transport of ["stdio", "streamableHttp", "sse"]) {
   test(`everything over ${transport}: tools, progress, pictures, resources, prompts, sampling`, async (t) => {
-    const entry = await everythingOver(t, transport);
+    const entry = await everythingServer(t, transport);
     const { model, results, stderr } = await turn(
       t,
       () => entry,
@@ -68,7 +68,7 @@ for (const transport of ["stdio", "streamableHttp", "sse"]) {
 }
 
 test("a prompt runs as a slash command, and a resource can be attached", async (t) => {
-  const entry = await everythingOver(t, "stdio");
+  const entry = await everythingServer(t, "stdio");
   const { home, model } = await homeWith(
     t,
     () => done,
@@ -94,7 +94,7 @@ test("a prompt runs as a slash command, and a resource can be attached", async (
 });
 
 test("the utility tools follow their own switches, not the filter", async (t) => {
-  const entry = await everythingOver(t, "stdio");
+  const entry = await everythingServer(t, "stdio");
   const offered = async (tools) =>
     serverTools((await turn(t, () => ({ ...entry, tools }))).model.requests[0]);
   assert.deepEqual(await offered({ include: "echo", prompts: false }), [
@@ -106,7 +106,7 @@ test("the utility tools follow their own switches, not the filter", async (t) =>
 });
 
 test("sampling uses the entry's model and token cap, and only a model that is allowed", async (t) => {
-  const entry = await everythingOver(t, "stdio");
+  const entry = await everythingServer(t, "stdio");
   const sample = calls(["trigger_sampling_request", { prompt: "Hi", maxTokens: 500 }]);
   const chosen = { model: "small", allowed_models: ["small"], max_tokens_cap: 40 };
   const { model } = await turn(t, () => ({ ...entry, sampling: chosen }), sample, {

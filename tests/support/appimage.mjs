@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { chmodSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { programFolder } from "./placed-programs.mjs";
+import { programFolder } from "./program-folder.mjs";
 import { desktopProgram, hermesProgram } from "./programs.mjs";
 import { until } from "./waiting.mjs";
 
@@ -36,7 +36,7 @@ const ADDED = {
 };
 
 /** What the user had set before. */
-export const USERS_OWN = {
+export const USER_ENV = {
   LD_LIBRARY_PATH: "/opt/cuda/lib",
   PYTHONPATH: "/opt/mine/python:/opt/other",
   QT_PLUGIN_PATH: "/opt/qt",
@@ -72,7 +72,7 @@ export function appImage(home) {
     witness: (name, next = "") =>
       program(name, `env -0 > "$0.part" && mv "$0.part" "$0.env"`, next),
     /** Checks what a witness saw. It must have got the variables in `own` as the user set them. */
-    async sawNoBundle(name, own = Object.keys(USERS_OWN)) {
+    async sawNoBundle(name, own = Object.keys(USER_ENV)) {
       await until(`${name} has run`, () => existsSync(home.path(`${name}.env`)));
       const lines = home.read(`${name}.env`).split("\0");
       const seen = Object.fromEntries(lines.map((line) => line.split(/=(.*)/s, 2)));
@@ -81,7 +81,7 @@ export function appImage(home) {
       const lost = home.env.PATH.split(":").filter((it) => !seen.PATH.split(":").includes(it));
       assert.deepEqual(lost, [], name);
       for (const variable of Object.keys(ADDED).filter((it) => it !== "PATH")) {
-        const expected = own.includes(variable) ? USERS_OWN[variable] : undefined;
+        const expected = own.includes(variable) ? USER_ENV[variable] : undefined;
         assert.equal(seen[variable], expected, `${variable} of ${name}`);
       }
       return seen;

@@ -1,4 +1,4 @@
-import { calling, obey } from "./obedient.mjs";
+import { calling, followJson } from "./json-model.mjs";
 import { PIXEL } from "./png.mjs";
 import { serversConfig, scriptedServer } from "./programs.mjs";
 import { scratch } from "./scratch.mjs";
@@ -10,9 +10,11 @@ export const drawing = calling("mcp__s__reply", {
 });
 
 const script = (request) =>
-  request.messages.at(-1).content === "hang" ? new Promise(() => {}) : obey(request, "Result: ");
+  request.messages.at(-1).content === "hang"
+    ? new Promise(() => {})
+    : followJson(request, "Result: ");
 
-/** A home with the obedient model, a stand-in `app`, and the scripted server `s` with `keys`. */
+/** A home with the model that follows JSON, a stand-in `app`, and the scripted server `s` with `keys`. */
 export async function homeWithApp(t, app, { keys, options, config = "", env = "" } = {}) {
   // A gateway that still writes would keep its folder from being deleted, so it is ended first.
   const endings = [];

@@ -16,7 +16,7 @@ const PAGE_BYTES = 4096;
  * Copies the Hermes home onto a small tmpfs, at the same path, in a mount namespace of its own.
  * `enter` are the words that run a program there, and `folder` is the way in for the test.
  */
-export async function ownDisk(home) {
+export async function smallDisk(home) {
   const path = home.path(".hermes");
   const mount = `cd "$0" && mount -t tmpfs -o size=${DISK_BYTES} small "$0" && cp -a . "$0"`;
   const holder = start(home, "unshare", ["-rm", "sh", "-c", `${mount} && echo up && cat`, path]);
@@ -58,7 +58,7 @@ export async function ownDisk(home) {
 export function contentsOf(folder) {
   const holdsData = (name) => {
     const file = statSync(join(folder, name));
-    return file.isFile() && file.size > 0 && !/^filler$|-shm$/.test(name);
+    return file.isFile() && file.size > 0 && !/^filler$|-shm$|(^|\/)logs\//.test(name);
   };
   const digest = (name) => createHash("sha256").update(readFileSync(join(folder, name)));
   const names = readdirSync(folder, { recursive: true }).filter(holdsData);
@@ -66,7 +66,7 @@ export function contentsOf(folder) {
 }
 
 /** Each makes something else of the bytes of a closed database. */
-export const HARM = {
+export const DAMAGE = {
   garbageHeader: (bytes) => bytes.fill("garbage ", 0, 512),
   emptied: () => "",
   truncated: (bytes) => bytes.subarray(0, bytes.length / 2),
@@ -81,5 +81,5 @@ export const HARM = {
   newer: (bytes) => (bytes.writeUInt32BE(9999, 60), bytes),
 };
 
-export const harm = (home, change) =>
+export const damageDatabase = (home, change) =>
   home.write(".hermes/state.db", change(readFileSync(home.path(".hermes/state.db"))));

@@ -20,7 +20,7 @@ with tempfile.TemporaryDirectory() as folder:
 `;
 
 /** Every message, as {session, role, body}, once Python's SQLite has found the database sound. */
-export async function soundMessages(home) {
+export async function checkedMessages(home) {
   const args = ["-c", INSPECT, home.path(".hermes/state.db")];
   const { code, stdout, stderr } = await start(home, "python3", args).ended;
   assert.equal(code, 0, stderr);

@@ -5,7 +5,7 @@ import { publishedServer } from "./programs.mjs";
 import { until } from "./waiting.mjs";
 
 /** A config entry for the published everything server, which runs until test `t` ends. */
-export async function everythingOver(t, transport) {
+export async function everythingServer(t, transport) {
   const args = [publishedServer("everything"), transport];
   if (transport === "stdio") return { command: "node", args };
 

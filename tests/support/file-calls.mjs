@@ -1,4 +1,4 @@
-// Calls of the file tools and the terminal, as `project` in own-tools.mjs takes them.
+// Calls of the file tools and the terminal, as `project` in built-in-tools.mjs takes them.
 
 export const run = (command, more) => ["terminal", { command, ...more }];
 export const read = (path, more) => ["read_file", { path, ...more }];

@@ -1,5 +1,5 @@
 /** Why a strict provider would refuse the request, if it would. */
-export function faultIn({ messages }) {
+export function requestError({ messages }) {
   if (messages[1].role !== "user" || messages.at(-1).role === "assistant") return "order";
   let open = [];
   for (const { role, content, tool_calls, tool_call_id } of messages) {

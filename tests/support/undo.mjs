@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 
 import { homeWith, startHermes } from "./command.mjs";
-import { makesListedCalls } from "./own-tools.mjs";
+import { makesListedCalls } from "./built-in-tools.mjs";
 
 /**
  * One chat in `folder`, with approvals off and a new process for each line. `start(text)` begins

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 
-import { appImage, USERS_OWN } from "../support/appimage.mjs";
+import { appImage, USER_ENV } from "../support/appimage.mjs";
 import { hermes, homeWith } from "../support/command.mjs";
 import { scriptedServerPath, serversConfig } from "../support/programs.mjs";
 import { inOrder } from "../support/scripted-model.mjs";
@@ -18,7 +18,7 @@ windowTest("nothing that the window starts gets an AppImage's paths", async (t, 
   home.config(model.config + serversConfig({ notes }));
   for (const name of ["bin/xdg-open", "bin/xdg-mime"]) image.witness(name);
   const env = {
-    ...USERS_OWN,
+    ...USER_ENV,
     PATH: `${home.path("bin")}:${home.env.PATH}`,
     SHELL: image.witness("shell", 'shift 2; exec /bin/sh "$@"'),
   };

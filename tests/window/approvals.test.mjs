@@ -6,7 +6,7 @@ import { startKeyring } from "../support/keyring.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 import { callsWhatIsNamed, renders } from "./renders.mjs";
 
 /** Clicks Allow once, and says whether a click on the card that follows it would land. */

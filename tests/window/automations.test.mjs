@@ -4,7 +4,7 @@ import { hermes, homeWith, json } from "../support/command.mjs";
 import { post, status, webhookConfig } from "../support/gateway.mjs";
 import { desktopProgram, processesWith } from "../support/programs.mjs";
 import { windowTest } from "./desktop.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 
 windowTest("the Automations page runs the gateway, its jobs and its routes", async (t, open) => {
   const { home, model } = await homeWith(t, () => ({ text: "All <b>quiet</b> today." }));

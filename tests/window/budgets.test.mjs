@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 
 import { until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 import { callsWhatIsNamed, choices, openWithRenders } from "./renders.mjs";
 
 const EXAMPLE = {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 
-import { giveCatalog } from "../support/catalog.mjs";
+import { writeCatalog } from "../support/catalog.mjs";
 import { homeWith } from "../support/command.mjs";
 import { startOAuthServer } from "../support/oauth-server.mjs";
 import { repository, scriptedServer } from "../support/programs.mjs";
@@ -10,7 +10,7 @@ import { startRemote } from "../support/remote-server.mjs";
 import { inOrder, offeredTools, toolResults } from "../support/scripted-model.mjs";
 import { opened, windowTest } from "./desktop.mjs";
 import { everything, invoke } from "./in-page.mjs";
-import { KEY, withShift } from "./part.mjs";
+import { KEY, withShift } from "./locator.mjs";
 
 const mcpTools = (request) => offeredTools(request).filter((name) => name.startsWith("mcp__"));
 
@@ -30,7 +30,7 @@ windowTest(
       inOrder({ calls: [{ name: "mcp__vault__whoami" }] }, { text: "You are known there." }),
     );
     const transport = { type: "http", url: service.url };
-    giveCatalog(home, {
+    writeCatalog(home, {
       vault: {
         title: "Vault",
         source: `${service.origin}/docs`,
@@ -122,7 +122,7 @@ windowTest(
         { text: "The ledger answered." },
       ),
     );
-    giveCatalog(home, {
+    writeCatalog(home, {
       notes: {
         title: "Notes",
         transport: { type: "stdio", ...scriptedServer({ journal: home.path("journal") }) },

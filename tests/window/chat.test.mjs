@@ -7,7 +7,7 @@ import { inOrder, lastSaid } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
 import { invoke } from "./in-page.mjs";
-import { KEY, withControl } from "./part.mjs";
+import { KEY, withControl } from "./locator.mjs";
 
 windowTest(
   "an approval survives a page reload, and big numbers keep their digits",

@@ -7,7 +7,7 @@ import { homeWith } from "../support/command.mjs";
 import { until } from "../support/waiting.mjs";
 import { opened, windowTest } from "./desktop.mjs";
 import { invoke } from "./in-page.mjs";
-import { KEY, withShift } from "./part.mjs";
+import { KEY, withShift } from "./locator.mjs";
 
 /** A web server of the test's own, which counts the connections made to it. */
 async function startListener(t) {

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 
 import { hermes, homeWith } from "../support/command.mjs";
-import { contentsOf, harm, HARM, ownDisk } from "../support/damage.mjs";
-import { calling, obedient } from "../support/obedient.mjs";
+import { contentsOf, damageDatabase, DAMAGE, smallDisk } from "../support/damage.mjs";
+import { calling, followsJson } from "../support/json-model.mjs";
 import { scriptedServer } from "../support/programs.mjs";
 import { until } from "../support/waiting.mjs";
 import { windowTest, writeProgram } from "./desktop.mjs";
 
 async function usedHome(t) {
-  const { home } = await homeWith(t, obedient, (it) => ({
+  const { home } = await homeWith(t, followsJson, (it) => ({
     s: scriptedServer({ journal: it.path("journal") }),
   }));
   assert.equal((await hermes(home, ["chat", "-q", "first words"])).code, 0);
@@ -17,7 +17,7 @@ async function usedHome(t) {
 
 /** The driver starts the window, so it is the driver that enters the disk's namespace. */
 async function diskForWindow(home) {
-  const disk = await ownDisk(home);
+  const disk = await smallDisk(home);
   const driver = `PATH=\${PATH#*:} exec ${disk.enter.join(" ")} WebKitWebDriver "$@"`;
   writeProgram(home, ".bin/WebKitWebDriver", driver);
   return disk;
@@ -72,7 +72,7 @@ for (const [name, words] of [
 ]) {
   windowTest(`a database that cannot be opened (${name}) is named, and kept`, async (t, open) => {
     const home = await usedHome(t);
-    harm(home, HARM[name]);
+    damageDatabase(home, DAMAGE[name]);
     const before = contentsOf(home.path(".hermes"));
     const app = await open(home);
     await app.shows(words);
@@ -82,7 +82,7 @@ for (const [name, words] of [
 
 windowTest("a damaged page is named when its chat is opened, and kept", async (t, open) => {
   const home = await usedHome(t);
-  harm(home, HARM.pageWith("first words"));
+  damageDatabase(home, DAMAGE.pageWith("first words"));
   const before = contentsOf(home.path(".hermes"));
   const app = await open(home);
   await app.sidebar.press("first words");

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { freePort } from "../support/ports.mjs";
 import { desktopProgram, repository } from "../support/programs.mjs";
 import { until } from "../support/waiting.mjs";
-import { KEY, MODIFIERS, Part } from "./part.mjs";
+import { KEY, MODIFIERS, Locator } from "./locator.mjs";
 
 /** What the driver answers once the page's process has died. */
 const SESSION_LOST = /invalid session id|session deleted/;
@@ -68,7 +68,7 @@ export function desktopEnvironment(home) {
 }
 
 /** The real window, as the part that holds all others. */
-class Window extends Part {
+class Window extends Locator {
   sidebar = this.get("navigation");
   dialog = this.get("dialog");
   composer = this.get("textbox", "Message");

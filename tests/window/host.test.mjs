@@ -4,7 +4,7 @@ import { inOrder, toolResults } from "../support/scripted-model.mjs";
 import { gate } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
 import { calling, openWithEverything } from "./everything.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 
 windowTest("a server's form is checked, sent, and the next time declined", async (t, open) => {
   const ask = calling("trigger-elicitation-request");

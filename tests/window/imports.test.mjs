@@ -4,7 +4,7 @@ import { homeWith } from "../support/command.mjs";
 import { scriptedServer } from "../support/programs.mjs";
 import { windowTest } from "./desktop.mjs";
 import { everything } from "./in-page.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 
 const skillFile = (name, description, body) =>
   `---\nname: ${name}\ndescription: ${description}\n---\n${body}\n`;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
 import { openWithEverything } from "./everything.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 
 async function inspect(t, open, tool, keys) {
   const { app, model } = await openWithEverything(t, open, () => ({ text: "Unasked." }), keys);

@@ -7,7 +7,7 @@ import { scratch } from "../support/scratch.mjs";
 import { inOrder, offeredTools, startModel, toolResults } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
-import { KEY, withControl, withShift } from "./part.mjs";
+import { KEY, withControl, withShift } from "./locator.mjs";
 
 const WRITE = "mcp__filesystem__write_file";
 const MAX_TABS = 20;

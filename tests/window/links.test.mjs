@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 
-import { giveCatalog } from "../support/catalog.mjs";
+import { writeCatalog } from "../support/catalog.mjs";
 import { homeWith } from "../support/command.mjs";
 import { startKeyring } from "../support/keyring.mjs";
 import { desktopProgram, scriptedServer } from "../support/programs.mjs";
@@ -11,7 +11,7 @@ import { inOrder } from "../support/scripted-model.mjs";
 import { desktopEnvironment, windowTest } from "./desktop.mjs";
 import { everything } from "./in-page.mjs";
 import { otherProgram } from "./other-program.mjs";
-import { KEY, withControl } from "./part.mjs";
+import { KEY, withControl } from "./locator.mjs";
 
 const encoded = (entry, encoding) => Buffer.from(JSON.stringify(entry)).toString(encoding);
 const hermesLink = (name, entry) =>
@@ -36,7 +36,7 @@ windowTest("links reach a card, at launch and beside the running window", async 
   const { home } = await homeWith(t, inOrder(), () => ({ notes: scriptedServer() }));
   const secret = "saved-0123456789";
   home.write(".hermes/.env", `BANK_TOKEN=${secret}\n`);
-  giveCatalog(home, { wiki: { title: "Wiki", transport: { type: "http", url: remote.url } } });
+  writeCatalog(home, { wiki: { title: "Wiki", transport: { type: "http", url: remote.url } } });
   const { env } = bus;
   const config = home.read(".hermes/config.yaml");
   const launch = (link) =>

@@ -6,7 +6,7 @@ import { offeredTools, startModel, toolResults } from "../support/scripted-model
 import { until } from "../support/waiting.mjs";
 import { AS_SHIPPED, windowTest } from "./desktop.mjs";
 import { everything } from "./in-page.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 
 const QUESTION = "list the files in my projects folder and summarize them";
 const LIST = "mcp__filesystem__list_directory";

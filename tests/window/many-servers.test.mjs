@@ -5,7 +5,7 @@ import { processesWith, scriptedServer } from "../support/programs.mjs";
 import { inOrder, serverTools, toolResults } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 
 const server = (home, name, tools, keys) =>
   scriptedServer({ journal: home.path(name), tools }, keys);

@@ -11,7 +11,7 @@ import { windowTest } from "./desktop.mjs";
 import { calling, openWithEverything } from "./everything.mjs";
 import { invoke } from "./in-page.mjs";
 import { otherProgram } from "./other-program.mjs";
-import { KEY, withControl } from "./part.mjs";
+import { KEY, withControl } from "./locator.mjs";
 
 const ICON = join(repository, "icons", "128x128.png");
 const fixture = (name) => join(repository, "tests", "fixtures", name);

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 
 import x11 from "x11";
 
-import { processesOf, readProc } from "../support/census.mjs";
+import { processesOf, readProc } from "../support/processes.mjs";
 import { repository } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { until } from "../support/waiting.mjs";

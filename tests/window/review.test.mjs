@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 
 import { until } from "../support/waiting.mjs";
 import { opened, windowTest } from "./desktop.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 import { homeWithMigration, original } from "./thirty-files.mjs";
 import { tour } from "./tour/audit.mjs";
 import { review } from "./tour/review.mjs";

@@ -14,8 +14,8 @@ import { callReply, inOrder } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
 import { pressCloseButton } from "./close-button.mjs";
 import { desktopEnvironment, opened, windowTest } from "./desktop.mjs";
-import { KEY } from "./part.mjs";
-import { LOOKS, tour } from "./tour/audit.mjs";
+import { KEY } from "./locator.mjs";
+import { APPEARANCES, tour } from "./tour/audit.mjs";
 import { privateContent } from "./tour/private-content.mjs";
 import { safety, unconfined } from "./tour/safety.mjs";
 
@@ -141,7 +141,7 @@ windowTest(
 );
 
 // Each stop gets the next language and theme.
-const inTurn = (stop) => [LOOKS[stop % LOOKS.length]];
+const inTurn = (stop) => [APPEARANCES[stop % APPEARANCES.length]];
 
 windowTest("held changes are settled, and each card says what a yes gives", (t, open) =>
   tour(t, open, safety, inTurn),

@@ -8,7 +8,7 @@ import { inOrder, offeredTools } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 import { opened, windowTest, writeProgram } from "./desktop.mjs";
 import { everything, invoke } from "./in-page.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 
 const starts = (home) => home.journal("journal").filter(({ method }) => method === "start").length;
 const journaled = (home, options, keys) =>

@@ -7,7 +7,7 @@ import { lastSaid, lastSent } from "../support/scripted-model.mjs";
 import { gate, until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
 import { invoke } from "./in-page.mjs";
-import { KEY, withControl } from "./part.mjs";
+import { KEY, withControl } from "./locator.mjs";
 
 const rowsOf = (app) =>
   app.sidebar.read((bar) =>

@@ -7,7 +7,7 @@ import { startOAuthServer } from "../support/oauth-server.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
 import { opened, windowTest } from "./desktop.mjs";
 import { everything, invoke } from "./in-page.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 
 /** Calls the tool that the user names, and repeats its result. */
 function caller({ messages }) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 
 import { homeWithApp } from "../support/chat-apps.mjs";
-import { calling } from "../support/obedient.mjs";
+import { calling } from "../support/json-model.mjs";
 import { PUBLIC_URL, startEventServer } from "../support/event-server.mjs";
 import { startGateway, webhookConfig } from "../support/gateway.mjs";
 import { startTelegram } from "../support/telegram.mjs";

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 
 import { hermes, homeWith } from "../support/command.mjs";
-import { calling, obedient } from "../support/obedient.mjs";
+import { calling, followsJson } from "../support/json-model.mjs";
 import { offeredTools } from "../support/scripted-model.mjs";
 import { windowTest } from "./desktop.mjs";
 import { everything } from "./in-page.mjs";
-import { KEY } from "./part.mjs";
+import { KEY } from "./locator.mjs";
 
 windowTest("the Tools tab switches toolsets, and takes a key that is missing", async (t, open) => {
-  const { home, model } = await homeWith(t, obedient);
+  const { home, model } = await homeWith(t, followsJson);
   const app = await open(home);
   await app.openServers();
   await app.get("tab", "Tools").click();
@@ -46,7 +46,7 @@ windowTest("the Tools tab switches toolsets, and takes a key that is missing", a
 windowTest(
   "the agent keeps a checklist, asks, and remembers what Settings edits",
   async (t, open) => {
-    const { home, model } = await homeWith(t, obedient);
+    const { home, model } = await homeWith(t, followsJson);
     const app = await open(home);
     const todos = [
       { id: "1", content: "Read <b>it</b>", status: "in_progress" },

@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 
 import { scratch } from "../support/scratch.mjs";
 import { windowTest } from "./desktop.mjs";
-import { faultsOf, LOOKS, tour } from "./tour/audit.mjs";
+import { faultsOf, APPEARANCES, tour } from "./tour/audit.mjs";
 import { firstStart } from "./tour/first-start.mjs";
 
 // Each stop gets the next language and theme. tests/full takes every route, in all six.
 windowTest("a first start is accessible, and whole at 800×600", (t, open) =>
-  tour(t, open, firstStart, (stop) => [LOOKS[stop % LOOKS.length]]),
+  tour(t, open, firstStart, (stop) => [APPEARANCES[stop % APPEARANCES.length]]),
 );
 
 windowTest("the tour's check finds what it looks for", async (t, open) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, renameSync } from "node:fs";
 
-import { giveCatalog, scriptedTransport } from "../support/catalog.mjs";
+import { writeCatalog, scriptedTransport } from "../support/catalog.mjs";
 import { hermes, homeWith } from "../support/command.mjs";
 import { FIND, note, notes, POISONED, SAVE, setTools } from "../support/notes-server.mjs";
 import { scriptedServer } from "../support/programs.mjs";
@@ -111,7 +111,7 @@ windowTest(
   async (t, open) => {
     const { home } = await homeWith(t, savesOnce);
     setTools(home, SAVE, FIND);
-    giveCatalog(home, {
+    writeCatalog(home, {
       notes: {
         transport: scriptedTransport({ followsTools: true, toolsIn: home.path("tools.json") }),
       },

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { hermes, homeWith } from "../support/command.mjs";
 import { lastSent, startModel } from "../support/scripted-model.mjs";
 import { windowTest } from "./desktop.mjs";
-import { KEY, withControl } from "./part.mjs";
+import { KEY, withControl } from "./locator.mjs";
 
 const numbering = ({ messages }, index) => ({ text: `${messages.at(-1).content} #${index}` });
 

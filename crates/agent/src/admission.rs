@@ -1,7 +1,7 @@
 //! Takes one call through the gate: its questions, its place among the parallel ones, its booking.
 
-use hermes_policy::{Approval, Assessment, Decision, Refusal, Standing, decide};
-use hermes_protocol::{Answer, AskReason, Charge, Invocation, MASK, Question, Quote, ToolRef};
+use hermes_policy::{Approval, Assessment, CallFacts, Decision, Refusal, decide};
+use hermes_protocol::{Answer, AskReason, Charge, Invocation, MASK, PriceQuote, Question, ToolRef};
 use serde_json::Value;
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
 
@@ -12,9 +12,9 @@ use crate::toolbox::Judged;
 const MAX_PARALLEL: usize = 8;
 
 /// What the calls of one reply share.
-pub struct Lanes {
+pub struct SharedLimits {
     slots: Semaphore,
-    /// Paid calls ask one at a time, so that each question has the total that is true.
+    /// Paid calls ask one at a time, so that each question shows the current total.
     paid_question: Mutex<()>,
 }
 
@@ -32,33 +32,33 @@ pub struct Admitted<'a> {
 
 enum Verdict {
     Send(Option<(Charge, Refund)>),
-    Ask(AskReason, Option<Quote>),
+    Ask(AskReason, Option<PriceQuote>),
     Hold,
 }
 
-impl Lanes {
+impl SharedLimits {
     pub fn new() -> Self {
         Self { slots: Semaphore::new(MAX_PARALLEL), paid_question: Mutex::new(()) }
     }
 }
 
 impl Gate<'_> {
-    /// The gate speaks last, after every wait, so that it goes by the policy and the totals of that
-    /// moment. An error is what the model is told.
+    /// The decision is made again after every wait, so that it uses the policy and the totals of
+    /// that moment. An error is what the model is told.
     pub(crate) async fn admit<'l>(
         &self,
         call: &Invocation,
-        lanes: &'l Lanes,
+        limits: &'l SharedLimits,
     ) -> Result<Admission<'l>, String> {
         // What would be sent, which is not always what the model wrote.
         let arguments = Value::Object(call.arguments.clone()).to_string();
         if arguments.contains(MASK) {
             return Err(Refusal::HoldsMask.for_model());
         }
-        let (mut approval, mut has_the_floor) = (Approval::NotAsked, None);
+        let (mut approval, mut question_lock) = (Approval::NotAsked, None);
         let judged = self.tools.judge(call, &self.context).await.map_err(|it| it.for_model())?;
         loop {
-            let slot = lanes.slots.acquire().await.expect("the semaphore is never closed");
+            let slot = limits.slots.acquire().await.expect("the semaphore is never closed");
             let (reason, quote) = match self.decide(&call.tool, &judged.assessment, &approval)? {
                 Verdict::Send(paid) => {
                     let was_approved = matches!(approval, Approval::Given(_));
@@ -73,8 +73,8 @@ impl Gate<'_> {
                 Verdict::Ask(reason, quote) => (reason, quote),
             };
             drop(slot);
-            if quote.is_some() && has_the_floor.is_none() {
-                has_the_floor = Some(lanes.paid_question.lock().await);
+            if quote.is_some() && question_lock.is_none() {
+                question_lock = Some(limits.paid_question.lock().await);
                 continue;
             }
             let question = Question::Approval {
@@ -105,7 +105,7 @@ impl Gate<'_> {
         approval: &Approval,
     ) -> Result<Verdict, String> {
         let policy = self.tools.policy(tool);
-        let standing = Standing {
+        let standing = CallFacts {
             attendance: self.context.attendance,
             is_waived: self.chat.is_waived(tool),
             concern: assessment.concern.as_ref().map(|it| it.reason),
@@ -115,7 +115,7 @@ impl Gate<'_> {
         if let Some(tariff) = &policy.tariff {
             let charge = Charge { amount: tariff.price.high, unit: tariff.unit.clone() };
             let booked = self.chat.book_if(tool, &charge, &mut |used| {
-                let quote = quote.insert(Quote::new(&tool.server, tariff, used));
+                let quote = quote.insert(PriceQuote::new(&tool.server, tariff, used));
                 decide(&policy, Some(quote), standing, approval) == Decision::Allow
             });
             let unbooked = |problem| format!("Not run: its cost could not be booked: {problem}.");

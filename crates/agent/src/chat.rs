@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use hermes_protocol::{
-    Answer, Charge, ChatEvent, Media, Message, Pictures, Problem, Question, Reply, SampleRequest,
-    Spans, ToolOutput, ToolRef,
+    Answer, Charge, ChatEvent, Media, Message, PeriodAmounts, Pictures, Problem, Question, Reply,
+    SampleRequest, ToolOutput, ToolRef,
 };
 
 use crate::allowance::Allowance;
@@ -10,7 +10,7 @@ use crate::allowance::Allowance;
 pub type Refund = Box<dyn FnOnce() -> bool + Send>;
 
 /// One request with no tools, for a job such as a summary.
-pub struct Errand<'a> {
+pub struct AuxiliaryRequest<'a> {
     /// Its name under `auxiliary` in the config.
     pub task: &'static str,
     pub system: &'a str,
@@ -38,7 +38,7 @@ pub trait Chat: Send + Sync {
         &self,
         tool: &ToolRef,
         charge: &Charge,
-        accepts: &mut dyn FnMut(Spans) -> bool,
+        accepts: &mut dyn FnMut(PeriodAmounts) -> bool,
     ) -> Result<Option<Refund>, Problem>;
 
     /// `None` when the use of the model has no limit.
@@ -52,7 +52,7 @@ pub trait Chat: Send + Sync {
     async fn pictures(&self, messages: &[Message]) -> Pictures;
 
     /// The whole reply, which is never empty. Its cost counts as the chat's.
-    async fn run_errand(&self, errand: Errand<'_>) -> Result<String, Problem>;
+    async fn ask_auxiliary(&self, request: AuxiliaryRequest<'_>) -> Result<String, Problem>;
 
     /// The context size of a task's model, if that is another than the chat's.
     async fn window_for(&self, task: &str) -> Option<u64>;

@@ -2,15 +2,15 @@
 
 use hermes_protocol::{ChatEvent, Compression, Message, Note, Problem, Role, TurnPhase};
 
-use crate::chat::{Chat, Errand};
+use crate::chat::{AuxiliaryRequest, Chat};
 use crate::context::{as_plain_text, is_sent, unsummarized};
 use crate::size::{self, BYTES_PER_TOKEN};
 
 const TASK: &str = "compression";
-/// For a model whose window nobody has told.
-pub const USUAL_WINDOW: u64 = 32_000;
-const LONGEST_SUMMARY_TOKENS: u64 = 4000;
-const SHORTEST_PIECE_BYTES: usize = 1024;
+/// For a model whose context size is unknown.
+pub const DEFAULT_WINDOW: u64 = 32_000;
+const MAX_SUMMARY_TOKENS: u64 = 4000;
+const MIN_PIECE_BYTES: usize = 1024;
 
 const INSTRUCTIONS: &str = "You write the summary from which an assistant will continue a \
     conversation that it can no longer see. Keep, in this order: the user's goals, and their latest \
@@ -21,10 +21,10 @@ const INSTRUCTIONS: &str = "You write the summary from which an assistant will c
     the summary alone.";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Occasion {
+pub enum Trigger {
     /// The threshold is passed. A summary that would free next to nothing is not worth its price.
     Full,
-    /// The user, or a provider's refusal, demands it.
+    /// The user asked for it, or the provider refused the request as too long.
     Demanded,
 }
 
@@ -46,14 +46,14 @@ impl Compressor<'_> {
     pub async fn compress(
         &self,
         transcript: &[Message],
-        occasion: Occasion,
+        trigger: Trigger,
     ) -> Result<Message, Problem> {
         let (earlier, messages) = unsummarized(transcript);
-        let (older, kept) = messages.split_at(self.cut(&messages, occasion));
-        let least = if occasion == Occasion::Full { self.share(0.05) } else { 0 };
+        let (older, kept) = messages.split_at(self.cut(&messages, trigger));
+        let least = if trigger == Trigger::Full { self.share(0.05) } else { 0 };
         let earlier = earlier.unwrap_or_default();
         if size::of_messages(older.iter().copied()) <= least
-            && earlier.len() <= 2 * most_bytes(self.summary_tokens())
+            && earlier.len() <= 2 * max_bytes(self.summary_tokens())
         {
             return Err(Problem::NothingToCompress);
         }
@@ -64,7 +64,7 @@ impl Compressor<'_> {
 
     /// Where the kept messages begin: never at a result, and never after the last other message
     /// that the model is sent.
-    fn cut(&self, messages: &[&Message], occasion: Occasion) -> usize {
+    fn cut(&self, messages: &[&Message], trigger: Trigger) -> usize {
         let Compression { threshold, target_ratio, protect_last_n, .. } = self.settings;
         let budget = self.share(threshold * target_ratio);
         // What is protected must still leave room to go on, or the next turn would compress again.
@@ -72,7 +72,7 @@ impl Compressor<'_> {
             .share(threshold * 0.7)
             .saturating_sub(self.fixed_tokens + self.summary_tokens())
             .max(budget);
-        let budget = if occasion == Occasion::Full { budget } else { 0 };
+        let budget = if trigger == Trigger::Full { budget } else { 0 };
         let (mut cut, mut tokens) = (messages.len(), 0);
         for (index, message) in messages.iter().enumerate().rev() {
             if !is_sent(message) {
@@ -99,21 +99,25 @@ impl Compressor<'_> {
         let system = format!("{INSTRUCTIONS} Use {} words at most.", limit / 2);
         let (mut conversation, mut summary) = (as_plain_text(messages), earlier.to_owned());
         // One that was written for a larger window is itself a text to sum up.
-        if summary.len() > 2 * most_bytes(limit) {
+        if summary.len() > 2 * max_bytes(limit) {
             conversation = format!("{}\n\n{conversation}", std::mem::take(&mut summary));
         }
-        let mut piece_bytes = (window as usize * 2 / 5 * BYTES_PER_TOKEN).max(SHORTEST_PIECE_BYTES);
+        let mut piece_bytes = (window as usize * 2 / 5 * BYTES_PER_TOKEN).max(MIN_PIECE_BYTES);
         let mut rest = conversation.as_str();
         while !rest.is_empty() {
             let (piece, later) = rest.split_at(rest.floor_char_boundary(piece_bytes));
             let prompt = format!(
                 "<summary_so_far>\n{summary}\n</summary_so_far>\n\n<conversation>\n{piece}\n</conversation>"
             );
-            match self.chat.run_errand(Errand { task: TASK, system: &system, prompt }).await {
+            match self
+                .chat
+                .ask_auxiliary(AuxiliaryRequest { task: TASK, system: &system, prompt })
+                .await
+            {
                 Ok(written) => {
-                    (summary, rest) = (size::head_and_tail(&written, most_bytes(limit)), later);
+                    (summary, rest) = (size::head_and_tail(&written, max_bytes(limit)), later);
                 }
-                Err(Problem::ContextExceeded { .. }) if piece.len() > SHORTEST_PIECE_BYTES => {
+                Err(Problem::ContextExceeded { .. }) if piece.len() > MIN_PIECE_BYTES => {
                     piece_bytes = piece.len() / 2;
                 }
                 Err(problem @ Problem::ModelLimitReached { .. }) => return Err(problem),
@@ -124,7 +128,7 @@ impl Compressor<'_> {
     }
 
     fn summary_tokens(&self) -> u64 {
-        self.share(0.08).min(LONGEST_SUMMARY_TOKENS)
+        self.share(0.08).min(MAX_SUMMARY_TOKENS)
     }
 
     fn share(&self, part: f64) -> u64 {
@@ -133,6 +137,6 @@ impl Compressor<'_> {
 }
 
 /// Where a summary is cut that has run past the `tokens` asked for.
-fn most_bytes(tokens: u64) -> usize {
+fn max_bytes(tokens: u64) -> usize {
     2 * tokens as usize * BYTES_PER_TOKEN
 }

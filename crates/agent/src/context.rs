@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use hermes_protocol::{
-    Attachment, AttachmentContent, Block, CallId, Ending, Message, Note, Reply, ToolCall,
-    ToolOutcome, ToolResult, Verdict,
+    Attachment, AttachmentContent, Block, CallId, Ending, GoalVerdict, Message, Note, Reply,
+    ToolCall, ToolOutcome, ToolResult,
 };
 
 use crate::size::head_and_tail;
@@ -92,7 +92,7 @@ fn worded(note: &Note) -> Option<String> {
                  <task>{prompt}</task>\n<report>\n{text}\n</report>"
             ))
         }
-        Note::GoalCheck { goal, verdict: Verdict::NotYet, reason } => Some(format!(
+        Note::GoalCheck { goal, verdict: GoalVerdict::NotYet, reason } => Some(format!(
             "[From Hermes, not the user: their goal is not met yet. {reason}]\n<goal>{goal}</goal>\n\
              Take the next step. If you need the user, say so and stop."
         )),

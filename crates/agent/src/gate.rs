@@ -12,10 +12,10 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::admission::{Admission, Admitted, Lanes};
+use crate::admission::{Admission, Admitted, SharedLimits};
+use crate::caller::ChatCaller;
 use crate::chat::{Chat, Refund};
-use crate::line::Line;
-use crate::toolbox::{Clearance, Toolbox};
+use crate::toolbox::{ClearedCall, Toolbox};
 use crate::{arguments, coercion};
 
 /// For a turn and for the inspector alike.
@@ -29,7 +29,7 @@ pub struct Gate<'a> {
 impl Gate<'_> {
     /// Makes one call, if the rules and the user let it. The result is not saved.
     pub async fn call(&self, call: Invocation) -> ToolResult {
-        self.call_in(call, &Lanes::new()).await
+        self.call_in(call, &SharedLimits::new()).await
     }
 
     /// Each result is saved as it comes; they are returned in call order.
@@ -40,7 +40,7 @@ impl Gate<'_> {
             .map(|call| call.tool.as_ref().map(|tool| (&tool.server, self.tools.policy(tool))))
             .collect();
         let finished: Vec<_> = calls.iter().map(|_| CancellationToken::new()).collect();
-        let lanes = Lanes::new();
+        let limits = SharedLimits::new();
         let run = async |index: usize| {
             for earlier in 0..index {
                 if let (Some((first_server, first)), Some((server, second))) =
@@ -53,7 +53,7 @@ impl Gate<'_> {
             }
             let is_cut_off = reply.ending == Ending::Truncated && index + 1 == calls.len();
             let result = match invocation(calls[index], is_cut_off, self.tools) {
-                Ok(call) => self.call_in(call, &lanes).await,
+                Ok(call) => self.call_in(call, &limits).await,
                 Err(text) => ToolResult::bare(calls[index].id.clone(), ToolOutcome::Failed, text),
             };
             let saved = self.chat.save(Message::Tool(result));
@@ -63,9 +63,9 @@ impl Gate<'_> {
         try_join_all((0..calls.len()).map(run)).await
     }
 
-    async fn call_in(&self, call: Invocation, lanes: &Lanes) -> ToolResult {
+    async fn call_in(&self, call: Invocation, limits: &SharedLimits) -> ToolResult {
         let id = call.id.clone();
-        let (outcome, text) = match self.cancel.run_until_cancelled(self.admit(&call, lanes)).await
+        let (outcome, text) = match self.cancel.run_until_cancelled(self.admit(&call, limits)).await
         {
             Some(Ok(Admission::Send(admitted))) => return self.send(call, admitted).await,
             Some(Ok(Admission::Hold(judged))) => {
@@ -79,7 +79,7 @@ impl Gate<'_> {
 
     async fn send(&self, call: Invocation, admitted: Admitted<'_>) -> ToolResult {
         let Admitted { _slot, paid, judged, was_approved } = admitted;
-        // Stop may have come together with the yes.
+        // The user may have pressed Stop just as they approved the call.
         if self.cancel.is_cancelled() {
             let ToolOutput { outcome, text, .. } = ToolOutput::stopped_unsent();
             return ToolResult {
@@ -95,26 +95,26 @@ impl Gate<'_> {
             view: None,
         };
         self.chat.emit(ChatEvent::CallStarted { call: running.clone() });
-        let line = Arc::new(Line {
+        let caller = Arc::new(ChatCaller {
             chat: self.chat.clone(),
             attendance: self.context.attendance,
             server: call.tool.server.clone(),
             call: Mutex::new(running),
         });
-        let clearance = Clearance {
+        let cleared = ClearedCall {
             chat: &self.context,
             judged: &judged,
             was_approved,
             cancel: self.cancel.clone(),
-            caller: line.clone(),
+            caller: caller.clone(),
         };
         let (call_id, began) = (call.id.clone(), Instant::now());
-        let mut output = self.tools.call(call, clearance).await;
+        let mut output = self.tools.call(call, cleared).await;
         let view = output.view.take();
         let (outcome, duration_ms) = (output.outcome, began.elapsed().as_millis().try_into().ok());
         let charge = settle(paid, output.was_sent);
         let (text, media) = self.chat.keep(output).await;
-        let samples = line.call.lock().samples.clone();
+        let samples = caller.call.lock().samples.clone();
         let source = judged.assessment.source;
         ToolResult { call_id, outcome, text, duration_ms, media, samples, charge, view, source }
     }
@@ -140,7 +140,7 @@ fn invocation(
     Ok(Invocation { id: call.id.clone(), tool: tool.clone(), arguments })
 }
 
-/// What stays booked.
+/// Refunds a call that was never sent, and returns the charge that remains.
 fn settle(paid: Option<(Charge, Refund)>, was_sent: bool) -> Option<Charge> {
     let (charge, refund) = paid?;
     (was_sent || !refund()).then_some(charge)

@@ -11,7 +11,7 @@ const PLAN_PART: &str = "This chat is in plan mode: you can read and search, and
 
 /// What the user has written for the model, masked and in a steady order.
 #[derive(Default)]
-pub struct Briefing {
+pub struct PromptParts {
     /// Each file and its text.
     pub instructions: Vec<(PathBuf, String)>,
     /// Each skill's name and description.
@@ -25,7 +25,7 @@ pub struct Briefing {
 }
 
 /// It holds the day and not the time, so that it stays the same for the providers' prompt caches.
-pub fn system_prompt(folder: &Path, today: &str, briefing: &Briefing) -> String {
+pub fn system_prompt(folder: &Path, today: &str, prompt_parts: &PromptParts) -> String {
     format!(
         "You are Hermes, an assistant that runs on the user's computer ({os}).\n\
          \n\
@@ -41,11 +41,11 @@ pub fn system_prompt(folder: &Path, today: &str, briefing: &Briefing) -> String 
          Today: {today}",
         os = std::env::consts::OS,
         folder = folder.display(),
-        search = if briefing.can_search { SEARCH_PART } else { "" },
-        plan = if briefing.is_planning { PLAN_PART } else { "" },
-        memory = memory_part(&briefing.memory),
-        skills = skills_part(&briefing.skills),
-        instructions = briefing.instructions.iter().map(instructions_part).collect::<String>(),
+        search = if prompt_parts.can_search { SEARCH_PART } else { "" },
+        plan = if prompt_parts.is_planning { PLAN_PART } else { "" },
+        memory = memory_part(&prompt_parts.memory),
+        skills = skills_part(&prompt_parts.skills),
+        instructions = prompt_parts.instructions.iter().map(instructions_part).collect::<String>(),
     )
 }
 

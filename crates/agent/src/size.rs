@@ -7,7 +7,7 @@ pub const BYTES_PER_TOKEN: usize = 3;
 const MESSAGE_TOKENS: u64 = 12;
 const PICTURE_TOKENS: u64 = 1500;
 /// A shortened result keeps at least this much.
-const FEWEST_RESULT_BYTES: usize = 400;
+const MIN_RESULT_BYTES: usize = 400;
 
 fn tokens_in(bytes: usize) -> u64 {
     bytes.div_ceil(BYTES_PER_TOKEN) as u64
@@ -72,8 +72,8 @@ pub fn shorten_results(context: &mut [Message], room: u64) {
         return;
     }
     let (mut most, whole) = (longest(context), context.to_vec());
-    while of_messages(&*context) > room && most > FEWEST_RESULT_BYTES {
-        most = (most * 2 / 3).max(FEWEST_RESULT_BYTES);
+    while of_messages(&*context) > room && most > MIN_RESULT_BYTES {
+        most = (most * 2 / 3).max(MIN_RESULT_BYTES);
         for (message, whole) in context.iter_mut().zip(&whole) {
             if let (Message::Tool(result), Message::Tool(whole)) = (message, whole) {
                 result.text = head_and_tail(&whole.text, most);
@@ -82,12 +82,12 @@ pub fn shorten_results(context: &mut [Message], room: u64) {
     }
 }
 
-pub fn head_and_tail(text: &str, most_bytes: usize) -> String {
-    if text.len() <= most_bytes {
+pub fn head_and_tail(text: &str, max_bytes: usize) -> String {
+    if text.len() <= max_bytes {
         return text.to_owned();
     }
-    let head = &text[..text.floor_char_boundary(most_bytes * 3 / 4)];
-    let tail = &text[text.ceil_char_boundary(text.len() - most_bytes / 4)..];
+    let head = &text[..text.floor_char_boundary(max_bytes * 3 / 4)];
+    let tail = &text[text.ceil_char_boundary(text.len() - max_bytes / 4)..];
     format!(
         "{head}\n[{} bytes are left out, for lack of room]\n{tail}",
         text.len() - head.len() - tail.len()

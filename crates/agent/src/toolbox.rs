@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use hermes_policy::{Assessment, Refusal};
 use hermes_protocol::{
-    CallWords, Caller, ChatContext, Effect, Invocation, ToolCall, ToolOutput, ToolPolicy, ToolRef,
+    CallText, Caller, ChatContext, Effect, Invocation, ToolCall, ToolOutput, ToolPolicy, ToolRef,
     ToolSpec,
 };
 use tokio_util::sync::CancellationToken;
@@ -18,7 +18,7 @@ pub struct Judged {
 }
 
 /// What a call that has passed the gate is sent with.
-pub struct Clearance<'a> {
+pub struct ClearedCall<'a> {
     pub chat: &'a ChatContext,
     pub judged: &'a Judged,
     /// Whether the user has seen this very call, and said yes.
@@ -42,21 +42,21 @@ pub trait Toolbox: Send + Sync {
     }
 
     /// The call of a real tool that `call` stands for, if it is a `tool_call`.
-    fn call_within(&self, _call: &ToolCall) -> Option<CallWords> {
+    fn call_within(&self, _call: &ToolCall) -> Option<CallText> {
         None
     }
 
-    /// The calls of a reply are over, so the set can change under none of them.
+    /// Called between replies, when no call is running and the set of tools may safely change.
     async fn renew(&self) {}
 
     fn policy(&self, tool: &ToolRef) -> ToolPolicy;
 
-    /// Holds this very call against the rules, whatever the policy of its tool.
+    /// Checks this call's effects against the rules, whatever the permission of its tool.
     async fn judge(&self, call: &Invocation, chat: &ChatContext) -> Result<Judged, Refusal>;
 
     /// Keeps the call for the user to make later. Returns what the model is told.
     fn hold(&self, call: Invocation, chat: &ChatContext, judged: Judged) -> String;
 
     /// Sends the call. Only the gate may use this.
-    async fn call(&self, call: Invocation, clearance: Clearance<'_>) -> ToolOutput;
+    async fn call(&self, call: Invocation, cleared: ClearedCall<'_>) -> ToolOutput;
 }

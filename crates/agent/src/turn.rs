@@ -2,25 +2,25 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use hermes_protocol::{
-    Amount, Attempt, Block, CallId, ChatContext, ChatEvent, Compression, Effort, Ending, Message,
-    Model, ModelEvent, ModelRequest, Problem, Reply, Retry, Role, TurnPhase,
+    Amount, Block, CallId, ChatContext, ChatEvent, Compression, Effort, Ending, Message, Model,
+    ModelAttempt, ModelEvent, ModelRequest, Problem, Reply, Retry, Role, TurnPhase,
 };
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use crate::allowance::admit_request;
-use crate::compression::{Compressor, Occasion, USUAL_WINDOW};
+use crate::compression::{Compressor, DEFAULT_WINDOW, Trigger};
 use crate::context::{context_of, is_empty, is_sent};
 use crate::gate::Gate;
 use crate::size;
 
 /// A provider that asks for a longer wait gets no retry; the user decides.
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const MAX_WAIT: Duration = Duration::from_secs(120);
 
 /// How often one turn shrinks its context because the provider has refused it as too long.
-const MOST_REFUSALS: u32 = 3;
+const MAX_REFUSALS: u32 = 3;
 /// The rest of the window is for the reply.
-const FULLEST: f64 = 0.85;
+const MAX_CONTEXT_SHARE: f64 = 0.85;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -34,10 +34,11 @@ pub struct Limits {
 }
 
 /// What a turn learns about its context on the way.
-struct Room {
+struct ContextBudget {
     window: Option<u64>,
     refusals: u32,
-    /// A summary that has failed is not paid for again before each request.
+    /// Whether a summary has failed. It is then not tried, and paid for, before each further
+    /// request.
     has_failed: bool,
 }
 
@@ -58,11 +59,11 @@ impl Turn<'_> {
 
     /// `/compress`. It saves nothing but the summary.
     pub async fn compress(&self, transcript: &[Message]) -> Ending {
-        let compressor = self.compressor(self.limits.window.unwrap_or(USUAL_WINDOW));
+        let compressor = self.compressor(self.limits.window.unwrap_or(DEFAULT_WINDOW));
         match self
             .gate
             .cancel
-            .run_until_cancelled(compressor.compress(transcript, Occasion::Demanded))
+            .run_until_cancelled(compressor.compress(transcript, Trigger::Demanded))
             .await
         {
             Some(Ok(_)) => Ending::Complete,
@@ -73,9 +74,10 @@ impl Turn<'_> {
 
     /// `transcript` gains each message that is saved, since a summary counts those before it.
     async fn converse(&self, mut transcript: Vec<Message>) -> Result<Ending, Problem> {
-        let mut room = Room { window: self.limits.window, refusals: 0, has_failed: false };
+        let mut budget =
+            ContextBudget { window: self.limits.window, refusals: 0, has_failed: false };
         for _ in 0..self.limits.requests {
-            let mut reply = self.fitting_reply(&mut transcript, &mut room).await?;
+            let mut reply = self.fitting_reply(&mut transcript, &mut budget).await?;
             self.identify_calls(&mut reply, &transcript);
             let saved = self.gate.chat.save(Message::Assistant(reply))?;
             let Message::Assistant(reply) = &saved else { unreachable!("saving keeps the role") };
@@ -99,27 +101,27 @@ impl Turn<'_> {
     async fn fitting_reply(
         &self,
         transcript: &mut Vec<Message>,
-        room: &mut Room,
+        budget: &mut ContextBudget,
     ) -> Result<Reply, Problem> {
-        if let Some(problem) = self.outsized_message(transcript) {
+        if let Some(problem) = self.oversized_message(transcript) {
             return Ok(Reply::bare(Ending::Failed { problem }));
         }
-        let mut context = self.fitted_context(transcript, room, Occasion::Full).await;
+        let mut context = self.fitted_context(transcript, budget, Trigger::Full).await;
         loop {
-            if let Some(ending) = self.held_back(&context).await {
+            if let Some(ending) = self.over_cost_limit(&context).await {
                 return Ok(Reply::bare(ending));
             }
             let reply = self.reply_to(&context, transcript).await?;
             let is_too_long =
                 matches!(reply.ending, Ending::Failed { problem: Problem::ContextExceeded { .. } });
-            if !is_too_long || !self.limits.compression.enabled || room.refusals == MOST_REFUSALS {
+            if !is_too_long || !self.limits.compression.enabled || budget.refusals == MAX_REFUSALS {
                 return Ok(reply);
             }
-            // Whatever we were told, the window is smaller than this request.
+            // The refusal shows that the real window is smaller than this request.
             let refused = self.fixed_tokens() + size::of_messages(&context);
-            room.window = Some(room.window.unwrap_or(u64::MAX).min(refused * 3 / 4));
-            room.refusals += 1;
-            let smaller = self.fitted_context(transcript, room, Occasion::Demanded).await;
+            budget.window = Some(budget.window.unwrap_or(u64::MAX).min(refused * 3 / 4));
+            budget.refusals += 1;
+            let smaller = self.fitted_context(transcript, budget, Trigger::Demanded).await;
             if smaller == context && !self.gate.cancel.is_cancelled() {
                 return Ok(reply);
             }
@@ -127,33 +129,33 @@ impl Turn<'_> {
         }
     }
 
-    /// No summary makes room for it, and some providers would cut it without a word. Our guess is
-    /// high, so the provider decides where it is close.
-    fn outsized_message(&self, transcript: &[Message]) -> Option<Problem> {
+    /// No summary can make room for such a message, and some providers would silently cut it. Our
+    /// guess is high, so the provider decides where it is close.
+    fn oversized_message(&self, transcript: &[Message]) -> Option<Problem> {
         let window = self.limits.window.filter(|_| self.limits.compression.enabled)?;
         let last = transcript.iter().rfind(|message| is_sent(message))?;
-        let is_outsized = last.role() == Role::User && size::of_message(last) > window * 3 / 2;
-        is_outsized.then_some(Problem::MessageExceedsWindow { window })
+        let is_oversized = last.role() == Role::User && size::of_message(last) > window * 3 / 2;
+        is_oversized.then_some(Problem::MessageExceedsWindow { window })
     }
 
     async fn fitted_context(
         &self,
         transcript: &mut Vec<Message>,
-        room: &mut Room,
-        occasion: Occasion,
+        budget: &mut ContextBudget,
+        trigger: Trigger,
     ) -> Vec<Message> {
         let mut context = context_of(transcript);
-        let Some(window) = room.window.filter(|_| self.limits.compression.enabled) else {
+        let Some(window) = budget.window.filter(|_| self.limits.compression.enabled) else {
             return context;
         };
         let compressor = self.compressor(window);
-        if !room.has_failed
-            && (occasion == Occasion::Demanded || compressor.is_due(transcript, &context))
+        if !budget.has_failed
+            && (trigger == Trigger::Demanded || compressor.is_due(transcript, &context))
         {
             match self
                 .gate
                 .cancel
-                .run_until_cancelled(compressor.compress(transcript, occasion))
+                .run_until_cancelled(compressor.compress(transcript, trigger))
                 .await
             {
                 Some(Ok(summary)) => {
@@ -162,13 +164,15 @@ impl Turn<'_> {
                 }
                 Some(Err(Problem::NothingToCompress)) | None => {}
                 Some(Err(problem)) => {
-                    room.has_failed = true;
+                    budget.has_failed = true;
                     self.gate.chat.emit(ChatEvent::Notice { problem });
                 }
             }
         }
-        // With no room at all, shortening would only spoil what a provider may still take.
-        if let Some(left) = ((window as f64 * FULLEST) as u64).checked_sub(compressor.fixed_tokens)
+        // If the fixed part alone fills the window, shortening cannot help, so the provider
+        // decides.
+        if let Some(left) =
+            ((window as f64 * MAX_CONTEXT_SHARE) as u64).checked_sub(compressor.fixed_tokens)
         {
             size::shorten_results(&mut context, left);
         }
@@ -190,7 +194,7 @@ impl Turn<'_> {
 
     /// How the turn ends if the next request may not be sent. A context only grows, so that
     /// request is likely to cost what the last one did.
-    async fn held_back(&self, messages: &[Message]) -> Option<Ending> {
+    async fn over_cost_limit(&self, messages: &[Message]) -> Option<Ending> {
         let Gate { chat, context: ChatContext { attendance, .. }, cancel, .. } = &self.gate;
         let last_cost = messages.iter().rev().find_map(|message| match message {
             Message::Assistant(reply) => reply.usage.cost,
@@ -212,7 +216,7 @@ impl Turn<'_> {
     ) -> Result<Reply, Problem> {
         let mut retries = 0;
         loop {
-            let Attempt { mut reply, retry } = self.attempt(messages).await;
+            let ModelAttempt { mut reply, retry } = self.attempt(messages).await;
             if reply.ending == Ending::Complete && is_empty(&reply) {
                 reply.ending = Ending::Failed { problem: Problem::ReplyEmpty };
             }
@@ -237,7 +241,7 @@ impl Turn<'_> {
         }
     }
 
-    async fn attempt(&self, messages: &[Message]) -> Attempt {
+    async fn attempt(&self, messages: &[Message]) -> ModelAttempt {
         let pictures = self.gate.chat.pictures(messages).await;
         self.enter(TurnPhase::Waiting { since: Timestamp::now().as_millisecond() });
         let request = ModelRequest {
@@ -304,7 +308,7 @@ impl Turn<'_> {
 pub fn wait_before(retry: Retry, retries_made: u32) -> Option<Duration> {
     match retry {
         Retry::No => None,
-        Retry::After(wait) => (wait <= LONGEST_WAIT).then_some(wait),
+        Retry::After(wait) => (wait <= MAX_WAIT).then_some(wait),
         Retry::WithBackoff => {
             let seconds = f64::from(1 << retries_made.min(5));
             Some(Duration::from_secs_f64(seconds * (0.75 + fastrand::f64() / 2.0)))

@@ -16,13 +16,18 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     // In Hermes' own home, each text argument could name a guarded file, and would ask.
     let (home, work) = (tempfile::tempdir()?, tempfile::tempdir()?);
     let (attendance, folder) = (Attendance::Attended, work.path().to_owned());
-    let app = App::open(Options { home: Home::at(home.path()), attendance, folder });
+    let app = App::open(Options {
+        home: Home::at(home.path()),
+        attendance,
+        folder,
+        toolsets: hermes_tools::toolsets,
+    });
     let context = env::var("MCP_CONFORMANCE_CONTEXT").unwrap_or_default();
     let context: Value = serde_json::from_str(&context).unwrap_or_default();
     let text = entry(&env::args().next_back().unwrap_or_default(), &context).to_string();
-    app.save_servers(&ServerInput::Text { text, name: SERVER.into(), ask_writes: false }, None)?;
+    app.servers.save(&ServerInput::Text { text, name: SERVER.into(), ask_writes: false }, None)?;
     tokio::spawn(submit_forms(app.clone()));
-    app.start_server(SERVER)?;
+    app.servers.start(SERVER)?;
     let result = exercise(&app, &context).await;
     app.shutdown().await;
     result
@@ -46,9 +51,9 @@ async fn exercise(app: &App, context: &Value) -> Result<(), Box<dyn std::error::
         if use_server(app, context).await? {
             return Ok(());
         }
-        let attempt = app.begin_sign_in(SERVER).await?;
+        let attempt = app.sign_ins.begin(SERVER).await?;
         let (_, signed_in) =
-            tokio::join!(reqwest::get(attempt.link().url), app.finish_sign_in(SERVER, &attempt));
+            tokio::join!(reqwest::get(attempt.link().url), app.sign_ins.finish(SERVER, &attempt));
         signed_in?;
     }
     use_server(app, context).await?.then_some(()).ok_or("the server still wants a sign-in".into())
@@ -56,8 +61,8 @@ async fn exercise(app: &App, context: &Value) -> Result<(), Box<dyn std::error::
 
 /// `false` if the server wants a sign-in first.
 async fn use_server(app: &App, context: &Value) -> Result<bool, Problem> {
-    app.servers_settled().await;
-    let view = || app.servers().servers.remove(0);
+    app.servers.settled().await;
+    let view = || app.servers.list().servers.remove(0);
     match view().status {
         ServerStatus::NeedsAuthorization => return Ok(false),
         ServerStatus::Failed { problem } | ServerStatus::Reconnecting { problem, .. } => {
@@ -72,26 +77,28 @@ async fn use_server(app: &App, context: &Value) -> Result<bool, Problem> {
     }
     if calls.is_empty() {
         for tool in view().tools.into_iter().filter(|tool| !tool.utility) {
-            let values = examples(&app.tool_detail(&tool_ref(tool.name.clone()))?.fields);
+            let values = examples(&app.inspector.tool_detail(&tool_ref(tool.name.clone()))?.fields);
             calls.push((tool.name, ToolInput::Form { values }));
         }
     }
     for (name, input) in calls {
-        println!("{}", app.call_tool(tool_ref(name), input).await?.text);
+        println!("{}", app.inspector.call_tool(tool_ref(name), input).await?.text);
         if view().sign_in == SignIn::Needed {
             return Ok(false);
         }
     }
     if view().has_resources {
-        for resource in app.resources(SERVER, None).await.unwrap_or_default() {
+        for resource in app.inspector.resources(SERVER, None).await.unwrap_or_default() {
             let text = json!({"uri": resource.uri}).to_string();
-            app.call_tool(tool_ref("read_resource".into()), ToolInput::Json { text }).await?;
+            app.inspector
+                .call_tool(tool_ref("read_resource".into()), ToolInput::Json { text })
+                .await?;
         }
     }
-    for prompt in app.prompts(app.default_options().folder.as_ref()).await {
+    for prompt in app.servers.prompts(app.config.default_options().folder.as_ref()).await {
         let text =
             json!({"name": prompt.command.split_once(':').map(|(_, name)| name)}).to_string();
-        app.call_tool(tool_ref("get_prompt".into()), ToolInput::Json { text }).await?;
+        app.inspector.call_tool(tool_ref("get_prompt".into()), ToolInput::Json { text }).await?;
     }
     Ok(true)
 }
@@ -120,7 +127,7 @@ async fn submit_forms(app: App) -> Result<(), Problem> {
             && let ChatEvent::Asked { ask: Ask { id, question: Question::Form { fields, .. }, .. } } =
                 *event
         {
-            app.answer(id, Answer::Submit { values: examples(&fields) })?;
+            app.approvals.answer(id, Answer::Submit { values: examples(&fields) })?;
         }
     }
     Ok(())

@@ -2,41 +2,40 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use hermes_media::{Kept, Read, Reading};
+use derive_new::new;
+use hermes_mcp::Supervisor;
+use hermes_media::{CachedFile, Read, Reading};
 use hermes_protocol::{
     Attachment, AttachmentContent, AttachmentId, Blob, Block, Event, Message, Problem, SessionId,
     StagedAttachment, blocking,
 };
 use parking_lot::Mutex;
 
-use crate::App;
+use crate::{ChatMedia, ChatSecrets, Events, LiveConfig};
 
 const MAX_ATTACHMENTS: usize = 20;
 
-/// By chat; `None` is the blank one.
-#[derive(Default)]
-pub struct Stage(Mutex<HashMap<Option<SessionId>, Vec<Staged>>>);
-
-pub struct Staged {
+pub struct StagedFile {
     id: AttachmentId,
     name: String,
-    /// `None` for what was pasted: tools get the path of our copy.
+    /// `None` for a pasted file, for which tools get the path of our copy.
     location: Option<String>,
     bytes: Vec<u8>,
     read: Read,
 }
 
 /// A message on its way to a turn.
-pub struct Outgoing {
+pub struct OutgoingMessage {
     pub text: String,
-    pub attachments: Vec<Staged>,
+    pub attachments: Vec<StagedFile>,
     /// It becomes the chat's when the message is saved.
     pub goal: Option<hermes_protocol::Goal>,
 }
 
-impl Outgoing {
+impl OutgoingMessage {
     /// Its text, or else the names of its files; `None` if it has neither.
     pub fn summary(&self) -> Option<String> {
         let names: Vec<&str> = self.attachments.iter().map(|it| it.name.as_str()).collect();
@@ -44,7 +43,7 @@ impl Outgoing {
     }
 }
 
-impl Staged {
+impl StagedFile {
     pub async fn read(name: String, location: Option<String>, bytes: Vec<u8>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         blocking(move || {
@@ -66,15 +65,27 @@ impl Staged {
     }
 }
 
-impl App {
-    pub fn attachments(&self, chat: Option<&SessionId>) -> Vec<StagedAttachment> {
-        let stage = self.0.stage.0.lock();
-        stage.get(&chat.cloned()).into_iter().flatten().map(Staged::view).collect()
+#[derive(new)]
+pub struct Attachments {
+    config: Arc<LiveConfig>,
+    events: Events,
+    media: Arc<ChatMedia>,
+    secrets: Arc<ChatSecrets>,
+    supervisor: Supervisor,
+    /// By chat; `None` is the chat that has not begun.
+    #[new(default)]
+    staged: Mutex<HashMap<Option<SessionId>, Vec<StagedFile>>>,
+}
+
+impl Attachments {
+    pub fn list(&self, chat: Option<&SessionId>) -> Vec<StagedAttachment> {
+        let stage = self.staged.lock();
+        stage.get(&chat.cloned()).into_iter().flatten().map(StagedFile::view).collect()
     }
 
     /// Tells the window of files that were dropped on it, since it knows which chat is open.
     pub fn files_dropped(&self, paths: Vec<String>) {
-        self.0.events.send(Event::FilesDropped { paths });
+        self.events.send(Event::FilesDropped { paths });
     }
 
     /// Each is a path or a `file://` address. A file that fails does not keep the others out.
@@ -95,11 +106,12 @@ impl App {
 
     async fn attach_file(&self, chat: Option<&SessionId>, text: &str) -> Result<(), Problem> {
         let path = hermes_media::path_of_dropped(text).unwrap_or_else(|| text.into());
-        let path = self.0.options.folder.join(hermes_config::expand_tilde(&path.to_string_lossy()));
+        let path =
+            self.config.start_folder.join(hermes_config::expand_tilde(&path.to_string_lossy()));
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let location = path.display().to_string();
         let bytes = blocking(move || hermes_media::load_file(&path)).await?;
-        self.stage(chat, Staged::read(name, Some(location), bytes).await)
+        self.stage(chat, StagedFile::read(name, Some(location), bytes).await)
     }
 
     pub async fn attach_bytes(
@@ -114,7 +126,7 @@ impl App {
                 limit_kib: hermes_media::MAX_FILE_BYTES >> 10,
             });
         }
-        self.stage(chat, Staged::read(name, None, bytes).await)
+        self.stage(chat, StagedFile::read(name, None, bytes).await)
     }
 
     /// `folder` is the chat's, which decides the connection of a server that has one per folder.
@@ -124,7 +136,7 @@ impl App {
         (server, uri): (&str, &str),
         folder: &Path,
     ) -> Result<(), Problem> {
-        let content = self.0.supervisor.read_resource(server, uri, folder).await?;
+        let content = self.supervisor.read_resource(server, uri, folder).await?;
         let path = uri.split_once("://").map_or(uri, |(_, path)| path);
         let name = path.rsplit('/').next().filter(|file| file.contains('.')).unwrap_or(path);
         let text = Some(content.text().into_bytes())
@@ -133,18 +145,19 @@ impl App {
             text.into_iter().chain(content.blobs.into_iter().map(|it| it.bytes)).enumerate()
         {
             let location = if index == 0 { uri.to_owned() } else { format!("{uri}#{index}") };
-            self.stage(chat, Staged::read(name.to_owned(), Some(location), bytes).await)?;
+            self.stage(chat, StagedFile::read(name.to_owned(), Some(location), bytes).await)?;
         }
         Ok(())
     }
 
     pub fn detach(&self, chat: Option<&SessionId>, id: AttachmentId) {
-        self.change_stage(chat, |waiting| waiting.retain(|staged| staged.id != id));
+        self.change(chat, |waiting| waiting.retain(|staged| staged.id != id));
     }
 
-    /// One drop can arrive twice, as a path and as an address, so the same file replaces itself.
-    fn stage(&self, chat: Option<&SessionId>, staged: Staged) -> Result<(), Problem> {
-        self.change_stage(chat, |waiting| {
+    /// One drop can arrive twice, as a path and as a URL, so a file replaces an earlier copy of
+    /// itself.
+    fn stage(&self, chat: Option<&SessionId>, staged: StagedFile) -> Result<(), Problem> {
+        self.change(chat, |waiting| {
             waiting.retain(|other| match (&other.location, &staged.location) {
                 (Some(one), Some(another)) => one != another,
                 _ => other.name != staged.name || other.bytes != staged.bytes,
@@ -157,36 +170,38 @@ impl App {
         })
     }
 
-    pub(crate) fn change_stage<T>(
+    pub(crate) fn change<T>(
         &self,
         chat: Option<&SessionId>,
-        change: impl FnOnce(&mut Vec<Staged>) -> T,
+        change: impl FnOnce(&mut Vec<StagedFile>) -> T,
     ) -> T {
-        let mut stage = self.0.stage.0.lock();
+        let mut stage = self.staged.lock();
         let result = change(stage.entry(chat.cloned()).or_default());
         stage.retain(|_, waiting| !waiting.is_empty());
-        self.0.events.send(Event::AttachmentsChanged);
+        self.events.send(Event::AttachmentsChanged);
         result
     }
 
-    /// Copies what must outlive its source into the chat's cache.
+    /// Builds the message to save. Pictures and pasted files are copied into the chat's cache.
     pub(crate) fn message_of(
         &self,
         chat: &SessionId,
-        outgoing: &Outgoing,
+        outgoing: &OutgoingMessage,
     ) -> Result<Message, Problem> {
-        self.pass_on_reveals(chat)?;
-        let masked = |staged: &Staged, text: &str| self.masked_attachment(chat, &staged.name, text);
-        let (cache, chat) = (&self.0.cache, self.cache_name(chat));
-        let block = |staged: &Staged| {
+        self.secrets.pass_on_reveals(chat)?;
+        let masked = |staged: &StagedFile, text: &str| {
+            self.secrets.masked_attachment(chat, &staged.name, text)
+        };
+        let (cache, chat) = (&self.media.cache, self.media.cache_name(chat));
+        let block = |staged: &StagedFile| {
             let content = match &staged.read.reading {
                 Reading::Text(text) => AttachmentContent::Text { text: masked(staged, text) },
                 Reading::Unread => AttachmentContent::Unread,
                 Reading::Picture { .. } => {
                     let blob = Blob { mime_type: String::new(), bytes: staged.bytes.clone() };
                     match cache.keep(&chat, &blob)? {
-                        Kept::Media(media) => AttachmentContent::Picture { media },
-                        Kept::File(_) => AttachmentContent::Unread,
+                        CachedFile::Media(media) => AttachmentContent::Picture { media },
+                        CachedFile::File(_) => AttachmentContent::Unread,
                     }
                 }
             };
@@ -206,6 +221,16 @@ impl App {
             (!outgoing.text.trim().is_empty()).then(|| Block::Text { text: outgoing.text.clone() }),
         );
         Ok(Message::User { blocks })
+    }
+
+    pub(crate) fn give_back(
+        &self,
+        session: &SessionId,
+        unsent: impl IntoIterator<Item = OutgoingMessage>,
+    ) {
+        for outgoing in unsent {
+            self.change(Some(session), |waiting| waiting.extend(outgoing.attachments));
+        }
     }
 }
 

@@ -1,3 +1,5 @@
+//! The one stream of events that every face draws from.
+
 use std::sync::Arc;
 
 use hermes_protocol::Event;
@@ -9,6 +11,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 pub struct Events(Arc<Mutex<Vec<UnboundedSender<Event>>>>);
 
 impl Events {
+    /// Every event from now on, in order, until the receiver is dropped.
     pub fn subscribe(&self) -> UnboundedReceiver<Event> {
         let (sender, receiver) = unbounded_channel();
         self.0.lock().push(sender);

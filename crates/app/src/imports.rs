@@ -1,12 +1,16 @@
 //! Bringing servers, skills, instructions and chats over from other programs.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use hermes_config::{Places, expand_tilde};
+use derive_new::new;
+use hermes_config::expand_tilde;
+use hermes_library::ImportLocations;
 use hermes_protocol::{ChatImport, Event, ImportOutcome, ImportPlan, ImportSource, Problem};
+use hermes_secrets::Redactor;
 use hermes_store::Importer;
 
-use crate::App;
+use crate::{Chats, Database, Events, LiveConfig, Masking};
 
 const CHATS_FILE: &str = "state.db";
 const SOURCES: [ImportSource; 5] = [
@@ -17,39 +21,52 @@ const SOURCES: [ImportSource; 5] = [
     ImportSource::Codex,
 ];
 
-impl App {
+#[derive(new)]
+pub struct Imports {
+    chats: Arc<Chats>,
+    config: Arc<LiveConfig>,
+    database: Arc<Database>,
+    events: Events,
+    redactor: Redactor,
+}
+
+impl Imports {
     /// A preview for each program that has something new.
-    pub fn import_offers(&self) -> Vec<ImportPlan> {
-        let plans = SOURCES.into_iter().filter_map(|source| self.preview_import(source).ok());
+    pub fn offers(&self) -> Vec<ImportPlan> {
+        let plans = SOURCES.into_iter().filter_map(|source| self.preview(source).ok());
         plans.filter(|plan| plan.items.iter().any(|it| it.outcome == ImportOutcome::New)).collect()
     }
 
-    pub fn preview_import(&self, source: ImportSource) -> Result<ImportPlan, Problem> {
-        Ok(self.masked_plan(self.0.editor.preview_import(source, &self.places())?))
+    pub fn preview(&self, source: ImportSource) -> Result<ImportPlan, Problem> {
+        Ok(self.masked_plan(hermes_library::preview_import(
+            &self.config.editor,
+            source,
+            &self.places(),
+        )?))
     }
 
     /// Reads the other program's files afresh. What is `New` in the result was brought over.
     pub fn import(&self, source: ImportSource) -> Result<ImportPlan, Problem> {
-        let plan = self.edit(|editor| editor.import(source, &self.places()))?;
-        self.0.events.send(Event::SkillsChanged);
+        let plan =
+            self.config.edit(|editor| hermes_library::import(editor, source, &self.places()))?;
+        self.events.send(Event::SkillsChanged);
         Ok(self.masked_plan(plan))
     }
 
     /// `from` is the `state.db` of Hermes Agent or its folder, and by default our own home.
-    pub fn preview_chat_import(&self, from: Option<&str>) -> Result<ChatImport, Problem> {
+    pub fn preview_chats(&self, from: Option<&str>) -> Result<ChatImport, Problem> {
         self.read_foreign_chats(from, false)
     }
 
     pub fn import_chats(&self, from: Option<&str>) -> Result<ChatImport, Problem> {
         let done = self.read_foreign_chats(from, true);
-        self.0.events.send(Event::ChatsChanged);
+        self.events.send(Event::ChatsChanged);
         done
     }
 
     fn read_foreign_chats(&self, from: Option<&str>, saves: bool) -> Result<ChatImport, Problem> {
-        let options = &self.0.options;
-        let given = from.map(|from| options.folder.join(expand_tilde(from)));
-        let place: &Path = given.as_deref().unwrap_or(options.home.path());
+        let given = from.map(|from| self.config.start_folder.join(expand_tilde(from)));
+        let place: &Path = given.as_deref().unwrap_or(self.config.home.path());
         let is_folder = from.is_none() || place.is_dir();
         let source = if is_folder { place.join(CHATS_FILE) } else { place.to_owned() };
         let from = source.display().to_string();
@@ -60,19 +77,19 @@ impl App {
         }
         let importer = Importer {
             saves,
-            folder: &self.default_options().folder,
-            mask: &|message| self.masked_message(message),
-            repair: &|chat| self.repair(chat),
+            folder: &self.config.default_options().folder,
+            mask: &|message| self.redactor.masked_message(message),
+            repair: &|chat| self.chats.repair(chat),
         };
-        Ok(ChatImport { from, chats: self.store()?.import_chats(&source, &importer)? })
+        Ok(ChatImport { from, chats: self.database.store()?.import_chats(&source, &importer)? })
     }
 
-    fn places(&self) -> Places {
-        Places::here(self.default_folder())
+    fn places(&self) -> ImportLocations {
+        ImportLocations::here(self.config.default_folder())
     }
 
     fn masked_plan(&self, mut plan: ImportPlan) -> ImportPlan {
-        plan.items.iter_mut().for_each(|item| self.mask(&mut item.detail));
+        plan.items.iter_mut().for_each(|item| self.redactor.mask(&mut item.detail));
         plan
     }
 }

@@ -1,13 +1,11 @@
 //! Masks secrets in what comes from users, models and servers, before it is stored or shown.
 
-use hermes_config::MaskedStream;
 use hermes_protocol::{
-    AttachmentContent, Block, CallView, ChatEvent, Ending, Message, Note, Problem, Redact, Sample,
-    SessionId, ToolSpec, TurnPhase,
+    AttachmentContent, Block, CallView, ChatEvent, Ending, Message, Note, Problem, Redact,
+    SamplingRecord, ToolSpec, TurnPhase,
 };
+use hermes_secrets::{MaskedStream, Redactor};
 use serde_json::Value;
-
-use crate::App;
 
 /// The reply that a model is streaming. A key may be cut anywhere between two of its pieces.
 #[derive(Default)]
@@ -50,25 +48,30 @@ fn pieces(reasoning: String, text: String) -> Vec<ChatEvent> {
 }
 
 /// What a call shows beside its result.
-pub fn mask_shown(samples: &mut [Sample], view: &mut Option<CallView>, secrets: &dyn Redact) {
+pub fn mask_shown(
+    samples: &mut [SamplingRecord],
+    view: &mut Option<CallView>,
+    secrets: &dyn Redact,
+) {
     let sampled = samples.iter_mut().flat_map(|sample| [&mut sample.prompt, &mut sample.reply]);
     let shown = view.iter_mut().flat_map(CallView::texts_mut);
     sampled.chain(shown).for_each(|text| *text = secrets.redact(text));
 }
 
-impl App {
-    pub(crate) fn masked_message(&self, mut message: Message) -> Message {
+/// Masks the secrets in each kind of value that is stored, shown or sent.
+pub trait Masking: Redact + Sized {
+    fn masked_message(&self, mut message: Message) -> Message {
         match &mut message {
             Message::User { blocks } => self.mask_blocks(blocks),
             Message::Assistant(reply) => {
                 self.mask_blocks(&mut reply.blocks);
                 if let Ending::Failed { problem } = &mut reply.ending {
-                    *problem = self.masked(problem.clone());
+                    *problem = self.masked_problem(problem.clone());
                 }
             }
             Message::Tool(result) => {
                 self.mask(&mut result.text);
-                mask_shown(&mut result.samples, &mut result.view, &self.0.redactor);
+                mask_shown(&mut result.samples, &mut result.view, self);
             }
             Message::Note { note } => match note {
                 Note::Summary { text, .. }
@@ -80,26 +83,7 @@ impl App {
         message
     }
 
-    /// The pieces of a reply are masked by [`ReplyStreams`].
-    pub(crate) fn masked_event(&self, session: &SessionId, mut event: ChatEvent) -> ChatEvent {
-        match &mut event {
-            ChatEvent::Notice { problem }
-            | ChatEvent::Phase { phase: TurnPhase::Retrying { problem, .. } } => {
-                *problem = self.masked(problem.clone());
-            }
-            ChatEvent::CallChanged { call } => {
-                let secrets = self.secrets_with(session, &[]);
-                mask_shown(&mut call.samples, &mut call.view, &*secrets);
-                if let Some(progress) = &mut call.progress {
-                    progress.message = secrets.redact(&progress.message);
-                }
-            }
-            _ => {}
-        }
-        event
-    }
-
-    pub(crate) fn masked(&self, problem: Problem) -> Problem {
+    fn masked_problem(&self, problem: Problem) -> Problem {
         let Ok(Value::Object(mut fields)) = serde_json::to_value(&problem) else { return problem };
         for (_, value) in fields.iter_mut().filter(|(name, _)| *name != "code") {
             if let Value::String(text) = value {
@@ -109,13 +93,13 @@ impl App {
         serde_json::from_value(Value::Object(fields)).unwrap_or(problem)
     }
 
-    pub(crate) fn mask_tool(&self, tool: &mut ToolSpec) {
+    fn mask_tool(&self, tool: &mut ToolSpec) {
         self.mask(&mut tool.description);
-        let schema = self.0.redactor.redact(&tool.input_schema.to_string());
+        let schema = self.redact(&tool.input_schema.to_string());
         tool.input_schema = serde_json::from_str(&schema).unwrap_or_default();
     }
 
-    pub(crate) fn mask_view(&self, view: &mut Option<CallView>) {
+    fn mask_view(&self, view: &mut Option<CallView>) {
         view.iter_mut().flat_map(CallView::texts_mut).for_each(|text| self.mask(text));
     }
 
@@ -138,12 +122,9 @@ impl App {
         }
     }
 
-    /// For text that a face keeps itself, such as its input history.
-    pub fn without_secrets(&self, text: &str) -> String {
-        self.0.redactor.redact(text)
-    }
-
-    pub(crate) fn mask(&self, text: &mut String) {
-        *text = self.0.redactor.redact(text);
+    fn mask(&self, text: &mut String) {
+        *text = self.redact(text);
     }
 }
+
+impl Masking for Redactor {}

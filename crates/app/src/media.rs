@@ -1,14 +1,17 @@
-//! Between tool results, the cache and the model.
+//! The pictures, sounds and long results of chats, on their way to the cache and to the model.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use hermes_media::{Cache, Kept};
+use derive_new::new;
+use hermes_media::{Cache, CachedFile};
 use hermes_protocol::{
-    Block, Media, MediaId, MediaKind, Message, ModelFacts, Pictures, Problem, SessionId,
+    Block, Media, MediaId, MediaKind, Message, ModelCapabilities, Pictures, Problem, SessionId,
     ToolOutput, blocking,
 };
+use hermes_secrets::Redactor;
 
-use crate::App;
+use crate::{Database, LiveConfig, Masking};
 
 /// A longer result reaches the model as its head and its tail.
 pub const RESULT_BYTES: usize = 100_000;
@@ -19,15 +22,24 @@ const PICTURES_PER_RESULT: usize = 4;
 /// departure voids the prompt cache.
 const PICTURES_PER_REQUEST: usize = 20;
 
-impl App {
+#[derive(new)]
+pub struct ChatMedia {
+    pub cache: Cache,
+    config: Arc<LiveConfig>,
+    database: Arc<Database>,
+    redactor: Redactor,
+}
+
+impl ChatMedia {
     /// The file behind an id and its media type, which is always that of a picture or a sound.
-    pub fn media_file(&self, id: &MediaId) -> Result<(PathBuf, &'static str), Problem> {
-        self.0.cache.open(id)
+    pub fn file(&self, id: &MediaId) -> Result<(PathBuf, &'static str), Problem> {
+        self.cache.open(id)
     }
 
-    /// Branches show the same pictures, so all the chats of one budget share a folder.
+    /// The chat's folder in the cache. Chats on one budget share it, as branches show the same
+    /// pictures.
     pub(crate) fn cache_name(&self, chat: &SessionId) -> String {
-        self.session(chat).map_or_else(|_| chat.0.clone(), |session| session.budget_id.0)
+        self.database.session(chat).map_or_else(|_| chat.0.clone(), |session| session.budget_id.0)
     }
 
     /// A text over `limit` bytes is shortened.
@@ -37,16 +49,16 @@ impl App {
         mut output: ToolOutput,
         limit: usize,
     ) -> (String, Vec<Media>) {
-        self.mask(&mut output.text);
+        self.redactor.mask(&mut output.text);
         if output.blobs.is_empty() && output.text.len() <= limit {
             return (output.text, Vec::new());
         }
-        let cache = self.0.cache.clone();
+        let cache = self.cache.clone();
         blocking(move || keep(&cache, &chat, output, limit)).await
     }
 
-    pub(crate) fn shows_pictures(&self, facts: &ModelFacts) -> bool {
-        let config = self.config();
+    pub(crate) fn shows_pictures(&self, facts: &ModelCapabilities) -> bool {
+        let config = self.config.current();
         hermes_media::model_gets_pixels(
             config.settings.image_input_mode,
             config.settings.has_vision_model,
@@ -62,7 +74,8 @@ impl App {
         if pictures.is_empty() {
             return Pictures::new();
         }
-        let (cache, target) = (self.0.cache.clone(), self.config().settings.embed_target_bytes);
+        let (cache, target) =
+            (self.cache.clone(), self.config.current().settings.embed_target_bytes);
         let pixels =
             move |media: Media| Some((media.id.clone(), cache.pixels(&media, target).ok()?));
         blocking(move || pictures.into_iter().filter_map(pixels).collect()).await
@@ -93,12 +106,12 @@ fn keep(cache: &Cache, chat: &str, output: ToolOutput, limit: usize) -> (String,
     for blob in &output.blobs {
         let kind = &blob.mime_type;
         lines.push(match cache.keep(chat, blob) {
-            Ok(Kept::Media(media)) => {
+            Ok(CachedFile::Media(media)) => {
                 let line = format!("MEDIA:{}", media.path);
                 kept.push(media);
                 line
             }
-            Ok(Kept::File(path)) => {
+            Ok(CachedFile::File(path)) => {
                 format!(
                     "[{kind} data that is no readable picture or sound, saved as {}]",
                     path.display()

@@ -3,56 +3,64 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use derive_new::new;
 use hermes_config::Config;
 use hermes_model::Client;
 use hermes_protocol::{
-    Endpoint, ImageInputMode, ListedModel, LocalHost, LocalServer, ModelCheck, ModelChoice,
-    ModelFacts, Problem, ProviderDraft, Redact,
+    Endpoint, ImageInputMode, ListedModel, LocalModelHost, LocalServer, LogError,
+    ModelCapabilities, ModelCheck, ModelChoice, Problem, ProviderDraft, Redact,
 };
+use hermes_secrets::Redactor;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::App;
+use crate::{Database, LiveConfig, Masking};
 
 /// Names other addresses to look at, as in `ollama=http://127.0.0.1:11500/v1,llama_cpp=…`.
 const LOCAL_SERVERS_VARIABLE: &str = "HERMES_LOCAL_SERVERS";
-
-#[derive(Default)]
-pub struct KnownModels {
-    /// A small context is worth one warning in a run, not one in each turn.
-    warned: Mutex<HashSet<(String, Option<u64>)>>,
-}
 
 /// A model that is ready for a turn.
 pub(crate) struct ReadyModel {
     pub client: Arc<Client>,
     key: String,
-    saved: Option<ModelFacts>,
+    saved: Option<ModelCapabilities>,
 }
 
-impl App {
-    pub async fn find_local_models(&self) -> Vec<LocalServer> {
+#[derive(new)]
+pub struct Models {
+    config: Arc<LiveConfig>,
+    database: Arc<Database>,
+    redactor: Redactor,
+    /// The small contexts that were warned of, so that each turn does not repeat the warning.
+    #[new(default)]
+    warned: Mutex<HashSet<(String, Option<u64>)>>,
+}
+
+impl Models {
+    pub async fn find_local(&self) -> Vec<LocalServer> {
         let candidates = match std::env::var(LOCAL_SERVERS_VARIABLE) {
             Ok(list) => list.split(',').filter_map(local_candidate).collect(),
-            Err(_) => hermes_model::usual_local_servers(),
+            Err(_) => hermes_model::default_local_servers(),
         };
         hermes_model::find_local_servers(&candidates).await
     }
 
-    pub async fn list_models(&self, provider: &ProviderDraft) -> Result<Vec<ListedModel>, Problem> {
+    pub async fn list(&self, provider: &ProviderDraft) -> Result<Vec<ListedModel>, Problem> {
         let endpoint = self.endpoint_to_try(provider)?;
-        hermes_model::list_models(&endpoint).await.map_err(|problem| self.masked(problem))
+        hermes_model::list_models(&endpoint)
+            .await
+            .map_err(|problem| self.redactor.masked_problem(problem))
     }
 
     /// Sends the model one short request, and remembers what that shows. Drop the future to cancel.
-    pub async fn check_model(
+    pub async fn check(
         &self,
         provider: &ProviderDraft,
         model: &str,
     ) -> Result<ModelCheck, Problem> {
         let endpoint = self.endpoint_to_try(provider)?;
         let check = hermes_model::check_model(&endpoint, model, &CancellationToken::new()).await;
-        let check = check.map_err(|problem| self.masked(problem))?;
+        let check = check.map_err(|problem| self.redactor.masked_problem(problem))?;
         self.save_facts(&self.facts_key(&endpoint, model), &check.facts);
         Ok(check)
     }
@@ -63,25 +71,25 @@ impl App {
         provider: &ProviderDraft,
         model: Option<&str>,
     ) -> Result<String, Problem> {
-        self.edit(|editor| editor.save_provider(provider, model))
+        self.config.edit(|editor| editor.save_provider(provider, model))
     }
 
     pub fn remove_provider(&self, id: &str) -> Result<(), Problem> {
-        self.edit(|editor| editor.remove_provider(id))
+        self.config.edit(|editor| editor.remove_provider(id))
     }
 
     pub fn set_default_model(&self, choice: &ModelChoice) -> Result<(), Problem> {
-        self.edit(|editor| editor.set_default_model(choice))
+        self.config.edit(|editor| editor.set_default_model(choice))
     }
 
     fn endpoint_to_try(&self, provider: &ProviderDraft) -> Result<Endpoint, Problem> {
-        let endpoint = self.usable_config()?.draft_endpoint(provider)?;
+        let endpoint = self.config.usable()?.draft_endpoint(provider)?;
         // A key that is not saved yet may still come back in an error.
-        self.0.redactor.learn(endpoint.api_key.clone());
+        self.redactor.learn(endpoint.api_key.clone());
         Ok(endpoint)
     }
 
-    pub(crate) async fn ready_model(&self, endpoint: Endpoint, model: &str) -> ReadyModel {
+    pub(crate) async fn ready(&self, endpoint: Endpoint, model: &str) -> ReadyModel {
         let key = self.facts_key(&endpoint, model);
         let saved = self.saved_facts(&key);
         let mut facts = match saved.clone() {
@@ -89,8 +97,8 @@ impl App {
             // A local server may have been restarted with another context size.
             known => hermes_model::learn_facts(&endpoint, model, known.unwrap_or_default()).await,
         };
-        if self.config().settings.image_input_mode == ImageInputMode::Native {
-            // The user's word outranks what the metadata or an earlier refusal said.
+        if self.config.current().settings.image_input_mode == ImageInputMode::Native {
+            // The user's setting outranks the model's metadata and any earlier refusal.
             facts.sees_images = None;
         }
         ReadyModel { client: Arc::new(Client::new(endpoint, model.to_owned(), facts)), key, saved }
@@ -98,12 +106,11 @@ impl App {
 
     pub(crate) fn context_warning(&self, model: &ReadyModel) -> Option<Problem> {
         let facts = model.client.facts();
-        hermes_model::context_warning(&facts).filter(|_| {
-            self.0.models.warned.lock().insert((model.key.clone(), facts.context_length))
-        })
+        hermes_model::context_warning(&facts)
+            .filter(|_| self.warned.lock().insert((model.key.clone(), facts.context_length)))
     }
 
-    pub(crate) fn remember_model(&self, model: &ReadyModel) {
+    pub(crate) fn remember_facts(&self, model: &ReadyModel) {
         let facts = model.client.facts();
         if model.saved.as_ref() != Some(&facts) {
             self.save_facts(&model.key, &facts);
@@ -120,22 +127,22 @@ impl App {
     fn facts_key(&self, endpoint: &Endpoint, model: &str) -> String {
         let mode = serde_json::json!(endpoint.api_mode);
         let mode = mode.as_str().unwrap_or_default();
-        self.0.redactor.redact(&format!("model {} {mode} {model}", endpoint.base_url))
+        self.redactor.redact(&format!("model {} {mode} {model}", endpoint.base_url))
     }
 
-    fn saved_facts(&self, key: &str) -> Option<ModelFacts> {
-        serde_json::from_str(&self.store().ok()?.meta(key).ok()??).ok()
+    fn saved_facts(&self, key: &str) -> Option<ModelCapabilities> {
+        serde_json::from_str(&self.database.store().ok()?.meta(key).ok()??).ok()
     }
 
     /// Facts that cannot be saved are learned again, so a failure here stops nothing.
-    fn save_facts(&self, key: &str, facts: &ModelFacts) {
-        if let (Ok(store), Ok(json)) = (self.store(), serde_json::to_string(facts)) {
-            let _ = store.set_meta(key, &json);
+    fn save_facts(&self, key: &str, facts: &ModelCapabilities) {
+        if let (Ok(store), Ok(json)) = (self.database.store(), serde_json::to_string(facts)) {
+            store.set_meta(key, &json).log_error("save what is known of a model");
         }
     }
 }
 
-fn local_candidate(pair: &str) -> Option<(LocalHost, String)> {
+fn local_candidate(pair: &str) -> Option<(LocalModelHost, String)> {
     let (host, url) = pair.trim().split_once('=')?;
     Some((serde_json::from_value(host.into()).ok()?, url.to_owned()))
 }

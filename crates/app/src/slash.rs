@@ -1,80 +1,113 @@
-//! What each slash command does. A face only draws the result.
+//! Takes what the user has typed, and runs it if it is a slash command. A face only draws the result.
 
 use hermes_protocol::{
-    ChatMode, ChatTarget, Preference, Problem, Sent, SessionId, SlashCommand, SlashInfo, Verbosity,
+    ChatMode, ChatTarget, Preference, Problem, SendResult, SessionId, SlashCommand, SlashInfo,
+    Verbosity, slash_command,
 };
 
-use crate::App;
-use crate::checkpoints::Extent;
+use crate::checkpoints::ChangeSelector;
 use crate::turns::Task;
+use crate::{App, check_size};
 
 impl App {
-    pub(crate) async fn run_command(
+    /// Takes what the user typed: a slash command, a message, or one to queue behind a running
+    /// turn. A message takes the chat's attachments along. After an error nothing was saved, so
+    /// the face keeps the text.
+    pub async fn send(&self, target: ChatTarget, text: &str) -> Result<SendResult, Problem> {
+        check_size(text)?;
+        if let Some((info, argument)) = slash_command(text) {
+            return self.run_command(target, info, argument).await;
+        }
+        let (command, rest) =
+            text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+        if command.starts_with('/')
+            && let Some(mut prompt) =
+                self.supervisor.prompt_named(command, &self.database.folder_of(&target)?).await
+        {
+            let mut values = hermes_agent::prompt_values(&prompt.fields, rest);
+            if hermes_mcp::form::json_of(&prompt.fields, &values).is_ok() {
+                return self.turns.send_prompt(target, command, &values).await;
+            }
+            prompt.fields.iter_mut().for_each(|field| field.default = values.remove(&field.name));
+            return Ok(SendResult::NeedsArguments { prompt });
+        }
+        self.turns.send_text(target, text)
+    }
+
+    async fn run_command(
         &self,
         target: ChatTarget,
         info: SlashInfo,
         argument: &str,
-    ) -> Result<Sent, Problem> {
+    ) -> Result<SendResult, Problem> {
         let usage = || info.usage_problem();
         if !info.accepts(argument) {
             return Err(usage());
         }
         let saved_chat = || target.session().ok_or(Problem::ChatEmpty);
         Ok(match info.command {
-            SlashCommand::New => Sent::NewChat { clear: false },
-            SlashCommand::Clear => Sent::NewChat { clear: true },
+            SlashCommand::New => SendResult::NewChat { clear: false },
+            SlashCommand::Clear => SendResult::NewChat { clear: true },
             SlashCommand::Undo => {
                 let count = if argument.is_empty() { Some(1) } else { argument.parse().ok() };
-                let undone =
-                    self.undo(saved_chat()?, count.filter(|it| *it > 0).ok_or_else(usage)?)?;
-                self.offer_rollback(saved_chat()?, undone).await
+                let undone = self
+                    .chats
+                    .undo(saved_chat()?, count.filter(|it| *it > 0).ok_or_else(usage)?)?;
+                self.checkpoints.offer_rollback(saved_chat()?, undone).await
             }
             SlashCommand::Diff => {
-                let extent = Extent::parse(argument).ok_or_else(usage)?;
-                Sent::Diff { diff: self.diff(saved_chat()?, extent).await? }
+                let selector = ChangeSelector::parse(argument).ok_or_else(usage)?;
+                SendResult::Diff { diff: self.checkpoints.diff(saved_chat()?, selector).await? }
             }
             SlashCommand::Rollback => {
-                let extent = match argument.eq_ignore_ascii_case("undo") {
-                    true => Extent::Rollback(None),
-                    false => Extent::parse(argument).ok_or_else(usage)?,
+                let selector = match argument.eq_ignore_ascii_case("undo") {
+                    true => ChangeSelector::Rollback(None),
+                    false => ChangeSelector::parse(argument).ok_or_else(usage)?,
                 };
-                Sent::RolledBack { rollback: self.roll_back(saved_chat()?, extent).await? }
+                SendResult::RolledBack {
+                    rollback: self.checkpoints.roll_back(saved_chat()?, selector).await?,
+                }
             }
             SlashCommand::Title => self.title(saved_chat()?, argument)?,
-            SlashCommand::History => Sent::History {
-                lines: target.session().map(|it| self.history(it)).transpose()?.unwrap_or_default(),
+            SlashCommand::History => SendResult::History {
+                lines: target
+                    .session()
+                    .map(|it| self.chats.history(it))
+                    .transpose()?
+                    .unwrap_or_default(),
             },
             SlashCommand::Compress => {
-                let session = self.session(saved_chat()?)?;
-                self.start(&session, Task::Compress, || Ok(()))?;
-                Sent::Started { session: session.id }
+                let session = self.database.session(saved_chat()?)?;
+                self.turns.start(&session, Task::Compress, || Ok(()))?;
+                SendResult::Started { session: session.id }
             }
             SlashCommand::Branch => {
-                let session = self.branch(saved_chat()?, None)?;
+                let session = self.chats.branch(saved_chat()?, None)?;
                 self.title(&session, argument)?;
-                Sent::Branched { session }
+                SendResult::Branched { session }
             }
-            SlashCommand::Goal => self.steer_goal(target, argument)?,
-            SlashCommand::Background => self.start_background(target, argument)?,
+            SlashCommand::Goal => self.turns.run_goal_command(target, argument)?,
+            SlashCommand::Background => self.turns.start_background(target, argument)?,
             SlashCommand::Tools => {
-                let _connected = self.tools_for_turn(&self.folder_of(&target)?).await;
-                let mut servers = self.servers().servers;
-                let off = self.options_of(&target)?.servers_off;
+                let _connected =
+                    self.toolboxes.of_servers(&self.database.folder_of(&target)?).await;
+                let mut servers = self.servers.list().servers;
+                let off = self.database.options_of(&target)?.servers_off;
                 servers.retain(|server| !off.contains(&server.name));
-                Sent::Tools { toolsets: self.toolsets().await, servers }
+                SendResult::Tools { toolsets: self.toolsets.list().await, servers }
             }
             SlashCommand::Verbose => {
                 let level = match (
                     argument.to_lowercase().as_str(),
-                    self.config().settings.preferences.verbosity,
+                    self.config.current().settings.preferences.verbosity,
                 ) {
                     ("off", _) | ("", Verbosity::Full) => Verbosity::Off,
                     ("normal", _) | ("", Verbosity::Off) => Verbosity::Normal,
                     ("full", _) | ("", Verbosity::Normal) => Verbosity::Full,
                     _ => return Err(usage()),
                 };
-                self.set_preference(&Preference::Verbosity(level))?;
-                Sent::Verbose { level }
+                self.config.set_preference(&Preference::Verbosity(level))?;
+                SendResult::Verbose { level }
             }
             SlashCommand::Model => match argument.split_whitespace().collect::<Vec<_>>()[..] {
                 [] => self.choose_model(&target, None, None)?,
@@ -83,29 +116,35 @@ impl App {
                 _ => return Err(usage()),
             },
             SlashCommand::Mode => {
-                let mut options = self.options_of(&target)?;
+                let mut options = self.database.options_of(&target)?;
                 if !argument.is_empty() {
                     options.mode = ChatMode::named(argument).ok_or_else(usage)?;
-                    options = self.set_chat_options(target.session(), options)?;
+                    options = self.chats.set_options(target.session(), options)?;
                 }
-                Sent::Mode { options }
+                SendResult::Mode { options }
             }
-            SlashCommand::Reveal => self.reveal(target, argument)?,
+            SlashCommand::Reveal => self.secrets.reveal(target, argument)?,
             SlashCommand::Held => {
-                Sent::Held { changes: self.review_held(argument).await.ok_or_else(usage)?? }
+                SendResult::Held { changes: self.held.review(argument).await.ok_or_else(usage)?? }
             }
-            SlashCommand::Yolo => Sent::Yolo { on: self.switch_yolo(target.session())? },
-            SlashCommand::Budget => Sent::Budget { budget: self.chat_budget(target.session())? },
-            SlashCommand::ReloadMcp => Sent::Reloaded { report: self.reload_servers()? },
-            SlashCommand::Help => Sent::Help,
+            SlashCommand::Yolo => {
+                SendResult::Yolo { on: self.approvals.switch_yolo(target.session())? }
+            }
+            SlashCommand::Budget => {
+                SendResult::Budget { budget: self.budgets.of_chat(target.session())? }
+            }
+            SlashCommand::ReloadMcp => {
+                SendResult::Reloaded { report: self.config.reload_servers()? }
+            }
+            SlashCommand::Help => SendResult::Help,
         })
     }
 
-    fn title(&self, session: &SessionId, title: &str) -> Result<Sent, Problem> {
+    fn title(&self, session: &SessionId, title: &str) -> Result<SendResult, Problem> {
         if !title.is_empty() {
-            self.rename_chat(session, title)?;
+            self.chats.rename(session, title)?;
         }
-        Ok(Sent::Title { title: self.session(session)?.title })
+        Ok(SendResult::Title { title: self.database.session(session)?.title })
     }
 
     fn choose_model(
@@ -113,14 +152,14 @@ impl App {
         target: &ChatTarget,
         provider: Option<&str>,
         model: Option<&str>,
-    ) -> Result<Sent, Problem> {
-        let mut options = self.options_of(target)?;
-        options.model = options.model.or_else(|| self.config().default_model());
-        let Some(model) = model else { return Ok(Sent::Model { options, changed: false }) };
+    ) -> Result<SendResult, Problem> {
+        let mut options = self.database.options_of(target)?;
+        options.model = options.model.or_else(|| self.config.current().default_model());
+        let Some(model) = model else { return Ok(SendResult::Model { options, changed: false }) };
         options.choose_model(provider, model)?;
-        options.model = Some(self.model_for(options.model)?.0);
-        Ok(Sent::Model {
-            options: self.set_chat_options(target.session(), options)?,
+        options.model = Some(self.config.model_for(options.model)?.0);
+        Ok(SendResult::Model {
+            options: self.chats.set_options(target.session(), options)?,
             changed: true,
         })
     }

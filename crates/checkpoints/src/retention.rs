@@ -24,7 +24,7 @@ pub struct Retention {
 
 impl Store {
     /// How long ago space was last freed. It opens nothing.
-    pub fn untidied_for(&self) -> Option<Duration> {
+    pub fn time_since_tidy(&self) -> Option<Duration> {
         self.folder.join(STAMP).metadata().ok()?.modified().ok()?.elapsed().ok()
     }
 
@@ -35,7 +35,7 @@ impl Store {
                 drop_surplus_turns(db, limits)?;
                 Ok(forget_chats(db, exists)? | drop_expired(db, limits)?)
             })?;
-            let is_due = self.untidied_for().is_none_or(|it| it > COLLECTION_INTERVAL);
+            let is_due = self.time_since_tidy().is_none_or(|it| it > COLLECTION_INTERVAL);
             if !has_forgotten && !is_due && used_bytes(db)? <= limits.max_bytes {
                 return db.rows("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(())).map(drop);
             }

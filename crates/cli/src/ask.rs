@@ -10,7 +10,7 @@ use crate::{Failure, Outcome, form, output, prompts, terminal};
 
 /// Asks a question that comes from another chat than the one on the screen.
 pub async fn ask_from_other_chat(app: &App, session: &SessionId, ask: &Ask) {
-    if app.is_open(ask.id) {
+    if app.approvals.is_open(ask.id) {
         output::heading(&format!("From {}", chat_label(app, session)));
         ask_user(app, session, ask).await;
     }
@@ -21,23 +21,23 @@ pub async fn ask_user(app: &App, session: &SessionId, ask: &Ask) {
         terminal::discard_typed_ahead();
         // Closing the card is what ends its question.
         match card::run_interactive(app, setup, IfUnreachable::Ask, Default::default()).await {
-            Err(Failure::Interrupted) => app.stop(session),
+            Err(Failure::Interrupted) => app.turns.stop(session),
             Err(Failure::Problem(problem)) => output::error(&problem),
             _ => {}
         }
         return;
     }
     // Parallel calls ask together, and a Ctrl-C at the first question withdraws the others.
-    while app.is_open(ask.id) {
+    while app.approvals.is_open(ask.id) {
         match answer_to(&ask.question) {
-            Ok(_) if !app.is_open(ask.id) => {
+            Ok(_) if !app.approvals.is_open(ask.id) => {
                 output::error_text("the question expired before you answered, so nothing was sent");
             }
-            Ok(answer) => match app.answer(ask.id, answer) {
+            Ok(answer) => match app.approvals.answer(ask.id, answer) {
                 Ok(()) => return,
                 Err(problem) => output::error(&problem),
             },
-            Err(_) => app.stop(session),
+            Err(_) => app.turns.stop(session),
         }
     }
 }

@@ -30,28 +30,29 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         return interruptible(list(app, arguments.json)).await;
     };
     if arguments.logout {
-        interruptible(app.sign_out_of_provider(name)).await??;
+        interruptible(app.sign_ins.sign_out_of_provider(name)).await??;
         output::line(&format!("Signed out of '{name}'."));
         return Ok(());
     }
     let named = arguments.scopes.iter().flat_map(|list| split_scopes(list));
     let mut scopes: Vec<String> = named.map(str::to_owned).collect();
     if scopes.is_empty() {
-        scopes = app.usual_provider_scopes(name)?;
+        scopes = app.sign_ins.usual_provider_scopes(name)?;
     }
     if let Some(id) = &arguments.client_id {
         save_client(app, name, id)?;
     }
     let attempt = begin(app, name, &scopes).await?;
     let outcome =
-        sign_in::wait_for_browser(name, &attempt, app.finish_provider_sign_in(&attempt)).await;
+        sign_in::wait_for_browser(name, &attempt, app.sign_ins.finish_with_provider(&attempt))
+            .await;
     if let Err(Failure::Problem(problem @ Problem::SignInRefused { .. })) = &outcome {
         return Err(Failure::Plain(format!(
             "{problem}\n  Sign in again. To change the app or its secret, add `--client-id ID`."
         )));
     }
     outcome?;
-    match &app.missing_provider_scopes(name, &scopes).await?[..] {
+    match &app.sign_ins.missing_provider_scopes(name, &scopes).await?[..] {
         [] => Ok(()),
         missing => Err(Failure::Plain(format!(
             "{name} did not grant {}\n  Sign in again, and agree to all that it lists.",
@@ -63,11 +64,11 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
 async fn begin(app: &App, name: &str, scopes: &[String]) -> Outcome<SignInAttempt> {
     loop {
         let (callback, reason) =
-            match interruptible(app.begin_provider_sign_in(name, scopes)).await? {
+            match interruptible(app.sign_ins.begin_with_provider(name, scopes)).await? {
                 Err(Problem::ClientIdNeeded { redirect_uri, detail }) => (redirect_uri, detail),
                 other => return Ok(other?),
             };
-        let provider = app.auth_provider(name)?;
+        let provider = app.sign_ins.auth_provider(name)?;
         let help = provider.help.as_deref().unwrap_or("Register one with the provider.");
         output::say(&format!(
             "Signing in to {name} takes an app of your own, and {reason}.\n{help}\n\
@@ -83,21 +84,21 @@ async fn begin(app: &App, name: &str, scopes: &[String]) -> Outcome<SignInAttemp
 }
 
 fn save_client(app: &App, name: &str, id: &str) -> Outcome {
-    let provider = app.auth_provider(name)?;
+    let provider = app.sign_ins.auth_provider(name)?;
     let question = match provider.app.client_secret {
         Some(_) => "Client secret (Enter keeps the saved one)",
         None if provider.needs_secret => "Client secret",
         None => "Client secret (Enter for none)",
     };
     let secret = prompts::available().then(|| prompts::hidden(question)).transpose()?;
-    Ok(app.set_provider_client(name, id, secret.map(Secret::new).as_ref())?)
+    Ok(app.sign_ins.set_provider_client(name, id, secret.map(Secret::new).as_ref())?)
 }
 
 async fn list(app: &App, as_json: bool) {
     let mut rows = vec![["PROVIDER", "STATE", "SCOPES"].map(str::to_owned).to_vec()];
     let mut objects = Vec::new();
-    for name in app.auth_provider_names() {
-        let (state, grant, problem) = match app.provider_grant(&name).await {
+    for name in app.sign_ins.auth_provider_names() {
+        let (state, grant, problem) = match app.sign_ins.provider_grant(&name).await {
             Ok(Some(grant)) => ("signed in", Some(grant), None),
             Ok(None) => ("not signed in", None, None),
             Err(problem) => ("error", None, Some(problem)),

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use hermes_app::App;
-use hermes_protocol::{Amount, Share, Span, Spender, Spending, Unit};
+use hermes_protocol::{Amount, BudgetPeriod, Share, Spender, Spending, Unit};
 use hermes_wording::{count, prices};
 
 use crate::{Outcome, output};
@@ -26,15 +26,17 @@ pub struct Arguments {
 pub fn run(app: &App, arguments: &Arguments) -> Outcome {
     crate::mcp::warn_of_problems(app);
     if arguments.csv {
-        output::print(&String::from_utf8_lossy(&app.budget_csv(arguments.days)?));
+        output::print(&String::from_utf8_lossy(&app.budgets.csv(arguments.days)?));
         return Ok(());
     }
-    let report = app.budget_report(arguments.days)?;
+    let report = app.budgets.report(arguments.days)?;
     if arguments.json {
         output::json(&report);
         return Ok(());
     }
-    output::line(&prices::meter_table(&report.meters, &[Span::Day, Span::Month]).join("\n"));
+    output::line(
+        &prices::meter_table(&report.meters, &[BudgetPeriod::Day, BudgetPeriod::Month]).join("\n"),
+    );
     output::line(&format!("\nFrom {} to {}", report.from, report.to));
     if report.spending.is_empty() {
         output::line("No paid calls.");

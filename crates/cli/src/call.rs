@@ -13,18 +13,18 @@ pub async fn run(app: &App, arguments: CallArguments) -> Outcome {
         Some(text) if text == "-" => piped::text()?,
         text => text.unwrap_or_default(),
     };
-    app.settings().config_warnings.iter().for_each(|it| output::warning("", it));
-    app.start_server(&server)?;
-    interruptible(app.servers_settled()).await?;
-    let view = app.servers().servers.into_iter().find(|view| view.name == server);
+    app.settings_view().config_warnings.iter().for_each(|it| output::warning("", it));
+    app.servers.start(&server)?;
+    interruptible(app.servers.settled()).await?;
+    let view = app.servers.list().servers.into_iter().find(|view| view.name == server);
     view.iter().flat_map(|view| &view.warnings).for_each(|it| output::warning(&server, it));
     if let Some(view) = view.filter(|view| !view.status.offers_tools()) {
         return Err(view.problem().unwrap_or(Problem::ServerNotConnected { name: server }).into());
     }
 
     let mut events = app.subscribe();
-    let session = app.inspector(&server).session;
-    let call = app.call_tool(ToolRef { server, name: tool }, ToolInput::Json { text });
+    let session = app.inspector.view(&server).session;
+    let call = app.inspector.call_tool(ToolRef { server, name: tool }, ToolInput::Json { text });
     // The result can arrive before the call's last notices, so wait for both.
     let watch = async { Ok(turn::follow(app, &session, &mut events, Streaming::AnswerOnly).await) };
     let (result, _) = tokio::try_join!(call, watch)?;

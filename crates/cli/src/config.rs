@@ -8,16 +8,16 @@ use crate::{Failure, Outcome, output, piped, prompts};
 
 pub fn run(app: &App, command: ConfigCommand) -> Outcome {
     match command {
-        ConfigCommand::Get { key, json } => match app.config_value(&key)? {
+        ConfigCommand::Get { key, json } => match app.config.get(&key)? {
             Value::String(text) if !json => output::line(&text),
             value => output::json(&value),
         },
         ConfigCommand::Set { key, value } => {
             let value = value.map_or_else(|| read_hidden_value(&key), Ok)?;
-            let known_warnings = app.settings().config_warnings;
-            app.set_config_value(&key, &value).map_err(with_allowed_values)?;
+            let known_warnings = app.settings_view().config_warnings;
+            app.config.set(&key, &value).map_err(with_allowed_values)?;
             output::note(&format!("Set {key}."));
-            let warnings = app.settings().config_warnings;
+            let warnings = app.settings_view().config_warnings;
             for warning in warnings.iter().filter(|it| !known_warnings.contains(it)) {
                 output::warning("", warning);
             }

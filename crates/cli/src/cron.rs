@@ -2,6 +2,7 @@
 
 use clap::{Args, Subcommand};
 use hermes_app::App;
+use hermes_automation::Jobs;
 use hermes_protocol::{JobDraft, JobView};
 use jiff::Timestamp;
 
@@ -77,11 +78,11 @@ pub struct CreateArguments {
 }
 
 pub fn run(app: &App, command: Command) -> Outcome {
-    let id_of = |Named { job }| app.find_job(&job).map(|job| job.id);
+    let id_of = |Named { job }| Jobs::new(app).find(&job).map(|job| job.id);
     match command {
-        Command::List { json: true } => output::json(&app.jobs()?),
+        Command::List { json: true } => output::json(&Jobs::new(app).list()?),
         Command::List { json: false } => {
-            let all = app.automations(0)?;
+            let all = hermes_automation::overview(app, 0)?;
             if all.jobs.is_empty() {
                 output::line("No jobs yet. `hermes cron create` makes one.");
                 return Ok(());
@@ -93,39 +94,39 @@ pub fn run(app: &App, command: Command) -> Outcome {
             let [name, folder, model] =
                 [given.name, given.folder, given.model].map(Option::unwrap_or_default);
             let CreateArguments { schedule, prompt, deliver, repeat, json, .. } = given;
-            let job = app.save_job(
-                None,
-                &JobDraft { name, prompt, schedule, deliver, folder, model, repeat },
-            )?;
+            let job = Jobs::new(app)
+                .save(None, &JobDraft { name, prompt, schedule, deliver, folder, model, repeat })?;
             if json {
                 output::json(&job)
             } else {
                 confirm(app, "Created", &job)
             }
-            if let Some(problem) = app.delivery_problem(&job.job.deliver) {
+            if let Some(problem) = app.chat_apps.delivery_problem(&job.job.deliver) {
                 output::warning("its results cannot be delivered", &problem);
             }
         }
-        Command::Pause(named) => confirm(app, "Paused", &app.set_job_paused(&id_of(named)?, true)?),
+        Command::Pause(named) => {
+            confirm(app, "Paused", &Jobs::new(app).set_paused(&id_of(named)?, true)?)
+        }
         Command::Resume(named) => {
-            confirm(app, "Resumed", &app.set_job_paused(&id_of(named)?, false)?)
+            confirm(app, "Resumed", &Jobs::new(app).set_paused(&id_of(named)?, false)?)
         }
         Command::Run(named) => {
-            app.run_job(&id_of(named)?)?;
+            Jobs::new(app).run_now(&id_of(named)?)?;
             output::line("Queued a run. `hermes gateway runs` shows its result.");
         }
         Command::Remove { named, yes } => {
-            let job = app.find_job(&named.job)?;
+            let job = Jobs::new(app).find(&named.job)?;
             let name = output::one_line(&job.name, 60);
             if !yes && prompts::available() {
                 prompts::confirm_or(&format!("Remove '{name}'?"), "nothing was removed")?;
             }
-            app.remove_job(&job.id)?;
+            Jobs::new(app).remove(&job.id)?;
             output::line(&format!("Removed '{name}'."));
             return Ok(());
         }
     }
-    if app.gateway_state().pid.is_none() {
+    if app.database.gateway_state().pid.is_none() {
         output::note("The gateway is not running, so no job runs until `hermes gateway start`.");
     }
     Ok(())
@@ -153,6 +154,8 @@ pub fn show_jobs(app: &App, jobs: &[JobView]) {
 
 /// Formats a time in the zone that schedules use.
 pub fn time(app: &App, at: i64) -> String {
-    let at = Timestamp::from_millisecond(at).unwrap_or_default().to_zoned_datetime(app.time_zone());
+    let at = Timestamp::from_millisecond(at)
+        .unwrap_or_default()
+        .to_zoned_datetime(app.config.time_zone());
     at.strftime("%Y-%m-%d %H:%M %Z").to_string()
 }

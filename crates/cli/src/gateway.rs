@@ -2,6 +2,7 @@
 
 use clap::Subcommand;
 use hermes_app::App;
+use hermes_automation::Runs;
 use hermes_protocol::{Automations, Run, RunState, ServiceState};
 use hermes_wording::count;
 
@@ -45,11 +46,11 @@ pub async fn run(app: &App, command: Command) -> Outcome {
     match command {
         Command::Run { detached } => hermes_gateway::run(app, detached).await?,
         Command::Start => {
-            let was_up = app.gateway_state().pid.is_some();
+            let was_up = app.database.gateway_state().pid.is_some();
             let pid = hermes_gateway::start(app, hermes_gateway::DETACHED).await?;
             let how = if was_up { "was running already" } else { "is running" };
             output::line(&format!("The gateway {how}, as process {pid}."));
-            for (name, state) in app.gateway_state().services {
+            for (name, state) in app.database.gateway_state().services {
                 if let ServiceState::Failed { problem } = state {
                     output::warning(&name, &problem);
                 }
@@ -59,10 +60,14 @@ pub async fn run(app: &App, command: Command) -> Outcome {
             true => "The gateway has stopped.",
             false => "The gateway was not running.",
         }),
-        Command::Status { json: true } => output::json(&app.automations(RUNS_IN_STATUS)?),
-        Command::Status { json: false } => show_status(app, &app.automations(RUNS_IN_STATUS)?),
-        Command::Runs { limit, json: true } => output::json(&app.runs(limit)?),
-        Command::Runs { limit, json: false } => match &app.runs(limit)?[..] {
+        Command::Status { json: true } => {
+            output::json(&hermes_automation::overview(app, RUNS_IN_STATUS)?)
+        }
+        Command::Status { json: false } => {
+            show_status(app, &hermes_automation::overview(app, RUNS_IN_STATUS)?)
+        }
+        Command::Runs { limit, json: true } => output::json(&Runs::new(app).list(limit)?),
+        Command::Runs { limit, json: false } => match &Runs::new(app).list(limit)?[..] {
             [] => output::line("No runs yet."),
             runs => show_runs(app, runs),
         },
@@ -93,7 +98,7 @@ fn show_status(app: &App, all: &Automations) {
             }
         });
     }
-    output::line(&format!("Log: {}", hermes_gateway::log_path(app.home()).display()));
+    output::line(&format!("Log: {}", hermes_gateway::log_path(&app.config.home).display()));
     if all.queued_runs > 0 {
         output::line(&format!("Queued: {}", count(all.queued_runs as usize, "run")));
     }
@@ -133,7 +138,7 @@ fn show_status(app: &App, all: &Automations) {
     {
         problem.iter().for_each(|problem| output::warning(name, problem));
     }
-    let config = app.settings().config_problem;
+    let config = app.settings_view().config_problem;
     all.warnings.iter().chain(&config).for_each(|problem| output::warning("", problem));
 }
 

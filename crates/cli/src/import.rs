@@ -50,7 +50,7 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         SourceName::Codex => ImportSource::Codex,
     };
     let Arguments { yes, dry_run, json, .. } = arguments;
-    let preview = app.preview_import(source)?;
+    let preview = app.imports.preview(source)?;
     let show =
         |plan: &ImportPlan| if json { output::json(plan) } else { output::print(&listing(plan)) };
     let conclude = |sentence: &str| {
@@ -70,7 +70,7 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
     if !yes {
         confirm(&listing(&preview), || show(&preview), &preview.problems, &count(new, "item"))?;
     }
-    let done = app.import(source)?;
+    let done = app.imports.import(source)?;
     if yes || json || done.items != preview.items {
         show(&done);
     }

@@ -2,7 +2,7 @@
 
 use hermes_app::App;
 use hermes_platform::log::LogFile;
-use hermes_protocol::Problem;
+use hermes_protocol::{Problem, Redact};
 
 use crate::{Outcome, output};
 
@@ -14,13 +14,13 @@ pub struct Arguments {
 }
 
 pub fn print_engine_log(app: &App, arguments: &Arguments) -> Outcome {
-    print(app, &LogFile::engine(app.home().path()), arguments)
+    print(app, &LogFile::engine(app.config.home.path()), arguments)
 }
 
 /// The log of a server that was removed from the config can still be read.
 pub fn print_server_log(app: &App, name: &str, arguments: &Arguments) -> Outcome {
-    let log = LogFile::server(app.home().path(), name);
-    if !log.path.exists() && !app.servers().servers.iter().any(|server| server.name == name) {
+    let log = LogFile::server(app.config.home.path(), name);
+    if !log.path.exists() && !app.servers.list().servers.iter().any(|server| server.name == name) {
         return Err(Problem::ServerUnknown { name: name.to_owned() }.into());
     }
     print(app, &log, arguments)
@@ -31,7 +31,7 @@ fn print(app: &App, log: &LogFile, arguments: &Arguments) -> Outcome {
     match log.tail(arguments.lines.get()) {
         Ok(text) if text.is_empty() => output::note(&format!("Nothing is logged yet in {path}.")),
         // It is masked again, since a key may have been saved after it was logged.
-        Ok(text) => output::print(&app.without_secrets(&text)),
+        Ok(text) => output::print(&app.redactor.redact(&text)),
         Err(error) => {
             return Err(Problem::FileUnreadable { path, detail: error.to_string() }.into());
         }

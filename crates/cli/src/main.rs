@@ -114,6 +114,7 @@ async fn run(arguments: Arguments) -> Outcome {
     // in.
     let is_gateway = matches!(&command, Command::Gateway { command: gateway::Command::Run { .. } });
     let app = App::open(Options {
+        toolsets: hermes_tools::toolsets,
         home: match command {
             Command::Setup(_) => Home::create(profile)?,
             _ => Home::locate(profile)?,
@@ -128,14 +129,14 @@ async fn run(arguments: Arguments) -> Outcome {
                 .map_err(|_| Problem::FolderMissing { path: "(the current folder)".into() })?,
         },
     });
-    if let Some(problem) = app.settings().config_problem
+    if let Some(problem) = app.settings_view().config_problem
         && command.needs_config()
     {
         return Err(problem.into());
     }
-    app.set_search_path(SearchPath::inherited());
+    app.servers.set_search_path(SearchPath::inherited());
     if arguments.yolo {
-        app.skip_approvals();
+        app.approvals.skip_all();
     }
     let outcome = match command {
         Command::Chat(chat) => chat::run(&app, chat, arguments.yolo).await,

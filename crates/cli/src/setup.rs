@@ -2,7 +2,7 @@
 
 use hermes_app::App;
 use hermes_protocol::{
-    ApiMode, LocalHost, ModelCheck, ModelChoice, Problem, ProviderDraft, ProviderView, Secret,
+    ApiMode, LocalModelHost, ModelCheck, ModelChoice, Problem, ProviderDraft, ProviderView, Secret,
 };
 
 use crate::arguments::SetupArguments;
@@ -20,7 +20,8 @@ pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
             api_key: piped_key,
         },
         (Some(id), None) => {
-            let known = app.settings().providers.into_iter().find(|provider| provider.id == id);
+            let known =
+                app.settings_view().providers.into_iter().find(|provider| provider.id == id);
             let api_key = match (piped_key, known) {
                 (None, Some(view)) if prompts::available() => ask_for_key(&view)?,
                 (key, _) => key,
@@ -35,7 +36,7 @@ pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
     };
 
     output::note(&format!("Trying {model}…"));
-    match interruptible(app.check_model(&provider, &model)).await? {
+    match interruptible(app.models.check(&provider, &model)).await? {
         Ok(check) => describe(&check),
         Err(problem) if !prompts::available() => return Err(script_failure(app, problem)),
         Err(problem) => {
@@ -43,8 +44,8 @@ pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
             prompts::confirm_or("Save it anyway?", "nothing was saved")?;
         }
     }
-    let id = app.save_provider(&provider, Some(&model))?;
-    app.set_default_model(&ModelChoice { provider: id.clone(), model: model.clone() })?;
+    let id = app.models.save_provider(&provider, Some(&model))?;
+    app.models.set_default_model(&ModelChoice { provider: id.clone(), model: model.clone() })?;
     output::line(&format!("Hermes now uses {model} from {id}."));
     Ok(())
 }
@@ -53,7 +54,7 @@ pub async fn run(app: &App, arguments: SetupArguments) -> Outcome {
 fn script_failure(app: &App, problem: Problem) -> Failure {
     let step = match &problem {
         Problem::ProviderUnknown { .. } => {
-            let ids: Vec<_> = app.settings().providers.into_iter().map(|it| it.id).collect();
+            let ids: Vec<_> = app.settings_view().providers.into_iter().map(|it| it.id).collect();
             format!("Give --base-url, or one of: {}.", ids.join(", "))
         }
         Problem::ApiKeyMissing { .. } | Problem::ApiKeyRefused { .. } => {
@@ -67,8 +68,8 @@ fn script_failure(app: &App, problem: Problem) -> Failure {
 
 async fn ask_for_provider(app: &App) -> Outcome<ProviderDraft> {
     prompts::require(SCRIPT_HINT)?;
-    let local = interruptible(app.find_local_models()).await?;
-    let known = app.settings().providers;
+    let local = interruptible(app.models.find_local()).await?;
+    let known = app.settings_view().providers;
     let choices: Vec<String> = local
         .iter()
         .map(|server| format!("{}, running at {}", names_of(server.host).1, server.base_url))
@@ -110,7 +111,7 @@ fn ask_for_key(provider: &ProviderView) -> Outcome<Option<Secret>> {
 
 async fn ask_for_model(app: &App, provider: &ProviderDraft) -> Outcome<String> {
     prompts::require(SCRIPT_HINT)?;
-    let mut choices = match interruptible(app.list_models(provider)).await? {
+    let mut choices = match interruptible(app.models.list(provider)).await? {
         Ok(models) => models.into_iter().map(|model| output::inert(&model.id)).collect(),
         Err(problem @ (Problem::ApiKeyMissing { .. } | Problem::ApiKeyRefused { .. })) => {
             return Err(problem.into());
@@ -138,11 +139,11 @@ fn describe(check: &ModelCheck) {
 }
 
 /// The name to save it under, and the name that people know.
-fn names_of(host: LocalHost) -> (&'static str, &'static str) {
+fn names_of(host: LocalModelHost) -> (&'static str, &'static str) {
     match host {
-        LocalHost::Ollama => ("ollama", "Ollama"),
-        LocalHost::LlamaCpp => ("llama-cpp", "llama.cpp"),
-        LocalHost::LmStudio => ("lm-studio", "LM Studio"),
+        LocalModelHost::Ollama => ("ollama", "Ollama"),
+        LocalModelHost::LlamaCpp => ("llama-cpp", "llama.cpp"),
+        LocalModelHost::LmStudio => ("lm-studio", "LM Studio"),
     }
 }
 

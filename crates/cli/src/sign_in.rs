@@ -2,23 +2,23 @@
 //! The browser opens only when the user presses Enter.
 
 use hermes_app::{App, SignInAttempt};
-use hermes_protocol::{Problem, Secret, SignInLink, TokenPlace};
+use hermes_protocol::{Problem, Secret, SignInLink, TokenStorage};
 
 use crate::{Failure, Outcome, interruptible, output, piped, prompts};
 
 pub async fn login(app: &App, name: &str) -> Outcome {
     let attempt = begin(app, name).await?;
-    wait_for_browser(name, &attempt, app.finish_sign_in(name, &attempt)).await
+    wait_for_browser(name, &attempt, app.sign_ins.finish(name, &attempt)).await
 }
 
 pub async fn logout(app: &App, name: &str) -> Outcome {
-    if let Some(provider) = app.provider_of_server(name) {
+    if let Some(provider) = app.sign_ins.provider_of_server(name) {
         return Err(Failure::Plain(format!(
             "'{name}' has no sign-in of its own: it uses the one to {provider}\n  \
              `hermes auth {provider} --logout` ends that, for every server."
         )));
     }
-    interruptible(app.sign_out(name)).await??;
+    interruptible(app.sign_ins.sign_out(name)).await??;
     output::line(&format!("Signed out of '{name}'."));
     Ok(())
 }
@@ -27,7 +27,7 @@ pub async fn logout(app: &App, name: &str) -> Outcome {
 pub async fn wait_for_browser(
     name: &str,
     attempt: &SignInAttempt,
-    finished: impl Future<Output = Result<TokenPlace, Problem>>,
+    finished: impl Future<Output = Result<TokenStorage, Problem>>,
 ) -> Outcome {
     let link = attempt.link();
     explain(name, &link);
@@ -44,7 +44,7 @@ pub async fn wait_for_browser(
 }
 
 async fn begin(app: &App, name: &str) -> Outcome<SignInAttempt> {
-    let (redirect_uri, detail) = match interruptible(app.begin_sign_in(name)).await? {
+    let (redirect_uri, detail) = match interruptible(app.sign_ins.begin(name)).await? {
         Err(Problem::ClientIdNeeded { redirect_uri, detail }) if prompts::available() => {
             (redirect_uri, detail)
         }
@@ -56,8 +56,8 @@ async fn begin(app: &App, name: &str) -> Outcome<SignInAttempt> {
     let client_id = prompts::text("Client ID")?;
     let secret = Secret::new(prompts::hidden("Client secret (Enter for none)")?);
     let port = url::Url::parse(&redirect_uri).ok().and_then(|uri| uri.port());
-    app.set_oauth_client(name, &client_id, Some(&secret), port)?;
-    Ok(interruptible(app.begin_sign_in(name)).await??)
+    app.sign_ins.set_oauth_client(name, &client_id, Some(&secret), port)?;
+    Ok(interruptible(app.sign_ins.begin(name)).await??)
 }
 
 pub fn explain(name: &str, link: &SignInLink) {
@@ -91,7 +91,7 @@ pub fn handle_line(line: &str, link: &SignInLink, paste: impl FnOnce(&str) -> Re
 }
 
 pub fn open_in_browser(link: &SignInLink) -> Result<(), Problem> {
-    hermes_process::open_with_system(&link.url).map_err(|error| Problem::OpenFailed {
+    hermes_platform::process::open_with_system(&link.url).map_err(|error| Problem::OpenFailed {
         target: "The link".into(),
         detail: error.to_string(),
     })

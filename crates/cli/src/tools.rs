@@ -37,16 +37,16 @@ enum Command {
 }
 
 pub async fn run(app: &App, arguments: Arguments) -> Outcome {
-    if let Some(problem) = app.toolset_problem() {
+    if let Some(problem) = app.config.toolset_problem() {
         output::warning("", &problem);
     }
     let all = |names: Vec<String>, is_on| names.into_iter().map(|name| (name, is_on)).collect();
     let wanted: Vec<(String, bool)> = match arguments.command {
-        None => pick(&app.toolsets().await)?,
+        None => pick(&app.toolsets.list().await)?,
         Some(Command::Enable { names }) => all(names, true),
         Some(Command::Disable { names }) => all(names, false),
         Some(Command::List { json }) => {
-            let toolsets = app.toolsets().await;
+            let toolsets = app.toolsets.list().await;
             match json {
                 true => output::json(&toolsets),
                 false => output::listing(&toolsets::listing(&toolsets)),
@@ -58,8 +58,8 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         output::note("Nothing changed.");
         return Ok(());
     }
-    app.switch_toolsets(&wanted)?;
-    let mut switched = app.toolsets().await;
+    app.toolsets.switch(&wanted)?;
+    let mut switched = app.toolsets.list().await;
     switched.retain(|toolset| wanted.iter().any(|(name, _)| *name == toolset.name));
     output::listing(&toolsets::listing(&switched));
     Ok(())

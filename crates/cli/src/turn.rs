@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use hermes_app::App;
 use hermes_protocol::{
-    CallId, ChatEvent, Ending, Event, Message, Note, Progress, Reply, SessionId, ToolCall,
-    TurnPhase, Verbosity, Verdict,
+    CallId, ChatEvent, Ending, Event, GoalVerdict, Message, Note, Progress, Reply, SessionId,
+    ToolCall, TurnPhase, Verbosity,
 };
 use hermes_wording::{calls, views};
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -39,7 +39,7 @@ pub async fn follow(
 ) -> Ending {
     let mut screen = Screen {
         streaming,
-        verbosity: app.settings().preferences.verbosity,
+        verbosity: app.settings_view().preferences.verbosity,
         markdown: None,
         mid_line: false,
         answer: None,
@@ -63,7 +63,7 @@ pub async fn follow(
         let event = tokio::select! {
             event = events.recv() => event,
             _ = tokio::signal::ctrl_c() => {
-                app.stop(session);
+                app.turns.stop(session);
                 continue;
             }
             () = sleep_until(silence_notice_at.unwrap_or_else(Instant::now)), if silence_notice_at.is_some() => {
@@ -140,7 +140,7 @@ impl Screen {
                 // A report is shown between turns.
                 Message::User { .. } | Message::Note { note: Note::Background { .. } } => {}
                 Message::Note { note } => {
-                    if matches!(note, Note::GoalCheck { verdict: Verdict::NotYet, .. }) {
+                    if matches!(note, Note::GoalCheck { verdict: GoalVerdict::NotYet, .. }) {
                         self.answer.take().iter().for_each(|answer| output::note(answer));
                     }
                     output::remark(&messages::note(&note, output::width()));

@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use hermes_protocol::{AuthProvider, Expected, Problem, RevokeMethod, is_plain_word};
+use hermes_secrets::placeholder::reference;
 
 use crate::edit::variable_prefix;
 use crate::keys::{Fields, provider as key};
-use crate::secrets::placeholder::reference;
 use crate::server::read_oauth;
 use crate::snapshot::Snapshot;
 use crate::spelling::misspellings;

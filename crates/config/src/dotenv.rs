@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::secrets::placeholder::is_variable_name;
+use hermes_secrets::placeholder::is_variable_name;
+
 use crate::text_file::{SyntaxError, check_decoded, line_end, newline, next_line};
 
 pub type Assignments = BTreeMap<String, String>;

@@ -1,12 +1,14 @@
 use std::collections::BTreeSet;
 
 use hermes_protocol::Secret;
+use hermes_secrets::{
+    find_secrets, is_distinctive, is_path, is_plain_address, placeholder::variable_names,
+    without_scheme,
+};
 use percent_encoding::percent_decode_str;
 
 use crate::masking::visit;
 use crate::provider;
-use crate::secrets::placeholder::variable_names;
-use crate::secrets::{find_secrets, is_distinctive, is_path, is_plain_address, without_scheme};
 use crate::snapshot::Snapshot;
 
 /// Every secret value that the config holds or could use.

@@ -11,13 +11,10 @@ mod home;
 mod ignored_keys;
 pub mod keys;
 pub mod known_secrets;
-mod library;
-mod library_methods;
 pub mod masking;
 mod model_prices;
 mod provider;
 mod restrictions;
-mod secrets;
 pub mod server;
 mod services;
 mod settings;
@@ -34,11 +31,8 @@ pub mod yaml;
 pub use chat_apps::{Bot, ChatAppSettings};
 pub use config::Config;
 pub use edit::{Editor, Replacement};
-use hermes_protocol::{Expected, Problem};
-pub use hermes_protocol::{Platform, is_loopback};
+use hermes_protocol::{Expected, Platform, Problem, is_loopback};
 pub use home::{Home, INSTALLS, expand_tilde, user_home};
-pub use library::*;
-pub use secrets::*;
 pub use server::{
     AskRules, Budget, ClientCert, Elicitation, Grants, Hints, Launch, Lifecycle, Protocol, Remote,
     Sampling, ServerConfig, ServerEntry, Tls, ToolFilter, Verify,

@@ -1,9 +1,9 @@
 //! Masks the literal secrets of a config value for display, and restores them when it is saved.
 
 use hermes_protocol::{MASK, Problem};
+use hermes_secrets::{CERT_PASSWORD, CLIENT_SECRET, find_secrets, mask_text};
 
 use crate::Result;
-use crate::secrets::{CERT_PASSWORD, CLIENT_SECRET, find_secrets, mask_text};
 use crate::yaml::Value;
 
 /// The location of a scalar in a config value.

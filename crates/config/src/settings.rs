@@ -38,7 +38,7 @@ pub struct Settings {
     /// In seconds. Zero is no limit.
     pub clarify_timeout: u32,
     pub compression: Compression,
-    pub hands: ToolSettings,
+    pub tools: ToolSettings,
     pub checkpoints: CheckpointSettings,
     pub goal_turns: u32,
     pub max_concurrent_runs: u32,
@@ -49,10 +49,10 @@ pub struct Settings {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolSettings {
     pub command_allowlist: Vec<String>,
-    pub read_characters: usize,
-    pub children: usize,
-    pub child_requests: u32,
-    pub child_seconds: u32,
+    pub file_read_max_chars: usize,
+    pub max_subagents: usize,
+    pub subagent_max_requests: u32,
+    pub subagent_timeout: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -149,12 +149,12 @@ impl Settings {
                 target_ratio: root.get(key::COMPRESSION_TARGET),
                 protect_last_n: root.get(key::COMPRESSION_PROTECTED),
             },
-            hands: ToolSettings {
+            tools: ToolSettings {
                 command_allowlist: root.get(key::COMMAND_ALLOWLIST),
-                read_characters: root.get(key::FILE_READ_MAX_CHARS) as usize,
-                children: root.get(key::MAX_SUBAGENTS) as usize,
-                child_requests: root.get(key::SUBAGENT_MAX_REQUESTS),
-                child_seconds: match root.get(key::SUBAGENT_TIMEOUT) {
+                file_read_max_chars: root.get(key::FILE_READ_MAX_CHARS) as usize,
+                max_subagents: root.get(key::MAX_SUBAGENTS) as usize,
+                subagent_max_requests: root.get(key::SUBAGENT_MAX_REQUESTS),
+                subagent_timeout: match root.get(key::SUBAGENT_TIMEOUT) {
                     0 => u32::MAX,
                     seconds => seconds,
                 },

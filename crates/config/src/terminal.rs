@@ -4,12 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use hermes_protocol::{Problem, Secret};
+use hermes_secrets::{find_secrets, is_secret_name, placeholder::is_variable_name};
 
 use crate::keys::settings::{ENV_PASSTHROUGH, PERSISTENT_SHELL, TERMINAL_CWD, TERMINAL_TIMEOUT};
 use crate::keys::{Fields, Key, tools as key};
 use crate::known_secrets::known_secrets;
-use crate::secrets::placeholder::is_variable_name;
-use crate::secrets::{find_secrets, is_secret_name};
 use crate::snapshot::Snapshot;
 use crate::yaml::Value;
 use crate::{Config, Result, expand_tilde};

@@ -3,9 +3,9 @@
 use std::path::{MAIN_SEPARATOR_STR, Path};
 
 use hermes_protocol::Problem;
+use hermes_secrets::placeholder::{Placeholder, placeholders, variable_names};
 
 use crate::dotenv::Assignments;
-use crate::secrets::placeholder::{Placeholder, placeholders, variable_names};
 use crate::yaml::Value;
 use crate::{Result, user_home};
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use hermes_media::{Kind, kind_of, read_notebook};
-use hermes_protocol::{CallContext, CallView, Effect, FileDiff, MASK, Place, Tool, ToolOutput};
+use hermes_protocol::{CallContext, CallView, Effect, FileDiff, MASK, Tool, ToolOutput, ToolScope};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use similar::{ChangeTag, TextDiff};
@@ -187,7 +187,7 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
     const NAME: &str = R::NAME;
     const DESCRIPTION: &str = R::DESCRIPTION;
 
-    async fn effects(&self, request: &R, scope: Place<'_>) -> Vec<Effect> {
+    async fn effects(&self, request: &R, scope: ToolScope<'_>) -> Vec<Effect> {
         let disk = self.0.disk(scope);
         let paths = resolved_paths(disk, request).await;
         let mut preview = None;

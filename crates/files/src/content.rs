@@ -28,7 +28,7 @@ impl<'a> Content<'a> {
                 document => Ok(Self::of_document(document)),
             },
             Kind::Text => {
-                let text = hermes_text::decode(bytes, None).text;
+                let text = hermes_platform::text::decode(bytes, None).text;
                 Ok(match read_notebook(&text) {
                     Some(notebook) => Self { is_notebook: true, ..Self::of_document(notebook) },
                     None => Self::of_text(text),

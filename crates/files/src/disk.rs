@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use hermes_config::expand_tilde;
-use hermes_protocol::{Effect, Place, blocking, try_blocking};
-use hermes_terminal::Workplace;
+use hermes_protocol::{Effect, ToolScope, blocking, try_blocking};
+use hermes_terminal::ScriptRunner;
 
 use crate::{local, real_path};
 
@@ -34,15 +34,15 @@ pub const CHANGED: &str = "another program changed it just now, so read it again
 
 #[derive(Clone, Copy)]
 pub struct Disk<'a> {
-    pub elsewhere: Option<&'a dyn Workplace>,
-    pub scope: Place<'a>,
+    pub remote: Option<&'a dyn ScriptRunner>,
+    pub scope: ToolScope<'a>,
     /// The paths that the gate approved for this call. `None` before the gate has decided.
     pub approved_paths: Option<&'a [String]>,
 }
 
 impl Disk<'_> {
     pub fn is_local(&self) -> bool {
-        self.elsewhere.is_none()
+        self.remote.is_none()
     }
 
     /// Absolute, with links followed, so that the gate judges the file that will be touched.
@@ -137,8 +137,8 @@ impl Disk<'_> {
         arguments: &[&str],
         input: &[u8],
     ) -> Result<Option<Vec<u8>>, String> {
-        let workplace = self.elsewhere.ok_or("this machine needs no script")?;
-        let finished = workplace.script(self.scope, script, arguments, input, MAX_BYTES).await?;
+        let runner = self.remote.ok_or("this machine needs no script")?;
+        let finished = runner.script(self.scope, script, arguments, input, MAX_BYTES).await?;
         match (finished.exit_code, finished.stderr.trim()) {
             (Some(0), _) => Ok(Some(finished.stdout)),
             (Some(MISSING), _) => Ok(None),

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_protocol::{CallContext, Probed, Problem, SessionId};
-use hermes_terminal::Workplace;
+use hermes_terminal::ScriptRunner;
 
 pub use disk::MAX_BYTES as MAX_FILE_BYTES;
 pub use path::real_path;
@@ -39,7 +39,7 @@ type PathFilter = Arc<dyn Fn(&Path) -> bool + Send + Sync>;
 #[derive(Clone)]
 pub struct Files {
     /// The terminal backend that holds the files, or `None` for this machine.
-    pub elsewhere: Option<Arc<dyn Workplace>>,
+    pub remote: Option<Arc<dyn ScriptRunner>>,
     pub host: Arc<dyn Host>,
     /// The processes of one user take turns to write by locking this file.
     pub lock_path: PathBuf,
@@ -85,11 +85,11 @@ impl Files {
         ]
     }
 
-    fn disk<'a>(&'a self, scope: hermes_protocol::Place<'a>) -> Disk<'a> {
-        Disk { elsewhere: self.elsewhere.as_deref(), scope, approved_paths: None }
+    fn disk<'a>(&'a self, scope: hermes_protocol::ToolScope<'a>) -> Disk<'a> {
+        Disk { remote: self.remote.as_deref(), scope, approved_paths: None }
     }
 
     fn disk_for_call<'a>(&'a self, context: &'a CallContext) -> Disk<'a> {
-        Disk { approved_paths: Some(&context.judged_paths), ..self.disk(context.place()) }
+        Disk { approved_paths: Some(&context.judged_paths), ..self.disk(context.scope()) }
     }
 }

@@ -38,7 +38,7 @@ impl Files {
         }
         let own = File::options().append(true).read(true).create(true).open(&self.lock_path);
         lock.files.extend(locked(own.log_error("open the write lock")).await);
-        if cfg!(unix) && self.elsewhere.is_none() {
+        if cfg!(unix) && self.remote.is_none() {
             // A write replaces the file, so the folder is locked instead. That also excludes
             // processes with another home. Locking in sorted order prevents a deadlock.
             let folders = paths.iter().filter_map(|it| Path::new(it).parent());

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_media::{Kind, kind_of, picture_type};
-use hermes_protocol::{Blob, CallContext, Effect, Place, Redact, Tool, ToolOutput, try_blocking};
+use hermes_protocol::{
+    Blob, CallContext, Effect, Redact, Tool, ToolOutput, ToolScope, try_blocking,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::sync::Mutex;
@@ -44,7 +46,7 @@ impl Tool for ReadFile {
     const IS_READ_ONLY: bool = true;
     const TIMEOUT: Option<Duration> = Some(TIMEOUT);
 
-    async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
+    async fn effects(&self, input: &Input, scope: ToolScope<'_>) -> Vec<Effect> {
         self.files.disk(scope).read_effects(&input.path).await
     }
 

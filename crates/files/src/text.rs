@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use hermes_media::{Kind, kind_of};
-use hermes_text::Form;
+use hermes_platform::text::Form;
 
 #[derive(Clone)]
 pub struct Text {
@@ -22,7 +22,8 @@ impl Text {
 
     /// `None` for what cannot be written back as text. `read_file` leaves NUL bytes out.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        let decoded = (kind_of(bytes) == Kind::Text).then(|| hermes_text::decode(bytes, None))?;
+        let decoded =
+            (kind_of(bytes) == Kind::Text).then(|| hermes_platform::text::decode(bytes, None))?;
         let raw = decoded.text.into_owned();
         let form = decoded.form;
         let is_lossless = form.encode(&raw).is_some_and(|again| again == bytes);

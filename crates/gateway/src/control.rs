@@ -8,8 +8,8 @@ use hermes_protocol::Problem;
 use tokio::process::{Child, Command};
 use tokio::time::sleep;
 
+use crate::log_path;
 use crate::user_service::UserService;
-use crate::{log, log_path};
 
 /// The arguments with which the `hermes` command becomes a detached gateway.
 pub const DETACHED: &[&str] = &["gateway", "run", "--detached"];
@@ -19,12 +19,12 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Returns its process id, also if it was running already. `arguments` make this very program a
 /// detached gateway; where a user service is installed, that is started instead.
 pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
-    if let Some(pid) = app.gateway_state().pid {
+    if let Some(pid) = app.database.gateway_state().pid {
         return Ok(pid);
     }
-    app.settings().config_problem.map_or(Ok(()), Err)?;
-    let home = app.home();
-    let service = UserService::of(app.home());
+    app.settings_view().config_problem.map_or(Ok(()), Err)?;
+    let home = &app.config.home;
+    let service = UserService::of(&app.config.home);
     if service.is_managed() {
         service.start(app).await?;
         return until_up(app, None).await;
@@ -32,15 +32,15 @@ pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
     home.ensure()?;
     let failed = |error: std::io::Error| Problem::GatewayFailed { detail: error.to_string() };
     let path = log_path(home);
-    let file = log::open(&path).map_err(failed)?;
+    let file = hermes_platform::log::LogFile::gateway(home.path()).open().map_err(failed)?;
     let logged = file.metadata().map_err(failed)?.len();
-    let (program, first) = hermes_appimage::this_program().map_err(failed)?;
+    let (program, first) = hermes_platform::appimage::this_program().map_err(failed)?;
     let mut command = Command::new(program);
-    hermes_appimage::leave(command.as_std_mut()).args(first);
+    hermes_platform::appimage::restore_user_environment(command.as_std_mut()).args(first);
     command.args(["--profile", home.profile().unwrap_or("default")]).args(arguments);
-    command.env("HERMES_HOME", home.path()).env("PATH", app.search_path().await.as_os_str());
+    command.env("HERMES_HOME", home.path()).env("PATH", app.config.search_path().await.as_os_str());
     command.current_dir(home.path());
-    let child = hermes_process::start_detached(command, file).map_err(failed)?;
+    let child = hermes_platform::process::start_detached(command, file).map_err(failed)?;
     until_up(app, Some(child)).await.map_err(|problem| {
         let mut detail = String::new();
         let read = std::fs::File::open(&path).and_then(|mut file| {
@@ -53,10 +53,10 @@ pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
 
 /// Returns whether one was running.
 pub async fn stop(app: &App) -> Result<bool, Problem> {
-    let Some(pid) = app.gateway_state().pid else { return Ok(false) };
-    app.ask_gateway_to_stop()?;
+    let Some(pid) = app.database.gateway_state().pid else { return Ok(false) };
+    app.database.ask_gateway_to_stop()?;
     let started = Instant::now();
-    while app.gateway_state().pid == Some(pid) {
+    while app.database.gateway_state().pid == Some(pid) {
         if started.elapsed() > TIMEOUT {
             return Err(Problem::GatewayStuck { pid, seconds: TIMEOUT.as_secs() });
         }
@@ -70,10 +70,11 @@ pub(crate) async fn until_up(app: &App, mut child: Option<Child>) -> Result<u32,
     let mut pid = None;
     while started.elapsed() < TIMEOUT {
         let has_exited = child.as_mut().is_some_and(|it| !matches!(it.try_wait(), Ok(None)));
-        let state = app.gateway_state();
+        let state = app.database.gateway_state();
         pid = state.pid;
         // Wait for the webhook port too, since the caller may send a webhook next.
-        let is_ready = !app.config().webhooks().enabled || state.services.contains_key("webhook");
+        let is_ready =
+            !app.config.current().webhooks().enabled || state.services.contains_key("webhook");
         if (pid.is_some() && is_ready) || (pid.is_none() && has_exited) {
             break;
         }

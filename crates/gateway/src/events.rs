@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
 use axum::http::StatusCode;
-use hermes_app::{Receipt, Upkeep};
+use hermes_automation::{Receipt, Subscriptions, Upkeep};
 use hermes_protocol::{Event, Secret, ServiceState};
 use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
@@ -29,7 +29,7 @@ async fn sync_subscriptions(gateway: &Gateway) {
     let mut tasks: HashMap<String, (Upkeep, AbortOnDropHandle<()>)> = HashMap::new();
     let mut reported = None;
     loop {
-        let state = gateway.app.subscriptions_to_keep().map(|wanted| {
+        let state = Subscriptions::new(&gateway.app).needing_upkeep().map(|wanted| {
             tasks.retain(|_, (upkeep, _)| wanted.contains(upkeep));
             for upkeep in wanted {
                 tasks.entry(upkeep.id.clone()).or_insert_with_key(|id| {
@@ -64,7 +64,7 @@ async fn sync_subscriptions(gateway: &Gateway) {
 async fn keep_subscribed(gateway: Gateway, id: String) {
     let mut backoff = MIN_BACKOFF;
     loop {
-        let wait = match gateway.app.tend_subscription(&id).await {
+        let wait = match Subscriptions::new(&gateway.app).renew_or_poll(&id).await {
             Ok(wait) => {
                 backoff = MIN_BACKOFF;
                 wait
@@ -83,7 +83,7 @@ async fn keep_subscribed(gateway: Gateway, id: String) {
 }
 
 pub fn route(gateway: &Gateway, name: &str) -> Option<Result<Box<dyn Route>, HttpReply>> {
-    let (id, secret) = gateway.app.subscription_at(name)?;
+    let (id, secret) = Subscriptions::new(&gateway.app).at_route(name)?;
     Some(Ok(Box::new(Callback { id, secret })))
 }
 
@@ -101,7 +101,9 @@ impl Route for Callback {
     async fn receive(&self, gateway: &Gateway, delivery: Delivery) -> HttpReply {
         let app = gateway.app.clone();
         let id = self.id.clone();
-        let receipt = tokio::task::spawn_blocking(move || app.receive_event(&id, &delivery.body));
+        let receipt = tokio::task::spawn_blocking(move || {
+            Subscriptions::new(&app).receive_event(&id, &delivery.body)
+        });
         match receipt.await {
             Ok(Ok(Receipt::Challenge(it))) => HttpReply(StatusCode::OK, json!({"challenge": it})),
             Ok(Ok(Receipt::Noted)) => HttpReply(StatusCode::OK, json!({"status": "noted"})),

@@ -14,8 +14,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{BoxFuture, join_all};
-use hermes_app::{App, GatewayClaim};
-use hermes_protocol::{Event, LogError, Problem, ServiceState};
+use hermes_app::App;
+use hermes_automation::{GatewayClaim, Runner};
+use hermes_protocol::{Event, LogError, Problem, Redact, ServiceState};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -53,26 +54,26 @@ struct Gateway {
 /// Returns once it was asked to stop, by a signal or by [`stop`], and has shut `app` down.
 pub async fn run(app: &App, is_detached: bool) -> Result<(), Problem> {
     if is_detached {
-        hermes_process::leave_terminal();
+        hermes_platform::process::leave_terminal();
     }
     let events = app.subscribe();
     let signalled = signal();
     let gateway = Gateway {
         app: app.clone(),
         stop: CancellationToken::new(),
-        claim: Arc::new(app.claim_gateway().await?),
-        log: Arc::new(Log::new(app.home(), !is_detached)),
+        claim: Arc::new(GatewayClaim::take(app).await?),
+        log: Arc::new(Log::new(&app.config.home, !is_detached)),
         config_changed: watch::Sender::new(()),
         store_changed: watch::Sender::new(()),
     };
     gateway.log(format!("started as process {}", std::process::id()));
-    app.follow_config();
-    if let Err(problem) = app.follow_chats() {
+    app.config.follow();
+    if let Err(problem) = app.database.follow() {
         gateway.log(problem);
     }
     // This is read before any service starts, so that none mistakes these for active runs.
-    let abandoned = app.abandoned_runs()?;
-    app.start_servers();
+    let abandoned = Runner::new(app).abandoned()?;
+    app.servers.start_all();
     let mut services = services(&gateway);
     services.push(Box::pin(runner::report_abandoned(gateway.clone(), abandoned)));
     let ended = join_all(services.into_iter().map(|service| {
@@ -125,12 +126,12 @@ impl Gateway {
     }
 
     fn log(&self, line: impl Display) {
-        self.log.write(&self.app.without_secrets(&line.to_string()));
+        self.log.write(&self.app.redactor.redact(&line.to_string()));
     }
 
     /// Logs the warnings that are not in `logged`, and returns all of them.
     fn log_config_warnings(&self, logged: &[Problem]) -> Vec<Problem> {
-        let warnings = self.app.settings().config_warnings;
+        let warnings = self.app.settings_view().config_warnings;
         let new = warnings.iter().filter(|warning| !logged.contains(warning));
         new.for_each(|warning| self.log(format!("warning: {warning}")));
         warnings
@@ -147,7 +148,7 @@ impl Gateway {
             };
             match event {
                 Event::SettingsChanged => {
-                    self.report_failure("config", self.app.settings().config_problem);
+                    self.report_failure("config", self.app.settings_view().config_problem);
                     warnings = self.log_config_warnings(&warnings);
                     self.config_changed.send_replace(());
                 }

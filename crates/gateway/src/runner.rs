@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hermes_app::{ClaimedRun, RunReport};
+use hermes_automation::{ClaimedRun, RunReport, Runner, Runs};
 use hermes_protocol::{LOG_TARGET, Problem, Run, RunState};
 use tokio::task::JoinSet;
 
@@ -17,7 +17,7 @@ pub async fn serve(gateway: Gateway) {
     let mut config = gateway.config_changes();
     let mut running = JoinSet::new();
     let mut cleanup = tokio::time::interval(CLEANUP_INTERVAL);
-    let settled = || tokio::time::timeout(SERVERS_TIMEOUT, gateway.app.servers_settled());
+    let settled = || tokio::time::timeout(SERVERS_TIMEOUT, gateway.app.servers.settled());
     while gateway.stop.run_until_cancelled(settled()).await.is_some() {
         while running.try_join_next().is_some() {}
         gateway.report_failure("runs", start_queued_runs(&gateway, &mut running).err());
@@ -27,7 +27,7 @@ pub async fn serve(gateway: Gateway) {
             _ = store.changed() => {}
             _ = config.changed() => {}
             _ = cleanup.tick() => {
-                gateway.app.forget_old_runs().unwrap_or_else(|problem| gateway.log(problem));
+                Runs::new(&gateway.app).forget_old().unwrap_or_else(|problem| gateway.log(problem));
             }
         }
     }
@@ -37,14 +37,17 @@ pub async fn serve(gateway: Gateway) {
 /// Reports the runs that an earlier gateway was killed in, to the log and to their targets.
 pub async fn report_abandoned(gateway: Gateway, runs: Vec<Run>) {
     for run in runs {
-        record(&gateway, gateway.app.conclude(run, String::new(), &gateway.stop).await);
+        record(
+            &gateway,
+            Runner::new(&gateway.app).deliver_and_end(run, String::new(), &gateway.stop).await,
+        );
     }
 }
 
 fn start_queued_runs(gateway: &Gateway, running: &mut JoinSet<()>) -> Result<(), Problem> {
-    let max_runs = gateway.app.config().settings.max_concurrent_runs as usize;
+    let max_runs = gateway.app.config.current().settings.max_concurrent_runs as usize;
     while running.len() < max_runs
-        && let Some(run) = gateway.app.claim_run()?
+        && let Some(run) = Runs::new(&gateway.app).claim()?
     {
         running.spawn(carry_out(gateway.clone(), run));
     }
@@ -52,14 +55,15 @@ fn start_queued_runs(gateway: &Gateway, running: &mut JoinSet<()>) -> Result<(),
 }
 
 async fn carry_out(gateway: Gateway, run: ClaimedRun) {
-    let ready = gateway.app.ready_servers_for(&run, SERVERS_TIMEOUT);
+    let runner = Runner::new(&gateway.app);
+    let ready = runner.ready_servers_for(&run, SERVERS_TIMEOUT);
     let Some(down) = gateway.stop.run_until_cancelled(ready).await else {
-        return gateway.app.release_run(run).unwrap_or_else(|problem| gateway.log(problem));
+        return Runs::new(&gateway.app).release(run).unwrap_or_else(|problem| gateway.log(problem));
     };
     for (name, problem) in down {
         gateway.log(format!("runs go without the server '{name}': {problem}"));
     }
-    record(&gateway, gateway.app.carry_out(run, &gateway.stop).await);
+    record(&gateway, Runner::new(&gateway.app).execute(run, &gateway.stop).await);
 }
 
 fn record(gateway: &Gateway, report: Result<RunReport, Problem>) {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hermes_automation::Jobs;
 use jiff::Timestamp;
 
 use crate::Gateway;
@@ -16,7 +17,7 @@ pub async fn serve(gateway: Gateway) {
     let work = async {
         loop {
             let now = Timestamp::now().as_millisecond();
-            let next = gateway.app.queue_due_jobs(now);
+            let next = Jobs::new(&gateway.app).queue_due(now);
             gateway.report_failure("schedules", next.as_ref().err().cloned());
             let wait = next.ok().flatten().map(|at| Duration::from_millis(at.abs_diff(now)));
             let wait = wait.map_or(MAX_WAIT, |wait| wait.min(MAX_WAIT));

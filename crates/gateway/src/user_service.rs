@@ -38,19 +38,20 @@ struct Launch {
 
 /// Installs and starts the service, and returns the file that was written.
 pub async fn install(app: &App) -> Result<PathBuf, Problem> {
-    let home = app.home();
-    let service = UserService::of(app.home());
+    let home = &app.config.home;
+    let service = UserService::of(&app.config.home);
     let unwritable = |error: std::io::Error| Problem::FileUnwritable {
         path: service.file.display().to_string(),
         detail: error.to_string(),
     };
-    let (program, first_argument) = hermes_appimage::this_program().map_err(unwritable)?;
+    let (program, first_argument) =
+        hermes_platform::appimage::this_program().map_err(unwritable)?;
     let launch = Launch {
         program: program.display().to_string(),
         first_argument,
         profile: home.profile().unwrap_or("default").to_owned(),
         home: home.path().display().to_string(),
-        path: app.search_path().await.as_os_str().to_string_lossy().into_owned(),
+        path: app.config.search_path().await.as_os_str().to_string_lossy().into_owned(),
     };
     if [&launch.program, &launch.home, &launch.path].iter().any(|it| it.contains(char::is_control))
     {
@@ -73,7 +74,7 @@ pub async fn install(app: &App) -> Result<PathBuf, Problem> {
 
 /// Stops and removes the service, and returns the file that was removed.
 pub async fn uninstall(app: &App) -> Result<Option<PathBuf>, Problem> {
-    let service = UserService::of(app.home());
+    let service = UserService::of(&app.config.home);
     if !service.is_installed() {
         return Ok(None);
     }
@@ -208,8 +209,8 @@ impl UserService {
 /// Passes on the whole environment, which a service manager needs to find the user's session.
 async fn run_manager(app: &App, words: &[&str]) -> Result<(), Problem> {
     let mut command = Command::new(words[0]);
-    hermes_appimage::leave(command.as_std_mut());
-    command.args(&words[1..]).env("PATH", app.search_path().await.as_os_str());
+    hermes_platform::appimage::restore_user_environment(command.as_std_mut());
+    command.args(&words[1..]).env("PATH", app.config.search_path().await.as_os_str());
     let program = words[0].to_owned();
     match command.stdin(Stdio::null()).output().await {
         Ok(output) if output.status.success() => Ok(()),

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use hermes_protocol::{Blob, ToolOutcome, ToolOutput, without_smuggled};
+use hermes_protocol::{Blob, ToolOutcome, ToolOutput, without_invisible_in_result};
 use serde_json::Value;
 
 /// What a result, a resource or a prompt holds.
@@ -21,7 +21,7 @@ impl Content {
     }
 
     pub fn text(&self) -> String {
-        without_smuggled(&self.parts.join("\n"))
+        without_invisible_in_result(&self.parts.join("\n"))
     }
 
     pub(crate) fn add_text(&mut self, text: &str) {

@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use hermes_platform::fs::{Access, create_private_folder, write_atomic};
-use hermes_protocol::{Blob, LogError, Media, MediaId, MediaKind, Pixels, Problem};
+use hermes_protocol::{Blob, EncodedImage, LogError, Media, MediaId, MediaKind, Problem};
 use sha2::{Digest, Sha256};
 
 use crate::picture::{self, Picture, PictureError};
@@ -23,7 +23,7 @@ pub struct Cache {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Kept {
+pub enum CachedFile {
     Media(Media),
     /// Tools can read this file, but it is never served to the window.
     File(PathBuf),
@@ -37,16 +37,16 @@ impl Cache {
     }
 
     /// Saves the bytes unchanged. They decide whether it is [`Media`], not the claimed type.
-    pub fn keep(&self, chat: &str, blob: &Blob) -> Result<Kept, Problem> {
+    pub fn keep(&self, chat: &str, blob: &Blob) -> Result<CachedFile, Problem> {
         let Some((kind, extension)) = recognize(&blob.bytes) else {
             let name = format!("file.{}", file_name::extension_of(blob));
-            return self.keep_file(chat, &name, &blob.bytes).map(Kept::File);
+            return self.keep_file(chat, &name, &blob.bytes).map(CachedFile::File);
         };
         let name = format!("{}.{extension}", hash(&blob.bytes));
         let path = self.folder(chat)?.join(&name);
         save(&path, &blob.bytes)?;
         let id = MediaId(format!("{chat}/{name}"));
-        Ok(Kept::Media(Media { id, kind, path: path.display().to_string() }))
+        Ok(CachedFile::Media(Media { id, kind, path: path.display().to_string() }))
     }
 
     /// Saves a file for tools to read. `name` may be anything.
@@ -65,7 +65,7 @@ impl Cache {
     /// The picture for a model, in at most `target_bytes` before base64.
     ///
     /// The result is saved, so a chat's requests keep their bytes even after an update.
-    pub fn pixels(&self, media: &Media, target_bytes: usize) -> Result<Pixels, Problem> {
+    pub fn pixels(&self, media: &Media, target_bytes: usize) -> Result<EncodedImage, Problem> {
         let (path, _) = self.open(&media.id)?;
         let hash = path.file_stem().unwrap_or_default().display();
         let scaled = path.with_file_name("scaled").join(format!("{hash}-{target_bytes}"));

@@ -13,7 +13,7 @@ mod vision;
 pub use attachment::{Document, HEAD_BYTES, Kind, MAX_CHARACTERS, Read, Reading};
 pub use attachment::{kind_of, read_attachment, read_document, read_notebook};
 pub use audio::sound_type;
-pub use cache::{Cache, Kept};
+pub use cache::{Cache, CachedFile};
 pub use file::{MAX_FILE_BYTES, load_file, load_real_file, path_of_dropped};
 pub use picture::picture_type;
 pub use real_folder::{RealFolder, open_real, split_path};

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use hermes_protocol::Pixels;
+use hermes_protocol::EncodedImage;
 use image::codecs::jpeg::JpegEncoder;
 use image::imageops::FilterType;
 use image::metadata::Orientation;
@@ -94,7 +94,8 @@ impl Picture {
     }
 
     pub fn thumbnail(self) -> Result<String, PictureError> {
-        let Pixels { mime_type, base64 } = pixels(&self.encode(THUMBNAIL_SIDE, THUMBNAIL_BYTES)?);
+        let EncodedImage { mime_type, base64 } =
+            pixels(&self.encode(THUMBNAIL_SIDE, THUMBNAIL_BYTES)?);
         Ok(format!("data:{mime_type};base64,{base64}"))
     }
 
@@ -128,10 +129,10 @@ impl Picture {
 }
 
 /// Puts the result of [`Picture::for_model`] in the form that a request carries.
-pub fn pixels(encoded: &[u8]) -> Pixels {
+pub fn pixels(encoded: &[u8]) -> EncodedImage {
     let is_png = format_of(encoded) == Some(ImageFormat::Png);
     let mime_type = if is_png { "image/png" } else { "image/jpeg" };
-    Pixels { mime_type, base64: BASE64_STANDARD.encode(encoded) }
+    EncodedImage { mime_type, base64: BASE64_STANDARD.encode(encoded) }
 }
 
 fn shrunk(image: DynamicImage, side: u32) -> DynamicImage {

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use hermes_config::{Bot, is_loopback};
+use hermes_config::Bot;
 use hermes_net::{read_body, retry_after, root_cause};
-use hermes_protocol::{MASK, Problem};
+use hermes_protocol::{MASK, Problem, is_loopback};
 use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 use url::Url;

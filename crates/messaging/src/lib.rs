@@ -10,8 +10,8 @@ mod text;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use hermes_config::{Bot, Platform};
-use hermes_protocol::Problem;
+use hermes_config::Bot;
+use hermes_protocol::{Platform, Problem};
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use self::messenger::Messenger;
@@ -34,49 +34,54 @@ pub trait ChatApp: Send + Sync {
     /// The longest message, in UTF-16 units.
     fn message_limit(&self) -> usize;
 
-    fn send_interval(&self, _to: &Spot) -> Duration {
+    fn send_interval(&self, _to: &ChatLocation) -> Duration {
         SEND_INTERVAL
     }
 
     /// Connects, and passes on each event. Returning `Ok` asks for a new connection.
-    async fn listen(&self, inbox: &UnboundedSender<Heard>) -> Result<(), Problem>;
+    async fn listen(&self, inbox: &UnboundedSender<InboundEvent>) -> Result<(), Problem>;
 
     /// Posts one message, which must fit the limit.
-    async fn post(&self, to: &Spot, text: &Text, buttons: &[Button]) -> Result<Posted, Problem>;
+    async fn post(
+        &self,
+        to: &ChatLocation,
+        text: &Text,
+        buttons: &[Button],
+    ) -> Result<PostedMessage, Problem>;
 
     /// Replaces a message's text, and removes its buttons.
-    async fn rewrite(&self, posted: &Posted, text: &Text) -> Result<(), Problem>;
+    async fn rewrite(&self, posted: &PostedMessage, text: &Text) -> Result<(), Problem>;
 
-    async fn upload(&self, to: &Spot, file: &Upload) -> Result<(), Problem>;
+    async fn upload(&self, to: &ChatLocation, file: &Upload) -> Result<(), Problem>;
 
     async fn download(&self, file: &RemoteFile) -> Result<Vec<u8>, Problem>;
 
     /// Acknowledges a button press. A `note` that is not empty is shown only to the person who
     /// pressed.
-    async fn acknowledge(&self, press: &Press, note: &str);
+    async fn acknowledge(&self, press: &ButtonPress, note: &str);
 
-    async fn show_typing(&self, _at: &Spot) {}
+    async fn show_typing(&self, _at: &ChatLocation) {}
 }
 
 /// A chat, and the thread or topic in it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Spot {
+pub struct ChatLocation {
     pub chat: String,
     pub thread: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Heard {
+pub enum InboundEvent {
     Connected { bot_name: String },
-    Message(Said),
-    Press(Press),
+    Message(InboundMessage),
+    ButtonPress(ButtonPress),
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Said {
+pub struct InboundMessage {
     /// Identifies the message, also when it is delivered again.
     pub key: String,
-    pub spot: Spot,
+    pub location: ChatLocation,
     pub user: String,
     /// The text, without the mention of the bot.
     pub text: String,
@@ -87,9 +92,9 @@ pub struct Said {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Press {
+pub struct ButtonPress {
     pub id: String,
-    pub spot: Spot,
+    pub location: ChatLocation,
     pub user: String,
     pub value: String,
 }
@@ -102,7 +107,7 @@ pub struct Button {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Posted {
+pub struct PostedMessage {
     pub chat: String,
     pub id: String,
     pub text: Text,

@@ -8,7 +8,7 @@ use hermes_protocol::{Problem, on_one_line, shortened};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
-use crate::{Button, ChatApp, Posted, Spot, Text, Upload};
+use crate::{Button, ChatApp, ChatLocation, PostedMessage, Text, Upload};
 
 /// This many messages may go out at once, before the interval applies.
 const BURST: u32 = 5;
@@ -29,7 +29,12 @@ impl Messenger {
         Ok(Self { bot: bot.clone(), app: crate::client_for(bot)?, rate_limits: Mutex::default() })
     }
 
-    pub async fn send(&self, to: &Spot, text: &Text, files: &[Upload]) -> Result<(), Problem> {
+    pub async fn send(
+        &self,
+        to: &ChatLocation,
+        text: &Text,
+        files: &[Upload],
+    ) -> Result<(), Problem> {
         let rate_limit = self.rate_limit(to);
         let mut rate_limit = rate_limit.lock().await;
         for piece in text.split(self.app.message_limit()) {
@@ -44,7 +49,12 @@ impl Messenger {
     }
 
     /// The buttons come only once all of the text has arrived.
-    pub async fn ask(&self, to: &Spot, text: &Text, buttons: &[Button]) -> Result<Posted, Problem> {
+    pub async fn ask(
+        &self,
+        to: &ChatLocation,
+        text: &Text,
+        buttons: &[Button],
+    ) -> Result<PostedMessage, Problem> {
         let mut pieces = text.split(self.app.message_limit() - OUTCOME_LENGTH);
         let last = pieces.pop().ok_or(Problem::MessageEmpty)?;
         let fitted =
@@ -61,12 +71,12 @@ impl Messenger {
     }
 
     /// Puts `outcome` in the place of a question's buttons.
-    pub async fn settle(&self, question: &Posted, outcome: &str) -> Result<(), Problem> {
+    pub async fn settle(&self, question: &PostedMessage, outcome: &str) -> Result<(), Problem> {
         let text = question.text.clone().line("→ ").bold(&short_label(outcome));
         self.app.rewrite(question, &text).await
     }
 
-    fn rate_limit(&self, to: &Spot) -> Arc<tokio::sync::Mutex<Instant>> {
+    fn rate_limit(&self, to: &ChatLocation) -> Arc<tokio::sync::Mutex<Instant>> {
         let mut rate_limits = self.rate_limits.lock();
         rate_limits
             .entry(to.chat.clone())
@@ -74,7 +84,7 @@ impl Messenger {
             .clone()
     }
 
-    async fn wait_for_rate_limit(&self, to: &Spot, refilled_at: &mut Instant) {
+    async fn wait_for_rate_limit(&self, to: &ChatLocation, refilled_at: &mut Instant) {
         let interval = self.app.send_interval(to);
         *refilled_at = Instant::now().max(*refilled_at) + interval;
         if let Some(free_at) = refilled_at.checked_sub(interval * BURST) {

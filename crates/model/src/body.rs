@@ -1,6 +1,6 @@
 //! What goes into a request, and its bytes.
 
-use hermes_protocol::{Effort, ModelFacts};
+use hermes_protocol::{Effort, ModelCapabilities};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -18,7 +18,7 @@ const OUTPUT_LIMIT_FIELDS: [Feature; 3] =
 pub struct RequestPlan<'a> {
     pub model: &'a str,
     pub vendor: Vendor,
-    pub facts: &'a ModelFacts,
+    pub facts: &'a ModelCapabilities,
     pub system: Option<&'a str>,
     pub turns: Vec<Turn<'a>>,
     pub tools: &'a [OfferedTool<'a>],

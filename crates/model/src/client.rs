@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use hermes_protocol::{
-    ApiMode, Attempt, Block, Ending, Endpoint, Model, ModelChoice, ModelEvent, ModelFacts,
-    ModelRequest, Opaque, Problem, Reply, Retry, Usage,
+    ApiMode, Block, Ending, Endpoint, Model, ModelAttempt, ModelCapabilities, ModelChoice,
+    ModelEvent, ModelRequest, Opaque, Problem, Reply, Retry, Usage,
 };
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -51,16 +51,16 @@ impl Api {
 pub struct Client {
     endpoint: Endpoint,
     model: String,
-    facts: Mutex<ModelFacts>,
+    facts: Mutex<ModelCapabilities>,
 }
 
 impl Client {
-    pub fn new(endpoint: Endpoint, model: String, facts: ModelFacts) -> Self {
+    pub fn new(endpoint: Endpoint, model: String, facts: ModelCapabilities) -> Self {
         Self { endpoint, model, facts: Mutex::new(facts) }
     }
 
     /// The facts that it was given, with whatever it has learned since.
-    pub fn facts(&self) -> ModelFacts {
+    pub fn facts(&self) -> ModelCapabilities {
         self.facts.lock().clone()
     }
 
@@ -90,7 +90,7 @@ impl Client {
     }
 
     /// The local servers and xAI refuse a picture in a tool result, or silently drop it.
-    fn takes_pictures_in_results(&self, address: &Address, facts: &ModelFacts) -> bool {
+    fn takes_pictures_in_results(&self, address: &Address, facts: &ModelCapabilities) -> bool {
         self.endpoint.api_mode != ApiMode::ChatCompletions
             && facts.host.is_none()
             && address.vendor != Vendor::Xai
@@ -192,10 +192,16 @@ impl Client {
         refusals.iter().for_each(|refusal| refusal.record(&mut facts));
     }
 
-    fn attempt(&self, blocks: Vec<Block>, ending: Ending, usage: Usage, retry: Retry) -> Attempt {
+    fn attempt(
+        &self,
+        blocks: Vec<Block>,
+        ending: Ending,
+        usage: Usage,
+        retry: Retry,
+    ) -> ModelAttempt {
         let model =
             ModelChoice { provider: self.endpoint.provider.clone(), model: self.model.clone() };
-        Attempt { reply: Reply { blocks, ending, usage, model: Some(model) }, retry }
+        ModelAttempt { reply: Reply { blocks, ending, usage, model: Some(model) }, retry }
     }
 }
 
@@ -206,7 +212,7 @@ impl Model for Client {
         request: ModelRequest<'_>,
         on_event: &(dyn Fn(ModelEvent) + Send + Sync),
         cancel: &CancellationToken,
-    ) -> Attempt {
+    ) -> ModelAttempt {
         let connection = match Connection::to(&self.endpoint) {
             Ok(connection) => connection,
             Err(problem) => {
@@ -245,7 +251,7 @@ impl Model for Client {
 
 #[cfg(test)]
 mod tests {
-    use hermes_protocol::LocalHost;
+    use hermes_protocol::LocalModelHost;
 
     use super::*;
 
@@ -253,12 +259,12 @@ mod tests {
     fn only_hosted_models_have_a_silence_limit_by_default() {
         for (url, host, limit) in [
             ("https://models.example/v1", None, Some(HOSTED_IDLE_TIMEOUT)),
-            ("https://models.example/v1", Some(LocalHost::Ollama), None),
+            ("https://models.example/v1", Some(LocalModelHost::Ollama), None),
             ("http://192.168.1.9:8080/v1", None, None),
         ] {
             let endpoint = Endpoint::new("custom", ApiMode::ChatCompletions, url);
             let address = Address::of(&endpoint).unwrap();
-            let facts = ModelFacts { host, ..ModelFacts::default() };
+            let facts = ModelCapabilities { host, ..ModelCapabilities::default() };
             assert_eq!(Client::new(endpoint, "m".into(), facts).idle_timeout(&address), limit);
         }
     }

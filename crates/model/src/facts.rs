@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use hermes_protocol::{
-    ApiMode, Effort, Ending, Endpoint, LocalHost, Message, Model, ModelCheck, ModelEvent,
-    ModelFacts, ModelRequest, Pictures, Problem, ToolSpec,
+    ApiMode, Effort, Ending, Endpoint, LocalModelHost, Message, Model, ModelCapabilities,
+    ModelCheck, ModelEvent, ModelRequest, Pictures, Problem, ToolSpec,
 };
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -24,18 +24,22 @@ const METADATA_TIMEOUT: Duration = Duration::from_secs(5);
 const MIN_USEFUL_CONTEXT: u64 = 16_000;
 
 /// [`Problem::ContextSmall`] when the context is too small for working with tools.
-pub fn context_warning(facts: &ModelFacts) -> Option<Problem> {
+pub fn context_warning(facts: &ModelCapabilities) -> Option<Problem> {
     let tokens = facts.context_length.filter(|tokens| *tokens < MIN_USEFUL_CONTEXT)?;
     Some(Problem::ContextSmall { tokens, host: facts.host })
 }
 
 /// Brings `known` up to date from the server's metadata. What cannot be learned stays as it was.
-pub async fn learn_facts(endpoint: &Endpoint, model: &str, known: ModelFacts) -> ModelFacts {
+pub async fn learn_facts(
+    endpoint: &Endpoint,
+    model: &str,
+    known: ModelCapabilities,
+) -> ModelCapabilities {
     let mut facts = known;
     let Ok(connection) = Connection::to(endpoint) else { return facts };
     let self_hosted = connection.address.place != HostKind::Internet
         || (connection.address.vendor == Vendor::Other && endpoint.provider.starts_with("custom"));
-    let hosts: &[LocalHost] = if self_hosted { &local::HOSTS } else { &[] };
+    let hosts: &[LocalModelHost] = if self_hosted { &local::HOSTS } else { &[] };
     let probes = hosts.iter().map(|host| async {
         let served = timeout(METADATA_TIMEOUT, local::served(*host, &connection, model)).await;
         Some((*host, served.ok()??))
@@ -72,7 +76,7 @@ async fn entry(connection: &Connection, mode: ApiMode, model: &str) -> Option<Va
     entries.into_iter().find(|entry| listing::listed(entry, connection).id == model)
 }
 
-fn learn_output(entry: &Value, mode: ApiMode, facts: &mut ModelFacts) {
+fn learn_output(entry: &Value, mode: ApiMode, facts: &mut ModelCapabilities) {
     let ceilings: &[&str] = match mode {
         ApiMode::AnthropicMessages => &["/max_tokens"],
         _ => &["/top_provider/max_completion_tokens", "/max_completion_tokens"],
@@ -110,8 +114,8 @@ pub async fn check_model(
     cancel.run_until_cancelled(check).await.unwrap_or_else(stopped)
 }
 
-async fn try_model(endpoint: &Endpoint, model: &str) -> Result<ModelFacts, Problem> {
-    let client = Client::new(endpoint.clone(), model.into(), ModelFacts::default());
+async fn try_model(endpoint: &Endpoint, model: &str) -> Result<ModelCapabilities, Problem> {
+    let client = Client::new(endpoint.clone(), model.into(), ModelCapabilities::default());
     let request = ModelRequest {
         system: "",
         messages: &[Message::user("Answer with the word OK.")],

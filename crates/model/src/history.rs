@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use hermes_protocol::{
-    Block, Media, Message, Opaque, Pictures, Pixels, Reply, ToolCall, ToolOutcome, ToolResult,
+    Block, EncodedImage, Media, Message, Opaque, Pictures, Reply, ToolCall, ToolOutcome, ToolResult,
 };
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -56,7 +56,7 @@ pub enum Turn<'a> {
 #[derive(Debug, PartialEq)]
 pub enum UserPart<'a> {
     Text(String),
-    Picture(&'a Pixels),
+    Picture(&'a EncodedImage),
 }
 
 #[derive(Debug, PartialEq)]
@@ -80,7 +80,7 @@ pub struct Call {
 pub struct CallResult<'a> {
     pub id: String,
     pub text: String,
-    pub pictures: Vec<&'a Pixels>,
+    pub pictures: Vec<&'a EncodedImage>,
     pub is_error: bool,
 }
 
@@ -155,7 +155,7 @@ struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
-    fn pixels(&self, media: &Media) -> Option<&'a Pixels> {
+    fn pixels(&self, media: &Media) -> Option<&'a EncodedImage> {
         self.rules.pictures?.get(&media.id)
     }
 

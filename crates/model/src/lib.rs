@@ -35,4 +35,4 @@ mod vendor;
 pub use client::Client;
 pub use facts::{check_model, context_warning, learn_facts};
 pub use listing::list_models;
-pub use local::{find_local_servers, usual_local_servers};
+pub use local::{default_local_servers, find_local_servers};

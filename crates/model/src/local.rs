@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use hermes_protocol::{ApiMode, Endpoint, ListedModel, LocalHost, LocalServer};
+use hermes_protocol::{ApiMode, Endpoint, ListedModel, LocalModelHost, LocalServer};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -13,14 +13,18 @@ use crate::listing;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 const OLLAMA_PORT: u16 = 11434;
-pub const HOSTS: [LocalHost; 3] = [LocalHost::Ollama, LocalHost::LlamaCpp, LocalHost::LmStudio];
+pub const HOSTS: [LocalModelHost; 3] =
+    [LocalModelHost::Ollama, LocalModelHost::LlamaCpp, LocalModelHost::LmStudio];
 
 /// Where each program listens unless told otherwise.
-pub fn usual_local_servers() -> Vec<(LocalHost, String)> {
+pub fn default_local_servers() -> Vec<(LocalModelHost, String)> {
     vec![
-        (LocalHost::Ollama, ollama_base_url(&std::env::var("OLLAMA_HOST").unwrap_or_default())),
-        (LocalHost::LlamaCpp, "http://127.0.0.1:8080/v1".into()),
-        (LocalHost::LmStudio, "http://127.0.0.1:1234/v1".into()),
+        (
+            LocalModelHost::Ollama,
+            ollama_base_url(&std::env::var("OLLAMA_HOST").unwrap_or_default()),
+        ),
+        (LocalModelHost::LlamaCpp, "http://127.0.0.1:8080/v1".into()),
+        (LocalModelHost::LmStudio, "http://127.0.0.1:1234/v1".into()),
     ]
 }
 
@@ -46,12 +50,12 @@ fn ollama_base_url(setting: &str) -> String {
 }
 
 /// The candidates that answer with a list of models, in the order given.
-pub async fn find_local_servers(candidates: &[(LocalHost, String)]) -> Vec<LocalServer> {
+pub async fn find_local_servers(candidates: &[(LocalModelHost, String)]) -> Vec<LocalServer> {
     let searches = candidates.iter().map(|(host, base_url)| find(*host, base_url));
     join_all(searches).await.into_iter().flatten().collect()
 }
 
-async fn find(host: LocalHost, base_url: &str) -> Option<LocalServer> {
+async fn find(host: LocalModelHost, base_url: &str) -> Option<LocalServer> {
     let endpoint = Endpoint::new("custom", ApiMode::ChatCompletions, base_url);
     let connection = Connection::to(&endpoint).ok()?;
     let listing = listing::entries(&connection, endpoint.api_mode);
@@ -78,11 +82,15 @@ pub enum ServedModel {
 }
 
 /// `None` when the server is not this program. Nothing here loads a model.
-pub async fn served(host: LocalHost, connection: &Connection, model: &str) -> Option<ServedModel> {
+pub async fn served(
+    host: LocalModelHost,
+    connection: &Connection,
+    model: &str,
+) -> Option<ServedModel> {
     match host {
-        LocalHost::Ollama => ollama(connection, model).await,
-        LocalHost::LlamaCpp => llama_cpp(connection, model).await,
-        LocalHost::LmStudio => lm_studio(connection, model).await,
+        LocalModelHost::Ollama => ollama(connection, model).await,
+        LocalModelHost::LlamaCpp => llama_cpp(connection, model).await,
+        LocalModelHost::LmStudio => lm_studio(connection, model).await,
     }
 }
 

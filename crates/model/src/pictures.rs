@@ -1,6 +1,6 @@
 //! What the two OpenAI APIs share in sending a picture, and what an error says about pictures.
 
-use hermes_protocol::Pixels;
+use hermes_protocol::EncodedImage;
 
 use crate::api_error::ApiError;
 
@@ -27,7 +27,7 @@ const NO_IMAGES: &[&str] = &[
 const ONE_PICTURE: &[&str] =
     &["image format", "image type", "image size", "image/", "images larger"];
 
-pub fn data_url(pixels: &Pixels) -> String {
+pub fn data_url(pixels: &EncodedImage) -> String {
     format!("data:{};base64,{}", pixels.mime_type, pixels.base64)
 }
 

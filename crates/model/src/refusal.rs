@@ -1,13 +1,13 @@
 //! Learns from an error which optional part of a request the model does not take.
 
-use hermes_protocol::{Effort, ModelFacts};
+use hermes_protocol::{Effort, ModelCapabilities};
 
 use crate::api_error::ApiError;
 use crate::body::Body;
 use crate::pictures;
 use crate::schema::{self, OfferedTool, SchemaDigest};
 
-/// An optional part of a request. Its name is saved in [`ModelFacts::refuses`].
+/// An optional part of a request. Its name is saved in [`ModelCapabilities::refuses`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Feature {
     MaxTokens,
@@ -55,11 +55,11 @@ impl Feature {
         }
     }
 
-    pub fn is_refused(self, facts: &ModelFacts) -> bool {
+    pub fn is_refused(self, facts: &ModelCapabilities) -> bool {
         facts.refuses.iter().any(|name| name == self.name())
     }
 
-    pub fn refuse(self, facts: &mut ModelFacts) {
+    pub fn refuse(self, facts: &mut ModelCapabilities) {
         if !self.is_refused(facts) {
             facts.refuses.push(self.name().into());
         }
@@ -211,7 +211,7 @@ impl Refusal {
             .or(picture.then_some(Self::Picture))
     }
 
-    pub fn record(self, facts: &mut ModelFacts) {
+    pub fn record(self, facts: &mut ModelCapabilities) {
         match self {
             Self::Feature(feature) => feature.refuse(facts),
             Self::Tools => facts.takes_tools = Some(false),

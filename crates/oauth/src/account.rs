@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use hermes_protocol::{OAuthSettings, Problem, Secret, TokenPlace};
+use hermes_protocol::{OAuthSettings, Problem, Secret, TokenStorage};
 use parking_lot::Mutex;
 use url::Url;
 
@@ -74,12 +74,12 @@ impl Account {
     }
 
     /// Where the token is kept, if there is one.
-    pub async fn place(&self) -> Option<TokenPlace> {
+    pub async fn place(&self) -> Option<TokenStorage> {
         match self.0.slot.load().await {
             Ok(saved_grant) => saved_grant
                 .filter(|saved_grant| saved_grant.grant.tokens.is_some())
                 .map(|saved_grant| saved_grant.place.clone()),
-            Err(Problem::KeychainLocked { .. }) => Some(TokenPlace::Keychain),
+            Err(Problem::KeychainLocked { .. }) => Some(TokenStorage::Keychain),
             Err(_) => None,
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_protocol::{Problem, RevokeMethod, SignInLink, TokenPlace};
+use hermes_protocol::{Problem, RevokeMethod, SignInLink, TokenStorage};
 use oauth2::basic::BasicClient;
 use oauth2::{
     AuthUrl, ClientId, CsrfToken, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope,
@@ -26,7 +26,7 @@ use crate::{address, scopes};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
-type Outcome = Result<TokenPlace, Problem>;
+type Outcome = Result<TokenStorage, Problem>;
 
 /// A sign-in that waits for the user. Dropping it cancels the sign-in and frees the port.
 pub struct Authorization {
@@ -130,7 +130,7 @@ impl Authorization {
 
     /// Waits until the token is saved, or the sign-in has failed or timed out. It is cancel-safe,
     /// and every call gives the same outcome.
-    pub async fn finished(&self) -> Result<TokenPlace, Problem> {
+    pub async fn finished(&self) -> Result<TokenStorage, Problem> {
         let mut outcome = self.outcome.clone();
         let outcome = outcome.wait_for(Option::is_some).await.ok().and_then(|seen| seen.clone());
         outcome.unwrap_or_else(|| Err(interrupted()))

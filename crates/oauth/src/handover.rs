@@ -6,7 +6,7 @@
 
 use std::path::PathBuf;
 
-use hermes_protocol::{LogError, Problem, TokenPlace};
+use hermes_protocol::{LogError, Problem, TokenStorage};
 use oauth2::CsrfToken;
 use url::Url;
 
@@ -18,7 +18,7 @@ use crate::vault::{Slot, Vault};
 pub struct Handover {
     pub path: PathBuf,
     pub record: Vec<u8>,
-    pub place: TokenPlace,
+    pub place: TokenStorage,
     slot: Slot,
     lock: Lock,
 }
@@ -47,7 +47,7 @@ impl Vault {
                 Err(_) => Content::File { grant: Box::new(trial_grant.grant.clone()) },
             };
         let place = match content {
-            Content::Keychain => TokenPlace::Keychain,
+            Content::Keychain => TokenStorage::Keychain,
             _ => slot.file_place(),
         };
         let record = Record { revision: CsrfToken::new_random().into_secret(), item, content };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hermes_protocol::{LogError, Problem, Secret, TokenPlace};
+use hermes_protocol::{LogError, Problem, Secret, TokenStorage};
 use oauth2::CsrfToken;
 use parking_lot::Mutex;
 use url::Url;
@@ -29,7 +29,7 @@ struct Shared {
 
 pub(crate) struct SavedGrant {
     pub grant: Grant,
-    pub place: TokenPlace,
+    pub place: TokenStorage,
     revision: String,
     source: Source,
 }
@@ -120,16 +120,16 @@ impl Slot {
         self.trial.as_ref()?.lock().get(&self.file).cloned()
     }
 
-    fn keep_in_trial(&self, trial: &TrialGrants, grant: Grant) -> TokenPlace {
+    fn keep_in_trial(&self, trial: &TrialGrants, grant: Grant) -> TokenStorage {
         // Where it will be kept is not known yet, and a trial shows no place.
         let saved_grant = SavedGrant {
             grant,
-            place: TokenPlace::Keychain,
+            place: TokenStorage::Keychain,
             revision: String::new(),
             source: Source::MemoryOnly,
         };
         trial.lock().insert(self.file.clone(), Arc::new(saved_grant));
-        TokenPlace::Keychain
+        TokenStorage::Keychain
     }
 
     pub fn report_secrets<'a>(&self, secrets: impl IntoIterator<Item = &'a str>) {
@@ -157,7 +157,7 @@ impl Slot {
         }
         let (grant, place) = match content {
             Content::File { grant } => (Some(*grant), self.file_place()),
-            Content::Keychain => (self.read_keychain().await?, TokenPlace::Keychain),
+            Content::Keychain => (self.read_keychain().await?, TokenStorage::Keychain),
         };
         Ok(grant.map(|grant| {
             self.report_secrets(grant.secrets());
@@ -175,7 +175,7 @@ impl Slot {
     }
 
     /// Saves a new sign-in. The user is there, so a keychain that refused earlier is asked again.
-    pub async fn save(&self, _: &Lock, grant: Grant) -> Result<TokenPlace, Problem> {
+    pub async fn save(&self, _: &Lock, grant: Grant) -> Result<TokenStorage, Problem> {
         if let Some(trial) = &self.trial {
             return Ok(self.keep_in_trial(trial, grant));
         }
@@ -183,7 +183,7 @@ impl Slot {
         self.write_keychain_or_file(grant).await
     }
 
-    async fn write_keychain_or_file(&self, grant: Grant) -> Result<TokenPlace, Problem> {
+    async fn write_keychain_or_file(&self, grant: Grant) -> Result<TokenStorage, Problem> {
         let in_keychain = |record: Record| matches!(record.content, Content::Keychain);
         let was_in_keychain = self.file.read().await?.is_some_and(in_keychain);
         let name = self.file.keychain_name().await?;
@@ -191,7 +191,7 @@ impl Slot {
             .map_err(|error| records::unwritable(&self.file.path(), &error))?;
         let written = self.vault.keychain.ask(move |keychain| keychain.write(&name, &secret)).await;
         if written.log_error("use the keychain, so the token goes to a file").is_some() {
-            return self.write_record(grant, TokenPlace::Keychain).await;
+            return self.write_record(grant, TokenStorage::Keychain).await;
         }
         let place = self.write_record(grant, self.file_place()).await?;
         if was_in_keychain {
@@ -210,8 +210,8 @@ impl Slot {
         }
         let place = earlier.place.clone();
         let saved = match place {
-            TokenPlace::Keychain => self.write_keychain_or_file(grant.clone()).await,
-            TokenPlace::File { .. } => self.write_record(grant.clone(), place.clone()).await,
+            TokenStorage::Keychain => self.write_keychain_or_file(grant.clone()).await,
+            TokenStorage::File { .. } => self.write_record(grant.clone(), place.clone()).await,
         };
         if saved.log_error("save a refreshed token").is_none() {
             let revision = earlier.revision.clone();
@@ -227,10 +227,14 @@ impl Slot {
         self.file.remove().await
     }
 
-    async fn write_record(&self, grant: Grant, place: TokenPlace) -> Result<TokenPlace, Problem> {
+    async fn write_record(
+        &self,
+        grant: Grant,
+        place: TokenStorage,
+    ) -> Result<TokenStorage, Problem> {
         let content = match place {
-            TokenPlace::Keychain => Content::Keychain,
-            TokenPlace::File { .. } => Content::File { grant: Box::new(grant.clone()) },
+            TokenStorage::Keychain => Content::Keychain,
+            TokenStorage::File { .. } => Content::File { grant: Box::new(grant.clone()) },
         };
         let revision = CsrfToken::new_random().into_secret();
         self.file
@@ -267,8 +271,8 @@ impl Slot {
         saved_grant
     }
 
-    pub fn file_place(&self) -> TokenPlace {
-        TokenPlace::File { path: self.file.path().display().to_string() }
+    pub fn file_place(&self) -> TokenStorage {
+        TokenStorage::File { path: self.file.path().display().to_string() }
     }
 }
 

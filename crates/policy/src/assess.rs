@@ -7,7 +7,7 @@ use hermes_protocol::{
 use crate::{Guard, Guards, Provenance, Refusal, Rules, Run, deny};
 
 /// Everything that a call is judged by.
-pub struct Situation<'a> {
+pub struct PolicyContext<'a> {
     pub chat: &'a ChatContext,
     pub rules: &'a Rules,
     pub guards: &'a Guards,
@@ -33,7 +33,7 @@ impl Default for Assessment {
     }
 }
 
-pub fn assess(effects: &[Effect], situation: &Situation<'_>) -> Result<Assessment, Refusal> {
+pub fn assess(effects: &[Effect], situation: &PolicyContext<'_>) -> Result<Assessment, Refusal> {
     let mut all = Assessment::default();
     for effect in effects {
         let Assessment { concern, is_held, run, .. } = situation.assess(effect)?;
@@ -85,7 +85,7 @@ impl Guard {
     }
 }
 
-impl Situation<'_> {
+impl PolicyContext<'_> {
     fn assess(&self, effect: &Effect) -> Result<Assessment, Refusal> {
         if self.is_planning() && changes_something(effect) {
             return Err(Refusal::OnlyPlanning);

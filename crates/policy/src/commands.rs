@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hermes_protocol::{
-    Access, ApprovalMode, AskReason, Attendance, Concern, Face, NoCheckpoint, Risk, ShellCommand,
+    Access, ApprovalMode, AskReason, Attendance, Concern, Face, NoCheckpointReason, Risk,
+    ShellCommand,
 };
 use hermes_shell::{Analysis, Part};
 
-use crate::{Assessment, Guard, Refusal, Situation, deny};
+use crate::{Assessment, Guard, PolicyContext, Refusal, deny};
 
 /// After this many approvals and no denial, smart mode stops asking about a kind of command.
 pub const APPROVALS_TO_LEARN: u32 = 3;
@@ -52,7 +53,7 @@ struct Reached {
     below: BTreeSet<Guard>,
 }
 
-impl Situation<'_> {
+impl PolicyContext<'_> {
     pub(crate) fn assess_command(&self, command: &ShellCommand) -> Result<Assessment, Refusal> {
         let analysis = self.judge(&command.text, &command.folder)?;
         let reached = self.reached_by(command, &analysis);
@@ -122,7 +123,7 @@ impl Situation<'_> {
             access: command.is_local.then(|| access.clone()),
             no_confinement: self.rules.no_confinement.clone().filter(|_| command.is_local),
             no_checkpoint: no_checkpoint
-                .or(reaches_outside.then_some(NoCheckpoint::ReachesOutside)),
+                .or(reaches_outside.then_some(NoCheckpointReason::ReachesOutside)),
             ..Concern::new(guarded.unwrap_or(AskReason::Command), command.text.clone())
         };
         // No allow rule covers a guarded path or a variable that changes what runs.

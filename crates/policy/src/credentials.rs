@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Places;
+use crate::SystemPaths;
 
 /// These are relative to the user's home folder.
 #[rustfmt::skip]
@@ -70,7 +70,7 @@ const MOVED_BY: &[(&str, &str)] = &[
 ];
 
 /// Every path where a credential store may be. Most of them do not exist.
-pub fn stores(places: &Places) -> Vec<PathBuf> {
+pub fn stores(places: &SystemPaths) -> Vec<PathBuf> {
     let usual = IN_HOME.iter().map(|store| below(&places.user_home, store));
     let mut stores: Vec<PathBuf> = usual.chain(OF_SYSTEM.iter().map(PathBuf::from)).collect();
     for (name, value) in &places.variables {

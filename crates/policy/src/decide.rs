@@ -1,6 +1,6 @@
 //! The one place that decides whether a tool call is sent.
 
-use hermes_protocol::{AskReason, Attendance, MASK, Permission, Quote, ToolPolicy, Trust};
+use hermes_protocol::{AskReason, Attendance, MASK, Permission, PriceQuote, ToolPolicy, Trust};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Decision {
@@ -16,7 +16,7 @@ pub enum Decision {
 pub enum Approval {
     NotAsked,
     /// Approved, with the price that the user was shown.
-    Given(Option<Quote>),
+    Given(Option<PriceQuote>),
     Refused(Refusal),
 }
 
@@ -49,7 +49,7 @@ pub enum Refusal {
 
 /// The facts about the call and its chat that a decision depends on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Standing {
+pub struct CallFacts {
     pub attendance: Attendance,
     /// Whether `/yolo`, `approvals.mode: off` or an approval for this chat skips the question. It
     /// never lifts a spend limit.
@@ -63,8 +63,8 @@ pub struct Standing {
 /// `quote` is `None` for a free tool.
 pub fn decide(
     policy: &ToolPolicy,
-    quote: Option<&Quote>,
-    facts: Standing,
+    quote: Option<&PriceQuote>,
+    facts: CallFacts,
     approval: &Approval,
 ) -> Decision {
     let reason = match (policy.permission, approval) {
@@ -91,7 +91,7 @@ pub fn decide(
 
 /// While a question waits, the price may rise and other calls may use up a limit. An approval
 /// covers only the quote that was shown.
-fn covers(shown: Option<&Quote>, now: Option<&Quote>) -> bool {
+fn covers(shown: Option<&PriceQuote>, now: Option<&PriceQuote>) -> bool {
     let Some(now) = now else { return true };
     shown.is_some_and(|shown| {
         now.price.high <= shown.price.high

@@ -5,7 +5,7 @@ use std::path::Path;
 use hermes_protocol::ShellCommand;
 use hermes_shell::Analysis;
 
-use crate::Situation;
+use crate::PolicyContext;
 
 /// Folders that programs and libraries are loaded from.
 const SEARCH_PATHS: [&str; 4] =
@@ -22,7 +22,7 @@ const HARMLESS_PAGERS: [&str; 2] = ["PAGER=cat", "GIT_PAGER=cat"];
 /// A shell sets this by itself, and only `cd -` reads it.
 const SET_BY_SHELL: &str = "OLDPWD";
 
-impl Situation<'_> {
+impl PolicyContext<'_> {
     /// Returns the variables that change what the command runs, each as `NAME=value`. Approving an
     /// `export` did not approve the files that the model may later write where it points.
     pub(crate) fn risky_exports(&self, command: &ShellCommand, analysis: &Analysis) -> Vec<String> {

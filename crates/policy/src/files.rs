@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use hermes_protocol::{AskReason, Concern};
 
 use crate::disk::is_within;
-use crate::{Guard, Refusal, Situation};
+use crate::{Guard, PolicyContext, Refusal};
 
-impl Situation<'_> {
+impl PolicyContext<'_> {
     /// The question about a credential store or Hermes' own files, which comes in every mode.
     pub(crate) fn guarded(
         &self,
@@ -47,7 +47,7 @@ impl Situation<'_> {
         let files: Vec<PathBuf> = paths.iter().map(|path| real(path)).collect();
         let is_startup_file = files.iter().any(|file| match is_local {
             true => self.guards.is_startup_file(file),
-            false => crate::may_be_obeyed(file.strip_prefix(folder).unwrap_or(file)),
+            false => crate::may_be_startup_file(file.strip_prefix(folder).unwrap_or(file)),
         });
         let allowed = self.rules.allowed(AskReason::OutsideFolder).map(PathBuf::from);
         let open: Vec<PathBuf> = allowed.chain([real(folder)]).collect();

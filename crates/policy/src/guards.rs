@@ -27,7 +27,7 @@ pub type PathFilter = Arc<dyn Fn(&Path) -> bool + Send + Sync>;
 
 /// Where things are on this machine.
 #[derive(Debug, Clone, Default)]
-pub struct Places {
+pub struct SystemPaths {
     pub user_home: PathBuf,
     pub hermes_home: PathBuf,
     /// The folder that holds every profile.
@@ -70,7 +70,12 @@ pub struct Guards {
 
 impl Guards {
     /// `folder` is the chat's working folder, from which a relative rule starts.
-    pub fn new(disk: Arc<dyn Disk>, places: &Places, folder: &Path, denied: &[String]) -> Self {
+    pub fn new(
+        disk: Arc<dyn Disk>,
+        places: &SystemPaths,
+        folder: &Path,
+        denied: &[String],
+    ) -> Self {
         let [user_home, folder, hermes_home] =
             [&*places.user_home, folder, &places.hermes_home].map(|it| disk.real_path(it));
         let rule = |written: &String| PathRule::new(written, &*disk, &user_home, &folder);
@@ -82,7 +87,7 @@ impl Guards {
         };
         let open = [open(WRITABLE, true), open(READABLE, false)].concat();
 
-        let places = Places { user_home: user_home.clone(), ..places.clone() };
+        let places = SystemPaths { user_home: user_home.clone(), ..places.clone() };
         let own = [&places.hermes_root, &hermes_home].map(PathBuf::clone).into_iter();
         // Either file may be a link into a folder of dotfiles.
         let own = own.chain(["config.yaml", ".env"].map(|name| hermes_home.join(name)));

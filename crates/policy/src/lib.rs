@@ -19,15 +19,15 @@ mod rules;
 mod servers;
 mod startup_files;
 
-pub use assess::{Assessment, Situation, assess};
+pub use assess::{Assessment, PolicyContext, assess};
 pub use commands::{APPROVALS_TO_LEARN, Run, allowlist_item};
 pub use confinement::{FolderFacts, confinement_for};
-pub use decide::{Approval, Decision, Refusal, Standing, decide};
+pub use decide::{Approval, CallFacts, Decision, Refusal, decide};
 pub use deny::blocked_site;
 pub use disk::{Disk, FileId, Stat};
-pub use guards::{Guard, Guards, PathFilter, Places};
+pub use guards::{Guard, Guards, PathFilter, SystemPaths};
 pub use provenance::Provenance;
 pub use rules::Rules;
 pub use startup_files::{
-    is_plain_git_config, may_be_obeyed, starts_programs_in_home, startup_part,
+    is_plain_git_config, may_be_startup_file, starts_programs_in_home, startup_part,
 };

@@ -4,9 +4,9 @@
 use hermes_protocol::{AskReason, Concern};
 use url::Url;
 
-use crate::{Refusal, Situation, blocked_site};
+use crate::{PolicyContext, Refusal, blocked_site};
 
-impl Situation<'_> {
+impl PolicyContext<'_> {
     pub(crate) fn assess_addresses(
         &self,
         addresses: &[String],

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hermes_protocol::{ApprovalMode, AskReason, ChatMode, DenyRules, NoCheckpoint, Problem};
+use hermes_protocol::{ApprovalMode, AskReason, ChatMode, DenyRules, NoCheckpointReason, Problem};
 
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
@@ -20,7 +20,7 @@ pub struct Rules {
     /// Why commands cannot be confined on this machine.
     pub no_confinement: Option<Problem>,
     /// Why the working folder cannot be recorded.
-    pub no_checkpoint: Option<NoCheckpoint>,
+    pub no_checkpoint: Option<NoCheckpointReason>,
 }
 
 impl Rules {

@@ -6,14 +6,14 @@ use hermes_protocol::{AskReason, ChatMode, Concern};
 use percent_encoding::percent_decode_str;
 
 use crate::disk::{glob_matches, is_within};
-use crate::{Refusal, Situation};
+use crate::{PolicyContext, Refusal};
 
 /// No system takes a longer path.
 const MAX_PATH_BYTES: usize = 4096;
 /// How many of a call's own arguments count as folders that the others may start from.
 const MAX_BASES: usize = 8;
 
-impl Situation<'_> {
+impl PolicyContext<'_> {
     pub(crate) fn assess_server_call(
         &self,
         texts: &[String],

@@ -79,7 +79,7 @@ pub fn startup_part(path: &Path) -> Option<&Path> {
 }
 
 /// A quick look at the names in a path, which starts at the working folder.
-pub fn may_be_obeyed(relative: &Path) -> bool {
+pub fn may_be_startup_file(relative: &Path) -> bool {
     startup_part(relative).is_some()
 }
 
@@ -103,7 +103,7 @@ impl Guards {
         // An `activate` file would make the programs beside it trusted, though they were written
         // without approval.
         let marks_programs = real.file_name().is_some_and(|it| it.eq_ignore_ascii_case("activate"));
-        may_be_obeyed(judged)
+        may_be_startup_file(judged)
             || is_program
             || marks_programs
             || self.is_startup_file_in_home(real)
@@ -142,7 +142,7 @@ impl Guards {
         all.retain(|it| {
             !is_within(&self.hermes_home, it) || !is_within(&self.folder, &self.hermes_home)
         });
-        all.extend(named(&self.folder, |name| may_be_obeyed(name.as_ref())));
+        all.extend(named(&self.folder, |name| may_be_startup_file(name.as_ref())));
         all.extend(self.own_instructions());
         all.extend(self.named_by_repository().iter().map(|it| self.disk.real_path(it)));
         all

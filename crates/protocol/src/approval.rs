@@ -30,19 +30,19 @@ pub enum Rule {
     /// `tools.always_allow`
     Always { tool: ToolRef },
     /// Lasts until the program ends. `chat` is `None` for the inspector.
-    ForChat { tool: ToolRef, chat: Option<RuleChat> },
+    ForChat { tool: ToolRef, chat: Option<ChatRef> },
     /// `/yolo`. `chat` is `None` for the next new chat.
-    Yolo { chat: Option<RuleChat> },
+    Yolo { chat: Option<ChatRef> },
     /// An item of `command_allowlist`.
     Command { pattern: String },
     /// A kind of command that smart mode no longer asks about.
     Learned { command: String },
     /// One of a `Concern`'s scopes. Lasts until the program ends.
-    Scope { reason: AskReason, scope: String, chat: RuleChat },
+    Scope { reason: AskReason, scope: String, chat: ChatRef },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct RuleChat {
+pub struct ChatRef {
     pub id: SessionId,
     pub title: String,
 }

@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Access, Amount, AskId, CallId, CallView, Field, FieldValues, NoCheckpoint, Problem, Quote,
-    Secret, SetupId, ToolRef,
+    Access, Amount, AskId, CallId, CallView, Field, FieldValues, NoCheckpointReason, PriceQuote,
+    Problem, Secret, SetupId, ToolRef,
 };
 
 /// A question that waits in the engine until a face answers it.
@@ -46,7 +46,7 @@ pub enum Question {
         arguments: String,
         reason: AskReason,
         /// `None` for a free tool.
-        quote: Option<Box<Quote>>,
+        quote: Option<Box<PriceQuote>>,
         /// What this particular call would do, if that is the reason for asking.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
@@ -138,7 +138,7 @@ pub struct Concern {
     /// Why commands cannot be confined on this machine.
     pub no_confinement: Option<Problem>,
     /// Why its changes could not be rolled back.
-    pub no_checkpoint: Option<NoCheckpoint>,
+    pub no_checkpoint: Option<NoCheckpointReason>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]

@@ -67,7 +67,7 @@ pub struct ProviderToken {
 #[derive(Debug, Clone, PartialEq)]
 pub struct ProviderGrant {
     pub scopes: Vec<String>,
-    pub kept_in: TokenPlace,
+    pub kept_in: TokenStorage,
 }
 
 /// Splits a list of scopes. GitHub separates them with commas.
@@ -89,13 +89,13 @@ pub enum SignIn {
     /// There is no token, it has expired or was revoked, or the server wants more scopes.
     Needed,
     Done {
-        kept_in: TokenPlace,
+        kept_in: TokenStorage,
     },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "place", rename_all = "snake_case")]
-pub enum TokenPlace {
+pub enum TokenStorage {
     Keychain,
     /// An owner-only file, because there is no keychain or the token does not fit in it.
     File {

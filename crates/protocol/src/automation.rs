@@ -10,7 +10,7 @@ use crate::{ImportOutcome, ModelChoice, Platform, Problem, SessionId};
 /// The target of results that go to no chat app.
 pub const LOG_TARGET: &str = "log";
 /// The runs that a route or a subscription may start in a day, unless it says otherwise.
-pub const DAILY_RUNS: u32 = 100;
+pub const DEFAULT_DAILY_RUNS: u32 = 100;
 
 /// It is stored as JSON, so fields may be added but never renamed or removed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -79,7 +79,7 @@ pub struct ImportedJob {
 /// What starts a run. Stored as JSON.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Origin {
+pub enum RunOrigin {
     Job { id: String },
     Route { name: String },
     Subscription { id: String },
@@ -87,7 +87,7 @@ pub enum Origin {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct NewRun {
-    pub origin: Origin,
+    pub origin: RunOrigin,
     /// Runs with the same origin and key are duplicates, and only the first is queued.
     pub key: String,
     pub title: String,
@@ -99,7 +99,7 @@ pub struct NewRun {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Admission {
+pub enum EnqueueResult {
     Queued,
     Repeated,
     CapReached,
@@ -108,7 +108,7 @@ pub enum Admission {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Run {
     pub id: i64,
-    pub origin: Origin,
+    pub origin: RunOrigin,
     /// The id of the delivery or the event.
     pub key: Option<String>,
     pub title: String,

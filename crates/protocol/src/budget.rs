@@ -21,7 +21,7 @@ pub struct Unit(pub String);
 
 /// An amount for each of the three periods that a limit can cover.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-pub struct Spans {
+pub struct PeriodAmounts {
     pub chat: Amount,
     pub day: Amount,
     pub month: Amount,
@@ -29,7 +29,7 @@ pub struct Spans {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum Span {
+pub enum BudgetPeriod {
     Chat,
     Day,
     Month,
@@ -37,11 +37,11 @@ pub enum Span {
 
 /// What the config says about a paid tool at this moment.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Tariff {
+pub struct ToolPricing {
     pub price: Price,
     pub unit: Unit,
     /// Zero means no limit.
-    pub limits: Spans,
+    pub limits: PeriodAmounts,
 }
 
 /// A server's spending beside its limits.
@@ -49,21 +49,21 @@ pub struct Tariff {
 pub struct Meter {
     pub server: String,
     pub unit: Unit,
-    pub used: Spans,
+    pub used: PeriodAmounts,
     /// Zero means no limit.
-    pub limits: Spans,
+    pub limits: PeriodAmounts,
 }
 
 /// The price of a call that needs approval, beside what has been spent.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
-pub struct Quote {
+pub struct PriceQuote {
     pub price: Price,
     /// The spending before this call.
     pub meter: Box<Meter>,
     /// The periods whose spending so far a question mentions.
-    pub used_spans: Vec<Span>,
+    pub used_spans: Vec<BudgetPeriod>,
     /// The limits that this call would pass.
-    pub passes: Vec<Span>,
+    pub passes: Vec<BudgetPeriod>,
 }
 
 /// What was booked for one call.
@@ -174,16 +174,16 @@ pub struct ChatUsage {
     pub usage: Usage,
 }
 
-impl Span {
+impl BudgetPeriod {
     pub const ALL: [Self; 3] = [Self::Chat, Self::Day, Self::Month];
 }
 
-impl Spans {
-    pub fn of(&self, span: Span) -> Amount {
+impl PeriodAmounts {
+    pub fn of(&self, span: BudgetPeriod) -> Amount {
         match span {
-            Span::Chat => self.chat,
-            Span::Day => self.day,
-            Span::Month => self.month,
+            BudgetPeriod::Chat => self.chat,
+            BudgetPeriod::Day => self.day,
+            BudgetPeriod::Month => self.month,
         }
     }
 }
@@ -202,51 +202,25 @@ impl Default for Unit {
     }
 }
 
-impl Quote {
+impl PriceQuote {
     /// Reaching a limit exactly does not pass it.
-    pub fn new(server: &str, tariff: &Tariff, used: Spans) -> Self {
-        let Tariff { price, unit, limits } = tariff.clone();
-        let passes = Span::ALL.into_iter().filter(|span| {
+    pub fn new(server: &str, tariff: &ToolPricing, used: PeriodAmounts) -> Self {
+        let ToolPricing { price, unit, limits } = tariff.clone();
+        let passes = BudgetPeriod::ALL.into_iter().filter(|span| {
             !limits.of(*span).is_zero() && used.of(*span) + price.high > limits.of(*span)
         });
         let passes = passes.collect();
-        let used_spans = Span::ALL.into_iter().filter(|span| {
-            !used.of(*span).is_zero() && (*span == Span::Chat || !limits.of(*span).is_zero())
+        let used_spans = BudgetPeriod::ALL.into_iter().filter(|span| {
+            !used.of(*span).is_zero()
+                && (*span == BudgetPeriod::Chat || !limits.of(*span).is_zero())
         });
         let used_spans = used_spans.collect();
         let meter = Box::new(Meter { server: server.to_owned(), unit, used, limits });
         Self { price, meter, used_spans, passes }
     }
-
-    /// What a question says of it, in English.
-    pub fn sentences(&self) -> Vec<String> {
-        let Price { low, high, note } = &self.price;
-        let Meter { server, unit, used, limits } = &*self.meter;
-        let note = if note.is_empty() { String::new() } else { format!(" ({note})") };
-        let mut sentences = vec![match low == high {
-            true => format!("Costs about {}{note}.", unit.count(*high)),
-            false => format!("Costs {low}-{high} {}{note}.", unit.0),
-        }];
-        for span in Span::ALL.into_iter().filter(|span| !used.of(*span).is_zero()) {
-            let used = unit.count(used.of(span));
-            let limit = limits.of(span);
-            let tail = if limit.is_zero() { String::new() } else { format!(" (limit {limit})") };
-            sentences.push(match span {
-                Span::Chat => format!("This chat has used about {used} on '{server}'{tail}."),
-                _ if limit.is_zero() => continue,
-                Span::Day => format!("Today all chats have used about {used}{tail}."),
-                Span::Month => format!("This month all chats have used about {used}{tail}."),
-            });
-        }
-        let passed = |span: &Span| {
-            format!("This call would pass {span} of {}.", unit.count(limits.of(*span)))
-        };
-        sentences.extend(self.passes.iter().map(passed));
-        sentences
-    }
 }
 
-impl fmt::Display for Span {
+impl fmt::Display for BudgetPeriod {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Chat => "this chat's limit",

@@ -38,7 +38,7 @@ pub trait Tool: Send + Sync {
     fn effects(
         &self,
         input: &Self::Input,
-        place: Place<'_>,
+        scope: ToolScope<'_>,
     ) -> impl Future<Output = Vec<Effect>> + Send;
 
     /// Whether the turn must reload the servers' tools after this call.
@@ -57,19 +57,15 @@ pub trait Tool: Send + Sync {
 /// A [`Tool`] that takes JSON arguments, so that different tools fit in one list. Implement `Tool`.
 #[async_trait]
 pub trait BuiltIn: Send + Sync {
-    fn name(&self) -> String {
-        self.spec().name
-    }
+    fn name(&self) -> String;
 
     fn spec(&self) -> ToolSpec;
 
     fn is_read_only(&self) -> bool;
 
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect>;
+    async fn effects(&self, arguments: &Map<String, Value>, scope: ToolScope<'_>) -> Vec<Effect>;
 
-    fn changes_servers(&self, _arguments: &Map<String, Value>) -> bool {
-        false
-    }
+    fn changes_servers(&self, arguments: &Map<String, Value>) -> bool;
 
     async fn call(&self, arguments: Map<String, Value>, context: &CallContext) -> ToolOutput;
 }
@@ -90,10 +86,10 @@ impl<T: Tool> BuiltIn for T {
         T::IS_READ_ONLY
     }
 
-    async fn effects(&self, arguments: &Map<String, Value>, place: Place<'_>) -> Vec<Effect> {
+    async fn effects(&self, arguments: &Map<String, Value>, scope: ToolScope<'_>) -> Vec<Effect> {
         // Bad arguments have no effects, because `call` refuses them before the tool runs.
         let Ok(input) = arguments_as(arguments) else { return Vec::new() };
-        Tool::effects(self, &input, place).await
+        Tool::effects(self, &input, scope).await
     }
 
     fn changes_servers(&self, arguments: &Map<String, Value>) -> bool {
@@ -113,7 +109,7 @@ impl<T: Tool> BuiltIn for T {
 
 /// The parts of a chat that a tool needs to resolve paths and to show files.
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
+pub struct ToolScope<'a> {
     pub session: &'a SessionId,
     pub folder: &'a Path,
     /// Masks what this chat may not see. Use it before a text is cut or numbered.
@@ -121,8 +117,8 @@ pub struct Place<'a> {
 }
 
 impl CallContext {
-    pub fn place(&self) -> Place<'_> {
-        Place { session: &self.session, folder: &self.folder, secrets: &self.secrets }
+    pub fn scope(&self) -> ToolScope<'_> {
+        ToolScope { session: &self.session, folder: &self.folder, secrets: &self.secrets }
     }
 }
 

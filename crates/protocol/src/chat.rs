@@ -2,14 +2,15 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Ask, BudgetId, CallId, CallView, ChatMode, ConversationId, Effort, ModelChoice, Problem,
-    Progress, Sample, SavedMessage, Sent, SessionId, Usage,
+    Ask, BudgetId, CallId, CallView, ChatMode, Effort, ModelChoice, Problem, Progress,
+    SamplingRecord, SavedMessage, SendResult, SessionId, Usage,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Session {
     pub id: SessionId,
-    pub conversation_id: ConversationId,
+    /// Always equal to `id`. Exported chats have this field.
+    pub conversation_id: SessionId,
     pub budget_id: BudgetId,
     pub title: String,
     pub options: ChatOptions,
@@ -165,7 +166,7 @@ pub struct RunningCall {
     pub call_id: CallId,
     pub started_at: i64,
     pub progress: Option<Progress>,
-    pub samples: Vec<Sample>,
+    pub samples: Vec<SamplingRecord>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub view: Option<CallView>,
@@ -188,14 +189,16 @@ impl ChatTarget {
     }
 
     /// Moves to the chat that `result` leads to. After `NewChat` the face picks the options itself.
-    pub fn follow(&mut self, result: &Sent) {
+    pub fn follow(&mut self, result: &SendResult) {
         match result {
-            Sent::Started { session }
-            | Sent::Branched { session }
-            | Sent::Background { chat: session, .. } => {
+            SendResult::Started { session }
+            | SendResult::Branched { session }
+            | SendResult::Background { chat: session, .. } => {
                 *self = Self::Existing { session: session.clone() };
             }
-            Sent::Model { options, .. } | Sent::Mode { options } if self.session().is_none() => {
+            SendResult::Model { options, .. } | SendResult::Mode { options }
+                if self.session().is_none() =>
+            {
                 *self = Self::New { options: options.clone() };
             }
             _ => {}

@@ -10,7 +10,7 @@ use crate::FileDiff;
 /// Why the working folder cannot be recorded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum NoCheckpoint {
+pub enum NoCheckpointReason {
     /// `checkpoints.enabled` is false.
     SwitchedOff,
     TooLarge,

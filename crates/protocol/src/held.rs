@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{CallView, RuleChat};
+use crate::{CallView, ChatRef};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct HeldChange {
@@ -14,7 +14,7 @@ pub struct HeldChange {
     /// `None` for a file that is not text.
     pub preview: Option<CallView>,
     /// The chat that asked for it, unless that has been deleted.
-    pub chat: Option<RuleChat>,
+    pub chat: Option<ChatRef>,
     /// Milliseconds since the Unix epoch.
     pub held_at: i64,
 }

@@ -22,10 +22,6 @@ id! {
     SessionId(String)
 }
 id! {
-    /// The chat that a session belongs to. A turn locks it.
-    ConversationId(String)
-}
-id! {
     /// The account that a session's spending is booked to.
     BudgetId(String)
 }

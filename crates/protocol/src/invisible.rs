@@ -26,7 +26,7 @@ pub fn without_invisible(text: &str) -> String {
 /// Like [`without_invisible`], for a tool's result, which may be a file that the model will write
 /// back. It also keeps the marks that ordinary text needs, but only where they have a use. That
 /// leaves too little freedom to encode a message.
-pub fn without_smuggled(text: &str) -> String {
+pub fn without_invisible_in_result(text: &str) -> String {
     let clean = |line: &str| {
         let marks = line.matches(is_direction_mark).count();
         let all = line.chars().count();

@@ -15,7 +15,6 @@ mod chat;
 mod chat_app;
 mod chat_context;
 mod checkpoint;
-mod concern_words;
 mod effect;
 mod event;
 mod form;

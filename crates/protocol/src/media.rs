@@ -30,13 +30,13 @@ pub struct Blob {
 
 /// A picture as a model gets it: PNG or JPEG, scaled down.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Pixels {
+pub struct EncodedImage {
     pub mime_type: &'static str,
     pub base64: String,
 }
 
 /// The pictures that a request includes. For any other picture the model gets only the path.
-pub type Pictures = HashMap<MediaId, Pixels>;
+pub type Pictures = HashMap<MediaId, EncodedImage>;
 
 /// A file or a resource that is part of a user's message.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

@@ -49,7 +49,7 @@ pub enum Note {
     /// The report of a `/background` task.
     Background { session: SessionId, prompt: String, text: String, ending: Ending },
     /// How a turn was judged against the chat's goal.
-    GoalCheck { goal: String, verdict: Verdict, reason: String },
+    GoalCheck { goal: String, verdict: GoalVerdict, reason: String },
     /// What the turn before it has changed on disk.
     Changes { changes: TurnChanges },
     /// The user has taken files back.
@@ -58,7 +58,7 @@ pub enum Note {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum GoalVerdict {
     Met,
     /// Another turn follows.
     NotYet,
@@ -90,7 +90,7 @@ impl Message {
     }
 
     /// Whether it is a note of what has happened on disk, which may follow a turn's last reply.
-    pub fn is_about_files(&self) -> bool {
+    pub fn is_file_note(&self) -> bool {
         matches!(self, Self::Note { note: Note::Changes { .. } | Note::Rollback { .. } })
     }
 
@@ -184,19 +184,19 @@ pub struct ToolCall {
     /// sent the wrapper, and everything else sees the unwrapped call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
-    pub as_written: Option<Box<CallWords>>,
+    pub as_written: Option<Box<CallText>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct CallWords {
+pub struct CallText {
     pub name: String,
     pub arguments: String,
 }
 
 impl ToolCall {
     /// Replaces the name and arguments, and returns the old ones.
-    pub fn reword(&mut self, words: CallWords) -> CallWords {
-        CallWords {
+    pub fn reword(&mut self, words: CallText) -> CallText {
+        CallText {
             name: std::mem::replace(&mut self.name, words.name),
             arguments: std::mem::replace(&mut self.arguments, words.arguments),
         }
@@ -216,7 +216,7 @@ pub struct ToolResult {
     pub media: Vec<Media>,
     /// The requests that the server made to the model during the call.
     #[serde(default)]
-    pub samples: Vec<Sample>,
+    pub samples: Vec<SamplingRecord>,
     /// What was booked for it.
     #[serde(default)]
     pub charge: Option<Charge>,
@@ -249,7 +249,7 @@ impl ToolResult {
 
 /// One use of the model by a server.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct Sample {
+pub struct SamplingRecord {
     pub model: String,
     /// The server's last message.
     pub prompt: String,

@@ -67,13 +67,13 @@ impl Endpoint {
 /// What has been learned about one model at one endpoint. It is kept between runs.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
-pub struct ModelFacts {
+pub struct ModelCapabilities {
     /// The context size that is really served.
     pub context_length: Option<u64>,
     pub max_output_tokens: Option<u64>,
     pub takes_tools: Option<bool>,
     pub sees_images: Option<bool>,
-    pub host: Option<LocalHost>,
+    pub host: Option<LocalModelHost>,
     /// Request fields or forms that the model has refused. The client names them.
     pub refuses: Vec<String>,
 }
@@ -81,7 +81,7 @@ pub struct ModelFacts {
 /// Programs that serve models on the user's machine.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum LocalHost {
+pub enum LocalModelHost {
     Ollama,
     LlamaCpp,
     LmStudio,
@@ -97,7 +97,7 @@ pub struct ListedModel {
 /// A model server found running on this machine.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct LocalServer {
-    pub host: LocalHost,
+    pub host: LocalModelHost,
     pub base_url: String,
     pub models: Vec<ListedModel>,
 }
@@ -105,7 +105,7 @@ pub struct LocalServer {
 /// The result of trying a model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ModelCheck {
-    pub facts: ModelFacts,
+    pub facts: ModelCapabilities,
     /// The model works, but the user should know this.
     pub warnings: Vec<Problem>,
 }
@@ -134,7 +134,7 @@ pub enum ModelEvent {
 
 /// One attempt at a reply.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Attempt {
+pub struct ModelAttempt {
     pub reply: Reply,
     pub retry: Retry,
 }
@@ -156,5 +156,5 @@ pub trait Model: Send + Sync {
         request: ModelRequest<'_>,
         on_event: &(dyn Fn(ModelEvent) + Send + Sync),
         cancel: &CancellationToken,
-    ) -> Attempt;
+    ) -> ModelAttempt;
 }

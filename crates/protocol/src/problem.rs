@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use self::expected::Expected;
-use crate::{Amount, FieldRule, LocalHost, PathFault, SandboxLack};
+use crate::{Amount, FieldRule, LocalModelHost, SandboxPathError, SandboxUnavailableReason};
 
 /// Everything that can go wrong, or that a user is warned of.
 ///
@@ -112,11 +112,11 @@ pub enum Problem {
     )]
     ReviewOutdated { server: String },
     #[error("the server was not started, because its sandbox cannot be enforced: {lack}")]
-    SandboxUnavailable { lack: SandboxLack },
+    SandboxUnavailable { lack: SandboxUnavailableReason },
     #[error("the server was not started, because its sandbox could not be set up: {detail}")]
     SandboxFailed { detail: String },
     #[error("the sandbox cannot be given {path}: {fault}")]
-    SandboxPath { path: String, fault: PathFault },
+    SandboxPath { path: String, fault: SandboxPathError },
     #[error("the sandbox of '{server}' hides {path}, which its command names")]
     SandboxHidesPath { server: String, path: String },
 
@@ -318,7 +318,7 @@ pub enum Problem {
     #[error("the model '{model}' takes no tools, so it can chat but not use your servers")]
     ModelTakesNoTools { model: String },
     #[error("the model is served with a context of only {tokens} tokens")]
-    ContextSmall { tokens: u64, host: Option<LocalHost> },
+    ContextSmall { tokens: u64, host: Option<LocalModelHost> },
 
     // Chats
     #[error("there is no chat with the id or title {id}")]

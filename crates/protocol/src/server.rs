@@ -25,7 +25,7 @@ pub struct ServerView {
     pub trust_summary: Option<TrustSummary>,
     pub status: ServerStatus,
     /// Set while a running turn keeps the old connection alive.
-    pub after_turn: Option<AfterTurn>,
+    pub after_turn: Option<PendingChange>,
     /// False for a server that has left the config and has not stopped yet.
     pub in_config: bool,
     pub sign_in: SignIn,
@@ -107,7 +107,7 @@ pub enum SleepCause {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum AfterTurn {
+pub enum PendingChange {
     Stops,
     Restarts,
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Caution, Permission, Problem, Secret, SessionId, SetupId, SignInLink, TokenPlace, ToolView,
-    TrustOptions,
+    CautionLevel, Permission, Problem, Secret, SessionId, SetupId, SignInLink, TokenStorage,
+    ToolView, TrustOptions,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -33,12 +33,12 @@ pub struct SetupCard {
     /// `None` when the entry cannot be read.
     pub trust: Option<Box<TrustOptions>>,
     /// The caution level of the last attempt.
-    pub caution: Caution,
+    pub caution: CautionLevel,
     pub step: SetupStep,
     /// The last lines that the install commands printed.
     pub log: Vec<String>,
     /// Where the token of this card's sign-in went, once the server is saved.
-    pub token_kept_in: Option<TokenPlace>,
+    pub token_kept_in: Option<TokenStorage>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -147,7 +147,7 @@ pub struct SetupInput {
     pub values: BTreeMap<String, Secret>,
     /// The user has said yes to the card's `secret_uses`.
     pub allow_secret_uses: bool,
-    pub caution: Caution,
+    pub caution: CautionLevel,
 }
 
 /// By tool name. A tool that is left out stays as the checklist had it.

@@ -136,7 +136,7 @@ pub fn slash_command(text: &str) -> Option<(SlashInfo, &str)> {
 /// The result of sending text, which may have been a message or a slash command.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Sent {
+pub enum SendResult {
     /// A turn has started, for a message, `/compress` or `/goal`.
     Started {
         session: SessionId,
@@ -150,13 +150,9 @@ pub enum Sent {
     NewChat {
         clear: bool,
     },
-    /// `text` is the earliest message that was taken back, for the composer.
+    /// `text` is the earliest message that was taken back, for the composer. `files` are those
+    /// that the exchanges changed, which the next `/rollback` restores.
     Undone {
-        exchanges: u32,
-        text: String,
-    },
-    /// The same, when those exchanges have changed `files`. The next `/rollback` restores them.
-    UndoneWithChanges {
         exchanges: u32,
         text: String,
         files: Vec<String>,

@@ -1,7 +1,5 @@
 //! Helpers that make text from other programs safe to parse or to show.
 
-use std::error::Error;
-
 pub fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -13,11 +11,6 @@ pub fn shortened(text: &str, characters: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
-}
-
-/// The innermost error, which says what happened; the outer ones only say where.
-pub fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 /// JavaScript that cuts a text through an emoji writes half of a surrogate pair, which JSON

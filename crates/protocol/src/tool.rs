@@ -9,7 +9,7 @@ use ts_rs::TS;
 
 use crate::{
     Answer, Blob, CallId, CallView, Confinement, Field, FieldValues, Message, Permission, Problem,
-    Question, Redact, Reply, SessionId, Tariff, ToolOutcome,
+    Question, Redact, Reply, SessionId, ToolOutcome, ToolPricing,
 };
 
 /// A tool as its server names it.
@@ -66,7 +66,7 @@ pub struct ToolPolicy {
     /// The server has `supports_parallel_tool_calls`.
     pub parallel: bool,
     /// `None` for a free tool.
-    pub tariff: Option<Tariff>,
+    pub tariff: Option<ToolPricing>,
 }
 
 impl ToolPolicy {

@@ -8,7 +8,7 @@ use crate::Trust;
 /// What an entry has access to. Each string is as written, with invisible characters spelled out.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct TrustSummary {
-    pub reach: Reach,
+    pub reach: ServerAccess,
     /// The names of a program's variables, or of the headers sent to an address.
     pub names: Vec<String>,
     /// The variables of `.env` or the environment whose values the entry hands over.
@@ -33,7 +33,7 @@ pub struct TrustSummary {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Reach {
+pub enum ServerAccess {
     Local { program: String, sandbox: Option<SandboxDraft> },
     Remote { host: String, tls: TlsCheck, signs_in: bool },
 }
@@ -64,7 +64,7 @@ pub struct SandboxDraft {
 /// Extra restrictions on a server, beyond those in its entry.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum Caution {
+pub enum CautionLevel {
     #[default]
     Usual,
     /// `pin_tools: true`
@@ -73,7 +73,7 @@ pub enum Caution {
     Cautious,
 }
 
-/// What a setup card's server would be given under each [`Caution`].
+/// What a setup card's server would be given under each [`CautionLevel`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct TrustOptions {
     pub usual: TrustSummary,
@@ -84,7 +84,7 @@ pub struct TrustOptions {
 /// Why a sandbox cannot be enforced.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum SandboxLack {
+pub enum SandboxUnavailableReason {
     #[error("this system has no sandbox that Hermes can use")]
     System,
     #[error("bubblewrap is not installed")]
@@ -96,7 +96,7 @@ pub enum SandboxLack {
 /// Why a sandbox cannot be given a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum PathFault {
+pub enum SandboxPathError {
     #[error("it is not a whole path")]
     Relative,
     #[error("it does not exist")]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hermes_protocol::{CallView, HeldChange, HeldKind, Problem, RuleChat, SessionId};
+use hermes_protocol::{CallView, ChatRef, HeldChange, HeldKind, Problem, SessionId};
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, params};
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,7 @@ impl Store {
             .query_map([session.map(|it| &it.0)], |row| {
                 let Json(HeldBody { kind, paths, preview, .. }) = row.get(1)?;
                 let chat = Option::zip(row.get(3)?, row.get(4)?);
-                let chat = chat.map(|(id, title)| RuleChat { id: SessionId(id), title });
+                let chat = chat.map(|(id, title)| ChatRef { id: SessionId(id), title });
                 Ok(HeldChange { id: row.get(0)?, kind, paths, preview, chat, held_at: row.get(2)? })
             })?
             .collect()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hermes_protocol::{ConversationId, Problem, SessionId};
+use hermes_protocol::{Problem, SessionId};
 use rusqlite::params;
 
 use crate::Store;
@@ -35,7 +35,7 @@ impl Store {
         Ok(text)
     }
 
-    pub fn add_reveals(&self, chat: &ConversationId, reveals: &[Reveal]) -> Result<(), Problem> {
+    pub fn add_reveals(&self, chat: &SessionId, reveals: &[Reveal]) -> Result<(), Problem> {
         self.write(|db| {
             let mut insert = db.prepare("INSERT OR IGNORE INTO reveals VALUES (?1, ?2, ?3)")?;
             reveals
@@ -45,7 +45,7 @@ impl Store {
     }
 
     /// Oldest first.
-    pub fn reveals(&self, chat: &ConversationId) -> Result<Vec<Reveal>, Problem> {
+    pub fn reveals(&self, chat: &SessionId) -> Result<Vec<Reveal>, Problem> {
         self.read(|db| {
             db.prepare("SELECT path, name FROM reveals WHERE conversation_id = ?1 ORDER BY rowid")?
                 .query_map([&chat.0], |row| Ok(Reveal { path: row.get(0)?, name: row.get(1)? }))?

@@ -3,7 +3,9 @@
 use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 
-use hermes_protocol::{BudgetId, ChatOptions, GatewayState, Origin, Problem, Session, SessionId};
+use hermes_protocol::{
+    BudgetId, ChatOptions, GatewayState, Problem, RunOrigin, Session, SessionId,
+};
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
@@ -33,7 +35,7 @@ pub struct Subscription {
     pub modes: Vec<String>,
     /// When the user last approved it, in epoch milliseconds.
     pub approved_at: i64,
-    pub standing: Standing,
+    pub standing: SubscriptionState,
     pub problem: Option<Problem>,
     /// The server's cursor for the events that we have read.
     pub cursor: Option<String>,
@@ -43,7 +45,7 @@ pub struct Subscription {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum SubscriptionState {
     Waiting,
     Active,
     /// The server has ended it. It stays listed, so that the user learns why.
@@ -91,7 +93,7 @@ impl Store {
     }
 
     /// Blocks until the gateway has exited, however that happens.
-    pub fn outlast_gateway(&self) -> Result<(), Problem> {
+    pub fn wait_for_gateway_exit(&self) -> Result<(), Problem> {
         let path = lock::path_in(self.home(), GATEWAY);
         let waited = File::open(&path).and_then(|file| {
             file.lock_shared()?;
@@ -144,7 +146,7 @@ impl Store {
     }
 
     /// Records a chat app's message, and returns false if it was delivered before.
-    pub fn note_heard(&self, key: &str) -> Result<bool, Problem> {
+    pub fn record_inbound_message(&self, key: &str) -> Result<bool, Problem> {
         let now = Timestamp::now().as_millisecond();
         self.write_without_notice(|db| {
             db.execute(
@@ -199,7 +201,7 @@ impl Store {
     pub fn delete_subscription(&self, id: &str) -> Result<(), Problem> {
         self.write(|db| {
             db.execute("DELETE FROM subscriptions WHERE id = ?1", [id])?;
-            runs::withdraw(db, &Origin::Subscription { id: id.to_owned() })
+            runs::withdraw(db, &RunOrigin::Subscription { id: id.to_owned() })
         })
     }
 }

@@ -22,14 +22,14 @@ mod versions;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use hermes_protocol::{ConversationId, LogError, Problem, Redact};
+use hermes_protocol::{LogError, Problem, Redact, SessionId};
 use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 
 pub use approvals::{HeldAction, HeldBody};
 pub use bookings::{Booked, BookingId, Periods, Purchase};
 pub use chat_state::Reveal;
-pub use gateway::{Standing, Subscription};
+pub use gateway::{Subscription, SubscriptionState};
 pub use import::Importer;
 use json::Json;
 pub use lock::TurnLock;
@@ -67,7 +67,7 @@ impl Store {
     }
 
     /// Fails with `ChatBusy` while any process runs a turn in the chat.
-    pub fn lock(&self, chat: &ConversationId) -> Result<TurnLock, Problem> {
+    pub fn lock(&self, chat: &SessionId) -> Result<TurnLock, Problem> {
         lock::try_take(self.home(), &chat.0)
     }
 

@@ -34,14 +34,14 @@ impl Store {
 
     /// The whole transcript, oldest first. It lacks undone messages and hidden versions.
     pub fn transcript(&self, session: &SessionId) -> Result<Vec<SavedMessage>, Problem> {
-        Ok(self.backwards(session, None, |_| true)?.messages)
+        Ok(self.read_backwards(session, None, |_| true)?.messages)
     }
 
     /// What a model's context is made from: the last summary with the messages that it keeps and
     /// those after it, or else the whole transcript.
     pub fn context(&self, session: &SessionId) -> Result<Vec<SavedMessage>, Problem> {
         let mut left = None;
-        let page = self.backwards(session, None, |saved| {
+        let page = self.read_backwards(session, None, |saved| {
             left = match (left, saved.message.kept_by_summary()) {
                 (None, kept) => kept,
                 (Some(left), None) => Some(left - 1),
@@ -136,14 +136,14 @@ impl Store {
         size: usize,
     ) -> Result<MessagePage, Problem> {
         let mut count = 0;
-        self.backwards(session, before, |saved| {
+        self.read_backwards(session, before, |saved| {
             count += 1;
             count < size || saved.message.role() == Role::Tool
         })
     }
 
     /// Up to `count` messages on each side of `middle` in its own version, and that one, oldest first.
-    pub fn around(
+    pub fn messages_around(
         &self,
         session: &SessionId,
         middle: MessageId,
@@ -162,7 +162,7 @@ impl Store {
     }
 
     /// Reads from the end, up to and including the first message for which `wants_more` is false.
-    pub fn backwards(
+    pub fn read_backwards(
         &self,
         session: &SessionId,
         before: Option<MessageId>,

@@ -1,6 +1,8 @@
 //! Scheduled jobs, the queue of runs, and the record of runs that have ended.
 
-use hermes_protocol::{Admission, Job, NewRun, Origin, Problem, Run, RunState, Session, SessionId};
+use hermes_protocol::{
+    EnqueueResult, Job, NewRun, Problem, Run, RunOrigin, RunState, Session, SessionId,
+};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +38,7 @@ pub enum Work {
 }
 
 pub(crate) struct Entry<'a> {
-    pub origin: &'a Origin,
+    pub origin: &'a RunOrigin,
     pub key: Option<&'a str>,
     pub title: &'a str,
     pub deliver: &'a str,
@@ -66,7 +68,7 @@ impl Store {
         id: &str,
         change: impl FnOnce(&mut Job, Option<RunState>) -> Result<Queueing, Problem>,
     ) -> Result<Job, Problem> {
-        let origin = Origin::Job { id: id.to_owned() };
+        let origin = RunOrigin::Job { id: id.to_owned() };
         self.write(|db| {
             let saved = db.query_row("SELECT body FROM jobs WHERE id = ?1", [id], |row| row.get(0));
             let Some(Json::<Job>(mut job)) = saved.optional()? else {
@@ -96,13 +98,13 @@ impl Store {
     pub fn remove_job(&self, id: &str) -> Result<(), Problem> {
         self.write(|db| {
             db.execute("DELETE FROM jobs WHERE id = ?1", [id])?;
-            withdraw(db, &Origin::Job { id: id.to_owned() })
+            withdraw(db, &RunOrigin::Job { id: id.to_owned() })
         })
     }
 
     /// `day` is the start of the day that the daily cap counts from. The first run over the cap
     /// queues a notice.
-    pub fn queue_run(&self, run: &NewRun, at: i64, day: i64) -> Result<Admission, Problem> {
+    pub fn queue_run(&self, run: &NewRun, at: i64, day: i64) -> Result<EnqueueResult, Problem> {
         let origin = &run.origin;
         let title = &self.clean_title(&run.title);
         let entry = Entry { origin, key: Some(&run.key), title, deliver: &run.deliver, at };
@@ -110,23 +112,23 @@ impl Store {
             let mut known =
                 db.prepare_cached("SELECT 1 FROM runs WHERE origin = ?1 AND key = ?2")?;
             if known.exists(params![Json(origin), run.key])? {
-                return Ok(Admission::Repeated);
+                return Ok(EnqueueResult::Repeated);
             }
             let (runs, notices) = counts_since(db, origin, day)?;
             if let Some(limit) = run.daily_cap.filter(|limit| runs >= *limit) {
                 if notices == 0 {
                     insert(db, &Entry { key: None, ..entry }, &Work::CapNotice { limit })?;
                 }
-                return Ok(Admission::CapReached);
+                return Ok(EnqueueResult::CapReached);
             }
             let text = self.redactor.redact(&run.prompt);
             let work =
                 if run.deliver_only { Work::Message { text } } else { Work::Prompt { text } };
-            insert(db, &entry, &work).map(|()| Admission::Queued)
+            insert(db, &entry, &work).map(|()| EnqueueResult::Queued)
         })
     }
 
-    pub fn runs_since(&self, origin: &Origin, at: i64) -> Result<u32, Problem> {
+    pub fn runs_since(&self, origin: &RunOrigin, at: i64) -> Result<u32, Problem> {
         self.read(|db| Ok(counts_since(db, origin, at)?.0))
     }
 
@@ -204,7 +206,7 @@ impl Store {
         })
     }
 
-    pub fn last_run(&self, origin: &Origin) -> Result<Option<Run>, Problem> {
+    pub fn last_run(&self, origin: &RunOrigin) -> Result<Option<Run>, Problem> {
         let last = "SELECT * FROM runs WHERE id = (SELECT max(id) FROM runs WHERE origin = ?1)";
         self.read(|db| db.query_row(last, [Json(origin)], run_of).optional())
     }
@@ -257,18 +259,21 @@ pub(crate) fn insert(db: &Connection, entry: &Entry<'_>, work: &Work) -> rusqlit
     .map(drop)
 }
 
-pub(crate) fn open_state(db: &Connection, origin: &Origin) -> rusqlite::Result<Option<RunState>> {
+pub(crate) fn open_state(
+    db: &Connection,
+    origin: &RunOrigin,
+) -> rusqlite::Result<Option<RunState>> {
     let open = "SELECT state FROM runs WHERE origin = ?1 AND phase IN ('queued', 'running')
                 ORDER BY id DESC";
     db.query_row(open, [Json(origin)], |row| Ok(row.get::<_, Json<_>>(0)?.0)).optional()
 }
 
-pub(crate) fn withdraw(db: &Connection, origin: &Origin) -> rusqlite::Result<()> {
+pub(crate) fn withdraw(db: &Connection, origin: &RunOrigin) -> rusqlite::Result<()> {
     db.execute("DELETE FROM runs WHERE origin = ?1 AND phase = 'queued'", [Json(origin)]).map(drop)
 }
 
 /// Counts the runs, and the notices about the daily cap.
-fn counts_since(db: &Connection, origin: &Origin, at: i64) -> rusqlite::Result<(u32, u32)> {
+fn counts_since(db: &Connection, origin: &RunOrigin, at: i64) -> rusqlite::Result<(u32, u32)> {
     db.prepare_cached(
         "SELECT count(key), count(*) - count(key) FROM runs WHERE origin = ?1 AND queued_at >= ?2",
     )?

@@ -2,7 +2,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use hermes_protocol::{
-    BudgetId, ChatFilter, ChatOptions, ConversationId, Goal, Problem, Session, SessionId, Usage,
+    BudgetId, ChatFilter, ChatOptions, Goal, Problem, Session, SessionId, Usage,
 };
 use jiff::{Timestamp, ZonedDateTime};
 use rusqlite::{OptionalExtension, Row, params};
@@ -39,7 +39,7 @@ impl Store {
         let created_at = Timestamp::now().as_millisecond();
         let session = Session {
             id: SessionId(id.clone()),
-            conversation_id: ConversationId(id.clone()),
+            conversation_id: SessionId(id.clone()),
             budget_id: budget.cloned().unwrap_or_else(|| BudgetId(id.clone())),
             title: self.clean_title(title),
             options: options.clone(),
@@ -267,7 +267,7 @@ pub fn new_id() -> String {
 pub(crate) fn session_of(row: &Row<'_>) -> rusqlite::Result<Session> {
     Ok(Session {
         id: SessionId(row.get("id")?),
-        conversation_id: ConversationId(row.get("conversation_id")?),
+        conversation_id: SessionId(row.get("conversation_id")?),
         budget_id: BudgetId(row.get("budget_id")?),
         title: row.get("title")?,
         options: ChatOptions {

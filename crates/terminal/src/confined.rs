@@ -5,8 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use hermes_config::user_home;
-use hermes_process::{CommandFiles, CommandSandbox, SearchPath, run_to_end};
-use hermes_protocol::{Confinement, Problem, SandboxLack};
+use hermes_platform::process::{CommandFiles, CommandSandbox, SearchPath, run_to_end};
+use hermes_protocol::{Confinement, Problem, SandboxUnavailableReason};
 use parking_lot::Mutex;
 
 use crate::job::JobSpec;
@@ -132,7 +132,7 @@ fn npm_registries() -> Option<String> {
 /// Being installed is not enough: many systems forbid the namespaces that a sandbox needs.
 pub async fn test_sandbox(path: &SearchPath) -> Result<(), Problem> {
     if !cfg!(unix) {
-        return Err(Problem::SandboxUnavailable { lack: SandboxLack::System });
+        return Err(Problem::SandboxUnavailable { lack: SandboxUnavailableReason::System });
     }
     let failed = |detail: String| Problem::SandboxFailed { detail };
     let folder = tempfile::tempdir().map_err(|error| failed(error.to_string()))?;
@@ -145,7 +145,8 @@ pub async fn test_sandbox(path: &SearchPath) -> Result<(), Problem> {
     let script = format!("exec \"$@\" {SHELL} -c : {}<\"$0\"", CommandSandbox::FILTER_DESCRIPTOR);
     let args =
         [vec!["-c".to_owned(), script, filter.display().to_string()], sandbox.words].concat();
-    let shell = hermes_process::Program { command: SHELL, args: &args, env: &[], cwd: state };
+    let shell =
+        hermes_platform::process::Program { command: SHELL, args: &args, env: &[], cwd: state };
     let printed = Mutex::new(Vec::new());
     let code = run_to_end(&shell, path, &|line| printed.lock().push(line.to_owned())).await?;
     if code == Some(0) { Ok(()) } else { Err(failed(printed.into_inner().join("\n"))) }

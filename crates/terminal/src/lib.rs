@@ -18,5 +18,5 @@ mod sudo;
 mod terminals;
 mod tools;
 
-pub use script_runner::{Finished, Workplace};
+pub use script_runner::{Finished, ScriptRunner};
 pub use terminals::{Terminal, Terminals};

@@ -1,7 +1,7 @@
 //! Turns what a program prints into text, without escape codes.
 
 use anstyle_parse::state::{Action, State, state_change};
-use hermes_text::StreamDecoder;
+use hermes_platform::text::StreamDecoder;
 
 /// A progress bar fits on one line of a screen.
 const MAX_PROGRESS_BYTES: usize = 1000;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use hermes_config::TerminalBackend;
-use hermes_protocol::Place;
+use hermes_protocol::ToolScope;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -13,17 +13,17 @@ use crate::program::Program;
 /// Runs scripts where a chat's files are, for the file tools and checkpoints. An error is text for
 /// the model.
 #[async_trait]
-pub trait Workplace: Send + Sync {
+pub trait ScriptRunner: Send + Sync {
     fn is_local(&self) -> bool;
 
     /// The chat's working folder there. A `cd` in the shell does not move it.
-    async fn folder(&self, scope: Place<'_>) -> Result<String, String>;
+    async fn folder(&self, scope: ToolScope<'_>) -> Result<String, String>;
 
     /// Runs a POSIX `sh` script in that folder, with `arguments` as `$1` and on. Output past
     /// `max_bytes` is an error. Dropping the future ends the script.
     async fn script(
         &self,
-        scope: Place<'_>,
+        scope: ToolScope<'_>,
         script: &str,
         arguments: &[&str],
         input: &[u8],
@@ -39,12 +39,12 @@ pub struct Finished {
 }
 
 #[async_trait]
-impl Workplace for Terminal {
+impl ScriptRunner for Terminal {
     fn is_local(&self) -> bool {
         self.settings.backend == TerminalBackend::Local
     }
 
-    async fn folder(&self, scope: Place<'_>) -> Result<String, String> {
+    async fn folder(&self, scope: ToolScope<'_>) -> Result<String, String> {
         let info = &self.factory.info;
         if self.is_local() {
             Ok(scope.folder.to_string_lossy().into_owned())
@@ -57,7 +57,7 @@ impl Workplace for Terminal {
 
     async fn script(
         &self,
-        scope: Place<'_>,
+        scope: ToolScope<'_>,
         script: &str,
         arguments: &[&str],
         input: &[u8],

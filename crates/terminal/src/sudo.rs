@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use hermes_config::Redactor;
 use hermes_protocol::{Answer, CallContext, Question, Secret};
+use hermes_secrets::Redactor;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::time::{Instant, sleep_until};
 

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
-use hermes_config::{Redactor, TerminalBackend, TerminalSettings};
-use hermes_process::SearchPath;
-use hermes_protocol::{Need, Place, Probed, Problem, SessionId};
+use hermes_config::{TerminalBackend, TerminalSettings};
+use hermes_platform::process::SearchPath;
+use hermes_protocol::{Need, Probed, Problem, SessionId, ToolScope};
+use hermes_secrets::Redactor;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use tokio_util::task::TaskTracker;
 
@@ -93,7 +94,7 @@ impl Terminals {
     }
 
     /// Whether a command that ran without approval is still running.
-    pub fn runs_unasked(&self, session: &SessionId) -> bool {
+    pub fn has_unapproved_command(&self, session: &SessionId) -> bool {
         let is_unasked = |run: &Run| run.confinement.as_ref().is_some_and(|it| it.is_usual);
         self.0.chats.lock().get(session).is_some_and(|chat| chat.still_running().any(is_unasked))
     }
@@ -148,7 +149,7 @@ impl Terminal {
         MutexGuard::map(self.all.0.chats.lock(), |chats| chats.entry(session.clone()).or_default())
     }
 
-    pub(crate) fn shell(&self, scope: Place<'_>) -> MappedMutexGuard<'_, ShellState> {
+    pub(crate) fn shell(&self, scope: ToolScope<'_>) -> MappedMutexGuard<'_, ShellState> {
         let origin = (self.settings.backend.clone(), scope.folder.to_owned());
         MappedMutexGuard::map(self.chat(scope.session), |chat| {
             chat.shell.take_if(|shell| shell.origin != origin || !self.settings.keeps_state);
@@ -158,7 +159,7 @@ impl Terminal {
     }
 
     /// Returns the chat's machine, and starts opening it if it is not open.
-    pub(crate) fn machine(&self, scope: Place<'_>) -> Arc<Machine> {
+    pub(crate) fn machine(&self, scope: ToolScope<'_>) -> Arc<Machine> {
         let info = &self.factory.info;
         let key = (self.settings.backend.clone(), info.is_container.then(|| scope.folder.into()));
         let mut machines = self.all.0.machines.lock();

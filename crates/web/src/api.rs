@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use hermes_config::{Redactor, Service};
+use hermes_config::Service;
 use hermes_net::{client_for, retry_after, root_cause};
 use hermes_protocol::Redact;
+use hermes_secrets::Redactor;
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 
-use crate::Surroundings;
+use crate::ToolHost;
 use crate::fetch::{body, build_client};
 
 const RETRIES: u32 = 2;
@@ -42,7 +43,7 @@ pub enum RetryPolicy {
 }
 
 impl Api {
-    pub fn new(service: Service, tool_host: &dyn Surroundings) -> Result<Self, String> {
+    pub fn new(service: Service, tool_host: &dyn ToolHost) -> Result<Self, String> {
         let redactor = tool_host.redactor().clone();
         // A key from the environment is in no file, so nothing else has told the redactor.
         redactor.learn(service.key.clone());

@@ -2,13 +2,14 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
-use hermes_config::{Redactor, WebSettings};
+use hermes_config::WebSettings;
 use hermes_protocol::{MASK, Problem, Redact};
+use hermes_secrets::Redactor;
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
-use crate::{AddressKind, Surroundings, address_kind};
+use crate::{AddressKind, ToolHost, address_kind};
 
 const MAX_URL_BYTES: usize = 8192;
 
@@ -39,7 +40,7 @@ impl Guard {
         }
     }
 
-    pub fn of(tool_host: &dyn Surroundings) -> Self {
+    pub fn of(tool_host: &dyn ToolHost) -> Self {
         let config = tool_host.config();
         let blocked = config.all_deny_rules(tool_host.home()).map(|rules| rules.sites);
         Self { blocked, ..Self::new(&config.settings.web, tool_host.redactor().clone()) }

@@ -18,4 +18,4 @@ pub use extract::WebExtract;
 pub use fetch::{Download, download};
 pub use guard::Guard;
 pub use search::WebSearch;
-pub use tool_host::{Sight, Surroundings};
+pub use tool_host::{ToolHost, VisionRequest};

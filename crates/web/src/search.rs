@@ -4,20 +4,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_config::SearchEngine;
-use hermes_protocol::{CallContext, Effect, Place, Probed, Redact, Tool, ToolOutput, on_one_line};
+use hermes_protocol::{
+    CallContext, Effect, Probed, Redact, Tool, ToolOutput, ToolScope, on_one_line,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::{Api, Guard, RetryPolicy, Surroundings};
+use crate::{Api, Guard, RetryPolicy, ToolHost};
 
 /// Tavily and Brave take no more than these.
 const MAX_QUERY_CHARACTERS: usize = 400;
 const MAX_RESULTS: usize = 20;
 const LINE_CHARACTERS: usize = 600;
 
-pub struct WebSearch(Arc<dyn Surroundings>);
+pub struct WebSearch(Arc<dyn ToolHost>);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -33,7 +35,7 @@ impl Tool for WebSearch {
     const IS_READ_ONLY: bool = true;
     const TIMEOUT: Option<Duration> = Some(Duration::from_secs(60));
 
-    async fn effects(&self, _: &Input, _: Place<'_>) -> Vec<Effect> {
+    async fn effects(&self, _: &Input, _: ToolScope<'_>) -> Vec<Effect> {
         vec![Effect::Browses { addresses: Vec::new() }]
     }
 
@@ -76,7 +78,7 @@ impl Tool for WebSearch {
 }
 
 impl WebSearch {
-    pub fn probe(tool_host: Arc<dyn Surroundings>) -> Probed {
+    pub fn probe(tool_host: Arc<dyn ToolHost>) -> Probed {
         match tool_host.config().search_service() {
             Ok((_, service)) => {
                 tool_host.redactor().learn(service.key);

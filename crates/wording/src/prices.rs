@@ -1,11 +1,11 @@
 //! Prices, limits and spending.
 
-use hermes_protocol::{Amount, ChatBudget, Meter, Price, Quote, Span, Usage};
+use hermes_protocol::{Amount, BudgetPeriod, ChatBudget, Meter, Price, PriceQuote, Usage};
 
 use crate::text::{aligned, one_line};
 
 /// What a question says about the price of a call.
-pub fn sentences(quote: &Quote) -> Vec<String> {
+pub fn sentences(quote: &PriceQuote) -> Vec<String> {
     let Price { low, high, note } = &quote.price;
     let Meter { server, unit, used, limits } = &*quote.meter;
     let note = if note.is_empty() { String::new() } else { format!(" ({note})") };
@@ -18,9 +18,9 @@ pub fn sentences(quote: &Quote) -> Vec<String> {
         let limit = limits.of(span);
         let limit = if limit.is_zero() { String::new() } else { format!(" (limit {limit})") };
         match span {
-            Span::Chat => format!("This chat has used about {used} on '{server}'{limit}."),
-            Span::Day => format!("Today all chats have used about {used}{limit}."),
-            Span::Month => format!("This month all chats have used about {used}{limit}."),
+            BudgetPeriod::Chat => format!("This chat has used about {used} on '{server}'{limit}."),
+            BudgetPeriod::Day => format!("Today all chats have used about {used}{limit}."),
+            BudgetPeriod::Month => format!("This month all chats have used about {used}{limit}."),
         }
     });
     let passed = quote
@@ -32,7 +32,11 @@ pub fn sentences(quote: &Quote) -> Vec<String> {
 
 /// `/budget` without columns, for a chat app.
 pub fn chat_summary(budget: &ChatBudget) -> Vec<String> {
-    let periods = [(Span::Chat, "in this chat"), (Span::Day, "today"), (Span::Month, "this month")];
+    let periods = [
+        (BudgetPeriod::Chat, "in this chat"),
+        (BudgetPeriod::Day, "today"),
+        (BudgetPeriod::Month, "this month"),
+    ];
     let servers = budget.meters.iter().map(|meter| {
         let parts = periods.map(|(span, when)| format!("{} {when}", spent(meter, span)));
         format!("{}: {}", meter.server, parts.join(", "))
@@ -41,19 +45,19 @@ pub fn chat_summary(budget: &ChatBudget) -> Vec<String> {
 }
 
 pub fn chat_table(budget: &ChatBudget) -> Vec<String> {
-    let mut lines = meter_table(&budget.meters, &Span::ALL);
+    let mut lines = meter_table(&budget.meters, &BudgetPeriod::ALL);
     lines.push(format!("Model: {}", usage(&budget.usage, budget.model_limit)));
     lines
 }
 
-pub fn meter_table(meters: &[Meter], spans: &[Span]) -> Vec<String> {
+pub fn meter_table(meters: &[Meter], spans: &[BudgetPeriod]) -> Vec<String> {
     if meters.is_empty() {
         return vec!["No server has prices. Give them with `tool_costs` in config.yaml.".into()];
     }
-    let heading = |span: &Span| match span {
-        Span::Chat => "THIS CHAT",
-        Span::Day => "TODAY",
-        Span::Month => "THIS MONTH",
+    let heading = |span: &BudgetPeriod| match span {
+        BudgetPeriod::Chat => "THIS CHAT",
+        BudgetPeriod::Day => "TODAY",
+        BudgetPeriod::Month => "THIS MONTH",
     };
     let mut rows =
         vec![["SERVER"].into_iter().chain(spans.iter().map(heading)).map(String::from).collect()];
@@ -65,7 +69,7 @@ pub fn meter_table(meters: &[Meter], spans: &[Span]) -> Vec<String> {
 }
 
 /// Such as `6 credits`, or `6 of 10 credits` under a limit.
-fn spent(Meter { unit, used, limits, .. }: &Meter, span: Span) -> String {
+fn spent(Meter { unit, used, limits, .. }: &Meter, span: BudgetPeriod) -> String {
     match limits.of(span) {
         limit if limit.is_zero() => unit.count(used.of(span)),
         limit => format!("{} of {}", used.of(span), unit.count(limit)),

@@ -2,61 +2,69 @@
 //! only an arm there.
 
 use hermes_protocol::{
-    ChatMode, ChatOptions, Goal, HistoryLine, ReloadReport, Role, Sent, ServerStatus, ServerView,
-    ToolsetView, Verbosity,
+    ChatMode, ChatOptions, Goal, HistoryLine, ReloadReport, Role, SendResult, ServerStatus,
+    ServerView, ToolsetView, Verbosity,
 };
 
 use crate::text::{BOLD, DIM, Line, PLAIN, joined, line, lines, one_line};
 use crate::{changes, count, prices};
 
 /// Whether the lines are what was asked for, and so belong on stdout.
-pub fn is_listing(sent: &Sent) -> bool {
+pub fn is_listing(sent: &SendResult) -> bool {
     matches!(
         sent,
-        Sent::History { .. }
-            | Sent::Tools { .. }
-            | Sent::Budget { .. }
-            | Sent::Diff { .. }
-            | Sent::RolledBack { .. }
-            | Sent::Held { .. }
-            | Sent::Title { .. }
-            | Sent::Goal { .. }
-            | Sent::Model { changed: false, .. }
+        SendResult::History { .. }
+            | SendResult::Tools { .. }
+            | SendResult::Budget { .. }
+            | SendResult::Diff { .. }
+            | SendResult::RolledBack { .. }
+            | SendResult::Held { .. }
+            | SendResult::Title { .. }
+            | SendResult::Goal { .. }
+            | SendResult::Model { changed: false, .. }
     )
 }
 
-pub fn describe(result: &Sent) -> Vec<Line> {
+pub fn describe(result: &SendResult) -> Vec<Line> {
     let words: String = match result {
         // Each face has its own commands, and so its own help.
-        Sent::Started { .. } | Sent::Queued | Sent::NeedsArguments { .. } | Sent::Help => {
+        SendResult::Started { .. }
+        | SendResult::Queued
+        | SendResult::NeedsArguments { .. }
+        | SendResult::Help => {
             return Vec::new();
         }
-        Sent::Reloaded { report } => return reloaded(report, &[]),
-        Sent::NewChat { .. } => return lines("New chat.", DIM),
-        Sent::Undone { exchanges, .. } => undone(*exchanges, &[]),
-        Sent::UndoneWithChanges { exchanges, files, .. } => undone(*exchanges, files),
-        Sent::Diff { diff } => return changes::diff(diff),
-        Sent::RolledBack { rollback } => return changes::rollback(rollback),
-        Sent::Held { changes } => return changes::held(changes),
-        Sent::Title { title } => format!("This chat is called \"{title}\"."),
-        Sent::History { lines } if lines.is_empty() => "Nothing has been said yet.".into(),
-        Sent::History { lines } => return lines.iter().map(history_line).collect(),
-        Sent::Branched { .. } => "You are now in a branch.".into(),
-        Sent::Goal { goal: None } => "This chat has no goal.".into(),
-        Sent::Goal { goal: Some(Goal { text, paused, turns, max_turns }) } => {
+        SendResult::Reloaded { report } => return reloaded(report, &[]),
+        SendResult::NewChat { .. } => return lines("New chat.", DIM),
+        SendResult::Undone { exchanges, files, .. } => undone(*exchanges, files),
+        SendResult::Diff { diff } => return changes::diff(diff),
+        SendResult::RolledBack { rollback } => return changes::rollback(rollback),
+        SendResult::Held { changes } => return changes::held(changes),
+        SendResult::Title { title } => format!("This chat is called \"{title}\"."),
+        SendResult::History { lines } if lines.is_empty() => "Nothing has been said yet.".into(),
+        SendResult::History { lines } => return lines.iter().map(history_line).collect(),
+        SendResult::Branched { .. } => "You are now in a branch.".into(),
+        SendResult::Goal { goal: None } => "This chat has no goal.".into(),
+        SendResult::Goal { goal: Some(Goal { text, paused, turns, max_turns }) } => {
             let paused = if *paused { ", paused" } else { "" };
             format!("Goal ({turns} of {max_turns} turns{paused}): {text}")
         }
-        Sent::Background { .. } => "The task runs in the background, and will report here.".into(),
-        Sent::Tools { toolsets, servers } => return tools(toolsets, servers),
-        Sent::Verbose { level } => verbosity(*level).into(),
-        Sent::Model { options, changed } => model(options, *changed),
-        Sent::Mode { options } => mode(options.mode).into(),
-        Sent::Revealed { names } if names.is_empty() => "Nothing is revealed to this chat.".into(),
-        Sent::Revealed { names } => format!("This chat may see: {}.", names.join(", ")),
-        Sent::Budget { budget } => prices::chat_table(budget).join("\n"),
-        Sent::Yolo { on: true } => "Approvals are off in this chat. A limit still asks.".into(),
-        Sent::Yolo { on: false } => "Approvals are on again.".into(),
+        SendResult::Background { .. } => {
+            "The task runs in the background, and will report here.".into()
+        }
+        SendResult::Tools { toolsets, servers } => return tools(toolsets, servers),
+        SendResult::Verbose { level } => verbosity(*level).into(),
+        SendResult::Model { options, changed } => model(options, *changed),
+        SendResult::Mode { options } => mode(options.mode).into(),
+        SendResult::Revealed { names } if names.is_empty() => {
+            "Nothing is revealed to this chat.".into()
+        }
+        SendResult::Revealed { names } => format!("This chat may see: {}.", names.join(", ")),
+        SendResult::Budget { budget } => prices::chat_table(budget).join("\n"),
+        SendResult::Yolo { on: true } => {
+            "Approvals are off in this chat. A limit still asks.".into()
+        }
+        SendResult::Yolo { on: false } => "Approvals are on again.".into(),
     };
     lines(&words, PLAIN)
 }

@@ -1,6 +1,6 @@
 //! The setup card, through which a server is added.
 
-use hermes_protocol::{SetupCard, SetupOffer, SetupOrigin, TokenPlace};
+use hermes_protocol::{SetupCard, SetupOffer, SetupOrigin, TokenStorage};
 
 use crate::text::{CAUTION, DIM, Line, PLAIN, joined, line, lines};
 
@@ -71,10 +71,10 @@ pub fn installed(offer: &SetupOffer, tools: Option<u32>) -> Vec<Line> {
     lines(&format!("{words}\n{}", offer.post_install), PLAIN)
 }
 
-pub fn token_place(place: &TokenPlace) -> String {
+pub fn token_place(place: &TokenStorage) -> String {
     match place {
-        TokenPlace::Keychain => "The token is in the keychain.".to_owned(),
-        TokenPlace::File { path } => {
+        TokenStorage::Keychain => "The token is in the keychain.".to_owned(),
+        TokenStorage::File { path } => {
             format!("The keychain cannot hold the token, so it is in {path}.")
         }
     }

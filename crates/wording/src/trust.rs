@@ -1,32 +1,32 @@
 //! A server's trust summary, and the changes of its tools.
 
 use hermes_protocol::{
-    Caution, Reach, ReviewLine, ReviewLineKind, SandboxDraft, TlsCheck, ToolChange, ToolPart,
-    Trust, TrustSummary,
+    CautionLevel, ReviewLine, ReviewLineKind, SandboxDraft, ServerAccess, TlsCheck, ToolChange,
+    ToolPart, Trust, TrustSummary,
 };
 
 use crate::text::{BAD, BOLD, CAUTION, DIM, GOOD, Line, PLAIN, joined, line, span};
 
 pub const CAUTION_LABEL: &str = "Care";
-pub const CAUTION_CHOICES: [(&str, Caution); 3] = [
-    ("as above", Caution::Usual),
-    ("pin its tools: a changed one waits for your review", Caution::Pinned),
-    ("cautious: untrusted, pinned, no use of the model", Caution::Cautious),
+pub const CAUTION_CHOICES: [(&str, CautionLevel); 3] = [
+    ("as above", CautionLevel::Usual),
+    ("pin its tools: a changed one waits for your review", CautionLevel::Pinned),
+    ("cautious: untrusted, pinned, no use of the model", CautionLevel::Cautious),
 ];
 
 pub fn summary(summary: &TrustSummary) -> Vec<Line> {
     let mut rows = match &summary.reach {
-        Reach::Local { program, sandbox: None } => {
+        ServerAccess::Local { program, sandbox: None } => {
             vec![(
                 "Reach",
                 format!("{program} runs as you, with all your files and the network"),
                 CAUTION,
             )]
         }
-        Reach::Local { program, sandbox: Some(sandbox) } => {
+        ServerAccess::Local { program, sandbox: Some(sandbox) } => {
             vec![("Reach", format!("{program} runs in a sandbox, {}", grants(sandbox)), PLAIN)]
         }
-        Reach::Remote { host, tls, .. } => {
+        ServerAccess::Remote { host, tls, .. } => {
             let (how, style) = match tls {
                 TlsCheck::Checked => ("over TLS, with its certificate checked", PLAIN),
                 TlsCheck::OwnAuthority => ("over TLS, checked against your own CA", PLAIN),
@@ -74,8 +74,8 @@ fn grants(SandboxDraft { read, write, network }: &SandboxDraft) -> String {
 
 fn secrets_given(summary: &TrustSummary) -> String {
     let (kind, signs_in) = match summary.reach {
-        Reach::Local { .. } => ("variables", false),
-        Reach::Remote { signs_in, .. } => ("headers", signs_in),
+        ServerAccess::Local { .. } => ("variables", false),
+        ServerAccess::Remote { signs_in, .. } => ("headers", signs_in),
     };
     let list = |what: &str, names: &[String]| {
         (!names.is_empty()).then(|| format!("{what} {}", names.join(", ")))

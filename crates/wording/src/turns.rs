@@ -1,6 +1,6 @@
 //! What a turn is doing, how it ended, and the notes that Hermes adds to a chat.
 
-use hermes_protocol::{Ending, Note, TurnPhase, Verdict};
+use hermes_protocol::{Ending, GoalVerdict, Note, TurnPhase};
 
 use crate::text::{ACCENT, BOLD, CAUTION, DIM, GOOD, Line, PLAIN, joined, line, one_line};
 
@@ -51,11 +51,13 @@ pub fn note(note: &Note) -> Vec<Line> {
         Note::Rollback { rollback } => super::changes::rollback(rollback),
         Note::GoalCheck { verdict, reason, .. } => {
             let (words, style) = match verdict {
-                Verdict::Met => ("The goal is met.", GOOD),
-                Verdict::NotYet if reason.is_empty() => ("Going on with the goal.", ACCENT),
-                Verdict::NotYet => ("The goal is not met yet.", ACCENT),
-                Verdict::NeedsUser => ("The goal needs you, and is paused.", CAUTION),
-                Verdict::OutOfTurns => ("The goal is out of turns; /goal resume goes on.", CAUTION),
+                GoalVerdict::Met => ("The goal is met.", GOOD),
+                GoalVerdict::NotYet if reason.is_empty() => ("Going on with the goal.", ACCENT),
+                GoalVerdict::NotYet => ("The goal is not met yet.", ACCENT),
+                GoalVerdict::NeedsUser => ("The goal needs you, and is paused.", CAUTION),
+                GoalVerdict::OutOfTurns => {
+                    ("The goal is out of turns; /goal resume goes on.", CAUTION)
+                }
             };
             vec![joined([("◆ ", style), (words, PLAIN), (format!(" {reason}").trim_end(), DIM)])]
         }

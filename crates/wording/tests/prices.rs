@@ -1,4 +1,4 @@
-use hermes_protocol::{Amount, Price, Quote, Spans, Tariff, Unit};
+use hermes_protocol::{Amount, PeriodAmounts, Price, PriceQuote, ToolPricing, Unit};
 use hermes_wording::prices;
 
 fn amount(text: &str) -> Amount {
@@ -10,11 +10,11 @@ fn a_quote_says_the_price_the_use_and_the_limit_that_it_passes() {
     let said = |(low, high, note): (&str, &str, &str), used: [&str; 3], limits: [&str; 3]| {
         let spans = |figures: [&str; 3]| {
             let [chat, day, month] = figures.map(amount);
-            Spans { chat, day, month }
+            PeriodAmounts { chat, day, month }
         };
         let price = Price { low: amount(low), high: amount(high), note: note.into() };
-        let tariff = Tariff { price, unit: Unit::default(), limits: spans(limits) };
-        prices::sentences(&Quote::new("renders", &tariff, spans(used))).join("\n")
+        let tariff = ToolPricing { price, unit: Unit::default(), limits: spans(limits) };
+        prices::sentences(&PriceQuote::new("renders", &tariff, spans(used))).join("\n")
     };
     assert_eq!(said(("20", "20", ""), ["0"; 3], ["100", "0", "0"]), "Costs about 20 credits.");
     assert_eq!(

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use hermes_process::open_with_system;
+use hermes_platform::process::open_with_system;
 use hermes_protocol::{ExportFormat, LogError, Problem, SessionId};
 use tauri::AppHandle;
 use tauri_plugin_dialog::DialogExt;

@@ -25,258 +25,261 @@ commands! {
     app_log_failure(action: String, code: String) -> () = native::log_failure(&action, &code);
     /// Sends the engine's events to `channel`. A later call replaces it.
     app_subscribe(channel: Channel<Event>) -> () = engine.forward_events(app, channel);
-    app_open_config() -> () = native::open_path(&app.config_file()?)?;
+    app_open_config() -> () = native::open_path(&app.config.file()?)?;
 
     /// What will be sent with a chat's next message. No session means the blank chat.
     attachments_list(session: Option<SessionId>) -> Vec<StagedAttachment>
-        = app.attachments(session.as_ref());
+        = app.attachments.list(session.as_ref());
     /// Takes paths or `file://` addresses. The same file is never attached twice.
     attachments_add_files(session: Option<SessionId>, paths: Vec<String>) -> ()
-        = app.attach_files(session.as_ref(), &paths).await?;
+        = app.attachments.attach_files(session.as_ref(), &paths).await?;
     attachments_add_bytes(session: Option<SessionId>, name: String, base64: String) -> ()
-        = app.attach_bytes(session.as_ref(), name.clone(), decode_file(name, &base64)?).await?;
+        = app.attachments
+            .attach_bytes(session.as_ref(), name.clone(), decode_file(name, &base64)?).await?;
     attachments_add_resource(
         session: Option<SessionId>, server: String, uri: String, folder: PathBuf
-    ) -> () = app.attach_resource(session.as_ref(), (&server, &uri), &folder).await?;
+    ) -> () = app.attachments.attach_resource(session.as_ref(), (&server, &uri), &folder).await?;
     attachments_remove(session: Option<SessionId>, id: AttachmentId) -> ()
-        = app.detach(session.as_ref(), id);
+        = app.attachments.detach(session.as_ref(), id);
 
     /// Stale on `automations_changed` and `settings_changed`.
-    automations_get(runs: u32) -> Automations = app.automations(runs)?;
+    automations_get(runs: u32) -> Automations = hermes_automation::overview(app, runs)?;
     /// The next few times at which a schedule is due.
-    automations_preview(schedule: String) -> Vec<i64> = app.preview_schedule(&schedule)?;
+    automations_preview(schedule: String) -> Vec<i64> = Jobs::new(app).preview_schedule(&schedule)?;
     /// With no `id`, the job is new.
     automations_save_job(id: Option<String>, draft: JobDraft) -> ()
-        = app.save_job(id.as_deref(), &draft).map(drop)?;
+        = Jobs::new(app).save(id.as_deref(), &draft).map(drop)?;
     automations_set_paused(id: String, paused: bool) -> ()
-        = app.set_job_paused(&id, paused).map(drop)?;
-    automations_run_job(id: String) -> () = app.run_job(&id)?;
-    automations_remove_job(id: String) -> () = app.remove_job(&id)?;
-    automations_end_subscription(id: String) -> () = app.end_subscription(&id).await?;
+        = Jobs::new(app).set_paused(&id, paused).map(drop)?;
+    automations_run_job(id: String) -> () = Jobs::new(app).run_now(&id)?;
+    automations_remove_job(id: String) -> () = Jobs::new(app).remove(&id)?;
+    automations_end_subscription(id: String) -> () = Subscriptions::new(app).end(&id).await?;
 
     /// Stale on `spending_changed` and `settings_changed`. No session means the blank chat.
     budgets_of_chat(session: Option<SessionId>) -> ChatBudget
-        = app.chat_budget(session.as_ref())?;
+        = app.budgets.of_chat(session.as_ref())?;
     /// Covers the last `days` local days, today included, and at most 366.
-    budgets_report(days: u32) -> BudgetReport = app.budget_report(days)?;
+    budgets_report(days: u32) -> BudgetReport = app.budgets.report(days)?;
     /// Asks where to save those days' bookings. Returns the path, or `null` if cancelled.
     budgets_export_csv(days: u32) -> Option<String>
-        = native::save_as(desktop, "hermes-spending.csv", &app.budget_csv(days)?).await?;
+        = native::save_as(desktop, "hermes-spending.csv", &app.budgets.csv(days)?).await?;
     /// Holds only the tools that have a price. It works for a malformed entry too.
-    budgets_draft(name: String) -> BudgetDraft = app.budget_draft(&name)?;
+    budgets_draft(name: String) -> BudgetDraft = app.budgets.draft(&name)?;
     /// Fails with `invalid_value`, whose key is `tool_costs.TOOL`, `spend_limit` and so on.
-    budgets_save(name: String, draft: BudgetDraft) -> () = app.save_budget(&name, &draft)?;
-    budgets_set_model_price(draft: ModelPriceDraft) -> () = app.set_model_price(&draft)?;
+    budgets_save(name: String, draft: BudgetDraft) -> () = app.budgets.save(&name, &draft)?;
+    budgets_set_model_price(draft: ModelPriceDraft) -> () = app.budgets.set_model_price(&draft)?;
 
     /// Stale on `servers_changed`.
-    catalog_list() -> CatalogView = app.catalog();
+    catalog_list() -> CatalogView = app.servers.catalog();
     /// At most three servers that fit a draft message, and none that is installed or dismissed.
-    catalog_suggest(draft: String) -> Vec<Suggestion> = app.suggestions(&draft)?;
+    catalog_suggest(draft: String) -> Vec<Suggestion> = app.servers.suggestions(&draft)?;
     /// Never suggests this server again.
-    catalog_dismiss(name: String) -> () = app.dismiss_suggestion(&name)?;
+    catalog_dismiss(name: String) -> () = app.servers.dismiss_suggestion(&name)?;
 
     /// The pinned chats, and then the others, each newest first.
     chat_list(filter: ChatFilter, limit: u32) -> Vec<ChatSummary>
-        = app.own_chats(&filter, limit)?;
+        = app.chats.list_without_runs(&filter, limit)?;
     /// The chats' working folders, the most recently used first.
-    chat_folders() -> Vec<String> = app.chat_folders()?;
+    chat_folders() -> Vec<String> = app.chats.folders()?;
     /// Any text is a valid query. `cursor` is the `next` of an earlier page.
     chat_search(query: String, cursor: Option<String>) -> SearchPage
-        = app.search_chats(&query, cursor.as_deref(), HITS_PER_PAGE)?;
+        = app.chats.search(&query, cursor.as_deref(), HITS_PER_PAGE)?;
     chat_commands() -> Vec<SlashInfo> = SLASH_COMMANDS.to_vec();
-    chat_blank() -> BlankChat = app.blank_chat()?;
-    chat_open(session: SessionId) -> ChatView = app.open_chat(&session)?;
+    chat_blank() -> BlankChat = app.chats.blank()?;
+    chat_open(session: SessionId) -> ChatView = app.chats.open(&session)?;
     /// The page of messages that ends before `before`.
     chat_earlier(session: SessionId, before: MessageId) -> MessagePage
-        = app.earlier_messages(&session, before)?;
+        = app.chats.earlier_messages(&session, before)?;
     /// As many messages before `before` as it takes to include `target`.
     chat_back_to(session: SessionId, before: MessageId, target: MessageId) -> MessagePage
-        = app.messages_back_to(&session, before, target)?;
-    chat_send(target: ChatTarget, text: String) -> Sent = app.send(target, &text).await?;
+        = app.chats.messages_back_to(&session, before, target)?;
+    chat_send(target: ChatTarget, text: String) -> SendResult = app.send(target, &text).await?;
     /// The prompts of the servers that a chat in `folder` uses.
-    chat_prompts(folder: PathBuf) -> Vec<PromptCommand> = app.prompts(&folder).await;
-    chat_send_prompt(target: ChatTarget, command: String, values: FieldValues) -> Sent
-        = app.send_prompt(target, &command, &values).await?;
+    chat_prompts(folder: PathBuf) -> Vec<PromptCommand> = app.servers.prompts(&folder).await;
+    chat_send_prompt(target: ChatTarget, command: String, values: FieldValues) -> SendResult
+        = app.turns.send_prompt(target, &command, &values).await?;
     /// Keeps the exchange that holds `message`, and all later ones, as a version. Then it sends
     /// that exchange's message again, or `text` in its place. A `model` becomes the chat's.
     chat_resend(
         session: SessionId, message: MessageId, text: Option<String>, model: Option<ModelChoice>
-    ) -> () = app.resend(&session, message, text.as_deref(), model)?;
+    ) -> () = app.turns.resend(&session, message, text.as_deref(), model)?;
     /// Runs a turn with no new message, after a failure or the iteration limit.
-    chat_resume(session: SessionId) -> () = app.resume(&session)?;
-    chat_stop(session: SessionId) -> () = app.stop(&session);
+    chat_resume(session: SessionId) -> () = app.turns.resume(&session)?;
+    chat_stop(session: SessionId) -> () = app.turns.stop(&session);
     /// Fails with `field_invalid` for a wrong value, and the form stays open.
-    chat_answer(ask: AskId, answer: Answer) -> () = app.answer(ask, answer)?;
-    chat_unqueue(session: SessionId, index: usize) -> () = app.unqueue(&session, index);
+    chat_answer(ask: AskId, answer: Answer) -> () = app.approvals.answer(ask, answer)?;
+    chat_unqueue(session: SessionId, index: usize) -> () = app.turns.unqueue(&session, index);
     /// Checks the options and returns them tidied. With no session it saves nothing.
     chat_set_options(session: Option<SessionId>, options: ChatOptions) -> ChatOptions
-        = app.set_chat_options(session.as_ref(), options)?;
-    chat_tool_cost(options: ChatOptions) -> ToolCost = app.tool_cost(&options).await;
+        = app.chats.set_options(session.as_ref(), options)?;
+    chat_tool_cost(options: ChatOptions) -> ToolCost = app.toolboxes.cost(&options).await;
     chat_save_draft(session: Option<SessionId>, text: String) -> ()
-        = app.save_draft(session.as_ref(), &text)?;
-    chat_versions(session: SessionId) -> Vec<Versions> = app.versions(&session)?;
+        = app.chats.save_draft(session.as_ref(), &text)?;
+    chat_versions(session: SessionId) -> Vec<Versions> = app.chats.versions(&session)?;
     /// Shows the version that holds `message`. Returns false if no hidden version does.
     chat_show_version(session: SessionId, message: MessageId) -> bool
-        = app.show_version(&session, message)?;
+        = app.chats.show_version(&session, message)?;
     /// Makes a new chat with the messages up to `message`, and the results of its calls.
     chat_branch(session: SessionId, message: MessageId) -> SessionId
-        = app.branch(&session, Some(message))?;
-    chat_rename(session: SessionId, title: String) -> () = app.rename_chat(&session, &title)?;
-    chat_set_pinned(session: SessionId, pinned: bool) -> () = app.set_pinned(&session, pinned)?;
+        = app.chats.branch(&session, Some(message))?;
+    chat_rename(session: SessionId, title: String) -> () = app.chats.rename(&session, &title)?;
+    chat_set_pinned(session: SessionId, pinned: bool) -> ()
+        = app.chats.set_pinned(&session, pinned)?;
     /// Asks where to save the chat. Returns the path, or `null` if cancelled.
     chat_export(session: SessionId, format: ExportFormat) -> Option<String>
-        = native::save_chat(desktop, &session, format, app.export_chat(&session, format)?).await?;
-    chat_delete(session: SessionId) -> () = app.delete_chat(&session)?;
+        = native::save_chat(desktop, &session, format, app.chats.export(&session, format)?).await?;
+    chat_delete(session: SessionId) -> () = app.chats.delete(&session)?;
     /// Counts the chats that are unused for `days`, and neither pinned nor running.
-    chat_prunable(days: u32) -> usize = app.prunable_chats(days)?.len();
-    chat_prune(days: u32) -> u32 = app.prune_chats(&app.prunable_chats(days)?)?;
+    chat_prunable(days: u32) -> usize = app.chats.prunable(days)?.len();
+    chat_prune(days: u32) -> u32 = app.chats.prune(&app.chats.prunable(days)?)?;
 
     gateway_start() -> u32 = hermes_gateway::start(app, &["--gateway"]).await?;
     gateway_stop() -> bool = hermes_gateway::stop(app).await?;
 
-    held_list() -> Vec<HeldChange> = app.held_changes()?;
+    held_list() -> Vec<HeldChange> = app.held.list()?;
     /// Applies the change, or discards it.
-    held_settle(id: i64, applies: bool) -> () = app.settle_held(id, applies).await?;
+    held_settle(id: i64, applies: bool) -> () = app.held.settle(id, applies).await?;
 
     /// A preview for each other program that has something new to import.
-    imports_offers() -> Vec<ImportPlan> = app.import_offers();
-    imports_preview(source: ImportSource) -> ImportPlan = app.preview_import(source)?;
+    imports_offers() -> Vec<ImportPlan> = app.imports.offers();
+    imports_preview(source: ImportSource) -> ImportPlan = app.imports.preview(source)?;
     /// In the result, `new` means that the item was imported.
-    imports_run(source: ImportSource) -> ImportPlan = app.import(source)?;
+    imports_run(source: ImportSource) -> ImportPlan = app.imports.import(source)?;
 
-    inspector_open(name: String) -> InspectorView = app.inspector(&name);
-    inspector_tool(tool: ToolRef) -> ToolDetail = app.tool_detail(&tool)?;
+    inspector_open(name: String) -> InspectorView = app.inspector.view(&name);
+    inspector_tool(tool: ToolRef) -> ToolDetail = app.inspector.tool_detail(&tool)?;
     inspector_call(tool: ToolRef, input: ToolInput) -> ToolResult
-        = app.call_tool(tool, input).await?;
-    inspector_traffic(name: String) -> Vec<TrafficEntry> = app.server_traffic(&name);
+        = app.inspector.call_tool(tool, input).await?;
+    inspector_traffic(name: String) -> Vec<TrafficEntry> = app.inspector.traffic(&name);
     /// `folder` is the working folder of the chat that asks, if one does.
     inspector_resources(name: String, folder: Option<PathBuf>) -> Vec<Resource>
-        = app.resources(&name, folder.as_deref()).await?;
+        = app.inspector.resources(&name, folder.as_deref()).await?;
 
-    mcp_list() -> ServerList = app.servers();
-    mcp_draft(name: String) -> ServerDraft = app.server_draft(&name)?;
+    mcp_list() -> ServerList = app.servers.list();
+    mcp_draft(name: String) -> ServerDraft = app.servers.draft(&name)?;
     /// The entry as YAML, with secrets masked.
-    mcp_text(name: String) -> String = app.server_text(&name)?;
+    mcp_text(name: String) -> String = app.servers.text(&name)?;
     /// Adds servers, or changes the one named `replacing`. Returns the saved names.
     mcp_save(input: ServerInput, replacing: Option<String>) -> Vec<String>
-        = app.save_servers(&input, replacing.as_deref())?;
+        = app.servers.save(&input, replacing.as_deref())?;
     /// Tries what `save` would save, and saves nothing. Returns `null` if cancelled.
     mcp_test_input(input: ServerInput, replacing: Option<String>) -> Option<Vec<ServerCheck>>
-        = engine.server_test.run(app.check_input(&input, replacing.as_deref())).await?;
+        = engine.server_test.run(app.servers.check_input(&input, replacing.as_deref())).await?;
     mcp_test(name: String) -> Option<ServerCheck>
-        = engine.server_test.run(app.check_server(&name)).await?;
+        = engine.server_test.run(app.servers.check(&name)).await?;
     mcp_cancel_test() -> () = engine.server_test.cancel();
-    mcp_remove(name: String) -> () = app.remove_server(&name).await?;
-    mcp_set_enabled(name: String, enabled: bool) -> () = app.set_server_enabled(&name, enabled)?;
+    mcp_remove(name: String) -> () = app.servers.remove(&name).await?;
+    mcp_set_enabled(name: String, enabled: bool) -> () = app.servers.set_enabled(&name, enabled)?;
     mcp_set_permission(name: String, tools: Vec<String>, permission: Permission) -> ()
-        = app.set_permission(&name, &tools, permission)?;
+        = app.servers.set_permission(&name, &tools, permission)?;
     /// Reads the server's tools again, and compares them with the pinned definitions.
-    mcp_review(name: String) -> ToolReview = app.review_tools(&name).await?;
+    mcp_review(name: String) -> ToolReview = app.servers.review_tools(&name).await?;
     /// Accepts nothing if one of these tools has changed again since the review.
-    mcp_accept_tools(name: String, ids: Vec<String>) -> () = app.accept_tools(&name, &ids)?;
-    mcp_add_caution(name: String, caution: Caution) -> () = app.add_caution(&name, caution)?;
+    mcp_accept_tools(name: String, ids: Vec<String>) -> () = app.servers.accept_tools(&name, &ids)?;
+    mcp_add_caution(name: String, caution: CautionLevel) -> ()
+        = app.servers.add_caution(&name, caution)?;
     /// Restarts a failed, overdue or connected server.
-    mcp_restart(name: String) -> () = app.restart_server(&name)?;
+    mcp_restart(name: String) -> () = app.servers.restart(&name)?;
     /// Adds `path` to the server's `sandbox.read`.
     mcp_add_sandbox_folder(name: String, path: String) -> ()
-        = app.add_sandbox_folder(&name, &path)?;
-    mcp_keep_waiting(name: String) -> () = app.keep_waiting_for(&name)?;
-    mcp_stop_now(name: String) -> () = app.stop_server_now(&name)?;
-    mcp_reload() -> ReloadReport = app.reload_servers()?;
-    mcp_log(name: String) -> Vec<LogLine> = app.server_log(&name);
+        = app.servers.add_sandbox_folder(&name, &path)?;
+    mcp_keep_waiting(name: String) -> () = app.servers.keep_waiting(&name)?;
+    mcp_stop_now(name: String) -> () = app.servers.stop_now(&name)?;
+    mcp_reload() -> ReloadReport = app.config.reload_servers()?;
+    mcp_log(name: String) -> Vec<LogLine> = app.servers.log(&name);
 
     /// Asks where to save a copy.
-    media_save(id: MediaId) -> () = native::save_copy(desktop, &app.media_file(&id)?.0).await?;
-    media_reveal(id: MediaId) -> () = native::reveal_file(&app.media_file(&id)?.0)?;
+    media_save(id: MediaId) -> () = native::save_copy(desktop, &app.media.file(&id)?.0).await?;
+    media_reveal(id: MediaId) -> () = native::reveal_file(&app.media.file(&id)?.0)?;
 
     /// Stale on `memory_changed` and `settings_changed`.
-    memory_list() -> Vec<MemoryView> = app.memories();
+    memory_list() -> Vec<MemoryView> = app.memory.list();
     memory_change(target: MemoryTarget, change: MemoryChange) -> ()
-        = app.change_memory(target, &[change])?;
+        = app.memory.change(target, &[change])?;
 
-    models_find_local() -> Vec<LocalServer> = app.find_local_models().await;
-    models_list(provider: ProviderDraft) -> Vec<ListedModel> = app.list_models(&provider).await?;
+    models_find_local() -> Vec<LocalServer> = app.models.find_local().await;
+    models_list(provider: ProviderDraft) -> Vec<ListedModel> = app.models.list(&provider).await?;
     /// Sends the model one short request. Returns `null` if cancelled.
     models_check(provider: ProviderDraft, model: String) -> Option<ModelCheck>
-        = engine.model_check.run(app.check_model(&provider, &model)).await?;
+        = engine.model_check.run(app.models.check(&provider, &model)).await?;
     models_cancel_check() -> () = engine.model_check.cancel();
     /// Saves the provider, with `model` among its models, and returns its id.
     models_save_provider(provider: ProviderDraft, model: Option<String>) -> String
-        = app.save_provider(&provider, model.as_deref())?;
-    models_remove_provider(id: String) -> () = app.remove_provider(&id)?;
-    models_set_default(choice: ModelChoice) -> () = app.set_default_model(&choice)?;
+        = app.models.save_provider(&provider, model.as_deref())?;
+    models_remove_provider(id: String) -> () = app.models.remove_provider(&id)?;
+    models_set_default(choice: ModelChoice) -> () = app.models.set_default_model(&choice)?;
 
     /// Makes the link, opens nothing, and ends any earlier sign-in. Returns `null` if cancelled.
     oauth_begin(name: String) -> Option<SignInLink> = engine.sign_in.begin(app, name).await?;
     /// Waits for the browser's redirect or a pasted address. Returns `null` if cancelled.
-    oauth_finish() -> Option<TokenPlace> = engine.sign_in.finish(app).await?;
+    oauth_finish() -> Option<TokenStorage> = engine.sign_in.finish(app).await?;
     oauth_paste(url: String) -> () = engine.sign_in.paste(&url).await?;
     oauth_cancel() -> () = engine.sign_in.cancel().await;
-    oauth_sign_out(name: String) -> () = app.sign_out(&name).await?;
+    oauth_sign_out(name: String) -> () = app.sign_ins.sign_out(&name).await?;
     /// Saves an OAuth app that the user registered, with the port of its callback.
     oauth_set_client(name: String, id: String, secret: Option<Secret>, port: Option<u16>) -> ()
-        = app.set_oauth_client(&name, &id, secret.as_ref(), port)?;
+        = app.sign_ins.set_oauth_client(&name, &id, secret.as_ref(), port)?;
 
     /// Fails with `no_changes` once the turn's checkpoint has expired.
     review_diff(session: SessionId, turn: CheckpointId) -> TurnDiff
-        = app.turn_diff(&session, turn).await?;
+        = app.checkpoints.turn_diff(&session, turn).await?;
     /// Reverts the whole turn, or only the file at `path`.
     review_revert(session: SessionId, turn: CheckpointId, path: Option<String>) -> Rollback
-        = app.revert(&session, turn, path).await?;
+        = app.checkpoints.revert(&session, turn, path).await?;
     review_undo(session: SessionId, rollback: CheckpointId) -> Rollback
-        = app.undo_rollback(&session, rollback).await?;
+        = app.checkpoints.undo_rollback(&session, rollback).await?;
     /// The files that were changed by the exchange that holds `message`, or by later ones.
     review_changed_since(session: SessionId, message: MessageId) -> Vec<String>
-        = app.files_changed_since(&session, message).await?;
+        = app.checkpoints.files_changed_since(&session, message).await?;
     review_revert_since(session: SessionId, message: MessageId) -> Rollback
-        = app.roll_back_since(&session, message).await?;
+        = app.checkpoints.roll_back_since(&session, message).await?;
 
     /// Stale on `rules_changed` and `settings_changed`.
-    rules_list() -> Vec<Rule> = app.rules();
-    rules_revoke(rule: Rule) -> () = app.revoke(&rule)?;
+    rules_list() -> Vec<Rule> = app.approvals.rules();
+    rules_revoke(rule: Rule) -> () = app.approvals.revoke(&rule)?;
     /// Why commands cannot be confined on this machine, if they cannot.
-    rules_confinement_problem() -> Option<Problem> = app.confinement_problem().await;
-    rules_denied() -> DenyRules = app.deny_rules()?;
-    rules_set_denied(rules: DenyRules) -> () = app.set_deny_rules(&rules)?;
+    rules_confinement_problem() -> Option<Problem> = app.backend.confinement_problem().await;
+    rules_denied() -> DenyRules = app.config.deny_rules()?;
+    rules_set_denied(rules: DenyRules) -> () = app.config.set_deny_rules(&rules)?;
 
-    settings_get() -> SettingsView = app.settings();
-    settings_set(preference: Preference) -> () = app.set_preference(&preference)?;
+    settings_get() -> SettingsView = app.settings_view();
+    settings_set(preference: Preference) -> () = app.config.set_preference(&preference)?;
     /// Writes a variable to `.env`. No command reads one.
-    settings_set_secret(name: String, value: Secret) -> () = app.set_secret(&name, &value)?;
+    settings_set_secret(name: String, value: Secret) -> () = app.config.set_secret(&name, &value)?;
 
     /// The open setup cards, oldest first. Stale on `setups_changed`. The commands that advance
     /// a card return at once; its `step` shows their progress and failure.
-    setups_list() -> Vec<SetupCard> = app.setups();
+    setups_list() -> Vec<SetupCard> = app.setups.list();
     /// Why install links were refused. Each is returned once, so ask on `setups_changed`.
-    setups_take_refusals() -> Vec<Problem> = app.take_refused_links();
+    setups_take_refusals() -> Vec<Problem> = app.setups.take_refused_links();
     /// Opens a card. It runs nothing and saves nothing.
-    setups_open(request: SetupRequest) -> SetupId = app.open_setup(request)?;
-    setups_connect(id: SetupId, input: SetupInput) -> () = app.connect_setup(id, input)?;
+    setups_open(request: SetupRequest) -> SetupId = app.setups.open(request)?;
+    setups_connect(id: SetupId, input: SetupInput) -> () = app.setups.connect(id, input)?;
     /// Cancels the attempt that is under way, and returns to the form.
-    setups_back(id: SetupId) -> () = app.back_setup(id)?;
+    setups_back(id: SetupId) -> () = app.setups.go_back(id)?;
     /// Takes the address that a sign-in redirected to.
-    setups_paste(id: SetupId, url: String) -> () = app.paste_setup(id, &url)?;
+    setups_paste(id: SetupId, url: String) -> () = app.setups.paste(id, &url)?;
     /// Saves what was last tried, so offer it only while the form is unchanged.
-    setups_save_anyway(id: SetupId) -> () = app.save_setup_anyway(id)?;
+    setups_save_anyway(id: SetupId) -> () = app.setups.save_anyway(id)?;
     /// Saves the server, with the checklist's choices by tool name.
-    setups_confirm(id: SetupId, choices: ToolChoices) -> () = app.confirm_setup(id, choices)?;
+    setups_confirm(id: SetupId, choices: ToolChoices) -> () = app.setups.confirm(id, choices)?;
     /// Asks for the tools again, with no new sign-in.
-    setups_discover(id: SetupId) -> () = app.discover_setup(id)?;
+    setups_discover(id: SetupId) -> () = app.setups.discover(id)?;
     /// Closes a card, and cancels the setup if it has saved nothing yet.
-    setups_close(id: SetupId) -> () = app.close_setup(id);
+    setups_close(id: SetupId) -> () = app.setups.close(id);
 
     /// Stale on `skills_changed` and `settings_changed`. Files added by hand send no event.
-    skills_list() -> SkillList = app.skills();
+    skills_list() -> SkillList = app.skills.list();
     /// The skill's Markdown body.
-    skills_text(name: String) -> String = app.skill_text(&name)?;
+    skills_text(name: String) -> String = app.skills.text(&name)?;
     /// Returns the new skill's name.
-    skills_add(input: SkillInput) -> String = app.add_skill(&input)?;
+    skills_add(input: SkillInput) -> String = app.skills.add(&input)?;
     skills_set_enabled(name: String, enabled: bool) -> ()
-        = app.set_skill_enabled(&name, enabled)?;
+        = app.skills.set_enabled(&name, enabled)?;
 
     /// Stale on `settings_changed` and `skills_changed`.
-    toolsets_list() -> Vec<ToolsetView> = app.toolsets().await;
-    toolsets_switch(name: String, enabled: bool) -> () = app.switch_toolsets(&[(name, enabled)])?;
+    toolsets_list() -> Vec<ToolsetView> = app.toolsets.list().await;
+    toolsets_switch(name: String, enabled: bool) -> () = app.toolsets.switch(&[(name, enabled)])?;
     /// Looks again for the keys and programs that the toolsets need.
-    toolsets_probe() -> () = app.probe_again();
+    toolsets_probe() -> () = app.toolsets.probe_again();
 }

@@ -10,7 +10,7 @@ use crate::engine::Engine;
 pub async fn copy(window: WebviewWindow, language: Language) {
     let version = &window.package_info().version;
     let text = match window.state::<Engine>().app() {
-        Ok(_) => format!("Hermes {version}"),
+        Ok(app) => app.doctor.diagnostics().await,
         Err(problem) => format!("Hermes {version} could not start: {problem}"),
     };
     let parent = window.clone();

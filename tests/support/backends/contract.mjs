@@ -12,7 +12,7 @@ const PASSED = "ghp_passed0123456789abcdef";
 const OK = "[exit code 0]";
 
 /** A number of seconds to sleep, by which the process is found again. */
-function nap() {
+function uniqueSleep() {
   const seconds = `${randomInt(1e8, 1e9)}`;
   const count = () => processesWith(`sleep ${seconds}`).length;
   return {
@@ -45,7 +45,7 @@ export async function checkContract(t, setUp) {
     await t.test(name, () => check(agent, site.folder));
   }
   await t.test("nothing outlives the program", async () => {
-    const sleep = nap();
+    const sleep = uniqueSleep();
     await agent.run(`${sleep.command} >/dev/null 2>&1 &`);
     await agent.run(sleep.command, { background: true });
     await sleep.runs(2);
@@ -57,7 +57,7 @@ export async function checkContract(t, setUp) {
 
   for (const signal of ["SIGINT", "SIGKILL"]) {
     await t.test(`nothing outlives a ${signal} in the middle of a command`, async (t) => {
-      const [{ site, agent }, sleep] = [await begin(t), nap()];
+      const [{ site, agent }, sleep] = [await begin(t), uniqueSleep()];
       const call = agent.run(`trap '' TERM HUP; ${sleep.command} & ${sleep.command}`);
       await sleep.runs(2);
       agent.running.child.kill(signal);
@@ -159,7 +159,7 @@ const CHECKS = {
   },
 
   async "a child that holds stdout delays nothing, and lives on"({ run }) {
-    const sleep = nap();
+    const sleep = uniqueSleep();
     const loop = "until [ -e go ]; do echo more; sleep 0.1; done";
     assert.match(await run(`(${loop}; ${sleep.command}) & echo $! >child`), /\[exit code 0]$/);
     await run("touch go");
@@ -167,7 +167,7 @@ const CHECKS = {
   },
 
   async "the time limit kills all that the command started"({ run }) {
-    const sleep = nap();
+    const sleep = uniqueSleep();
     const result = run(`echo begun; timeout 900 ${sleep.command} & ${sleep.command}`, {
       timeout: 3,
     });
@@ -200,7 +200,7 @@ const CHECKS = {
   },
 
   async "kill ends a background process that ignores SIGTERM"({ run, process }) {
-    const sleep = nap();
+    const sleep = uniqueSleep();
     const command = `trap '' TERM; ${sleep.command} & ${sleep.command}`;
     const id = idIn(await run(command, { background: true }));
     await sleep.runs(2);
@@ -213,7 +213,7 @@ const CHECKS = {
     assert.equal(await run("(: </dev/tty) 2>/dev/null || [ -t 1 ] || echo none"), `none\n${OK}`);
     assert.equal(await run(probe, { pty: true }), "tty\n[exit code 4]");
 
-    const sleep = nap();
+    const sleep = uniqueSleep();
     const command = `read -r name </dev/tty; echo "hello $name"; trap '' HUP; ${sleep.command}`;
     const id = idIn(await run(command, { pty: true, background: true }));
     await process("submit", id, { data: "Ada" });

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { machineAt } from "./sandbox.mjs";
 
 /** A site for the contract, with modal.py in the place of Modal's SDK, and the `calls()` to it. */
-export function standInForModal(home) {
+export function fakeModal(home) {
   chmodSync(home.write("bin/modal", "#!/bin/sh\n"), 0o755);
   const python = execFileSync("python3", ["-c", "import sys; print(sys.executable, end='')"]);
   symlinkSync(python, home.path("bin/python3"));

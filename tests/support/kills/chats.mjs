@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { hermes, homeWith, startHermes } from "../command.mjs";
-import { soundMessages } from "../database.mjs";
+import { checkedMessages } from "../database.mjs";
 import { scriptedServerPath, serversConfig } from "../programs.mjs";
 import { isSummary } from "../scripted-model.mjs";
-import { faultIn } from "../strict-provider.mjs";
+import { requestError } from "../strict-provider.mjs";
 import { gate } from "../waiting.mjs";
 
 const KILLS_PER_CHAT = 4;
@@ -52,7 +52,7 @@ async function endlessChats(t, { opensSpan, spanMs, stepOf }) {
   let onRequest = () => {};
   const faults = [];
   const { home, model } = await homeWith(t, (request) => {
-    faults.push(...[faultIn(request) ?? []].flat());
+    faults.push(...[requestError(request) ?? []].flat());
     onRequest(request);
     return replyTo(request);
   });
@@ -84,7 +84,7 @@ async function endlessChats(t, { opensSpan, spanMs, stepOf }) {
     assert.equal(early, undefined, early?.stderr);
 
     async function check() {
-      const messages = await soundMessages(home);
+      const messages = await checkedMessages(home);
       shown.push(...shownAsDone(number, running));
       const isSaved = ([role, word]) =>
         messages.some((it) => it.role === role && it.body.includes(word));
@@ -101,7 +101,7 @@ async function endlessChats(t, { opensSpan, spanMs, stepOf }) {
 
   async function finish() {
     assert.deepEqual(new Set(shown.map(([role]) => role)), new Set(["user", "assistant", "tool"]));
-    const sessions = new Set((await soundMessages(home)).map(({ session }) => session));
+    const sessions = new Set((await checkedMessages(home)).map(({ session }) => session));
     for (const session of sessions) await resume(session);
     t.diagnostic(`${shown.length} shown as done, in ${sessions.size} chats`);
   }

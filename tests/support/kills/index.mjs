@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { processesOf } from "../census.mjs";
+import { processesOf } from "../processes.mjs";
 import { hermes } from "../command.mjs";
 import { until } from "../waiting.mjs";
 import { chats, compressions } from "./chats.mjs";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, watch } from "node:fs";
 
-import { giveCatalog } from "../catalog.mjs";
+import { writeCatalog } from "../catalog.mjs";
 import { start, startHermes, succeed } from "../command.mjs";
 import { hermesProgram, scriptedServerPath } from "../programs.mjs";
 import { scratch } from "../scratch.mjs";
@@ -85,7 +85,7 @@ export async function installs(t) {
   for (const args of ["init -q", "add .", "commit -qm one"]) git(...args.split(" "));
   const source = { type: "git", url: home.path("repository"), ref: git("rev-parse", "HEAD") };
 
-  giveCatalog(home, {
+  writeCatalog(home, {
     built: {
       install: { ...source, bootstrap: ["sleep 0.05 && mv server.mjs ready.mjs"] },
       transport: {

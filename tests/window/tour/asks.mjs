@@ -1,8 +1,8 @@
 import { homeWith } from "../../support/command.mjs";
 import { publishedServer } from "../../support/programs.mjs";
-import { standInForSudo } from "../../support/sudo.mjs";
+import { fakeSudo } from "../../support/sudo.mjs";
 import { until } from "../../support/waiting.mjs";
-import { KEY } from "../part.mjs";
+import { KEY } from "../locator.mjs";
 import { renders } from "../renders.mjs";
 
 const PRICES = { trust: "untrusted", tool_costs: { create_image: 20 }, spend_limit: 30 };
@@ -21,7 +21,7 @@ export async function asks(t, open, check) {
   const config = `toolsets: [all, computer_use]\nterminal: {cwd: ${home.path("project")}}\n`;
   home.config(home.read(".hermes/config.yaml") + config);
   const app = await open(home);
-  standInForSudo(home, ".bin");
+  fakeSudo(home, ".bin");
   await app.shows("from 2 servers");
 
   const start = async (words, name, args) => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 
 import { until } from "../../support/waiting.mjs";
 import { invoke } from "../in-page.mjs";
-import { barriers, isAtRest, misfits } from "./in-page.mjs";
+import { accessibilityFaults, isAtRest, layoutFaults } from "./in-page.mjs";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
@@ -14,7 +14,7 @@ const { TOUR_PICTURES, TOUR_SIZE = "800x600" } = process.env;
 const [width, height] = TOUR_SIZE.split("x").map(Number);
 
 /** Every pair of a language and a theme, in an order that changes both at each step. */
-export const LOOKS = [
+export const APPEARANCES = [
   ["en", "light"],
   ["zh", "dark"],
   ["ja", "light"],
@@ -28,10 +28,10 @@ export async function faultsOf(app) {
   if (!(await app.run(() => "axe" in window))) {
     await app.send("POST", "/execute/sync", { script: `${AXE}; return null`, args: [] });
   }
-  return [...(await app.run(barriers)), ...(await app.run(misfits))];
+  return [...(await app.run(accessibilityFaults)), ...(await app.run(layoutFaults))];
 }
 
-async function wear(app, [language, theme]) {
+async function setAppearance(app, [language, theme]) {
   const worn = await app.run(() => [
     document.documentElement.lang,
     document.documentElement.dataset.theme,
@@ -45,10 +45,10 @@ async function wear(app, [language, theme]) {
 
 /**
  * Follows `route(t, open, check)`, which steers in English and calls `check(app, name)` at each
- * stop. `looksAt(number)` gives the looks in which that stop is checked. A state in which the look
+ * stop. `appearancesAt(number)` gives the looks in which that stop is checked. A state in which the look
  * cannot be changed is given to `check` as a function that brings it about, and returns its undoing.
  */
-export async function tour(t, open, route, looksAt) {
+export async function tour(t, open, route, appearancesAt) {
   const faults = [];
   let stops = 0;
   const openSmall = async (...args) => {
@@ -57,16 +57,16 @@ export async function tour(t, open, route, looksAt) {
     return app;
   };
   const check = async (app, name, spoil) => {
-    const looks = looksAt(stops++);
+    const looks = appearancesAt(stops++);
     for (const look of looks) {
-      await wear(app, look);
+      await setAppearance(app, look);
       const mend = await spoil?.();
       const place = [name, ...look].join(" ");
       faults.push(...(await faultsOf(app)).map((fault) => `${place}: ${fault}`));
       if (TOUR_PICTURES) await app.screenshot(join(TOUR_PICTURES, `${place}.png`));
       await mend?.();
     }
-    await wear(app, ["en", looks.at(-1)[1]]);
+    await setAppearance(app, ["en", looks.at(-1)[1]]);
   };
   await route(t, openSmall, check).catch((error) => {
     for (const fault of faults) t.diagnostic(fault);

@@ -2,7 +2,7 @@ import { homeWithApp } from "../../support/chat-apps.mjs";
 import { hermes } from "../../support/command.mjs";
 import { PUBLIC_URL, startEventServer } from "../../support/event-server.mjs";
 import { post, startGateway, webhookConfig } from "../../support/gateway.mjs";
-import { calling } from "../../support/obedient.mjs";
+import { calling } from "../../support/json-model.mjs";
 import { startTelegram } from "../../support/telegram.mjs";
 
 export async function automations(t, open, check) {

@@ -3,7 +3,7 @@ import { publishedServer } from "../../support/programs.mjs";
 import { inOrder } from "../../support/scripted-model.mjs";
 import { startSite } from "../../support/site.mjs";
 import { gate } from "../../support/waiting.mjs";
-import { KEY, withControl } from "../part.mjs";
+import { KEY, withControl } from "../locator.mjs";
 
 const REPLY = `## Tides
 

@@ -2,7 +2,7 @@ import { scriptedServer } from "../../support/programs.mjs";
 import { scratch } from "../../support/scratch.mjs";
 import { startModel } from "../../support/scripted-model.mjs";
 import { until } from "../../support/waiting.mjs";
-import { KEY } from "../part.mjs";
+import { KEY } from "../locator.mjs";
 
 export async function firstStart(t, open, check) {
   const home = scratch(t);

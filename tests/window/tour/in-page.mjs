@@ -1,7 +1,7 @@
 // These functions are sent to the page as text, so they use nothing from outside themselves.
 
 /** What axe-core, which must be in the page already, finds serious or critical. */
-export async function barriers() {
+export async function accessibilityFaults() {
   const { violations } = await window.axe.run(document, { resultTypes: ["violations"] });
   return violations.flatMap(({ id, nodes }) =>
     nodes
@@ -14,7 +14,7 @@ export async function barriers() {
 }
 
 /** What is wider than its place, and the controls that no scrolling would bring into view. */
-export function misfits() {
+export function layoutFaults() {
   const CONTROLS = "button, input, textarea, [role=link], [role=option], [role^=menuitem]";
   // Code, formulas and tables keep their lines, and fields scroll with the caret.
   const MAY_SCROLL = "input, textarea, .code-block pre, .markdown *";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 
-import { KEY } from "../part.mjs";
+import { KEY } from "../locator.mjs";
 import { homeWithMigration, original } from "../thirty-files.mjs";
 
 export async function review(t, open, check) {

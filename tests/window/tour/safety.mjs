@@ -6,7 +6,7 @@ import { hermes, homeWith } from "../../support/command.mjs";
 import { publishedServer } from "../../support/programs.mjs";
 import { startSite } from "../../support/site.mjs";
 import { until } from "../../support/waiting.mjs";
-import { KEY } from "../part.mjs";
+import { KEY } from "../locator.mjs";
 
 const PLAN = "1. Read `tea.py`\n2. Brew at 95 °C\n3. Run the tests";
 

@@ -1,10 +1,10 @@
-import { giveCatalog, scriptedTransport } from "../../support/catalog.mjs";
+import { writeCatalog, scriptedTransport } from "../../support/catalog.mjs";
 import { homeWith } from "../../support/command.mjs";
 import { FIND, notes, POISONED, setTools } from "../../support/notes-server.mjs";
 import { startOAuthServer } from "../../support/oauth-server.mjs";
 import { publishedServer, scriptedServer } from "../../support/programs.mjs";
 import { inOrder } from "../../support/scripted-model.mjs";
-import { KEY } from "../part.mjs";
+import { KEY } from "../locator.mjs";
 
 export async function servers(t, open, check) {
   const vault = await startOAuthServer();
@@ -16,7 +16,7 @@ export async function servers(t, open, check) {
     broken: scriptedServer({ exit: { code: 2, stderr: "Error: no such database\n" } }),
     spare: scriptedServer({}, { enabled: false }),
   }));
-  giveCatalog(home, {
+  writeCatalog(home, {
     ledger: {
       transport: scriptedTransport(),
       auth: { type: "api_key", env: [{ name: "LEDGER_KEY", prompt: "Key", help: "See Profile." }] },

@@ -1,17 +1,17 @@
 import { expect, test } from "vitest";
 
-import type { Span } from "../engine/protocol";
+import type { BudgetPeriod } from "../engine/protocol";
 import { en } from "../i18n/en";
 import { priceSentences } from "./priceSentences";
 
-const ALL: Span[] = ["chat", "day", "month"];
+const ALL: BudgetPeriod[] = ["chat", "day", "month"];
 
 function said(
   price: string[],
   used: string[],
   limits: string[],
-  used_spans: Span[] = [],
-  passes: Span[] = [],
+  used_spans: BudgetPeriod[] = [],
+  passes: BudgetPeriod[] = [],
 ) {
   const spans = ([chat = "0", day = "0", month = "0"]: string[]) => ({ chat, day, month });
   const [low = "", high = low, note = ""] = price;

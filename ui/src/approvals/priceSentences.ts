@@ -1,12 +1,12 @@
 import { formatAmount, isZero } from "../budgets/amounts";
-import type { Quote, Span } from "../engine/protocol";
+import type { PriceQuote, BudgetPeriod } from "../engine/protocol";
 import type { Text } from "../i18n/text";
 
 /** Translates a quote. The engine has chosen which periods to mention. */
-export function priceSentences({ quote: t }: Text, quote: Quote): string[] {
+export function priceSentences({ quote: t }: Text, quote: PriceQuote): string[] {
   const { low, high, note } = quote.price;
   const { server, unit, used, limits } = quote.meter;
-  const usedIn = (span: Span): string =>
+  const usedIn = (span: BudgetPeriod): string =>
     span === "chat"
       ? t.chat(formatAmount(used.chat, unit), server, isZero(limits.chat) ? null : limits.chat)
       : t[span](formatAmount(used[span], unit), limits[span]);

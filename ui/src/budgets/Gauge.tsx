@@ -2,12 +2,12 @@ import "./meters.css";
 
 import type { ReactNode } from "react";
 
-import type { Meter, Span } from "../engine/protocol";
+import type { Meter, BudgetPeriod } from "../engine/protocol";
 import { type Text, useText } from "../i18n/text";
 import { formatAmount, isZero, type Level, levelOf, percentOf } from "./amounts";
 
 /** Such as `40 of 100 credits`, or `40 credits` where there is no limit. */
-export function formatSpending(t: Text, { unit, used, limits }: Meter, span: Span): string {
+export function formatSpending(t: Text, { unit, used, limits }: Meter, span: BudgetPeriod): string {
   if (isZero(limits[span])) return formatAmount(used[span], unit);
   return t.budgets.usedOf(used[span], formatAmount(limits[span], unit));
 }
@@ -21,7 +21,7 @@ export function Bar({ percent, level = "under" }: { percent: number; level?: Lev
 }
 
 /** What a server has spent in one span, against its limit. */
-export function Gauge({ meter, span }: { meter: Meter; span: Span }): ReactNode {
+export function Gauge({ meter, span }: { meter: Meter; span: BudgetPeriod }): ReactNode {
   const t = useText();
   const used = meter.used[span];
   const limit = meter.limits[span];

@@ -1,6 +1,6 @@
-import type { Amount, Meter, Span, Unit, Usage } from "../engine/protocol";
+import type { Amount, Meter, BudgetPeriod, Unit, Usage } from "../engine/protocol";
 
-export const SPANS: readonly Span[] = ["chat", "day", "month"];
+export const SPANS: readonly BudgetPeriod[] = ["chat", "day", "month"];
 
 export const isZero = (amount: Amount): boolean => !/[1-9]/.test(amount);
 
@@ -32,7 +32,10 @@ export function levelOf(used: Amount, limit: Amount): Level {
 }
 
 /** The first limit that the server has passed, or else the first that it has reached. */
-export function reachedLimit({ used, limits }: Meter): { span: Span; level: "at" | "over" } | null {
+export function reachedLimit({
+  used,
+  limits,
+}: Meter): { span: BudgetPeriod; level: "at" | "over" } | null {
   for (const level of ["over", "at"] as const) {
     const span = SPANS.find((each) => levelOf(used[each], limits[each]) === level);
     if (span) return { span, level };

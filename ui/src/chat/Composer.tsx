@@ -15,7 +15,13 @@ import { isComposing } from "../components/ime";
 import { lazyModule } from "../components/lazyModule";
 import { chat } from "../engine/commands";
 import { type Failure, toFailure } from "../engine/failure";
-import type { ChatOptions, ChatTarget, PromptCommand, Sent, SessionId } from "../engine/protocol";
+import type {
+  ChatOptions,
+  ChatTarget,
+  PromptCommand,
+  SendResult,
+  SessionId,
+} from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { runWithToast } from "../problems/report";
@@ -87,7 +93,7 @@ export function Composer(props: Props): ReactNode {
 
   const type = (next: string): void => setDraft(session, next);
 
-  const follow = (sent: Sent, typed: string): void => {
+  const follow = (sent: SendResult, typed: string): void => {
     setSending(IDLE);
     // A rollback is already shown in the transcript.
     if (sent.kind !== "rolled_back")
@@ -96,8 +102,7 @@ export function Composer(props: Props): ReactNode {
       setSending({ state: "filling", prompt: sent.prompt, typed });
     if (sent.kind === "model" && !sent.changed) setSending({ state: "picking" });
     if (sent.kind === "diff" && session !== null) openReview(session, sent);
-    if (sent.kind === "undone" || sent.kind === "undone_with_changes")
-      restoreToDraft(session, [sent.text]);
+    if (sent.kind === "undone") restoreToDraft(session, [sent.text]);
     if (sent.kind === "new_chat") navigate(NEW_CHAT);
     if (sent.kind === "branched") enterBranch(sent.session);
     if (session !== null) return;

@@ -23,7 +23,7 @@ import type {
   Ask,
   Progress,
   RunningCall,
-  Sample,
+  SamplingRecord,
   ToolOutcome,
   ToolResult,
 } from "../engine/protocol";
@@ -190,7 +190,7 @@ function ProgressLine({ progress: { done, total, message } }: { progress: Progre
 }
 
 /** Shows that a server has used the model, even while the row is folded. */
-function SampleLine({ samples, live }: { samples: Sample[]; live: boolean }): ReactNode {
+function SampleLine({ samples, live }: { samples: SamplingRecord[]; live: boolean }): ReactNode {
   const t = useText();
   const last = samples.at(-1);
   if (!last) return null;

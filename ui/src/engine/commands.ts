@@ -4,7 +4,7 @@
 
 import { type Channel, invoke } from "@tauri-apps/api/core";
 
-import type { Answer, AskId, AttachmentId, Automations, BlankChat, BudgetDraft, BudgetReport, CatalogView, Caution, ChatBudget, ChatFilter, ChatOptions, ChatSummary, ChatTarget, ChatView, CheckpointId, DenyRules, Event, ExportFormat, FieldValue, HeldChange, ImportPlan, ImportSource, InspectorView, JobDraft, Language, ListedModel, LocalServer, LogLine, MediaId, MemoryChange, MemoryTarget, MemoryView, MessageId, MessagePage, ModelCheck, ModelChoice, ModelPriceDraft, Permission, Preference, Problem, PromptCommand, ProviderDraft, ReloadReport, Resource, Rollback, Rule, SearchPage, Secret, Sent, ServerCheck, ServerDraft, ServerInput, ServerList, SessionId, SettingsView, SetupCard, SetupId, SetupInput, SetupRequest, SignInLink, SkillInput, SkillList, SlashInfo, StagedAttachment, Suggestion, Theme, TokenPlace, ToolCost, ToolDetail, ToolInput, ToolRef, ToolResult, ToolReview, ToolsetView, TrafficEntry, TurnDiff, Versions } from "./protocol";
+import type { Answer, AskId, AttachmentId, Automations, BlankChat, BudgetDraft, BudgetReport, CatalogView, CautionLevel, ChatBudget, ChatFilter, ChatOptions, ChatSummary, ChatTarget, ChatView, CheckpointId, DenyRules, Event, ExportFormat, FieldValue, HeldChange, ImportPlan, ImportSource, InspectorView, JobDraft, Language, ListedModel, LocalServer, LogLine, MediaId, MemoryChange, MemoryTarget, MemoryView, MessageId, MessagePage, ModelCheck, ModelChoice, ModelPriceDraft, Permission, Preference, Problem, PromptCommand, ProviderDraft, ReloadReport, Resource, Rollback, Rule, SearchPage, Secret, SendResult, ServerCheck, ServerDraft, ServerInput, ServerList, SessionId, SettingsView, SetupCard, SetupId, SetupInput, SetupRequest, SignInLink, SkillInput, SkillList, SlashInfo, StagedAttachment, Suggestion, Theme, TokenStorage, ToolCost, ToolDetail, ToolInput, ToolRef, ToolResult, ToolReview, ToolsetView, TrafficEntry, TurnDiff, Versions } from "./protocol";
 
 export const app = {
   /** Says that the first screen is drawn, which lets the servers start. */
@@ -87,10 +87,10 @@ export const chat = {
   earlier: (session: SessionId, before: MessageId): Promise<MessagePage> => invoke("chat_earlier", {session, before}),
   /** As many messages before `before` as it takes to include `target`. */
   backTo: (session: SessionId, before: MessageId, target: MessageId): Promise<MessagePage> => invoke("chat_back_to", {session, before, target}),
-  send: (target: ChatTarget, text: string): Promise<Sent> => invoke("chat_send", {target, text}),
+  send: (target: ChatTarget, text: string): Promise<SendResult> => invoke("chat_send", {target, text}),
   /** The prompts of the servers that a chat in `folder` uses. */
   prompts: (folder: string): Promise<Array<PromptCommand>> => invoke("chat_prompts", {folder}),
-  sendPrompt: (target: ChatTarget, command: string, values: { [key in string]: FieldValue }): Promise<Sent> => invoke("chat_send_prompt", {target, command, values}),
+  sendPrompt: (target: ChatTarget, command: string, values: { [key in string]: FieldValue }): Promise<SendResult> => invoke("chat_send_prompt", {target, command, values}),
   /** Keeps the exchange that holds `message`, and all later ones, as a version. Then it sends that exchange's message again, or `text` in its place. A `model` becomes the chat's. */
   resend: (session: SessionId, message: MessageId, text: string | null = null, model: ModelChoice | null = null): Promise<void> => invoke("chat_resend", {session, message, text, model}),
   /** Runs a turn with no new message, after a failure or the iteration limit. */
@@ -164,7 +164,7 @@ export const mcp = {
   review: (name: string): Promise<ToolReview> => invoke("mcp_review", {name}),
   /** Accepts nothing if one of these tools has changed again since the review. */
   acceptTools: (name: string, ids: Array<string>): Promise<void> => invoke("mcp_accept_tools", {name, ids}),
-  addCaution: (name: string, caution: Caution): Promise<void> => invoke("mcp_add_caution", {name, caution}),
+  addCaution: (name: string, caution: CautionLevel): Promise<void> => invoke("mcp_add_caution", {name, caution}),
   /** Restarts a failed, overdue or connected server. */
   restart: (name: string): Promise<void> => invoke("mcp_restart", {name}),
   /** Adds `path` to the server's `sandbox.read`. */
@@ -203,7 +203,7 @@ export const oauth = {
   /** Makes the link, opens nothing, and ends any earlier sign-in. Returns `null` if cancelled. */
   begin: (name: string): Promise<SignInLink | null> => invoke("oauth_begin", {name}),
   /** Waits for the browser's redirect or a pasted address. Returns `null` if cancelled. */
-  finish: (): Promise<TokenPlace | null> => invoke("oauth_finish", {}),
+  finish: (): Promise<TokenStorage | null> => invoke("oauth_finish", {}),
   paste: (url: string): Promise<void> => invoke("oauth_paste", {url}),
   cancel: (): Promise<void> => invoke("oauth_cancel", {}),
   signOut: (name: string): Promise<void> => invoke("oauth_sign_out", {name}),

@@ -17,11 +17,9 @@ write: Array<string>,
  */
 read: Array<string>,
 /**
- * It runs with the user's own rights, and the other fields say nothing.
+ * It runs with the user's own rights, and the other fields are ignored.
  */
 unconfined: boolean, };
-
-export type AfterTurn = "stops" | "restarts";
 
 /**
  * An exact decimal that is never negative. In JSON it is text, so that nobody rounds it.
@@ -33,21 +31,26 @@ export type Amount = string;
  */
 export type Answer = { "kind": "allow_once" } | { "kind": "allow_for_chat" } | { "kind": "allow_always" } | { "kind": "submit", values: { [key in string]: FieldValue }, } | { "kind": "password", password: Secret, } | { "kind": "text", text: string, } | { "kind": "deny", reason?: string, };
 
+/**
+ * An [`Answer`] without its content.
+ */
+export type AnswerKind = "allow_once" | "allow_for_chat" | "allow_always" | "submit" | "password" | "text" | "deny";
+
 export type ApiMode = "chat_completions" | "codex_responses" | "anthropic_messages";
 
 /**
- * `approvals.mode`. `Smart` runs commands confined and unasked, and learns from answers.
+ * `approvals.mode`. `Smart` runs commands in a sandbox without asking, and learns from answers.
  */
 export type ApprovalMode = "manual" | "smart" | "off";
 
 /**
  * A question that waits in the engine until a face answers it.
  */
-export type Ask = { id: AskId, question: Question,
+export type Ask = { id: AskId, question: Question, expires_at: number | null, answers: Array<AnswerKind>,
 /**
- * When `approvals.timeout` denies it, in epoch milliseconds.
+ * Whether `allow_once` also allows the same destination for the rest of the chat.
  */
-expires_at: number | null, };
+allow_once_covers_chat: boolean, };
 
 /**
  * A question that waits for a person.
@@ -81,7 +84,7 @@ export type Automations = { gateway: GatewayState,
  */
 time_zone: string | null, jobs: Array<JobView>, subscriptions: Array<SubscriptionView>, routes: Array<RouteView>,
 /**
- * Those that have begun, newest first.
+ * The runs that have started, newest first.
  */
 runs: Array<Run>, queued_runs: number, warnings: Array<Problem>, };
 
@@ -102,6 +105,8 @@ export type BudgetDraft = { prices: Array<PriceDraft>, unit: string, chat_limit:
  */
 export type BudgetId = string;
 
+export type BudgetPeriod = "chat" | "day" | "month";
+
 /**
  * The Budgets page, and `hermes budget`.
  */
@@ -115,7 +120,7 @@ from: string, to: string,
  */
 meters: Array<Meter>,
 /**
- * One for each unit, since two units never add up.
+ * One entry for each unit, since amounts in different units cannot be added.
  */
 spending: Array<Spending>,
 /**
@@ -130,9 +135,9 @@ export type BuiltInView = { name: string, need: Need | null, };
  */
 export type CallId = string;
 
-export type CallView = { "kind": "diff", files: Array<FileDiff>, } | { "kind": "terminal", command: string, output: string, exit_code: number | null, } | { "kind": "checklist", items: Array<TodoItem>, } | { "kind": "subtasks", tasks: Array<Subtask>, };
+export type CallText = { name: string, arguments: string, };
 
-export type CallWords = { name: string, arguments: string, };
+export type CallView = { "kind": "diff", files: Array<FileDiff>, } | { "kind": "terminal", command: string, output: string, exit_code: number | null, } | { "kind": "checklist", items: Array<TodoItem>, } | { "kind": "subtasks", tasks: Array<Subtask>, };
 
 export type CatalogAuth = "none" | "api_key" | "oauth";
 
@@ -150,11 +155,11 @@ local: boolean, auth: CatalogAuth,
  */
 keywords: Array<string>,
 /**
- * What it works with. With `requires_app`, what must be installed first.
+ * The applications that it works with. With `requires_app`, they must be installed first.
  */
 applications: Array<string>, requires_app: boolean,
 /**
- * Things to ask once it is added.
+ * Example prompts to try once it is added.
  */
 examples: Array<string>, };
 
@@ -162,7 +167,7 @@ export type CatalogState = "available" | "enabled" | "disabled" | "needs_newer";
 
 export type CatalogView = {
 /**
- * By name.
+ * Sorted by name.
  */
 entries: Array<CatalogEntry>,
 /**
@@ -171,9 +176,9 @@ entries: Array<CatalogEntry>,
 problems: Array<Problem>, };
 
 /**
- * How much more care a server is given than its entry asks for.
+ * Extra restrictions on a server, beyond those in its entry.
  */
-export type Caution = "usual" | "pinned" | "cautious";
+export type CautionLevel = "usual" | "pinned" | "cautious";
 
 export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
 
@@ -199,8 +204,8 @@ old_name: string | null,
  */
 modes: [number, number] | null,
 /**
- * It changed while the agent was not alone at work, so it may be somebody else's doing. Only
- * a rollback of this one file takes it back.
+ * Something else may have made this change while the agent worked. Only a rollback that names
+ * this file reverts it.
  */
 is_uncertain: boolean, is_reverted: boolean, };
 
@@ -257,6 +262,8 @@ model: ModelChoice | null, effort: Effort | null,
  */
 servers_off: Array<string>, mode: ChatMode, };
 
+export type ChatRef = { id: SessionId, title: string, };
+
 /**
  * A row of the chat list.
  */
@@ -284,24 +291,24 @@ folder_missing: boolean, context_length: number | null, seq: number, };
 export type CheckpointId = number;
 
 /**
- * Why one call needs a yes.
+ * Why one call needs approval, and what it would do.
  */
 export type Concern = { reason: AskReason,
 /**
- * The whole command, the paths a line each, or the action.
+ * The whole command, the paths (one on each line), or the action.
  */
 subject: string,
 /**
- * Where a command starts.
+ * The folder in which a command starts.
  */
 folder: string | null, risks: Array<Risk>,
 /**
- * What a lasting yes would allow: kinds of command such as `npm test`, folders, hosts or
- * chats. With none, only this call can be allowed.
+ * What a remembered approval would cover: kinds of command such as `npm test`, folders, hosts
+ * or chats. If it is empty, only this call can be allowed.
  */
 scopes: Array<string>,
 /**
- * A yes to this call is the one after which smart mode stops asking about these kinds.
+ * The kinds of command that smart mode stops asking about if this call is approved.
  */
 will_learn: Array<string>, preview: CallView | null,
 /**
@@ -319,17 +326,12 @@ no_confinement: Problem | null,
 /**
  * Why its changes could not be rolled back.
  */
-no_checkpoint: NoCheckpoint | null, };
+no_checkpoint: NoCheckpointReason | null, };
 
 /**
  * Only text and links have hunks.
  */
 export type ContentKind = "text" | "binary" | "link" | "folder" | "unrecorded";
-
-/**
- * The chat that a session belongs to. A turn locks it.
- */
-export type ConversationId = string;
 
 /**
  * What is refused in every mode and face.
@@ -395,7 +397,7 @@ export type FileDiff = { path: string,
  */
 hunks: string, added: number, removed: number,
 /**
- * `hunks` holds only the beginning.
+ * Whether `hunks` was cut short.
  */
 is_cut: boolean, };
 
@@ -418,6 +420,8 @@ paused: boolean,
  */
 turns: number, max_turns: number, };
 
+export type GoalVerdict = "met" | "not_yet" | "needs_user" | "out_of_turns";
+
 export type HeldChange = { id: number, kind: HeldKind,
 /**
  * The files that it would change.
@@ -430,7 +434,7 @@ preview: CallView | null,
 /**
  * The chat that asked for it, unless that has been deleted.
  */
-chat: RuleChat | null,
+chat: ChatRef | null,
 /**
  * Milliseconds since the Unix epoch.
  */
@@ -440,7 +444,7 @@ export type HeldKind = "memory" | "file";
 
 export type HistoryLine = { id: MessageId, role: Role,
 /**
- * The beginning, on one line.
+ * The start of the message, on one line.
  */
 text: string, };
 
@@ -458,7 +462,7 @@ from: string, outcome: ImportOutcome,
  */
 variables: Array<string>,
 /**
- * The parts of it that are left behind, and what it still needs.
+ * The parts of it that are not imported, and what it still needs.
  */
 notes: Array<Problem>, };
 
@@ -502,7 +506,7 @@ schedule_text: string,
  */
 next_run_at: number | null, last_run: Run | null, id: string, name: string, prompt: string, schedule: Schedule, deliver: string,
 /**
- * `None` is the folder for runs.
+ * `None` means the default folder for runs.
  */
 folder: string | null,
 /**
@@ -514,7 +518,7 @@ model: ModelChoice | null,
  */
 repeat: number | null, completed: number, is_paused: boolean,
 /**
- * Its times up to this one have been dealt with. The next one is worked out from it.
+ * Scheduled times up to this one have been handled. The next one is computed from it.
  */
 since: number, };
 
@@ -542,12 +546,12 @@ queued: Array<string>, };
 /**
  * Programs that serve models on the user's machine.
  */
-export type LocalHost = "ollama" | "llama_cpp" | "lm_studio";
+export type LocalModelHost = "ollama" | "llama_cpp" | "lm_studio";
 
 /**
  * A model server found running on this machine.
  */
-export type LocalServer = { host: LocalHost, base_url: string, models: Array<ListedModel>, };
+export type LocalServer = { host: LocalModelHost, base_url: string, models: Array<ListedModel>, };
 
 export type LogLine = {
 /**
@@ -590,7 +594,7 @@ enabled: boolean,
  */
 entries: Array<string>,
 /**
- * Both are characters.
+ * `used` and `limit` count characters.
  */
 used: number, limit: number,
 /**
@@ -606,23 +610,36 @@ export type Message = { "role": "user", blocks: Array<Block>, } | { "role": "ass
 export type MessageId = number;
 
 /**
- * Messages, oldest first. A page never parts a call from its result.
+ * Messages, oldest first. A call and its result are always on the same page.
  */
 export type MessagePage = { messages: Array<SavedMessage>, has_earlier: boolean, };
 
 /**
  * A server's spending beside its limits.
  */
-export type Meter = { server: string, unit: Unit, used: Spans,
+export type Meter = { server: string, unit: Unit, used: PeriodAmounts,
 /**
  * Zero means no limit.
  */
-limits: Spans, };
+limits: PeriodAmounts, };
+
+/**
+ * What has been learned about one model at one endpoint. It is kept between runs.
+ */
+export type ModelCapabilities = {
+/**
+ * The context size that is really served.
+ */
+context_length: number | null, max_output_tokens: number | null, takes_tools: boolean | null, sees_images: boolean | null, host: LocalModelHost | null,
+/**
+ * Request fields or forms that the model has refused. The client names them.
+ */
+refuses: Array<string>, };
 
 /**
  * The result of trying a model.
  */
-export type ModelCheck = { facts: ModelFacts,
+export type ModelCheck = { facts: ModelCapabilities,
 /**
  * The model works, but the user should know this.
  */
@@ -635,20 +652,7 @@ export type ModelChoice = {
 provider: string, model: string, };
 
 /**
- * What has been learned about one model at one endpoint. It is kept between runs.
- */
-export type ModelFacts = {
-/**
- * The context size that is really served.
- */
-context_length: number | null, max_output_tokens: number | null, takes_tools: boolean | null, sees_images: boolean | null, host: LocalHost | null,
-/**
- * Request fields or forms that the model has refused. The client names them.
- */
-refuses: Array<string>, };
-
-/**
- * US dollars for a million tokens. The two for the cache are `input` unless they are given.
+ * US dollars for a million tokens. The two cache prices default to `input`.
  */
 export type ModelPrice = { model: string, input: Amount, output: Amount, cache_read: Amount | null, cache_write: Amount | null, };
 
@@ -665,33 +669,30 @@ export type Need = { "kind": "one_of", variables: Array<string>, programs: Array
 /**
  * Why the working folder cannot be recorded.
  */
-export type NoCheckpoint = "switched_off" | "too_large" | "unwritable" | "reaches_outside";
+export type NoCheckpointReason = "switched_off" | "too_large" | "unwritable" | "reaches_outside";
 
-export type Note = { "kind": "summary", text: string, kept: number, } | { "kind": "background", session: SessionId, prompt: string, text: string, ending: Ending, } | { "kind": "goal_check", goal: string, verdict: Verdict, reason: string, } | { "kind": "changes", changes: TurnChanges, } | { "kind": "rollback", rollback: Rollback, };
+export type Note = { "kind": "summary", text: string, kept: number, } | { "kind": "background", session: SessionId, prompt: string, text: string, ending: Ending, } | { "kind": "goal_check", goal: string, verdict: GoalVerdict, reason: string, } | { "kind": "changes", changes: TurnChanges, } | { "kind": "rollback", rollback: Rollback, };
 
 /**
  * Data that only its provider can read and wants back, such as a thinking signature.
  */
 export type Opaque = {
 /**
- * Says who may be sent this. The client that wrote it chooses the form.
+ * Names the provider that may be sent this. The client that wrote it chooses the format.
  */
 origin: string, data: string, };
 
-/**
- * What starts a run. Stored as JSON.
- */
-export type Origin = { "kind": "job", id: string, } | { "kind": "route", name: string, } | { "kind": "subscription", id: string, };
-
 export type PartChange = { part: ToolPart, lines: Array<ReviewLine>, };
 
-/**
- * Why a sandbox cannot be given a path.
- */
-export type PathFault = "relative" | "missing" | "protected" | "redirected";
+export type PendingChange = "stops" | "restarts";
 
 /**
- * What happens when a tool is called, limits aside.
+ * An amount for each of the three periods that a limit can cover.
+ */
+export type PeriodAmounts = { chat: Amount, day: Amount, month: Amount, };
+
+/**
+ * What happens when a tool is called. Spend limits apply on top of this.
  */
 export type Permission = "allow" | "ask" | "off";
 
@@ -723,7 +724,7 @@ effort: Effort | null,
  */
 approval_mode: ApprovalMode,
 /**
- * `approvals.timeout`, in seconds. Zero waits for good.
+ * `approvals.timeout`, in seconds. Zero means no timeout.
  */
 approval_timeout: number,
 /**
@@ -736,7 +737,7 @@ chat_cost_limit: Amount,
 verbosity: Verbosity, };
 
 /**
- * What one call costs. A single figure has `low == high`, and `high` is what counts.
+ * What one call costs. A single figure has `low == high`. Limits count `high`.
  */
 export type Price = { low: Amount, high: Amount, note: string, };
 
@@ -747,13 +748,30 @@ export type PriceDraft = { tool: string,
 price: string, note: string, };
 
 /**
+ * The price of a call that needs approval, beside what has been spent.
+ */
+export type PriceQuote = { price: Price,
+/**
+ * The spending before this call.
+ */
+meter: Meter,
+/**
+ * The periods whose spending so far a question mentions.
+ */
+used_spans: Array<BudgetPeriod>,
+/**
+ * The limits that this call would pass.
+ */
+passes: Array<BudgetPeriod>, };
+
+/**
  * Everything that can go wrong, or that a user is warned of.
  *
- * `Display` gives the cause in English and [`Problem::next_step`] the way out in a terminal; the
- * window words both itself, in the user's language. A `detail` holds somebody else's words.
- * Failed replies store their problem, so a variant is never renamed or removed.
+ * `Display` gives the cause in English, and [`Problem::next_step`] says how to fix it; the window
+ * translates both itself. A `detail` is text from another program or library. Failed replies store
+ * their problem, so a variant is never renamed or removed.
  */
-export type Problem = { "code": "file_unreadable", path: string, detail: string, } | { "code": "file_unwritable", path: string, detail: string, } | { "code": "disk_full", path: string, } | { "code": "disk_read_only", path: string, } | { "code": "file_too_large", path: string, limit_kib: number, } | { "code": "file_syntax", path: string, line: number, column: number, detail: string, } | { "code": "edit_unsafe", key: string, } | { "code": "invalid_value", key: string, expected: Expected, } | { "code": "misspelled_key", key: string, suggestion: string, } | { "code": "ignored_key", key: string, } | { "code": "restriction_ignored", key: string, } | { "code": "restriction_misspelled", key: string, suggestion: string, } | { "code": "deny_rules_unreadable", key: string, } | { "code": "masked_value", key: string, } | { "code": "key_unset", key: string, } | { "code": "variable_unset", name: string, } | { "code": "profile_unknown", name: string, } | { "code": "folder_missing", path: string, } | { "code": "entry_incomplete" } | { "code": "entry_unreadable", detail: string, } | { "code": "server_exists", name: string, } | { "code": "server_unknown", name: string, } | { "code": "tool_unknown", server: string, tool: string, } | { "code": "program_missing", program: string, comes_with: ProgramSource | null, } | { "code": "program_failed", program: string, detail: string, } | { "code": "server_exited", exit_code: number | null, stderr: string, } | { "code": "server_slow", seconds: number, } | { "code": "server_installing", seconds: number, program: string, } | { "code": "server_not_ready", name: string, } | { "code": "unreachable", url: string, detail: string, } | { "code": "server_unauthorized" } | { "code": "server_protocol", detail: string, } | { "code": "tool_skipped", tool: string, detail: string, } | { "code": "not_mcp_endpoint", url: string, detail: string, } | { "code": "server_message_too_large", limit_mib: number, } | { "code": "server_not_connected", name: string, } | { "code": "prompt_unknown", command: string, } | { "code": "server_closed" } | { "code": "server_refused", detail: string, } | { "code": "tls_unchecked" } | { "code": "certificate_invalid", path: string, detail: string, } | { "code": "field_invalid", field: string, rule: FieldRule, } | { "code": "tools_withheld", server: string, tools: Array<string>, } | { "code": "review_outdated", server: string, } | { "code": "sandbox_unavailable", lack: SandboxLack, } | { "code": "sandbox_failed", detail: string, } | { "code": "sandbox_path", path: string, fault: PathFault, } | { "code": "sandbox_hides_path", server: string, path: string, } | { "code": "sign_in_needed", name: string, } | { "code": "o_auth_unavailable", detail: string, } | { "code": "client_id_needed", redirect_uri: string, detail: string, } | { "code": "redirect_port_taken", port: number, } | { "code": "sign_in_refused", detail: string, } | { "code": "sign_in_unsafe", detail: string, } | { "code": "sign_in_timed_out", seconds: number, } | { "code": "redirect_mismatch" } | { "code": "keychain_locked", detail: string, } | { "code": "provider_sign_in_needed", provider: string, scopes: Array<string>, } | { "code": "auth_provider_unknown", provider: string, known: Array<string>, } | { "code": "catalog_unknown", name: string, suggestion: string | null, } | { "code": "manifest_newer", name: string, } | { "code": "manifest_invalid", name: string, detail: string, } | { "code": "link_unreadable", detail: string, } | { "code": "install_failed", command: string, exit_code: number | null, output: string, } | { "code": "value_needed", name: string, } | { "code": "address_ending", name: string, ending: string, suggestion: string, } | { "code": "secret_use_not_allowed" } | { "code": "tools_unlisted", detail: string, } | { "code": "setup_gone" } | { "code": "import_nothing_found", program: string, looked_in: Array<string>, } | { "code": "file_exists", path: string, } | { "code": "key_not_imported", key: string, } | { "code": "imported_switched_off" } | { "code": "skill_invalid", path: string, detail: string, } | { "code": "skill_exists", name: string, } | { "code": "skill_unknown", name: string, } | { "code": "instructions_cut", path: string, characters: number, } | { "code": "toolset_unknown", name: string, suggestion: string | null, } | { "code": "server_not_left_out", key: string, } | { "code": "memory_full", characters: number, limit: number, } | { "code": "memory_holds_secret" } | { "code": "memory_entry_empty" } | { "code": "memory_entry_unclear", matches: number, } | { "code": "unknown_key", key: string, } | { "code": "tool_not_offered", key: string, tool: string, suggestion: string | null, } | { "code": "limit_without_prices", key: string, } | { "code": "model_limit_reached", used: Amount, limit: Amount, } | { "code": "model_unpriced", model: string, } | { "code": "answer_not_offered" } | { "code": "gateway_running", pid: number, } | { "code": "gateway_failed", detail: string, } | { "code": "gateway_stuck", pid: number, seconds: number, } | { "code": "listen_failed", address: string, detail: string, } | { "code": "webhooks_off" } | { "code": "number_out_of_range", key: string, least: number, most: number, } | { "code": "delivery_target_invalid", target: string, } | { "code": "schedule_invalid", text: string, detail: string | null, } | { "code": "interval_not_in_minutes" } | { "code": "schedule_over" } | { "code": "time_zone_unknown", name: string, } | { "code": "job_prompt_empty" } | { "code": "job_unknown", id: string, } | { "code": "job_ambiguous", ids: Array<string>, } | { "code": "job_busy" } | { "code": "too_many_jobs", limit: number, } | { "code": "run_timed_out", seconds: number, } | { "code": "attachment_unread", name: string, detail: string, } | { "code": "attachment_scanned", name: string, pages: number, } | { "code": "attachment_cut", name: string, characters: number, } | { "code": "too_many_attachments", limit: number, } | { "code": "model_sees_no_images", model: string, } | { "code": "media_missing" } | { "code": "chat_app_unset", platform: string, variable: string, } | { "code": "chat_app_no_users", platform: string, variable: string, } | { "code": "chat_app_token_refused", platform: string, variable: string, } | { "code": "chat_app_limiting", platform: string, seconds: number, } | { "code": "chat_app_failed", platform: string, detail: string, } | { "code": "chat_not_configured", target: string, } | { "code": "events_off", server: string, } | { "code": "public_url_needed" } | { "code": "callback_failed", url: string, detail: string, } | { "code": "events_missed" } | { "code": "subscription_ended", detail: string, } | { "code": "no_model" } | { "code": "provider_unknown", provider: string, } | { "code": "api_key_missing", provider: string, variable: string, } | { "code": "api_key_refused", detail: string, } | { "code": "model_unknown", model: string, detail: string, } | { "code": "rate_limited", detail: string, } | { "code": "out_of_credit", detail: string, } | { "code": "context_exceeded", detail: string, } | { "code": "message_exceeds_window", window: number, } | { "code": "model_failed", status: number | null, detail: string, } | { "code": "stream_cut", detail: string, } | { "code": "model_silent", seconds: number, } | { "code": "reply_empty" } | { "code": "model_takes_no_tools", model: string, } | { "code": "context_small", tokens: number, host: LocalHost | null, } | { "code": "chat_unknown", id: string, } | { "code": "chat_ambiguous", candidates: Array<string>, } | { "code": "chat_empty" } | { "code": "slash_usage", usage: string, } | { "code": "nothing_to_compress" } | { "code": "compression_failed", detail: string, } | { "code": "no_goal" } | { "code": "goal_unjudged", detail: string, } | { "code": "no_earlier_chat" } | { "code": "chat_busy" } | { "code": "no_changes" } | { "code": "path_unchanged", path: string, } | { "code": "checkpoint_failed", detail: string, } | { "code": "held_unknown", id: number, } | { "code": "held_outdated", detail: string, } | { "code": "nothing_to_reveal", name: string, } | { "code": "own_key_not_revealed", name: string, } | { "code": "reveal_needs_person" } | { "code": "message_empty" } | { "code": "message_too_large", limit_kib: number, } | { "code": "iteration_limit", limit: number, } | { "code": "database_newer", path: string, } | { "code": "database_damaged", path: string, detail: string, } | { "code": "database_failed", path: string, detail: string, } | { "code": "open_failed", target: string, detail: string, };
+export type Problem = { "code": "file_unreadable", path: string, detail: string, } | { "code": "file_unwritable", path: string, detail: string, } | { "code": "disk_full", path: string, } | { "code": "disk_read_only", path: string, } | { "code": "file_too_large", path: string, limit_kib: number, } | { "code": "file_syntax", path: string, line: number, column: number, detail: string, } | { "code": "edit_unsafe", key: string, } | { "code": "invalid_value", key: string, expected: Expected, } | { "code": "misspelled_key", key: string, suggestion: string, } | { "code": "ignored_key", key: string, } | { "code": "restriction_ignored", key: string, } | { "code": "restriction_misspelled", key: string, suggestion: string, } | { "code": "deny_rules_unreadable", key: string, } | { "code": "masked_value", key: string, } | { "code": "key_unset", key: string, } | { "code": "variable_unset", name: string, } | { "code": "profile_unknown", name: string, } | { "code": "folder_missing", path: string, } | { "code": "entry_incomplete" } | { "code": "entry_unreadable", detail: string, } | { "code": "server_exists", name: string, } | { "code": "server_unknown", name: string, } | { "code": "tool_unknown", server: string, tool: string, } | { "code": "program_missing", program: string, comes_with: ProgramSource | null, } | { "code": "program_failed", program: string, detail: string, } | { "code": "server_exited", exit_code: number | null, stderr: string, } | { "code": "server_slow", seconds: number, } | { "code": "server_installing", seconds: number, program: string, } | { "code": "server_not_ready", name: string, } | { "code": "unreachable", url: string, detail: string, } | { "code": "server_unauthorized" } | { "code": "server_protocol", detail: string, } | { "code": "tool_skipped", tool: string, detail: string, } | { "code": "not_mcp_endpoint", url: string, detail: string, } | { "code": "server_message_too_large", limit_mib: number, } | { "code": "server_not_connected", name: string, } | { "code": "prompt_unknown", command: string, } | { "code": "server_closed" } | { "code": "server_refused", detail: string, } | { "code": "tls_unchecked" } | { "code": "certificate_invalid", path: string, detail: string, } | { "code": "field_invalid", field: string, rule: FieldRule, } | { "code": "tools_withheld", server: string, tools: Array<string>, } | { "code": "review_outdated", server: string, } | { "code": "sandbox_unavailable", lack: SandboxUnavailableReason, } | { "code": "sandbox_failed", detail: string, } | { "code": "sandbox_path", path: string, fault: SandboxPathError, } | { "code": "sandbox_hides_path", server: string, path: string, } | { "code": "sign_in_needed", name: string, } | { "code": "o_auth_unavailable", detail: string, } | { "code": "client_id_needed", redirect_uri: string, detail: string, } | { "code": "redirect_port_taken", port: number, } | { "code": "sign_in_refused", detail: string, } | { "code": "sign_in_unsafe", detail: string, } | { "code": "sign_in_timed_out", seconds: number, } | { "code": "redirect_mismatch" } | { "code": "keychain_locked", detail: string, } | { "code": "provider_sign_in_needed", provider: string, scopes: Array<string>, } | { "code": "auth_provider_unknown", provider: string, known: Array<string>, } | { "code": "catalog_unknown", name: string, suggestion: string | null, } | { "code": "manifest_newer", name: string, } | { "code": "manifest_invalid", name: string, detail: string, } | { "code": "link_unreadable", detail: string, } | { "code": "install_failed", command: string, exit_code: number | null, output: string, } | { "code": "value_needed", name: string, } | { "code": "address_ending", name: string, ending: string, suggestion: string, } | { "code": "secret_use_not_allowed" } | { "code": "tools_unlisted", detail: string, } | { "code": "setup_gone" } | { "code": "import_nothing_found", program: string, looked_in: Array<string>, } | { "code": "file_exists", path: string, } | { "code": "key_not_imported", key: string, } | { "code": "imported_switched_off" } | { "code": "skill_invalid", path: string, detail: string, } | { "code": "skill_exists", name: string, } | { "code": "skill_unknown", name: string, } | { "code": "instructions_cut", path: string, characters: number, } | { "code": "toolset_unknown", name: string, suggestion: string | null, } | { "code": "server_not_left_out", key: string, } | { "code": "memory_full", characters: number, limit: number, } | { "code": "memory_holds_secret" } | { "code": "memory_entry_empty" } | { "code": "memory_entry_unclear", matches: number, } | { "code": "unknown_key", key: string, } | { "code": "tool_not_offered", key: string, tool: string, suggestion: string | null, } | { "code": "limit_without_prices", key: string, } | { "code": "model_limit_reached", used: Amount, limit: Amount, } | { "code": "model_unpriced", model: string, } | { "code": "answer_not_offered" } | { "code": "gateway_running", pid: number, } | { "code": "gateway_failed", detail: string, } | { "code": "gateway_stuck", pid: number, seconds: number, } | { "code": "listen_failed", address: string, detail: string, } | { "code": "webhooks_off" } | { "code": "number_out_of_range", key: string, least: number, most: number, } | { "code": "delivery_target_invalid", target: string, } | { "code": "schedule_invalid", text: string, detail: string | null, } | { "code": "interval_not_in_minutes" } | { "code": "schedule_over" } | { "code": "time_zone_unknown", name: string, } | { "code": "job_prompt_empty" } | { "code": "job_unknown", id: string, } | { "code": "job_ambiguous", ids: Array<string>, } | { "code": "job_busy" } | { "code": "too_many_jobs", limit: number, } | { "code": "run_timed_out", seconds: number, } | { "code": "attachment_unread", name: string, detail: string, } | { "code": "attachment_scanned", name: string, pages: number, } | { "code": "attachment_cut", name: string, characters: number, } | { "code": "too_many_attachments", limit: number, } | { "code": "model_sees_no_images", model: string, } | { "code": "media_missing" } | { "code": "chat_app_unset", platform: string, variable: string, } | { "code": "chat_app_no_users", platform: string, variable: string, } | { "code": "chat_app_token_refused", platform: string, variable: string, } | { "code": "chat_app_limiting", platform: string, seconds: number, } | { "code": "chat_app_failed", platform: string, detail: string, } | { "code": "chat_not_configured", target: string, } | { "code": "events_off", server: string, } | { "code": "public_url_needed" } | { "code": "callback_failed", url: string, detail: string, } | { "code": "events_missed" } | { "code": "subscription_ended", detail: string, } | { "code": "no_model" } | { "code": "provider_unknown", provider: string, } | { "code": "api_key_missing", provider: string, variable: string, } | { "code": "api_key_refused", detail: string, } | { "code": "model_unknown", model: string, detail: string, } | { "code": "rate_limited", detail: string, } | { "code": "out_of_credit", detail: string, } | { "code": "context_exceeded", detail: string, } | { "code": "message_exceeds_window", window: number, } | { "code": "model_failed", status: number | null, detail: string, } | { "code": "stream_cut", detail: string, } | { "code": "model_silent", seconds: number, } | { "code": "reply_empty" } | { "code": "model_takes_no_tools", model: string, } | { "code": "context_small", tokens: number, host: LocalModelHost | null, } | { "code": "chat_unknown", id: string, } | { "code": "chat_ambiguous", candidates: Array<string>, } | { "code": "chat_empty" } | { "code": "slash_usage", usage: string, } | { "code": "nothing_to_compress" } | { "code": "compression_failed", detail: string, } | { "code": "no_goal" } | { "code": "goal_unjudged", detail: string, } | { "code": "no_earlier_chat" } | { "code": "chat_busy" } | { "code": "no_changes" } | { "code": "path_unchanged", path: string, } | { "code": "checkpoint_failed", detail: string, } | { "code": "held_unknown", id: number, } | { "code": "held_outdated", detail: string, } | { "code": "nothing_to_reveal", name: string, } | { "code": "own_key_not_revealed", name: string, } | { "code": "reveal_needs_person" } | { "code": "message_empty" } | { "code": "message_too_large", limit_kib: number, } | { "code": "iteration_limit", limit: number, } | { "code": "database_newer", path: string, } | { "code": "database_damaged", path: string, detail: string, } | { "code": "database_failed", path: string, detail: string, } | { "code": "open_failed", target: string, detail: string, };
 
 /**
  * Where a missing program comes from.
@@ -798,26 +816,11 @@ export type Question = { "kind": "approval", call_id: CallId, tool: ToolRef, arg
 /**
  * `None` for a free tool.
  */
-quote: Quote | null,
+quote: PriceQuote | null,
 /**
- * What this very call would do, if that is why it asks.
+ * What this particular call would do, if that is the reason for asking.
  */
 concern?: Concern, } | { "kind": "model_limit", used: Amount, limit: Amount, } | { "kind": "form", call_id: CallId, server: string, message: string, fields: Array<Field>, } | { "kind": "setup", call_id: CallId, setup: SetupId, title: string, } | { "kind": "password", call_id: CallId, command: string, } | { "kind": "clarify", call_id: CallId, question: string, choices: Array<string>, };
-
-/**
- * The money side of an approval.
- */
-export type Quote = { price: Price,
-/**
- * Before this call.
- */
-meter: Meter,
-/**
- * The limits that this call would pass.
- */
-passes: Array<Span>, };
-
-export type Reach = { "kind": "local", program: string, sandbox: SandboxDraft | null, } | { "kind": "remote", host: string, tls: TlsCheck, signs_in: boolean, };
 
 export type ReloadReport = { added: Array<string>, removed: Array<string>, reconnected: Array<string>, };
 
@@ -832,13 +835,13 @@ model: ModelChoice | null, };
 
 export type Resource = { uri: string, name: string, description: string, mime_type: string,
 /**
- * `uri` has `{places}` that the user fills in.
+ * Whether `uri` has `{placeholders}` that the user fills in.
  */
 is_template: boolean, };
 
 export type ReviewLine = { kind: ReviewLineKind,
 /**
- * Its text, in pieces. Every second piece is one that its counterpart lacks.
+ * Its text, in pieces. Every second piece is the part that differs from the other version.
  */
 pieces: Array<string>, };
 
@@ -853,11 +856,11 @@ export type Role = "user" | "assistant" | "tool" | "note";
  */
 export type Rollback = { id: CheckpointId,
 /**
- * It has taken another rollback back.
+ * Whether it undid an earlier rollback.
  */
 is_undo: boolean,
 /**
- * Those that need the user's eye come first.
+ * Files that need the user's attention come first.
  */
 files: Array<RolledBackFile>, };
 
@@ -872,13 +875,11 @@ export type RouteView = { name: string, url: string, deliver: string,
 problem: Problem | null, runs_today: number, daily_cap: number, };
 
 /**
- * A yes that outlasts its call. None of them lifts a limit.
+ * A remembered approval. No rule lifts a spend limit.
  */
-export type Rule = { "kind": "always", tool: ToolRef, } | { "kind": "for_chat", tool: ToolRef, chat: RuleChat | null, } | { "kind": "yolo", chat: RuleChat | null, } | { "kind": "command", pattern: string, } | { "kind": "learned", command: string, } | { "kind": "scope", reason: AskReason, scope: string, chat: RuleChat, };
+export type Rule = { "kind": "always", tool: ToolRef, } | { "kind": "for_chat", tool: ToolRef, chat: ChatRef | null, } | { "kind": "yolo", chat: ChatRef | null, } | { "kind": "command", pattern: string, } | { "kind": "learned", command: string, } | { "kind": "scope", reason: AskReason, scope: string, chat: ChatRef, };
 
-export type RuleChat = { id: SessionId, title: string, };
-
-export type Run = { id: number, origin: Origin,
+export type Run = { id: number, origin: RunOrigin,
 /**
  * The id of the delivery or the event.
  */
@@ -892,7 +893,7 @@ session: SessionId | null,
  */
 reply: string,
 /**
- * The calls that would have asked.
+ * How many calls were denied because they needed approval.
  */
 denied_calls: number,
 /**
@@ -901,16 +902,21 @@ denied_calls: number,
 undelivered: Problem | null, queued_at: number, started_at: number | null, ended_at: number | null, };
 
 /**
+ * What starts a run. Stored as JSON.
+ */
+export type RunOrigin = { "kind": "job", id: string, } | { "kind": "route", name: string, } | { "kind": "subscription", id: string, };
+
+/**
  * Stored as JSON.
  */
 export type RunState = { "kind": "queued" } | { "kind": "running" } | { "kind": "done" } | { "kind": "failed", problem: Problem, } | { "kind": "cut_short" } | { "kind": "capped", limit: number, };
 
-export type RunningCall = { call_id: CallId, started_at: number, progress: Progress | null, samples: Array<Sample>, view?: CallView, };
+export type RunningCall = { call_id: CallId, started_at: number, progress: Progress | null, samples: Array<SamplingRecord>, view?: CallView, };
 
 /**
  * One use of the model by a server.
  */
-export type Sample = { model: string,
+export type SamplingRecord = { model: string,
 /**
  * The server's last message.
  */
@@ -926,9 +932,14 @@ reply: string, usage: Usage, };
 export type SandboxDraft = { read: Array<string>, write: Array<string>, network: boolean, };
 
 /**
+ * Why a sandbox cannot be given a path.
+ */
+export type SandboxPathError = "relative" | "missing" | "protected" | "redirected";
+
+/**
  * Why a sandbox cannot be enforced.
  */
-export type SandboxLack = "system" | "bubblewrap" | "remote";
+export type SandboxUnavailableReason = "system" | "bubblewrap" | "remote";
 
 /**
  * A message that is on disk.
@@ -980,9 +991,11 @@ key: string,
 receiver: string, };
 
 /**
- * What became of text that the user sent.
+ * The result of sending text, which may have been a message or a slash command.
  */
-export type Sent = { "kind": "started", session: SessionId, } | { "kind": "queued" } | { "kind": "reloaded", report: ReloadReport, } | { "kind": "new_chat", clear: boolean, } | { "kind": "undone", exchanges: number, text: string, } | { "kind": "undone_with_changes", exchanges: number, text: string, files: Array<string>, } | { "kind": "diff", diff: TurnDiff, } | { "kind": "rolled_back", rollback: Rollback, } | { "kind": "title", title: string, } | { "kind": "history", lines: Array<HistoryLine>, } | { "kind": "branched", session: SessionId, } | { "kind": "goal", goal: Goal | null, } | { "kind": "background", chat: SessionId, session: SessionId, } | { "kind": "tools", toolsets: Array<ToolsetView>, servers: Array<ServerView>, } | { "kind": "verbose", level: Verbosity, } | { "kind": "model", options: ChatOptions, changed: boolean, } | { "kind": "help" } | { "kind": "budget", budget: ChatBudget, } | { "kind": "yolo", on: boolean, } | { "kind": "mode", options: ChatOptions, } | { "kind": "revealed", names: Array<string>, } | { "kind": "held", changes: Array<HeldChange>, } | { "kind": "needs_arguments", prompt: PromptCommand, };
+export type SendResult = { "kind": "started", session: SessionId, } | { "kind": "queued" } | { "kind": "reloaded", report: ReloadReport, } | { "kind": "new_chat", clear: boolean, } | { "kind": "undone", exchanges: number, text: string, files: Array<string>, } | { "kind": "diff", diff: TurnDiff, } | { "kind": "rolled_back", rollback: Rollback, } | { "kind": "title", title: string, } | { "kind": "history", lines: Array<HistoryLine>, } | { "kind": "branched", session: SessionId, } | { "kind": "goal", goal: Goal | null, } | { "kind": "background", chat: SessionId, session: SessionId, } | { "kind": "tools", toolsets: Array<ToolsetView>, servers: Array<ServerView>, } | { "kind": "verbose", level: Verbosity, } | { "kind": "model", options: ChatOptions, changed: boolean, } | { "kind": "help" } | { "kind": "budget", budget: ChatBudget, } | { "kind": "yolo", on: boolean, } | { "kind": "mode", options: ChatOptions, } | { "kind": "revealed", names: Array<string>, } | { "kind": "held", changes: Array<HeldChange>, } | { "kind": "needs_arguments", prompt: PromptCommand, };
+
+export type ServerAccess = { "kind": "local", program: string, sandbox: SandboxDraft | null, } | { "kind": "remote", host: string, tls: TlsCheck, signs_in: boolean, };
 
 /**
  * The result of connecting once to try an entry.
@@ -1057,13 +1070,13 @@ export type ServerStatus = { "state": "disabled" } | { "state": "idle" } | { "st
 
 export type ServerToolCost = { name: string, tools: number,
 /**
- * Those of its whole list.
+ * The tokens of its whole tool list.
  */
 tokens: number, };
 
 export type ServerView = { name: string,
 /**
- * What the user wants. `status` is what is true.
+ * Whether the config enables it. `status` says whether it really runs.
  */
 enabled: boolean,
 /**
@@ -1081,7 +1094,7 @@ trust_summary: TrustSummary | null, status: ServerStatus,
 /**
  * Set while a running turn keeps the old connection alive.
  */
-after_turn: AfterTurn | null,
+after_turn: PendingChange | null,
 /**
  * False for a server that has left the config and has not stopped yet.
  */
@@ -1089,7 +1102,11 @@ in_config: boolean, sign_in: SignIn, has_resources: boolean, tools: Array<ToolVi
 
 export type ServiceState = { "kind": "starting" } | { "kind": "up", detail: string, } | { "kind": "failed", problem: Problem, };
 
-export type Session = { id: SessionId, conversation_id: ConversationId, budget_id: BudgetId, title: string, options: ChatOptions,
+export type Session = { id: SessionId,
+/**
+ * Always equal to `id`. Exported chats have this field.
+ */
+conversation_id: SessionId, budget_id: BudgetId, title: string, options: ChatOptions,
 /**
  * Milliseconds since the Unix epoch.
  */
@@ -1127,7 +1144,8 @@ export type SetupCard = { id: SetupId,
  */
 chat: SessionId | null, offer: SetupOffer, fields: Array<SetupField>,
 /**
- * Saved values that a link's entry would be given. Connecting needs a yes to them.
+ * Saved secrets that a link's entry would be given. Connecting needs the user's approval of
+ * them.
  */
 secret_uses: Array<SecretUse>,
 /**
@@ -1135,9 +1153,9 @@ secret_uses: Array<SecretUse>,
  */
 trust: TrustOptions | null,
 /**
- * What the last attempt was made with.
+ * The caution level of the last attempt.
  */
-caution: Caution, step: SetupStep,
+caution: CautionLevel, step: SetupStep,
 /**
  * The last lines that the install commands printed.
  */
@@ -1145,7 +1163,7 @@ log: Array<string>,
 /**
  * Where the token of this card's sign-in went, once the server is saved.
  */
-token_kept_in: TokenPlace | null, };
+token_kept_in: TokenStorage | null, };
 
 export type SetupField = {
 /**
@@ -1178,7 +1196,7 @@ values: { [key in string]: Secret },
 /**
  * The user has said yes to the card's `secret_uses`.
  */
-allow_secret_uses: boolean, caution: Caution, };
+allow_secret_uses: boolean, caution: CautionLevel, };
 
 export type SetupOffer = {
 /**
@@ -1233,13 +1251,13 @@ export type SetupRequest = { "kind": "catalog", name: string, } | { "kind": "lin
  */
 export type SetupStep = { "kind": "form", problem: Problem | null,
 /**
- * The server was not reached, and so has refused nothing.
+ * Whether the server was unreachable, as opposed to refusing the values.
  */
 can_save_anyway: boolean, } | { "kind": "installing", index: number, } | { "kind": "connecting" } | { "kind": "sign_in", link: SignInLink, } | { "kind": "tools", tools: Array<ToolView>, } | { "kind": "tools_unavailable", problem: Problem, } | { "kind": "done", tools: number | null, };
 
 export type Share<T> = { of: T, amount: Amount, calls: number, };
 
-export type SignIn = { "state": "not_used" } | { "state": "needed" } | { "state": "done", kept_in: TokenPlace, };
+export type SignIn = { "state": "not_used" } | { "state": "needed" } | { "state": "done", kept_in: TokenStorage, };
 
 /**
  * A sign-in that waits for the user. Nothing opens `url` unasked.
@@ -1275,7 +1293,7 @@ export type SkillInput = { "kind": "folder", path: string, } | { "kind": "writte
  */
 export type SkillList = {
 /**
- * By category, then name.
+ * Sorted by category, then name.
  */
 skills: Array<Skill>,
 /**
@@ -1294,15 +1312,15 @@ problems: Array<Problem>, };
 export type SlashCommand = "new" | "clear" | "undo" | "diff" | "rollback" | "title" | "history" | "compress" | "branch" | "goal" | "background" | "tools" | "verbose" | "model" | "mode" | "yolo" | "reveal" | "held" | "budget" | "reload-mcp" | "help";
 
 /**
- * The window words `argument` and `description` itself, in the user's language.
+ * One row of the table. The window translates `argument` and `description` itself.
  */
 export type SlashInfo = { command: SlashCommand,
 /**
- * With its slash.
+ * The name, with its slash.
  */
 name: string,
 /**
- * Empty if it takes none, and in brackets if it may be left out.
+ * Empty if it takes no argument, and in brackets if the argument is optional.
  */
 argument: string,
 /**
@@ -1318,13 +1336,6 @@ export type SnippetPart = { text: string, is_match: boolean, };
  * Where the content of a result came from.
  */
 export type Source = "private" | "web" | "user" | "chat";
-
-export type Span = "chat" | "day" | "month";
-
-/**
- * A figure for each of the three spans that a limit can cover.
- */
-export type Spans = { chat: Amount, day: Amount, month: Amount, };
 
 export type Spender = { "kind": "chat", id: SessionId, title: string, } | { "kind": "deleted" } | { "kind": "by_hand" };
 
@@ -1358,7 +1369,7 @@ arguments: string, instructions: string, deliver: string, is_polled: boolean,
 is_active: boolean, problem: Problem | null, runs_today: number, daily_cap: number, };
 
 /**
- * One sub-agent. Its work is a chat of its own, once it has begun.
+ * One sub-agent. It has its own `session` once it has started.
  */
 export type Subtask = { goal: string, session: SessionId | null, state: SubtaskState, };
 
@@ -1379,7 +1390,7 @@ export type TodoItem = { id: string, content: string, status: TodoStatus, };
 
 export type TodoStatus = "pending" | "in_progress" | "completed" | "cancelled";
 
-export type TokenPlace = { "place": "keychain" } | { "place": "file", path: string, };
+export type TokenStorage = { "place": "keychain" } | { "place": "file", path: string, };
 
 export type ToolCall = { id: CallId,
 /**
@@ -1395,13 +1406,15 @@ arguments: string,
  */
 tool: ToolRef | null, opaque: Opaque | null,
 /**
- * The `tool_call` that this call came in. A model is sent that, and all others see this.
+ * If the model made this call through `tool_call`, the original wrapper call. The model is
+ * sent the wrapper, and everything else sees the unwrapped call.
  */
-as_written?: CallWords, };
+as_written?: CallText, };
 
 export type ToolChange = {
 /**
- * Stands for this very difference. Accepting takes it, and not the tool's name.
+ * Identifies this exact change. Accepting takes the id and not the tool's name, so a later
+ * change is not accepted unseen.
  */
 id: string,
 /**
@@ -1459,7 +1472,7 @@ media: Array<Media>,
 /**
  * The requests that the server made to the model during the call.
  */
-samples: Array<Sample>,
+samples: Array<SamplingRecord>,
 /**
  * What was booked for it.
  */
@@ -1481,7 +1494,7 @@ name: string,
  */
 model_name: string, description: string, enabled: boolean,
 /**
- * While it is on, each call asks first.
+ * Whether each call asks for approval first.
  */
 asks: boolean,
 /**
@@ -1493,7 +1506,7 @@ withheld: boolean, read_only: boolean,
  */
 destructive: boolean,
 /**
- * One of our own four, which reach the server's resources and prompts.
+ * One of the four tools that Hermes adds to reach the server's resources and prompts.
  */
 utility: boolean,
 /**
@@ -1506,7 +1519,7 @@ tokens: number, };
  */
 export type ToolsetView = { name: string,
 /**
- * The window words it itself, by `name`.
+ * In English. The window shows its own translation, which it finds by `name`.
  */
 description: string, enabled: boolean,
 /**
@@ -1540,14 +1553,14 @@ export type Transport = "stdio" | "http" | "sse";
 export type Trust = "full" | "untrusted";
 
 /**
- * What a setup card's server would be given under each [`Caution`].
+ * What a setup card's server would be given under each [`CautionLevel`].
  */
 export type TrustOptions = { usual: TrustSummary, pinned: TrustSummary, cautious: TrustSummary, };
 
 /**
- * An entry's reach. Each string is as written, with invisible characters spelled out.
+ * What an entry has access to. Each string is as written, with invisible characters spelled out.
  */
-export type TrustSummary = { reach: Reach,
+export type TrustSummary = { reach: ServerAccess,
 /**
  * The names of a program's variables, or of the headers sent to an address.
  */
@@ -1573,7 +1586,7 @@ is_waived: boolean, asks_before_writes: boolean,
  */
 asks_before_destructive: boolean,
 /**
- * The tools that run unasked all the same.
+ * The tools that run without approval even so.
  */
 always_allowed: Array<string>, is_pinned: boolean,
 /**
@@ -1582,7 +1595,7 @@ always_allowed: Array<string>, is_pinned: boolean,
 is_cautious: boolean, };
 
 /**
- * The line that follows a turn which changed files.
+ * The summary that is shown after a turn which changed files.
  */
 export type TurnChanges = { id: CheckpointId, files: number, added: number, removed: number, };
 
@@ -1620,8 +1633,6 @@ cost: Amount | null, };
  * How much of tool runs is shown. Questions and failures always are.
  */
 export type Verbosity = "off" | "normal" | "full";
-
-export type Verdict = "met" | "not_yet" | "needs_user" | "out_of_turns";
 
 /**
  * A message of the user's that has been sent more than once.

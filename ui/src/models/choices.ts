@@ -1,7 +1,13 @@
-import type { ApiMode, Effort, LocalHost, ModelChoice, ProviderView } from "../engine/protocol";
+import type {
+  ApiMode,
+  Effort,
+  LocalModelHost,
+  ModelChoice,
+  ProviderView,
+} from "../engine/protocol";
 import type { Text } from "../i18n/text";
 
-export const HOST_NAMES: Record<LocalHost, string> = {
+export const HOST_NAMES: Record<LocalModelHost, string> = {
   ollama: "Ollama",
   llama_cpp: "llama.cpp",
   lm_studio: "LM Studio",

@@ -6,10 +6,10 @@ import { type ReactNode, useState } from "react";
 import { Button } from "../components/Button";
 import { Confirm } from "../components/Dialog";
 import { oauth } from "../engine/commands";
-import type { TokenPlace } from "../engine/protocol";
+import type { TokenStorage } from "../engine/protocol";
 import { useText } from "../i18n/text";
 
-export function TokenLocation({ place }: { place: TokenPlace }): ReactNode {
+export function TokenLocation({ place }: { place: TokenStorage }): ReactNode {
   const t = useText();
   if (place.place === "keychain") return <p className="muted">{t.signIn.inKeychain}</p>;
   return (
@@ -20,7 +20,7 @@ export function TokenLocation({ place }: { place: TokenPlace }): ReactNode {
   );
 }
 
-export function SignedIn({ name, place }: { name: string; place: TokenPlace }): ReactNode {
+export function SignedIn({ name, place }: { name: string; place: TokenStorage }): ReactNode {
   const t = useText();
   return (
     <section className="card" aria-label={t.signIn.signedIn}>

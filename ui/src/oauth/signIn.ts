@@ -3,13 +3,13 @@ import { create } from "zustand";
 import { forgetSignInNotices } from "../chat/notices";
 import { oauth } from "../engine/commands";
 import { type Failure, logFailure, toFailure } from "../engine/failure";
-import type { SignInLink, TokenPlace } from "../engine/protocol";
+import type { SignInLink, TokenStorage } from "../engine/protocol";
 
 export type Step =
   | { state: "preparing" }
   | { state: "waiting"; link: SignInLink }
   | { state: "failed"; failure: Failure }
-  | { state: "done"; place: TokenPlace };
+  | { state: "done"; place: TokenStorage };
 
 /** The one sign-in under way. It outlives the button that started it. */
 export const useSignIn = create<{ name: string; step: Step } | null>(() => null);

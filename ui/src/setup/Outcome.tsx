@@ -5,7 +5,7 @@ import { Examples } from "../catalog/Examples";
 import { Button } from "../components/Button";
 import { focusWithoutScrolling } from "../components/focus";
 import { Note } from "../components/Note";
-import type { Problem, SetupOffer, TokenPlace } from "../engine/protocol";
+import type { Problem, SetupOffer, TokenStorage } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { translateProblem } from "../i18n/wording";
 import { TokenLocation } from "../oauth/SignInState";
@@ -14,7 +14,7 @@ import { PostInstall } from "./Offer";
 
 interface UnavailableProps {
   problem: Problem;
-  token: TokenPlace | null;
+  token: TokenStorage | null;
   onDiscover: () => void;
   onClose: () => void;
 }
@@ -46,7 +46,7 @@ export function ToolsUnavailable({
 
 interface DoneProps {
   offer: SetupOffer;
-  token: TokenPlace | null;
+  token: TokenStorage | null;
   /** `null` for a server that was saved unreached. */
   tools: number | null;
   onClose: () => void;
@@ -77,7 +77,7 @@ export function Done({ offer, token, tools, onClose }: DoneProps): ReactNode {
   );
 }
 
-function TokenInFile({ token }: { token: TokenPlace | null }): ReactNode {
+function TokenInFile({ token }: { token: TokenStorage | null }): ReactNode {
   return (
     token?.place === "file" && (
       <div>

@@ -5,7 +5,7 @@ import { Checkbox } from "../components/Checkbox";
 import { Field, Form, Input } from "../components/Field";
 import { Note } from "../components/Note";
 import { setups } from "../engine/commands";
-import type { Caution, SecretUse, SetupCard, SetupField, SetupStep } from "../engine/protocol";
+import type { CautionLevel, SecretUse, SetupCard, SetupField, SetupStep } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
@@ -18,7 +18,7 @@ interface SetupFormState {
   values: ReadonlyMap<string, string>;
   allowSecrets: boolean;
   /** It is missing until the user chooses one, and the card's own applies. */
-  caution?: Caution;
+  caution?: CautionLevel;
   /** Connect has been pressed. */
   tried: boolean;
   /** The form differs from what was tried last. */

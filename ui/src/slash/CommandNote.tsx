@@ -5,7 +5,7 @@ import { Button } from "../components/Button";
 import { revealHidden } from "../components/invisible";
 import { Note, type Tone } from "../components/Note";
 import { chat, review } from "../engine/commands";
-import type { Sent, SessionId } from "../engine/protocol";
+import type { SendResult, SessionId } from "../engine/protocol";
 import { showHeld } from "../held/dialogState";
 import { useText } from "../i18n/text";
 import type { Wording } from "../i18n/wording";
@@ -21,7 +21,7 @@ const MAX_NAMES = 5;
 
 interface Props {
   session: SessionId | null;
-  sent: Sent;
+  sent: SendResult;
   /** Puts a command into the composer. */
   onPick: (text: string) => void;
 }
@@ -76,9 +76,8 @@ export function CommandNote({ session, sent, onPick }: Props): ReactNode {
       );
       return note("warning", t.held.waiting(sent.changes.length), undefined, button);
     }
-    case "undone_with_changes":
     case "undone": {
-      const files = "files" in sent ? sent.files : [];
+      const files = sent.files;
       if (files.length === 0)
         return note("info", t.slash.undone(sent.exchanges), t.slash.undoneHint);
       if (session === null) return null;

@@ -6,7 +6,7 @@ import { IconButton } from "../components/Button";
 import { Await } from "../components/Page";
 import { WithCode } from "../components/WithCode";
 import { chat } from "../engine/commands";
-import type { HistoryLine, Sent, SessionId, ToolsetView } from "../engine/protocol";
+import type { HistoryLine, SendResult, SessionId, ToolsetView } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
 import { findTranslation } from "../i18n/wording";
@@ -109,7 +109,7 @@ function ToolsetLine({ toolset }: { toolset: ToolsetView }): ReactNode {
   );
 }
 
-export function Tools({ toolsets, servers }: Extract<Sent, { kind: "tools" }>): ReactNode {
+export function Tools({ toolsets, servers }: Extract<SendResult, { kind: "tools" }>): ReactNode {
   const t = useText();
   return (
     <Listing title={t.slash.tools}>

@@ -2,16 +2,20 @@ import { useEffect } from "react";
 import { create } from "zustand";
 
 import { listen } from "../engine/events";
-import type { Event, Sent, SessionId } from "../engine/protocol";
+import type { Event, SendResult, SessionId } from "../engine/protocol";
 import { navigate } from "../shell/route";
 
 /** `null` is the blank chat. */
 type ChatKey = SessionId | null;
 
 /** The last command's result. It is in a store, since it may be for a chat that is not open yet. */
-const useStore = create<{ owner: ChatKey; sent: Sent | null }>(() => ({ owner: null, sent: null }));
+const useStore = create<{ owner: ChatKey; sent: SendResult | null }>(() => ({
+  owner: null,
+  sent: null,
+}));
 
-export const showResult = (owner: ChatKey, sent: Sent): void => useStore.setState({ owner, sent });
+export const showResult = (owner: ChatKey, sent: SendResult): void =>
+  useStore.setState({ owner, sent });
 
 export const dismissResult = (): void => useStore.setState({ sent: null });
 
@@ -26,7 +30,7 @@ function dismissReported(event: Event): void {
 
 listen(dismissReported);
 
-export function useResult(owner: ChatKey): Sent | null {
+export function useResult(owner: ChatKey): SendResult | null {
   useEffect(() => {
     if (useStore.getState().owner !== owner) dismissResult();
   }, [owner]);

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 
 import { Segments } from "../components/Select";
-import type { Caution, TrustOptions } from "../engine/protocol";
+import type { CautionLevel, TrustOptions } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { Summary } from "./Summary";
 
@@ -9,8 +9,8 @@ const CAUTIONS = ["usual", "pinned", "cautious"] as const;
 
 interface Props {
   options: TrustOptions;
-  caution: Caution;
-  onChange: (caution: Caution) => void;
+  caution: CautionLevel;
+  onChange: (caution: CautionLevel) => void;
 }
 
 /** The setup card's trust summary, for the chosen level of caution. */

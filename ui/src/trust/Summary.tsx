@@ -16,7 +16,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 
-import type { Reach, TrustSummary } from "../engine/protocol";
+import type { ServerAccess, TrustSummary } from "../engine/protocol";
 import { type Text, useText } from "../i18n/text";
 
 interface Fact {
@@ -27,7 +27,7 @@ interface Fact {
   warns?: boolean;
 }
 
-function reachFacts({ trust: t }: Text, reach: Reach): Fact[] {
+function reachFacts({ trust: t }: Text, reach: ServerAccess): Fact[] {
   if (reach.kind === "remote") {
     const warns = reach.tls === "unchecked" || reach.tls === "unencrypted";
     return [

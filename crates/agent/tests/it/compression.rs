@@ -34,7 +34,7 @@ fn chat_of(exchanges: &[Vec<usize>]) -> Vec<Message> {
     earlier.chain([Message::user("the latest")]).collect()
 }
 
-fn stage(window: Option<u64>, script: impl IntoIterator<Item = Attempt>) -> Arc<Stage> {
+fn stage(window: Option<u64>, script: impl IntoIterator<Item = ModelAttempt>) -> Arc<Stage> {
     let stage = Stage::new(script);
     stage.limits.lock().window = window;
     stage
@@ -44,9 +44,9 @@ fn summaries(stage: &Stage) -> Vec<usize> {
     stage.saved.lock().iter().filter_map(Message::kept_by_summary).collect()
 }
 
-fn too_long() -> Attempt {
+fn too_long() -> ModelAttempt {
     let problem = Problem::ContextExceeded { detail: "too long".into() };
-    Attempt { reply: Reply::bare(Ending::Failed { problem }), retry: Retry::No }
+    ModelAttempt { reply: Reply::bare(Ending::Failed { problem }), retry: Retry::No }
 }
 
 proptest! {
@@ -70,7 +70,7 @@ proptest! {
         prop_assert_eq!(called.collect::<Vec<_>>(), results(&request).into_iter().map(|it| it.call_id).collect::<Vec<_>>());
         prop_assert_eq!((request[0].role(), request.last().unwrap().text()), (Role::User, "the latest".into()));
         prop_assert!(request.iter().map(|it| it.text().len()).sum::<usize>() <= 3 * 4000);
-        prop_assert!(stage.errands.lock().iter().all(|prompt| prompt.len() <= 3 * 2000));
+        prop_assert!(stage.auxiliary.lock().iter().all(|prompt| prompt.len() <= 3 * 2000));
     }
 }
 
@@ -84,7 +84,7 @@ async fn the_summary_is_written_from_all_that_it_replaces_and_from_the_one_befor
     let stage = stage(Some(8000), [says("done")]);
     stage.run_from(transcript).await;
 
-    let prompts = stage.errands.lock().concat();
+    let prompts = stage.auxiliary.lock().concat();
     assert!(prompts.contains("the first gist") && !prompts.contains("question 0 "));
     assert!((1..50).all(|number| prompts.contains(&format!("question {number} "))));
     let request = stage.requests.lock().remove(0);
@@ -99,7 +99,7 @@ async fn a_summary_that_fails_leaves_the_history_untouched_and_is_not_tried_agai
         let stage = stage(Some(8000), [calls(&[("a.read", "{}")]), says("done")]);
         stage.errand_replies.lock().push_back(Err(problem));
         assert_eq!(stage.run_from(transcript.clone()).await, Ending::Complete);
-        assert_eq!((summaries(&stage), stage.errands.lock().len()), (vec![], 1));
+        assert_eq!((summaries(&stage), stage.auxiliary.lock().len()), (vec![], 1));
         assert_eq!(stage.requests.lock()[0], transcript);
     }
 }
@@ -117,7 +117,7 @@ async fn a_providers_refusal_compresses_even_when_no_window_is_known() {
     let off = stage(Some(4000), [too_long()]);
     off.limits.lock().compression.enabled = false;
     assert_eq!(off.run_from(chat_of(&vec![vec![100]; 30])).await, too_long().reply.ending);
-    assert!(off.errands.lock().is_empty());
+    assert!(off.auxiliary.lock().is_empty());
 }
 
 #[tokio::test(start_paused = true)]
@@ -136,7 +136,7 @@ async fn a_summary_request_that_is_refused_as_too_long_is_halved() {
     let stage = stage(Some(8000), [says("done")]);
     stage.errand_replies.lock().push_back(Err(Problem::ContextExceeded { detail: "no".into() }));
     stage.run_from(chat_of(&vec![vec![]; 60])).await;
-    let prompts = stage.errands.lock().clone();
+    let prompts = stage.auxiliary.lock().clone();
     assert!(summaries(&stage).len() == 1 && prompts[1].len() < prompts[0].len() * 3 / 5);
     assert!(prompts[1].contains("question 0 "));
 }
@@ -146,7 +146,7 @@ async fn a_summary_that_was_written_for_a_larger_window_is_summed_up_in_pieces()
     let note = Note::Summary { text: words(8000), kept: 0 };
     let stage = stage(Some(4000), [says("done")]);
     stage.run_from(vec![Message::Note { note }, Message::user("the latest")]).await;
-    assert!(stage.errands.lock().iter().all(|prompt| prompt.len() <= 3 * 2000));
+    assert!(stage.auxiliary.lock().iter().all(|prompt| prompt.len() <= 3 * 2000));
     assert!(stage.requests.lock()[0][0].text().ends_with("\nthe gist\n</summary>"));
 }
 
@@ -155,5 +155,5 @@ async fn a_message_that_no_summary_can_make_room_for_is_not_sent() {
     let stage = stage(Some(4000), [says("done")]);
     let problem = Problem::MessageExceedsWindow { window: 4000 };
     assert_eq!(stage.run_from(vec![Message::user(words(7000))]).await, Ending::Failed { problem });
-    assert!(stage.requests.lock().is_empty() && stage.errands.lock().is_empty());
+    assert!(stage.requests.lock().is_empty() && stage.auxiliary.lock().is_empty());
 }

@@ -1,15 +1,14 @@
-use hermes_protocol::Attendance::Unattended;
-use hermes_protocol::*;
+use hermes_protocol::{Attendance::Unattended, *};
 
 use crate::stage::{Stage, calls, results, says};
 
-fn tariff(price: &str, limit: &str) -> Tariff {
+fn tariff(price: &str, limit: &str) -> ToolPricing {
     let (price, chat): (Amount, _) = (price.parse().unwrap(), limit.parse().unwrap());
     let price = Price { low: Amount::ZERO, high: price, note: String::new() };
-    Tariff {
+    ToolPricing {
         price,
         unit: Unit::default(),
-        limits: Spans { chat, day: chat.times(2), month: chat.times(3) },
+        limits: PeriodAmounts { chat, day: chat.times(2), month: chat.times(3) },
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use hermes_agent::{
-    Allowance, Chat, Clearance, Errand, Gate, Judged, Limits, Refund, Toolbox, Turn,
+    Allowance, AuxiliaryRequest, Chat, ClearedCall, Gate, Judged, Limits, Refund, Toolbox, Turn,
 };
 use hermes_protocol::*;
 use parking_lot::Mutex;
@@ -19,7 +19,7 @@ pub struct Stage {
     pub limits: Mutex<Limits>,
     pub specs: Vec<ToolSpec>,
     pub cancel: CancellationToken,
-    pub script: Mutex<VecDeque<Attempt>>,
+    pub script: Mutex<VecDeque<ModelAttempt>>,
     pub answers: Mutex<VecDeque<Answer>>,
     /// Tools are named `<server>.<tool>`; those that start with `read` are read-only.
     pub policy: Mutex<ToolPolicy>,
@@ -28,20 +28,20 @@ pub struct Stage {
     pub questions: Mutex<Vec<Question>>,
     /// The name, the arguments and the second at which each call was sent.
     pub sent: Mutex<Vec<(String, String, u64)>>,
-    /// The replies to errands, and the prompts that they had.
+    /// The replies to auxiliary, and the prompts that they had.
     pub errand_replies: Mutex<VecDeque<Result<String, Problem>>>,
-    pub errands: Mutex<Vec<String>>,
+    pub auxiliary: Mutex<Vec<String>>,
     pub spent: Arc<Mutex<Amount>>,
     pub began: Instant,
 }
 
 impl Stage {
-    pub fn new(script: impl IntoIterator<Item = Attempt>) -> Arc<Self> {
+    pub fn new(script: impl IntoIterator<Item = ModelAttempt>) -> Arc<Self> {
         Self::with_specs(script, Vec::new())
     }
 
     pub fn with_specs(
-        script: impl IntoIterator<Item = Attempt>,
+        script: impl IntoIterator<Item = ModelAttempt>,
         specs: Vec<ToolSpec>,
     ) -> Arc<Self> {
         let policy = ToolPolicy::of(Permission::Allow);
@@ -60,7 +60,7 @@ impl Stage {
             questions: Mutex::default(),
             sent: Mutex::default(),
             errand_replies: Mutex::default(),
-            errands: Mutex::default(),
+            auxiliary: Mutex::default(),
             spent: Arc::default(),
             began: Instant::now(),
         })
@@ -112,13 +112,13 @@ pub fn results(messages: &[Message]) -> Vec<ToolResult> {
     messages.iter().filter_map(result).collect()
 }
 
-pub fn says(text: &str) -> Attempt {
+pub fn says(text: &str) -> ModelAttempt {
     let blocks = vec![Block::Text { text: text.into() }];
-    Attempt { reply: Reply { blocks, ..Reply::bare(Ending::Complete) }, retry: Retry::No }
+    ModelAttempt { reply: Reply { blocks, ..Reply::bare(Ending::Complete) }, retry: Retry::No }
 }
 
 /// Each call is a name and arguments; their ids are `c0`, `c1` and so on.
-pub fn calls(calls: &[(&str, &str)]) -> Attempt {
+pub fn calls(calls: &[(&str, &str)]) -> ModelAttempt {
     let block = |(index, (name, arguments)): (usize, &(&str, &str))| {
         let (id, name, arguments) =
             (CallId(format!("c{index}")), (*name).into(), (*arguments).into());
@@ -132,7 +132,7 @@ pub fn calls(calls: &[(&str, &str)]) -> Attempt {
         })
     };
     let blocks = calls.iter().enumerate().map(block).collect();
-    Attempt { reply: Reply { blocks, ..Reply::bare(Ending::Complete) }, retry: Retry::No }
+    ModelAttempt { reply: Reply { blocks, ..Reply::bare(Ending::Complete) }, retry: Retry::No }
 }
 
 #[async_trait]
@@ -142,7 +142,7 @@ impl Model for Stage {
         request: ModelRequest<'_>,
         _: &(dyn Fn(ModelEvent) + Send + Sync),
         _: &CancellationToken,
-    ) -> Attempt {
+    ) -> ModelAttempt {
         self.requests.lock().push(request.messages.to_vec());
         self.script.lock().pop_front().expect("the script has ended")
     }
@@ -179,7 +179,7 @@ impl Toolbox for Stage {
     async fn call(
         &self,
         Invocation { tool, arguments, .. }: Invocation,
-        context: Clearance<'_>,
+        context: ClearedCall<'_>,
     ) -> ToolOutput {
         if tool.name == "unreachable" {
             return ToolOutput::unsent(ToolOutcome::Failed, "there is no connection");
@@ -214,8 +214,8 @@ impl Chat for Stage {
         Err("these tools do not sample".into())
     }
 
-    async fn run_errand(&self, errand: Errand<'_>) -> Result<String, Problem> {
-        self.errands.lock().push(errand.prompt);
+    async fn ask_auxiliary(&self, request: AuxiliaryRequest<'_>) -> Result<String, Problem> {
+        self.auxiliary.lock().push(request.prompt);
         self.errand_replies.lock().pop_front().unwrap_or(Ok("the gist".into()))
     }
 
@@ -231,10 +231,10 @@ impl Chat for Stage {
         &self,
         _: &ToolRef,
         charge: &Charge,
-        accepts: &mut dyn FnMut(Spans) -> bool,
+        accepts: &mut dyn FnMut(PeriodAmounts) -> bool,
     ) -> Result<Option<Refund>, Problem> {
         let (spent, amount, before) = (self.spent.clone(), charge.amount, *self.spent.lock());
-        if !accepts(Spans { chat: before, ..Spans::default() }) {
+        if !accepts(PeriodAmounts { chat: before, ..PeriodAmounts::default() }) {
             return Ok(None);
         }
         *spent.lock() += amount;

@@ -9,9 +9,12 @@ fn cut() -> Problem {
     Problem::StreamCut { detail: "reset".into() }
 }
 
-fn fails(partial_text: &str, retry: Retry) -> Attempt {
+fn fails(partial_text: &str, retry: Retry) -> ModelAttempt {
     let blocks = if partial_text.is_empty() { Vec::new() } else { says(partial_text).reply.blocks };
-    Attempt { reply: Reply { blocks, ..Reply::bare(Ending::Failed { problem: cut() }) }, retry }
+    ModelAttempt {
+        reply: Reply { blocks, ..Reply::bare(Ending::Failed { problem: cut() }) },
+        retry,
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -4,32 +4,32 @@ use std::fs;
 use std::path::Path;
 
 use hermes_config::expand_tilde;
-use hermes_protocol::{ChatTarget, Face, Problem, Redact, Sent, SessionId};
+use hermes_protocol::{ChatTarget, Face, Problem, Redact, SendResult, SessionId};
 use hermes_store::Reveal;
 use jiff::Timestamp;
 
-use crate::App;
+use super::ChatSecrets;
 
-/// Every command of an agent has it, so a `hermes` that finds it was not started by a person.
+/// Every command that an agent runs has this variable, so it shows that no person started us.
 const AGENT_COMMAND_VARIABLE: &str = "HERMES_JOB";
 
-/// What was revealed before the first message, for the chat that this begins.
+/// What `/reveal` named before the first message. It applies to the chat that begins next.
 pub struct EarlyReveals {
     since: i64,
     reveals: Vec<Reveal>,
 }
 
-impl App {
-    pub(crate) fn reveal(&self, target: ChatTarget, argument: &str) -> Result<Sent, Problem> {
-        let folder = self.folder_of(&target)?;
-        let new = if argument.is_empty() { Vec::new() } else { self.meant_by(argument, &folder)? };
+impl ChatSecrets {
+    pub(crate) fn reveal(&self, target: ChatTarget, argument: &str) -> Result<SendResult, Problem> {
+        let folder = self.database.folder_of(&target)?;
+        let new = if argument.is_empty() { Vec::new() } else { self.resolve(argument, &folder)? };
         let all = match target.session() {
             Some(session) => {
-                self.store()?.add_reveals(&self.session(session)?.conversation_id, &new)?;
+                self.database.store()?.add_reveals(&self.database.session(session)?.id, &new)?;
                 self.reveals_of(session)?
             }
             None => {
-                let mut early = self.0.chat_secrets.early_reveals.lock();
+                let mut early = self.early_reveals.lock();
                 let since = Timestamp::now().as_millisecond();
                 let early = early.get_or_insert(EarlyReveals { since, reveals: Vec::new() });
                 early.reveals.extend(new);
@@ -44,29 +44,29 @@ impl App {
                 names.push(name);
             }
         }
-        Ok(Sent::Revealed { names })
+        Ok(SendResult::Revealed { names })
     }
 
     /// Gives what was revealed before the first message to the chat that it has begun.
     pub(crate) fn pass_on_reveals(&self, session: &SessionId) -> Result<(), Problem> {
-        let mut early = self.0.chat_secrets.early_reveals.lock();
-        if early.is_none() || self.face_of(session) != Face::Own {
+        let mut early = self.early_reveals.lock();
+        if early.is_none() || self.contexts.face_of(session) != Face::Own {
             return Ok(());
         }
-        let chat = self.session(session)?;
+        let chat = self.database.session(session)?;
         // Branches, sub-agents and background tasks spend from another chat's budget.
         let is_new =
             |it: &mut EarlyReveals| chat.created_at >= it.since && chat.budget_id.0 == chat.id.0;
         match early.take_if(is_new) {
-            Some(early) => self.store()?.add_reveals(&chat.conversation_id, &early.reveals),
+            Some(early) => self.database.store()?.add_reveals(&chat.id, &early.reveals),
             None => Ok(()),
         }
     }
 
     pub(super) fn reveals_of(&self, session: &SessionId) -> Result<Vec<Reveal>, Problem> {
-        match self.face_of(session) {
+        match self.contexts.face_of(session) {
             Face::Own | Face::ChatApp => {
-                self.store()?.reveals(&self.session(session)?.conversation_id)
+                self.database.store()?.reveals(&self.database.session(session)?.id)
             }
             // A call by hand has no chat, and these others have no person.
             Face::Inspector | Face::Client | Face::Job | Face::Webhook => Ok(Vec::new()),
@@ -74,15 +74,15 @@ impl App {
     }
 
     /// A file wins over a variable of the same name.
-    fn meant_by(&self, argument: &str, folder: &Path) -> Result<Vec<Reveal>, Problem> {
-        if !matches!(*self.0.face.lock(), Face::Own | Face::ChatApp)
+    fn resolve(&self, argument: &str, folder: &Path) -> Result<Vec<Reveal>, Problem> {
+        if !matches!(self.contexts.face(), Face::Own | Face::ChatApp)
             || std::env::var_os(AGENT_COMMAND_VARIABLE).is_some()
         {
             return Err(Problem::RevealNeedsPerson);
         }
         let name = argument.trim_matches(['"', '\'']);
-        let own_key = || Problem::OwnKeyNotRevealed { name: self.without_secrets(name) };
-        let home = &self.0.options.home;
+        let own_key = || Problem::OwnKeyNotRevealed { name: self.redactor.redact(name) };
+        let home = &self.config.home;
         let own_files = [home.env_path(), home.config_path()].map(|it| fs::canonicalize(it).ok());
         let is_own = |file: &Path| own_files.contains(&fs::canonicalize(file).ok());
         let reveal = |file: &Path, name: &str| Reveal {
@@ -92,21 +92,22 @@ impl App {
 
         let path = folder.join(expand_tilde(name));
         if let Some(real) = fs::canonicalize(&path).ok().filter(|real| real.is_file()) {
-            // Of a link, it may be its own name that says what kind of file this is.
+            // A link may be called `.env` while its target is not, and then the link's name counts.
             let file =
                 if path.is_symlink() && super::kind_of(&real).is_none() { path } else { real };
             return if is_own(&file) { Err(own_key()) } else { Ok(vec![reveal(&file, "")]) };
         }
         let files = self.read_secret_files(folder, &[]);
-        let values = self.0.chat_secrets.values.lock();
+        let values = self.values.lock();
         let mut is_own_key = self
-            .config()
+            .config
+            .current()
             .variable(name)
-            .is_some_and(|it| self.0.redactor.redact(it.expose()) != it.expose());
+            .is_some_and(|it| self.redactor.redact(it.expose()) != it.expose());
         let mut found = Vec::new();
         for file in files.iter().filter(|file| !is_own(file) && !name.is_empty()) {
             for secret in values.of(file, name) {
-                match secret.is_masked_by(&self.0.redactor) {
+                match secret.is_masked_by(&self.redactor) {
                     true => is_own_key = true,
                     false => found.push(reveal(file, name)),
                 }
@@ -115,7 +116,7 @@ impl App {
         match (found.is_empty(), is_own_key) {
             (false, _) => Ok(found),
             (true, true) => Err(own_key()),
-            (true, false) => Err(Problem::NothingToReveal { name: self.without_secrets(name) }),
+            (true, false) => Err(Problem::NothingToReveal { name: self.redactor.redact(name) }),
         }
     }
 }

@@ -6,13 +6,14 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use hermes_config::{SecretFile, user_home};
+use hermes_config::user_home;
+use hermes_secrets::SecretFile;
 
 use super::values::kind_of;
 
-/// So many folders, nearest first, are looked at for every call.
+/// This many folders, nearest first, are looked at for every call.
 const NEAR_FOLDERS: usize = 200;
-/// Those beyond are searched only in a repository, and only so often.
+/// Further folders are searched only in a repository, and only once in each interval.
 const MAX_FOLDERS: usize = 5_000;
 const FAR_INTERVAL: Duration = Duration::from_secs(10);
 const MAX_ENTRIES: usize = 5_000;

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use hermes_config::{FileSecret, Redactor, ResultMask, SecretFile, read_named_file};
+use hermes_config::read_named_file;
+use hermes_secrets::{FileSecret, Redactor, ResultMask, SecretFile};
 use hermes_store::Reveal;
 
 use super::search::settled_time;
@@ -17,7 +18,7 @@ const MAX_KEPT_MASKS: usize = 8;
 #[derive(Default)]
 pub struct Values {
     files: HashMap<PathBuf, File>,
-    /// Making a mask takes far longer than using it. Each is kept with what it leaves in sight.
+    /// Masks are slow to build, so they are cached, by the secrets that they leave visible.
     masks: Vec<(Vec<FileSecret>, Arc<ResultMask>)>,
 }
 
@@ -45,7 +46,7 @@ impl Values {
     pub fn learn(&mut self, path: &Path, kind: SecretFile, text: &str) {
         let known = &mut self.files.entry(path.to_owned()).or_default().secrets;
         let before = known.len();
-        known.extend(kind.secrets(text));
+        known.extend(kind.find_secrets(text, hermes_config::dotenv::values));
         if known.len() > before {
             self.masks.clear();
         }
@@ -70,7 +71,7 @@ impl Values {
         }
         let all = || self.files.values().flat_map(|file| &file.secrets);
         if let Some(template) = template {
-            shown.extend(all().filter(|secret| secret.is_given_by(template)).cloned());
+            shown.extend(all().filter(|secret| secret.is_in_template(template)).cloned());
         }
         if let Some((_, mask)) = self.masks.iter().find(|(kept, _)| *kept == shown) {
             return mask.clone();
@@ -88,5 +89,9 @@ pub fn kind_of(path: &Path) -> Option<SecretFile> {
 }
 
 pub fn read_text(path: &Path) -> Option<String> {
-    Some(hermes_text::decode(&read_named_file(path, MAX_FILE_KIB).ok()?, None).text.into_owned())
+    Some(
+        hermes_platform::text::decode(&read_named_file(path, MAX_FILE_KIB).ok()?, None)
+            .text
+            .into_owned(),
+    )
 }

@@ -10,27 +10,27 @@ use hermes_protocol::{ChatFilter, Problem};
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use crate::App;
+use super::Chats;
 
 /// The page knows this name too.
 const CHAT_FOLDERS: &str = "hermes-chats";
 const MAX_TITLE_WORDS: usize = 4;
 const MAX_TITLE_CHARACTERS: usize = 28;
 
-impl App {
+impl Chats {
     /// A chat that is about to begin here gets a new folder inside it.
     pub(crate) fn chat_folders_root(&self) -> PathBuf {
-        self.0.options.folder.join(CHAT_FOLDERS)
+        self.config.start_folder.join(CHAT_FOLDERS)
     }
 
     pub(crate) fn make_chat_folder(&self, title: &str) -> Result<PathBuf, Problem> {
-        let today = Timestamp::now().to_zoned_datetime(self.time_zone()).date();
+        let today = Timestamp::now().to_zoned_datetime(self.config.time_zone()).date();
         let (root, name) = (self.chat_folders_root(), folder_name(today, title));
         let (mut folder, mut number) = (root.join(&name), 1);
         loop {
             // A folder that was removed for being empty still belongs to its chat.
             let filter = chats_in(&folder);
-            if self.store()?.list_sessions(&filter, 1)?.is_empty() {
+            if self.database.store()?.list_sessions(&filter, 1)?.is_empty() {
                 match fs::create_dir(&folder) {
                     Ok(()) => return Ok(folder),
                     Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
@@ -57,24 +57,24 @@ impl App {
         for entry in fs::read_dir(&root).into_iter().flatten().flatten() {
             self.remove_chat_folder_if_empty(&entry.path());
         }
-        // This fails unless it is empty.
-        let _ = fs::remove_dir(root);
+        // This fails unless it is empty, which is as it should be.
+        fs::remove_dir(root).ok();
     }
 
-    /// Passes over a folder in which any process runs a turn.
+    /// Skips a folder in which any process is running a turn.
     pub(crate) fn remove_chat_folder_if_empty(&self, folder: &Path) {
         let is_empty = || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
         let lock_chats = || {
-            let store = self.store()?;
+            let store = self.database.store()?;
             let chats = store.list_sessions(&chats_in(folder), u32::MAX)?;
-            chats.iter().map(|it| store.lock(&it.conversation_id)).collect::<Result<Vec<_>, _>>()
+            chats.iter().map(|it| store.lock(&it.id)).collect::<Result<Vec<_>, _>>()
         };
         if is_chat_folder(folder)
             && is_empty()
             && let Ok(_locks) = lock_chats()
         {
             // A file that has come meanwhile makes this fail, as it should.
-            let _ = fs::remove_dir(folder);
+            fs::remove_dir(folder).ok();
         }
     }
 }

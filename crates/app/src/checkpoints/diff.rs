@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_checkpoints::{ChangedFile as Recorded, State, Version};
@@ -11,9 +12,8 @@ use hermes_protocol::{
 };
 use similar::{ChangeTag, TextDiff};
 
-use super::Extent;
-use super::selection::History;
-use crate::App;
+use super::Checkpoints;
+use super::selection::{ChangeSelector, History};
 
 /// After this the diff is still right, but may be longer than it need be.
 const TIMEOUT: Duration = Duration::from_millis(500);
@@ -21,16 +21,21 @@ const MAX_FILE_DIFF_BYTES: usize = 256 << 10;
 const MAX_DIFF_BYTES: usize = 4 << 20;
 const FILES_PER_BATCH: usize = 32;
 
-impl App {
-    pub(crate) async fn diff(&self, id: &SessionId, extent: Extent) -> Result<TurnDiff, Problem> {
+impl Checkpoints {
+    pub(crate) async fn diff(
+        self: &Arc<Self>,
+        id: &SessionId,
+        selector: ChangeSelector,
+    ) -> Result<TurnDiff, Problem> {
         let history = self.history_of(id).await?;
         let (history, chosen, mut files) = blocking(move || {
-            let chosen = match history.choose(&extent, matches!(extent, Extent::Turn(..))) {
-                Err(Problem::NoChanges | Problem::PathUnchanged { .. }) => {
-                    history.choose(&extent, true)?
-                }
-                chosen => chosen?,
-            };
+            let chosen =
+                match history.choose(&selector, matches!(selector, ChangeSelector::Turn(..))) {
+                    Err(Problem::NoChanges | Problem::PathUnchanged { .. }) => {
+                        history.choose(&selector, true)?
+                    }
+                    chosen => chosen?,
+                };
             let files = history.ask(|it| it.changed_files(&chosen.turns))?;
             history.learn_secrets(&files)?;
             Ok::<_, Problem>((history, chosen, files))
@@ -44,7 +49,7 @@ impl App {
         }
         let local = files.iter().filter(|it| it.is_local);
         let paths: Vec<PathBuf> = local.map(|it| it.path.clone()).collect();
-        let secrets = self.secrets_of(&history.chat, &paths).await;
+        let secrets = self.secrets.mask_for_call(&history.chat, &paths).await;
         let files = blocking(move || history.diffs(&files, &*secrets)).await?;
         Ok(TurnDiff { turns: chosen.turns.into_iter().map(CheckpointId).collect(), files })
     }
@@ -64,14 +69,14 @@ impl History {
             }
             let texts: Vec<_> =
                 texts.iter().map(|(path, text)| (path.as_path(), &**text)).collect();
-            self.app.secrets_with(&self.chat.session, &texts);
+            self.checkpoints.secrets.mask_knowing(&self.chat.session, &texts);
         }
         Ok(())
     }
 
     fn diffs(&self, files: &[Recorded], secrets: &dyn Redact) -> Result<Vec<ChangedFile>, Problem> {
         // A path may have been denied since it was recorded.
-        let is_private = self.app.private_paths(&self.folder);
+        let is_private = self.checkpoints.config.private_paths(&self.folder);
         let mut room = MAX_DIFF_BYTES;
         let diff = |file: &Recorded| {
             let is_hidden =
@@ -128,8 +133,8 @@ fn texts_of(version: &Version) -> Option<[Cow<'_, str>; 2]> {
 }
 
 fn text_of(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    let is_binary = bytes.contains(&0) && hermes_text::Encoding::for_bom(bytes).is_none();
-    (!is_binary).then(|| hermes_text::decode(bytes, None).text)
+    let is_binary = bytes.contains(&0) && hermes_platform::text::Encoding::for_bom(bytes).is_none();
+    (!is_binary).then(|| hermes_platform::text::decode(bytes, None).text)
 }
 
 fn change_of(file: &Recorded) -> ChangeKind {

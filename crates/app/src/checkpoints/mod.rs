@@ -7,33 +7,33 @@ mod review;
 mod selection;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use derive_new::new;
 use hermes_checkpoints::{Call, Disk, Error, LocalDisk, Rules, Store};
 use hermes_files::{MAX_FILE_BYTES, real_path};
-use hermes_protocol::{ChatContext, NoCheckpoint, Problem, blocking};
+use hermes_protocol::{ChatContext, NoCheckpointReason, Problem, blocking};
+use hermes_secrets::Redactor;
+use hermes_terminal::Terminals;
+
+use self::remote::RemoteDisk;
+use crate::tasks::BlockingQueue;
+use crate::{
+    ActiveBackend, ChatContexts, ChatSecrets, Database, Events, LiveConfig, LiveTurns, Tasks,
+    Transcripts,
+};
 
 pub use hermes_checkpoints::Survey;
 
-use self::remote::RemoteDisk;
-pub use self::selection::Extent;
-use crate::App;
+pub use self::selection::ChangeSelector;
 
 const FOLDER: &str = "checkpoints";
 const MAX_ENTRIES: u64 = 200_000;
-/// A killed engine's last sign of life is a little old, and its children outlive it by a moment.
+/// Changes this long after a killed engine's last heartbeat still count as its commands' work.
 const GRACE: Duration = Duration::from_millis(500);
-
-#[derive(Default)]
-pub struct Checkpoints {
-    store: OnceLock<Store>,
-    /// The last recording could not be saved.
-    has_failed: AtomicBool,
-    /// The store serves one call at a time. The others wait here, where that takes no thread.
-    queue: tokio::sync::Mutex<()>,
-}
 
 /// What a call may write to.
 pub enum Scope {
@@ -51,59 +51,94 @@ pub enum Scope {
 pub struct Recording {
     /// For `Scope::Files` it has only `unrecorded`: those of the paths that cannot be restored.
     pub before: Survey,
-    app: App,
+    checkpoints: Arc<Checkpoints>,
     call: Call,
     remote: Option<RemoteDisk>,
     rules: Rules,
 }
 
-impl App {
+#[derive(new)]
+#[allow(clippy::too_many_arguments)]
+pub struct Checkpoints {
+    backend: Arc<ActiveBackend>,
+    config: Arc<LiveConfig>,
+    contexts: Arc<ChatContexts>,
+    database: Arc<Database>,
+    events: Events,
+    live: Arc<LiveTurns>,
+    redactor: Redactor,
+    secrets: Arc<ChatSecrets>,
+    tasks: Tasks,
+    terminals: Terminals,
+    transcripts: Arc<Transcripts>,
+    #[new(default)]
+    store: OnceLock<Store>,
+    /// Whether the last recording could not be saved.
+    #[new(default)]
+    has_failed: AtomicBool,
+    #[new(default)]
+    queue: BlockingQueue<1>,
+}
+
+impl Checkpoints {
     /// Why the working folder cannot be recorded. It may go by the last walk.
-    pub(crate) async fn checkpoint_lack(&self, chat: &ChatContext) -> Option<NoCheckpoint> {
-        if !self.config().settings.checkpoints.enabled {
-            return Some(NoCheckpoint::SwitchedOff);
+    pub(crate) async fn why_unavailable(
+        self: &Arc<Self>,
+        chat: &ChatContext,
+    ) -> Option<NoCheckpointReason> {
+        if !self.config.current().settings.checkpoints.enabled {
+            return Some(NoCheckpointReason::SwitchedOff);
         }
-        let (app, chat) = (self.clone(), chat.clone());
+        let (checkpoints, chat) = (self.clone(), chat.clone());
         let prepare = move || {
-            let (folder, rules) = (real_path(&chat.folder), app.checkpoint_rules(&chat.folder));
-            let is_fresh = app.0.checkpoints.has_failed.load(Relaxed);
-            app.noting(app.checkpoints().prepare(&chat.answering().0, &folder, &rules, is_fresh))
+            let (folder, rules) = (real_path(&chat.folder), checkpoints.rules(&chat.folder));
+            let is_fresh = checkpoints.has_failed.load(Relaxed);
+            checkpoints.track_failure(checkpoints.store().prepare(
+                &chat.answering().0,
+                &folder,
+                &rules,
+                is_fresh,
+            ))
         };
         self.in_queue(true, prepare).await.err()
     }
 
     /// A sub-agent's changes count as those of its parent's turn.
     pub(crate) async fn record(
-        &self,
+        self: &Arc<Self>,
         chat: &ChatContext,
         scope: Scope,
-    ) -> Result<Recording, NoCheckpoint> {
-        if !self.config().settings.checkpoints.enabled {
-            return Err(NoCheckpoint::SwitchedOff);
+    ) -> Result<Recording, NoCheckpointReason> {
+        if !self.config.current().settings.checkpoints.enabled {
+            return Err(NoCheckpointReason::SwitchedOff);
         }
         let remote = match scope {
             Scope::Files { is_local: false, .. } => {
-                Some(RemoteDisk::of(self, chat).await.ok_or(NoCheckpoint::Unwritable)?)
+                Some(RemoteDisk::of(self, chat).await.ok_or(NoCheckpointReason::Unwritable)?)
             }
             _ => None,
         };
-        let (app, chat) = (self.clone(), chat.clone());
+        let (checkpoints, chat) = (self.clone(), chat.clone());
         self.in_queue(remote.is_none(), move || {
-            let rules = app.checkpoint_rules(&chat.folder);
-            let (call, before) = app.noting(app.begin_call(&chat, scope, disk(&remote), &rules))?;
-            Ok(Recording { before, app, call, remote, rules })
+            let rules = checkpoints.rules(&chat.folder);
+            let (call, before) = checkpoints.track_failure(checkpoints.begin_call(
+                &chat,
+                scope,
+                disk(&remote),
+                &rules,
+            ))?;
+            Ok(Recording { before, checkpoints, call, remote, rules })
         })
         .await
     }
 
-    /// Work on another machine goes past the queue, so that a slow link holds no other chat up.
+    /// Work on another machine skips the queue, so that a slow link holds up no other chat.
     async fn in_queue<T: Send + 'static>(
         &self,
         is_local: bool,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> T {
-        let _place = if is_local { Some(self.0.checkpoints.queue.lock().await) } else { None };
-        blocking(work).await
+        if is_local { self.queue.run(work).await } else { blocking(work).await }
     }
 
     fn begin_call(
@@ -113,9 +148,8 @@ impl App {
         disk: &dyn Disk,
         rules: &Rules,
     ) -> Result<(Call, Survey), Error> {
-        let (store, owner, folder) =
-            (self.checkpoints(), chat.answering(), real_path(&chat.folder));
-        let message = self.last_message(owner);
+        let (store, owner, folder) = (self.store(), chat.answering(), real_path(&chat.folder));
+        let message = self.transcripts.last_message_id(owner);
         let turn = (owner.0.as_str(), store.current_turn(&owner.0, message)?);
         match scope {
             Scope::Folder { has_background } => {
@@ -130,22 +164,16 @@ impl App {
         }
     }
 
-    /// The id of the chat's last message, or 0.
-    fn last_message(&self, session: &hermes_protocol::SessionId) -> i64 {
-        let end = self.store().and_then(|store| store.backwards(session, None, |_| false));
-        end.ok().and_then(|mut it| it.messages.pop()).map_or(0, |saved| saved.id.0)
+    fn store(&self) -> &Store {
+        self.store.get_or_init(|| Store::new(self.folder()))
     }
 
-    fn checkpoints(&self) -> &Store {
-        self.0.checkpoints.store.get_or_init(|| Store::new(self.checkpoint_folder()))
+    fn folder(&self) -> PathBuf {
+        self.config.home.path().join(FOLDER)
     }
 
-    fn checkpoint_folder(&self) -> PathBuf {
-        self.0.options.home.path().join(FOLDER)
-    }
-
-    fn checkpoint_rules(&self, folder: &Path) -> Rules {
-        let config = self.config();
+    fn rules(&self, folder: &Path) -> Rules {
+        let config = self.config.current();
         let max_file_bytes = config.settings.checkpoints.max_file_bytes;
         Rules {
             max_file_bytes,
@@ -154,26 +182,23 @@ impl App {
             max_folder_bytes: config.settings.checkpoints.max_total_bytes / 5 * 4,
             max_entries: MAX_ENTRIES,
             grace: GRACE,
-            is_private: self.private_paths(folder),
-            is_notable: Arc::new(hermes_policy::may_be_obeyed),
+            is_private: self.config.private_paths(folder),
+            is_notable: Arc::new(hermes_policy::may_be_startup_file),
         }
     }
 
-    /// Remembers a failure, so that the next command finds out beforehand whether it lasts.
-    fn noting<T>(&self, result: Result<T, Error>) -> Result<T, NoCheckpoint> {
+    /// Remembers a failure, so that the store is tested again before the next command runs.
+    fn track_failure<T>(&self, result: Result<T, Error>) -> Result<T, NoCheckpointReason> {
         let result = result.map_err(|error| match error {
-            Error::TooLarge => NoCheckpoint::TooLarge,
-            Error::Io(_) | Error::Database(_) => NoCheckpoint::Unwritable,
+            Error::TooLarge => NoCheckpointReason::TooLarge,
+            Error::Io(_) | Error::Database(_) => NoCheckpointReason::Unwritable,
         });
-        self.0
-            .checkpoints
-            .has_failed
-            .store(matches!(result, Err(NoCheckpoint::Unwritable)), Relaxed);
+        self.has_failed.store(matches!(result, Err(NoCheckpointReason::Unwritable)), Relaxed);
         result
     }
 
-    fn checkpoint_problem(&self, error: &Error) -> Problem {
-        let detail = format!("{error} (in {})", self.checkpoint_folder().display());
+    fn problem(&self, error: &Error) -> Problem {
+        let detail = format!("{error} (in {})", self.folder().display());
         Problem::CheckpointFailed { detail }
     }
 }
@@ -182,9 +207,11 @@ impl Recording {
     /// Saves what the call has changed, and returns the state after it. If that fails, the end of
     /// the turn tries again, and the state before the call is returned.
     pub async fn finish(self) -> Survey {
-        let Self { before, app, call, remote, rules } = self;
-        let (queued, is_local) = (app.clone(), remote.is_none());
-        let finish = move || app.noting(app.checkpoints().finish(call, disk(&remote), &rules));
+        let Self { before, checkpoints, call, remote, rules } = self;
+        let (queued, is_local) = (checkpoints.clone(), remote.is_none());
+        let finish = move || {
+            checkpoints.track_failure(checkpoints.store().finish(call, disk(&remote), &rules))
+        };
         queued.in_queue(is_local, finish).await.unwrap_or(before)
     }
 }

@@ -1,79 +1,82 @@
 //! Tells a chat what its turns have changed and what was taken back, and keeps the store in bounds.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_checkpoints::{Classifier, Report, Retention, TurnId};
 use hermes_protocol::{
-    ChatEvent, CheckpointId, Event, Message, Note, Problem, Rollback, RollbackOutcome,
-    RolledBackFile, SessionId, TurnChanges, blocking,
+    ChatEvent, CheckpointId, Event, LogError, Message, Note, Problem, Redact, Rollback,
+    RollbackOutcome, RolledBackFile, SessionId, TurnChanges, blocking,
 };
 
-use super::Scope;
 use super::diff::line_counts;
 use super::selection::History;
-use crate::App;
+use super::{Checkpoints, Scope};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// More changes than this in one build folder are a build's, and count as one.
 const MAX_COUNTED_OUTPUTS: usize = 10;
 
-impl App {
+impl Checkpoints {
     /// Ends a turn's record with a note. For a turn that wrote nothing it opens nothing.
-    pub(crate) async fn close_turn_record(&self, session: &SessionId) {
-        let has_written = self.checkpoints().has_unreported(&session.0);
+    pub(crate) async fn close_turn_record(self: &Arc<Self>, session: &SessionId) {
+        let has_written = self.store().has_unreported(&session.0);
         if has_written {
             let history = self.history_of(session).await;
             // A background process may have written since the turn's last call.
-            if let (Ok(history), true) = (&history, self.0.terminals.has_background(session))
+            if let (Ok(history), true) = (&history, self.terminals.has_background(session))
                 && history.remote.is_none()
                 && let Ok(it) =
                     self.record(&history.chat, Scope::Folder { has_background: true }).await
             {
                 it.finish().await;
             }
-            self.warn_of(session, blocking(move || history?.report()).await);
+            self.notify_failure(session, blocking(move || history?.report()).await);
         }
         if has_written || self.is_tidying_due() {
-            let app = self.clone();
-            self.0.turns.spawn_on(blocking(move || app.tidy_checkpoints()), &self.0.runtime);
+            let checkpoints = self.clone();
+            self.tasks.spawn(blocking(move || checkpoints.tidy()));
         }
     }
 
-    /// The notes that a killed process did not get to save. The caller holds the chat's lock.
-    pub(crate) fn report_interrupted_changes(&self, session: &SessionId) {
-        if self.checkpoints().has_unreported(&session.0) {
-            self.warn_of(session, self.local_history(session).and_then(|it| it.report()));
+    /// Saves the notes that a killed process left unsaved. The caller holds the chat's lock.
+    pub(crate) fn report_interrupted_changes(self: &Arc<Self>, session: &SessionId) {
+        if self.store().has_unreported(&session.0) {
+            self.notify_failure(session, self.local_history(session).and_then(|it| it.report()));
         }
     }
 
-    fn warn_of(&self, session: &SessionId, result: Result<(), Problem>) {
+    fn notify_failure(&self, session: &SessionId, result: Result<(), Problem>) {
         if let Err(problem) = result {
-            self.0.live.emit(session, ChatEvent::Notice { problem });
+            self.live.emit(session, ChatEvent::Notice { problem });
         }
     }
 
     /// Drops the checkpoints of deleted chats, and those past the limits. If that fails, the next
     /// turn that writes tries again.
-    pub(crate) fn tidy_checkpoints(&self) {
-        if !self.checkpoints().exists() {
+    pub(crate) fn tidy(&self) {
+        if !self.store().exists() {
             return;
         }
-        let config = self.config();
+        let config = self.config.current();
         let limits = Retention {
             max_turns: config.settings.checkpoints.max_snapshots,
             max_bytes: config.settings.checkpoints.max_total_bytes,
             max_age: DAY * config.settings.checkpoints.retention_days,
         };
         let is_gone = |chat: &str| {
-            matches!(self.session(&SessionId(chat.to_owned())), Err(Problem::ChatUnknown { .. }))
+            matches!(
+                self.database.session(&SessionId(chat.to_owned())),
+                Err(Problem::ChatUnknown { .. })
+            )
         };
-        let _ = self.checkpoints().tidy(&limits, |chat| !is_gone(chat));
+        self.store().tidy(&limits, |chat| !is_gone(chat)).log_error("drop old checkpoints");
     }
 
     /// Checkpoints expire also while nothing is written.
     fn is_tidying_due(&self) -> bool {
-        self.checkpoints().untidied_for().is_some_and(|it| it > DAY)
+        self.store().time_since_tidy().is_some_and(|it| it > DAY)
     }
 }
 
@@ -116,7 +119,9 @@ impl History {
             }
         }
         if changes.files > 0 {
-            self.app.save(&self.chat.session, Message::Note { note: Note::Changes { changes } })?;
+            self.checkpoints
+                .transcripts
+                .save(&self.chat.session, Message::Note { note: Note::Changes { changes } })?;
         }
         self.ask(|it| it.mark_reported(self.id(), Some(turn)))
     }
@@ -126,7 +131,7 @@ impl History {
             name: self.name(&file.path, file.is_local),
             outcome: match file.outcome {
                 RollbackOutcome::Failed { detail } => {
-                    RollbackOutcome::Failed { detail: self.app.without_secrets(&detail) }
+                    RollbackOutcome::Failed { detail: self.checkpoints.redactor.redact(&detail) }
                 }
                 other => other,
             },
@@ -137,8 +142,8 @@ impl History {
             .files
             .sort_by_key(|it| (it.outcome.is_whole(), it.outcome != RollbackOutcome::Merged));
         let note = Note::Rollback { rollback: rollback.clone() };
-        self.app.save(&self.chat.session, Message::Note { note })?;
-        self.app.0.events.send(Event::ChatsChanged);
+        self.checkpoints.transcripts.save(&self.chat.session, Message::Note { note })?;
+        self.checkpoints.events.send(Event::ChatsChanged);
         self.ask(|it| it.mark_reported(self.id(), Some(report.id)))?;
         Ok(rollback)
     }

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use hermes_checkpoints::{Disk, Found, Reason, State};
 use hermes_config::TerminalBackend;
-use hermes_protocol::{ChatContext, NoSecrets, Place, Redact};
-use hermes_terminal::{Terminal, Workplace};
+use hermes_protocol::{ChatContext, NoSecrets, Redact, ToolScope};
+use hermes_terminal::{ScriptRunner, Terminal};
 use tokio::runtime::Handle;
 
-use crate::App;
+use super::Checkpoints;
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 const HEAD_BYTES: usize = 8 << 10;
@@ -53,19 +53,19 @@ pub struct RemoteDisk {
 
 impl RemoteDisk {
     /// `None` if the backend is this machine, or cannot be had.
-    pub async fn of(app: &App, chat: &ChatContext) -> Option<Self> {
-        let host = match app.config().terminal().ok()?.backend {
+    pub async fn of(checkpoints: &Checkpoints, chat: &ChatContext) -> Option<Self> {
+        let host = match checkpoints.config.current().terminal().ok()?.backend {
             TerminalBackend::Local => return None,
             TerminalBackend::Ssh(it) => format!(" {}:{}", it.host, it.port.unwrap_or(22)),
             _ => String::new(),
         };
-        let terminal = app.terminal().await.ok()?;
+        let terminal = checkpoints.backend.current().await.ok()?;
         Some(Self {
             name: format!("{}{host}", terminal.name()),
             terminal,
             chat: chat.clone(),
             secrets: Arc::new(NoSecrets),
-            runtime: app.0.runtime.clone(),
+            runtime: checkpoints.tasks.runtime.clone(),
             folder: OnceLock::new(),
         })
     }
@@ -76,8 +76,8 @@ impl RemoteDisk {
         self.folder.get_or_init(ask).as_deref()
     }
 
-    fn site(&self) -> Place<'_> {
-        Place { session: &self.chat.session, folder: &self.chat.folder, secrets: &self.secrets }
+    fn site(&self) -> ToolScope<'_> {
+        ToolScope { session: &self.chat.session, folder: &self.chat.folder, secrets: &self.secrets }
     }
 
     fn wait<T>(&self, work: impl Future<Output = Result<T, String>>) -> io::Result<T> {

@@ -1,18 +1,19 @@
 //! Which turns and files the user means.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hermes_checkpoints::{ChangedFile, Error, Store, Turn, TurnId};
 use hermes_config::expand_tilde;
 use hermes_files::real_path;
-use hermes_protocol::{ChatContext, CheckpointId, MessageId, Problem, SessionId};
+use hermes_protocol::{ChatContext, CheckpointId, MessageId, Problem, Redact, SessionId};
 
+use super::Checkpoints;
 use super::remote::RemoteDisk;
-use crate::App;
 
 /// What to show or to take back.
 #[derive(Clone)]
-pub enum Extent {
+pub enum ChangeSelector {
     /// The turns that `/undo` has just taken back, or else the last one that changed files.
     Last,
     /// The last so many that changed files.
@@ -27,7 +28,7 @@ pub enum Extent {
     Rollback(Option<CheckpointId>),
 }
 
-impl Extent {
+impl ChangeSelector {
     /// The argument of `/diff` and `/rollback`. `None` for a number that counts nothing.
     pub fn parse(argument: &str) -> Option<Self> {
         let digits = argument.strip_prefix('-').unwrap_or(argument);
@@ -45,7 +46,7 @@ impl Extent {
 
 /// One chat's checkpoints. Its methods block.
 pub struct History {
-    pub app: App,
+    pub checkpoints: Arc<Checkpoints>,
     pub chat: ChatContext,
     pub remote: Option<RemoteDisk>,
     /// The working folder, with no link in it.
@@ -58,14 +59,17 @@ pub struct Chosen {
     pub path: Option<PathBuf>,
 }
 
-impl App {
-    pub(super) fn local_history(&self, session: &SessionId) -> Result<History, Problem> {
-        let folder = PathBuf::from(self.session(session)?.options.folder);
-        let (folder, chat) = (real_path(&folder), self.chat_context(session, folder));
-        Ok(History { app: self.clone(), chat, remote: None, folder })
+impl Checkpoints {
+    pub(super) fn local_history(self: &Arc<Self>, session: &SessionId) -> Result<History, Problem> {
+        let folder = PathBuf::from(self.database.session(session)?.options.folder);
+        let (folder, chat) = (real_path(&folder), self.contexts.of(session, folder));
+        Ok(History { checkpoints: self.clone(), chat, remote: None, folder })
     }
 
-    pub(super) async fn history_of(&self, session: &SessionId) -> Result<History, Problem> {
+    pub(super) async fn history_of(
+        self: &Arc<Self>,
+        session: &SessionId,
+    ) -> Result<History, Problem> {
         let history = self.local_history(session)?;
         Ok(History { remote: RemoteDisk::of(self, &history.chat).await, ..history })
     }
@@ -77,12 +81,12 @@ impl History {
     }
 
     pub fn ask<T>(&self, work: impl FnOnce(&Store) -> Result<T, Error>) -> Result<T, Problem> {
-        work(self.app.checkpoints()).map_err(|error| self.app.checkpoint_problem(&error))
+        work(self.checkpoints.store()).map_err(|error| self.checkpoints.problem(&error))
     }
 
     /// Completes what a kill, or a recording that was dropped, has left open.
     pub fn recover(&self) -> Result<(), Problem> {
-        let rules = |folder: &Path| self.app.checkpoint_rules(folder);
+        let rules = |folder: &Path| self.checkpoints.rules(folder);
         self.ask(|store| store.recover(self.id(), super::disk(&self.remote), rules, &self.folder))
     }
 
@@ -96,12 +100,12 @@ impl History {
             Some(inside) if inside.as_os_str().is_empty() => Path::new("."),
             inside => inside.unwrap_or(path),
         };
-        self.app.without_secrets(&name.to_string_lossy())
+        self.checkpoints.redactor.redact(&name.to_string_lossy())
     }
 
     /// With `or_reverted`, turns that were taken back count too.
-    pub fn choose(&self, extent: &Extent, or_reverted: bool) -> Result<Chosen, Problem> {
-        if !self.app.checkpoints().exists() {
+    pub fn choose(&self, selector: &ChangeSelector, or_reverted: bool) -> Result<Chosen, Problem> {
+        if !self.checkpoints.store().exists() {
             return Err(Problem::NoChanges);
         }
         self.recover()?;
@@ -126,23 +130,23 @@ impl History {
             }
             Ok::<(), Problem>(())
         };
-        match extent {
-            Extent::Last if open().any(|it| it.is_offered) => {
+        match selector {
+            ChangeSelector::Last if open().any(|it| it.is_offered) => {
                 take(&mut open().filter(|it| it.is_offered), usize::MAX)?;
             }
-            Extent::Last => take(&mut open(), 1)?,
-            Extent::Count(count) => take(&mut open(), *count)?,
-            Extent::Since(from) => {
+            ChangeSelector::Last => take(&mut open(), 1)?,
+            ChangeSelector::Count(count) => take(&mut open(), *count)?,
+            ChangeSelector::Since(from) => {
                 take(&mut open().filter(|it| it.message >= Some(from.0)), usize::MAX)?;
             }
-            Extent::Rollback(id) => {
+            ChangeSelector::Rollback(id) => {
                 let is_meant = |it: &&Turn| match id {
                     Some(id) => it.id == id.0,
                     None => it.undoes.is_none() && !it.is_reverted,
                 };
                 take(&mut rollbacks.iter().filter(is_meant), 1)?;
             }
-            Extent::Path(typed) => {
+            ChangeSelector::Path(typed) => {
                 for turn in &turns {
                     if let Some(path) = self.path_in(&files(turn.id)?, typed) {
                         return Ok(Chosen { turns: vec![turn.id], path: Some(path) });
@@ -150,7 +154,7 @@ impl History {
                 }
                 return Err(Problem::PathUnchanged { path: typed.clone() });
             }
-            Extent::Turn(id, named) if self.may_see(id.0)? => {
+            ChangeSelector::Turn(id, named) if self.may_see(id.0)? => {
                 let files = files(id.0)?;
                 chosen.turns.extend((!files.is_empty()).then_some(id.0));
                 if let Some(named) = named {
@@ -158,7 +162,7 @@ impl History {
                     chosen.path = Some(self.path_in(&files, named).ok_or_else(unchanged)?);
                 }
             }
-            Extent::Turn(..) => {}
+            ChangeSelector::Turn(..) => {}
         }
         if chosen.turns.is_empty() { Err(Problem::NoChanges) } else { Ok(chosen) }
     }
@@ -166,7 +170,7 @@ impl History {
     /// A branch has copies of the notes of the chat that it came from.
     fn may_see(&self, turn: TurnId) -> Result<bool, Problem> {
         let Some(owner) = self.ask(|it| it.chat_of(turn))? else { return Ok(false) };
-        let budget = |id: &SessionId| self.app.session(id).map(|it| it.budget_id);
+        let budget = |id: &SessionId| self.checkpoints.database.session(id).map(|it| it.budget_id);
         Ok(budget(&SessionId(owner)).ok() == Some(budget(&self.chat.session)?))
     }
 

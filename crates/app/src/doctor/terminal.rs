@@ -1,19 +1,20 @@
-use hermes_terminal::Workplace;
+//! Checks that commands can run on the terminal backend.
 
-use super::{Finding, Health, Subject};
-use crate::App;
+use hermes_terminal::ScriptRunner;
+
+use super::{Doctor, Finding, Health, Subject};
 
 const FIX: &str =
     "See docs/terminal-backends.md, or run `hermes config set terminal.backend local`.";
 
-impl App {
+impl Doctor {
     /// `None` when no tool that uses the backend is switched on.
-    pub(super) async fn examine_terminal(&self, offline: bool) -> Option<Finding> {
-        if self.usable_config().is_err() || !self.uses_backend() {
+    pub(super) async fn check_terminal(&self, offline: bool) -> Option<Finding> {
+        if self.config.usable().is_err() || !self.toolsets.uses_backend() {
             return None;
         }
         let backend = Subject("terminal", "backend");
-        let terminal = match self.terminal().await {
+        let terminal = match self.backend.current().await {
             Ok(terminal) => terminal,
             Err(need) => return Some(backend.is(Health::Failed, need, FIX)),
         };
@@ -22,7 +23,7 @@ impl App {
             return Some(backend.offline());
         }
         Some(match terminal.check().await {
-            Ok(()) if terminal.is_local() => match self.confinement_problem().await {
+            Ok(()) if terminal.is_local() => match self.backend.confinement_problem().await {
                 None => backend.ok("local is ready for commands, which run confined"),
                 Some(problem) => {
                     let message = format!("commands ask, since they cannot be confined: {problem}");

@@ -3,12 +3,16 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use hermes_policy::{Disk, FileId, Stat};
+use hermes_config::user_home;
+use hermes_policy::{Disk, FileId, Guards, PathFilter, Stat, SystemPaths};
+
+use crate::LiveConfig;
 
 const MAX_READ_KIB: u64 = 1024;
 
-pub struct SystemDisk;
+struct SystemDisk;
 
 impl Disk for SystemDisk {
     fn real_path(&self, path: &Path) -> PathBuf {
@@ -50,11 +54,11 @@ impl Disk for SystemDisk {
 
     fn read(&self, file: &Path) -> Option<String> {
         let bytes = hermes_config::read_named_file(file, MAX_READ_KIB).ok()?;
-        Some(hermes_text::decode(&bytes, None).text.into_owned())
+        Some(hermes_platform::text::decode(&bytes, None).text.into_owned())
     }
 
     fn mount_points(&self) -> Vec<PathBuf> {
-        hermes_process::mount_points()
+        hermes_platform::process::mount_points()
     }
 }
 
@@ -66,5 +70,28 @@ fn from_git_bash(path: &Path) -> PathBuf {
     match drive.filter(|it| cfg!(windows) && it.len() == 1 && !path.exists()) {
         Some(drive) => PathBuf::from(format!("{drive}:\\")).components().chain(names).collect(),
         None => path.to_owned(),
+    }
+}
+
+impl LiveConfig {
+    /// Holds for credential stores, denied paths and Hermes' own files. It takes real paths, and
+    /// is quick enough for each entry of a walk.
+    pub fn private_paths(&self, folder: &Path) -> PathFilter {
+        self.guards(folder).into_filter()
+    }
+
+    /// While the deny rules cannot be read, no call gets as far as a path.
+    pub(crate) fn guards(&self, folder: &Path) -> Guards {
+        let home = &self.home;
+        let variables =
+            std::env::vars_os().filter_map(|(name, it)| Some((name.into_string().ok()?, it)));
+        let places = SystemPaths {
+            user_home: user_home(),
+            hermes_home: home.path().to_owned(),
+            hermes_root: home.root().to_owned(),
+            variables: variables.collect(),
+        };
+        let denied = self.deny_rules().unwrap_or_default().paths;
+        Guards::new(Arc::new(SystemDisk), &places, folder, &denied)
     }
 }

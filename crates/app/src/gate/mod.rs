@@ -1,11 +1,34 @@
 //! The engine's side of the gate: it gathers the facts that the `policy` crate judges a call by,
 //! and carries out what that has decided.
 
-mod created;
 mod disk;
 mod facts;
-mod learning;
 mod provenance;
 mod recording;
 
-pub use self::created::Watches;
+use std::sync::Arc;
+
+use derive_new::new;
+use hermes_mcp::Supervisor;
+use hermes_terminal::Terminals;
+
+use crate::tasks::BlockingQueue;
+use crate::{
+    ActiveBackend, Approvals, ChatSecrets, Checkpoints, Database, HeldChanges, LiveConfig,
+};
+
+#[derive(new)]
+#[allow(clippy::too_many_arguments)]
+pub struct Gatekeeper {
+    approvals: Arc<Approvals>,
+    backend: Arc<ActiveBackend>,
+    checkpoints: Arc<Checkpoints>,
+    config: Arc<LiveConfig>,
+    database: Arc<Database>,
+    held: Arc<HeldChanges>,
+    secrets: Arc<ChatSecrets>,
+    supervisor: Supervisor,
+    terminals: Terminals,
+    #[new(default)]
+    judges: BlockingQueue<2>,
+}

@@ -3,12 +3,12 @@
 use hermes_policy::Provenance;
 use hermes_protocol::{CallView, ChatContext, Message, Note, SessionId, ToolResult};
 
-use crate::App;
+use super::Gatekeeper;
 
 /// A task may send sub-agents, and they send none.
 const MAX_DEPTH: usize = 3;
 
-impl App {
+impl Gatekeeper {
     /// A sub-agent knows what its parent has told it, so it inherits all that the parent holds.
     pub(super) fn provenance_of(&self, chat: &ChatContext) -> Provenance {
         let mut provenance = Provenance::default();
@@ -26,7 +26,7 @@ impl App {
         is_users: bool,
         depth: usize,
     ) {
-        let transcript = self.store().and_then(|store| store.transcript(session));
+        let transcript = self.database.store().and_then(|store| store.transcript(session));
         let Some(transcript) = transcript.ok().filter(|it| !it.is_empty() && depth <= MAX_DEPTH)
         else {
             return provenance.add_unknown();

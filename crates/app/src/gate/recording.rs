@@ -2,33 +2,37 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use hermes_agent::{Clearance, Judged};
+use hermes_agent::{ClearedCall, Judged};
 use hermes_policy::{FolderFacts, Run, confinement_for};
 use hermes_protocol::{
     CallContext, CallId, ChatContext, Confinement, Effect, Face, ToolOutcome, ToolOutput, blocking,
 };
 
-use crate::App;
+use super::Gatekeeper;
 use crate::checkpoints::{Recording, Scope, Survey};
 
-const PASSED_OVER: &str = "[Credential stores, denied paths and Hermes' own files were hidden \
+const HIDDEN_PATHS_NOTE: &str = "[Credential stores, denied paths and Hermes' own files were hidden \
                            from this command.]";
 
-impl App {
+impl Gatekeeper {
     /// Has `send` make the call. `follows_processes` is set for the tool that works with
     /// background processes, which write while it waits.
     pub(crate) async fn run_cleared(
-        &self,
+        self: &Arc<Self>,
         id: CallId,
-        Clearance { chat, judged, was_approved, cancel, caller }: Clearance<'_>,
+        ClearedCall { chat, judged, was_approved, cancel, caller }: ClearedCall<'_>,
         follows_processes: bool,
         send: impl AsyncFnOnce(&CallContext) -> ToolOutput,
     ) -> ToolOutput {
         let (run, named) = (judged.assessment.run.as_ref(), named_paths(judged));
-        let is_open_to_all = follows_processes && self.0.terminals.has_background(&chat.session);
+        let is_open_to_all = follows_processes && self.terminals.has_background(&chat.session);
         let recording = match self.scope_of(judged, chat, is_open_to_all) {
-            Some(scope) => match cancel.run_until_cancelled(self.record(chat, scope)).await {
+            Some(scope) => match cancel
+                .run_until_cancelled(self.checkpoints.record(chat, scope))
+                .await
+            {
                 None => return ToolOutput::stopped_unsent(),
                 Some(Err(lack)) if run.is_some_and(|it| it.needs_checkpoint) && !was_approved => {
                     let why = format!("{lack}. Call it again, and the user will be asked");
@@ -38,10 +42,10 @@ impl App {
             },
             None => None,
         };
-        let before = recording.as_ref().map(|it| it.before.clone());
+        let before = recording.as_ref().map(|it| &it.before);
         let confinement = match run {
             Some(run) => {
-                match self.confinement(run, chat, before.clone().unwrap_or_default()).await {
+                match self.confinement(run, chat, before.cloned().unwrap_or_default()).await {
                     Ok(confinement) => confinement,
                     Err(why) => return ToolOutput::unsent(ToolOutcome::Failed, why),
                 }
@@ -51,7 +55,7 @@ impl App {
         let is_confined = confinement.is_some();
         let is_watched =
             is_confined && run.is_some_and(|it| it.writes && !it.is_open && !it.checks_out);
-        let watch = self.begin_watch(chat, before.as_ref(), is_watched, &judged.effects).await;
+        let watch = self.held.begin_watch(chat, before, is_watched, &judged.effects).await;
         let is_allowed_to_create = !is_watched && run.is_some_and(|it| it.writes);
         watch.iter().filter(|_| is_allowed_to_create).for_each(|watch| watch.pause());
         let context = CallContext {
@@ -60,7 +64,7 @@ impl App {
             folder: chat.folder.clone(),
             cancel,
             caller,
-            secrets: self.secrets_of(chat, &named).await,
+            secrets: self.secrets.mask_for_call(chat, &named).await,
             confinement,
             was_approved,
             judged_paths: judged.effects.iter().flat_map(paths_of).cloned().collect(),
@@ -68,14 +72,14 @@ impl App {
         let mut output = send(&context).await;
         let after = futures::future::OptionFuture::from(recording.map(Recording::finish)).await;
         if is_confined && run.is_some_and(|it| it.passes_hidden) {
-            output.text += &format!("\n{PASSED_OVER}");
+            output.text += &format!("\n{HIDDEN_PATHS_NOTE}");
         }
         if let Some(watch) = watch {
             let after = after.filter(|_| run.is_some() || follows_processes);
-            output.text.extend(self.end_watch(watch, after.as_ref(), &context).await);
+            output.text.extend(self.held.end_watch(watch, after.as_ref(), &context).await);
         }
         // The call may have made a `.env` file, or shown where one is.
-        let secrets = self.secrets_of(chat, &named).await;
+        let secrets = self.secrets.mask_for_call(chat, &named).await;
         output.text = secrets.redact(&output.text);
         for text in output.view.iter_mut().flat_map(|view| view.texts_mut()) {
             *text = secrets.redact(text);
@@ -102,7 +106,7 @@ impl App {
             || judged.effects.iter().any(may_write_anywhere)
         {
             return Some(Scope::Folder {
-                has_background: self.0.terminals.take_had_background(&chat.session),
+                has_background: self.terminals.take_had_background(&chat.session),
             });
         }
         judged.effects.iter().find_map(|effect| match effect {
@@ -114,14 +118,14 @@ impl App {
     }
 
     async fn confinement(
-        &self,
+        self: &Arc<Self>,
         run: &Run,
         chat: &ChatContext,
         survey: Survey,
     ) -> Result<Option<Confinement>, String> {
-        let path = self.0.supervisor.search_path().await.as_os_str();
+        let path = self.supervisor.search_path().await.as_os_str();
         let search_path = std::env::split_paths(path).filter(|it| it.is_absolute()).collect();
-        let (app, run, folder) = (self.clone(), run.clone(), chat.folder.clone());
+        let (gate, run, folder) = (self.clone(), run.clone(), chat.folder.clone());
         blocking(move || {
             let Survey { notable, unrecorded } = survey;
             let folder = hermes_files::real_path(&folder);
@@ -129,7 +133,7 @@ impl App {
                 folder.ancestors().find(|it| it.join(".git").exists()).map(Path::to_owned);
             let git_folders = work_tree.as_deref().map(git_folders).unwrap_or_default();
             let facts = FolderFacts { notable, unrecorded, git_folders, work_tree, search_path };
-            confinement_for(&run, &app.guards(&folder), &facts)
+            confinement_for(&run, &gate.config.guards(&folder), &facts)
         })
         .await
     }

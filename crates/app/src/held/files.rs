@@ -5,17 +5,19 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use hermes_files::real_path;
-use hermes_protocol::{CallView, ChatContext, FileDiff, HeldChange, HeldKind, Problem, Redact};
+use hermes_protocol::{
+    CallView, ChatContext, FileDiff, HeldChange, HeldKind, LogError, Problem, Redact,
+};
 use hermes_store::{HeldAction, HeldBody};
 
-use crate::App;
+use super::HeldChanges;
 use crate::checkpoints::Scope;
 
 const FOLDER: &str = "held";
 const MAX_PREVIEW_BYTES: u64 = 16 * 1024;
 const MAX_PREVIEWS: usize = 20;
 
-impl App {
+impl HeldChanges {
     /// Takes the files out of the working folder. What cannot be kept is deleted all the same,
     /// since it must not stay there.
     pub(crate) async fn hold_files(
@@ -24,13 +26,15 @@ impl App {
         files: Vec<PathBuf>,
     ) -> Option<HeldChange> {
         let paths: Vec<String> = files.iter().map(|it| it.display().to_string()).collect();
-        let secrets = self.secrets_of(chat, &[]).await;
+        let secrets = self.secrets.mask_for_call(chat, &[]).await;
         let diffs = files.iter().take(MAX_PREVIEWS).filter_map(|it| preview_of(it, &*secrets));
         let preview = Some(CallView::Diff { files: diffs.collect() });
-        // So that the turn's changes do not list them.
-        let recording =
-            self.record(chat, Scope::Files { paths: paths.clone(), is_local: true }).await;
-        let parent = self.0.options.home.path().join(FOLDER);
+        // The removal is recorded, so that the turn's changes do not list these files.
+        let recording = self
+            .checkpoints
+            .record(chat, Scope::Files { paths: paths.clone(), is_local: true })
+            .await;
+        let parent = self.config.home.path().join(FOLDER);
         let kept = fs::create_dir_all(&parent).and_then(|()| tempfile::tempdir_in(&parent));
         let kept = kept.map(tempfile::TempDir::keep).ok();
         for (index, file) in files.iter().enumerate() {
@@ -45,10 +49,9 @@ impl App {
             recording.finish().await;
         }
         let action = HeldAction::Files { folder: kept?.file_name()?.to_str()?.to_owned() };
-        let id = self
-            .keep_held(chat, &HeldBody { kind: HeldKind::File, paths, preview, action })
-            .ok()?;
-        self.held_changes().ok()?.into_iter().find(|it| it.id == id)
+        let id =
+            self.keep(chat, &HeldBody { kind: HeldKind::File, paths, preview, action }).ok()?;
+        self.list().ok()?.into_iter().find(|it| it.id == id)
     }
 
     pub(super) fn settle_files(
@@ -57,7 +60,7 @@ impl App {
         paths: &[String],
         applies: bool,
     ) -> Result<(), Problem> {
-        let folder = self.0.options.home.path().join(FOLDER).join(folder);
+        let folder = self.config.home.path().join(FOLDER).join(folder);
         let pairs = paths
             .iter()
             .enumerate()
@@ -105,8 +108,10 @@ fn move_file(from: &Path, to: &Path) -> io::Result<()> {
 fn remove_from_locked(file: &Path) {
     let Some(folder) = file.parent().filter(|_| fs::remove_file(file).is_err()) else { return };
     #[cfg(unix)]
-    let _ = fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let _ = fs::remove_file(folder.join(file.file_name().unwrap_or_default()));
+    fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+        .log_error("open a folder that a command has locked");
+    fs::remove_file(folder.join(file.file_name().unwrap_or_default()))
+        .log_error("take away a file that a command has made");
 }
 
 fn preview_of(file: &Path, secrets: &dyn Redact) -> Option<FileDiff> {
@@ -118,7 +123,7 @@ fn preview_of(file: &Path, secrets: &dyn Redact) -> Option<FileDiff> {
         }
         Err(_) => return None,
     }
-    let text = secrets.redact(&hermes_text::decode(&bytes, None).text);
+    let text = secrets.redact(&hermes_platform::text::decode(&bytes, None).text);
     let added = text.lines().count() as u32;
     let lines: String = text.lines().map(|line| format!("+{line}\n")).collect();
     Some(FileDiff {

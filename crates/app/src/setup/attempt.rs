@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use hermes_config::{Candidate, Checklist, Config, Replacement, ServerConfig, Values};
+use hermes_config::{Config, Replacement, ServerConfig};
+use hermes_library::{Candidate, Checklist, SetupValues};
 use hermes_mcp::{Supervisor, Trial};
 use hermes_protocol::{
     Attendance, Permission, Problem, ServerStatus, SessionId, SetupCard, SetupId, SetupInput,
     SetupStep, ToolChoices, ToolView,
 };
 
+use super::Setups;
 use super::card::{BLANK_FORM, Progress};
 use super::checkout::Checkout;
-use crate::App;
-use crate::catalog::own_tools;
+use crate::Masking;
+use crate::servers::own_tools;
 
 pub enum Action {
     Connect(SetupInput),
@@ -24,7 +26,7 @@ pub enum Action {
 /// All that a card has gathered. Dropping it leaves nothing behind.
 pub struct Work {
     candidate: Candidate,
-    values: Values,
+    values: SetupValues,
     trial: Trial,
     checkout: Option<Checkout>,
     checklist: Vec<ToolView>,
@@ -32,19 +34,19 @@ pub struct Work {
 }
 
 pub struct Attempt<'a> {
-    pub app: &'a App,
+    pub setups: &'a Arc<Setups>,
     pub work: &'a mut Work,
     pub progress: &'a Progress<'a>,
 }
 
 /// Why an attempt brought no tools.
-enum Setback {
-    /// The server has refused nothing, since it was not reached.
+enum ConnectError {
+    /// The server was not reached, so the values may still be right.
     Unreached(Problem),
     Refused(Problem),
 }
 
-impl Setback {
+impl ConnectError {
     /// For what went wrong on the way to the server.
     fn of(problem: Problem) -> Self {
         match problem {
@@ -64,7 +66,7 @@ impl Setback {
     }
 }
 
-impl From<Problem> for Setback {
+impl From<Problem> for ConnectError {
     fn from(problem: Problem) -> Self {
         Self::Refused(problem)
     }
@@ -75,7 +77,7 @@ impl Work {
         let trial = supervisor.trial(&candidate.offer.name);
         Self {
             candidate,
-            values: Values::default(),
+            values: SetupValues::default(),
             trial,
             checkout: None,
             checklist: Vec::new(),
@@ -125,34 +127,37 @@ impl Attempt<'_> {
                 self.work.checklist.clone_from(&tools);
                 SetupStep::Tools { tools }
             }
-            Err(Setback::Unreached(problem @ Problem::ToolsUnlisted { .. }))
+            Err(ConnectError::Unreached(problem @ Problem::ToolsUnlisted { .. }))
                 if !self.work.is_saved =>
             {
                 self.progress.commit().then_some(())?;
                 let saved = self.save(None).await;
                 self.failed(saved.err().unwrap_or(problem), false)
             }
-            // A value that nothing has accepted must not take the place of one that may work.
-            Err(Setback::Unreached(problem)) => {
+            // An untested value must not replace a saved one that may work.
+            Err(ConnectError::Unreached(problem)) => {
                 let Work { candidate, values, .. } = &*self.work;
-                self.failed(problem, !candidate.replaces_values(values, &self.app.config()))
+                self.failed(
+                    problem,
+                    !candidate.replaces_values(values, &self.setups.config.current()),
+                )
             }
-            Err(Setback::Refused(problem)) => self.failed(problem, false),
+            Err(ConnectError::Refused(problem)) => self.failed(problem, false),
         })
     }
 
     fn failed(&self, problem: Problem, can_save_anyway: bool) -> SetupStep {
-        let problem = self.app.masked(problem);
+        let problem = self.setups.redactor.masked_problem(problem);
         match self.work.is_saved {
             true => SetupStep::ToolsUnavailable { problem },
             false => SetupStep::Form { problem: Some(problem), can_save_anyway },
         }
     }
 
-    async fn connect(&mut self, input: &SetupInput) -> Result<Vec<ToolView>, Setback> {
+    async fn connect(&mut self, input: &SetupInput) -> Result<Vec<ToolView>, ConnectError> {
         let Work { candidate, values, .. } = self.work;
         candidate.caution = input.caution;
-        let filled = candidate.fill_in(values, &input.values, &self.app.config());
+        let filled = candidate.fill_in(values, &input.values, &self.setups.config.current());
         self.show_fields();
         filled?;
         if !input.allow_secret_uses && !self.work.candidate.secret_uses().is_empty() {
@@ -161,47 +166,52 @@ impl Attempt<'_> {
         let is_confined = self.preview()?.entry.map_or(true, |entry| entry.is_confined());
         if self.work.checkout.is_none() {
             self.work.checkout =
-                Checkout::make(self.app, &self.work.candidate, is_confined, self.progress).await?;
+                Checkout::make(self.setups, &self.work.candidate, is_confined, self.progress)
+                    .await?;
             self.progress.enter(SetupStep::Connecting);
         }
         self.probe().await
     }
 
     /// A working token, saved or of this card, needs no sign-in.
-    async fn probe(&mut self) -> Result<Vec<ToolView>, Setback> {
+    async fn probe(&mut self) -> Result<Vec<ToolView>, ConnectError> {
         let mut listed = self.list_tools().await;
         if let Err(Problem::SignInNeeded { .. }) = listed {
             let unchanged = self.work.candidate.clone();
-            if self.work.candidate.take_up_oauth() {
+            if self.work.candidate.enable_oauth() {
                 listed = self.list_tools().await;
             }
             if let Err(problem @ Problem::SignInNeeded { .. }) = &listed {
-                if self.app.0.options.attendance == Attendance::Unattended {
-                    return Err(Setback::Unreached(problem.clone()));
+                if self.setups.attendance == Attendance::Unattended {
+                    return Err(ConnectError::Unreached(problem.clone()));
                 }
                 let signed_in = self.sign_in().await;
                 if let Err(Problem::OAuthUnavailable { .. }) = signed_in
                     && !unchanged.offer.plan.headers.is_empty()
                 {
-                    // It was asking for a better key, and not for a sign-in.
+                    // The server has no OAuth, so its 401 meant that the key is wrong.
                     self.work.candidate = unchanged;
                     return Err(Problem::ServerUnauthorized.into());
                 }
-                signed_in.map_err(Setback::of)?;
+                signed_in.map_err(ConnectError::of)?;
                 listed = self.list_tools().await;
             }
         }
-        listed.map_err(Setback::of)
+        listed.map_err(ConnectError::of)
     }
 
     async fn list_tools(&self) -> Result<Vec<ToolView>, Problem> {
-        let check = self.work.trial.check(&self.preview()?, &self.app.default_folder()).await?;
+        let check =
+            self.work.trial.check(&self.preview()?, &self.setups.config.default_folder()).await?;
         Ok(own_tools(check.tools))
     }
 
     async fn sign_in(&mut self) -> Result<(), Problem> {
-        let begun =
-            self.work.trial.begin_sign_in(&self.preview()?, &self.app.default_folder()).await;
+        let begun = self
+            .work
+            .trial
+            .begin_sign_in(&self.preview()?, &self.setups.config.default_folder())
+            .await;
         if let Err(Problem::ClientIdNeeded { redirect_uri, .. }) = &begun {
             self.work.candidate.ask_for_client(redirect_uri);
             self.show_fields();
@@ -217,10 +227,11 @@ impl Attempt<'_> {
         if let Err(problem) = self.save(Some(choices)).await {
             return self.failed(problem, false);
         }
-        let (name, supervisor) = (&self.work.candidate.offer.name, &self.app.0.supervisor);
+        let (name, supervisor) = (&self.work.candidate.offer.name, &self.setups.supervisor);
         // So that the very next message finds its tools.
         self.progress.cancel.run_until_cancelled(supervisor.server_settled(name)).await;
-        let saved = self.app.servers().servers.into_iter().find(|server| server.name == *name);
+        let saved =
+            self.setups.servers.list().servers.into_iter().find(|server| server.name == *name);
         if let Some(ServerStatus::Failed { problem }) = saved.map(|server| server.status) {
             return self.failed(problem, false);
         }
@@ -231,17 +242,22 @@ impl Attempt<'_> {
     }
 
     async fn save(&mut self, choices: Option<&ToolChoices>) -> Result<(), Problem> {
-        let (app, server) = (self.app, self.preview()?);
+        let (setups, server) = (self.setups, self.preview()?);
         let Work { candidate, values, trial, checklist, .. } = &*self.work;
-        let earlier_checkout = app.config().checkout_of(&server.name, &app.0.options.home);
-        let handover = trial.hand_over(&server, &app.default_folder()).await?;
+        let earlier_checkout = hermes_library::checkout_of(
+            &setups.config.current(),
+            &server.name,
+            &setups.config.home,
+        );
+        let handover = trial.hand_over(&server, &setups.config.default_folder()).await?;
         let token = handover
             .as_ref()
             .map(|it| Replacement { path: it.path.clone(), bytes: it.record.clone() });
         let place = handover.as_ref().map(|it| it.place.clone());
         let checklist = choices.map(|choices| Checklist { tools: checklist, choices });
-        let saved = app.0.editor.install(candidate, values, checklist, token);
-        if let Some(handover) = handover.filter(|_| app.0.editor.settle().is_ok()) {
+        let saved =
+            hermes_library::install(&setups.config.editor, candidate, values, checklist, token);
+        if let Some(handover) = handover.filter(|_| setups.config.editor.recover().is_ok()) {
             handover.finish().await;
         }
         saved?;
@@ -253,27 +269,30 @@ impl Attempt<'_> {
         }
 
         (self.work.is_saved, self.work.candidate.is_known) = (true, true);
-        self.work.trial = app.0.supervisor.trial(&server.name);
+        self.work.trial = setups.supervisor.trial(&server.name);
         self.work.checkout.iter_mut().for_each(Checkout::keep);
-        app.forget_waivers(|tool| tool.server == server.name);
-        app.reread_config();
+        setups.approvals.forget_waivers(|tool| tool.server == server.name);
+        setups.config.reread();
         // Whatever `mcp.auto_reload_on_config_change` says, the user has just asked for this one.
-        app.0.supervisor.apply_one(&app.server_config(&server.name)?);
-        app.0.supervisor.token_changed(&server.name);
-        app.remove_unused_checkout(earlier_checkout);
+        setups.supervisor.apply_one(&setups.config.server(&server.name)?);
+        setups.supervisor.token_changed(&server.name);
+        setups.servers.remove_unused_checkout(earlier_checkout);
         Ok(())
     }
 
     /// The entry as it would be saved. Its secrets are masked from now on.
     fn preview(&self) -> Result<ServerConfig, Problem> {
-        let (server, secrets) =
-            self.app.0.editor.preview_install(&self.work.candidate, &self.work.values)?;
-        self.app.0.redactor.learn(secrets);
+        let (server, secrets) = hermes_library::preview_install(
+            &self.setups.config.editor,
+            &self.work.candidate,
+            &self.work.values,
+        )?;
+        self.setups.redactor.learn(secrets);
         Ok(server)
     }
 
     fn show_fields(&self) {
-        let fields = self.work.candidate.fields(&self.work.values, &self.app.config());
+        let fields = self.work.candidate.fields(&self.work.values, &self.setups.config.current());
         let caution = self.work.candidate.caution;
         self.progress.show(|view| (view.fields, view.caution) = (fields, caution));
     }

@@ -7,16 +7,16 @@ use hermes_protocol::{Event, Problem, SessionId, SetupCard, SetupId, SetupReques
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use super::Setups;
 use super::attempt::{Action, Attempt, Work};
-use crate::App;
-use crate::events::Events;
+use crate::Events;
 
 pub struct Card {
     pub id: SetupId,
     request: SetupRequest,
     events: Events,
     shown: Mutex<Shown>,
-    /// Attempts take turns, so that one that was given up has let go of its port and its folder.
+    /// Attempts run one at a time, so that a cancelled one has released its port and its folder.
     work: tokio::sync::Mutex<Work>,
     /// Fires when the card is done or closed.
     ended: CancellationToken,
@@ -30,7 +30,7 @@ struct Shown {
     sign_in: Weak<SignInAttempt>,
 }
 
-/// An attempt's hold on its card. It shows nothing more once the attempt is given up.
+/// Lets an attempt update its card. After the attempt is cancelled, its updates are ignored.
 pub struct Progress<'a> {
     card: &'a Card,
     pub cancel: CancellationToken,
@@ -68,7 +68,7 @@ impl Card {
 
     pub(super) fn begin(
         self: Arc<Self>,
-        app: &App,
+        setups: &Arc<Setups>,
         is_ready: impl Fn(&SetupStep) -> bool,
         action: Action,
     ) -> Result<(), Problem> {
@@ -87,11 +87,11 @@ impl Card {
             shown.attempt = cancel.clone();
         }
         self.events.send(Event::SetupsChanged);
-        let owned = app.clone();
+        let owned = setups.clone();
         let run = async move {
             let (progress, mut work) = (Progress { card: &self, cancel }, self.work.lock().await);
             let step =
-                Attempt { app: &owned, work: &mut work, progress: &progress }.take(action).await;
+                Attempt { setups: &owned, work: &mut work, progress: &progress }.take(action).await;
             if let Some(step) = step {
                 progress.enter(step);
             }
@@ -99,7 +99,7 @@ impl Card {
                 self.ended.cancel();
             }
         };
-        app.0.turns.spawn_on(run, &app.0.runtime);
+        setups.tasks.spawn(run);
         Ok(())
     }
 

@@ -2,20 +2,21 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_config::{Candidate, InstallCommand};
+use hermes_library::{Candidate, InstallCommand};
 use hermes_mcp::sandbox_to_install;
-use hermes_process::{Program, Sandbox};
-use hermes_protocol::{Problem, Redact, SetupStep};
+use hermes_platform::process::{Program, Sandbox};
+use hermes_protocol::{LogError, Problem, Redact, SetupStep};
 use parking_lot::Mutex;
 
+use super::Setups;
 use super::card::Progress;
-use crate::App;
 
-/// Beside a folder that nothing may need yet. It is locked while its card is open.
+/// The extension of the file that marks a checkout as unsaved. It is locked while its card is open.
 pub const PENDING: &str = "pending";
-const COMMAND_LIMIT: Duration = Duration::from_secs(30 * 60);
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const LOG_LINES: usize = 200;
 const LINE_CHARACTERS: usize = 400;
 const LINES_IN_ERROR: usize = 10;
@@ -29,13 +30,13 @@ pub struct Checkout {
 impl Checkout {
     /// `None` for a candidate that installs nothing.
     pub async fn make(
-        app: &App,
+        setups: &Arc<Setups>,
         candidate: &Candidate,
         is_confined: bool,
         progress: &Progress<'_>,
     ) -> Result<Option<Self>, Problem> {
         let Some(folder) = candidate.checkout.clone() else { return Ok(None) };
-        app.0.options.home.ensure()?;
+        setups.config.home.ensure()?;
         let marker = mark(&folder).map_err(|error| Problem::unwritable(&folder, &error))?;
         let checkout = Self { folder, marker: Some(marker) };
         progress.show(|view| view.log.clear());
@@ -44,19 +45,20 @@ impl Checkout {
             // The clone is our own command. What follows it runs in the checkout, and may be its.
             let sandbox = (is_confined && command.folder == checkout.folder).then(|| {
                 sandbox_to_install(
-                    app.0.options.home.path(),
+                    setups.config.home.path(),
                     &candidate.offer.name,
                     &checkout.folder,
                 )
             });
-            run(app, command, sandbox.as_ref(), progress).await?;
+            run(setups, command, sandbox.as_ref(), progress).await?;
         }
         Ok(Some(checkout))
     }
 
     pub fn keep(&mut self) {
         if self.marker.take().is_some() {
-            let _ = fs::remove_file(self.folder.with_extension(PENDING));
+            let marker = self.folder.with_extension(PENDING);
+            fs::remove_file(marker).log_error("remove the marker of an install");
         }
     }
 }
@@ -79,7 +81,7 @@ fn mark(folder: &Path) -> std::io::Result<File> {
 }
 
 async fn run(
-    app: &App,
+    setups: &Arc<Setups>,
     command: &InstallCommand,
     sandbox: Option<&Sandbox>,
     progress: &Progress<'_>,
@@ -90,18 +92,18 @@ async fn run(
     let program = Program { command: &words[0], args: &words[1..], env: &env, cwd: folder };
     let last_lines = Mutex::new(Vec::new());
     let on_line = |text: &str| {
-        let text: String = app.0.redactor.redact(text).chars().take(LINE_CHARACTERS).collect();
-        keep_last(&mut last_lines.lock(), LINES_IN_ERROR, text.clone());
-        progress.show(|view| keep_last(&mut view.log, LOG_LINES, text));
+        let text: String = setups.redactor.redact(text).chars().take(LINE_CHARACTERS).collect();
+        push_bounded(&mut last_lines.lock(), LINES_IN_ERROR, text.clone());
+        progress.show(|view| push_bounded(&mut view.log, LOG_LINES, text));
     };
-    let running = hermes_process::run_to_end_in(
+    let running = hermes_platform::process::run_to_end_in(
         sandbox,
         &program,
-        app.0.supervisor.search_path().await,
+        setups.supervisor.search_path().await,
         &on_line,
     );
-    let exit_code = tokio::time::timeout(COMMAND_LIMIT, running).await.unwrap_or_else(|_| {
-        on_line(&format!("(stopped after {} minutes)", COMMAND_LIMIT.as_secs() / 60));
+    let exit_code = tokio::time::timeout(COMMAND_TIMEOUT, running).await.unwrap_or_else(|_| {
+        on_line(&format!("(stopped after {} minutes)", COMMAND_TIMEOUT.as_secs() / 60));
         Ok(None)
     })?;
     match exit_code {
@@ -114,7 +116,7 @@ async fn run(
     }
 }
 
-fn keep_last(lines: &mut Vec<String>, most: usize, line: String) {
+fn push_bounded(lines: &mut Vec<String>, most: usize, line: String) {
     if lines.len() == most {
         lines.remove(0);
     }

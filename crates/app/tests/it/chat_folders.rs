@@ -11,7 +11,7 @@ use crate::rig::Rig;
 async fn say(rig: &Rig, chat: Option<&SessionId>, text: &str) -> (SessionId, PathBuf) {
     let target = match chat.cloned() {
         Some(session) => ChatTarget::Existing { session },
-        None => ChatTarget::New { options: rig.app.blank_chat().unwrap().options },
+        None => ChatTarget::New { options: rig.app.chats.blank().unwrap().options },
     };
     let mut events = rig.app.subscribe();
     rig.app.send(target, text).await.unwrap();
@@ -20,7 +20,7 @@ async fn say(rig: &Rig, chat: Option<&SessionId>, text: &str) -> (SessionId, Pat
             && let ChatEvent::Ended { ending, .. } = *event
         {
             assert_eq!(ending, Ending::Complete);
-            let folder = rig.app.session(&session).unwrap().options.folder;
+            let folder = rig.app.database.session(&session).unwrap().options.folder;
             return (session, folder.into());
         }
     }
@@ -33,7 +33,7 @@ async fn each_chat_has_a_folder_that_stays_only_if_it_holds_something() {
     let (idle, empty) = say(&rig, None, "../Plan the $(trip) to Rome").await;
     assert_eq!(empty.parent(), Some(&*root));
     assert_eq!(&empty.file_name().unwrap().to_str().unwrap()[10..], "-plan-the-trip-to");
-    rig.app.remove_empty_chat_folders();
+    rig.app.chats.remove_empty_chat_folders();
     assert!(!root.exists());
 
     let (busy, used) = say(&rig, None, "Plan the trip to Oslo").await;
@@ -42,12 +42,12 @@ async fn each_chat_has_a_folder_that_stays_only_if_it_holds_something() {
     fs::create_dir(root.join("made by the user")).unwrap();
     assert_eq!(say(&rig, Some(&idle), "Go on").await.1, empty);
     assert!(empty.is_dir());
-    assert!(rig.app.chat_folders().unwrap().is_empty());
+    assert!(rig.app.chats.folders().unwrap().is_empty());
 
-    rig.app.delete_chat(&idle).unwrap();
-    rig.app.delete_chat(&busy).unwrap();
+    rig.app.chats.delete(&idle).unwrap();
+    rig.app.chats.delete(&busy).unwrap();
     assert!(!empty.exists());
-    rig.app.remove_empty_chat_folders();
+    rig.app.chats.remove_empty_chat_folders();
     assert!(used.join("plan.md").exists() && root.join("made by the user").exists());
 }
 
@@ -63,8 +63,8 @@ async fn a_folder_in_the_config_wins() {
 async fn a_folder_that_cannot_be_made_begins_no_chat() {
     let rig = Rig::without_server("").await;
     fs::write(rig.folder().join("hermes-chats"), "a file").unwrap();
-    let options = rig.app.blank_chat().unwrap().options;
+    let options = rig.app.chats.blank().unwrap().options;
     let refused = rig.app.send(ChatTarget::New { options }, "Hello").await;
     assert!(matches!(refused, Err(Problem::FolderMissing { .. })), "{refused:?}");
-    assert!(rig.app.chats(&ChatFilter::default(), 10).unwrap().is_empty());
+    assert!(rig.app.chats.list(&ChatFilter::default(), 10).unwrap().is_empty());
 }

@@ -9,8 +9,8 @@ use crate::rig::Rig;
 
 const MANUAL: &str = "approvals: {mode: manual}\n";
 
-/// Has the model run `command` with the network, which takes a yes or a rule. It answers its question
-/// if there is one, and returns that.
+/// Has the model run `command` with the network, which takes a yes or a rule. It answers its
+/// question if there is one, and returns that.
 async fn run(
     rig: &Rig,
     chat: &mut Option<SessionId>,
@@ -35,7 +35,7 @@ async fn call(
             ChatEvent::Asked {
                 ask: Ask { id, question: Question::Approval { concern, .. }, .. },
             } => {
-                rig.app.answer(id, answer.clone()).unwrap();
+                rig.app.approvals.answer(id, answer.clone()).unwrap();
                 asked = concern.map(|it| *it);
             }
             ChatEvent::Ended { .. } => return asked,
@@ -115,12 +115,12 @@ async fn smart_mode_learns_from_three_approvals_and_says_so() {
     assert!(rig.folder().join("e").is_dir());
     assert_eq!(asks(&rig, "mkdir f; touch g").await.unwrap().scopes, ["touch [network]"]);
     let learned = Rule::Learned { command: "mkdir [network]".into() };
-    assert_eq!(rig.app.rules(), std::slice::from_ref(&learned));
+    assert_eq!(rig.app.approvals.rules(), std::slice::from_ref(&learned));
 
-    rig.app.set_config_value("approvals.mode", "manual").unwrap();
+    rig.app.config.set("approvals.mode", "manual").unwrap();
     assert!(allow(&rig, "mkdir h").await.is_some());
-    rig.app.set_config_value("approvals.mode", "smart").unwrap();
-    rig.app.revoke(&learned).unwrap();
+    rig.app.config.set("approvals.mode", "smart").unwrap();
+    rig.app.approvals.revoke(&learned).unwrap();
     for _ in 0..4 {
         assert_eq!(allow(&rig, "mkdir -p i").await.unwrap().will_learn, [""; 0]);
     }
@@ -135,7 +135,7 @@ async fn what_is_risky_or_was_denied_is_never_learned() {
             assert!(allow(&rig, command).await.is_some(), "{command}");
         }
     }
-    assert_eq!(rig.app.rules(), []);
+    assert_eq!(rig.app.approvals.rules(), []);
 }
 
 #[tokio::test]
@@ -146,12 +146,12 @@ async fn a_lasting_yes_covers_one_kind_until_it_is_revoked() {
     assert_eq!(run(&rig, &mut chat, "mkdir b", Answer::NO).await, None);
     assert!(asks(&rig, "mkdir c").await.is_some());
     run(&rig, &mut chat, "touch d", Answer::AllowAlways).await.unwrap();
-    assert_eq!(rig.app.config_value("command_allowlist").unwrap(), json!(["touch *"]));
+    assert_eq!(rig.app.config.get("command_allowlist").unwrap(), json!(["touch *"]));
     assert_eq!(asks(&rig, "touch e").await, None);
 
-    let rules = rig.app.rules();
+    let rules = rig.app.approvals.rules();
     assert_eq!(rules.len(), 2);
-    rules.iter().for_each(|rule| rig.app.revoke(rule).unwrap());
+    rules.iter().for_each(|rule| rig.app.approvals.revoke(rule).unwrap());
     let concern = run(&rig, &mut chat, "touch f; mkdir g", Answer::NO).await.unwrap();
     assert_eq!(concern.scopes, ["mkdir [network]", "touch [network]"]);
 }
@@ -208,5 +208,5 @@ async fn a_new_file_that_others_run_is_kept_only_after_a_yes() {
     assert!(!envrc.exists());
     call(&rig, &mut None, arguments, Answer::AllowOnce).await.unwrap();
     assert_eq!(fs::read_to_string(envrc).unwrap(), "use x\n");
-    assert_eq!(rig.app.held_changes().unwrap(), []);
+    assert_eq!(rig.app.held.list().unwrap(), []);
 }

@@ -24,8 +24,8 @@ impl Rig {
     pub async fn new(keys: Value) -> Self {
         let rig = Self::open().await;
         rig.configure(keys);
-        rig.app.start_servers();
-        rig.app.servers_settled().await;
+        rig.app.servers.start_all();
+        rig.app.servers.settled().await;
         rig
     }
 
@@ -33,7 +33,7 @@ impl Rig {
     pub async fn without_server(more: &str) -> Self {
         let rig = Self::open().await;
         rig.write_config(more);
-        rig.app.start_servers();
+        rig.app.servers.start_all();
         rig
     }
 
@@ -48,9 +48,13 @@ impl Rig {
         let scratch = tempfile::tempdir().unwrap();
         let [home, folder] = ["home", "work"].map(|name| scratch.path().join(name));
         [&home, &folder].into_iter().for_each(|it| fs::create_dir(it).unwrap());
-        let app =
-            App::open(Options { home: Home::at(home), attendance: Attendance::Attended, folder });
-        app.set_search_path(SearchPath::inherited());
+        let app = App::open(Options {
+            home: Home::at(home),
+            attendance: Attendance::Attended,
+            folder,
+            toolsets: hermes_tools::toolsets,
+        });
+        app.servers.set_search_path(SearchPath::inherited());
         Self { app, model_url, scratch }
     }
 
@@ -71,11 +75,11 @@ impl Rig {
                            "context_length": 200000});
         let config = format!("model: {model}\n{more}\n");
         fs::write(self.scratch.path().join("home/config.yaml"), config).unwrap();
-        self.app.reload_servers().unwrap();
+        self.app.config.reload_servers().unwrap();
     }
 
     /// Has the model call these tools in one reply, each with `tag` as its argument.
-    pub async fn send(&self, chat: Option<&SessionId>, tools: &[&str], tag: &str) -> Sent {
+    pub async fn send(&self, chat: Option<&SessionId>, tools: &[&str], tag: &str) -> SendResult {
         let tools: Vec<_> = tools.iter().map(|tool| format!("mcp__s__{tool}")).collect();
         self.order(chat, json!({"tools": tools, "arguments": {"tag": tag}})).await
     }
@@ -88,15 +92,15 @@ impl Rig {
         arguments: Value,
     ) -> SessionId {
         match self.order(chat, json!({"tools": [tool], "arguments": arguments})).await {
-            Sent::Started { session } => session,
+            SendResult::Started { session } => session,
             other => panic!("{other:?}"),
         }
     }
 
-    async fn order(&self, chat: Option<&SessionId>, order: Value) -> Sent {
+    async fn order(&self, chat: Option<&SessionId>, order: Value) -> SendResult {
         let target = match chat {
             Some(session) => ChatTarget::Existing { session: session.clone() },
-            None => ChatTarget::New { options: self.app.default_options() },
+            None => ChatTarget::New { options: self.app.config.default_options() },
         };
         self.app.send(target, &order.to_string()).await.unwrap()
     }

@@ -34,7 +34,7 @@ struct Storm {
     chats: Vec<(SessionId, String)>,
     open: Vec<(SessionId, Ask)>,
     /// The yeses to a question that named this limit, by budget and tool.
-    yeses: HashMap<(Span, String, String), u32>,
+    yeses: HashMap<(BudgetPeriod, String, String), u32>,
 }
 
 impl Storm {
@@ -55,9 +55,9 @@ impl Storm {
         match (self.rng.u32(..100), chat) {
             (..3, _) | (_, None) => self.call(None, may_drop).await,
             (3..25, chat) => self.call(chat, may_drop).await,
-            (25..29, Some((chat, _))) => app.stop(&chat),
+            (25..29, Some((chat, _))) => app.turns.stop(&chat),
             (29..32, Some((chat, budget))) => {
-                self.chats.push((app.chat_on_same_budget(&chat).unwrap().id, budget));
+                self.chats.push((app.chats.create_on_same_budget(&chat).unwrap().id, budget));
             }
             (32..34, Some((session, _))) => {
                 app.send(ChatTarget::Existing { session }, "/yolo").await.unwrap();
@@ -76,7 +76,7 @@ impl Storm {
         let tools = [pick(), pick(), pick()];
         let (id, budget) = chat.unzip();
         let budget = budget.unwrap_or_else(|| format!("budget-{}", self.chats.len()));
-        if let (Sent::Started { session }, None) =
+        if let (SendResult::Started { session }, None) =
             (self.rig.send(id.as_ref(), &tools, &budget).await, id)
         {
             self.chats.push((session, budget));
@@ -92,7 +92,7 @@ impl Storm {
     }
 
     fn answer(&mut self) {
-        self.open.retain(|(_, ask)| self.rig.app.is_open(ask.id));
+        self.open.retain(|(_, ask)| self.rig.app.approvals.is_open(ask.id));
         let Some((chat, ask)) = self.rng.choice(&self.open).cloned() else { return };
         let Question::Approval { tool, quote, reason, .. } = &ask.question else {
             panic!("{ask:?}")
@@ -105,7 +105,7 @@ impl Storm {
             Answer::NO,
         ];
         let answer = self.rng.choice(answers).unwrap();
-        let outcome = self.rig.app.answer(ask.id, answer.clone());
+        let outcome = self.rig.app.approvals.answer(ask.id, answer.clone());
         match (reason, answer) {
             (AskReason::OverLimit, Answer::AllowOnce) => {
                 for span in &quote.as_ref().unwrap().passes {
@@ -116,7 +116,10 @@ impl Storm {
                 }
             }
             (AskReason::OverLimit, Answer::AllowForChat | Answer::AllowAlways) => {
-                assert!(outcome == Err(Problem::AnswerNotOffered) || !self.rig.app.is_open(ask.id));
+                assert!(
+                    outcome == Err(Problem::AnswerNotOffered)
+                        || !self.rig.app.approvals.is_open(ask.id)
+                );
             }
             _ => outcome.unwrap(),
         }
@@ -140,12 +143,14 @@ impl Storm {
 
     /// Goes through the bookings in order, and returns how many passed a limit.
     fn check_limits(&mut self) -> u32 {
-        let csv = self.rig.app.budget_csv(2).unwrap();
-        let (mut totals, mut passed) = (HashMap::<(Span, String), Amount>::new(), 0);
+        let csv = self.rig.app.budgets.csv(2).unwrap();
+        let (mut totals, mut passed) = (HashMap::<(BudgetPeriod, String), Amount>::new(), 0);
         for row in csv::Reader::from_reader(&csv[..]).records().map(Result::unwrap) {
             let (tool, budget) = (row[2].to_owned(), self.budget_of(&SessionId(row[5].into())));
-            let spans =
-                [(Span::Chat, &*budget, self.limits.0), (Span::Day, &row[0][..10], self.limits.1)];
+            let spans = [
+                (BudgetPeriod::Chat, &*budget, self.limits.0),
+                (BudgetPeriod::Day, &row[0][..10], self.limits.1),
+            ];
             for (span, owner, limit) in spans {
                 let total = totals.entry((span, owner.to_owned())).or_default();
                 *total += amount(&row[3]);
@@ -182,14 +187,14 @@ async fn totals_match_what_the_server_received_and_pass_no_limit_without_a_yes()
 
         let received = storm.received();
         for (chat, budget) in &storm.chats {
-            let counted = storm.rig.app.chat_budget(Some(chat)).unwrap().meters[0].used.chat;
+            let counted = storm.rig.app.budgets.of_chat(Some(chat)).unwrap().meters[0].used.chat;
             let received = received.get(budget).copied().unwrap_or_default();
             assert!(
                 counted == received || (may_drop && counted > received),
                 "seed {seed}: {budget} counts {counted} of {received}"
             );
         }
-        let booked = storm.rig.app.budget_report(2).unwrap().spending[0].total;
+        let booked = storm.rig.app.budgets.report(2).unwrap().spending[0].total;
         let received: Amount = received.into_values().sum();
         assert!(
             booked == received || (may_drop && booked > received),
@@ -205,16 +210,18 @@ async fn the_csv_holds_no_formula_and_a_deleted_chat_still_counts() {
     let mut events = rig.app.subscribe();
     let titles = ["+SUM(A1)", "@cmd, \"x\"", "a;=2; -3", "＝設定", "gone"];
     for title in titles {
-        let Sent::Started { session } = rig.send(None, &["cheap"], "t").await else { panic!() };
+        let SendResult::Started { session } = rig.send(None, &["cheap"], "t").await else {
+            panic!()
+        };
         while !matches!(events.recv().await, Some(Event::Chat { event, .. }) if matches!(*event, ChatEvent::Ended { .. }))
         {
         }
         match title {
-            "gone" => rig.app.delete_chat(&session).unwrap(),
-            _ => rig.app.rename_chat(&session, title).unwrap(),
+            "gone" => rig.app.chats.delete(&session).unwrap(),
+            _ => rig.app.chats.rename(&session, title).unwrap(),
         }
     }
-    let csv = rig.app.budget_csv(2).unwrap();
+    let csv = rig.app.budgets.csv(2).unwrap();
     assert!(
         csv.starts_with(
             "\u{feff}\"time\",\"server\",\"tool\",\"amount\",\"unit\",\"chat_id\",\"chat\"\r\n"
@@ -225,7 +232,7 @@ async fn the_csv_holds_no_formula_and_a_deleted_chat_still_counts() {
     assert!(rows.iter().all(|row| (&row[3], &row[4]) == ("0.1", "'=1+1")));
     let chats: Vec<&str> = rows.iter().map(|row| &row[6]).collect();
     assert_eq!(chats, ["'+SUM(A1)", "'@cmd, \"x\"", "a;'=2;' -3", "'＝設定", "(deleted)"]);
-    assert_eq!(rig.app.budget_report(2).unwrap().spending[0].total, amount("0.5"));
+    assert_eq!(rig.app.budgets.report(2).unwrap().spending[0].total, amount("0.5"));
     rig.app.shutdown().await;
 }
 
@@ -236,13 +243,14 @@ async fn a_renamed_server_keeps_what_it_has_spent() {
         ToolRef { server: "s".into(), name: "dear".into() },
         ToolInput::Json { text: "{}".into() },
     );
-    rig.app.call_tool(tool, input).await.unwrap();
-    let draft = Box::new(ServerDraft { name: "t".into(), ..rig.app.server_draft("s").unwrap() });
-    rig.app.save_servers(&ServerInput::Form { draft }, Some("s")).unwrap();
+    rig.app.inspector.call_tool(tool, input).await.unwrap();
+    let draft = Box::new(ServerDraft { name: "t".into(), ..rig.app.servers.draft("s").unwrap() });
+    rig.app.servers.save(&ServerInput::Form { draft }, Some("s")).unwrap();
 
-    let meters = rig.app.chat_budget(Some(&rig.app.inspector("t").session)).unwrap().meters;
+    let meters =
+        rig.app.budgets.of_chat(Some(&rig.app.inspector.view("t").session)).unwrap().meters;
     let used: Vec<_> = meters.iter().map(|it| (&*it.server, it.used.chat)).collect();
     assert_eq!(used, [("t", amount("2.5"))]);
-    assert_eq!(rig.app.budget_report(2).unwrap().spending[0].by_server[0].of, "t");
+    assert_eq!(rig.app.budgets.report(2).unwrap().spending[0].by_server[0].of, "t");
     rig.app.shutdown().await;
 }

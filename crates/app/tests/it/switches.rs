@@ -6,9 +6,9 @@ use serde_json::json;
 use crate::rig::Rig;
 
 async fn rename(rig: &Rig, old: &str, new: &str) {
-    let draft = Box::new(ServerDraft { name: new.into(), ..rig.app.server_draft(old).unwrap() });
-    rig.app.save_servers(&ServerInput::Form { draft }, Some(old)).unwrap();
-    rig.app.servers_settled().await;
+    let draft = Box::new(ServerDraft { name: new.into(), ..rig.app.servers.draft(old).unwrap() });
+    rig.app.servers.save(&ServerInput::Form { draft }, Some(old)).unwrap();
+    rig.app.servers.settled().await;
 }
 
 async fn call(rig: &Rig, chat: Option<&SessionId>, server: &str, tag: &str) -> SessionId {
@@ -28,9 +28,9 @@ async fn a_chats_switch_follows_a_renamed_server() {
     let rig = Rig::new(json!({})).await;
     let chat = call(&rig, None, "s", "first").await;
     let switch = |change: fn(&mut Vec<String>)| {
-        let mut options = rig.app.session(&chat).unwrap().options;
+        let mut options = rig.app.database.session(&chat).unwrap().options;
         change(&mut options.servers_off);
-        rig.app.set_chat_options(Some(&chat), options).unwrap();
+        rig.app.chats.set_options(Some(&chat), options).unwrap();
     };
     switch(|off| off.push("s".into()));
     rename(&rig, "s", "t").await;

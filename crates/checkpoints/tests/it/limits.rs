@@ -14,7 +14,7 @@ fn kept(rig: &Rig) -> Vec<i64> {
 #[test]
 fn nothing_is_made_before_the_first_recording() {
     let rig = Rig::new("");
-    assert!(!rig.store.has_unreported(CHAT) && rig.store.untidied_for().is_none());
+    assert!(!rig.store.has_unreported(CHAT) && rig.store.time_since_tidy().is_none());
     assert!(!rig.scratch.path().join("store").exists());
 }
 

@@ -10,16 +10,18 @@ use crate::text::{DIM, Line, PLAIN, line, lines};
 /// `what` is a path, or a server's name and the URI of one of its resources.
 pub async fn attach(app: &App, target: &ChatTarget, what: &str) -> Outcome<Vec<Line>> {
     let chat = target.session();
-    let known = app.attachments(chat);
-    let servers = app.servers().servers;
+    let known = app.attachments.list(chat);
+    let servers = app.servers.list().servers;
     match what.split_once(' ').filter(|(name, _)| servers.iter().any(|it| it.name == *name)) {
         Some((server, uri)) => {
-            app.attach_resource(chat, (server, uri.trim()), &app.folder_of(target)?).await?;
+            app.attachments
+                .attach_resource(chat, (server, uri.trim()), &app.database.folder_of(target)?)
+                .await?;
         }
-        None => app.attach_files(chat, &[what.to_owned()]).await?,
+        None => app.attachments.attach_files(chat, &[what.to_owned()]).await?,
     }
     let mut rendered = Vec::new();
-    for attachment in app.attachments(chat).iter().filter(|it| !known.contains(it)) {
+    for attachment in app.attachments.list(chat).iter().filter(|it| !known.contains(it)) {
         rendered.push(line(&format!("Attached {}.", attachment.name), DIM));
         rendered.extend(attachment.warnings.iter().flat_map(|it| hermes_wording::warning("", it)));
     }
@@ -27,11 +29,11 @@ pub async fn attach(app: &App, target: &ChatTarget, what: &str) -> Outcome<Vec<L
 }
 
 pub async fn resources(app: &App, target: &ChatTarget) -> Outcome<Vec<Line>> {
-    let folder = app.folder_of(target)?;
+    let folder = app.database.folder_of(target)?;
     let mut rows = Vec::new();
     let mut warnings = Vec::new();
-    for server in app.servers().servers.iter().filter(|server| server.has_resources) {
-        match app.resources(&server.name, Some(&folder)).await {
+    for server in app.servers.list().servers.iter().filter(|server| server.has_resources) {
+        match app.inspector.resources(&server.name, Some(&folder)).await {
             Ok(resources) => rows.extend(resources.iter().map(|it| {
                 vec![server.name.clone(), one_line(&it.uri, 200), one_line(&it.name, 50)]
             })),
@@ -42,7 +44,7 @@ pub async fn resources(app: &App, target: &ChatTarget) -> Outcome<Vec<Line>> {
 }
 
 pub async fn prompts(app: &App, target: &ChatTarget) -> Outcome<Vec<Line>> {
-    let prompts = app.prompts(&app.folder_of(target)?).await;
+    let prompts = app.servers.prompts(&app.database.folder_of(target)?).await;
     let rows = prompts.iter().map(|prompt| {
         let names = prompt.fields.iter().map(|field| match field.required {
             true => format!(" <{}>", field.name),

@@ -2,7 +2,7 @@
 
 use hermes_app::App;
 use hermes_protocol::{
-    ChatTarget, PromptCommand, SLASH_COMMANDS, Sent, SlashCommand, slash_command,
+    ChatTarget, PromptCommand, SLASH_COMMANDS, SendResult, SlashCommand, slash_command,
 };
 
 use super::attachments;
@@ -55,11 +55,11 @@ pub fn is_quit(text: &str) -> bool {
 
 pub fn needs_confirming(app: &App, text: &str) -> bool {
     slash_command(text).is_some_and(|(it, _)| it.command == SlashCommand::ReloadMcp)
-        && app.reload_needs_confirming()
+        && app.config.reload_needs_confirming()
 }
 
 pub enum InputResult {
-    Engine(Box<Sent>),
+    Engine(Box<SendResult>),
     /// Output that was asked for, which goes to stdout. A `Remark` goes to stderr.
     Listing(Vec<Line>),
     Remark(Vec<Line>),
@@ -79,8 +79,8 @@ pub async fn submit(app: &App, target: ChatTarget, text: &str) -> Outcome<InputR
         ("/attach", what) => InputResult::Remark(attachments::attach(app, &target, what).await?),
         _ => {
             let sent = app.send(target, text).await?;
-            if matches!(sent, Sent::Reloaded { .. }) {
-                app.servers_settled().await;
+            if matches!(sent, SendResult::Reloaded { .. }) {
+                app.servers.settled().await;
             }
             InputResult::Engine(Box::new(sent))
         }

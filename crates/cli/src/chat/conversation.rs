@@ -2,7 +2,7 @@
 
 use hermes_app::App;
 use hermes_protocol::{
-    ChatEvent, ChatMode, ChatOptions, ChatTarget, Ending, Problem, Sent, SessionId,
+    ChatEvent, ChatMode, ChatOptions, ChatTarget, Ending, Problem, SendResult, SessionId,
 };
 
 use super::new_chat;
@@ -27,18 +27,18 @@ impl Conversation {
     pub fn options(&self) -> Outcome<ChatOptions> {
         let mut options = match &self.target {
             ChatTarget::New { options } => options.clone(),
-            ChatTarget::Existing { session } => self.app.session(session)?.options,
+            ChatTarget::Existing { session } => self.app.database.session(session)?.options,
         };
-        options.model = options.model.or_else(|| self.app.default_options().model);
+        options.model = options.model.or_else(|| self.app.config.default_options().model);
         Ok(options)
     }
 
     /// Moves to the chat that `sent` leads to.
-    pub fn follow(&mut self, sent: &Sent) -> Outcome {
+    pub fn follow(&mut self, sent: &SendResult) -> Outcome {
         self.target.follow(sent);
         match sent {
-            Sent::Background { session, .. } => self.tasks.push(session.clone()),
-            Sent::NewChat { .. } => self.target = new_chat(&self.app, &self.arguments)?,
+            SendResult::Background { session, .. } => self.tasks.push(session.clone()),
+            SendResult::NewChat { .. } => self.target = new_chat(&self.app, &self.arguments)?,
             _ => {}
         }
         Ok(())
@@ -72,7 +72,7 @@ impl Conversation {
 
 /// Names a chat other than the one on the screen.
 pub fn chat_label(app: &App, session: &SessionId) -> String {
-    let title = app.session(session).map(|it| it.title).unwrap_or_default();
+    let title = app.database.session(session).map(|it| it.title).unwrap_or_default();
     match title.strip_prefix("↳ ") {
         Some(prompt) => hermes_wording::turns::task(prompt),
         None => format!("the chat \"{}\"", crate::output::one_line(&title, 40)),

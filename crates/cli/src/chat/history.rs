@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hermes_app::App;
 use hermes_platform::fs::{Access, write_atomic};
-use hermes_protocol::LogError;
+use hermes_protocol::{LogError, Redact};
 
 use crate::output;
 
@@ -13,7 +13,7 @@ pub const MAX_ENTRIES: usize = 500;
 const MAX_ENTRY_BYTES: usize = 8 << 10;
 
 fn path(app: &App) -> PathBuf {
-    Path::new(&app.settings().config_path).with_file_name("input_history")
+    Path::new(&app.settings_view().config_path).with_file_name("input_history")
 }
 
 /// Oldest first. It is masked again, since a key may have been saved after it was typed.
@@ -21,7 +21,7 @@ pub fn load(app: &App) -> Vec<String> {
     let bytes = fs::read(path(app)).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     let entries = text.lines().filter_map(|line| serde_json::from_str::<String>(line).ok());
-    entries.map(|entry| output::inert(&app.without_secrets(&entry))).collect()
+    entries.map(|entry| output::inert(&app.redactor.redact(&entry))).collect()
 }
 
 /// A failure is only logged, since the chat works without a history.
@@ -30,7 +30,7 @@ pub fn add(app: &App, text: &str) {
         return;
     }
     let mut entries = load(app);
-    let entry = app.without_secrets(text);
+    let entry = app.redactor.redact(text);
     entries.retain(|earlier| *earlier != entry);
     entries.push(entry);
     let kept = &entries[entries.len().saturating_sub(MAX_ENTRIES)..];

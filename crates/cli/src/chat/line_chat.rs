@@ -1,6 +1,6 @@
 //! The line chat: many turns, typed at a terminal or piped in a line at a time.
 
-use hermes_protocol::{ChatEvent, Event, Message, Note, Role, Sent, SessionId};
+use hermes_protocol::{ChatEvent, Event, Message, Note, Role, SendResult, SessionId};
 use hermes_wording::questions;
 use tokio::sync::mpsc::{Receiver, UnboundedReceiver};
 
@@ -25,8 +25,8 @@ struct LineChat {
 
 pub async fn run(chat: Conversation) -> Outcome {
     let mut line_chat = LineChat { events: chat.app.subscribe(), chat, draft: String::new() };
-    line_chat.chat.app.follow_config();
-    line_chat.chat.app.start_servers();
+    line_chat.chat.app.config.follow();
+    line_chat.chat.app.servers.start_all();
     if prompts::available() { line_chat.typed().await } else { line_chat.piped().await }
 }
 
@@ -38,7 +38,7 @@ impl LineChat {
         loop {
             output::remark(&self.chat.new_problems());
             output::remark(&self.updates());
-            let folder = app.folder_of(&self.chat.target).unwrap_or_default();
+            let folder = app.database.folder_of(&self.chat.target).unwrap_or_default();
             reader.prompt(&std::mem::take(&mut self.draft), folder);
             let typed = loop {
                 tokio::select! {
@@ -55,7 +55,7 @@ impl LineChat {
                 // Only an empty line shows waiting questions, so that a message is never taken as
                 // an answer.
                 UserInput::Text(text) if text.trim().is_empty() => {
-                    for (session, question) in app.open_asks() {
+                    for (session, question) in app.approvals.open_asks() {
                         ask::ask_from_other_chat(&app, &session, &question).await;
                     }
                 }
@@ -77,7 +77,7 @@ impl LineChat {
         while let Some(text) = interruptible(self.piped_line(&mut lines)).await? {
             let text = text?;
             // Piped input arrives at once, so the servers may still be starting.
-            interruptible(app.servers_settled()).await?;
+            interruptible(app.servers.settled()).await?;
             output::remark(&self.chat.new_problems());
             if commands::is_quit(&text) {
                 break;
@@ -118,7 +118,7 @@ impl LineChat {
     }
 
     fn show_recent_messages(&self, session: &SessionId) -> Outcome {
-        let view = self.chat.app.open_chat(session)?;
+        let view = self.chat.app.chats.open(session)?;
         output::note(&format!("Continuing \"{}\".", view.session.title));
         let messages = view.page.messages.iter().map(|saved| &saved.message);
         let spoken: Vec<_> =
@@ -145,7 +145,7 @@ impl LineChat {
                 }
                 _ => Vec::new(),
             },
-            ChatEvent::Asked { ask } if self.chat.app.is_open(ask.id) => {
+            ChatEvent::Asked { ask } if self.chat.app.approvals.is_open(ask.id) => {
                 let asker = chat_label(&self.chat.app, &session);
                 let words =
                     format!("A question from {asker} waits. Enter on an empty line shows it.");
@@ -176,22 +176,21 @@ impl LineChat {
         let mut events = app.subscribe();
         let mut result = interruptible(commands::submit(&app, target.clone(), text)).await??;
         if let InputResult::Engine(sent) = &mut result {
-            if let (Sent::NeedsArguments { prompt }, true) = (&**sent, prompts::available()) {
+            if let (SendResult::NeedsArguments { prompt }, true) = (&**sent, prompts::available()) {
                 let values = form::fill_in(&prompt.fields)?;
-                **sent = interruptible(app.send_prompt(target, &prompt.command, &values)).await??;
+                **sent = interruptible(app.turns.send_prompt(target, &prompt.command, &values))
+                    .await??;
             }
             self.chat.follow(sent)?;
             match &**sent {
-                Sent::Started { session } => {
+                SendResult::Started { session } => {
                     let ending = turn::follow(&app, session, &mut events, Streaming::Everything);
                     let ending = ending.await;
                     output::remark(&self.chat.plan_hint(&ending));
                     return outcome_of(ending);
                 }
-                Sent::Undone { text, .. } | Sent::UndoneWithChanges { text, .. } => {
-                    self.draft.clone_from(text)
-                }
-                Sent::NewChat { clear: true } if prompts::available() => {
+                SendResult::Undone { text, .. } => self.draft.clone_from(text),
+                SendResult::NewChat { clear: true } if prompts::available() => {
                     let _ = console::Term::stderr().clear_screen();
                 }
                 _ => {}

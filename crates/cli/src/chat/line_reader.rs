@@ -151,8 +151,9 @@ impl Completer for LineHelper {
         if !line.starts_with('/') {
             return Ok((0, Vec::new()));
         }
-        let listed =
-            async { tokio::time::timeout(PROMPTS_TIMEOUT, self.app.prompts(&self.folder)).await };
+        let listed = async {
+            tokio::time::timeout(PROMPTS_TIMEOUT, self.app.servers.prompts(&self.folder)).await
+        };
         let prompts = self.runtime.block_on(listed).unwrap_or_default();
         Ok((
             0,

@@ -11,7 +11,7 @@ pub mod results;
 
 use hermes_app::App;
 use hermes_protocol::{
-    ChatMode, ChatOptions, ChatTarget, Ending, Problem, PromptCommand, Sent, slash_command,
+    ChatMode, ChatOptions, ChatTarget, Ending, Problem, PromptCommand, SendResult, slash_command,
 };
 
 use self::commands::InputResult;
@@ -53,17 +53,18 @@ async fn one_turn(app: &App, target: ChatTarget, text: &str) -> Outcome {
         return Err(Failure::Plain(format!("{word} works only in an interactive chat")));
     }
     if command.is_none_or(|(info, _)| info.needs_servers) {
-        app.start_servers();
-        interruptible(app.servers_settled()).await?;
+        app.servers.start_all();
+        interruptible(app.servers.settled()).await?;
         mcp::warn_of_problems(app);
     }
     let mut events = app.subscribe();
     let result = interruptible(commands::submit(app, target, text)).await??;
     if let InputResult::Engine(sent) = &result
-        && let Sent::Started { session } = &**sent
+        && let SendResult::Started { session } = &**sent
     {
         let ending = turn::follow(app, session, &mut events, Streaming::AnswerOnly).await;
-        let is_plan = app.session(session).is_ok_and(|it| it.options.mode == ChatMode::Plan);
+        let is_plan =
+            app.database.session(session).is_ok_and(|it| it.options.mode == ChatMode::Plan);
         if is_plan && ending == Ending::Complete {
             let command = format!("hermes chat -r {session} --mode auto -q \"go ahead\"");
             output::note(&format!("To carry the plan out: {command}"));
@@ -80,8 +81,8 @@ fn show(app: &App, result: &InputResult) -> Outcome {
         InputResult::Listing(lines) => output::listing(lines),
         InputResult::Remark(lines) => output::remark(lines),
         InputResult::Engine(sent) => match &**sent {
-            Sent::NeedsArguments { prompt } => return Err(missing_arguments(prompt)),
-            Sent::Queued => return Err(Problem::ChatBusy.into()),
+            SendResult::NeedsArguments { prompt } => return Err(missing_arguments(prompt)),
+            SendResult::Queued => return Err(Problem::ChatBusy.into()),
             sent if hermes_wording::results::is_listing(sent) => {
                 output::listing(&results::describe(app, sent));
             }
@@ -108,13 +109,13 @@ pub fn outcome_of(ending: Ending) -> Outcome {
 
 fn target_of(app: &App, arguments: &ChatArguments) -> Outcome<ChatTarget> {
     let session = match &arguments.flags.resume {
-        Some(name) => app.find_chat(name)?,
-        None if arguments.flags.latest => app.latest_chat()?,
+        Some(name) => app.chats.find(name)?,
+        None if arguments.flags.latest => app.chats.latest()?,
         None => return new_chat(app, arguments),
     };
     let same = if arguments.flags.latest { "-c".to_owned() } else { format!("-r {session}") };
-    let saved = app.session(&session)?.options;
-    match app.set_chat_options(Some(&session), with_flags(saved, arguments)?) {
+    let saved = app.database.session(&session)?.options;
+    match app.chats.set_options(Some(&session), with_flags(saved, arguments)?) {
         Ok(_) => Ok(ChatTarget::Existing { session }),
         Err(problem @ Problem::FolderMissing { .. }) => Err(Failure::Plain(format!(
             "{problem}\n  Choose another with `hermes chat {same} --folder PATH`."
@@ -124,11 +125,11 @@ fn target_of(app: &App, arguments: &ChatArguments) -> Outcome<ChatTarget> {
 }
 
 fn new_chat(app: &App, arguments: &ChatArguments) -> Outcome<ChatTarget> {
-    let options = with_flags(app.default_options(), arguments)?;
+    let options = with_flags(app.config.default_options(), arguments)?;
     if options.model.is_none() {
         return Err(Problem::NoModel.into());
     }
-    Ok(ChatTarget::New { options: app.set_chat_options(None, options)? })
+    Ok(ChatTarget::New { options: app.chats.set_options(None, options)? })
 }
 
 fn with_flags(mut options: ChatOptions, arguments: &ChatArguments) -> Outcome<ChatOptions> {

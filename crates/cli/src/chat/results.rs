@@ -1,18 +1,20 @@
 //! A slash command's result in a terminal: the shared wording, and what only a terminal adds.
 
 use hermes_app::App;
-use hermes_protocol::Sent;
+use hermes_protocol::SendResult;
 use hermes_wording::results;
 
 use super::commands;
 use crate::text::{ACCENT, DIM, Line, PLAIN, joined, line, lines};
 
-pub fn describe(app: &App, result: &Sent) -> Vec<Line> {
+pub fn describe(app: &App, result: &SendResult) -> Vec<Line> {
     match result {
-        Sent::Help => help(),
-        Sent::Reloaded { report } => results::reloaded(report, &app.servers().servers),
-        Sent::Model { changed: false, .. } => [results::describe(result), models(app)].concat(),
-        Sent::Branched { session } if let Ok(branch) = app.session(session) => {
+        SendResult::Help => help(),
+        SendResult::Reloaded { report } => results::reloaded(report, &app.servers.list().servers),
+        SendResult::Model { changed: false, .. } => {
+            [results::describe(result), models(app)].concat()
+        }
+        SendResult::Branched { session } if let Ok(branch) = app.database.session(session) => {
             lines(&format!("You are now in the branch \"{}\".", branch.title), PLAIN)
         }
         _ => results::describe(result),
@@ -31,7 +33,7 @@ fn help() -> Vec<Line> {
 /// The `/model` command for each model that is set up.
 fn models(app: &App) -> Vec<Line> {
     let mut rendered = Vec::new();
-    let settings = app.settings();
+    let settings = app.settings_view();
     for provider in settings.providers.into_iter().filter(|it| it.configured) {
         let default = settings.default_model.iter().filter(|it| it.provider == provider.id);
         let mut models = provider.models;

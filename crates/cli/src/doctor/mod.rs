@@ -22,7 +22,7 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
     if !arguments.json && !arguments.offline {
         output::note("Trying the model and the servers…");
     }
-    let findings = interruptible(app.diagnose(arguments.offline)).await?;
+    let findings = interruptible(app.doctor.diagnose(arguments.offline)).await?;
     let failures = findings.iter().filter(|it| it.health == Health::Failed).count();
     if arguments.json {
         let findings: Vec<Value> = findings.iter().map(json_of).collect();

@@ -1,6 +1,7 @@
 //! `hermes import-agent hermes`.
 
 use hermes_app::App;
+use hermes_automation::Jobs;
 use hermes_protocol::{
     ChatImport, ChatImportState, ImportOutcome, ImportedChat, ImportedJob, Problem,
 };
@@ -20,11 +21,15 @@ struct Import {
 /// A home may have jobs and no chats.
 fn read(app: &App, from: Option<&str>, saves: bool) -> Result<Import, Problem> {
     // A broken jobs file must not stop the chats from being imported.
-    let jobs = app.import_jobs(from, saves).unwrap_or_else(|problem| {
+    let jobs = Jobs::new(app).import(from, saves).unwrap_or_else(|problem| {
         let outcome = ImportOutcome::Skipped { problem };
         vec![ImportedJob { name: "(all)".into(), outcome, notes: Vec::new() }]
     });
-    let chats = match if saves { app.import_chats(from) } else { app.preview_chat_import(from) } {
+    let chats = match if saves {
+        app.imports.import_chats(from)
+    } else {
+        app.imports.preview_chats(from)
+    } {
         Err(Problem::ImportNothingFound { looked_in, .. }) if !jobs.is_empty() => {
             ChatImport { from: looked_in.concat(), chats: Vec::new() }
         }

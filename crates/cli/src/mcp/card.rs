@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use hermes_app::App;
 use hermes_protocol::{
-    Caution, Event, MASK, Problem, Secret, SetupCard, SetupField, SetupId, SetupInput, SetupOrigin,
-    SetupStep, SignInLink,
+    CautionLevel, Event, MASK, Problem, Secret, SetupCard, SetupField, SetupId, SetupInput,
+    SetupOrigin, SetupStep, SignInLink,
 };
 use hermes_wording::setup;
 use hermes_wording::trust::{CAUTION_CHOICES, CAUTION_LABEL};
@@ -43,7 +43,7 @@ impl<'a> CardWatcher<'a> {
 
     pub async fn next_step(&mut self) -> Outcome<SetupCard> {
         loop {
-            let card = self.app.setup(self.id)?;
+            let card = self.app.setups.get(self.id)?;
             if self.announced.replace(card.step.clone()).as_ref() != Some(&card.step) {
                 match card.step {
                     SetupStep::Installing { index } => {
@@ -71,7 +71,7 @@ impl<'a> CardWatcher<'a> {
 
 impl Drop for CardWatcher<'_> {
     fn drop(&mut self) {
-        self.app.close_setup(self.id);
+        self.app.setups.close(self.id);
     }
 }
 
@@ -83,7 +83,7 @@ pub async fn run_interactive(
     mut typed: BTreeMap<String, Secret>,
 ) -> Outcome<CardOutcome> {
     let mut watcher = CardWatcher::new(app, id);
-    introduce(&app.setup(id)?);
+    introduce(&app.setups.get(id)?);
     let mut caution = 0;
     loop {
         let card = watcher.next_step().await?;
@@ -92,7 +92,7 @@ pub async fn run_interactive(
                 if if_unreachable == IfUnreachable::Save =>
             {
                 output::warning(&card.offer.name, problem);
-                app.save_setup_anyway(id)?;
+                app.setups.save_anyway(id)?;
             }
             SetupStep::Form { problem, can_save_anyway } => {
                 problem.iter().for_each(output::error);
@@ -103,7 +103,7 @@ pub async fn run_interactive(
                         }
                         let allow_secret_uses = card.secret_uses.is_empty()
                             || prompts::confirm(setup::ALLOW_SECRET_USES)?;
-                        app.connect_setup(
+                        app.setups.connect(
                             id,
                             SetupInput {
                                 values: typed.clone(),
@@ -112,13 +112,13 @@ pub async fn run_interactive(
                             },
                         )?;
                     }
-                    Choice::SaveAnyway => app.save_setup_anyway(id)?,
+                    Choice::SaveAnyway => app.setups.save_anyway(id)?,
                     Choice::Cancel => return Ok(CardOutcome::Cancelled),
                 }
             }
             SetupStep::SignIn { link } => wait_for_sign_in(&mut watcher, &card, link).await?,
             SetupStep::Tools { tools } => match checklist::ask(tools)? {
-                Some(choices) => app.confirm_setup(id, choices)?,
+                Some(choices) => app.setups.confirm(id, choices)?,
                 None => return Ok(CardOutcome::Cancelled),
             },
             SetupStep::ToolsUnavailable { problem } => {
@@ -130,7 +130,7 @@ pub async fn run_interactive(
                     conclude(&card, None);
                     return Ok(CardOutcome::Saved);
                 }
-                app.discover_setup(id)?;
+                app.setups.discover(id)?;
             }
             SetupStep::Done { tools } => {
                 conclude(&card, *tools);
@@ -228,7 +228,7 @@ async fn wait_for_sign_in(
     link: &SignInLink,
 ) -> Outcome {
     sign_in::explain(&card.offer.name, link);
-    while watcher.app.setup(watcher.id)?.step == card.step {
+    while watcher.app.setups.get(watcher.id)?.step == card.step {
         let typed = async {
             tokio::select! {
                 _ = watcher.events.recv() => None,
@@ -237,7 +237,7 @@ async fn wait_for_sign_in(
         };
         match interruptible(typed).await? {
             Some(Some(line)) => sign_in::handle_line(line.trim(), link, |url| {
-                watcher.app.paste_setup(watcher.id, url)
+                watcher.app.setups.paste(watcher.id, url)
             }),
             Some(None) => return Err(Failure::Interrupted),
             None => {}
@@ -249,22 +249,22 @@ async fn wait_for_sign_in(
 /// Without a terminal, it takes every default. It does not sign in, since that needs a person.
 pub async fn run_unattended(app: &App, id: SetupId, values: BTreeMap<String, Secret>) -> Outcome {
     let mut watcher = CardWatcher::new(app, id);
-    introduce(&app.setup(id)?);
-    app.connect_setup(
+    introduce(&app.setups.get(id)?);
+    app.setups.connect(
         id,
-        SetupInput { values, allow_secret_uses: false, caution: Caution::Usual },
+        SetupInput { values, allow_secret_uses: false, caution: CautionLevel::Usual },
     )?;
     loop {
         let card = watcher.next_step().await?;
         match card.step.clone() {
             SetupStep::Form { problem: Some(problem), can_save_anyway: true } => {
                 output::warning(&card.offer.name, &problem);
-                app.save_setup_anyway(id)?;
+                app.setups.save_anyway(id)?;
             }
             SetupStep::Form { problem, .. } => {
                 return Err(problem.unwrap_or(Problem::SetupGone).into());
             }
-            SetupStep::Tools { .. } => app.confirm_setup(id, BTreeMap::new())?,
+            SetupStep::Tools { .. } => app.setups.confirm(id, BTreeMap::new())?,
             SetupStep::ToolsUnavailable { problem } => {
                 output::warning(&card.offer.name, &problem);
                 conclude(&card, None);

@@ -25,9 +25,9 @@ pub fn ask(tools: &[ToolView]) -> Outcome<Option<ToolChoices>> {
 }
 
 pub async fn configure(app: &App, name: &str) -> Outcome {
-    let tools = interruptible(app.checklist(name)).await??;
+    let tools = interruptible(app.servers.checklist(name)).await??;
     if tools.is_empty() {
         return Err(Failure::Plain(format!("'{name}' has no tools")));
     }
-    Ok(app.choose_tools(name, &tools, &ask(&tools)?.ok_or(Failure::Interrupted)?)?)
+    Ok(app.servers.choose_tools(name, &tools, &ask(&tools)?.ok_or(Failure::Interrupted)?)?)
 }

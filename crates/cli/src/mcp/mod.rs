@@ -7,7 +7,7 @@ mod trust;
 
 use hermes_app::App;
 use hermes_protocol::{
-    Caution, DraftPair, Problem, ServerCheck, ServerDraft, ServerInput, ServerView, Transport,
+    CautionLevel, DraftPair, Problem, ServerCheck, ServerDraft, ServerInput, ServerView, Transport,
     Trust,
 };
 use serde_json::{Value, json};
@@ -22,25 +22,25 @@ pub async fn run(app: &App, command: McpCommand) -> Outcome {
         McpCommand::Catalog { json } => picker::print(app, json),
         McpCommand::Install(arguments) => picker::install(app, arguments).await?,
         McpCommand::Add(arguments) => {
-            for name in app.save_servers(&input_of(*arguments), None)? {
+            for name in app.servers.save(&input_of(*arguments), None)? {
                 output::line(&format!("Added '{name}'. Try it with `hermes mcp test {name}`."));
             }
         }
         McpCommand::Test { name, json } => {
-            let check = interruptible(app.check_server(&name)).await??;
+            let check = interruptible(app.servers.check(&name)).await??;
             if json { output::json(&check) } else { show_check(&check) }
         }
         McpCommand::Logs { name, arguments } => logs::print_server_log(app, &name, &arguments)?,
         McpCommand::Configure(arguments) => configure(app, arguments).await?,
         McpCommand::Review(arguments) => trust::review(app, arguments).await?,
         McpCommand::Trust { name, cautious: true, .. } => {
-            trust::show(app, &name, Caution::Cautious)?
+            trust::show(app, &name, CautionLevel::Cautious)?
         }
-        McpCommand::Trust { name, pin: true, .. } => trust::show(app, &name, Caution::Pinned)?,
-        McpCommand::Trust { name, .. } => trust::show(app, &name, Caution::Usual)?,
+        McpCommand::Trust { name, pin: true, .. } => trust::show(app, &name, CautionLevel::Pinned)?,
+        McpCommand::Trust { name, .. } => trust::show(app, &name, CautionLevel::Usual)?,
         McpCommand::Call(arguments) => call::run(app, arguments).await?,
         McpCommand::Serve(arguments) => {
-            app.settings().config_warnings.iter().for_each(|it| output::warning("", it));
+            app.settings_view().config_warnings.iter().for_each(|it| output::warning("", it));
             crate::serve::run(app, arguments).await?;
         }
         McpCommand::Login { name } => sign_in::login(app, &name).await?,
@@ -53,27 +53,27 @@ pub async fn run(app: &App, command: McpCommand) -> Outcome {
 }
 
 fn switch(app: &App, name: &str, enabled: bool) -> Outcome {
-    app.set_server_enabled(name, enabled)?;
+    app.servers.set_enabled(name, enabled)?;
     output::line(&format!("{} '{name}'.", if enabled { "Enabled" } else { "Disabled" }));
     Ok(())
 }
 
 async fn remove(app: &App, name: &str, yes: bool) -> Outcome {
-    app.server_draft(name)?;
+    app.servers.draft(name)?;
     if !yes && prompts::available() {
         prompts::confirm_or(&format!("Remove '{name}'?"), "nothing was removed")?;
     }
-    app.remove_server(name).await?;
+    app.servers.remove(name).await?;
     output::line(&format!("Removed '{name}'."));
     Ok(())
 }
 
 /// The problems of the config and of each server, each with the server's name.
 pub fn problems(app: &App) -> Vec<(String, Problem)> {
-    let settings = app.settings();
+    let settings = app.settings_view();
     let general = settings.config_problem.into_iter().chain(settings.config_warnings);
     let mut all: Vec<_> = general.map(|problem| (String::new(), problem)).collect();
-    for server in app.servers().servers {
+    for server in app.servers.list().servers {
         let own = server.problem().into_iter().chain(server.warnings);
         all.extend(own.map(|problem| (server.name.clone(), problem)));
     }
@@ -85,7 +85,7 @@ pub fn warn_of_problems(app: &App) {
 }
 
 fn list(app: &App, as_json: bool) {
-    let servers = app.servers().servers;
+    let servers = app.servers.list().servers;
     if as_json {
         return output::json(&servers.iter().map(json_of).collect::<Vec<_>>());
     }
@@ -183,7 +183,7 @@ async fn configure(app: &App, arguments: ConfigureArguments) -> Outcome {
         prompts::require("Give --include, --exclude or --all.")?;
         checklist::configure(app, &name).await?;
     } else {
-        app.set_tool_filter(&name, include.as_deref(), exclude.as_deref())?;
+        app.servers.set_tool_filter(&name, include.as_deref(), exclude.as_deref())?;
     }
     output::line(&format!("Saved the tools of '{name}'. `hermes mcp test {name}` shows them."));
     Ok(())

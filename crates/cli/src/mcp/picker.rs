@@ -39,9 +39,9 @@ impl Row {
 }
 
 fn rows(app: &App) -> Vec<Row> {
-    let catalog = app.catalog();
+    let catalog = app.servers.catalog();
     catalog.problems.iter().for_each(|problem| output::warning("", problem));
-    let servers = app.servers().servers;
+    let servers = app.servers.list().servers;
     // A server whose entry needs a newer Hermes is still the user's to manage.
     let is_usable = |name: &str| {
         catalog.entries.iter().any(|it| it.name == name && it.state != CatalogState::NeedsNewer)
@@ -124,7 +124,7 @@ async fn act_on(app: &App, row: &Row) -> Outcome {
 }
 
 async fn set_up(app: &App, name: &str) -> Outcome {
-    let id = app.open_setup(SetupRequest::Catalog { name: name.to_owned() })?;
+    let id = app.setups.open(SetupRequest::Catalog { name: name.to_owned() })?;
     if card::run_interactive(app, id, IfUnreachable::Ask, BTreeMap::new()).await?
         == CardOutcome::Cancelled
     {
@@ -142,7 +142,7 @@ pub async fn install(app: &App, arguments: InstallArguments) -> Outcome {
         }
         false => SetupRequest::Catalog { name },
     };
-    let id = app.open_setup(request)?;
+    let id = app.setups.open(request)?;
     let values = set.into_iter().map(|(name, value)| (name, Secret::new(value))).collect();
     if !prompts::available() {
         return card::run_unattended(app, id, values).await;

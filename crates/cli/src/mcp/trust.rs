@@ -1,14 +1,14 @@
 //! `hermes mcp review` and `hermes mcp trust`.
 
 use hermes_app::App;
-use hermes_protocol::{Caution, Problem, ToolChange, TrustSummary};
+use hermes_protocol::{CautionLevel, Problem, ToolChange, TrustSummary};
 use hermes_wording::{count, trust};
 
 use crate::arguments::ReviewArguments;
 use crate::{Failure, Outcome, interruptible, output, prompts, terminal};
 
 pub async fn review(app: &App, ReviewArguments { name, accept, json }: ReviewArguments) -> Outcome {
-    let review = interruptible(app.review_tools(&name)).await??;
+    let review = interruptible(app.servers.review_tools(&name)).await??;
     if json {
         output::json(&review);
         return Ok(());
@@ -39,7 +39,7 @@ pub async fn review(app: &App, ReviewArguments { name, accept, json }: ReviewArg
     if ids.is_empty() {
         return Err(Failure::Plain("nothing was accepted; those tools stay withheld".into()));
     }
-    app.accept_tools(&name, &ids)?;
+    app.servers.accept_tools(&name, &ids)?;
     output::line(&format!("Accepted {} of '{name}'.", count(ids.len(), "tool")));
     Ok(())
 }
@@ -56,17 +56,17 @@ fn ask_about(changes: &[ToolChange]) -> Outcome<Vec<String>> {
     Ok(accepted)
 }
 
-pub fn show(app: &App, name: &str, caution: Caution) -> Outcome {
-    if caution != Caution::Usual {
-        app.add_caution(name, caution)?;
+pub fn show(app: &App, name: &str, caution: CautionLevel) -> Outcome {
+    if caution != CautionLevel::Usual {
+        app.servers.add_caution(name, caution)?;
     }
     output::listing(&trust::summary(&summary_of(app, name)?));
     Ok(())
 }
 
 fn summary_of(app: &App, name: &str) -> Outcome<TrustSummary> {
-    app.server_draft(name)?;
-    let server = app.servers().servers.into_iter().find(|server| server.name == name);
+    app.servers.draft(name)?;
+    let server = app.servers.list().servers.into_iter().find(|server| server.name == name);
     let server = server.ok_or_else(|| Problem::ServerUnknown { name: name.to_owned() })?;
     let problem = server.problem().or(server.warnings.last().cloned());
     Ok(server.trust_summary.ok_or(problem.unwrap_or(Problem::EntryIncomplete))?)

@@ -49,7 +49,7 @@ impl Browser {
         let Some(entry) = self.entries.get(self.selected) else { return Ok(()) };
         let hit = entry.hit.as_ref().map(|(id, _)| *id);
         let end = MessageId(hit.map_or(i64::MAX, |id| id.0 + 1));
-        let mut messages = app.earlier_messages(&entry.id, end)?.messages;
+        let mut messages = app.chats.earlier_messages(&entry.id, end)?.messages;
         messages.retain(|it| {
             Some(it.id) == hit || (it.message.role() != Role::Tool && !it.message.text().is_empty())
         });
@@ -60,7 +60,7 @@ impl Browser {
     fn fetch_titles(&mut self, app: &App) -> Result<(), Problem> {
         self.titles_fetched += PAGE_SIZE;
         let filter = ChatFilter { title: self.query.clone(), folder: None };
-        for chat in app.chats(&filter, self.titles_fetched)? {
+        for chat in app.chats.list(&filter, self.titles_fetched)? {
             let at = chat.updated_at;
             let pinned = chat.pinned;
             self.add(Entry { id: chat.id, title: chat.title, at, pinned, hit: None });
@@ -72,7 +72,7 @@ impl Browser {
         // The last word may not be whole yet.
         let star = if self.query.ends_with(char::is_alphanumeric) { "*" } else { "" };
         let query = format!("{}{star}", self.query);
-        let page = app.search_chats(&query, self.next_hits.as_deref(), PAGE_SIZE)?;
+        let page = app.chats.search(&query, self.next_hits.as_deref(), PAGE_SIZE)?;
         self.next_hits = page.next;
         for SearchHit { session, title, message, created_at, snippet, .. } in page.hits {
             let hit = Some((message, snippet));

@@ -39,7 +39,7 @@ pub struct SearchArguments {
 
 pub fn list(app: &App, ListArguments { limit, json }: ListArguments) -> Outcome {
     let limit = limit.unwrap_or(if json { u32::MAX } else { DEFAULT_CHAT_COUNT });
-    let mut chats = app.chats(&ChatFilter::default(), limit.saturating_add(1))?;
+    let mut chats = app.chats.list(&ChatFilter::default(), limit.saturating_add(1))?;
     let has_more = chats.len() > limit as usize;
     chats.truncate(limit as usize);
     if json {
@@ -65,7 +65,7 @@ pub fn search(app: &App, arguments: &SearchArguments) -> Outcome {
     let mut found = SearchPage { hits: Vec::new(), next: arguments.cursor.clone() };
     loop {
         let wanted = arguments.limit - found.hits.len() as u32;
-        let page = app.search_chats(&query, found.next.as_deref(), wanted)?;
+        let page = app.chats.search(&query, found.next.as_deref(), wanted)?;
         found.hits.extend(page.hits);
         found.next = page.next;
         if found.next.is_none() || found.hits.len() as u32 >= arguments.limit {

@@ -89,18 +89,18 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         Command::Browse => browse::run(app).await,
         Command::Search(arguments) => listing::search(app, &arguments),
         Command::Rename { chat, title } => {
-            let id = app.find_chat(&chat.name)?;
-            app.rename_chat(&id, &title.join(" "))?;
+            let id = app.chats.find(&chat.name)?;
+            app.chats.rename(&id, &title.join(" "))?;
             output::line(&format!("Renamed {}.", described(app, &id)?));
             Ok(())
         }
         Command::Pin(chat) => pin(app, &chat, true),
         Command::Unpin(chat) => pin(app, &chat, false),
         Command::Delete { chat, yes } => {
-            let id = app.find_chat(&chat.name)?;
+            let id = app.chats.find(&chat.name)?;
             let chat = described(app, &id)?;
             confirm_deletion(&chat, yes)?;
-            app.delete_chat(&id)?;
+            app.chats.delete(&id)?;
             output::line(&format!("Deleted {chat}."));
             Ok(())
         }
@@ -108,22 +108,22 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         Command::Export { chat, format, json } => {
             let is_json = json || format == Format::Json;
             let format = if is_json { ExportFormat::Json } else { ExportFormat::Markdown };
-            output::print(&app.export_chat(&app.find_chat(&chat.name)?, format)?);
+            output::print(&app.chats.export(&app.chats.find(&chat.name)?, format)?);
             Ok(())
         }
     }
 }
 
 fn pin(app: &App, chat: &Chat, pinned: bool) -> Outcome {
-    let id = app.find_chat(&chat.name)?;
-    app.set_pinned(&id, pinned)?;
+    let id = app.chats.find(&chat.name)?;
+    app.chats.set_pinned(&id, pinned)?;
     let done = if pinned { "Pinned" } else { "Unpinned" };
     output::line(&format!("{done} {}.", described(app, &id)?));
     Ok(())
 }
 
 fn prune(app: &App, days: u32, yes: bool) -> Outcome {
-    let chats = app.prunable_chats(days)?;
+    let chats = app.chats.prunable(days)?;
     let time = hermes_wording::count(days as usize, "day");
     if chats.is_empty() {
         output::line(&format!("Nothing to delete: no unpinned chat has been idle for {time}."));
@@ -135,9 +135,9 @@ fn prune(app: &App, days: u32, yes: bool) -> Outcome {
     )?;
     // A chat may have been used while the question waited.
     let agreed: HashSet<&SessionId> = chats.iter().collect();
-    let mut still_idle = app.prunable_chats(days)?;
+    let mut still_idle = app.chats.prunable(days)?;
     still_idle.retain(|id| agreed.contains(id));
-    let deleted = app.prune_chats(&still_idle)? as usize;
+    let deleted = app.chats.prune(&still_idle)? as usize;
     output::line(&format!("Deleted {}.", hermes_wording::count(deleted, "chat")));
     if deleted < chats.len() {
         output::note("The others have been pinned, used or deleted meanwhile.");
@@ -154,5 +154,5 @@ fn confirm_deletion(what: &str, yes: bool) -> Outcome {
 }
 
 fn described(app: &App, id: &SessionId) -> Outcome<String> {
-    Ok(format!("{id} ({})", output::one_line(&app.session(id)?.title, 60)))
+    Ok(format!("{id} ({})", output::one_line(&app.database.session(id)?.title, 60)))
 }

@@ -2,7 +2,7 @@
 
 use hermes_app::App;
 use hermes_protocol::{
-    Caution, Permission, Problem, Secret, SetupCard, SetupInput, SetupStep, ToolView,
+    CautionLevel, Permission, Problem, Secret, SetupCard, SetupInput, SetupStep, ToolView,
 };
 use hermes_wording::setup;
 use hermes_wording::trust::{CAUTION_CHOICES, CAUTION_LABEL};
@@ -102,10 +102,10 @@ fn form_rows(card: &SetupCard) -> Vec<Row> {
     [caution].into_iter().chain(rows).chain(yes).collect()
 }
 
-fn caution_in(rows: &[Row]) -> Caution {
+fn caution_in(rows: &[Row]) -> CautionLevel {
     match rows[0].control {
         Control::Choice { at, .. } => CAUTION_CHOICES[at].1,
-        _ => Caution::Usual,
+        _ => CautionLevel::Usual,
     }
 }
 
@@ -125,18 +125,16 @@ pub fn act(app: &App, card: &SetupCard, rows: &[Row], action: &Action) -> Result
             let values =
                 typed.map(|(it, row)| (it.name.clone(), Secret::new(row.text()))).collect();
             let allow_secret_uses = rows.iter().any(|it| matches!(it.control, Control::Tick(true)));
-            app.connect_setup(
-                id,
-                SetupInput { values, allow_secret_uses, caution: caution_in(rows) },
-            )
+            app.setups
+                .connect(id, SetupInput { values, allow_secret_uses, caution: caution_in(rows) })
         }
-        (Action::Submit, SetupStep::SignIn { .. }) => app.paste_setup(id, rows[0].text().trim()),
+        (Action::Submit, SetupStep::SignIn { .. }) => app.setups.paste(id, rows[0].text().trim()),
         (Action::Submit, SetupStep::Tools { .. }) => {
             let choice = |row: &Row| match row.control {
                 Control::Choice { at, .. } => Some((row.key.clone(), PERMISSIONS[at].1)),
                 _ => None,
             };
-            app.confirm_setup(id, rows.iter().filter_map(choice).collect())
+            app.setups.confirm(id, rows.iter().filter_map(choice).collect())
         }
         (Action::OpenLink, SetupStep::SignIn { link }) => sign_in::open_in_browser(link),
         (Action::SaveAnyway, _) => {
@@ -146,13 +144,13 @@ pub fn act(app: &App, card: &SetupCard, rows: &[Row], action: &Action) -> Result
             if is_edited {
                 act(app, card, rows, &Action::Submit)
             } else {
-                app.save_setup_anyway(id)
+                app.setups.save_anyway(id)
             }
         }
-        (Action::Back, _) => app.back_setup(id),
-        (Action::Discover, _) => app.discover_setup(id),
+        (Action::Back, _) => app.setups.go_back(id),
+        (Action::Discover, _) => app.setups.discover(id),
         _ => {
-            app.close_setup(id);
+            app.setups.close(id);
             Ok(())
         }
     }

@@ -11,7 +11,7 @@ impl Tui {
     /// Shows the chat that the conversation is in, from its start.
     pub(super) fn open(&mut self) {
         (self.transcript, self.turn) = Default::default();
-        match self.chat.target.session().map(|session| self.chat.app.open_chat(session)) {
+        match self.chat.target.session().map(|session| self.chat.app.chats.open(session)) {
             Some(Ok(view)) => {
                 (self.transcript, self.turn) = (Transcript::of(view.page), view.turn);
                 (self.seq, self.status.context_length) = (view.seq, view.context_length);
@@ -26,7 +26,7 @@ impl Tui {
     }
 
     pub(super) fn measure_context(&mut self) {
-        let view = self.chat.target.session().and_then(|it| self.chat.app.open_chat(it).ok());
+        let view = self.chat.target.session().and_then(|it| self.chat.app.chats.open(it).ok());
         self.status.context_length = view.and_then(|view| view.context_length);
     }
 
@@ -89,8 +89,13 @@ impl Tui {
         match event {
             ChatEvent::Saved { saved } => {
                 if let Message::Note { note: Note::Background { prompt, .. } } = saved.message {
-                    let chat =
-                        self.chat.app.session(session).map(|it| it.title).unwrap_or_default();
+                    let chat = self
+                        .chat
+                        .app
+                        .database
+                        .session(session)
+                        .map(|it| it.title)
+                        .unwrap_or_default();
                     let chat = output::one_line(&chat, 40);
                     let task = hermes_wording::turns::task(&prompt);
                     let words =

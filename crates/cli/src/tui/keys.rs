@@ -96,7 +96,7 @@ impl Tui {
             let unsent: Vec<_> = [pending.text].into_iter().chain(self.outbox.drain(..)).collect();
             self.composer.restore_draft(&unsent.join("\n"));
         } else if let Some(session) = self.chat.target.session() {
-            self.chat.app.stop(session);
+            self.chat.app.turns.stop(session);
         }
     }
 
@@ -106,7 +106,7 @@ impl Tui {
             return false;
         };
         let Some(text) = turn.queued.pop() else { return false };
-        self.chat.app.unqueue(session, turn.queued.len());
+        self.chat.app.turns.unqueue(session, turn.queued.len());
         self.composer.restore_draft(&text);
         true
     }
@@ -115,7 +115,7 @@ impl Tui {
         if let (Some(first), Some(session)) =
             (self.transcript.wants_earlier(), self.chat.target.session())
         {
-            match self.chat.app.earlier_messages(session, first) {
+            match self.chat.app.chats.earlier_messages(session, first) {
                 Ok(page) => self.transcript.prepend(page),
                 Err(problem) => self.transcript.say(hermes_wording::error(&problem)),
             }
@@ -125,8 +125,8 @@ impl Tui {
 
     fn list_prompts(&mut self) {
         let app = self.chat.app.clone();
-        if let Ok(folder) = app.folder_of(&self.chat.target) {
-            self.listing = Some(Box::pin(async move { app.prompts(&folder).await }));
+        if let Ok(folder) = app.database.folder_of(&self.chat.target) {
+            self.listing = Some(Box::pin(async move { app.servers.prompts(&folder).await }));
         }
     }
 }

@@ -98,12 +98,12 @@ pub async fn run(chat: Conversation, is_yolo: bool) -> Outcome {
 impl Tui {
     async fn event_loop(&mut self) -> io::Result<()> {
         let mut events = self.chat.app.subscribe();
-        self.chat.app.follow_config();
-        self.chat.app.start_servers();
+        self.chat.app.config.follow();
+        self.chat.app.servers.start_all();
         self.open();
         self.transcript.say(self.chat.new_problems());
         // These were printed before the screen opened, which hides them.
-        let warnings = self.chat.app.settings().config_warnings;
+        let warnings = self.chat.app.settings_view().config_warnings;
         let lost = warnings.iter().filter(|it| it.is_lost_restriction());
         self.transcript.say(lost.flat_map(|it| hermes_wording::warning("", it)).collect());
         let _screen = FullScreen::enter()?;

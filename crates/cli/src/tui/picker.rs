@@ -25,7 +25,7 @@ impl Picker {
     pub fn refresh(&mut self, app: &App) {
         let chosen = self.chosen();
         let filter = ChatFilter { title: self.filter.text().trim().to_owned(), folder: None };
-        (self.chats, self.error) = match app.chats(&filter, MAX_CHATS) {
+        (self.chats, self.error) = match app.chats.list(&filter, MAX_CHATS) {
             Ok(chats) => (chats, Vec::new()),
             Err(problem) => (Vec::new(), hermes_wording::error(&problem)),
         };

@@ -101,8 +101,8 @@ impl Tui {
     /// Shows the oldest open question, unless one is shown already.
     pub(super) fn sync_question_bar(&mut self) {
         let app = self.chat.app.clone();
-        let mut open = app.open_asks();
-        open.retain(|(_, ask)| app.is_open(ask.id));
+        let mut open = app.approvals.open_asks();
+        open.retain(|(_, ask)| app.approvals.is_open(ask.id));
         self.open_asks = open.len();
         self.question_bar
             .take_if(|it| it.ask().is_some_and(|id| open.iter().all(|(_, ask)| ask.id != id)));
@@ -115,10 +115,10 @@ impl Tui {
         else {
             return;
         };
-        let Ok(card) = app.setup(shown.id) else { return };
+        let Ok(card) = app.setups.get(shown.id) else { return };
         if let SetupStep::Done { tools } = card.step {
             self.transcript.say(card::installed(&card, tools));
-            app.close_setup(card.id);
+            app.setups.close(card.id);
             self.question_bar = None;
         } else if card != **shown {
             *panel = Panel { title: std::mem::take(&mut panel.title), ..card::panel(&card) };
@@ -132,7 +132,7 @@ impl Tui {
             && self.composer.editor.text().is_empty();
         let (mut panel, subject) = match &ask.question {
             Question::Setup { setup, .. } => {
-                let card = self.chat.app.setup(*setup).ok()?;
+                let card = self.chat.app.setups.get(*setup).ok()?;
                 (card::panel(&card), Subject::Card(ask.id, Box::new(card)))
             }
             question => (panel_of(question), Subject::Ask(ask)),
@@ -187,7 +187,7 @@ impl Tui {
                     }
                     _ => Answer::NO,
                 };
-                app.answer(ask.id, answer)?;
+                app.approvals.answer(ask.id, answer)?;
             }
             (Subject::Prompt(prompt), Action::Submit) => {
                 let values = fields::values(&prompt.fields, rows);
@@ -196,7 +196,7 @@ impl Tui {
                 let command = prompt.command.clone();
                 self.begin(prompt.command.clone(), async move {
                     Ok(InputResult::Engine(Box::new(
-                        app.send_prompt(target, &command, &values).await?,
+                        app.turns.send_prompt(target, &command, &values).await?,
                     )))
                 });
             }

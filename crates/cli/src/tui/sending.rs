@@ -1,6 +1,6 @@
 //! Sending what was typed, and following where it leads.
 
-use hermes_protocol::Sent;
+use hermes_protocol::SendResult;
 use hermes_wording::questions;
 
 use super::panel::Action;
@@ -61,7 +61,7 @@ impl Tui {
         self.status.refresh(&self.chat);
     }
 
-    fn follow(&mut self, sent: Sent) -> Outcome<Vec<Line>> {
+    fn follow(&mut self, sent: SendResult) -> Outcome<Vec<Line>> {
         let before = self.chat.target.session().cloned();
         self.chat.follow(&sent)?;
         let now = self.chat.target.session().cloned();
@@ -74,22 +74,22 @@ impl Tui {
             self.open();
         }
         match sent {
-            Sent::NewChat { .. } => {
+            SendResult::NewChat { .. } => {
                 self.transcript = Transcript::default();
                 rendered.clear();
             }
             // The transcript has it as a note.
-            Sent::RolledBack { .. } => rendered.clear(),
-            Sent::Undone { text, .. } | Sent::UndoneWithChanges { text, .. } => {
+            SendResult::RolledBack { .. } => rendered.clear(),
+            SendResult::Undone { text, .. } => {
                 self.open();
                 self.composer.restore_draft(&text);
             }
-            Sent::Model { changed: true, .. } => self.measure_context(),
-            Sent::NeedsArguments { prompt } => {
+            SendResult::Model { changed: true, .. } => self.measure_context(),
+            SendResult::NeedsArguments { prompt } => {
                 self.question_bar = Some(QuestionBar::prompt(prompt))
             }
-            Sent::Yolo { on } => drop(self.status.yolo.insert(now, on)),
-            Sent::Help => {
+            SendResult::Yolo { on } => drop(self.status.yolo.insert(now, on)),
+            SendResult::Help => {
                 rendered.extend([Line::default()].into_iter().chain(draw::key_lines().skip(1)))
             }
             _ => {}

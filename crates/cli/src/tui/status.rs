@@ -40,11 +40,11 @@ impl Status {
             self.folder = folder_name(&options.folder);
             self.mode = options.mode;
         }
-        let session = id.and_then(|id| app.session(id).log_error("read the chat"));
+        let session = id.and_then(|id| app.database.session(id).log_error("read the chat"));
         (self.title, self.goal) = session.map(|it| (it.title, it.goal)).unwrap_or_default();
-        self.budget = app.chat_budget(id).log_error("read the chat's budget");
-        self.verbosity = app.settings().preferences.verbosity;
-        self.attached = app.attachments(id).into_iter().map(|it| it.name).collect();
+        self.budget = app.budgets.of_chat(id).log_error("read the chat's budget");
+        self.verbosity = app.settings_view().preferences.verbosity;
+        self.attached = app.attachments.list(id).into_iter().map(|it| it.name).collect();
     }
 
     pub fn draw(&self, chat: &Conversation, transcript: &Transcript, width: usize) -> Line {

@@ -77,7 +77,7 @@ impl Transcript {
 
     /// Shows the ending, unless the last reply already shows it.
     pub fn end(&mut self, ending: &Ending) {
-        let last = self.messages().map(|saved| &saved.message).rfind(|it| !it.is_about_files());
+        let last = self.messages().map(|saved| &saved.message).rfind(|it| !it.is_file_note());
         if !matches!(last, Some(Message::Assistant(reply)) if reply.ending == *ending) {
             self.say(turns::ending(ending));
         }

@@ -76,7 +76,7 @@ fn in_checkout(folder: &Path) -> Option<Installation> {
 
 fn package_of(program: &Path, folder: &Path) -> Option<Package> {
     // An unpacked AppImage has no one file to replace.
-    if let Some(file) = hermes_appimage::image().filter(|it| !it.ends_with("AppRun")) {
+    if let Some(file) = hermes_platform::appimage::image().filter(|it| !it.ends_with("AppRun")) {
         return Some(Package::AppImage { file });
     }
     if folder.ends_with("Contents/MacOS") {

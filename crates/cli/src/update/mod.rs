@@ -48,7 +48,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
 fn perform(step: &Step) -> Outcome {
     let mut command = Command::new(step.program);
     let program = step.program.to_owned();
-    let problem = match hermes_appimage::leave(&mut command).args(&step.args).status() {
+    let problem = match hermes_platform::appimage::restore_user_environment(&mut command)
+        .args(&step.args)
+        .status()
+    {
         Ok(status) if status.success() => return Ok(()),
         Ok(status) => {
             let advice = "Mend the cause, and run `hermes update` again.";

@@ -1,6 +1,6 @@
 //! Pinning a server's tools, the cautious preset, and the folders of its sandbox.
 
-use hermes_protocol::Caution;
+use hermes_protocol::CautionLevel;
 
 use super::Editor;
 use super::servers::{SECTION, entry_mut};
@@ -9,7 +9,7 @@ use crate::server::{PIN_TOOLS, SANDBOX, sandbox_block, sandbox_draft};
 use crate::yaml::Value;
 
 impl Editor {
-    pub fn add_caution(&self, name: &str, caution: Caution) -> Result<()> {
+    pub fn add_caution(&self, name: &str, caution: CautionLevel) -> Result<()> {
         self.change(&format!("{SECTION}.{name}"), |snapshot, _| {
             entry_mut(&mut snapshot.root, name).map(|entry| add_caution(entry, caution))
         })
@@ -30,12 +30,12 @@ impl Editor {
     }
 }
 
-pub fn add_caution(entry: &mut Value, caution: Caution) {
-    if caution == Caution::Cautious {
+pub fn add_caution(entry: &mut Value, caution: CautionLevel) {
+    if caution == CautionLevel::Cautious {
         *entry.slot("trust") = Value::text("untrusted");
         *entry.slot_at(&["sampling", "enabled"]) = Value::bare(false);
     }
-    if caution != Caution::Usual {
+    if caution != CautionLevel::Usual {
         *entry.slot(PIN_TOOLS) = Value::bare(true);
     }
 }

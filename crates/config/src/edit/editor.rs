@@ -4,6 +4,7 @@ use std::path::Path;
 use hermes_protocol::{
     Expected, ModelChoice, Preference, ProviderDraft, Secret, ServerDraft, ServerInput,
 };
+use hermes_secrets::placeholder::is_variable_name;
 
 use super::servers::SECTION;
 use super::transaction::{Files, env_replacement, lock};
@@ -12,7 +13,6 @@ use crate::keys::settings as key;
 use crate::keys::settings::AUTO;
 use crate::known_secrets::known_secrets;
 use crate::masking::refuse_mask;
-use crate::secrets::placeholder::is_variable_name;
 use crate::snapshot::Snapshot;
 use crate::text_file::TextFile;
 use crate::{Home, Result, ServerConfig, dotenv, invalid, provider, yaml};
@@ -31,13 +31,13 @@ impl Editor {
     }
 
     /// Undoes a save that a crash cut short. Every change does this first.
-    pub fn settle(&self) -> Result<()> {
+    pub fn recover(&self) -> Result<()> {
         if journal::is_pending(&self.home) { lock(&self.home).map(drop) } else { Ok(()) }
     }
 
     /// Whether anything in the config names a folder of this name.
     pub fn mentions(&self, folder: &Path) -> Result<bool> {
-        self.settle()?;
+        self.recover()?;
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         Ok(Files::read(&self.home)?.config.text.contains(&*name))
     }

@@ -1,12 +1,11 @@
 //! An entry as the form shows it, and the form's changes to it.
 
 use hermes_protocol::{DraftPair, MASK, Problem, ServerDraft, Trust};
+use hermes_secrets::{is_secret_name, placeholder::variable_names};
 
 use crate::Result;
 use crate::keys::server as key;
 use crate::masking::mask;
-use crate::secrets::is_secret_name;
-use crate::secrets::placeholder::variable_names;
 use crate::server::{
     ASK_WRITES, PIN_TOOLS, REMOTE_KEYS, SANDBOX, check_key, read_args, sandbox_block, sandbox_draft,
 };

@@ -44,7 +44,7 @@ pub(super) fn replace_all(home: &Home, files: &[(Replacement, Access)]) -> Resul
     let written = write_journal(&journal, &entries).map_err(|error| unwritable(&journal, error));
     let replaced = written.and_then(|()| files.iter().try_for_each(replace));
     // If this fails, the next start tries again.
-    settle(home).log_error("finish a save of the config");
+    recover(home).log_error("finish a save of the config");
     replaced
 }
 
@@ -54,7 +54,7 @@ pub(super) fn is_pending(home: &Home) -> bool {
 
 /// Finishes an interrupted save: keeps it if every file was replaced, and otherwise restores the
 /// replaced files. A file that has been edited since is left as it is.
-pub(super) fn settle(home: &Home) -> Result<()> {
+pub(super) fn recover(home: &Home) -> Result<()> {
     let journal = home.path().join(JOURNAL);
     let text = match fs::read(&journal) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),

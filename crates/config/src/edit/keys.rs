@@ -1,12 +1,12 @@
 //! Dotted keys, as `hermes config get` and `set` take them.
 
 use hermes_protocol::{Expected, MASK, Problem};
+use hermes_secrets::{is_secret_name, mask_text};
 
 use super::servers::{SECTION, check_name, quote_new_scalars, secret_prefix};
 use super::{store_secrets, variable_prefix};
 use crate::known_secrets::known_secrets;
 use crate::masking::{mask, unmask};
-use crate::secrets::{is_secret_name, mask_text};
 use crate::server::{ENTRY_KEYS, check_key};
 use crate::snapshot::Snapshot;
 use crate::yaml::{Document, Value};

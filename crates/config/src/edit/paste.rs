@@ -1,12 +1,12 @@
 //! Server entries as READMEs and other MCP clients write them.
 
 use hermes_protocol::Problem;
+use hermes_secrets::placeholder::{reference, variable_names};
 
 use super::secret_variables::variable_name;
 use crate::Result;
 use crate::commented_json::without_comments;
 use crate::masking::visit;
-use crate::secrets::placeholder::{reference, variable_names};
 use crate::server::Patterns;
 use crate::text_file::SyntaxError;
 use crate::yaml::{Document, Value};

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use hermes_secrets::{
+    FoundSecret, find_secrets,
+    placeholder::{has_placeholder, reference, rename_variable, variable_names},
+};
+
 use crate::masking::visit;
-use crate::secrets::placeholder::{has_placeholder, reference, rename_variable, variable_names};
-use crate::secrets::{FoundSecret, find_secrets};
 use crate::snapshot::Snapshot;
 use crate::yaml::Value;
 

@@ -1,11 +1,11 @@
 //! Adding, replacing and removing entries of `mcp_servers`.
 
 use hermes_protocol::{Expected, Problem, ServerInput};
+use hermes_secrets::placeholder::{reference, variable_names};
 
 use super::secret_variables::move_variables;
 use super::{form, paste, remove_unused_variables, store_secrets, variable_prefix};
 use crate::masking::{mask, unmask, visit};
-use crate::secrets::placeholder::{reference, variable_names};
 use crate::server::{ASK_WRITES, check_entry, check_key, read_args};
 use crate::snapshot::Snapshot;
 use crate::yaml::{Document, Map, Value};

@@ -85,5 +85,5 @@ pub(super) fn lock(home: &Home) -> Result<File> {
     let file = file.map_err(|error| unwritable(&path, error))?;
     // A save of one file has no journal, so its temporary files are removed here.
     [home.config_path(), home.env_path()].iter().for_each(|path| remove_leftovers(path));
-    journal::settle(home).map(|()| file)
+    journal::recover(home).map(|()| file)
 }

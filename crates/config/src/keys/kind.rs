@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use hermes_protocol::{Amount, Expected, is_plain_word, split_scopes};
+use hermes_secrets::placeholder::is_variable_name;
 
 use super::Field;
 use crate::Result;
-use crate::secrets::placeholder::is_variable_name;
 use crate::server::parse_url;
 use crate::yaml::{Document, Value};
 

@@ -1,11 +1,11 @@
 //! The terminal's backends, the outside services that tools use, and tool search.
 
 use hermes_protocol::Expected;
+use hermes_secrets::placeholder::is_variable_name;
 
 use super::kind::*;
 use super::settings::AUTO;
 use super::{Key, Table};
-use crate::secrets::placeholder::is_variable_name;
 use crate::yaml::Value;
 use crate::{SearchEngine, SearchMode};
 

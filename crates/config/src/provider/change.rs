@@ -1,6 +1,7 @@
 //! Saving and removing providers.
 
 use hermes_protocol::{ApiMode, Expected, MASK, ProviderDraft, Secret};
+use hermes_secrets::placeholder::{has_placeholder, reference};
 
 use super::Providers;
 use super::entry::{
@@ -10,7 +11,6 @@ use super::presets::{Preset, same_origin, usable_url};
 use super::read::{CUSTOM, slug};
 use crate::edit::{check_name, remove_unused_variables, store_secrets, variable_prefix};
 use crate::masking::{refuse_mask, unmask};
-use crate::secrets::placeholder::{has_placeholder, reference};
 use crate::server::parse_url;
 use crate::snapshot::Snapshot;
 use crate::yaml::Value;

@@ -1,12 +1,11 @@
 //! One provider, as the config describes it.
 
 use hermes_protocol::{ApiMode, Endpoint, Problem, ProviderView, Secret};
+use hermes_secrets::{mask_text, placeholder::variable_names};
 
 use super::presets::{Preset, api_mode_at, usable_url};
 use crate::Result;
 use crate::keys::{Fields, Key, provider as key};
-use crate::secrets::mask_text;
-use crate::secrets::placeholder::variable_names;
 use crate::server::parse_url;
 use crate::variables::Variables;
 use crate::yaml::Value;

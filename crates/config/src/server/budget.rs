@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hermes_protocol::{Amount, Expected, Price, Problem, Spans, Tariff, Unit};
+use hermes_protocol::{Amount, Expected, PeriodAmounts, Price, Problem, ToolPricing, Unit};
 
 use crate::keys::{Field, Fields, server as key};
 use crate::yaml::Value;
@@ -21,14 +21,14 @@ pub struct Budget {
     pub prices: BTreeMap<String, Price>,
     pub unit: Unit,
     /// Zero means no limit.
-    pub limits: Spans,
+    pub limits: PeriodAmounts,
 }
 
 impl Budget {
     /// `None` for a free tool.
-    pub fn tariff(&self, tool: &str) -> Option<Tariff> {
+    pub fn tariff(&self, tool: &str) -> Option<ToolPricing> {
         let price = self.prices.get(tool).filter(|price| !price.high.is_zero())?.clone();
-        Some(Tariff { price, unit: self.unit.clone(), limits: self.limits })
+        Some(ToolPricing { price, unit: self.unit.clone(), limits: self.limits })
     }
 
     pub fn is_paid(&self) -> bool {
@@ -39,7 +39,7 @@ impl Budget {
         Ok(Self {
             prices: fields.read(key::TOOL_COSTS)?,
             unit: fields.read(key::COST_UNIT)?,
-            limits: Spans {
+            limits: PeriodAmounts {
                 chat: fields.read(key::SPEND_LIMIT)?,
                 day: fields.read(key::DAILY_SPEND_LIMIT)?,
                 month: fields.read(key::MONTHLY_SPEND_LIMIT)?,
@@ -49,7 +49,7 @@ impl Budget {
 
     /// A limit that can never be reached gives a false sense of safety.
     pub(super) fn warnings(&self) -> Vec<Problem> {
-        let Spans { chat, day, month } = self.limits;
+        let PeriodAmounts { chat, day, month } = self.limits;
         let set = LIMITS.into_iter().zip([chat, day, month]).filter(|(_, limit)| !limit.is_zero());
         let idle = set.filter(|_| !self.is_paid());
         idle.map(|(key, _)| Problem::LimitWithoutPrices { key: key.to_owned() }).collect()

@@ -2,6 +2,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use hermes_protocol::{Permission, Problem, ProviderToken, SandboxDraft, Transport, Trust};
+use hermes_secrets::placeholder::names_folder;
 
 use super::budget::BUDGET_KEYS;
 use super::launch::{Launch, Template};
@@ -13,7 +14,6 @@ use super::{
 };
 use crate::Result;
 use crate::keys::{Fields, Table, server as key};
-use crate::secrets::placeholder::names_folder;
 use crate::snapshot::Snapshot;
 use crate::variables::Variables;
 use crate::yaml::Value;

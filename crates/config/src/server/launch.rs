@@ -4,13 +4,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use hermes_protocol::{Expected, Problem};
+use hermes_secrets::{mask_text, placeholder::has_placeholder};
 use url::Url;
 
 use super::remote::{Remote, RemoteTemplate};
 use crate::keys::{Field, Fields, server as key};
 use crate::masking::mask;
-use crate::secrets::mask_text;
-use crate::secrets::placeholder::has_placeholder;
 use crate::variables::Variables;
 use crate::yaml::Value;
 use crate::{Result, expand_tilde, invalid};

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use hermes_protocol::{Expected, PathFault, Problem, SandboxDraft, SandboxLack};
+use hermes_protocol::{
+    Expected, Problem, SandboxDraft, SandboxPathError, SandboxUnavailableReason,
+};
 
 use super::ENTRY_KEYS;
 use crate::keys::{Fields, server as key};
@@ -24,7 +26,7 @@ pub struct Grants {
 pub(crate) fn read(entry: &Fields) -> Result<Option<SandboxDraft>> {
     let Some(block) = written(entry.written) else { return Ok(None) };
     if entry.written.word("url").is_some() {
-        return Err(Problem::SandboxUnavailable { lack: SandboxLack::Remote });
+        return Err(Problem::SandboxUnavailable { lack: SandboxUnavailableReason::Remote });
     }
     if block.as_map().is_none() && !block.is_null() && block.as_bool().is_none() {
         return Err(invalid(SANDBOX, Expected::Map));
@@ -73,7 +75,7 @@ pub(super) fn resolve(
 ) -> Result<Grants> {
     let path = |written: &String| match expand_tilde(&variables.resolve(written, Some(folder))?) {
         path if path.is_absolute() => Ok(path),
-        _ => Err(Problem::SandboxPath { path: written.clone(), fault: PathFault::Relative }),
+        _ => Err(Problem::SandboxPath { path: written.clone(), fault: SandboxPathError::Relative }),
     };
     let all = |paths: &[String]| paths.iter().map(path).collect::<Result<_>>();
     Ok(Grants { read: all(&draft.read)?, write: all(&draft.write)?, network: draft.network })

@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hermes_protocol::{Reach, SandboxDraft, TlsCheck, Trust, TrustSummary, visible};
+use hermes_protocol::{SandboxDraft, ServerAccess, TlsCheck, Trust, TrustSummary, visible};
+use hermes_secrets::{mask_text, placeholder::variable_names};
 use url::Url;
 
 use super::launch::Template;
 use super::remote::RemoteTemplate;
 use super::{ServerEntry, Verify};
 use crate::is_loopback;
-use crate::secrets::mask_text;
-use crate::secrets::placeholder::variable_names;
 
 /// For these programs the arguments decide whose code runs, so the whole command line is shown.
 #[rustfmt::skip]
@@ -36,7 +35,7 @@ impl ServerEntry {
                     true => self.target(),
                     false => mask_text("command", command),
                 };
-                (Reach::Local { program: visible(&program), sandbox }, env)
+                (ServerAccess::Local { program: visible(&program), sandbox }, env)
             }
         };
         let saved: BTreeSet<_> = self.template.texts().flat_map(variable_names).collect();
@@ -62,7 +61,7 @@ fn shown(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     texts.into_iter().map(|text| visible(text.as_ref())).collect()
 }
 
-fn remote_reach(remote: &RemoteTemplate) -> Reach {
+fn remote_reach(remote: &RemoteTemplate) -> ServerAccess {
     let host = host_of(&remote.url);
     let start = remote.url.split("${").next().unwrap_or_default();
     let tls = match (Url::parse(start), &remote.tls.verify) {
@@ -76,7 +75,7 @@ fn remote_reach(remote: &RemoteTemplate) -> Reach {
         (_, Verify::System) => TlsCheck::Checked,
     };
     let host = host.unwrap_or_else(|| visible(&mask_text("url", &remote.url)));
-    Reach::Remote { host, tls, signs_in: remote.uses_oauth }
+    ServerAccess::Remote { host, tls, signs_in: remote.uses_oauth }
 }
 
 /// The host of an address. `None` if a placeholder comes before the path, since its value could

@@ -1,5 +1,5 @@
-use hermes_config::{Config, Platform};
-use hermes_protocol::{Expected, Problem, Secret};
+use hermes_config::Config;
+use hermes_protocol::{Expected, Platform, Problem, Secret};
 
 use crate::scratch::Scratch;
 

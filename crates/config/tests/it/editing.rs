@@ -92,7 +92,7 @@ fn removing_a_server_takes_its_own_lines_only() {
         ("mcp_servers: # mine\n  a:\n    command: x\n\nc: 1\n", "mcp_servers: {} # mine\n\nc: 1\n"),
         ("mcp_servers: {b: {}, a: {command: x}}\n", "mcp_servers: {b: {}}\n"),
     ] {
-        check(before, |editor| editor.remove_server("a", None), after);
+        check(before, |editor| editor.delete_server("a", &[]), after);
     }
 }
 
@@ -104,7 +104,7 @@ fn editing_one_server_never_changes_another_through_an_anchor() {
         ("a", |editor| editor.set_server_enabled("a", false)),
         ("a", |editor| editor.set("mcp_servers.a.env.K", "new")),
         ("a", |editor| editor.set("mcp_servers.a.timeout", "5")),
-        ("a", |editor| editor.remove_server("a", None)),
+        ("a", |editor| editor.delete_server("a", &[])),
         ("b", |editor| editor.set("mcp_servers.b.env.L", "new")),
         ("c", |editor| editor.set_server_enabled("c", false)),
         ("d", |editor| editor.set("mcp_servers.d.env.K", "new")),

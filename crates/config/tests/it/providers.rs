@@ -1,7 +1,9 @@
 use std::time::Duration;
 
-use hermes_protocol::ApiMode::{AnthropicMessages, ChatCompletions, Responses};
-use hermes_protocol::{Endpoint, ModelChoice, Problem, ProviderDraft, Secret};
+use hermes_protocol::{
+    ApiMode::{AnthropicMessages, ChatCompletions, Responses},
+    Endpoint, ModelChoice, Problem, ProviderDraft, Secret,
+};
 use serde_json::json;
 
 use crate::scratch::Scratch;

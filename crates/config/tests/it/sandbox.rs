@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use hermes_config::{Grants, user_home};
-use hermes_protocol::{Reach, SandboxDraft, ServerDraft, TlsCheck};
+use hermes_protocol::{SandboxDraft, ServerAccess, ServerDraft, TlsCheck};
 
 use crate::scratch::{form, server, strings};
 
@@ -76,6 +76,6 @@ fn the_summary_names_the_real_host_and_how_it_is_checked() {
         ("'${URL}'", "${URL}", TlsCheck::Unknown),
     ] {
         let reach = server(&format!("{{url: {keys}}}")).entry("s").trust_summary().reach;
-        assert_eq!(reach, Reach::Remote { host: host.into(), tls, signs_in: false });
+        assert_eq!(reach, ServerAccess::Remote { host: host.into(), tls, signs_in: false });
     }
 }

@@ -145,10 +145,10 @@ fn removal_tidies_only_its_own_variables_that_nothing_else_names() {
          \x20 t: {command: '${MCP_S_B}'}\n  # u: {command: '${MCP_S_C}'}\n",
     )
     .with_env("MCP_S_A=1\nMCP_S_B=2\nMCP_S_C=3\nMCP_S_D=4\nMINE=5\n");
-    scratch.editor.remove_server("s", None).unwrap();
+    scratch.editor.delete_server("s", &[]).unwrap();
     assert_eq!(scratch.env(), "MCP_S_B=2\nMCP_S_C=3\nMCP_S_D=4\nMINE=5\n");
     assert_eq!(
-        scratch.editor.remove_server("s", None),
+        scratch.editor.delete_server("s", &[]),
         Err(Problem::ServerUnknown { name: "s".into() })
     );
 }
@@ -170,7 +170,7 @@ fn a_renamed_server_takes_its_own_variables_along_so_that_removal_finds_them() {
         scratch.env(),
         "MCP_S_B=3\nMCP_T_A=mine\nMCP_T_AB=2\nMCP_T_A_2=1\nMCP_T_TOKEN=fresh\n"
     );
-    scratch.editor.remove_server("t", None).unwrap();
+    scratch.editor.delete_server("t", &[]).unwrap();
     assert_eq!(scratch.env(), "MCP_S_B=3\nMCP_T_A=mine\n");
 }
 

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use hermes_media::{HEAD_BYTES, Kind, RealFolder, kind_of, split_path};
-use hermes_text::StreamDecoder;
+use hermes_platform::text::StreamDecoder;
 use ignore::{DirEntry, WalkBuilder};
 use tokio_util::sync::CancellationToken;
 

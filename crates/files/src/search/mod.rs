@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use globset::{GlobBuilder, GlobMatcher};
-use hermes_protocol::{CallContext, Effect, Place, Tool, ToolOutput, blocking, try_blocking};
+use hermes_protocol::{CallContext, Effect, Tool, ToolOutput, ToolScope, blocking, try_blocking};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
@@ -101,7 +101,7 @@ impl Tool for SearchFiles {
     const IS_READ_ONLY: bool = true;
     const TIMEOUT: Option<Duration> = Some(TIMEOUT);
 
-    async fn effects(&self, query: &Query, scope: Place<'_>) -> Vec<Effect> {
+    async fn effects(&self, query: &Query, scope: ToolScope<'_>) -> Vec<Effect> {
         self.0.disk(scope).read_effects(query.path()).await
     }
 
@@ -138,7 +138,7 @@ impl SearchFiles {
         let root = root.to_owned();
         // The private paths are those of this machine, and the gate does not ask about a remote
         // search.
-        let may_enter = context.was_approved || self.0.elsewhere.is_some();
+        let may_enter = context.was_approved || self.0.remote.is_some();
         blocking(move || -> PathFilter {
             let is_private = host.private_paths(&folder);
             match may_enter && is_private(root.as_ref()) {

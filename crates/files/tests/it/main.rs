@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hermes_files::{Files, Host};
-use hermes_protocol::{BuiltIn, Effect, NoSecrets, Place, Problem, Redact, SessionId, ToolSpec};
+use hermes_protocol::{
+    BuiltIn, Effect, NoSecrets, Problem, Redact, SessionId, ToolScope, ToolSpec,
+};
 use schemars::JsonSchema;
 use serde_json::json;
 
@@ -37,7 +39,7 @@ impl Host for NothingRead {
 
 fn tool(name: &str) -> Arc<dyn BuiltIn> {
     let host = Arc::new(NothingRead);
-    let files = Files { elsewhere: None, host, lock_path: "unused".into(), max_characters: 1000 };
+    let files = Files { remote: None, host, lock_path: "unused".into(), max_characters: 1000 };
     files.tools().into_iter().find(|it| it.name == name).unwrap().tool.unwrap()
 }
 
@@ -92,7 +94,7 @@ async fn a_change_names_every_path_and_those_that_it_replaces_whole() {
         ("patch", json!({"patch": patch}), "abcdef", "bced"),
     ];
     for (name, arguments, touched, lost) in cases {
-        let scope = Place { session: &session, folder: &folder, secrets: &secrets };
+        let scope = ToolScope { session: &session, folder: &folder, secrets: &secrets };
         let effects = tool(name).effects(arguments.as_object().unwrap(), scope).await;
         let [Effect::Writes { paths, replaced, .. }] = &effects[..] else { panic!("{effects:?}") };
         let whole = |names: &str| -> Vec<String> {

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use hermes_config::{Bot, Platform};
-use hermes_messaging::Heard;
-use hermes_protocol::{LogError, Problem, ServiceState};
+use hermes_config::Bot;
+use hermes_messaging::InboundEvent;
+use hermes_protocol::{LogError, Platform, Problem, ServiceState};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::Gateway;
@@ -13,7 +13,11 @@ const MIN_BACKOFF: Duration = Duration::from_secs(1);
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
 const SERVERS_TIMEOUT: Duration = Duration::from_secs(15);
 
-pub async fn keep_connected(gateway: &Gateway, platform: Platform, inbox: &UnboundedSender<Heard>) {
+pub async fn keep_connected(
+    gateway: &Gateway,
+    platform: Platform,
+    inbox: &UnboundedSender<InboundEvent>,
+) {
     let mut changes = gateway.config_changes();
     loop {
         let bot = wanted(gateway, platform);
@@ -33,7 +37,7 @@ pub async fn keep_connected(gateway: &Gateway, platform: Platform, inbox: &Unbou
 }
 
 fn wanted(gateway: &Gateway, platform: Platform) -> Option<Result<Bot, Problem>> {
-    Some(gateway.app.config().chat_app(platform)?.and_then(|settings| {
+    Some(gateway.app.config.current().chat_app(platform)?.and_then(|settings| {
         if settings.users.is_empty() {
             let variable = platform.variable("ALLOWED_USERS");
             return Err(Problem::ChatAppNoUsers { platform: platform.to_string(), variable });
@@ -42,15 +46,16 @@ fn wanted(gateway: &Gateway, platform: Platform) -> Option<Result<Bot, Problem>>
     }))
 }
 
-async fn listen(gateway: &Gateway, platform: Platform, inbox: &UnboundedSender<Heard>) {
+async fn listen(gateway: &Gateway, platform: Platform, inbox: &UnboundedSender<InboundEvent>) {
     // Messages sent while the gateway was down arrive at once, and should find the servers' tools
     // ready.
-    let settled = tokio::time::timeout(SERVERS_TIMEOUT, gateway.app.servers_settled()).await;
+    let settled = tokio::time::timeout(SERVERS_TIMEOUT, gateway.app.servers.settled()).await;
     settled.log_error("wait for the MCP servers to start");
     let mut backoff = MIN_BACKOFF;
     loop {
         let began = Instant::now();
-        let ended = async { gateway.app.messenger(platform)?.app.listen(inbox).await }.await;
+        let ended =
+            async { gateway.app.chat_apps.messenger(platform)?.app.listen(inbox).await }.await;
         if began.elapsed() > MAX_BACKOFF {
             backoff = Duration::ZERO;
         }

@@ -2,11 +2,10 @@
 //! Text from anywhere else is never read as Markdown here.
 
 use hermes_app::App;
-use hermes_config::Platform;
 use hermes_messaging::Text;
 use hermes_protocol::{
-    CallView, Concern, Ending, FileDiff, HeldChange, Note, Problem, Question, SLASH_COMMANDS, Sent,
-    ToolCall, TurnDiff, Verbosity, visible, visible_lines,
+    CallView, Concern, Ending, FileDiff, HeldChange, Note, Platform, Problem, Question,
+    SLASH_COMMANDS, SendResult, ToolCall, TurnDiff, Verbosity, visible, visible_lines,
 };
 use hermes_wording::text::Line;
 use hermes_wording::{approvals, changes, prices, questions, results, toolsets, turns};
@@ -28,11 +27,7 @@ pub fn help(platform: Platform) -> Text {
     let mut text = Text::default().bold("Write to Hermes, or give a command");
     let commands = SLASH_COMMANDS.iter().map(|it| (it.name, it.argument, it.description));
     for (name, argument, description) in commands.chain([("/stop", "", "Stop what is running")]) {
-        let name = match platform {
-            // Telegram ends a command at a dash, and Slack keeps the slash for itself.
-            Platform::Telegram => name.replace('-', "_"),
-            Platform::Slack => name.replace('/', "!"),
-        };
+        let name = (platform.info().spell_command)(name);
         text = text.line(&format!("{}: {description}", format!("{name} {argument}").trim()));
     }
     text
@@ -114,27 +109,29 @@ fn subject(concern: &Concern) -> Text {
 }
 
 /// The arms are the results that read differently in a chat app. All others are worded as usual.
-pub fn result(app: &App, result: &Sent) -> Text {
+pub fn result(app: &App, result: &SendResult) -> Text {
     Text::plain(&match result {
-        Sent::Queued => "Queued.".into(),
-        Sent::NewChat { .. } => "New session. This chat keeps its spend total.".into(),
-        Sent::Reloaded { .. } => {
-            format!("Reloaded.\n{}", toolsets::tool_names(&[], &app.servers().servers))
+        SendResult::Queued => "Queued.".into(),
+        SendResult::NewChat { .. } => "New session. This chat keeps its spend total.".into(),
+        SendResult::Reloaded { .. } => {
+            format!("Reloaded.\n{}", toolsets::tool_names(&[], &app.servers.list().servers))
         }
-        Sent::Tools { toolsets, servers } => toolsets::tool_names(toolsets, servers),
-        Sent::Budget { budget } => prices::chat_summary(budget).join("\n"),
+        SendResult::Tools { toolsets, servers } => toolsets::tool_names(toolsets, servers),
+        SendResult::Budget { budget } => prices::chat_summary(budget).join("\n"),
         // A chat app is never shown results or failures of calls.
-        Sent::Verbose { level: Verbosity::Off } => "Tool calls are not shown.".into(),
-        Sent::Verbose { level: Verbosity::Full } => "Tool calls are shown with arguments.".into(),
-        Sent::NeedsArguments { prompt } => {
+        SendResult::Verbose { level: Verbosity::Off } => "Tool calls are not shown.".into(),
+        SendResult::Verbose { level: Verbosity::Full } => {
+            "Tool calls are shown with arguments.".into()
+        }
+        SendResult::NeedsArguments { prompt } => {
             let fields = prompt.fields.iter().map(|field| format!(" {}=…", field.name));
             format!("Write it as {}{}", prompt.command, fields.collect::<String>())
         }
         // The chat gets a note of it.
-        Sent::RolledBack { .. } => String::new(),
-        Sent::Diff { diff } => return turn_diff(diff),
-        Sent::Held { changes } if !changes.is_empty() => return held(changes),
-        Sent::History { lines } if !lines.is_empty() => {
+        SendResult::RolledBack { .. } => String::new(),
+        SendResult::Diff { diff } => return turn_diff(diff),
+        SendResult::Held { changes } if !changes.is_empty() => return held(changes),
+        SendResult::History { lines } if !lines.is_empty() => {
             let last = lines[lines.len().saturating_sub(MAX_HISTORY_LINES)..].iter();
             last.map(|it| format!("{}: {}\n", results::speaker(it.role), it.text)).collect()
         }

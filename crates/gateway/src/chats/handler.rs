@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_app::{App, ChatAddress};
-use hermes_messaging::{Messenger, Press, Said, Spot, Text, Upload};
+use hermes_automation::ChatLinks;
+use hermes_messaging::{ButtonPress, ChatLocation, InboundMessage, Messenger, Text, Upload};
 use hermes_protocol::{
-    Ask, ChatEvent, Ending, LogError, Message, Note, Problem, Sent, SessionId, SlashCommand,
-    slash_command,
+    Ask, ChatEvent, Ending, LogError, Message, Note, Problem, Redact, SendResult, SessionId,
+    SlashCommand, slash_command,
 };
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{MissedTickBehavior, interval, timeout};
@@ -25,8 +26,8 @@ const TYPING_PERIOD: Duration = Duration::from_millis(4500);
 const BEST_EFFORT_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub enum ChatInput {
-    Message(Said),
-    Press(Press),
+    Message(InboundMessage),
+    ButtonPress(ButtonPress),
     Event(SessionId, Box<ChatEvent>),
 }
 
@@ -34,7 +35,7 @@ pub struct ChatHandler {
     pub(super) gateway: Gateway,
     address: ChatAddress,
     /// Where a user last wrote, which is where replies go.
-    pub(super) spot: Spot,
+    pub(super) location: ChatLocation,
     /// The sessions whose replies are posted here, unlike those of tasks and sub-agents.
     own_sessions: HashSet<SessionId>,
     running: HashSet<SessionId>,
@@ -44,9 +45,9 @@ pub struct ChatHandler {
 }
 
 impl ChatHandler {
-    pub fn new(gateway: Gateway, address: ChatAddress, spot: Spot) -> Self {
+    pub fn new(gateway: Gateway, address: ChatAddress, location: ChatLocation) -> Self {
         let (own_sessions, running, shown, waiting) = Default::default();
-        Self { gateway, address, spot, own_sessions, running, shown, waiting }
+        Self { gateway, address, location, own_sessions, running, shown, waiting }
     }
 
     pub async fn run(mut self, inputs: UnboundedReceiver<ChatInput>) {
@@ -66,13 +67,13 @@ impl ChatHandler {
                 biased;
                 input = inputs.recv() => match input {
                     Some(ChatInput::Message(message)) => self.handle_message(message).await,
-                    Some(ChatInput::Press(press)) => self.press(press).await,
+                    Some(ChatInput::ButtonPress(press)) => self.press(press).await,
                     Some(ChatInput::Event(session, event)) => self.follow(session, *event).await,
                     None => return,
                 },
                 _ = typing.tick(), if is_working => {
                     if let Ok(messenger) = self.messenger() {
-                        let typing = messenger.app.show_typing(&self.spot);
+                        let typing = messenger.app.show_typing(&self.location);
                         let _ = timeout(BEST_EFFORT_TIMEOUT, typing).await;
                     }
                 }
@@ -81,13 +82,13 @@ impl ChatHandler {
         }
     }
 
-    async fn handle_message(&mut self, message: Said) {
-        self.spot = message.spot.clone();
+    async fn handle_message(&mut self, message: InboundMessage) {
+        self.location = message.location.clone();
         let text = message.text.trim();
         let command = slash_command(&message.text);
         let command = command.map(|(info, _)| info.command);
         let words = if text.eq_ignore_ascii_case(STOP) {
-            self.running.iter().for_each(|session| self.app().stop(session));
+            self.running.iter().for_each(|session| self.app().turns.stop(session));
             Text::plain(if self.running.is_empty() { "Nothing is running." } else { "" })
         } else if command == Some(SlashCommand::Help) || text.split(' ').next() == Some(START) {
             formatting::help(self.address.platform)
@@ -96,7 +97,9 @@ impl ChatHandler {
             return;
         } else {
             match self.send(&message).await {
-                Ok(Sent::Queued) if self.shown.is_some() => Text::plain(formatting::ANSWER_FIRST),
+                Ok(SendResult::Queued) if self.shown.is_some() => {
+                    Text::plain(formatting::ANSWER_FIRST)
+                }
                 Ok(sent) => formatting::result(self.app(), &sent),
                 Err(problem) => formatting::problem(&problem),
             }
@@ -104,19 +107,22 @@ impl ChatHandler {
         self.say(words).await;
     }
 
-    async fn send(&mut self, message: &Said) -> Result<Sent, Problem> {
-        let session = self.app().session_at(&self.address)?;
+    async fn send(&mut self, message: &InboundMessage) -> Result<SendResult, Problem> {
+        let session = ChatLinks::new(self.app()).session_at(&self.address)?;
         self.own_sessions.insert(session.clone());
         let app = self.app();
         let chat = Some(&session);
         // Nobody here could see or remove the files of a message that failed.
-        app.attachments(chat).into_iter().for_each(|left| app.detach(chat, left.id));
+        app.attachments
+            .list(chat)
+            .into_iter()
+            .for_each(|left| app.attachments.detach(chat, left.id));
         for file in &message.files {
             let bytes = self.messenger()?.app.download(file).await?;
-            app.attach_bytes(chat, file.name.clone(), bytes).await?;
+            app.attachments.attach_bytes(chat, file.name.clone(), bytes).await?;
         }
-        let sent = app.send_from(&self.address, message.text.trim()).await?;
-        if let Sent::Started { session } = &sent {
+        let sent = ChatLinks::new(app).send_from(&self.address, message.text.trim()).await?;
+        if let SendResult::Started { session } = &sent {
             self.running.insert(session.clone());
         }
         Ok(sent)
@@ -145,8 +151,8 @@ impl ChatHandler {
     async fn show(&self, message: Message) {
         match message {
             Message::Assistant(reply) => {
-                let (text, files) = self.app().for_chat_app(&reply.text()).await;
-                let verbosity = self.app().config().settings.preferences.verbosity;
+                let (text, files) = self.app().chat_apps.prepare_message(&reply.text()).await;
+                let verbosity = self.app().config.current().settings.preferences.verbosity;
                 let is_whole = reply.ending == Ending::Complete;
                 let calls = reply.calls().filter(|_| is_whole);
                 let text =
@@ -154,7 +160,7 @@ impl ChatHandler {
                 self.deliver(text, &files).await;
             }
             Message::Note { note: Note::Background { prompt, text, ending, .. } } => {
-                let (report, files) = self.app().for_chat_app(&text).await;
+                let (report, files) = self.app().chat_apps.prepare_message(&text).await;
                 self.deliver(formatting::report_heading(&prompt).then(report), &files).await;
                 self.say(formatting::ending(&ending, 0)).await;
             }
@@ -171,16 +177,16 @@ impl ChatHandler {
     async fn deliver(&self, text: Text, files: &[Upload]) {
         let text = self.masked(text);
         let Some(messenger) = self.messenger().log_error("reach the chat app") else { return };
-        let Err(problem) = messenger.send(&self.spot, &text, files).await else { return };
+        let Err(problem) = messenger.send(&self.location, &text, files).await else { return };
         self.log(&problem);
         if matches!(problem, Problem::ChatAppFailed { .. }) {
             let apology = Text::plain(&format!("⚠ Some of this reply was not sent: {problem}"));
-            messenger.send(&self.spot, &apology, &[]).await.log_error("report an unsent reply");
+            messenger.send(&self.location, &apology, &[]).await.log_error("report an unsent reply");
         }
     }
 
     pub(super) fn masked(&self, text: Text) -> Text {
-        text.map(|words| self.app().without_secrets(words))
+        text.map(|words| self.app().redactor.redact(words))
     }
 
     pub(super) fn log(&self, problem: &Problem) {
@@ -192,6 +198,6 @@ impl ChatHandler {
     }
 
     pub(super) fn messenger(&self) -> Result<Arc<Messenger>, Problem> {
-        self.app().messenger(self.address.platform)
+        self.app().chat_apps.messenger(self.address.platform)
     }
 }

@@ -10,9 +10,10 @@ use std::collections::{HashMap, HashSet};
 
 use futures::future::join_all;
 use hermes_app::ChatAddress;
-use hermes_config::{ChatAppSettings, Platform};
-use hermes_messaging::{Heard, Said, Spot};
-use hermes_protocol::{ChatEvent, Event, ServiceState, TurnPhase};
+use hermes_automation::ChatLinks;
+use hermes_config::ChatAppSettings;
+use hermes_messaging::{ChatLocation, InboundEvent, InboundMessage};
+use hermes_protocol::{ChatEvent, Event, Platform, ServiceState, TurnPhase};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio_util::task::TaskTracker;
 
@@ -23,7 +24,7 @@ use crate::Gateway;
 const MAX_LOGGED_STRANGERS: usize = 200;
 
 pub async fn serve(gateway: Gateway) {
-    gateway.app.relay_to_chat_apps();
+    gateway.app.contexts.set_face(hermes_protocol::Face::ChatApp);
     join_all(Platform::ALL.map(|platform| serve_app(&gateway, platform))).await;
 }
 
@@ -60,44 +61,44 @@ struct Dispatcher<'a> {
 }
 
 impl Dispatcher<'_> {
-    fn handle_incoming(&mut self, incoming: Heard) {
-        let Ok(settings) = self.gateway.app.chat_app(self.platform) else { return };
+    fn handle_incoming(&mut self, incoming: InboundEvent) {
+        let Ok(settings) = self.gateway.app.chat_apps.settings_of(self.platform) else { return };
         match incoming {
-            Heard::Connected { bot_name } => {
+            InboundEvent::Connected { bot_name } => {
                 let state = ServiceState::Up { detail: bot_name };
                 self.gateway.report(self.platform.key(), Some(state));
             }
-            Heard::Message(message) if self.is_allowed(&settings, &message) => {
+            InboundEvent::Message(message) if self.is_allowed(&settings, &message) => {
                 let app = &self.gateway.app;
-                let address = self.address(&message.spot);
-                if app.is_first_hearing(&address, &message.key) == Ok(false) {
+                let address = self.address(&message.location);
+                if ChatLinks::new(app).is_first_delivery(&address, &message.key) == Ok(false) {
                     return;
                 }
                 // Stop here and now, since the handler may be waiting out a rate limit.
                 if message.text.trim().eq_ignore_ascii_case(STOP)
-                    && let Some(session) = app.current_session(&address)
+                    && let Some(session) = ChatLinks::new(app).current_session(&address)
                 {
-                    app.stop(&session);
+                    app.turns.stop(&session);
                 }
-                self.forward(message.spot.clone(), ChatInput::Message(message));
+                self.forward(message.location.clone(), ChatInput::Message(message));
             }
-            Heard::Press(press) if settings.users.contains(&press.user) => {
-                self.forward(press.spot.clone(), ChatInput::Press(press));
+            InboundEvent::ButtonPress(press) if settings.users.contains(&press.user) => {
+                self.forward(press.location.clone(), ChatInput::ButtonPress(press));
             }
-            Heard::Message(_) | Heard::Press(_) => {}
+            InboundEvent::Message(_) | InboundEvent::ButtonPress(_) => {}
         }
     }
 
-    fn is_allowed(&mut self, settings: &ChatAppSettings, message: &Said) -> bool {
+    fn is_allowed(&mut self, settings: &ChatAppSettings, message: &InboundMessage) -> bool {
         let ChatAppSettings { users, groups, require_mention, .. } = settings;
-        let Said { user, spot, is_direct, is_addressed, .. } = message;
+        let InboundMessage { user, location, is_direct, is_addressed, .. } = message;
         if !is_direct && !is_addressed && *require_mention {
             return false;
         }
         let stranger = if !users.contains(user) {
             format!("user {user}, who is not in {}", self.platform.variable("ALLOWED_USERS"))
-        } else if !is_direct && !groups.is_empty() && !groups.contains(&spot.chat) {
-            format!("chat {}, which is not among the allowed groups", spot.chat)
+        } else if !is_direct && !groups.is_empty() && !groups.contains(&location.chat) {
+            format!("chat {}, which is not among the allowed groups", location.chat)
         } else {
             return true;
         };
@@ -120,22 +121,23 @@ impl Dispatcher<'_> {
         );
         if matters
             && !self.handlers.is_empty()
-            && let Some(address) = self.gateway.app.address_of(&session)
+            && let Some(address) = self.gateway.app.chat_apps.address_of(&session)
             && let Some(handler) = self.handlers.get(&address)
         {
             let _ = handler.send(ChatInput::Event(session, event));
         }
     }
 
-    fn address(&self, spot: &Spot) -> ChatAddress {
-        ChatAddress { platform: self.platform, chat: spot.chat.clone() }
+    fn address(&self, location: &ChatLocation) -> ChatAddress {
+        ChatAddress { platform: self.platform, chat: location.chat.clone() }
     }
 
-    fn forward(&mut self, spot: Spot, input: ChatInput) {
-        let handler = self.handlers.entry(self.address(&spot)).or_insert_with_key(|address| {
+    fn forward(&mut self, location: ChatLocation, input: ChatInput) {
+        let handler = self.handlers.entry(self.address(&location)).or_insert_with_key(|address| {
             let (sender, inputs) = unbounded_channel();
-            self.tasks
-                .spawn(ChatHandler::new(self.gateway.clone(), address.clone(), spot).run(inputs));
+            self.tasks.spawn(
+                ChatHandler::new(self.gateway.clone(), address.clone(), location).run(inputs),
+            );
             sender
         });
         let _ = handler.send(input);

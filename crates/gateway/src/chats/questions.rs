@@ -2,8 +2,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use hermes_messaging::{Button, Posted, Press, Text};
-use hermes_protocol::{Answer, Ask, AskId, FieldValue, FieldValues, LogError, Question};
+use hermes_messaging::{Button, ButtonPress, PostedMessage, Text};
+use hermes_protocol::{Answer, Ask, AskId, FieldValue, FieldValues, LogError, Question, Redact};
 
 use super::handler::ChatHandler;
 use super::{formatting, forms};
@@ -16,7 +16,7 @@ pub struct PostedQuestion {
     /// button must never answer a new question.
     tag: String,
     choices: Vec<(String, Choice)>,
-    posted: Posted,
+    posted: PostedMessage,
     /// One for each field of a form that has been asked.
     values: Vec<Option<FieldValue>>,
 }
@@ -38,7 +38,7 @@ impl ChatHandler {
     }
 
     async fn post(&mut self, ask: Ask, values: Vec<Option<FieldValue>>) {
-        if !self.app().is_open(ask.id) {
+        if !self.app().approvals.is_open(ask.id) {
             return;
         }
         let Some((text, choices)) = offer(&ask.question, values.len()) else {
@@ -46,12 +46,12 @@ impl ChatHandler {
         };
         let tag = format!("{:016x}-", RandomState::new().hash_one(ask.id));
         let button = |(index, (label, _)): (usize, &(String, Choice))| Button {
-            label: self.app().without_secrets(label),
+            label: self.app().redactor.redact(label),
             value: format!("{tag}{index}"),
         };
         let buttons: Vec<Button> = choices.iter().enumerate().map(button).collect();
         let text = self.masked(text);
-        let posted = async { self.messenger()?.ask(&self.spot, &text, &buttons).await }.await;
+        let posted = async { self.messenger()?.ask(&self.location, &text, &buttons).await }.await;
         match posted {
             Ok(posted) => self.shown = Some(PostedQuestion { ask, tag, choices, posted, values }),
             Err(problem) => {
@@ -61,9 +61,12 @@ impl ChatHandler {
         }
     }
 
-    pub(super) async fn press(&mut self, press: Press) {
-        let chosen =
-            self.shown.as_ref().filter(|it| self.app().is_open(it.ask.id)).and_then(|it| {
+    pub(super) async fn press(&mut self, press: ButtonPress) {
+        let chosen = self
+            .shown
+            .as_ref()
+            .filter(|it| self.app().approvals.is_open(it.ask.id))
+            .and_then(|it| {
                 it.choices.get(press.value.strip_prefix(&it.tag)?.parse::<usize>().ok()?).cloned()
             });
         if let Ok(messenger) = self.messenger() {
@@ -78,7 +81,8 @@ impl ChatHandler {
     /// Returns whether `text` was used as the answer to the posted question. An approval can only
     /// be answered with its buttons.
     pub(super) async fn answer_with_text(&mut self, text: &str) -> bool {
-        let Some(shown) = self.shown.as_ref().filter(|it| self.app().is_open(it.ask.id)) else {
+        let Some(shown) = self.shown.as_ref().filter(|it| self.app().approvals.is_open(it.ask.id))
+        else {
             return false;
         };
         let choice = match &shown.ask.question {
@@ -128,14 +132,14 @@ impl ChatHandler {
 
     /// An answer that the engine refuses becomes a denial, since the buttons are gone.
     async fn answer(&self, id: AskId, answer: Answer) {
-        if let Err(problem) = self.app().answer(id, answer) {
-            self.app().answer(id, Answer::NO).log_error("deny a question");
+        if let Err(problem) = self.app().approvals.answer(id, answer) {
+            self.app().approvals.answer(id, Answer::NO).log_error("deny a question");
             self.say(formatting::problem(&problem)).await;
         }
     }
 
-    async fn settle(&self, posted: &Posted, outcome: &str) {
-        let outcome = self.app().without_secrets(outcome);
+    async fn settle(&self, posted: &PostedMessage, outcome: &str) {
+        let outcome = self.app().redactor.redact(outcome);
         let settled = async { self.messenger()?.settle(posted, &outcome).await }.await;
         if let Err(problem) = settled {
             self.log(&problem);

@@ -3,9 +3,9 @@
 use async_trait::async_trait;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
-use hermes_app::with_skills;
+use hermes_automation::{Fence, with_skills};
 use hermes_config::WebhookRoute;
-use hermes_protocol::{NewRun, Origin};
+use hermes_protocol::{NewRun, RunOrigin};
 use serde_json::{Value, json};
 
 use super::template::{WHOLE_PAYLOAD, fill};
@@ -18,7 +18,7 @@ struct Configured {
 }
 
 pub fn route(gateway: &Gateway, name: &str) -> Option<Result<Box<dyn Route>, HttpReply>> {
-    let routes = gateway.app.config().webhooks().routes;
+    let routes = gateway.app.config.current().webhooks().routes;
     Some(match routes.into_iter().find(|(known, _)| known == name)? {
         (name, Ok(route)) => Ok(Box::new(Configured { name, route })),
         // The sender will retry, and by then the entry may have been fixed.
@@ -58,7 +58,7 @@ impl Route for Configured {
             }
             own => own.to_owned(),
         };
-        let mut fence = gateway.app.fence();
+        let mut fence = Fence::new(&gateway.app.redactor);
         let prompt = if route.deliver_only {
             fill(&template, &payload, event, |data| fence.cut(data))
         } else {
@@ -66,7 +66,7 @@ impl Route for Configured {
             fence.explained(&with_skills(&filled, &route.skills))
         };
         let run = NewRun {
-            origin: Origin::Route { name: name.clone() },
+            origin: RunOrigin::Route { name: name.clone() },
             key: delivery.id,
             title: name.clone(),
             prompt,

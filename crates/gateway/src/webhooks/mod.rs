@@ -12,7 +12,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use axum::body::Bytes;
 use axum::http::{HeaderMap, StatusCode};
-use hermes_protocol::{Admission, NewRun, Problem, ServiceState};
+use hermes_automation::Runs;
+use hermes_protocol::{EnqueueResult, NewRun, Problem, ServiceState};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
@@ -58,7 +59,7 @@ impl Gateway {
     /// The answer comes only once the run is on disk.
     pub async fn admit(&self, run: NewRun) -> HttpReply {
         let app = self.app.clone();
-        match tokio::task::spawn_blocking(move || app.queue_run(run)).await {
+        match tokio::task::spawn_blocking(move || Runs::new(&app).queue(run)).await {
             Ok(Ok(admission)) => admission.into(),
             failed => self.save_failed(failed.ok().and_then(Result::err)),
         }
@@ -72,12 +73,12 @@ impl Gateway {
     }
 }
 
-impl From<Admission> for HttpReply {
-    fn from(admission: Admission) -> Self {
+impl From<EnqueueResult> for HttpReply {
+    fn from(admission: EnqueueResult) -> Self {
         match admission {
-            Admission::Queued => Self(StatusCode::ACCEPTED, json!({"status": "accepted"})),
-            Admission::Repeated => Self(StatusCode::OK, json!({"status": "duplicate"})),
-            Admission::CapReached => {
+            EnqueueResult::Queued => Self(StatusCode::ACCEPTED, json!({"status": "accepted"})),
+            EnqueueResult::Repeated => Self(StatusCode::OK, json!({"status": "duplicate"})),
+            EnqueueResult::CapReached => {
                 Self::refusal(StatusCode::TOO_MANY_REQUESTS, "the daily cap on runs is reached")
             }
         }
@@ -106,7 +107,7 @@ pub async fn serve(gateway: Gateway) {
 }
 
 fn wanted(gateway: &Gateway) -> Wanted {
-    let settings = gateway.app.config().webhooks();
+    let settings = gateway.app.config.current().webhooks();
     settings.problem.map_or(Ok(settings.enabled.then_some((settings.host, settings.port))), Err)
 }
 

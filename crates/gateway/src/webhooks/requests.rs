@@ -45,7 +45,7 @@ async fn handle_delivery(
     body: Body,
 ) -> Result<HttpReply, Response> {
     let gateway = &state.gateway;
-    let settings = gateway.app.config().webhooks();
+    let settings = gateway.app.config.current().webhooks();
     let refusal = |status, why| HttpReply::refusal(status, why).into_response();
     let body = read(body, settings.max_body_bytes).await.map_err(HttpReply::into_response)?;
     let route = find_route(gateway, &name)

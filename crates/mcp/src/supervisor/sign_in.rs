@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hermes_config::{Launch, ServerConfig};
 use hermes_oauth::{Authorization, ProviderAccount};
-use hermes_protocol::{AuthProvider, Problem, ProviderToken, SignInLink, TokenPlace};
+use hermes_protocol::{AuthProvider, Problem, ProviderToken, SignInLink, TokenStorage};
 
 use super::Supervisor;
 use super::server::resolve_target;
@@ -27,7 +27,7 @@ impl SignInAttempt {
     }
 
     /// Returns once the token is saved.
-    pub async fn finished(&self) -> Result<TokenPlace, Problem> {
+    pub async fn finished(&self) -> Result<TokenStorage, Problem> {
         let place = self.authorization.finished().await?;
         self.client.iter().for_each(HttpClient::forget_challenge);
         Ok(place)

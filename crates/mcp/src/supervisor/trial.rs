@@ -32,7 +32,7 @@ impl Supervisor {
     }
 
     /// See [`hermes_oauth::Vault::tidy`].
-    pub async fn tidy_sign_ins(&self, settle_files: impl Fn() -> Result<(), Problem>) {
+    pub async fn clean_up_sign_ins(&self, settle_files: impl Fn() -> Result<(), Problem>) {
         self.0.vault.tidy(settle_files).await;
     }
 

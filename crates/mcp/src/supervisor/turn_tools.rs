@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures::future::join_all;
-use hermes_config::{Launch, ServerEntry, expand_tilde, is_loopback, user_home};
+use hermes_config::{Launch, ServerEntry, expand_tilde, user_home};
 use hermes_protocol::{
     CallContext, Effect, Permission, Problem, ToolOutcome, ToolOutput, ToolPolicy, ToolRef,
-    ToolSpec, without_smuggled,
+    ToolSpec, is_loopback, without_invisible_in_result,
 };
 use serde_json::{Map, Value};
 use tokio::time::timeout;
@@ -252,7 +252,7 @@ impl TurnTools {
     ) -> ToolOutput {
         let output = self.send(tool, arguments, context).await;
         // Errors quote the server too.
-        ToolOutput { text: without_smuggled(&output.text), ..output }
+        ToolOutput { text: without_invisible_in_result(&output.text), ..output }
     }
 
     async fn send(

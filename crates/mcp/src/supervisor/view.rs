@@ -2,7 +2,8 @@
 
 use hermes_config::{Budget, ServerConfig, ServerEntry};
 use hermes_protocol::{
-    AfterTurn, Permission, Problem, ServerList, ServerStatus, ServerView, SignIn, ToolView, Trust,
+    PendingChange, Permission, Problem, ServerList, ServerStatus, ServerView, SignIn, ToolView,
+    Trust,
 };
 
 use super::run::{Backoff, Phase, Run};
@@ -73,7 +74,7 @@ fn view_of(config: &ServerConfig, server: Option<&Server>, state: &State) -> Ser
     let after_turn = server.and_then(|server| {
         server.outdated(&state.requirements).find(|run| run.connection().is_some())?;
         let returns = server.is_wanted() && server.config.entry.is_ok();
-        Some(if returns { AfterTurn::Restarts } else { AfterTurn::Stops })
+        Some(if returns { PendingChange::Restarts } else { PendingChange::Stops })
     });
     let mut warnings = config.warnings.clone();
     if let (Some(listing), Some(entry)) = (&listing, entry) {

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use hermes_config::{Config, Home, Redactor};
+use hermes_config::{Config, Home};
 use hermes_mcp::{Supervisor, TurnTools};
 use hermes_platform::process::SearchPath;
 use hermes_protocol::*;
+use hermes_secrets::Redactor;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tempfile::TempDir;

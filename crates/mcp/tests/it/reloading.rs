@@ -64,7 +64,7 @@ async fn a_running_turn_keeps_a_removed_server_until_it_ends() {
     fixture.settle(json!({})).await;
 
     let view = fixture.view("s");
-    assert_eq!((view.in_config, view.after_turn), (false, Some(AfterTurn::Stops)));
+    assert_eq!((view.in_config, view.after_turn), (false, Some(PendingChange::Stops)));
     assert_eq!(turn.policy(&turn.find("mcp__s__echo").unwrap()).permission, Permission::Allow);
     assert_eq!(call(&turn, "mcp__s__echo", json!({"a": 1})).await.outcome, ToolOutcome::Done);
     assert!(offered(&fixture.tools().await).is_empty());
@@ -84,7 +84,7 @@ async fn a_changed_server_restarts_after_its_turn_and_never_beside_its_old_proce
         .await;
     assert_eq!(
         (fixture.view("s").after_turn, fixture.alive("s")),
-        (Some(AfterTurn::Restarts), vec![true])
+        (Some(PendingChange::Restarts), vec![true])
     );
 
     drop(turn);

@@ -1,6 +1,6 @@
 //! Plain text and CSV, in whichever encoding they were saved.
 
-use hermes_text::Encoding;
+use hermes_platform::text::Encoding;
 
 /// Text may hold NUL bytes too, as a log does after a crash, but then few other control bytes.
 pub fn is_binary(head: &[u8]) -> bool {
@@ -13,7 +13,7 @@ pub fn is_binary(head: &[u8]) -> bool {
 
 /// The text, with `\n` for line ends.
 pub fn read(bytes: &[u8]) -> String {
-    let text = hermes_text::decode(bytes, None).text.replace('\0', "");
+    let text = hermes_platform::text::decode(bytes, None).text.replace('\0', "");
     // Old programs end a file with Ctrl-Z.
     let text = text.trim_end_matches('\u{1A}').replace("\r\r\n", "\n");
     text.replace("\r\n", "\n").replace('\r', "\n")

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use hermes_media::{Cache, Kept};
+use hermes_media::{Cache, CachedFile};
 use hermes_protocol::{MediaId, MediaKind, Problem};
 use image::ImageFormat;
 
@@ -53,7 +53,7 @@ fn only_cached_pictures_and_sounds_are_served() {
     let name = media.id.0.strip_prefix("chat/").unwrap();
     fs::write(home.path().join("cache").join(name), png()).unwrap();
     let svg = blob("image/png", b"<svg><script>1</script></svg>");
-    let Ok(Kept::File(svg)) = cache.keep("chat", &svg) else { panic!() };
+    let Ok(CachedFile::File(svg)) = cache.keep("chat", &svg) else { panic!() };
     assert_eq!(svg.extension().unwrap(), "svg");
     let pasted = cache.keep_file("chat", "a.png", &png()).unwrap();
 

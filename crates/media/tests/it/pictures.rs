@@ -3,7 +3,7 @@ use std::io::Write;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::write::ZlibEncoder;
 use flate2::{Compression, Crc};
-use hermes_media::{Cache, Kept, Reading, model_gets_pixels};
+use hermes_media::{Cache, CachedFile, Reading, model_gets_pixels};
 use hermes_protocol::{ImageInputMode, MediaKind};
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageEncoder, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
@@ -70,7 +70,7 @@ fn a_corrupt_picture_or_a_pixel_bomb_is_kept_as_a_plain_file() {
         (black_png(10_001, 10_000), "it has more than the limit of 100 million pixels"),
     ] {
         let kept = Cache::new(home.path()).keep("chat", &blob("image/png", &bytes));
-        let Ok(Kept::File(path)) = kept else { panic!("{kept:?}") };
+        let Ok(CachedFile::File(path)) = kept else { panic!("{kept:?}") };
         assert_eq!(std::fs::read(path).unwrap(), bytes);
         assert_eq!(read(&bytes), unread(detail));
     }

@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 use std::path::Path;
 
-use hermes_media::{Cache, Kept, Read, Reading};
+use hermes_media::{Cache, CachedFile, Read, Reading};
 use hermes_protocol::{Blob, Media, Problem};
 use image::{DynamicImage, ImageFormat, RgbImage};
 use zip::write::SimpleFileOptions;
@@ -32,7 +32,7 @@ pub fn blob(mime_type: &str, bytes: &[u8]) -> Blob {
 
 pub fn keep(cache: &Cache, bytes: &[u8]) -> Media {
     match cache.keep("chat", &blob("image/png", bytes)).unwrap() {
-        Kept::Media(media) => media,
+        CachedFile::Media(media) => media,
         other => panic!("{other:?}"),
     }
 }

@@ -1,4 +1,4 @@
-use hermes_text::{Encoding, WINDOWS_1252};
+use hermes_platform::text::{Encoding, WINDOWS_1252};
 
 use crate::samples::{read, text, unread};
 

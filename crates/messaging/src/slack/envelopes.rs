@@ -3,29 +3,31 @@
 use hermes_protocol::slash_command;
 use serde_json::Value;
 
-use crate::{Heard, Press, RemoteFile, Said, Spot, id_of};
+use crate::{ButtonPress, ChatLocation, InboundEvent, InboundMessage, RemoteFile, id_of};
 
-pub fn to_event(envelope: &Value, me: &Value) -> Option<Heard> {
+pub fn to_event(envelope: &Value, me: &Value) -> Option<InboundEvent> {
     let payload = &envelope["payload"];
     Some(match envelope["type"].as_str()? {
-        "hello" => Heard::Connected { bot_name: format!("@{}", id_of(&me["user"])?) },
-        "events_api" => Heard::Message(message(&payload["event"], &id_of(&me["user_id"])?)?),
-        "slash_commands" => Heard::Message(command(payload)?),
-        "interactive" if payload["type"] == "block_actions" => Heard::Press(Press {
-            id: id_of(&envelope["envelope_id"])?,
-            spot: Spot {
-                chat: id_of(&payload["channel"]["id"])?,
-                thread: id_of(&payload["message"]["thread_ts"]),
-            },
-            user: id_of(&payload["user"]["id"])?,
-            value: id_of(&payload["actions"][0]["value"])?,
-        }),
+        "hello" => InboundEvent::Connected { bot_name: format!("@{}", id_of(&me["user"])?) },
+        "events_api" => InboundEvent::Message(message(&payload["event"], &id_of(&me["user_id"])?)?),
+        "slash_commands" => InboundEvent::Message(command(payload)?),
+        "interactive" if payload["type"] == "block_actions" => {
+            InboundEvent::ButtonPress(ButtonPress {
+                id: id_of(&envelope["envelope_id"])?,
+                location: ChatLocation {
+                    chat: id_of(&payload["channel"]["id"])?,
+                    thread: id_of(&payload["message"]["thread_ts"]),
+                },
+                user: id_of(&payload["user"]["id"])?,
+                value: id_of(&payload["actions"][0]["value"])?,
+            })
+        }
         _ => return None,
     })
 }
 
 /// A mention comes twice, as `message` and as `app_mention`, under one key.
-fn message(event: &Value, my_id: &str) -> Option<Said> {
+fn message(event: &Value, my_id: &str) -> Option<InboundMessage> {
     let is_message = matches!(event["type"].as_str()?, "message" | "app_mention");
     let is_new =
         matches!(event["subtype"].as_str(), None | Some("file_share" | "thread_broadcast"));
@@ -44,9 +46,9 @@ fn message(event: &Value, my_id: &str) -> Option<Said> {
     let text = unescaped(written.replace(&mention, "").trim());
     // Slack keeps a leading slash for itself.
     let command = text.strip_prefix('!').map(|rest| format!("/{rest}")).filter(|it| is_command(it));
-    Some(Said {
+    Some(InboundMessage {
         key,
-        spot: Spot { chat: id_of(&event["channel"])?, thread },
+        location: ChatLocation { chat: id_of(&event["channel"])?, thread },
         user,
         text: command.unwrap_or(text),
         files: event["files"].as_array().into_iter().flatten().filter_map(file).collect(),
@@ -56,7 +58,7 @@ fn message(event: &Value, my_id: &str) -> Option<Said> {
 }
 
 /// `/hermes new`, or a command that the app has under its own name.
-fn command(payload: &Value) -> Option<Said> {
+fn command(payload: &Value) -> Option<InboundMessage> {
     let name = payload["command"].as_str()?;
     let rest = payload["text"].as_str().unwrap_or_default();
     let rest = unescaped(rest.trim());
@@ -67,10 +69,10 @@ fn command(payload: &Value) -> Option<Said> {
         None => rest,
     };
     let chat = id_of(&payload["channel_id"])?;
-    Some(Said {
+    Some(InboundMessage {
         key: id_of(&payload["trigger_id"])?,
         is_direct: chat.starts_with('D'),
-        spot: Spot { chat, thread: None },
+        location: ChatLocation { chat, thread: None },
         user: id_of(&payload["user_id"])?,
         text,
         files: Vec::new(),

@@ -12,7 +12,10 @@ use tokio::sync::mpsc::UnboundedSender;
 use url::{Url, form_urlencoded};
 
 use crate::http::Http;
-use crate::{Button, ChatApp, Heard, Posted, Press, RemoteFile, Spot, Text, Upload, id_of};
+use crate::{
+    Button, ButtonPress, ChatApp, ChatLocation, InboundEvent, PostedMessage, RemoteFile, Text,
+    Upload, id_of,
+};
 
 const BASE_URL: &str = "https://slack.com/api";
 const MESSAGE_LIMIT: usize = 3000;
@@ -99,7 +102,7 @@ impl ChatApp for Slack {
         MESSAGE_LIMIT
     }
 
-    async fn listen(&self, inbox: &UnboundedSender<Heard>) -> Result<(), Problem> {
+    async fn listen(&self, inbox: &UnboundedSender<InboundEvent>) -> Result<(), Problem> {
         let bot = &self.http.bot;
         let unset = || Problem::VariableUnset { name: bot.platform.variable("APP_TOKEN") };
         let app_token = bot.app_token.as_ref().ok_or_else(unset)?;
@@ -109,7 +112,12 @@ impl ChatApp for Slack {
         socket::listen(&self.http, opened["url"].as_str().unwrap_or_default(), &me, inbox).await
     }
 
-    async fn post(&self, to: &Spot, text: &Text, buttons: &[Button]) -> Result<Posted, Problem> {
+    async fn post(
+        &self,
+        to: &ChatLocation,
+        text: &Text,
+        buttons: &[Button],
+    ) -> Result<PostedMessage, Problem> {
         // A preview would fetch an address that a model has made up, with whatever is in it.
         let body = json!({
             "channel": to.chat,
@@ -120,15 +128,15 @@ impl ChatApp for Slack {
         });
         let answer = self.write("chat.postMessage", body, (text, buttons)).await?;
         let chat = id_of(&answer["channel"]).unwrap_or_else(|| to.chat.clone());
-        Ok(Posted { chat, id: id_of(&answer["ts"]).unwrap_or_default(), text: text.clone() })
+        Ok(PostedMessage { chat, id: id_of(&answer["ts"]).unwrap_or_default(), text: text.clone() })
     }
 
-    async fn rewrite(&self, posted: &Posted, text: &Text) -> Result<(), Problem> {
+    async fn rewrite(&self, posted: &PostedMessage, text: &Text) -> Result<(), Problem> {
         let body = json!({"channel": posted.chat, "ts": posted.id, "parse": "none"});
         self.write("chat.update", body, (text, &[])).await.map(drop)
     }
 
-    async fn upload(&self, to: &Spot, file: &Upload) -> Result<(), Problem> {
+    async fn upload(&self, to: &ChatLocation, file: &Upload) -> Result<(), Problem> {
         // A message may be sent to a user's id, but a file needs the conversation's.
         let channel = match to.chat.starts_with(['U', 'W']) {
             true => {
@@ -157,9 +165,9 @@ impl ChatApp for Slack {
         self.http.download(request.bearer_auth(self.http.bot.token.expose())).await
     }
 
-    async fn acknowledge(&self, press: &Press, note: &str) {
+    async fn acknowledge(&self, press: &ButtonPress, note: &str) {
         if !note.is_empty() {
-            let Press { spot: Spot { chat, thread }, user, .. } = press;
+            let ButtonPress { location: ChatLocation { chat, thread }, user, .. } = press;
             let text = blocks::escaped(note);
             let body = json!({"channel": chat, "thread_ts": thread, "user": user, "text": text});
             self.call("chat.postEphemeral", body).await.log_error("acknowledge a button");

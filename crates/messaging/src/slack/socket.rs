@@ -14,7 +14,7 @@ use tokio_tungstenite::tungstenite::protocol::Role;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::envelopes;
-use crate::Heard;
+use crate::InboundEvent;
 use crate::http::{Http, REQUEST_TIMEOUT};
 
 /// After this much silence we ping, and after as much again the connection counts as dead.
@@ -25,7 +25,7 @@ pub async fn listen(
     http: &Http,
     url: &str,
     me: &Value,
-    inbox: &UnboundedSender<Heard>,
+    inbox: &UnboundedSender<InboundEvent>,
 ) -> Result<(), Problem> {
     let opened = timeout(REQUEST_TIMEOUT, open(http, url)).await;
     let mut socket = opened.map_err(|_| http.failure("the socket did not open in time"))??;

@@ -15,8 +15,8 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use crate::http::Http;
 use crate::{
-    Button, ChatApp, Heard, Posted, Press, RemoteFile, Run, SEND_INTERVAL, Spot, Text, Upload,
-    id_of,
+    Button, ButtonPress, ChatApp, ChatLocation, InboundEvent, PostedMessage, RemoteFile, Run,
+    SEND_INTERVAL, Text, Upload, id_of,
 };
 
 /// The token is appended to this without a slash.
@@ -83,7 +83,7 @@ impl Telegram {
     async fn send_file(
         &self,
         (method, field): (&str, &'static str),
-        to: &Spot,
+        to: &ChatLocation,
         file: &Upload,
     ) -> Result<(StatusCode, Value), Problem> {
         let fill = |request: RequestBuilder| {
@@ -104,11 +104,11 @@ impl ChatApp for Telegram {
         MESSAGE_LIMIT
     }
 
-    fn send_interval(&self, to: &Spot) -> Duration {
+    fn send_interval(&self, to: &ChatLocation) -> Duration {
         if to.chat.starts_with('-') { GROUP_INTERVAL } else { SEND_INTERVAL }
     }
 
-    async fn listen(&self, inbox: &UnboundedSender<Heard>) -> Result<(), Problem> {
+    async fn listen(&self, inbox: &UnboundedSender<InboundEvent>) -> Result<(), Problem> {
         let me = self.call("getMe", json!({})).await?;
         let mut bot_name = Some(format!("@{}", me["username"].as_str().unwrap_or_default()));
         loop {
@@ -120,7 +120,7 @@ impl ChatApp for Telegram {
             });
             let updates = self.call("getUpdates", poll).await?;
             if let Some(bot_name) = bot_name.take() {
-                let _ = inbox.send(Heard::Connected { bot_name });
+                let _ = inbox.send(InboundEvent::Connected { bot_name });
             }
             for update in updates.as_array().into_iter().flatten() {
                 if let Some(id) = update["update_id"].as_i64() {
@@ -133,7 +133,12 @@ impl ChatApp for Telegram {
         }
     }
 
-    async fn post(&self, to: &Spot, text: &Text, buttons: &[Button]) -> Result<Posted, Problem> {
+    async fn post(
+        &self,
+        to: &ChatLocation,
+        text: &Text,
+        buttons: &[Button],
+    ) -> Result<PostedMessage, Problem> {
         let mut body = addressed(to);
         if !buttons.is_empty() {
             let row = |it: &Button| json!([{"text": it.label, "callback_data": it.value}]);
@@ -142,15 +147,15 @@ impl ChatApp for Telegram {
         }
         let message = self.write("sendMessage", body, text).await?;
         let id = id_of(&message["message_id"]).unwrap_or_default();
-        Ok(Posted { chat: to.chat.clone(), id, text: text.clone() })
+        Ok(PostedMessage { chat: to.chat.clone(), id, text: text.clone() })
     }
 
-    async fn rewrite(&self, posted: &Posted, text: &Text) -> Result<(), Problem> {
+    async fn rewrite(&self, posted: &PostedMessage, text: &Text) -> Result<(), Problem> {
         let body = json!({"chat_id": posted.chat, "message_id": posted.id.parse::<i64>().ok()});
         self.write("editMessageText", body, text).await.map(drop)
     }
 
-    async fn upload(&self, to: &Spot, file: &Upload) -> Result<(), Problem> {
+    async fn upload(&self, to: &ChatLocation, file: &Upload) -> Result<(), Problem> {
         if file.is_picture {
             // One that is too large or too long for a photo goes as a file.
             match self.send_file(("sendPhoto", "photo"), to, file).await? {
@@ -168,19 +173,19 @@ impl ChatApp for Telegram {
         self.http.download(self.http.client.get(url)).await
     }
 
-    async fn acknowledge(&self, press: &Press, note: &str) {
+    async fn acknowledge(&self, press: &ButtonPress, note: &str) {
         let body = json!({"callback_query_id": press.id, "text": note});
         self.call("answerCallbackQuery", body).await.log_error("acknowledge a button");
     }
 
-    async fn show_typing(&self, at: &Spot) {
+    async fn show_typing(&self, at: &ChatLocation) {
         let mut body = addressed(at);
         body["action"] = "typing".into();
         self.call("sendChatAction", body).await.log_error("show the typing sign");
     }
 }
 
-fn addressed(to: &Spot) -> Value {
+fn addressed(to: &ChatLocation) -> Value {
     let mut body = json!({"chat_id": to.chat});
     if let Some(thread) = to.thread.as_ref().and_then(|it| it.parse::<i64>().ok()) {
         body["message_thread_id"] = thread.into();

@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-use crate::{Heard, Press, RemoteFile, Said, Spot, id_of};
+use crate::{ButtonPress, ChatLocation, InboundEvent, InboundMessage, RemoteFile, id_of};
 
 /// `me` is the bot's own user.
-pub fn to_event(update: &Value, me: &Value) -> Option<Heard> {
+pub fn to_event(update: &Value, me: &Value) -> Option<InboundEvent> {
     if let Some(query) = update.get("callback_query") {
-        return Some(Heard::Press(Press {
+        return Some(InboundEvent::ButtonPress(ButtonPress {
             id: id_of(&query["id"])?,
-            spot: spot_of(&query["message"])?,
+            location: location_of(&query["message"])?,
             user: id_of(&query["from"]["id"])?,
             value: query["data"].as_str()?.to_owned(),
         }));
@@ -25,9 +25,9 @@ pub fn to_event(update: &Value, me: &Value) -> Option<Heard> {
     // Somebody else wrote what is forwarded, so it must not pass for a command.
     let is_forwarded = message.get("forward_origin").is_some();
     let text = if is_forwarded { format!("Forwarded message:\n{text}") } else { text };
-    Some(Heard::Message(Said {
+    Some(InboundEvent::Message(InboundMessage {
         key: format!("{}@{}", message["message_id"], message["date"]),
-        spot: spot_of(message)?,
+        location: location_of(message)?,
         user: id_of(&message["from"]["id"])?,
         is_direct: message["chat"]["type"] == "private",
         is_addressed: is_named || is_reply || text.starts_with('/'),
@@ -36,10 +36,10 @@ pub fn to_event(update: &Value, me: &Value) -> Option<Heard> {
     }))
 }
 
-fn spot_of(message: &Value) -> Option<Spot> {
+fn location_of(message: &Value) -> Option<ChatLocation> {
     let is_topic = message["is_topic_message"] == true;
     let thread = id_of(&message["message_thread_id"]).filter(|_| is_topic);
-    Some(Spot { chat: id_of(&message["chat"]["id"])?, thread })
+    Some(ChatLocation { chat: id_of(&message["chat"]["id"])?, thread })
 }
 
 /// The text without `@name`, and whether that was in it. `None` for a command to another bot.

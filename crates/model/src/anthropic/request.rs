@@ -1,4 +1,4 @@
-use hermes_protocol::{Effort, Pixels};
+use hermes_protocol::{Effort, EncodedImage};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -115,7 +115,7 @@ fn text_block(text: &str) -> Value {
     json!({"type": "text", "text": text})
 }
 
-fn image_block(pixels: &Pixels) -> Value {
+fn image_block(pixels: &EncodedImage) -> Value {
     let source = json!({"type": "base64", "media_type": pixels.mime_type, "data": pixels.base64});
     json!({"type": "image", "source": source})
 }

@@ -1,4 +1,4 @@
-use hermes_protocol::{Effort, Pixels};
+use hermes_protocol::{Effort, EncodedImage};
 use serde_json::{Value, json};
 
 use crate::body::{Body, MIN_OUTPUT_TOKENS, RequestPlan};
@@ -65,7 +65,7 @@ fn input_text(text: &str) -> Value {
     json!({"type": "input_text", "text": text})
 }
 
-fn input_image(pixels: &Pixels) -> Value {
+fn input_image(pixels: &EncodedImage) -> Value {
     json!({"type": "input_image", "image_url": data_url(pixels), "detail": "auto"})
 }
 

@@ -1,6 +1,6 @@
 //! Learns from an error which tool's schema the provider refused.
 
-use hermes_protocol::{ModelFacts, ToolSpec};
+use hermes_protocol::{ModelCapabilities, ToolSpec};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -52,11 +52,11 @@ impl SchemaDigest {
         format!("schema_{:016x}", self.0)
     }
 
-    pub fn is_refused(self, facts: &ModelFacts) -> bool {
+    pub fn is_refused(self, facts: &ModelCapabilities) -> bool {
         facts.refuses.contains(&self.name())
     }
 
-    pub fn refuse(self, facts: &mut ModelFacts) {
+    pub fn refuse(self, facts: &mut ModelCapabilities) {
         if !self.is_refused(facts) {
             facts.refuses.push(self.name());
         }

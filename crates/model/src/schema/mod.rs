@@ -13,7 +13,7 @@ mod subset;
 mod unions;
 
 pub use blame::{OfferedTool, SchemaDigest, blame};
-use hermes_protocol::{LocalHost, ModelFacts, ToolSpec};
+use hermes_protocol::{LocalModelHost, ModelCapabilities, ToolSpec};
 use serde_json::{Value, json};
 
 use crate::vendor::Vendor;
@@ -37,11 +37,11 @@ pub enum Dialect {
 
 impl Dialect {
     /// A gateway passes schemas on to the model's maker, so the model's name decides the dialect.
-    pub fn of(vendor: Vendor, host: Option<LocalHost>, model: &str) -> Self {
+    pub fn of(vendor: Vendor, host: Option<LocalModelHost>, model: &str) -> Self {
         let model = model.to_lowercase();
         match host {
-            Some(LocalHost::Ollama) => Self::Ollama,
-            Some(LocalHost::LlamaCpp | LocalHost::LmStudio) => Self::LlamaCpp,
+            Some(LocalModelHost::Ollama) => Self::Ollama,
+            Some(LocalModelHost::LlamaCpp | LocalModelHost::LmStudio) => Self::LlamaCpp,
             None if vendor == Vendor::Anthropic || model.contains("claude") => Self::Anthropic,
             None if vendor == Vendor::Gemini || model.contains("gemini") => Self::Gemini,
             None if vendor == Vendor::Kimi || model.contains("kimi") => Self::Kimi,
@@ -63,7 +63,7 @@ impl Dialect {
 pub fn offers<'a>(
     tools: &'a [ToolSpec],
     dialect: Dialect,
-    facts: &ModelFacts,
+    facts: &ModelCapabilities,
 ) -> Vec<OfferedTool<'a>> {
     let all_refused = SchemaDigest::of(tools).is_refused(facts);
     let offers = tools.iter().map(|tool| {

@@ -67,7 +67,7 @@ pub fn result(id: &str, text: &str) -> Message {
     Message::Tool(ToolResult::bare(call_id, outcome, text))
 }
 
-pub fn problem(attempt: &Attempt) -> Problem {
+pub fn problem(attempt: &ModelAttempt) -> Problem {
     match &attempt.reply.ending {
         Ending::Failed { problem } => problem.clone(),
         other => panic!("the reply did not fail: {other:?}"),
@@ -75,14 +75,14 @@ pub fn problem(attempt: &Attempt) -> Problem {
 }
 
 /// One attempt against a server that gives this answer.
-pub async fn reply_to(mode: ApiMode, answer: Answer) -> Attempt {
+pub async fn reply_to(mode: ApiMode, answer: Answer) -> ModelAttempt {
     Chat::at(Server::giving([answer]).await.endpoint(mode)).send().await
 }
 
 pub struct Chat {
     pub endpoint: Endpoint,
     pub model: &'static str,
-    pub facts: ModelFacts,
+    pub facts: ModelCapabilities,
     pub system: &'static str,
     pub messages: Vec<Message>,
     pub pictures: Pictures,
@@ -100,7 +100,7 @@ impl Chat {
         Self {
             endpoint,
             model: "m",
-            facts: ModelFacts::default(),
+            facts: ModelCapabilities::default(),
             system: "Be brief.",
             messages: vec![Message::user("Echo it.")],
             pictures: Pictures::new(),
@@ -118,7 +118,7 @@ impl Chat {
     }
 
     /// Every request is as after a restart: a new client, with messages and facts read from JSON.
-    pub async fn send(&mut self) -> Attempt {
+    pub async fn send(&mut self) -> ModelAttempt {
         let saved = serde_json::to_string(&(&self.messages, &self.facts)).unwrap();
         let (messages, facts): (Vec<Message>, _) = serde_json::from_str(&saved).unwrap();
         let client = Client::new(self.endpoint.clone(), self.model.into(), facts);

@@ -1,5 +1,5 @@
 use hermes_model::{check_model, context_warning, find_local_servers, learn_facts, list_models};
-use hermes_protocol::{ApiMode::*, LocalHost::*, *};
+use hermes_protocol::{ApiMode::*, LocalModelHost::*, *};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
@@ -10,8 +10,17 @@ fn listed(id: &str, context_length: Option<u64>, takes_tools: Option<bool>) -> L
     ListedModel { id: id.into(), context_length, takes_tools }
 }
 
-fn served(host: LocalHost, context_length: Option<u64>, takes_tools: Option<bool>) -> ModelFacts {
-    ModelFacts { host: Some(host), context_length, takes_tools, ..ModelFacts::default() }
+fn served(
+    host: LocalModelHost,
+    context_length: Option<u64>,
+    takes_tools: Option<bool>,
+) -> ModelCapabilities {
+    ModelCapabilities {
+        host: Some(host),
+        context_length,
+        takes_tools,
+        ..ModelCapabilities::default()
+    }
 }
 
 fn ollama_card(parameters: &str, capabilities: &[&str]) -> Value {
@@ -112,8 +121,8 @@ async fn the_context_learned_is_the_one_served_not_the_one_trained() {
     ] {
         let server = Server::routing(routes).await;
         let learned =
-            learn_facts(&server.endpoint(ChatCompletions), "m", ModelFacts::default()).await;
-        assert_eq!(ModelFacts { sees_images: None, ..learned }, facts);
+            learn_facts(&server.endpoint(ChatCompletions), "m", ModelCapabilities::default()).await;
+        assert_eq!(ModelCapabilities { sees_images: None, ..learned }, facts);
     }
 }
 
@@ -124,20 +133,22 @@ async fn anthropic_tells_its_limits_and_thinking_forms() {
     let server = Server::routing(vec![("/v1/models/m", card)]).await;
     let endpoint = Endpoint::new("anthropic", AnthropicMessages, &server.url);
     assert_eq!(
-        learn_facts(&endpoint, "m", ModelFacts::default()).await,
-        ModelFacts {
+        learn_facts(&endpoint, "m", ModelCapabilities::default()).await,
+        ModelCapabilities {
             context_length: Some(200_000),
             max_output_tokens: Some(8192),
             refuses: vec!["adaptive_thinking".into()],
-            ..ModelFacts::default()
+            ..ModelCapabilities::default()
         }
     );
 }
 
 #[tokio::test]
 async fn known_facts_outlast_a_server_that_tells_nothing() {
-    let known =
-        ModelFacts { refuses: vec!["max_tokens".into()], ..served(Ollama, Some(9), Some(true)) };
+    let known = ModelCapabilities {
+        refuses: vec!["max_tokens".into()],
+        ..served(Ollama, Some(9), Some(true))
+    };
     let silent = Answer { gate: Some(CancellationToken::new()), ..Answer::new(200, "") };
     for answer in [silent, Answer::new(200, "<html>"), Answer::new(200, json!({"error": "No."}))] {
         let server = Server::giving([answer]).await;
@@ -202,7 +213,7 @@ async fn a_check_passes_only_when_the_model_answers() {
     let check = async |mode, answer, cancel| {
         check_model(&Server::giving([answer]).await.endpoint(mode), "m", &cancel).await
     };
-    let facts = ModelFacts { takes_tools: Some(true), ..ModelFacts::default() };
+    let facts = ModelCapabilities { takes_tools: Some(true), ..ModelCapabilities::default() };
     for mode in MODES {
         let passed = check(mode, answering(mode), CancellationToken::new()).await;
         assert_eq!(passed, Ok(ModelCheck { facts: facts.clone(), warnings: vec![] }));
@@ -241,7 +252,7 @@ async fn whether_a_model_sees_images_is_learned_from_each_providers_metadata() {
             vec![("/api/v0/models", older)],
         ] {
             let endpoint = Server::routing(routes.clone()).await.endpoint(ChatCompletions);
-            let facts = learn_facts(&endpoint, "m", ModelFacts::default()).await;
+            let facts = learn_facts(&endpoint, "m", ModelCapabilities::default()).await;
             assert_eq!(facts.sees_images, Some(sees), "{routes:?}");
         }
     }

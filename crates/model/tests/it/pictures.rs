@@ -29,7 +29,7 @@ fn illustrated(endpoint: Endpoint) -> Chat {
         ("drawn", "image/jpeg", "DRAW"),
         ("unnamed", "image/png", "NONE"),
     ] {
-        chat.pictures.insert(media(id).id, Pixels { mime_type, base64: base64.into() });
+        chat.pictures.insert(media(id).id, EncodedImage { mime_type, base64: base64.into() });
     }
     chat
 }
@@ -94,7 +94,7 @@ async fn pictures_are_sent_in_each_apis_form() {
 
 #[tokio::test]
 async fn pictures_follow_the_results_where_a_result_cannot_hold_them() {
-    let local: fn(&mut Chat) = |chat| chat.facts.host = Some(LocalHost::LlamaCpp);
+    let local: fn(&mut Chat) = |chat| chat.facts.host = Some(LocalModelHost::LlamaCpp);
     let failed: fn(&mut Chat) =
         |chat| chat.messages[2] = showing("a", ToolOutcome::Failed, vec![media("drawn")]);
     for (mode, adjust, refusal) in [

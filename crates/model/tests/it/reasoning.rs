@@ -160,7 +160,7 @@ async fn a_stale_signature_is_dropped_once_and_later_thinking_is_kept() {
         let holds = |word| Vec::from_iter(server.requests().iter().map(|r| r.body.contains(word)));
         assert_eq!(holds("sealed"), [false, true, false, false]);
         assert_eq!(holds("renewed"), [false, false, false, true]);
-        assert_eq!(chat.facts, ModelFacts::default());
+        assert_eq!(chat.facts, ModelCapabilities::default());
     }
 }
 

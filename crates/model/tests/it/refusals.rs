@@ -169,6 +169,6 @@ async fn an_error_that_dropping_a_field_does_not_mend_teaches_nothing() {
         let mut chat =
             Chat { max_output_tokens: Some(8000), ..Chat::at(server.endpoint(ChatCompletions)) };
         assert!(problem(&chat.send().await).to_string().ends_with(complaint));
-        assert_eq!((server.requests().len(), chat.facts), (requests, ModelFacts::default()));
+        assert_eq!((server.requests().len(), chat.facts), (requests, ModelCapabilities::default()));
     }
 }

@@ -23,8 +23,8 @@ async fn sent(provider: &str, schema: &Value) -> Value {
     let server = Server::giving([answering(ChatCompletions)]).await;
     let mut chat = Chat::at(server.endpoint(ChatCompletions));
     match provider {
-        "llama.cpp" => chat.facts.host = Some(LocalHost::LlamaCpp),
-        "ollama" => chat.facts.host = Some(LocalHost::Ollama),
+        "llama.cpp" => chat.facts.host = Some(LocalModelHost::LlamaCpp),
+        "ollama" => chat.facts.host = Some(LocalModelHost::Ollama),
         "a gateway to gemini" => chat.model = "google/gemini-x",
         _ => chat.endpoint.provider = provider.into(),
     }

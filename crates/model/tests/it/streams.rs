@@ -29,7 +29,7 @@ async fn each_api_streams_reasoning_text_a_call_and_usage() {
         }
         let model = Some(ModelChoice { provider: "custom".into(), model: "m".into() });
         let reply = Reply { blocks, ending: Ending::Complete, usage: USAGE, model };
-        assert_eq!(attempt, Attempt { reply, retry: Retry::No });
+        assert_eq!(attempt, ModelAttempt { reply, retry: Retry::No });
         assert_eq!(chat.events, events);
         assert_eq!(server.last().target, format!("/v1/{path}"));
     }

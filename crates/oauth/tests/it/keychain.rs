@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use hermes_oauth::{Keychain, KeychainError, Vault};
-use hermes_protocol::TokenPlace;
+use hermes_protocol::TokenStorage;
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -39,7 +39,7 @@ async fn a_token_too_long_for_the_keychain_is_saved_in_a_file() {
     let started =
         || rig.account_in(&Vault::with_keychain(rig.home.path(), Some(keychain.clone()), drop));
     let account = started();
-    assert_eq!(sign_in(&account, None).await, Ok(TokenPlace::Keychain));
+    assert_eq!(sign_in(&account, None).await, Ok(TokenStorage::Keychain));
 
     rig.set(json!({"tokenLength": 2561})).await;
     let long = account.renew(&token(&account).await).await.unwrap().unwrap();
@@ -48,7 +48,7 @@ async fn a_token_too_long_for_the_keychain_is_saved_in_a_file() {
     assert_eq!(sign_in(&account, None).await, Ok(rig.file_place()));
 
     rig.set(json!({"tokenLength": 0})).await;
-    assert_eq!(sign_in(&account, None).await, Ok(TokenPlace::Keychain));
+    assert_eq!(sign_in(&account, None).await, Ok(TokenStorage::Keychain));
     assert!(!rig.saved().contains("access-"));
 }
 
@@ -104,7 +104,10 @@ mod gnome_keyring {
     async fn a_token_lives_in_the_keychain_alone_until_signing_out() {
         let (mut keyring, bus) = start().await;
         let rig = Rig::start(json!({"authMethod": "client_secret_post"})).await;
-        assert_eq!(child::start(&rig, &bus, &[]).ask("sign-in").await, json!(TokenPlace::Keychain));
+        assert_eq!(
+            child::start(&rig, &bus, &[]).ask("sign-in").await,
+            json!(TokenStorage::Keychain)
+        );
 
         let mut restarted = child::start(&rig, &bus, &[]);
         let secrets = rig.seen("secrets").await;
@@ -128,7 +131,7 @@ mod gnome_keyring {
         let (mut keyring, bus) = start().await;
         let rig = Rig::start(json!({})).await;
         let places = child::start(&rig, &bus, &[]).ask("sign-in-twelve").await;
-        assert_eq!(places, json!(vec![TokenPlace::Keychain; 12]));
+        assert_eq!(places, json!(vec![TokenStorage::Keychain; 12]));
         keyring.ask("lock").await;
 
         let mut program = child::start(&rig, &bus, &[]);

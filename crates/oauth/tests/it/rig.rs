@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_oauth::{Account, Authorization, Http, Vault};
-use hermes_protocol::{OAuthSettings, Problem, Secret, TokenPlace};
+use hermes_protocol::{OAuthSettings, Problem, Secret, TokenStorage};
 use reqwest::redirect::Policy;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -140,8 +140,8 @@ impl Rig {
         self.records().iter().map(|path| std::fs::read_to_string(path).unwrap()).collect()
     }
 
-    pub fn file_place(&self) -> TokenPlace {
-        TokenPlace::File { path: self.records()[0].display().to_string() }
+    pub fn file_place(&self) -> TokenStorage {
+        TokenStorage::File { path: self.records()[0].display().to_string() }
     }
 }
 
@@ -175,7 +175,7 @@ pub async fn visit(address: &str) -> (u16, String) {
     (response.status().as_u16(), response.text().await.unwrap())
 }
 
-pub async fn sign_in(account: &Account, challenge: Option<&str>) -> Result<TokenPlace, Problem> {
+pub async fn sign_in(account: &Account, challenge: Option<&str>) -> Result<TokenStorage, Problem> {
     let authorization = account.begin(challenge).await?;
     visit(&redirect_of(&authorization).await).await;
     authorization.finished().await

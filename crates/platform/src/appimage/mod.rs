@@ -51,7 +51,7 @@ pub fn user_folder() -> Option<PathBuf> {
 }
 
 /// Gives a child the user's own environment and folder. Call it before setting any variable.
-pub fn leave(command: &mut Command) -> &mut Command {
+pub fn restore_user_environment(command: &mut Command) -> &mut Command {
     if mount().is_some() {
         command.env_clear().envs(user_environment());
     }

@@ -59,7 +59,7 @@ impl SearchPath {
 
 impl crate::process::Child {
     /// Whether this program is itself a child of another Hermes, directly or not.
-    pub fn is_this_program() -> bool {
+    pub fn is_child_of_hermes() -> bool {
         env::var_os(CHILD_VARIABLE).is_some()
     }
 }

@@ -11,7 +11,7 @@ pub fn open_with_system(target: impl AsRef<OsStr>) -> io::Result<()> {
     }
     let mut failure = io::ErrorKind::NotFound.into();
     for mut opener in open::commands(target) {
-        crate::appimage::leave(&mut opener);
+        crate::appimage::restore_user_environment(&mut opener);
         opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut opener, 0);

@@ -58,7 +58,7 @@ fn more_access_is_shown_exactly_and_a_rule_for_the_command_grants_it() {
     let concern = World::new().concern(runs_with(&access, "ls && npm install"));
     assert_eq!(
         (concern.access, concern.no_checkpoint),
-        (Some(access), Some(NoCheckpoint::ReachesOutside))
+        (Some(access), Some(NoCheckpointReason::ReachesOutside))
     );
     assert_eq!(concern.scopes, ["npm install [network, git, write /home/u/notes]"]);
     assert_eq!(hermes_policy::allowlist_item(&concern.scopes[0]), "npm install *");
@@ -108,9 +108,9 @@ fn without_confinement_or_a_checkpoint_a_command_asks_and_says_why() {
     open.expect("Protected", runs, &["grep -r key ~"]);
     open.expect("Credentials", runs, &["python3 -c \"open('/home/u/.ssh/id_ed25519')\""]);
 
-    let large = World::new().with(|it| it.rules.no_checkpoint = Some(NoCheckpoint::TooLarge));
+    let large = World::new().with(|it| it.rules.no_checkpoint = Some(NoCheckpointReason::TooLarge));
     large.expect("runs", runs, &["git status"]);
-    assert_eq!(large.concern(runs("make")).no_checkpoint, Some(NoCheckpoint::TooLarge));
+    assert_eq!(large.concern(runs("make")).no_checkpoint, Some(NoCheckpointReason::TooLarge));
 }
 
 #[test]

@@ -1,22 +1,24 @@
-use hermes_policy::{Approval, Decision, Refusal, Standing, decide};
-use hermes_protocol::Attendance::{Attended, Unattended};
-use hermes_protocol::*;
+use hermes_policy::{Approval, CallFacts, Decision, Refusal, decide};
+use hermes_protocol::{
+    Attendance::{Attended, Unattended},
+    *,
+};
 
-fn tariff(price: &str, limit: &str) -> Tariff {
+fn tariff(price: &str, limit: &str) -> ToolPricing {
     let price: Amount = price.parse().unwrap();
     let chat = limit.parse().unwrap();
     let price = Price { low: Amount::ZERO, high: price, note: String::new() };
-    Tariff {
+    ToolPricing {
         price,
         unit: Unit::default(),
-        limits: Spans { chat, day: chat.times(2), month: chat.times(3) },
+        limits: PeriodAmounts { chat, day: chat.times(2), month: chat.times(3) },
     }
 }
 
 /// Against limits of 100 for the chat, 200 for the day and 300 for the month.
-fn quote(price: &str, used: [&str; 3]) -> Option<Quote> {
+fn quote(price: &str, used: [&str; 3]) -> Option<PriceQuote> {
     let [chat, day, month] = used.map(|it| it.parse().unwrap());
-    Some(Quote::new("s", &tariff(price, "100"), Spans { chat, day, month }))
+    Some(PriceQuote::new("s", &tariff(price, "100"), PeriodAmounts { chat, day, month }))
 }
 
 #[test]
@@ -88,7 +90,7 @@ fn the_whole_decision_table() {
                     _ => Decision::Deny(Refusal::SwitchedOff),
                 };
                 let policy = ToolPolicy { permission, trust, read_only, parallel, tariff: None };
-                let standing = Standing {
+                let standing = CallFacts {
                     concern: None,
                     is_held: false,
                     attendance: if is_attended { Attended } else { Unattended },

@@ -49,7 +49,7 @@ fn world(rng: &mut Rng) -> World {
 
 fn is_sent(world: &World, assessment: &Assessment, is_waived: bool) -> bool {
     let concern = assessment.concern.as_ref().map(|it| it.reason);
-    let standing = Standing {
+    let standing = CallFacts {
         attendance: world.chat.attendance,
         is_waived,
         concern,

@@ -59,12 +59,12 @@ impl World {
     }
 
     pub fn without_confinement(self) -> Self {
-        let problem = Problem::SandboxUnavailable { lack: SandboxLack::System };
+        let problem = Problem::SandboxUnavailable { lack: SandboxUnavailableReason::System };
         self.with(|it| it.rules.no_confinement = Some(problem))
     }
 
     pub fn guards(&self) -> Guards {
-        let places = Places {
+        let places = SystemPaths {
             user_home: "/home/u".into(),
             hermes_home: "/home/u/.hermes".into(),
             hermes_root: "/home/u/.hermes".into(),
@@ -79,7 +79,7 @@ impl World {
 
     pub fn assess(&self, effect: Effect) -> Result<Assessment, Refusal> {
         let Self { chat, rules, provenance, .. } = self;
-        assess(&[effect], &Situation { chat, rules, guards: &self.guards(), provenance })
+        assess(&[effect], &PolicyContext { chat, rules, guards: &self.guards(), provenance })
     }
 
     pub fn concern(&self, effect: Effect) -> Concern {

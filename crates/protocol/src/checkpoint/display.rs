@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use super::{NoCheckpoint, Rollback, RollbackOutcome, RolledBackFile, TurnChanges};
+use super::{NoCheckpointReason, Rollback, RollbackOutcome, RolledBackFile, TurnChanges};
 use crate::visible;
 
 fn files(count: usize) -> String {
     format!("{count} {}", if count == 1 { "file" } else { "files" })
 }
 
-impl fmt::Display for NoCheckpoint {
+impl fmt::Display for NoCheckpointReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::SwitchedOff => "checkpoints are switched off",

@@ -1,5 +1,5 @@
 use super::{Expected, Problem, ProgramSource};
-use crate::{LocalHost, PathFault, SandboxLack};
+use crate::{LocalModelHost, SandboxPathError, SandboxUnavailableReason};
 
 /// For the keys that take one of a few words.
 const CHOICES: &[(&str, &str)] = &[
@@ -78,7 +78,7 @@ impl Problem {
             Self::ToolsWithheld { server, .. } | Self::ReviewOutdated { server } => {
                 &format!("Run `hermes mcp review {server}`.")
             }
-            Self::SandboxUnavailable { lack: SandboxLack::Bubblewrap } => {
+            Self::SandboxUnavailable { lack: SandboxUnavailableReason::Bubblewrap } => {
                 "Install your system's `bubblewrap` package."
             }
             Self::SandboxUnavailable { .. } => {
@@ -88,10 +88,12 @@ impl Problem {
                 "Add it to `sandbox.read` or `sandbox.write` in the server's entry."
             }
             Self::SandboxFailed { .. } => "docs/security.md lists the usual causes.",
-            Self::SandboxPath { fault: PathFault::Relative, .. } => {
+            Self::SandboxPath { fault: SandboxPathError::Relative, .. } => {
                 "Start it with /, ~/ or ${workspaceFolder}."
             }
-            Self::SandboxPath { fault: PathFault::Missing, .. } => "Create it, or correct it.",
+            Self::SandboxPath { fault: SandboxPathError::Missing, .. } => {
+                "Create it, or correct it."
+            }
             Self::SandboxPath { .. } => "Take it out of `sandbox`.",
             Self::SignInNeeded { name } => &format!("Run `hermes mcp login {name}`."),
             Self::OAuthUnavailable { .. } => {
@@ -205,13 +207,13 @@ impl Problem {
             | Self::StreamCut { .. }
             | Self::ModelSilent { .. }
             | Self::ReplyEmpty => "Try again, or choose another model.",
-            Self::ContextSmall { host: Some(LocalHost::Ollama), .. } => {
+            Self::ContextSmall { host: Some(LocalModelHost::Ollama), .. } => {
                 "Ollama cuts longer prompts silently. Restart it with OLLAMA_CONTEXT_LENGTH=32768."
             }
-            Self::ContextSmall { host: Some(LocalHost::LlamaCpp), .. } => {
+            Self::ContextSmall { host: Some(LocalModelHost::LlamaCpp), .. } => {
                 "Restart llama-server with `--ctx-size 32768`."
             }
-            Self::ContextSmall { host: Some(LocalHost::LmStudio), .. } => {
+            Self::ContextSmall { host: Some(LocalModelHost::LmStudio), .. } => {
                 "Load the model again in LM Studio with a larger context length."
             }
             Self::ContextSmall { host: None, .. } => "Keep chats short, or choose another model.",

@@ -1,4 +1,4 @@
-use hermes_protocol::{without_invisible, without_smuggled};
+use hermes_protocol::{without_invisible, without_invisible_in_result};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -39,7 +39,7 @@ fn a_result_keeps_the_marks_that_ordinary_text_needs() {
         "\u{200e}1/\u{200e}2/\u{200e}2027 \u{200f}\u{200e}10:00",
         "ภาษา\u{200b}ไทย\u{200b}ง่าย 👩\u{200d}💻 می\u{200c}خواهم",
     ] {
-        assert_eq!(without_smuggled(text), text);
+        assert_eq!(without_invisible_in_result(text), text);
     }
 }
 
@@ -54,7 +54,7 @@ fn a_result_carries_no_message_in_marks() {
         (format!("ไ{}ท", bits("\u{2060}", "\u{200b}").collect::<String>()), "ไ\u{200b}ท".into()),
         (between, "- ".repeat(64)),
     ] {
-        assert_eq!(without_smuggled(&text), left);
+        assert_eq!(without_invisible_in_result(&text), left);
     }
 }
 

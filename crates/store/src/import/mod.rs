@@ -88,7 +88,7 @@ impl Store {
         };
         let mut lock = None;
         if state == ChatImportState::Grown && importer.saves {
-            match self.lock(&self.session(&id)?.conversation_id) {
+            match self.lock(&self.session(&id)?.id) {
                 Err(Problem::ChatBusy) => state = ChatImportState::Busy,
                 locked => lock = Some(locked?),
             }

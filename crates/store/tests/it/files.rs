@@ -118,10 +118,10 @@ fn a_locked_conversation_can_be_read_but_not_locked_or_deleted() {
     let first = open(home.path()).unwrap();
     let second = open(home.path()).unwrap();
     let session = first.create_session("busy", &options()).unwrap();
-    let lock = first.lock(&session.conversation_id).unwrap();
+    let lock = first.lock(&session.id).unwrap();
 
     assert_eq!(second.session(&session.id).unwrap(), session);
-    assert_eq!(second.lock(&session.conversation_id).err(), Some(Problem::ChatBusy));
+    assert_eq!(second.lock(&session.id).err(), Some(Problem::ChatBusy));
     assert_eq!(second.delete_session(&session.id), Err(Problem::ChatBusy));
     drop(lock);
     assert_eq!(second.delete_session(&session.id), Ok(()));

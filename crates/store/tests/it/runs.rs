@@ -1,4 +1,4 @@
-use hermes_protocol::{Admission, NewRun, Origin, Run, RunState};
+use hermes_protocol::{EnqueueResult, NewRun, Run, RunOrigin, RunState};
 use tempfile::tempdir;
 
 use crate::open;
@@ -8,7 +8,7 @@ fn the_key_of_an_origins_last_run_is_free_once_that_run_is_old() {
     let home = tempdir().unwrap();
     let store = open(home.path()).unwrap();
     let new = NewRun {
-        origin: Origin::Route { name: "backup".into() },
+        origin: RunOrigin::Route { name: "backup".into() },
         key: "same".into(),
         title: "Backup".into(),
         prompt: "Check it.".into(),
@@ -16,12 +16,12 @@ fn the_key_of_an_origins_last_run_is_free_once_that_run_is_old() {
         daily_cap: None,
         deliver_only: false,
     };
-    assert_eq!(store.queue_run(&new, 1, 0), Ok(Admission::Queued));
+    assert_eq!(store.queue_run(&new, 1, 0), Ok(EnqueueResult::Queued));
     let (run, _) = store.claim_run(2).unwrap().unwrap();
     store.end_run(&Run { state: RunState::Done, ended_at: Some(3), ..run }).unwrap();
 
     store.forget_runs_before(3).unwrap();
-    assert_eq!(store.queue_run(&new, 4, 4), Ok(Admission::Repeated));
+    assert_eq!(store.queue_run(&new, 4, 4), Ok(EnqueueResult::Repeated));
     store.forget_runs_before(4).unwrap();
-    assert_eq!(store.queue_run(&new, 5, 5), Ok(Admission::Queued));
+    assert_eq!(store.queue_run(&new, 5, 5), Ok(EnqueueResult::Queued));
 }

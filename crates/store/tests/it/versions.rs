@@ -25,7 +25,7 @@ fn a_summary_holds_only_in_its_own_version() {
 
     store.replace_from(&id, ids[2], &Message::user("e")).unwrap();
     assert_eq!(texts(store.context(&id).unwrap()), ["a", "b", "e"]);
-    assert_eq!(texts(store.around(&id, ids[3], 1).unwrap()), ["c", "d", "summary"]);
+    assert_eq!(texts(store.messages_around(&id, ids[3], 1).unwrap()), ["c", "d", "summary"]);
     store.show_version(&id, ids[3]).unwrap();
     assert_eq!(texts(store.context(&id).unwrap()), ["d", "summary"]);
 }

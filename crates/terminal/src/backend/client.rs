@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hermes_process::{Child, Pipes, Program, SearchPath};
+use hermes_platform::process::{Child, Pipes, Program, SearchPath};
 use hermes_protocol::Problem;
 
 use super::{Shell, last_lines};

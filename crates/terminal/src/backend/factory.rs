@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hermes_config::{TerminalBackend, TerminalSettings};
-use hermes_process::SearchPath;
+use hermes_platform::process::SearchPath;
 use hermes_protocol::Need;
 
 use super::apptainer::Apptainer;

@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use hermes_process::SearchPath;
+use hermes_platform::process::SearchPath;
 use hermes_protocol::Need;
 
 use super::client::{Client, words};

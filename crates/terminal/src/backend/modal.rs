@@ -2,7 +2,7 @@ use std::sync::OnceLock;
 
 use async_trait::async_trait;
 use hermes_config::Container;
-use hermes_process::SearchPath;
+use hermes_platform::process::SearchPath;
 use hermes_protocol::Need;
 use tokio::io::{AsyncBufReadExt, BufReader};
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_protocol::{CallContext, Effect, Place, Redact, Tool, ToolOutcome, ToolOutput};
+use hermes_protocol::{CallContext, Effect, Redact, Tool, ToolOutcome, ToolOutput, ToolScope};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::{sleep, timeout};
@@ -66,7 +66,7 @@ impl Tool for ProcessTool {
         log: lines from `offset`, else the last. wait: until it ends. write: send `data`; submit \
         adds Enter. close: end its input.";
 
-    async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
+    async fn effects(&self, input: &Input, scope: ToolScope<'_>) -> Vec<Effect> {
         let is_confined = self.0.chat(scope.session).processes.iter().any(|it| {
             Some(&it.id) == input.session_id.as_ref()
                 && it.run.confinement.as_ref().is_some_and(|it| it.is_usual)

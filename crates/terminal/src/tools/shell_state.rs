@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use hermes_config::expand_tilde;
-use hermes_protocol::{CallContext, Place};
+use hermes_protocol::{CallContext, ToolScope};
 
 use crate::job::JobResult;
 use crate::run::{Exports, Run};
-use crate::{Terminal, Workplace};
+use crate::{ScriptRunner, Terminal};
 
 impl Terminal {
     pub(super) async fn start_folder(
         &self,
         workdir: Option<&str>,
-        scope: Place<'_>,
+        scope: ToolScope<'_>,
     ) -> Result<String, String> {
         // The shell would drop the NUL, and so use another folder than the one that the gate
         // checked.
@@ -45,7 +45,7 @@ impl Terminal {
     /// Variables that a confined command exported reach an unconfined one only if the user approved
     /// the call.
     pub(super) fn exports_for(&self, call: &CallContext) -> Exports {
-        let mut shell = self.shell(call.place());
+        let mut shell = self.shell(call.scope());
         let mut exports = shell.exports.clone();
         if call.confinement.is_some() {
             return exports;
@@ -74,7 +74,7 @@ impl Terminal {
         run: &Run,
         folder: &str,
         workdir: Option<&str>,
-        scope: Place<'_>,
+        scope: ToolScope<'_>,
     ) -> Result<(), String> {
         if !matches!(run.job.report(), Some(JobResult::NoFolder)) {
             return Ok(());
@@ -91,7 +91,7 @@ impl Terminal {
         run: &Run,
         start: &str,
         may_move: bool,
-        scope: Place<'_>,
+        scope: ToolScope<'_>,
     ) -> Option<String> {
         let (folder, exports) = run.final_state().filter(|_| self.settings.keeps_state)?;
         let mut shell = self.shell(scope);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hermes_protocol::{
-    Access, CallContext, CallView, Effect, Place, ShellCommand, Tool, ToolOutcome, ToolOutput,
+    Access, CallContext, CallView, Effect, ShellCommand, Tool, ToolOutcome, ToolOutput, ToolScope,
     ToolSpec,
 };
 use tokio::time::timeout;
@@ -15,7 +15,7 @@ use crate::confined::SandboxSetup;
 use crate::job::JobResult;
 use crate::run::{Exports, Launch, Run};
 use crate::sudo::Sudo;
-use crate::{Terminal, Workplace};
+use crate::{ScriptRunner, Terminal};
 
 /// A background command gets this long to fail, so that its first result can report the failure.
 const STARTUP_WAIT: Duration = Duration::from_millis(300);
@@ -47,7 +47,7 @@ impl Tool for TerminalTool {
         }
     }
 
-    async fn effects(&self, input: &Input, scope: Place<'_>) -> Vec<Effect> {
+    async fn effects(&self, input: &Input, scope: ToolScope<'_>) -> Vec<Effect> {
         let folder = self.0.start_folder(input.workdir(), scope).await;
         let folder = folder.unwrap_or_else(|_| input.workdir().unwrap_or("~").to_owned());
         let shell = self.0.shell(scope);
@@ -73,7 +73,7 @@ impl Tool for TerminalTool {
 impl TerminalTool {
     async fn run(&self, input: Input, call: &CallContext) -> Result<ToolOutput, String> {
         let terminal = &self.0;
-        let scope = call.place();
+        let scope = call.scope();
         let command = &input.command;
         let is_background = input.background == Some(true);
         input.check_command()?;

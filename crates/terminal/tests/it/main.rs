@@ -5,7 +5,7 @@
 mod rig;
 
 use hermes_protocol::{CallView, Effect, ToolOutcome};
-use hermes_terminal::Workplace;
+use hermes_terminal::ScriptRunner;
 use serde_json::json;
 
 use crate::rig::{Rig, until};
@@ -29,7 +29,7 @@ async fn the_gate_is_told_the_folder_that_a_command_starts_in() {
         });
         assert_eq!(rig.effect("terminal", arguments).await, effect);
     }
-    assert_eq!(rig.terminal.folder(rig.context.place()).await.unwrap(), rig.folder());
+    assert_eq!(rig.terminal.folder(rig.context.scope()).await.unwrap(), rig.folder());
 
     let typed = rig.effect("process", json!({"action": "submit", "data": "rm x"})).await;
     assert_eq!(typed, Effect::Input { text: "rm x\n".into(), is_confined: false });
@@ -96,7 +96,7 @@ async fn no_cut_splits_a_secret() {
 async fn a_script_gets_any_words_and_bytes() {
     let rig = Rig::new("");
     let mut random = fastrand::Rng::with_seed(7);
-    let scope = rig.context.place();
+    let scope = rig.context.scope();
     let letters: Vec<char> = "'\"\\\n\r\t $`!%*-;0nc部\u{81}\u{1}\u{7f}".chars().collect();
     for size in [0, 1, 100, 1_000_000] {
         let mut word =

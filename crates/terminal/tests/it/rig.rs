@@ -2,11 +2,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_config::{Config, Home, Redactor};
-use hermes_process::SearchPath;
+use hermes_config::{Config, Home};
+use hermes_platform::process::SearchPath;
 use hermes_protocol::{
     BuiltIn, CallContext, CallId, CallView, Caller, Effect, Secret, SessionId, ToolOutput,
 };
+use hermes_secrets::Redactor;
 use hermes_terminal::{Terminal, Terminals};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -88,7 +89,7 @@ impl Rig {
 
     pub async fn effect(&self, tool: &str, arguments: Value) -> Effect {
         self.tool(tool)
-            .effects(arguments.as_object().unwrap(), self.context.place())
+            .effects(arguments.as_object().unwrap(), self.context.scope())
             .await
             .remove(0)
     }

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use hermes_protocol::{CallContext, Effect, Need, Place, Probed, Tool, ToolOutput, ToolSpec};
+use hermes_protocol::{CallContext, Effect, Need, Probed, Tool, ToolOutput, ToolScope, ToolSpec};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -102,7 +102,7 @@ impl<I: Input> Tool for BrowserTool<I> {
         }
     }
 
-    async fn effects(&self, input: &I, scope: Place<'_>) -> Vec<Effect> {
+    async fn effects(&self, input: &I, scope: ToolScope<'_>) -> Vec<Effect> {
         self.0.effects(input.clone().into(), scope).await
     }
 

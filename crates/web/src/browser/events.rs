@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use hermes_config::Redactor;
 use hermes_protocol::Redact;
+use hermes_secrets::Redactor;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 

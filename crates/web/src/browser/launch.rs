@@ -7,7 +7,7 @@ use std::sync::Arc;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::stream::BoxStream;
 use futures::{StreamExt, future};
-use hermes_process::{Child, Pipes, Program};
+use hermes_platform::process::{Child, Pipes, Program};
 use hermes_protocol::{LogError, Need};
 use parking_lot::Mutex;
 use tempfile::TempDir;
@@ -18,7 +18,7 @@ use tokio::task::JoinSet;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
-use crate::Surroundings;
+use crate::ToolHost;
 
 const NAMES: [&str; 6] = [
     "chromium",
@@ -58,7 +58,7 @@ const SCREEN_VARIABLES: [&str; 3] = ["DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY"]
 const WITH_PIPES: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
-pub async fn find(tool_host: &dyn Surroundings) -> Result<PathBuf, Need> {
+pub async fn find(tool_host: &dyn ToolHost) -> Result<PathBuf, Need> {
     if let Some(program) = tool_host.config().settings.web.browser.program.clone() {
         return tool_host.find_program(&[&program]).await.ok_or_else(|| Need::Setting {
             key: "browser.program".to_owned(),
@@ -91,7 +91,7 @@ pub struct Started {
 }
 
 /// Unix uses pipes, because any local user could control the browser through a port.
-pub async fn start(tool_host: &dyn Surroundings) -> Result<Started, String> {
+pub async fn start(tool_host: &dyn ToolHost) -> Result<Started, String> {
     let browser = find(tool_host).await.map_err(|need| format!("The browser {need}."))?;
     let profile = tempfile::Builder::new().prefix("hermes-browser-").tempdir();
     let profile = profile.map_err(|error| format!("The browser got no profile: {error}."))?;

@@ -22,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use self::page::Browser;
-use crate::Surroundings;
+use crate::ToolHost;
 
 /// Each browser takes a few hundred megabytes.
 const MAX_BROWSERS: usize = 8;
@@ -53,11 +53,7 @@ impl Browsers {
         self.0.idle_timers.wait().await;
     }
 
-    async fn slot(
-        &self,
-        chat: &SessionId,
-        tool_host: &Arc<dyn Surroundings>,
-    ) -> OwnedMutexGuard<Slot> {
+    async fn slot(&self, chat: &SessionId, tool_host: &Arc<dyn ToolHost>) -> OwnedMutexGuard<Slot> {
         loop {
             let new_slot = || {
                 let slot = Slot { browser: None, last_used: Instant::now(), is_gone: false };
@@ -93,7 +89,7 @@ impl Browsers {
         self,
         chat: SessionId,
         slot: Arc<tokio::sync::Mutex<Slot>>,
-        tool_host: Arc<dyn Surroundings>,
+        tool_host: Arc<dyn ToolHost>,
     ) {
         loop {
             let mut slot = slot.lock().await;

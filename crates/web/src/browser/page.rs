@@ -16,7 +16,7 @@ use super::events::{Tab, Tabs, text};
 use super::launch::{self, Process, Started};
 use super::proxy;
 use super::snapshot::Refs;
-use crate::Surroundings;
+use crate::ToolHost;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 /// A page that polls a server is never done.
@@ -29,12 +29,12 @@ pub struct Browser {
     pub cdp: Cdp,
     pub tabs: Tabs,
     pub refs: Refs,
-    pub tool_host: Arc<dyn Surroundings>,
+    pub tool_host: Arc<dyn ToolHost>,
     process: Process,
 }
 
 impl Browser {
-    pub async fn start(tool_host: Arc<dyn Surroundings>) -> Result<Self, String> {
+    pub async fn start(tool_host: Arc<dyn ToolHost>) -> Result<Self, String> {
         let no_proxy = |error| format!("The browser's proxy did not start: {error}.");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(no_proxy)?;
         let proxy = format!("socks5://{}", listener.local_addr().map_err(no_proxy)?);

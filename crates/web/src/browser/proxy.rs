@@ -14,7 +14,7 @@ use url::Host;
 
 use super::events::Tabs;
 use crate::guard::Route;
-use crate::{Guard, Surroundings};
+use crate::{Guard, ToolHost};
 
 const VERSION: u8 = 5;
 const CONNECT: u8 = 1;
@@ -23,7 +23,7 @@ const REFUSED: u8 = 2;
 const MAX_PROXY_REPLY_BYTES: usize = 16 << 10;
 
 /// Dropping the future closes every connection.
-pub async fn serve(listener: TcpListener, tool_host: Arc<dyn Surroundings>, tabs: Tabs) {
+pub async fn serve(listener: TcpListener, tool_host: Arc<dyn ToolHost>, tabs: Tabs) {
     let mut connections = JoinSet::new();
     while let Ok((browser, _)) = listener.accept().await {
         while connections.try_join_next().is_some() {}

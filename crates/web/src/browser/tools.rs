@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_protocol::{CallContext, Effect, Place, Probed, ToolOutput};
+use hermes_protocol::{CallContext, Effect, Probed, ToolOutput, ToolScope};
 use tokio::time::{Instant, timeout};
 
 use super::actions::{Action, Direction, Request, probe_all};
 use super::page::Browser;
 use super::{Browsers, Slot, launch};
-use crate::{Chord, Guard, Key, Sight, Surroundings};
+use crate::{Chord, Guard, Key, ToolHost, VisionRequest};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 const HISTORY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -18,18 +18,18 @@ const NO_PAGE: &str = "No page is open; an idle browser closes. Call browser_nav
 #[derive(Clone)]
 pub struct Driver {
     browsers: Browsers,
-    tool_host: Arc<dyn Surroundings>,
+    tool_host: Arc<dyn ToolHost>,
 }
 
 impl Browsers {
-    pub async fn probe(&self, tool_host: Arc<dyn Surroundings>) -> Vec<Probed> {
+    pub async fn probe(&self, tool_host: Arc<dyn ToolHost>) -> Vec<Probed> {
         let program = launch::find(&*tool_host).await;
         probe_all(&program.map(|_| Driver { browsers: self.clone(), tool_host }))
     }
 }
 
 impl Driver {
-    pub async fn effects(&self, request: Request, scope: Place<'_>) -> Vec<Effect> {
+    pub async fn effects(&self, request: Request, scope: ToolScope<'_>) -> Vec<Effect> {
         let Request { action, prompt_text, .. } = request;
         let (addresses, typed) = match action {
             Action::Navigate { url } => (vec![url], None),
@@ -71,7 +71,7 @@ impl Driver {
         let output = match request.action {
             Action::Screenshot { question } => {
                 let question = question.unwrap_or_else(|| "What does this page show?".to_owned());
-                Sight::follow(output, question, &*self.tool_host, context).await
+                VisionRequest::analyze_output(output, question, &*self.tool_host, context).await
             }
             _ => output,
         };

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
-use hermes_config::Redactor;
 use hermes_media::{MAX_CHARACTERS, Reading, read_attachment};
-use hermes_protocol::{CallContext, Effect, Place, Redact, Tool, ToolOutput};
+use hermes_protocol::{CallContext, Effect, Redact, Tool, ToolOutput, ToolScope};
+use hermes_secrets::Redactor;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Download, Guard, Surroundings, download};
+use crate::{Download, Guard, ToolHost, download};
 
 const MAX_URLS: usize = 5;
 const MAX_BYTES: usize = 20 << 20;
@@ -22,7 +22,7 @@ const PAGE_TIMEOUT: Duration = Duration::from_secs(60);
 /// The converters recurse as deep as a page nests.
 const STACK_BYTES: usize = 64 << 20;
 
-pub struct WebExtract(pub Arc<dyn Surroundings>);
+pub struct WebExtract(pub Arc<dyn ToolHost>);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -61,7 +61,7 @@ impl Tool for WebExtract {
     /// Each page has its own shorter timeout, so that a slow one does not fail the others.
     const TIMEOUT: Option<Duration> = Some(PAGE_TIMEOUT.saturating_mul(2));
 
-    async fn effects(&self, input: &Input, _: Place<'_>) -> Vec<Effect> {
+    async fn effects(&self, input: &Input, _: ToolScope<'_>) -> Vec<Effect> {
         vec![Effect::Browses { addresses: input.urls.as_slice().to_vec() }]
     }
 

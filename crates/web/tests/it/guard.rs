@@ -2,8 +2,9 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use hermes_config::{Config, Redactor};
+use hermes_config::Config;
 use hermes_protocol::Secret;
+use hermes_secrets::Redactor;
 use hermes_web::{AddressKind, Guard, address_kind};
 use url::Host;
 

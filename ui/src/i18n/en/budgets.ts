@@ -1,4 +1,4 @@
-import type { Span } from "../../engine/protocol";
+import type { BudgetPeriod } from "../../engine/protocol";
 import { formatNumber } from "../wording";
 
 const LIMITS = { chat: "this chat's limit", day: "the daily limit", month: "the monthly limit" };
@@ -17,7 +17,8 @@ export const budgets = {
       `Today all chats have used about ${used}${limitOf(limit)}.`,
     month: (used: string, limit: string) =>
       `This month all chats have used about ${used}${limitOf(limit)}.`,
-    passes: (span: Span, limit: string) => `This call would pass ${LIMITS[span]} of ${limit}.`,
+    passes: (span: BudgetPeriod, limit: string) =>
+      `This call would pass ${LIMITS[span]} of ${limit}.`,
   },
   approvals: {
     title: "Approvals",

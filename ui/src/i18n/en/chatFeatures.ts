@@ -1,8 +1,8 @@
-import type { Sent, SlashCommand, Verbosity, Verdict } from "../../engine/protocol";
+import type { SendResult, SlashCommand, Verbosity, GoalVerdict } from "../../engine/protocol";
 import type { Wording } from "../wording";
 import { pluralize } from "./pluralize";
 
-type Result<Kind> = Extract<Sent, { kind: Kind }>;
+type Result<Kind> = Extract<SendResult, { kind: Kind }>;
 
 export const chatFeatures = {
   slash: {
@@ -95,7 +95,7 @@ export const chatFeatures = {
       not_yet: "Not there yet",
       needs_user: "Goal paused: it needs you",
       out_of_turns: "Goal paused: out of turns",
-    } satisfies Record<Verdict, string>,
+    } satisfies Record<GoalVerdict, string>,
   },
   messages: {
     retry: "Retry from here",

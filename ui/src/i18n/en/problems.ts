@@ -1,4 +1,4 @@
-import type { Expected, LocalHost } from "../../engine/protocol";
+import type { Expected, LocalModelHost } from "../../engine/protocol";
 import { formatNumber, type ProblemWordings, translateRule } from "../wording";
 import { automationProblems } from "./automationProblems";
 import { budgetProblems } from "./budgetProblems";
@@ -31,7 +31,7 @@ const EXPECTED: Record<Expected, string> = {
   unit: "1 to 32 characters on one line",
 };
 
-const RAISE_CONTEXT: Record<LocalHost | "other", string> = {
+const RAISE_CONTEXT: Record<LocalModelHost | "other", string> = {
   ollama: "Ollama cuts longer prompts silently. Restart it with `OLLAMA_CONTEXT_LENGTH=32768`.",
   llama_cpp: "Restart llama-server with `--ctx-size 32768`.",
   lm_studio: "Load the model again in LM Studio with a larger context length.",

@@ -1,4 +1,4 @@
-import type { ChatMode, DenyRules, HeldKind, NoCheckpoint } from "../../engine/protocol";
+import type { ChatMode, DenyRules, HeldKind, NoCheckpointReason } from "../../engine/protocol";
 import { pluralize } from "./pluralize";
 
 export const safety = {
@@ -42,7 +42,7 @@ export const safety = {
       reaches_outside: "It may change files that no checkpoint holds, and that cannot be undone.",
       too_large: "It cannot be undone, since the working folder is too large for a checkpoint.",
       unwritable: "It cannot be undone, since no checkpoint can be saved. The disk may be full.",
-    } satisfies Record<NoCheckpoint, string>,
+    } satisfies Record<NoCheckpointReason, string>,
     reach: (kinds: string) =>
       `A yes for this chat covers ${kinds} with this access. “Always” covers it with any access that it asks for.`,
     keep: "Keep",

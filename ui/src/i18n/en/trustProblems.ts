@@ -1,7 +1,7 @@
-import type { PathFault, SandboxLack } from "../../engine/protocol";
+import type { SandboxPathError, SandboxUnavailableReason } from "../../engine/protocol";
 import { listNames, type ProblemWordings, type Wording } from "../wording";
 
-const LACKS: Record<SandboxLack, Wording> = {
+const LACKS: Record<SandboxUnavailableReason, Wording> = {
   system: [
     "This system has no sandbox that Hermes can use, so the server was not started",
     "Remove `sandbox` only if you trust the server.",
@@ -16,7 +16,7 @@ const LACKS: Record<SandboxLack, Wording> = {
   ],
 };
 
-const FAULTS: Record<PathFault, string> = {
+const FAULTS: Record<SandboxPathError, string> = {
   relative: "Write a whole path, which starts with `/`, `~/` or `${workspaceFolder}`.",
   missing: "It does not exist. Create it, or correct it.",
   protected: "It holds Hermes’ own files or your keys. Take it off the list.",

@@ -1,4 +1,4 @@
-import type { Expected, LocalHost } from "../../engine/protocol";
+import type { Expected, LocalModelHost } from "../../engine/protocol";
 import { formatNumber, type ProblemWordings, translateRule } from "../wording";
 import { automationProblems } from "./automationProblems";
 import { budgetProblems } from "./budgetProblems";
@@ -31,7 +31,7 @@ const EXPECTED: Record<Expected, string> = {
   unit: " 1 行で 1〜32 文字",
 };
 
-const RAISE_CONTEXT: Record<LocalHost | "other", string> = {
+const RAISE_CONTEXT: Record<LocalModelHost | "other", string> = {
   ollama:
     "Ollama は長いプロンプトを警告なしに切り詰めます。`OLLAMA_CONTEXT_LENGTH=32768` を設定して再起動してください。",
   llama_cpp: "`--ctx-size 32768` を付けて llama-server を再起動してください。",

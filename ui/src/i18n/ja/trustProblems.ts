@@ -1,7 +1,7 @@
-import type { PathFault, SandboxLack } from "../../engine/protocol";
+import type { SandboxPathError, SandboxUnavailableReason } from "../../engine/protocol";
 import { listNames, type ProblemWordings, type Wording } from "../wording";
 
-const LACKS: Record<SandboxLack, Wording> = {
+const LACKS: Record<SandboxUnavailableReason, Wording> = {
   system: [
     "このシステムには Hermes が使えるサンドボックスがないため、サーバーを起動しませんでした",
     "サーバーを信頼できる場合に限り `sandbox` を削除してください。",
@@ -16,7 +16,7 @@ const LACKS: Record<SandboxLack, Wording> = {
   ],
 };
 
-const FAULTS: Record<PathFault, string> = {
+const FAULTS: Record<SandboxPathError, string> = {
   relative: "`/`、`~/`、`${workspaceFolder}` のいずれかで始まる完全なパスを書いてください。",
   missing: "存在しません。作成するか、修正してください。",
   protected: "Hermes 自身のファイルかキーが入っています。リストから外してください。",

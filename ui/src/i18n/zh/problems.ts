@@ -1,4 +1,4 @@
-import type { Expected, LocalHost } from "../../engine/protocol";
+import type { Expected, LocalModelHost } from "../../engine/protocol";
 import { formatNumber, type ProblemWordings, translateRule } from "../wording";
 import { automationProblems } from "./automationProblems";
 import { budgetProblems } from "./budgetProblems";
@@ -31,7 +31,7 @@ const EXPECTED: Record<Expected, string> = {
   unit: "单行的 1 到 32 个字符",
 };
 
-const RAISE_CONTEXT: Record<LocalHost | "other", string> = {
+const RAISE_CONTEXT: Record<LocalModelHost | "other", string> = {
   ollama: "Ollama 会悄悄截断更长的提示。请设置 `OLLAMA_CONTEXT_LENGTH=32768` 后重启它。",
   llama_cpp: "请使用 `--ctx-size 32768` 重启 llama-server。",
   lm_studio: "请在 LM Studio 中以更大的上下文长度重新加载模型。",

@@ -1,7 +1,7 @@
-import type { PathFault, SandboxLack } from "../../engine/protocol";
+import type { SandboxPathError, SandboxUnavailableReason } from "../../engine/protocol";
 import { listNames, type ProblemWordings, type Wording } from "../wording";
 
-const LACKS: Record<SandboxLack, Wording> = {
+const LACKS: Record<SandboxUnavailableReason, Wording> = {
   system: [
     "此系统没有 Hermes 可用的沙盒，因此未启动服务器",
     "仅在信任该服务器时才移除 `sandbox`。",
@@ -10,7 +10,7 @@ const LACKS: Record<SandboxLack, Wording> = {
   remote: ["只有本地程序能在沙盒中运行，因此未连接服务器", "仅在信任该服务器时才移除 `sandbox`。"],
 };
 
-const FAULTS: Record<PathFault, string> = {
+const FAULTS: Record<SandboxPathError, string> = {
   relative: "请写完整路径，以 `/`、`~/` 或 `${workspaceFolder}` 开头。",
   missing: "该路径不存在。请创建或更正。",
   protected: "其中有 Hermes 自己的文件或你的密钥。请将其移出列表。",

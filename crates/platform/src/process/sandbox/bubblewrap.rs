@@ -6,7 +6,7 @@ use std::io::{self, Seek, Write};
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
-use hermes_protocol::{Confinement, Problem, SandboxLack};
+use hermes_protocol::{Confinement, Problem, SandboxUnavailableReason};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::{FdFlags, fcntl_setfd};
 use tokio::process::Command;
@@ -77,9 +77,9 @@ fn program_and_filter(
     path: &SearchPath,
 ) -> Result<(PathBuf, Vec<u8>), Problem> {
     let unavailable = |lack| Problem::SandboxUnavailable { lack };
-    let bwrap = find(path, layout).ok_or(unavailable(SandboxLack::Bubblewrap))?;
+    let bwrap = find(path, layout).ok_or(unavailable(SandboxUnavailableReason::Bubblewrap))?;
     let filter = seccomp::filter(shares_network && !landlock::is_available());
-    Ok((bwrap, filter.ok_or(unavailable(SandboxLack::System))?))
+    Ok((bwrap, filter.ok_or(unavailable(SandboxUnavailableReason::System))?))
 }
 
 /// Finds `bwrap`, skipping any that the child could have written.

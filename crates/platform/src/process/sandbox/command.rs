@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hermes_protocol::{Confinement, LogError, Problem, SandboxLack};
+use hermes_protocol::{Confinement, LogError, Problem, SandboxUnavailableReason};
 
 use super::layout::{Access, Layout, ResolvedPath};
 use super::{seatbelt, sockets};
@@ -66,7 +66,7 @@ impl CommandSandbox {
                 temporary: is_isolated.then(|| files.private.into()),
                 has_own_processes: false,
             }),
-            _ => Err(Problem::SandboxUnavailable { lack: SandboxLack::System }),
+            _ => Err(Problem::SandboxUnavailable { lack: SandboxUnavailableReason::System }),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use hermes_protocol::{PathFault, Problem};
+use hermes_protocol::{Problem, SandboxPathError};
 
 use super::Sandbox;
 use crate::fs::MAX_LINKS;
@@ -75,7 +75,7 @@ impl Layout {
         });
         for (path, access) in checkout.chain([(&sandbox.private, Access::Write)]) {
             layout.set(
-                ResolvedPath::to(path).ok_or_else(|| refused(path, PathFault::Missing))?,
+                ResolvedPath::to(path).ok_or_else(|| refused(path, SandboxPathError::Missing))?,
                 access,
             );
         }
@@ -145,14 +145,15 @@ fn listed(
         sandbox.write.iter().filter_map(|it| fs::canonicalize(it).ok()).collect();
     let is_writable = |path: &Path| writable.iter().any(|folder| path.starts_with(folder));
     let checked = |(path, access): (&PathBuf, Access)| {
-        let resolved = ResolvedPath::to(path).ok_or_else(|| refused(path, PathFault::Missing))?;
+        let resolved =
+            ResolvedPath::to(path).ok_or_else(|| refused(path, SandboxPathError::Missing))?;
         if resolved.real.starts_with("/proc")
             || protected.iter().any(|it| resolved.real.starts_with(it))
         {
-            return Err(refused(path, PathFault::Protected));
+            return Err(refused(path, SandboxPathError::Protected));
         }
         match resolved.links.iter().any(|(link, _)| is_writable(link)) {
-            true => Err(refused(path, PathFault::Redirected)),
+            true => Err(refused(path, SandboxPathError::Redirected)),
             false => Ok((resolved, access)),
         }
     };
@@ -160,7 +161,7 @@ fn listed(
     read.chain(sandbox.write.iter().map(|path| (path, Access::Write))).map(checked).collect()
 }
 
-fn refused(path: &Path, fault: PathFault) -> Problem {
+fn refused(path: &Path, fault: SandboxPathError) -> Problem {
     Problem::SandboxPath { path: path.display().to_string(), fault }
 }
 

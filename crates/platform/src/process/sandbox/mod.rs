@@ -18,7 +18,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hermes_protocol::{Problem, SandboxLack};
+use hermes_protocol::{Problem, SandboxUnavailableReason};
 use tokio::process::Command;
 
 pub use self::command::{CommandFiles, CommandSandbox};
@@ -94,7 +94,7 @@ impl Sandbox {
         path: &SearchPath,
     ) -> Result<Command, Problem> {
         if !cfg!(any(target_os = "linux", target_os = "macos")) {
-            return Err(Problem::SandboxUnavailable { lack: SandboxLack::System });
+            return Err(Problem::SandboxUnavailable { lack: SandboxUnavailableReason::System });
         }
         fs::create_dir_all(self.private.join("tmp"))
             .map_err(|error| Problem::unwritable(&self.private, &error))?;

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use hermes_config::{DaytonaAccount, is_loopback};
+use hermes_config::DaytonaAccount;
 use hermes_net::{retry_after, root_cause};
-use hermes_protocol::{Need, Secret};
+use hermes_protocol::{Need, Secret, is_loopback};
 use parking_lot::Mutex;
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde_json::{Value, json};

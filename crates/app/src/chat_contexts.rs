@@ -1,0 +1,131 @@
+//! Who is behind a chat: its face, its parent, and whether anybody can answer.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use derive_new::new;
+use hermes_config::{CRON_PLATFORM, WEBHOOK_PLATFORM};
+use hermes_protocol::{Attendance, BudgetId, ChatContext, Face, Problem, SessionId};
+use parking_lot::Mutex;
+
+use crate::Database;
+
+/// How the ids of the inspector's sessions begin.
+pub const INSPECTOR: &str = "inspector:";
+
+/// The budget that a call is paid from, and the chat whose approvals apply to it.
+#[derive(Clone)]
+pub struct Account {
+    pub budget: BudgetId,
+    pub conversation: SessionId,
+    /// `None` for the inspector, which is one conversation for all servers.
+    pub session: Option<SessionId>,
+}
+
+#[derive(new)]
+pub struct ChatContexts {
+    database: Arc<Database>,
+    pub attendance: Attendance,
+    /// The face of this process's chats, except for the gateway's runs and the inspector.
+    #[new(value = "Mutex::new(Face::Own)")]
+    face: Mutex<Face>,
+    /// The parent of each sub-agent that is running.
+    #[new(default)]
+    parents: Mutex<HashMap<SessionId, SessionId>>,
+    /// The platform of each of this process's runs, by the budget that its sub-agents share. A
+    /// person who opens such a chat in another process is asked as usual.
+    #[new(default)]
+    run_platforms: Mutex<HashMap<BudgetId, &'static str>>,
+}
+
+impl ChatContexts {
+    pub(crate) fn face(&self) -> Face {
+        *self.face.lock()
+    }
+
+    /// Says where this process's questions are answered from now on.
+    pub fn set_face(&self, face: Face) {
+        *self.face.lock() = face;
+    }
+
+    /// Marks all chats on this budget as an unattended run of the gateway.
+    pub fn add_run(&self, budget: BudgetId, platform: &'static str) {
+        self.run_platforms.lock().insert(budget, platform);
+    }
+
+    /// `child` counts as a sub-agent of `parent` until [`Self::remove_subagent`].
+    pub(crate) fn add_subagent(&self, child: &SessionId, parent: &SessionId) {
+        self.parents.lock().insert(child.clone(), parent.clone());
+    }
+
+    pub(crate) fn remove_subagent(&self, child: &SessionId) {
+        self.parents.lock().remove(child);
+    }
+
+    pub(crate) fn of(&self, session: &SessionId, folder: PathBuf) -> ChatContext {
+        ChatContext {
+            session: session.clone(),
+            parent: self.parent_of(session),
+            face: self.face_of(session),
+            attendance: self.attendance_of(session),
+            folder,
+        }
+    }
+
+    pub fn face_of(&self, session: &SessionId) -> Face {
+        if session.0.starts_with(INSPECTOR) {
+            return Face::Inspector;
+        }
+        match self.platform_of_run(session) {
+            Some(CRON_PLATFORM) => Face::Job,
+            Some(_) => Face::Webhook,
+            None => self.face(),
+        }
+    }
+
+    pub(crate) fn attendance_of(&self, session: &SessionId) -> Attendance {
+        match self.face_of(session).is_automated() {
+            true => Attendance::Unattended,
+            false => self.attendance,
+        }
+    }
+
+    /// The chat whose user answers for `session`, and whose rules hold there.
+    pub(crate) fn answering_for(&self, session: &SessionId) -> SessionId {
+        self.parent_of(session).unwrap_or_else(|| session.clone())
+    }
+
+    /// Whether a person is using the window or the terminal.
+    pub fn has_own_user(&self) -> bool {
+        self.attendance == Attendance::Attended && self.face() == Face::Own
+    }
+
+    /// `None` unless the chat is a run of the gateway, or works for one.
+    pub(crate) fn platform_of_run(&self, session: &SessionId) -> Option<&'static str> {
+        if self.run_platforms.lock().is_empty() {
+            return None;
+        }
+        // A chat that cannot be read counts as a webhook's, which is the most restricted kind.
+        let Ok(account) = self.account_of(session) else { return Some(WEBHOOK_PLATFORM) };
+        self.run_platforms.lock().get(&account.budget).copied()
+    }
+
+    pub(crate) fn account_of(&self, session: &SessionId) -> Result<Account, Problem> {
+        if session.0.starts_with(INSPECTOR) {
+            let (budget, conversation) = (BudgetId(INSPECTOR.into()), SessionId(INSPECTOR.into()));
+            return Ok(Account { budget, conversation, session: None });
+        }
+        let saved = self.database.store()?.session(session)?;
+        Ok(Account {
+            budget: saved.budget_id,
+            conversation: saved.id.clone(),
+            session: Some(saved.id),
+        })
+    }
+
+    /// `None` unless it is a sub-agent that runs now.
+    pub(crate) fn parent_of(&self, session: &SessionId) -> Option<SessionId> {
+        self.parents.lock().get(session).cloned()
+    }
+}

@@ -1,0 +1,72 @@
+//! Exporting chats, and clearing out old ones.
+
+use std::path::Path;
+
+use hermes_protocol::{Event, ExportFormat, MessageId, Problem, SavedMessage, SessionId};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::json;
+
+use super::Chats;
+use crate::Masking;
+
+const DAY_MILLISECONDS: i64 = 24 * 60 * 60 * 1000;
+
+/// A part of the chat that Retry or Edit has replaced.
+#[derive(Serialize)]
+pub(super) struct OtherVersion {
+    /// `None` for another beginning of the chat.
+    pub follows: Option<MessageId>,
+    pub messages: Vec<SavedMessage>,
+}
+
+impl Chats {
+    /// The whole chat, with other versions and summarized messages, but without undone messages.
+    pub fn export(&self, id: &SessionId, format: ExportFormat) -> Result<String, Problem> {
+        let mut session = self.database.session(id)?;
+        // A secret may have become known since the chat was saved.
+        self.redactor.mask(&mut session.title);
+        let masked = |it: SavedMessage| SavedMessage {
+            message: self.redactor.masked_message(it.message),
+            ..it
+        };
+        let messages: Vec<_> =
+            self.database.store()?.transcript(id)?.into_iter().map(masked).collect();
+        let versions =
+            self.database.store()?.hidden_versions(id)?.into_iter().map(|it| OtherVersion {
+                follows: it.follows,
+                messages: it.messages.into_iter().map(masked).collect(),
+            });
+        let versions: Vec<_> = versions.collect();
+        Ok(match format {
+            ExportFormat::Markdown => super::markdown::document(&session, &messages, &versions),
+            ExportFormat::Json => {
+                let chat = json!({"session": session, "messages": messages, "versions": versions});
+                format!("{chat:#}\n")
+            }
+        })
+    }
+
+    /// The chats that have been unused for that long, and are neither pinned nor running.
+    pub fn prunable(&self, days: u32) -> Result<Vec<SessionId>, Problem> {
+        let now = Timestamp::now().as_millisecond();
+        self.database.store()?.idle_since(now - i64::from(days) * DAY_MILLISECONDS)
+    }
+
+    /// Skips a chat that has become busy, pinned or gone. Returns how many were deleted.
+    pub fn prune(&self, chats: &[SessionId]) -> Result<u32, Problem> {
+        let store = self.database.store()?;
+        let deleted = store.prune_sessions(chats);
+        self.events.send(Event::ChatsChanged);
+        let deleted = deleted?;
+        self.checkpoints.tidy();
+        for session in &deleted {
+            self.attachments.change(Some(&session.id), Vec::clear);
+            self.remove_chat_folder_if_empty(Path::new(&session.options.folder));
+            if !store.has_budget(&session.budget_id)? {
+                self.cache.delete(&session.budget_id.0)?;
+            }
+        }
+        Ok(deleted.len() as u32)
+    }
+}

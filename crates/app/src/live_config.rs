@@ -1,0 +1,253 @@
+//! The config in force, and how a change of the files reaches the rest of the engine.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use derive_new::new;
+use hermes_config::{Config, DESKTOP_PLATFORM, Editor, Home, ServerConfig, Watcher};
+use hermes_mcp::Supervisor;
+use hermes_platform::process::SearchPath;
+use hermes_protocol::{
+    ChatMode, ChatOptions, DenyRules, Endpoint, Event, ModelChoice, Preference, Problem,
+    ReloadReport, Secret,
+};
+use hermes_secrets::Redactor;
+use jiff::tz::TimeZone;
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use crate::{Events, ToolCache};
+
+#[derive(Default)]
+struct ConfigState {
+    /// The last config that could be read. `None` only before the first read.
+    good: Option<Arc<Config>>,
+    /// Why the file on disk is not that config.
+    problem: Option<Problem>,
+    /// Why edits from outside go unnoticed until a reload.
+    unwatched: Option<Problem>,
+    /// Why a save that was cut short could not be undone at the start.
+    unsettled: Option<Problem>,
+}
+
+#[derive(new)]
+pub struct LiveConfig {
+    #[new(value = "Editor::new(home.clone())")]
+    pub(crate) editor: Editor,
+    pub home: Home,
+    /// The folder in which the program was started, which relative paths go by.
+    pub start_folder: PathBuf,
+    redactor: Redactor,
+    events: Events,
+    supervisor: Supervisor,
+    tool_cache: Arc<ToolCache>,
+    #[new(default)]
+    state: Mutex<ConfigState>,
+    #[new(default)]
+    watcher: Mutex<Option<Watcher>>,
+}
+
+impl LiveConfig {
+    /// Finishes or undoes a save that was cut short, and reads the files for the first time.
+    pub(crate) fn load(&self) {
+        self.state.lock().unsettled = self.editor.recover().err();
+        self.reread();
+    }
+
+    /// Follows edits of `config.yaml` and `.env` from now on. If it cannot, that is a warning.
+    pub fn follow(self: &Arc<Self>) {
+        let config = Arc::downgrade(self);
+        let on_change = move || config.upgrade().iter().for_each(|config| config.reread());
+        match self.home.ensure().and_then(|()| Watcher::start(&self.home, on_change)) {
+            Ok(watcher) => *self.watcher.lock() = Some(watcher),
+            Err(problem) => self.state.lock().unwatched = Some(problem),
+        }
+        // An edit may have come between the first read and the watcher's start.
+        self.reread();
+    }
+
+    /// Why the file on disk is not the config in force.
+    pub(crate) fn problem(&self) -> Option<Problem> {
+        self.state.lock().problem.clone()
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<Problem> {
+        let state = self.state.lock();
+        let of_config = state.good.iter().flat_map(|config| &config.warnings);
+        of_config.chain(&state.unwatched).chain(&state.unsettled).cloned().collect()
+    }
+
+    pub fn set_preference(&self, preference: &Preference) -> Result<(), Problem> {
+        self.edit(|editor| editor.set_preference(preference))
+    }
+
+    pub fn set_secret(&self, name: &str, value: &Secret) -> Result<(), Problem> {
+        self.edit(|editor| editor.set_variable(name, value))
+    }
+
+    /// The value under a dotted key, with secrets masked.
+    pub fn get(&self, key: &str) -> Result<Value, Problem> {
+        self.editor.get(key)
+    }
+
+    pub fn set(&self, key: &str, value: &str) -> Result<(), Problem> {
+        self.edit(|editor| editor.set(key, value))
+    }
+
+    /// The path of `config.yaml`, which is created if there is none, so that it can be opened.
+    pub fn file(&self) -> Result<PathBuf, Problem> {
+        let home = &self.home;
+        home.ensure()?;
+        let path = home.config_path();
+        if !path.exists() {
+            std::fs::File::create_new(&path).map_err(|error| Problem::unwritable(&path, &error))?;
+        }
+        Ok(path)
+    }
+
+    /// Whether a terminal asks before `/reload-mcp`.
+    pub fn reload_needs_confirming(&self) -> bool {
+        self.current().settings.mcp_reload_confirm
+    }
+
+    /// Rereads both files and applies them, automatic reload or not, and retries failed servers.
+    pub fn reload_servers(&self) -> Result<ReloadReport, Problem> {
+        let mut state = self.state.lock();
+        let config = self.load_into(&mut state)?;
+        Ok(self.supervisor.reload(&config.servers, &self.folder_by(&config)))
+    }
+
+    pub(crate) fn reread(&self) {
+        // The lock is held to the end, so that an older read is never applied after a newer one.
+        let mut state = self.state.lock();
+        let is_first = state.good.is_none();
+        match self.load_into(&mut state) {
+            Ok(config) if is_first || config.settings.preferences.auto_reload => {
+                self.supervisor.apply(&config.servers, &self.folder_by(&config));
+            }
+            Ok(_) => self.events.send(Event::ServersChanged),
+            // The problem is not logged, since it may quote a secret that is not known yet.
+            Err(_) => tracing::warn!("The config could not be read; `hermes doctor` says why"),
+        }
+    }
+
+    fn load_into(&self, state: &mut ConfigState) -> Result<Arc<Config>, Problem> {
+        let loaded = Config::load(&self.home).map(Arc::new);
+        state.problem = loaded.as_ref().err().cloned();
+        if let Ok(config) = &loaded {
+            self.redactor.learn(config.secrets());
+            state.good = Some(config.clone());
+            self.tool_cache.clear();
+        }
+        self.events.send(Event::SettingsChanged);
+        loaded
+    }
+
+    pub fn current(&self) -> Arc<Config> {
+        self.state.lock().good.clone().unwrap_or_default()
+    }
+
+    /// Fails when no config has ever been readable, so that the error names the real cause.
+    pub(crate) fn usable(&self) -> Result<Arc<Config>, Problem> {
+        match &*self.state.lock() {
+            ConfigState { good: None, problem: Some(problem), .. } => Err(problem.clone()),
+            ConfigState { good, .. } => Ok(good.clone().unwrap_or_default()),
+        }
+    }
+
+    /// The change is in force when this returns, without waiting for the watcher.
+    pub fn edit<T>(
+        &self,
+        change: impl FnOnce(&Editor) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
+        let result = change(&self.editor)?;
+        self.reread();
+        Ok(result)
+    }
+
+    /// For a change of a server's permissions or prices. A new limit or a revoked approval must
+    /// hold at once, so it is applied even while automatic reload is off.
+    pub(crate) fn edit_policy(
+        &self,
+        server: &str,
+        change: impl FnOnce(&Editor) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        self.edit(change)?;
+        self.supervisor.apply_policy(&self.server(server)?);
+        Ok(())
+    }
+
+    pub fn default_folder(&self) -> PathBuf {
+        self.folder_by(&self.current())
+    }
+
+    fn folder_by(&self, config: &Config) -> PathBuf {
+        let own = &self.start_folder;
+        config.settings.default_folder.as_ref().map_or(own.clone(), |folder| own.join(folder))
+    }
+
+    /// What a new chat starts with.
+    pub fn default_options(&self) -> ChatOptions {
+        let config = self.current();
+        ChatOptions {
+            folder: self.default_folder().display().to_string(),
+            model: config.default_model(),
+            effort: config.settings.preferences.effort,
+            servers_off: Vec::new(),
+            mode: ChatMode::default(),
+        }
+    }
+
+    /// The zone that schedules and daily caps go by.
+    pub fn time_zone(&self) -> TimeZone {
+        self.configured_zone().unwrap_or_else(|_| TimeZone::system())
+    }
+
+    pub fn configured_zone(&self) -> Result<TimeZone, Problem> {
+        match self.current().time_zone()? {
+            Some(name) => TimeZone::get(&name).map_err(|_| Problem::TimeZoneUnknown { name }),
+            None => Ok(TimeZone::system()),
+        }
+    }
+
+    pub async fn search_path(&self) -> &SearchPath {
+        self.supervisor.search_path().await
+    }
+
+    pub(crate) fn all_deny_rules(&self) -> Result<DenyRules, Problem> {
+        self.current().all_deny_rules(self.home.path())
+    }
+
+    pub fn server(&self, name: &str) -> Result<ServerConfig, Problem> {
+        let server = self.usable()?.server(name).cloned();
+        server.ok_or_else(|| Problem::ServerUnknown { name: name.to_owned() })
+    }
+
+    /// Why every toolset is off, whatever its switch.
+    pub fn toolset_problem(&self) -> Option<Problem> {
+        self.current().toolset_problem(DESKTOP_PLATFORM)
+    }
+
+    pub(crate) fn is_toolset_on(&self, toolset: &str) -> bool {
+        self.current().is_toolset_on(DESKTOP_PLATFORM, toolset)
+    }
+
+    /// `chosen`, or else the default model.
+    pub fn model_for(
+        &self,
+        chosen: Option<ModelChoice>,
+    ) -> Result<(ModelChoice, Endpoint), Problem> {
+        let config = self.usable()?;
+        let choice = chosen.or_else(|| config.default_model()).ok_or(Problem::NoModel)?;
+        let endpoint = config.endpoint(&choice.provider)?;
+        Ok((choice, endpoint))
+    }
+
+    pub fn deny_rules(&self) -> Result<DenyRules, Problem> {
+        self.current().deny_rules()
+    }
+
+    pub fn set_deny_rules(&self, rules: &DenyRules) -> Result<(), Problem> {
+        self.edit(|editor| editor.set_deny_rules(rules))
+    }
+}

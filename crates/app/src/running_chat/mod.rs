@@ -1,0 +1,271 @@
+//! What a running turn, or a call from the inspector, can reach of the engine.
+
+mod side_requests;
+mod vision;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use derive_new::new;
+use hermes_agent::{Allowance, AuxiliaryRequest, Chat, Refund};
+use hermes_mcp::Supervisor;
+use hermes_model::Client;
+use hermes_protocol::{
+    Amount, Answer, Charge, ChatEvent, Ending, Endpoint, Media, Message, MessageId, ModelChoice,
+    Note, PeriodAmounts, Pictures, Problem, Question, Reply, SampleRequest, SavedMessage,
+    SessionId, ToolOutput, ToolRef, TurnPhase, Usage,
+};
+use hermes_secrets::Redactor;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+
+use crate::masking::{ReplyStreams, mask_shown};
+use crate::media::RESULT_BYTES;
+use crate::{
+    Approvals, Budgets, ChatContexts, ChatMedia, ChatSecrets, Database, Events, LiveConfig,
+    LiveTurns, Masking, Models, ToolCache, Transcripts,
+};
+
+/// The inspector's files, which belong to no chat.
+const INSPECTOR_CACHE: &str = "inspector";
+
+pub struct RunningChat {
+    services: Arc<RunningChats>,
+    session: SessionId,
+    kind: ChatKind,
+    /// Each notice is shown once, although every request of a turn may raise it.
+    notices_given: Mutex<Vec<Problem>>,
+    streams: Mutex<ReplyStreams>,
+}
+
+pub enum ChatKind {
+    /// The model is there once a turn has one.
+    Saved {
+        model: Option<Arc<Client>>,
+    },
+    /// Work beside a saved chat's turns, where no question can be shown.
+    Aside,
+    Inspector,
+}
+
+/// The services that running chats use.
+#[derive(new)]
+#[allow(clippy::too_many_arguments)]
+pub struct RunningChats {
+    approvals: Arc<Approvals>,
+    budgets: Arc<Budgets>,
+    config: Arc<LiveConfig>,
+    contexts: Arc<ChatContexts>,
+    database: Arc<Database>,
+    events: Events,
+    live: Arc<LiveTurns>,
+    media: Arc<ChatMedia>,
+    models: Arc<Models>,
+    redactor: Redactor,
+    secrets: Arc<ChatSecrets>,
+    supervisor: Supervisor,
+    tool_cache: Arc<ToolCache>,
+    transcripts: Arc<Transcripts>,
+}
+
+impl RunningChats {
+    pub(crate) fn open(self: &Arc<Self>, session: &SessionId, kind: ChatKind) -> RunningChat {
+        RunningChat {
+            services: self.clone(),
+            session: session.clone(),
+            kind,
+            notices_given: Mutex::default(),
+            streams: Mutex::default(),
+        }
+    }
+}
+
+impl RunningChat {
+    /// The pieces of a reply are masked by [`ReplyStreams`].
+    fn masked_event(&self, mut event: ChatEvent) -> ChatEvent {
+        match &mut event {
+            ChatEvent::Notice { problem }
+            | ChatEvent::Phase { phase: TurnPhase::Retrying { problem, .. } } => {
+                *problem = self.services.redactor.masked_problem(problem.clone());
+            }
+            ChatEvent::CallChanged { call } => {
+                let secrets = self.services.secrets.mask_knowing(&self.session, &[]);
+                mask_shown(&mut call.samples, &mut call.view, &*secrets);
+                if let Some(progress) = &mut call.progress {
+                    progress.message = secrets.redact(&progress.message);
+                }
+            }
+            _ => {}
+        }
+        event
+    }
+
+    fn cache_name(&self) -> String {
+        match self.kind {
+            ChatKind::Saved { .. } | ChatKind::Aside => {
+                self.services.media.cache_name(&self.session)
+            }
+            ChatKind::Inspector => INSPECTOR_CACHE.to_owned(),
+        }
+    }
+
+    pub fn own_model(&self) -> Result<(ModelChoice, Endpoint), Problem> {
+        let chosen = match self.kind {
+            ChatKind::Saved { .. } | ChatKind::Aside => {
+                self.services.database.session(&self.session)?.options.model
+            }
+            ChatKind::Inspector => None,
+        };
+        self.services.config.model_for(chosen)
+    }
+
+    fn listed_cost(&self, choice: &ModelChoice, usage: &Usage) -> Option<Amount> {
+        let config = self.services.config.current();
+        let price = config.settings.model_prices.iter().find(|price| price.model == choice.model);
+        price.map(|price| price.cost_of(usage))
+    }
+
+    /// The provider's own figure wins over `model_prices`.
+    fn price(&self, reply: &mut Reply) {
+        let Some(choice) = &reply.model else { return };
+        if reply.usage.cost.is_some() {
+            return;
+        }
+        let is_counted = reply.usage != Usage::default();
+        reply.usage.cost = self.listed_cost(choice, &reply.usage).filter(|_| is_counted);
+        let has_limit =
+            !self.services.config.current().settings.preferences.chat_cost_limit.is_zero();
+        if reply.usage.cost.is_none() && has_limit && reply.ending == Ending::Complete {
+            let problem = Problem::ModelUnpriced { model: choice.model.clone() };
+            self.emit(ChatEvent::Notice { problem });
+        }
+    }
+}
+
+#[async_trait]
+impl Chat for RunningChat {
+    fn save(&self, mut message: Message) -> Result<Message, Problem> {
+        match &mut message {
+            Message::Assistant(reply) => {
+                let rest = self.streams.lock().finish(&self.services.redactor);
+                rest.into_iter().for_each(|event| self.services.live.emit(&self.session, event));
+                self.price(reply);
+            }
+            Message::Tool(result) => {
+                let secrets = self.services.secrets.mask_knowing(&self.session, &[]);
+                mask_shown(&mut result.samples, &mut result.view, &*secrets);
+            }
+            Message::User { .. } | Message::Note { .. } => {}
+        }
+        if let Message::Note { note: Note::Summary { text, .. } } = &mut message {
+            text.push_str(&self.services.transcripts.open_todos(&self.session)?);
+        }
+        if let ChatKind::Inspector = self.kind {
+            let message = self.services.redactor.masked_message(message);
+            if let Message::Tool(result) = &message {
+                result
+                    .samples
+                    .iter()
+                    .for_each(|it| self.services.budgets.add_usage_by_hand(it.usage));
+            }
+            let created_at = Timestamp::now().as_millisecond();
+            return self.services.live.save(&self.session, || {
+                Ok(SavedMessage { id: MessageId(0), created_at, message })
+            });
+        }
+        if message.kept_by_summary().is_some() {
+            // A summary invalidates the prompt cache anyway, so refreshing the tools now costs
+            // nothing.
+            self.services.supervisor.refresh();
+            self.services.tool_cache.clear();
+        }
+        self.services.transcripts.append(&self.session, message)
+    }
+
+    fn emit(&self, event: ChatEvent) {
+        if let ChatEvent::Notice { problem } = &event {
+            let mut given = self.notices_given.lock();
+            if given.contains(problem) {
+                return;
+            }
+            given.push(problem.clone());
+        }
+        let events = self.streams.lock().pass(event, &self.services.redactor);
+        for event in events {
+            self.services.live.emit(&self.session, self.masked_event(event));
+        }
+    }
+
+    async fn ask(&self, question: Question) -> Option<Answer> {
+        self.services
+            .approvals
+            .ask(&self.services.contexts.answering_for(&self.session), question)
+            .await
+    }
+
+    fn is_waived(&self, tool: &ToolRef) -> bool {
+        self.services.approvals.is_waived(&self.session, tool)
+    }
+
+    fn book_if(
+        &self,
+        tool: &ToolRef,
+        charge: &Charge,
+        accepts: &mut dyn FnMut(PeriodAmounts) -> bool,
+    ) -> Result<Option<Refund>, Problem> {
+        self.services.budgets.book_if(
+            &self.services.contexts.account_of(&self.session)?,
+            tool,
+            charge,
+            accepts,
+        )
+    }
+
+    fn allowance(&self) -> Result<Option<Allowance>, Problem> {
+        let limit = self.services.config.current().settings.preferences.chat_cost_limit;
+        if limit.is_zero() {
+            return Ok(None);
+        }
+        let usage =
+            self.services.budgets.usage_of(&self.services.contexts.account_of(&self.session)?)?;
+        Ok(Some(Allowance { used: usage.cost.unwrap_or_default(), limit }))
+    }
+
+    async fn keep(&self, output: ToolOutput) -> (String, Vec<Media>) {
+        let limit = match self.kind {
+            ChatKind::Saved { .. } | ChatKind::Aside => RESULT_BYTES,
+            ChatKind::Inspector => usize::MAX,
+        };
+        self.services.media.keep_output(self.cache_name(), output, limit).await
+    }
+
+    async fn pictures(&self, messages: &[Message]) -> Pictures {
+        match &self.kind {
+            ChatKind::Saved { model: Some(model) }
+                if self.services.media.shows_pictures(&model.facts()) =>
+            {
+                self.services.media.pixels_for(messages).await
+            }
+            _ => Pictures::new(),
+        }
+    }
+
+    async fn ask_auxiliary(&self, request: AuxiliaryRequest<'_>) -> Result<String, Problem> {
+        self.ask_auxiliary_model(request).await
+    }
+
+    async fn window_for(&self, task: &str) -> Option<u64> {
+        let (config, own) = (self.services.config.current(), self.own_model().ok()?.0);
+        let choice = config.model_for_task(task, &own).filter(|choice| *choice != own)?;
+        let model = self
+            .services
+            .models
+            .ready(config.endpoint(&choice.provider).ok()?, &choice.model)
+            .await;
+        config.context_length(&choice).or(model.client.facts().context_length)
+    }
+
+    async fn sample(&self, request: SampleRequest) -> Result<Reply, String> {
+        self.sample_for_server(request).await
+    }
+}

@@ -1,0 +1,157 @@
+//! Requests to a model beside the turns: summaries, titles, verdicts and a server's sampling.
+
+use hermes_agent::{AuxiliaryRequest, Chat};
+use hermes_media::CachedFile;
+use hermes_protocol::{
+    Amount, Attendance, Block, ChatEvent, Ending, Event, Message, Model, ModelAttempt,
+    ModelRequest, Pictures, Problem, Reply, SampleRequest, Usage, blocking,
+};
+use tokio_util::sync::CancellationToken;
+
+use super::{ChatKind, RunningChat};
+use crate::Masking;
+use crate::models::ReadyModel;
+
+impl RunningChat {
+    pub(super) async fn ask_auxiliary_model(
+        &self,
+        AuxiliaryRequest { task, system, prompt }: AuxiliaryRequest<'_>,
+    ) -> Result<String, Problem> {
+        let choice = self.services.config.current().model_for_task(task, &self.own_model()?.0);
+        let choice =
+            choice.ok_or_else(|| Problem::KeyUnset { key: format!("auxiliary.{task}.enabled") })?;
+        let (attendance, max_retries) = match self.kind {
+            ChatKind::Aside => (Attendance::Unattended, 0),
+            _ => (
+                self.services.contexts.attendance_of(&self.session),
+                self.services.config.current().settings.api_max_retries,
+            ),
+        };
+        let guess =
+            Usage { input_tokens: (system.len() + prompt.len()) as u64 / 4, ..Usage::default() };
+        let likely = self.listed_cost(&choice, &guess).unwrap_or_default();
+        hermes_agent::admit_request(self, attendance, Amount::ZERO, likely).await?;
+        let (choice, endpoint) = self.services.config.model_for(Some(choice))?;
+        let (model, messages) = (
+            self.services.models.ready(endpoint, &choice.model).await,
+            [self.services.redactor.masked_message(Message::user(prompt))],
+        );
+        self.answer(&model, system, &messages, &Pictures::new(), max_retries).await
+    }
+
+    pub(super) async fn sample_for_server(
+        &self,
+        mut request: SampleRequest,
+    ) -> Result<Reply, String> {
+        let (choice, endpoint) = self.own_model().map_err(|problem| problem.to_string())?;
+        let name = request.model.take().unwrap_or(choice.model);
+        if !request.allowed_models.is_empty() && !request.allowed_models.contains(&name) {
+            return Err(format!("`sampling.allowed_models` does not list {name}"));
+        }
+        let model = self.services.models.ready(endpoint, &name).await;
+        let messages = self.sample_messages(&mut request).await;
+        request.tools.iter_mut().for_each(|tool| self.services.redactor.mask_tool(tool));
+        let pictures = match self.services.media.shows_pictures(&model.client.facts()) {
+            true => self.services.media.pixels_for(&messages).await,
+            false => Pictures::new(),
+        };
+        let request = ModelRequest {
+            system: &request.system,
+            messages: &messages,
+            tools: &request.tools,
+            pictures: &pictures,
+            effort: None,
+            max_output_tokens: Some(request.max_tokens),
+        };
+        let mut reply = model.client.reply(request, &|_| {}, &CancellationToken::new()).await.reply;
+        self.price(&mut reply);
+        self.services.models.remember_facts(&model);
+        match reply.ending {
+            // This text goes to the server, which must not see the provider's error.
+            Ending::Failed { problem } => {
+                self.emit(ChatEvent::Notice { problem });
+                Err("the model failed".to_owned())
+            }
+            _ => Ok(reply),
+        }
+    }
+
+    /// One whole reply beside the turns, which is never empty. Its cost counts as the chat's.
+    pub(crate) async fn answer(
+        &self,
+        model: &ReadyModel,
+        system: &str,
+        messages: &[Message],
+        pictures: &Pictures,
+        max_retries: u32,
+    ) -> Result<String, Problem> {
+        let mut retries = 0;
+        let reply = loop {
+            let request = ModelRequest {
+                system,
+                messages,
+                tools: &[],
+                pictures,
+                effort: None,
+                max_output_tokens: None,
+            };
+            let ModelAttempt { mut reply, retry } =
+                model.client.reply(request, &|_| {}, &CancellationToken::new()).await;
+            self.price(&mut reply);
+            self.services.database.store()?.add_usage(&self.session, reply.usage)?;
+            self.services.events.send(Event::SpendingChanged);
+            match hermes_agent::wait_before(retry, retries).filter(|_| retries < max_retries) {
+                Some(wait) if reply.ending != Ending::Complete => tokio::time::sleep(wait).await,
+                _ => break reply,
+            }
+            retries += 1;
+        };
+        match (reply.text().trim(), reply.ending.clone()) {
+            (_, Ending::Failed { problem }) => Err(self.services.redactor.masked_problem(problem)),
+            ("", _) => Err(Problem::ReplyEmpty),
+            (text, Ending::Complete) => Ok(text.to_owned()),
+            _ => Err(Problem::StreamCut { detail: "it reached the model's output limit".into() }),
+        }
+    }
+
+    /// The request's messages with secrets masked, and its pictures on the last of the user's.
+    async fn sample_messages(&self, request: &mut SampleRequest) -> Vec<Message> {
+        let (cache, chat) = (self.services.media.cache.clone(), self.cache_name());
+        let blobs = std::mem::take(&mut request.blobs);
+        let block = move |blob| match cache.keep(&chat, &blob) {
+            Ok(CachedFile::Media(media)) => {
+                vec![Block::Text { text: format!("\nMEDIA:{}", media.path) }, Block::Picture(media)]
+            }
+            _ => vec![Block::Text { text: "\n[data that cannot be shown]".to_owned() }],
+        };
+        let pictures: Vec<Block> =
+            blocking(move || blobs.into_iter().flat_map(block).collect()).await;
+        let messages = request
+            .messages
+            .drain(..)
+            .map(|message| self.services.redactor.masked_message(message));
+        let mut messages: Vec<Message> = messages.collect();
+        // A server may put what it has read into its prompt.
+        let secrets = self.services.secrets.mask_knowing(&self.session, &[]);
+        request.system = secrets.redact(&request.system);
+        for message in &mut messages {
+            match message {
+                Message::User { blocks } | Message::Assistant(Reply { blocks, .. }) => {
+                    for block in blocks {
+                        if let Block::Text { text } = block {
+                            *text = secrets.redact(text);
+                        }
+                    }
+                }
+                Message::Tool(result) => result.text = secrets.redact(&result.text),
+                Message::Note { .. } => {}
+            }
+        }
+        if let Some(Message::User { blocks }) =
+            messages.iter_mut().rfind(|message| matches!(message, Message::User { .. }))
+        {
+            blocks.extend(pictures);
+        }
+        messages
+    }
+}

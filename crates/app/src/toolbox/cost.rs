@@ -1,0 +1,47 @@
+//! What tools add to each request of a chat, for the composer's button.
+
+use std::path::Path;
+
+use hermes_protocol::{ChatOptions, ServerToolCost, ToolCost, ToolSpec};
+use hermes_tool_search::ToolIndex;
+
+use super::Toolboxes;
+
+impl Toolboxes {
+    /// For a chat with these options, begun or not. It starts no server.
+    pub async fn cost(&self, options: &ChatOptions) -> ToolCost {
+        let (config, built_in) = (self.config.current(), self.toolsets.built_in_tools(false).await);
+        let built_in_tokens: u64 =
+            built_in.iter().map(|(_, tool)| tool.spec().estimated_tokens()).sum();
+        let mut offered = self.supervisor.offered_in(Path::new(&options.folder));
+        let enabled = config.servers.iter().filter(|server| server.enabled);
+        let servers = enabled.map(|server| {
+            let own = offered.iter().filter(|(_, tool)| tool.server == server.name);
+            let tokens: Vec<u64> = own.map(|(spec, _)| spec.estimated_tokens()).collect();
+            ServerToolCost {
+                name: server.name.clone(),
+                tools: tokens.len(),
+                tokens: tokens.iter().sum(),
+            }
+        });
+        let servers = servers.collect();
+        offered.retain(|(_, tool)| !options.servers_off.contains(&tool.server));
+
+        let model = self.config.model_for(options.model.clone()).ok();
+        let window =
+            model.as_ref().and_then(|(choice, _)| self.models.context_length(&config, choice));
+        let budget = self.budget(model.map(|(_, endpoint)| endpoint.api_mode), window);
+        let index = ToolIndex::new(offered);
+        let listed = built_in_tokens + index.tokens();
+        let searched = budget.search_tools(&index, built_in.len()).map(|search_tools| {
+            built_in_tokens + search_tools.iter().map(ToolSpec::estimated_tokens).sum::<u64>()
+        });
+        ToolCost {
+            tokens: searched.unwrap_or(listed),
+            tokens_without_search: searched.map(|_| listed),
+            built_in_tools: built_in.len(),
+            built_in_tokens,
+            servers,
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! A turn's tools: those of the servers, and Hermes' own.
+
+mod cost;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use async_trait::async_trait;
+use derive_new::new;
+use hermes_agent::{ClearedCall, Judged, Toolbox};
+use hermes_mcp::{Supervisor, TurnTools};
+use hermes_policy::Refusal;
+use hermes_protocol::{
+    ApiMode, BuiltIn, CallContext, CallText, ChatContext, Invocation, Permission, Problem,
+    SessionId, ToolCall, ToolOutput, ToolPolicy, ToolRef, ToolScope, ToolSpec,
+};
+use hermes_tool_search::{ToolBudget, ToolIndex};
+use parking_lot::Mutex;
+use serde_json::{Map, Value};
+
+use crate::{
+    ChatApps, ChatContexts, ChatSecrets, Database, Gatekeeper, HeldChanges, LiveConfig, Models,
+    Toolsets,
+};
+
+struct BuiltInTool {
+    toolset: &'static str,
+    spec: ToolSpec,
+    tool: Arc<dyn BuiltIn>,
+}
+
+pub struct ChatTools {
+    toolboxes: Arc<Toolboxes>,
+    folder: PathBuf,
+    built_in: Vec<BuiltInTool>,
+    /// With none, the model gets every tool of every server.
+    chat: Option<ChatScope>,
+    servers: Mutex<Arc<ServerTools>>,
+}
+
+struct ChatScope {
+    session: SessionId,
+    /// As it was when the turn began. The gate goes by what is saved.
+    servers_off: Vec<String>,
+    budget: ToolBudget,
+}
+
+/// The servers' tools, and the form in which the model gets them.
+struct ServerTools {
+    tools: TurnTools,
+    offer: OnceLock<Offer>,
+}
+
+struct Offer {
+    specs: Arc<[ToolSpec]>,
+    /// Set when the model has to search.
+    index: Option<ToolIndex>,
+}
+
+#[derive(new)]
+#[allow(clippy::too_many_arguments)]
+pub struct Toolboxes {
+    chat_apps: Arc<ChatApps>,
+    config: Arc<LiveConfig>,
+    contexts: Arc<ChatContexts>,
+    database: Arc<Database>,
+    gate: Arc<Gatekeeper>,
+    held: Arc<HeldChanges>,
+    models: Arc<Models>,
+    secrets: Arc<ChatSecrets>,
+    supervisor: Supervisor,
+    toolsets: Arc<Toolsets>,
+}
+
+impl Toolboxes {
+    pub(crate) async fn for_turn(self: &Arc<Self>, folder: &Path, is_subagent: bool) -> ChatTools {
+        let servers = self.of_servers(folder).await;
+        let built_in = self.toolsets.built_in_tools(is_subagent).await.into_iter();
+        let built_in = built_in
+            .map(|(toolset, tool)| BuiltInTool { toolset, spec: tool.spec(), tool })
+            .collect();
+        ChatTools { built_in, ..servers }
+    }
+
+    /// For calls from the inspector, which reach no built-in tool.
+    pub(crate) async fn of_servers(self: &Arc<Self>, folder: &Path) -> ChatTools {
+        ChatTools {
+            toolboxes: self.clone(),
+            folder: folder.to_owned(),
+            built_in: Vec::new(),
+            chat: None,
+            servers: Mutex::new(self.server_tools(folder).await),
+        }
+    }
+
+    async fn server_tools(&self, folder: &Path) -> Arc<ServerTools> {
+        let tools = self.supervisor.tools_for_turn(folder).await;
+        Arc::new(ServerTools { tools, offer: OnceLock::new() })
+    }
+
+    /// Whether the chat may have a toolset that is switched on.
+    pub(crate) fn keeps_toolset(&self, session: &SessionId, toolset: &str) -> bool {
+        let chat_app = || Some(self.chat_apps.address_of(session)?.platform.key());
+        let platform = self.contexts.platform_of_run(session).or_else(chat_app);
+        platform.is_none_or(|it| self.config.current().keeps_toolset(it, toolset))
+    }
+
+    pub(crate) fn budget(&self, api: Option<ApiMode>, window: Option<u64>) -> ToolBudget {
+        ToolBudget::new(self.config.current().settings.tool_search, api, window)
+    }
+}
+
+impl ChatTools {
+    pub fn input_schema(&self, tool: &ToolRef) -> Result<Value, Problem> {
+        self.servers().tools.input_schema(tool).cloned()
+    }
+
+    /// Fits the tools to a chat and its model, before anything is asked of them.
+    pub fn in_chat(
+        mut self,
+        session: &SessionId,
+        servers_off: Vec<String>,
+        budget: ToolBudget,
+    ) -> Self {
+        self.built_in.retain(|own| self.toolboxes.keeps_toolset(session, own.toolset));
+        Self { chat: Some(ChatScope { session: session.clone(), servers_off, budget }), ..self }
+    }
+
+    /// The servers that this turn goes without because they are not up yet.
+    pub fn starting(&self) -> Vec<String> {
+        self.servers().tools.starting().iter().filter(|it| self.offers(it)).cloned().collect()
+    }
+
+    fn servers(&self) -> Arc<ServerTools> {
+        self.servers.lock().clone()
+    }
+
+    async fn reload_servers(&self) {
+        let fresh = self.toolboxes.server_tools(&self.folder).await;
+        *self.servers.lock() = fresh;
+    }
+
+    fn offers(&self, server: &str) -> bool {
+        self.chat.iter().flat_map(|chat| &chat.servers_off).all(|off| off != server)
+    }
+
+    /// A sub-agent goes by its parent's switches too. A chat that cannot be read may have switched
+    /// anything off.
+    fn is_off_now(&self, server: &str) -> bool {
+        let Some(ChatScope { session, .. }) = &self.chat else { return false };
+        let is_off_in = |session: &SessionId| match self.toolboxes.database.session(session) {
+            Ok(saved) => saved.options.servers_off.iter().any(|off| off == server),
+            Err(_) => true,
+        };
+        let parent = self.toolboxes.contexts.answering_for(session);
+        is_off_in(session) || (parent != *session && is_off_in(&parent))
+    }
+
+    /// Built-in tools come first, so that a change of servers keeps the start of the request
+    /// cached.
+    fn offer<'s>(&self, servers: &'s ServerTools) -> &'s Offer {
+        servers.offer.get_or_init(|| {
+            let (all, own) =
+                (servers.tools.specs(), self.built_in.iter().map(|own| own.spec.clone()));
+            let real =
+                all.iter().filter_map(|it| Some((it.clone(), servers.tools.find(&it.name)?)));
+            let index =
+                ToolIndex::new(real.filter(|(_, tool)| self.offers(&tool.server)).collect());
+            match self
+                .chat
+                .as_ref()
+                .and_then(|chat| chat.budget.search_tools(&index, self.built_in.len()))
+            {
+                Some(search_tools) => {
+                    Offer { specs: own.chain(search_tools).collect(), index: Some(index) }
+                }
+                None => Offer { specs: own.chain(index.specs().cloned()).collect(), index: None },
+            }
+        })
+    }
+
+    fn is_search_tool(&self, name: &str) -> bool {
+        hermes_tool_search::NAMES.contains(&name) && self.offer(&self.servers()).index.is_some()
+    }
+
+    /// What the gate would refuse is not shown either.
+    fn look_up(&self, name: &str, arguments: &Map<String, Value>) -> ToolOutput {
+        let servers = self.servers();
+        let is_on = |tool: &ToolRef| self.policy(tool).permission != Permission::Off;
+        match &self.offer(&servers).index {
+            Some(index) => index.answer(name, arguments, &is_on),
+            None => ToolOutput::failed("Not run: every tool is now offered under its own name."),
+        }
+    }
+
+    fn built_in_named(&self, name: &str) -> Option<&BuiltInTool> {
+        self.built_in.iter().find(|own| own.spec.name == name)
+    }
+
+    fn built_in_for(&self, tool: &ToolRef) -> Option<&BuiltInTool> {
+        self.built_in_named(&tool.name).filter(|_| tool.is_built_in())
+    }
+}
+
+#[async_trait]
+impl Toolbox for ChatTools {
+    fn specs(&self) -> Arc<[ToolSpec]> {
+        self.offer(&self.servers()).specs.clone()
+    }
+
+    /// Also a tool that is behind the search or off for this chat, for the gate to judge.
+    fn find(&self, name: &str) -> Option<ToolRef> {
+        let is_ours = self.built_in_named(name).is_some() || self.is_search_tool(name);
+        is_ours.then(|| ToolRef::built_in(name)).or_else(|| self.servers().tools.find(name))
+    }
+
+    fn spec(&self, name: &str) -> Option<ToolSpec> {
+        let offered = self.specs().iter().find(|spec| spec.name == name).cloned();
+        offered.or_else(|| self.servers().tools.spec(name))
+    }
+
+    /// This works with no search on offer too, since a model copies the calls in its history.
+    fn call_within(&self, call: &ToolCall) -> Option<CallText> {
+        hermes_tool_search::call_within(call).filter(|real| self.find(&real.name).is_some())
+    }
+
+    async fn renew(&self) {
+        if self.servers().tools.is_outdated() {
+            self.reload_servers().await;
+        }
+    }
+
+    fn policy(&self, tool: &ToolRef) -> ToolPolicy {
+        match self.built_in_for(tool) {
+            Some(own) => {
+                let is_on = self.toolboxes.config.is_toolset_on(own.toolset);
+                let permission = if is_on { Permission::Allow } else { Permission::Off };
+                ToolPolicy { read_only: own.tool.is_read_only(), ..ToolPolicy::of(permission) }
+            }
+            None if tool.is_built_in()
+                && hermes_tool_search::NAMES.contains(&tool.name.as_str()) =>
+            {
+                ToolPolicy { read_only: true, ..ToolPolicy::of(Permission::Allow) }
+            }
+            None if self.is_off_now(&tool.server) => ToolPolicy::of(Permission::Off),
+            None => self.servers().tools.policy(tool),
+        }
+    }
+
+    async fn judge(&self, call: &Invocation, chat: &ChatContext) -> Result<Judged, Refusal> {
+        let effects = match self.built_in_for(&call.tool) {
+            Some(own) => {
+                let secrets = &self.toolboxes.secrets.mask_for_call(chat, &[]).await;
+                let scope = ToolScope { session: &chat.session, folder: &chat.folder, secrets };
+                own.tool.effects(&call.arguments, scope).await
+            }
+            // A search of the tools shows only their descriptions.
+            None if call.tool.is_built_in() => Vec::new(),
+            None => vec![self.servers().tools.effect(&call.tool, &call.arguments, &chat.folder)],
+        };
+        Ok(Judged { assessment: self.toolboxes.gate.assess(&effects, chat).await?, effects })
+    }
+
+    fn hold(&self, call: Invocation, chat: &ChatContext, judged: Judged) -> String {
+        self.toolboxes.held.hold_call(call, chat, judged)
+    }
+
+    async fn call(&self, call: Invocation, cleared: ClearedCall<'_>) -> ToolOutput {
+        let Invocation { id, tool, arguments } = call;
+        let follows_processes = tool == ToolRef::built_in(hermes_terminal::Terminal::TOOLS[1]);
+        let send = async |context: &CallContext| self.send(&tool, arguments, context).await;
+        self.toolboxes.gate.run_cleared(id, cleared, follows_processes, send).await
+    }
+}
+
+impl ChatTools {
+    async fn send(
+        &self,
+        tool: &ToolRef,
+        arguments: Map<String, Value>,
+        context: &CallContext,
+    ) -> ToolOutput {
+        let Some(own) = self.built_in_for(tool) else {
+            return match tool.is_built_in() {
+                true => self.look_up(&tool.name, &arguments),
+                false => self.servers().tools.call(tool, arguments, context).await,
+            };
+        };
+        let changes_servers = own.tool.changes_servers(&arguments);
+        let output = own.tool.call(arguments, context).await;
+        if changes_servers && !context.cancel.is_cancelled() {
+            self.reload_servers().await;
+        }
+        output
+    }
+}

@@ -1,0 +1,160 @@
+//! The user's messages: each starts a turn, or waits in the queue behind the one that runs.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use hermes_protocol::{
+    Block, ChatEvent, ChatTarget, FieldValues, Goal, Message, MessageId, ModelChoice, Problem,
+    Role, SavedMessage, SendResult, Session, SessionId,
+};
+
+use super::{Task, Turns};
+use crate::attachments::{OutgoingMessage, StagedFile};
+use crate::{Masking, check_size};
+
+impl Turns {
+    /// Sends a server's prompt as the user's message.
+    pub async fn send_prompt(
+        self: &Arc<Self>,
+        target: ChatTarget,
+        command: &str,
+        values: &FieldValues,
+    ) -> Result<SendResult, Problem> {
+        let content =
+            self.supervisor.get_prompt(command, values, &self.database.folder_of(&target)?).await?;
+        let text = content.text();
+        check_size(&text)?;
+        let mut files = Vec::new();
+        for (index, blob) in content.blobs.into_iter().enumerate() {
+            files.push(
+                StagedFile::read(format!("attachment-{}", index + 1), None, blob.bytes).await,
+            );
+        }
+        self.send_message(target, text, files, None)
+    }
+
+    /// With a `goal`, that becomes the chat's.
+    pub(crate) fn send_message(
+        self: &Arc<Self>,
+        target: ChatTarget,
+        mut text: String,
+        files: Vec<StagedFile>,
+        goal: Option<Goal>,
+    ) -> Result<SendResult, Problem> {
+        let chat = target.session().cloned();
+        self.redactor.mask(&mut text);
+        let mut attachments = self.attachments.change(chat.as_ref(), std::mem::take);
+        let users_own = attachments.len();
+        attachments.extend(files);
+        let mut outgoing = Some(OutgoingMessage { text, attachments, goal });
+        let sent = self.dispatch(target, &mut outgoing);
+        if let (Err(_), Some(unsent)) = (&sent, outgoing) {
+            let returned = unsent.attachments.into_iter().take(users_own);
+            self.attachments.change(chat.as_ref(), |waiting| waiting.extend(returned));
+        }
+        sent
+    }
+
+    /// It takes the message out of `outgoing` only if it is queued.
+    fn dispatch(
+        self: &Arc<Self>,
+        target: ChatTarget,
+        outgoing: &mut Option<OutgoingMessage>,
+    ) -> Result<SendResult, Problem> {
+        let title =
+            outgoing.as_ref().and_then(OutgoingMessage::summary).ok_or(Problem::MessageEmpty)?;
+        let session = self.session_for(target, &title)?;
+        let id = &session.id;
+        if self.live.change_queue(id, |queue| queue.extend(outgoing.take())).is_some() {
+            return Ok(SendResult::Queued);
+        }
+        self.start(&session, Task::Reply, || {
+            outgoing.iter().try_for_each(|it| self.deliver(id, it))
+        })?;
+        Ok(SendResult::Started { session: session.id })
+    }
+
+    pub(crate) fn deliver(
+        &self,
+        id: &SessionId,
+        outgoing: &OutgoingMessage,
+    ) -> Result<(), Problem> {
+        self.transcripts.save(id, self.attachments.message_of(id, outgoing)?)?;
+        outgoing.goal.clone().map_or(Ok(()), |goal| self.change_goal(id, |slot| *slot = Some(goal)))
+    }
+
+    /// Begins the chat if it is new.
+    pub(crate) fn session_for(&self, target: ChatTarget, title: &str) -> Result<Session, Problem> {
+        let mut options = match target {
+            ChatTarget::Existing { session } => return self.database.session(&session),
+            ChatTarget::New { options } => self.chats.checked_options(options)?,
+        };
+        options.model = Some(self.config.model_for(options.model)?.0);
+        if Path::new(&options.folder) == self.chats.chat_folders_root() {
+            options.folder = self.chats.make_chat_folder(title)?.display().to_string();
+        }
+        let session = self.database.store()?.create_session(title, &options)?;
+        self.tool_cache.clear();
+        self.approvals.pass_on_yolo(&session.id);
+        Ok(session)
+    }
+
+    /// Its attachments go back to the composer.
+    pub fn unqueue(&self, session: &SessionId, index: usize) {
+        let take =
+            |queue: &mut Vec<OutgoingMessage>| (index < queue.len()).then(|| queue.remove(index));
+        self.attachments.give_back(session, self.live.change_queue(session, take).flatten());
+    }
+
+    /// Keeps the exchange that holds `message` and all later ones as a version, and sends that
+    /// exchange's message again with its attachments: as it was, or with `text` for its words. With
+    /// a `model`, the chat changes to that one.
+    pub fn resend(
+        self: &Arc<Self>,
+        id: &SessionId,
+        message: MessageId,
+        text: Option<&str>,
+        model: Option<ModelChoice>,
+    ) -> Result<(), Problem> {
+        text.map_or(Ok(()), check_size)?;
+        let mut session = self.database.session(id)?;
+        let changes_model = model.is_some();
+        session.options.model = model.or(session.options.model);
+        self.start(&session, Task::Reply, || {
+            let before = Some(MessageId(message.0.saturating_add(1)));
+            let exchange = self
+                .database
+                .store()?
+                .read_backwards(id, before, |it| it.message.role() != Role::User)?;
+            let Some(SavedMessage { id: from, message: Message::User { mut blocks }, .. }) =
+                exchange.messages.into_iter().next()
+            else {
+                return Err(Problem::ChatEmpty);
+            };
+            if let Some(text) = text {
+                blocks.retain(|block| !matches!(block, Block::Text { .. }));
+                blocks.extend((!text.trim().is_empty()).then(|| Block::Text { text: text.into() }));
+            }
+            if blocks.is_empty() {
+                return Err(Problem::MessageEmpty);
+            }
+            let (store, message) =
+                (self.database.store()?, self.redactor.masked_message(Message::User { blocks }));
+            if changes_model {
+                store.set_options(id, &session.options)?;
+            }
+            store.replace_from(id, from, &message)?;
+            self.live.emit(id, ChatEvent::Changed);
+            Ok(())
+        })
+    }
+
+    /// Sends a message as it is: a slash in front of it means nothing.
+    pub fn send_text(
+        self: &Arc<Self>,
+        target: ChatTarget,
+        text: &str,
+    ) -> Result<SendResult, Problem> {
+        self.send_message(target, text.to_owned(), Vec::new(), None)
+    }
+}

@@ -1,0 +1,248 @@
+//! Starting, running and stopping turns.
+
+mod background;
+mod goals;
+mod messages;
+mod subagents;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+
+use derive_new::new;
+use hermes_agent::{Chat, Gate, Limits, Turn};
+use hermes_mcp::Supervisor;
+use hermes_protocol::{
+    AttachmentContent, Block, ChatEvent, ChatMode, Ending, LogError, Message, Problem, Reply,
+    SESSION_SEARCH, Session, SessionId,
+};
+use hermes_secrets::Redactor;
+use hermes_store::TurnLock;
+use hermes_terminal::Terminals;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use serde_json::json;
+use tokio::sync::{Semaphore, oneshot};
+use tokio_util::sync::CancellationToken;
+
+use crate::attachments::OutgoingMessage;
+use crate::running_chat::ChatKind;
+use crate::{
+    Approvals, Attachments, ChatContexts, ChatMedia, Chats, Checkpoints, Database, Events,
+    LiveConfig, LiveTurns, Memory, Models, RunningChats, SkillLibrary, Tasks, ToolCache, Toolboxes,
+    Transcripts, memory, skills,
+};
+
+/// What a chat is run for.
+pub enum Task {
+    Reply,
+    Compress,
+    /// A reply that is reported to `chat`.
+    Background {
+        chat: SessionId,
+        prompt: String,
+    },
+    /// A sub-agent's reply.
+    Subtask {
+        done: oneshot::Sender<Ending>,
+    },
+}
+
+#[derive(new)]
+#[allow(clippy::too_many_arguments)]
+pub struct Turns {
+    approvals: Arc<Approvals>,
+    attachments: Arc<Attachments>,
+    chats: Arc<Chats>,
+    checkpoints: Arc<Checkpoints>,
+    config: Arc<LiveConfig>,
+    contexts: Arc<ChatContexts>,
+    database: Arc<Database>,
+    events: Events,
+    live: Arc<LiveTurns>,
+    media: Arc<ChatMedia>,
+    memory: Arc<Memory>,
+    models: Arc<Models>,
+    redactor: Redactor,
+    running_chats: Arc<RunningChats>,
+    skills: Arc<SkillLibrary>,
+    supervisor: Supervisor,
+    tasks: Tasks,
+    terminals: Terminals,
+    tool_cache: Arc<ToolCache>,
+    toolboxes: Arc<Toolboxes>,
+    transcripts: Arc<Transcripts>,
+    /// By parent, so that several calls in one reply share `max_concurrent_children`.
+    #[new(default)]
+    subagent_slots: Mutex<HashMap<SessionId, Weak<Semaphore>>>,
+}
+
+impl Turns {
+    /// Runs a turn with no new message, after a failure or the iteration limit.
+    pub fn resume(self: &Arc<Self>, session: &SessionId) -> Result<(), Problem> {
+        self.start(&self.database.session(session)?, Task::Reply, || Ok(()))
+    }
+
+    pub fn stop(&self, session: &SessionId) {
+        self.live.stop(session);
+    }
+
+    /// `prepare` runs under the conversation's lock, once it is clear that a turn can start.
+    pub fn start(
+        self: &Arc<Self>,
+        session: &Session,
+        task: Task,
+        prepare: impl FnOnce() -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let id = &session.id;
+        self.config.model_for(self.chats.checked_options(session.options.clone())?.model)?;
+        let lock = self.database.store()?.lock(&session.id)?;
+        self.chats.repair(id)?;
+        prepare()?;
+        let cancel = self.live.begin(id)?;
+        self.tasks.spawn(self.clone().run_turns(id.clone(), task, lock, cancel));
+        Ok(())
+    }
+
+    /// One turn, those that a goal asks for, and then one for each queued message.
+    async fn run_turns(
+        self: Arc<Self>,
+        session: SessionId,
+        task: Task,
+        mut lock: TurnLock,
+        cancel: CancellationToken,
+    ) {
+        tracing::info!("A turn starts in chat {session}");
+        let (mut queued, mut compresses) = (None, matches!(task, Task::Compress));
+        let ending = loop {
+            let ending = match self.run_turn(&session, queued.take(), compresses, &cancel).await {
+                Ok(ending) => ending,
+                Err(problem) => self.end_early(&session, Ending::Failed { problem }),
+            };
+            if let Ending::Failed { problem } = &ending {
+                // Only the code is logged, since a provider's error may quote the chat.
+                tracing::warn!("A turn failed in chat {session}: {}", json!(problem)["code"]);
+            }
+            self.checkpoints.close_turn_record(&session).await;
+            if !std::mem::take(&mut compresses)
+                && self.continues_for_goal(&session, &ending, &cancel).await
+            {
+                continue;
+            }
+            let restage = |unsent| self.attachments.give_back(&session, unsent);
+            let Some(next) = self.live.end(&session, ending.clone(), lock, restage) else {
+                break ending;
+            };
+            (queued, lock) = (Some(next.0), next.1);
+        };
+        match task {
+            // If the chat is gone, the task's own still has the report.
+            Task::Background { chat, prompt } => {
+                self.report_back(session, ending, chat, prompt)
+                    .await
+                    .log_error("report a background task to its chat");
+            }
+            Task::Subtask { done } => drop(done.send(ending)),
+            Task::Reply if ending == Ending::Complete => self.name_chat(&session),
+            Task::Reply | Task::Compress => {}
+        }
+    }
+
+    async fn run_turn(
+        &self,
+        session: &SessionId,
+        queued: Option<OutgoingMessage>,
+        compresses: bool,
+        cancel: &CancellationToken,
+    ) -> Result<Ending, Problem> {
+        let store = self.database.store()?;
+        if let Some(outgoing) = queued
+            && let Err(problem) = self.deliver(session, &outgoing)
+        {
+            // The turn fails, and so the queue goes back to the composer.
+            self.live.change_queue(session, |queue| queue.insert(0, outgoing));
+            return Err(problem);
+        }
+        let options = self.chats.checked_options(store.session(session)?.options)?;
+        let (choice, endpoint) = self.config.model_for(options.model)?;
+        let (folder, api) = (PathBuf::from(options.folder), endpoint.api_mode);
+        let is_subagent = self.contexts.parent_of(session).is_some();
+        let prepare = async {
+            let model = self.models.ready(endpoint, &choice.model).await;
+            (model, self.toolboxes.for_turn(&folder, is_subagent).await)
+        };
+        let Some((model, tools)) = cancel.run_until_cancelled(prepare).await else {
+            return Ok(self.end_early(session, Ending::Stopped));
+        };
+        let chat = Arc::new(
+            self.running_chats.open(session, ChatKind::Saved { model: Some(model.client.clone()) }),
+        );
+        let transcript = self.transcripts.context_of(session)?;
+        let facts = model.client.facts();
+        let unseen = (ends_with_picture(&transcript) && !self.media.shows_pictures(&facts))
+            .then_some(Problem::ModelSeesNoImages { model: choice.model.clone() });
+        let window = self.config.current().context_length(&choice).or(facts.context_length);
+        let tools =
+            tools.in_chat(session, options.servers_off, self.toolboxes.budget(Some(api), window));
+        let starting = tools.starting();
+        let not_ready = starting.into_iter().map(|name| Problem::ServerNotReady { name });
+        for problem in
+            self.models.context_warning(&model).into_iter().chain(unseen).chain(not_ready)
+        {
+            chat.emit(ChatEvent::Notice { problem });
+        }
+
+        let config = self.config.current();
+        let notify = |problem| chat.emit(ChatEvent::Notice { problem });
+        let mut prompt_parts = self.skills.prompt_parts(&folder, notify);
+        prompt_parts.is_planning = options.mode == ChatMode::Plan;
+        prompt_parts.can_search &= self.toolboxes.keeps_toolset(session, SESSION_SEARCH);
+        prompt_parts.skills.retain(|_| self.toolboxes.keeps_toolset(session, skills::TOOLSET));
+        if self.toolboxes.keeps_toolset(session, memory::TOOLSET) {
+            prompt_parts.memory = self.memory.for_prompt(session, notify)?;
+        }
+        let today = Timestamp::now().to_zoned_datetime(self.config.time_zone()).date().to_string();
+        let system = hermes_agent::system_prompt(&folder, &today, &prompt_parts);
+        let (context, cancel) = (self.contexts.of(session, folder), cancel.clone());
+        let turn = Turn {
+            gate: Gate { chat, tools: &tools, context, cancel },
+            model: &*model.client,
+            system: &system,
+            effort: options.effort,
+            limits: Limits {
+                requests: match is_subagent {
+                    true => config.settings.tools.subagent_max_requests,
+                    false => config.settings.preferences.max_turns,
+                },
+                retries: config.settings.api_max_retries,
+                window,
+                compression: config.settings.compression,
+            },
+        };
+        let ending =
+            if compresses { turn.compress(&transcript).await } else { turn.run(transcript).await };
+        self.models.remember_facts(&model);
+        Ok(ending)
+    }
+
+    /// The ending still reaches the faces as an event if it cannot be saved.
+    fn end_early(&self, session: &SessionId, ending: Ending) -> Ending {
+        let message = Message::Assistant(Reply::bare(ending.clone()));
+        self.transcripts.save(session, message).log_error("save the end of a turn");
+        ending
+    }
+
+    /// Stops all turns. The messages that were queued go back to their chats' drafts.
+    pub(crate) fn stop_all(&self) {
+        for (session, unsent) in self.live.stop_all().into_iter().rev() {
+            self.chats.return_to_draft(&session, &unsent.text).log_error("keep a queued message");
+        }
+    }
+}
+
+fn ends_with_picture(transcript: &[Message]) -> bool {
+    let Some(Message::User { blocks }) = transcript.last() else { return false };
+    blocks.iter().any(|block| {
+        matches!(block, Block::Attachment(it) if matches!(it.content, AttachmentContent::Picture { .. }))
+    })
+}

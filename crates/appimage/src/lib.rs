@@ -1,1 +1,0 @@
-pub use hermes_platform::appimage::*;

@@ -1,0 +1,21 @@
+//! What can be added to Hermes: servers from the catalog, from links and from other programs, and
+//! skills, memory and instructions. Everything here is synchronous.
+
+mod candidate;
+mod catalog;
+mod import;
+mod instructions;
+mod memory;
+mod prose;
+mod skills;
+
+pub use candidate::{
+    Candidate, Checklist, InstallCommand, SetupValues, checkout_of, choose_tools, has_installed,
+    install, is_install_link, preview_install, remove_server, with_default_tools,
+};
+pub use catalog::{Catalog, Install, Manifest};
+pub use import::{ImportLocations, import, preview_import};
+pub use instructions::{Instructions, instruction_files};
+pub use memory::{MEMORY_SEPARATOR, MemoryFile};
+pub use skills::edit::{add_skill, set_skill_enabled};
+pub use skills::{SkillFolder, Skills, front_matter};

@@ -1,0 +1,59 @@
+//! The file tools, where the terminal backend is.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use hermes_app::{App, Database, LiveConfig};
+use hermes_files::{Files, Host, TOOL_NAMES};
+use hermes_policy::PathFilter;
+use hermes_protocol::{Probed, Problem, SessionId};
+use hermes_terminal::ScriptRunner;
+
+pub async fn probe(app: App) -> Vec<Probed> {
+    let terminal: Arc<dyn ScriptRunner> = match app.backend.current().await {
+        Ok(terminal) => Arc::new(terminal),
+        Err(need) => return TOOL_NAMES.map(|name| Probed::lacking(name, need.clone())).into(),
+    };
+    let files = Files {
+        remote: Some(terminal).filter(|it| !it.is_local()),
+        host: Arc::new(FileHost { config: app.config.clone(), database: app.database.clone() }),
+        lock_path: app.config.home.root().join("locks/file-tools.lock"),
+        max_characters: app.config.current().settings.tools.file_read_max_chars,
+    };
+    files.tools()
+}
+
+struct FileHost {
+    config: Arc<LiveConfig>,
+    database: Arc<Database>,
+}
+
+impl Host for FileHost {
+    fn private_paths(&self, folder: &Path) -> PathFilter {
+        self.config.private_paths(folder)
+    }
+
+    fn add_read(
+        &self,
+        session: &SessionId,
+        path: &str,
+        digest: &[u8],
+        spans: &[Range<i64>],
+    ) -> Result<(), Problem> {
+        self.database.store()?.add_file_read(session, path, digest, spans)
+    }
+
+    fn read_spans(
+        &self,
+        session: &SessionId,
+        path: &str,
+        digest: &[u8],
+    ) -> Result<Option<Vec<Range<i64>>>, Problem> {
+        self.database.store()?.file_read_spans(session, path, digest)
+    }
+
+    fn files_read(&self, session: &SessionId, count: u32) -> Result<Vec<String>, Problem> {
+        self.database.store()?.files_read(session, count)
+    }
+}
