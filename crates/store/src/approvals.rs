@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hermes_protocol::{CallView, ChatRef, HeldChange, HeldKind, Problem, SessionId};
 use jiff::Timestamp;
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -49,30 +49,25 @@ impl Store {
 
     /// Oldest first. With a `session`, only those that it has asked for.
     pub fn held_changes(&self, session: Option<&SessionId>) -> Result<Vec<HeldChange>, Problem> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT held.id, body, held_at, sessions.id, title FROM held_changes AS held
-                 LEFT JOIN sessions ON sessions.id = session_id
-                 WHERE ?1 IS NULL OR session_id = ?1 ORDER BY held.id",
-            )?
-            .query_map([session.map(|it| &it.0)], |row| {
-                let Json(HeldBody { kind, paths, preview, .. }) = row.get(1)?;
-                let chat = Option::zip(row.get(3)?, row.get(4)?);
-                let chat = chat.map(|(id, title)| ChatRef { id: SessionId(id), title });
-                Ok(HeldChange { id: row.get(0)?, kind, paths, preview, chat, held_at: row.get(2)? })
-            })?
-            .collect()
+        let query = "SELECT held.id, body, held_at, sessions.id, title FROM held_changes AS held
+                     LEFT JOIN sessions ON sessions.id = session_id
+                     WHERE ?1 IS NULL OR session_id = ?1 ORDER BY held.id";
+        self.rows(query, [session.map(|it| &it.0)], |row| {
+            let Json(HeldBody { kind, paths, preview, .. }) = row.get(1)?;
+            let chat = Option::zip(row.get(3)?, row.get(4)?);
+            let chat = chat.map(|(id, title)| ChatRef { id: SessionId(id), title });
+            Ok(HeldChange { id: row.get(0)?, kind, paths, preview, chat, held_at: row.get(2)? })
         })
     }
 
     pub fn held_body(&self, id: i64) -> Result<HeldBody, Problem> {
         let select = "SELECT body FROM held_changes WHERE id = ?1";
-        let body = self.read(|db| db.query_row(select, [id], |row| row.get(0)).optional())?;
+        let body = self.row(select, [id], |row| row.get(0))?;
         body.map(|Json(body)| body).ok_or(Problem::HeldUnknown { id })
     }
 
     pub fn forget_held(&self, id: i64) -> Result<(), Problem> {
-        self.write(|db| db.execute("DELETE FROM held_changes WHERE id = ?1", [id])).map(drop)
+        self.execute("DELETE FROM held_changes WHERE id = ?1", [id])
     }
 
     pub fn count_answer(&self, kinds: &[String], is_yes: bool) -> Result<(), Problem> {
@@ -87,11 +82,7 @@ impl Store {
 
     /// The approvals of each kind that has an answer. `None` for one that was ever denied.
     pub fn command_approvals(&self) -> Result<BTreeMap<String, Option<u32>>, Problem> {
-        self.read(|db| {
-            db.prepare("SELECT kind, iif(denials = 0, approvals, NULL) FROM command_answers")?
-                .query_map([], |row| row.try_into())?
-                .collect::<Result<Vec<(String, Option<u32>)>, _>>()
-                .map(BTreeMap::from_iter)
-        })
+        let query = "SELECT kind, iif(denials = 0, approvals, NULL) FROM command_answers";
+        self.rows(query, [], |row| Ok((row.get(0)?, row.get(1)?))).map(BTreeMap::from_iter)
     }
 }

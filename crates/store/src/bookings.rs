@@ -64,25 +64,19 @@ impl Store {
 
     /// Cancels the booking of a call that was not sent after all.
     pub fn cancel_booking(&self, id: BookingId) -> Result<(), Problem> {
-        self.write(|db| db.execute("DELETE FROM bookings WHERE id = ?1", [id.0])).map(drop)
+        self.execute("DELETE FROM bookings WHERE id = ?1", [id.0])
     }
 
     pub fn rename_server(&self, old: &str, new: &str) -> Result<(), Problem> {
-        self.write(|db| db.execute("UPDATE bookings SET server = ?2 WHERE server = ?1", [old, new]))
-            .map(drop)
+        self.execute("UPDATE bookings SET server = ?2 WHERE server = ?1", [old, new])
     }
 
     /// Oldest first.
     pub fn bookings_since(&self, at: i64) -> Result<Vec<Booked>, Problem> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT amount, unit, at, server, tool, session_id, title
-                 FROM bookings LEFT JOIN sessions ON sessions.id = session_id
-                 WHERE at >= ?1 ORDER BY at, bookings.id",
-            )?
-            .query_map([at], booked_of)?
-            .collect()
-        })
+        let query = "SELECT amount, unit, at, server, tool, session_id, title
+                     FROM bookings LEFT JOIN sessions ON sessions.id = session_id
+                     WHERE at >= ?1 ORDER BY at, bookings.id";
+        self.rows(query, [at], booked_of)
     }
 }
 

@@ -46,11 +46,8 @@ impl Store {
 
     /// Oldest first.
     pub fn reveals(&self, chat: &SessionId) -> Result<Vec<Reveal>, Problem> {
-        self.read(|db| {
-            db.prepare("SELECT path, name FROM reveals WHERE conversation_id = ?1 ORDER BY rowid")?
-                .query_map([&chat.0], |row| Ok(Reveal { path: row.get(0)?, name: row.get(1)? }))?
-                .collect()
-        })
+        let query = "SELECT path, name FROM reveals WHERE conversation_id = ?1 ORDER BY rowid";
+        self.rows(query, [&chat.0], |row| Ok(Reveal { path: row.get(0)?, name: row.get(1)? }))
     }
 
     /// Records spans that the chat has read, whose meaning is up to the file tools. Reads of other
@@ -102,39 +99,8 @@ impl Store {
 
     /// The latest first.
     pub fn files_read(&self, session: &SessionId, count: u32) -> Result<Vec<String>, Problem> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT path FROM file_reads WHERE session_id = ?1
-                 GROUP BY path ORDER BY max(rowid) DESC LIMIT ?2",
-            )?
-            .query_map(params![session.0, count], |row| row.get(0))?
-            .collect()
-        })
+        let query = "SELECT path FROM file_reads WHERE session_id = ?1
+                     GROUP BY path ORDER BY max(rowid) DESC LIMIT ?2";
+        self.rows(query, params![session.0, count], |row| row.get(0))
     }
-}
-
-#[test]
-fn reads_are_kept_for_one_version_and_go_with_their_chat() {
-    let home = tempfile::tempdir().unwrap();
-    let open =
-        || Store::open(home.path(), std::sync::Arc::new(hermes_protocol::NoSecrets)).unwrap();
-    let options = hermes_protocol::ChatOptions {
-        folder: "/project".into(),
-        model: None,
-        effort: None,
-        servers_off: Vec::new(),
-        mode: Default::default(),
-    };
-    let chat = open().create_session("", &options).unwrap().id;
-    open().add_file_read(&chat, "/a", b"old", &[0..5, 20..30]).unwrap();
-    open().add_file_read(&chat, "/b", b"b", &[0..1, 2..3]).unwrap();
-    open().add_file_read(&chat, "/a", b"new", &[0..9, 12..15]).unwrap();
-    open().add_file_read(&chat, "/a", b"new", &[0..2, 9..12]).unwrap();
-
-    let store = open();
-    assert_eq!(store.file_read_spans(&chat, "/a", b"new"), Ok(Some(vec![0..9, 9..12, 12..15])));
-    assert_eq!(store.file_read_spans(&chat, "/a", b"old"), Ok(None));
-    assert_eq!(store.files_read(&chat, 9), Ok(vec!["/a".to_owned(), "/b".to_owned()]));
-    store.delete_session(&chat).unwrap();
-    assert_eq!(store.files_read(&chat, 9), Ok(Vec::new()));
 }

@@ -12,15 +12,9 @@ const READER_TIMEOUT: Duration = Duration::from_secs(2);
 impl Store {
     /// The chats that are not pinned, were last used before `at`, and run in no process.
     pub fn idle_since(&self, at: i64) -> Result<Vec<SessionId>, Problem> {
-        let unused: Vec<String> = self.read(|db| {
-            db.prepare_cached(
-                "SELECT id FROM sessions WHERE updated_at < ?1 AND NOT pinned
-                 AND delegated_by IS NULL
-                 ORDER BY updated_at DESC, id DESC",
-            )?
-            .query_map([at], |row| row.get(0))?
-            .collect()
-        })?;
+        let query = "SELECT id FROM sessions WHERE updated_at < ?1 AND NOT pinned
+                     AND delegated_by IS NULL ORDER BY updated_at DESC, id DESC";
+        let unused: Vec<String> = self.rows(query, [at], |row| row.get(0))?;
         let is_idle = |id: &String| {
             !lock::path_in(self.home(), id).exists() || lock::try_take(self.home(), id).is_ok()
         };
@@ -53,7 +47,7 @@ impl Store {
 
     fn remove(&self, session: &Session) -> Result<(), Problem> {
         let lock = lock::try_take(self.home(), &session.id.0)?;
-        self.write(|db| db.execute("DELETE FROM sessions WHERE id = ?1", [&session.id.0]))?;
+        self.execute("DELETE FROM sessions WHERE id = ?1", [&session.id.0])?;
         drop(lock);
         std::fs::remove_file(lock::path_in(self.home(), &session.id.0))
             .log_error("remove a deleted chat's lock");

@@ -12,11 +12,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::failure::failure;
-use crate::{Json, Store, TurnLock, lock, runs};
+use crate::{Json, SET_META, Store, TurnLock, lock, runs};
 
 const GATEWAY: &str = "gateway";
 const STOP_KEY: &str = "gateway_stop";
-const SET_META: &str = "REPLACE INTO state_meta (key, value) VALUES (?1, ?2)";
 
 /// Telegram keeps an update for a day, and Slack retries for less.
 const MESSAGE_KEY_LIFETIME_MS: i64 = 2 * 24 * 3600 * 1000;
@@ -67,7 +66,7 @@ impl Store {
     }
 
     pub fn set_gateway_state(&self, state: &GatewayState) -> Result<(), Problem> {
-        self.write(|db| db.execute(SET_META, (GATEWAY, Json(state)))).map(drop)
+        self.execute(SET_META, (GATEWAY, Json(state)))
     }
 
     /// The saved state counts only while the lock is held, since a killed gateway leaves it behind.
@@ -105,7 +104,7 @@ impl Store {
     /// Unlike a signal, this works on every system, and cannot reach another process that reuses
     /// the id.
     pub fn ask_gateway_to_stop(&self) -> Result<(), Problem> {
-        self.write(|db| db.execute(SET_META, [STOP_KEY, ""])).map(drop)
+        self.execute(SET_META, [STOP_KEY, ""])
     }
 
     pub fn is_gateway_asked_to_stop(&self) -> Result<bool, Problem> {
@@ -113,9 +112,8 @@ impl Store {
     }
 
     pub fn linked_session(&self, address: &str) -> Result<Option<SessionId>, Problem> {
-        Ok(self
-            .link_value("SELECT session_id FROM chat_links WHERE address = ?1", address)?
-            .map(SessionId))
+        let query = "SELECT session_id FROM chat_links WHERE address = ?1";
+        Ok(self.link_value(query, address)?.map(SessionId))
     }
 
     pub fn address_of(&self, budget: &BudgetId) -> Result<Option<String>, Problem> {
@@ -133,7 +131,7 @@ impl Store {
             self.link_value("SELECT budget_id FROM chat_links WHERE address = ?1", address)?;
         let session = self.insert_session(title, options, budget.map(BudgetId).as_ref())?;
         let row = [address, &session.budget_id.0, &session.id.0];
-        self.write(|db| db.execute("REPLACE INTO chat_links VALUES (?1, ?2, ?3)", row))?;
+        self.execute("REPLACE INTO chat_links VALUES (?1, ?2, ?3)", row)?;
         Ok(session)
     }
 
@@ -159,16 +157,13 @@ impl Store {
     }
 
     fn link_value(&self, query: &str, key: &str) -> Result<Option<String>, Problem> {
-        self.read(|db| db.query_row(query, [key], |row| row.get(0)).optional()).map(Option::flatten)
+        self.row(query, [key], |row| row.get(0)).map(Option::flatten)
     }
 
     /// Oldest first.
     pub fn subscriptions(&self) -> Result<Vec<Subscription>, Problem> {
-        self.read(|db| {
-            db.prepare_cached("SELECT body FROM subscriptions ORDER BY rowid")?
-                .query_map([], |row| row.get(0).map(|Json(it)| it))?
-                .collect()
-        })
+        let query = "SELECT body FROM subscriptions ORDER BY rowid";
+        self.rows(query, [], |row| row.get(0).map(|Json(it)| it))
     }
 
     pub fn subscription(&self, id: &str) -> Result<Option<Subscription>, Problem> {

@@ -24,7 +24,7 @@ use std::sync::{Arc, OnceLock};
 
 use hermes_protocol::{LogError, Problem, Redact, SessionId};
 use parking_lot::Mutex;
-use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 
 pub use approvals::{HeldAction, HeldBody};
 pub use bookings::{Booked, BookingId, Periods, Purchase};
@@ -37,6 +37,8 @@ pub use runs::{Queueing, Work, new_job_id};
 pub use search::Searchable;
 pub use search::words::{Shape, Word, words};
 pub use stamp::StampWatcher;
+
+const SET_META: &str = "REPLACE INTO state_meta (key, value) VALUES (?1, ?2)";
 
 pub struct Store {
     connection: Mutex<Connection>,
@@ -102,18 +104,36 @@ impl Store {
 
     /// A value from `state_meta`.
     pub fn meta(&self, key: &str) -> Result<Option<String>, Problem> {
-        self.read(|db| {
-            db.query_row("SELECT value FROM state_meta WHERE key = ?1", [key], |row| row.get(0))
-                .optional()
-        })
+        self.row("SELECT value FROM state_meta WHERE key = ?1", [key], |row| row.get(0))
     }
 
     pub fn set_meta(&self, key: &str, value: &str) -> Result<(), Problem> {
         let value = self.redactor.redact(value);
-        self.write_without_notice(|db| {
-            db.execute("REPLACE INTO state_meta (key, value) VALUES (?1, ?2)", [key, &value])
-        })
-        .map(drop)
+        self.write_without_notice(|db| db.execute(SET_META, [key, &value])).map(drop)
+    }
+
+    fn rows<T>(
+        &self,
+        query: &str,
+        params: impl Params,
+        convert: fn(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>, Problem> {
+        self.read(|db| db.prepare_cached(query)?.query_map(params, convert)?.collect())
+    }
+
+    /// The query's first row, if it has one.
+    fn row<T>(
+        &self,
+        query: &str,
+        params: impl Params,
+        convert: fn(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>, Problem> {
+        self.read(|db| db.query_row(query, params, convert).optional())
+    }
+
+    /// Commits one statement, and tells the other processes.
+    fn execute(&self, statement: &str, params: impl Params) -> Result<(), Problem> {
+        self.write(|db| db.execute(statement, params)).map(drop)
     }
 
     fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Problem> {

@@ -82,17 +82,15 @@ impl Store {
     /// The ids of the messages in a chat's context, and of their copies in its branches.
     pub fn ids_in_context(&self, session: &SessionId) -> Result<HashSet<MessageId>, Problem> {
         let first = self.context(session)?.first().map_or(i64::MAX, |saved| saved.id.0);
-        self.read(|db| {
-            db.prepare_cached(&format!(
-                "SELECT id FROM messages
-                 WHERE session_id IN (SELECT id FROM sessions WHERE budget_id =
-                                      (SELECT budget_id FROM sessions WHERE id = ?1))
-                   AND (created_at, body) IN (SELECT created_at, body FROM messages
-                                              WHERE session_id = ?1 AND id >= ?2 AND {SHOWN})",
-            ))?
-            .query_map(params![session.0, first], |row| row.get(0).map(MessageId))?
-            .collect()
-        })
+        let query = format!(
+            "SELECT id FROM messages
+             WHERE session_id IN (SELECT id FROM sessions WHERE budget_id =
+                                  (SELECT budget_id FROM sessions WHERE id = ?1))
+               AND (created_at, body) IN (SELECT created_at, body FROM messages
+                                          WHERE session_id = ?1 AND id >= ?2 AND {SHOWN})",
+        );
+        let ids = self.rows(&query, params![session.0, first], |row| row.get(0).map(MessageId))?;
+        Ok(HashSet::from_iter(ids))
     }
 
     /// Copies keep their times, and add nothing to the session's usage: that was spent once.
@@ -113,13 +111,10 @@ impl Store {
         after: MessageId,
         count: u32,
     ) -> Result<Vec<(SessionId, SavedMessage)>, Problem> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT id, created_at, body, session_id FROM messages
-                 WHERE id > ?1 AND NOT undone ORDER BY id LIMIT ?2",
-            )?
-            .query_map(params![after.0, count], |row| Ok((SessionId(row.get(3)?), saved_of(row)?)))?
-            .collect()
+        let query = "SELECT id, created_at, body, session_id FROM messages
+                     WHERE id > ?1 AND NOT undone ORDER BY id LIMIT ?2";
+        self.rows(query, params![after.0, count], |row| {
+            Ok((SessionId(row.get(3)?), saved_of(row)?))
         })
     }
 
@@ -151,14 +146,11 @@ impl Store {
     ) -> Result<Vec<SavedMessage>, Problem> {
         let side = "SELECT id, created_at, body FROM messages WHERE session_id = ?1 AND NOT undone
                     AND hidden_in IS (SELECT hidden_in FROM messages WHERE id = ?2)";
-        self.read(|db| {
-            db.prepare_cached(&format!(
-                "SELECT * FROM ({side} AND id < ?2 ORDER BY id DESC LIMIT ?3) UNION ALL
-                 SELECT * FROM ({side} AND id >= ?2 ORDER BY id LIMIT ?3 + 1) ORDER BY id",
-            ))?
-            .query_map(params![session.0, middle.0, count], saved_of)?
-            .collect()
-        })
+        let query = format!(
+            "SELECT * FROM ({side} AND id < ?2 ORDER BY id DESC LIMIT ?3) UNION ALL
+             SELECT * FROM ({side} AND id >= ?2 ORDER BY id LIMIT ?3 + 1) ORDER BY id",
+        );
+        self.rows(&query, params![session.0, middle.0, count], saved_of)
     }
 
     /// Reads from the end, up to and including the first message for which `wants_more` is false.

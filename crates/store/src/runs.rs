@@ -37,28 +37,26 @@ pub enum Work {
     },
 }
 
-pub(crate) struct Entry<'a> {
-    pub origin: &'a RunOrigin,
-    pub key: Option<&'a str>,
-    pub title: &'a str,
-    pub deliver: &'a str,
-    pub at: i64,
+/// A run that is about to be queued.
+struct Entry<'a> {
+    origin: &'a RunOrigin,
+    key: Option<&'a str>,
+    title: &'a str,
+    deliver: &'a str,
+    at: i64,
 }
 
 impl Store {
     /// Oldest first.
     pub fn jobs(&self) -> Result<Vec<Job>, Problem> {
-        self.read(|db| {
-            db.prepare_cached("SELECT body FROM jobs ORDER BY rowid")?
-                .query_map([], |row| Ok(row.get::<_, Json<Job>>(0)?.0))?
-                .collect()
-        })
+        let query = "SELECT body FROM jobs ORDER BY rowid";
+        self.rows(query, [], |row| Ok(row.get::<_, Json<Job>>(0)?.0))
     }
 
     /// Does nothing if a job has this id already.
     pub fn add_job(&self, job: &Job) -> Result<(), Problem> {
         let insert = "INSERT OR IGNORE INTO jobs (id, body) VALUES (?1, ?2)";
-        self.write(|db| db.execute(insert, params![job.id, Json(job)])).map(drop)
+        self.execute(insert, params![job.id, Json(job)])
     }
 
     /// The job and the queue change in one step, so that no time fires twice. `change` is told
@@ -158,25 +156,20 @@ impl Store {
     /// Puts a run that was claimed but has not begun back in the queue.
     pub fn release_run(&self, id: i64) -> Result<(), Problem> {
         let update = "UPDATE runs SET state = ?2, started_at = NULL WHERE id = ?1";
-        self.write(|db| db.execute(update, params![id, Json(RunState::Queued)])).map(drop)
+        self.execute(update, params![id, Json(RunState::Queued)])
     }
 
     /// From here on the run may have effects, so it is never queued again.
     pub fn begin_run(&self, id: i64, session: Option<&SessionId>) -> Result<(), Problem> {
         let update = "UPDATE runs SET work = NULL, session_id = ?2 WHERE id = ?1";
-        self.write(|db| db.execute(update, params![id, session.map(|it| &it.0)])).map(drop)
+        self.execute(update, params![id, session.map(|it| &it.0)])
     }
 
     pub fn end_run(&self, run: &Run) -> Result<(), Problem> {
         let Run { id, state, denied_calls, undelivered, ended_at, .. } = run;
-        self.write(|db| {
-            db.execute(
-                "UPDATE runs SET work = NULL, state = ?2, denied_calls = ?3, undelivered = ?4,
-                                 ended_at = ?5 WHERE id = ?1",
-                params![id, Json(state), denied_calls, Json(undelivered), ended_at],
-            )
-        })
-        .map(drop)
+        let update = "UPDATE runs SET work = NULL, state = ?2, denied_calls = ?3, undelivered = ?4,
+                      ended_at = ?5 WHERE id = ?1";
+        self.execute(update, params![id, Json(state), denied_calls, Json(undelivered), ended_at])
     }
 
     /// Call this only while no run is active. It queues again the runs that had not begun, and
@@ -196,19 +189,14 @@ impl Store {
 
     /// The runs that have begun, newest first.
     pub fn runs(&self, limit: u32) -> Result<Vec<Run>, Problem> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT * FROM runs WHERE started_at IS NOT NULL
-                 ORDER BY started_at DESC, id DESC LIMIT ?1",
-            )?
-            .query_map([limit], run_of)?
-            .collect()
-        })
+        let query = "SELECT * FROM runs WHERE started_at IS NOT NULL
+                     ORDER BY started_at DESC, id DESC LIMIT ?1";
+        self.rows(query, [limit], run_of)
     }
 
     pub fn last_run(&self, origin: &RunOrigin) -> Result<Option<Run>, Problem> {
         let last = "SELECT * FROM runs WHERE id = (SELECT max(id) FROM runs WHERE origin = ?1)";
-        self.read(|db| db.query_row(last, [Json(origin)], run_of).optional())
+        self.row(last, [Json(origin)], run_of)
     }
 
     /// The chat that was used last, leaving out what runs have written with nobody there.
@@ -217,19 +205,16 @@ impl Store {
             "SELECT id FROM sessions WHERE delegated_by IS NULL AND {IS_USED}
              ORDER BY updated_at DESC, id DESC"
         );
-        self.read(|db| db.query_row(&latest, [], |row| row.get(0).map(SessionId)).optional())
+        self.row(&latest, [], |row| row.get(0).map(SessionId))
     }
 
     /// Like `list_sessions`, but without the chats of runs that nobody has pinned or written in.
     pub fn used_sessions(&self, limit: u32) -> Result<Vec<Session>, Problem> {
-        self.read(|db| {
-            db.prepare_cached(&format!(
-                "SELECT * FROM sessions WHERE delegated_by IS NULL AND (pinned OR {IS_USED})
-                 ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT ?1"
-            ))?
-            .query_map([limit], session_of)?
-            .collect()
-        })
+        let query = format!(
+            "SELECT * FROM sessions WHERE delegated_by IS NULL AND (pinned OR {IS_USED})
+             ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT ?1"
+        );
+        self.rows(&query, [limit], session_of)
     }
 
     /// Deletes old runs but not their chats. The last run of each origin stays, though its key can
@@ -249,7 +234,7 @@ pub fn new_job_id() -> String {
     format!("{:012x}", fastrand::u64(..1 << 48))
 }
 
-pub(crate) fn insert(db: &Connection, entry: &Entry<'_>, work: &Work) -> rusqlite::Result<()> {
+fn insert(db: &Connection, entry: &Entry<'_>, work: &Work) -> rusqlite::Result<()> {
     let Entry { origin, key, title, deliver, at } = entry;
     db.execute(
         "INSERT INTO runs (origin, key, title, deliver, work, state, queued_at)
@@ -259,10 +244,7 @@ pub(crate) fn insert(db: &Connection, entry: &Entry<'_>, work: &Work) -> rusqlit
     .map(drop)
 }
 
-pub(crate) fn open_state(
-    db: &Connection,
-    origin: &RunOrigin,
-) -> rusqlite::Result<Option<RunState>> {
+fn open_state(db: &Connection, origin: &RunOrigin) -> rusqlite::Result<Option<RunState>> {
     let open = "SELECT state FROM runs WHERE origin = ?1 AND phase IN ('queued', 'running')
                 ORDER BY id DESC";
     db.query_row(open, [Json(origin)], |row| Ok(row.get::<_, Json<_>>(0)?.0)).optional()

@@ -25,7 +25,7 @@ impl Store {
     pub fn create_subagent(&self, parent: &Session, title: &str) -> Result<Session, Problem> {
         let child = self.insert_session(title, &parent.options, Some(&parent.budget_id))?;
         let update = "UPDATE sessions SET delegated_by = ?2 WHERE id = ?1";
-        self.write(|db| db.execute(update, [&child.id.0, &parent.id.0]))?;
+        self.execute(update, [&child.id.0, &parent.id.0])?;
         Ok(child)
     }
 
@@ -49,33 +49,29 @@ impl Store {
             pinned: false,
             goal: None,
         };
-        self.write(|db| {
-            db.execute(
-                "INSERT INTO sessions (id, conversation_id, budget_id, title, folder, model, effort,
-                                       usage, created_at, updated_at, servers_off, mode)
-                 VALUES (?1, ?1, ?8, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?9, ?10)",
-                params![
-                    id,
-                    session.title,
-                    options.folder,
-                    Json(&options.model),
-                    Json(&options.effort),
-                    Json(&session.usage),
-                    created_at,
-                    session.budget_id.0,
-                    Json(&options.servers_off),
-                    Json(&options.mode)
-                ],
-            )
-        })?;
+        self.execute(
+            "INSERT INTO sessions (id, conversation_id, budget_id, title, folder, model, effort,
+                                   usage, created_at, updated_at, servers_off, mode)
+             VALUES (?1, ?1, ?8, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?9, ?10)",
+            params![
+                id,
+                session.title,
+                options.folder,
+                Json(&options.model),
+                Json(&options.effort),
+                Json(&session.usage),
+                created_at,
+                session.budget_id.0,
+                Json(&options.servers_off),
+                Json(&options.mode)
+            ],
+        )?;
         Ok(session)
     }
 
     pub fn session(&self, id: &SessionId) -> Result<Session, Problem> {
-        self.read(|db| {
-            db.query_row("SELECT * FROM sessions WHERE id = ?1", [&id.0], session_of).optional()
-        })?
-        .ok_or_else(|| unknown(id))
+        let session = self.row("SELECT * FROM sessions WHERE id = ?1", [&id.0], session_of)?;
+        session.ok_or_else(|| unknown(id))
     }
 
     /// The pinned ones, and then the others; each newest first.
@@ -102,11 +98,9 @@ impl Store {
 
     /// The chats' working folders, the most recently used first.
     pub fn folders(&self, limit: u32) -> Result<Vec<String>, Problem> {
-        self.read(|db| {
-            db.prepare_cached("SELECT folder FROM sessions GROUP BY folder ORDER BY max(updated_at) DESC LIMIT ?1")?
-                .query_map([limit], |row| row.get(0))?
-                .collect()
-        })
+        let query = "SELECT folder FROM sessions GROUP BY folder
+                     ORDER BY max(updated_at) DESC LIMIT ?1";
+        self.rows(query, [limit], |row| row.get(0))
     }
 
     pub fn has_budget(&self, budget: &BudgetId) -> Result<bool, Problem> {
@@ -116,12 +110,8 @@ impl Store {
     }
 
     pub fn set_pinned(&self, id: &SessionId, pinned: bool) -> Result<(), Problem> {
-        found(
-            self.write(|db| {
-                db.execute("UPDATE sessions SET pinned = ?2 WHERE id = ?1", params![id.0, pinned])
-            })?,
-            id,
-        )
+        let update = "UPDATE sessions SET pinned = ?2 WHERE id = ?1";
+        found(self.write(|db| db.execute(update, params![id.0, pinned]))?, id)
     }
 
     /// Reads and writes in one step, since a person may pause it while a turn is being judged.
@@ -145,53 +135,33 @@ impl Store {
     pub fn suggest_title(&self, id: &SessionId, title: &str) -> Result<(), Problem> {
         let title = self.clean_title(title);
         let update = "UPDATE sessions SET title = ?2 WHERE id = ?1 AND NOT is_named";
-        self.write(|db| db.execute(update, [&id.0, &title])).map(drop)
+        self.execute(update, [&id.0, &title])
     }
 
     /// Newest first.
     pub fn sessions_used_since(&self, at: i64, limit: u32) -> Result<Vec<Session>, Problem> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT * FROM sessions WHERE updated_at >= ?1
-                 ORDER BY updated_at DESC, id DESC LIMIT ?2",
-            )?
-            .query_map(params![at, limit], session_of)?
-            .collect()
-        })
+        let query = "SELECT * FROM sessions WHERE updated_at >= ?1
+                     ORDER BY updated_at DESC, id DESC LIMIT ?2";
+        self.rows(query, params![at, limit], session_of)
     }
 
     /// The use of the model by all sessions that share a budget, deleted ones too.
     pub fn usage_of(&self, budget: &BudgetId) -> Result<Usage, Problem> {
-        self.read(|db| {
-            let mut total = Usage::default();
-            let mut statement = db.prepare_cached(
-                "SELECT usage FROM sessions WHERE budget_id = ?1
-                 UNION ALL SELECT usage FROM deleted_usage WHERE budget_id = ?1",
-            )?;
-            for usage in statement.query_map([&budget.0], |row| row.get::<_, Json<Usage>>(0))? {
-                total += usage?.0;
-            }
-            Ok(total)
-        })
+        let query = "SELECT usage FROM sessions WHERE budget_id = ?1
+                     UNION ALL SELECT usage FROM deleted_usage WHERE budget_id = ?1";
+        let mut total = Usage::default();
+        for Json(usage) in self.rows(query, [&budget.0], |row| row.get::<_, Json<Usage>>(0))? {
+            total += usage;
+        }
+        Ok(total)
     }
 
     pub fn set_options(&self, id: &SessionId, options: &ChatOptions) -> Result<(), Problem> {
-        let changed = self.write(|db| {
-            db.execute(
-                "UPDATE sessions SET folder = ?2, model = ?3, effort = ?4, servers_off = ?5,
-                 mode = ?6
-                 WHERE id = ?1",
-                params![
-                    id.0,
-                    options.folder,
-                    Json(&options.model),
-                    Json(&options.effort),
-                    Json(&options.servers_off),
-                    Json(&options.mode)
-                ],
-            )
-        })?;
-        found(changed, id)
+        let ChatOptions { folder, model, effort, servers_off, mode } = options;
+        let update = "UPDATE sessions SET folder = ?2, model = ?3, effort = ?4, servers_off = ?5,
+                      mode = ?6 WHERE id = ?1";
+        let row = params![id.0, folder, Json(model), Json(effort), Json(servers_off), Json(mode)];
+        found(self.write(|db| db.execute(update, row))?, id)
     }
 
     /// Copies each chat's on or off switch from server `old` to `new`, and returns the chats that
@@ -219,21 +189,13 @@ impl Store {
 
     pub fn rename_session(&self, id: &SessionId, title: &str) -> Result<(), Problem> {
         let title = self.clean_title(title);
-        let changed = self.write(|db| {
-            db.execute(
-                "UPDATE sessions SET title = ?2, is_named = 1 WHERE id = ?1",
-                [&id.0, &title],
-            )
-        })?;
-        found(changed, id)
+        let update = "UPDATE sessions SET title = ?2, is_named = 1 WHERE id = ?1";
+        found(self.write(|db| db.execute(update, [&id.0, &title]))?, id)
     }
 
     pub fn draft(&self, id: &SessionId) -> Result<String, Problem> {
-        self.read(|db| {
-            db.query_row("SELECT draft FROM sessions WHERE id = ?1", [&id.0], |row| row.get(0))
-                .optional()
-        })?
-        .ok_or_else(|| unknown(id))
+        let query = "SELECT draft FROM sessions WHERE id = ?1";
+        self.row(query, [&id.0], |row| row.get(0))?.ok_or_else(|| unknown(id))
     }
 
     pub fn set_draft(&self, id: &SessionId, text: &str) -> Result<(), Problem> {

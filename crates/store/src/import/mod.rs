@@ -8,7 +8,7 @@ mod transcript;
 use std::path::Path;
 
 use hermes_protocol::{ChatImportState, ImportedChat, Message, Problem, Role, SessionId, Usage};
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 
 use self::snapshot::Snapshot;
 use self::source::SourceSession;
@@ -72,10 +72,9 @@ impl Store {
         let source_id = &chain[0].id;
         let named = chain.iter().map(|it| it.title.clone()).find(|it| !it.trim().is_empty());
         let title = self.clean_title(&named.unwrap_or_else(|| messages[0].message.text()));
-        let earlier: Option<(String, Json<Vec<u64>>)> = self.read(|db| {
-            let query = "SELECT session_id, copied FROM imported_chats WHERE source_id = ?1";
-            db.query_row(query, [source_id], |row| row.try_into()).optional()
-        })?;
+        let query = "SELECT session_id, copied FROM imported_chats WHERE source_id = ?1";
+        let earlier: Option<(String, Json<Vec<u64>>)> =
+            self.row(query, [source_id], |row| row.try_into())?;
         let (id, mut copied, mut state) = match earlier {
             None => (self.free_id(source_id)?, Vec::new(), ChatImportState::New),
             Some((id, Json(copied))) => {

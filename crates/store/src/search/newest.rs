@@ -17,7 +17,7 @@ const SAMPLES: i64 = 128;
 
 const ANY: &str = "SELECT rowid, said, quoted FROM message_words
     WHERE rowid <= ?1 ORDER BY rowid DESC";
-const MATCHING: &str = "SELECT rowid, said, quoted FROM message_words
+pub const MATCHING: &str = "SELECT rowid, said, quoted FROM message_words
     WHERE rowid <= ?1 AND message_words MATCH ?2 ORDER BY rowid DESC";
 const MATCHING_IDS: &str = "SELECT rowid FROM message_words
     WHERE rowid <= ?1 AND message_words MATCH ?2 ORDER BY rowid DESC";
@@ -76,7 +76,7 @@ pub fn newest_ids(
 }
 
 /// `None` if there is no prefix, or the hits lie too far apart.
-fn by_scanning<T>(
+pub fn by_scanning<T>(
     db: &Connection,
     query: &Query,
     top: i64,
@@ -130,64 +130,4 @@ fn cost_of_merge(db: &Connection, query: &Query) -> rusqlite::Result<usize> {
         hits += sampled.optional()?.unwrap_or_default();
     }
     Ok(hits.saturating_mul(stride as usize).saturating_mul(ROW_BYTES))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn index_of(rows: impl Iterator<Item = [String; 2]>) -> Connection {
-        let db = Connection::open_in_memory().unwrap();
-        let table = include_str!("../migrations/004_search.sql").split(';').next().unwrap();
-        db.execute_batch(table).unwrap();
-        for columns in rows {
-            db.execute("INSERT INTO message_words VALUES (?1, ?2)", columns).unwrap();
-        }
-        db
-    }
-
-    #[test]
-    fn reading_finds_the_same_as_the_index() {
-        let words = ["a", "aa", "ab", "aab", "b", "ba", "c", "部署", "署"];
-        let mut random = fastrand::Rng::with_seed(10);
-        let mut text = |pieces: &[&str], limit| {
-            let count = random.usize(..limit);
-            (0..count).map(|_| *random.choice(pieces).unwrap()).collect::<Vec<_>>().join(" ")
-        };
-        let db = index_of((0..150).map(|_| [text(&words, 5), text(&words, 3)]));
-        let more = ["a*", "aa*", "b*", "部", "OR", "NOT", "\"a a\"", "\"a a\"*", "\"b a\"*"];
-        let pieces = [words, more].concat();
-        let mut found = 0;
-        for typed in (0..1000).map(|_| text(&pieces, 6)) {
-            let Some(query) = Query::parse(&typed).filter(Query::has_prefix) else { continue };
-            let mut by_index = db.prepare_cached(MATCHING).unwrap();
-            let ids = by_index.query_map(params![140, query.expression()], |row| row.get(0));
-            let ids: Vec<i64> = ids.unwrap().take(40).map(Result::unwrap).collect();
-            found += ids.len();
-            let read = by_scanning(&db, &query, 140, 40, |hit| hit.id).unwrap();
-            assert_eq!(read, Some(ids), "{typed}");
-        }
-        assert!(found > 5000, "{found}");
-    }
-
-    #[test]
-    fn a_common_prefix_is_read_past_a_long_chat_that_lacks_it() {
-        let text = |n| if n < 6000 { "common" } else { "filler" };
-        let db = index_of((0..8000).map(|n| [text(n).to_owned(), String::new()]));
-        let query = Query::parse("co*").unwrap();
-        let read = || by_scanning(&db, &query, i64::MAX, 2, |hit| hit.id).unwrap();
-        assert_eq!(read(), Some(vec![6000, 5999]));
-        db.execute("DELETE FROM message_words WHERE rowid BETWEEN 10 AND 5990", []).unwrap();
-        assert_eq!(read(), None);
-    }
-
-    #[test]
-    fn a_rare_prefix_is_left_to_the_index() {
-        let text = |n| if n % 2000 == 0 { "rare" } else { "filler" };
-        let db = index_of((0..2010).map(|n| [text(n).to_owned(), String::new()]));
-        let query = Query::parse("ra*").unwrap();
-        assert_eq!(by_scanning(&db, &query, i64::MAX, 10, |hit| hit.id).unwrap(), None);
-        assert_eq!(newest(&db, &query, i64::MAX, 10, |hit| hit.id).unwrap(), [2001, 1]);
-        assert_eq!(newest_ids(&db, &query, 2000, 10).unwrap(), [1]);
-    }
 }

@@ -1,6 +1,8 @@
 mod damage;
+mod file_reads;
 mod files;
 mod runs;
+mod scanning;
 mod search;
 mod transcripts;
 mod versions;
