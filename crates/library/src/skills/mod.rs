@@ -25,7 +25,7 @@ const DEPTH_LIMIT: usize = 8;
 /// Files and folders looked at under one root.
 const ENTRY_LIMIT: usize = 20_000;
 /// What tools put beside a skill's own files.
-const GENERATED_FOLDERS: [&str; 4] = ["node_modules", "venv", "location-packages", "__pycache__"];
+const GENERATED_FOLDERS: [&str; 4] = ["node_modules", "venv", "site-packages", "__pycache__"];
 /// Inside a skill these folders hold supporting files, so a `SKILL.md` there is only an example.
 const SUPPORT_FOLDERS: [&str; 4] = ["references", "templates", "assets", "scripts"];
 

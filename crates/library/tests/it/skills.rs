@@ -76,6 +76,7 @@ fn the_search_follows_links_and_a_skill_gives_only_its_own_files() {
         "skills/a",
         "skills/a/references/x",
         "shared/a",
+        "skills/lib/site-packages/vendored",
         "away",
     ] {
         put(&scratch, &format!("{folder}/SKILL.md"), "Text.");
