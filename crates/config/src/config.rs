@@ -9,12 +9,10 @@ use crate::provider::Providers;
 use crate::server::BUDGET_KEYS;
 use crate::settings::Settings;
 use crate::snapshot::{Snapshot, parse_config};
+use crate::spelling::misspelled;
 use crate::text_file::TextFile;
 use crate::variables::{Variables, process_environment};
-use crate::{Home, Result, ServerConfig, auth_providers, dotenv, keys, provider, toolsets};
-
-/// Without a limit, a file that is no `.env` at all would bury the other warnings.
-const ENV_WARNING_LIMIT: usize = 10;
+use crate::{Home, Result, ServerConfig, auth_providers, keys, provider, toolsets};
 
 /// The contents of `config.yaml` and `.env` at one moment. `Debug` shows no secret.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,16 +42,7 @@ impl Config {
         environment: impl IntoIterator<Item = (String, String)>,
     ) -> Result<Self> {
         let root = parse_config(&TextFile::read(&home.config_path())?)?.value;
-        let (file, env_warnings) = match TextFile::read(&home.env_path()) {
-            Ok(env) => {
-                let (assignments, errors) = dotenv::parse(&env.text);
-                let errors = errors.into_iter().take(ENV_WARNING_LIMIT);
-                (assignments, errors.map(|error| env.problem(error)).collect())
-            }
-            Err(problem) => (Default::default(), vec![problem]),
-        };
-        let profile = home.profile().map(str::to_owned);
-        let variables = Variables { file, process: environment.into_iter().collect(), profile };
+        let (variables, env_warnings) = Variables::load(home, environment.into_iter().collect());
         let snapshot = Snapshot { root, variables };
         snapshot.check_size(&home.config_path())?;
         let mut config = Self::interpret(snapshot);
@@ -73,11 +62,8 @@ impl Config {
             match servers.last_mut().filter(|_| BUDGET_KEYS.contains(&name.as_str())) {
                 // A budget key here has lost its indentation, and belongs to the server above it.
                 Some(owner) => {
-                    let key = format!("mcp_servers.{name}");
-                    owner.entry = Err(Problem::MisspelledKey {
-                        key,
-                        suggestion: format!("mcp_servers.{}.{name}", owner.name),
-                    });
+                    let meant = format!("mcp_servers.{}.{name}", owner.name);
+                    owner.entry = Err(misspelled(format!("mcp_servers.{name}"), meant));
                 }
                 None => servers.push(ServerConfig::read(name, entry, &snapshot)),
             }

@@ -8,8 +8,16 @@ use hermes_secrets::{
 use percent_encoding::percent_decode_str;
 
 use crate::masking::visit;
-use crate::provider;
 use crate::snapshot::Snapshot;
+use crate::variables::{Variables, process_environment};
+use crate::{Home, provider};
+
+/// The secrets that are known without `config.yaml`, for when that file cannot be read: those in
+/// `.env`, and the providers' keys and the chat apps' tokens in the environment.
+pub fn env_secrets(home: &Home) -> Vec<Secret> {
+    let (variables, _warnings) = Variables::load(home, process_environment());
+    known_secrets(&Snapshot { variables, ..Snapshot::default() })
+}
 
 /// Every secret value that the config holds or could use.
 pub fn known_secrets(snapshot: &Snapshot) -> Vec<Secret> {

@@ -33,6 +33,7 @@ pub use config::Config;
 pub use edit::{Editor, Replacement};
 use hermes_protocol::{Expected, Platform, Problem, is_loopback};
 pub use home::{Home, INSTALLS, expand_tilde, user_home};
+pub use known_secrets::env_secrets;
 pub use server::{
     AskRules, Budget, ClientCert, Elicitation, Grants, Hints, Launch, Lifecycle, Protocol, Remote,
     Sampling, ServerConfig, ServerEntry, Tls, ToolFilter, Verify,

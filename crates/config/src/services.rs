@@ -181,7 +181,7 @@ impl Config {
     }
 
     pub fn vision_timeout(&self) -> Duration {
-        Duration::from_secs(self.get(key::VISION_TIMEOUT).into())
+        self.get(key::VISION_TIMEOUT)
     }
 
     /// The vendor's key goes only to the vendor's address. Another address gets `api_key`.

@@ -10,7 +10,7 @@ use crate::keys::settings::{self as key, AUTO, GENERAL};
 use crate::keys::tools::{self, SERVICES, TERMINAL, TOOL_SEARCH};
 use crate::server::BUDGET_KEYS;
 use crate::snapshot::Snapshot;
-use crate::spelling::misspellings;
+use crate::spelling::{misspelled, misspellings};
 use crate::yaml::Value;
 use crate::{deny, expand_tilde, invalid, model_prices, terminal};
 
@@ -104,10 +104,7 @@ impl Settings {
         let root = Fields::root(snapshot);
         let mut warnings = layout_warnings(&snapshot.root);
         warnings.extend(root.problems(GENERAL));
-        let seconds = |key| Duration::from_secs(u32::into(root.get(key)));
-        let megabytes = |key| u64::from(root.get::<u32>(key)) << 20;
         let folder = root.get(key::TERMINAL_CWD).filter(|it| ![".", "./", AUTO].contains(&&**it));
-        let program = root.get(key::BROWSER_PROGRAM).map(|program| expand_tilde(&program));
         let settings = Self {
             preferences: Preferences {
                 verbosity: root.get(key::TOOL_PROGRESS),
@@ -135,10 +132,10 @@ impl Settings {
                 private_hosts: root.get(key::ALLOWED_PRIVATE_HOSTS),
                 extract_char_limit: root.get(key::EXTRACT_CHAR_LIMIT) as usize,
                 browser: BrowserSettings {
-                    program: program.map(|program| program.display().to_string()),
+                    program: root.get(key::BROWSER_PROGRAM),
                     headed: root.get(key::BROWSER_HEADED),
-                    command_timeout: seconds(key::BROWSER_COMMAND_TIMEOUT),
-                    inactivity_timeout: seconds(key::BROWSER_IDLE_TIMEOUT),
+                    command_timeout: root.get(key::BROWSER_COMMAND_TIMEOUT),
+                    inactivity_timeout: root.get(key::BROWSER_IDLE_TIMEOUT),
                 },
             },
             model_prices: model_prices::read(&snapshot.root, &mut warnings),
@@ -154,16 +151,13 @@ impl Settings {
                 file_read_max_chars: root.get(key::FILE_READ_MAX_CHARS) as usize,
                 max_subagents: root.get(key::MAX_SUBAGENTS) as usize,
                 subagent_max_requests: root.get(key::SUBAGENT_MAX_REQUESTS),
-                subagent_timeout: match root.get(key::SUBAGENT_TIMEOUT) {
-                    0 => u32::MAX,
-                    seconds => seconds,
-                },
+                subagent_timeout: root.get(key::SUBAGENT_TIMEOUT),
             },
             checkpoints: CheckpointSettings {
                 enabled: root.get(key::CHECKPOINTS_ENABLED),
                 max_snapshots: root.get(key::MAX_CHECKPOINTS),
-                max_total_bytes: megabytes(key::CHECKPOINT_TOTAL_MB),
-                max_file_bytes: megabytes(key::CHECKPOINT_FILE_MB),
+                max_total_bytes: root.get(key::CHECKPOINT_TOTAL_BYTES),
+                max_file_bytes: root.get(key::CHECKPOINT_FILE_BYTES),
                 retention_days: root.get(key::CHECKPOINT_DAYS),
             },
             goal_turns: root.get(key::GOAL_MAX_TURNS),
@@ -204,14 +198,12 @@ fn layout_warnings(root: &Value) -> Vec<Problem> {
     let mut warnings = misspellings(root, "", &sections, &["provider"]);
     for path in [&["servers"][..], &["mcp", "servers"], &["mcp", "mcp_servers"]] {
         if root.at(path).is_some() {
-            let suggestion = "mcp_servers".to_owned();
-            warnings.push(Problem::MisspelledKey { key: path.join("."), suggestion });
+            warnings.push(misspelled(path.join("."), "mcp_servers"));
         }
     }
     // These are a server's prices and limits that have lost their indentation.
     for key in BUDGET_KEYS.into_iter().filter(|key| root.get(key).is_some()) {
-        let suggestion = format!("mcp_servers.NAME.{key}");
-        warnings.push(Problem::MisspelledKey { key: key.to_owned(), suggestion });
+        warnings.push(misspelled(key, format!("mcp_servers.NAME.{key}")));
     }
     for name in sections.iter().filter(|name| !["model", "custom_providers"].contains(name)) {
         let Some(section) = root.get(name) else { continue };

@@ -1,10 +1,12 @@
 use std::fmt;
 use std::path::Path;
 
-use crate::Result;
+use hermes_protocol::Expected;
+
 use crate::text_file::{SyntaxError, TextFile, unreadable};
 use crate::variables::Variables;
 use crate::yaml::{Document, Value};
+use crate::{Result, invalid};
 
 const SERVER_LIMIT: usize = 1000;
 
@@ -23,6 +25,15 @@ impl Snapshot {
             return Err(unreadable(path, cause));
         }
         self.variables.check_expansion(self.root.scalars()).map_err(|cause| unreadable(path, cause))
+    }
+
+    /// Writes a list. Refuses a section that is not a map, since what it holds would be lost.
+    pub fn set_list(&mut self, path: &[&str], items: &[String]) -> Result<()> {
+        if path.len() > 1 && self.root.get(path[0]).is_some_and(|it| it.as_map().is_none()) {
+            return Err(invalid(path[0], Expected::Map));
+        }
+        *self.root.slot_at(path) = Value::texts(items);
+        Ok(())
     }
 }
 

@@ -4,6 +4,10 @@ use crate::yaml::Value;
 
 const MAX_COMPARED_BYTES: usize = 256;
 
+pub(crate) fn misspelled(key: impl Into<String>, suggestion: impl Into<String>) -> Problem {
+    Problem::MisspelledKey { key: key.into(), suggestion: suggestion.into() }
+}
+
 /// Warns of keys in `map` that look like misspellings of `ours`. `foreign` lists keys of Hermes
 /// Agent that are similar but correct.
 pub(crate) fn misspellings(
@@ -17,10 +21,7 @@ pub(crate) fn misspellings(
         .filter(|key| !ours.contains(key) && !foreign.contains(key))
         .filter_map(|key| {
             let suggestion = ours.iter().find(|known| is_near(key, known))?;
-            Some(Problem::MisspelledKey {
-                key: format!("{prefix}{key}"),
-                suggestion: format!("{prefix}{suggestion}"),
-            })
+            Some(misspelled(format!("{prefix}{key}"), format!("{prefix}{suggestion}")))
         })
         .collect()
 }
@@ -49,5 +50,7 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 }
 
 fn letters(text: &str) -> String {
-    text.to_lowercase().replace(['_', '-', ' '], "")
+    let mut letters = text.to_lowercase();
+    letters.retain(|c| !matches!(c, '_' | '-' | ' '));
+    letters
 }

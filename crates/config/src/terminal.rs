@@ -98,7 +98,7 @@ impl Config {
         let sudo_password = self.snapshot.variables.get(SUDO_PASSWORD);
         Ok(TerminalSettings {
             backend,
-            timeout: Duration::from_secs(self.get(TERMINAL_TIMEOUT).into()),
+            timeout: self.get(TERMINAL_TIMEOUT),
             keeps_state: self.get(PERSISTENT_SHELL),
             inherited: inherited(&self.snapshot),
             passed,

@@ -5,12 +5,15 @@ use std::path::{MAIN_SEPARATOR_STR, Path};
 use hermes_protocol::Problem;
 use hermes_secrets::placeholder::{Placeholder, placeholders, variable_names};
 
-use crate::dotenv::Assignments;
+use crate::dotenv::{self, Assignments};
+use crate::text_file::TextFile;
 use crate::yaml::Value;
-use crate::{Result, user_home};
+use crate::{Home, Result, user_home};
 
 /// The most text that the variables of a whole config may expand to.
 const EXPANSION_LIMIT_MIB: usize = 4;
+/// Without a limit, a file that is no `.env` at all would bury the other warnings.
+const ENV_WARNING_LIMIT: usize = 10;
 
 /// `Debug` shows nothing, since it holds secrets.
 #[derive(Clone, Default, PartialEq)]
@@ -29,6 +32,19 @@ impl std::fmt::Debug for Variables {
 }
 
 impl Variables {
+    /// Reads the home's `.env`. What cannot be read of it is left out, and gives a warning.
+    pub(crate) fn load(home: &Home, process: Assignments) -> (Self, Vec<Problem>) {
+        let (file, warnings) = match TextFile::read(&home.env_path()) {
+            Ok(env) => {
+                let (assignments, errors) = dotenv::parse(&env.text);
+                let errors = errors.into_iter().take(ENV_WARNING_LIMIT);
+                (assignments, errors.map(|error| env.problem(error)).collect())
+            }
+            Err(problem) => (Assignments::new(), vec![problem]),
+        };
+        (Self { file, process, profile: home.profile().map(str::to_owned) }, warnings)
+    }
+
     pub fn get(&self, name: &str) -> Option<&str> {
         let any_case = || self.process.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let found = self.file.get(name).or_else(|| self.process.get(name));

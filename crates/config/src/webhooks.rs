@@ -4,7 +4,7 @@ use hermes_protocol::{Expected, LOG_TARGET, Problem, Secret, check_target};
 
 use crate::keys::{self, Fields, gateway as key};
 use crate::snapshot::Snapshot;
-use crate::spelling::misspellings;
+use crate::spelling::{misspelled, misspellings};
 use crate::yaml::Value;
 use crate::{Config, Result, invalid};
 
@@ -82,9 +82,8 @@ fn check_layout(snapshot: &Snapshot) -> Result<()> {
     check_spelling(block, &WEBHOOK)?;
     // A key that has lost its place under `extra` would otherwise be ignored in silence.
     if let Some(name) = keys::children(&EXTRA).iter().find(|name| block.get(name).is_some()) {
-        let key = format!("{}.{name}", WEBHOOK.join("."));
-        let suggestion = format!("{}.{name}", EXTRA.join("."));
-        return Err(Problem::MisspelledKey { key, suggestion });
+        let under = |path: &[&str]| format!("{}.{name}", path.join("."));
+        return Err(misspelled(under(&WEBHOOK), under(&EXTRA)));
     }
     block.get("extra").map_or(Ok(()), |extra| check_spelling(extra, &EXTRA))
 }

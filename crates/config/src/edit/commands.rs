@@ -4,7 +4,6 @@ use hermes_protocol::DenyRules;
 
 use crate::deny;
 use crate::keys::settings::{COMMAND_ALLOWLIST, DENIED_COMMANDS};
-use crate::yaml::Value;
 use crate::{Editor, Result};
 
 impl Editor {
@@ -20,8 +19,7 @@ impl Editor {
             let mut listed = COMMAND_ALLOWLIST.read_in(&snapshot.root)?;
             listed.retain(|it| !patterns.contains(it));
             listed.extend(patterns.iter().filter(|_| is_allowed).cloned());
-            *snapshot.root.slot(COMMAND_ALLOWLIST.name()) = Value::texts(&listed);
-            Ok(())
+            snapshot.set_list(&COMMAND_ALLOWLIST.path(), &listed)
         })
     }
 }

@@ -8,13 +8,14 @@ use hermes_secrets::placeholder::is_variable_name;
 
 use super::servers::SECTION;
 use super::transaction::{Files, env_replacement, lock};
-use super::{Replacement, form, journal, keys, oauth, servers};
+use super::{Replacement, form, journal, keys, servers};
 use crate::keys::settings as key;
 use crate::keys::settings::AUTO;
 use crate::known_secrets::known_secrets;
-use crate::masking::refuse_mask;
+use crate::masking::{mask, refuse_mask};
 use crate::snapshot::Snapshot;
 use crate::text_file::TextFile;
+use crate::yaml::Value;
 use crate::{Home, Result, ServerConfig, dotenv, invalid, provider, yaml};
 
 /// Each change takes a lock that all processes share, reads the files afresh, and writes them
@@ -107,7 +108,8 @@ impl Editor {
 
     /// The whole entry under its name, as YAML with secrets masked.
     pub fn server_text(&self, name: &str) -> Result<String> {
-        Ok(yaml::to_text(&servers::named_and_masked(&self.read()?.root, name)?))
+        let masked = mask(servers::entry(&self.read()?.root, name)?, "");
+        Ok(yaml::to_text(&Value::Map([(name.to_owned(), masked)].into())))
     }
 
     /// Adds servers, or edits or renames `replacing`, and returns their names. A form keeps the
@@ -135,43 +137,6 @@ impl Editor {
             Ok(ServerConfig::read(name, servers::entry(&snapshot.root, name)?, &snapshot))
         };
         Ok((names.iter().map(read).collect::<Result<_>>()?, known_secrets(&snapshot)))
-    }
-
-    /// Also removes its `MCP_<SERVER>_…` variables, and those of `variables` that it names, unless
-    /// something else uses them.
-    pub fn delete_server(&self, name: &str, variables: &[&str]) -> Result<()> {
-        self.change(&format!("{SECTION}.{name}"), |snapshot, files| {
-            servers::remove(snapshot, name, variables, &files.config.text)
-        })
-    }
-
-    pub fn set_server_enabled(&self, name: &str, enabled: bool) -> Result<()> {
-        self.change(&format!("{SECTION}.{name}.enabled"), |snapshot, files| {
-            servers::set_enabled(&mut snapshot.root, &files.document, name, enabled)
-        })
-    }
-
-    /// Writes `auth: oauth`, unless it is there.
-    pub fn set_server_oauth(&self, name: &str) -> Result<()> {
-        self.change(&format!("{SECTION}.{name}.auth"), |snapshot, _| {
-            oauth::turn_on(&mut snapshot.root, name).map(drop)
-        })
-    }
-
-    /// Saves an app that the user registered, and writes `auth: oauth`. The secret goes to `.env`.
-    /// Without one, the saved secret stays only if the client is the same; an empty one removes
-    /// it. Without a port, the saved port stays.
-    pub fn set_oauth_client(
-        &self,
-        name: &str,
-        client_id: &str,
-        client_secret: Option<&Secret>,
-        redirect_port: Option<u16>,
-    ) -> Result<()> {
-        let client = oauth::Client { id: client_id, secret: client_secret, redirect_port };
-        self.change(&format!("{SECTION}.{name}.oauth"), |snapshot, files| {
-            oauth::set_client(snapshot, name, &client, &files.config.text)
-        })
     }
 
     /// Returns the provider's id. `model` joins its model ids, but does not become the default.

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::keys::server as key;
 use crate::masking::mask;
 use crate::server::{
-    ASK_WRITES, PIN_TOOLS, REMOTE_KEYS, SANDBOX, check_key, read_args, sandbox_block, sandbox_draft,
+    ASK_WRITES, PIN_TOOLS, REMOTE_KEYS, SANDBOX, check_key, sandbox_block, sandbox_draft,
 };
 use crate::variables::Variables;
 use crate::yaml::{Map, Value, to_flow};
@@ -22,7 +22,7 @@ const LIFECYCLE: &str = "lifecycle";
 pub(super) fn draft(name: &str, entry: &Value) -> ServerDraft {
     let mut entry = entry.clone();
     // As a list, each argument is masked by the flag before it.
-    if let (Ok(args), Some(_)) = (read_args(&entry), entry.word("args")) {
+    if let (Ok(args), Some(_)) = (key::ARGS.read_in(&entry), entry.word("args")) {
         *entry.slot("args") = Value::texts(&args);
     }
     let entry = mask(&entry, "");

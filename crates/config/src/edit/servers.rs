@@ -4,15 +4,59 @@ use hermes_protocol::{Expected, Problem, ServerInput};
 use hermes_secrets::placeholder::{reference, variable_names};
 
 use super::secret_variables::move_variables;
-use super::{form, paste, remove_unused_variables, store_secrets, variable_prefix};
-use crate::masking::{mask, unmask, visit};
-use crate::server::{ASK_WRITES, check_entry, check_key, read_args};
+use super::{Editor, form, paste, remove_unused_variables, store_secrets, variable_prefix};
+use crate::keys::server::ARGS;
+use crate::masking::{unmask, visit};
+use crate::server::{ASK_WRITES, check_entry, check_key};
 use crate::snapshot::Snapshot;
-use crate::yaml::{Document, Map, Value};
+use crate::yaml::Value;
 use crate::{Result, ServerConfig, invalid, provider};
 
 pub const SECTION: &str = "mcp_servers";
 const NAME_LIMIT: usize = 64;
+
+impl Editor {
+    /// Also removes its `MCP_<SERVER>_…` variables, and those of `variables` that it names, unless
+    /// something else uses them.
+    pub fn delete_server(&self, name: &str, variables: &[&str]) -> Result<()> {
+        self.change(&format!("{SECTION}.{name}"), |snapshot, files| {
+            let config_text = &files.config.text;
+            let removed = entry(&snapshot.root, name)?.clone();
+            snapshot.root.remove_at(&[SECTION, name]);
+            remove_unused_variables(snapshot, &removed, &secret_prefix(name), config_text);
+            let api_keys = provider::api_keys(snapshot);
+            let named = removed.scalars().into_iter().flat_map(variable_names);
+            for variable in named.filter(|named| variables.contains(named)) {
+                let value = snapshot.variables.filled(variable);
+                if !api_keys.iter().any(|key| Some(key.as_str()) == value) {
+                    let placeholder = Value::text(reference(variable));
+                    remove_unused_variables(snapshot, &placeholder, "", config_text);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    pub fn set_server_enabled(&self, name: &str, enabled: bool) -> Result<()> {
+        self.change(&format!("{SECTION}.{name}.enabled"), |snapshot, files| {
+            let entry = entry_mut(&mut snapshot.root, name)?;
+            let written = entry.get("enabled");
+            if written.map_or(Some(true), Value::as_bool) == Some(enabled) {
+                return Ok(());
+            }
+            let is_new = written.is_none();
+            *entry.slot("enabled") = Value::bare(enabled);
+            // Entries that merge this one get their own `enabled: true`, so that the merge can stay.
+            for merging in files.document.entries_merging(SECTION, name).iter().filter(|_| is_new) {
+                let switch = snapshot.root.slot_at(&[SECTION, merging, "enabled"]);
+                if switch.is_null() {
+                    *switch = Value::bare(true);
+                }
+            }
+            Ok(())
+        })
+    }
+}
 
 pub fn entry<'a>(root: &'a Value, name: &str) -> Result<&'a Value> {
     let found = root.get(SECTION).and_then(Value::as_map).and_then(|servers| servers.get(name));
@@ -96,7 +140,7 @@ fn restore_secrets(entry: &mut Value, old: &Value) -> Result<()> {
     let mut old = old.clone();
     let became_list =
         matches!(entry.get("args"), Some(Value::List(_))) && old.word("args").is_some();
-    if let Some(args) = read_args(&old).ok().filter(|_| became_list) {
+    if let Some(args) = ARGS.read_in(&old).ok().filter(|_| became_list) {
         *old.slot("args") = Value::texts(&args);
     }
     unmask(entry, &old)
@@ -150,54 +194,6 @@ pub fn check(snapshot: &Snapshot, name: &str) -> Result<()> {
         Err(Problem::VariableUnset { .. }) => check_entry(written, &snapshot.variables),
         Err(problem) => Err(problem),
     }
-}
-
-pub(super) fn remove(
-    snapshot: &mut Snapshot,
-    name: &str,
-    variables: &[&str],
-    config_text: &str,
-) -> Result<()> {
-    let removed = entry(&snapshot.root, name)?.clone();
-    snapshot.root.remove_at(&[SECTION, name]);
-    remove_unused_variables(snapshot, &removed, &secret_prefix(name), config_text);
-    let api_keys = provider::api_keys(snapshot);
-    let named = removed.scalars().into_iter().flat_map(variable_names);
-    for variable in named.filter(|named| variables.contains(named)) {
-        let value = snapshot.variables.filled(variable);
-        if !api_keys.iter().any(|key| Some(key.as_str()) == value) {
-            remove_unused_variables(snapshot, &Value::text(reference(variable)), "", config_text);
-        }
-    }
-    Ok(())
-}
-
-pub(super) fn set_enabled(
-    root: &mut Value,
-    document: &Document,
-    name: &str,
-    enabled: bool,
-) -> Result<()> {
-    let entry = entry_mut(root, name)?;
-    let written = entry.get("enabled");
-    if written.map_or(Some(true), Value::as_bool) == Some(enabled) {
-        return Ok(());
-    }
-    let is_new = written.is_none();
-    *entry.slot("enabled") = Value::bare(enabled);
-    // Entries that merge this one get their own `enabled: true`, so that the merge can stay.
-    for merging in document.entries_merging(SECTION, name).iter().filter(|_| is_new) {
-        let switch = root.slot_at(&[SECTION, merging, "enabled"]);
-        if switch.is_null() {
-            *switch = Value::bare(true);
-        }
-    }
-    Ok(())
-}
-
-/// The entry under its name, with secrets masked.
-pub(super) fn named_and_masked(root: &Value, name: &str) -> Result<Value> {
-    Ok(Value::Map(Map::from([(name.to_owned(), mask(entry(root, name)?, ""))])))
 }
 
 fn is_name_character(c: char) -> bool {

@@ -2,7 +2,7 @@
 
 use hermes_protocol::{Expected, Problem};
 
-use super::{Key, KeyInfo, Parser, Table, declared_value};
+use super::{Key, KeyInfo, Parser, Table, declared_value, kind};
 use crate::snapshot::Snapshot;
 use crate::variables::Variables;
 use crate::yaml::Value;
@@ -23,6 +23,13 @@ pub struct Field<'a> {
     pub name: &'a str,
     pub value: &'a Value,
     pub block: &'a Fields<'a>,
+}
+
+impl Field<'_> {
+    /// Trimmed. An empty text is `None`.
+    pub(crate) fn text(&self) -> Result<Option<String>> {
+        kind::text(self.value).ok_or_else(|| invalid(self.name, Expected::Text))
+    }
 }
 
 impl<'a> Fields<'a> {

@@ -92,7 +92,7 @@ fn in_range<const MIN: u32, const MAX: u32>(field: &Field) -> Result<u32> {
 }
 
 fn time_zone(field: &Field) -> Result<Option<String>> {
-    match text(field.value).ok_or_else(|| invalid(field.name, Expected::Text))? {
+    match field.text()? {
         Some(name) if jiff::tz::TimeZone::get(&name).is_err() => {
             Err(Problem::TimeZoneUnknown { name })
         }
@@ -101,7 +101,7 @@ fn time_zone(field: &Field) -> Result<Option<String>> {
 }
 
 fn target(field: &Field) -> Result<Option<String>> {
-    let target = text(field.value).ok_or_else(|| invalid(field.name, Expected::Text))?;
+    let target = field.text()?;
     target.as_deref().map_or(Ok(()), check_target).map(|()| target)
 }
 

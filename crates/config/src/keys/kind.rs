@@ -56,6 +56,9 @@ pub(super) const POSITIVE: Kind<u32> =
     Kind::new(Expected::WholeNumber, positive).allowing("a whole number above 0");
 pub(super) const WHOLE_SECONDS: Kind<u32> =
     Kind::new(Expected::Seconds, positive).allowing("whole seconds above 0");
+pub(super) const WHOLE_DURATION: Kind<Duration> =
+    Kind::new(Expected::Seconds, |value| Some(Duration::from_secs(positive(value)?.into())))
+        .allowing("whole seconds above 0");
 pub(super) const SECONDS: Kind<Duration> = Kind::new(Expected::Seconds, seconds);
 pub(super) const AMOUNT: Kind<Amount> =
     Kind::new(Expected::Amount, |value| Amount::written(value.as_str()?));

@@ -1,6 +1,7 @@
 //! Finds the declarations that apply to a path of the file.
 
 use hermes_protocol::{Expected, Problem};
+use indexmap::IndexMap;
 
 use super::{AnyKey, Fields, TABLES, Table, declared_value};
 use crate::snapshot::Snapshot;
@@ -72,9 +73,20 @@ pub(crate) fn is_known(path: &[&str]) -> bool {
 
 /// The names of the keys and blocks that are directly under `path`, in our own spelling.
 pub(crate) fn children(path: &[&str]) -> Vec<&'static str> {
+    outline(path).into_keys().collect()
+}
+
+/// The same, each with the names that are directly under it.
+pub(crate) fn outline(path: &[&str]) -> IndexMap<&'static str, Vec<&'static str>> {
     let is_ours = |it: &Declared| it.name == it.key.info().names[0] || it.name.contains('.');
-    let names = along(path).filter(is_ours).filter_map(|it| it.parts().nth(path.len()));
-    names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    let mut outline = IndexMap::<_, Vec<_>>::new();
+    for declared in along(path).filter(is_ours) {
+        let mut below = declared.parts().skip(path.len());
+        if let Some(name) = below.next() {
+            outline.entry(name).or_default().extend(below.next());
+        }
+    }
+    outline
 }
 
 /// A key in a named entry, such as a server's, has a default only if that entry is in `root`.

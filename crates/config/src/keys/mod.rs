@@ -38,7 +38,7 @@ pub use self::fields::{Field, Fields};
 use self::kind::{Kind, Parser};
 pub(crate) use self::kind::{read_names, read_scopes};
 pub use self::lookup::allowed_values;
-pub(crate) use self::lookup::{check_written, children, default_at, is_known};
+pub(crate) use self::lookup::{check_written, children, default_at, is_known, outline};
 use crate::Result;
 use crate::variables::Variables;
 use crate::yaml::Value;
@@ -89,6 +89,11 @@ impl Table {
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.keys.iter().map(|key| key.info().names[0])
+    }
+
+    /// Also the other spellings of each key.
+    pub(crate) fn all_names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.keys.iter().flat_map(|key| key.info().names).copied()
     }
 }
 

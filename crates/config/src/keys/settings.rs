@@ -1,11 +1,14 @@
 //! The general settings, and the lists that restrict the agent.
 
+use std::time::Duration;
+
 use hermes_protocol::{
     Amount, ApprovalMode, Effort, Expected, ImageInputMode, Language, Theme, Verbosity,
 };
 
 use super::kind::*;
 use super::{Key, Table};
+use crate::expand_tilde;
 use crate::yaml::Value;
 
 /// The word that leaves a setting to the system or the provider.
@@ -30,7 +33,7 @@ keys! {
     REASONING_EFFORT: Option<Effort> = "agent.reasoning_effort",
         Kind::choice("auto, none, low, medium or high", effort), default "auto";
     /// See [Server mode](server-mode.md#what-a-client-may-do)
-    CLIENT_MAY_ANSWER: bool = "approvals.client_may_answer", SWITCH, default "false";
+    CLIENT_MAY_ANSWER: bool = "approvals.client_may_answer", SWITCH.raw(), default "false";
     /// `/reload-mcp` asks first in the terminal
     MCP_RELOAD_CONFIRM: bool = "approvals.mcp_reload_confirm", SWITCH, default "true";
     /// See [Modes](files-and-commands.md#modes)
@@ -41,21 +44,22 @@ keys! {
     /// Hermes Agent's older place for `security.allow_private_urls`
     BROWSER_ALLOW_PRIVATE_URLS: bool = "browser.allow_private_urls", SWITCH, default "false";
     /// Seconds for one call of a browser tool
-    BROWSER_COMMAND_TIMEOUT: u32 = "browser.command_timeout", WHOLE_SECONDS, default "30";
+    BROWSER_COMMAND_TIMEOUT: Duration = "browser.command_timeout", WHOLE_DURATION, default "30";
     /// Shows the browser's window
     BROWSER_HEADED: bool = "browser.headed", SWITCH, default "false";
     /// Seconds after which an idle browser is closed
-    BROWSER_IDLE_TIMEOUT: u32 = "browser.inactivity_timeout", WHOLE_SECONDS, default "120";
+    BROWSER_IDLE_TIMEOUT: Duration = "browser.inactivity_timeout", WHOLE_DURATION, default "120";
     /// The browser's name or path. See [Web and media](web-and-media.md)
-    BROWSER_PROGRAM: Option<String> = "browser.program", TEXT, default "";
+    BROWSER_PROGRAM: Option<String> = "browser.program",
+        Kind::new(Expected::Text, program), default "";
     /// See [Seeing and undoing changes](undo.md#the-store)
     CHECKPOINTS_ENABLED: bool = "checkpoints.enabled", SWITCH, default "true";
     /// The largest file that a checkpoint copies
-    CHECKPOINT_FILE_MB: u32 = "checkpoints.max_file_size_mb", POSITIVE, default "10";
+    CHECKPOINT_FILE_BYTES: u64 = "checkpoints.max_file_size_mb", MEGABYTES, default "10";
     /// The turns that are kept for each chat
     MAX_CHECKPOINTS: u32 = "checkpoints.max_snapshots", POSITIVE, default "20";
     /// The size of all checkpoints together
-    CHECKPOINT_TOTAL_MB: u32 = "checkpoints.max_total_size_mb", POSITIVE, default "500";
+    CHECKPOINT_TOTAL_BYTES: u64 = "checkpoints.max_total_size_mb", MEGABYTES, default "500";
     /// How long checkpoints are kept
     CHECKPOINT_DAYS: u32 = "checkpoints.retention_days", POSITIVE, default "30";
     /// See [Files, commands and sub-agents](files-and-commands.md)
@@ -69,7 +73,8 @@ keys! {
     /// The share of the context at which compression runs
     COMPRESSION_THRESHOLD: f64 = "compression.threshold", SHARE, default "0.5";
     /// Seconds for one sub-agent; `0` is no limit
-    SUBAGENT_TIMEOUT: u32 = "delegation.child_timeout_seconds", COUNT, default "3600";
+    SUBAGENT_TIMEOUT: u32 = "delegation.child_timeout_seconds",
+        Kind::new(Expected::WholeNumber, zero_as_unlimited), default "3600";
     /// Sub-agents that run at once, for each chat. See [Files, commands and sub-agents](files-and-commands.md)
     MAX_SUBAGENTS: u32 = "delegation.max_concurrent_children", POSITIVE, default "3";
     /// Requests to the model, for each sub-agent
@@ -113,7 +118,7 @@ keys! {
     /// The folder and variables carry over from one command to the next
     PERSISTENT_SHELL: bool = "terminal.persistent_shell", SWITCH, default "true";
     /// Seconds for a command that names no limit
-    TERMINAL_TIMEOUT: u32 = "terminal.timeout", WHOLE_SECONDS, default "180";
+    TERMINAL_TIMEOUT: Duration = "terminal.timeout", WHOLE_DURATION, default "180";
     /// The size that a picture is scaled to. See [Pictures](attachments.md#pictures)
     EMBED_TARGET_BYTES: usize = "vision.embed_target_bytes",
         Kind::new(Expected::WholeNumber, embed_bytes), default "262144";
@@ -148,6 +153,9 @@ keys! {
     SKILL_FOLDERS: Vec<String> = "skills.external_dirs", ITEMS, default "[]";
 }
 
+const MEGABYTES: Kind<u64> =
+    Kind::new(Expected::WholeNumber, |value| Some(u64::from(positive(value)?) << 20))
+        .allowing("a whole number above 0");
 const SHARE: Kind<f64> =
     Kind::new(Expected::Share, |value| value.as_number().filter(|it| *it > 0.0 && *it < 1.0));
 
@@ -215,6 +223,14 @@ fn image_mode(value: &Value) -> Option<ImageInputMode> {
         _ => None,
     });
     mode.map(Option::unwrap_or_default)
+}
+
+fn program(value: &Value) -> Option<Option<String>> {
+    Some(text(value)?.map(|program| expand_tilde(&program).display().to_string()))
+}
+
+fn zero_as_unlimited(value: &Value) -> Option<u32> {
+    value.as_whole_number().map(|limit| if limit == 0 { u32::MAX } else { limit })
 }
 
 fn embed_bytes(value: &Value) -> Option<usize> {

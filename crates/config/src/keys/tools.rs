@@ -1,5 +1,7 @@
 //! The terminal's backends, the outside services that tools use, and tool search.
 
+use std::time::Duration;
+
 use hermes_protocol::Expected;
 use hermes_secrets::placeholder::is_variable_name;
 
@@ -100,7 +102,7 @@ keys! {
     /// The only key that another address gets
     SPEECH_API_KEY: Option<String> = "tts.openai.api_key", TEXT;
     /// Seconds for the vision model's answer
-    VISION_TIMEOUT: u32 = "auxiliary.vision.timeout", WHOLE_SECONDS, default "120";
+    VISION_TIMEOUT: Duration = "auxiliary.vision.timeout", WHOLE_DURATION, default "120";
 }
 
 keys! {

@@ -60,7 +60,7 @@ impl Block {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Provider {
     pub(super) id: String,
     pub(super) label: String,
@@ -170,9 +170,8 @@ impl Provider {
         let mut endpoint = Endpoint::new(&self.id, self.api_mode(variables)?, self.url(variables)?);
         endpoint.extra_headers = self.read(key::EXTRA_HEADERS, variables)?.unwrap_or_default();
         endpoint.extra_body = self.read(key::EXTRA_BODY, variables)?.unwrap_or_default();
-        if let Some(timeout) = self.read(key::STALE_TIMEOUT, variables)? {
-            endpoint.stale_timeout = Some(timeout);
-        }
+        endpoint.stale_timeout =
+            self.read(key::STALE_TIMEOUT, variables)?.or(endpoint.stale_timeout);
         Ok(endpoint)
     }
 

@@ -3,11 +3,9 @@
 use hermes_protocol::{Endpoint, Expected, ModelChoice, Problem, ProviderView};
 use indexmap::IndexSet;
 
-use super::entry::{
-    API_KEY, API_MODE, Block, CONTEXT, KEY_ENV, MODEL, Provider, URL, context_length,
-};
+use super::entry::{Block, CONTEXT, MODEL, Provider, URL, context_length};
 use super::presets::{PRESETS, Preset, usable_url};
-use crate::keys::provider as key;
+use crate::keys::{Fields, provider as key};
 use crate::snapshot::Snapshot;
 use crate::spelling::misspellings;
 use crate::variables::Variables;
@@ -16,8 +14,6 @@ use crate::{Result, invalid};
 
 pub(super) const CUSTOM: &str = "custom";
 const CUSTOM_ALIASES: &[&str] = &[CUSTOM, "ollama", "vllm", "llamacpp", "llama.cpp", "llama-cpp"];
-const MODEL_KEYS: &[&str] =
-    &["default", "provider", "base_url", "api_key", "api_mode", "context_length"];
 
 pub(crate) struct Providers<'a> {
     variables: &'a Variables,
@@ -39,8 +35,7 @@ impl<'a> Providers<'a> {
             id: preset.id.to_owned(),
             label: preset.label.to_owned(),
             preset: Some(preset),
-            overrides: None,
-            entry: None,
+            ..Provider::default()
         });
         let mut providers = Self {
             variables: &snapshot.variables,
@@ -50,10 +45,8 @@ impl<'a> Providers<'a> {
             layout_warnings: Vec::new(),
         };
         for (name, value) in snapshot.root.get("providers").into_iter().flat_map(Value::entries) {
-            providers.add(
-                name,
-                Block { path: vec!["providers".into(), name.clone()], value: value.clone() },
-            );
+            let path = vec!["providers".into(), name.clone()];
+            providers.add(name, Block { path, value: value.clone() });
         }
         match snapshot.root.get("custom_providers") {
             Some(Value::List(items)) => {
@@ -77,7 +70,7 @@ impl<'a> Providers<'a> {
             return;
         }
         let prefix = format!("{}.", entry.path.join("."));
-        let ours = [URL, API_KEY, KEY_ENV, API_MODE, MODEL, CONTEXT, &["models", "name"]].concat();
+        let ours = Vec::from_iter(key::ENDPOINT.all_names().chain(key::PROVIDER.all_names()));
         self.layout_warnings.extend(misspellings(&entry.value, &prefix, &ours, &[]));
         for key in ["ssl_ca_cert", "ssl_verify"] {
             if entry.value.word(key).is_some()
@@ -95,13 +88,7 @@ impl<'a> Providers<'a> {
             }
         } else if self.all.iter().all(|known| known.id != id) {
             let label = entry.value.word("name").unwrap_or(name).to_owned();
-            self.all.push(Provider {
-                id,
-                label,
-                preset: None,
-                overrides: None,
-                entry: Some(entry),
-            });
+            self.all.push(Provider { id, label, entry: Some(entry), ..Provider::default() });
         }
     }
 
@@ -151,9 +138,8 @@ impl<'a> Providers<'a> {
         Provider {
             id: CUSTOM.to_owned(),
             label: label.unwrap_or_else(|| "Custom".to_owned()),
-            preset: None,
             overrides: Some(self.model.clone()),
-            entry: None,
+            ..Provider::default()
         }
     }
 
@@ -230,26 +216,19 @@ impl<'a> Providers<'a> {
     }
 
     pub fn warnings(&self) -> Vec<Problem> {
-        let mut warnings = misspellings(
-            &self.model.value,
-            "model.",
-            MODEL_KEYS,
-            &[URL, API_KEY, API_MODE, CONTEXT].concat(),
-        );
+        let ours = Vec::from_iter(key::MODEL.names().chain(key::ENDPOINT.names()));
+        let other_spellings = Vec::from_iter(key::ENDPOINT.all_names());
+        let mut warnings = misspellings(&self.model.value, "model.", &ours, &other_spellings);
         warnings.extend(self.layout_warnings.iter().cloned());
         warnings.extend(self.default_id.as_ref().and_then(|id| self.find(id).err()));
         if self.model.value.as_map().is_none() {
             warnings.push(invalid("model", Expected::Map));
         }
-        for key in ["default", "provider", "api_key"] {
-            match self.model.value.get(key).map(Value::as_str) {
-                Some(None) => warnings.push(invalid(format!("model.{key}"), Expected::Text)),
-                Some(Some(text)) if key != "api_key" => {
-                    warnings.extend(self.variables.resolve(text, None).err());
-                }
-                _ => {}
-            }
-        }
+        let model = Fields::named(&self.model.value, self.variables, "model".to_owned());
+        warnings.extend(model.problems(key::MODEL));
+        // A variable that is unset is reported when the key is needed.
+        let bad_key = model.read(key::API_KEY).err();
+        warnings.extend(bad_key.filter(|it| matches!(it, Problem::InvalidValue { .. })));
         let entries = self.all.iter().filter_map(|provider| provider.entry.as_ref());
         for block in [&self.model].into_iter().chain(entries) {
             let unreadable = context_length(&block.value, self.variables).is_none();
@@ -268,7 +247,7 @@ pub(crate) fn endpoint_at(snapshot: &Snapshot, path: &[&str]) -> Result<Endpoint
         value: snapshot.root.at(path).cloned().unwrap_or_default(),
     };
     let name = path.join(".");
-    Provider { id: name.clone(), label: name, preset: None, overrides: None, entry: Some(block) }
+    Provider { id: name.clone(), label: name, entry: Some(block), ..Provider::default() }
         .endpoint(&snapshot.variables)
 }
 

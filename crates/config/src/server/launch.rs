@@ -142,15 +142,10 @@ fn split_words(line: &str) -> Option<Vec<String>> {
 
 /// An address with a placeholder can only be checked once that is filled.
 pub(crate) fn read_url(field: &Field) -> Result<Option<String>> {
-    let url = field.value.as_str().ok_or_else(|| invalid(field.name, Expected::Text))?.trim();
-    if !url.is_empty() && !has_placeholder(url) {
-        parse_url(field.name, url)?;
+    match field.text()? {
+        Some(url) if !has_placeholder(&url) => parse_url(field.name, &url).map(|_| Some(url)),
+        url => Ok(url),
     }
-    Ok((!url.is_empty()).then(|| url.to_owned()))
-}
-
-pub fn read_args(entry: &Value) -> Result<Vec<String>> {
-    key::ARGS.read_in(entry)
 }
 
 /// Takes a list, a JSON list in a string, or a string of words.

@@ -19,7 +19,7 @@ pub(crate) use budget::{BUDGET_KEYS, COSTS, LIMITS, UNIT, read_range};
 pub(crate) use entry::check_key;
 pub use entry::{Lifecycle, PIN_TOOLS, Protocol, ServerConfig, ServerEntry, check_entry};
 pub use filter::{Patterns, ToolFilter, read_patterns};
-pub use launch::{Launch, read_args};
+pub use launch::Launch;
 pub(crate) use launch::{check_header, parse_url};
 pub(crate) use oauth::read_oauth;
 pub(crate) use remote::REMOTE_KEYS;

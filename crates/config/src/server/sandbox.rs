@@ -8,6 +8,7 @@ use hermes_protocol::{
 
 use super::ENTRY_KEYS;
 use crate::keys::{Fields, server as key};
+use crate::spelling::misspelled;
 use crate::variables::Variables;
 use crate::yaml::Value;
 use crate::{Result, expand_tilde, invalid};
@@ -83,21 +84,18 @@ pub(super) fn resolve(
 
 /// Finds keys that were meant to confine the server, but are misplaced or misnamed.
 pub(super) fn misplaced_keys(entry: &Value) -> Vec<Problem> {
-    let misspelling = |key: String, suggestion: String| Problem::MisspelledKey { key, suggestion };
     let unknown = entry.entries().filter(|(key, _)| !ENTRY_KEYS.contains(&key.as_str()));
     let stray = unknown.filter_map(|(key, value)| {
         if is_inner(key) {
-            return Some(misspelling(key.clone(), format!("{SANDBOX}.{key}")));
+            return Some(misspelled(key, format!("{SANDBOX}.{key}")));
         }
         let sounds = key.to_lowercase().contains(SANDBOX) && value.as_bool() != Some(false);
         let looks = value.entries().next().is_some() && value.entries().all(|it| is_inner(it.0));
-        (sounds || looks).then(|| misspelling(key.clone(), SANDBOX.into()))
+        (sounds || looks).then(|| misspelled(key, SANDBOX))
     });
     let nested = ["tools", "sampling", "elicitation", "oauth"].into_iter();
     let nested = nested.filter(|block| entry.at(&[block, SANDBOX]).is_some());
-    stray
-        .chain(nested.map(|block| misspelling(format!("{block}.{SANDBOX}"), SANDBOX.into())))
-        .collect()
+    stray.chain(nested.map(|block| misspelled(format!("{block}.{SANDBOX}"), SANDBOX))).collect()
 }
 
 fn is_inner(name: &str) -> bool {

@@ -66,13 +66,11 @@ impl ClientCert {
 }
 
 pub(crate) fn read_client_key(field: &Field) -> Result<Option<String>> {
-    let text = field.value.as_str().ok_or_else(|| invalid(field.name, Expected::Text))?.trim();
     let cert = key::CLIENT_CERT.name();
-    match field.block.written.get(cert) {
-        _ if text.is_empty() => Ok(None),
+    match (field.text()?, field.block.written.get(cert)) {
         // The list names a key of its own.
-        Some(Value::List(_)) => Err(invalid(cert, Expected::Text)),
-        _ => Ok(Some(text.to_owned())),
+        (Some(_), Some(Value::List(_))) => Err(invalid(cert, Expected::Text)),
+        (path, _) => Ok(path),
     }
 }
 

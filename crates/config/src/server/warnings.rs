@@ -3,16 +3,20 @@
 use std::sync::LazyLock;
 
 use hermes_protocol::Problem;
+use indexmap::IndexMap;
 
 use super::sandbox::misplaced_keys;
 use super::{BUDGET_KEYS, COSTS, REMOTE_KEYS};
-use crate::keys::children;
-use crate::spelling::misspellings;
+use crate::keys::outline;
+use crate::spelling::{misspelled, misspellings};
 use crate::yaml::Value;
 
+/// Worked out once, since there may be a thousand servers.
+static ENTRY_OUTLINE: LazyLock<IndexMap<&str, Vec<&str>>> =
+    LazyLock::new(|| outline(&["mcp_servers", "NAME"]));
 /// The keys and blocks that stand directly in an entry.
 pub(crate) static ENTRY_KEYS: LazyLock<Vec<&str>> =
-    LazyLock::new(|| children(&["mcp_servers", "NAME"]));
+    LazyLock::new(|| ENTRY_OUTLINE.keys().copied().collect());
 /// A misspelling in or below one of these would allow a server more than the user meant.
 const RESTRICTING_KEYS: &[&str] = &[
     "enabled",
@@ -33,31 +37,24 @@ const UNSUPPORTED_KEYS: &[&str] =
 pub(super) fn misspelled_keys(entry: &Value) -> Vec<Problem> {
     let mut found = misspellings(entry, "", &ENTRY_KEYS, &[]);
     for (name, block) in entry.entries().filter(|(_, block)| block.as_map().is_some()) {
-        let keys = children(&["mcp_servers", "NAME", name]);
-        found.extend(misspellings(block, &format!("{name}."), &keys, &[]));
+        let keys = ENTRY_OUTLINE.get(name.as_str()).map_or(&[][..], Vec::as_slice);
+        found.extend(misspellings(block, &format!("{name}."), keys, &[]));
     }
     found.extend(misplaced_keys(entry));
     if entry.at(&["tools", "pin_tools"]).is_some() {
-        let key = "tools.pin_tools".into();
-        let suggestion = "pin_tools".into();
-        found.push(Problem::MisspelledKey { key, suggestion });
+        found.push(misspelled("tools.pin_tools", "pin_tools"));
     }
     // These are tool filters that have lost their indentation.
-    let lists = ["include", "exclude", "ask", "ask_writes"]
-        .into_iter()
-        .filter(|key| entry.get(key).is_some());
+    let is_written = |key: &&str| entry.get(key).is_some();
+    let lists = ["include", "exclude", "ask", "ask_writes"].into_iter().filter(is_written);
     let is_off = |key: &&str| entry.get(key).and_then(Value::as_bool) == Some(false);
     for key in lists.chain(["resources", "prompts"].into_iter().filter(is_off)) {
-        found.push(Problem::MisspelledKey { key: key.into(), suggestion: format!("tools.{key}") });
+        found.push(misspelled(key, format!("tools.{key}")));
     }
     // These are budget keys that are indented too far.
-    for (block, key) in ["tools", COSTS].into_iter().flat_map(|it| BUDGET_KEYS.map(|key| (it, key)))
-    {
-        if entry.at(&[block, key]).is_some() {
-            found.push(Problem::MisspelledKey {
-                key: format!("{block}.{key}"),
-                suggestion: key.into(),
-            });
+    for block in ["tools", COSTS] {
+        for key in BUDGET_KEYS.into_iter().filter(|key| entry.at(&[block, key]).is_some()) {
+            found.push(misspelled(format!("{block}.{key}"), key));
         }
     }
     found.dedup();

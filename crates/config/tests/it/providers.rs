@@ -284,3 +284,14 @@ fn removing_a_provider_takes_its_key_and_its_place_as_the_default() {
     assert_eq!(scratch.yaml(), "providers: {}\nmodel: {}\n");
     assert_eq!(scratch.env(), KEYS.replace("OPENAI_API_KEY=openai\n", ""));
 }
+
+#[test]
+fn every_declared_key_of_a_provider_has_its_misspellings_noticed() {
+    let yaml = "model: {extra_header: {}, baseUrl: 'http://localhost/a', mode: x}
+providers: {x: {base_url: 'http://localhost/b', enabeld: false}}";
+    let expected = [
+        crate::scratch::misspelled("model.extra_header", "model.extra_headers"),
+        crate::scratch::misspelled("providers.x.enabeld", "providers.x.enabled"),
+    ];
+    assert_eq!(Scratch::new(yaml).load().warnings, expected);
+}

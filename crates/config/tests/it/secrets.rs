@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use hermes_config::Config;
+use hermes_config::{Config, env_secrets};
 use hermes_protocol::{MASK, Secret};
 
 use crate::scratch::Scratch;
@@ -65,4 +65,14 @@ fn targets_and_debug_output_show_no_secret() {
         entries.iter().map(|entry| entry.launch(Path::new("/")).unwrap()).collect();
     let shown = format!("{config:?} {launches:?} {:?}", config.endpoint("custom:work").unwrap());
     assert!(!shown.contains("hidden"), "{shown}");
+}
+
+#[test]
+fn the_secrets_of_env_are_known_while_the_config_is_broken() {
+    let scratch = Scratch::new("model: [").with_env(format!("not an assignment\n{ENV}"));
+    assert!(scratch.try_load().is_err());
+    let secrets = env_secrets(&scratch.home);
+    let is_known = |value| secrets.contains(&Secret::new(value));
+    assert_eq!(["hidden-06", "hidden-07", "/hidDen+08"].map(is_known), [true; 3]);
+    assert_eq!(["/home/me/projects", "https://localhost/mcp"].map(is_known), [false; 2]);
 }

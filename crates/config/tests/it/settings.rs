@@ -45,3 +45,12 @@ fn a_vision_model_counts_only_when_it_is_named() {
         );
     }
 }
+
+#[test]
+fn only_the_file_itself_lets_a_client_answer() {
+    for (written, may_answer) in [("true", true), ("banana", false), ("'${UNSET:-true}'", false)] {
+        let config = Scratch::new(format!("approvals: {{client_may_answer: {written}}}")).load();
+        let switch = config.get(hermes_config::keys::settings::CLIENT_MAY_ANSWER);
+        assert_eq!((switch, config.warnings.is_empty()), (may_answer, may_answer), "{written}");
+    }
+}

@@ -1,8 +1,9 @@
 //! An entry from an install link, which anybody may have written.
 
 use hermes_config::edit::{paste, usable_name, variable_name};
+use hermes_config::keys::server::ARGS;
 use hermes_config::masking::visit;
-use hermes_config::server::{ALWAYS_ALLOW, ASK_WRITES, PIN_TOOLS, read_args};
+use hermes_config::server::{ALWAYS_ALLOW, ASK_WRITES, PIN_TOOLS};
 use hermes_config::snapshot::Snapshot;
 use hermes_config::yaml::{Document, Value};
 use hermes_config::{Config, Home, Result};
@@ -41,7 +42,7 @@ impl Candidate {
         let prefix = unique_prefix(&name);
         // The arguments are split now, since splitting later could form a placeholder that the user
         // never saw.
-        if let (Some(_), Ok(args)) = (entry.get("args"), read_args(&entry)) {
+        if let (Some(_), Ok(args)) = (entry.get("args"), ARGS.read_in(&entry)) {
             *entry.slot("args") = Value::texts(&args);
         }
         paste::translate(&mut entry, &Value::Null, &prefix);

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use hermes_config::server::{host_of, read_args};
+use hermes_config::keys::server::ARGS;
+use hermes_config::server::host_of;
 use hermes_config::yaml::Value;
 use hermes_protocol::{SetupPlan, visible};
 use hermes_secrets::placeholder::reference;
@@ -54,7 +55,7 @@ pub fn of(entry: &Value, commands: &[InstallCommand]) -> SetupPlan {
         };
         match key.as_str() {
             "command" => plan.command = command_line(entry),
-            "args" if entry.get("command").is_some() && read_args(entry).is_ok() => {}
+            "args" if entry.get("command").is_some() && ARGS.read_in(entry).is_ok() => {}
             "url" => plan.url = address(&text_of(value)),
             "env" if value.as_map().is_some() => plan.env = pairs("="),
             "headers" if value.as_map().is_some() => plan.headers = pairs(": "),
@@ -80,7 +81,7 @@ fn command_line(entry: &Value) -> String {
         true => shell_words::quote(arg).into_owned(),
         false => arg.clone(),
     };
-    let args = read_args(entry).unwrap_or_default();
+    let args = ARGS.read_in(entry).unwrap_or_default();
     let words = entry.get("command").map(text_of).into_iter().chain(args.iter().map(word));
     visible(&words.collect::<Vec<_>>().join(" "))
 }

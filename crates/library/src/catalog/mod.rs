@@ -10,8 +10,7 @@ use std::path::Path;
 
 use hermes_protocol::{CatalogEntry, CatalogState, CatalogView, Problem, Suggestion};
 
-pub(crate) use self::manifest::INSTALL_DIR;
-pub(crate) use self::manifest::RequestedValue;
+pub(crate) use self::manifest::{INSTALL_DIR, RequestedValue};
 pub use self::manifest::{Install, Manifest};
 use self::mentions::Mentions;
 use hermes_config::text_file::{TextFile, unreadable};
@@ -121,28 +120,16 @@ impl Catalog {
 }
 
 fn entry_of(manifest: &Manifest, state: CatalogState) -> CatalogEntry {
-    let local = manifest.entry.get("command").is_some();
-    let Manifest {
-        name,
-        title,
-        description,
-        auth,
-        keywords,
-        applications,
-        requires_app,
-        examples,
-        ..
-    } = manifest.clone();
     CatalogEntry {
-        name,
-        title,
-        description,
+        name: manifest.name.clone(),
+        title: manifest.title.clone(),
+        description: manifest.description.clone(),
         state,
-        local,
-        auth,
-        keywords,
-        applications,
-        requires_app,
-        examples,
+        local: manifest.entry.get("command").is_some(),
+        auth: manifest.auth,
+        keywords: manifest.keywords.clone(),
+        applications: manifest.applications.clone(),
+        requires_app: manifest.requires_app,
+        examples: manifest.examples.clone(),
     }
 }

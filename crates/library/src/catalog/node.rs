@@ -67,10 +67,10 @@ impl<'a> Node<'a> {
         self.items()?.iter().map(Self::filled).collect()
     }
 
-    pub fn limited_texts(&self, most: usize, longest: usize) -> Checked<Vec<String>> {
+    pub fn limited_texts(&self, max_items: usize, max_chars: usize) -> Checked<Vec<String>> {
         let texts = self.texts()?;
-        let fits = texts.len() <= most && texts.iter().all(|it| it.chars().count() <= longest);
-        self.require(fits, &format!("takes {most} items of {longest} characters at most"))?;
-        Ok(texts)
+        let is_short = |text: &String| text.chars().count() <= max_chars;
+        let rule = format!("takes {max_items} items of {max_chars} characters at most");
+        self.require(texts.len() <= max_items && texts.iter().all(is_short), &rule).map(|()| texts)
     }
 }

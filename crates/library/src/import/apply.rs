@@ -56,7 +56,7 @@ fn plan_import(editor: &Editor, snapshot: &mut Snapshot, found: &Findings) -> Ve
     let mut items = merge_servers::merge(snapshot, &found.servers);
     let ours = Skills::read(editor.home(), snapshot);
     for (skill, is_on) in &found.skills {
-        let mut item = item(ImportKind::Skill, &skill.name, &skill.path);
+        let mut item = new_item(ImportKind::Skill, &skill.name, &skill.path);
         item.detail = skill.summary(&Redactor::default());
         let planned = plan_skill(editor, skill, &ours, &mut item).and_then(|outcome| {
             if outcome == ImportOutcome::New && !is_on {
@@ -69,7 +69,7 @@ fn plan_import(editor: &Editor, snapshot: &mut Snapshot, found: &Findings) -> Ve
         items.push(item);
     }
     if let Some(from) = &found.instructions {
-        let mut item = item(ImportKind::Instructions, instructions::FROM_CLAUDE_CODE, from);
+        let mut item = new_item(ImportKind::Instructions, instructions::FROM_CLAUDE_CODE, from);
         let planned = plan_instructions(editor, from, &mut item);
         item.outcome = planned.unwrap_or_else(|problem| ImportOutcome::Skipped { problem });
         items.push(item);
@@ -125,10 +125,10 @@ fn copy_instructions(editor: &Editor, from: &Path) -> Result<()> {
 fn import_rule(snapshot: &mut Snapshot, rule: &ForeignRule) -> ImportItem {
     let Some((list, patterns)) = &rule.ours else {
         let problem = Problem::KeyNotImported { key: rule.name.clone() };
-        let left = item(ImportKind::Setting, &rule.name, &rule.from);
+        let left = new_item(ImportKind::Setting, &rule.name, &rule.from);
         return ImportItem { outcome: ImportOutcome::Skipped { problem }, ..left };
     };
-    let mut item = item(ImportKind::DenyRule, &rule.name, &rule.from);
+    let mut item = new_item(ImportKind::DenyRule, &rule.name, &rule.from);
     let key = match list {
         DenyList::Commands => DENIED_COMMANDS.path(),
         DenyList::Paths => DENIED_PATHS.path(),
@@ -153,7 +153,7 @@ fn import_rule(snapshot: &mut Snapshot, rule: &ForeignRule) -> ImportItem {
     item
 }
 
-fn item(kind: ImportKind, name: &str, from: &Path) -> ImportItem {
+pub(super) fn new_item(kind: ImportKind, name: &str, from: &Path) -> ImportItem {
     ImportItem {
         kind,
         name: name.to_owned(),

@@ -101,9 +101,7 @@ pub(super) fn read(found: &mut Findings, places: &ImportLocations) {
 /// Imports the deny rules of a settings file, and lists its other settings as not imported.
 fn read_settings(found: &mut Findings, source: &Source) {
     let settings = read_json(source.path, &[ANY]).unwrap_or_else(|problem| {
-        if !found.problems.contains(&problem) {
-            found.problems.push(problem);
-        }
+        found.report(problem);
         Value::Null
     });
     let is_with_server = |found: &Findings, rule: &str| {
@@ -167,9 +165,7 @@ impl Rules {
             Ok(settings) => self.holders.push(settings),
             Err(problem) => {
                 self.is_incomplete = true;
-                if !found.problems.contains(&problem) {
-                    found.problems.push(problem);
-                }
+                found.report(problem);
             }
         }
     }

@@ -7,12 +7,13 @@ use hermes_config::edit::{servers, variable_name};
 use hermes_config::masking::{mask, visit};
 use hermes_config::server::{ALWAYS_ALLOW, ASK_WRITES};
 use hermes_config::snapshot::Snapshot;
-use hermes_config::text_file::{display_path, invalid_byte, unreadable};
+use hermes_config::text_file::{invalid_byte, unreadable};
 use hermes_config::yaml::Value;
 use hermes_config::{Result, ServerConfig, yaml};
 use hermes_protocol::{ImportItem, ImportKind, ImportOutcome, Problem, ServerInput, SetupPlan};
 use hermes_secrets::placeholder::{placeholder_spans, variable_names};
 
+use super::apply::new_item;
 use crate::candidate::plan;
 use crate::import::ForeignServer;
 
@@ -28,15 +29,9 @@ pub(super) fn merge(snapshot: &mut Snapshot, found: &[ForeignServer]) -> Vec<Imp
         let mut names = (0..=NAME_DEPTH).map(|depth| name_at(server, depth));
         let present = names.find(|name| is_present(snapshot, server, name));
         let name = present.clone().unwrap_or_else(|| distinct_name(server, found));
-        let mut item = ImportItem {
-            kind: ImportKind::Server,
-            name: if name.is_empty() { server.name.clone() } else { name.clone() },
-            detail: String::new(),
-            from: display_path(&server.from),
-            outcome: ImportOutcome::Present,
-            variables: Vec::new(),
-            notes: Vec::new(),
-        };
+        let shown_name = if name.is_empty() { &server.name } else { &name };
+        let mut item = new_item(ImportKind::Server, shown_name, &server.from);
+        item.outcome = ImportOutcome::Present;
         match saved(snapshot, server, &name) {
             Err(problem) => item.outcome = ImportOutcome::Skipped { problem },
             Ok(after) => {

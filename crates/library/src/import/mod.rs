@@ -78,6 +78,13 @@ impl Findings {
         })
     }
 
+    /// Several readers may meet the same problem, which is listed once.
+    fn report(&mut self, problem: Problem) {
+        if !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
     /// The servers under `key`, converted to our format by `convert`.
     fn servers_under(
         &mut self,

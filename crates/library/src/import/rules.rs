@@ -37,10 +37,7 @@ impl Findings {
             return;
         }
         let cause = format!("an import takes {MAX_RULES} rules and settings, and there are more");
-        let problem = unreadable(from, cause);
-        if !self.problems.contains(&problem) {
-            self.problems.push(problem);
-        }
+        self.report(unreadable(from, cause));
     }
 
     pub(super) fn skip(&mut self, name: &str, from: &Path) {

@@ -9,9 +9,9 @@ use hermes_config::keys::settings::DISABLED_SKILLS;
 use hermes_config::snapshot::Snapshot;
 use hermes_config::text_file::{display_path, unwritable, write_file};
 use hermes_config::yaml::{Map, Value};
-use hermes_config::{Editor, Result, expand_tilde, invalid, yaml};
+use hermes_config::{Editor, Result, expand_tilde, yaml};
 use hermes_platform::fs::Access;
-use hermes_protocol::{Expected, Problem, SkillInput};
+use hermes_protocol::{Problem, SkillInput};
 
 use crate::skills::{SKILL_FILE, SkillFiles, SkillFolder, Skills};
 
@@ -111,11 +111,7 @@ pub(crate) fn switch(snapshot: &mut Snapshot, name: &str, enabled: bool) -> Resu
     if names.iter().any(|it| it == name) != enabled {
         return Ok(());
     }
-    if snapshot.root.get("skills").is_some_and(|section| section.as_map().is_none()) {
-        return Err(invalid("skills", Expected::Map));
-    }
     names.retain(|it| it != name);
     names.extend((!enabled).then(|| name.to_owned()));
-    *snapshot.root.slot_at(&DISABLED_SKILLS.path()) = Value::texts(&names);
-    Ok(())
+    snapshot.set_list(&DISABLED_SKILLS.path(), &names)
 }
