@@ -4,4 +4,5 @@ pub mod appimage;
 pub mod fs;
 pub mod log;
 pub mod process;
+pub mod real_paths;
 pub mod text;
