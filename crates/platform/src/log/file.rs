@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use anstream::adapter::strip_str;
 use jiff::ZonedDateTime;
 
 use crate::fs::{owner_only, private_folder};
@@ -61,11 +62,17 @@ impl LogFile {
     /// Appends `text`, which the caller has masked, and returns the entry. Lines after the first
     /// are indented, so that no text can pass for an entry of its own.
     pub fn append(&self, text: &str) -> String {
+        self.append_printable("", &[printable(text)])
+    }
+
+    /// Appends an entry for each of `texts`, which are already [`printable`], in one write.
+    pub fn append_printable(&self, label: &str, texts: &[String]) -> String {
         let now = ZonedDateTime::now().strftime("%Y-%m-%d %H:%M:%S").to_string();
-        let entry = format!("{now} {}\n", printable(text).replace('\n', "\n    "));
+        let entry = |text: &String| format!("{now} {label}{}\n", text.replace('\n', "\n    "));
+        let entries: String = texts.iter().map(entry).collect();
         // There is nowhere to report a failure, and a full disk must not stop other work.
-        let _ = self.open().and_then(|mut file| file.write_all(entry.as_bytes()));
-        entry
+        let _ = self.open().and_then(|mut file| file.write_all(entries.as_bytes()));
+        entries
     }
 
     /// The last `max_lines` lines, oldest first. It is empty if nothing was logged yet.
@@ -88,17 +95,12 @@ impl LogFile {
     }
 }
 
-/// Drops colour codes and control characters, except tabs and line feeds.
+/// Drops escape codes and control characters, except tabs and line feeds.
 pub fn printable(text: &str) -> String {
-    let mut kept = String::with_capacity(text.len());
-    let mut characters = text.trim_end().chars().peekable();
-    while let Some(character) = characters.next() {
-        if character == '\u{1b}' && characters.next_if_eq(&'[').is_some() {
-            characters.find(|last| ('@'..='~').contains(last));
-        } else if !character.is_control() || matches!(character, '\t' | '\n') {
-            kept.push(character);
-        }
-    }
+    // Line by line, so that an unfinished code cannot swallow the rest.
+    let lines = text.trim_end().lines().map(|line| strip_str(line).to_string());
+    let mut kept = Vec::from_iter(lines).join("\n");
+    kept.retain(|character| !character.is_control() || matches!(character, '\t' | '\n'));
     kept
 }
 
@@ -119,6 +121,12 @@ mod tests {
             });
             assert_eq!(log.tail(usize::MAX).unwrap().matches(" entry\n").count(), 200);
         }
+    }
+
+    #[test]
+    fn escape_codes_go_and_an_unfinished_one_ends_with_its_line() {
+        let text = "\x1b[1m東\x1b[0m\t\x1b]8;;http://a\x07b\u{9b}\r\n\x1b]0;title\nnext\x07";
+        assert_eq!(printable(text), "東\tb\n\nnext");
     }
 
     #[test]

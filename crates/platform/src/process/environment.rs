@@ -51,8 +51,7 @@ impl SearchPath {
 
     /// The file that starting `program` would run.
     pub fn find(&self, program: &Program<'_>) -> Result<PathBuf, Problem> {
-        let own = program.env.iter().map(|(name, value)| (name.into(), value.into()));
-        let env: Vec<_> = [("PATH".into(), self.0.clone())].into_iter().chain(own).collect();
+        let env = for_child(program, self);
         crate::process::program::find(program.command, &path_variable(&env), program.cwd)
     }
 }
@@ -64,19 +63,19 @@ impl crate::process::Child {
     }
 }
 
-pub fn minimal_environment(
-    own: impl Iterator<Item = (OsString, OsString)>,
-    path: &SearchPath,
-) -> Vec<(OsString, OsString)> {
+/// What the program inherits, followed by its own variables.
+pub fn for_child(program: &Program<'_>, path: &SearchPath) -> Vec<(OsString, OsString)> {
     let inherited = |name: &OsStr| {
         name.to_string_lossy().starts_with("XDG_")
             || INHERITED.iter().any(|known| name.eq_ignore_ascii_case(known))
     };
-    let mut env: Vec<_> = own.filter(|(name, _)| inherited(name)).collect();
+    let mut env = crate::appimage::user_environment();
+    env.retain(|(name, _)| inherited(name));
     env.push(("PATH".into(), path.0.clone()));
     // A repository's config can name a program that even `git status` runs.
     env.push(("GIT_CONFIG_PARAMETERS".into(), "'core.fsmonitor=false'".into()));
     env.push((CHILD_VARIABLE.into(), "1".into()));
+    env.extend(program.env.iter().map(|(name, value)| (name.into(), value.into())));
     env
 }
 

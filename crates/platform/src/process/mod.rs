@@ -17,7 +17,6 @@ mod watchdog;
 #[cfg(windows)]
 mod windows;
 
-use std::ffi::OsString;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
@@ -89,9 +88,7 @@ impl Child {
         if !program.cwd.is_dir() {
             return Err(Problem::FolderMissing { path: program.cwd.display().to_string() });
         }
-        let mut env =
-            environment::minimal_environment(crate::appimage::user_environment().into_iter(), path);
-        env.extend(program.env.iter().map(|(name, value)| (name.into(), OsString::from(value))));
+        let env = environment::for_child(program, path);
         let executable =
             program::find(program.command, &environment::path_variable(&env), program.cwd)?;
 

@@ -3,25 +3,16 @@ use std::path::{Path, PathBuf};
 
 use hermes_protocol::{Problem, ProgramSource};
 
-struct Runtime {
-    programs: &'static [&'static str],
-    product: &'static str,
-    url: &'static str,
-}
-
-const RUNTIMES: &[Runtime] = &[
-    Runtime { programs: &["npx", "npm", "node"], product: "Node.js", url: "https://nodejs.org" },
-    Runtime { programs: &["uvx", "uv"], product: "uv", url: "https://docs.astral.sh/uv/" },
-    Runtime { programs: &["python", "python3"], product: "Python", url: "https://www.python.org" },
-    Runtime { programs: &["pipx"], product: "pipx", url: "https://pipx.pypa.io" },
-    Runtime { programs: &["bunx", "bun"], product: "Bun", url: "https://bun.sh" },
-    Runtime { programs: &["pnpm", "pnpx"], product: "pnpm", url: "https://pnpm.io" },
-    Runtime { programs: &["deno"], product: "Deno", url: "https://deno.com" },
-    Runtime {
-        programs: &["docker"],
-        product: "Docker",
-        url: "https://docs.docker.com/get-docker/",
-    },
+/// Programs, the product that they come with, and where to get it.
+const RUNTIMES: &[(&[&str], &str, &str)] = &[
+    (&["npx", "npm", "node"], "Node.js", "https://nodejs.org"),
+    (&["uvx", "uv"], "uv", "https://docs.astral.sh/uv/"),
+    (&["python", "python3"], "Python", "https://www.python.org"),
+    (&["pipx"], "pipx", "https://pipx.pypa.io"),
+    (&["bunx", "bun"], "Bun", "https://bun.sh"),
+    (&["pnpm", "pnpx"], "pnpm", "https://pnpm.io"),
+    (&["deno"], "Deno", "https://deno.com"),
+    (&["docker"], "Docker", "https://docs.docker.com/get-docker/"),
 ];
 
 const DOWNLOADERS: &[&str] = &[
@@ -44,14 +35,10 @@ pub fn find(command: &str, path: &OsStr, cwd: &Path) -> Result<PathBuf, Problem>
             return Ok(file);
         }
         let name = program_name(command);
-        let runtime = RUNTIMES.iter().find(|runtime| runtime.programs.contains(&name.as_str()));
-        Err(Problem::ProgramMissing {
-            program: command.to_owned(),
-            comes_with: runtime.map(|runtime| ProgramSource {
-                product: runtime.product.to_owned(),
-                url: runtime.url.to_owned(),
-            }),
-        })
+        let runtime = RUNTIMES.iter().find(|(programs, ..)| programs.contains(&name.as_str()));
+        let comes_with = runtime
+            .map(|&(_, product, url)| ProgramSource { product: product.into(), url: url.into() });
+        Err(Problem::ProgramMissing { program: command.to_owned(), comes_with })
     })
 }
 

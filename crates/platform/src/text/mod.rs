@@ -30,14 +30,9 @@ pub struct Form {
 /// A byte-order mark decides, then `declared`. Other bytes are UTF-8 if they are valid as that,
 /// and else in the encoding that the detector guesses.
 pub fn decode<'a>(bytes: &'a [u8], declared: Option<&'static Encoding>) -> Decoded<'a> {
-    let (encoding, bom_bytes) = match (Encoding::for_bom(bytes), declared) {
-        (Some(marked), _) => marked,
-        (None, Some(declared)) => (declared, 0),
-        (None, None) => match str::from_utf8(bytes) {
-            Ok(text) => return Decoded { text: text.into(), form: Form::UTF_8, is_lossy: false },
-            Err(_) => (guess(bytes, true), 0),
-        },
-    };
+    let detected = || if str::from_utf8(bytes).is_ok() { UTF_8 } else { guess(bytes, true) };
+    let (encoding, bom_bytes) =
+        Encoding::for_bom(bytes).unwrap_or_else(|| (declared.unwrap_or_else(detected), 0));
     let (text, is_lossy) = encoding.decode_without_bom_handling(&bytes[bom_bytes..]);
     Decoded { text, form: Form { encoding, has_bom: bom_bytes > 0 }, is_lossy }
 }
@@ -104,6 +99,12 @@ mod tests {
             assert_eq!((&*decoded.text, decoded.form, decoded.is_lossy), (text, form, false));
         }
         assert_eq!(Form { encoding: WINDOWS_1252, has_bom: false }.encode("東"), None);
+    }
+
+    #[test]
+    fn accents_far_apart_are_judged_together() {
+        let text = format!("Novák\n{}Příliš žluťoučký\n", "1,Miller\n".repeat(60_000));
+        assert_eq!(decode(&WINDOWS_1250.encode(&text).0, None).form.encoding, WINDOWS_1250);
     }
 
     #[test]

@@ -25,7 +25,11 @@ const ALWAYS: &[&str] =
 pub fn command(confined: &ConfinedLaunch<'_>, path: &SearchPath) -> Result<Command, Problem> {
     let (bwrap, filter) = program_and_filter(&confined.layout, confined.network, path)?;
     let failed = |error: io::Error| Problem::SandboxFailed { detail: error.to_string() };
-    let options = options(confined).bytes().map_err(failed)?;
+    let mut options = Options(ALWAYS.iter().map(OsStr::new).collect());
+    options.0.extend(confined.network.then_some(OsStr::new("--share-net")));
+    options.add_layout(&confined.layout, &confined.cwd, false, false);
+    confined.env.iter().for_each(|(name, value)| options.add("--setenv", [name, value]));
+    let options = options.bytes().map_err(failed)?;
     let files = [in_memory(&options).map_err(failed)?, in_memory(&filter).map_err(failed)?];
 
     let mut command = Command::new(bwrap);
@@ -97,7 +101,6 @@ fn in_memory(bytes: &[u8]) -> io::Result<File> {
     file.write_all(bytes).and_then(|()| file.rewind()).map(|()| file)
 }
 
-#[derive(Default)]
 struct Options<'a>(Vec<&'a OsStr>);
 
 impl<'a> Options<'a> {
@@ -165,14 +168,4 @@ impl<'a> Options<'a> {
             false => Ok(words.flat_map(|word| word.iter().copied().chain([0])).collect()),
         }
     }
-}
-
-fn options<'a>(
-    ConfinedLaunch { layout, env, cwd, network, .. }: &'a ConfinedLaunch<'_>,
-) -> Options<'a> {
-    let mut options = Options::default();
-    options.0.extend(ALWAYS.iter().chain(network.then_some(&"--share-net")).map(OsStr::new));
-    options.add_layout(layout, cwd, false, false);
-    env.iter().for_each(|(name, value)| options.add("--setenv", [name, value]));
-    options
 }

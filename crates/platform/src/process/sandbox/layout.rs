@@ -74,10 +74,7 @@ impl Layout {
             (&checkout.folder, if checkout.is_writable { Access::Write } else { Access::Read })
         });
         for (path, access) in checkout.chain([(&sandbox.private, Access::Write)]) {
-            layout.set(
-                ResolvedPath::to(path).ok_or_else(|| refused(path, SandboxPathError::Missing))?,
-                access,
-            );
+            layout.set(existing(path)?, access);
         }
         Ok(layout)
     }
@@ -145,8 +142,7 @@ fn listed(
         sandbox.write.iter().filter_map(|it| fs::canonicalize(it).ok()).collect();
     let is_writable = |path: &Path| writable.iter().any(|folder| path.starts_with(folder));
     let checked = |(path, access): (&PathBuf, Access)| {
-        let resolved =
-            ResolvedPath::to(path).ok_or_else(|| refused(path, SandboxPathError::Missing))?;
+        let resolved = existing(path)?;
         if resolved.real.starts_with("/proc")
             || protected.iter().any(|it| resolved.real.starts_with(it))
         {
@@ -159,6 +155,10 @@ fn listed(
     };
     let read = sandbox.read.iter().map(|path| (path, Access::Read));
     read.chain(sandbox.write.iter().map(|path| (path, Access::Write))).map(checked).collect()
+}
+
+fn existing(path: &Path) -> Result<ResolvedPath, Problem> {
+    ResolvedPath::to(path).ok_or_else(|| refused(path, SandboxPathError::Missing))
 }
 
 fn refused(path: &Path, fault: SandboxPathError) -> Problem {

@@ -27,6 +27,7 @@ pub use self::download::Download;
 pub(crate) use self::landlock::scoped;
 use self::layout::Layout;
 pub use self::sockets::mount_points;
+use crate::process::environment::path_variable;
 use crate::process::{Program, SearchPath};
 
 type Variables = Vec<(OsString, OsString)>;
@@ -99,12 +100,7 @@ impl Sandbox {
         fs::create_dir_all(self.private.join("tmp"))
             .map_err(|error| Problem::unwritable(&self.private, &error))?;
         let mut layout = Layout::of(self)?;
-        runtime::share(
-            &mut layout,
-            executable,
-            program,
-            &crate::process::environment::path_variable(&env),
-        );
+        runtime::share(&mut layout, executable, program, &path_variable(&env));
         if self.network {
             sockets::all().into_iter().for_each(|socket| layout.hide(socket));
         }
