@@ -17,8 +17,8 @@ pub enum HostKind {
 #[derive(Clone)]
 pub struct Address {
     /// The API's root, such as `https://host/v1`.
-    base: Url,
-    pub place: HostKind,
+    pub base: Url,
+    pub host_kind: HostKind,
     pub vendor: Vendor,
 }
 
@@ -28,7 +28,7 @@ impl Address {
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or(Problem::InvalidValue { key: "base_url".into(), expected: Expected::Url })?;
-        let place = place_of(&base);
+        let host_kind = kind_of_host(&base);
         let vendor = Vendor::of(&endpoint.provider, &base);
 
         let path = base.path().trim_end_matches('/');
@@ -37,15 +37,11 @@ impl Address {
         let missing = match endpoint.api_mode {
             ApiMode::AnthropicMessages if !path.ends_with("/v1") => "/v1",
             _ if vendor == Vendor::Gemini && path.ends_with("/v1beta") => "/openai",
-            _ if path.is_empty() && place != HostKind::Internet => "/v1",
+            _ if path.is_empty() && host_kind != HostKind::Internet => "/v1",
             _ => "",
         };
         base.set_path(&format!("{path}{missing}"));
-        Ok(Self { base, place, vendor })
-    }
-
-    pub fn base(&self) -> &Url {
-        &self.base
+        Ok(Self { base, host_kind, vendor })
     }
 
     /// An address under the API's root. The base's query stays, as Azure needs.
@@ -70,10 +66,10 @@ pub fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path())
 }
 
-fn place_of(url: &Url) -> HostKind {
+fn kind_of_host(url: &Url) -> HostKind {
     match url.host() {
-        Some(Host::Ipv4(ip)) => place_of_ip(ip.into()),
-        Some(Host::Ipv6(ip)) => place_of_ip(ip.to_canonical()),
+        Some(Host::Ipv4(ip)) => kind_of_ip(ip.into()),
+        Some(Host::Ipv6(ip)) => kind_of_ip(ip.to_canonical()),
         Some(Host::Domain(name)) => match name.trim_end_matches('.').rsplit_once('.') {
             _ if hermes_protocol::is_loopback(url) => HostKind::ThisMachine,
             None | Some((_, "localhost" | "local" | "lan" | "internal" | "arpa")) => {
@@ -85,7 +81,7 @@ fn place_of(url: &Url) -> HostKind {
     }
 }
 
-fn place_of_ip(ip: IpAddr) -> HostKind {
+fn kind_of_ip(ip: IpAddr) -> HostKind {
     let private = match ip {
         // 100.64.0.0/10 is where VPNs such as Tailscale put a person's own machines.
         IpAddr::V4(ip) => ip.is_private() || matches!(ip.octets(), [100, 64..=127, ..]),
@@ -132,7 +128,7 @@ mod tests {
 
     #[test]
     fn hosts_are_placed_and_named() {
-        for (host, place, vendor) in [
+        for (host, host_kind, vendor) in [
             ("LOCALHOST", HostKind::ThisMachine, Vendor::Other),
             ("127.1.2.3", HostKind::ThisMachine, Vendor::Other),
             ("[::ffff:127.0.0.1]", HostKind::ThisMachine, Vendor::Other),
@@ -146,7 +142,7 @@ mod tests {
             ("xyz.ai", HostKind::Internet, Vendor::Other),
         ] {
             let address = address(ApiMode::ChatCompletions, &format!("http://{host}/v1"));
-            assert_eq!((address.place, address.vendor), (place, vendor), "{host}");
+            assert_eq!((address.host_kind, address.vendor), (host_kind, vendor), "{host}");
         }
     }
 }

@@ -56,15 +56,13 @@ impl ApiError {
     pub fn from_body(status: u16, body: &str) -> Self {
         if let Ok(value) = serde_json::from_str::<Value>(body) {
             // Gemini wraps its errors in an array.
-            return Self {
-                status: Some(status),
-                ..Self::from_json(value.get(0).unwrap_or(&value))
-            };
+            let error = Self::from_json(value.get(0).unwrap_or(&value));
+            return Self { status: Some(status), ..error };
         }
         let message = match body.trim() {
             "" => "the response had no text",
             page if page.starts_with('<') => "the response was a web page; check the base URL",
-            lowercase_text => lowercase_text,
+            words => words,
         };
         let lowercase_text = message.to_lowercase();
         Self { status: Some(status), message: message.into(), lowercase_text, retry_after: None }
@@ -72,11 +70,9 @@ impl ApiError {
 
     pub fn from_json(value: &Value) -> Self {
         let error = value.get("error").filter(|error| !error.is_null()).unwrap_or(value);
-        let messages = [error, &error["message"], &error["detail"], &error["msg"]].map(text);
-        let mut message = match messages.iter().find(|messages| !messages.is_empty()) {
-            Some(messages) => (*messages).to_owned(),
-            None => error.to_string(),
-        };
+        let candidates = [error, &error["message"], &error["detail"], &error["msg"]].map(text);
+        let given = candidates.into_iter().find(|candidate| !candidate.is_empty());
+        let mut message = given.map_or_else(|| error.to_string(), str::to_owned);
         // OpenRouter's own message is only "Provider returned error".
         if let Some(cause) = error["metadata"]["raw"].as_str() {
             message = format!("{message}: {cause}");
@@ -135,23 +131,16 @@ impl ApiError {
         let unknown = model.filter(|_| {
             about_request && self.contains_any(&["model"]) && self.contains_any(MISSING_PHRASES)
         });
-        match unknown {
-            Some(model) if status != Some(401) => {
-                (Problem::ModelUnknown { model: model.into(), detail }, Retry::No)
-            }
-            _ if status == Some(401) || (about_request && self.contains_any(KEY_PHRASES)) => {
-                (Problem::ApiKeyRefused { detail }, Retry::No)
-            }
-            _ => {
-                let is_transient = match status {
-                    None => !self.contains_any(PERMANENT_PHRASES),
-                    Some(code) => matches!(code, 408 | 409 | 425 | 500 | 502..),
-                };
-                (
-                    Problem::ModelFailed { status, detail },
-                    if is_transient { later } else { Retry::No },
-                )
-            }
+        if let Some(model) = unknown.filter(|_| status != Some(401)) {
+            return (Problem::ModelUnknown { model: model.into(), detail }, Retry::No);
         }
+        if status == Some(401) || (about_request && self.contains_any(KEY_PHRASES)) {
+            return (Problem::ApiKeyRefused { detail }, Retry::No);
+        }
+        let is_transient = match status {
+            None => !self.contains_any(PERMANENT_PHRASES),
+            Some(code) => matches!(code, 408 | 409 | 425 | 500 | 502..),
+        };
+        (Problem::ModelFailed { status, detail }, if is_transient { later } else { Retry::No })
     }
 }

@@ -1,6 +1,6 @@
 //! What goes into a request, and its bytes.
 
-use hermes_protocol::{Effort, ModelCapabilities};
+use hermes_protocol::{Effort, EncodedImage, ModelCapabilities};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -115,6 +115,11 @@ impl Body {
         text.extend(["\"", self.transcript_key, "\":", &self.transcript, "}"]);
         text.into_bytes()
     }
+}
+
+/// A picture as the two OpenAI APIs take it.
+pub fn data_url(pixels: &EncodedImage) -> String {
+    format!("data:{};base64,{}", pixels.mime_type, pixels.base64)
 }
 
 /// The caller's limit may be a cap on what a server spends, so `extra_body` cannot raise it.

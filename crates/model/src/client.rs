@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hermes_protocol::{
     ApiMode, Block, Ending, Endpoint, Model, ModelAttempt, ModelCapabilities, ModelChoice,
-    ModelEvent, ModelRequest, Opaque, Problem, Reply, Retry, Usage,
+    ModelEvent, ModelRequest, Opaque, Problem, Reply, Retry,
 };
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -70,13 +70,13 @@ impl Client {
 
     /// Opaque data goes back only through the same API, to the same server and model.
     fn origin(&self, address: &Address) -> String {
-        let server = address.base().origin().ascii_serialization();
+        let server = address.base.origin().ascii_serialization();
         format!("{} {server} {}", self.api().path, self.model)
     }
 
     /// A local model may take any time to load and to read the prompt; the user has Stop.
     fn idle_timeout(&self, address: &Address) -> Option<Duration> {
-        let hosted = address.place == HostKind::Internet && self.facts.lock().host.is_none();
+        let hosted = address.host_kind == HostKind::Internet && self.facts.lock().host.is_none();
         self.endpoint.stale_timeout.or(hosted.then_some(HOSTED_IDLE_TIMEOUT))
     }
 
@@ -191,18 +191,6 @@ impl Client {
         let mut facts = self.facts.lock();
         refusals.iter().for_each(|refusal| refusal.record(&mut facts));
     }
-
-    fn attempt(
-        &self,
-        blocks: Vec<Block>,
-        ending: Ending,
-        usage: Usage,
-        retry: Retry,
-    ) -> ModelAttempt {
-        let model =
-            ModelChoice { provider: self.endpoint.provider.clone(), model: self.model.clone() };
-        ModelAttempt { reply: Reply { blocks, ending, usage, model: Some(model) }, retry }
-    }
 }
 
 #[async_trait]
@@ -213,11 +201,13 @@ impl Model for Client {
         on_event: &(dyn Fn(ModelEvent) + Send + Sync),
         cancel: &CancellationToken,
     ) -> ModelAttempt {
+        let provider = self.endpoint.provider.clone();
+        let model = Some(ModelChoice { provider, model: self.model.clone() });
         let connection = match Connection::to(&self.endpoint) {
             Ok(connection) => connection,
             Err(problem) => {
-                let ending = Ending::Failed { problem };
-                return self.attempt(Vec::new(), ending, Usage::default(), Retry::No);
+                let reply = Reply { model, ..Reply::bare(Ending::Failed { problem }) };
+                return ModelAttempt { reply, retry: Retry::No };
             }
         };
         let origin = self.origin(&connection.address);
@@ -245,7 +235,7 @@ impl Model for Client {
         if whole && !blocks.is_empty() && refusals.contains(&Refusal::Opaque) {
             blocks.push(Block::Opaque(Opaque { origin, data: FRESH_START.into() }));
         }
-        self.attempt(blocks, ending, usage, retry)
+        ModelAttempt { reply: Reply { blocks, ending, usage, model }, retry }
     }
 }
 

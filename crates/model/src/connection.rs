@@ -6,7 +6,7 @@ use std::time::Duration;
 use hermes_net::{read_body, retry_after, root_cause};
 use hermes_protocol::{ApiMode, Endpoint, Expected, Problem, Retry};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
-use reqwest::{Method, Response, redirect};
+use reqwest::{Response, redirect};
 use serde_json::Value;
 use url::Url;
 
@@ -31,7 +31,7 @@ pub struct Connection {
 impl Connection {
     pub fn to(endpoint: &Endpoint) -> Result<Self, Problem> {
         let address = Address::of(endpoint)?;
-        let secrets = Secrets::of(endpoint, address.base());
+        let secrets = Secrets::of(endpoint, &address.base);
         let headers = headers(endpoint, address.vendor)?;
         Ok(Self { address, secrets, headers })
     }
@@ -41,11 +41,10 @@ impl Connection {
         let unreachable = |cause, retry| Failure::Unreachable { url: shown(&url), cause, retry };
         let pool = pool(&self.address).map_err(|cause| unreachable(cause, Retry::No))?;
         let request = match body {
-            Some(body) => pool
-                .request(Method::POST, url.clone())
-                .header(CONTENT_TYPE, "application/json")
-                .body(body),
-            None => pool.request(Method::GET, url.clone()),
+            Some(body) => {
+                pool.post(url.clone()).header(CONTENT_TYPE, "application/json").body(body)
+            }
+            None => pool.get(url.clone()),
         };
         match request.headers(self.headers.clone()).send().await {
             Ok(response) if response.status().is_success() => Ok(response),
@@ -53,8 +52,8 @@ impl Connection {
             Err(error) if error.is_connect() => {
                 let cause = root_cause(error);
                 // A retry would not start a local server or fix a certificate.
-                let is_permanent =
-                    self.address.place == HostKind::ThisMachine || cause.contains("certificate");
+                let is_permanent = self.address.host_kind == HostKind::ThisMachine
+                    || cause.contains("certificate");
                 Err(unreachable(cause, if is_permanent { Retry::No } else { Retry::WithBackoff }))
             }
             Err(error) => Err(Failure::from_transport(error)),
@@ -150,8 +149,8 @@ fn headers(endpoint: &Endpoint, vendor: Vendor) -> Result<HeaderMap, Problem> {
 fn pool(address: &Address) -> Result<reqwest::Client, String> {
     static POOLS: [[OnceLock<reqwest::Client>; 2]; 2] =
         [const { [const { OnceLock::new() }; 2] }; 2];
-    let direct = address.place == HostKind::ThisMachine;
-    let plain = address.base().scheme() == "http";
+    let direct = address.host_kind == HostKind::ThisMachine;
+    let plain = address.base.scheme() == "http";
     let slot = &POOLS[usize::from(direct)][usize::from(plain)];
     if let Some(pool) = slot.get() {
         return Ok(pool.clone());

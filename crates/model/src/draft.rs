@@ -4,6 +4,7 @@ use hermes_protocol::{Block, CallId, Ending, ModelEvent, Opaque, ToolCall, Usage
 use serde_json::Value;
 
 use crate::failure::Failure;
+use crate::stream::Progress;
 use crate::think_tags::{SplitText, ThinkTags};
 
 const MAX_REPLY_BYTES: usize = 8 << 20;
@@ -17,6 +18,7 @@ pub struct CallSlot(usize);
 
 pub struct Draft<'a> {
     pub usage: Usage,
+    pub progress: Progress,
     /// Everything but the calls.
     blocks: Vec<Block>,
     /// Each call with the number of blocks that came before it.
@@ -32,6 +34,7 @@ impl<'a> Draft<'a> {
     pub fn new(origin: &'a str, on_event: &'a (dyn Fn(ModelEvent) + Send + Sync)) -> Self {
         Self {
             usage: Usage::default(),
+            progress: Progress::Writing,
             blocks: Vec::new(),
             calls: Vec::new(),
             bytes: 0,
@@ -115,11 +118,9 @@ impl<'a> Draft<'a> {
             return Err(Failure::Unusable(cause));
         }
         self.bytes += id.len() + name.len();
-        let id = CallId(id.into());
-        let name = name.into();
         let call = ToolCall {
-            id,
-            name,
+            id: CallId(id.into()),
+            name: name.into(),
             arguments: String::new(),
             tool: None,
             opaque: None,

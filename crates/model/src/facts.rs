@@ -37,7 +37,7 @@ pub async fn learn_facts(
 ) -> ModelCapabilities {
     let mut facts = known;
     let Ok(connection) = Connection::to(endpoint) else { return facts };
-    let self_hosted = connection.address.place != HostKind::Internet
+    let self_hosted = connection.address.host_kind != HostKind::Internet
         || (connection.address.vendor == Vendor::Other && endpoint.provider.starts_with("custom"));
     let hosts: &[LocalModelHost] = if self_hosted { &local::HOSTS } else { &[] };
     let probes = hosts.iter().map(|host| async {

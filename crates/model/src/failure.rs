@@ -7,6 +7,8 @@ use hermes_protocol::{Problem, Retry};
 use crate::api_error::ApiError;
 use crate::secrets::Secrets;
 
+const DECLINED: &str = "the model declined to answer";
+
 #[derive(Debug)]
 pub enum Failure {
     Reported(ApiError),
@@ -19,6 +21,8 @@ pub enum Failure {
     Silent(Duration),
     /// The answer is of no use, and asking again would bring the same.
     Unusable(String),
+    /// The model would not answer, and the provider gave this reason.
+    Declined(String),
 }
 
 impl Failure {
@@ -39,6 +43,7 @@ impl Failure {
         secrets.detail(&match self {
             Self::Reported(ApiError { status: Some(status), .. }) => format!("HTTP {status}"),
             Self::Reported(_) => "the provider reported an error".to_owned(),
+            Self::Declined(_) => DECLINED.to_owned(),
             Self::Silent(limit) => format!("nothing came for {limit:?}"),
             Self::Unreachable { cause, .. } | Self::Cut(cause) | Self::Unusable(cause) => {
                 cause.clone()
@@ -60,6 +65,9 @@ impl Failure {
             Self::Silent(limit) => {
                 let seconds = limit.as_secs_f64().ceil() as u64;
                 (Problem::ModelSilent { seconds }, Retry::WithBackoff)
+            }
+            Self::Declined(why) => {
+                Self::Unusable(format!("{DECLINED}. {why}")).explain(model, secrets)
             }
             Self::Unusable(cause) => {
                 (Problem::ModelFailed { status: None, detail: secrets.detail(&cause) }, Retry::No)

@@ -20,21 +20,32 @@ pub fn count(value: &Value, pointers: &[&str]) -> Option<u64> {
     pointers.iter().find_map(|pointer| value.pointer(pointer)?.as_u64().filter(|n| *n > 0))
 }
 
-/// A parsed document together with its text.
-#[derive(Clone, Copy)]
+/// A value in a parsed document, which can find its own source text.
 pub struct Document<'a> {
     pub value: &'a Value,
-    pub source: &'a str,
+    source: &'a str,
+    /// The JSON pointer from `source` to `value`.
+    pointer: String,
 }
 
 impl<'a> Document<'a> {
-    /// The tool arguments at a JSON pointer. Where a server sends an object for the usual string,
-    /// its source text is taken, because parsing rounds long numbers.
-    pub fn arguments(&self, pointer: &str) -> &'a str {
-        match self.value.pointer(pointer) {
-            None | Some(Value::Null) => "",
-            Some(Value::String(text)) => text,
-            Some(_) => pointer.split('/').skip(1).try_fold(self.source, child).unwrap_or_default(),
+    pub fn new(value: &'a Value, source: &'a str) -> Self {
+        Self { value, source, pointer: String::new() }
+    }
+
+    /// The part at a JSON pointer, or null.
+    pub fn at(&self, pointer: &str) -> Self {
+        let value = self.value.pointer(pointer).unwrap_or(&Value::Null);
+        Self { value, source: self.source, pointer: self.pointer.clone() + pointer }
+    }
+
+    /// The value as a tool's arguments. Where a server sends an object for the usual string, its
+    /// source text is taken, because parsing rounds long numbers.
+    pub fn arguments(&self) -> &'a str {
+        match self.value {
+            Value::Null => "",
+            Value::String(text) => text,
+            _ => self.pointer.split('/').skip(1).try_fold(self.source, child).unwrap_or_default(),
         }
     }
 }

@@ -21,7 +21,6 @@ mod listing;
 mod local;
 #[doc(hidden)]
 pub mod parsers;
-mod pictures;
 mod refusal;
 mod responses;
 mod retry_after;

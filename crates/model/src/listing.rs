@@ -13,6 +13,16 @@ use crate::vendor::Vendor;
 
 const PAGE_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_PAGES: usize = 50;
+/// llama.cpp's `meta.n_ctx_train` is left out: it is what the model could do, not what is served.
+const CONTEXT_POINTERS: &[&str] = &[
+    "/top_provider/context_length",
+    "/context_length",
+    "/max_input_tokens",
+    "/max_model_len",
+    "/context_window",
+    "/max_context_length",
+    "/meta/n_ctx",
+];
 
 /// The provider's models, in its own order.
 pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<ListedModel>, Problem> {
@@ -60,19 +70,7 @@ pub fn listed(entry: &Value, connection: &Connection) -> ListedModel {
         Vendor::Gemini => text(&entry["id"]).trim_start_matches("models/"),
         _ => text(&entry["id"]),
     };
-    // llama.cpp's `meta.n_ctx_train` is left out: it is what the model could do, not what is served.
-    let context_length = count(
-        entry,
-        &[
-            "/top_provider/context_length",
-            "/context_length",
-            "/max_input_tokens",
-            "/max_model_len",
-            "/context_window",
-            "/max_context_length",
-            "/meta/n_ctx",
-        ],
-    );
+    let context_length = count(entry, CONTEXT_POINTERS);
     let parameters = entry["supported_parameters"].as_array();
     let takes_tools = parameters
         .filter(|parameters| !parameters.is_empty())

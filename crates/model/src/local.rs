@@ -18,11 +18,9 @@ pub const HOSTS: [LocalModelHost; 3] =
 
 /// Where each program listens unless told otherwise.
 pub fn default_local_servers() -> Vec<(LocalModelHost, String)> {
+    let ollama = ollama_base_url(&std::env::var("OLLAMA_HOST").unwrap_or_default());
     vec![
-        (
-            LocalModelHost::Ollama,
-            ollama_base_url(&std::env::var("OLLAMA_HOST").unwrap_or_default()),
-        ),
+        (LocalModelHost::Ollama, ollama),
         (LocalModelHost::LlamaCpp, "http://127.0.0.1:8080/v1".into()),
         (LocalModelHost::LmStudio, "http://127.0.0.1:1234/v1".into()),
     ]

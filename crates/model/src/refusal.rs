@@ -4,7 +4,6 @@ use hermes_protocol::{Effort, ModelCapabilities};
 
 use crate::api_error::ApiError;
 use crate::body::Body;
-use crate::pictures;
 use crate::schema::{self, OfferedTool, SchemaDigest};
 
 /// An optional part of a request. Its name is saved in [`ModelCapabilities::refuses`].
@@ -89,12 +88,9 @@ impl Feature {
             Self::PicturesInResults => error.contains_any(TEXT_RESULTS),
             Self::UserAfterResults => error.contains_any(&["role 'user' after role 'tool'"]),
             Self::AdaptiveThinking | Self::BudgetThinking | Self::Effort(_) => {
+                let others = ["reasoning_content", "reasoning.summary", "redacted_thinking"];
                 error.contains_any(&["effort", "think", "reasoning", "output_config"])
-                    && !error.contains_any(&[
-                        "reasoning_content",
-                        "reasoning.summary",
-                        "redacted_thinking",
-                    ])
+                    && !error.contains_any(&others)
                     && !error.contains_any(ENCRYPTED)
                     && (error.contains_any(UNSUPPORTED) || error.contains_any(BAD_VALUE))
             }
@@ -154,6 +150,28 @@ const TEXT_RESULTS: &[&str] = &[
     "only allowed for messages with role 'user'",
     "output': expected a string",
 ];
+/// These phrases are specific, so that one bad picture does not turn off all pictures for a model.
+const NO_IMAGES: &[&str] = &[
+    "not support image",
+    "n't support image",
+    "not support vision",
+    "not support multimodal",
+    "that support image input",
+    "image input is not supported",
+    "image input is not enabled",
+    "image inputs are not supported",
+    "images are not supported",
+    "image_url is only supported by certain models",
+    "not a multimodal model",
+    "missing data required for image input",
+    "at most 0 image",
+    "unknown variant `image",
+    "text-only",
+    "content must be a string",
+    "messages.content.type",
+];
+const ONE_PICTURE: &[&str] =
+    &["image format", "image type", "image size", "image/", "images larger"];
 const STALE_OPAQUE: &[&str] = &[
     "signature",
     "redacted_thinking",
@@ -194,17 +212,19 @@ impl Refusal {
             return Some(Self::Tools);
         }
         // An error about a schema quotes it, and so may hold any of the words looked for below.
-        if let Some(mark) = schema::blame(error, tools) {
-            return Some(Self::Schemas(mark));
+        if let Some(digest) = schema::blame(error, tools) {
+            return Some(Self::Schemas(digest));
         }
         if body.holds_opaque && error.contains_any(STALE_OPAQUE) {
             return Some(Self::Opaque);
         }
-        if body.holds_pictures && pictures::refuses_all(error) {
+        if body.holds_pictures && error.contains_any(NO_IMAGES) && !error.contains_any(ONE_PICTURE)
+        {
             return Some(Self::Images);
         }
         let feature = || body.features.iter().copied().find(|feature| feature.is_blamed_by(error));
-        let picture = body.holds_pictures && pictures::refuses_these(error);
+        // These pictures were invalid, too large or too many. The model may still accept others.
+        let picture = body.holds_pictures && error.contains_any(&["image", "图片"]);
         output_ceiling(error, body)
             .map(Self::OutputAbove)
             .or_else(|| feature().map(Self::Feature))
@@ -216,7 +236,7 @@ impl Refusal {
             Self::Feature(feature) => feature.refuse(facts),
             Self::Tools => facts.takes_tools = Some(false),
             Self::OutputAbove(tokens) => facts.max_output_tokens = Some(tokens),
-            Self::Schemas(mark) => mark.refuse(facts),
+            Self::Schemas(digest) => digest.refuse(facts),
             Self::Images => facts.sees_images = Some(false),
             Self::Opaque | Self::Picture => {}
         }

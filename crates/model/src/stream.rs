@@ -45,10 +45,8 @@ pub trait Decoder: Send {
     /// A whole reply in one document. Progress stays at `Writing` if it is not one.
     fn whole(&mut self, reply: Document<'_>, draft: &mut Draft<'_>) -> Result<(), Failure>;
 
-    fn progress(&self) -> Progress;
-
     /// The stream said `[DONE]`.
-    fn done(&mut self) {}
+    fn done(&mut self, _draft: &mut Draft<'_>) {}
 
     /// Adds to the draft what was buffered until the end.
     fn flush(&mut self, _draft: &mut Draft<'_>) {}
@@ -73,10 +71,14 @@ pub async fn read(
     decoder: &mut dyn Decoder,
     draft: &mut Draft<'_>,
 ) -> Result<Ending, Failure> {
+    draft.progress = Progress::Writing;
     let mut reader = Reader { response, idle_timeout, decoder, draft, bytes: 0 };
     let outcome = reader.read().await;
-    match (outcome, decoder.progress()) {
-        (Err(failure @ (Failure::Reported(_) | Failure::Unusable(_))), _) => Err(failure),
+    match (outcome, draft.progress.clone()) {
+        (
+            Err(failure @ (Failure::Reported(_) | Failure::Unusable(_) | Failure::Declined(_))),
+            _,
+        ) => Err(failure),
         (_, Progress::Finished(ending) | Progress::Closed(ending)) => {
             decoder.flush(draft);
             Ok(ending)
@@ -115,7 +117,7 @@ impl Reader<'_, '_> {
 
     /// Appends the next bytes; false at the end of the body.
     async fn more(&mut self, buffer: &mut Vec<u8>) -> Result<bool, Failure> {
-        let limit = match self.decoder.progress() {
+        let limit = match self.draft.progress {
             Progress::Writing => self.idle_timeout,
             _ => Some(USAGE_TIMEOUT),
         };
@@ -144,8 +146,8 @@ impl Reader<'_, '_> {
         if let Some(error) = ApiError::within(value) {
             return Err(Failure::Reported(error));
         }
-        self.decoder.whole(Document { value, source }, self.draft)?;
-        match self.decoder.progress() {
+        self.decoder.whole(Document::new(value, source), self.draft)?;
+        match self.draft.progress {
             Progress::Writing => Err(not_an_api(self.response.url())),
             _ => self.draft.check_size(),
         }
@@ -157,7 +159,7 @@ impl Reader<'_, '_> {
             let events = parser.push(&bytes);
             for event in events.map_err(|_| Failure::too_large("one event", MAX_EVENT_BYTES))? {
                 self.event(&event)?;
-                if matches!(self.decoder.progress(), Progress::Closed(_)) {
+                if matches!(self.draft.progress, Progress::Closed(_)) {
                     return Ok(());
                 }
             }
@@ -171,7 +173,7 @@ impl Reader<'_, '_> {
     fn event(&mut self, data: &str) -> Result<(), Failure> {
         let source = data.trim();
         if source == "[DONE]" {
-            self.decoder.done();
+            self.decoder.done(self.draft);
         } else if source.starts_with(['{', '[']) {
             // Skipping a broken event could drop a piece from the middle of a call's arguments.
             let value = &serde_json::from_str(source)
@@ -179,7 +181,7 @@ impl Reader<'_, '_> {
             if let Some(error) = ApiError::within(value) {
                 return Err(Failure::Reported(error));
             }
-            self.decoder.event(Document { value, source }, self.draft)?;
+            self.decoder.event(Document::new(value, source), self.draft)?;
         }
         self.draft.check_size()
     }

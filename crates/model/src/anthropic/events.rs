@@ -23,7 +23,6 @@ enum Open {
 
 #[derive(Default)]
 pub struct Events {
-    progress: Progress,
     open: BTreeMap<u64, Open>,
     /// The latest value of each counter; they are totals, not increments.
     counters: Map<String, Value>,
@@ -35,14 +34,14 @@ impl Decoder for Events {
         let index = event["index"].as_u64().unwrap_or(0);
         match text(&event["type"]) {
             "message_start" => self.count(&event["message"]["usage"], draft),
-            "content_block_start" => self.start(index, doc, "/content_block", draft)?,
+            "content_block_start" => self.start(index, &doc.at("/content_block"), draft)?,
             "content_block_delta" => self.delta(index, &event["delta"], draft),
             "content_block_stop" => self.stop(index, draft),
             "message_delta" => {
                 self.count(&event["usage"], draft);
-                self.finish(&event["delta"])?;
+                finish(&event["delta"], draft)?;
             }
-            "message_stop" => self.progress.close(),
+            "message_stop" => draft.progress.close(),
             _ => {}
         }
         Ok(())
@@ -51,17 +50,13 @@ impl Decoder for Events {
     fn whole(&mut self, reply: Document<'_>, draft: &mut Draft<'_>) -> Result<(), Failure> {
         if reply.value["content"].is_array() {
             for at in 0..items(&reply.value["content"]).len() {
-                self.start(0, reply, &format!("/content/{at}"), draft)?;
+                self.start(0, &reply.at(&format!("/content/{at}")), draft)?;
             }
             self.count(&reply.value["usage"], draft);
-            self.finish(reply.value)?;
-            self.progress.close();
+            finish(reply.value, draft)?;
+            draft.progress.close();
         }
         Ok(())
-    }
-
-    fn progress(&self) -> Progress {
-        self.progress.clone()
     }
 
     fn flush(&mut self, draft: &mut Draft<'_>) {
@@ -75,12 +70,11 @@ impl Events {
     fn start(
         &mut self,
         index: u64,
-        doc: Document<'_>,
-        pointer: &str,
+        doc: &Document<'_>,
         draft: &mut Draft<'_>,
     ) -> Result<(), Failure> {
         self.stop(index, draft);
-        let block = doc.value.pointer(pointer).unwrap_or(&Value::Null);
+        let block = doc.value;
         match text(&block["type"]) {
             "text" => draft.text(text(&block["text"])),
             "thinking" => {
@@ -97,7 +91,7 @@ impl Events {
             }
             "tool_use" => {
                 let slot = draft.begin_call(text(&block["id"]), text(&block["name"]))?;
-                let input = doc.arguments(&format!("{pointer}/input")).into();
+                let input = doc.at("/input").arguments().into();
                 self.open.insert(index, Open::Call { slot, input });
             }
             _ => {}
@@ -137,19 +131,6 @@ impl Events {
         }
     }
 
-    fn finish(&mut self, message: &Value) -> Result<(), Failure> {
-        self.progress = Progress::Finished(match text(&message["stop_reason"]) {
-            "" => return Ok(()),
-            "max_tokens" | "model_context_window_exceeded" => Ending::Truncated,
-            "refusal" => {
-                let why = text(&message["stop_details"]["explanation"]);
-                return Err(Failure::Unusable(format!("the model declined to answer. {why}")));
-            }
-            _ => Ending::Complete,
-        });
-        Ok(())
-    }
-
     fn count(&mut self, usage: &Value, draft: &mut Draft<'_>) {
         let reported = usage.as_object().into_iter().flatten();
         let reported = reported.filter(|(_, value)| !value.is_null() && **value != 0);
@@ -167,4 +148,17 @@ impl Events {
             cost: crate::cost::reported(&counters),
         };
     }
+}
+
+fn finish(message: &Value, draft: &mut Draft<'_>) -> Result<(), Failure> {
+    draft.progress = Progress::Finished(match text(&message["stop_reason"]) {
+        "" => return Ok(()),
+        "max_tokens" | "model_context_window_exceeded" => Ending::Truncated,
+        "refusal" => {
+            let why = text(&message["stop_details"]["explanation"]);
+            return Err(Failure::Declined(why.into()));
+        }
+        _ => Ending::Complete,
+    });
+    Ok(())
 }

@@ -68,11 +68,8 @@ fn set_thinking(body: &mut Body, plan: &RequestPlan<'_>, max_tokens: u64) {
     let Some(effort) = plan.effort() else { return };
     let budget = match effort {
         Effort::None => {
-            return body.set_feature(
-                Feature::Effort(effort),
-                "thinking",
-                json!({"type": "disabled"}),
-            );
+            let thinking = json!({"type": "disabled"});
+            return body.set_feature(Feature::Effort(effort), "thinking", thinking);
         }
         Effort::Low => 2048,
         Effort::Medium => 8192,
@@ -87,19 +84,13 @@ fn set_thinking(body: &mut Body, plan: &RequestPlan<'_>, max_tokens: u64) {
     let budget = budget.min(max_tokens / 4 * 3);
     match features.into_iter().find(|feature| plan.takes(*feature)) {
         Some(feature @ Feature::AdaptiveThinking) => {
-            body.set_feature(
-                feature,
-                "thinking",
-                json!({"type": "adaptive", "display": "summarized"}),
-            );
+            let thinking = json!({"type": "adaptive", "display": "summarized"});
+            body.set_feature(feature, "thinking", thinking);
             body.set("output_config", json!({"effort": effort}));
         }
         Some(feature) if budget >= MIN_THINKING_BUDGET && !began_without_thinking(&plan.turns) => {
-            body.set_feature(
-                feature,
-                "thinking",
-                json!({"type": "enabled", "budget_tokens": budget}),
-            );
+            let thinking = json!({"type": "enabled", "budget_tokens": budget});
+            body.set_feature(feature, "thinking", thinking);
         }
         _ => {}
     }

@@ -11,7 +11,6 @@ use crate::stream::{Decoder, Progress};
 
 #[derive(Default)]
 pub struct Events {
-    progress: Progress,
     calls: Calls,
     /// OpenRouter's `reasoning_details`, which carry the signatures of the model behind it.
     details: Vec<Value>,
@@ -27,17 +26,13 @@ impl Decoder for Events {
     fn whole(&mut self, reply: Document<'_>, draft: &mut Draft<'_>) -> Result<(), Failure> {
         if reply.value["choices"][0]["message"].is_object() {
             self.choice(reply, "message", draft)?;
-            self.done();
+            self.done(draft);
         }
         Ok(())
     }
 
-    fn progress(&self) -> Progress {
-        self.progress.clone()
-    }
-
-    fn done(&mut self) {
-        self.progress.close();
+    fn done(&mut self, draft: &mut Draft<'_>) {
+        draft.progress.close();
     }
 
     fn flush(&mut self, draft: &mut Draft<'_>) {
@@ -75,7 +70,7 @@ impl Events {
                 index: if key == "message" { Some(at as u64) } else { call["index"].as_u64() },
                 id: text(&call["id"]),
                 name: text(&call["function"]["name"]),
-                arguments: doc.arguments(&pointer),
+                arguments: doc.at(&pointer).arguments(),
                 extra: call.get("extra_content").filter(|extra| extra.is_object()),
             };
             self.calls.add(&delta, draft)?;
@@ -83,7 +78,7 @@ impl Events {
         if let Some(error) = ApiError::within(choice) {
             return Err(Failure::Reported(error));
         }
-        self.finish(text(&choice["finish_reason"]))
+        finish(text(&choice["finish_reason"]), draft)
     }
 
     fn reasoning(&mut self, message: &Value, draft: &mut Draft<'_>) {
@@ -131,25 +126,25 @@ impl Events {
             }
         }
     }
+}
 
-    fn finish(&mut self, reason: &str) -> Result<(), Failure> {
-        let ending = match reason.to_lowercase().as_str() {
-            "" => return Ok(()),
-            "length" | "max_tokens" | "model_length" | "model_context_window_exceeded" => {
-                Ending::Truncated
-            }
-            "content_filter" | "sensitive" => return Err(Failure::filtered()),
-            "error" | "network_error" | "insufficient_system_resource" | "abort" => {
-                let error = format!("the reply ended with the reason '{reason}'");
-                return Err(Failure::Reported(ApiError::from_json(&error.into())));
-            }
-            // A later "stop" must not make a call that was cut off look whole.
-            _ if self.progress != Progress::Writing => return Ok(()),
-            _ => Ending::Complete,
-        };
-        self.progress = Progress::Finished(ending);
-        Ok(())
-    }
+fn finish(reason: &str, draft: &mut Draft<'_>) -> Result<(), Failure> {
+    let ending = match reason.to_lowercase().as_str() {
+        "" => return Ok(()),
+        "length" | "max_tokens" | "model_length" | "model_context_window_exceeded" => {
+            Ending::Truncated
+        }
+        "content_filter" | "sensitive" => return Err(Failure::filtered()),
+        "error" | "network_error" | "insufficient_system_resource" | "abort" => {
+            let error = format!("the reply ended with the reason '{reason}'");
+            return Err(Failure::Reported(ApiError::from_json(&error.into())));
+        }
+        // A later "stop" must not make a call that was cut off look whole.
+        _ if draft.progress != Progress::Writing => return Ok(()),
+        _ => Ending::Complete,
+    };
+    draft.progress = Progress::Finished(ending);
+    Ok(())
 }
 
 fn usage(usage: &Value) -> Option<Usage> {

@@ -2,10 +2,9 @@ use hermes_protocol::Effort;
 use serde_json::{Value, json};
 
 use super::REASONING_FIELDS;
-use crate::body::{Body, MIN_OUTPUT_TOKENS, RequestPlan};
+use crate::body::{Body, MIN_OUTPUT_TOKENS, RequestPlan, data_url};
 use crate::history::{self, AssistantPart, Call, Turn, UserPart};
 use crate::json::items;
-use crate::pictures::data_url;
 use crate::refusal::Feature;
 use crate::schema::OfferedTool;
 use crate::vendor::Vendor;
@@ -36,9 +35,9 @@ pub fn body(plan: &RequestPlan<'_>) -> Body {
         && let Some(feature) = limit_forms.into_iter().find(|feature| plan.takes(*feature))
     {
         let fewest = if plan.takes(Feature::TinyOutput) { 1 } else { MIN_OUTPUT_TOKENS };
-        body.set_feature(feature, feature.name(), tokens.max(fewest));
-        body.features
-            .extend((tokens.max(fewest) < MIN_OUTPUT_TOKENS).then_some(Feature::TinyOutput));
+        let tokens = tokens.max(fewest);
+        body.set_feature(feature, feature.name(), tokens);
+        body.features.extend((tokens < MIN_OUTPUT_TOKENS).then_some(Feature::TinyOutput));
     }
     if let Some(effort) = plan.effort() {
         set_effort(&mut body, plan.vendor, effort);

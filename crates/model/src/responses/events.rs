@@ -28,7 +28,6 @@ enum State {
 
 #[derive(Default)]
 pub struct Events {
-    progress: Progress,
     items: Vec<Item>,
 }
 
@@ -63,10 +62,11 @@ impl Decoder for Events {
             }
             "output_item.done" => {
                 let done = &event["item"];
-                self.item(text(&done["type"]), item_id(done), index).finish(doc, "/item", draft)?;
+                self.item(text(&done["type"]), item_id(done), index)
+                    .finish(&doc.at("/item"), draft)?;
             }
             end @ ("completed" | "incomplete" | "failed") => {
-                self.end(doc, "/response", end, draft)?
+                self.end(&doc.at("/response"), end, draft)?
             }
             _ => {}
         }
@@ -78,13 +78,9 @@ impl Decoder for Events {
 
     fn whole(&mut self, reply: Document<'_>, draft: &mut Draft<'_>) -> Result<(), Failure> {
         if reply.value["output"].is_array() {
-            self.end(reply, "", "completed", draft)?;
+            self.end(&reply, "completed", draft)?;
         }
         Ok(())
-    }
-
-    fn progress(&self) -> Progress {
-        self.progress.clone()
     }
 }
 
@@ -120,12 +116,11 @@ impl Events {
 
     fn end(
         &mut self,
-        doc: Document<'_>,
-        pointer: &str,
+        doc: &Document<'_>,
         event_status: &str,
         draft: &mut Draft<'_>,
     ) -> Result<(), Failure> {
-        let response = doc.value.pointer(pointer).unwrap_or(&Value::Null);
+        let response = doc.value;
         draft.usage = usage(&response["usage"]);
         let has_status = |status: &str| event_status == status || response["status"] == status;
         if has_status("failed") || has_status("cancelled") {
@@ -141,17 +136,17 @@ impl Events {
                 let rank = outputs[..at].iter().filter(|earlier| earlier["type"] == kind).count();
                 (0..self.items.len()).filter(|seen| self.items[*seen].kind == kind).nth(rank)
             });
-            let pointer = format!("{pointer}/output/{at}");
+            let output = doc.at(&format!("/output/{at}"));
             match known {
-                Some(known) => self.items[known].finish(doc, &pointer, draft)?,
-                None => Item::default().finish(doc, &pointer, draft)?,
+                Some(known) => self.items[known].finish(&output, draft)?,
+                None => Item::default().finish(&output, draft)?,
             }
         }
         if response["incomplete_details"]["reason"] == "content_filter" {
             return Err(Failure::filtered());
         }
         let ending = if has_status("incomplete") { Ending::Truncated } else { Ending::Complete };
-        self.progress = Progress::Closed(ending);
+        draft.progress = Progress::Closed(ending);
         Ok(())
     }
 }
@@ -171,13 +166,8 @@ impl Item {
         Ok(*self.call.insert(slot))
     }
 
-    fn finish(
-        &mut self,
-        doc: Document<'_>,
-        pointer: &str,
-        draft: &mut Draft<'_>,
-    ) -> Result<(), Failure> {
-        let item = doc.value.pointer(pointer).unwrap_or(&Value::Null);
+    fn finish(&mut self, doc: &Document<'_>, draft: &mut Draft<'_>) -> Result<(), Failure> {
+        let item = doc.value;
         let unseen = |key: &str| match self.state {
             State::Announced => items(&item[key]),
             State::Streaming | State::Done => &[],
@@ -206,7 +196,7 @@ impl Item {
             }
             "function_call" => {
                 let slot = self.call(item, draft)?;
-                let arguments = doc.arguments(&format!("{pointer}/arguments"));
+                let arguments = doc.at("/arguments").arguments();
                 if !arguments.is_empty() && draft.call(slot).arguments != arguments {
                     draft.call(slot).arguments.clear();
                     draft.add_arguments(slot, arguments);

@@ -1,9 +1,8 @@
 use hermes_protocol::{Effort, EncodedImage};
 use serde_json::{Value, json};
 
-use crate::body::{Body, MIN_OUTPUT_TOKENS, RequestPlan};
+use crate::body::{Body, MIN_OUTPUT_TOKENS, RequestPlan, data_url};
 use crate::history::{self, AssistantPart, CallResult, Turn, UserPart};
-use crate::pictures::data_url;
 use crate::refusal::Feature;
 use crate::schema::OfferedTool;
 
@@ -12,18 +11,12 @@ pub fn body(plan: &RequestPlan<'_>) -> Body {
     let mut body = Body::new(plan, "input", &input);
     body.set("store", false);
     if plan.takes(Feature::EncryptedReasoning) {
-        body.set_feature(
-            Feature::EncryptedReasoning,
-            "include",
-            json!(["reasoning.encrypted_content"]),
-        );
+        let include = json!(["reasoning.encrypted_content"]);
+        body.set_feature(Feature::EncryptedReasoning, "include", include);
     }
     if let Some(tokens) = plan.max_output_tokens.filter(|_| plan.takes(Feature::MaxOutputTokens)) {
-        body.set_feature(
-            Feature::MaxOutputTokens,
-            "max_output_tokens",
-            tokens.max(MIN_OUTPUT_TOKENS),
-        );
+        let tokens = tokens.max(MIN_OUTPUT_TOKENS);
+        body.set_feature(Feature::MaxOutputTokens, "max_output_tokens", tokens);
     }
     if let Some(effort) = plan.effort() {
         let mut reasoning = json!({"effort": effort});

@@ -45,7 +45,7 @@ impl SchemaDigest {
         for tool in tools {
             hash.update(json!([tool.name, tool.input_schema]).to_string());
         }
-        Self(hash.finalize().iter().take(8).fold(0, |mark, byte| mark << 8 | u64::from(*byte)))
+        Self(hash.finalize().iter().take(8).fold(0, |digest, byte| digest << 8 | u64::from(*byte)))
     }
 
     fn name(self) -> String {
@@ -72,14 +72,9 @@ pub fn blame(error: &ApiError, offers: &[OfferedTool<'_>]) -> Option<SchemaDiges
     {
         return None;
     }
-    Some(
-        match named(error, offers)
-            .filter(|offer| !offer.is_reduced && reduced < MAX_REDUCED_ONE_BY_ONE)
-        {
-            Some(offer) => SchemaDigest::of([offer.tool]),
-            None => SchemaDigest::of(offers.iter().map(|offer| offer.tool)),
-        },
-    )
+    let one = named(error, offers).filter(|it| !it.is_reduced && reduced < MAX_REDUCED_ONE_BY_ONE);
+    let blamed = one.map_or(offers, std::slice::from_ref);
+    Some(SchemaDigest::of(blamed.iter().map(|offer| offer.tool)))
 }
 
 fn named<'a>(error: &ApiError, offers: &'a [OfferedTool<'a>]) -> Option<&'a OfferedTool<'a>> {

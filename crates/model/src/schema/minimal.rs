@@ -35,9 +35,9 @@ fn argument(property: &Value) -> Value {
         node::describe(&mut argument, text(&description));
     }
     if rules.iter().any(|(keyword, rule)| argument.get(keyword) != Some(rule)) {
-        let follow_up = Value::from(rules).to_string();
-        let follow_up = &follow_up[..follow_up.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
-        node::describe(&mut argument, &format!("(schema: {follow_up})"));
+        let schema = Value::from(rules).to_string();
+        let schema = &schema[..schema.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
+        node::describe(&mut argument, &format!("(schema: {schema})"));
     }
     argument.into()
 }

@@ -81,10 +81,10 @@ fn properties_of(branches: &[Value]) -> Node {
     let mut properties = Node::new();
     let mut seen = HashSet::new();
     let all = branches.iter().filter_map(|branch| branch["properties"].as_object()).flatten();
-    for (name, feature) in all.filter(|(name, feature)| seen.insert((*name, feature.to_string()))) {
+    for (name, form) in all.filter(|(name, form)| seen.insert((*name, form.to_string()))) {
         let union = properties.entry(name).or_insert(json!({"anyOf": []}));
-        if let Some(features) = union["anyOf"].as_array_mut() {
-            features.push(feature.clone());
+        if let Some(forms) = union["anyOf"].as_array_mut() {
+            forms.push(form.clone());
         }
     }
     for union in properties.values_mut() {

@@ -121,3 +121,18 @@ async fn bad_settings_are_named_and_nothing_is_sent() {
     }
     assert!(server.requests().is_empty());
 }
+
+#[tokio::test]
+async fn a_providers_words_reach_the_user_but_not_the_log() {
+    let home = tempfile::tempdir().unwrap();
+    hermes_platform::log::start(home.path(), std::sync::Arc::new(NoSecrets));
+    let quote = "you asked about your diary";
+    let delta = json!({"stop_reason": "refusal", "stop_details": {"explanation": quote}});
+    let declined = Answer::events([json!({"type": "message_delta", "delta": delta})]);
+    for answer in [declined, refusing(400, quote)] {
+        let attempt = reply_to(AnthropicMessages, answer).await;
+        assert!(problem(&attempt).to_string().contains(quote));
+    }
+    let log = std::fs::read_to_string(home.path().join("logs/hermes.log")).unwrap();
+    assert!(log.contains("declined to answer") && !log.contains(quote), "{log}");
+}
