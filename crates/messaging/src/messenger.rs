@@ -35,8 +35,7 @@ impl Messenger {
         text: &Text,
         files: &[Upload],
     ) -> Result<(), Problem> {
-        let rate_limit = self.rate_limit(to);
-        let mut rate_limit = rate_limit.lock().await;
+        let mut rate_limit = self.rate_limit(to).lock_owned().await;
         for piece in text.split(self.app.message_limit()) {
             self.wait_for_rate_limit(to, &mut rate_limit).await;
             self.app.post(to, &piece, &[]).await?;
@@ -60,8 +59,7 @@ impl Messenger {
         let fitted =
             |it: &Button| Button { label: short_label(&it.label), value: it.value.clone() };
         let buttons: Vec<Button> = buttons.iter().map(fitted).collect();
-        let rate_limit = self.rate_limit(to);
-        let mut rate_limit = rate_limit.lock().await;
+        let mut rate_limit = self.rate_limit(to).lock_owned().await;
         for piece in pieces {
             self.wait_for_rate_limit(to, &mut rate_limit).await;
             self.app.post(to, &piece, &[]).await?;
@@ -77,11 +75,8 @@ impl Messenger {
     }
 
     fn rate_limit(&self, to: &ChatLocation) -> Arc<tokio::sync::Mutex<Instant>> {
-        let mut rate_limits = self.rate_limits.lock();
-        rate_limits
-            .entry(to.chat.clone())
-            .or_insert_with(|| Arc::new(Instant::now().into()))
-            .clone()
+        let unused = || Arc::new(Instant::now().into());
+        self.rate_limits.lock().entry(to.chat.clone()).or_insert_with(unused).clone()
     }
 
     async fn wait_for_rate_limit(&self, to: &ChatLocation, refilled_at: &mut Instant) {

@@ -138,13 +138,11 @@ impl ChatApp for Slack {
 
     async fn upload(&self, to: &ChatLocation, file: &Upload) -> Result<(), Problem> {
         // A message may be sent to a user's id, but a file needs the conversation's.
-        let channel = match to.chat.starts_with(['U', 'W']) {
-            true => {
-                self.call("conversations.open", json!({"users": to.chat})).await?["channel"]["id"]
-                    .take()
-            }
-            false => to.chat.as_str().into(),
-        };
+        let mut channel = json!(to.chat);
+        if to.chat.starts_with(['U', 'W']) {
+            let opened = self.call("conversations.open", json!({"users": to.chat})).await?;
+            channel = opened["channel"]["id"].clone();
+        }
         let request = json!({"filename": file.name, "length": file.bytes.len()});
         let slot = self.call("files.getUploadURLExternal", request).await?;
         let url = slot["upload_url"].as_str().unwrap_or_default();
