@@ -17,7 +17,8 @@ windowTest("Help copies the diagnostics, and says so in each language", async (t
   await display.xdotool("windowmove", "--sync", id, 0, 0);
   const menuBar = () => display.pixels({ x: 2, y: 24, width: 400, height: 16 });
   const { version } = (await app.run(invoke, "settings_get", {})).value;
-  await app.run(invoke, "app_log_failure", { action: "brew the tea", code: "no_water" });
+  await app.run(invoke, "app_log_failure", { action: "save a draft", code: "disk_full" });
+  await app.run(invoke, "app_log_failure", { action: "private words", code: "private words" });
 
   for (const [language, settings, confirmation] of [
     ["zh", "设置", "已复制诊断信息"],
@@ -38,5 +39,7 @@ windowTest("Help copies the diagnostics, and says so in each language", async (t
   await display.key("ctrl+v");
   const pasted = await until("the text is pasted", () => app.composer.read((box) => box.value));
   assert.ok(pasted.includes(version), pasted);
-  assert.match(pasted, /Could not brew the tea: no_water/);
+  assert.match(pasted, /Could not save a draft: disk_full/);
+  assert.match(pasted, /Could not finish a task in the page: unexpected/);
+  assert.doesNotMatch(pasted, /private words/);
 });

@@ -12,11 +12,25 @@ use url::Url;
 
 use crate::editor;
 
+/// What the page passes to `logFailure`. Each completes "Could not …".
+const PAGE_ACTIONS: &[&str] = &[
+    "cancel a sign-in",
+    "draw a part of the page",
+    "read the checkpoints",
+    "report the first screen",
+    "save a draft",
+    "send a notification",
+];
+
 fn open_failed(target: impl Display, reason: impl Display) -> Problem {
     Problem::OpenFailed { target: target.to_string(), detail: reason.to_string() }
 }
 
+/// The page holds chat text, so only a listed action and a one-word code reach the log.
 pub fn log_failure(action: &str, code: &str) {
+    let is_word = code.len() <= 40 && code.bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
+    let code = if is_word { code } else { "unexpected" };
+    let action = if PAGE_ACTIONS.contains(&action) { action } else { "finish a task in the page" };
     Err::<(), _>(code).log_error(action);
 }
 

@@ -21,7 +21,7 @@ commands! {
     app_pick_files() -> Vec<String> = native::pick_files(desktop).await;
     /// Shows a system notification. Neither string is read as markup.
     app_notify(title: String, body: String) -> () = native::notify(desktop, &title, &body);
-    /// Writes "Could not `action`: `code`" to the log.
+    /// Writes "Could not `action`: `code`" to the log, if `native.rs` lists that action.
     app_log_failure(action: String, code: String) -> () = native::log_failure(&action, &code);
     /// Sends the engine's events to `channel`. A later call replaces it.
     app_subscribe(channel: Channel<Event>) -> () = engine.forward_events(app, channel);

@@ -20,7 +20,7 @@ export const app = {
   pickFiles: (): Promise<Array<string>> => invoke("app_pick_files", {}),
   /** Shows a system notification. Neither string is read as markup. */
   notify: (title: string, body: string): Promise<void> => invoke("app_notify", {title, body}),
-  /** Writes "Could not `action`: `code`" to the log. */
+  /** Writes "Could not `action`: `code`" to the log, if `native.rs` lists that action. */
   logFailure: (action: string, code: string): Promise<void> => invoke("app_log_failure", {action, code}),
   /** Sends the engine's events to `channel`. A later call replaces it. */
   subscribe: (channel: Channel<Event>): Promise<void> => invoke("app_subscribe", {channel}),

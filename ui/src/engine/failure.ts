@@ -11,8 +11,8 @@ export function toFailure(thrown: unknown): Failure {
 }
 
 /**
- * A `catch` handler for a failure that the user need not see. `action` completes "Could not …".
- * Only the code is logged, since the other fields may hold text from a chat.
+ * A `catch` handler for a failure that the user need not see. `action` must be in `PAGE_ACTIONS`
+ * (src-tauri). Only the code is logged, since the other fields may hold text from a chat.
  */
 export function logFailure(action: string): (thrown: unknown) => undefined {
   // If the log cannot be reached either, there is nowhere left to report to.
