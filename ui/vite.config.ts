@@ -30,6 +30,8 @@ export default defineConfig({
   },
   test: {
     environment: "jsdom",
+    // Each file still gets a context of its own, but jsdom is loaded only once for each worker.
+    pool: "vmThreads",
     setupFiles: "src/testing/setup.ts",
     testTimeout: 60_000,
     maxWorkers: 2,
