@@ -1,5 +1,4 @@
-import "./theme.css";
-import "./components/components.css";
+import "./styles.css";
 
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";

@@ -1,16 +1,14 @@
-import "./approvals.css";
-
 import { CircleGauge, ShieldQuestionMark, Wallet } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { formatDollars, formatExactDollars } from "../budgets/amounts";
-import { AskFrame, Expiry } from "../chat/AskFrame";
+import { AskFrame, type AskProps } from "../chat/AskFrame";
 import { Payload } from "../chat/Payload";
+import { Expiry } from "../chat/Timers";
 import { useAnswer } from "../chat/useAnswer";
 import { Input } from "../components/Field";
-import { isComposing } from "../components/ime";
 import { revealHidden } from "../components/invisible";
-import type { Answer, Ask, Concern, Question } from "../engine/protocol";
+import type { Answer, Ask, Concern } from "../engine/protocol";
 import { type Text, useText } from "../i18n/text";
 import { findTranslation } from "../i18n/wording";
 import { useSettings } from "../settings/context";
@@ -18,13 +16,6 @@ import { iconOf } from "../tools/presentation";
 import { hasExtraAccess } from "./AccessList";
 import { ConcernBody } from "./ConcernBody";
 import { priceSentences } from "./priceSentences";
-
-interface Props<Kind> {
-  ask: Ask;
-  question: Extract<Question, { kind: Kind }>;
-  /** The call comes from the inspector, so there is no chat and no model. */
-  fromInspector?: boolean;
-}
 
 /** In a mode where most commands run without asking, this says why this one asks. */
 function whyCommandAsks({ access: t }: Text, concern: Concern): string | undefined {
@@ -35,7 +26,7 @@ function whyCommandAsks({ access: t }: Text, concern: Concern): string | undefin
   return concern.risks.includes("destructive") ? t.deletes : undefined;
 }
 
-export function ApprovalCard({ ask, question, fromInspector }: Props<"approval">): ReactNode {
+export function ApprovalCard({ ask, question, fromInspector }: AskProps<"approval">): ReactNode {
   const t = useText();
   const [reason, setReason] = useState("");
   const { answer, choice, failure } = useAnswer(ask.id);
@@ -80,13 +71,10 @@ export function ApprovalCard({ ask, question, fromInspector }: Props<"approval">
         <div className="row denial">
           {!fromInspector && (
             <Input
-              aria-label={t.approvals.reason}
-              placeholder={t.approvals.reason}
+              label={t.approvals.reason}
               value={reason}
-              onChange={(event) => setReason(event.target.value)}
-              onKeyDown={(event) => {
-                if (event.key === "Enter" && !isComposing(event.nativeEvent)) answer(denial);
-              }}
+              onChange={setReason}
+              onEnter={() => answer(denial)}
             />
           )}
           {choice(isCreated ? t.access.delete : t.approvals.deny, denial)}
@@ -101,12 +89,13 @@ export function ApprovalCard({ ask, question, fromInspector }: Props<"approval">
   );
 }
 
-export function ModelLimitCard({
-  ask,
-  question: { used, limit },
-}: Props<"model_limit">): ReactNode {
+export function ModelLimitCard({ ask, question }: AskProps<"model_limit">): ReactNode {
   const t = useText();
   const { choice, failure } = useAnswer(ask.id);
+  const said = t.approvals.modelUsed(
+    formatDollars(question.used),
+    formatExactDollars(question.limit),
+  );
   return (
     <AskFrame
       icon={CircleGauge}
@@ -114,10 +103,7 @@ export function ModelLimitCard({
       hint={t.approvals.modelWhy}
       aside={<Deadline ask={ask} />}
     >
-      <PriceNote
-        said={[t.approvals.modelUsed(formatDollars(used), formatExactDollars(limit))]}
-        overLimit
-      />
+      <PriceNote said={[said]} overLimit />
       {failure}
       <div className="actions">
         {choice(t.approvals.deny, { kind: "deny" })}

@@ -1,5 +1,3 @@
-import "./approvals.css";
-
 import type { ReactNode } from "react";
 
 import { Button } from "../components/Button";
@@ -78,8 +76,8 @@ export function ApprovalSettings(): ReactNode {
 
 function NoConfinement(): ReactNode {
   const t = useText();
-  const query = useQuery(rules.confinementProblem);
-  const problem = query.state === "ready" ? query.value : null;
+  const query = useQuery(rules.confinementProblem, []);
+  const problem = query.value;
   if (!problem) return null;
   const retry = (
     <Button small onClick={query.reload}>

@@ -1,5 +1,3 @@
-import "./approvals.css";
-
 import { ShieldOff, X } from "lucide-react";
 import type { ReactNode } from "react";
 
@@ -20,14 +18,13 @@ interface Props {
 export function AutoApproveBadge({ session, onEnd }: Props): ReactNode {
   const t = useText();
   const { preferences } = useSettings();
-  const listed = useRules();
-  const yolo = (listed.state === "ready" ? listed.value : []).find(
+  const yolo = useRules().value?.find(
     (rule) => rule.kind === "yolo" && (rule.chat?.id ?? null) === session,
   );
   const mark = (label: string, hint: string, end: () => Promise<void>): ReactNode => (
     <WithTooltip text={hint}>
       <button
-        className="standing-mark unasked"
+        className="row standing-mark unasked"
         aria-label={`${label}: ${t.approvals.askAgain}`}
         onClick={() => runWithToast(end().then(onEnd))}
       >

@@ -9,7 +9,7 @@ import type { DenyRules } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
-import { ProblemNote } from "../problems/ProblemNote";
+import { ProblemNote, ProblemNotes } from "../problems/ProblemNote";
 import { useSettings } from "../settings/context";
 import { RevealedText } from "../tools/RevealedText";
 import { isIgnoredRestriction } from "./restrictions";
@@ -19,14 +19,12 @@ const LISTS = ["commands", "paths", "sites"] as const;
 
 export function DenySettings(): ReactNode {
   const t = useText();
-  const denied = useQuery(rules.denied, "settings_changed");
+  const denied = useQuery(rules.denied, [], "settings_changed");
   const dropped = useSettings().config_warnings.filter(isIgnoredRestriction);
   return (
     <Section title={t.denied.title}>
       <p className="muted">{t.denied.hint}</p>
-      {dropped.map((warning, index) => (
-        <ProblemNote key={index} problem={warning} tone="warning" inConfig />
-      ))}
+      <ProblemNotes problems={dropped} inConfig />
       {denied.state === "failed" && <ProblemNote problem={denied.failure} inConfig />}
       {denied.state === "ready" && (
         <div className="card">
@@ -57,7 +55,7 @@ function DenyList({ list, items }: { list: keyof DenyRules; items: string[] }): 
   };
 
   return (
-    <div className="deny-list" role="group" aria-label={label}>
+    <div className="stack deny-list" role="group" aria-label={label}>
       <Setting label={label} hint={hint}>
         <Form className="row" onSubmit={() => rule !== "" && task.run(add)}>
           <Input
@@ -65,7 +63,7 @@ function DenyList({ list, items }: { list: keyof DenyRules; items: string[] }): 
             aria-label={t.denied.addTo(label)}
             placeholder={t.denied.example(EXAMPLES[list])}
             value={typed}
-            onChange={(event) => setTyped(event.target.value)}
+            onChange={setTyped}
           />
           <Button type="submit" disabled={rule === ""}>
             {t.denied.add}

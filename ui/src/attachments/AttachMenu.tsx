@@ -38,7 +38,7 @@ export function AttachMenu({ onPick, ...chat }: Chat & { onPick: () => void }): 
 
 function ResourceDialog({ session, folder, onClose }: Chat & { onClose: () => void }): ReactNode {
   const t = useText();
-  const list = useQuery(mcp.list, "servers_changed");
+  const list = useQuery(mcp.list, [], "servers_changed");
   const [chosen, setChosen] = useState<string | null>(null);
   return (
     <Dialog wide title={t.resources.title} onClose={onClose}>

@@ -1,5 +1,3 @@
-import "./attachments.css";
-
 import { FileText, TriangleAlert, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
@@ -12,7 +10,7 @@ import { formatCount } from "../i18n/format";
 import { useText } from "../i18n/text";
 import { translateProblem } from "../i18n/wording";
 import { MediaView } from "../media/MediaView";
-import { ProblemNote } from "../problems/ProblemNote";
+import { ProblemNotes } from "../problems/ProblemNote";
 import type { StagedAttachments } from "./useStagedAttachments";
 
 /** The attachments that will be sent with the next message. */
@@ -93,9 +91,7 @@ function SentFile({ attachment }: { attachment: Attachment }): ReactNode {
         <Dialog wide title={name} onClose={() => setOpen(false)}>
           <div className="stack">
             <p className="hint mono path">{location}</p>
-            {warnings.map((warning, index) => (
-              <ProblemNote key={index} problem={warning} tone="warning" />
-            ))}
+            <ProblemNotes problems={warnings} />
             {text !== null && (
               <div className="framed">
                 <Payload label={t.attachments.asRead} text={text} />

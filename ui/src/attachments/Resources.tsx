@@ -1,11 +1,10 @@
-import "./attachments.css";
-
 import { Files } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
 import { SearchField } from "../components/Field";
 import { Await, Empty } from "../components/Page";
+import { filterByText } from "../components/search";
 import { inspector } from "../engine/commands";
 import type { FieldValue, Problem, Resource } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
@@ -29,16 +28,13 @@ interface Props {
 
 export function Resources({ server, folder, onAttach }: Props): ReactNode {
   const t = useText();
-  const list = useQuery(useCallback(() => inspector.resources(server, folder), [server, folder]));
+  const list = useQuery(inspector.resources, [server, folder]);
   const [filter, setFilter] = useState("");
   const [limit, setLimit] = useState(PAGE_SIZE);
-  const wanted = filter.trim().toLowerCase();
   return (
     <Await query={list}>
       {(all) => {
-        const found = all.filter(({ name, uri, description }) =>
-          `${name} ${uri} ${description}`.toLowerCase().includes(wanted),
-        );
+        const found = filterByText(all, filter, (it) => `${it.name} ${it.uri} ${it.description}`);
         return (
           <div className="stack">
             {all.length > 0 && (
@@ -128,15 +124,15 @@ function TemplateForm({ template, onAttach, onCancel }: TemplateFormProps): Reac
     throw problem;
   };
   return (
-    <SchemaForm autoFocus fields={fields} entered={entered} onChange={setEntered} onSubmit={attach}>
-      {(busy) => (
-        <>
-          <Button onClick={onCancel}>{t.common.cancel}</Button>
-          <Button type="submit" look="primary" busy={busy}>
-            {t.resources.attach}
-          </Button>
-        </>
-      )}
+    <SchemaForm
+      autoFocus
+      fields={fields}
+      entered={entered}
+      onChange={setEntered}
+      onSubmit={attach}
+      submit={{ label: t.resources.attach }}
+    >
+      <Button onClick={onCancel}>{t.common.cancel}</Button>
     </SchemaForm>
   );
 }

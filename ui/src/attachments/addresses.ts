@@ -1,9 +1,7 @@
 /** Comments of a URI list, and the lines that GNOME's file manager puts before its files. */
 const PREAMBLE = /^(#|x-special\/|(copy|cut)$)/;
 
-/**
- * The `file://` addresses in `text`, if it holds nothing else. `orPaths` accepts plain paths too.
- */
+/** The `file://` addresses in `text`, if it holds nothing else. `orPaths` also takes paths. */
 export function fileAddresses(text: string, orPaths = false): string[] {
   const lines = text
     .split(/[\r\n]+/)

@@ -1,4 +1,4 @@
-import { useCallback, useState } from "react";
+import { useState } from "react";
 
 import { app, attachments } from "../engine/commands";
 import { type Failure, toFailure } from "../engine/failure";
@@ -31,10 +31,7 @@ function base64Of(file: File): Promise<string> {
 
 /** The attachments in a chat's composer. `null` is the blank chat. */
 export function useStagedAttachments(session: SessionId | null): StagedAttachments {
-  const list = useQuery(
-    useCallback(() => attachments.list(session), [session]),
-    "attachments_changed",
-  );
+  const list = useQuery(attachments.list, [session], "attachments_changed");
   const [pendingCount, setPendingCount] = useState(0);
   const [failure, setFailure] = useState<Failure | null>(null);
   const fail = (thrown: unknown): void => setFailure(toFailure(thrown));
@@ -54,7 +51,7 @@ export function useStagedAttachments(session: SessionId | null): StagedAttachmen
   };
 
   return {
-    items: list.state === "ready" ? list.value : [],
+    items: list.value ?? [],
     reading: pendingCount > 0,
     failure,
     dismiss: () => setFailure(null),

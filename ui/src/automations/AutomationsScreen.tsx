@@ -1,13 +1,10 @@
-import "./automations.css";
-
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 
 import { Await, Page } from "../components/Page";
 import { automations } from "../engine/commands";
-import type { Event } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
-import { ProblemNote } from "../problems/ProblemNote";
+import { ProblemNotes } from "../problems/ProblemNote";
 import { GatewayCard } from "./GatewayCard";
 import { Jobs } from "./Jobs";
 import { Runs } from "./Runs";
@@ -16,26 +13,18 @@ import { Routes, Subscriptions } from "./Triggers";
 
 const PAGE_SIZE = 20;
 
-const isStale = ({ kind }: Event): boolean =>
-  kind === "automations_changed" || kind === "settings_changed";
-
 export function AutomationsScreen(): ReactNode {
   const t = useText();
   const [runs, setRuns] = useState(PAGE_SIZE);
-  const query = useQuery(
-    useCallback(() => automations.get(runs + 1), [runs]),
-    isStale,
-  );
+  const query = useQuery(automations.get, [runs + 1], ["automations_changed", "settings_changed"]);
   return (
     <Page title={t.automations.title}>
       <Await query={query}>
         {(all) => (
           <TimeZoneContext value={all.time_zone ?? undefined}>
-            <div className="automations">
+            <div className="stack automations">
               <GatewayCard gateway={all.gateway} queued={all.queued_runs} />
-              {all.warnings.map((warning, index) => (
-                <ProblemNote key={index} problem={warning} tone="warning" inConfig />
-              ))}
+              <ProblemNotes problems={all.warnings} inConfig />
               <Jobs jobs={all.jobs} />
               <Subscriptions subscriptions={all.subscriptions} />
               <Routes routes={all.routes} />

@@ -17,7 +17,7 @@ interface Props {
 
 export function GatewayCard({ gateway: { started_at, services }, queued }: Props): ReactNode {
   const { automations: words } = useText();
-  const moment = useFormatTime();
+  const formatTime = useFormatTime();
   const task = useTask<unknown>();
   const isUp = started_at !== null;
   const nameOf = (service: string): string => words.services[service] ?? service;
@@ -33,7 +33,7 @@ export function GatewayCard({ gateway: { started_at, services }, queued }: Props
             {queued > 0 && <span className="badge">{words.queued(queued)}</span>}
           </div>
           <p className="hint">
-            <WithCode text={isUp ? words.upBody(moment(started_at)) : words.downBody} />
+            <WithCode text={isUp ? words.upBody(formatTime(started_at)) : words.downBody} />
           </p>
         </div>
         <Button

@@ -1,9 +1,9 @@
-import { type ReactNode, use, useCallback, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Disclosure } from "../components/Disclosure";
-import { Field, Form, FormButtons, TextField } from "../components/Field";
+import { AreaField, Form, FormButtons, TextField } from "../components/Field";
 import { automations } from "../engine/commands";
 import type { JobDraft, JobView } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
@@ -39,18 +39,13 @@ export function JobDialog({ job, onClose }: { job?: JobView; onClose: () => void
   return (
     <Dialog wide title={job ? words.editJob : words.newJob} onClose={onClose}>
       <Form onSubmit={save}>
-        <Field label={words.prompt} hint={words.promptHint}>
-          {(control) => (
-            <textarea
-              {...control}
-              autoFocus
-              className="input"
-              rows={4}
-              value={draft.prompt}
-              onChange={(event) => change({ prompt: event.target.value })}
-            />
-          )}
-        </Field>
+        <AreaField
+          autoFocus
+          label={words.prompt}
+          hint={words.promptHint}
+          rows={4}
+          {...bound("prompt")}
+        />
         <ScheduleField {...bound("schedule")} />
         <div className="job-fields">
           <TextField label={t.common.name} placeholder={t.common.optional} {...bound("name")} />
@@ -101,9 +96,9 @@ interface FieldBinding {
 /** Previews the next run times, so that a mistake is seen before it is saved. */
 function ScheduleField({ value, onChange }: FieldBinding): ReactNode {
   const { automations: words } = useText();
-  const moment = useFormatTime();
+  const formatTime = useFormatTime();
   const zone = use(TimeZoneContext);
-  const times = useQuery(useCallback(() => automations.preview(value), [value]));
+  const times = useQuery(automations.preview, [value]);
   const names = Object.keys(SCHEDULE_PRESETS) as (keyof typeof SCHEDULE_PRESETS)[];
   return (
     <div className="job-schedule">
@@ -112,7 +107,7 @@ function ScheduleField({ value, onChange }: FieldBinding): ReactNode {
         label={zone ? words.scheduleIn(zone) : words.schedule}
         hint={
           times.state === "ready"
-            ? words.next(times.value.map(moment).join(" · "))
+            ? words.next(times.value.map(formatTime).join(" · "))
             : words.scheduleHint
         }
         value={value}

@@ -44,13 +44,13 @@ export function Jobs({ jobs }: { jobs: JobView[] }): ReactNode {
 function JobRow({ job }: { job: JobView }): ReactNode {
   const t = useText();
   const words = t.automations;
-  const moment = useFormatTime();
+  const formatTime = useFormatTime();
   const [open, setOpen] = useState<"edit" | "remove">();
   const close = (): void => setOpen(undefined);
   const { id, name, schedule, is_paused, next_run_at, last_run } = job;
   const idle = is_paused ? words.paused : words.ended;
   const facts = [
-    next_run_at === null ? idle : words.next(moment(next_run_at)),
+    next_run_at === null ? idle : words.next(formatTime(next_run_at)),
     job.repeat !== null && words.runsOf(job.completed, job.repeat),
     words.deliversTo(job.deliver),
   ];
@@ -93,7 +93,6 @@ function JobRow({ job }: { job: JobView }): ReactNode {
         <Confirm
           title={t.common.removeTitle(name)}
           body={words.removeBody}
-          action={t.common.remove}
           onConfirm={() => automations.removeJob(id)}
           onClose={close}
         />

@@ -46,7 +46,7 @@ export function Runs({ runs, onMore }: { runs: Run[]; onMore?: () => void }): Re
 
 function RunRow({ run }: { run: Run }): ReactNode {
   const t = useText();
-  const moment = useFormatTime();
+  const formatTime = useFormatTime();
   const { title, state, session, undelivered, reply, ended_at } = run;
   const startedAt = run.started_at ?? run.queued_at;
   const Icon = ICONS[run.origin.kind];
@@ -77,7 +77,7 @@ function RunRow({ run }: { run: Run }): ReactNode {
         )}
       </div>
       <div className="hint numeric fixed">
-        <div>{moment(startedAt)}</div>
+        <div>{formatTime(startedAt)}</div>
         {state.kind === "done" && ended_at !== null && (
           <div>{formatDuration(t, Math.max(0, ended_at - startedAt))}</div>
         )}

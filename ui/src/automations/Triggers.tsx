@@ -1,16 +1,15 @@
 import { Radio, Trash2, Webhook } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-import { Button, IconButton } from "../components/Button";
+import { IconButton, OpenConfigButton } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
 import { Confirm } from "../components/Dialog";
 import { Section } from "../components/Page";
 import { WithCode } from "../components/WithCode";
-import { app, automations } from "../engine/commands";
+import { automations } from "../engine/commands";
 import type { RouteView, SubscriptionView } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { runWithToast } from "../problems/report";
 
 export function Subscriptions({ subscriptions }: { subscriptions: SubscriptionView[] }): ReactNode {
   const { automations: words } = useText();
@@ -73,13 +72,8 @@ function SubscriptionRow({ subscription }: { subscription: SubscriptionView }): 
 
 export function Routes({ routes }: { routes: RouteView[] }): ReactNode {
   const { automations: words } = useText();
-  const edit = (
-    <Button small onClick={() => runWithToast(app.openConfig())}>
-      {words.editRoutes}
-    </Button>
-  );
   return (
-    <Section title={words.routes} actions={edit}>
+    <Section title={words.routes} actions={<OpenConfigButton label={words.editRoutes} />}>
       <ul className="card">
         {routes.length === 0 && <EmptyRow text={words.noRoutes} />}
         {routes.map((route) => (

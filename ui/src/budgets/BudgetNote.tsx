@@ -1,10 +1,9 @@
 import type { ReactNode } from "react";
 
-import { Button } from "../components/Button";
+import { GoToButton } from "../components/Button";
 import { Note } from "../components/Note";
 import type { ChatBudget } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { navigate } from "../shell/route";
 import { SPANS } from "./amounts";
 import { formatSpending } from "./Gauge";
 import { costOf, tokensOf } from "./usage";
@@ -17,11 +16,7 @@ interface Props {
 /** The answer to `/budget`. */
 export function BudgetNote({ budget, onDismiss }: Props): ReactNode {
   const t = useText();
-  const open = (
-    <Button small onClick={() => navigate({ screen: "budgets" })}>
-      {t.budgets.open}
-    </Button>
-  );
+  const open = <GoToButton to={{ screen: "budgets" }} label={t.budgets.open} />;
   return (
     <Note tone="info" title={t.budgets.ofChat} actions={open} onDismiss={onDismiss}>
       <dl className="budget-lines numeric">

@@ -1,5 +1,3 @@
-import "./prices.css";
-
 import { type ReactNode, useEffect, useRef } from "react";
 
 import { Button } from "../components/Button";

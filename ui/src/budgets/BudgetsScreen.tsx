@@ -1,7 +1,5 @@
-import "./budgets.css";
-
 import { ChartColumn, Download, Pencil, Wallet } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 
 import { Button, IconButton } from "../components/Button";
 import { Note } from "../components/Note";
@@ -28,10 +26,7 @@ const editBudget = (name: string): void => navigate({ screen: "server", name, ta
 export function BudgetsScreen(): ReactNode {
   const t = useText();
   const [days, setDays] = useState(30);
-  const report = useQuery(
-    useCallback(() => budgets.report(days), [days]),
-    changesSpending,
-  );
+  const report = useQuery(budgets.report, [days], changesSpending);
   const exporting = useTask<string>();
   const startExport = (): void => exporting.run(() => budgets.exportCsv(days));
   const ranges = [
@@ -45,7 +40,7 @@ export function BudgetsScreen(): ReactNode {
         small
         icon={Download}
         busy={exporting.state === "running"}
-        disabled={report.state !== "ready" || report.value.spending.length === 0}
+        disabled={!report.value?.spending.length}
         onClick={startExport}
       >
         {t.budgets.export}
@@ -55,7 +50,7 @@ export function BudgetsScreen(): ReactNode {
 
   return (
     <Page title={t.budgets.title} after={controls}>
-      <div className="budgets">
+      <div className="stack budgets">
         {exporting.state === "failed" && (
           <ProblemNote
             problem={exporting.failure}
@@ -103,8 +98,8 @@ function Report({ report: { meters, spending, chats } }: { report: BudgetReport 
 
 function NoPrices(): ReactNode {
   const t = useText();
-  const list = useQuery(mcp.list, "servers_changed");
-  const servers = list.state === "ready" ? list.value.servers.filter((it) => it.in_config) : [];
+  const list = useQuery(mcp.list, [], "servers_changed");
+  const servers = list.value?.servers.filter((it) => it.in_config) ?? [];
   return (
     <Empty icon={Wallet} title={t.budgets.none} body={t.budgets.noneBody}>
       <div className="row first-prices">

@@ -2,10 +2,9 @@ import { Wallet } from "lucide-react";
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
 
-import { Button } from "../components/Button";
+import { GoToButton } from "../components/Button";
 import type { Meter, SessionId } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { navigate } from "../shell/route";
 import { isZero, levelOf, percentOf, reachedLimit, SPANS } from "./amounts";
 import { Bar, formatSpending, Gauge } from "./Gauge";
 import { useChatBudget } from "./useChatBudget";
@@ -23,7 +22,7 @@ function ServerMeter({ meter }: { meter: Meter }): ReactNode {
   const held = reachedLimit(meter);
   return (
     <Popover.Root>
-      <Popover.Trigger className="standing-mark">
+      <Popover.Trigger className="row standing-mark">
         <Wallet />
         <span className="truncate">{server}</span>{" "}
         {!isZero(limits.chat) && (
@@ -37,7 +36,7 @@ function ServerMeter({ meter }: { meter: Meter }): ReactNode {
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content
-          className="menu meter-popover"
+          className="stack menu meter-popover"
           aria-label={server}
           side="top"
           align="start"
@@ -47,9 +46,10 @@ function ServerMeter({ meter }: { meter: Meter }): ReactNode {
           {SPANS.map((span) => (
             <Gauge key={span} meter={meter} span={span} />
           ))}
-          <Button small onClick={() => navigate({ screen: "server", name: server, tab: "budget" })}>
-            {t.budgets.edit}
-          </Button>
+          <GoToButton
+            to={{ screen: "server", name: server, tab: "budget" }}
+            label={t.budgets.edit}
+          />
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>

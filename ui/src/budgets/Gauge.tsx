@@ -1,5 +1,3 @@
-import "./meters.css";
-
 import type { ReactNode } from "react";
 
 import type { Meter, BudgetPeriod } from "../engine/protocol";

@@ -78,7 +78,6 @@ export function ModelPrices(): ReactNode {
         <Confirm
           title={t.budgets.removePricesTitle(removing)}
           body={t.budgets.removePricesBody}
-          action={t.common.remove}
           onConfirm={() => budgets.setModelPrice(draftOf(removing))}
           onClose={() => setRemoving(null)}
         />

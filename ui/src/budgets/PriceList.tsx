@@ -3,8 +3,8 @@ import { type ReactNode, useId, useState } from "react";
 
 import { Button } from "../components/Button";
 import { FieldError, Input, SearchField } from "../components/Field";
-import { isComposing } from "../components/ime";
 import { Empty } from "../components/Page";
+import { filterByText } from "../components/search";
 import type { PriceDraft, ServerView } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { offersTools } from "../mcp/status";
@@ -33,8 +33,7 @@ export function PriceList({ server, saved, prices, wrongTool, onChange }: Props)
   const typed = new Map(prices.map((row) => [row.tool, row]));
   const own = server.tools.filter(({ utility }) => !utility).map(({ name }) => name);
   const names = [...new Set([...saved.map(({ tool }) => tool), ...own, ...typed.keys()])];
-  const wanted = filter.trim().toLowerCase();
-  const found = names.filter((name) => name.toLowerCase().includes(wanted));
+  const found = filterByText(names, filter, (name) => name);
   const shown = new Set(found.slice(0, limit));
   if (wrongTool !== undefined) shown.add(wrongTool);
   const listed = offered.size > 0 || offersTools(server);
@@ -45,7 +44,7 @@ export function PriceList({ server, saved, prices, wrongTool, onChange }: Props)
       .find(({ key, tool }) => tool === row.tool && key.includes("tool_costs"));
     const suggestion = warning?.suggestion;
     return (
-      <div className="stray">
+      <div className="row stray">
         <TriangleAlert />
         <span className="grow">{t.budgets.notOffered}</span>
         {suggestion && (
@@ -61,7 +60,7 @@ export function PriceList({ server, saved, prices, wrongTool, onChange }: Props)
   };
 
   return (
-    <div className="section" role="group" aria-label={t.budgets.prices}>
+    <div className="stack section" role="group" aria-label={t.budgets.prices}>
       <div className="row">
         <div className="grow">
           <p className="strong">{t.budgets.prices}</p>
@@ -92,7 +91,7 @@ export function PriceList({ server, saved, prices, wrongTool, onChange }: Props)
         </ul>
       )}
       {shown.size === 0 && listed && (
-        <Empty icon={SearchX} title={wanted ? t.mcp.noMatch : t.mcp.noTools} />
+        <Empty icon={SearchX} title={filter.trim() ? t.mcp.noMatch : t.mcp.noTools} />
       )}
       {found.length > limit && (
         <Button onClick={() => setLimit(limit + PAGE_SIZE)}>{t.mcp.moreTools}</Button>
@@ -129,7 +128,7 @@ function PriceRow({ row, about, wrong, willBeRemoved, onChange, children }: RowP
         aria-describedby={wrong ? errorId : undefined}
         placeholder={t.budgets.free}
         value={row.price}
-        onChange={(event) => onChange({ ...row, price: event.target.value })}
+        onChange={(price) => onChange({ ...row, price })}
       />
       <Input
         aria-label={t.budgets.noteOf(row.tool)}
@@ -137,7 +136,7 @@ function PriceRow({ row, about, wrong, willBeRemoved, onChange, children }: RowP
         // A note is saved only with a price.
         disabled={row.price === ""}
         value={row.note}
-        onChange={(event) => onChange({ ...row, note: event.target.value })}
+        onChange={(note) => onChange({ ...row, note })}
       />
       {wrong && <FieldError id={errorId} text={t.budgets.invalid.price} />}
       {children}
@@ -156,18 +155,7 @@ function AddToolByName({ onAdd }: { onAdd: (tool: string) => void }): ReactNode 
     <>
       <p className="hint">{t.budgets.notListed}</p>
       <div className="row">
-        <Input
-          code
-          aria-label={t.budgets.toolName}
-          placeholder={t.budgets.toolName}
-          value={name}
-          onChange={(event) => setName(event.target.value)}
-          onKeyDown={(event) => {
-            if (event.key !== "Enter" || isComposing(event.nativeEvent)) return;
-            event.preventDefault();
-            add();
-          }}
-        />
+        <Input code label={t.budgets.toolName} value={name} onChange={setName} onEnter={add} />
         <Button icon={Plus} disabled={name.trim() === ""} onClick={add}>
           {t.budgets.addTool}
         </Button>

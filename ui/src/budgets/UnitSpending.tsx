@@ -17,7 +17,7 @@ export function UnitSpending({ spending }: { spending: Spending }): ReactNode {
   return (
     <section className="card" aria-label={t.budgets.spendingIn(unit)}>
       <DayChart days={spending.by_day} unit={unit}>
-        <h2 className="total numeric">{formatAmount(total, unit)}</h2>
+        <h2 className="headline numeric">{formatAmount(total, unit)}</h2>
         <span className="muted fixed">{t.budgets.calls(calls)}</span>
       </DayChart>
       <div className="breakdown">

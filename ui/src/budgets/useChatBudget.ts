@@ -1,5 +1,3 @@
-import { useCallback } from "react";
-
 import { budgets } from "../engine/commands";
 import type { ChatBudget, Event, SessionId } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
@@ -11,10 +9,6 @@ export const changesSpending = (event: Event): boolean =>
   ) ||
   (event.kind === "chat" && event.event.kind === "saved");
 
-export function useChatBudget(session: SessionId | null): ChatBudget | null {
-  const query = useQuery(
-    useCallback(() => budgets.ofChat(session), [session]),
-    changesSpending,
-  );
-  return query.state === "ready" ? query.value : null;
+export function useChatBudget(session: SessionId | null): ChatBudget | undefined {
+  return useQuery(budgets.ofChat, [session], changesSpending).value;
 }

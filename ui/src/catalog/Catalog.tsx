@@ -1,5 +1,3 @@
-import "./catalog.css";
-
 import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
@@ -11,7 +9,7 @@ import { catalog } from "../engine/commands";
 import type { CatalogEntry } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
-import { ProblemNote } from "../problems/ProblemNote";
+import { ProblemNotes } from "../problems/ProblemNote";
 import { CatalogRow } from "./CatalogRow";
 
 const textsOf = (entry: CatalogEntry): string[] => [
@@ -23,7 +21,7 @@ const textsOf = (entry: CatalogEntry): string[] => [
 
 export function Catalog({ onAddByHand }: { onAddByHand: () => void }): ReactNode {
   const t = useText();
-  const view = useQuery(catalog.list, "servers_changed");
+  const view = useQuery(catalog.list, [], "servers_changed");
   const [query, setQuery] = useState("");
   return (
     <div className={query === "" ? "catalog" : "catalog searching"}>
@@ -36,9 +34,7 @@ export function Catalog({ onAddByHand }: { onAddByHand: () => void }): ReactNode
             const found = search(entries, query, textsOf);
             return (
               <>
-                {problems.map((problem, index) => (
-                  <ProblemNote key={index} problem={problem} tone="warning" />
-                ))}
+                <ProblemNotes problems={problems} />
                 {found.length === 0 ? (
                   <div className="card">
                     <Empty icon={SearchX} title={t.catalog.noMatch} body={t.catalog.noMatchBody}>

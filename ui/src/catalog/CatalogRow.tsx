@@ -39,7 +39,7 @@ export function CatalogRow({ entry }: Props): ReactNode {
         <Actions entry={entry} />
       </div>
       {open && (
-        <div className="catalog-details">
+        <div className="stack catalog-details">
           {!requires_app && applications.length > 0 && (
             <div>
               <p className="hint">{t.catalog.worksWith}</p>
@@ -74,7 +74,7 @@ function Actions({ entry: { name, title, state } }: Props): ReactNode {
     );
   }
   return (
-    <div className="catalog-added">
+    <div className="row catalog-added">
       <span className={state}>
         {state === "enabled" && <Check />}
         {state === "enabled" ? t.catalog.enabled : t.catalog.disabled}

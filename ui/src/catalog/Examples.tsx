@@ -1,5 +1,3 @@
-import "./catalog.css";
-
 import { MessageSquare } from "lucide-react";
 import type { ReactNode } from "react";
 

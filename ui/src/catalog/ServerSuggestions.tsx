@@ -1,7 +1,5 @@
-import "./catalog.css";
-
 import { Plus, X } from "lucide-react";
-import { type MouseEvent, type ReactNode, useCallback, useEffect, useState } from "react";
+import { type MouseEvent, type ReactNode, useEffect, useState } from "react";
 
 import { WithTooltip } from "../components/Button";
 import { catalog } from "../engine/commands";
@@ -14,17 +12,16 @@ import { openSetupCard } from "../setup/openSetupCard";
 /** Long enough that nothing is suggested for "git" while the user is typing "github". */
 const DEBOUNCE_MS = 200;
 
+const suggest = async (draft: string): Promise<Suggestion[]> =>
+  draft === "" ? [] : catalog.suggest(draft);
+
 function useSuggestions(draft: string): Suggestion[] {
   const [settled, setSettled] = useState(draft);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(draft), DEBOUNCE_MS);
     return () => clearTimeout(timer);
   }, [draft]);
-  const suggest = useCallback(
-    async () => (settled === "" ? [] : catalog.suggest(settled)),
-    [settled],
-  );
-  const query = useQuery(suggest, "servers_changed");
+  const query = useQuery(suggest, [settled], "servers_changed");
   // Suggestions are optional, so a failure is not shown.
   return query.state === "ready" && draft !== "" ? query.value : [];
 }

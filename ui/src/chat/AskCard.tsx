@@ -5,14 +5,14 @@ import { ApprovalCard, ModelLimitCard } from "../approvals/ApprovalCard";
 import { useClickGuard } from "../approvals/useClickGuard";
 import { Button } from "../components/Button";
 import { chat } from "../engine/commands";
-import type { Ask, AskId, Question } from "../engine/protocol";
+import type { Ask } from "../engine/protocol";
 import { SchemaForm } from "../forms/SchemaForm";
 import { useText } from "../i18n/text";
 import { runWithToast } from "../problems/report";
 import { SetupAsk } from "../setup/SetupAsk";
 import { ClarifyCard } from "../tools/ClarifyCard";
 import { PasswordCard } from "../tools/PasswordCard";
-import { AskFrame } from "./AskFrame";
+import { AskFrame, type AskProps } from "./AskFrame";
 import { setFormValues, useFormValues } from "./formValues";
 
 interface Props {
@@ -40,30 +40,26 @@ export function AskCard(props: Props): ReactNode {
 }
 
 function Card({ ask, fromInspector }: Props): ReactNode {
-  const { id, question } = ask;
+  const { question } = ask;
   switch (question.kind) {
     case "approval":
       return <ApprovalCard ask={ask} question={question} fromInspector={fromInspector} />;
     case "model_limit":
       return <ModelLimitCard ask={ask} question={question} />;
     case "form":
-      return <ServerForm id={id} question={question} />;
+      return <ServerForm ask={ask} question={question} />;
     case "password":
-      return <PasswordCard id={id} command={question.command} />;
+      return <PasswordCard ask={ask} question={question} />;
     case "clarify":
       return <ClarifyCard ask={ask} question={question} />;
     case "setup":
-      return <SetupAsk id={id} question={question} />;
+      return <SetupAsk ask={ask} question={question} />;
   }
 }
 
-interface FormProps {
-  id: AskId;
-  question: Extract<Question, { kind: "form" }>;
-}
-
-function ServerForm({ id, question: { server, message, fields } }: FormProps): ReactNode {
+function ServerForm({ ask: { id }, question }: AskProps<"form">): ReactNode {
   const t = useText();
+  const { server, message, fields } = question;
   const entered = useFormValues(id);
   return (
     <AskFrame
@@ -77,18 +73,12 @@ function ServerForm({ id, question: { server, message, fields } }: FormProps): R
         entered={entered}
         onChange={(next) => setFormValues(id, next)}
         onSubmit={(values) => chat.answer(id, { kind: "submit", values })}
+        submit={{ label: t.chat.send }}
       >
-        {(busy) => (
-          <>
-            <span className="hint grow">{t.forms.goesTo(server)}</span>
-            <Button onClick={() => runWithToast(chat.answer(id, { kind: "deny" }))}>
-              {t.forms.decline}
-            </Button>
-            <Button type="submit" look="primary" busy={busy}>
-              {t.chat.send}
-            </Button>
-          </>
-        )}
+        <span className="hint grow">{t.forms.goesTo(server)}</span>
+        <Button onClick={() => runWithToast(chat.answer(id, { kind: "deny" }))}>
+          {t.forms.decline}
+        </Button>
       </SchemaForm>
     </AskFrame>
   );

@@ -1,9 +1,15 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 
-import { useNow } from "../components/useNow";
-import { formatTimer } from "../i18n/format";
-import { useText } from "../i18n/text";
+import type { Ask, Question } from "../engine/protocol";
+
+/** What the card of one kind of question is given. */
+export interface AskProps<Kind> {
+  ask: Ask;
+  question: Extract<Question, { kind: Kind }>;
+  /** The call comes from the inspector, so there is no chat and no model. */
+  fromInspector?: boolean;
+}
 
 interface Props {
   icon: LucideIcon;
@@ -24,7 +30,7 @@ export function AskFrame(props: Props): ReactNode {
   const { icon: Icon, title, hint, message, asksForInput, aside, children } = props;
   return (
     <section
-      className={asksForInput ? "ask calm" : "ask"}
+      className={asksForInput ? "stack ask calm" : "stack ask"}
       aria-label={title}
       // Esc would stop the turn, and what was typed would be lost.
       onKeyDown={(event) => {
@@ -45,15 +51,5 @@ export function AskFrame(props: Props): ReactNode {
       </div>
       {children}
     </section>
-  );
-}
-
-export function Expiry({ at, words }: { at: number; words: (time: string) => string }): ReactNode {
-  const t = useText();
-  const seconds = Math.max(0, Math.ceil((at - useNow(250)) / 1000));
-  return (
-    <span className="badge warning numeric" role="timer">
-      {words(formatTimer(t, seconds * 1000))}
-    </span>
   );
 }

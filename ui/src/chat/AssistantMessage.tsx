@@ -15,7 +15,7 @@ interface Props extends MessageProps {
   latest: boolean;
 }
 
-export const AssistantMessage = memo(function Answered(props: Props): ReactNode {
+export const AssistantMessage = memo(function AssistantMessage(props: Props): ReactNode {
   const { id, at, marked, reply, latest } = props;
   const t = useText();
   const text = joinBlocks(reply.blocks, "text");
@@ -26,7 +26,7 @@ export const AssistantMessage = memo(function Answered(props: Props): ReactNode 
   const leadsToCalls = reply.blocks.some((block) => block.type === "tool_call");
   return (
     <article
-      className="answered"
+      className="stack answered"
       aria-label="Hermes"
       data-marked={marked || undefined}
       data-leads-to-calls={leadsToCalls || undefined}

@@ -58,7 +58,7 @@ export function Calls({ calls, marked, running, asks }: Props): ReactNode {
           </button>
         </div>
       )}
-      {shown.length > 0 && <div className="calls">{shown.map(row)}</div>}
+      {shown.length > 0 && <div className="framed calls">{shown.map(row)}</div>}
     </>
   );
 }

@@ -1,5 +1,3 @@
-import "./composer.css";
-
 import { ArrowUp, Folder, FolderPlus, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 
@@ -156,7 +154,7 @@ export function Composer(props: Props): ReactNode {
   const dismiss = (): void => setSending(IDLE);
 
   return (
-    <div className="column composer">
+    <div className="stack column composer">
       <ServerSuggestions draft={text} />
       {result && notes && <notes.CommandNote session={session} sent={result} onPick={pick} />}
       {problem && (
@@ -187,7 +185,7 @@ export function Composer(props: Props): ReactNode {
           onKeyDown={onKeyDown}
           onBlur={saveDrafts}
         />
-        <div className="composer-bar">
+        <div className="row composer-bar">
           <AttachMenu session={session} folder={options.folder} onPick={stage.pick} />
           <ModePicker
             mode={options.mode}

@@ -21,7 +21,7 @@ export function Gap({ entries, onDraw, keepScrollPosition }: Props): ReactNode {
     onDraw(entries.slice(-PAGE_SIZE));
   };
   return (
-    <div className="passed-over">
+    <div className="stack passed-over">
       <Button small icon={ArrowDown} onClick={() => onDraw(entries.slice(0, PAGE_SIZE))}>
         {t.messages.later}
       </Button>

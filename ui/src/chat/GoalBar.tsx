@@ -1,5 +1,3 @@
-import "./notes.css";
-
 import { Pause, Play, Target, X } from "lucide-react";
 import type { ReactNode } from "react";
 

@@ -8,8 +8,7 @@ import { useText } from "../i18n/text";
 import { StreamingMarkdown } from "../markdown/Markdown";
 import { ProblemNote } from "../problems/ProblemNote";
 import { AskCard } from "./AskCard";
-import { Countdown } from "./Countdown";
-import { Elapsed } from "./Elapsed";
+import { Countdown, Elapsed } from "./Timers";
 
 interface Props {
   turn: LiveTurn;
@@ -35,7 +34,7 @@ export function LiveReply({ turn, messages, onStop }: Props): ReactNode {
   return (
     <>
       {(text || reasoning) && (
-        <article className="answered" aria-label="Hermes" aria-busy>
+        <article className="stack answered" aria-label="Hermes" aria-busy>
           {reasoning && (
             <Disclosure label={text ? t.chat.reasoning : t.chat.thinking}>
               <div className="reasoning">

@@ -25,7 +25,7 @@ export const ChatActionsContext = createContext<ChatActions | null>(null);
 
 export function useChatActions(): ChatActions {
   const actions = use(ChatActionsContext);
-  if (!actions) throw new Error("useRewinding needs a RewindingContext");
+  if (!actions) throw new Error("useChatActions needs a ChatActionsContext");
   return actions;
 }
 

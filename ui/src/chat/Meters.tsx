@@ -36,7 +36,7 @@ export function ContextMeter({ used, size }: { used: number; size: number | null
   if (!size) {
     return (
       <WithTooltip text={t.chat.contextUnknown(used)}>
-        <span className="meter">{t.common.tokens(formatCount(t, used))}</span>
+        <span className="row meter">{t.common.tokens(formatCount(t, used))}</span>
       </WithTooltip>
     );
   }
@@ -44,7 +44,7 @@ export function ContextMeter({ used, size }: { used: number; size: number | null
   return (
     <WithTooltip text={t.chat.contextUsed(used, size)}>
       <span
-        className={percent >= 85 ? "meter full" : "meter"}
+        className={percent >= 85 ? "row meter full" : "row meter"}
         role="meter"
         aria-label={t.chat.context}
         aria-valuenow={percent}

@@ -3,7 +3,7 @@ import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
 
 import { Button } from "../components/Button";
-import { MenuChoice, MenuContent } from "../components/Menu";
+import { MenuChoice, MenuContent, MenuItem } from "../components/Menu";
 import type { ChatMode, ChatOptions, ModelChoice } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { effortOptions, modelsOf, sameModel } from "../models/choices";
@@ -83,10 +83,11 @@ export function ModelChoices({ inUse, onChoose }: ChoicesProps): ReactNode {
         );
       })}
       <DropdownMenu.Separator className="menu-separator" />
-      <DropdownMenu.Item className="menu-item" onSelect={() => navigate({ screen: "settings" })}>
-        <Settings />
-        {t.models.manage}
-      </DropdownMenu.Item>
+      <MenuItem
+        icon={Settings}
+        label={t.models.manage}
+        onSelect={() => navigate({ screen: "settings" })}
+      />
     </>
   );
 }

@@ -1,5 +1,3 @@
-import "./chat.css";
-
 import { Plug } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
@@ -18,7 +16,7 @@ import { Composer } from "./Composer";
 
 export function NewChatScreen(): ReactNode {
   const t = useText();
-  const blank = useQuery(chat.blank, "settings_changed", prefetchedBlankChat());
+  const blank = useQuery(chat.blank, [], "settings_changed", prefetchedBlankChat());
   const [chosen, setChosen] = useState<ChatOptions | null>(null);
   useFirstDraw(blank.state !== "loading");
   return (
@@ -26,7 +24,7 @@ export function NewChatScreen(): ReactNode {
       <Header title={t.shell.newChat} />
       <div className="welcome">
         <Logo />
-        <h2>{t.chat.welcome}</h2>
+        <h2 className="headline">{t.chat.welcome}</h2>
         <AvailableTools />
       </div>
       <div className="dock">
@@ -47,9 +45,8 @@ export function NewChatScreen(): ReactNode {
 
 function AvailableTools(): ReactNode {
   const t = useText();
-  const list = useQuery(mcp.list, "servers_changed");
-  if (list.state !== "ready") return null;
-  const { servers } = list.value;
+  const servers = useQuery(mcp.list, [], "servers_changed").value?.servers;
+  if (!servers) return null;
   const connected = servers.filter(offersTools);
   const tools = connected.flatMap((server) => server.tools).filter(isOffered);
   let label = t.chat.toolsAtHand(tools.length, connected.length);

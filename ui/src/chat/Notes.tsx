@@ -1,10 +1,8 @@
-import "./notes.css";
-
 import { ChevronRight, CircleCheck, CirclePause, Layers2, Target } from "lucide-react";
 import { Collapsible } from "radix-ui";
 import { memo, type ReactNode } from "react";
 
-import { Button } from "../components/Button";
+import { GoToButton } from "../components/Button";
 import { useUnfolded } from "../components/useUnfolded";
 import { review } from "../engine/commands";
 import type { Note } from "../engine/protocol";
@@ -12,7 +10,6 @@ import { useText } from "../i18n/text";
 import { Markdown } from "../markdown/Markdown";
 import { ChangesLine } from "../review/ChangesLine";
 import { RollbackCard } from "../review/RollbackCard";
-import { navigate } from "../shell/route";
 import { endingLabel } from "./AssistantMessage";
 import { useChatActions } from "./MessageActions";
 
@@ -88,11 +85,9 @@ function Report({ note, marked }: Props<"background">): ReactNode {
         <span className="muted truncate grow" title={note.prompt}>
           {note.prompt}
         </span>
-        <Button small onClick={() => navigate({ screen: "chat", session: note.session })}>
-          {t.notes.openTask}
-        </Button>
+        <GoToButton to={{ screen: "chat", session: note.session }} label={t.notes.openTask} />
       </div>
-      <div className="report-text">
+      <div className="stack report-text">
         {hasText && <Markdown source={note.text} />}
         {mark && <p className="ending">{mark}</p>}
       </div>

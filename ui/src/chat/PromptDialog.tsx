@@ -25,15 +25,9 @@ export function PromptDialog({ prompt, onSend, onClose }: Props): ReactNode {
           entered={entered}
           onChange={setEntered}
           onSubmit={onSend}
+          submit={{ label: t.chat.send }}
         >
-          {(busy) => (
-            <>
-              <Button onClick={onClose}>{t.common.cancel}</Button>
-              <Button type="submit" look="primary" busy={busy}>
-                {t.chat.send}
-              </Button>
-            </>
-          )}
+          <Button onClick={onClose}>{t.common.cancel}</Button>
         </SchemaForm>
       </div>
     </Dialog>

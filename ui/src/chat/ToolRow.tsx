@@ -1,5 +1,3 @@
-import "./calls.css";
-
 import {
   Ban,
   Check,
@@ -33,8 +31,8 @@ import { MediaView } from "../media/MediaView";
 import { BuiltInName } from "../tools/BuiltInName";
 import { ToolCallView } from "../tools/CallViews";
 import { WebResults } from "../tools/WebResults";
-import { Elapsed } from "./Elapsed";
 import { Payload } from "./Payload";
+import { Elapsed } from "./Timers";
 
 type CallState = ToolOutcome | "queued" | "asking" | "filling" | "running";
 
@@ -98,7 +96,7 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
             {formatAmount(result.charge.amount, result.charge.unit)}
           </span>
         )}{" "}
-        <span className={`call-state ${state}`}>
+        <span className={`row call-state ${state}`}>
           <Icon />
           {t.chat.callStates[state]}
         </span>{" "}
@@ -110,7 +108,7 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
       {running?.progress && <ProgressLine progress={running.progress} />}
       <SampleLine samples={samples} live={running !== undefined} />
       {remark && !open && (
-        <p className="call-line">
+        <p className="row call-line">
           <CornerDownRight />
           <span className="truncate" title={remark}>
             {remark}
@@ -171,7 +169,7 @@ function ProgressLine({ progress: { done, total, message } }: { progress: Progre
   const percent = total ? Math.max(0, Math.min(100, Math.round((done / total) * 100))) : undefined;
   return (
     <div
-      className="call-line"
+      className="row call-line"
       role="progressbar"
       aria-label={t.chat.progress}
       aria-valuenow={percent}
@@ -200,7 +198,7 @@ function SampleLine({ samples, live }: { samples: SamplingRecord[]; live: boolea
   );
   const words = live && last.reply === "" ? t.sampling.live : t.sampling.used(samples.length);
   return (
-    <p className="call-line">
+    <p className="row call-line">
       <Sparkles />
       <span className="truncate">{words}</span>
       {tokens > 0 && (

@@ -1,13 +1,11 @@
-import "./toolsPicker.css";
-
 import { Plug, Settings, ToggleLeft, ToggleRight, Wrench } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
-import { MenuContent } from "../components/Menu";
+import { MenuContent, MenuItem } from "../components/Menu";
 import { chat } from "../engine/commands";
-import type { ChatOptions, Event, ToolCost } from "../engine/protocol";
+import type { ChatOptions, ToolCost } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { formatCount } from "../i18n/format";
 import { useText } from "../i18n/text";
@@ -20,16 +18,10 @@ interface Props {
   onChange: (options: ChatOptions) => Promise<void>;
 }
 
-const changesCost = ({ kind }: Event): boolean =>
-  kind === "servers_changed" || kind === "settings_changed";
-
 /** Shows the tokens that tools add to each request, and switches servers off for this chat. */
 export function ToolsPicker({ options, onChange }: Props): ReactNode {
   const t = useText();
-  const cost = useQuery(
-    useCallback(() => chat.toolCost(options), [options]),
-    changesCost,
-  );
+  const cost = useQuery(chat.toolCost, [options], ["servers_changed", "settings_changed"]);
   // While the menu is open, a click builds on the one before, which may not be saved yet.
   const [chosen, setChosen] = useState<string[] | null>(null);
   const off = chosen ?? options.servers_off;
@@ -43,7 +35,7 @@ export function ToolsPicker({ options, onChange }: Props): ReactNode {
     );
   };
 
-  const known = cost.state === "ready" ? cost.value : undefined;
+  const known = cost.value;
   const tokens = known && formatCount(t, known.tokens);
   const offCount = known?.servers.filter(({ name }) => off.includes(name)).length ?? 0;
   const shown = [tokens, offCount > 0 && t.chatTools.off(offCount)].filter(Boolean);
@@ -59,10 +51,11 @@ export function ToolsPicker({ options, onChange }: Props): ReactNode {
         {cost.state === "loading" && <p className="menu-label">{t.common.loading}</p>}
         {cost.state === "failed" && <ProblemNote problem={cost.failure} onRetry={cost.reload} />}
         {known && <Costs cost={known} off={off} onChoose={choose} />}
-        <DropdownMenu.Item className="menu-item" onSelect={() => navigate({ screen: "servers" })}>
-          <Settings />
-          {t.chatTools.manage}
-        </DropdownMenu.Item>
+        <MenuItem
+          icon={Settings}
+          label={t.chatTools.manage}
+          onSelect={() => navigate({ screen: "servers" })}
+        />
       </MenuContent>
     </DropdownMenu.Root>
   );
@@ -78,7 +71,7 @@ function Costs({ cost, off, onChoose }: CostsProps): ReactNode {
   const t = useText();
   const names = cost.servers.map(({ name }) => name);
   const anyOff = names.some((name) => off.includes(name));
-  const stayOpen = (event: globalThis.Event): void => event.preventDefault();
+  const stayOpen = (event: Event): void => event.preventDefault();
   const figures = (tools: number, tokens: number): ReactNode => (
     <span className="hint numeric fixed">
       {tools > 0
@@ -127,16 +120,14 @@ function Costs({ cost, off, onChoose }: CostsProps): ReactNode {
       </DropdownMenu.Group>
       <DropdownMenu.Separator className="menu-separator" />
       {names.length > 1 && (
-        <DropdownMenu.Item
-          className="menu-item"
+        <MenuItem
+          icon={anyOff ? ToggleRight : ToggleLeft}
+          label={anyOff ? t.chatTools.allOn : t.chatTools.allOff}
           onSelect={(event) => {
             stayOpen(event);
             onChoose(anyOff ? [] : names);
           }}
-        >
-          {anyOff ? <ToggleRight /> : <ToggleLeft />}
-          {anyOff ? t.chatTools.allOn : t.chatTools.allOff}
-        </DropdownMenu.Item>
+        />
       )}
     </>
   );

@@ -80,9 +80,7 @@ export const Transcript = memo(function Transcript(props: Props): ReactNode {
   });
 });
 
-/**
- * The call that a jump points at: by its result, or by its reply if the words are not in the text.
- */
+/** The call that a jump points at, unless the words were found in its reply's own text. */
 function callAt(entries: Entry[], { message, words }: JumpTarget): Call | undefined {
   const holds = (text: string): boolean => occurrences(text, words).length > 0;
   const calls = entries

@@ -13,7 +13,7 @@ import { MessageActions, type MessageProps, useChatActions } from "./MessageActi
 import { useAutoHeight } from "./useAutoHeight";
 import { VersionArrows } from "./Versions";
 
-export const UserMessage = memo(function Said(
+export const UserMessage = memo(function UserMessage(
   props: MessageProps & { blocks: Block[] },
 ): ReactNode {
   const { id, at, marked, blocks } = props;
@@ -29,7 +29,7 @@ export const UserMessage = memo(function Said(
   return (
     <article
       ref={article}
-      className="said"
+      className="stack said"
       aria-label={t.chat.you}
       tabIndex={-1}
       data-marked={marked || undefined}

@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { createContext, type ReactNode, use, useCallback, useEffect, useMemo, useRef } from "react";
+import { createContext, type ReactNode, use, useEffect, useMemo, useRef } from "react";
 
 import { Button } from "../components/Button";
 import { chat } from "../engine/commands";
@@ -23,16 +23,10 @@ export function VersionsProvider(
   props: Omit<VersionsState, "siblings"> & { children: ReactNode },
 ): ReactNode {
   const { session, jumpTarget, children } = props;
-  const query = useQuery(
-    useCallback(() => chat.versions(session), [session]),
-    useCallback(
-      (event: Event) =>
-        event.kind === "chats_changed" ||
-        (event.kind === "chat" && event.session === session && event.event.kind === "changed"),
-      [session],
-    ),
-  );
-  const versions = query.state === "ready" ? query.value : undefined;
+  const isStale = (event: Event): boolean =>
+    event.kind === "chats_changed" ||
+    (event.kind === "chat" && event.session === session && event.event.kind === "changed");
+  const versions = useQuery(chat.versions, [session], isStale).value;
   const known = useMemo(() => {
     const pairs = versions?.flatMap(({ all }) => all.map((id) => [id, all] as const));
     return { session, jumpTarget, siblings: new Map(pairs) };
@@ -81,7 +75,7 @@ function Arrows({
   return (
     <div
       ref={group}
-      className="versions numeric"
+      className="row versions numeric"
       role="group"
       aria-label={t.messages.version(at + 1, all.length)}
       data-holds-place

@@ -70,9 +70,7 @@ function append(page: MessagePage, saved: SavedMessage): MessagePage {
   return { ...page, messages: [...page.messages, saved] };
 }
 
-/**
- * Merges a reloaded page with the one on screen, keeping the same first message so nothing moves.
- */
+/** Merges a reloaded page with the one on screen. The first message stays, so nothing moves. */
 export function mergePages(shown: MessagePage, newest: MessagePage): MessagePage {
   // A saved message never changes, and reusing its object avoids drawing it again.
   const known = new Map(shown.messages.map((saved) => [saved.id, saved]));

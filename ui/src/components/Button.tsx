@@ -2,6 +2,10 @@ import type { LucideIcon } from "lucide-react";
 import { Tooltip } from "radix-ui";
 import type { ComponentProps, ReactNode } from "react";
 
+import { app } from "../engine/commands";
+import { useText } from "../i18n/text";
+import { runWithToast } from "../problems/report";
+import { navigate, type Route } from "../shell/route";
 import { Spinner } from "./Spinner";
 
 interface ButtonProps extends ComponentProps<"button"> {
@@ -60,5 +64,22 @@ export function WithTooltip({ text, children }: { text: string; children: ReactN
         </Tooltip.Content>
       </Tooltip.Portal>
     </Tooltip.Root>
+  );
+}
+
+export function GoToButton({ to, label }: { to: Route; label: string }): ReactNode {
+  return (
+    <Button small onClick={() => navigate(to)}>
+      {label}
+    </Button>
+  );
+}
+
+export function OpenConfigButton({ label }: { label?: string }): ReactNode {
+  const t = useText();
+  return (
+    <Button small onClick={() => runWithToast(app.openConfig())}>
+      {label ?? t.common.openFile}
+    </Button>
   );
 }

@@ -1,5 +1,3 @@
-import "./checkbox.css";
-
 import { Check } from "lucide-react";
 import { Checkbox as Primitive } from "radix-ui";
 import type { ReactNode } from "react";
@@ -15,7 +13,7 @@ interface Props {
 export function Checkbox({ label, checked, onChange, children }: Props): ReactNode {
   return (
     <Primitive.Root
-      className="checkbox"
+      className="row checkbox"
       aria-label={label}
       checked={checked}
       onCheckedChange={(next) => onChange(next === true)}

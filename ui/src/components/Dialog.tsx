@@ -61,7 +61,8 @@ export function Dialog({ title, wide, panel, onClose, children }: DialogProps): 
 interface ConfirmProps {
   title: string;
   body: string;
-  action: string;
+  /** The label of the button, if it is not "Remove". */
+  action?: string;
   onConfirm: () => Promise<void>;
   onClose: () => void;
 }
@@ -89,7 +90,7 @@ export function Confirm({ title, body, action, onConfirm, onClose }: ConfirmProp
                   busy={task.state === "running"}
                   onClick={() => task.run(() => onConfirm().then(onClose))}
                 >
-                  {action}
+                  {action ?? t.common.remove}
                 </Button>
               </div>
             </div>

@@ -13,15 +13,50 @@ export const VERBATIM = {
   spellCheck: false,
 } as const;
 
-export function Input({ code, ...rest }: ComponentProps<"input"> & { code?: boolean }): ReactNode {
-  return <input className={code ? "input mono" : "input"} {...VERBATIM} {...rest} />;
+/** The props of a text control whose `onChange` gets the text, and not the event. */
+type TextProps<Tag extends "input" | "textarea"> = Omit<ComponentProps<Tag>, "onChange"> & {
+  code?: boolean;
+  onChange: (value: string) => void;
+};
+
+interface InputProps extends TextProps<"input"> {
+  /** Its accessible name and, unless one is given, its placeholder. */
+  label?: string;
+  /** Handles Enter, which then submits no form. */
+  onEnter?: () => void;
 }
 
-export function CodeArea(props: ComponentProps<"textarea">): ReactNode {
-  return <textarea className="input mono" {...VERBATIM} {...props} />;
+export function Input({ code, label, onChange, onEnter, ...rest }: InputProps): ReactNode {
+  return (
+    <input
+      className={code ? "input mono" : "input"}
+      aria-label={label}
+      placeholder={label}
+      onChange={(event) => onChange(event.target.value)}
+      onKeyDown={(event) => {
+        if (!onEnter || event.key !== "Enter" || isComposing(event.nativeEvent)) return;
+        event.preventDefault();
+        onEnter();
+      }}
+      {...VERBATIM}
+      {...rest}
+    />
+  );
 }
 
-export function FieldError({ id, text }: { id: string; text: string }): ReactNode {
+/** Prose is spell-checked, and `code` is not. */
+export function TextArea({ code, onChange, ...rest }: TextProps<"textarea">): ReactNode {
+  return (
+    <textarea
+      className={code ? "input mono" : "input"}
+      onChange={(event) => onChange(event.target.value)}
+      {...(code && VERBATIM)}
+      {...rest}
+    />
+  );
+}
+
+export function FieldError({ id, text }: { id?: string; text: string }): ReactNode {
   return (
     <p className="field-error" id={id} role="alert">
       {text}
@@ -53,24 +88,25 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
   );
 }
 
-interface TextFieldProps extends Omit<ComponentProps<typeof Input>, "onChange"> {
-  label: string;
-  hint?: string;
-  error?: string;
-  onChange: (value: string) => void;
-}
+type Labelled<Props> = Props & Omit<FieldProps, "children">;
 
-export function TextField({ label, hint, error, onChange, ...rest }: TextFieldProps): ReactNode {
+export function TextField({ label, hint, error, ...rest }: Labelled<InputProps>): ReactNode {
   return (
     <Field label={label} hint={hint} error={error}>
-      {(control) => (
-        <Input
-          {...control}
-          aria-invalid={error ? true : undefined}
-          {...rest}
-          onChange={(event) => onChange(event.target.value)}
-        />
-      )}
+      {(control) => <Input {...control} aria-invalid={error ? true : undefined} {...rest} />}
+    </Field>
+  );
+}
+
+export function AreaField({
+  label,
+  hint,
+  error,
+  ...rest
+}: Labelled<TextProps<"textarea">>): ReactNode {
+  return (
+    <Field label={label} hint={hint} error={error}>
+      {(control) => <TextArea {...control} {...rest} />}
     </Field>
   );
 }
@@ -88,10 +124,9 @@ export function SearchField({ label, value, onChange, onEnter }: SearchFieldProp
       <Search />
       <Input
         role="searchbox"
-        aria-label={label}
-        placeholder={label}
+        label={label}
         value={value}
-        onChange={(event) => onChange(event.target.value)}
+        onChange={onChange}
         onKeyDown={(event) => {
           if (isComposing(event.nativeEvent)) return;
           if (event.key === "Enter") onEnter?.();

@@ -8,7 +8,7 @@ interface MenuAction {
   label: string;
   icon: LucideIcon;
   danger?: boolean;
-  onSelect: () => void;
+  onSelect: (event: Event) => void;
 }
 
 interface Props {
@@ -33,18 +33,20 @@ export function Menu({
         <Button look="quiet" small icon={icon} aria-label={label} tabIndex={tabIndex} data-square />
       </DropdownMenu.Trigger>
       <MenuContent align={align}>
-        {actions.map(({ label, icon: Icon, danger, onSelect }) => (
-          <DropdownMenu.Item
-            key={label}
-            className={danger ? "menu-item danger" : "menu-item"}
-            onSelect={onSelect}
-          >
-            <Icon />
-            {label}
-          </DropdownMenu.Item>
+        {actions.map((action) => (
+          <MenuItem key={action.label} {...action} />
         ))}
       </MenuContent>
     </DropdownMenu.Root>
+  );
+}
+
+export function MenuItem({ label, icon: Icon, danger, onSelect }: MenuAction): ReactNode {
+  return (
+    <DropdownMenu.Item className={danger ? "menu-item danger" : "menu-item"} onSelect={onSelect}>
+      <Icon />
+      {label}
+    </DropdownMenu.Item>
   );
 }
 

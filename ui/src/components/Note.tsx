@@ -11,12 +11,14 @@ export type Tone = keyof typeof ICONS;
 interface Props {
   tone: Tone;
   title: ReactNode;
+  /** A sentence under the title. */
+  hint?: string;
   actions?: ReactNode;
   onDismiss?: () => void;
   children?: ReactNode;
 }
 
-export function Note({ tone, title, actions, onDismiss, children }: Props): ReactNode {
+export function Note({ tone, title, hint, actions, onDismiss, children }: Props): ReactNode {
   const t = useText();
   const Icon = ICONS[tone];
   return (
@@ -25,9 +27,10 @@ export function Note({ tone, title, actions, onDismiss, children }: Props): Reac
       <div className="note-main">
         <div className="note-text">
           <p className="strong">{title}</p>
+          {hint && <p className="muted">{hint}</p>}
           {children}
         </div>
-        <div className="note-actions">{actions}</div>
+        <div className="row note-actions">{actions}</div>
       </div>
       {onDismiss && <IconButton small icon={X} label={t.common.dismiss} onClick={onDismiss} />}
     </div>

@@ -51,8 +51,8 @@ export function NumberSetting({
           aria-describedby={error && errorId}
           placeholder={placeholder}
           value={typed ?? saved}
-          onChange={(event) => {
-            const text = event.target.value.normalize("NFKC");
+          onChange={(input) => {
+            const text = input.normalize("NFKC");
             saving.reset();
             setTyped(integer ? text.replace(/\D/g, "") : text);
           }}

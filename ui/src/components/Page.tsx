@@ -14,7 +14,7 @@ interface HeaderProps {
 
 export function Header({ title, before, after }: HeaderProps): ReactNode {
   return (
-    <header className="header">
+    <header className="row header">
       {before}
       <h1 className="truncate grow">{title}</h1>
       {after}
@@ -41,7 +41,7 @@ interface SectionProps {
 
 export function Section({ title, actions, children }: SectionProps): ReactNode {
   return (
-    <section className="section" aria-label={title}>
+    <section className="stack section" aria-label={title}>
       <div className="row">
         <h2 className="grow">{title}</h2>
         {actions}
@@ -60,7 +60,7 @@ interface EmptyProps {
 
 export function Empty({ icon: Icon, title, body, children }: EmptyProps): ReactNode {
   return (
-    <div className="empty">
+    <div className="stack empty">
       <span className="tile">
         <Icon />
       </span>

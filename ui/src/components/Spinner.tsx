@@ -12,7 +12,7 @@ export function Spinner(): ReactNode {
 /** A spinner with a label. `children` is the button that cancels the work. */
 export function Working({ label, children }: { label: string; children?: ReactNode }): ReactNode {
   return (
-    <div className="working">
+    <div className="row working">
       <Spinner />
       <span role="status">{label}</span>
       {children}

@@ -1,5 +1,11 @@
 const fold = (text: string): string => text.normalize("NFKC").toLowerCase();
 
+/** The items whose text holds `query` as it stands, in any case. They keep their order. */
+export function filterByText<T>(items: T[], query: string, textOf: (item: T) => string): T[] {
+  const wanted = query.trim().toLowerCase();
+  return items.filter((item) => textOf(item).toLowerCase().includes(wanted));
+}
+
 /** The items that hold every word of `query` in one of their `texts`, in any case or width. */
 export function search<T>(items: T[], query: string, texts: (item: T) => string[]): T[] {
   const words = fold(query).split(/\s+/).filter(Boolean);

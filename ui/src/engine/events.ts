@@ -15,9 +15,7 @@ export function listen(listener: Listener): () => void {
 
 let connection: Promise<void> | undefined;
 
-/**
- * Subscribes to the engine's events, once. Call it before any query, so that no change is missed.
- */
+/** Subscribes to the engine, once. Call it before any query, so that no change is missed. */
 export function connect(): Promise<void> {
   connection ??= app.subscribe(
     new Channel<Event>((event) => {

@@ -1,29 +1,40 @@
-import { useEffect, useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
+import { shallow } from "zustand/shallow";
 
 import { listen } from "./events";
 import { type Failure, toFailure } from "./failure";
 import type { Event } from "./protocol";
 
 export type Loaded<T> =
-  { state: "loading" } | { state: "failed"; failure: Failure } | { state: "ready"; value: T };
+  | { state: "loading"; value?: undefined }
+  | { state: "failed"; value?: undefined; failure: Failure }
+  | { state: "ready"; value: T };
 
 export type Query<T> = Loaded<T> & { reload: () => void };
 
+/** The kinds of event that outdate a result, or a test for such an event. */
+type StaleOn = Event["kind"] | Event["kind"][] | ((event: Event) => boolean);
+
 /**
- * Runs `load`, and runs it again after each event that `staleOn` names or accepts. Events that
- * arrive during a request cause only one more request. Both functions must keep their identity;
- * when one changes, the old value stays until the new one arrives. `known` is shown until the first
- * result.
+ * Calls `load` with `args`, and again when either changes or an event makes the result stale. The
+ * old value stays until the new one arrives, and events during a request cause only one more.
+ * Each argument must keep its identity. `known` is shown until the first result.
  */
-export function useQuery<T>(
-  load: () => Promise<T>,
-  staleOn?: Event["kind"] | ((event: Event) => boolean),
+export function useQuery<Args extends unknown[], T>(
+  load: (...args: Args) => Promise<T>,
+  args: NoInfer<Args>,
+  staleOn: StaleOn = [],
   known?: T,
 ): Query<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>(
     known === undefined ? { state: "loading" } : { state: "ready", value: known },
   );
   const [round, setRound] = useState(0);
+  const [stableArgs, setStableArgs] = useState(args);
+  if (!shallow(args, stableArgs)) setStableArgs(args);
+  const isStale = useEffectEvent((event: Event) =>
+    typeof staleOn === "function" ? staleOn(event) : [staleOn].flat().includes(event.kind),
+  );
 
   useEffect(() => {
     let request: "none" | "out" | "outdated" | "unwanted" = "none";
@@ -40,20 +51,20 @@ export function useQuery<T>(
         return;
       }
       request = "out";
-      load().then(
+      load(...stableArgs).then(
         (value) => settle({ state: "ready", value }),
         (thrown: unknown) => settle({ state: "failed", failure: toFailure(thrown) }),
       );
     };
     const stop = listen((event) => {
-      if (typeof staleOn === "function" ? staleOn(event) : event.kind === staleOn) ask();
+      if (isStale(event)) ask();
     });
     ask();
     return () => {
       request = "unwanted";
       stop();
     };
-  }, [load, staleOn, round]);
+  }, [load, stableArgs, round]);
 
   const reload = (): void => {
     setLoaded({ state: "loading" });

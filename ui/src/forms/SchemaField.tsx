@@ -1,7 +1,7 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
 
 import { Checkbox } from "../components/Checkbox";
-import { CodeArea, Input } from "../components/Field";
+import { FieldError, Input, TextArea, VERBATIM } from "../components/Field";
 import { isComposing } from "../components/ime";
 import { Select } from "../components/Select";
 import { Switch } from "../components/Switch";
@@ -40,11 +40,7 @@ export function SchemaField(props: Props): ReactNode {
       </div>
       <Control {...props} id={id} />
       <div id={`${id}-notes`} className="field-notes">
-        {brokenRule && (
-          <p className="field-error" role="alert">
-            {translateRule(t.rules, brokenRule)}
-          </p>
-        )}
+        {brokenRule && <FieldError text={translateRule(t.rules, brokenRule)} />}
         {field.description && <p className="hint as-typed">{field.description}</p>}
       </div>
     </div>
@@ -65,12 +61,7 @@ function Control({ id, field, value, brokenRule, onChange }: Props & { id: strin
   const { kind, title, required } = field;
   const text = typeof value === "string" ? value : "";
   const described = { id, "aria-describedby": `${id}-notes`, "aria-invalid": brokenRule !== null };
-  const typed = {
-    ...described,
-    "aria-required": required,
-    value: text,
-    onChange: (event: { target: { value: string } }) => onChange(event.target.value),
-  };
+  const typed = { ...described, "aria-required": required, value: text, onChange };
   const rows = Math.min(8, text.split("\n").length);
   switch (kind.type) {
     case "text":
@@ -79,7 +70,7 @@ function Control({ id, field, value, brokenRule, onChange }: Props & { id: strin
     case "number":
       return <Input {...typed} inputMode="decimal" placeholder={rangeOf(kind)} />;
     case "json":
-      return <CodeArea {...typed} rows={Math.max(2, rows)} placeholder="JSON" />;
+      return <TextArea code {...typed} rows={Math.max(2, rows)} placeholder="JSON" />;
     case "flag":
       return <Switch {...described} label={title} checked={value === true} onChange={onChange} />;
     case "one": {
@@ -108,11 +99,11 @@ function Control({ id, field, value, brokenRule, onChange }: Props & { id: strin
 }
 
 /** Free text may have line breaks, which an input would drop. Enter submits, as in the composer. */
-function MultilineInput(props: ComponentProps<"textarea">): ReactNode {
+function MultilineInput(props: ComponentProps<typeof TextArea>): ReactNode {
   return (
-    <CodeArea
+    <TextArea
       {...props}
-      className="input"
+      {...VERBATIM}
       onKeyDown={(event) => {
         if (event.key !== "Enter" || event.shiftKey || isComposing(event.nativeEvent)) return;
         event.preventDefault();

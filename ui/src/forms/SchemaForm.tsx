@@ -1,7 +1,7 @@
-import "./forms.css";
-
+import type { LucideIcon } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 
+import { Button } from "../components/Button";
 import { Form } from "../components/Field";
 import type { Field, FieldValue } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
@@ -18,13 +18,15 @@ interface Props {
   onChange: (entered: FormValues) => void;
   /** The engine checks the values, and a `field_invalid` from it shows at its field. */
   onSubmit: (values: Record<string, FieldValue>) => Promise<unknown>;
-  /** The buttons, of which one submits. */
-  children: (busy: boolean) => ReactNode;
+  submit: { label: string; icon?: LucideIcon; disabled?: boolean };
+  /** What comes before the submit button. */
+  children: ReactNode;
 }
 
 /** The form for a server's question, a tool's input, a prompt's arguments or a template. */
 export function SchemaForm(props: Props): ReactNode {
   const { fields, autoFocus, entered, onChange, onSubmit, children } = props;
+  const { label, ...button } = props.submit;
   const form = useRef<HTMLFormElement>(null);
   const task = useTask();
   const failure = task.state === "failed" ? task.failure : null;
@@ -66,7 +68,12 @@ export function SchemaForm(props: Props): ReactNode {
         </div>
       )}
       {failure && !invalid && <ProblemNote problem={failure} onDismiss={task.reset} />}
-      <div className="actions">{children(busy)}</div>
+      <div className="actions">
+        {children}
+        <Button type="submit" look="primary" busy={busy} {...button}>
+          {label}
+        </Button>
+      </div>
     </Form>
   );
 }

@@ -1,5 +1,3 @@
-import "./held.css";
-
 import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
 
@@ -31,7 +29,7 @@ export function HeldDialog(): ReactNode {
 
 function Changes(): ReactNode {
   const t = useText();
-  const changes = useQuery(held.list, "held_changed");
+  const changes = useQuery(held.list, [], "held_changed");
   return (
     <Await query={changes}>
       {(all) =>
@@ -73,7 +71,7 @@ function Change({ change }: { change: HeldChange }): ReactNode {
     formatDateTime(t, held_at),
   ];
   return (
-    <section className="held" aria-label={paths.join(", ")}>
+    <section className="stack held" aria-label={paths.join(", ")}>
       <div className="row">
         <span className="strong fixed">{t.held.kinds[kind]}</span>
         <span className="hint truncate grow">{origin.filter(Boolean).join(" · ")}</span>

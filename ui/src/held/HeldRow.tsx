@@ -9,8 +9,7 @@ import { showHeld } from "./dialogState";
 /** Shown in the sidebar while a change waits for approval. */
 export function HeldRow(): ReactNode {
   const t = useText();
-  const changes = useQuery(held.list, "held_changed");
-  const count = changes.state === "ready" ? changes.value.length : 0;
+  const count = useQuery(held.list, [], "held_changed").value?.length ?? 0;
   if (count === 0) return null;
   return (
     <button className="nav-row" aria-haspopup="dialog" onClick={() => showHeld(true)}>

@@ -4,9 +4,7 @@ import { lazyModule } from "../components/lazyModule";
 import type { Language } from "../engine/protocol";
 import { en } from "./en";
 
-/**
- * Every string of the page. English defines the type, so a missing translation does not compile.
- */
+/** Every string of the page. English is the type, so a missing translation does not compile. */
 export type Text = typeof en;
 
 export const LANGUAGE_NAMES: Record<Language, string> = {

@@ -1,14 +1,12 @@
-import "./imports.css";
-
 import { SearchX } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { focusWithoutScrolling } from "../components/focus";
 import { Note } from "../components/Note";
 import { Await, Empty, Loading } from "../components/Page";
-import { Segments } from "../components/Select";
+import { optionsOf, Segments } from "../components/Select";
 import { imports } from "../engine/commands";
 import type { ImportPlan, ImportSource } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
@@ -17,9 +15,7 @@ import { useText } from "../i18n/text";
 import { translateProblem } from "../i18n/wording";
 import { ProblemNote } from "../problems/ProblemNote";
 import { PlanItems } from "./PlanItems";
-import { itemsWithOutcome, SOURCE_NAMES, SOURCES } from "./sources";
-
-const OPTIONS = SOURCES.map((value) => ({ value, label: SOURCE_NAMES[value] }));
+import { itemsWithOutcome, SOURCE_NAMES } from "./sources";
 
 interface Props {
   /** Without it, the dialog starts at the first app that has something new. */
@@ -30,9 +26,9 @@ interface Props {
 export function ImportDialog({ source: first, onClose }: Props): ReactNode {
   const t = useText();
   const [chosen, setChosen] = useState(first);
-  const offers = useQuery(imports.offers);
-  const offered = offers.state === "ready" ? offers.value[0]?.source : undefined;
-  const source = chosen ?? offered ?? (offers.state === "loading" ? null : "claude-code");
+  const offers = useQuery(imports.offers, []);
+  const source =
+    chosen ?? offers.value?.[0]?.source ?? (offers.state === "loading" ? null : "claude-code");
   return (
     <Dialog wide title={t.imports.title} onClose={onClose}>
       {source === null ? (
@@ -42,7 +38,7 @@ export function ImportDialog({ source: first, onClose }: Props): ReactNode {
           <Segments
             label={t.imports.source}
             value={source}
-            options={OPTIONS}
+            options={optionsOf(SOURCE_NAMES)}
             onChange={setChosen}
           />
           <Preview key={source} source={source} onClose={onClose} />
@@ -55,7 +51,7 @@ export function ImportDialog({ source: first, onClose }: Props): ReactNode {
 function Preview({ source, onClose }: Required<Props>): ReactNode {
   const t = useText();
   const app = SOURCE_NAMES[source];
-  const preview = useQuery(useCallback(() => imports.preview(source), [source]));
+  const preview = useQuery(imports.preview, [source]);
   const run = useTask<ImportPlan>();
 
   if (run.state === "done") {

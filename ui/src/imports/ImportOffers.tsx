@@ -1,5 +1,3 @@
-import "./imports.css";
-
 import { Import } from "lucide-react";
 import type { ReactNode } from "react";
 
@@ -27,7 +25,7 @@ export function ImportOffers({
   onReview: (source: ImportSource) => void;
 }): ReactNode {
   const t = useText();
-  const offers = useQuery(imports.offers, "skills_changed");
+  const offers = useQuery(imports.offers, [], "skills_changed");
   if (offers.state !== "ready" || offers.value.length === 0) return null;
   return (
     <section className="import-offers" aria-label={t.imports.found}>

@@ -5,7 +5,7 @@ import { WithCode } from "../components/WithCode";
 import type { ImportItem, ImportPlan, Problem } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { translateProblem } from "../i18n/wording";
-import { detailOf, ProblemNote } from "../problems/ProblemNote";
+import { detailOf, ProblemNotes } from "../problems/ProblemNote";
 import { itemsWithOutcome } from "./sources";
 
 const ICONS = {
@@ -26,9 +26,7 @@ export function PlanItems({ plan, done }: { plan: ImportPlan; done?: boolean }):
   ] as const;
   return (
     <>
-      {plan.problems.map((problem, index) => (
-        <ProblemNote key={index} problem={problem} tone="warning" inForm />
-      ))}
+      <ProblemNotes problems={plan.problems} inForm />
       {groups.map(
         ([title, items]) =>
           items.length > 0 && (

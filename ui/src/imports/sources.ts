@@ -8,7 +8,5 @@ export const SOURCE_NAMES: Record<ImportSource, string> = {
   codex: "Codex",
 };
 
-export const SOURCES = Object.keys(SOURCE_NAMES) as ImportSource[];
-
 export const itemsWithOutcome = (plan: ImportPlan, kind: ImportOutcome["kind"]): ImportItem[] =>
   plan.items.filter(({ outcome }) => outcome.kind === kind);

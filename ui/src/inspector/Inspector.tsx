@@ -1,7 +1,5 @@
-import "./inspector.css";
-
 import { Wrench } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 
 import { AskCard } from "../chat/AskCard";
 import { stateOf, ToolRow } from "../chat/ToolRow";
@@ -28,14 +26,10 @@ interface Props {
 export function Inspector({ server, chosen, onChoose }: Props): ReactNode {
   const t = useText();
   const { name, tools } = server;
-  const live = useQuery(
-    useCallback(() => inspector.open(name), [name]),
-    changesCalls,
-  );
+  const view = useQuery(inspector.open, [name], changesCalls).value;
   const [last, setLast] = useState<{ tool: ToolRef; result?: ToolResult } | null>(null);
   const outcome = useRef<HTMLElement>(null);
 
-  const view = live.state === "ready" ? live.value : null;
   const turn = last?.result ? null : (view?.turn ?? null);
   const running = turn?.running[0];
   const asked = turn?.asks.length;
@@ -74,7 +68,7 @@ export function Inspector({ server, chosen, onChoose }: Props): ReactNode {
       )}
       {(turn ?? last?.result) && (
         <section className="stack inspected" ref={outcome} aria-label={t.inspector.call}>
-          <div className="calls">
+          <div className="framed calls">
             <ToolRow
               key={last?.result ? "ended" : "running"}
               // A call that was started before this page was opened has no name here.
@@ -108,9 +102,7 @@ interface DetailProps extends ToolRef {
 }
 
 function Detail({ server, name, ...rest }: DetailProps): ReactNode {
-  const detail = useQuery(
-    useCallback(() => inspector.tool({ server, name }), [server, name]),
-    "servers_changed",
-  );
+  const tool = useMemo(() => ({ server, name }), [server, name]);
+  const detail = useQuery(inspector.tool, [tool], "servers_changed");
   return <Await query={detail}>{(value) => <ToolInputForm detail={value} {...rest} />}</Await>;
 }

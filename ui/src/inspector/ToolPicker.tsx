@@ -5,6 +5,7 @@ import { type ReactNode, useState } from "react";
 
 import { announceActiveOption } from "../components/activeOption";
 import { VERBATIM } from "../components/Field";
+import { filterByText } from "../components/search";
 import type { ToolView } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ToolBadges } from "../mcp/ServerTools";
@@ -22,8 +23,7 @@ export function ToolPicker({ tools, current, onChoose }: Props): ReactNode {
   const t = useText();
   const [open, setOpen] = useState(false);
   const [filter, setFilter] = useState("");
-  const wanted = filter.trim().toLowerCase();
-  const found = tools.filter(({ name }) => name.toLowerCase().includes(wanted));
+  const found = filterByText(tools, filter, ({ name }) => name);
   const show = (next: boolean): void => {
     setOpen(next);
     setFilter("");

@@ -1,13 +1,12 @@
-import "./inspector.css";
-
 import { ArrowDownLeft, ArrowLeftRight, ArrowUpRight, ChevronRight } from "lucide-react";
 import { Collapsible } from "radix-ui";
-import { memo, type ReactNode, useCallback, useState } from "react";
+import { memo, type ReactNode, useState } from "react";
 
 import { Payload } from "../chat/Payload";
 import { CopyButton } from "../components/CopyButton";
 import { SearchField } from "../components/Field";
 import { Await, Empty } from "../components/Page";
+import { filterByText } from "../components/search";
 import { useFollowEnd } from "../components/useFollowEnd";
 import { inspector } from "../engine/commands";
 import type { Event, TrafficEntry } from "../engine/protocol";
@@ -16,13 +15,9 @@ import { useText } from "../i18n/text";
 
 export function Traffic({ name }: { name: string }): ReactNode {
   const t = useText();
-  const traffic = useQuery(
-    useCallback(() => inspector.traffic(name), [name]),
-    useCallback(
-      (event: Event) => event.kind === "server_traffic_changed" && event.server === name,
-      [name],
-    ),
-  );
+  const isStale = (event: Event): boolean =>
+    event.kind === "server_traffic_changed" && event.server === name;
+  const traffic = useQuery(inspector.traffic, [name], isStale);
   return (
     <Await query={traffic}>
       {(entries) =>
@@ -44,10 +39,7 @@ function Entries({ entries }: { entries: TrafficEntry[] }): ReactNode {
   const t = useText();
   const { attach } = useFollowEnd();
   const [filter, setFilter] = useState("");
-  const wanted = filter.trim().toLowerCase();
-  const found = entries.filter(({ summary, json }) =>
-    `${summary} ${json}`.toLowerCase().includes(wanted),
-  );
+  const found = filterByText(entries, filter, ({ summary, json }) => `${summary} ${json}`);
   return (
     <div className="stack">
       <SearchField label={t.inspector.filterTraffic} value={filter} onChange={setFilter} />

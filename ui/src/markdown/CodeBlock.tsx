@@ -14,7 +14,7 @@ interface Props {
   language: string;
 }
 
-export const HighlightedCode = memo(function Coloured({ code, language }: Props): ReactNode {
+export const HighlightedCode = memo(function HighlightedCode({ code, language }: Props): ReactNode {
   const wanted = language !== "" && code.length <= MAX_HIGHLIGHTED_LENGTH;
   const highlighter = useHighlighter(wanted);
   return <code>{wanted && highlighter ? highlighter.highlight(code, language) : code}</code>;

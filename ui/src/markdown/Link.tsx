@@ -38,9 +38,7 @@ export function Link({ href, children }: { href?: string; children?: ReactNode }
   );
 }
 
-/**
- * Loading an image could leak data through its URL, so it is shown as a link that names its host.
- */
+/** Loading an image could leak data through its URL, so it becomes a link that names its host. */
 export function ImageLink({ src, alt }: { src?: string; alt?: string }): ReactNode {
   const t = useText();
   const host = externalUrl(src)?.host;

@@ -1,5 +1,3 @@
-import "./markdown.css";
-
 import { toJsxRuntime } from "hast-util-to-jsx-runtime";
 import { type ComponentProps, memo, type ReactNode, useState } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";

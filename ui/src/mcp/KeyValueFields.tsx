@@ -41,15 +41,14 @@ export function KeyValueFields({ label, add, example, value: pairs, onChange }: 
               aria-label={t.common.name}
               placeholder={example}
               value={pair.name}
-              onChange={(event) => change({ name: event.target.value })}
+              onChange={(name) => change({ name })}
             />
             <Input
               code
               type={pair.secret ? "password" : "text"}
-              aria-label={t.mcp.value}
-              placeholder={t.mcp.value}
+              label={t.mcp.value}
               value={pair.value}
-              onChange={(event) => change({ value: event.target.value })}
+              onChange={(value) => change({ value })}
             />
             <IconButton
               icon={pair.secret ? Lock : LockOpen}

@@ -1,5 +1,3 @@
-import "./mcp.css";
-
 import { Import, Plug, Plus, RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
@@ -13,7 +11,7 @@ import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ImportDialog } from "../imports/ImportDialog";
 import { ImportOffers } from "../imports/ImportOffers";
-import { ProblemNote } from "../problems/ProblemNote";
+import { ProblemNote, ProblemNotes } from "../problems/ProblemNote";
 import { useSettings } from "../settings/context";
 import { AddServer } from "./AddServer";
 import { ReloadNote } from "./ReloadNote";
@@ -23,7 +21,7 @@ import { WaitingChanges } from "./WaitingChanges";
 export function McpTab(): ReactNode {
   const t = useText();
   const { config_warnings } = useSettings();
-  const list = useQuery(mcp.list, "servers_changed");
+  const list = useQuery(mcp.list, [], "servers_changed");
   const reload = useTask<ReloadReport>();
   const [adding, setAdding] = useState(false);
   const [importing, setImporting] = useState<{ source?: ImportSource } | null>(null);
@@ -45,9 +43,7 @@ export function McpTab(): ReactNode {
   return (
     <>
       <Section title={t.mcp.servers} actions={actions}>
-        {config_warnings.map((warning, index) => (
-          <ProblemNote key={index} problem={warning} tone="warning" inConfig />
-        ))}
+        <ProblemNotes problems={config_warnings} inConfig />
         {reload.state === "done" && <ReloadNote report={reload.value} onDismiss={reload.reset} />}
         {reload.state === "failed" && (
           <ProblemNote problem={reload.failure} onDismiss={reload.reset} />

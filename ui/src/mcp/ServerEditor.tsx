@@ -2,8 +2,8 @@ import { FlaskConical } from "lucide-react";
 import { type ClipboardEvent, type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
-import { CodeArea, Field, Form, TextField } from "../components/Field";
-import { Segments } from "../components/Select";
+import { AreaField, Form, TextField } from "../components/Field";
+import { optionsOf, Segments } from "../components/Select";
 import { SwitchSetting } from "../components/Switch";
 import { mcp, setups } from "../engine/commands";
 import type { ServerCheck, ServerDraft, ServerInput } from "../engine/protocol";
@@ -92,10 +92,7 @@ export function ServerEditor(props: Props): ReactNode {
     saving.run(() => mcp.save(input, replacing).then(onSaved));
   };
   const discard = (): void => edit({ ...UNTOUCHED, mode });
-  const modes = [
-    { value: "form", label: t.mcp.form },
-    { value: "text", label: t.mcp.text },
-  ] as const;
+  const modes = optionsOf({ form: t.mcp.form, text: t.mcp.text });
 
   return (
     <Form onSubmit={link === null ? save : () => review(link)} onPaste={reviewPasted}>
@@ -117,17 +114,15 @@ export function ServerEditor(props: Props): ReactNode {
         />
       ) : (
         <>
-          <Field label={t.mcp.entry} hint={t.mcp.entryHint}>
-            {(control) => (
-              <CodeArea
-                {...control}
-                rows={10}
-                placeholder={EXAMPLE}
-                value={text}
-                onChange={(event) => edit({ text: event.target.value })}
-              />
-            )}
-          </Field>
+          <AreaField
+            code
+            label={t.mcp.entry}
+            hint={t.mcp.entryHint}
+            rows={10}
+            placeholder={EXAMPLE}
+            value={text}
+            onChange={(typed) => edit({ text: typed })}
+          />
           {!saved && (
             <>
               <TextField

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 
 import { Disclosure } from "../components/Disclosure";
-import { CodeArea, Field, TextField } from "../components/Field";
-import { Segments } from "../components/Select";
+import { AreaField, Field, TextField } from "../components/Field";
+import { optionsOf, Segments } from "../components/Select";
 import { SwitchSetting } from "../components/Switch";
 import { useText } from "../i18n/text";
 import { TrustFields } from "../trust/TrustFields";
-import type { ServerFields } from "./form";
+import type { DurationField, ServerFields } from "./form";
 import { KeyValueFields } from "./KeyValueFields";
 
 type Flag = "oauth" | "ask_writes" | "lazy" | "supports_parallel_tool_calls" | "roots";
@@ -24,12 +24,12 @@ export function ServerForm({ fields, autoFocus, onChange }: Props): ReactNode {
     onChange: (value: ServerFields[Key]): void => onChange({ ...fields, [key]: value }),
   });
   const flag = (key: Flag) => ({ checked: fields[key], onChange: bind(key).onChange });
+  const duration = (key: DurationField, label: string, placeholder: string): ReactNode => (
+    <TextField inputMode="decimal" label={label} placeholder={placeholder} {...bind(key)} />
+  );
   const local = fields.transport === "stdio";
   const argLines = fields.argLines ?? fields.args.join("\n");
-  const transports = [
-    { value: "stdio", label: t.mcp.local },
-    { value: "http", label: t.mcp.remote },
-  ] as const;
+  const transports = optionsOf({ stdio: t.mcp.local, http: t.mcp.remote });
 
   return (
     <>
@@ -47,17 +47,15 @@ export function ServerForm({ fields, autoFocus, onChange }: Props): ReactNode {
       {local ? (
         <>
           <TextField code label={t.mcp.command} placeholder="npx" {...bind("command")} />
-          <Field label={t.mcp.args} hint={t.mcp.argsHint}>
-            {(control) => (
-              <CodeArea
-                {...control}
-                rows={Math.min(8, Math.max(3, argLines.split("\n").length))}
-                placeholder={"-y\n@modelcontextprotocol/server-filesystem\n/path/to/folder"}
-                value={argLines}
-                onChange={(event) => onChange({ ...fields, argLines: event.target.value })}
-              />
-            )}
-          </Field>
+          <AreaField
+            code
+            label={t.mcp.args}
+            hint={t.mcp.argsHint}
+            rows={Math.min(8, Math.max(3, argLines.split("\n").length))}
+            placeholder={"-y\n@modelcontextprotocol/server-filesystem\n/path/to/folder"}
+            {...bind("argLines")}
+            value={argLines}
+          />
           <KeyValueFields
             label={t.mcp.env}
             add={t.mcp.addVariable}
@@ -100,33 +98,13 @@ export function ServerForm({ fields, autoFocus, onChange }: Props): ReactNode {
             />
           )}
           <div className="side-by-side">
-            <TextField
-              inputMode="decimal"
-              label={t.mcp.timeout}
-              placeholder="300"
-              {...bind("timeout")}
-            />
-            <TextField
-              inputMode="decimal"
-              label={t.mcp.connectTimeout}
-              placeholder="60"
-              {...bind("connect_timeout")}
-            />
+            {duration("timeout", t.mcp.timeout, "300")}
+            {duration("connect_timeout", t.mcp.connectTimeout, "60")}
           </div>
           <SwitchSetting label={t.sleep.lazy} hint={t.sleep.lazyHint} {...flag("lazy")} />
           <div className="side-by-side">
-            <TextField
-              inputMode="decimal"
-              label={t.sleep.idle}
-              placeholder={t.sleep.never}
-              {...bind("idle_timeout_seconds")}
-            />
-            <TextField
-              inputMode="decimal"
-              label={t.sleep.lifetime}
-              placeholder={t.sleep.never}
-              {...bind("max_lifetime_seconds")}
-            />
+            {duration("idle_timeout_seconds", t.sleep.idle, t.sleep.never)}
+            {duration("max_lifetime_seconds", t.sleep.lifetime, t.sleep.never)}
           </div>
           <SwitchSetting
             label={t.mcp.parallel}

@@ -1,5 +1,5 @@
 import { ScrollText } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 
 import { CopyButton } from "../components/CopyButton";
 import { Await, Empty } from "../components/Page";
@@ -11,10 +11,7 @@ import { useText } from "../i18n/text";
 
 export function ServerLog({ name }: { name: string }): ReactNode {
   const t = useText();
-  const log = useQuery(
-    useCallback(() => mcp.log(name), [name]),
-    "server_log_changed",
-  );
+  const log = useQuery(mcp.log, [name], "server_log_changed");
   return (
     <Await query={log}>
       {(lines) =>

@@ -1,5 +1,3 @@
-import "./mcp.css";
-
 import { ArrowLeft, FlaskConical, RotateCw, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
@@ -34,7 +32,7 @@ const back = (): void => navigate({ screen: "servers" });
 
 export function ServerScreen({ name, tab }: { name: string; tab: ServerTab }): ReactNode {
   const t = useText();
-  const list = useQuery(mcp.list, "servers_changed");
+  const list = useQuery(mcp.list, [], "servers_changed");
   return (
     <Page
       title={name}
@@ -158,7 +156,6 @@ function Server({ server, tab, waiting }: Props): ReactNode {
         <Confirm
           title={t.common.removeTitle(name)}
           body={t.mcp.removeBody}
-          action={t.common.remove}
           onConfirm={remove}
           onClose={() => setRemoving(false)}
         />

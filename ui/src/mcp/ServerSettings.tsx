@@ -1,4 +1,4 @@
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 
 import { Await } from "../components/Page";
 import { mcp } from "../engine/commands";
@@ -16,10 +16,7 @@ async function readEntry(name: string): Promise<SavedEntry> {
 export function ServerSettings({ name }: { name: string }): ReactNode {
   const [justSaved, setJustSaved] = useState(false);
   const edits = useEntryEdits(name);
-  const entry = useQuery(
-    useCallback(() => readEntry(name), [name]),
-    "servers_changed",
-  );
+  const entry = useQuery(readEntry, [name], "servers_changed");
   const onSaved = ([savedAs = name]: string[]): void => {
     navigate({ screen: "server", name: savedAs, tab: "settings" });
     setJustSaved(true);

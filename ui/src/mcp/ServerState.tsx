@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 
-import { Countdown } from "../chat/Countdown";
-import { Button } from "../components/Button";
+import { Countdown } from "../chat/Timers";
+import { Button, GoToButton } from "../components/Button";
 import { Note } from "../components/Note";
 import { Switch } from "../components/Switch";
 import { mcp } from "../engine/commands";
@@ -12,7 +12,7 @@ import { startSignIn } from "../oauth/signIn";
 import { SignOut } from "../oauth/SignInState";
 import { ProblemNote } from "../problems/ProblemNote";
 import { runWithToast } from "../problems/report";
-import { navigate, useRoute } from "../shell/route";
+import { useRoute } from "../shell/route";
 import { isOffered } from "../trust/offered";
 
 interface Props {
@@ -87,12 +87,10 @@ export function ServerNotes({ server }: Props): ReactNode {
   const restart = (): void => runWithToast(mcp.restart(name));
   const editing = route.screen === "server" && route.tab === "settings";
   const editBudget = !(route.screen === "server" && route.tab === "budget") && (
-    <Button small onClick={() => navigate({ screen: "server", name, tab: "budget" })}>
-      {t.budgets.edit}
-    </Button>
+    <GoToButton to={{ screen: "server", name, tab: "budget" }} label={t.budgets.edit} />
   );
   return (
-    <div className="server-notes">
+    <div className="stack server-notes">
       {after_turn && (
         <Note
           tone="info"
@@ -152,9 +150,7 @@ export function ServerNotes({ server }: Props): ReactNode {
             ? editBudget
             : !editing &&
               !["variable_unset", "keychain_locked"].includes(status.problem.code) && (
-                <Button small onClick={() => navigate({ screen: "server", name, tab: "settings" })}>
-                  {t.mcp.edit}
-                </Button>
+                <GoToButton to={{ screen: "server", name, tab: "settings" }} label={t.mcp.edit} />
               )}
         </ProblemNote>
       )}

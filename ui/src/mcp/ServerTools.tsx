@@ -6,6 +6,7 @@ import { DEFAULT_UNIT, useSavedBudget } from "../budgets/useSavedBudget";
 import { Button, IconButton } from "../components/Button";
 import { SearchField } from "../components/Field";
 import { Empty } from "../components/Page";
+import { filterByText } from "../components/search";
 import { Segments } from "../components/Select";
 import { mcp } from "../engine/commands";
 import type { BudgetDraft, Permission, ServerView, ToolView } from "../engine/protocol";
@@ -42,10 +43,7 @@ export function ServerTools({ server, onInspect }: Props): ReactNode {
     return <Empty icon={Wrench} title={t.mcp.noTools} body={body} />;
   }
 
-  const wanted = filter.trim().toLowerCase();
-  const found = server.tools.filter(({ name, description }) =>
-    `${name} ${description}`.toLowerCase().includes(wanted),
-  );
+  const found = filterByText(server.tools, filter, (tool) => `${tool.name} ${tool.description}`);
   const choice = (label: string, tools: ToolView[]): ReactNode => {
     const names = tools.map(({ name }) => name);
     return (
@@ -58,7 +56,7 @@ export function ServerTools({ server, onInspect }: Props): ReactNode {
       />
     );
   };
-  const all = wanted === "" ? t.approvals.allTools : t.approvals.foundTools;
+  const all = filter.trim() === "" ? t.approvals.allTools : t.approvals.foundTools;
 
   return (
     <div className="stack">
@@ -81,7 +79,7 @@ export function ServerTools({ server, onInspect }: Props): ReactNode {
               key={tool.name}
               tool={tool}
               onInspect={() => onInspect(tool.name)}
-              price={budget.state === "ready" ? priceOf(budget.value, tool.name) : undefined}
+              price={budget.value && priceOf(budget.value, tool.name)}
             >
               {choice(t.approvals.permissionOf(tool.name), [tool])}
             </Tool>

@@ -7,7 +7,7 @@ import type { ServerCheck } from "../engine/protocol";
 import type { Task } from "../engine/useTask";
 import { formatDuration } from "../i18n/format";
 import { useText } from "../i18n/text";
-import { ProblemNote } from "../problems/ProblemNote";
+import { ProblemNote, ProblemNotes } from "../problems/ProblemNote";
 import { isOffered } from "../trust/offered";
 
 export function TestOutcome({
@@ -46,9 +46,7 @@ export function TestOutcome({
                 .join(" · ")}
             </p>
           </Note>
-          {check.warnings.map((warning, index) => (
-            <ProblemNote key={index} problem={warning} tone="warning" inForm />
-          ))}
+          <ProblemNotes problems={check.warnings} inForm />
         </Fragment>
       ));
   }

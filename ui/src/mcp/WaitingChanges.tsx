@@ -19,8 +19,11 @@ export function WaitingChanges({ names, busy, onReload }: Props): ReactNode {
     </Button>
   );
   return (
-    <Note tone="info" title={t.mcp.waiting} actions={reload}>
-      <p className="muted">{t.mcp.waitingBody(names.join(", "))}</p>
-    </Note>
+    <Note
+      tone="info"
+      title={t.mcp.waiting}
+      actions={reload}
+      hint={t.mcp.waitingBody(names.join(", "))}
+    />
   );
 }

@@ -1,6 +1,6 @@
 import type { DraftPair, ServerDraft, Transport } from "../engine/protocol";
 
-type DurationField =
+export type DurationField =
   "timeout" | "connect_timeout" | "idle_timeout_seconds" | "max_lifetime_seconds";
 
 /** A draft while it is typed. Both transports' fields are kept, so that switching loses nothing. */

@@ -1,5 +1,3 @@
-import "./media.css";
-
 import { convertFileSrc } from "@tauri-apps/api/core";
 import { Download, FolderOpen, ImageOff } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
@@ -44,7 +42,7 @@ function Picture({ id, name, width, height }: PictureProps): ReactNode {
     );
   }
   return (
-    <figure className="media">
+    <figure className="framed media">
       <button aria-label={t.media.enlarge(title)} onClick={() => setState("enlarged")}>
         <img
           {...image}
@@ -101,7 +99,7 @@ function Sound({ id }: { id: MediaId }): ReactNode {
   }, [id]);
 
   return (
-    <figure className="media sound">
+    <figure className="framed media sound">
       {sound.state === "unplayable" ? (
         <p className="hint">{t.media.unplayable}</p>
       ) : (

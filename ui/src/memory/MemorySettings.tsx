@@ -1,27 +1,22 @@
-import "./memory.css";
-
 import { Pencil, Plus, Trash } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { Button, IconButton } from "../components/Button";
 import { Confirm, Dialog } from "../components/Dialog";
-import { Field, Form, FormButtons } from "../components/Field";
+import { AreaField, Form, FormButtons } from "../components/Field";
 import { Await, Section } from "../components/Page";
 import { memory } from "../engine/commands";
-import type { Event, MemoryChange, MemoryTarget, MemoryView } from "../engine/protocol";
+import type { MemoryChange, MemoryTarget, MemoryView } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { RevealedText } from "../tools/RevealedText";
 
-// An agent in another process may change the files, which shows here only as `chats_changed`.
-const isStale = ({ kind }: Event): boolean =>
-  kind === "memory_changed" || kind === "settings_changed" || kind === "chats_changed";
-
 export function MemorySettings(): ReactNode {
   const t = useText();
-  const files = useQuery(memory.list, isStale);
+  // An agent in another process may change the files, which shows here only as `chats_changed`.
+  const files = useQuery(memory.list, [], ["memory_changed", "settings_changed", "chats_changed"]);
   return (
     <Section title={t.memory.title}>
       <Await query={files}>
@@ -74,7 +69,6 @@ function MemoryFile(file: MemoryView): ReactNode {
         <Confirm
           title={t.memory.forget}
           body={removing}
-          action={t.common.remove}
           onConfirm={() => memory.change(target, { action: "remove", old_text: removing })}
           onClose={() => setRemoving(null)}
         />
@@ -98,17 +92,7 @@ function EntryDialog({ target, saved, onClose }: EntryProps): ReactNode {
   return (
     <Dialog title={t.memory.targets[target]} onClose={onClose}>
       <Form onSubmit={() => task.run(() => memory.change(target, change).then(onClose))}>
-        <Field label={t.memory.entry}>
-          {(control) => (
-            <textarea
-              {...control}
-              className="input"
-              rows={5}
-              value={content}
-              onChange={(event) => setContent(event.target.value)}
-            />
-          )}
-        </Field>
+        <AreaField label={t.memory.entry} rows={5} value={content} onChange={setContent} />
         {task.state === "failed" && <ProblemNote problem={task.failure} inForm />}
         <FormButtons busy={task.state === "running"} onCancel={onClose} />
       </Form>

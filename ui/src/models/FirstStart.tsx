@@ -11,10 +11,10 @@ export function FirstStart(): ReactNode {
   return (
     <Page title={t.models.setUp} after={<LanguageSelect />}>
       <div className="first-start stack">
-        <div className="first-start-title">
+        <div className="row first-start-title">
           <Logo />
           <div>
-            <h2>{t.models.welcome}</h2>
+            <h2 className="headline">{t.models.welcome}</h2>
             <p className="muted">{t.models.welcomeBody}</p>
           </div>
         </div>

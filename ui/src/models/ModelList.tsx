@@ -21,7 +21,7 @@ export function ModelList({ listed, chosen, onChoose }: Props): ReactNode {
   const [search, setSearch] = useState("");
   const typed = search.trim();
   const words = typed.toLowerCase().split(/\s+/);
-  const all = listed.state === "ready" ? listed.value : [];
+  const all = listed.value ?? [];
   const found = all.filter(({ id }) => words.every((word) => id.toLowerCase().includes(word)));
 
   const item = (id: string, content: ReactNode): ReactNode => (

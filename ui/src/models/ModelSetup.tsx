@@ -1,5 +1,3 @@
-import "./models.css";
-
 import { type ReactNode, useState } from "react";
 
 import { ModelStep } from "./ModelStep";

@@ -1,5 +1,5 @@
 import { ArrowLeft } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
 import { Note } from "../components/Note";
@@ -10,7 +10,7 @@ import type { ModelCheck } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
-import { ProblemNote } from "../problems/ProblemNote";
+import { ProblemNote, ProblemNotes } from "../problems/ProblemNote";
 import { useSettings } from "../settings/context";
 import { ModelList } from "./ModelList";
 import type { Source } from "./SourceStep";
@@ -26,7 +26,7 @@ interface Props {
 export function ModelStep({ source: { label, draft }, finish, onBack, onSaved }: Props): ReactNode {
   const t = useText();
   const { default_model } = useSettings();
-  const listed = useQuery(useCallback(() => models.list(draft), [draft]));
+  const listed = useQuery(models.list, [draft]);
   const [model, setModel] = useState<string | null>(null);
   const check = useTask<ModelCheck>(models.cancelCheck);
   const saving = useTask();
@@ -94,12 +94,8 @@ function CheckResult({ model, check }: { model: string; check: ModelCheck }): Re
   if (takes_tools !== null) facts.push(takes_tools ? t.models.takesTools : t.models.noTools);
   return (
     <>
-      <Note tone="success" title={t.models.works(model)}>
-        <p className="muted">{facts.join(" · ")}</p>
-      </Note>
-      {check.warnings.map((warning) => (
-        <ProblemNote key={warning.code} problem={warning} tone="warning" inForm />
-      ))}
+      <Note tone="success" title={t.models.works(model)} hint={facts.join(" · ")} />
+      <ProblemNotes problems={check.warnings} inForm />
     </>
   );
 }

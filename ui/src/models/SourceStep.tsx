@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { Button } from "../components/Button";
 import { Field, Form, TextField } from "../components/Field";
 import { Section } from "../components/Page";
-import { Segments, Select } from "../components/Select";
+import { optionsOf, Segments, Select } from "../components/Select";
 import { Working } from "../components/Spinner";
 import { models } from "../engine/commands";
 import type { LocalServer, ProviderDraft } from "../engine/protocol";
@@ -28,10 +28,7 @@ interface Props {
 export function SourceStep({ onChoose }: Props): ReactNode {
   const t = useText();
   const [kind, setKind] = useState<"key" | "address">("key");
-  const kinds = [
-    { value: "key", label: t.models.withKey },
-    { value: "address", label: t.models.withAddress },
-  ] as const;
+  const kinds = optionsOf({ key: t.models.withKey, address: t.models.withAddress });
   return (
     <>
       <LocalServers onChoose={onChoose} />
@@ -50,7 +47,7 @@ export function SourceStep({ onChoose }: Props): ReactNode {
 function LocalServers({ onChoose }: Props): ReactNode {
   const t = useText();
   const { providers } = useSettings();
-  const found = useQuery(models.findLocal);
+  const found = useQuery(models.findLocal, []);
 
   const choose = ({ host, base_url }: LocalServer): void => {
     const label = HOST_NAMES[host];
@@ -71,15 +68,19 @@ function LocalServers({ onChoose }: Props): ReactNode {
     <Section title={t.models.local} actions={again}>
       {found.state === "failed" && <ProblemNote problem={found.failure} />}
       {found.state === "loading" && (
-        <div className="card local-server">
+        <div className="row card local-server">
           <Working label={t.models.looking} />
         </div>
       )}
       {found.state === "ready" && (
         <div className="card">
-          {found.value.length === 0 && <p className="local-server muted">{t.models.noLocal}</p>}
+          {found.value.length === 0 && <p className="row local-server muted">{t.models.noLocal}</p>}
           {found.value.map((server) => (
-            <button key={server.base_url} className="local-server" onClick={() => choose(server)}>
+            <button
+              key={server.base_url}
+              className="row local-server"
+              onClick={() => choose(server)}
+            >
               <span className="tile">
                 <Cpu />
               </span>

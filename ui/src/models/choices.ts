@@ -1,3 +1,4 @@
+import { optionsOf } from "../components/Select";
 import type {
   ApiMode,
   Effort,
@@ -20,11 +21,7 @@ export const API_MODES: { value: ApiMode; label: string }[] = [
 ];
 
 export function effortOptions(t: Text): { value: Effort | null; label: string }[] {
-  const named = Object.entries(t.models.efforts) as [Effort, string][];
-  return [
-    { value: null, label: t.models.effortAuto },
-    ...named.map(([value, label]) => ({ value, label })),
-  ];
+  return [{ value: null, label: t.models.effortAuto }, ...optionsOf(t.models.efforts)];
 }
 
 export function sameModel(one: ModelChoice, other: ModelChoice | null): boolean {

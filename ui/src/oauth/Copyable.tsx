@@ -1,5 +1,3 @@
-import "./oauth.css";
-
 import type { ReactNode } from "react";
 
 import { CopyButton } from "../components/CopyButton";

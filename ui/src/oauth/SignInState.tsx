@@ -1,5 +1,3 @@
-import "./oauth.css";
-
 import { KeyRound, LogOut } from "lucide-react";
 import { type ReactNode, useState } from "react";
 

@@ -46,12 +46,7 @@ export function SignInWaiting({ link, onPaste, onCancel, children }: Props): Rea
       <Field label={t.signIn.address} hint={t.signIn.addressHint}>
         {(control) => (
           <div className="row">
-            <Input
-              {...control}
-              code
-              value={address}
-              onChange={(event) => setAddress(event.target.value)}
-            />
+            <Input {...control} code value={address} onChange={setAddress} />
             <Button type="submit" disabled={address.trim() === ""}>
               {t.chat.continue}
             </Button>

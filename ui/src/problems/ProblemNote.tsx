@@ -1,18 +1,18 @@
 import { ExternalLink, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-import { Button } from "../components/Button";
+import { Button, GoToButton, OpenConfigButton } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
 import { Input } from "../components/Field";
-import { isComposing } from "../components/ime";
 import { Note, type Tone } from "../components/Note";
 import { WithCode } from "../components/WithCode";
 import { app, mcp, settings } from "../engine/commands";
 import type { Failure } from "../engine/failure";
+import type { Problem } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { authCommand, translateProblem } from "../i18n/wording";
 import { startSignIn } from "../oauth/signIn";
-import { navigate, NEW_CHAT, useRoute } from "../shell/route";
+import { NEW_CHAT, useRoute } from "../shell/route";
 import { openToolReview } from "../trust/dialogState";
 import { runWithToast } from "./report";
 
@@ -66,6 +66,17 @@ export function ProblemNote(props: Props): ReactNode {
   );
 }
 
+interface ListProps extends Pick<Props, "tone" | "inConfig" | "inForm"> {
+  problems: Problem[];
+}
+
+/** A note for each problem. They are warnings, unless `tone` says otherwise. */
+export function ProblemNotes({ problems, ...rest }: ListProps): ReactNode {
+  return problems.map((problem, index) => (
+    <ProblemNote key={index} problem={problem} tone="warning" {...rest} />
+  ));
+}
+
 /** The untranslated detail, from a server, a program or the system. */
 export function detailOf(problem: Failure): string {
   if ("detail" in problem) return problem.detail ?? "";
@@ -76,12 +87,12 @@ export function detailOf(problem: Failure): string {
 function FixButton({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): ReactNode {
   const t = useText();
   const route = useRoute();
-  const button = (label: string, onClick: () => void): ReactNode => (
-    <Button small onClick={onClick}>
+  const button = (label: string, onClick: () => void, look?: "primary"): ReactNode => (
+    <Button small look={look} onClick={onClick}>
       {label}
     </Button>
   );
-  const openFile = button(t.common.openFile, () => runWithToast(app.openConfig()));
+  const openFile = <OpenConfigButton />;
   switch (problem.code) {
     case "no_model":
     case "provider_unknown":
@@ -90,26 +101,18 @@ function FixButton({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): 
     case "model_unknown":
     case "out_of_credit":
       if (route.screen === "settings") return null;
-      return button(t.common.openSettings, () => navigate({ screen: "settings" }));
+      return <GoToButton to={{ screen: "settings" }} label={t.common.openSettings} />;
     case "model_limit_reached":
     case "model_unpriced":
       if (route.screen === "budgets") return null;
-      return button(t.budgets.open, () => navigate({ screen: "budgets" }));
+      return <GoToButton to={{ screen: "budgets" }} label={t.budgets.open} />;
     case "context_exceeded":
     case "chat_unknown":
-      return button(t.shell.newChat, () => navigate(NEW_CHAT));
+      return <GoToButton to={NEW_CHAT} label={t.shell.newChat} />;
     case "sign_in_needed":
-      return (
-        <Button small look="primary" onClick={() => startSignIn(problem.name)}>
-          {t.signIn.authorize}
-        </Button>
-      );
+      return button(t.signIn.authorize, () => startSignIn(problem.name), "primary");
     case "tools_withheld":
-      return (
-        <Button small look="primary" onClick={() => openToolReview(problem.server)}>
-          {t.trust.review}
-        </Button>
-      );
+      return button(t.trust.review, () => openToolReview(problem.server), "primary");
     case "sandbox_hides_path":
       return button(t.access.allowFolder, () =>
         runWithToast(mcp.addSandboxFolder(problem.server, problem.path)),
@@ -129,7 +132,7 @@ function FixButton({ problem, inConfig }: Pick<Props, "problem" | "inConfig">): 
       return openFile;
     case "catalog_unknown":
       if (route.screen === "servers") return null;
-      return button(t.shell.tools, () => navigate({ screen: "servers" }));
+      return <GoToButton to={{ screen: "servers" }} label={t.shell.tools} />;
     case "file_syntax":
       return problem.path.endsWith(".env") ? null : openFile;
     default:
@@ -159,15 +162,10 @@ function SecretField({ name, onSaved }: { name: string; onSaved?: () => void }):
     <div className="row note-field">
       <Input
         type="password"
-        aria-label={t.common.valueFor(name)}
-        placeholder={t.common.valueFor(name)}
+        label={t.common.valueFor(name)}
         value={value}
-        onChange={(event) => setValue(event.target.value)}
-        onKeyDown={(event) => {
-          if (event.key !== "Enter" || isComposing(event.nativeEvent)) return;
-          event.preventDefault();
-          if (value !== "") runWithToast(save());
-        }}
+        onChange={setValue}
+        onEnter={() => value !== "" && runWithToast(save())}
       />
       <Button disabled={value === ""} onClick={() => runWithToast(save())}>
         {t.common.saveValue}

@@ -1,5 +1,3 @@
-import "./review.css";
-
 import { ChevronRight, FileDiff } from "lucide-react";
 import type { ReactNode } from "react";
 

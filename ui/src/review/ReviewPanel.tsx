@@ -1,7 +1,5 @@
-import "./review.css";
-
 import { History, Undo2 } from "lucide-react";
-import { type ReactNode, useCallback, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 
 import { Button } from "../components/Button";
@@ -47,18 +45,13 @@ interface Props {
 export function ReviewPanel({ reviewed, running }: Props): ReactNode {
   const t = useText();
   const { session } = reviewed;
-  const query = useQuery(
-    useCallback(() => load(session, reviewed), [session, reviewed]),
-    // Every rollback saves a note.
-    useCallback(
-      (event: Event) =>
-        event.kind === "chat" &&
-        event.session === session &&
-        event.event.kind === "saved" &&
-        event.event.saved.message.role === "note",
-      [session],
-    ),
-  );
+  // Every rollback saves a note.
+  const savesNote = (event: Event): boolean =>
+    event.kind === "chat" &&
+    event.session === session &&
+    event.event.kind === "saved" &&
+    event.event.saved.message.role === "note";
+  const query = useQuery(load, [session, reviewed], savesNote);
   return (
     <Dialog panel title={t.review.title} onClose={closeReview}>
       {query.state === "failed" && query.failure.code === "no_changes" ? (

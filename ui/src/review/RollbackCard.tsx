@@ -1,5 +1,3 @@
-import "./review.css";
-
 import { Undo2, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 

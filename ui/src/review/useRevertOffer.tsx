@@ -1,5 +1,3 @@
-import "./review.css";
-
 import { type ReactNode, useCallback, useState } from "react";
 
 import { Button } from "../components/Button";

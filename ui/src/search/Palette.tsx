@@ -1,5 +1,3 @@
-import "./palette.css";
-
 import { Command } from "cmdk";
 import { ChevronsDown, MessageSquare, Pin, Search, SearchX } from "lucide-react";
 import { Dialog } from "radix-ui";

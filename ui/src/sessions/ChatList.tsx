@@ -1,7 +1,5 @@
-import "./sessions.css";
-
 import { Folder, TextSearch, X } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useCallback, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useMemo, useState } from "react";
 
 import { folderName } from "../chat/FolderDialog";
 import { Button, IconButton } from "../components/Button";
@@ -38,13 +36,11 @@ export function ChatList(): ReactNode {
   const [search, setSearch] = useState("");
   const [folder, setFolder] = useState<string | null>(null);
   const [limit, setLimit] = useState(PAGE_SIZE);
-  const query = useQuery(
-    useCallback(() => chat.list({ title: search, folder }, limit), [search, folder, limit]),
-    "chats_changed",
-  );
+  const filter = useMemo(() => ({ title: search, folder }), [search, folder]);
+  const query = useQuery(chat.list, [filter, limit], "chats_changed");
   const open = chatInView(route);
   const [visited, setVisited] = useState<SessionId | null>(null);
-  const listed = query.state === "ready" ? query.value.map(({ id }) => id) : [];
+  const listed = query.value?.map(({ id }) => id) ?? [];
   const tabStop = [visited, open].find((id) => id !== null && listed.includes(id)) ?? listed[0];
   const none = folder === null ? t.sessions.none : t.chatList.noneInFolder;
   const searchMessages = (): void => {

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 
 import { folderName } from "../chat/FolderDialog";
 import { Button } from "../components/Button";
-import { MenuChoice, MenuContent } from "../components/Menu";
+import { MenuChoice, MenuContent, MenuItem } from "../components/Menu";
 import { chat } from "../engine/commands";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
@@ -30,10 +30,12 @@ export function ListMenu(props: Props): ReactNode {
           <DropdownMenu.Label className="menu-label">{t.chat.folder}</DropdownMenu.Label>
           <Folders {...props} />
           <DropdownMenu.Separator className="menu-separator" />
-          <DropdownMenu.Item className="menu-item danger" onSelect={() => setPruning(true)}>
-            <Trash2 />
-            {t.chatList.prune}
-          </DropdownMenu.Item>
+          <MenuItem
+            danger
+            icon={Trash2}
+            label={t.chatList.prune}
+            onSelect={() => setPruning(true)}
+          />
         </MenuContent>
       </DropdownMenu.Root>
       {pruning && <PruneDialog onClose={() => setPruning(false)} />}
@@ -43,7 +45,7 @@ export function ListMenu(props: Props): ReactNode {
 
 function Folders({ folder, onFolder }: Props): ReactNode {
   const t = useText();
-  const folders = useQuery(chat.folders, "chats_changed");
+  const folders = useQuery(chat.folders, [], "chats_changed");
   return (
     <>
       <MenuChoice

@@ -1,4 +1,4 @@
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
@@ -19,17 +19,19 @@ async function leaveDeletedChat(): Promise<void> {
   });
 }
 
+/** The result names its `days`, so that the count of an earlier input is never shown. */
+async function countPrunable(days: number): Promise<{ days: number; count: number }> {
+  return { days, count: days && (await chat.prunable(days)) };
+}
+
 /** It has no `form`, so that Enter in the field deletes nothing. */
 export function PruneDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useText();
   const [typed, setTyped] = useState("90");
   const days = /^\d+$/.test(typed.normalize("NFKC")) ? Number(typed.normalize("NFKC")) : 0;
-  const counted = useQuery(
-    useCallback(async () => ({ days, count: days && (await chat.prunable(days)) }), [days]),
-    "chats_changed",
-  );
+  const counted = useQuery(countPrunable, [days], "chats_changed");
   const task = useTask();
-  const count = counted.state === "ready" && counted.value.days === days && counted.value.count;
+  const count = counted.value?.days === days && counted.value.count;
   const prune = (): Promise<void> => chat.prune(days).then(leaveDeletedChat).then(onClose);
 
   let verdict = count ? t.chatList.willDelete(count) : t.chatList.noneOld;

@@ -94,7 +94,7 @@ function Provider({ provider }: { provider: ProviderView }): ReactNode {
         />
       </div>
       {modelsOf(provider, [default_model]).map((choice) => (
-        <div key={choice.model} className="saved-model">
+        <div key={choice.model} className="row saved-model">
           <span className="mono truncate grow">{choice.model}</span>
           {sameModel(choice, default_model) ? (
             <span className="badge accent">{t.settings.default}</span>
@@ -119,7 +119,6 @@ function Provider({ provider }: { provider: ProviderView }): ReactNode {
         <Confirm
           title={t.common.removeTitle(label)}
           body={t.settings.removeBody}
-          action={t.common.remove}
           onConfirm={() => models.removeProvider(id)}
           onClose={close}
         />

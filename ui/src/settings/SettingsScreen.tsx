@@ -1,16 +1,14 @@
-import "./settings.css";
-
 import type { ReactNode } from "react";
 
 import { ApprovalSettings } from "../approvals/ApprovalSettings";
-import { Button } from "../components/Button";
+import { OpenConfigButton } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
 import { Setting } from "../components/Field";
 import { NumberSetting } from "../components/NumberSetting";
 import { Page, Section } from "../components/Page";
 import { Segments, Select } from "../components/Select";
 import { SwitchSetting } from "../components/Switch";
-import { app, settings } from "../engine/commands";
+import { settings } from "../engine/commands";
 import type { Preference } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { MemorySettings } from "../memory/MemorySettings";
@@ -91,9 +89,7 @@ export function SettingsScreen(): ReactNode {
       <Section title={t.settings.about}>
         <div className="card">
           <Setting label={t.settings.configFile} hint={<span className="path">{config_path}</span>}>
-            <Button small onClick={() => runWithToast(app.openConfig())}>
-              {t.common.openFile}
-            </Button>
+            <OpenConfigButton />
             <CopyButton text={config_path} label={t.settings.copyPath} />
           </Setting>
           <Setting label={t.settings.database} hint={<span className="path">{database_path}</span>}>

@@ -12,9 +12,11 @@ export function Offer({ offer }: { offer: SetupOffer }): ReactNode {
   return (
     <>
       {origin.kind === "link" ? (
-        <Note tone="warning" title={t.setup.fromLink}>
-          <p className="muted">{plan.command ? t.setup.fromLinkLocal : t.setup.fromLinkRemote}</p>
-        </Note>
+        <Note
+          tone="warning"
+          title={t.setup.fromLink}
+          hint={plan.command ? t.setup.fromLinkLocal : t.setup.fromLinkRemote}
+        />
       ) : (
         <div>
           <p>{description}</p>

@@ -5,38 +5,35 @@ import { Examples } from "../catalog/Examples";
 import { Button } from "../components/Button";
 import { focusWithoutScrolling } from "../components/focus";
 import { Note } from "../components/Note";
-import type { Problem, SetupOffer, TokenStorage } from "../engine/protocol";
+import { setups } from "../engine/commands";
+import type { Problem, SetupCard, TokenStorage } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { translateProblem } from "../i18n/wording";
 import { TokenLocation } from "../oauth/SignInState";
 import { detailOf } from "../problems/ProblemNote";
+import { runWithToast } from "../problems/report";
 import { PostInstall } from "./Offer";
 
 interface UnavailableProps {
   problem: Problem;
-  token: TokenStorage | null;
-  onDiscover: () => void;
+  card: SetupCard;
   onClose: () => void;
 }
 
-export function ToolsUnavailable({
-  problem,
-  token,
-  onDiscover,
-  onClose,
-}: UnavailableProps): ReactNode {
+export function ToolsUnavailable({ card, problem, onClose }: UnavailableProps): ReactNode {
   const t = useText();
   const [what] = translateProblem(t.problems, problem);
+  const discover = (): void => runWithToast(setups.discover(card.id));
   return (
     <div className="stack">
       <Note tone="warning" title={t.setup.unavailable}>
         <pre className="note-detail">{[what, detailOf(problem)].join("\n").trim()}</pre>
         <p className="muted">{t.setup.unavailableBody}</p>
       </Note>
-      <TokenInFile token={token} />
+      <TokenInFile token={card.token_kept_in} />
       <div className="actions">
         <Button onClick={onClose}>{t.common.close}</Button>
-        <Button ref={focusWithoutScrolling} look="primary" icon={RotateCw} onClick={onDiscover}>
+        <Button ref={focusWithoutScrolling} look="primary" icon={RotateCw} onClick={discover}>
           {t.setup.discover}
         </Button>
       </div>
@@ -45,27 +42,23 @@ export function ToolsUnavailable({
 }
 
 interface DoneProps {
-  offer: SetupOffer;
-  token: TokenStorage | null;
+  card: SetupCard;
   /** `null` for a server that was saved unreached. */
   tools: number | null;
   onClose: () => void;
 }
 
-export function Done({ offer, token, tools, onClose }: DoneProps): ReactNode {
+export function Done({ card, tools, onClose }: DoneProps): ReactNode {
   const t = useText();
+  const { offer } = card;
   return (
     <div className="stack">
       {tools === null ? (
-        <Note tone="warning" title={t.setup.unreached(offer.title)}>
-          <p className="muted">{t.setup.unreachedBody}</p>
-        </Note>
+        <Note tone="warning" title={t.setup.unreached(offer.title)} hint={t.setup.unreachedBody} />
       ) : (
-        <Note tone="success" title={t.setup.added(offer.title)}>
-          <p className="muted">{t.setup.toolsOn(tools)}</p>
-        </Note>
+        <Note tone="success" title={t.setup.added(offer.title)} hint={t.setup.toolsOn(tools)} />
       )}
-      <TokenInFile token={token} />
+      <TokenInFile token={card.token_kept_in} />
       <PostInstall text={offer.post_install} />
       <Examples examples={offer.examples} />
       <div className="pinned actions">

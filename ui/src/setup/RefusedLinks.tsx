@@ -6,7 +6,7 @@ import { setups } from "../engine/commands";
 import { listen } from "../engine/events";
 import type { Problem } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { ProblemNote } from "../problems/ProblemNote";
+import { ProblemNotes } from "../problems/ProblemNote";
 import { runWithToast } from "../problems/report";
 
 /** Says why an install link was refused. It is a dialog, since a toast could be missed. */
@@ -30,9 +30,7 @@ export function RefusedLinks(): ReactNode {
   return (
     <Dialog title={t.setup.refused} onClose={close}>
       <div className="stack">
-        {refusals.map((problem, index) => (
-          <ProblemNote key={index} problem={problem} inForm />
-        ))}
+        <ProblemNotes problems={refusals} tone="error" inForm />
         <div className="actions">
           <Button onClick={close}>{t.common.close}</Button>
         </div>

@@ -1,5 +1,3 @@
-import "./setup.css";
-
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 
 import { Button } from "../components/Button";
@@ -10,7 +8,7 @@ import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
 import { SignInWaiting } from "../oauth/SignInWaiting";
 import { runWithToast } from "../problems/report";
-import { useRoute } from "../shell/route";
+import { chatInView, useRoute } from "../shell/route";
 import { Checklist } from "./Checklist";
 import { Done, ToolsUnavailable } from "./Outcome";
 import { Progress } from "./Progress";
@@ -19,11 +17,9 @@ import { EMPTY_SETUP_FORM, SetupForm } from "./SetupForm";
 /** The oldest card that belongs to no chat, or to the chat in view. */
 export function SetupDialog(): ReactNode {
   const t = useText();
-  const route = useRoute();
-  const cards = useQuery(setups.list, "setups_changed");
-  if (cards.state !== "ready") return null;
-  const inView = route.screen === "chat" ? route.session : null;
-  const card = cards.value.find(({ chat }) => chat === null || chat === inView);
+  const inView = chatInView(useRoute());
+  const cards = useQuery(setups.list, [], "setups_changed");
+  const card = cards.value?.find(({ chat }) => chat === null || chat === inView);
   if (!card) return null;
   const close = (): void => runWithToast(setups.close(card.id));
   // Consecutive cards share one dialog, so the focus returns to where it was before the first.
@@ -49,7 +45,7 @@ function Steps({ card, onClose }: { card: SetupCard; onClose: () => void }): Rea
   const t = useText();
   // It is kept here, so that the form reopens with its values after a failure.
   const [entered, setEntered] = useState(EMPTY_SETUP_FORM);
-  const { id, offer, step } = card;
+  const { id, step } = card;
   const back = <Button onClick={() => runWithToast(setups.back(id))}>{t.common.back}</Button>;
   switch (step.kind) {
     case "form":
@@ -85,15 +81,8 @@ function Steps({ card, onClose }: { card: SetupCard; onClose: () => void }): Rea
         />
       );
     case "tools_unavailable":
-      return (
-        <ToolsUnavailable
-          problem={step.problem}
-          token={card.token_kept_in}
-          onDiscover={() => runWithToast(setups.discover(id))}
-          onClose={onClose}
-        />
-      );
+      return <ToolsUnavailable card={card} problem={step.problem} onClose={onClose} />;
     case "done":
-      return <Done offer={offer} token={card.token_kept_in} tools={step.tools} onClose={onClose} />;
+      return <Done card={card} tools={step.tools} onClose={onClose} />;
   }
 }

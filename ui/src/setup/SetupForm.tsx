@@ -149,7 +149,7 @@ function ValueField({ field, value, onChange }: ValueFieldProps): ReactNode {
             aria-required={field.required}
             aria-describedby={help ? `${id}-help` : undefined}
             value={value}
-            onChange={(event) => onChange(event.target.value)}
+            onChange={onChange}
           />
           {help && (
             <p className="hint" id={`${id}-help`}>

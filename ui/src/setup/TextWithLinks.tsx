@@ -9,7 +9,7 @@ const ADDRESS = /(https:\/\/[^\s`]*[^\s`.,;:!?)"'])/;
 /** A manifest's text, whose addresses can be opened. */
 export function TextWithLinks({ text }: { text: string }): ReactNode {
   return (
-    <span className="linked as-typed">
+    <span className="as-typed">
       {text
         .trim()
         .split(ADDRESS)

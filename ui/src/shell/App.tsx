@@ -1,5 +1,3 @@
-import "./shell.css";
-
 import { Tooltip } from "radix-ui";
 import { type ReactNode, useLayoutEffect } from "react";
 
@@ -32,8 +30,8 @@ async function start(): Promise<SettingsView> {
 }
 
 export function App(): ReactNode {
-  const query = useQuery(start, "settings_changed");
-  const preferences = query.state === "ready" ? query.value.preferences : null;
+  const query = useQuery(start, [], "settings_changed");
+  const preferences = query.value?.preferences;
   const language = preferences?.language ?? systemLanguage(navigator.languages);
   const text = useTranslations(query.state === "loading" ? null : language);
   const theme = preferences?.theme ?? "system";
@@ -64,7 +62,7 @@ export function App(): ReactNode {
 function StartFailure({ failure, drawing }: { failure: Failure; drawing?: boolean }): ReactNode {
   const t = useText();
   return (
-    <main className="start-failure">
+    <main className="stack start-failure">
       <Logo />
       <h1>{drawing ? t.shell.pageFailed : t.shell.startFailed}</h1>
       <ProblemNote problem={failure} onRetry={drawing ? () => location.reload() : undefined} />

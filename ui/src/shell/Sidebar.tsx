@@ -13,16 +13,15 @@ import { HeldRow } from "../held/HeldRow";
 import { useText } from "../i18n/text";
 import { ChatList } from "../sessions/ChatList";
 import { useSettings } from "../settings/context";
-import { navigate, NEW_CHAT, type Route, useRoute } from "./route";
+import { chatInView, navigate, NEW_CHAT, type Route, useRoute } from "./route";
 import { shortcutLabel } from "./shortcuts";
 
 export function Sidebar(): ReactNode {
   const t = useText();
-  const route = useRoute();
   const { profile } = useSettings();
   return (
-    <nav className="sidebar" aria-label={t.shell.sidebar}>
-      <div className="brand">
+    <nav className="stack sidebar" aria-label={t.shell.sidebar}>
+      <div className="row brand">
         <Logo />
         Hermes
         {profile && <span className="badge truncate">{profile}</span>}
@@ -32,34 +31,17 @@ export function Sidebar(): ReactNode {
         label={t.shell.newChat}
         keys={shortcutLabel("newChat")}
         to={NEW_CHAT}
-        current={route.screen === "chat" && route.session === null}
       />
       <ChatList />
       <HeldRow />
-      <NavButton
-        icon={Blocks}
-        label={t.shell.tools}
-        to={{ screen: "servers" }}
-        current={route.screen === "servers" || route.screen === "server"}
-      />
-      <NavButton
-        icon={CalendarClock}
-        label={t.automations.title}
-        to={{ screen: "automations" }}
-        current={route.screen === "automations"}
-      />
-      <NavButton
-        icon={ChartColumn}
-        label={t.budgets.title}
-        to={{ screen: "budgets" }}
-        current={route.screen === "budgets"}
-      />
+      <NavButton icon={Blocks} label={t.shell.tools} to={{ screen: "servers" }} />
+      <NavButton icon={CalendarClock} label={t.automations.title} to={{ screen: "automations" }} />
+      <NavButton icon={ChartColumn} label={t.budgets.title} to={{ screen: "budgets" }} />
       <NavButton
         icon={Settings}
         label={t.shell.settings}
         keys={shortcutLabel("settings")}
         to={{ screen: "settings" }}
-        current={route.screen === "settings"}
       />
     </nav>
   );
@@ -70,10 +52,13 @@ interface NavButtonProps {
   label: string;
   keys?: string;
   to: Route;
-  current: boolean;
 }
 
-function NavButton({ icon: Icon, label, keys, to, current }: NavButtonProps): ReactNode {
+function NavButton({ icon: Icon, label, keys, to }: NavButtonProps): ReactNode {
+  const route = useRoute();
+  // A server's page belongs to Tools, and a saved chat has a row of its own.
+  const screen = route.screen === "server" ? "servers" : route.screen;
+  const current = screen === to.screen && chatInView(route) === null;
   return (
     <button
       className="nav-row"

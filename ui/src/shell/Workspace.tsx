@@ -47,9 +47,7 @@ export function Workspace(): ReactNode {
   );
 }
 
-/**
- * The user may be relying on the restriction, so this shows in every chat until it is dismissed.
- */
+/** The user may rely on the restriction, so this shows in every chat until it is dismissed. */
 function IgnoredRestrictionBanner(): ReactNode {
   const { screen } = useRoute();
   const [dismissed, setDismissed] = useState<string[]>([]);

@@ -17,9 +17,7 @@ function perform(shortcut: Shortcut): void {
   else openPalette();
 }
 
-/**
- * If the page gets a shortcut before the native menu does, it consumes it, so that it runs once.
- */
+/** A shortcut that reaches the page before the native menu is consumed, so that it runs once. */
 function onKeyDown(event: KeyboardEvent): void {
   const shortcut = shortcutOf(event);
   if (!shortcut) return;

@@ -3,8 +3,8 @@ import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { CodeArea, Field, Form, FormButtons, Input, TextField } from "../components/Field";
-import { Segments } from "../components/Select";
+import { AreaField, Field, Form, FormButtons, Input, TextField } from "../components/Field";
+import { optionsOf, Segments } from "../components/Select";
 import { app, skills } from "../engine/commands";
 import type { SkillInput } from "../engine/protocol";
 import { useTask } from "../engine/useTask";
@@ -29,10 +29,7 @@ export function AddSkill({ onClose }: { onClose: () => void }): ReactNode {
     const picked = await app.pickFolder();
     if (picked !== null) setPath(picked);
   };
-  const kinds = [
-    { value: "folder", label: t.skills.fromFolder },
-    { value: "written", label: t.skills.written },
-  ] as const;
+  const kinds = optionsOf({ folder: t.skills.fromFolder, written: t.skills.written });
 
   return (
     <Dialog wide title={t.skills.addTitle} onClose={onClose}>
@@ -50,13 +47,7 @@ export function AddSkill({ onClose }: { onClose: () => void }): ReactNode {
           <Field label={t.skills.folder} hint={t.skills.folderHint}>
             {(control) => (
               <div className="row">
-                <Input
-                  {...control}
-                  autoFocus
-                  code
-                  value={path}
-                  onChange={(event) => setPath(event.target.value)}
-                />
+                <Input {...control} autoFocus code value={path} onChange={setPath} />
                 <Button
                   icon={FolderOpen}
                   disabled={task.state === "running"}
@@ -81,16 +72,7 @@ export function AddSkill({ onClose }: { onClose: () => void }): ReactNode {
               value={description}
               onChange={setDescription}
             />
-            <Field label={t.skills.body}>
-              {(control) => (
-                <CodeArea
-                  {...control}
-                  rows={8}
-                  value={body}
-                  onChange={(event) => setBody(event.target.value)}
-                />
-              )}
-            </Field>
+            <AreaField code label={t.skills.body} rows={8} value={body} onChange={setBody} />
           </>
         )}
         <div className="pinned stack">

@@ -1,5 +1,5 @@
 import { BookOpen } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 
 import { CopyButton } from "../components/CopyButton";
 import { Dialog } from "../components/Dialog";
@@ -47,7 +47,7 @@ export function SkillRow({ skill }: { skill: Skill }): ReactNode {
 /** Plain text, since rendered Markdown would hide parts that the model reads. */
 function SkillText({ skill: { name, description, path } }: { skill: Skill }): ReactNode {
   const t = useText();
-  const text = useQuery(useCallback(() => skills.text(name), [name]));
+  const text = useQuery(skills.text, [name]);
   return (
     <div className="stack">
       <p className="muted">{description}</p>

@@ -7,20 +7,17 @@ import { SearchField } from "../components/Field";
 import { Await, Empty, Section } from "../components/Page";
 import { search } from "../components/search";
 import { skills } from "../engine/commands";
-import type { Event, SkillList } from "../engine/protocol";
+import type { SkillList } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
 import { ImportDialog } from "../imports/ImportDialog";
-import { ProblemNote } from "../problems/ProblemNote";
+import { ProblemNotes } from "../problems/ProblemNote";
 import { AddSkill } from "./AddSkill";
 import { SkillRow } from "./SkillRow";
 
-const isStale = ({ kind }: Event): boolean =>
-  kind === "skills_changed" || kind === "settings_changed";
-
 export function SkillsTab(): ReactNode {
   const t = useText();
-  const list = useQuery(skills.list, isStale);
+  const list = useQuery(skills.list, [], ["skills_changed", "settings_changed"]);
   const [dialog, setDialog] = useState<"add" | "import" | null>(null);
   const add = (): void => setDialog("add");
   const close = (): void => setDialog(null);
@@ -53,9 +50,7 @@ function Skills({ list, onAdd }: { list: SkillList; onAdd: () => void }): ReactN
   const found = search(list.skills, query, (it) => [it.name, it.description, it.category]);
   return (
     <>
-      {list.problems.map((problem, index) => (
-        <ProblemNote key={index} problem={problem} tone="warning" />
-      ))}
+      <ProblemNotes problems={list.problems} />
       {list.skills.length > 0 && (
         <SearchField label={t.skills.search} value={query} onChange={setQuery} />
       )}

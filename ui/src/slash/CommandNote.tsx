@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 
 import { BudgetNote } from "../budgets/BudgetNote";
-import { Button } from "../components/Button";
+import { Button, GoToButton } from "../components/Button";
 import { revealHidden } from "../components/invisible";
 import { Note, type Tone } from "../components/Note";
 import { chat, review } from "../engine/commands";
@@ -13,7 +13,6 @@ import { ReloadNote } from "../mcp/ReloadNote";
 import { ProblemNote } from "../problems/ProblemNote";
 import { runWithToast } from "../problems/report";
 import { RollbackCard } from "../review/RollbackCard";
-import { navigate } from "../shell/route";
 import { Help, History, Tools } from "./Listings";
 import { dismissResult } from "./result";
 
@@ -30,9 +29,7 @@ interface Props {
 export function CommandNote({ session, sent, onPick }: Props): ReactNode {
   const t = useText();
   const note = (tone: Tone, title: string, hint?: string, actions?: ReactNode): ReactNode => (
-    <Note tone={tone} title={title} actions={actions} onDismiss={dismissResult}>
-      {hint && <p className="muted">{hint}</p>}
-    </Note>
+    <Note tone={tone} title={title} actions={actions} hint={hint} onDismiss={dismissResult} />
   );
   switch (sent.kind) {
     case "help":
@@ -103,9 +100,7 @@ export function CommandNote({ session, sent, onPick }: Props): ReactNode {
         "info",
         t.slash.background,
         t.slash.backgroundHint,
-        <Button small onClick={() => navigate({ screen: "chat", session: sent.session })}>
-          {t.notes.openTask}
-        </Button>,
+        <GoToButton to={{ screen: "chat", session: sent.session }} label={t.notes.openTask} />,
       );
     case "verbose":
       return note("info", t.verbosity.label, t.slash.choices[sent.level]);

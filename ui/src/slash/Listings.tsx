@@ -38,7 +38,7 @@ function Listing(props: { title: string; fromEnd?: boolean; children: ReactNode 
 
 export function Help({ onPick }: { onPick: (text: string) => void }): ReactNode {
   const t = useText();
-  const commands = useQuery(chat.commands);
+  const commands = useQuery(chat.commands, []);
   return (
     <Listing title={t.slash.menu}>
       <Await query={commands}>

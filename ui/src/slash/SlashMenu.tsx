@@ -1,5 +1,3 @@
-import "./slash.css";
-
 import { type ReactNode, useEffect, useRef } from "react";
 
 import { useText } from "../i18n/text";

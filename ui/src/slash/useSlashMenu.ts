@@ -1,6 +1,7 @@
-import { type KeyboardEvent, useCallback, useState } from "react";
+import { type KeyboardEvent, useState } from "react";
 
 import { chat } from "../engine/commands";
+import type { PromptCommand } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
 import { type Completion, completionsOf } from "./completions";
@@ -19,23 +20,22 @@ interface Actions {
   run: (row: Completion) => void;
 }
 
+const loadPrompts = async (wanted: boolean, folder: string): Promise<PromptCommand[]> =>
+  wanted ? chat.prompts(folder) : [];
+
 export function useSlashMenu(text: string, folder: string, { type, run }: Actions): SlashMenuState {
   const t = useText();
-  const commands = useQuery(chat.commands);
+  const commands = useQuery(chat.commands, []).value ?? [];
   const wanted = /^\/\S*$/.test(text);
-  const prompts = useQuery(
-    useCallback(() => (wanted ? chat.prompts(folder) : Promise.resolve([])), [wanted, folder]),
-    wanted ? "servers_changed" : undefined,
-  );
+  const prompts =
+    useQuery(loadPrompts, [wanted, folder], wanted ? "servers_changed" : []).value ?? [];
   /** The row that the arrow keys have selected since the text last changed. */
   const [selection, setSelection] = useState<{ text: string; to: number | "closed" } | null>(null);
   if (selection && selection.text !== text) setSelection(null);
 
   // After `/goal ` no choice is the current one, so that Enter sends the command as it stands.
   const cursor = selection?.to ?? (text.endsWith(" ") ? -1 : 0);
-  const own = commands.state === "ready" ? commands.value : [];
-  const served = prompts.state === "ready" ? prompts.value : [];
-  const rows = cursor === "closed" ? [] : completionsOf(t, text, own, served);
+  const rows = cursor === "closed" ? [] : completionsOf(t, text, commands, prompts);
   const at = cursor === "closed" ? -1 : Math.min(cursor, rows.length - 1);
   const current = rows[at];
 

@@ -1,5 +1,3 @@
-import "./views.css";
-
 import {
   Circle,
   CircleCheck,

@@ -1,26 +1,22 @@
-import "./views.css";
-
 import { MessageCircleQuestionMark } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-import { AskFrame, Expiry } from "../chat/AskFrame";
+import { AskFrame, type AskProps } from "../chat/AskFrame";
+import { Expiry } from "../chat/Timers";
 import { useAnswer } from "../chat/useAnswer";
 import { Button } from "../components/Button";
 import { Form, Input } from "../components/Field";
 import { isComposing } from "../components/ime";
 import { useNowUntil } from "../components/useNow";
-import type { Ask, Question } from "../engine/protocol";
 import { useText } from "../i18n/text";
 
 /** The countdown shows only near the end, since a long one would hurry the user. */
 const COUNTDOWN_MS = 5 * 60_000;
 
-interface Props {
-  ask: Ask;
-  question: Extract<Question, { kind: "clarify" }>;
-}
-
-export function ClarifyCard({ ask, question: { question, choices } }: Props): ReactNode {
+export function ClarifyCard({
+  ask,
+  question: { question, choices },
+}: AskProps<"clarify">): ReactNode {
   const t = useText();
   const [text, setText] = useState("");
   const { answer, choice, failure } = useAnswer(ask.id);
@@ -48,10 +44,9 @@ export function ClarifyCard({ ask, question: { question, choices } }: Props): Re
       {failure}
       <Form className="row" onSubmit={() => !isBlank && answer({ kind: "text", text })}>
         <Input
-          aria-label={label}
-          placeholder={label}
+          label={label}
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={setText}
           onKeyDown={(event) => {
             if (event.key === "Enter" && isComposing(event.nativeEvent)) event.preventDefault();
           }}

@@ -1,5 +1,3 @@
-import "./views.css";
-
 import { type ReactNode, useMemo, useState } from "react";
 
 import { splitHidden } from "../components/invisible";

@@ -1,29 +1,25 @@
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-import { AskFrame } from "../chat/AskFrame";
+import { AskFrame, type AskProps } from "../chat/AskFrame";
 import { focusComposer } from "../chat/composerFocus";
 import { useAnswer } from "../chat/useAnswer";
 import { Button } from "../components/Button";
 import { Form, Input } from "../components/Field";
-import type { AskId } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { Subject } from "./RevealedText";
 
-/**
- * Takes the focus from an empty field, since a password typed in the composer would go to the
- * model.
- */
+/** Takes the focus from an empty field: a password typed in the composer would go to the model. */
 function takeFocus(field: HTMLInputElement | null): void {
   const active = document.activeElement;
   const isField = active instanceof HTMLTextAreaElement || active instanceof HTMLInputElement;
   if (!isField || active.value === "") field?.focus();
 }
 
-export function PasswordCard({ id, command }: { id: AskId; command: string }): ReactNode {
+export function PasswordCard({ ask, question: { command } }: AskProps<"password">): ReactNode {
   const t = useText();
   const [password, setPassword] = useState("");
-  const { answer, choice, failure } = useAnswer(id);
+  const { answer, choice, failure } = useAnswer(ask.id);
   const send = (): void => {
     if (password === "") return;
     answer({ kind: "password", password });
@@ -38,10 +34,9 @@ export function PasswordCard({ id, command }: { id: AskId; command: string }): R
         <Input
           ref={takeFocus}
           type="password"
-          aria-label={t.password.field}
-          placeholder={t.password.field}
+          label={t.password.field}
           value={password}
-          onChange={(event) => setPassword(event.target.value)}
+          onChange={setPassword}
         />
         {choice(t.forms.decline, { kind: "deny" })}
         <Button type="submit" look="primary" disabled={password === ""}>

@@ -1,31 +1,25 @@
-import "./tools.css";
-
 import { KeyRound, RefreshCw } from "lucide-react";
 import { createElement, type ReactNode, useState } from "react";
 
-import { Button } from "../components/Button";
+import { Button, GoToButton, OpenConfigButton } from "../components/Button";
 import { Await, Section } from "../components/Page";
 import { Switch } from "../components/Switch";
 import { WithCode } from "../components/WithCode";
-import { app, toolsets } from "../engine/commands";
-import type { Event, Need, ToolsetView } from "../engine/protocol";
+import { toolsets } from "../engine/commands";
+import type { Need, ToolsetView } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
 import { findTranslation } from "../i18n/wording";
-import { ProblemNote } from "../problems/ProblemNote";
+import { ProblemNotes } from "../problems/ProblemNote";
 import { runWithToast } from "../problems/report";
 import { useSettings } from "../settings/context";
-import { navigate } from "../shell/route";
 import { KeyDialog } from "./KeyDialog";
 import { describeNeed, needsOf } from "./needs";
 import { iconOf } from "./presentation";
 
-const isStale = ({ kind }: Event): boolean =>
-  kind === "settings_changed" || kind === "skills_changed";
-
 export function ToolsTab(): ReactNode {
   const t = useText();
-  const list = useQuery(toolsets.list, isStale);
+  const list = useQuery(toolsets.list, [], ["settings_changed", "skills_changed"]);
   const unreadable = useSettings().config_warnings.filter(
     (problem) => problem.code === "invalid_value" && problem.key.includes("toolsets"),
   );
@@ -36,9 +30,7 @@ export function ToolsTab(): ReactNode {
   );
   return (
     <Section title={t.toolsets.title} actions={again}>
-      {unreadable.map((problem, index) => (
-        <ProblemNote key={index} problem={problem} inConfig />
-      ))}
+      <ProblemNotes problems={unreadable} tone="error" inConfig />
       <Await query={list}>
         {(all) => (
           <ul className="card">
@@ -89,7 +81,7 @@ function NeedLine({ need, names }: { need: Need; names: string[] }): ReactNode {
   const [entering, setEntering] = useState(false);
   const variables = need.kind === "one_of" ? need.variables : [];
   return (
-    <div className="need">
+    <div className="row need">
       <p className="grow as-typed">
         {names.length > 0 && <code>{names.join(", ")}: </code>}
         <WithCode text={describeNeed(t, need)} />
@@ -99,15 +91,9 @@ function NeedLine({ need, names }: { need: Need; names: string[] }): ReactNode {
           {t.toolsets.addKey}
         </Button>
       )}
-      {need.kind === "setting" && (
-        <Button small onClick={() => runWithToast(app.openConfig())}>
-          {t.common.openFile}
-        </Button>
-      )}
+      {need.kind === "setting" && <OpenConfigButton />}
       {need.kind === "skill" && (
-        <Button small onClick={() => navigate({ screen: "servers", tab: "skills" })}>
-          {t.toolsets.openSkills}
-        </Button>
+        <GoToButton to={{ screen: "servers", tab: "skills" }} label={t.toolsets.openSkills} />
       )}
       {entering && <KeyDialog variables={variables} onClose={() => setEntering(false)} />}
     </div>

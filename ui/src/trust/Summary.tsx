@@ -1,5 +1,3 @@
-import "./trust.css";
-
 import {
   Box,
   FolderOpen,

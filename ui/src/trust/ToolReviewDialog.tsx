@@ -1,7 +1,5 @@
-import "./trust.css";
-
 import { ShieldCheck } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
@@ -27,7 +25,7 @@ export function ToolReviewDialog(): ReactNode {
 
 /** It does not refresh on events, so the user accepts exactly what they have read. */
 function Review({ server }: { server: string }): ReactNode {
-  const review = useQuery(useCallback(() => mcp.review(server), [server]));
+  const review = useQuery(mcp.review, [server]);
   return (
     <Await query={review}>
       {(value) => <Changes server={server} review={value} onOutdated={review.reload} />}

@@ -1,8 +1,6 @@
-import "./trust.css";
-
 import type { ReactNode } from "react";
 
-import { CodeArea, Field } from "../components/Field";
+import { AreaField } from "../components/Field";
 import { SwitchSetting } from "../components/Switch";
 import type { SandboxDraft } from "../engine/protocol";
 import { useText } from "../i18n/text";
@@ -49,17 +47,15 @@ interface SandboxProps {
 function Sandbox({ sandbox, onChange }: SandboxProps): ReactNode {
   const t = useText();
   const paths = (key: "read" | "write", example: string): ReactNode => (
-    <Field label={t.trust.paths[key]} hint={t.trust.pathsHint}>
-      {(control) => (
-        <CodeArea
-          {...control}
-          rows={Math.min(6, Math.max(2, sandbox[key].length))}
-          placeholder={example}
-          value={sandbox[key].join("\n")}
-          onChange={(event) => onChange({ ...sandbox, [key]: event.target.value.split("\n") })}
-        />
-      )}
-    </Field>
+    <AreaField
+      code
+      label={t.trust.paths[key]}
+      hint={t.trust.pathsHint}
+      rows={Math.min(6, Math.max(2, sandbox[key].length))}
+      placeholder={example}
+      value={sandbox[key].join("\n")}
+      onChange={(lines) => onChange({ ...sandbox, [key]: lines.split("\n") })}
+    />
   );
   return (
     <div className="stack sandbox-fields" role="group" aria-label={t.trust.sandbox}>
