@@ -55,7 +55,8 @@ impl Gate<'_> {
         if arguments.contains(MASK) {
             return Err(Refusal::HoldsMask.for_model());
         }
-        let (mut approval, mut question_lock) = (Approval::NotAsked, None);
+        let mut approval = Approval::NotAsked;
+        let mut question_lock = None;
         let judged = self.tools.judge(call, &self.context).await.map_err(|it| it.for_model())?;
         loop {
             let slot = limits.slots.acquire().await.expect("the semaphore is never closed");
@@ -111,7 +112,8 @@ impl Gate<'_> {
             concern: assessment.concern.as_ref().map(|it| it.reason),
             is_held: assessment.is_held,
         };
-        let (mut quote, mut paid) = (None, None);
+        let mut quote = None;
+        let mut paid = None;
         if let Some(tariff) = &policy.tariff {
             let charge = Charge { amount: tariff.price.high, unit: tariff.unit.clone() };
             let booked = self.chat.book_if(tool, &charge, &mut |used| {

@@ -22,7 +22,8 @@ pub fn parse(text: &str) -> Result<Map<String, Value>, String> {
 
 /// The first integer in valid JSON that serde_json would hold as a float.
 fn inexact_integer(json: &str) -> Option<&str> {
-    let (mut in_string, mut escaped) = (false, false);
+    let mut in_string = false;
+    let mut escaped = false;
     let is_separator = move |character: char| {
         let separates = in_string || !matches!(character, '0'..='9' | '-' | '+' | '.' | 'e' | 'E');
         in_string ^= character == '"' && !escaped;

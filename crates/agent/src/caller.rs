@@ -53,7 +53,8 @@ impl Caller for ChatCaller {
     }
 
     async fn form(&self, message: String, fields: Vec<Field>) -> Option<FieldValues> {
-        let (call_id, server) = (self.call.lock().call_id.clone(), self.server.clone());
+        let call_id = self.call.lock().call_id.clone();
+        let server = self.server.clone();
         match self.ask(Question::Form { call_id, server, message, fields }).await {
             Some(Answer::Submit { values }) => Some(values),
             _ => None,

@@ -57,7 +57,8 @@ fn mend(value: &mut Value, branches: &[&Value], root: &Value) {
 
 /// The alternatives that `schema` allows, each with a `type`; `None` if any is open to doubt.
 fn branches_of<'a>(schema: &'a Value, root: &'a Value) -> Option<Vec<&'a Value>> {
-    let (mut branches, mut pending) = (Vec::new(), vec![(schema, 0)]);
+    let mut branches = Vec::new();
+    let mut pending = vec![(schema, 0)];
     for _ in 0..MAX_BRANCHES {
         let Some((schema, depth)) = pending.pop() else { return Some(branches) };
         let choices = schema["anyOf"].as_array().or(schema["oneOf"].as_array());

@@ -73,7 +73,8 @@ impl Compressor<'_> {
             .saturating_sub(self.fixed_tokens + self.summary_tokens())
             .max(budget);
         let budget = if trigger == Trigger::Full { budget } else { 0 };
-        let (mut cut, mut tokens) = (messages.len(), 0);
+        let mut cut = messages.len();
+        let mut tokens = 0;
         for (index, message) in messages.iter().enumerate().rev() {
             if !is_sent(message) {
                 continue;
@@ -97,7 +98,8 @@ impl Compressor<'_> {
         let window = self.chat.window_for(TASK).await.unwrap_or(self.window);
         let limit = self.summary_tokens().min(window / 8);
         let system = format!("{INSTRUCTIONS} Use {} words at most.", limit / 2);
-        let (mut conversation, mut summary) = (as_plain_text(messages), earlier.to_owned());
+        let mut conversation = as_plain_text(messages);
+        let mut summary = earlier.to_owned();
         // One that was written for a larger window is itself a text to sum up.
         if summary.len() > 2 * max_bytes(limit) {
             conversation = format!("{}\n\n{conversation}", std::mem::take(&mut summary));

@@ -108,10 +108,12 @@ impl Gate<'_> {
             cancel: self.cancel.clone(),
             caller: caller.clone(),
         };
-        let (call_id, began) = (call.id.clone(), Instant::now());
+        let call_id = call.id.clone();
+        let began = Instant::now();
         let mut output = self.tools.call(call, cleared).await;
         let view = output.view.take();
-        let (outcome, duration_ms) = (output.outcome, began.elapsed().as_millis().try_into().ok());
+        let outcome = output.outcome;
+        let duration_ms = began.elapsed().as_millis().try_into().ok();
         let charge = settle(paid, output.was_sent);
         let (text, media) = self.chat.keep(output).await;
         let samples = caller.call.lock().samples.clone();

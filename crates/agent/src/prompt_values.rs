@@ -3,7 +3,8 @@ use hermes_protocol::{Field, FieldValue, FieldValues};
 /// Reads what follows a prompt's command: `name=value` pairs, and bare values in the order of the
 /// other fields. Quotes keep a value together, and the last field takes all that is left.
 pub fn prompt_values(fields: &[Field], text: &str) -> FieldValues {
-    let (mut values, mut bare) = (FieldValues::new(), Vec::new());
+    let mut values = FieldValues::new();
+    let mut bare = Vec::new();
     for word in words(text) {
         match word.split_once('=').filter(|(name, _)| fields.iter().any(|it| it.name == *name)) {
             Some((name, value)) => drop(values.insert(name.into(), FieldValue::Text(value.into()))),

@@ -71,7 +71,8 @@ pub fn shorten_results(context: &mut [Message], room: u64) {
     if of_messages(&*context) <= room {
         return;
     }
-    let (mut most, whole) = (longest(context), context.to_vec());
+    let mut most = longest(context);
+    let whole = context.to_vec();
     while of_messages(&*context) > room && most > MIN_RESULT_BYTES {
         most = (most * 2 / 3).max(MIN_RESULT_BYTES);
         for (message, whole) in context.iter_mut().zip(&whole) {

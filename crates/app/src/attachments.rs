@@ -60,7 +60,8 @@ impl StagedFile {
             Reading::Picture { thumbnail } => (Some(thumbnail.clone()), 0),
             Reading::Unread => (None, 0),
         };
-        let (name, warnings) = (self.name.clone(), self.read.warnings.clone());
+        let name = self.name.clone();
+        let warnings = self.read.warnings.clone();
         StagedAttachment { id: self.id, name, thumbnail, tokens, warnings }
     }
 }
@@ -106,8 +107,7 @@ impl Attachments {
 
     async fn attach_file(&self, chat: Option<&SessionId>, text: &str) -> Result<(), Problem> {
         let path = hermes_media::path_of_dropped(text).unwrap_or_else(|| text.into());
-        let path =
-            self.config.start_folder.join(hermes_config::expand_tilde(&path.to_string_lossy()));
+        let path = self.config.resolve(&path.to_string_lossy());
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let location = path.display().to_string();
         let bytes = blocking(move || hermes_media::load_file(&path)).await?;
@@ -192,7 +192,8 @@ impl Attachments {
         let masked = |staged: &StagedFile, text: &str| {
             self.secrets.masked_attachment(chat, &staged.name, text)
         };
-        let (cache, chat) = (&self.media.cache, self.media.cache_name(chat));
+        let cache = &self.media.cache;
+        let chat = self.media.cache_name(chat);
         let block = |staged: &StagedFile| {
             let content = match &staged.read.reading {
                 Reading::Text(text) => AttachmentContent::Text { text: masked(staged, text) },
@@ -212,7 +213,8 @@ impl Attachments {
                     cache.keep_file(&chat, &staged.name, &staged.bytes)?.display().to_string()
                 }
             };
-            let (name, warnings) = (staged.name.clone(), staged.read.warnings.clone());
+            let name = staged.name.clone();
+            let warnings = staged.read.warnings.clone();
             Ok(Block::Attachment(Attachment { name, location, content, warnings }))
         };
         let mut blocks =

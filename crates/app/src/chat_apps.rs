@@ -56,7 +56,8 @@ impl ChatApps {
 
     /// Masked, with each `MEDIA:` path in the cache taken out as a file. Any other path stays text.
     pub async fn prepare_message(&self, markdown: &str) -> (Text, Vec<Upload>) {
-        let (mut kept, mut files) = (String::new(), Vec::<Upload>::new());
+        let mut kept = String::new();
+        let mut files = Vec::<Upload>::new();
         for line in self.redactor.redact(markdown).split_inclusive('\n') {
             let mut parts = line.split(MEDIA_MARK);
             kept.extend(parts.next());
@@ -84,7 +85,8 @@ impl ChatApps {
         let named = |(dot, _): (usize, &str)| {
             let rest = text[dot + 1..].trim_start_matches(|it: char| it.is_ascii_alphanumeric());
             let written = Path::new(&text[..text.len() - rest.len()]);
-            let (chat, name) = (written.parent()?.file_name()?, written.file_name()?.to_str()?);
+            let chat = written.parent()?.file_name()?;
+            let name = written.file_name()?.to_str()?;
             let (path, kind) =
                 self.media.file(&MediaId(format!("{}/{name}", chat.display()))).ok()?;
             (path == written).then(|| (path, name.to_owned(), kind.starts_with("image/"), rest))

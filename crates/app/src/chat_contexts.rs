@@ -15,12 +15,17 @@ use crate::Database;
 pub const INSPECTOR: &str = "inspector:";
 
 /// The budget that a call is paid from, and the chat whose approvals apply to it.
-#[derive(Clone)]
 pub struct Account {
     pub budget: BudgetId,
-    pub conversation: SessionId,
-    /// `None` for the inspector, which is one conversation for all servers.
-    pub session: Option<SessionId>,
+    /// For the inspector it is [`INSPECTOR`], which is one chat for all servers.
+    pub chat: SessionId,
+}
+
+impl Account {
+    /// `None` for the inspector, whose calls belong to no saved chat.
+    pub fn saved_chat(&self) -> Option<&SessionId> {
+        (self.chat.0 != INSPECTOR).then_some(&self.chat)
+    }
 }
 
 #[derive(new)]
@@ -113,15 +118,13 @@ impl ChatContexts {
 
     pub(crate) fn account_of(&self, session: &SessionId) -> Result<Account, Problem> {
         if session.0.starts_with(INSPECTOR) {
-            let (budget, conversation) = (BudgetId(INSPECTOR.into()), SessionId(INSPECTOR.into()));
-            return Ok(Account { budget, conversation, session: None });
+            return Ok(Account {
+                budget: BudgetId(INSPECTOR.into()),
+                chat: SessionId(INSPECTOR.into()),
+            });
         }
-        let saved = self.database.store()?.session(session)?;
-        Ok(Account {
-            budget: saved.budget_id,
-            conversation: saved.id.clone(),
-            session: Some(saved.id),
-        })
+        let saved = self.database.session(session)?;
+        Ok(Account { budget: saved.budget_id, chat: saved.id })
     }
 
     /// `None` unless it is a sub-agent that runs now.

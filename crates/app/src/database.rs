@@ -10,7 +10,7 @@ use hermes_protocol::{
     ChatOptions, ChatTarget, Event, GatewayState, LogError, Problem, Session, SessionId,
 };
 use hermes_secrets::Redactor;
-use hermes_store::{StampWatcher, Store};
+use hermes_store::{StampWatcher, Store, TurnLock};
 use parking_lot::Mutex;
 
 use crate::Events;
@@ -63,6 +63,11 @@ impl Database {
         self.store()?.session(id)
     }
 
+    /// Keeps turns of this and of other processes out of a saved chat, or fails with `ChatBusy`.
+    pub fn lock(&self, id: &SessionId) -> Result<TurnLock, Problem> {
+        self.store()?.lock(&self.session(id)?.id)
+    }
+
     pub fn gateway_state(&self) -> GatewayState {
         self.store().and_then(|store| store.gateway_state()).unwrap_or_default()
     }
@@ -71,7 +76,8 @@ impl Database {
     /// lock.
     pub fn announce_gateway_end(&self) {
         let Ok(store) = self.store() else { return };
-        let (events, awaits) = (self.events.clone(), self.awaits_gateway_end.clone());
+        let events = self.events.clone();
+        let awaits = self.awaits_gateway_end.clone();
         if self.watcher.lock().is_none() || awaits.swap(true, Ordering::SeqCst) {
             return;
         }

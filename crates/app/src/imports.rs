@@ -65,7 +65,7 @@ impl Imports {
     }
 
     fn read_foreign_chats(&self, from: Option<&str>, saves: bool) -> Result<ChatImport, Problem> {
-        let given = from.map(|from| self.config.start_folder.join(expand_tilde(from)));
+        let given = from.map(|from| self.config.resolve(from));
         let place: &Path = given.as_deref().unwrap_or(self.config.home.path());
         let is_folder = from.is_none() || place.is_dir();
         let source = if is_folder { place.join(CHATS_FILE) } else { place.to_owned() };

@@ -64,7 +64,8 @@ impl Inspector {
             ToolInput::Form { values } => Ok(form::json_of(&fields, &values)?),
             ToolInput::Json { text } => hermes_agent::parse_arguments(&text),
         };
-        let (session, id) = (self.view(&tool.server).session, CallId("inspector".to_owned()));
+        let session = self.view(&tool.server).session;
+        let id = CallId("inspector".to_owned());
         let cancel = self.live.begin(&session)?;
         let chat = Arc::new(self.running_chats.open(&session, ChatKind::Inspector));
         let context = self.contexts.of(&session, folder);

@@ -51,7 +51,7 @@ pub use hermes_platform::process::SearchPath;
 
 pub use self::approvals::Approvals;
 pub use self::attachments::Attachments;
-pub use self::budgets::{Budgets, start_of};
+pub use self::budgets::{Budgets, periods_at, start_of};
 pub use self::chat_apps::{ChatAddress, ChatApps};
 pub use self::chat_contexts::ChatContexts;
 pub use self::chat_secrets::ChatSecrets;

@@ -12,6 +12,8 @@ use hermes_protocol::{
     ReloadReport, Secret,
 };
 use hermes_secrets::Redactor;
+use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -179,6 +181,16 @@ impl LiveConfig {
 
     pub fn default_folder(&self) -> PathBuf {
         self.folder_by(&self.current())
+    }
+
+    /// A path as the user has typed it, with `~` filled in and relative to the start folder.
+    pub fn resolve(&self, typed: &str) -> PathBuf {
+        self.start_folder.join(hermes_config::expand_tilde(typed))
+    }
+
+    /// In the configured time zone.
+    pub fn today(&self) -> Date {
+        Timestamp::now().to_zoned_datetime(self.time_zone()).date()
     }
 
     fn folder_by(&self, config: &Config) -> PathBuf {

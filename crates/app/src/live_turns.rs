@@ -226,7 +226,9 @@ impl State {
             running.view.apply(&event);
         }
         self.seq += 1;
-        let (session, seq, event) = (session.clone(), self.seq, Box::new(event));
+        let session = session.clone();
+        let seq = self.seq;
+        let event = Box::new(event);
         self.events.send(Event::Chat { session, seq, event });
     }
 }

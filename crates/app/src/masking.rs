@@ -17,7 +17,8 @@ pub struct ReplyStreams {
 impl ReplyStreams {
     /// The events to show in the place of `event`.
     pub fn pass(&mut self, event: ChatEvent, secrets: &dyn Redact) -> Vec<ChatEvent> {
-        let (reasoning, text) = (&mut self.reasoning, &mut self.text);
+        let reasoning = &mut self.reasoning;
+        let text = &mut self.text;
         let mut events = match &event {
             ChatEvent::Text { text: piece } => {
                 return pieces(reasoning.pause(), text.push(piece, secrets));

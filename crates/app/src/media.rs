@@ -74,8 +74,8 @@ impl ChatMedia {
         if pictures.is_empty() {
             return Pictures::new();
         }
-        let (cache, target) =
-            (self.cache.clone(), self.config.current().settings.embed_target_bytes);
+        let cache = self.cache.clone();
+        let target = self.config.current().settings.embed_target_bytes;
         let pixels =
             move |media: Media| Some((media.id.clone(), cache.pixels(&media, target).ok()?));
         blocking(move || pictures.into_iter().filter_map(pixels).collect()).await

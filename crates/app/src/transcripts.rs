@@ -68,7 +68,8 @@ impl Transcripts {
     /// The checklist is the last one in the transcript, so it follows a restart, a branch and
     /// `/undo`.
     pub fn checklist_of(&self, session: &SessionId) -> Result<Vec<TodoItem>, Problem> {
-        let (store, mut last) = (self.database.store()?, None);
+        let store = self.database.store()?;
+        let mut last = None;
         store.read_backwards(session, None, |saved| {
             if let Message::Tool(ToolResult { view: Some(CallView::Checklist { items }), .. }) =
                 &saved.message

@@ -28,12 +28,12 @@ impl<'a> ChatLinks<'a> {
 
     /// Begins one if there is none, so that no command of the chat acts outside its budget.
     pub fn session_at(&self, address: &ChatAddress) -> Result<SessionId, Problem> {
-        let (store, key) = (self.0.database.store()?, address.to_string());
+        let store = self.0.database.store()?;
+        let key = address.to_string();
         if let Some(session) = store.linked_session(&key)? {
             return Ok(session);
         }
-        let mut options = self.0.chats.checked_options(self.0.config.default_options())?;
-        options.model = Some(self.0.config.model_for(options.model)?.0);
+        let options = self.0.chats.options_for_new_chat(self.0.config.default_options())?;
         self.0.tool_cache.clear();
         Ok(store.create_linked(&key, &key, &options)?.id)
     }
@@ -44,8 +44,9 @@ impl<'a> ChatLinks<'a> {
         address: &ChatAddress,
         text: &str,
     ) -> Result<SendResult, Problem> {
-        let (store, key, session) =
-            (self.0.database.store()?, address.to_string(), self.session_at(address)?);
+        let store = self.0.database.store()?;
+        let key = address.to_string();
+        let session = self.session_at(address)?;
         if slash_command(text).is_none()
             && !text.is_empty()
             && self.0.database.session(&session)?.title == key

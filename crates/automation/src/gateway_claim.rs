@@ -26,7 +26,8 @@ pub struct GatewayClaim {
 
 impl GatewayClaim {
     pub async fn take(app: &App) -> Result<Self, Problem> {
-        let (pid, started_at) = (Some(std::process::id()), Some(now()));
+        let pid = Some(std::process::id());
+        let started_at = Some(now());
         let state = GatewayState { pid, started_at, ..GatewayState::default() };
         for _ in 0..CLAIM_TRIES {
             if let Some(lock) = app.database.store()?.claim_gateway(&state)? {

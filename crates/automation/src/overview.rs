@@ -9,7 +9,8 @@ use crate::runs::Runs;
 use crate::subscriptions::Subscriptions;
 
 pub fn overview(app: &App, max_runs: u32) -> Result<Automations, Problem> {
-    let (mut webhooks, zone) = (app.config.current().webhooks(), app.config.configured_zone());
+    let mut webhooks = app.config.current().webhooks();
+    let zone = app.config.configured_zone();
     let gateway = app.database.gateway_state();
     if gateway.pid.is_some() {
         app.database.announce_gateway_end();

@@ -109,7 +109,8 @@ impl Runner {
 
     /// The runs that an earlier gateway was killed in. Call it before any is claimed.
     pub fn abandoned(&self) -> Result<Vec<Run>, Problem> {
-        let (store, mut runs) = (self.database.store()?, Vec::new());
+        let store = self.database.store()?;
+        let mut runs = Vec::new();
         for run in store.abandoned_runs()? {
             // If the chat is busy, its next turn answers the open calls.
             if let Some(session) =

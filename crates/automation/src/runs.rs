@@ -85,8 +85,7 @@ impl Runs {
     }
 
     fn start_of_today(&self) -> i64 {
-        let zone = self.config.time_zone();
-        start_of(Timestamp::now().to_zoned_datetime(zone.clone()).date(), &zone)
+        start_of(self.config.today(), &self.config.time_zone())
     }
 
     /// Where a run with no folder of its own works. Writing there needs no approval, so it is not

@@ -134,7 +134,8 @@ impl AskTool {
         // The random part keeps a state of an earlier process from answering another question.
         let state = format!("{}-{:016x}", paused.ask, RandomState::new().hash_one(paused.ask));
         self.paused.lock().await.insert(state.clone(), paused);
-        let (all, expired) = (self.paused.clone(), state.clone());
+        let all = self.paused.clone();
+        let expired = state.clone();
         tokio::spawn(async move {
             sleep(MAX_PAUSE).await;
             all.lock().await.remove(&expired);

@@ -101,7 +101,8 @@ impl Client {
         tool: &str,
         arguments: &Map<String, Value>,
     ) -> Option<Result<ToolReply, ToolError>> {
-        let (app, given) = (&self.app, Arguments(arguments));
+        let app = &self.app;
+        let given = Arguments(arguments);
         Some(match tool {
             "conversations_list" => reading::conversations(app, &given),
             "conversation_get" => reading::conversation(app, &given),
@@ -135,8 +136,10 @@ impl Client {
     /// Starts a turn, once the user's servers are up. Until then, dropping the future saves
     /// nothing.
     pub async fn ask(&self, arguments: &Map<String, Value>) -> Result<ClientTurn, ToolError> {
-        let (app, given) = (&self.app, Arguments(arguments));
-        let (prompt, folder) = (given.required("prompt")?, given.text("folder")?);
+        let app = &self.app;
+        let given = Arguments(arguments);
+        let prompt = given.required("prompt")?;
+        let folder = given.text("folder")?;
         check_size(&prompt)?;
         let earlier = given.text("session_key")?.map(|key| app.database.session(&SessionId(key)));
         let earlier = earlier.transpose()?;
@@ -183,8 +186,8 @@ impl Client {
         if app.live.activity(&session.id) != ChatActivity::Idle {
             return Err(Problem::ChatBusy.into());
         }
-        let (events, target) =
-            (app.subscribe(), ChatTarget::Existing { session: session.id.clone() });
+        let events = app.subscribe();
+        let target = ChatTarget::Existing { session: session.id.clone() };
         app.turns.send_text(target, &prompt)?;
         let turn = ClientTurn::new(app.clone(), session.id.clone(), events, slot);
         chats.first.get_or_insert(session);
@@ -202,12 +205,6 @@ impl Client {
     fn branch(&self, chat: &Session) -> Result<Session, Problem> {
         let store = self.app.database.store()?;
         let _lock = store.lock(&chat.id)?;
-        let title = format!("↳ {}", chat.title.trim_start_matches("↳ "));
-        let messages = store.transcript(&chat.id)?;
-        let branch = store.create_child(&Session { title, ..chat.clone() })?;
-        store
-            .copy_messages(&branch.id, &messages)
-            .inspect_err(|_| drop(store.delete_session(&branch.id)))?;
-        Ok(branch)
+        self.app.chats.copy(chat.clone(), &store.transcript(&chat.id)?)
     }
 }

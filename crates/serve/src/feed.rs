@@ -59,7 +59,8 @@ impl Feed {
             following: Once::new(),
         });
         feed.catch_up(&mut feed.state.lock()).log_error("read new messages");
-        let (weak, mut events) = (Arc::downgrade(&feed), app.subscribe());
+        let weak = Arc::downgrade(&feed);
+        let mut events = app.subscribe();
         app.tasks.runtime.spawn(async move {
             let mut approvals = Vec::new();
             while let Some(event) = events.recv().await
@@ -91,7 +92,8 @@ impl Feed {
 
     pub fn poll(&self, given: &Arguments) -> Result<ToolReply, ToolError> {
         let count = given.count("limit", DEFAULT_COUNT)?.clamp(1, MAX_COUNT);
-        let (events, after) = (self.after(given, count)?, given.count("after_cursor", 0)?);
+        let events = self.after(given, count)?;
+        let after = given.count("after_cursor", 0)?;
         let next = events.last().map_or(after.into(), |event| event["cursor"].clone());
         Ok(json!({"events": events, "next_cursor": next}).into())
     }
@@ -103,7 +105,8 @@ impl Feed {
             self.app.database.follow().log_error("follow other processes");
         });
         let deadline = tokio::time::Instant::now() + Duration::from_millis(limit);
-        let (mut news, mut is_over) = (self.news.subscribe(), false);
+        let mut news = self.news.subscribe();
+        let mut is_over = false;
         loop {
             match self.after(given, 1)?.pop() {
                 Some(event) => return Ok(json!({"event": event}).into()),
@@ -114,7 +117,8 @@ impl Feed {
     }
 
     fn after(&self, given: &Arguments, count: u64) -> Result<Vec<Value>, ToolError> {
-        let (after, session) = (given.count("after_cursor", 0)?, given.text("session_key")?);
+        let after = given.count("after_cursor", 0)?;
+        let session = given.text("session_key")?;
         let mut state = self.state.lock();
         self.catch_up(&mut state)?;
         if after > state.cursor {

@@ -79,7 +79,8 @@ impl ServerHandler for Server {
         if let Some(outcome) = waited {
             return response(outcome);
         }
-        let (client, name) = (self.client.clone(), request.name.clone());
+        let client = self.client.clone();
+        let name = request.name.clone();
         let read = move || client.read(&name, &arguments);
         match tokio::task::spawn_blocking(read).await.map_err(internal)? {
             Some(outcome) => response(outcome),

@@ -11,7 +11,8 @@ pub fn channels(app: &App, given: &Arguments) -> Result<ToolReply, ToolError> {
     let wanted = given.text("platform")?;
     let mut rows = Vec::new();
     for (address, kind) in app.chat_apps.configured_chats() {
-        let (platform, target) = (address.platform.key(), address.to_string());
+        let platform = address.platform.key();
+        let target = address.to_string();
         if wanted.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(platform)) {
             let name = address.chat;
             rows.push(
@@ -23,7 +24,8 @@ pub fn channels(app: &App, given: &Arguments) -> Result<ToolReply, ToolError> {
 }
 
 pub async fn send(app: &App, given: &Arguments<'_>) -> Result<ToolReply, ToolError> {
-    let (target, message) = (given.required("target")?, given.required("message")?);
+    let target = given.required("target")?;
+    let message = given.required("message")?;
     app.chat_apps.send_to_configured(&target, &message).await?;
     Ok(json!({"success": true, "target": target}).into())
 }
@@ -56,7 +58,8 @@ pub fn may_allow(app: &App, question: &Question) -> bool {
 }
 
 pub fn respond(app: &App, given: &Arguments) -> Result<ToolReply, ToolError> {
-    let (id, decision) = (given.required("id")?, given.required("decision")?);
+    let id = given.required("id")?;
+    let decision = given.required("decision")?;
     let refused = |why: &str| Err(ToolError(why.to_owned()));
     let mut open = app.approvals.open_asks().into_iter().map(|(_, ask)| ask);
     let Some(ask) = open.find(|it| it.id.to_string() == id && it.question.is_approval()) else {

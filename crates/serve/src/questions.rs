@@ -106,8 +106,8 @@ fn property_of(field: &Field) -> Value {
             json!({"type": "string", "minLength": min_length, "maxLength": max_length, "format": format})
         }
         FieldKind::Number { whole: true, minimum, maximum } => {
-            let (minimum, maximum) =
-                (minimum.map(|it| it.ceil() as i64), maximum.map(|it| it.floor() as i64));
+            let minimum = minimum.map(|it| it.ceil() as i64);
+            let maximum = maximum.map(|it| it.floor() as i64);
             json!({"type": "integer", "minimum": minimum, "maximum": maximum})
         }
         FieldKind::Number { minimum, maximum, .. } => {

@@ -19,8 +19,8 @@ const PICTURE_BYTES: usize = 200 * 1024;
 
 pub fn conversations(app: &App, given: &Arguments) -> Result<ToolReply, ToolError> {
     let platform = given.text("platform")?;
-    let (search, limit) =
-        (given.text("search")?.unwrap_or_default().to_lowercase(), given.limit()?);
+    let search = given.text("search")?.unwrap_or_default().to_lowercase();
+    let limit = given.limit()?;
     let scanned = if search.is_empty() && platform.is_none() { limit as u32 } else { u32::MAX };
     let sessions = app.database.store()?.sessions_used_since(i64::MIN, scanned)?;
     let matches = |it: &&Session| {
@@ -34,7 +34,8 @@ pub fn conversations(app: &App, given: &Arguments) -> Result<ToolReply, ToolErro
 
 pub fn conversation(app: &App, given: &Arguments) -> Result<ToolReply, ToolError> {
     let session = session_in(app, given)?;
-    let (mut details, usage) = (row(app, &session), session.usage);
+    let mut details = row(app, &session);
+    let usage = session.usage;
     details["created_at"] = time(session.created_at).into();
     details["folder"] = session.options.folder.into();
     details["model"] = session.options.model.map(|choice| choice.model).into();
@@ -46,7 +47,8 @@ pub fn conversation(app: &App, given: &Arguments) -> Result<ToolReply, ToolError
 
 /// What the user and the model said, and those results of tools that hold a picture or a sound.
 pub fn messages(app: &App, given: &Arguments) -> Result<ToolReply, ToolError> {
-    let (id, limit) = (session_in(app, given)?.id, given.limit()?);
+    let id = session_in(app, given)?.id;
+    let limit = given.limit()?;
     let transcript = app.database.store()?.transcript(&id)?;
     let media = media_in(&transcript);
     let is_listed = |saved: &&SavedMessage| {
@@ -71,13 +73,15 @@ pub fn messages(app: &App, given: &Arguments) -> Result<ToolReply, ToolError> {
 
 /// Text comes from the transcript, and pixels from the cache by their id. No path is opened.
 pub fn attachments(app: &App, given: &Arguments) -> Result<ToolReply, ToolError> {
-    let (id, wanted) = (session_in(app, given)?.id, given.required("message_id")?);
+    let id = session_in(app, given)?.id;
+    let wanted = given.required("message_id")?;
     let wanted = wanted.trim().trim_start_matches("msg_");
     let transcript = app.database.store()?.transcript(&id)?;
     let saved = transcript.iter().find(|it| it.id.to_string() == wanted).ok_or_else(|| {
         ToolError("That chat has no message with this id. `messages_read` gives the ids.".into())
     })?;
-    let (mut rows, mut pictures) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut pictures = Vec::new();
     for item in items_of(&saved.message, &media_in(&transcript)) {
         rows.push(match item {
             Item::File(Attachment { name, location, content, .. }) => {

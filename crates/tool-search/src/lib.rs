@@ -46,7 +46,8 @@ impl ToolBudget {
 
     /// What the model gets in place of `index`, if that does not fit beside the built-in tools.
     pub fn search_tools(&self, index: &ToolIndex, built_in: usize) -> Option<[ToolSpec; 3]> {
-        let (count, tokens) = (index.specs().count(), index.tokens());
+        let count = index.specs().count();
+        let tokens = index.tokens();
         let is_forced = self.mode == SearchMode::On || built_in + count > self.max_tools;
         let is_long = self.mode == SearchMode::Auto && tokens > self.max_tokens;
         let search_tools =

@@ -49,7 +49,8 @@ impl Ranking {
             let mut best = vec![0.0_f64; self.tools];
             for (term, weight) in readings {
                 let Some(holders) = self.postings.get(&term) else { continue };
-                let (all, having) = (self.tools as f64, holders.len() as f64);
+                let all = self.tools as f64;
+                let having = holders.len() as f64;
                 let rarity = (1.0 + (all - having + 0.5) / (having + 0.5)).ln();
                 for (tool, strength) in holders {
                     best[*tool] =
@@ -65,7 +66,8 @@ impl Ranking {
 }
 
 fn fields_of(spec: &ToolSpec, tool: &ToolRef) -> [Vec<String>; 5] {
-    let (mut names, mut prose) = (String::new(), String::new());
+    let mut names = String::new();
+    let mut prose = String::new();
     read_schema(&spec.input_schema, SCHEMA_DEPTH, &mut names, &mut prose);
     [&tool.name, &tool.server, &spec.description, &names, &prose]
         .map(|text| terms(&text[..text.floor_char_boundary(FIELD_BYTES)]))

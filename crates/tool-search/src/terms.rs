@@ -53,7 +53,8 @@ fn meaningful_words(text: &str) -> Vec<Word> {
 }
 
 fn split_camel_case(word: &str) -> String {
-    let (mut parted, mut follows_small) = (String::new(), false);
+    let mut parted = String::new();
+    let mut follows_small = false;
     for letter in word.chars() {
         if follows_small && letter.is_uppercase() {
             parted.push(' ');

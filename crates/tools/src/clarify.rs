@@ -28,7 +28,8 @@ struct Input {
 }
 
 fn question_of(given: Input, context: &CallContext) -> Result<Question, String> {
-    let (question, offered) = (given.question.trim().to_owned(), given.choices.unwrap_or_default());
+    let question = given.question.trim().to_owned();
+    let offered = given.choices.unwrap_or_default();
     if question.is_empty() || question.chars().count() > MAX_QUESTION {
         return Err(format!("Not asked: `question` takes 1 to {MAX_QUESTION} characters."));
     }

@@ -68,10 +68,8 @@ impl Tool for DelegateTask {
             session: None,
             state: SubtaskState::Waiting,
         };
-        let (shown, slots) = (
-            Mutex::new(Vec::from_iter(tasks.iter().map(waiting))),
-            self.0.subagent_slots(&context.session),
-        );
+        let shown = Mutex::new(Vec::from_iter(tasks.iter().map(waiting)));
+        let slots = self.0.subagent_slots(&context.session);
         let show = |index: usize, state, session: Option<&SessionId>| {
             let mut shown = shown.lock();
             shown[index].state = state;

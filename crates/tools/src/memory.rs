@@ -126,7 +126,9 @@ fn run(memory: &Memory, input: &Input) -> Result<ToolOutput, String> {
 
 /// A hunk for each of `entries` that `others` lacks, and the number of their lines.
 fn hunks_of(entries: &[String], others: &[String], sign: char) -> (String, u32) {
-    let (mut hunks, mut changed, mut line) = (String::new(), 0, 1);
+    let mut hunks = String::new();
+    let mut changed = 0;
+    let mut line = 1;
     for entry in entries {
         let count = entry.lines().count() as u32;
         if !others.contains(entry) {

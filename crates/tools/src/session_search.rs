@@ -157,7 +157,8 @@ impl SessionSearch {
         let Some(at) = messages.iter().position(|saved| saved.id == middle) else {
             return Err(format!("That chat has no message {middle}. Take an id from a search."));
         };
-        let (start, end) = (at.saturating_sub(window), messages.len().min(at + window + 1));
+        let start = at.saturating_sub(window);
+        let end = messages.len().min(at + window + 1);
         let entry = |saved: &SavedMessage| {
             let (from, bytes) = match saved.id == middle {
                 true => (offset, MIDDLE_BYTES),

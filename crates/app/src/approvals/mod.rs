@@ -61,25 +61,21 @@ impl Approvals {
     /// After an error, such as a wrong value in a form, the question stays open.
     pub fn answer(&self, ask: AskId, answer: Answer) -> Result<(), Problem> {
         let Some((session, question)) = self.live.question(ask) else { return Ok(()) };
+        let lasts = matches!(answer, Answer::AllowForChat | Answer::AllowAlways);
         match (&question, &answer) {
             _ if !question.takes(&answer) => return Err(Problem::AnswerNotOffered),
             (Question::Form { fields, .. }, Answer::Submit { values }) => {
                 hermes_mcp::form::json_of(fields, values)?;
             }
             (_, Answer::Deny { reason: Some(reason) }) => check_size(reason)?,
-            (
-                Question::Approval { concern: Some(concern), .. },
-                Answer::AllowForChat | Answer::AllowAlways,
-            ) => {
-                self.remember_scopes(&session, concern, &answer)?;
-            }
-            (Question::Approval { concern: Some(concern), .. }, Answer::AllowOnce)
-                if concern.reason.is_outbound() =>
+            // Allowing data to go to a host or a chat once allows it for the rest of this chat.
+            (Question::Approval { concern: Some(concern), .. }, _)
+                if lasts || (answer == Answer::AllowOnce && concern.reason.is_outbound()) =>
             {
                 self.remember_scopes(&session, concern, &answer)?;
             }
-            (Question::Approval { tool, .. }, Answer::AllowForChat | Answer::AllowAlways) => {
-                self.remember(&session, tool, &answer)?;
+            (Question::Approval { tool, .. }, _) if lasts => {
+                self.remember(&session, tool, &answer)?
             }
             _ => {}
         }
@@ -105,25 +101,25 @@ impl Approvals {
         let allowlist = self.config.current().settings.tools.command_allowlist.clone();
         rules.extend(allowlist.into_iter().map(|pattern| Rule::Command { pattern }));
         rules.extend(self.learned_commands().into_iter().map(|command| Rule::Learned { command }));
-        // A conversation has the id of its first session. A deleted one has no rules left to show.
-        let chat_of = |conversation: &SessionId| {
-            let session = self.database.session(&SessionId(conversation.0.clone())).ok()?;
+        // A deleted chat has no rules left to show.
+        let chat_of = |id: &SessionId| {
+            let session = self.database.session(id).ok()?;
             Some(ChatRef { id: session.id, title: session.title })
         };
         let state = self.waivers.lock();
-        for (conversation, tool) in &state.tools {
-            let chat = chat_of(conversation);
-            if chat.is_some() || conversation.0 == INSPECTOR {
+        for (id, tool) in &state.tools {
+            let chat = chat_of(id);
+            if chat.is_some() || id.0 == INSPECTOR {
                 rules.push(Rule::ForChat { tool: tool.clone(), chat });
             }
         }
-        for (conversation, reason, scope) in &state.scopes {
+        for (id, reason, scope) in &state.scopes {
             let rule = |chat| Rule::Scope { reason: *reason, scope: scope.clone(), chat };
-            rules.extend(chat_of(conversation).map(rule));
+            rules.extend(chat_of(id).map(rule));
         }
-        for (conversation, _) in state.yolo.iter().filter(|(_, is_on)| **is_on) {
-            let chat = conversation.as_ref().and_then(chat_of);
-            if chat.is_some() || conversation.is_none() {
+        for (id, _) in state.yolo.iter().filter(|(_, is_on)| **is_on) {
+            let chat = id.as_ref().and_then(chat_of);
+            if chat.is_some() || id.is_none() {
                 rules.push(Rule::Yolo { chat });
             }
         }
@@ -131,20 +127,18 @@ impl Approvals {
     }
 
     pub fn revoke(&self, rule: &Rule) -> Result<(), Problem> {
-        let conversation = |chat: &ChatRef| SessionId(chat.id.0.clone());
+        let id_of = |chat: &ChatRef| chat.id.clone();
         match rule {
             Rule::Always { tool: ToolRef { server, name } } => {
                 self.config
                     .edit_policy(server, |editor| editor.set_always_allowed(server, name, false))?;
             }
             Rule::ForChat { tool, chat } => {
-                let chat = chat.as_ref().map_or(SessionId(INSPECTOR.into()), conversation);
+                let chat = chat.as_ref().map_or(SessionId(INSPECTOR.into()), id_of);
                 self.change_waivers(|state| state.tools.remove(&(chat, tool.clone())));
             }
             Rule::Yolo { chat } => {
-                self.change_waivers(|state| {
-                    state.yolo.insert(chat.as_ref().map(conversation), false)
-                });
+                self.change_waivers(|state| state.yolo.insert(chat.as_ref().map(id_of), false));
             }
             Rule::Command { pattern } => {
                 self.config.edit(|editor| {
@@ -155,17 +149,21 @@ impl Approvals {
             // It is counted as a denial, so that the command is not learned again.
             Rule::Learned { command } => self.count_answer(std::slice::from_ref(command), false)?,
             Rule::Scope { reason, scope, chat } => {
-                let revoked = (conversation(chat), *reason, scope.clone());
+                let revoked = (id_of(chat), *reason, scope.clone());
                 self.change_waivers(|state| state.scopes.retain(|it| *it != revoked));
             }
         }
         Ok(())
     }
 
+    /// Whether `/yolo` or `--yolo` is on. `None` is the next new chat.
+    pub fn is_yolo(&self, session: Option<&SessionId>) -> bool {
+        self.waivers.lock().is_yolo(&session.cloned())
+    }
+
     /// Returns whether it is on now. `None` is the next new chat.
     pub(crate) fn switch_yolo(&self, session: Option<&SessionId>) -> Result<bool, Problem> {
-        let chat =
-            session.map(|id| self.contexts.account_of(id)).transpose()?.map(|it| it.conversation);
+        let chat = session.map(|id| self.contexts.account_of(id)).transpose()?.map(|it| it.chat);
         Ok(self.change_waivers(|state| {
             let is_on = !state.is_yolo(&chat);
             state.yolo.insert(chat, is_on);
@@ -188,7 +186,8 @@ impl Approvals {
         else {
             return false;
         };
-        let (chat, is_off) = (account.conversation, self.config.current().approvals_are_off());
+        let chat = account.chat;
+        let is_off = self.config.current().approvals_are_off();
         let state = self.waivers.lock();
         is_off || state.is_yolo(&Some(chat.clone())) || state.tools.contains(&(chat, tool.clone()))
     }
@@ -202,7 +201,7 @@ impl Approvals {
     pub(crate) fn scopes_allowed(&self, session: &SessionId) -> Vec<(AskReason, String)> {
         let Ok(account) = self.contexts.account_of(session) else { return Vec::new() };
         let state = self.waivers.lock();
-        let own = state.scopes.iter().filter(|it| it.0 == account.conversation);
+        let own = state.scopes.iter().filter(|it| it.0 == account.chat);
         own.map(|(_, reason, scope)| (*reason, scope.clone())).collect()
     }
 
@@ -219,12 +218,10 @@ impl Approvals {
             self.events.send(Event::RulesChanged);
             return Ok(());
         }
-        let (chat, known) =
-            (self.contexts.account_of(session)?.conversation, self.scopes_allowed(session));
-        let new = concern
-            .scopes
-            .iter()
-            .filter(|scope| !known.contains(&(concern.reason, (*scope).clone())));
+        let chat = self.contexts.account_of(session)?.chat;
+        let known = self.scopes_allowed(session);
+        let is_new = |scope: &&String| !known.contains(&(concern.reason, (*scope).clone()));
+        let new = concern.scopes.iter().filter(is_new);
         self.change_waivers(|state| {
             state.scopes.extend(new.map(|it| (chat.clone(), concern.reason, it.clone())))
         });
@@ -243,7 +240,7 @@ impl Approvals {
             self.config
                 .edit_policy(server, |editor| editor.set_always_allowed(server, name, true))?;
         } else {
-            let chat = self.contexts.account_of(session)?.conversation;
+            let chat = self.contexts.account_of(session)?.chat;
             self.change_waivers(|state| state.tools.insert((chat, tool.clone())));
         }
         let open = self.live.snapshot(session, |turn, _| turn.unwrap_or_default().asks);

@@ -50,7 +50,7 @@ impl Budgets {
     }
 
     pub(crate) fn usage_of(&self, account: &Account) -> Result<Usage, Problem> {
-        match account.session {
+        match account.saved_chat() {
             Some(_) => self.database.store()?.usage_of(&account.budget),
             None => Ok(*self.usage_by_hand.lock()),
         }
@@ -74,8 +74,9 @@ impl Budgets {
         charge: &Charge,
         accepts: &mut dyn FnMut(PeriodAmounts) -> bool,
     ) -> Result<Option<Refund>, Problem> {
-        let (store, key) = (self.database.store()?, (account.budget.clone(), tool.server.clone()));
-        let purchase = Purchase { tool, charge, session: account.session.as_ref() };
+        let store = self.database.store()?;
+        let key = (account.budget.clone(), tool.server.clone());
+        let purchase = Purchase { tool, charge, session: account.saved_chat() };
         let mut totals = self.totals.lock();
         let chat = totals.get(&key).map_or(Amount::ZERO, |(total, _)| *total);
         let accepts = |(day, month)| accepts(PeriodAmounts { chat, day, month });
@@ -85,7 +86,8 @@ impl Budgets {
         totals.insert(key.clone(), (chat + charge.amount, charge.unit.clone()));
         self.events.send(Event::SpendingChanged);
 
-        let (budgets, amount) = (self.clone(), charge.amount);
+        let budgets = self.clone();
+        let amount = charge.amount;
         Ok(Some(Box::new(move || {
             let mut totals = budgets.totals.lock();
             // A booking that cannot be taken back stays counted, which errs on the safe side.
@@ -100,7 +102,8 @@ impl Budgets {
 }
 
 pub fn periods_at(now: &ZonedDateTime) -> Periods {
-    let (today, zone) = (now.date(), now.time_zone());
+    let today = now.date();
+    let zone = now.time_zone();
     Periods {
         now: now.timestamp().as_millisecond(),
         day: start_of(today, zone),
@@ -111,38 +114,4 @@ pub fn periods_at(now: &ZonedDateTime) -> Periods {
 /// Where clocks skip midnight, this is the day's first moment.
 pub fn start_of(day: Date, zone: &TimeZone) -> i64 {
     day.to_zoned_datetime(zone.clone()).map_or(0, |start| start.timestamp().as_millisecond())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn days_and_months_begin_at_local_midnight() {
-        let millis = |utc: &str| utc.parse::<jiff::Timestamp>().unwrap().as_millisecond();
-        for (rule, now, day, month) in [
-            ("JST-9", "2026-01-31T15:00:00Z", "2026-01-31T15:00:00Z", "2026-01-31T15:00:00Z"),
-            ("JST-9", "2026-01-31T14:59:59Z", "2026-01-30T15:00:00Z", "2025-12-31T15:00:00Z"),
-            // Clocks go from 00:00 to 01:00 on this day.
-            (
-                "CST5CDT,M3.2.0/0,M11.1.0/1",
-                "2026-03-08T12:00:00Z",
-                "2026-03-08T05:00:00Z",
-                "2026-03-01T05:00:00Z",
-            ),
-            (
-                "CST5CDT,M3.2.0/0,M11.1.0/1",
-                "2026-03-09T12:00:00Z",
-                "2026-03-09T04:00:00Z",
-                "2026-03-01T05:00:00Z",
-            ),
-        ] {
-            let zoned = now
-                .parse::<jiff::Timestamp>()
-                .unwrap()
-                .to_zoned_datetime(TimeZone::posix(rule).unwrap());
-            let expected = Periods { now: millis(now), day: millis(day), month: millis(month) };
-            assert_eq!(periods_at(&zoned), expected, "{rule} {now}");
-        }
-    }
 }

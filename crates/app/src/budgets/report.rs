@@ -35,7 +35,8 @@ impl Budgets {
 
     /// The last `days` local days, today included.
     pub fn report(&self, days: u32) -> Result<BudgetReport, Problem> {
-        let (store, days) = (self.database.store()?, Days::last(days)?);
+        let store = self.database.store()?;
+        let days = Days::last(days)?;
         let mut by_unit: BTreeMap<Unit, Vec<Booked>> = BTreeMap::new();
         for booked in store.bookings_since(days.start())? {
             by_unit.entry(booked.charge.unit.clone()).or_default().push(booked);
@@ -102,11 +103,9 @@ impl Budgets {
                 all.push((server, paid.unwrap_or_default(), budget.unit, budget.limits));
             }
         }
-        all.extend(
-            totals
-                .into_iter()
-                .map(|(name, (sum, unit))| (name, sum, unit, PeriodAmounts::default())),
-        );
+        for (server, (paid, unit)) in totals {
+            all.push((server, paid, unit, PeriodAmounts::default()));
+        }
         let periods = periods_at(&ZonedDateTime::now());
         let meter = |(server, chat, unit, limits): (String, _, _, _)| {
             let (day, month) = self.database.store()?.spent(&server, periods)?;

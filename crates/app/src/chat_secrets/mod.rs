@@ -43,18 +43,18 @@ impl ChatSecrets {
         chat: &ChatContext,
         named: &[PathBuf],
     ) -> Arc<dyn Redact> {
-        let (secrets, chat, named) = (self.clone(), chat.clone(), named.to_vec());
-        self.queue
-            .run(move || {
-                secrets.read_secret_files(&chat.folder, &named);
-                let kinds: Vec<_> = named.iter().map(|path| (kind_of(path), path)).collect();
-                let names_real_file = kinds.iter().any(|(kind, _)| *kind == Some(SecretFile::Env));
-                let template =
-                    kinds.iter().find(|(kind, _)| *kind == Some(SecretFile::EnvTemplate));
-                let template = template.filter(|_| !names_real_file).and_then(|it| read_text(it.1));
-                secrets.mask_for(chat.answering(), template.as_deref())
-            })
-            .await
+        let secrets = self.clone();
+        let chat = chat.clone();
+        let named = named.to_vec();
+        let build = move || {
+            secrets.read_secret_files(&chat.folder, &named);
+            let kinds: Vec<_> = named.iter().map(|path| (kind_of(path), path)).collect();
+            let names_real_file = kinds.iter().any(|(kind, _)| *kind == Some(SecretFile::Env));
+            let template = kinds.iter().find(|(kind, _)| *kind == Some(SecretFile::EnvTemplate));
+            let template = template.filter(|_| !names_real_file).and_then(|it| read_text(it.1));
+            secrets.mask_for(chat.answering(), template.as_deref())
+        };
+        self.queue.run(build).await
     }
 
     /// The chat's mask, after learning the secrets in `texts`. Each counts as the content of its

@@ -36,7 +36,8 @@ impl ChatSecrets {
                 early.reveals.clone()
             }
         };
-        let (folder, mut names) = (fs::canonicalize(&folder).unwrap_or(folder), Vec::new());
+        let folder = fs::canonicalize(&folder).unwrap_or(folder);
+        let mut names = Vec::new();
         for Reveal { path, name } in all {
             let file = Path::new(&path).strip_prefix(&folder).unwrap_or(Path::new(&path));
             let name = if name.is_empty() { file.display().to_string() } else { name };
@@ -65,9 +66,7 @@ impl ChatSecrets {
 
     pub(super) fn reveals_of(&self, session: &SessionId) -> Result<Vec<Reveal>, Problem> {
         match self.contexts.face_of(session) {
-            Face::Own | Face::ChatApp => {
-                self.database.store()?.reveals(&self.database.session(session)?.id)
-            }
+            Face::Own | Face::ChatApp => self.database.store()?.reveals(session),
             // A call by hand has no chat, and these others have no person.
             Face::Inspector | Face::Client | Face::Job | Face::Webhook => Ok(Vec::new()),
         }
@@ -99,11 +98,9 @@ impl ChatSecrets {
         }
         let files = self.read_secret_files(folder, &[]);
         let values = self.values.lock();
-        let mut is_own_key = self
-            .config
-            .current()
-            .variable(name)
-            .is_some_and(|it| self.redactor.redact(it.expose()) != it.expose());
+        let variable = self.config.current().variable(name);
+        let mut is_own_key =
+            variable.is_some_and(|it| self.redactor.redact(it.expose()) != it.expose());
         let mut found = Vec::new();
         for file in files.iter().filter(|file| !is_own(file) && !name.is_empty()) {
             for secret in values.of(file, name) {

@@ -70,7 +70,8 @@ impl FileSearch {
                 files.extend(self.in_repository(root));
             }
         }
-        let (mut keys, mut folders) = (0, 0);
+        let mut keys = 0;
+        let mut folders = 0;
         files.sort();
         files.dedup();
         files.retain(|file| {
@@ -101,7 +102,8 @@ impl FileSearch {
     }
 
     fn below(&mut self, top: &Path, max_folders: usize) -> Vec<PathBuf> {
-        let (mut files, mut queue) = (Vec::new(), VecDeque::from([top.to_owned()]));
+        let mut files = Vec::new();
+        let mut queue = VecDeque::from([top.to_owned()]);
         let mut room = max_folders - 1;
         while let Some(folder) = queue.pop_front() {
             let listing = self.listing(&folder);
@@ -129,7 +131,8 @@ impl Listing {
             Some(_) if folder == user_home() => SKIPPED_IN_HOME,
             Some(_) => &[],
         };
-        let (mut listing, mut count) = (Self::default(), 0);
+        let mut listing = Self::default();
+        let mut count = 0;
         for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_ENTRIES) {
             let name = entry.file_name();
             count += 1;

@@ -23,20 +23,19 @@ pub(super) struct OtherVersion {
 impl Chats {
     /// The whole chat, with other versions and summarized messages, but without undone messages.
     pub fn export(&self, id: &SessionId, format: ExportFormat) -> Result<String, Problem> {
-        let mut session = self.database.session(id)?;
+        let store = self.database.store()?;
+        let mut session = store.session(id)?;
         // A secret may have become known since the chat was saved.
         self.redactor.mask(&mut session.title);
         let masked = |it: SavedMessage| SavedMessage {
             message: self.redactor.masked_message(it.message),
             ..it
         };
-        let messages: Vec<_> =
-            self.database.store()?.transcript(id)?.into_iter().map(masked).collect();
-        let versions =
-            self.database.store()?.hidden_versions(id)?.into_iter().map(|it| OtherVersion {
-                follows: it.follows,
-                messages: it.messages.into_iter().map(masked).collect(),
-            });
+        let messages: Vec<_> = store.transcript(id)?.into_iter().map(masked).collect();
+        let versions = store.hidden_versions(id)?.into_iter().map(|it| OtherVersion {
+            follows: it.follows,
+            messages: it.messages.into_iter().map(masked).collect(),
+        });
         let versions: Vec<_> = versions.collect();
         Ok(match format {
             ExportFormat::Markdown => super::markdown::document(&session, &messages, &versions),
@@ -55,18 +54,9 @@ impl Chats {
 
     /// Skips a chat that has become busy, pinned or gone. Returns how many were deleted.
     pub fn prune(&self, chats: &[SessionId]) -> Result<u32, Problem> {
-        let store = self.database.store()?;
-        let deleted = store.prune_sessions(chats);
-        self.events.send(Event::ChatsChanged);
-        let deleted = deleted?;
-        self.checkpoints.tidy();
-        for session in &deleted {
-            self.attachments.change(Some(&session.id), Vec::clear);
-            self.remove_chat_folder_if_empty(Path::new(&session.options.folder));
-            if !store.has_budget(&session.budget_id)? {
-                self.cache.delete(&session.budget_id.0)?;
-            }
-        }
-        Ok(deleted.len() as u32)
+        let deleted = self.database.store()?.prune_sessions(chats);
+        // Some may be gone even if the rest could not be deleted.
+        let deleted = deleted.inspect_err(|_| self.events.send(Event::ChatsChanged))?;
+        self.clean_up_after(&deleted).map(|()| deleted.len() as u32)
     }
 }

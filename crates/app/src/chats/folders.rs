@@ -24,9 +24,11 @@ impl Chats {
     }
 
     pub(crate) fn make_chat_folder(&self, title: &str) -> Result<PathBuf, Problem> {
-        let today = Timestamp::now().to_zoned_datetime(self.config.time_zone()).date();
-        let (root, name) = (self.chat_folders_root(), folder_name(today, title));
-        let (mut folder, mut number) = (root.join(&name), 1);
+        let today = self.config.today();
+        let root = self.chat_folders_root();
+        let name = folder_name(today, title);
+        let mut folder = root.join(&name);
+        let mut number = 1;
         loop {
             // A folder that was removed for being empty still belongs to its chat.
             let filter = chats_in(&folder);
@@ -35,7 +37,8 @@ impl Chats {
                     Ok(()) => return Ok(folder),
                     Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                     Err(error) => {
-                        let (path, detail) = (root.display().to_string(), error.to_string());
+                        let path = root.display().to_string();
+                        let detail = error.to_string();
                         return Err(Problem::FileUnwritable { path, detail });
                     }
                 }

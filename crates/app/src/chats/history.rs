@@ -28,19 +28,25 @@ impl Chats {
         if messages.is_empty() {
             return Err(Problem::ChatEmpty);
         }
-        let branch = self.create_on_same_budget(id)?;
-        store.suggest_title(&branch.id, &format!("↳ {}", branch.title.trim_start_matches("↳ ")))?;
+        Ok(self.copy(store.session(id)?, &messages)?.id)
+    }
+
+    /// A new chat with these messages, and with the budget and the options of `original`.
+    pub fn copy(&self, original: Session, messages: &[SavedMessage]) -> Result<Session, Problem> {
+        let store = self.database.store()?;
+        let title = format!("↳ {}", original.title.trim_start_matches("↳ "));
+        let branch = store.create_child(&Session { title, ..original })?;
         store
-            .copy_messages(&branch.id, &messages)
+            .copy_messages(&branch.id, messages)
             .inspect_err(|_| drop(store.delete_session(&branch.id)))?;
         self.events.send(Event::ChatsChanged);
-        Ok(branch.id)
+        Ok(branch)
     }
 
     /// An exchange is a message of the user's, and all that followed from it.
     pub(crate) fn undo(&self, id: &SessionId, count: u32) -> Result<SendResult, Problem> {
         let store = self.database.store()?;
-        let _lock = store.lock(&store.session(id)?.id)?;
+        let _lock = self.database.lock(id)?;
         let mut exchanges = 0;
         let undone = store.read_backwards(id, None, |saved| {
             exchanges += u32::from(saved.message.role() == Role::User);
@@ -80,7 +86,7 @@ impl Chats {
         if !store.is_in_hidden_version(id, message)? {
             return Ok(false);
         }
-        let _lock = store.lock(&store.session(id)?.id)?;
+        let _lock = self.database.lock(id)?;
         self.repair(id)?;
         store.show_version(id, message)?;
         self.live.emit(id, ChatEvent::Changed);

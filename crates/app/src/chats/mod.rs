@@ -129,10 +129,8 @@ impl Chats {
             options.folder = root.display().to_string();
         }
         self.supervisor.prepare(Path::new(&options.folder));
-        Ok(BlankChat {
-            options,
-            draft: self.database.store()?.meta(BLANK_DRAFT_KEY)?.unwrap_or_default(),
-        })
+        let draft = self.database.store()?.meta(BLANK_DRAFT_KEY)?.unwrap_or_default();
+        Ok(BlankChat { options, draft })
     }
 
     pub fn open(&self, id: &SessionId) -> Result<ChatView, Problem> {
@@ -206,8 +204,14 @@ impl Chats {
         Ok(options)
     }
 
+    /// Also fills in the default model, which the chat then keeps.
+    pub fn options_for_new_chat(&self, options: ChatOptions) -> Result<ChatOptions, Problem> {
+        let options = self.checked_options(options)?;
+        Ok(ChatOptions { model: Some(self.config.model_for(options.model)?.0), ..options })
+    }
+
     pub fn checked_options(&self, mut options: ChatOptions) -> Result<ChatOptions, Problem> {
-        let folder = self.config.start_folder.join(expand_tilde(options.folder.trim()));
+        let folder = self.config.resolve(options.folder.trim());
         // Collecting the components drops `.` and a final slash.
         options.folder = folder.components().collect::<std::path::PathBuf>().display().to_string();
         if !self.ensure_folder(Path::new(&options.folder)) {
@@ -247,19 +251,28 @@ impl Chats {
     /// Its pictures go with it, or with the last of its branches. Fails with `ChatBusy` while it
     /// has a turn running.
     pub fn delete(&self, id: &SessionId) -> Result<(), Problem> {
-        let (store, Session { budget_id: budget, options, .. }) =
-            (self.database.store()?, self.database.session(id)?);
-        store.delete_session(id)?;
+        let session = self.database.session(id)?;
+        self.database.store()?.delete_session(id)?;
+        self.clean_up_after(&[session])
+    }
+
+    /// Removes all that deleted chats have outside the store.
+    fn clean_up_after(&self, deleted: &[Session]) -> Result<(), Problem> {
         self.checkpoints.tidy();
-        self.terminals.forget(id);
-        self.remove_chat_folder_if_empty(Path::new(&options.folder));
-        self.attachments.change(Some(id), Vec::clear);
         self.events.send(Event::ChatsChanged);
-        if store.has_budget(&budget)? { Ok(()) } else { self.cache.delete(&budget.0) }
+        for Session { id, options, budget_id, .. } in deleted {
+            self.terminals.forget(id);
+            self.attachments.change(Some(id), Vec::clear);
+            self.remove_chat_folder_if_empty(Path::new(&options.folder));
+            if !self.database.store()?.has_budget(budget_id)? {
+                self.cache.delete(&budget_id.0)?;
+            }
+        }
+        Ok(())
     }
 
     /// Answers the calls that a crash left open, and notes what they have changed on disk. The
-    /// caller holds the conversation's lock.
+    /// caller holds the chat's lock.
     pub fn repair(&self, session: &SessionId) -> Result<(), Problem> {
         self.transcripts.answer_abandoned_calls(session)?;
         self.checkpoints.report_interrupted_changes(session);

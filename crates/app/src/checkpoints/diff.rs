@@ -29,13 +29,13 @@ impl Checkpoints {
     ) -> Result<TurnDiff, Problem> {
         let history = self.history_of(id).await?;
         let (history, chosen, mut files) = blocking(move || {
-            let chosen =
-                match history.choose(&selector, matches!(selector, ChangeSelector::Turn(..))) {
-                    Err(Problem::NoChanges | Problem::PathUnchanged { .. }) => {
-                        history.choose(&selector, true)?
-                    }
-                    chosen => chosen?,
-                };
+            let or_reverted = matches!(selector, ChangeSelector::Turn(..));
+            let chosen = match history.choose(&selector, or_reverted) {
+                Err(Problem::NoChanges | Problem::PathUnchanged { .. }) => {
+                    history.choose(&selector, true)?
+                }
+                chosen => chosen?,
+            };
             let files = history.ask(|it| it.changed_files(&chosen.turns))?;
             history.learn_secrets(&files)?;
             Ok::<_, Problem>((history, chosen, files))

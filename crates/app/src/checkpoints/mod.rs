@@ -89,16 +89,15 @@ impl Checkpoints {
         if !self.config.current().settings.checkpoints.enabled {
             return Some(NoCheckpointReason::SwitchedOff);
         }
-        let (checkpoints, chat) = (self.clone(), chat.clone());
+        let checkpoints = self.clone();
+        let chat = chat.clone();
         let prepare = move || {
-            let (folder, rules) = (real_path(&chat.folder), checkpoints.rules(&chat.folder));
+            let folder = real_path(&chat.folder);
+            let rules = checkpoints.rules(&chat.folder);
             let is_fresh = checkpoints.has_failed.load(Relaxed);
-            checkpoints.track_failure(checkpoints.store().prepare(
-                &chat.answering().0,
-                &folder,
-                &rules,
-                is_fresh,
-            ))
+            let prepared =
+                checkpoints.store().prepare(&chat.answering().0, &folder, &rules, is_fresh);
+            checkpoints.track_failure(prepared)
         };
         self.in_queue(true, prepare).await.err()
     }
@@ -118,15 +117,12 @@ impl Checkpoints {
             }
             _ => None,
         };
-        let (checkpoints, chat) = (self.clone(), chat.clone());
+        let checkpoints = self.clone();
+        let chat = chat.clone();
         self.in_queue(remote.is_none(), move || {
             let rules = checkpoints.rules(&chat.folder);
-            let (call, before) = checkpoints.track_failure(checkpoints.begin_call(
-                &chat,
-                scope,
-                disk(&remote),
-                &rules,
-            ))?;
+            let begun = checkpoints.begin_call(&chat, scope, disk(&remote), &rules);
+            let (call, before) = checkpoints.track_failure(begun)?;
             Ok(Recording { before, checkpoints, call, remote, rules })
         })
         .await
@@ -148,7 +144,9 @@ impl Checkpoints {
         disk: &dyn Disk,
         rules: &Rules,
     ) -> Result<(Call, Survey), Error> {
-        let (store, owner, folder) = (self.store(), chat.answering(), real_path(&chat.folder));
+        let store = self.store();
+        let owner = chat.answering();
+        let folder = real_path(&chat.folder);
         let message = self.transcripts.last_message_id(owner);
         let turn = (owner.0.as_str(), store.current_turn(&owner.0, message)?);
         match scope {
@@ -208,7 +206,8 @@ impl Recording {
     /// the turn tries again, and the state before the call is returned.
     pub async fn finish(self) -> Survey {
         let Self { before, checkpoints, call, remote, rules } = self;
-        let (queued, is_local) = (checkpoints.clone(), remote.is_none());
+        let queued = checkpoints.clone();
+        let is_local = remote.is_none();
         let finish = move || {
             checkpoints.track_failure(checkpoints.store().finish(call, disk(&remote), &rules))
         };

@@ -131,7 +131,8 @@ impl Disk for RemoteDisk {
             State::Link { .. } => ("link", 0),
             State::Absent | State::Unrecorded { .. } => return Err(ErrorKind::InvalidInput.into()),
         };
-        let (mode, size) = (format!("{mode:o}"), new.bytes.len().to_string());
+        let mode = format!("{mode:o}");
+        let size = new.bytes.len().to_string();
         let words = [&posix(path), kind, &mode, &posix(temporary), &size];
         self.run(PUT, &words, &new.bytes, HEAD_BYTES).map(drop)
     }

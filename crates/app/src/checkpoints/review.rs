@@ -65,7 +65,7 @@ impl Checkpoints {
         selector: ChangeSelector,
     ) -> Result<Rollback, Problem> {
         let history = self.history_of(id).await?;
-        let lock = self.database.store()?.lock(&self.database.session(id)?.id)?;
+        let lock = self.database.lock(id)?;
         let work = move || {
             let _lock = lock;
             history.checkpoints.transcripts.answer_abandoned_calls(&history.chat.session)?;
@@ -91,7 +91,8 @@ impl Checkpoints {
     ) -> SendResult {
         let from = MessageId(self.transcripts.last_message_id(id) + 1);
         let files = self.changed_names(id, from).await.unwrap_or_default();
-        let (checkpoints, chat) = (self.clone(), id.clone());
+        let checkpoints = self.clone();
+        let chat = id.clone();
         let offer = move || checkpoints.store().offer(&chat.0, from.0).is_ok();
         let is_offered = !files.is_empty() && blocking(offer).await;
         match undone {

@@ -54,7 +54,8 @@ impl Subject<'_> {
     }
 
     fn ok(self, message: impl ToString) -> Finding {
-        let (subject, message) = (self.1.to_owned(), message.to_string());
+        let subject = self.1.to_owned();
+        let message = message.to_string();
         Finding { area: self.0, subject, health: Health::Ok, message, fix: None }
     }
 
@@ -82,7 +83,8 @@ pub struct Doctor {
 impl Doctor {
     /// With `offline`, no request is sent and no server is started. Drop the future to cancel.
     pub async fn diagnose(&self, offline: bool) -> Vec<Finding> {
-        let (config, path) = (self.config.current(), self.supervisor.search_path().await);
+        let config = self.config.current();
+        let path = self.supervisor.search_path().await;
         let enabled = || config.servers.iter().filter(|server| server.enabled);
         let servers = join_all(enabled().map(|server| self.check_server(server, path, offline)));
         let (model, keychain, servers) =
@@ -117,7 +119,8 @@ impl Doctor {
     }
 
     fn check_config(&self, config: &Config) -> Vec<Finding> {
-        let (file, home) = (Subject("config", "config.yaml"), &self.config.home);
+        let file = Subject("config", "config.yaml");
+        let home = &self.config.home;
         let path = home.config_path();
         let mut findings = vec![match &self.config.problem() {
             Some(problem) => file.has(Health::Failed, problem, IN_CONFIG),
@@ -141,7 +144,8 @@ impl Doctor {
     }
 
     fn check_database(&self) -> Vec<Finding> {
-        let (chats, home) = (Subject("database", "chats"), self.config.home.path());
+        let chats = Subject("database", "chats");
+        let home = self.config.home.path();
         let usual = home.join("state.db");
         if !usual.exists() && !home.join("sessions.db").exists() {
             return vec![chats.ok("none are saved yet")];
@@ -204,7 +208,8 @@ impl Doctor {
     }
 
     fn check_runtime(&self, name: &str, config: &Config, path: &SearchPath) -> Finding {
-        let (runtime, folder) = (Subject("runtimes", name), self.config.default_folder());
+        let runtime = Subject("runtimes", name);
+        let folder = self.config.default_folder();
         let problem = match path.find(&Program { command: name, args: &[], env: &[], cwd: &folder })
         {
             Ok(found) => return runtime.ok(found.display()),
@@ -230,7 +235,8 @@ impl Doctor {
         path: &SearchPath,
         offline: bool,
     ) -> Vec<Finding> {
-        let (server, folder) = (Subject("servers", &config.name), self.config.default_folder());
+        let server = Subject("servers", &config.name);
+        let folder = self.config.default_folder();
         let checked = match offline {
             true => can_launch(config, &folder, path).map(|()| None),
             false => self.servers.check(&config.name).await.map(Some),
@@ -279,7 +285,8 @@ fn needs(server: &ServerConfig, runtime: &str, folder: &Path) -> bool {
 fn check_env_file(path: &Path) -> Option<Finding> {
     use std::os::unix::fs::PermissionsExt;
 
-    let (file, mode) = (Subject("config", ".env"), path.metadata().ok()?.permissions().mode());
+    let file = Subject("config", ".env");
+    let mode = path.metadata().ok()?.permissions().mode();
     if mode & 0o077 == 0 {
         return Some(file.ok("only you can read it"));
     }

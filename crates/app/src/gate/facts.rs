@@ -46,30 +46,31 @@ impl Gatekeeper {
         effects: &[Effect],
         chat: &ChatContext,
     ) -> Result<Assessment, Refusal> {
-        let (gate, effects, chat) = (self.clone(), effects.to_vec(), chat.clone());
-        self.judges
-            .run(move || {
-                let guards = gate.config.guards(&chat.folder);
-                if effects.iter().any(|it| matches!(it, Effect::Runs(_))) {
-                    let unhidden =
-                        guards.hidden(&[]).err().map(|detail| Problem::SandboxFailed { detail });
-                    rules.no_confinement = rules.no_confinement.or(unhidden);
-                }
-                let provenance = match effects.iter().any(sends_out) {
-                    true => gate.provenance_of(&chat),
-                    false => Provenance::default(),
-                };
-                assess(
-                    &effects,
-                    &PolicyContext {
-                        chat: &chat,
-                        rules: &rules,
-                        guards: &guards,
-                        provenance: &provenance,
-                    },
-                )
-            })
-            .await
+        let gate = self.clone();
+        let effects = effects.to_vec();
+        let chat = chat.clone();
+        let judge = move || {
+            let guards = gate.config.guards(&chat.folder);
+            if effects.iter().any(|it| matches!(it, Effect::Runs(_))) {
+                let unhidden =
+                    guards.hidden(&[]).err().map(|detail| Problem::SandboxFailed { detail });
+                rules.no_confinement = rules.no_confinement.or(unhidden);
+            }
+            let provenance = match effects.iter().any(sends_out) {
+                true => gate.provenance_of(&chat),
+                false => Provenance::default(),
+            };
+            assess(
+                &effects,
+                &PolicyContext {
+                    chat: &chat,
+                    rules: &rules,
+                    guards: &guards,
+                    provenance: &provenance,
+                },
+            )
+        };
+        self.judges.run(judge).await
     }
 
     fn rules_for(&self, chat: &ChatContext) -> Result<Rules, Problem> {

@@ -26,7 +26,8 @@ impl Gatekeeper {
         follows_processes: bool,
         send: impl AsyncFnOnce(&CallContext) -> ToolOutput,
     ) -> ToolOutput {
-        let (run, named) = (judged.assessment.run.as_ref(), named_paths(judged));
+        let run = judged.assessment.run.as_ref();
+        let named = named_paths(judged);
         let is_open_to_all = follows_processes && self.terminals.has_background(&chat.session);
         let recording = match self.scope_of(judged, chat, is_open_to_all) {
             Some(scope) => match cancel
@@ -125,7 +126,9 @@ impl Gatekeeper {
     ) -> Result<Option<Confinement>, String> {
         let path = self.supervisor.search_path().await.as_os_str();
         let search_path = std::env::split_paths(path).filter(|it| it.is_absolute()).collect();
-        let (gate, run, folder) = (self.clone(), run.clone(), chat.folder.clone());
+        let gate = self.clone();
+        let run = run.clone();
+        let folder = chat.folder.clone();
         blocking(move || {
             let Survey { notable, unrecorded } = survey;
             let folder = hermes_files::real_path(&folder);

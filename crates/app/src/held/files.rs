@@ -115,7 +115,8 @@ fn remove_from_locked(file: &Path) {
 }
 
 fn preview_of(file: &Path, secrets: &dyn Redact) -> Option<FileDiff> {
-    let (mut bytes, kind) = (Vec::new(), fs::symlink_metadata(file).ok()?);
+    let mut bytes = Vec::new();
+    let kind = fs::symlink_metadata(file).ok()?;
     match fs::read_link(file) {
         Ok(target) => bytes.extend(format!("a link to {}", target.display()).bytes()),
         Err(_) if kind.is_file() => {

@@ -79,7 +79,8 @@ impl HeldChanges {
 
     /// Returns what the model is told.
     pub(crate) fn hold_call(&self, call: Invocation, chat: &ChatContext, judged: Judged) -> String {
-        let (mut kind, mut paths) = (HeldKind::File, Vec::new());
+        let mut kind = HeldKind::File;
+        let mut paths = Vec::new();
         for effect in judged.effects {
             match effect {
                 Effect::Remembers { path, .. } => (kind, paths) = (HeldKind::Memory, vec![path]),

@@ -142,7 +142,8 @@ impl HeldChanges {
         if self.watches.lock().insert(session.clone(), watch.clone()).is_some() {
             return;
         }
-        let (held, watch) = (self.clone(), watch.clone());
+        let held = self.clone();
+        let watch = watch.clone();
         self.tasks.runtime.spawn(async move {
             while held.terminals.has_unapproved_command(&session) {
                 held.hold_created(&watch, None).await;

@@ -255,7 +255,8 @@ impl Chat for RunningChat {
     }
 
     async fn window_for(&self, task: &str) -> Option<u64> {
-        let (config, own) = (self.services.config.current(), self.own_model().ok()?.0);
+        let config = self.services.config.current();
+        let own = self.own_model().ok()?.0;
         let choice = config.model_for_task(task, &own).filter(|choice| *choice != own)?;
         let model = self
             .services

@@ -32,10 +32,8 @@ impl RunningChat {
         let likely = self.listed_cost(&choice, &guess).unwrap_or_default();
         hermes_agent::admit_request(self, attendance, Amount::ZERO, likely).await?;
         let (choice, endpoint) = self.services.config.model_for(Some(choice))?;
-        let (model, messages) = (
-            self.services.models.ready(endpoint, &choice.model).await,
-            [self.services.redactor.masked_message(Message::user(prompt))],
-        );
+        let model = self.services.models.ready(endpoint, &choice.model).await;
+        let messages = [self.services.redactor.masked_message(Message::user(prompt))];
         self.answer(&model, system, &messages, &Pictures::new(), max_retries).await
     }
 
@@ -116,7 +114,8 @@ impl RunningChat {
 
     /// The request's messages with secrets masked, and its pictures on the last of the user's.
     async fn sample_messages(&self, request: &mut SampleRequest) -> Vec<Message> {
-        let (cache, chat) = (self.services.media.cache.clone(), self.cache_name());
+        let cache = self.services.media.cache.clone();
+        let chat = self.cache_name();
         let blobs = std::mem::take(&mut request.blobs);
         let block = move |blob| match cache.keep(&chat, &blob) {
             Ok(CachedFile::Media(media)) => {

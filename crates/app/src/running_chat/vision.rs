@@ -43,7 +43,8 @@ impl RunningChats {
         context: &CallContext,
     ) -> Result<String, String> {
         let failed = |problem: Problem| format!("The vision model gave no answer: {problem}");
-        let (config, chat) = (self.config.current(), self.open(&context.session, ChatKind::Aside));
+        let config = self.config.current();
+        let chat = self.open(&context.session, ChatKind::Aside);
         let (own, endpoint) = chat.own_model().map_err(failed)?;
         if self.media.shows_pictures(&self.models.ready(endpoint, &own.model).await.client.facts())
         {
@@ -65,7 +66,8 @@ impl RunningChats {
         let messages = [self
             .redactor
             .masked_message(self.message_with(sight, context).await.map_err(failed)?)];
-        let (pictures, limit) = (self.media.pixels_for(&messages).await, config.vision_timeout());
+        let pictures = self.media.pixels_for(&messages).await;
+        let limit = config.vision_timeout();
         let model = self.models.ready(endpoint, &name).await;
         let blind =
             || format!("{name} does not take pictures; name another in `auxiliary.vision`.");
@@ -90,7 +92,8 @@ impl RunningChats {
         sight: &VisionRequest,
         context: &CallContext,
     ) -> Result<Message, Problem> {
-        let (cache, chat) = (self.media.cache.clone(), self.media.cache_name(&context.session));
+        let cache = self.media.cache.clone();
+        let chat = self.media.cache_name(&context.session);
         let pictures = sight.pictures.clone();
         let text = format!("{}\n\n{}", sight.caption, sight.question).trim().to_owned();
         blocking(move || {

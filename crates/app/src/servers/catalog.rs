@@ -22,7 +22,8 @@ impl Servers {
     }
 
     pub fn dismiss_suggestion(&self, name: &str) -> Result<(), Problem> {
-        let (store, name) = (self.database.store()?, &self.manifests().find(name)?.name);
+        let store = self.database.store()?;
+        let name = &self.manifests().find(name)?.name;
         let dismissed = store.meta(DISMISSED_KEY)?.unwrap_or_default();
         store.set_meta(DISMISSED_KEY, &format!("{dismissed}{name}\n"))
     }
@@ -43,7 +44,8 @@ impl Servers {
         tools: &[ToolView],
         choices: &ToolChoices,
     ) -> Result<(), Problem> {
-        let (manifest, checklist) = (self.manifest_of(name), Checklist { tools, choices });
+        let manifest = self.manifest_of(name);
+        let checklist = Checklist { tools, choices };
         self.config.edit_policy(name, |editor| {
             hermes_library::choose_tools(editor, name, manifest, &checklist)
         })

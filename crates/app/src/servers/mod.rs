@@ -124,11 +124,10 @@ impl Servers {
 
     /// Its token is erased too, unless another entry signs in to the same address.
     pub async fn remove(&self, name: &str) -> Result<(), Problem> {
-        let (removed, folder) = (self.config.server(name), self.config.default_folder());
-        let (manifest, checkout) = (
-            self.manifest_of(name),
-            hermes_library::checkout_of(&self.config.current(), name, &self.config.home),
-        );
+        let removed = self.config.server(name);
+        let folder = self.config.default_folder();
+        let manifest = self.manifest_of(name);
+        let checkout = hermes_library::checkout_of(&self.config.current(), name, &self.config.home);
         self.config.edit(|editor| hermes_library::remove_server(editor, name, manifest))?;
         self.remove_unused_checkout(checkout.filter(|_| manifest.is_some()));
         self.approvals.forget_waivers(|tool| tool.server == name);

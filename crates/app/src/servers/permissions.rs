@@ -14,7 +14,8 @@ impl Servers {
         permission: Permission,
     ) -> Result<(), Problem> {
         if permission != Permission::Off {
-            let (offered, asks) = (self.offered_tools(name, tools)?, permission == Permission::Ask);
+            let offered = self.offered_tools(name, tools)?;
+            let asks = permission == Permission::Ask;
             self.config
                 .edit_policy(name, |editor| editor.set_tools_asking(name, tools, asks, &offered))?;
             self.approvals.forget_waivers(|tool| tool.server == name && tools.contains(&tool.name));

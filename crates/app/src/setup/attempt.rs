@@ -227,7 +227,8 @@ impl Attempt<'_> {
         if let Err(problem) = self.save(Some(choices)).await {
             return self.failed(problem, false);
         }
-        let (name, supervisor) = (&self.work.candidate.offer.name, &self.setups.supervisor);
+        let name = &self.work.candidate.offer.name;
+        let supervisor = &self.setups.supervisor;
         // So that the very next message finds its tools.
         self.progress.cancel.run_until_cancelled(supervisor.server_settled(name)).await;
         let saved =
@@ -242,7 +243,8 @@ impl Attempt<'_> {
     }
 
     async fn save(&mut self, choices: Option<&ToolChoices>) -> Result<(), Problem> {
-        let (setups, server) = (self.setups, self.preview()?);
+        let setups = self.setups;
+        let server = self.preview()?;
         let Work { candidate, values, trial, checklist, .. } = &*self.work;
         let earlier_checkout = hermes_library::checkout_of(
             &setups.config.current(),

@@ -40,7 +40,8 @@ pub const BLANK_FORM: SetupStep = SetupStep::Form { problem: None, can_save_anyw
 
 impl Card {
     pub fn new(request: SetupRequest, view: SetupCard, work: Work, events: Events) -> Self {
-        let (id, attempt) = (view.id, CancellationToken::new());
+        let id = view.id;
+        let attempt = CancellationToken::new();
         let shown =
             Mutex::new(Shown { view, resting: Some(BLANK_FORM), attempt, sign_in: Weak::new() });
         Self { id, request, events, shown, work: work.into(), ended: CancellationToken::new() }
@@ -89,7 +90,8 @@ impl Card {
         self.events.send(Event::SetupsChanged);
         let owned = setups.clone();
         let run = async move {
-            let (progress, mut work) = (Progress { card: &self, cancel }, self.work.lock().await);
+            let progress = Progress { card: &self, cancel };
+            let mut work = self.work.lock().await;
             let step =
                 Attempt { setups: &owned, work: &mut work, progress: &progress }.take(action).await;
             if let Some(step) = step {

@@ -128,7 +128,8 @@ impl Setups {
         request: SetupRequest,
         chat: Option<SessionId>,
     ) -> Result<Arc<Card>, Problem> {
-        let (config, home) = (self.config.usable()?, &self.config.home);
+        let config = self.config.usable()?;
+        let home = &self.config.home;
         let candidate = match &request {
             SetupRequest::Catalog { name } => {
                 Candidate::of_manifest(self.servers.manifests().find(name)?, &config, home)?

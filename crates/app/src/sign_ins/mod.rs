@@ -20,7 +20,8 @@ pub struct SignIns {
 
 impl SignIns {
     pub async fn begin(&self, name: &str) -> Result<SignInAttempt, Problem> {
-        let (server, folder) = (self.config.server(name)?, self.config.default_folder());
+        let server = self.config.server(name)?;
+        let folder = self.config.default_folder();
         self.supervisor
             .begin_sign_in(&server, &folder)
             .await

@@ -10,7 +10,8 @@ use super::Toolboxes;
 impl Toolboxes {
     /// For a chat with these options, begun or not. It starts no server.
     pub async fn cost(&self, options: &ChatOptions) -> ToolCost {
-        let (config, built_in) = (self.config.current(), self.toolsets.built_in_tools(false).await);
+        let config = self.config.current();
+        let built_in = self.toolsets.built_in_tools(false).await;
         let built_in_tokens: u64 =
             built_in.iter().map(|(_, tool)| tool.spec().estimated_tokens()).sum();
         let mut offered = self.supervisor.offered_in(Path::new(&options.folder));

@@ -160,8 +160,8 @@ impl ChatTools {
     /// cached.
     fn offer<'s>(&self, servers: &'s ServerTools) -> &'s Offer {
         servers.offer.get_or_init(|| {
-            let (all, own) =
-                (servers.tools.specs(), self.built_in.iter().map(|own| own.spec.clone()));
+            let all = servers.tools.specs();
+            let own = self.built_in.iter().map(|own| own.spec.clone());
             let real =
                 all.iter().filter_map(|it| Some((it.clone(), servers.tools.find(&it.name)?)));
             let index =

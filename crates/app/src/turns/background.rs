@@ -30,7 +30,8 @@ impl Turns {
         self.redactor.mask(&mut prompt);
         let chat = self.session_for(target, &prompt)?.id;
         let task = self.chats.create_on_same_budget(&chat)?;
-        let (store, message) = (self.database.store()?, Message::user(&prompt));
+        let store = self.database.store()?;
+        let message = Message::user(&prompt);
         store.suggest_title(&task.id, &format!("↳ {prompt}"))?;
         let job = Task::Background { chat: chat.clone(), prompt };
         let started = self.start(&task, job, || self.transcripts.save(&task.id, message));
@@ -46,9 +47,11 @@ impl Turns {
         chat: SessionId,
         prompt: String,
     ) -> Result<(), Problem> {
-        let (store, text) = (self.database.store()?, self.transcripts.last_reply_text(&task)?);
+        let store = self.database.store()?;
+        let text = self.transcripts.last_reply_text(&task)?;
         let note = Note::Background { session: task, prompt, text, ending };
-        let (conversation, mut tries_left) = (store.session(&chat)?.id, TRIES_AT_SHUTDOWN);
+        let conversation = store.session(&chat)?.id;
+        let mut tries_left = TRIES_AT_SHUTDOWN;
         let _lock = loop {
             match store.lock(&conversation) {
                 Err(Problem::ChatBusy) if tries_left > 0 => tokio::time::sleep(BUSY_PAUSE).await,
@@ -75,7 +78,8 @@ impl Turns {
         if has_earlier || !is_long || !self.contexts.has_own_user() {
             return;
         }
-        let (turns, id) = (self.clone(), id.clone());
+        let turns = self.clone();
+        let id = id.clone();
         self.tasks.runtime.spawn(async move {
             let chat = turns.running_chats.open(&id, ChatKind::Aside);
             let title =

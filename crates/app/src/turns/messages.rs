@@ -87,9 +87,8 @@ impl Turns {
     pub(crate) fn session_for(&self, target: ChatTarget, title: &str) -> Result<Session, Problem> {
         let mut options = match target {
             ChatTarget::Existing { session } => return self.database.session(&session),
-            ChatTarget::New { options } => self.chats.checked_options(options)?,
+            ChatTarget::New { options } => self.chats.options_for_new_chat(options)?,
         };
-        options.model = Some(self.config.model_for(options.model)?.0);
         if Path::new(&options.folder) == self.chats.chat_folders_root() {
             options.folder = self.chats.make_chat_folder(title)?.display().to_string();
         }
@@ -138,8 +137,8 @@ impl Turns {
             if blocks.is_empty() {
                 return Err(Problem::MessageEmpty);
             }
-            let (store, message) =
-                (self.database.store()?, self.redactor.masked_message(Message::User { blocks }));
+            let store = self.database.store()?;
+            let message = self.redactor.masked_message(Message::User { blocks });
             if changes_model {
                 store.set_options(id, &session.options)?;
             }

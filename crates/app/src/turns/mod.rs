@@ -87,7 +87,7 @@ impl Turns {
         self.live.stop(session);
     }
 
-    /// `prepare` runs under the conversation's lock, once it is clear that a turn can start.
+    /// `prepare` runs under the chat's lock, once it is clear that a turn can start.
     pub fn start(
         self: &Arc<Self>,
         session: &Session,
@@ -113,7 +113,8 @@ impl Turns {
         cancel: CancellationToken,
     ) {
         tracing::info!("A turn starts in chat {session}");
-        let (mut queued, mut compresses) = (None, matches!(task, Task::Compress));
+        let mut queued = None;
+        let mut compresses = matches!(task, Task::Compress);
         let ending = loop {
             let ending = match self.run_turn(&session, queued.take(), compresses, &cancel).await {
                 Ok(ending) => ending,
@@ -165,7 +166,8 @@ impl Turns {
         }
         let options = self.chats.checked_options(store.session(session)?.options)?;
         let (choice, endpoint) = self.config.model_for(options.model)?;
-        let (folder, api) = (PathBuf::from(options.folder), endpoint.api_mode);
+        let folder = PathBuf::from(options.folder);
+        let api = endpoint.api_mode;
         let is_subagent = self.contexts.parent_of(session).is_some();
         let prepare = async {
             let model = self.models.ready(endpoint, &choice.model).await;
@@ -201,9 +203,10 @@ impl Turns {
         if self.toolboxes.keeps_toolset(session, memory::TOOLSET) {
             prompt_parts.memory = self.memory.for_prompt(session, notify)?;
         }
-        let today = Timestamp::now().to_zoned_datetime(self.config.time_zone()).date().to_string();
+        let today = self.config.today().to_string();
         let system = hermes_agent::system_prompt(&folder, &today, &prompt_parts);
-        let (context, cancel) = (self.contexts.of(session, folder), cancel.clone());
+        let context = self.contexts.of(session, folder);
+        let cancel = cancel.clone();
         let turn = Turn {
             gate: Gate { chat, tools: &tools, context, cancel },
             model: &*model.client,

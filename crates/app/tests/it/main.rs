@@ -1,6 +1,7 @@
 mod chat_folders;
 mod commands;
 mod jobs;
+mod periods;
 mod rig;
 mod spending;
 mod switches;

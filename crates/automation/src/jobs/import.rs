@@ -19,14 +19,15 @@ impl Jobs {
     /// `from` is Hermes Agent's home or a file in it, and by default our own home. With no file of
     /// jobs there, the list is empty.
     pub fn import(&self, from: Option<&str>, saves: bool) -> Result<Vec<ImportedJob>, Problem> {
-        let given = from.map(|it| self.config.start_folder.join(hermes_config::expand_tilde(it)));
+        let given = from.map(|it| self.config.resolve(it));
         let place = given.as_deref().unwrap_or(self.config.home.path());
         let folder = if place.is_file() { place.parent().unwrap_or(place) } else { place };
         let path = folder.join("cron").join("jobs.json");
         if !path.is_file() {
             return Ok(Vec::new());
         }
-        let (entries, store) = (read_entries(&path)?, self.database.store()?);
+        let entries = read_entries(&path)?;
+        let store = self.database.store()?;
         let mut ids: Vec<String> = store.jobs()?.into_iter().map(|job| job.id).collect();
         let mut imported = Vec::new();
         for entry in &entries {

@@ -49,7 +49,8 @@ impl Jobs {
 
     /// By its id, or by a name that no other has.
     pub fn find(&self, name: &str) -> Result<Job, Problem> {
-        let (mut jobs, name) = (self.database.store()?.jobs()?, name.trim());
+        let mut jobs = self.database.store()?.jobs()?;
+        let name = name.trim();
         match jobs.iter().any(|job| job.id == name) {
             true => jobs.retain(|job| job.id == name),
             false => jobs.retain(|job| job.name.to_lowercase() == name.to_lowercase()),
@@ -62,7 +63,8 @@ impl Jobs {
 
     /// The next few times of a schedule that is being typed.
     pub fn preview_schedule(&self, text: &str) -> Result<Vec<i64>, Problem> {
-        let (now, zone) = (now(), self.config.configured_zone()?);
+        let now = now();
+        let zone = self.config.configured_zone()?;
         let schedule = schedule::parse(text, now, &zone)?;
         let next = |since: &i64| next_after(&schedule, *since, &zone);
         Ok(std::iter::successors(next(&now), next).take(PREVIEWED_TIMES).collect())
@@ -137,7 +139,8 @@ impl Jobs {
     /// Queues a run for each job that is due at `now`, and returns the next later time of any.
     /// A job that is running stays due until it has ended.
     pub fn queue_due(&self, now: i64) -> Result<Option<i64>, Problem> {
-        let (store, zone) = (self.database.store()?, self.config.configured_zone()?);
+        let store = self.database.store()?;
+        let zone = self.config.configured_zone()?;
         let mut times = Vec::new();
         for mut job in store.jobs()? {
             let is_running = || -> Result<bool, Problem> {
@@ -168,7 +171,8 @@ impl Jobs {
 
     /// What saving `draft` over `old` would give. It reads no job.
     pub fn job_from(&self, draft: &JobDraft, old: Option<&Job>) -> Result<Job, Problem> {
-        let (now, zone) = (now(), self.config.configured_zone()?);
+        let now = now();
+        let zone = self.config.configured_zone()?;
         let kept = old.filter(|old| written(&old.schedule, &zone) == draft.schedule.trim());
         let schedule = match kept {
             Some(old) => old.schedule.clone(),

@@ -149,7 +149,8 @@ impl Subscriptions {
                 it => it.entry.err().unwrap_or(Problem::EventsOff { server: it.name }),
             });
         }
-        let (webhooks, modes) = (self.config.current().webhooks(), &subscription.modes);
+        let webhooks = self.config.current().webhooks();
+        let modes = &subscription.modes;
         let offers = |mode: &str| modes.iter().any(|it| it == mode);
         let is_https = |url: &str| url.to_ascii_lowercase().starts_with("https://");
         match webhooks.public_url.as_deref().filter(|_| offers(WEBHOOK)) {

@@ -107,7 +107,8 @@ impl Subscriptions {
     }
 
     async fn find_offer(&self, input: &SubscribeInput) -> Result<(String, Value), String> {
-        let (mut found, mut failures) = (Vec::new(), String::new());
+        let mut found = Vec::new();
+        let mut failures = String::new();
         let meant = input.server.as_deref().filter(|it| !it.is_empty());
         for (server, types) in self.offered_events().await {
             match types {

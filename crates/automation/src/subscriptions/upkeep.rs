@@ -66,7 +66,8 @@ impl Subscriptions {
 
     /// Returns the milliseconds until the next one, as do those below.
     async fn step(&self, subscription: &Subscription) -> Result<i64, Problem> {
-        let (delivery, server) = (self.delivery_of(subscription)?, &subscription.server);
+        let delivery = self.delivery_of(subscription)?;
+        let server = &subscription.server;
         match self.servers.status_of(server) {
             Some(ServerStatus::Idle | ServerStatus::Connecting) => {
                 self.supervisor.prepare(&self.config.default_folder());
