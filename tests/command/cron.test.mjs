@@ -1,4 +1,4 @@
-// `hermes cron`, the `cronjob` tool, and what a run may do. crates/schedule tests the clock.
+// `hermes cron`, the `cronjob` tool, and what a run may do. crates/automation tests the clock.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";

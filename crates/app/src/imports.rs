@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use derive_new::new;
-use hermes_config::expand_tilde;
 use hermes_library::ImportLocations;
 use hermes_protocol::{ChatImport, Event, ImportOutcome, ImportPlan, ImportSource, Problem};
 use hermes_secrets::Redactor;

@@ -91,7 +91,7 @@ pub struct Options {
     /// makes one for each chat instead.
     pub folder: PathBuf,
     /// Makes the table of built-in tools. The programs pass the one of the `tools` crate.
-    pub toolsets: fn(&App) -> Vec<Toolset>,
+    pub toolsets: fn() -> Vec<Toolset>,
 }
 
 /// A handle to the engine's [`Services`].
@@ -109,8 +109,7 @@ impl Deref for App {
 impl App {
     /// Reads the config, and starts nothing. Must be called inside a tokio runtime.
     pub fn open(options: Options) -> Self {
-        let app = Self(Arc::new(Services::new(&options)));
-        app.toolsets.set_table((options.toolsets)(&app));
+        let app = Self(Arc::new_cyclic(|services| Services::new(&options, services)));
         app.servers.watch_tools();
         app.config.load();
         // The log starts only now that the redactor knows the secrets in the config.

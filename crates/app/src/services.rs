@@ -1,6 +1,6 @@
 //! All services, and what each of them is handed. A service can use only those above it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use hermes_config::Home;
 use hermes_mcp::{Change, Supervisor};
@@ -61,7 +61,9 @@ pub struct Services {
 }
 
 impl Services {
-    pub(crate) fn new(Options { home, attendance, folder: start_folder, .. }: &Options) -> Self {
+    pub(crate) fn new(options: &Options, services: &Weak<Self>) -> Self {
+        let Options { home, attendance, folder: start_folder, toolsets } = options;
+        let table: Arc<[_]> = toolsets().into();
         let events = Events::default();
         let redactor = Redactor::default();
         let supervisor = new_supervisor(home, &redactor, &events);
@@ -102,7 +104,7 @@ impl Services {
         let skills = service!(SkillLibrary: config, events, redactor);
         let imports = service!(Imports: chats, config, database, events, redactor);
         let chat_apps = service!(ChatApps: config, database, media, redactor);
-        let toolsets = service!(Toolsets: backend, config, events, tool_cache);
+        let toolsets = service!(Toolsets: backend, config, events, tool_cache, table, services);
         let held = service!(HeldChanges:
             approvals, checkpoints, config, contexts, database, events, redactor, secrets, tasks,
             terminals, toolsets

@@ -1,7 +1,7 @@
 //! Which of Hermes' own tools there are, and which of them can work just now.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Weak};
 
 use derive_new::new;
 use futures::future::{BoxFuture, join_all};
@@ -9,26 +9,17 @@ use hermes_config::{is_near, nearest};
 use hermes_protocol::{BuiltIn, BuiltInView, Event, Probed, Problem, ToolsetView};
 use parking_lot::Mutex;
 
-use crate::{ActiveBackend, Events, LiveConfig};
+use crate::{ActiveBackend, App, Events, LiveConfig, Services};
 
-type Hook<T> = Box<dyn Fn() -> BoxFuture<'static, T> + Send + Sync>;
-
-/// Calls `run` with a clone of `state` each time.
-fn hook<S, F>(state: &S, run: fn(S) -> F) -> Hook<F::Output>
-where
-    S: Clone + Send + Sync + 'static,
-    F: Future + Send + 'static,
-{
-    let state = state.clone();
-    Box::new(move || Box::pin(run(state.clone())))
-}
+type Probe = Box<dyn Fn(App) -> BoxFuture<'static, Vec<Probed>> + Send + Sync>;
+type Shutdown = Box<dyn Fn() -> BoxFuture<'static, ()> + Send + Sync>;
 
 /// A row of the table in the `tools` crate.
 pub struct Toolset {
     name: &'static str,
     description: &'static str,
-    probe: Hook<Vec<Probed>>,
-    shutdown: Option<Hook<()>>,
+    probe: Probe,
+    shutdown: Option<Shutdown>,
     is_on_backend: bool,
     is_cached: bool,
     is_for_subagents: bool,
@@ -36,20 +27,16 @@ pub struct Toolset {
 
 impl Toolset {
     /// `probe` looks for the keys and programs that the tools need, and starts nothing that lasts.
-    pub fn new<S, F>(
+    /// It hands each tool the services that it uses.
+    pub fn new<F: Future<Output = Vec<Probed>> + Send + 'static>(
         name: &'static str,
         description: &'static str,
-        state: &S,
-        probe: fn(S) -> F,
-    ) -> Self
-    where
-        S: Clone + Send + Sync + 'static,
-        F: Future<Output = Vec<Probed>> + Send + 'static,
-    {
+        probe: impl Fn(App) -> F + Send + Sync + 'static,
+    ) -> Self {
         Self {
             name,
             description,
-            probe: hook(state, probe),
+            probe: Box::new(move |app| Box::pin(probe(app))),
             shutdown: None,
             is_on_backend: false,
             is_cached: true,
@@ -73,12 +60,11 @@ impl Toolset {
     }
 
     /// `shutdown` runs when the program ends.
-    pub fn on_shutdown<S, F>(self, state: &S, shutdown: fn(S) -> F) -> Self
-    where
-        S: Clone + Send + Sync + 'static,
-        F: Future<Output = ()> + Send + 'static,
-    {
-        Self { shutdown: Some(hook(state, shutdown)), ..self }
+    pub fn on_shutdown<F: Future<Output = ()> + Send + 'static>(
+        self,
+        shutdown: impl Fn() -> F + Send + Sync + 'static,
+    ) -> Self {
+        Self { shutdown: Some(Box::new(move || Box::pin(shutdown()))), ..self }
     }
 }
 
@@ -98,23 +84,15 @@ pub struct Toolsets {
     config: Arc<LiveConfig>,
     events: Events,
     tool_cache: Arc<ToolCache>,
-    #[new(default)]
-    table: OnceLock<Vec<Toolset>>,
+    table: Arc<[Toolset]>,
+    /// For the probes. It is weak, so that the engine is dropped at exit and closes its database.
+    services: Weak<Services>,
 }
 
 impl Toolsets {
-    /// The table comes after all services, since its tools use them.
-    pub(crate) fn set_table(&self, table: Vec<Toolset>) {
-        self.table.get_or_init(|| table);
-    }
-
-    fn table(&self) -> &[Toolset] {
-        self.table.get().map_or(&[], Vec::as_slice)
-    }
-
     pub(crate) async fn shutdown(&self) {
         self.tool_cache.clear();
-        join_all(self.table().iter().flat_map(|it| &it.shutdown).map(|shutdown| shutdown())).await;
+        join_all(self.table.iter().flat_map(|it| &it.shutdown).map(|shutdown| shutdown())).await;
     }
 
     /// A typo in `disabled_toolsets` leaves on what was meant to be off. Names that are not near
@@ -122,7 +100,7 @@ impl Toolsets {
     pub(crate) fn misspelled(&self) -> Vec<Problem> {
         let config = self.config.current();
         let typo = |name: String| {
-            let mut known = self.table().iter().map(|toolset| toolset.name);
+            let mut known = self.table.iter().map(|toolset| toolset.name);
             let suggestion = Some(known.find(|it| *it != name && is_near(&name, it))?.to_owned());
             config.server(&name).is_none().then_some(Problem::ToolsetUnknown { name, suggestion })
         };
@@ -140,12 +118,12 @@ impl Toolsets {
                 tools: tools.map(|it| BuiltInView { name: it.name, need: it.tool.err() }).collect(),
             }
         };
-        join_all(self.table().iter().map(view)).await
+        join_all(self.table.iter().map(view)).await
     }
 
     /// Each toolset with whether it is to be on. All or nothing.
     pub fn switch(&self, wanted: &[(String, bool)]) -> Result<(), Problem> {
-        let known = || self.table().iter().map(|toolset| toolset.name);
+        let known = || self.table.iter().map(|toolset| toolset.name);
         if let Some((name, _)) = wanted.iter().find(|(name, _)| known().all(|it| it != name)) {
             let suggestion = nearest(name, known()).map(str::to_owned);
             return Err(Problem::ToolsetUnknown { name: name.clone(), suggestion });
@@ -161,7 +139,7 @@ impl Toolsets {
     }
 
     pub(crate) fn uses_backend(&self) -> bool {
-        self.table().iter().any(|it| it.is_on_backend && self.config.is_toolset_on(it.name))
+        self.table.iter().any(|it| it.is_on_backend && self.config.is_toolset_on(it.name))
     }
 
     /// Each tool that can work, with the name of its toolset.
@@ -169,7 +147,7 @@ impl Toolsets {
         &self,
         is_for_subagent: bool,
     ) -> Vec<(&'static str, Arc<dyn BuiltIn>)> {
-        let allowed = self.table().iter().filter(|it| it.is_for_subagents || !is_for_subagent);
+        let allowed = self.table.iter().filter(|it| it.is_for_subagents || !is_for_subagent);
         let on: Vec<_> = allowed.filter(|it| self.config.is_toolset_on(it.name)).collect();
         let found = join_all(on.iter().map(|toolset| self.probed(toolset))).await;
         let mut tools = Vec::new();
@@ -183,7 +161,8 @@ impl Toolsets {
         if let Some(known) = self.tool_cache.0.lock().get(toolset.name) {
             return known.clone();
         }
-        let found = (toolset.probe)().await;
+        let Some(services) = self.services.upgrade() else { return Vec::new() };
+        let found = (toolset.probe)(App(services)).await;
         if toolset.is_cached {
             self.tool_cache.0.lock().insert(toolset.name, found.clone());
         }

@@ -9,7 +9,6 @@ use hermes_protocol::{
 };
 use hermes_secrets::Redactor;
 use hermes_store::Work;
-use jiff::Timestamp;
 
 use crate::now;
 

@@ -12,48 +12,57 @@ use hermes_protocol::{CallContext, Probed, ToolOutput};
 use hermes_secrets::Redactor;
 use hermes_web::{Browsers, ToolHost, VisionRequest, WebExtract, WebSearch};
 
-pub fn toolsets(app: &App) -> [Toolset; 7] {
-    let host: Arc<dyn ToolHost> = Arc::new(Host {
+pub async fn web(app: App) -> Vec<Probed> {
+    vec![WebSearch::probe(host(&app)), Probed::ready(WebExtract(host(&app)))]
+}
+
+pub async fn vision(app: App) -> Vec<Probed> {
+    vec![Probed::ready(VisionAnalyze(host(&app)))]
+}
+
+pub async fn video(app: App) -> Vec<Probed> {
+    vec![VideoAnalyze::probe(host(&app)).await]
+}
+
+pub async fn image(app: App) -> Vec<Probed> {
+    vec![ImageGenerate::probe(host(&app))]
+}
+
+pub async fn speech(app: App) -> Vec<Probed> {
+    vec![TextToSpeech::probe(host(&app)).await]
+}
+
+/// The browsers outlast each probe, and are closed when the program ends.
+pub fn browser(name: &'static str, description: &'static str) -> Toolset {
+    let browsers = Browsers::default();
+    let to_close = browsers.clone();
+    let probe = move |app| {
+        let browsers = browsers.clone();
+        async move { browsers.probe(host(&app)).await }
+    };
+    Toolset::new(name, description, probe).on_shutdown(move || {
+        let browsers = to_close.clone();
+        async move { browsers.shutdown().await }
+    })
+}
+
+/// What was changed of the keyboard for typing is put back when the program ends.
+pub fn screen(name: &'static str, description: &'static str) -> Toolset {
+    let screen = Screen::default();
+    let to_release = screen.clone();
+    let probe = move |app| std::future::ready(vec![screen.probe(host(&app))]);
+    Toolset::new(name, description, probe).on_shutdown(move || {
+        let screen = to_release.clone();
+        async move { screen.release().await }
+    })
+}
+
+fn host(app: &App) -> Arc<dyn ToolHost> {
+    Arc::new(Host {
         config: app.config.clone(),
         redactor: app.redactor.clone(),
         running_chats: app.running_chats.clone(),
-    });
-    let browsers = Browsers::default();
-    let screen = Screen::default();
-    [
-        Toolset::new("web", "Search the web, and read pages and PDFs", &host, |host| async {
-            vec![WebSearch::probe(host.clone()), Probed::ready(WebExtract(host))]
-        }),
-        Toolset::new(
-            "browser",
-            "Drive Chrome or Chromium, in a profile of its own",
-            &(host.clone(), browsers.clone()),
-            |(host, browsers)| async move { browsers.probe(host).await },
-        )
-        .on_shutdown(&browsers, |browsers| async move { browsers.shutdown().await }),
-        Toolset::new(
-            "computer_use",
-            "See your screen, and click and type on it",
-            &(host.clone(), screen.clone()),
-            |(host, screen)| async move { vec![screen.probe(host)] },
-        )
-        .on_shutdown(&screen, |screen| async move { screen.release().await }),
-        Toolset::new("vision", "Answer questions about a picture", &host, |host| async {
-            vec![Probed::ready(VisionAnalyze(host))]
-        }),
-        Toolset::new(
-            "video",
-            "Answer questions about a video, from its frames",
-            &host,
-            |host| async { vec![VideoAnalyze::probe(host).await] },
-        ),
-        Toolset::new("image_gen", "Make a picture from a description", &host, |host| async {
-            vec![ImageGenerate::probe(host)]
-        }),
-        Toolset::new("tts", "Turn text into speech", &host, |host| async {
-            vec![TextToSpeech::probe(host).await]
-        }),
-    ]
+    })
 }
 
 struct Host {

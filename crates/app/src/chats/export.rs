@@ -1,6 +1,5 @@
 //! Exporting chats, and clearing out old ones.
 
-use std::path::Path;
 
 use hermes_protocol::{Event, ExportFormat, MessageId, Problem, SavedMessage, SessionId};
 use jiff::Timestamp;

@@ -7,7 +7,6 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use hermes_protocol::{ChatFilter, Problem};
-use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::Chats;

@@ -9,7 +9,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use derive_new::new;
-use hermes_config::expand_tilde;
 use hermes_mcp::Supervisor;
 use hermes_media::Cache;
 use hermes_protocol::{

@@ -19,7 +19,6 @@ use hermes_protocol::{
 use hermes_secrets::Redactor;
 use hermes_store::TurnLock;
 use hermes_terminal::Terminals;
-use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::{Semaphore, oneshot};
