@@ -100,7 +100,7 @@ impl Database {
         Ok(PathBuf::from(self.options_of(target)?.folder))
     }
 
-    pub(crate) fn options_of(&self, target: &ChatTarget) -> Result<ChatOptions, Problem> {
+    pub fn options_of(&self, target: &ChatTarget) -> Result<ChatOptions, Problem> {
         match target {
             ChatTarget::New { options } => Ok(options.clone()),
             ChatTarget::Existing { session } => Ok(self.session(session)?.options),

@@ -41,7 +41,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hermes_protocol::{Attendance, Event, SettingsView};
+use hermes_protocol::{Attendance, Event, Problem, SettingsView};
 use tokio::sync::mpsc::UnboundedReceiver;
 
 pub use hermes_config::{Home, user_home};
@@ -137,6 +137,18 @@ impl App {
             preferences: config.settings.preferences.clone(),
             model_prices: config.settings.model_prices.clone(),
         }
+    }
+
+    /// The problems of the config and of each server, each with the server's name.
+    pub fn problems(&self) -> Vec<(String, Problem)> {
+        let settings = self.settings_view();
+        let general = settings.config_problem.into_iter().chain(settings.config_warnings);
+        let mut all: Vec<_> = general.map(|problem| (String::new(), problem)).collect();
+        for server in self.servers.list().servers {
+            let own = server.problem().into_iter().chain(server.warnings);
+            all.extend(own.map(|problem| (server.name.clone(), problem)));
+        }
+        all
     }
 
     /// Stops the turns, saving what they have, and then ends every server and command.

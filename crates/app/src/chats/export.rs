@@ -1,6 +1,5 @@
 //! Exporting chats, and clearing out old ones.
 
-
 use hermes_protocol::{Event, ExportFormat, MessageId, Problem, SavedMessage, SessionId};
 use jiff::Timestamp;
 use serde::Serialize;

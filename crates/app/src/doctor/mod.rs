@@ -15,6 +15,7 @@ use hermes_platform::log::LogFile;
 use hermes_platform::process::{Program, SearchPath};
 use hermes_protocol::{Problem, Redact};
 use hermes_secrets::Redactor;
+use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use crate::{ActiveBackend, Database, LiveConfig, Masking, Servers, Toolsets};
@@ -23,7 +24,8 @@ const RUNTIMES: [&str; 5] = ["node", "npx", "uv", "uvx", "git"];
 const DIAGNOSTICS_LOG_LINES: usize = 200;
 const IN_CONFIG: &str = "Correct it in config.yaml.";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Health {
     Ok,
     /// Worth knowing, with nothing wrong.
@@ -33,11 +35,12 @@ pub enum Health {
     Failed,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finding {
     /// `config`, `database`, `model`, `keychain`, `runtimes`, `terminal` or `servers`.
     pub area: &'static str,
     pub subject: String,
+    #[serde(rename = "status")]
     pub health: Health,
     pub message: String,
     /// Everything that is not `Ok` has one.

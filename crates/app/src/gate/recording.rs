@@ -145,6 +145,7 @@ impl Gatekeeper {
 fn paths_of(effect: &Effect) -> &[String] {
     match effect {
         Effect::Reads { paths, .. } | Effect::Writes { paths, .. } => paths,
+        Effect::Runs(command) => std::slice::from_ref(&command.folder),
         _ => &[],
     }
 }

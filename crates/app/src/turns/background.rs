@@ -39,6 +39,11 @@ impl Turns {
         Ok(SendResult::Background { chat, session: task.id })
     }
 
+    /// `None` unless the session is running as a `/background` task.
+    pub fn background_prompt(&self, session: &SessionId) -> Option<String> {
+        self.background_prompts.lock().get(session).cloned()
+    }
+
     /// Waits for the chat's own turn to end, since nothing may come between a call and its result.
     pub(crate) async fn report_back(
         &self,

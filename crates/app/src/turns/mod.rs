@@ -74,6 +74,9 @@ pub struct Turns {
     /// By parent, so that several calls in one reply share `max_concurrent_children`.
     #[new(default)]
     subagent_slots: Mutex<HashMap<SessionId, Weak<Semaphore>>>,
+    /// The prompt of each `/background` task that is running.
+    #[new(default)]
+    background_prompts: Mutex<HashMap<SessionId, String>>,
 }
 
 impl Turns {
@@ -99,6 +102,9 @@ impl Turns {
         self.chats.repair(id)?;
         prepare()?;
         let cancel = self.live.begin(id)?;
+        if let Task::Background { prompt, .. } = &task {
+            self.background_prompts.lock().insert(id.clone(), prompt.clone());
+        }
         self.tasks.spawn(self.clone().run_turns(id.clone(), task, lock, cancel));
         Ok(())
     }
@@ -138,6 +144,7 @@ impl Turns {
         match task {
             // If the chat is gone, the task's own still has the report.
             Task::Background { chat, prompt } => {
+                self.background_prompts.lock().remove(&session);
                 self.report_back(session, ending, chat, prompt)
                     .await
                     .log_error("report a background task to its chat");
