@@ -30,6 +30,32 @@ pub struct Bot {
     pub base_url: Option<String>,
 }
 
+/// Why a message in a chat app is not read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ignored {
+    NoMention,
+    UnlistedUser,
+    UnlistedGroup,
+}
+
+impl ChatAppSettings {
+    /// Whether a message is read. `group` is `None` for a direct message.
+    pub fn allows(
+        &self,
+        user: &str,
+        group: Option<&str>,
+        is_addressed: bool,
+    ) -> Result<(), Ignored> {
+        let is_listed = |group| self.groups.is_empty() || self.groups.iter().any(|it| it == group);
+        match group {
+            Some(_) if self.require_mention && !is_addressed => Err(Ignored::NoMention),
+            _ if !self.users.iter().any(|it| it == user) => Err(Ignored::UnlistedUser),
+            Some(group) if !is_listed(group) => Err(Ignored::UnlistedGroup),
+            _ => Ok(()),
+        }
+    }
+}
+
 impl Config {
     /// `None` without a token, or when it is switched off.
     pub fn chat_app(&self, platform: Platform) -> Option<Result<ChatAppSettings>> {

@@ -28,7 +28,7 @@ mod watcher;
 mod webhooks;
 pub mod yaml;
 
-pub use chat_apps::{Bot, ChatAppSettings};
+pub use chat_apps::{Bot, ChatAppSettings, Ignored};
 pub use config::Config;
 pub use edit::{Editor, Replacement};
 use hermes_protocol::{Expected, Platform, Problem, is_loopback};

@@ -5,7 +5,7 @@ use hermes_secrets::placeholder::{has_placeholder, reference};
 
 use super::Providers;
 use super::entry::{
-    API_KEY, API_MODE, BODY, CONTEXT, Field, HEADERS, KEY_ENV, Provider, STALE_TIMEOUT, URL,
+    API_KEY, API_MODE, BODY, CONTEXT, HEADERS, KEY_ENV, Provider, STALE_TIMEOUT, Spellings, URL,
 };
 use super::presets::{Preset, same_origin, usable_url};
 use super::read::{CUSTOM, slug};
@@ -17,7 +17,7 @@ use crate::yaml::Value;
 use crate::{Result, invalid};
 
 /// The keys of `model` that belong to its provider.
-pub(super) const ENDPOINT_FIELDS: [Field; 7] =
+pub(super) const ENDPOINT_FIELDS: [Spellings; 7] =
     [URL, API_KEY, KEY_ENV, API_MODE, HEADERS, BODY, STALE_TIMEOUT];
 
 /// Returns the provider's id. `model` joins the model ids that the config names for it.
@@ -205,11 +205,11 @@ pub(super) fn set_api_mode(entry: &mut Value, mode: ApiMode) {
 }
 
 /// Writes under the spelling that is there already.
-pub(super) fn set_field(entry: &mut Value, field: Field, value: Value) {
+pub(super) fn set_field(entry: &mut Value, field: Spellings, value: Value) {
     let key = field.iter().find(|key| entry.get(key).is_some()).unwrap_or(&field[0]);
     *entry.slot(key) = value;
 }
 
-pub(super) fn remove_field(entry: &mut Value, field: Field) {
+pub(super) fn remove_field(entry: &mut Value, field: Spellings) {
     field.iter().for_each(|key| drop(entry.remove(key)));
 }

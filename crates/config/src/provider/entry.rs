@@ -10,18 +10,18 @@ use crate::server::parse_url;
 use crate::variables::Variables;
 use crate::yaml::Value;
 
-/// A key of a provider's entry, under each of its spellings. The first is the one we write.
-pub(super) type Field = &'static [&'static str];
+/// The names of one key of a provider's entry. The first is the one we write.
+pub(super) type Spellings = &'static [&'static str];
 
-pub(super) const URL: Field = key::BASE_URL.info.names;
-pub(super) const API_KEY: Field = key::API_KEY.info.names;
-pub(super) const KEY_ENV: Field = key::KEY_ENV.info.names;
-pub(super) const API_MODE: Field = key::API_MODE.info.names;
-pub(super) const MODEL: Field = key::DEFAULT_MODEL.info.names;
-pub(super) const CONTEXT: Field = key::CONTEXT_LENGTH.info.names;
-pub(super) const HEADERS: Field = key::EXTRA_HEADERS.info.names;
-pub(super) const BODY: Field = key::EXTRA_BODY.info.names;
-pub(super) const STALE_TIMEOUT: Field = key::STALE_TIMEOUT.info.names;
+pub(super) const URL: Spellings = key::BASE_URL.info.names;
+pub(super) const API_KEY: Spellings = key::API_KEY.info.names;
+pub(super) const KEY_ENV: Spellings = key::KEY_ENV.info.names;
+pub(super) const API_MODE: Spellings = key::API_MODE.info.names;
+pub(super) const MODEL: Spellings = key::DEFAULT_MODEL.info.names;
+pub(super) const CONTEXT: Spellings = key::CONTEXT_LENGTH.info.names;
+pub(super) const HEADERS: Spellings = key::EXTRA_HEADERS.info.names;
+pub(super) const BODY: Spellings = key::EXTRA_BODY.info.names;
+pub(super) const STALE_TIMEOUT: Spellings = key::STALE_TIMEOUT.info.names;
 
 /// A map in the config that says something about a provider.
 #[derive(Clone)]
@@ -32,7 +32,7 @@ pub(super) struct Block {
 
 impl Block {
     /// The dotted key and the value of a field that is not empty.
-    pub fn field(&self, field: Field) -> Option<(String, &Value)> {
+    pub fn field(&self, field: Spellings) -> Option<(String, &Value)> {
         field.iter().find_map(|key| {
             let value =
                 self.value.get(key).filter(|v| v.as_str().is_none_or(|s| !s.trim().is_empty()))?;
@@ -40,7 +40,7 @@ impl Block {
         })
     }
 
-    pub fn word(&self, field: Field) -> Option<&str> {
+    pub fn word(&self, field: Spellings) -> Option<&str> {
         field.iter().find_map(|key| self.value.word(key))
     }
 
@@ -76,7 +76,7 @@ impl Provider {
         self.overrides.iter().chain(&self.entry)
     }
 
-    fn field(&self, field: Field) -> Option<(String, &Value)> {
+    fn field(&self, field: Spellings) -> Option<(String, &Value)> {
         self.blocks().find_map(|block| block.field(field))
     }
 

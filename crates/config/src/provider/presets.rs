@@ -165,7 +165,10 @@ impl Preset {
 
     /// The preset whose own server `url` is on.
     pub fn serving(url: &str) -> Option<&'static Self> {
-        PRESETS.iter().find(|preset| same_origin(preset.base_url, url))
+        // The presets' addresses are written in normal form, so they need no parsing.
+        let origin = Url::parse(url).ok()?.origin().ascii_serialization();
+        let is_path = |rest: &str| rest.is_empty() || rest.starts_with('/');
+        PRESETS.iter().find(|preset| preset.base_url.strip_prefix(&origin).is_some_and(is_path))
     }
 
     pub fn needs_key(&self) -> bool {

@@ -27,9 +27,9 @@ impl From<&ToolView> for Hints {
 pub struct AskRules {
     ask: Patterns,
     /// Covers the tools that the server adds later, too.
-    writes: bool,
+    pub(super) writes: bool,
     /// These are exact names, since an approval is for one tool.
-    always_allowed: Vec<String>,
+    pub(super) always_allowed: Vec<String>,
 }
 
 impl AskRules {
@@ -52,13 +52,5 @@ impl AskRules {
 
     pub(super) fn covers(&self, tool: &str, read_only: bool) -> bool {
         self.ask.matches(tool) || (self.writes && !read_only)
-    }
-
-    pub(super) fn covers_writes(&self) -> bool {
-        self.writes
-    }
-
-    pub(super) fn forget_rules(&mut self) {
-        self.always_allowed.clear();
     }
 }

@@ -171,7 +171,7 @@ impl ServerEntry {
     pub fn distrust(&mut self, cause: &Problem) {
         self.trust = Trust::Untrusted;
         self.pin_tools = true;
-        self.asking.forget_rules();
+        self.asking.always_allowed.clear();
         if let Problem::InvalidValue { key, .. }
         | Problem::UnknownKey { key }
         | Problem::MisspelledKey { suggestion: key, .. } = cause

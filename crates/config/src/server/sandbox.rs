@@ -89,9 +89,10 @@ pub(super) fn misplaced_keys(entry: &Value) -> Vec<Problem> {
         if is_inner(key) {
             return Some(misspelled(key, format!("{SANDBOX}.{key}")));
         }
-        let sounds = key.to_lowercase().contains(SANDBOX) && value.as_bool() != Some(false);
-        let looks = value.entries().next().is_some() && value.entries().all(|it| is_inner(it.0));
-        (sounds || looks).then(|| misspelled(key, SANDBOX))
+        let has_its_name = key.to_lowercase().contains(SANDBOX) && value.as_bool() != Some(false);
+        let has_its_keys =
+            value.entries().next().is_some() && value.entries().all(|it| is_inner(it.0));
+        (has_its_name || has_its_keys).then(|| misspelled(key, SANDBOX))
     });
     let nested = ["tools", "sampling", "elicitation", "oauth"].into_iter();
     let nested = nested.filter(|block| entry.at(&[block, SANDBOX]).is_some());

@@ -48,7 +48,7 @@ impl ServerEntry {
             may_use_model: self.sampling.enabled,
             trust: self.trust,
             is_waived: false,
-            asks_before_writes: self.asking.covers_writes(),
+            asks_before_writes: self.asking.writes,
             asks_before_destructive: self.asks_before_destructive,
             always_allowed: shown(self.asking.always_allowed()),
             is_pinned: self.pin_tools,

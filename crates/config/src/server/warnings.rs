@@ -63,17 +63,13 @@ pub(super) fn misspelled_keys(entry: &Value) -> Vec<Problem> {
 
 /// On a server with prices, an unknown key that looks like a limit is an error.
 pub(super) fn unknown_limit(entry: &Value) -> Option<Problem> {
-    let is_stray = |key: &&String| {
-        let sounds =
-            ["limit", "spend", "budget"].iter().any(|word| key.to_lowercase().contains(word));
-        sounds && !BUDGET_KEYS.contains(&key.as_str())
+    let is_unknown_limit = |key: &&String| {
+        let has_word = |word: &&str| key.to_lowercase().contains(word);
+        ["limit", "spend", "budget"].iter().any(has_word) && !BUDGET_KEYS.contains(&key.as_str())
     };
     entry.get(COSTS)?;
-    entry
-        .entries()
-        .map(|(key, _)| key)
-        .find(is_stray)
-        .map(|key| Problem::UnknownKey { key: key.clone() })
+    let key = entry.as_map()?.keys().find(is_unknown_limit)?;
+    Some(Problem::UnknownKey { key: key.clone() })
 }
 
 pub(super) fn allows_too_much(warning: &Problem) -> bool {

@@ -21,9 +21,9 @@ const MAX_LIST_DIFFERENCE: usize = 64;
 /// `None` when the text is laid out in a way that cannot be edited safely.
 pub fn rewrite(text: &str, wanted: &Value) -> Option<String> {
     let mut text = text.to_owned();
-    let mut room = PARSED_BYTES_LIMIT;
+    let mut bytes_left = PARSED_BYTES_LIMIT;
     for _ in 0..STEP_LIMIT {
-        room = room.checked_sub(text.len())?;
+        bytes_left = bytes_left.checked_sub(text.len())?;
         let document = Document::parse(&text).ok()?;
         if document.value == *wanted {
             return Some(text);

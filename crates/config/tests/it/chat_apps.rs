@@ -46,3 +46,16 @@ fn a_token_from_the_environment_is_a_secret_too() {
     let config = Config::load_with_environment(&scratch.home, environment).unwrap();
     assert_eq!(config.secrets(), [Secret::new(token)]);
 }
+
+#[test]
+fn only_listed_users_are_read_and_in_a_group_only_as_its_rules_allow() {
+    use hermes_config::Ignored::{NoMention, UnlistedGroup, UnlistedUser};
+
+    let config = Scratch::new("slack: {token: a, allow_from: U1, allowed_channels: C1}").load();
+    let slack = config.chat_app(Platform::Slack).unwrap().unwrap();
+    assert_eq!(slack.allows("U1", None, false), Ok(()));
+    assert_eq!(slack.allows("U1", Some("C1"), true), Ok(()));
+    assert_eq!(slack.allows("U2", None, true), Err(UnlistedUser));
+    assert_eq!(slack.allows("U1", Some("C1"), false), Err(NoMention));
+    assert_eq!(slack.allows("U1", Some("C2"), true), Err(UnlistedGroup));
+}

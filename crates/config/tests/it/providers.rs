@@ -295,3 +295,24 @@ providers: {x: {base_url: 'http://localhost/b', enabeld: false}}";
     ];
     assert_eq!(Scratch::new(yaml).load().warnings, expected);
 }
+
+#[test]
+fn an_address_belongs_to_a_preset_only_on_that_presets_own_server() {
+    let provider_at = |url: &str| {
+        let config = Scratch::new(format!("model: {{default: m, base_url: '{url}'}}")).load();
+        config.default_model().unwrap().provider
+    };
+    for preset in Scratch::empty().load().providers() {
+        assert_eq!(provider_at(&preset.base_url), preset.id);
+    }
+    assert_eq!(provider_at("HTTPS://API.OpenAI.com:443/other"), "openai-api");
+    for url in [
+        "https://api.openai.co/v1",
+        "https://api.openai.com.example/v1",
+        "https://api.openai.com:8443/v1",
+        "http://api.openai.com/v1",
+        "http://127.0.0.1:123/v1",
+    ] {
+        assert_eq!(provider_at(url), "custom", "{url}");
+    }
+}

@@ -47,8 +47,8 @@ pub(super) fn read_json_parts(file: &TextFile, wanted: &[Vec<&str>]) -> Result<V
     picked(members)
 }
 
-/// `None` when the wanted parts have more bytes than `room`.
-fn pick(members: Members, wanted: &[&[&str]], room: &mut usize) -> Option<Value> {
+/// `None` when the wanted parts have more bytes than `bytes_left`.
+fn pick(members: Members, wanted: &[&[&str]], bytes_left: &mut usize) -> Option<Value> {
     let mut picked = Map::new();
     for (key, raw) in members {
         let leading_here = wanted.iter().filter(|path| path[0] == key || path[0] == ANY);
@@ -56,12 +56,12 @@ fn pick(members: Members, wanted: &[&[&str]], room: &mut usize) -> Option<Value>
         match rests.first() {
             None => {}
             Some([]) => {
-                *room = room.checked_sub(raw.get().len())?;
+                *bytes_left = bytes_left.checked_sub(raw.get().len())?;
                 picked.insert(key, from_json(raw, 0));
             }
             Some(_) => {
                 if let Ok(inner) = serde_json::from_str(raw.get()) {
-                    picked.insert(key, pick(inner, &rests, room)?);
+                    picked.insert(key, pick(inner, &rests, bytes_left)?);
                 }
             }
         }
