@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use hermes_platform::fs::owner_only;
+use hermes_platform::real_paths::{RealFolder, open_real, split_path};
 use hermes_protocol::LogError;
 
-use crate::no_follow::{PinnedFolder, check_folders, open_to_read};
 use crate::state::{bytes_of, mode_of, path_of};
 use crate::store::remove_if_there;
 use crate::{Reason, State};
@@ -48,31 +48,32 @@ impl Disk for LocalDisk {
     }
 
     fn look(&self, path: &Path, max_bytes: u64) -> io::Result<Found> {
-        match check_folders(path.parent().unwrap_or(path)) {
-            Ok(()) => Ok(read(path, max_bytes)),
+        match RealFolder::open(path.parent().unwrap_or(path)) {
+            Ok(_) => Ok(read(path, max_bytes)),
             Err(error) if is_missing(&error) => Ok(State::Absent.into()),
             Err(_) => Ok(State::unknown(Reason::Unreadable).into()),
         }
     }
 
     fn put(&self, path: &Path, new: &Found, temporary: &Path) -> io::Result<()> {
-        let whole = path;
-        let folder = PinnedFolder::above(path)?;
-        let path = &folder.entry(path);
-        let temporary = &folder.entry(temporary);
-        let old = fs::symlink_metadata(path).ok();
+        let (above, name) = split_path(path)?;
+        let folder = RealFolder::open(above)?;
+        let pinned = folder.path();
+        let entry = &pinned.join(name);
+        let temporary = &pinned.join(split_path(temporary)?.1);
+        let old = fs::symlink_metadata(entry).ok();
         let staged = match new.state {
             State::Folder { mode } => {
                 if !old.is_some_and(|it| it.is_dir()) {
-                    fs::create_dir(path)?;
+                    fs::create_dir(entry)?;
                 }
-                return set_mode(&PinnedFolder::at(whole)?.path, mode);
+                return set_mode(path, mode);
             }
             State::File { mode, .. } => write_new(temporary, &new.bytes, mode, old.as_ref()),
             State::Link { .. } => link(path_of(&new.bytes), temporary),
             State::Absent | State::Unrecorded { .. } => return Err(ErrorKind::InvalidInput.into()),
         };
-        let renamed = staged.and_then(|()| fs::rename(temporary, path));
+        let renamed = staged.and_then(|()| fs::rename(temporary, entry));
         if renamed.is_err() {
             remove_if_there(temporary).log_error("remove a rollback's temporary file");
         }
@@ -80,11 +81,12 @@ impl Disk for LocalDisk {
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        let folder = match PinnedFolder::above(path) {
+        let (above, name) = split_path(path)?;
+        let folder = match RealFolder::open(above) {
             Err(error) if is_missing(&error) => return Ok(()),
             folder => folder?,
         };
-        let path = &folder.entry(path);
+        let path = &folder.path().join(name);
         match fs::symlink_metadata(path) {
             Ok(it) if it.is_dir() => fs::remove_dir(path),
             // Windows removes a link to a folder as it does a folder.
@@ -127,18 +129,16 @@ fn read(path: &Path, max_bytes: u64) -> Found {
     } else {
         Ok(State::unrecorded(Reason::Special, &metadata).into())
     };
-    found.unwrap_or_else(|error| match is_missing(&error) {
+    // A link that has just appeared in the way must not make it look deleted.
+    found.unwrap_or_else(|error| match error.kind() == ErrorKind::NotFound {
         true => State::Absent.into(),
         false => State::unrecorded(Reason::Unreadable, &metadata).into(),
     })
 }
 
 fn read_file(path: &Path, max_bytes: u64) -> io::Result<Found> {
-    let file = open_to_read(path)?;
+    let file = open_real(path)?;
     let metadata = file.metadata()?;
-    if !metadata.is_file() {
-        return Err(ErrorKind::InvalidInput.into());
-    }
     if metadata.len() > max_bytes {
         return Ok(State::unrecorded(Reason::TooLarge, &metadata).into());
     }
@@ -173,6 +173,9 @@ fn copy_ownership(file: &File, mode: u32, _: Option<&Metadata>) -> io::Result<()
 
 #[cfg(unix)]
 fn set_mode(folder: &Path, mode: u32) -> io::Result<()> {
+    // Only Linux can hold a folder open that may not be read.
+    let opened = cfg!(target_os = "linux").then(|| RealFolder::open(folder)).transpose()?;
+    let folder = opened.as_ref().map_or(folder.to_owned(), RealFolder::path);
     fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(mode))
 }
 

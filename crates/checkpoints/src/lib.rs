@@ -16,7 +16,6 @@ mod index;
 mod lease;
 mod merge;
 mod moves;
-mod no_follow;
 mod retention;
 mod rollback;
 mod snapshot;

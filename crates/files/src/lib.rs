@@ -10,7 +10,6 @@ mod look_alike_names;
 mod masked;
 mod page;
 mod patch;
-mod path;
 mod read;
 mod reads;
 mod search;
@@ -26,7 +25,7 @@ use hermes_protocol::{CallContext, Probed, Problem, SessionId};
 use hermes_terminal::ScriptRunner;
 
 pub use disk::MAX_BYTES as MAX_FILE_BYTES;
-pub use path::real_path;
+pub use hermes_platform::real_paths::real_path;
 
 use disk::Disk;
 

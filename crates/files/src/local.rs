@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use hermes_media::{RealFolder, open_real, split_path};
+use hermes_platform::real_paths::{RealFolder, open_real, split_path};
 
 use crate::disk::{CHANGED, MAX_BYTES};
 

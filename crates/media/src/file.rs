@@ -16,7 +16,7 @@ pub fn load_file(path: &Path) -> Result<Vec<u8>, Problem> {
 
 /// Like [`load_file`], for a real path that the gate has checked. It follows no link.
 pub fn load_real_file(path: &Path) -> Result<Vec<u8>, Problem> {
-    load(path, crate::open_real)
+    load(path, hermes_platform::real_paths::open_real)
 }
 
 fn load(path: &Path, open: fn(&Path) -> io::Result<File>) -> Result<Vec<u8>, Problem> {

@@ -7,7 +7,6 @@ mod file;
 mod file_name;
 mod panic_guard;
 mod picture;
-mod real_folder;
 mod vision;
 
 pub use attachment::{Document, HEAD_BYTES, Kind, MAX_CHARACTERS, Read, Reading};
@@ -16,5 +15,4 @@ pub use audio::sound_type;
 pub use cache::{Cache, CachedFile};
 pub use file::{MAX_FILE_BYTES, load_file, load_real_file, path_of_dropped};
 pub use picture::picture_type;
-pub use real_folder::{RealFolder, open_real, split_path};
 pub use vision::model_gets_pixels;

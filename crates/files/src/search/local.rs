@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use hermes_media::{HEAD_BYTES, Kind, RealFolder, kind_of, split_path};
+use hermes_media::{HEAD_BYTES, Kind, kind_of};
+use hermes_platform::real_paths::{RealFolder, split_path};
 use hermes_platform::text::StreamDecoder;
 use ignore::{DirEntry, WalkBuilder};
 use tokio_util::sync::CancellationToken;
