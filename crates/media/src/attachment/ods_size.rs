@@ -37,6 +37,8 @@ struct Size {
     column: f64,
     row_repeats: f64,
     cell_repeats: f64,
+    /// Whether a cell with a value is open. Elsewhere, white space only lays out the XML.
+    is_in_value: bool,
 }
 
 impl Size {
@@ -61,10 +63,14 @@ impl Size {
                 for value in VALUE_ATTRIBUTES.iter().filter_map(|name| tag.get(name)) {
                     self.corner = (self.row, self.corner.1.max(self.column));
                     self.add_text(value.len() as f64);
+                    self.is_in_value = true;
                 }
             }
+            Node::Close("table-cell" | "covered-table-cell") => self.is_in_value = false,
             Node::Open("s", tag) => self.add_text(count(tag, "c")),
-            Node::Text(text) if !text.trim().is_empty() => self.add_text(text.len() as f64),
+            Node::Text(text) if self.is_in_value || !text.trim().is_empty() => {
+                self.add_text(text.len() as f64)
+            }
             _ => {}
         }
     }

@@ -76,6 +76,8 @@ fn ods_cells_that_repeat_past_the_limits_are_refused() {
     let cells = unread("it spans more than the limit of 5 million cells; save it as XLSX");
     assert_eq!(ods(1_000_000, 90, "a"), cells);
     assert_eq!(ods(1000, 1000, &"a".repeat(1000)), unread(UNPACKS));
+    let spaced = format!("a<text:span>{}</text:span>a", " ".repeat(1000));
+    assert_eq!(ods(1000, 300, &spaced), unread(UNPACKS));
 }
 
 #[test]
