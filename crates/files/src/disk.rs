@@ -65,14 +65,12 @@ impl Disk<'_> {
     /// Resolves a path, and fails if it no longer leads where it did when the gate checked it.
     pub async fn target(&self, path: &str) -> Result<String, String> {
         let real = self.resolve(path).await?;
-        match self.is_local()
-            && self.approved_paths.is_some_and(|approved_paths| !approved_paths.contains(&real))
-        {
-            true => {
-                Err(format!("Where {path} leads has changed while the call waited. Call again."))
-            }
-            false => Ok(real),
+        if self.approved_paths.is_some_and(|approved| !approved.contains(&real)) {
+            return Err(format!(
+                "Where {path} leads has changed while the call waited. Call again."
+            ));
         }
+        Ok(real)
     }
 
     /// A path that cannot be resolved is left out, because the call will fail on it too.

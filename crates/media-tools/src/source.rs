@@ -14,7 +14,7 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn of(text: &str, folder: &Path) -> Self {
+    fn of(text: &str, folder: &Path) -> Self {
         // Tool results name their pictures with this prefix.
         let text = text.trim().trim_start_matches("MEDIA:");
         match text.contains("://") || text.starts_with("data:") || text.starts_with("file:") {
@@ -27,24 +27,37 @@ impl Source {
         }
     }
 
-    pub async fn picture(self, guard: &Guard, context: &CallContext) -> Result<Blob, String> {
-        match self {
-            Self::Url(url) => {
-                picture(download(guard, &url, MAX_FILE_BYTES as usize).await?.bytes).await
-            }
-            // A command in the background may have swapped a link since the gate looked.
-            Self::File(path) if !context.judged_paths.contains(&path.display().to_string()) => {
-                Err(format!("{} has changed while the call waited. Call again.", path.display()))
-            }
-            Self::File(path) => {
-                picture(
-                    try_blocking(move || load_real_file(&path).map_err(|it| it.to_string()))
-                        .await?,
-                )
-                .await
-            }
+    /// For a call, which may read only what the gate was told.
+    pub fn judged(text: &str, context: &CallContext) -> Result<Self, String> {
+        match Self::of(text, &context.folder) {
+            Self::File(path) => check_judged(&path, context).map(|()| Self::File(path)),
+            url => Ok(url),
         }
     }
+}
+
+/// A command in the background may have swapped a link since the gate looked.
+pub fn check_judged(path: &Path, context: &CallContext) -> Result<(), String> {
+    let path = path.display().to_string();
+    match context.judged_paths.contains(&path) {
+        true => Ok(()),
+        false => Err(format!("{path} has changed while the call waited. Call again.")),
+    }
+}
+
+/// Reads the picture at a path or a URL.
+pub async fn load_picture(
+    text: &str,
+    guard: &Guard,
+    context: &CallContext,
+) -> Result<Blob, String> {
+    let bytes = match Source::judged(text, context)? {
+        Source::Url(url) => download(guard, &url, MAX_FILE_BYTES as usize).await?.bytes,
+        Source::File(path) => {
+            try_blocking(move || load_real_file(&path).map_err(|it| it.to_string())).await?
+        }
+    };
+    picture(bytes).await
 }
 
 pub async fn picture(bytes: Vec<u8>) -> Result<Blob, String> {

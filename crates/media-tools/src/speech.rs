@@ -7,6 +7,7 @@ use std::time::Duration;
 use hermes_config::{EspeakVoice, PiperVoice, Service, Speech, expand_tilde};
 use hermes_media::sound_type;
 use hermes_platform::fs::{Access, write_atomic};
+use hermes_platform::real_paths::{RealFolder, real_path, split_path};
 use hermes_protocol::{
     Blob, CallContext, Effect, Need, Probed, Tool, ToolOutput, ToolScope, try_blocking,
 };
@@ -16,7 +17,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::program::ScratchFolder;
-use crate::source::path_in;
+use crate::source::{check_judged, path_in};
 
 /// This is OpenAI's limit.
 const MAX_CHARACTERS: usize = 4096;
@@ -37,9 +38,11 @@ enum Speaker {
 }
 
 impl Input {
+    /// The folder of the result is a real path.
     fn output(&self, folder: &Path) -> Option<PathBuf> {
-        let path = self.output_path.as_deref().map(str::trim).filter(|path| !path.is_empty());
-        path.map(|path| path_in(folder, path))
+        let path = self.output_path.as_deref().map(str::trim).filter(|path| !path.is_empty())?;
+        let path = path_in(folder, path);
+        Some(split_path(&path).map_or(path.clone(), |(above, name)| real_path(above).join(name)))
     }
 }
 
@@ -110,6 +113,7 @@ impl Tool for TextToSpeech {
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
         let text = input.text.trim();
         let output = input.output(&context.folder);
+        output.iter().try_for_each(|path| check_judged(path, context))?;
         if !(1..=MAX_CHARACTERS).contains(&text.chars().count()) {
             return Err(format!("Not run: `text` must have 1 to {MAX_CHARACTERS} characters."));
         }
@@ -168,11 +172,12 @@ fn wrong_extension(endings: &str) -> String {
 
 /// Writes the file atomically.
 fn save(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let (folder, name) = split_path(path)?;
+    let folder = RealFolder::make(folder)?;
+    let path = folder.path().join(name);
     if path.is_symlink() {
         // The gate has judged where it leads, and this would replace the link itself.
         return Err(std::io::Error::other("it is a link; name the file itself"));
     }
-    let folder = path.parent().ok_or(std::io::ErrorKind::NotFound)?;
-    std::fs::create_dir_all(folder)?;
-    write_atomic(path, bytes, Access::Umask)
+    write_atomic(&path, bytes, Access::Umask)
 }

@@ -66,7 +66,7 @@ impl VideoAnalyze {
 
     async fn sheets(&self, input: &Input, context: &CallContext) -> Result<ToolOutput, String> {
         let scratch = ScratchFolder::new(self.tool_host.search_path().await)?;
-        let file = self.file_of(Source::of(&input.video_url, &context.folder), &scratch).await?;
+        let file = self.file_of(Source::judged(&input.video_url, context)?, &scratch).await?;
         let file = format!("file:{}", file.display());
         let input_args =
             ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i", &file];

@@ -8,7 +8,7 @@ use hermes_web::{Guard, ToolHost, VisionRequest};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::source::{Source, read_effects};
+use crate::source::{load_picture, read_effects};
 
 const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -34,8 +34,7 @@ impl Tool for VisionAnalyze {
 
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
         let load = async {
-            let source = Source::of(&input.image_url, &context.folder);
-            let picture = source.picture(&Guard::of(&*self.0), context).await?;
+            let picture = load_picture(&input.image_url, &Guard::of(&*self.0), context).await?;
             Ok(ToolOutput { blobs: vec![picture], ..ToolOutput::done("") })
         };
         let loaded = context.within(LOAD_TIMEOUT, load).await;

@@ -14,7 +14,7 @@ use hermes_web::{Api, Guard, ToolHost, download};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::source::{Source, picture, read_effects};
+use crate::source::{load_picture, picture, read_effects};
 
 const MAX_PROMPT_CHARACTERS: usize = 32_000;
 const MAX_REFERENCES: usize = 8;
@@ -106,7 +106,7 @@ impl Tool for ImageGenerate {
         }
         let mut references = Vec::new();
         for text in sources {
-            let picture = Source::of(text, &context.folder).picture(&guard, context).await;
+            let picture = load_picture(text, &guard, context).await;
             references.push(picture.map_err(|why| format!("Not run: {text}: {why}"))?);
         }
         let chosen =

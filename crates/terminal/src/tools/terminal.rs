@@ -96,6 +96,10 @@ impl TerminalTool {
             return Ok(ToolOutput::stopped_unsent());
         };
         let (paths, folder) = ready?;
+        // A command in the background may have swapped a link since the gate looked.
+        if terminal.is_local() && call.judged_paths.iter().any(|judged| *judged != folder) {
+            return Err("Not run: its folder has changed while the call waited. Call again.".into());
+        }
         let passed = terminal.settings.passed.iter().cloned();
         let mut exports: Exports = passed.map(|(name, value)| (name, Some(value.into()))).collect();
         exports.extend(terminal.exports_for(call));

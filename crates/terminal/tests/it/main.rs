@@ -37,6 +37,20 @@ async fn the_gate_is_told_the_folder_that_a_command_starts_in() {
 }
 
 #[tokio::test]
+async fn a_command_does_not_follow_its_folder_to_where_the_gate_has_not_looked() {
+    let mut rig = Rig::new("");
+    rig.run("mkdir seen other && ln -s seen link").await;
+    let arguments = json!({"command": "touch made", "workdir": "link"});
+    let effect = rig.effect("terminal", arguments.clone()).await;
+    let Effect::Runs(command) = effect else { panic!("{effect:?}") };
+    rig.run("rm link && ln -s other link").await;
+    rig.context.judged_paths = vec![command.folder];
+    let refusal = rig.call("terminal", arguments).await.text;
+    assert_eq!(refusal, "Not run: its folder has changed while the call waited. Call again.");
+    assert!(!rig.path("other/made").exists());
+}
+
+#[tokio::test]
 async fn state_is_each_chats_own_and_can_be_switched_off() {
     let mut rig = Rig::new("");
     rig.run("cd / && export A=1").await;
