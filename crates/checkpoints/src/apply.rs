@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use hermes_protocol::LogError;
 
-use crate::changes::histories;
+use crate::changes::{Change, histories};
 use crate::snapshot::record_state;
 use crate::state::bytes_of;
 use crate::store::Db;
@@ -48,10 +48,8 @@ pub fn apply_plan(
     let mut steps = Vec::new();
     for ((place, path), changes) in histories(db, &[id])? {
         let (Some(disk), [change]) = (disk_for(&place, disk), &changes[..]) else { continue };
-        let row = change.ids[0];
-        let before = change.before;
-        let after = change.after;
-        steps.push(Step { disk, path, row, before, after, failure: None });
+        let Change { before, after, .. } = *change;
+        steps.push(Step { disk, path, row: change.ids[0], before, after, failure: None });
     }
     let temporary = |path: &Path| path.with_file_name(format!(".hermes-rollback-{id}"));
     let max_bytes = rules.max_folder_bytes.max(rules.max_named_file_bytes);
@@ -61,7 +59,7 @@ pub fn apply_plan(
             // A kill may have left it. If it cannot be removed, writing it will fail too.
             let _ = step.disk.remove(&temporary(&step.path));
         }
-        step.attempt(|it| it.open_folder());
+        step.attempt(Step::open_folder);
     }
     steps.iter_mut().rev().for_each(|step| step.attempt(|it| it.clear(max_bytes)));
     for step in &mut steps {

@@ -72,10 +72,7 @@ impl Store {
         let is_local = disk.place().is_empty();
         if is_local && paths.iter().any(|it| is_marker(it) && it.starts_with(folder)) {
             // The folder must be seen as it is before this edit hides a part of it.
-            match self.prepare(chat, folder, rules, true) {
-                Ok(()) | Err(Error::TooLarge) => {}
-                Err(error) => return Err(error),
-            }
+            unless_too_large(self.prepare(chat, folder, rules, true))?;
         }
         let mut survey = Survey::default();
         let mut found = Vec::new();
@@ -138,12 +135,9 @@ impl Store {
         })?;
         for folder in folders.iter().map(|it| path_of(it)) {
             let rules = rules_for(&folder);
-            match self
-                .in_folder(chat, &folder, &rules, |db, it| scan_and_attribute(db, it, &rules, None))
-            {
-                Ok(_) | Err(Error::TooLarge) => {}
-                Err(error) => return Err(error),
-            }
+            unless_too_large(self.in_folder(chat, &folder, &rules, |db, folder| {
+                scan_and_attribute(db, folder, &rules, None).map(drop)
+            }))?;
         }
         Ok(())
     }
@@ -164,6 +158,10 @@ impl Store {
             })?
         })
     }
+}
+
+fn unless_too_large(result: Result<()>) -> Result<()> {
+    if matches!(result, Err(Error::TooLarge)) { Ok(()) } else { result }
 }
 
 fn open_call(

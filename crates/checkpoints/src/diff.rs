@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use crate::changes::{Change, Histories, histories, prefer_certain};
 use crate::merge::revert;
 use crate::state::digest;
-use crate::store::Db;
 use crate::{Found, Result, State, Store, TurnId};
 
 #[derive(Debug, Clone)]
@@ -75,21 +74,18 @@ impl Store {
 
     /// An edit that the user made between two calls appears on both sides, if it can be separated.
     pub fn versions(&self, file: &ChangedFile) -> Result<Version> {
-        self.locked(|db| versions(db, file))
+        self.locked(|db| {
+            let after = db.bytes(file.after)?;
+            if file.old_path.is_some() {
+                return Ok(Version { before: after.clone(), after });
+            }
+            let reverted =
+                revert(db, Found { state: file.after, bytes: after.clone() }, &file.changes)?;
+            let is_whole = reverted.count == file.changes.len();
+            let before = if is_whole { reverted.found.bytes } else { db.bytes(file.before)? };
+            Ok(Version { before, after })
+        })
     }
-}
-
-fn versions(db: Db<'_>, file: &ChangedFile) -> Result<Version> {
-    let after = db.bytes(file.after)?;
-    if file.old_path.is_some() {
-        return Ok(Version { before: after.clone(), after });
-    }
-    let reverted = revert(db, Found { state: file.after, bytes: after.clone() }, &file.changes)?;
-    let is_whole = reverted.count == file.changes.len();
-    Ok(Version {
-        before: if is_whole { reverted.found.bytes } else { db.bytes(file.before)? },
-        after,
-    })
 }
 
 /// Pairs each new file with a deleted one of the same content, the new path first.

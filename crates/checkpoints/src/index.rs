@@ -98,7 +98,7 @@ impl Index {
     }
 
     pub fn state(&self, key: &[u8]) -> State {
-        self.find(key).map_or(State::Absent, |(entry, _)| entry.state)
+        self.entry(key).map_or(State::Absent, |entry| entry.state)
     }
 
     pub fn entry(&self, key: &[u8]) -> Option<Entry> {

@@ -22,7 +22,7 @@ pub struct Lease {
 }
 
 impl Lease {
-    pub fn path(store: &Path, call: i64) -> PathBuf {
+    fn path(store: &Path, call: i64) -> PathBuf {
         store.join("calls").join(call.to_string())
     }
 

@@ -203,12 +203,8 @@ impl Plan<'_> {
             self.add_parents(disk, path)?;
         }
         db.keep(&reverted.found)?;
-        Difference { path: path.to_owned(), before, after }.save(
-            db,
-            self.id,
-            disk.place(),
-            false,
-        )?;
+        let difference = Difference { path: path.to_owned(), before, after };
+        difference.save(db, self.id, disk.place(), false)?;
         Ok(Some(match after {
             _ if !is_whole => Outcome::PartlyRestored,
             _ if reverted.is_merged => Outcome::Merged,

@@ -143,27 +143,19 @@ impl<R> ChangeTool<R> {
     pub fn new(files: Files) -> Self {
         Self(files, PhantomData)
     }
+}
 
-    async fn diffs(&self, disk: Disk<'_>, changes: &[Change]) -> Vec<FileDiff> {
-        let folder = disk.resolve(".").await.unwrap_or_default();
-        let diff = |change: &Change| {
-            let [before, after] = change.texts.each_ref().map(|it| disk.scope.secrets.redact(it));
-            let inside = std::path::Path::new(&change.path).strip_prefix(&folder).ok();
-            diff_of(inside.and_then(|it| it.to_str()).unwrap_or(&change.path), &before, &after)
-        };
-        changes.iter().map(diff).collect()
-    }
-
+impl Files {
     /// Refuses to overwrite text that the chat has not read. Returns, for each change, whether the
     /// chat will know all of the new text. Patching one line does not count as reading the others.
-    async fn check(&self, disk: Disk<'_>, changes: &[Change]) -> Result<Vec<bool>, String> {
+    async fn check_changes(&self, disk: Disk<'_>, changes: &[Change]) -> Result<Vec<bool>, String> {
         let mut read = Vec::new();
         for Change { path, before, discards, is_authored, texts, .. } in changes {
             if *is_authored {
-                self.0.check_unnumbered(disk, path, &texts[1]).await?;
+                self.check_unnumbered(disk, path, &texts[1]).await?;
             }
             let before = before.as_deref().unwrap_or_default();
-            match self.0.check_read(disk.scope.session, path, before).await {
+            match self.check_read(disk, path, before).await {
                 Ok(()) => read.push(path),
                 Err(why) if *discards => return Err(why),
                 Err(_) => {}
@@ -173,15 +165,6 @@ impl<R> ChangeTool<R> {
     }
 }
 
-async fn resolved_paths(disk: Disk<'_>, request: &impl ChangeRequest) -> Vec<String> {
-    let mut paths = Vec::new();
-    for path in request.paths() {
-        // A path that cannot be resolved counts as outside the working folder, so the gate asks.
-        paths.push(disk.resolve(&path).await.unwrap_or(format!("?{path}")));
-    }
-    paths
-}
-
 impl<R: ChangeRequest> Tool for ChangeTool<R> {
     type Input = R;
     const NAME: &str = R::NAME;
@@ -189,11 +172,15 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
 
     async fn effects(&self, request: &R, scope: ToolScope<'_>) -> Vec<Effect> {
         let disk = self.0.disk(scope);
-        let paths = resolved_paths(disk, request).await;
+        let mut paths = Vec::new();
+        for path in request.paths() {
+            // A path that cannot be resolved counts as outside the working folder, so the gate asks.
+            paths.push(disk.resolve(&path).await.unwrap_or(format!("?{path}")));
+        }
         let mut preview = None;
         let mut replaced = Vec::new();
         if let Ok(changes) = request.plan(disk).await {
-            preview = Some(CallView::Diff { files: self.diffs(disk, &changes).await });
+            preview = Some(CallView::Diff { files: diffs(disk, &changes).await });
             let is_whole = |it: &&Change| it.discards || it.after.is_none();
             let whole = changes.iter().filter(is_whole).filter(|it| it.before.is_some());
             replaced.extend(whole.map(|it| it.path.clone()));
@@ -206,12 +193,10 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
         let disk = self.0.disk_for_call(context);
         let mut planned = None;
         let plan = async {
-            let paths =
-                if disk.is_local() { resolved_paths(disk, &request).await } else { Vec::new() };
-            let lock = self.0.lock(&paths).await;
+            let lock = self.0.lock(&context.judged_paths).await;
             let unchanged = |why| why + " Nothing was changed.";
             let changes = request.plan(disk).await.map_err(unchanged)?;
-            let known = self.check(disk, &changes).await.map_err(unchanged)?;
+            let known = self.0.check_changes(disk, &changes).await.map_err(unchanged)?;
             planned = Some((changes, known, lock));
             Ok(ToolOutput::done(""))
         };
@@ -223,12 +208,10 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
         drop(lock);
         for (change, is_known) in changes.iter().zip(known) {
             if let Some(after) = change.after.as_ref().filter(|_| is_known) {
-                self.0
-                    .record_read(&context.session, &change.path, digest(after), vec![WHOLE])
-                    .await;
+                self.0.record_read(disk, &change.path, digest(after), vec![WHOLE]).await;
             }
         }
-        let files = self.diffs(disk, &changes).await;
+        let files = diffs(disk, &changes).await;
         let lines = changes.iter().zip(&files).map(|(change, diff)| {
             let verb = match (&change.before, &change.after) {
                 (None, _) => "Created",
@@ -244,16 +227,8 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
 
 async fn apply_changes(disk: Disk<'_>, changes: &[Change]) -> Result<(), String> {
     for (index, change) in changes.iter().enumerate() {
-        let Err(mut why) = disk
-            .put(
-                &change.path,
-                [&change.before, &change.after].map(Option::as_deref),
-                &change.template,
-            )
-            .await
-        else {
-            continue;
-        };
+        let forth = [&change.before, &change.after].map(Option::as_deref);
+        let Err(mut why) = disk.put(&change.path, forth, &change.template).await else { continue };
         for done in changes[..index].iter().rev() {
             let back = [&done.after, &done.before].map(Option::as_deref);
             if let Err(stuck) = disk.put(&done.path, back, &done.path).await {
@@ -263,6 +238,16 @@ async fn apply_changes(disk: Disk<'_>, changes: &[Change]) -> Result<(), String>
         return Err(why);
     }
     Ok(())
+}
+
+async fn diffs(disk: Disk<'_>, changes: &[Change]) -> Vec<FileDiff> {
+    let folder = disk.resolve(".").await.unwrap_or_default();
+    let diff = |change: &Change| {
+        let [before, after] = change.texts.each_ref().map(|it| disk.scope.secrets.redact(it));
+        let inside = std::path::Path::new(&change.path).strip_prefix(&folder).ok();
+        diff_of(inside.and_then(|it| it.to_str()).unwrap_or(&change.path), &before, &after)
+    };
+    changes.iter().map(diff).collect()
 }
 
 fn diff_of(path: &str, before: &str, after: &str) -> FileDiff {

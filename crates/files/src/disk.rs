@@ -52,10 +52,7 @@ impl Disk<'_> {
         }
         if self.is_local() {
             let real = real_path(&self.scope.folder.join(expand_tilde(path)));
-            return real
-                .into_os_string()
-                .into_string()
-                .map_err(|_| format!("{path} is not UTF-8."));
+            return real.to_str().map(str::to_owned).ok_or_else(|| format!("{path} is not UTF-8."));
         }
         let printed = self.run(RESOLVE, &[path], &[]).await;
         let printed = printed.map_err(|why| format!("Cannot find {path}: {why}."))?;

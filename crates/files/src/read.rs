@@ -64,7 +64,7 @@ impl Tool for ReadFile {
             Ok((output, digest, spans))
         })
         .await?;
-        self.files.record_read(&context.session, &path, digest, spans).await;
+        self.files.record_read(disk, &path, digest, spans).await;
         Ok(output)
     }
 }

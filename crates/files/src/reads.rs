@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use hermes_protocol::{LogError, SessionId, blocking, explained};
+use hermes_protocol::{LogError, blocking, explained};
 use sha2::{Digest, Sha256};
 
 use crate::Files;
+use crate::disk::Disk;
 
 /// A range between two values of [`position`].
 pub type Span = Range<i64>;
@@ -33,13 +34,13 @@ pub fn digest(bytes: &[u8]) -> [u8; 32] {
 impl Files {
     pub(crate) async fn record_read(
         &self,
-        session: &SessionId,
+        disk: Disk<'_>,
         path: &str,
         digest: [u8; 32],
         spans: Vec<Span>,
     ) {
         let host = self.host.clone();
-        let session = session.clone();
+        let session = disk.scope.session.clone();
         let path = path.to_owned();
         // If this fails, a later write is refused until the file is read again.
         blocking(move || host.add_read(&session, &path, &digest, &spans))
@@ -50,7 +51,7 @@ impl Files {
     /// The error tells the model what to read.
     pub(crate) async fn check_read(
         &self,
-        session: &SessionId,
+        disk: Disk<'_>,
         path: &str,
         bytes: &[u8],
     ) -> Result<(), String> {
@@ -58,7 +59,7 @@ impl Files {
             return Ok(());
         }
         let host = self.host.clone();
-        let session = session.clone();
+        let session = disk.scope.session.clone();
         let own = path.to_owned();
         let digest = digest(bytes);
         let spans = blocking(move || host.read_spans(&session, &own, &digest)).await;

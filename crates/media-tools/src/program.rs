@@ -39,10 +39,9 @@ impl ScratchFolder {
         input: &str,
     ) -> Result<Finished, String> {
         let command = program.to_string_lossy();
-        let args = args.iter().map(|it| (*it).to_owned());
+        let args: Vec<String> = args.iter().map(|it| (*it).to_owned()).collect();
         // Piper would otherwise read its input in the locale's encoding.
         let env = [("PYTHONUTF8".to_owned(), "1".to_owned())];
-        let args: Vec<String> = args.collect();
         let program = Program { command: &command, args: &args, env: &env, cwd: self.folder() };
         let (mut child, Pipes { mut stdin, mut stdout, mut stderr }) =
             Child::start(&program, &self.path).map_err(|problem| problem.to_string())?;

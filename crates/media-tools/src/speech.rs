@@ -114,13 +114,9 @@ impl Tool for TextToSpeech {
         let text = input.text.trim();
         let output = input.output(&context.folder);
         output.iter().try_for_each(|path| check_judged(path, context))?;
-        if !(1..=MAX_CHARACTERS).contains(&text.chars().count()) {
-            return Err(format!("Not run: `text` must have 1 to {MAX_CHARACTERS} characters."));
-        }
-        Guard::of(&*self.0).refuse_secrets("the text", text)?;
-        let ending = output
-            .as_ref()
-            .map(|path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase());
+        Guard::of(&*self.0).check_argument("text", text, MAX_CHARACTERS)?;
+        let ending = output.as_ref().map(|path| path.extension().unwrap_or_default());
+        let ending = ending.map(|it| it.to_string_lossy().to_lowercase());
         let bytes = match self.speaker().await.map_err(|need| format!("{} {need}.", Self::NAME))? {
             Speaker::Remote { service, model, voice } => {
                 let format = match ending.as_deref().unwrap_or("mp3") {
@@ -130,12 +126,8 @@ impl Tool for TextToSpeech {
                 };
                 let api = Api::new(service, &*self.0)?;
                 let body = json!({ "model": model, "voice": voice, "input": text, "response_format": format });
-                let request = api.post("/audio/speech").json(&body);
-                api.bytes(
-                    api.with_key(request, "authorization", "Bearer "),
-                    RetryPolicy::OnRateLimit,
-                )
-                .await?
+                let request = api.post_as_bearer("/audio/speech").json(&body);
+                api.bytes(request, RetryPolicy::OnRateLimit).await?
             }
             Speaker::Local { .. } if ending.is_some_and(|ending| ending != "wav") => {
                 return Err(wrong_extension(".wav"));

@@ -89,9 +89,8 @@ impl VideoAnalyze {
             let at = format!("{time:.3}");
             let name = format!("{}.png", times.len());
             let output = ["-map", "0:V:0", "-frames:v", "1", "-vf", FIT, &name];
-            scratch
-                .run(&self.ffmpeg, &[&["-ss", &at][..], &input_args, &output].concat(), "")
-                .await?;
+            let args = [&["-ss", &at][..], &input_args, &output].concat();
+            scratch.run(&self.ffmpeg, &args, "").await?;
             // The sound may go on after the last frame.
             if scratch.folder().join(name).exists() {
                 times.push(format!("{time:.1}"));

@@ -11,7 +11,7 @@ use hermes_platform::fs::{Access, create_private_folder, write_atomic};
 use hermes_protocol::{Blob, EncodedImage, LogError, Media, MediaId, MediaKind, Problem};
 use sha2::{Digest, Sha256};
 
-use crate::picture::{self, Picture, PictureError};
+use crate::picture::{self, MODEL_SIDE, Picture, PictureError};
 use crate::{audio, file_name, panic_guard};
 
 const HASH_BYTES: usize = 12;
@@ -77,9 +77,10 @@ impl Cache {
         let unreadable =
             |detail| Problem::FileUnreadable { path: path.display().to_string(), detail };
         let original = fs::read(&path).map_err(|error| unreadable(error.to_string()))?;
-        let encoded = panic_guard::run(|| Picture::decode(&original)?.for_model(target_bytes))
-            .unwrap_or(Err(PictureError::Damaged))
-            .map_err(|error| unreadable(error.to_string()))?;
+        let encoded =
+            panic_guard::run(|| Picture::decode(&original)?.encode(MODEL_SIDE, target_bytes))
+                .unwrap_or(Err(PictureError::Damaged))
+                .map_err(|error| unreadable(error.to_string()))?;
         // A failure costs only time, because the same picture always encodes to the same bytes.
         save(&scaled, &encoded).log_error("cache a scaled picture");
         Ok(picture::pixels(&encoded))

@@ -13,7 +13,7 @@ use crate::panic_guard;
 
 const MAX_PIXELS: u64 = 100_000_000;
 /// Every provider accepts this size, even in a request with many pictures.
-const MODEL_SIDE: u32 = 1568;
+pub const MODEL_SIDE: u32 = 1568;
 const JPEG_QUALITIES: [u8; 2] = [85, 65];
 const THUMBNAIL_SIDE: u32 = 160;
 const THUMBNAIL_BYTES: usize = 16 << 10;
@@ -87,19 +87,15 @@ impl Picture {
         }
     }
 
-    /// The picture is always encoded again. A provider may refuse a flaw that our decoder accepted,
-    /// and the original's metadata may say where it was taken.
-    pub fn for_model(self, target_bytes: usize) -> Result<Vec<u8>, PictureError> {
-        self.encode(MODEL_SIDE, target_bytes)
-    }
-
     pub fn thumbnail(self) -> Result<String, PictureError> {
         let EncodedImage { mime_type, base64 } =
             pixels(&self.encode(THUMBNAIL_SIDE, THUMBNAIL_BYTES)?);
         Ok(format!("data:{mime_type};base64,{base64}"))
     }
 
-    fn encode(self, max_side: u32, target_bytes: usize) -> Result<Vec<u8>, PictureError> {
+    /// The picture is always encoded again. A provider may refuse a flaw that our decoder accepted,
+    /// and the original's metadata may say where it was taken.
+    pub fn encode(self, max_side: u32, target_bytes: usize) -> Result<Vec<u8>, PictureError> {
         let mut upright = shrunk(opaque(self.image), max_side);
         upright.apply_orientation(self.orientation);
         let upright = DynamicImage::from(upright.into_rgb8());
@@ -128,7 +124,7 @@ impl Picture {
     }
 }
 
-/// Puts the result of [`Picture::for_model`] in the form that a request carries.
+/// Puts the result of [`Picture::encode`] in the form that a request carries.
 pub fn pixels(encoded: &[u8]) -> EncodedImage {
     let is_png = format_of(encoded) == Some(ImageFormat::Png);
     let mime_type = if is_png { "image/png" } else { "image/jpeg" };

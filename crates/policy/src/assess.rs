@@ -33,10 +33,10 @@ impl Default for Assessment {
     }
 }
 
-pub fn assess(effects: &[Effect], situation: &PolicyContext<'_>) -> Result<Assessment, Refusal> {
+pub fn assess(effects: &[Effect], context: &PolicyContext<'_>) -> Result<Assessment, Refusal> {
     let mut all = Assessment::default();
     for effect in effects {
-        let Assessment { concern, is_held, run, .. } = situation.assess(effect)?;
+        let Assessment { concern, is_held, run, .. } = context.assess(effect)?;
         all.concern = [all.concern, concern].into_iter().flatten().reduce(joined);
         all.is_held |= is_held;
         all.run = all.run.or(run);

@@ -173,10 +173,8 @@ impl PolicyContext<'_> {
     fn judge(&self, text: &str, folder: &str) -> Result<Analysis, Refusal> {
         let analysis = hermes_shell::judge(text, folder, &self.guards.user_home.to_string_lossy());
         deny::check_command(&self.rules.deny.commands, text, &analysis)?;
-        deny::check_sites(
-            &self.rules.deny.sites,
-            analysis.invoked.iter().flat_map(|it| it.words()),
-        )?;
+        let words = analysis.invoked.iter().flat_map(|it| it.words());
+        deny::check_sites(&self.rules.deny.sites, words)?;
         Ok(analysis)
     }
 
@@ -189,10 +187,8 @@ impl PolicyContext<'_> {
         }
         let mut seen = BTreeSet::new();
         // These lead into `/proc`, but only to the command's own streams.
-        let mentions = analysis
-            .mentions
-            .iter()
-            .filter(|it| !STREAMS.iter().any(|stream| it.path == Path::new(stream)));
+        let is_stream = |path: &Path| STREAMS.iter().any(|stream| path == Path::new(stream));
+        let mentions = analysis.mentions.iter().filter(|it| !is_stream(&it.path));
         for mention in mentions.filter(|it| seen.insert((&it.path, it.may_write, it.is_deep))) {
             let Some(paths) = self.guards.paths_of(mention) else {
                 reached.below.insert(Guard::Own);

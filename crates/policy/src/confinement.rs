@@ -40,7 +40,9 @@ pub fn confinement_for(
         return Ok(None);
     }
     let real = |path: &Path| guards.disk.real_path(path);
-    let is_shown = |guard: &Guard| matches!(guard, Guard::Credentials { store } if access.read.iter().any(|it| store == Path::new(it)));
+    let is_granted = |store: &Path| access.read.iter().any(|it| store == Path::new(it));
+    let is_shown =
+        |guard: &Guard| matches!(guard, Guard::Credentials { store } if is_granted(store));
     let (shown, hidden): (Vec<_>, Vec<_>) =
         guards.hidden(&run.searched)?.into_iter().partition(|it| is_shown(&it.1));
     let mut confinement = Confinement {

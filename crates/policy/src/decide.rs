@@ -20,30 +20,44 @@ pub enum Approval {
     Refused(Refusal),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+const NO_WAY_AROUND: &str = "Do not look for another way to do it.";
+const UNLESS_ASKED: &str = "Do not try again unless they ask you to.";
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
+    #[error("the user has switched this tool off.")]
     SwitchedOff,
+    #[error("{}", nobody_to_ask(*.0))]
     NobodyToAsk(AskReason),
-    UserSaidNo {
-        reason: Option<String>,
-    },
+    #[error("the user denied this call{}", after_denial(.reason.as_deref()))]
+    UserSaidNo { reason: Option<String> },
+    #[error("the user did not answer in time. {UNLESS_ASKED}")]
     NotAnswered,
-    DeniedCommand {
-        rule: String,
-    },
-    DeniedPath {
-        rule: String,
-    },
-    DeniedSite {
-        rule: String,
-    },
-    /// A deny rule cannot be checked against a program whose name is computed.
+    #[error("the user has forbidden this command (`{rule}` in approvals.deny). {NO_WAY_AROUND}")]
+    DeniedCommand { rule: String },
+    #[error(
+        "the user has forbidden a path that it reaches (`{rule}` in approvals.deny_paths). \
+         {NO_WAY_AROUND}"
+    )]
+    DeniedPath { rule: String },
+    #[error(
+        "the user has blocked this site (`{rule}` in security.website_blocklist). {NO_WAY_AROUND}"
+    )]
+    DeniedSite { rule: String },
+    #[error(
+        "the user has forbidden some commands, so each program's name must be written out, not \
+         come from a variable or a substitution."
+    )]
     DisguisedCommand,
-    /// The deny rules cannot be read.
+    #[error("the user's deny rules cannot be read ({0}). Only they can mend that.")]
     RulesUnreadable(String),
-    /// The chat is in plan mode.
+    #[error("this chat is in plan mode, which only reads. Put this step in your plan.")]
     OnlyPlanning,
-    /// The arguments hold the mark of a hidden secret.
+    #[error(
+        "its arguments hold {MASK}, which stands for a secret that is hidden from you. Sending it \
+         would put that mark in the place of the real value. Change only the parts around it, or \
+         ask the user."
+    )]
     HoldsMask,
 }
 
@@ -102,66 +116,23 @@ fn covers(shown: Option<&PriceQuote>, now: Option<&PriceQuote>) -> bool {
 
 impl Refusal {
     pub fn for_model(&self) -> String {
-        const UNLESS_ASKED: &str = "Do not try again unless they ask you to.";
-        const NO_WAY_AROUND: &str = "Do not look for another way to do it.";
-        let why = match self {
-            Self::SwitchedOff => "the user has switched this tool off.".to_owned(),
-            Self::NobodyToAsk(AskReason::OverLimit) => {
-                "this call would pass the user's spend limit for this server, and nobody is there \
-                 to approve it. Do not retry it, or any other paid call to this server."
-                    .to_owned()
-            }
-            Self::NobodyToAsk(reason) if reason.is_outbound() => {
-                "this chat holds private content, so sending to a new place needs the user's \
-                 approval, and nobody is there to give it. Addresses that the user gave, or that \
-                 stand in a web result, still open."
-                    .to_owned()
-            }
-            Self::NobodyToAsk(_) => {
-                "this tool needs the user's approval, and nobody is there to give it. \
-                 Do not try again."
-                    .to_owned()
-            }
-            Self::UserSaidNo { reason: None } => {
-                format!("the user denied this call. {UNLESS_ASKED}")
-            }
-            Self::UserSaidNo { reason: Some(reason) } => {
-                format!("the user denied this call, and said: {reason}")
-            }
-            Self::DeniedCommand { rule } => {
-                format!(
-                    "the user has forbidden this command (`{rule}` in approvals.deny). {NO_WAY_AROUND}"
-                )
-            }
-            Self::DeniedPath { rule } => {
-                format!(
-                    "the user has forbidden a path that it reaches (`{rule}` in approvals.deny_paths). {NO_WAY_AROUND}"
-                )
-            }
-            Self::DeniedSite { rule } => {
-                format!(
-                    "the user has blocked this site (`{rule}` in security.website_blocklist). {NO_WAY_AROUND}"
-                )
-            }
-            Self::DisguisedCommand => {
-                "the user has forbidden some commands, so each program's name must be written out, \
-                 not come from a variable or a substitution."
-                    .to_owned()
-            }
-            Self::RulesUnreadable(why) => {
-                format!("the user's deny rules cannot be read ({why}). Only they can mend that.")
-            }
-            Self::OnlyPlanning => {
-                "this chat is in plan mode, which only reads. Put this step in your plan."
-                    .to_owned()
-            }
-            Self::HoldsMask => format!(
-                "its arguments hold {MASK}, which stands for a secret that is hidden from you. \
-                 Sending it would put that mark in the place of the real value. Change only the \
-                 parts around it, or ask the user."
-            ),
-            Self::NotAnswered => format!("the user did not answer in time. {UNLESS_ASKED}"),
-        };
-        format!("Not run: {why}")
+        format!("Not run: {self}")
     }
+}
+
+fn nobody_to_ask(reason: AskReason) -> &'static str {
+    if reason == AskReason::OverLimit {
+        "this call would pass the user's spend limit for this server, and nobody is there to \
+         approve it. Do not retry it, or any other paid call to this server."
+    } else if reason.is_outbound() {
+        "this chat holds private content, so sending to a new place needs the user's approval, \
+         and nobody is there to give it. Addresses that the user gave, or that stand in a web \
+         result, still open."
+    } else {
+        "this tool needs the user's approval, and nobody is there to give it. Do not try again."
+    }
+}
+
+fn after_denial(reason: Option<&str>) -> String {
+    reason.map_or(format!(". {UNLESS_ASKED}"), |reason| format!(", and said: {reason}"))
 }

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
+use hermes_protocol::on_one_line;
 use hermes_shell::Analysis;
 use url::{Host, Url};
 
@@ -23,7 +24,6 @@ pub(crate) fn check_command(
     if rules.is_empty() {
         return Ok(());
     }
-    let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let spellings = analysis.invoked.iter().flat_map(|it| it.spellings());
     let spellings: Vec<String> = spellings.chain([on_one_line(text)]).collect();
     for rule in rules {

@@ -22,11 +22,8 @@ impl PolicyContext<'_> {
         let Some(guard) = paths.iter().filter_map(guard).max() else { return Ok(None) };
         // Once approved, a search of a guarded folder skips nothing in it, so guards below it count
         // too.
-        let below = paths
-            .iter()
-            .filter(|_| is_local)
-            .flat_map(|it| self.guards.guards_below(Path::new(it)));
-        let guard = below.fold(guard, Guard::max);
+        let local = paths.iter().filter(|_| is_local).map(Path::new);
+        let guard = local.flat_map(|it| self.guards.guards_below(it)).fold(guard, Guard::max);
         Ok(Some(Concern::new(guard.reason()?, paths.join("\n"))))
     }
 

@@ -60,11 +60,8 @@ pub fn startup_part(path: &Path) -> Option<&Path> {
             bytes[bytes.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end.as_bytes())
         };
         let is_nested = |(folder, inner): &(&str, &str)| {
-            name.eq_ignore_ascii_case(inner)
-                && part
-                    .parent()
-                    .and_then(Path::file_name)
-                    .is_some_and(|it| it.eq_ignore_ascii_case(folder))
+            let above = || part.parent().and_then(Path::file_name).unwrap_or_default();
+            name.eq_ignore_ascii_case(inner) && above().eq_ignore_ascii_case(folder)
         };
         // Git takes any folder with a file called `HEAD` for a repository, and obeys its `config`.
         let is_head =

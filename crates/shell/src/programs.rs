@@ -35,8 +35,7 @@ const OPAQUE: &[&str] = &[
 #[rustfmt::skip]
 const INTERPRETERS: &[&str] = &[
     "ash", "bash", "dash", "fish", "ksh", "lua", "node", "nodejs", "perl", "php", "pypy",
-    "python", "rscript", "ruby",
-    "sh", "tsx", "zsh",
+    "python", "rscript", "ruby", "sh", "tsx", "zsh",
 ];
 /// Approving one use of these says nothing about the next, since they send to any address or write
 /// to any path.
@@ -152,12 +151,9 @@ pub fn risks_of(path: &str, arguments: &[Word]) -> BTreeSet<Risk> {
             "uv" | "poetry" | "pipx" | "conda" if first == "run" => runs_opaque(&arguments[1..]),
             name if INTERPRETERS.contains(&name) => script_of(name, arguments).is_none(),
             name => {
+                let mut subcommands = arguments.iter().take_while(|it| !it.is_flag()).take(2);
                 WITH_SUBCOMMAND.contains(&name)
-                    && arguments
-                        .iter()
-                        .take_while(|it| !it.is_flag())
-                        .take(2)
-                        .any(|it| RUNNING_VERBS.contains(&&*it.text))
+                    && subcommands.any(|it| RUNNING_VERBS.contains(&&*it.text))
             }
         };
     let mut risks: BTreeSet<Risk> = named_risk(path).into_iter().collect();

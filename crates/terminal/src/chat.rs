@@ -22,7 +22,7 @@ pub struct Chat {
     /// Notices to add to the next result.
     pub notices: Vec<String>,
     /// Whether something has run in the background since this was last asked.
-    had_background: bool,
+    pub had_background: bool,
     started: usize,
 }
 
@@ -52,11 +52,8 @@ pub struct Watch {
 impl Chat {
     /// The commands that may still have running processes.
     pub fn still_running(&self) -> impl Iterator<Item = &Run> {
-        self.processes
-            .iter()
-            .map(|it| &it.run)
-            .chain(&self.leftovers)
-            .filter(|it| it.job.may_be_running())
+        let runs = self.processes.iter().map(|it| &it.run).chain(&self.leftovers);
+        runs.filter(|it| it.job.may_be_running())
     }
 
     pub fn keep_leftovers(&mut self, run: Run) {
@@ -65,17 +62,13 @@ impl Chat {
         self.had_background |= !self.leftovers.is_empty();
     }
 
-    pub fn has_background(&self) -> bool {
-        self.had_background
-    }
-
     pub fn take_had_background(&mut self) -> bool {
         let still_runs = self.still_running().next().is_some();
         std::mem::replace(&mut self.had_background, still_runs)
     }
 
     pub fn check_capacity(&self) -> Result<(), String> {
-        let running = self.processes.iter().filter(|it| it.run.job.report().is_none());
+        let running = self.processes.iter().filter(|it| it.run.job.is_running());
         if running.count() < MAX_RUNNING {
             return Ok(());
         }
@@ -99,12 +92,10 @@ impl Chat {
     pub fn take_notices(&mut self) -> Vec<String> {
         let mut notices = std::mem::take(&mut self.notices);
         for process in &self.processes {
-            notices.extend(
-                process.take_match().map(|it| format!("{} has printed {it:?}", process.id)),
-            );
-            if process.run.job.report().is_some() && std::mem::take(&mut process.watch.lock().exit)
-            {
-                notices.push(format!("{} has ended: {}", process.id, process.run.status()));
+            let Process { id, run, watch } = &**process;
+            notices.extend(process.take_match().map(|it| format!("{id} has printed {it:?}")));
+            if !run.job.is_running() && std::mem::take(&mut watch.lock().exit) {
+                notices.push(format!("{id} has ended: {}", run.status()));
             }
         }
         notices
@@ -115,7 +106,7 @@ impl Process {
     /// Returns a watched text that the process has printed. Each is returned only once.
     pub fn take_match(&self) -> Option<String> {
         let patterns = &mut self.watch.lock().patterns;
-        let output = &mut *self.run.output.lock();
+        let output = self.run.output.lock();
         let found = patterns.iter().position(|it| output.log.tail(false).1.contains(it))?;
         Some(patterns.remove(found))
     }

@@ -50,10 +50,10 @@ impl SandboxSetup<'_> {
     /// Moves what `spec` runs into the sandbox.
     pub fn confine(
         &self,
-        mut spec: JobSpec,
+        spec: &mut JobSpec,
         paths: &MachinePaths,
         cwd: &str,
-    ) -> Result<JobSpec, Problem> {
+    ) -> Result<(), Problem> {
         let state = Path::new(&paths.scratch);
         let job = spec.path_in(paths);
         let [private, empty, locked] =
@@ -62,11 +62,9 @@ impl SandboxSetup<'_> {
             ["first", "second", "code", "left"].map(|end| PathBuf::from(format!("{job}.{end}")));
         let unwritable = |error: io::Error| Problem::unwritable(state, &error);
         fs::create_dir_all(&private).map_err(unwritable)?;
-        reports
-            .iter()
-            .chain([&empty])
-            .try_for_each(|file| fs::write(file, ""))
-            .map_err(unwritable)?;
+        for file in reports.iter().chain([&empty]) {
+            fs::write(file, "").map_err(unwritable)?;
+        }
         make_locked(&locked).map_err(unwritable)?;
         let files = CommandFiles {
             state,
@@ -105,7 +103,7 @@ impl SandboxSetup<'_> {
         spec.run = run.code("; }\n");
         spec.inner = Some(inner);
         spec.is_scoped = self.confinement.network && !self.confinement.shares_system;
-        Ok(spec)
+        Ok(())
     }
 }
 

@@ -13,8 +13,6 @@ pub struct Excerpt {
     settled: Ends,
     /// What follows `settled`, as it was printed.
     open: String,
-    /// The buffer that `tail` returns a slice of.
-    shown: String,
 }
 
 #[derive(Clone, Default)]
@@ -30,7 +28,7 @@ struct Ends {
 impl Excerpt {
     pub fn new(secrets: Arc<dyn Redact>, head_bytes: usize, tail_bytes: usize) -> Self {
         let settled = Ends { head_bytes, tail_bytes, ..Ends::default() };
-        Self { secrets, settled, open: String::new(), shown: String::new() }
+        Self { secrets, settled, open: String::new() }
     }
 
     /// A `\r` erases the unfinished line.
@@ -82,10 +80,9 @@ impl Excerpt {
     }
 
     /// The number of lines before the kept end, and that end.
-    pub fn tail(&mut self, is_running: bool) -> (usize, &str) {
+    pub fn tail(&self, is_running: bool) -> (usize, String) {
         let Ends { head, tail, left_out_lines, .. } = self.masked(is_running).0;
-        self.shown = tail;
-        (head.matches('\n').count() + left_out_lines, &self.shown)
+        (head.matches('\n').count() + left_out_lines, tail)
     }
 }
 

@@ -41,7 +41,7 @@ pub enum JobResult {
 
 #[derive(Default)]
 struct Shared {
-    report: SetOnce<JobResult>,
+    result: SetOnce<JobResult>,
     begun: CancellationToken,
     ending: CancellationToken,
     gone: CancellationToken,
@@ -105,7 +105,7 @@ impl Job {
                 () = machine.closed() => {}
             }
             shared.settle(JobResult::Broken("the connection to it was lost".to_owned()));
-            if matches!(shared.report.get(), Some(JobResult::Broken(_) | JobResult::Ended)) {
+            if matches!(shared.result.get(), Some(JobResult::Broken(_) | JobResult::Ended)) {
                 machine.end(&id);
             }
             machine.unregister_job(&id);
@@ -130,19 +130,24 @@ impl Job {
         self.shared.begun.cancelled().await;
     }
 
-    pub fn report(&self) -> Option<&JobResult> {
-        self.shared.report.get()
+    /// Whether the program itself has not ended yet.
+    pub fn is_running(&self) -> bool {
+        self.result().is_none()
+    }
+
+    pub fn result(&self) -> Option<&JobResult> {
+        self.shared.result.get()
     }
 
     /// Waits until the program itself has ended and all of its output is read.
-    pub async fn reported(&self) -> &JobResult {
-        self.shared.report.wait().await
+    pub async fn exited(&self) -> &JobResult {
+        self.shared.result.wait().await
     }
 
     /// Whether something that the program has started may still run.
     pub fn may_be_running(&self) -> bool {
         let is_clean =
-            matches!(self.report(), Some(JobResult::Exited { has_leftovers: false, .. }));
+            matches!(self.result(), Some(JobResult::Exited { has_leftovers: false, .. }));
         !is_clean && !self.shared.gone.is_cancelled()
     }
 
@@ -164,8 +169,8 @@ impl Drop for Job {
 
 impl Shared {
     /// Only the first result is kept.
-    fn settle(&self, report: JobResult) {
-        let _ = self.report.set(if self.ending.is_cancelled() { JobResult::Ended } else { report });
+    fn settle(&self, result: JobResult) {
+        let _ = self.result.set(if self.ending.is_cancelled() { JobResult::Ended } else { result });
         self.begun.cancel();
     }
 

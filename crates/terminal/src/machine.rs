@@ -22,7 +22,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(15);
 /// A machine that is billed by the minute closes after this much idle time.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(3600);
 
-/// A machine, container or sandbox. It closes when the last chat and the last job have dropped it.
+/// It closes when the last chat and the last job have dropped it.
 pub struct Machine {
     pub backend: Arc<dyn Backend>,
     shared: Arc<Shared>,
@@ -198,9 +198,8 @@ impl Supervisor {
             if !stdout.read_until(b'\n', &mut line).await.is_ok_and(|size| size > 0) {
                 drop(stdin);
                 let error_text = timeout(CLOSE_TIMEOUT, error_text).await;
-                return Err(
-                    backend.explain(error_text.ok().and_then(Result::ok).unwrap_or_default())
-                );
+                let error_text = error_text.ok().and_then(Result::ok).unwrap_or_default();
+                return Err(backend.explain(error_text));
             }
         }
         let mut output = stdout.lines();

@@ -31,7 +31,7 @@ impl MarkSplitter {
         let mut end = self.held.len();
         while let Some(found) = self.held[from..].iter().position(|byte| *byte == self.mark[0]) {
             let at = from + found;
-            let rest = &self.held[from + found..];
+            let rest = &self.held[at..];
             if rest.starts_with(&self.mark) {
                 take(self.seen, &self.held[done..at]);
                 self.seen += 1;
@@ -57,8 +57,8 @@ proptest::proptest! {
         parts in proptest::collection::vec("[a\u{1e}m]{0,6}\\.", 1..5),
         size in 1..9usize,
     ) {
-let mut marks = MarkSplitter::new("\u{1e}mmx");
-let mut found = vec![Vec::<u8>::new(); parts.len()];
+        let mut marks = MarkSplitter::new("\u{1e}mmx");
+        let mut found = vec![Vec::<u8>::new(); parts.len()];
         for chunk in parts.join("\u{1e}mmx").as_bytes().chunks(size) {
             marks.feed(chunk, |part, bytes| found[part].extend(bytes));
         }

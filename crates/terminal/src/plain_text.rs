@@ -163,8 +163,8 @@ proptest::proptest! {
         code in "\u{1b}\\[[0-9;?]{0,5}[mKh]|\u{1b}\\]0;[a-z部]{0,4}(\u{7}|\u{1b}\\\\)|\u{1b}\\(B",
         size in 1..6usize,
     ) {
-let mut plain = PlainText::default();
-let printed = words.join(&code);
+        let mut plain = PlainText::default();
+        let printed = words.join(&code);
         let text: String = printed.as_bytes().chunks(size).map(|it| plain.feed(it)).collect();
         assert_eq!(text, words.concat());
     }

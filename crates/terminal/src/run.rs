@@ -82,10 +82,10 @@ impl Run {
             .flag("hermes_pty", has_pty)
             .flag("hermes_has_input", has_input)
             .code(include_str!("scripts/command.sh"));
-        let spec = match &sandboxing {
-            Some(sandboxing) => sandboxing.confine(JobSpec::new(program), paths, folder)?,
-            None => JobSpec::new(program),
-        };
+        let mut spec = JobSpec::new(program);
+        if let Some(sandboxing) = &sandboxing {
+            sandboxing.confine(&mut spec, paths, folder)?;
+        }
 
         let excerpt = |head, tail| Excerpt::new(secrets.clone(), head, tail);
         let output = Arc::new(Mutex::new(Output {
@@ -110,16 +110,16 @@ impl Run {
     }
 
     pub fn view(&self) -> CallView {
-        let exit_code = match self.job.report() {
-            Some(JobResult::Exited { code, .. }) => Some(*code),
-            _ => None,
-        };
-        let output = self.output.lock().view.tail(self.job.report().is_none()).1.to_owned();
-        CallView::Terminal { command: self.command.clone(), output, exit_code }
+        let output = self.output.lock().view.tail(self.job.is_running()).1;
+        CallView::Terminal { command: self.command.clone(), output, exit_code: self.exit_code() }
+    }
+
+    pub fn exit_code(&self) -> Option<i32> {
+        if let JobResult::Exited { code, .. } = self.job.result()? { Some(*code) } else { None }
     }
 
     pub fn status(&self) -> String {
-        match self.job.report() {
+        match self.job.result() {
             None => "running".to_owned(),
             Some(JobResult::Exited { code, .. }) => format!("exit code {code}"),
             Some(JobResult::Ended) => "killed".to_owned(),
@@ -130,7 +130,7 @@ impl Run {
 
     /// The folder that it ended in, and the variables that it changed. `None` after an `exec`.
     pub fn final_state(&self) -> Option<(Option<String>, Exports)> {
-        let JobResult::Exited { files: [before, after], .. } = self.job.report()? else {
+        let JobResult::Exited { files: [before, after], .. } = self.job.result()? else {
             return None;
         };
         let (folder, after) = after.split_at(after.iter().position(|byte| *byte == 0)?);

@@ -83,7 +83,7 @@ impl ScriptRunner for Terminal {
         // If this fails, the job's result says why.
         let _ = job.write(input.to_vec());
         job.close_input();
-        let report = overflow.run_until_cancelled(job.reported()).await;
+        let report = overflow.run_until_cancelled(job.exited()).await;
         match report.filter(|_| !overflow.is_cancelled()) {
             None => Err(format!("The output is longer than {max_bytes} bytes.")),
             Some(JobResult::Exited { code, files: [stderr, _], .. }) => Ok(Finished {

@@ -74,13 +74,13 @@ impl Sudo {
         loop {
             tokio::select! {
                 biased;
-                _ = job.reported() => return true,
+                _ = job.exited() => return true,
                 () = sleep_until(deadline) => return false,
                 Some(request) = requests.recv() => {
                     let asked = Instant::now();
                     tokio::select! {
                         () = self.answer(request, Some(call)) => deadline += asked.elapsed(),
-                        _ = job.reported() => return true,
+                        _ = job.exited() => return true,
                     }
                 }
             }

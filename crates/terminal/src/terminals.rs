@@ -25,6 +25,7 @@ const RESTART_NOTICE: &str = "The earlier connection or sandbox had ended, so th
 #[derive(Clone)]
 pub struct Terminals(Arc<Shared>);
 
+#[derive(Default)]
 struct Shared {
     home: PathBuf,
     redactor: Redactor,
@@ -50,27 +51,15 @@ pub struct Terminal {
 impl Terminals {
     /// Starts nothing. `home` is where containers keep their files.
     pub fn new(home: &Path, redactor: Redactor) -> Self {
-        let (chats, machines, tasks, can_confine) = Default::default();
-        Self(Arc::new(Shared {
-            home: home.to_owned(),
-            redactor,
-            chats,
-            machines,
-            tasks,
-            can_confine,
-        }))
+        Self(Arc::new(Shared { home: home.to_owned(), redactor, ..Shared::default() }))
     }
 
     /// Looks for the backend's program or key, and starts nothing.
     pub fn under(&self, settings: TerminalSettings, path: &SearchPath) -> Result<Terminal, Need> {
         self.0.redactor.learn(settings.secrets());
         let factory = Arc::new(BackendFactory::find(&settings, path, &self.0.home)?);
-        Ok(Terminal {
-            all: self.clone(),
-            settings: Arc::new(settings),
-            factory,
-            path: path.clone(),
-        })
+        let settings = Arc::new(settings);
+        Ok(Terminal { all: self.clone(), settings, factory, path: path.clone() })
     }
 
     /// Why commands cannot be confined on this machine. A failure is not cached, since the user may
@@ -85,7 +74,7 @@ impl Terminals {
     }
 
     pub fn has_background(&self, session: &SessionId) -> bool {
-        self.0.chats.lock().get(session).is_some_and(Chat::has_background)
+        self.0.chats.lock().get(session).is_some_and(|chat| chat.had_background)
     }
 
     /// Whether something of the chat's has run in the background since this was last asked.
@@ -115,10 +104,9 @@ impl Terminals {
     pub async fn shutdown(&self) {
         self.0.chats.lock().clear();
         let machines = std::mem::take(&mut *self.0.machines.lock());
-        machines
-            .iter()
-            .filter_map(|(_, machine)| machine.upgrade())
-            .for_each(|machine| machine.close());
+        for machine in machines.iter().filter_map(|(_, machine)| machine.upgrade()) {
+            machine.close();
+        }
         self.0.tasks.close();
         self.0.tasks.wait().await;
     }
@@ -163,8 +151,7 @@ impl Terminal {
         let info = &self.factory.info;
         let key = (self.settings.backend.clone(), info.is_container.then(|| scope.folder.into()));
         let mut machines = self.all.0.machines.lock();
-        machines
-            .retain(|(_, machine)| machine.upgrade().is_some_and(|machine| machine.is_usable()));
+        machines.retain(|(_, machine)| machine.upgrade().is_some_and(|it| it.is_usable()));
         let open = machines.iter().find(|(known, _)| *known == key).and_then(|it| it.1.upgrade());
         let machine = open.unwrap_or_else(|| {
             let backend = self.factory.backend(scope.folder);
@@ -174,11 +161,8 @@ impl Terminal {
         });
         drop(machines);
         let mut chat = self.chat(scope.session);
-        if chat
-            .machine
-            .replace(machine.clone())
-            .is_some_and(|old| old.has_opened() && !old.is_usable())
-        {
+        let old = chat.machine.replace(machine.clone());
+        if old.is_some_and(|old| old.has_opened() && !old.is_usable()) {
             chat.notices.push(RESTART_NOTICE.to_owned());
         }
         machine

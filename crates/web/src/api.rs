@@ -29,7 +29,7 @@ const ERROR_POINTERS: [&str; 7] = [
 ];
 
 pub struct Api {
-    service: Service,
+    pub(crate) service: Service,
     client: Client,
     redactor: Redactor,
 }
@@ -51,16 +51,17 @@ impl Api {
         Ok(Self { service, client, redactor })
     }
 
-    pub fn service(&self) -> &Service {
-        &self.service
-    }
-
     pub fn get(&self, path: &str, query: &[(&str, &str)]) -> RequestBuilder {
         self.request(Method::GET, path, query)
     }
 
     pub fn post(&self, path: &str) -> RequestBuilder {
         self.request(Method::POST, path, &[])
+    }
+
+    /// With the key as a bearer token, which is how most services take it.
+    pub fn post_as_bearer(&self, path: &str) -> RequestBuilder {
+        self.with_key(self.post(path), "authorization", "Bearer ")
     }
 
     /// Puts the key, if there is one, in `header` after `prefix`.

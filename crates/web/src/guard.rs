@@ -32,12 +32,8 @@ pub(crate) enum Route {
 impl Guard {
     pub fn new(settings: &WebSettings, redactor: Redactor) -> Self {
         let exceptions = settings.private_hosts.iter().filter_map(|it| exception(it)).collect();
-        Self {
-            allows_private: settings.allows_private,
-            exceptions,
-            blocked: Ok(Vec::new()),
-            redactor,
-        }
+        let allows_private = settings.allows_private;
+        Self { allows_private, exceptions, blocked: Ok(Vec::new()), redactor }
     }
 
     pub fn of(tool_host: &dyn ToolHost) -> Self {
@@ -60,6 +56,19 @@ impl Guard {
             true => Err(format!("Not sent: {what} holds one of the user's secrets.")),
             false => Ok(()),
         }
+    }
+
+    /// Checks the argument `name`, whose text is sent to a service as it is.
+    pub fn check_argument(
+        &self,
+        name: &str,
+        text: &str,
+        max_characters: usize,
+    ) -> Result<(), String> {
+        if !(1..=max_characters).contains(&text.chars().count()) {
+            return Err(format!("Not run: `{name}` must have 1 to {max_characters} characters."));
+        }
+        self.refuse_secrets(&format!("the {name}"), text)
     }
 
     /// The web address in `text`, where a bare `example.com/page` means https.

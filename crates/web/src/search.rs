@@ -42,12 +42,7 @@ impl Tool for WebSearch {
     async fn call(&self, input: Input, _: &CallContext) -> Result<ToolOutput, String> {
         let query = input.query.trim();
         let limit = input.limit.unwrap_or(5).clamp(1, MAX_RESULTS);
-        Guard::of(&*self.0).refuse_secrets("the query", query)?;
-        if !(1..=MAX_QUERY_CHARACTERS).contains(&query.chars().count()) {
-            return Err(format!(
-                "Not run: `query` must have 1 to {MAX_QUERY_CHARACTERS} characters."
-            ));
-        }
+        Guard::of(&*self.0).check_argument("query", query, MAX_QUERY_CHARACTERS)?;
         let (engine, service) =
             self.0.config().search_service().map_err(|need| format!("{} {need}.", Self::NAME))?;
         let api = Api::new(service, &*self.0)?;
@@ -60,7 +55,7 @@ impl Tool for WebSearch {
             SearchEngine::Brave => reply["web"]["results"].as_array(),
             _ => reply["results"].as_array(),
         };
-        let name = api.service().name;
+        let name = api.service.name;
         let results =
             results.ok_or_else(|| format!("{name}'s answer holds no list of results."))?;
         let entries = results.iter().filter_map(|result| self.entry(result)).take(limit);
@@ -116,7 +111,7 @@ async fn send_query(
     let request = match engine {
         SearchEngine::Tavily => {
             let body = json!({ "query": query, "max_results": limit });
-            api.with_key(api.post("/search").json(&body), "authorization", "Bearer ")
+            api.post_as_bearer("/search").json(&body)
         }
         SearchEngine::Exa => {
             let contents = json!({ "highlights": { "maxCharacters": LINE_CHARACTERS } });

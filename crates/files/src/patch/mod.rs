@@ -117,12 +117,8 @@ async fn plan_sections(disk: Disk<'_>, sections: Vec<Section>) -> Result<Vec<Cha
                     changes.push(found.change_to(Some(edited))?);
                     continue;
                 };
-                changes.push(
-                    CurrentFile::at(disk, &target)
-                        .await?
-                        .receive_move(disk, edited, &found)
-                        .await?,
-                );
+                let target = CurrentFile::at(disk, &target).await?;
+                changes.push(target.receive_move(disk, edited, &found).await?);
                 changes.push(found.change_to(None)?);
             }
         }
@@ -141,11 +137,8 @@ async fn plan_sections(disk: Disk<'_>, sections: Vec<Section>) -> Result<Vec<Cha
 /// `ü` is one character or two. A model sends one, and macOS often saves two.
 fn as_spelled_in(text: &str, old: &str) -> String {
     let split: String = old.nfd().collect();
-    if split != old && !text.contains(old) && text.contains(&split) {
-        split
-    } else {
-        old.to_owned()
-    }
+    let is_saved_split = split != old && !text.contains(old) && text.contains(&split);
+    if is_saved_split { split } else { old.to_owned() }
 }
 
 /// Paths are followed through links, so deleting one would delete the file behind it.

@@ -41,7 +41,6 @@ pub(super) fn search(
     }
     let (pruned, was_pruned) = mpsc::channel::<(PathBuf, &str)>();
     let mut walk = WalkBuilder::new(root);
-    let mut reader = Reader::default();
     // Ignore rules of parent folders apply only within a repository, because those of a home folder
     // may ignore everything.
     let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
@@ -61,20 +60,23 @@ pub(super) fn search(
         let _ = pruned.send((entry.path().to_owned(), why));
         false
     });
+    let mut searcher =
+        Searcher { names, is_private, stop, report, folder: None, bytes: Vec::new() };
     for entry in walk.build() {
         match entry {
             Ok(entry) => {
-                if let Err(why) = visit(&entry, names, &is_private, &stop, &mut reader, report) {
-                    report.skip(entry.path(), &why);
+                if let Err(why) = searcher.visit(&entry) {
+                    searcher.report.skip(entry.path(), &why);
                 }
             }
             Err(ignore::Error::WithPath { path, err }) => {
-                report.skip(&path, &err.io_error().map_or("unreadable".into(), reason));
+                let why = err.io_error().map(|it| it.kind().to_string());
+                searcher.report.skip(&path, why.as_deref().unwrap_or("unreadable"));
             }
             // A bad line in a `.gitignore` leaves nothing out.
             Err(_) => {}
         }
-        if report.is_full() {
+        if searcher.report.is_full() {
             break;
         }
     }
@@ -93,97 +95,77 @@ fn device_of(_: &Path) -> Option<u64> {
     None
 }
 
-fn reason(error: &io::Error) -> String {
-    error.kind().to_string()
-}
-
-/// The error says why the entry is skipped.
-fn visit(
-    entry: &DirEntry,
-    names: &NameFilter,
-    is_private: &PathFilter,
-    stop: &CancellationToken,
-    reader: &mut Reader,
-    report: &mut Report,
-) -> Result<(), String> {
-    let path = entry.path();
-    let mut kind = entry.file_type();
-    let target = entry.path_is_symlink().then(|| real_path(path));
-    if let Some(target) = &target {
-        kind = fs::metadata(target).ok().map(|it| it.file_type());
-    }
-    let real = target.as_deref().unwrap_or(path);
-    match kind {
-        Some(kind) if kind.is_dir() && target.is_none() => Ok(()),
-        Some(kind) if kind.is_dir() => {
-            Err(if is_private(real) { PRIVATE } else { LINKED_FOLDER }.to_owned())
-        }
-        _ if !names.matches_path(path) => Ok(()),
-        _ if is_private(real) => Err(PRIVATE.to_owned()),
-        Some(kind) if kind.is_file() => {
-            // A file that has vanished is not reported, since it may have been listed through a
-            // link.
-            let is_gone =
-                |kind| matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
-            match reader.search(path, real, stop, report) {
-                Err(error) if !is_gone(error.kind()) => Err(error.to_string()),
-                _ => Ok(()),
-            }
-        }
-        _ => Err(NOT_A_FILE.to_owned()),
-    }
-}
-
-/// The open folder and the buffer, which are reused for the next file.
-#[derive(Default)]
-struct Reader {
+struct Searcher<'a> {
+    names: &'a NameFilter,
+    is_private: PathFilter,
+    stop: CancellationToken,
+    report: &'a mut Report,
+    /// The open folder and the buffer are reused for the next file.
     folder: Option<(PathBuf, RealFolder)>,
     bytes: Vec<u8>,
 }
 
-impl Reader {
-    fn search(
-        &mut self,
-        path: &Path,
-        real: &Path,
-        stop: &CancellationToken,
-        report: &mut Report,
-    ) -> io::Result<()> {
+impl Searcher<'_> {
+    /// The error says why the entry is skipped.
+    fn visit(&mut self, entry: &DirEntry) -> Result<(), String> {
+        let path = entry.path();
+        let mut kind = entry.file_type();
+        let target = entry.path_is_symlink().then(|| real_path(path));
+        if let Some(target) = &target {
+            kind = fs::metadata(target).ok().map(|it| it.file_type());
+        }
+        let real = target.as_deref().unwrap_or(path);
+        match kind {
+            Some(kind) if kind.is_dir() && target.is_none() => Ok(()),
+            Some(kind) if kind.is_dir() => {
+                Err(if (self.is_private)(real) { PRIVATE } else { LINKED_FOLDER }.to_owned())
+            }
+            _ if !self.names.matches_path(path) => Ok(()),
+            _ if (self.is_private)(real) => Err(PRIVATE.to_owned()),
+            Some(kind) if kind.is_file() => {
+                // A file that has vanished is not reported, since it may have been listed through a
+                // link.
+                let is_gone =
+                    |kind| matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
+                match self.search_file(path, real) {
+                    Err(error) if !is_gone(error.kind()) => Err(error.to_string()),
+                    _ => Ok(()),
+                }
+            }
+            _ => Err(NOT_A_FILE.to_owned()),
+        }
+    }
+
+    fn search_file(&mut self, path: &Path, real: &Path) -> io::Result<()> {
         let (above, name) = split_path(real)?;
         let open = match self.folder.take().filter(|(it, _)| it.as_os_str() == above.as_os_str()) {
             Some(open) => open,
             None => (above.to_owned(), RealFolder::open(above)?),
         };
         let (_, folder) = self.folder.insert(open);
-        if report.pattern.is_some() {
-            return search_open_file(folder.open_file(name)?, path, stop, &mut self.bytes, report);
+        if self.report.pattern.is_none() {
+            if folder.holds(name) {
+                self.report.add_name(path);
+            }
+            return Ok(());
         }
-        if folder.holds(name) {
-            report.add_name(path);
+        let file = folder.open_file(name)?;
+        let Self { bytes, stop, report, .. } = self;
+        bytes.clear();
+        bytes.reserve(FIRST_BYTES + 1);
+        if (&file).take(FIRST_BYTES as u64).read_to_end(bytes)? == FIRST_BYTES {
+            match (kind_of(bytes), file.metadata()?.len() > MAX_BYTES as u64) {
+                (Kind::Picture | Kind::Binary, _) => return Err(io::Error::other(NO_TEXT)),
+                (Kind::Document, true) => return Err(io::Error::other("it is too large to read")),
+                (Kind::Text, true) => {
+                    return search_in_pieces(bytes.chain(file), path, stop, report);
+                }
+                (_, false) => file.take(MAX_BYTES as u64).read_to_end(bytes)?,
+            };
         }
+        report.search_file(path, bytes);
         Ok(())
     }
-}
-
-fn search_open_file(
-    file: File,
-    path: &Path,
-    stop: &CancellationToken,
-    bytes: &mut Vec<u8>,
-    report: &mut Report,
-) -> io::Result<()> {
-    bytes.clear();
-    bytes.reserve(FIRST_BYTES + 1);
-    if (&file).take(FIRST_BYTES as u64).read_to_end(bytes)? == FIRST_BYTES {
-        match (kind_of(bytes), file.metadata()?.len() > MAX_BYTES as u64) {
-            (Kind::Picture | Kind::Binary, _) => return Err(io::Error::other(NO_TEXT)),
-            (Kind::Document, true) => return Err(io::Error::other("it is too large to read")),
-            (Kind::Text, true) => return search_in_pieces(bytes.chain(file), path, stop, report),
-            (_, false) => file.take(MAX_BYTES as u64).read_to_end(bytes)?,
-        };
-    }
-    report.search_file(path, bytes);
-    Ok(())
 }
 
 /// For a file that is too large to hold.

@@ -71,14 +71,13 @@ impl NameFilter {
         });
         let globs = query.file_glob.iter().chain(&by_name).filter(|glob| !glob.is_empty());
         let matcher = |glob: &String| {
-            let anywhere = format!(
-                "**/{}",
-                normalized(glob).trim_start_matches("./").trim_start_matches("**/")
-            );
+            let plain = normalized(glob);
+            let anywhere =
+                format!("**/{}", plain.trim_start_matches("./").trim_start_matches("**/"));
             let built = GlobBuilder::new(&anywhere).literal_separator(true).build();
-            built
-                .map(|it| it.compile_matcher())
-                .map_err(|error| format!("Bad glob {glob}: {}.", error.kind()))
+            Ok(built
+                .map_err(|error| format!("Bad glob {glob}: {}.", error.kind()))?
+                .compile_matcher())
         };
         globs.map(matcher).collect::<Result<_, _>>().map(Self)
     }

@@ -52,17 +52,12 @@ fn spans_lines(hir: &Hir) -> bool {
 /// `ü` is one character or two, and macOS often saves it as two.
 fn with_both_accent_forms(hir: &Hir) -> Hir {
     let or_forms = |words: Vec<String>| {
-        let forms = words.iter().flat_map(|word| {
-            [word.nfc().collect::<String>(), word.nfd().collect()]
-                .into_iter()
-                .filter(move |it| it != word)
-        });
-        Hir::alternation(
-            [hir.clone()]
-                .into_iter()
-                .chain(forms.map(|it| Hir::literal(it.into_bytes())))
-                .collect(),
-        )
+        let mut forms = vec![hir.clone()];
+        for word in words {
+            let others = [word.nfc().collect::<String>(), word.nfd().collect()].into_iter();
+            forms.extend(others.filter(|it| *it != word).map(|it| Hir::literal(it.into_bytes())));
+        }
+        Hir::alternation(forms)
     };
     let all = |parts: &[Hir]| parts.iter().map(with_both_accent_forms).collect();
     match hir.kind() {

@@ -34,6 +34,7 @@ pub struct Report {
     skipped: Skipped,
 }
 
+#[derive(Default)]
 struct Page {
     offset: usize,
     limit: usize,
@@ -54,9 +55,7 @@ impl Report {
         let page = Page {
             offset: query.offset.unwrap_or(0),
             limit: query.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS),
-            seen: 0,
-            is_full: false,
-            text: String::new(),
+            ..Page::default()
         };
         let mode = query.output_mode.unwrap_or(OutputMode::Content);
         let context = query.context.unwrap_or(0).min(MAX_CONTEXT);

@@ -12,7 +12,8 @@ const MAX_NOTCHES: u32 = 50;
 const MAX_WAIT_SECONDS: f64 = 30.0;
 
 /// In the pixels of a capture.
-pub type Point = [f64; 2];
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub struct Point(pub f64, pub f64);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -153,26 +154,21 @@ impl fmt::Display for Action {
             Self::Wait(time) => write!(f, "wait {} s", time.as_secs_f64()),
             Self::Mouse { gesture: Gesture::Click { at, button, times }, held } => {
                 let twice = if *times > 1 { "double " } else { "" };
-                write!(f, "{}{twice}{} click at {}", with(held), word(button), format_point(at))
+                write!(f, "{}{twice}{} click at {at}", with(held), word(button))
             }
             Self::Mouse { gesture: Gesture::Drag { from, to, button }, held } => {
-                write!(
-                    f,
-                    "{}{} drag from {} to {}",
-                    with(held),
-                    word(button),
-                    format_point(from),
-                    format_point(to)
-                )
+                write!(f, "{}{} drag from {from} to {to}", with(held), word(button))
             }
             Self::Mouse { gesture: Gesture::Scroll { at, direction, notches }, held } => {
-                let at = at.map(|at| format!(" at {}", format_point(&at))).unwrap_or_default();
+                let at = at.map(|at| format!(" at {at}")).unwrap_or_default();
                 write!(f, "{}scroll {} by {notches}{at}", with(held), word(direction))
             }
         }
     }
 }
 
-pub fn format_point([x, y]: &Point) -> String {
-    format!("({x}, {y})")
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.0, self.1)
+    }
 }

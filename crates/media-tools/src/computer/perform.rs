@@ -10,7 +10,7 @@ use image::imageops::FilterType;
 use tokio_util::sync::CancellationToken;
 
 use super::Desktop;
-use super::action::{Action, Gesture, Point, format_point};
+use super::action::{Action, Gesture, Point};
 
 /// Providers scale a larger picture down, and the model's coordinates would then be off.
 const MAX_SIDE: u32 = 1280;
@@ -71,17 +71,14 @@ fn capture_size((width, height): (u32, u32)) -> (u32, u32) {
 
 fn on_screen(desktop: &Desktop<'_>, point: &Point) -> Result<(i32, i32), String> {
     let real = desktop.size();
-    let (width, height) = capture_size(desktop.size());
+    let (width, height) = capture_size(real);
     let scaled = |at: f64, shown: u32, real: u32| {
         let middle = (at.floor() + 0.5) * f64::from(real) / f64::from(shown);
         (0.0..f64::from(shown)).contains(&at).then_some(middle as i32)
     };
-    scaled(point[0], width, real.0).zip(scaled(point[1], height, real.1)).ok_or_else(|| {
-        format!(
-            "Not run: {} is outside the capture, which is {width} by {height}.",
-            format_point(point)
-        )
-    })
+    let outside =
+        || format!("Not run: {point} is outside the capture, which is {width} by {height}.");
+    scaled(point.0, width, real.0).zip(scaled(point.1, height, real.1)).ok_or_else(outside)
 }
 
 /// Holds keys down during `work`, and releases them even if it fails.

@@ -88,10 +88,8 @@ impl Desktop<'_> {
                 } else {
                     self.press(code)?;
                 }
-                if let Some(binding) =
-                    self.borrowed.0.iter_mut().find(|binding| binding.code == code)
-                {
-                    binding.used = Instant::now();
+                if let Some(borrowed) = self.borrowed.0.iter_mut().find(|it| it.code == code) {
+                    borrowed.used = Instant::now();
                 }
             }
         }
@@ -108,12 +106,7 @@ impl Desktop<'_> {
         let mut has_changed = false;
         for key in keys {
             let symbol = symbol_of(*key);
-            let lent = self
-                .borrowed
-                .0
-                .iter()
-                .find(|binding| binding.symbol == symbol)
-                .map(|binding| binding.code);
+            let lent = self.borrowed.0.iter().find(|it| it.symbol == symbol).map(|it| it.code);
             let own = |level| {
                 Some(Stroke { code: code_of(&keymap, symbol, level)?, needs_shift: level == 1 })
             };
@@ -163,10 +156,8 @@ impl Desktop<'_> {
         let reply = asked.reply().map_err(failed)?;
         let rows = reply.keysyms.chunks(usize::from(reply.keysyms_per_keycode).max(1));
         let keymap: Keymap = (first..=last).zip(rows.map(<[u32]>::to_vec)).collect();
-        self.borrowed.0.retain(|binding| {
-            keymap
-                .iter()
-                .any(|(code, symbols)| *code == binding.code && symbols[0] == binding.symbol)
+        self.borrowed.0.retain(|it| {
+            keymap.iter().any(|(code, symbols)| *code == it.code && symbols[0] == it.symbol)
         });
         Ok(keymap)
     }

@@ -5,9 +5,10 @@ use hermes_protocol::Blob;
 use hermes_web::{Api, RetryPolicy};
 use serde_json::json;
 
-use super::{GeneratedImage, ImageRequest};
+use super::ImageRequest;
 
-pub async fn generate(api: &Api, job: &ImageRequest<'_>) -> Result<Option<GeneratedImage>, String> {
+/// Returns the picture's URL, which may be a `data:` one.
+pub async fn generate(api: &Api, job: &ImageRequest<'_>) -> Result<Option<String>, String> {
     let model = job.model.trim_matches('/');
     // The picture then comes in the reply, and is not left at a public address.
     let mut body = json!({ "prompt": job.prompt, "sync_mode": true });
@@ -35,5 +36,5 @@ pub async fn generate(api: &Api, job: &ImageRequest<'_>) -> Result<Option<Genera
         return Err("fal's safety check withheld the picture.".to_owned());
     }
     let url = reply["images"][0]["url"].as_str().or(reply["image"]["url"].as_str());
-    Ok(url.map(GeneratedImage::at))
+    Ok(url.map(str::to_owned))
 }

@@ -47,11 +47,6 @@ struct ImageRequest<'a> {
     references: Vec<Blob>,
 }
 
-enum GeneratedImage {
-    Base64(String),
-    Url(String),
-}
-
 impl Input {
     fn references(&self) -> impl Iterator<Item = &String> {
         let all = self.image_url.iter().chain(self.reference_image_urls.iter().flatten());
@@ -94,12 +89,7 @@ impl Tool for ImageGenerate {
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
         let prompt = input.prompt.trim();
         let guard = Guard::of(&*self.0);
-        if !(1..=MAX_PROMPT_CHARACTERS).contains(&prompt.chars().count()) {
-            return Err(format!(
-                "Not run: `prompt` must have 1 to {MAX_PROMPT_CHARACTERS} characters."
-            ));
-        }
-        guard.refuse_secrets("the prompt", prompt)?;
+        guard.check_argument("prompt", prompt, MAX_PROMPT_CHARACTERS)?;
         let sources: Vec<&String> = input.references().collect();
         if sources.len() > MAX_REFERENCES {
             return Err(format!("Not run: give {MAX_REFERENCES} pictures at most."));
@@ -120,27 +110,18 @@ impl Tool for ImageGenerate {
             ImageService::Fal { .. } => fal::generate(&api, &job).await?,
             ImageService::OpenAi { .. } => openai::generate(&api, &job).await?,
         };
-        let bytes = match generated.ok_or_else(|| format!("{} sent no picture.", service.name))? {
-            GeneratedImage::Base64(text) => {
+        let url = generated.ok_or_else(|| format!("{} sent no picture.", service.name))?;
+        let bytes = match url.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
+            Some((_, text)) => {
                 BASE64_STANDARD.decode(text.trim()).map_err(|_| "The picture arrived damaged.")?
             }
-            GeneratedImage::Url(url) => {
+            None => {
                 let guard = guard.trusting(&service.base_url);
-                let fetched = download(&guard, &url, MAX_FILE_BYTES as usize).await;
-                fetched
-                    .map_err(|why| format!("The picture is at {url}, and was not fetched. {why}"))?
-                    .bytes
+                let unfetched =
+                    |why| format!("The picture is at {url}, and was not fetched. {why}");
+                download(&guard, &url, MAX_FILE_BYTES as usize).await.map_err(unfetched)?.bytes
             }
         };
         Ok(ToolOutput { blobs: vec![picture(bytes).await?], ..ToolOutput::done("") })
-    }
-}
-
-impl GeneratedImage {
-    fn at(url: &str) -> Self {
-        match url.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
-            Some((_, data)) => Self::Base64(data.to_owned()),
-            None => Self::Url(url.to_owned()),
-        }
     }
 }

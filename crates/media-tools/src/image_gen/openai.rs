@@ -6,11 +6,12 @@ use hermes_protocol::Blob;
 use hermes_web::{Api, RetryPolicy};
 use serde_json::{Map, Value};
 
-use super::{GeneratedImage, ImageRequest};
+use super::ImageRequest;
 
 pub const SIZES: [&str; 3] = ["1536x1024", "1024x1024", "1024x1536"];
 
-pub async fn generate(api: &Api, job: &ImageRequest<'_>) -> Result<Option<GeneratedImage>, String> {
+/// Returns the picture's URL, which may be a `data:` one.
+pub async fn generate(api: &Api, job: &ImageRequest<'_>) -> Result<Option<String>, String> {
     let mut fields = vec![("prompt", job.prompt)];
     // Hermes Agent writes the quality into the name, as in `gpt-image-2-high`.
     match job.model.rsplit_once('-').filter(|_| job.model.starts_with("gpt-image-")) {
@@ -27,17 +28,15 @@ pub async fn generate(api: &Api, job: &ImageRequest<'_>) -> Result<Option<Genera
     fields.extend(job.ratio.map(|ratio| ("size", ratio.pick(sizes))));
     let request = if job.references.is_empty() {
         let fields = fields.into_iter().map(|(name, value)| (name.to_owned(), value.into()));
-        api.post("/images/generations").json(&fields.collect::<Map<String, Value>>())
+        api.post_as_bearer("/images/generations").json(&fields.collect::<Map<String, Value>>())
     } else {
         let (content_type, body) = form(&fields, &job.references);
-        api.post("/images/edits").header("content-type", content_type).body(body)
+        api.post_as_bearer("/images/edits").header("content-type", content_type).body(body)
     };
-    let reply = api
-        .json(api.with_key(request, "authorization", "Bearer "), RetryPolicy::OnRateLimit)
-        .await?;
+    let reply = api.json(request, RetryPolicy::OnRateLimit).await?;
     let picture = &reply["data"][0];
-    let inline = picture["b64_json"].as_str().map(|text| GeneratedImage::Base64(text.to_owned()));
-    Ok(inline.or_else(|| picture["url"].as_str().map(GeneratedImage::at)))
+    let inline = picture["b64_json"].as_str().map(|text| format!("data:;base64,{text}"));
+    Ok(inline.or_else(|| picture["url"].as_str().map(str::to_owned)))
 }
 
 /// Builds a multipart form in memory, because a streamed one could not be sent again after a rate

@@ -24,7 +24,10 @@ pub fn read(
     for part in [main_part, "word/footnotes.xml", "word/endnotes.xml"] {
         body.links = archive.relations(part)?;
         archive.walk(part, &mut |node| body.visit(node))?;
-        body.finish_part();
+        // What is still open where reading stopped at the limit is kept.
+        while !body.open.is_empty() {
+            body.end();
+        }
     }
     Document::of(body.text.trim_end().to_owned(), body.bytes_read > body.max_bytes)
 }
@@ -155,13 +158,6 @@ impl Body {
                 }
             }
             _ => {}
-        }
-    }
-
-    /// Keeps what is still open where reading stopped at the limit.
-    fn finish_part(&mut self) {
-        while !self.open.is_empty() {
-            self.end();
         }
     }
 

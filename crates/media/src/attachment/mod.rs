@@ -93,11 +93,6 @@ pub struct Document {
     pub is_cut: bool,
 }
 
-enum Content {
-    Document(Document),
-    Picture { thumbnail: String },
-}
-
 pub fn kind_of(bytes: &[u8]) -> Kind {
     match bytes {
         _ if picture::format_of(bytes).is_some() => Kind::Picture,
@@ -116,50 +111,40 @@ pub fn read_document(bytes: &[u8]) -> Result<Document, String> {
 
 /// Never fails: a file that cannot be read is [`Reading::Unread`], with a warning that says why.
 pub fn read_attachment(name: &str, bytes: &[u8]) -> Read {
-    let name = || name.to_owned();
-    let mut warnings = Vec::new();
-    let mut reading = match panic_guard::run(|| content_of(bytes)).unwrap_or(Err(Refusal::Damaged))
-    {
-        Ok(Content::Picture { thumbnail }) => Reading::Picture { thumbnail },
-        Ok(Content::Document(Document { text, scanned_pages: pages, is_cut, .. })) => {
-            if pages > 0 {
-                warnings.push(Problem::AttachmentScanned { name: name(), pages });
-            }
-            let characters = text.chars().count();
-            if is_cut && characters <= MAX_CHARACTERS {
-                warnings
-                    .push(Problem::AttachmentCut { name: name(), characters: characters as u64 });
-            }
-            if text.is_empty() { Reading::Unread } else { Reading::Text(text) }
-        }
-        Err(refusal) => {
-            warnings.push(Problem::AttachmentUnread { name: name(), detail: refusal.to_string() });
-            Reading::Unread
-        }
-    };
-    if let Reading::Text(text) = &mut reading
-        && let Some((end, _)) = text.char_indices().nth(MAX_CHARACTERS)
-    {
-        text.truncate(end);
-        warnings.push(Problem::AttachmentCut { name: name(), characters: MAX_CHARACTERS as u64 });
-    }
-    Read { reading, warnings }
+    panic_guard::run(|| read(name, bytes)).unwrap_or(Err(Refusal::Damaged)).unwrap_or_else(|why| {
+        let warning = Problem::AttachmentUnread { name: name.to_owned(), detail: why.to_string() };
+        Read { reading: Reading::Unread, warnings: vec![warning] }
+    })
 }
 
-fn content_of(bytes: &[u8]) -> Result<Content, Refusal> {
+fn read(name: &str, bytes: &[u8]) -> Result<Read, Refusal> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(Refusal::TooLarge);
     }
-    match kind_of(bytes) {
-        Kind::Picture => Ok(Content::Picture { thumbnail: Picture::decode(bytes)?.thumbnail()? }),
-        Kind::Document => document_of(bytes, MAX_READ_BYTES).map(Content::Document),
-        Kind::Binary => Err(Refusal::UnknownFormat),
+    let mut warnings = Vec::new();
+    let Document { mut text, scanned_pages: pages, is_cut, .. } = match kind_of(bytes) {
+        Kind::Picture => {
+            let thumbnail = Picture::decode(bytes)?.thumbnail()?;
+            return Ok(Read { reading: Reading::Picture { thumbnail }, warnings });
+        }
+        Kind::Document => document_of(bytes, MAX_READ_BYTES)?,
+        Kind::Binary => return Err(Refusal::UnknownFormat),
         Kind::Text => {
             let text = text::read(bytes);
-            let document = read_notebook(&text).map_or_else(|| Document::of(text, false), Ok);
-            document.map(Content::Document)
+            read_notebook(&text).map_or_else(|| Document::of(text, false), Ok)?
         }
+    };
+    if pages > 0 {
+        warnings.push(Problem::AttachmentScanned { name: name.to_owned(), pages });
     }
+    let end = text.char_indices().nth(MAX_CHARACTERS).map(|(end, _)| end);
+    if is_cut || end.is_some() {
+        text.truncate(end.unwrap_or(text.len()));
+        let characters = text.chars().count() as u64;
+        warnings.push(Problem::AttachmentCut { name: name.to_owned(), characters });
+    }
+    let reading = if text.is_empty() { Reading::Unread } else { Reading::Text(text) };
+    Ok(Read { reading, warnings })
 }
 
 /// A reader stops once it has `max_bytes` bytes of text.
@@ -179,10 +164,7 @@ fn read_zipped(bytes: &[u8], max_bytes: usize) -> Result<Document, Refusal> {
             workbook::read_xlsx(bytes, &mut archive, &part, max_bytes)
         }
         Some(part) if part.ends_with("workbook.bin") => workbook::read_xlsb(bytes, max_bytes),
-        None if archive.holds_ods() => {
-            ods_size::check(&mut archive)?;
-            workbook::read_ods(bytes, &mut archive, max_bytes)
-        }
+        None if archive.holds_ods() => workbook::read_ods(bytes, &mut archive, max_bytes),
         _ => Err(Refusal::UnknownFormat),
     }
 }

@@ -11,7 +11,7 @@ use calamine::{
 use super::archive::Archive;
 use super::sheet_view::{self, SheetView, XlsxIndex, not_calculated};
 use super::xls_view::XlsIndex;
-use super::{Document, MAX_GRID_CELLS, Refusal, cell, holds};
+use super::{Document, MAX_GRID_CELLS, Refusal, cell, holds, ods_size};
 
 type Source<'a> = Cursor<&'a [u8]>;
 
@@ -32,10 +32,8 @@ pub fn read_xlsx(
             && let Some((cell, style)) = reader.next_cell_with_style_id().map_err(damaged)?
         {
             let format = formats.get(style).and_then(Option::as_ref);
-            cells.add(
-                cell.get_position(),
-                cell::formatted(&cell.get_value().clone().into(), format),
-            );
+            let text = cell::formatted(&cell.get_value().clone().into(), format);
+            cells.add(cell.get_position(), text);
         }
         drop(reader);
         if !cells.view.has_formulas {
@@ -105,21 +103,22 @@ pub fn read_ods(
     archive: &mut Archive<'_>,
     max_bytes: usize,
 ) -> Result<Document, Refusal> {
+    ods_size::check(archive)?;
     let mut views = sheet_view::of_ods(archive)?;
-    match Ods::new(Cursor::new(bytes)) {
-        Ok(book) => read(book, max_bytes, |book, name, cells| {
-            cells.view = views.remove(name).unwrap_or_default();
-            add_grid(book, name, cells)?;
-            for (position, text) in std::mem::take(&mut cells.view.shown) {
-                if !cells.are_enough() {
-                    cells.add(position, text);
-                }
+    let book = Ods::new(Cursor::new(bytes)).map_err(|error| match error {
+        OdsError::Password => Refusal::Encrypted,
+        _ => Refusal::Damaged,
+    })?;
+    read(book, max_bytes, |book, name, cells| {
+        cells.view = views.remove(name).unwrap_or_default();
+        add_grid(book, name, cells)?;
+        for (position, text) in std::mem::take(&mut cells.view.shown) {
+            if !cells.are_enough() {
+                cells.add(position, text);
             }
-            Ok(())
-        }),
-        Err(OdsError::Password) => Err(Refusal::Encrypted),
-        Err(_) => Err(Refusal::Damaged),
-    }
+        }
+        Ok(())
+    })
 }
 
 fn damaged<E>(_: E) -> Refusal {

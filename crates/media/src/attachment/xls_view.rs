@@ -34,11 +34,8 @@ impl XlsIndex {
     pub fn read(bytes: &[u8]) -> Option<Self> {
         let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).ok()?;
         let mut stream = Vec::new();
-        file.open_stream("/Workbook")
-            .ok()?
-            .take(bytes.len() as u64)
-            .read_to_end(&mut stream)
-            .ok()?;
+        let workbook = file.open_stream("/Workbook").ok()?;
+        workbook.take(bytes.len() as u64).read_to_end(&mut stream).ok()?;
         records(&stream).next().filter(|(_, data)| word(data, 0) == Some(BIFF8))?;
         let mut starts = Vec::new();
         let mut codes = HashMap::new();

@@ -35,11 +35,15 @@ impl Client {
     }
 
     pub fn shell(&self, args: &[String]) -> Result<Shell, String> {
-        self.start(args, Child::start).map(as_shell)
+        self.shell_by(Child::start, args)
     }
 
-    pub fn scoped_shell(&self, args: &[String]) -> Result<Shell, String> {
-        self.start(args, Child::start_scoped).map(as_shell)
+    pub fn shell_by(&self, start: Start, args: &[String]) -> Result<Shell, String> {
+        let (child, Pipes { stdin, stdout, stderr }) = self.start(args, start)?;
+        let stdin = Box::new(stdin);
+        let stdout = Box::new(stdout);
+        let stderr = Box::new(stderr);
+        Ok(Shell { stdin, stdout, stderr, owner: Box::new(child) })
     }
 
     /// Runs the program until it exits. The error is the end of its stderr.
@@ -67,13 +71,6 @@ impl Client {
         let program = Program { command, args, env: &self.env, cwd: root_folder() };
         start(&program, &self.path).map_err(|problem| problem.to_string())
     }
-}
-
-fn as_shell((child, Pipes { stdin, stdout, stderr }): (Child, Pipes)) -> Shell {
-    let stdin = Box::new(stdin);
-    let stdout = Box::new(stdout);
-    let stderr = Box::new(stderr);
-    Shell { stdin, stdout, stderr, owner: Box::new(child) }
 }
 
 /// A folder that always exists, and that holds no chat's files.

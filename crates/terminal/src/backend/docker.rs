@@ -38,10 +38,8 @@ impl Docker {
                 return Ok(Vec::new());
             }
             // `z` lets it in under SELinux. It relabels, so it is only for a folder of our own.
-            return Ok(words![
-                "-v",
-                format!("{}:{WORKSPACE}:z", self.folders.persistent_workspace()?.display())
-            ]);
+            let kept = self.folders.persistent_workspace()?;
+            return Ok(words!["-v", format!("{}:{WORKSPACE}:z", kept.display())]);
         }
         let mut mounts = bind(&self.folders.chat, WORKSPACE, "");
         // The gate guards Hermes' config and secrets by their paths on this machine only.

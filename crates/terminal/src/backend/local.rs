@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use hermes_platform::process::SearchPath;
+use hermes_platform::process::{Child, SearchPath};
 use hermes_protocol::Need;
 
 use super::client::{Client, words};
@@ -31,7 +31,7 @@ impl Backend for Local {
     }
 
     async fn scoped_shell(&self) -> Result<Shell, String> {
-        self.0.scoped_shell(&words!["-c", BOOT])
+        self.0.shell_by(Child::start_scoped, &words!["-c", BOOT])
     }
 
     async fn check(&self) -> Result<(), String> {

@@ -12,7 +12,6 @@ use hermes_protocol::{CallContext, ToolOutcome, ToolOutput};
 pub use process::ProcessTool;
 pub use terminal::TerminalTool;
 
-use crate::job::JobResult;
 use crate::run::Run;
 use crate::{Terminal, confined};
 
@@ -33,8 +32,8 @@ impl Terminal {
     /// Adds what has happened in the chat's terminal since the last result.
     fn finish(&self, result: Result<ToolOutput, String>, call: &CallContext) -> ToolOutput {
         let mut output = result.unwrap_or_else(ToolOutput::failed);
-        for notices in self.chat(&call.session).take_notices() {
-            output.text += &format!("\n[{notices}]");
+        for notice in self.chat(&call.session).take_notices() {
+            output.text += &format!("\n[{notice}]");
         }
         output
     }
@@ -55,11 +54,11 @@ async fn show_live(run: &Run, call: &CallContext) -> std::convert::Infallible {
 
 /// The output that the model has not seen yet, followed by `ending` in brackets.
 fn unread_output(run: &Run, outcome: ToolOutcome, ending: &str) -> ToolOutput {
-    let mut text = run.output.lock().unread.take(run.job.report().is_none());
+    let mut text = run.output.lock().unread.take(run.job.is_running());
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
-    let has_failed = matches!(run.job.report(), Some(JobResult::Exited { code: 1.., .. }));
+    let has_failed = run.exit_code().is_some_and(|code| code > 0);
     let hint =
         run.confinement.as_ref().and_then(|it| confined::hint(it, &run.command, &text, has_failed));
     let hint = hint.map(|it| format!("\n[{it}]")).unwrap_or_default();

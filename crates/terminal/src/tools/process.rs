@@ -98,7 +98,7 @@ impl ProcessTool {
                 let limit = self.0.timeout_from(input.timeout)?;
                 remark = tokio::select! {
                     biased;
-                    _ = run.job.reported() => String::new(),
+                    _ = run.job.exited() => String::new(),
                     () = call.cancel.cancelled() => {
                         let ending = format!("The user stopped the wait; {id} still runs");
                         return Ok(unread_output(run, ToolOutcome::Stopped, &ending));
@@ -111,10 +111,10 @@ impl ProcessTool {
             Action::Write | Action::Submit | Action::Close => {
                 type_into(process, input.typed())
                     .map_err(|reason| format!("Nothing was sent to {id}: {reason}."))?;
-                let _ = timeout(ECHO_WAIT, run.job.reported()).await;
+                let _ = timeout(ECHO_WAIT, run.job.exited()).await;
             }
         }
-        process.watch.lock().exit &= run.job.report().is_none();
+        process.watch.lock().exit &= run.job.is_running();
         Ok(unread_output(run, ToolOutcome::Done, &format!("{id}: {}{remark}", run.status())))
     }
 
@@ -133,7 +133,7 @@ impl ProcessTool {
 
 /// With `None`, ends the input.
 fn type_into(Process { run, .. }: &Process, text: Option<String>) -> Result<(), String> {
-    if run.job.report().is_some() {
+    if !run.job.is_running() {
         return Err(format!("it has ended ({})", run.status()));
     }
     match text {
@@ -159,11 +159,7 @@ async fn watched_text(process: &Process) -> String {
 /// `offset` counts from the first line that it ever printed, as 0.
 fn log(process: &Process, offset: Option<usize>, limit: Option<usize>) -> ToolOutput {
     let Process { id, run, .. } = process;
-    let (lost, text) = {
-        let mut output = run.output.lock();
-        let (lost, text) = output.log.tail(run.job.report().is_none());
-        (lost, text.to_owned())
-    };
+    let (lost, text) = run.output.lock().log.tail(run.job.is_running());
     let lines: Vec<_> = text.lines().collect();
     let limit = limit.unwrap_or(LOG_LINES);
     let last_page = lines.len().saturating_sub(limit);

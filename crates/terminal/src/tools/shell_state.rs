@@ -62,8 +62,8 @@ impl Terminal {
         let names: Vec<String> = unseen.into_keys().filter(|name| name != "OLDPWD").collect();
         if !names.is_empty() {
             let names = names.join(", ");
-            let notices = format!("It ran without {names}, which a confined command had exported");
-            self.chat(&call.session).notices.push(notices);
+            let notice = format!("It ran without {names}, which a confined command had exported");
+            self.chat(&call.session).notices.push(notice);
         }
         exports
     }
@@ -76,7 +76,7 @@ impl Terminal {
         workdir: Option<&str>,
         scope: ToolScope<'_>,
     ) -> Result<(), String> {
-        if !matches!(run.job.report(), Some(JobResult::NoFolder)) {
+        if !matches!(run.job.result(), Some(JobResult::NoFolder)) {
             return Ok(());
         }
         let was_kept = workdir.is_none() && self.shell(scope).folder.take().is_some();

@@ -12,7 +12,6 @@ use super::terminal_input::Input;
 use super::{show_live, unread_output};
 use crate::chat::Watch;
 use crate::confined::SandboxSetup;
-use crate::job::JobResult;
 use crate::run::{Exports, Launch, Run};
 use crate::sudo::Sudo;
 use crate::{ScriptRunner, Terminal};
@@ -126,7 +125,7 @@ impl TerminalTool {
             tokio::spawn(sudo.answer_unattended(requests));
             let starting = async {
                 let _ = timeout(limit, run.job.begun()).await;
-                let _ = timeout(STARTUP_WAIT, run.job.reported()).await;
+                let _ = timeout(STARTUP_WAIT, run.job.exited()).await;
             };
             call.cancel.run_until_cancelled(starting).await;
             if call.cancel.is_cancelled() {
@@ -163,7 +162,7 @@ impl TerminalTool {
     fn keep_in_background(&self, run: Run, input: Input, call: &CallContext) -> ToolOutput {
         let mut patterns = input.watch_patterns.unwrap_or_default();
         patterns.retain(|pattern| !pattern.is_empty());
-        let exit = input.notify_on_complete == Some(true) && run.job.report().is_none();
+        let exit = input.notify_on_complete == Some(true) && run.job.is_running();
         let process = self.0.chat(&call.session).add(run, Watch { exit, patterns });
         let ending = format!("session_id {}: {}", process.id, process.run.status());
         unread_output(&process.run, outcome_of(&process.run), &ending)
@@ -171,10 +170,8 @@ impl TerminalTool {
 }
 
 fn outcome_of(run: &Run) -> ToolOutcome {
-    match run.job.report() {
-        None | Some(JobResult::Exited { code: 0, .. }) => ToolOutcome::Done,
-        Some(_) => ToolOutcome::Failed,
-    }
+    let is_fine = run.job.is_running() || run.exit_code() == Some(0);
+    if is_fine { ToolOutcome::Done } else { ToolOutcome::Failed }
 }
 
 async fn stop(run: &Run) -> ToolOutput {

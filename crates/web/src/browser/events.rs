@@ -8,7 +8,7 @@ use hermes_secrets::Redactor;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 
-use super::cdp::{BROWSER, Cdp};
+use super::cdp::{BROWSER, Cdp, text};
 
 const MAX_NOTES: usize = 8;
 const MAX_TABS: usize = 8;
@@ -165,8 +165,4 @@ impl Tab {
             _ => {}
         }
     }
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::events::text;
+use super::cdp::{list, text};
 use super::page::Browser;
-use super::snapshot::{Element, list};
+use super::snapshot::Element;
 use crate::{Chord, Key};
 
 /// Answers `ready` when real input should follow, `done` when none is needed, or else a refusal.

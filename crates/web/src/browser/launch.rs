@@ -189,13 +189,10 @@ async fn read_log(
     }
 }
 
-#[cfg(target_os = "linux")]
 fn is_root() -> bool {
-    use std::os::unix::fs::MetadataExt;
-    std::fs::metadata("/proc/self").is_ok_and(|own| own.uid() == 0)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn is_root() -> bool {
+    #[cfg(target_os = "linux")]
+    if let Ok(own) = std::fs::metadata("/proc/self") {
+        return std::os::unix::fs::MetadataExt::uid(&own) == 0;
+    }
     false
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::events::text;
+use super::cdp::{list, text};
 
 /// Elements with these roles get a ref.
 #[rustfmt::skip]
@@ -82,7 +82,7 @@ pub fn lines(nodes: &[Value], depth: usize, clean: &dyn Fn(&str) -> String) -> V
             (depth, ancestor_name) = ((depth + 1).min(MAX_INDENT), name);
         }
         if !(is_shown && (LEAF_ROLES.contains(&role) || is_field)) {
-            let children = node["childIds"].as_array().into_iter().flatten().rev();
+            let children = list(&node["childIds"]).iter().rev();
             let children = children.filter_map(|id| unvisited.remove(text(id)));
             stack.extend(children.map(|child| (child, depth, ancestor_name)));
         }
@@ -114,7 +114,7 @@ fn describe(node: &Value, role: &str, name: &str, clean: &dyn Fn(&str) -> String
 }
 
 fn property<'a>(node: &'a Value, name: &str) -> &'a Value {
-    let mut properties = node["properties"].as_array().into_iter().flatten();
+    let mut properties = list(&node["properties"]).iter();
     properties.find(|it| it["name"] == name).map_or(&Value::Null, |it| &it["value"]["value"])
 }
 

@@ -11,8 +11,8 @@ use tokio::net::TcpListener;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use url::Url;
 
-use super::cdp::{BROWSER, Cdp, GONE};
-use super::events::{Tab, Tabs, text};
+use super::cdp::{BROWSER, Cdp, GONE, text};
+use super::events::{Tab, Tabs};
 use super::launch::{self, Process, Started};
 use super::proxy;
 use super::snapshot::Refs;

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use hermes_protocol::Redact;
 use serde_json::{Value, json};
 
-use super::cdp::BROWSER;
-use super::events::{Tab, text};
+use super::cdp::{BROWSER, list, text};
+use super::events::Tab;
 use super::outline::{self, Kind, Line};
 use super::page::Browser;
 
@@ -164,8 +164,4 @@ impl Browser {
         let above = boxes.filter(|(_, bounds)| is_above(bounds));
         Ok(above.filter_map(|(index, _)| ids[index.as_u64()? as usize].as_u64()).collect())
     }
-}
-
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

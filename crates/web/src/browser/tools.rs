@@ -46,17 +46,14 @@ impl Driver {
         let text = typed.into_iter().chain(prompt_text).reduce(|typed, answer| typed + &answer);
         if let Some(text) = text {
             let slot = self.browsers.slot(scope.session, &self.tool_host).await;
-            let entry = match &slot.browser {
-                Some(browser) => {
-                    timeout(HISTORY_TIMEOUT, browser.entry()).await.ok().and_then(Result::ok)
-                }
-                None => None,
-            };
-            let address = entry.and_then(|it| it["url"].as_str().map(str::to_owned));
-            effects.push(Effect::Types {
-                text,
-                address: address.unwrap_or_else(|| "about:blank".to_owned()),
-            });
+            let mut address = "about:blank".to_owned();
+            if let Some(browser) = &slot.browser
+                && let Ok(Ok(entry)) = timeout(HISTORY_TIMEOUT, browser.entry()).await
+                && let Some(url) = entry["url"].as_str()
+            {
+                address = url.to_owned();
+            }
+            effects.push(Effect::Types { text, address });
         }
         effects
     }

@@ -47,7 +47,8 @@ impl Daytona {
         if cpu > 0.0 {
             // Daytona counts cores of two vCPUs, in halves.
             let cores = cpu.ceil() / 2.0;
-            (sandbox_request["cpu"], sandbox_request["cores_max"]) = (cores.into(), cores.into());
+            sandbox_request["cpu"] = cores.into();
+            sandbox_request["cores_max"] = cores.into();
         }
         for (name, size) in [("memory", memory_mb), ("disk", disk_mb)] {
             if size > 0 {
