@@ -103,3 +103,43 @@ async fn a_change_names_every_path_and_those_that_it_replaces_whole() {
         assert_eq!((paths, replaced), (&whole(touched), &whole(lost)), "{arguments}");
     }
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_call_on_another_backend_stops_if_its_path_leads_elsewhere_than_the_gate_saw() {
+    use hermes_config::{Config, Home};
+    use hermes_platform::process::SearchPath;
+    use hermes_protocol::{CallContext, CallId, Nobody};
+    use hermes_terminal::Terminals;
+
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path().canonicalize().unwrap();
+    std::fs::write(folder.join("other"), "private").unwrap();
+    std::os::unix::fs::symlink("other", folder.join("link")).unwrap();
+    // The tools use only scripts on a backend, and this machine's shell runs them as any other.
+    let config = Config::load_with_environment(&Home::at(&folder), []).unwrap();
+    let terminals = Terminals::new(&folder, Default::default());
+    let terminal = terminals.under(config.terminal().unwrap(), &SearchPath::inherited()).unwrap();
+    let files = Files {
+        remote: Some(Arc::new(terminal)),
+        host: Arc::new(NothingRead),
+        lock_path: "unused".into(),
+        max_characters: 1000,
+    };
+    let context = CallContext {
+        id: CallId("call".into()),
+        session: SessionId("chat".into()),
+        judged_paths: vec![folder.join("seen").display().to_string()],
+        folder,
+        cancel: Default::default(),
+        caller: Arc::new(Nobody),
+        secrets: Arc::new(NoSecrets),
+        confinement: None,
+        was_approved: true,
+    };
+    let read_file = files.tools().remove(0).tool.unwrap();
+    let output =
+        read_file.call(json!({"path": "link"}).as_object().unwrap().clone(), &context).await;
+    assert_eq!(output.text, "Where link leads has changed while the call waited. Call again.");
+    terminals.shutdown().await;
+}
