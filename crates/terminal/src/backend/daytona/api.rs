@@ -42,8 +42,7 @@ pub struct Api {
 
 impl Api {
     pub fn new(account: Account) -> Result<Self, String> {
-        let http = hermes_net::client_for(&account.url).connect_timeout(Duration::from_secs(15));
-        Ok(Self { account, http: http.build().map_err(root_cause)? })
+        Ok(Self { http: client_for(&account.url)?, account })
     }
 
     pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
@@ -57,6 +56,7 @@ pub struct Toolbox {
     api: Api,
     sandbox: String,
     url: Url,
+    http: reqwest::Client,
     token: Mutex<Option<String>>,
 }
 
@@ -65,11 +65,12 @@ impl Toolbox {
         let filled = base.replace("{sandbox_id}", sandbox).replace("{sandboxId}", sandbox);
         let url = safe_url(&filled).ok_or("the sandbox has no https address")?;
         let url = if filled == base { under(&url, &[sandbox]) } else { url };
-        Ok(Self { api, sandbox: sandbox.to_owned(), url, token: Mutex::new(token.map(Into::into)) })
+        let token = Mutex::new(token.map(Into::into));
+        Ok(Self { api, sandbox: sandbox.to_owned(), http: client_for(&url)?, url, token })
     }
 
     pub async fn post(&self, path: &[&str], body: Value) -> Result<Response, String> {
-        let request = self.api.http.post(under(&self.url, path));
+        let request = self.http.post(under(&self.url, path));
         self.send(request.json(&body).timeout(REQUEST_TIMEOUT)).await
     }
 
@@ -78,7 +79,7 @@ impl Toolbox {
         let mut url = under(&self.url, &["processes", process, "logs"]);
         let query = [("encoding", "base64"), ("follow", "true")];
         url.query_pairs_mut().extend_pairs(query).extend_pairs(cursor.map(|it| ("cursor", it)));
-        self.send(self.api.http.get(url).header("Accept", "text/event-stream")).await
+        self.send(self.http.get(url).header("Accept", "text/event-stream")).await
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, String> {
@@ -94,6 +95,11 @@ impl Toolbox {
         *self.token.lock() = Some(token.clone());
         accepted(attempt(request.bearer_auth(token)).await?).await
     }
+}
+
+/// A client serves one origin, since its proxy and its certificates depend on that.
+fn client_for(url: &Url) -> Result<reqwest::Client, String> {
+    hermes_net::client_for(url).connect_timeout(Duration::from_secs(15)).build().map_err(root_cause)
 }
 
 pub async fn answer(request: RequestBuilder) -> Result<Value, String> {
