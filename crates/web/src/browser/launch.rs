@@ -7,6 +7,7 @@ use std::sync::Arc;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::stream::BoxStream;
 use futures::{StreamExt, future};
+use hermes_config::keys::settings as key;
 use hermes_platform::process::{Child, Pipes, Program};
 use hermes_protocol::{LogError, Need};
 use parking_lot::Mutex;
@@ -59,7 +60,7 @@ const WITH_PIPES: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
 pub async fn find(tool_host: &dyn ToolHost) -> Result<PathBuf, Need> {
-    if let Some(program) = tool_host.config().settings.web.browser.program.clone() {
+    if let Some(program) = tool_host.config().get(key::BROWSER_PROGRAM) {
         return tool_host.find_program(&[&program]).await.ok_or_else(|| Need::Setting {
             key: "browser.program".to_owned(),
             detail: format!("{program} was not found"),
@@ -101,7 +102,7 @@ pub async fn start(tool_host: &dyn ToolHost) -> Result<Started, String> {
     // Its scratch files and crash reports would otherwise outlast the profile.
     let inside = |name: &str| (name.to_owned(), profile.path().display().to_string());
     let mut env = vec![inside("TMPDIR"), inside("CHROME_CONFIG_HOME")];
-    if tool_host.config().settings.web.browser.headed {
+    if tool_host.config().get(key::BROWSER_HEADED) {
         let inherited = |name: &str| Some((name.to_owned(), std::env::var(name).ok()?));
         env.extend(SCREEN_VARIABLES.into_iter().filter_map(inherited));
     } else {

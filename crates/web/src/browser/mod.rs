@@ -14,6 +14,7 @@ mod tools;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use hermes_config::keys::settings as key;
 use hermes_protocol::SessionId;
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
@@ -93,7 +94,7 @@ impl Browsers {
     ) {
         loop {
             let mut slot = slot.lock().await;
-            let due = slot.last_used + tool_host.config().settings.web.browser.inactivity_timeout;
+            let due = slot.last_used + tool_host.config().get(key::BROWSER_IDLE_TIMEOUT);
             if due <= Instant::now() || self.0.closing.is_cancelled() {
                 slot.is_gone = true;
                 self.0.slots.lock().remove(&chat);

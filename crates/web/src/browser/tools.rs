@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use hermes_config::keys::settings as key;
 use hermes_protocol::{CallContext, Effect, Probed, ToolOutput, ToolScope};
 use tokio::time::{Instant, timeout};
 
@@ -60,7 +61,7 @@ impl Driver {
 
     pub async fn call(&self, request: Request, context: &CallContext) -> ToolOutput {
         let mut slot = self.browsers.slot(&context.session, &self.tool_host).await;
-        let limit = self.tool_host.config().settings.web.browser.command_timeout;
+        let limit = self.tool_host.config().get(key::BROWSER_COMMAND_TIMEOUT);
         let output = context.within(2 * START_TIMEOUT + limit, self.run(&request, &mut slot)).await;
         if let Some(browser) = &slot.browser {
             browser.tabs.state().answer = None;
@@ -77,7 +78,7 @@ impl Driver {
     }
 
     async fn run(&self, request: &Request, slot: &mut Slot) -> Result<ToolOutput, String> {
-        let limit = self.tool_host.config().settings.web.browser.command_timeout;
+        let limit = self.tool_host.config().get(key::BROWSER_COMMAND_TIMEOUT);
         let guard = Guard::of(&*self.tool_host);
         let answer = request.prompt_text.clone();
         guard.refuse_secrets("the answer", answer.as_deref().unwrap_or_default())?;

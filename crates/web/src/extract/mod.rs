@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
+use hermes_config::keys::settings as key;
 use hermes_media::{MAX_CHARACTERS, Reading, read_attachment};
 use hermes_protocol::{CallContext, Effect, Redact, Tool, ToolOutput, ToolScope};
 use hermes_secrets::Redactor;
@@ -71,7 +72,7 @@ impl Tool for WebExtract {
         if !(1..=MAX_URLS).contains(&urls.len()) {
             return Err(format!("Not run: give 1 to {MAX_URLS} URLs."));
         }
-        let default_limit = self.0.config().settings.web.extract_char_limit;
+        let default_limit = self.0.config().get(key::EXTRACT_CHAR_LIMIT) as usize;
         let limit =
             char_limit.filter(|limit| *limit > 0).unwrap_or(default_limit).min(MAX_CHARACTERS);
         let guard = Guard::of(&*self.0);
