@@ -104,3 +104,14 @@ test("no log yet, or an unknown server, gets a clear line and makes no home", as
   home.config(serversConfig({ s: scriptedServer() }));
   assert.match((await hermes(home, ["mcp", "logs", "s"])).stderr, /Nothing is logged yet/);
 });
+
+test("a key that was saved after it was logged is masked, even while the config is broken", async (t) => {
+  const { home } = await homeWith(t, () => ({ text: "Hi." }));
+  const key = "late-0123456789abcdef";
+  home.write(".hermes/logs/hermes.log", `2026-01-01 00:00:00 WARN it said ${key}\n`);
+  home.write(".hermes/.env", `LATE_API_KEY=${key}\n`);
+  home.config("model: [\n");
+  const { stdout } = await hermes(home, ["logs"]);
+  assert.match(stdout, /it said •+/);
+  assert.ok(!stdout.includes(key));
+});

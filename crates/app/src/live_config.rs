@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use derive_new::new;
+use hermes_config::keys::settings as key;
 use hermes_config::{Config, DESKTOP_PLATFORM, Editor, Home, ServerConfig, Watcher};
 use hermes_mcp::Supervisor;
 use hermes_platform::process::SearchPath;
@@ -109,7 +110,7 @@ impl LiveConfig {
 
     /// Whether a terminal asks before `/reload-mcp`.
     pub fn reload_needs_confirming(&self) -> bool {
-        self.current().settings.mcp_reload_confirm
+        self.current().get(key::MCP_RELOAD_CONFIRM)
     }
 
     /// Rereads both files and applies them, automatic reload or not, and retries failed servers.
@@ -140,6 +141,8 @@ impl LiveConfig {
             self.redactor.learn(config.secrets());
             state.good = Some(config.clone());
             self.tool_cache.clear();
+        } else {
+            self.redactor.learn(hermes_config::env_secrets(&self.home));
         }
         self.events.send(Event::SettingsChanged);
         loaded

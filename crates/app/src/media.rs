@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use derive_new::new;
+use hermes_config::keys::settings as key;
 use hermes_media::{Cache, CachedFile};
 use hermes_protocol::{
     Block, Media, MediaId, MediaKind, Message, ModelCapabilities, Pictures, Problem, SessionId,
@@ -60,7 +61,7 @@ impl ChatMedia {
     pub(crate) fn shows_pictures(&self, facts: &ModelCapabilities) -> bool {
         let config = self.config.current();
         hermes_media::model_gets_pixels(
-            config.settings.image_input_mode,
+            config.get(key::IMAGE_INPUT_MODE),
             config.settings.has_vision_model,
             facts.sees_images,
         )
@@ -75,7 +76,7 @@ impl ChatMedia {
             return Pictures::new();
         }
         let cache = self.cache.clone();
-        let target = self.config.current().settings.embed_target_bytes;
+        let target = self.config.current().get(key::EMBED_TARGET_BYTES);
         let pixels =
             move |media: Media| Some((media.id.clone(), cache.pixels(&media, target).ok()?));
         blocking(move || pictures.into_iter().filter_map(pixels).collect()).await

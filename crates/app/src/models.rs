@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use derive_new::new;
 use hermes_config::Config;
+use hermes_config::keys::settings as key;
 use hermes_model::Client;
 use hermes_protocol::{
     Endpoint, ImageInputMode, ListedModel, LocalModelHost, LocalServer, LogError,
@@ -97,7 +98,7 @@ impl Models {
             // A local server may have been restarted with another context size.
             known => hermes_model::learn_facts(&endpoint, model, known.unwrap_or_default()).await,
         };
-        if self.config.current().settings.image_input_mode == ImageInputMode::Native {
+        if self.config.current().get(key::IMAGE_INPUT_MODE) == ImageInputMode::Native {
             // The user's setting outranks the model's metadata and any earlier refusal.
             facts.sees_images = None;
         }

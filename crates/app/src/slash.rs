@@ -1,5 +1,6 @@
 //! Takes what the user has typed, and runs it if it is a slash command. A face only draws the result.
 
+use hermes_config::keys::settings as key;
 use hermes_protocol::{
     ChatMode, ChatTarget, Preference, Problem, SendResult, SessionId, SlashCommand, SlashInfo,
     Verbosity, slash_command,
@@ -50,7 +51,7 @@ impl App {
     /// Whether a terminal asks the user before it sends this text.
     pub fn needs_confirming(&self, text: &str) -> bool {
         slash_command(text).is_some_and(|(info, _)| info.command == SlashCommand::ReloadMcp)
-            && self.config.current().settings.mcp_reload_confirm
+            && self.config.current().get(key::MCP_RELOAD_CONFIRM)
     }
 
     async fn run_command(

@@ -8,6 +8,7 @@ use hermes_app::{
     App, ChatApps, ChatContexts, Chats, Database, Events, LiveConfig, Masking, Servers, Task,
     ToolCache, Transcripts, Turns,
 };
+use hermes_config::keys::settings as key;
 use hermes_config::{CRON_PLATFORM, WEBHOOK_PLATFORM};
 use hermes_protocol::{
     ChatEvent, ChatOptions, Ending, Event, Job, LOG_TARGET, Message, Problem, Run, RunOrigin,
@@ -198,7 +199,7 @@ impl Runner {
         let message = Message::user(format!("{prompt}\n\n{UNATTENDED_NOTE}"));
         self.tool_cache.clear();
         self.turns.start(&session, Task::Reply, || self.transcripts.save(id, message))?;
-        let seconds = self.config.current().settings.run_timeout;
+        let seconds = self.config.current().get(key::RUN_TIMEOUT);
         let mut deadline = std::pin::pin!(tokio::time::sleep(Duration::from_secs(seconds.into())));
         let mut interruption = None;
         let ending = loop {

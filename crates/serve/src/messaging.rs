@@ -1,6 +1,7 @@
 //! The tools that send to chat apps, and those that answer the approvals of a client's own turns.
 
 use hermes_app::App;
+use hermes_config::keys::settings as key;
 use hermes_protocol::{Answer, Ask, Question, Redact, SessionId};
 use serde_json::{Value, json};
 
@@ -54,7 +55,7 @@ pub fn approval(app: &App, session: &SessionId, ask: &Ask) -> Option<Value> {
 /// The client's model makes the call, so it may approve only if `client_may_answer` is set.
 pub fn may_allow(app: &App, question: &Question) -> bool {
     matches!(question, Question::Approval { reason, .. } if reason.can_be_waived())
-        && app.config.current().client_may_answer()
+        && app.config.current().get(key::CLIENT_MAY_ANSWER)
 }
 
 pub fn respond(app: &App, given: &Arguments) -> Result<ToolReply, ToolError> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hermes_app::{App, Database, LiveConfig};
+use hermes_config::keys::settings as key;
 use hermes_files::{Files, Host, TOOL_NAMES};
 use hermes_policy::PathFilter;
 use hermes_protocol::{Probed, Problem, SessionId};
@@ -19,7 +20,7 @@ pub async fn probe(app: App) -> Vec<Probed> {
         remote: Some(terminal).filter(|it| !it.is_local()),
         host: Arc::new(FileHost { config: app.config.clone(), database: app.database.clone() }),
         lock_path: app.config.home.root().join("locks/file-tools.lock"),
-        max_characters: app.config.current().settings.tools.file_read_max_chars,
+        max_characters: app.config.current().get(key::FILE_READ_MAX_CHARS) as usize,
     };
     files.tools()
 }

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use derive_new::new;
+use hermes_config::keys::settings as key;
 use hermes_protocol::{
     Answer, Ask, AskId, AskReason, ChatRef, Concern, Event, LogError, Problem, Question, Rule,
     SessionId, ToolRef,
@@ -98,7 +99,7 @@ impl Approvals {
             let tool = |name: &String| ToolRef { server: server.name.clone(), name: name.clone() };
             rules.extend(allowed.map(|name| Rule::Always { tool: tool(name) }));
         }
-        let allowlist = self.config.current().settings.tools.command_allowlist.clone();
+        let allowlist = self.config.current().get(key::COMMAND_ALLOWLIST);
         rules.extend(allowlist.into_iter().map(|pattern| Rule::Command { pattern }));
         rules.extend(self.learned_commands().into_iter().map(|command| Rule::Learned { command }));
         // A deleted chat has no rules left to show.

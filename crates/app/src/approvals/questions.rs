@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hermes_config::keys::settings as key;
 use hermes_protocol::{Answer, Question, SessionId};
 
 use super::Approvals;
@@ -17,7 +18,7 @@ impl Approvals {
         }
         let config = self.config.current();
         let seconds = match question {
-            Question::Clarify { .. } => config.settings.clarify_timeout,
+            Question::Clarify { .. } => config.get(key::CLARIFY_TIMEOUT),
             _ if question.is_approval() => config.settings.preferences.approval_timeout,
             _ => 0,
         };

@@ -14,6 +14,7 @@ use std::time::Duration;
 
 use derive_new::new;
 use hermes_checkpoints::{Call, Disk, Error, LocalDisk, Rules, Store};
+use hermes_config::keys::settings as key;
 use hermes_files::{MAX_FILE_BYTES, real_path};
 use hermes_protocol::{ChatContext, NoCheckpointReason, Problem, blocking};
 use hermes_secrets::Redactor;
@@ -86,7 +87,7 @@ impl Checkpoints {
         self: &Arc<Self>,
         chat: &ChatContext,
     ) -> Option<NoCheckpointReason> {
-        if !self.config.current().settings.checkpoints.enabled {
+        if !self.config.current().get(key::CHECKPOINTS_ENABLED) {
             return Some(NoCheckpointReason::SwitchedOff);
         }
         let checkpoints = self.clone();
@@ -108,7 +109,7 @@ impl Checkpoints {
         chat: &ChatContext,
         scope: Scope,
     ) -> Result<Recording, NoCheckpointReason> {
-        if !self.config.current().settings.checkpoints.enabled {
+        if !self.config.current().get(key::CHECKPOINTS_ENABLED) {
             return Err(NoCheckpointReason::SwitchedOff);
         }
         let remote = match scope {
@@ -172,12 +173,12 @@ impl Checkpoints {
 
     fn rules(&self, folder: &Path) -> Rules {
         let config = self.config.current();
-        let max_file_bytes = config.settings.checkpoints.max_file_bytes;
+        let max_file_bytes = config.get(key::CHECKPOINT_FILE_BYTES);
         Rules {
             max_file_bytes,
             max_named_file_bytes: max_file_bytes.max(MAX_FILE_BYTES as u64),
             // The rest is room for the changes.
-            max_folder_bytes: config.settings.checkpoints.max_total_bytes / 5 * 4,
+            max_folder_bytes: config.get(key::CHECKPOINT_TOTAL_BYTES) / 5 * 4,
             max_entries: MAX_ENTRIES,
             grace: GRACE,
             is_private: self.config.private_paths(folder),

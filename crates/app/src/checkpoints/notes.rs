@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_checkpoints::{Classifier, Report, Retention, TurnId};
+use hermes_config::keys::settings as key;
 use hermes_protocol::{
     ChatEvent, CheckpointId, Event, LogError, Message, Note, Problem, Redact, Rollback,
     RollbackOutcome, RolledBackFile, SessionId, TurnChanges, blocking,
@@ -61,9 +62,9 @@ impl Checkpoints {
         }
         let config = self.config.current();
         let limits = Retention {
-            max_turns: config.settings.checkpoints.max_snapshots,
-            max_bytes: config.settings.checkpoints.max_total_bytes,
-            max_age: DAY * config.settings.checkpoints.retention_days,
+            max_turns: config.get(key::MAX_CHECKPOINTS),
+            max_bytes: config.get(key::CHECKPOINT_TOTAL_BYTES),
+            max_age: DAY * config.get(key::CHECKPOINT_DAYS),
         };
         let is_gone = |chat: &str| {
             matches!(

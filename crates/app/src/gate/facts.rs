@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hermes_config::keys::settings as key;
 use hermes_policy::{Assessment, PolicyContext, Provenance, Refusal, Rules, assess};
 use hermes_protocol::{ChatContext, ChatMode, Effect, Face, Problem};
 
@@ -86,7 +87,7 @@ impl Gatekeeper {
             approval_mode: config.settings.preferences.approval_mode,
             chat_mode,
             deny: self.config.all_deny_rules()?,
-            allowlist: config.settings.tools.command_allowlist.clone(),
+            allowlist: config.get(key::COMMAND_ALLOWLIST),
             scopes: self.approvals.scopes_allowed(chat.answering()),
             ..Rules::default()
         })

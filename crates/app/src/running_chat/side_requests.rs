@@ -1,6 +1,7 @@
 //! Requests to a model beside the turns: summaries, titles, verdicts and a server's sampling.
 
 use hermes_agent::{AuxiliaryRequest, Chat};
+use hermes_config::keys::settings as key;
 use hermes_media::CachedFile;
 use hermes_protocol::{
     Amount, Attendance, Block, ChatEvent, Ending, Event, Message, Model, ModelAttempt,
@@ -24,7 +25,7 @@ impl RunningChat {
             ChatKind::Aside => (Attendance::Unattended, 0),
             _ => (
                 self.services.contexts.attendance_of(&self.session),
-                self.services.config.current().settings.api_max_retries,
+                self.services.config.current().get(key::API_MAX_RETRIES),
             ),
         };
         let guess =

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hermes_agent::admit_request;
+use hermes_config::keys::settings as key;
 use hermes_media::CachedFile;
 use hermes_protocol::{
     Amount, Answer, Attendance, Block, CallContext, Message, Problem, Question, ToolOutcome,
@@ -75,7 +76,7 @@ impl RunningChats {
             return Err(blind());
         }
         let answer =
-            chat.answer(&model, SYSTEM, &messages, &pictures, config.settings.api_max_retries);
+            chat.answer(&model, SYSTEM, &messages, &pictures, config.get(key::API_MAX_RETRIES));
         let answer = tokio::time::timeout(limit, answer).await;
         self.models.remember_facts(&model);
         match answer {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hermes_agent::Chat;
+use hermes_config::keys::settings as key;
 use hermes_protocol::{
     ChatEvent, ChatTarget, Ending, Goal, GoalVerdict, LogError, Message, Note, Problem, SendResult,
     SessionId, TurnPhase,
@@ -19,7 +20,7 @@ impl Turns {
         target: ChatTarget,
         argument: &str,
     ) -> Result<SendResult, Problem> {
-        let max_turns = self.config.current().settings.goal_turns;
+        let max_turns = self.config.current().get(key::GOAL_MAX_TURNS);
         let goal = match (argument.to_lowercase().as_str(), target.session()) {
             ("" | "status", None) => None,
             ("pause" | "resume" | "clear", None) => return Err(Problem::NoGoal),

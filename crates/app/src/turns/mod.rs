@@ -11,6 +11,7 @@ use std::sync::{Arc, Weak};
 
 use derive_new::new;
 use hermes_agent::{Chat, Gate, Limits, Turn};
+use hermes_config::keys::settings as key;
 use hermes_mcp::Supervisor;
 use hermes_protocol::{
     AttachmentContent, Block, ChatEvent, ChatMode, Ending, LogError, Message, Problem, Reply,
@@ -220,10 +221,10 @@ impl Turns {
             effort: options.effort,
             limits: Limits {
                 requests: match is_subagent {
-                    true => config.settings.tools.subagent_max_requests,
+                    true => config.get(key::SUBAGENT_MAX_REQUESTS),
                     false => config.settings.preferences.max_turns,
                 },
-                retries: config.settings.api_max_retries,
+                retries: config.get(key::API_MAX_RETRIES),
                 window,
                 compression: config.settings.compression,
             },

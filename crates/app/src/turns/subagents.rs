@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use hermes_config::keys::settings as key;
 use hermes_protocol::{CallContext, Ending, Message, Problem, SessionId, SubtaskState};
 use tokio::sync::{Semaphore, oneshot};
 
@@ -16,7 +17,8 @@ const ROLE: &str = "You are a sub-agent. Do the task below by yourself: you cann
 impl Turns {
     /// One permit for each sub-agent that `parent` may run at a time.
     pub fn subagent_slots(&self, parent: &SessionId) -> Arc<Semaphore> {
-        let fresh = Arc::new(Semaphore::new(self.config.current().settings.tools.max_subagents));
+        let fresh =
+            Arc::new(Semaphore::new(self.config.current().get(key::MAX_SUBAGENTS) as usize));
         let mut all = self.subagent_slots.lock();
         all.retain(|_, slots| slots.strong_count() > 0);
         let known = all.entry(parent.clone()).or_insert_with(|| Arc::downgrade(&fresh));
@@ -45,7 +47,7 @@ impl Turns {
         started.inspect_err(|_| self.contexts.remove_subagent(id))?;
         begun(id);
 
-        let seconds = self.config.current().settings.tools.subagent_timeout;
+        let seconds = self.config.current().get(key::SUBAGENT_TIMEOUT);
         let limit = Duration::from_secs(seconds.into());
         let ending = match context
             .cancel
