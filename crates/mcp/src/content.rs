@@ -13,13 +13,6 @@ pub struct Content {
 }
 
 impl Content {
-    /// From one content block, or a list of them.
-    pub(crate) fn of(blocks: &Value) -> Self {
-        let mut content = Self::default();
-        items(blocks).iter().for_each(|block| content.add_block(block));
-        content
-    }
-
     pub fn text(&self) -> String {
         without_invisible_in_result(&self.parts.join("\n"))
     }
@@ -80,7 +73,8 @@ impl Content {
 
 /// What a `tools/call` result gives the model.
 pub fn output_of(result: &Value) -> ToolOutput {
-    let mut content = Content::of(&result["content"]);
+    let mut content = Content::default();
+    items(&result["content"]).iter().for_each(|block| content.add_block(block));
     let structured = &result["structuredContent"];
     let wrapped = structured.as_object().filter(|fields| fields.len() == 1);
     // The SDKs wrap a plain value in a one-key object, and some servers wrap their blocks so.
@@ -91,11 +85,8 @@ pub fn output_of(result: &Value) -> ToolOutput {
     if !structured.is_null() && !is_repeat {
         content.add_text(&structured.to_string());
     }
-    content.into_output(if result["isError"] == true {
-        ToolOutcome::Failed
-    } else {
-        ToolOutcome::Done
-    })
+    let outcome = if result["isError"] == true { ToolOutcome::Failed } else { ToolOutcome::Done };
+    content.into_output(outcome)
 }
 
 fn text_equals(text: &str, value: &Value) -> bool {

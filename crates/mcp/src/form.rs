@@ -117,7 +117,7 @@ fn default_of(default: &Value, kind: &FieldKind) -> Option<FieldValue> {
 pub fn json_of(fields: &[Field], values: &FieldValues) -> Result<Map<String, Value>, Problem> {
     let mut object = Map::new();
     for field in fields {
-        let transport_error = |rule| Problem::FieldInvalid { field: field.name.clone(), rule };
+        let invalid = |rule| Problem::FieldInvalid { field: field.name.clone(), rule };
         let value =
             values.get(&field.name).or(field.default.as_ref()).filter(|value| match value {
                 FieldValue::Text(text) => !text.is_empty(),
@@ -126,12 +126,9 @@ pub fn json_of(fields: &[Field], values: &FieldValues) -> Result<Map<String, Val
             });
         match value {
             Some(value) => {
-                object.insert(
-                    field.name.clone(),
-                    checked(&field.kind, value).map_err(transport_error)?,
-                );
+                object.insert(field.name.clone(), checked(&field.kind, value).map_err(invalid)?);
             }
-            None if field.required => return Err(transport_error(FieldRule::Required)),
+            None if field.required => return Err(invalid(FieldRule::Required)),
             None => {}
         }
     }
@@ -145,26 +142,16 @@ fn checked(kind: &FieldKind, value: &FieldValue) -> Result<Value, FieldRule> {
         (FieldKind::Flag, FieldValue::Flag(flag)) => Ok(Value::Bool(*flag)),
         (FieldKind::Text { min_length, max_length, format }, FieldValue::Text(text)) => {
             let length = text.chars().count() as u64;
-            within(
-                length,
-                *min_length,
-                *max_length,
-                |limit| FieldRule::MinLength { limit },
-                |limit| FieldRule::MaxLength { limit },
-            )?;
+            at_least(length, *min_length).map_err(|limit| FieldRule::MinLength { limit })?;
+            at_most(length, *max_length).map_err(|limit| FieldRule::MaxLength { limit })?;
             format.map_or(Ok(()), |format| has_format(text, format))?;
             Ok(text.as_str().into())
         }
         (FieldKind::Number { whole, minimum, maximum }, FieldValue::Text(text)) => {
             let number = number_of(text, *whole)?;
             let size = number.as_f64().ok_or(FieldRule::Number)?;
-            within(
-                size,
-                *minimum,
-                *maximum,
-                |limit| FieldRule::Minimum { limit },
-                |limit| FieldRule::Maximum { limit },
-            )?;
+            at_least(size, *minimum).map_err(|limit| FieldRule::Minimum { limit })?;
+            at_most(size, *maximum).map_err(|limit| FieldRule::Maximum { limit })?;
             Ok(Value::Number(number))
         }
         (FieldKind::One { options }, FieldValue::Text(text)) if offers(options, text) => {
@@ -174,13 +161,8 @@ fn checked(kind: &FieldKind, value: &FieldValue) -> Result<Value, FieldRule> {
             if chosen.iter().all(|text| offers(options, text)) =>
         {
             let count = chosen.len() as u64;
-            within(
-                count,
-                *min_items,
-                *max_items,
-                |limit| FieldRule::MinItems { limit },
-                |limit| FieldRule::MaxItems { limit },
-            )?;
+            at_least(count, *min_items).map_err(|limit| FieldRule::MinItems { limit })?;
+            at_most(count, *max_items).map_err(|limit| FieldRule::MaxItems { limit })?;
             Ok(chosen.clone().into())
         }
         (FieldKind::Json, FieldValue::Text(text)) => {
@@ -190,15 +172,12 @@ fn checked(kind: &FieldKind, value: &FieldValue) -> Result<Value, FieldRule> {
     }
 }
 
-fn within<T: PartialOrd + Copy>(
-    size: T,
-    min: Option<T>,
-    max: Option<T>,
-    too_small: fn(T) -> FieldRule,
-    too_large: fn(T) -> FieldRule,
-) -> Result<(), FieldRule> {
-    let small = min.filter(|min| size < *min).map(too_small);
-    small.or(max.filter(|max| size > *max).map(too_large)).map_or(Ok(()), Err)
+fn at_least<T: PartialOrd>(size: T, limit: Option<T>) -> Result<(), T> {
+    limit.filter(|limit| size < *limit).map_or(Ok(()), Err)
+}
+
+fn at_most<T: PartialOrd>(size: T, limit: Option<T>) -> Result<(), T> {
+    limit.filter(|limit| size > *limit).map_or(Ok(()), Err)
 }
 
 fn number_of(text: &str, whole: bool) -> Result<Number, FieldRule> {
@@ -219,10 +198,8 @@ fn has_format(text: &str, format: TextFormat) -> Result<(), FieldRule> {
     let (fits, rule) = match format {
         TextFormat::Email => {
             let parts = text.rsplit_once('@').filter(|_| !text.contains(char::is_whitespace));
-            (
-                parts.is_some_and(|(user, host)| !user.is_empty() && !host.is_empty()),
-                FieldRule::Email,
-            )
+            let fits = parts.is_some_and(|(user, host)| !user.is_empty() && !host.is_empty());
+            (fits, FieldRule::Email)
         }
         TextFormat::Uri => (url::Url::parse(text).is_ok(), FieldRule::Uri),
         TextFormat::Date => {

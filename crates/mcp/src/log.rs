@@ -3,12 +3,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hermes_platform::log::{LogFile, printable};
-use hermes_protocol::{Direction, LogLine, LogSource, Redact, TrafficEntry, shortened};
+use hermes_protocol::{Direction, LogLine, LogSource, Problem, Redact, TrafficEntry, shortened};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::listing::redact_strings;
+use crate::supervisor::{Change, OnChange};
 
 const MAX_LINES: usize = 1000;
 const MAX_LINE_CHARACTERS: usize = 2000;
@@ -20,21 +21,15 @@ const MAX_MESSAGE_CHARACTERS: usize = 16_000;
 pub struct ServerLog {
     name: String,
     file: LogFile,
-    lines: Tail<LogLine>,
-    traffic: Tail<TrafficEntry>,
-    redactor: Arc<dyn Redact>,
+    pub lines: Tail<LogLine>,
+    pub traffic: Tail<TrafficEntry>,
+    pub redactor: Arc<dyn Redact>,
 }
 
 impl ServerLog {
-    pub fn new(
-        home: &Path,
-        name: &str,
-        redactor: Arc<dyn Redact>,
-        on_line: impl Fn() + Send + Sync + 'static,
-        on_traffic: impl Fn() + Send + Sync + 'static,
-    ) -> Self {
-        let lines = Tail::new(MAX_LINES, on_line);
-        let traffic = Tail::new(MAX_MESSAGES, on_traffic);
+    pub fn new(home: &Path, name: &str, redactor: Arc<dyn Redact>, on_change: &OnChange) -> Self {
+        let lines = Tail::new(MAX_LINES, on_change, Change::Log { server: name.into() });
+        let traffic = Tail::new(MAX_MESSAGES, on_change, Change::Traffic { server: name.into() });
         Self { name: name.to_owned(), file: LogFile::server(home, name), lines, traffic, redactor }
     }
 
@@ -44,17 +39,22 @@ impl ServerLog {
 
     /// Returns the line after masking and shortening.
     pub fn write(&self, source: LogSource, text: &str) -> String {
-        // Masking comes before the cut, which could otherwise leave half a secret.
-        let text = shortened(&self.redact(&printable(text)), MAX_LINE_CHARACTERS);
-        self.lines.push(|_, at| LogLine { at, source, text: text.clone() });
-        let label = match source {
-            LogSource::Stderr => "stderr",
-            LogSource::Stdout => "stdout",
-            LogSource::Server => "server",
-            LogSource::Hermes => "hermes",
-        };
-        self.file.append(&format!("{label}: {text}"));
-        text
+        self.write_masked(source, [&*self.redact(&printable(text))]).concat()
+    }
+
+    /// Returns the lines after shortening. They are masked first, since a cut could otherwise leave
+    /// half a secret.
+    pub fn write_masked<'a>(
+        &self,
+        source: LogSource,
+        lines: impl IntoIterator<Item = &'a str>,
+    ) -> Vec<String> {
+        let lines = Vec::from_iter(lines.into_iter().map(|it| shortened(it, MAX_LINE_CHARACTERS)));
+        for text in &lines {
+            self.lines.push(|_, at| LogLine { at, source, text: text.clone() });
+        }
+        self.file.append_printable(&format!("{source:?}: ").to_lowercase(), &lines);
+        lines
     }
 
     /// Writes a start, an exit, a timeout or a retry to this log and to the engine's. `text` must
@@ -62,6 +62,16 @@ impl ServerLog {
     pub fn note(&self, text: &str) {
         let text = self.write(LogSource::Hermes, text);
         tracing::info!("Server {}: {text}", self.name);
+    }
+
+    /// Like [`Self::note`], but the detail after the colon stays out of the engine's log. It may be
+    /// the server's own words, and those may quote a chat.
+    pub fn note_problem(&self, lead: &str, problem: &Problem) {
+        let text = problem.to_string();
+        let first_line = text.lines().next().unwrap_or_default();
+        self.write(LogSource::Hermes, &format!("{lead}{first_line}"));
+        let cause = first_line.split(": ").next().unwrap_or_default();
+        tracing::info!("Server {}: {lead}{cause}", self.name);
     }
 
     pub fn record(&self, direction: Direction, mut message: Value) {
@@ -72,21 +82,15 @@ impl ServerLog {
         let json = shortened(&message.to_string(), MAX_MESSAGE_CHARACTERS);
         self.traffic.push(|number, at| TrafficEntry { number, at, direction, summary, json });
     }
-
-    pub fn lines(&self) -> Vec<LogLine> {
-        self.lines.read()
-    }
-
-    pub fn traffic(&self) -> Vec<TrafficEntry> {
-        self.traffic.read()
-    }
 }
 
-struct Tail<T> {
+/// The latest items of one kind.
+pub struct Tail<T> {
     kept: Mutex<Kept<T>>,
     capacity: usize,
     /// Called for the first item after each read, so a flood makes one event.
-    on_change: Box<dyn Fn() + Send + Sync>,
+    on_change: OnChange,
+    change: Change,
 }
 
 struct Kept<T> {
@@ -96,9 +100,9 @@ struct Kept<T> {
 }
 
 impl<T: Clone> Tail<T> {
-    fn new(capacity: usize, on_change: impl Fn() + Send + Sync + 'static) -> Self {
+    fn new(capacity: usize, on_change: &OnChange, change: Change) -> Self {
         let kept = Mutex::new(Kept { items: VecDeque::new(), written: 0, read: 0 });
-        Self { kept, capacity, on_change: Box::new(on_change) }
+        Self { kept, capacity, on_change: on_change.clone(), change }
     }
 
     /// `make` gets the item's number and the time.
@@ -112,11 +116,11 @@ impl<T: Clone> Tail<T> {
         kept.items.push_back(item);
         if kept.written == kept.read + 1 {
             drop(kept);
-            (self.on_change)();
+            (self.on_change)(self.change.clone());
         }
     }
 
-    fn read(&self) -> Vec<T> {
+    pub fn read(&self) -> Vec<T> {
         let mut kept = self.kept.lock();
         kept.read = kept.written;
         kept.items.iter().cloned().collect()

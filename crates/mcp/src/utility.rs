@@ -39,41 +39,32 @@ impl Utility {
 
     pub(crate) fn tool(self) -> ServerTool {
         let text = json!({"type": "string"});
-        let (name, description, properties, required) = match self {
-            Self::ListResources => (
-                "list_resources",
-                "Lists this server's resources and URI templates.",
-                json!({}),
-                None,
-            ),
-            Self::ReadResource => (
-                "read_resource",
-                "Reads a resource of this server.",
-                json!({"uri": text}),
-                Some("uri"),
-            ),
-            Self::ListPrompts => (
-                "list_prompts",
-                "Lists this server's prompts and their arguments.",
-                json!({}),
-                None,
-            ),
-            Self::GetPrompt => (
-                "get_prompt",
-                "Gets a prompt of this server, filled in with arguments.",
-                json!({"name": text, "arguments": {"type": "object", "additionalProperties": text}}),
-                Some("name"),
-            ),
+        let (name, description) = match self {
+            Self::ListResources => {
+                ("list_resources", "Lists this server's resources and URI templates.")
+            }
+            Self::ReadResource => ("read_resource", "Reads a resource of this server."),
+            Self::ListPrompts => {
+                ("list_prompts", "Lists this server's prompts and their arguments.")
+            }
+            Self::GetPrompt => {
+                ("get_prompt", "Gets a prompt of this server, filled in with arguments.")
+            }
         };
-        let mut input_schema = json!({"type": "object", "properties": properties});
-        if let Some(required) = required {
-            input_schema["required"] = json!([required]);
-        }
-        let name = name.to_owned();
-        let description = description.to_owned();
+        let input_schema = match self {
+            Self::ListResources | Self::ListPrompts => json!({"type": "object", "properties": {}}),
+            Self::ReadResource => {
+                json!({"type": "object", "properties": {"uri": text}, "required": ["uri"]})
+            }
+            Self::GetPrompt => {
+                let arguments = json!({"type": "object", "additionalProperties": text});
+                let properties = json!({"name": text, "arguments": arguments});
+                json!({"type": "object", "properties": properties, "required": ["name"]})
+            }
+        };
         ServerTool {
-            name,
-            description,
+            name: name.to_owned(),
+            description: description.to_owned(),
             input_schema,
             read_only: true,
             destructive: false,

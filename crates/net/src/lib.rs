@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::time::{Duration, SystemTime};
 
-use hermes_protocol::is_loopback;
+use hermes_protocol::{is_loopback, may_be_this_machine};
 use reqwest::header::HeaderMap;
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, Response};
@@ -30,6 +30,12 @@ pub fn direct_client(url: &Url) -> ClientBuilder {
 /// A client for the origin of `url` only. It uses the proxy unless `url` is on this machine.
 pub fn client_for(url: &Url) -> ClientBuilder {
     if is_loopback(url) { direct_client(url) } else { client() }
+}
+
+/// A redirect never leaves TLS, and never leads from the network to this machine.
+pub fn may_redirect(from: &Url, to: &Url) -> bool {
+    let keeps_tls = to.scheme() == "https" || (to.scheme() == "http" && from.scheme() == "http");
+    keeps_tls && (may_be_this_machine(from) || !may_be_this_machine(to))
 }
 
 /// Returns `None` if the body is longer than `max_bytes`.

@@ -42,12 +42,7 @@ impl Account {
     /// The token to send, refreshed if it is about to expire. `None` means that the user must sign
     /// in. An error erases nothing.
     pub async fn token(&self) -> Result<Option<Secret>, Problem> {
-        let saved_grant = self.0.slot.load().await?;
-        let Some(tokens) =
-            saved_grant.as_ref().and_then(|saved_grant| saved_grant.grant.tokens.as_ref())
-        else {
-            return Ok(None);
-        };
+        let Some(tokens) = self.0.slot.tokens().await? else { return Ok(None) };
         let token = tokens.bearer();
         match tokens.age() {
             Age::Fresh => Ok(Some(token)),
@@ -76,9 +71,7 @@ impl Account {
     /// Where the token is kept, if there is one.
     pub async fn place(&self) -> Option<TokenStorage> {
         match self.0.slot.load().await {
-            Ok(saved_grant) => saved_grant
-                .filter(|saved_grant| saved_grant.grant.tokens.is_some())
-                .map(|saved_grant| saved_grant.place.clone()),
+            Ok(saved) => saved.filter(|it| it.grant.tokens.is_some()).map(|it| it.place.clone()),
             Err(Problem::KeychainLocked { .. }) => Some(TokenStorage::Keychain),
             Err(_) => None,
         }
@@ -95,9 +88,8 @@ impl Account {
         let Context { slot, http, .. } = &*self.0;
         let lock = slot.lock().await?;
         if let Some(saved_grant) = slot.reload(&lock).await? {
-            TokenEndpoint { http, grant: &self.0.with_current_secret(&saved_grant.grant) }
-                .revoke()
-                .await;
+            let grant = &self.0.with_current_secret(&saved_grant.grant);
+            TokenEndpoint { http, grant }.revoke().await;
         }
         slot.erase(&lock).await
     }

@@ -2,8 +2,7 @@
 
 use std::net::IpAddr;
 
-use hermes_protocol::Problem;
-pub use hermes_protocol::{is_loopback, may_be_this_machine as is_this_machine};
+use hermes_protocol::{Problem, is_loopback, may_be_this_machine};
 use url::{Host, Position, Url};
 
 use crate::web::excerpt;
@@ -15,7 +14,7 @@ pub fn trusted(text: &str, server: &Url) -> Result<Url, Problem> {
     if url.scheme() != "https" && !(url.scheme() == "http" && is_loopback(&url)) {
         return Err(refuse("does not use https"));
     }
-    if is_this_machine(&url) && !is_this_machine(server) {
+    if may_be_this_machine(&url) && !may_be_this_machine(server) {
         return Err(refuse("is on this computer, and the server is not"));
     }
     if !url.username().is_empty() || url.password().is_some() {

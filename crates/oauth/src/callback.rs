@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
-use hermes_protocol::{Expected, OAuthSettings, Problem};
+use hermes_protocol::{Expected, OAuthSettings, Problem, is_loopback};
 use oauth2::{CsrfToken, RedirectUrl};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
@@ -94,7 +94,7 @@ fn stated_uri(text: String) -> Result<RedirectUrl, Problem> {
     })?;
     match uri.url().scheme() {
         "https" => Ok(uri),
-        "http" if address::is_loopback(uri.url()) => Ok(uri),
+        "http" if is_loopback(uri.url()) => Ok(uri),
         _ => Err(Problem::SignInUnsafe {
             detail: "`oauth.redirect_uri` must use https or be on this computer".into(),
         }),
@@ -104,7 +104,7 @@ fn stated_uri(text: String) -> Result<RedirectUrl, Problem> {
 fn local_uri(host: Option<&str>) -> Result<Url, Problem> {
     let host = host.unwrap_or("127.0.0.1");
     let host = if host.parse::<Ipv6Addr>().is_ok() { format!("[{host}]") } else { host.into() };
-    let url = Url::parse(&format!("http://{host}/callback")).ok().filter(address::is_loopback);
+    let url = Url::parse(&format!("http://{host}/callback")).ok().filter(is_loopback);
     url.ok_or_else(|| Problem::SignInUnsafe {
         detail: "`oauth.redirect_host` must be localhost, 127.0.0.1 or ::1".into(),
     })

@@ -84,11 +84,8 @@ impl Search<'_> {
     }
 
     fn without_metadata(&self, service: Service) -> Discovery {
-        Discovery {
-            resource: address::canonical(self.server),
-            resource_scopes: Vec::new(),
-            service,
-        }
+        let resource = address::canonical(self.server);
+        Discovery { resource, resource_scopes: Vec::new(), service }
     }
 
     async fn resource_metadata(&self, challenge: &Challenge) -> Result<Option<Reply>, Problem> {

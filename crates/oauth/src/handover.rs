@@ -41,15 +41,9 @@ impl Vault {
         let name = file.item_name(&item).await?;
         let secret = serde_json::to_vec(&trial_grant.grant).map_err(unwritable)?;
         slot.keychain().forget_refusal();
-        let content =
-            match slot.keychain().ask(move |keychain| keychain.write(&name, &secret)).await {
-                Ok(()) => Content::Keychain,
-                Err(_) => Content::File { grant: Box::new(trial_grant.grant.clone()) },
-            };
-        let place = match content {
-            Content::Keychain => TokenStorage::Keychain,
-            _ => slot.file_place(),
-        };
+        let written = slot.keychain().ask(move |keychain| keychain.write(&name, &secret)).await;
+        let place = if written.is_ok() { TokenStorage::Keychain } else { slot.file_place() };
+        let content = Content::of(&trial_grant.grant, &place);
         let record = Record { revision: CsrfToken::new_random().into_secret(), item, content };
         let record = serde_json::to_vec(&record).map_err(unwritable)?;
         Ok(Some(Handover { path, record, place, slot, lock }))

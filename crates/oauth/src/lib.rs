@@ -23,7 +23,6 @@ mod vault;
 mod web;
 
 pub use account::Account;
-pub use address::{is_loopback, is_this_machine};
 pub use authorization::Authorization;
 pub use handover::Handover;
 pub use keychain::{Keychain, KeychainError};

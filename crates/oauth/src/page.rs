@@ -63,11 +63,7 @@ impl Page {
         let body = TEMPLATE
             .replace("$tone", tone)
             .replace("$title", title)
-            .replace("$text", &escape(&text));
+            .replace("$text", &html_escape::encode_text(&text));
         format!("HTTP/1.1 {status}\r\n{HEADERS}Content-Length: {}\r\n\r\n{body}", body.len())
     }
-}
-
-fn escape(text: &str) -> String {
-    html_escape::encode_text(text).into_owned()
 }

@@ -60,9 +60,7 @@ impl ProviderAccount {
 
     /// The token for a program that is about to start.
     pub async fn lasting_token(&self) -> Result<Secret, Problem> {
-        let saved_grant = self.account.0.slot.load().await?;
-        if let Some(tokens) =
-            saved_grant.as_ref().and_then(|saved_grant| saved_grant.grant.tokens.as_ref())
+        if let Some(tokens) = self.account.0.slot.tokens().await?
             && tokens.age() == Age::Fresh
             && tokens.ends_within(MIN_PROGRAM_TOKEN_LIFETIME)
         {
@@ -99,9 +97,9 @@ impl ProviderAccount {
     /// The caller's scopes that `grant` lacks.
     pub fn missing_from(&self, grant: &ProviderGrant) -> Vec<String> {
         let wide = self.provider.includes.iter().filter(|(scope, _)| grant.scopes.contains(scope));
-        let trial_grant: Vec<_> =
+        let granted: Vec<_> =
             wide.flat_map(|(_, included)| included).chain(&grant.scopes).collect();
-        self.scopes.iter().filter(|scope| !trial_grant.contains(scope)).cloned().collect()
+        self.scopes.iter().filter(|scope| !granted.contains(scope)).cloned().collect()
     }
 
     /// Prepares a sign-in for the caller's scopes and those granted before. It opens no browser.

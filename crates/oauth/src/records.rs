@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hermes_platform::fs::{Access, create_private_folder, write_atomic};
-use hermes_protocol::Problem;
+use hermes_protocol::{Problem, TokenStorage};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tokio::time::Instant;
@@ -38,6 +38,15 @@ pub struct Record {
 pub enum Content {
     Keychain,
     File { grant: Box<Grant> },
+}
+
+impl Content {
+    pub fn of(grant: &Grant, place: &TokenStorage) -> Self {
+        match place {
+            TokenStorage::Keychain => Self::Keychain,
+            TokenStorage::File { .. } => Self::File { grant: Box::new(grant.clone()) },
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

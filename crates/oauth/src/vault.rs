@@ -9,7 +9,7 @@ use oauth2::CsrfToken;
 use parking_lot::Mutex;
 use url::Url;
 
-use crate::grant::Grant;
+use crate::grant::{Grant, Tokens};
 use crate::keychain::{Keychain, KeychainError, KeychainGate, SystemKeychain};
 use crate::records::{self, Content, Lock, Record, RecordFile};
 
@@ -31,14 +31,8 @@ pub(crate) struct SavedGrant {
     pub grant: Grant,
     pub place: TokenStorage,
     revision: String,
-    source: Source,
-}
-
-#[derive(PartialEq)]
-enum Source {
-    Stored,
-    /// Saving failed after a refresh, so this is the only copy of a rotated token.
-    MemoryOnly,
+    /// False if saving failed after a refresh, so that this is the only copy of a rotated token.
+    is_stored: bool,
 }
 
 impl Vault {
@@ -54,15 +48,10 @@ impl Vault {
         keychain: Option<Arc<dyn Keychain>>,
         on_secret: impl Fn(Secret) + Send + Sync + 'static,
     ) -> Self {
-        Self(
-            Arc::new(Shared {
-                home: home.to_owned(),
-                keychain: KeychainGate::new(keychain),
-                on_secret: Box::new(on_secret),
-                cache: Mutex::default(),
-            }),
-            None,
-        )
+        let keychain = KeychainGate::new(keychain);
+        let on_secret = Box::new(on_secret);
+        let shared = Shared { home: home.to_owned(), keychain, on_secret, cache: Mutex::default() };
+        Self(Arc::new(shared), None)
     }
 
     /// A view in which new sign-ins stay in memory. Saved ones are used and refreshed as ever.
@@ -73,18 +62,17 @@ impl Vault {
     /// Lets the next use ask a locked keychain once more, and read the tokens again.
     pub fn retry(&self) {
         self.0.keychain.forget_refusal();
-        self.0.cache.lock().retain(|_, saved_grant| saved_grant.source == Source::MemoryOnly);
+        self.0.cache.lock().retain(|_, saved_grant| !saved_grant.is_stored);
     }
 
     /// False when there is no keychain. Only writing shows that one is locked, so this writes an
     /// item and erases it.
     pub async fn check_keychain(&self) -> Result<bool, Problem> {
         const ITEM: &str = "check";
-        let checked = self
-            .0
-            .keychain
-            .ask(|keychain| keychain.write(ITEM, b"no secret").and_then(|()| keychain.erase(ITEM)));
-        match checked.await {
+        let check = |keychain: &dyn Keychain| {
+            keychain.write(ITEM, b"no secret").and_then(|()| keychain.erase(ITEM))
+        };
+        match self.0.keychain.ask(check).await {
             Ok(()) => Ok(true),
             Err(KeychainError::Absent) => Ok(false),
             Err(error) => Err(locked(error)),
@@ -126,7 +114,7 @@ impl Slot {
             grant,
             place: TokenStorage::Keychain,
             revision: String::new(),
-            source: Source::MemoryOnly,
+            is_stored: false,
         };
         trial.lock().insert(self.file.clone(), Arc::new(saved_grant));
         TokenStorage::Keychain
@@ -150,9 +138,7 @@ impl Slot {
         let Some(Record { revision, content, .. }) = self.file.read().await? else {
             return Ok(None);
         };
-        if let Some(saved_grant) =
-            self.cached().filter(|saved_grant| saved_grant.revision == revision)
-        {
+        if let Some(saved_grant) = self.cached().filter(|it| it.revision == revision) {
             return Ok(Some(saved_grant));
         }
         let (grant, place) = match content {
@@ -161,14 +147,18 @@ impl Slot {
         };
         Ok(grant.map(|grant| {
             self.report_secrets(grant.secrets());
-            self.remember(SavedGrant { grant, place, revision, source: Source::Stored })
+            self.remember(SavedGrant { grant, place, revision, is_stored: true })
         }))
+    }
+
+    pub async fn tokens(&self) -> Result<Option<Tokens>, Problem> {
+        Ok(self.load().await?.and_then(|saved_grant| saved_grant.grant.tokens.clone()))
     }
 
     /// Bypasses the cache, since a process may have died between writing the keychain and the
     /// record.
     pub async fn reload(&self, _: &Lock) -> Result<Option<Arc<SavedGrant>>, Problem> {
-        if self.cached().is_some_and(|saved_grant| saved_grant.source == Source::Stored) {
+        if self.cached().is_some_and(|saved_grant| saved_grant.is_stored) {
             self.vault.cache.lock().remove(&self.file);
         }
         self.load().await
@@ -215,7 +205,7 @@ impl Slot {
         };
         if saved.log_error("save a refreshed token").is_none() {
             let revision = earlier.revision.clone();
-            self.remember(SavedGrant { grant, place, revision, source: Source::MemoryOnly });
+            self.remember(SavedGrant { grant, place, revision, is_stored: false });
         }
     }
 
@@ -232,18 +222,12 @@ impl Slot {
         grant: Grant,
         place: TokenStorage,
     ) -> Result<TokenStorage, Problem> {
-        let content = match place {
-            TokenStorage::Keychain => Content::Keychain,
-            TokenStorage::File { .. } => Content::File { grant: Box::new(grant.clone()) },
-        };
+        let content = Content::of(&grant, &place);
         let revision = CsrfToken::new_random().into_secret();
-        self.file
-            .write(Record { revision: revision.clone(), item: self.file.item().await?, content })
-            .await?;
-        Ok(self
-            .remember(SavedGrant { grant, place, revision, source: Source::Stored })
-            .place
-            .clone())
+        let item = self.file.item().await?;
+        self.file.write(Record { revision: revision.clone(), item, content }).await?;
+        self.remember(SavedGrant { grant, place: place.clone(), revision, is_stored: true });
+        Ok(place)
     }
 
     async fn read_keychain(&self) -> Result<Option<Grant>, Problem> {

@@ -20,7 +20,6 @@ pub struct ConnectionCache {
 }
 
 /// If this file is missing or damaged, connecting only takes one more attempt.
-#[derive(Clone)]
 pub struct ConnectionCacheFile(PathBuf);
 
 impl ConnectionCacheFile {

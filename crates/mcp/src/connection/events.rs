@@ -2,10 +2,9 @@
 
 use hermes_protocol::{Problem, shortened};
 use rmcp::ServiceError;
-use rmcp::model::{ClientRequest, CustomRequest};
 use serde_json::{Value, json};
 
-use super::{Connection, failure};
+use super::{Connection, failure, wire};
 use crate::listing::clean_strings;
 
 /// Errors that a retry cannot fix: invalid parameters, not found, forbidden and unsupported. Two
@@ -24,8 +23,7 @@ impl Connection {
     /// Fails with `SubscriptionEnded` when asking again would not help.
     pub async fn event_request(&self, method: &str, params: Value) -> Result<Value, Problem> {
         let url = params["delivery"]["url"].as_str().unwrap_or_default().to_owned();
-        let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
-        let error = match self.peer.send_request(request).await {
+        let error = match self.peer.send_request(wire::request(method, params)).await {
             Ok(result) => return Ok(json!(result)),
             Err(ServiceError::McpError(error)) => error,
             Err(error) => return Err(failure::of_request(error, &self.host.log)),

@@ -38,8 +38,8 @@ impl From<HttpError> for Failure {
     }
 }
 
-pub fn closed() -> Problem {
-    Problem::ServerClosed
+pub fn needs_sign_in(problem: &Problem) -> bool {
+    matches!(problem, Problem::SignInNeeded { .. } | Problem::ProviderSignInNeeded { .. })
 }
 
 pub fn of_handshake(error: ClientInitializeError, log: &ServerLog) -> Failure {
@@ -48,7 +48,7 @@ pub fn of_handshake(error: ClientInitializeError, log: &ServerLog) -> Failure {
             Some(error) => error.clone().into(),
             None => of_transport(&error, log).into(),
         },
-        ClientInitializeError::ConnectionClosed(_) => closed().into(),
+        ClientInitializeError::ConnectionClosed(_) => Problem::ServerClosed.into(),
         ClientInitializeError::LegacyFallbackFailed { fallback, .. } => {
             of_handshake(*fallback, log)
         }
@@ -64,26 +64,15 @@ pub fn of_handshake(error: ClientInitializeError, log: &ServerLog) -> Failure {
 pub fn of_request(error: ServiceError, log: &ServerLog) -> Problem {
     match error {
         ServiceError::TransportSend(error) => of_transport(&error, log),
-        ServiceError::TransportClosed => closed(),
+        ServiceError::TransportClosed => Problem::ServerClosed,
         other => Problem::ServerProtocol { detail: detail(&other.to_string(), log) },
     }
 }
 
-/// Whether the server is known not to have acted on the request.
-pub fn was_not_processed(error: &ServiceError) -> bool {
-    let ServiceError::TransportSend(error) = error else { return false };
-    http_error(error).is_some_and(|error| !matches!(error, HttpError::Lost(_)))
-}
-
-/// Whether the request failed before any connection was made.
-pub fn was_never_sent(error: &ServiceError) -> bool {
-    let ServiceError::TransportSend(error) = error else { return false };
-    matches!(http_error(error), Some(HttpError::NotProcessed(Problem::Unreachable { .. })))
-}
-
-/// Whether a failed ping means that the connection is of no more use.
-pub fn is_fatal(error: &ServiceError) -> bool {
-    !matches!(error, ServiceError::TransportSend(error) if matches!(http_error(error), Some(HttpError::RetryLater(_))))
+/// Why a request over HTTP failed, if that is what `error` is.
+pub fn over_http(error: &ServiceError) -> Option<&HttpError> {
+    let ServiceError::TransportSend(error) = error else { return None };
+    http_error(error)
 }
 
 /// rmcp reports a response stream that broke off as if the server had sent an error.
@@ -101,7 +90,7 @@ fn http_error(error: &DynamicTransportError) -> Option<&HttpError> {
 fn of_transport(error: &DynamicTransportError, log: &ServerLog) -> Problem {
     match http_error(error) {
         Some(error) => error.problem().clone(),
-        None if error.error.is::<std::io::Error>() => closed(),
+        None if error.error.is::<std::io::Error>() => Problem::ServerClosed,
         None => Problem::ServerProtocol { detail: detail(&error.error.to_string(), log) },
     }
 }

@@ -7,15 +7,15 @@ use hermes_protocol::{
     Field, FieldKind, Problem, PromptCommand, Resource, ToolOutcome, ToolOutput,
 };
 use rmcp::ServiceError;
-use rmcp::model::{ClientRequest, CustomRequest};
 use serde_json::{Map, Value, json};
 
 use super::calls::Origin;
 use super::requests::NoResult;
-use super::{Connection, failure};
+use super::{Connection, failure, wire};
 use crate::content::{self, Content, items, string};
 use crate::listing::{Listing, clean_strings, redact_strings};
 use crate::names::command_prefix;
+use crate::supervisor::Change;
 use crate::utility::Utility;
 
 const MAX_PAGES: usize = 200;
@@ -38,9 +38,10 @@ impl Connection {
         (items, digests.filter(|(name, _)| self.host.log.redact(name) == *name).collect())
     }
 
-    /// Schedules a new read of the tool list, which is done by the next turn at the latest.
-    pub fn mark_stale(&self) {
+    /// Has the tool list read again at once. The next turn waits for it.
+    pub fn refresh(&self) {
         self.handler.mark_stale();
+        self.handler.refresh_now.notify_one();
     }
 
     /// Waits until every change notice so far has led to a new read of the list, or to a failure.
@@ -67,7 +68,7 @@ impl Connection {
         let listing = Arc::new(Listing::of(own, &utilities, &self.host.log));
         (self.host.on_listed)(&listing);
         *self.listing.lock() = listing;
-        (self.host.on_change)();
+        (self.host.on_change)(Change::Servers);
         Ok(())
     }
 
@@ -92,13 +93,11 @@ impl Connection {
         let mut params = json!({});
         let mut bytes = 0;
         for _ in 0..MAX_PAGES {
-            let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
-            let mut page = match self.peer.send_request(request).await {
+            let mut page = match self.peer.send_request(wire::request(method, params)).await {
                 Ok(page) => json!(page),
                 Err(ServiceError::McpError(error)) => {
-                    return Err(Problem::ServerRefused {
-                        detail: self.host.log.redact(&error.message),
-                    });
+                    let detail = self.host.log.redact(&error.message);
+                    return Err(Problem::ServerRefused { detail });
                 }
                 Err(error) => return Err(failure::of_request(error, &self.host.log)),
             };
@@ -227,12 +226,9 @@ impl Connection {
                     .await
             }
         };
-        if let (
-            Err(NoResult::NotProcessed(
-                problem @ (Problem::SignInNeeded { .. } | Problem::ProviderSignInNeeded { .. }),
-            )),
-            Some(context),
-        ) = (&output, origin.context)
+        if let Err(NoResult::NotProcessed(problem)) = &output
+            && failure::needs_sign_in(problem)
+            && let Some(context) = origin.context
         {
             context.caller.notice(problem.clone());
         }

@@ -9,7 +9,7 @@ use rmcp::model::{
 use rmcp::service::{InboundStreamOrigin, NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleClient, Service};
 use serde_json::{Value, json};
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 use super::Capabilities;
 use super::calls::Calls;
@@ -28,6 +28,8 @@ pub struct HandlerState {
     pub announced: watch::Sender<u64>,
     /// The value of `announced` when the tool list was last read.
     pub caught_up: watch::Sender<u64>,
+    /// Ends the wait for more notices, when we want the list ourselves.
+    pub refresh_now: Notify,
     pub log: Arc<ServerLog>,
 }
 
@@ -46,6 +48,7 @@ impl Handler {
             inputs: Inputs::new(capabilities, log.clone()),
             announced: watch::Sender::new(0),
             caught_up: watch::Sender::new(0),
+            refresh_now: Notify::new(),
             log,
         }))
     }

@@ -60,10 +60,8 @@ impl Inputs {
                     sample.unwrap_or_else(|| Err("the call is over".to_owned()))
                 };
                 sample.await.map_err(|reason| {
-                    let reason = self
-                        .log
-                        .write(LogSource::Hermes, &format!("Sampling was refused: {reason}."));
-                    ErrorData::new(REFUSED, reason, None)
+                    let text = format!("Sampling was refused: {reason}.");
+                    ErrorData::new(REFUSED, self.log.write(LogSource::Hermes, &text), None)
                 })
             }
             (method, _) => {

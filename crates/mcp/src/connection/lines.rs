@@ -8,6 +8,9 @@ const OUTLINE_BYTES: usize = 4096;
 pub struct Lines<R> {
     reader: BufReader<R>,
     limit: usize,
+    /// The line so far. It is kept here, so that a read can be cancelled.
+    bytes: Vec<u8>,
+    overflow: Option<Outline>,
 }
 
 pub struct Line {
@@ -19,12 +22,17 @@ pub struct Line {
 
 impl<R: AsyncRead + Unpin> Lines<R> {
     pub fn new(reader: R, limit: usize) -> Self {
-        Self { reader: BufReader::with_capacity(64 * 1024, reader), limit }
+        let reader = BufReader::with_capacity(64 * 1024, reader);
+        Self { reader, limit, bytes: Vec::new(), overflow: None }
+    }
+
+    /// Whether the next line has arrived whole.
+    pub fn has_line(&self) -> bool {
+        self.reader.buffer().contains(&b'\n')
     }
 
     pub async fn next(&mut self) -> Option<Line> {
-        let mut bytes = Vec::new();
-        let mut overflow: Option<Outline> = None;
+        let Self { bytes, overflow, .. } = self;
         loop {
             let available = self.reader.fill_buf().await.unwrap_or_default();
             if available.is_empty() && bytes.is_empty() {
@@ -35,13 +43,14 @@ impl<R: AsyncRead + Unpin> Lines<R> {
             let (kept, excess) = piece.split_at(piece.len().min(self.limit - bytes.len()));
             bytes.extend_from_slice(kept);
             if !excess.is_empty() {
-                overflow.get_or_insert_with(|| Outline::of(&bytes)).extend(excess);
+                overflow.get_or_insert_with(|| Outline::of(bytes)).extend(excess);
             }
             let used = piece.len();
             let finished = end.is_some() || available.is_empty();
             self.reader.consume(used + usize::from(end.is_some()));
             if finished {
-                return Some(Line { text: String::from_utf8_lossy(&bytes).into_owned(), overflow });
+                let text = String::from_utf8_lossy(&std::mem::take(bytes)).into_owned();
+                return Some(Line { text, overflow: overflow.take() });
             }
         }
     }
@@ -53,7 +62,7 @@ impl<R: AsyncRead + Unpin> Lines<R> {
 pub struct Outline {
     kept: Vec<u8>,
     depth: usize,
-    place: ScanState,
+    state: ScanState,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -74,14 +83,14 @@ impl Outline {
     pub fn extend(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             let before = self.depth;
-            match (self.place, byte) {
+            match (self.state, byte) {
                 (ScanState::Structure, b'{' | b'[') => self.depth += 1,
                 (ScanState::Structure, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
                 (ScanState::Structure, b'"') | (ScanState::Escape, _) => {
-                    self.place = ScanState::String
+                    self.state = ScanState::String
                 }
-                (ScanState::String, b'\\') => self.place = ScanState::Escape,
-                (ScanState::String, b'"') => self.place = ScanState::Structure,
+                (ScanState::String, b'\\') => self.state = ScanState::Escape,
+                (ScanState::String, b'"') => self.state = ScanState::Structure,
                 _ => {}
             }
             let is_top = before.min(self.depth) <= 1 && before.max(self.depth) >= 1;

@@ -9,6 +9,7 @@ mod handler;
 mod http;
 mod inputs;
 mod lines;
+mod printed;
 mod requests;
 mod sampling;
 mod sandbox;
@@ -38,6 +39,7 @@ use self::session::Session;
 use crate::listing::Listing;
 use crate::log::ServerLog;
 use crate::pins::Pins;
+use crate::supervisor::OnChange;
 
 /// How long to wait for a step that is optional: a cancel notice, a goodbye or an exit code.
 const GRACE_PERIOD: Duration = Duration::from_secs(2);
@@ -79,7 +81,7 @@ pub struct Host {
     pub pins: Arc<Pins>,
     pub on_listed: OnListed,
     /// Called when the tool list or the state of the sign-in changes.
-    pub on_change: Arc<dyn Fn() + Send + Sync>,
+    pub on_change: OnChange,
 }
 
 impl Host {
@@ -100,6 +102,15 @@ impl Host {
     }
 }
 
+/// Gives up on a server's answer after `limit`.
+pub async fn within<T>(
+    limit: Duration,
+    request: impl Future<Output = Result<T, Problem>>,
+) -> Result<T, Problem> {
+    let slow = Problem::ServerSlow { seconds: limit.as_secs() };
+    tokio::time::timeout(limit, request).await.unwrap_or(Err(slow))
+}
+
 /// One way to open a connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -118,8 +129,10 @@ pub async fn serve(
     on_connected: &(dyn Fn(Arc<Connection>) + Send + Sync),
 ) -> Result<(), Problem> {
     let result = try_handshakes(target, host, stop, on_connected).await;
-    let ending = result.as_ref().map_or_else(Problem::to_string, |()| "Stopped.".to_owned());
-    host.log.note(ending.lines().next().unwrap_or_default());
+    match &result {
+        Ok(()) => host.log.note("Stopped."),
+        Err(problem) => host.log.note_problem("", problem),
+    }
     result
 }
 
@@ -148,25 +161,32 @@ async fn try_handshakes(
             });
             on_connected(connection);
         };
-        let may_fall_back = handshakes[index..].contains(&Handshake::Initialize);
-        let session = Session::new(target, host, stop, (*handshake, may_fall_back), &remember)?;
-        let failure = match attempt(&session).await {
-            Ok(()) => return Ok(()),
-            Err(failure) => failure,
+        let session = Session {
+            target,
+            host,
+            stop,
+            handshake: *handshake,
+            http: match &target.launch {
+                Launch::Http(remote) => Some(HttpClient::new(remote, target, host)?),
+                Launch::Stdio { .. } => None,
+            },
+            may_fall_back: handshakes[index..].contains(&Handshake::Initialize),
+            on_connected: &remember,
+            connected: Default::default(),
+            ended: Arc::default(),
         };
+        let Err(failure) = attempt(&session).await else { return Ok(()) };
         match failure {
             _ if session.has_connected() => return Err(session.end_with(failure.into_problem())),
             Failure::Refused(problem) => drop(first_refusal.get_or_insert(problem)),
             // Some older servers exit at a first message that is not `initialize`.
             Failure::Other(Problem::ServerExited { .. })
-                if *handshake == Handshake::Discover && may_fall_back => {}
-            Failure::Other(
-                problem @ (Problem::SignInNeeded { .. } | Problem::ProviderSignInNeeded { .. }),
-            ) => return Err(problem),
+                if *handshake == Handshake::Discover && session.may_fall_back => {}
+            Failure::Other(problem) if failure::needs_sign_in(&problem) => return Err(problem),
             Failure::Other(problem) => return Err(first_refusal.unwrap_or(problem)),
         }
     }
-    Err(first_refusal.unwrap_or_else(failure::closed))
+    Err(first_refusal.unwrap_or(Problem::ServerClosed))
 }
 
 fn default_handshakes(target: &Target) -> Vec<Handshake> {

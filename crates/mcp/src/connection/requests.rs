@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use hermes_protocol::{Problem, SignIn, ToolOutcome, ToolOutput};
+use hermes_protocol::{Problem, ToolOutcome, ToolOutput};
 use parking_lot::Mutex;
-use rmcp::model::{ClientRequest, CustomRequest};
 use rmcp::service::{PeerRequestOptions, RequestHandle, RunningService};
-use rmcp::{Peer, RoleClient, ServiceError};
+use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
 use serde_json::{Map, Value, json};
 use tokio::sync::SetOnce;
 use tokio::time::{sleep, timeout};
@@ -15,8 +14,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::calls::{Call, Origin};
 use super::handler::Handler;
+use super::http::HttpError;
 use super::session::Session;
-use super::{GRACE_PERIOD, Handshake, Host, HttpClient, failure};
+use super::{GRACE_PERIOD, Handshake, Host, HttpClient, failure, wire};
 use crate::listing::Listing;
 
 const MAX_ROUNDS: usize = 32;
@@ -36,8 +36,8 @@ pub struct Connection {
     pub(super) listed: Mutex<String>,
     pub(super) peer: Peer<RoleClient>,
     pub(super) handler: Handler,
-    pub(super) host: Host,
-    http: Option<HttpClient>,
+    pub host: Host,
+    pub http: Option<HttpClient>,
     ended: Arc<SetOnce<Problem>>,
 }
 
@@ -60,9 +60,8 @@ impl Connection {
     pub(super) fn new(
         service: &RunningService<RoleClient, Handler>,
         session: &Session<'_>,
-        ended: Arc<SetOnce<Problem>>,
     ) -> Result<Self, Problem> {
-        let info = service.peer_info().ok_or_else(failure::closed)?;
+        let info = service.peer_info().ok_or(Problem::ServerClosed)?;
         let name = info.server_info.as_ref().map(|it| format!("{} {}", it.name, it.version));
         let tools = info.capabilities.tools.as_ref();
         Ok(Self {
@@ -84,17 +83,8 @@ impl Connection {
             handler: service.service().clone(),
             host: session.host.clone(),
             http: session.http.clone(),
-            ended,
+            ended: session.ended.clone(),
         })
-    }
-
-    pub fn sign_in(&self) -> SignIn {
-        self.http.as_ref().map_or(SignIn::NotUsed, HttpClient::sign_in)
-    }
-
-    /// The next response shows whether we are signed in.
-    pub fn recheck_sign_in(&self) {
-        self.http.iter().for_each(HttpClient::recheck_sign_in);
     }
 
     pub fn is_closed(&self) -> bool {
@@ -162,11 +152,8 @@ impl Connection {
             let mut responses = Map::new();
             for (key, request) in result["inputRequests"].as_object().into_iter().flatten() {
                 let answer = self.handler.inputs.answer(request, std::slice::from_ref(call)).await;
-                let answer = answer.map_err(|error| {
-                    NoResult::Refused(format!(
-                        "It needs input that we did not give: {}",
-                        error.message
-                    ))
+                let answer = answer.map_err(|ErrorData { message, .. }| {
+                    NoResult::Refused(format!("It needs input that we did not give: {message}"))
                 })?;
                 responses.insert(key.clone(), answer);
             }
@@ -185,11 +172,10 @@ impl Connection {
         call: &Call,
         pending: &mut Option<RequestHandle<RoleClient>>,
     ) -> Result<Value, ServiceError> {
-        let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
         let handle = {
             let _sending = self.handler.calls.sending.lock().await;
-            let sent =
-                self.peer.send_request_with_option(request, PeerRequestOptions::no_options());
+            let options = PeerRequestOptions::no_options();
+            let sent = self.peer.send_request_with_option(wire::request(method, params), options);
             let handle = pending.insert(sent.await?);
             call.begin_round(handle.id.clone(), handle.progress_token.clone());
             handle
@@ -206,18 +192,18 @@ impl Connection {
             ServiceError::TransportClosed => NoResult::Lost(self.cause_of_end().await),
             ServiceError::McpError(error) if failure::is_lost_stream(&error) => {
                 self.http.iter().for_each(HttpClient::report_failure);
-                NoResult::Lost(failure::closed())
+                NoResult::Lost(Problem::ServerClosed)
             }
             ServiceError::McpError(error) => {
                 NoResult::Refused(log.redact(&format!("Error {}: {}", error.code.0, error.message)))
             }
-            error if failure::was_never_sent(&error) => {
-                NoResult::Unsent(failure::of_request(error, log))
-            }
-            error if failure::was_not_processed(&error) => {
-                NoResult::NotProcessed(failure::of_request(error, log))
-            }
-            error => NoResult::Lost(failure::of_request(error, log)),
+            error => match failure::over_http(&error) {
+                Some(HttpError::NotProcessed(it @ Problem::Unreachable { .. })) => {
+                    NoResult::Unsent(it.clone())
+                }
+                Some(HttpError::Lost(_)) | None => NoResult::Lost(failure::of_request(error, log)),
+                Some(rejected) => NoResult::NotProcessed(rejected.problem().clone()),
+            },
         }
     }
 

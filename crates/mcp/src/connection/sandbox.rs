@@ -7,12 +7,11 @@ use std::time::Duration;
 use hermes_config::{Grants, INSTALLS, user_home};
 use hermes_platform::process::{Checkout, Download, Program, Sandbox, SearchPath, run_to_end_in};
 use hermes_protocol::{LogSource, Problem};
-use parking_lot::Mutex;
 
 use super::Host;
+use super::printed::Printed;
 use crate::names::{digest_of, file_name};
 
-const LINES_IN_ERROR: usize = 12;
 const LOCK_PAUSE: Duration = Duration::from_millis(100);
 const KEYS_IN_HOME: [&str; 5] = [
     ".hermes",
@@ -97,13 +96,15 @@ impl Host {
         }
         let _usually_absent = fs::remove_file(&done);
         self.log.note("Downloading it, with the network but none of your files.");
-        let lines = Mutex::new(Vec::new());
-        let on_line = |text: &str| lines.lock().push(self.log.write(LogSource::Stderr, text));
+        let printed = Printed::new(&self.log, LogSource::Stderr);
+        let on_line = |text: &str| {
+            printed.add(text);
+            printed.write(false);
+        };
         match run_to_end_in(Some(sandbox), program, path, &on_line).await? {
             Some(0) => fs::write(&done, "").map_err(unwritable),
             exit_code => {
-                let lines = lines.into_inner();
-                let output = lines[lines.len().saturating_sub(LINES_IN_ERROR)..].join("\n");
+                let output = printed.last_lines();
                 let command = program.command.to_owned();
                 let failure = Sandbox::failure_in(&output);
                 Err(failure.unwrap_or(Problem::InstallFailed { command, exit_code, output }))

@@ -4,9 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use hermes_config::Launch;
 use hermes_protocol::Problem;
-use rmcp::model::{ClientRequest, CustomRequest, ProtocolVersion, SubscriptionFilter};
+use rmcp::model::{ProtocolVersion, SubscriptionFilter};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
 use rmcp::transport::Transport;
 use rmcp::{RoleClient, ServiceError};
@@ -17,8 +16,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::failure::{self, Failure};
 use super::handler::Handler;
-use super::wire::Tap;
-use super::{Connection, GRACE_PERIOD, Handshake, Host, HttpClient, Target};
+use super::http::HttpError;
+use super::wire::{self, Tap};
+use super::{Connection, GRACE_PERIOD, Handshake, Host, HttpClient, Target, within};
 
 /// A burst of `list_changed` notices is over after a gap this long, or after `MAX_BURST`.
 const BURST_GAP: Duration = Duration::from_millis(500);
@@ -28,8 +28,6 @@ const LIST_ATTEMPTS: usize = 3;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_LISTEN_PAUSE: Duration = Duration::from_secs(60);
 
-type OnConnected<'a> = &'a (dyn Fn(Arc<Connection>) + Send + Sync);
-
 pub struct Session<'a> {
     pub target: &'a Target,
     pub host: &'a Host,
@@ -37,39 +35,13 @@ pub struct Session<'a> {
     pub handshake: Handshake,
     pub http: Option<HttpClient>,
     /// Whether a server that is silent on `server/discover` is sent `initialize` next.
-    may_fall_back: bool,
-    on_connected: OnConnected<'a>,
-    connected: AtomicBool,
-    ended: Arc<SetOnce<Problem>>,
+    pub may_fall_back: bool,
+    pub on_connected: &'a (dyn Fn(Arc<Connection>) + Send + Sync),
+    pub connected: AtomicBool,
+    pub ended: Arc<SetOnce<Problem>>,
 }
 
-impl<'a> Session<'a> {
-    pub fn new(
-        target: &'a Target,
-        host: &'a Host,
-        stop: &'a CancellationToken,
-        (handshake, may_fall_back): (Handshake, bool),
-        on_connected: OnConnected<'a>,
-    ) -> Result<Self, Problem> {
-        let http = match &target.launch {
-            Launch::Http(remote) => Some(HttpClient::new(remote, target, host)?),
-            Launch::Stdio { .. } => None,
-        };
-        let connected = AtomicBool::new(false);
-        let ended = Arc::default();
-        Ok(Self {
-            target,
-            host,
-            stop,
-            handshake,
-            http,
-            may_fall_back,
-            on_connected,
-            connected,
-            ended,
-        })
-    }
-
+impl Session<'_> {
     pub fn has_connected(&self) -> bool {
         self.connected.load(Ordering::Relaxed)
     }
@@ -98,7 +70,7 @@ impl<'a> Session<'a> {
         let mut closed = std::pin::pin!(service.waiting());
         let result = tokio::select! {
             () = self.stop.cancelled() => Ok(()),
-            _ = &mut closed => return Err(failure::closed().into()),
+            _ = &mut closed => return Err(Problem::ServerClosed.into()),
             problem = self.keep_alive(&connection) => Err(self.end_with(problem).into()),
             never = follow_tools(&connection) => never,
             never = listen(&connection) => never,
@@ -124,7 +96,7 @@ impl<'a> Session<'a> {
         let handler = Handler::new(self.target.capabilities.clone(), log.clone());
         let service = handler.serve_with_lifecycle(Tap { transport, log: log.clone() }, lifecycle);
         let service = service.await.map_err(|error| failure::of_handshake(error, log))?;
-        let connection = Connection::new(&service, self, self.ended.clone())?;
+        let connection = Connection::new(&service, self)?;
         connection.list_tools().await.map_err(|problem| match problem {
             Problem::ServerRefused { detail }
             | Problem::ServerProtocol { detail }
@@ -140,14 +112,13 @@ impl<'a> Session<'a> {
         let Some(http) = &self.http else { return std::future::pending().await };
         loop {
             let _ = timeout(self.target.keepalive, http.wait_for_failure()).await;
-            let method = if connection.handshake == Handshake::Discover {
-                "server/discover"
-            } else {
-                "ping"
-            };
-            let ping = ClientRequest::CustomRequest(CustomRequest::new(method, Some(json!({}))));
+            let is_stateless = connection.handshake == Handshake::Discover;
+            let ping =
+                wire::request(if is_stateless { "server/discover" } else { "ping" }, json!({}));
             let failure = match timeout(REQUEST_TIMEOUT, connection.peer.send_request(ping)).await {
-                Ok(Err(error @ ServiceError::TransportSend(_))) if failure::is_fatal(&error) => {
+                Ok(Err(error @ ServiceError::TransportSend(_)))
+                    if !matches!(failure::over_http(&error), Some(HttpError::RetryLater(_))) =>
+                {
                     Some(failure::of_request(error, &self.host.log))
                 }
                 Ok(_) => None,
@@ -172,16 +143,16 @@ async fn follow_tools<T>(connection: &Connection) -> T {
         let read = *handler.caught_up.borrow();
         let _ = notices.wait_for(|count| *count > read).await.map(drop);
         let burst = async { while timeout(BURST_GAP, notices.changed()).await.is_ok() {} };
-        let _ = timeout(MAX_BURST, burst).await;
+        tokio::select! {
+            _ = timeout(MAX_BURST, burst) => {}
+            () = handler.refresh_now.notified() => {}
+        }
         for _ in 0..LIST_ATTEMPTS {
             let count = *notices.borrow_and_update();
-            let slow = Problem::ServerSlow { seconds: REQUEST_TIMEOUT.as_secs() };
-            let result =
-                timeout(REQUEST_TIMEOUT, connection.list_tools()).await.unwrap_or(Err(slow));
+            let result = within(REQUEST_TIMEOUT, connection.list_tools()).await;
             handler.caught_up.send_replace(count);
             let Err(problem) = result else { break };
-            let text = format!("The tool list could not be read again: {problem}");
-            handler.log.note(&text);
+            handler.log.note_problem("The tool list could not be read again: ", &problem);
             sleep(GRACE_PERIOD).await;
         }
     }

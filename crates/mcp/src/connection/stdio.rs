@@ -1,12 +1,10 @@
 //! A server that is our child, spoken to in lines of JSON.
 
-use std::collections::VecDeque;
 use std::io;
 use std::sync::Arc;
 
 use hermes_platform::process::{Child, Program, Sandbox, SearchPath};
 use hermes_protocol::{LogSource, Problem};
-use parking_lot::Mutex;
 use rmcp::RoleClient;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
@@ -17,18 +15,16 @@ use tokio::sync::mpsc::error::TrySendError;
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::failure::{self, Failure};
+use super::failure::Failure;
 use super::lines::{Line, Lines};
+use super::printed::Printed;
 use super::session::Session;
 use super::{GRACE_PERIOD, wire};
 use crate::log::ServerLog;
 
 const MAX_STDERR_LINE_BYTES: usize = 64 * 1024;
-const STDERR_LINES_IN_ERROR: usize = 12;
 /// A server that goes on asking, and never reads the answers, would otherwise fill our memory.
 const MAX_UNREAD_MESSAGES: usize = 1024;
-
-type LastLines = Arc<Mutex<VecDeque<String>>>;
 
 pub async fn serve(
     program: &Program<'_>,
@@ -47,10 +43,10 @@ pub async fn serve(
     let (mut child, pipes) = Child::start_in(sandbox.as_ref(), program, path)?;
     log.note(&format!("Started {}.", program.command));
 
-    let last_lines = LastLines::default();
+    let printed = Arc::new(Printed::new(log, LogSource::Stderr));
     let (outgoing, to_write) = mpsc::channel(MAX_UNREAD_MESSAGES);
     let (read, incoming) = mpsc::channel(16);
-    let stderr = spawn(read_stderr(pipes.stderr, log.clone(), last_lines.clone()));
+    let stderr = spawn(read_stderr(pipes.stderr, printed.clone()));
     let _stdout = spawn(read_stdout(pipes.stdout, log.clone(), read));
     let _stdin = spawn(write_stdin(pipes.stdin, to_write));
 
@@ -58,11 +54,13 @@ pub async fn serve(
     let exit_code = tokio::select! {
         result = &mut run => {
             drop(run);
-            let exit = match result == Err(failure::closed().into()) {
+            let exit = match result == Err(Problem::ServerClosed.into()) {
                 true => timeout(GRACE_PERIOD, child.exited()).await.ok(),
                 false => None,
             };
             if session.has_connected() { child.end().await } else { child.interrupt().await }
+            // A held line must come before the note that the server has stopped.
+            printed.write(true);
             let Some(code) = exit else { return result };
             code
         }
@@ -77,7 +75,7 @@ pub async fn serve(
         return Ok(());
     }
     let _ = timeout(GRACE_PERIOD, stderr).await;
-    let stderr = Vec::from(last_lines.lock().clone()).join("\n");
+    let stderr = printed.last_lines();
     let unstarted = sandbox.and_then(|sandbox| {
         let hidden = || session.host.hidden_folder(&sandbox, program);
         Sandbox::failure_in(&stderr).or_else(|| hidden().filter(|_| !session.has_connected()))
@@ -132,18 +130,10 @@ async fn write_stdin(mut stdin: ChildStdin, mut lines: mpsc::Receiver<Vec<u8>>) 
     }
 }
 
-async fn read_stderr(stderr: ChildStderr, log: Arc<ServerLog>, last_lines: LastLines) {
+async fn read_stderr(stderr: ChildStderr, printed: Arc<Printed>) {
     let mut lines = Lines::new(stderr, MAX_STDERR_LINE_BYTES);
-    while let Some(line) = lines.next().await {
-        if line.text.trim().is_empty() {
-            continue;
-        }
-        let kept = log.write(LogSource::Stderr, &line.text);
-        let mut last_lines = last_lines.lock();
-        if last_lines.len() == STDERR_LINES_IN_ERROR {
-            last_lines.pop_front();
-        }
-        last_lines.push_back(kept);
+    while let Some(line) = printed.next_line(&mut lines).await {
+        printed.add(&line.text);
     }
 }
 
@@ -153,15 +143,16 @@ async fn read_stdout(
     messages: mpsc::Sender<ServerJsonRpcMessage>,
 ) {
     let mut lines = Lines::new(stdout, wire::MAX_MESSAGE_BYTES);
-    while let Some(line) = lines.next().await {
-        for message in messages_in(&line, &log) {
+    let printed = Printed::new(&log, LogSource::Stdout);
+    while let Some(line) = printed.next_line(&mut lines).await {
+        for message in messages_in(&line, &log, &printed) {
             // With nobody listening the pipe is still drained, so that the server can exit.
             let _ = messages.send(message).await;
         }
     }
 }
 
-fn messages_in(line: &Line, log: &ServerLog) -> Vec<ServerJsonRpcMessage> {
+fn messages_in(line: &Line, log: &ServerLog, printed: &Printed) -> Vec<ServerJsonRpcMessage> {
     if let Some(outline) = &line.overflow {
         log.note(&wire::too_large().to_string());
         return wire::in_place_of_oversized(outline).into_iter().collect();
@@ -172,7 +163,7 @@ fn messages_in(line: &Line, log: &ServerLog) -> Vec<ServerJsonRpcMessage> {
     let noise = if messages.is_empty() { &line.text } else { &line.text[..start] };
     let noise = noise.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}');
     if !noise.is_empty() {
-        log.write(LogSource::Stdout, noise);
+        printed.add(noise);
     }
     messages
 }

@@ -4,15 +4,21 @@ use std::sync::Arc;
 
 use hermes_protocol::{Direction, Problem, without_lone_surrogates};
 use rmcp::RoleClient;
-use rmcp::model::{ClientJsonRpcMessage, ErrorCode, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientRequest, CustomRequest, ErrorCode, ServerJsonRpcMessage,
+};
 use rmcp::transport::Transport;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::lines::Outline;
 use crate::log::ServerLog;
 
 const MAX_MESSAGE_MIB: u64 = 10;
 pub const MAX_MESSAGE_BYTES: usize = (MAX_MESSAGE_MIB as usize) << 20;
+
+pub fn request(method: &str, params: Value) -> ClientRequest {
+    ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)))
+}
 
 pub fn too_large() -> Problem {
     Problem::ServerMessageTooLarge { limit_mib: MAX_MESSAGE_MIB }

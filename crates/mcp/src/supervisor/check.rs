@@ -79,19 +79,16 @@ impl Supervisor {
             let listing = connection.listing();
             let pin_status =
                 pins.as_ref().map_or(PinStatus::UNPINNED, |pins| pins.pin_status(entry));
-            let withheld = pins.map(|pins| pins.warnings(&listing, entry)).unwrap_or_default();
+            let mut warnings = config.warnings.clone();
+            warnings.extend(listing.warnings_for(&config.name, entry));
+            warnings.extend(pins.iter().flat_map(|pins| pins.warnings(&listing, entry)));
             let check = ServerCheck {
                 name: config.name.clone(),
                 implementation: connection.implementation.clone(),
                 protocol_version: connection.protocol_version.clone(),
                 duration_ms: began.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
                 tools: tool_views(config, &listing, &pin_status, &self.0.state.lock().names()),
-                warnings: [
-                    config.warnings.clone(),
-                    listing.warnings_for(&config.name, entry),
-                    withheld,
-                ]
-                .concat(),
+                warnings,
             };
             Ok(((check, listing), own))
         };
@@ -116,17 +113,14 @@ impl Supervisor {
         target: &Target,
     ) -> Result<Option<(Arc<Connection>, Lease)>, Problem> {
         let desired = Ok(target.clone());
-        let is_starting = |state: &State| {
-            let run = state.server(name).ok().and_then(|server| server.run_for(&desired));
-            run.is_some_and(|run| matches!(run.phase, Phase::Connecting | Phase::Overdue(_)))
+        let run_if = |state: &State, fits: fn(&Phase) -> bool| {
+            let run = state.server(name).ok()?.run_for(&desired)?;
+            fits(&run.phase).then_some(run.id)
         };
-        self.wait_until(|state| !is_starting(state)).await;
-        let usable = {
-            let state = self.0.state.lock();
-            let run = state.server(name).ok().and_then(|server| server.run_for(&desired));
-            run.filter(|run| matches!(run.phase, Phase::Connected(_) | Phase::Asleep(_)))
-                .map(|run| run.id)
-        };
+        let is_starting = |phase: &Phase| matches!(phase, Phase::Connecting | Phase::Overdue(_));
+        let is_usable = |phase: &Phase| matches!(phase, Phase::Connected(_) | Phase::Asleep(_));
+        self.wait_until(|state| run_if(state, is_starting).is_none()).await;
+        let usable = run_if(&self.0.state.lock(), is_usable);
         let Some(run) = usable else { return Ok(None) };
         // The check has a time limit of its own.
         let (connection, lease) = self.wake_and_connect(name, run, Duration::MAX).await?;

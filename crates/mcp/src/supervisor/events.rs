@@ -5,19 +5,18 @@ use std::time::Duration;
 
 use hermes_protocol::Problem;
 use serde_json::Value;
-use tokio::time::timeout;
 
 use super::Supervisor;
+use crate::connection::within;
 
 /// This is well above the time for which we let a server hold a poll.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
-const SLOW: Problem = Problem::ServerSlow { seconds: REQUEST_TIMEOUT.as_secs() };
 
 impl Supervisor {
     /// The event types as the server describes them. Each has a `name`.
     pub async fn event_types(&self, server: &str, folder: &Path) -> Result<Vec<Value>, Problem> {
         let (connection, _, _lease) = self.connection_of(server, folder).await?;
-        timeout(REQUEST_TIMEOUT, connection.event_types()).await.unwrap_or(Err(SLOW))
+        within(REQUEST_TIMEOUT, connection.event_types()).await
     }
 
     /// Fails with `SubscriptionEnded` when asking again would not help.
@@ -29,8 +28,6 @@ impl Supervisor {
         params: Value,
     ) -> Result<Value, Problem> {
         let (connection, _, _lease) = self.connection_of(server, folder).await?;
-        timeout(REQUEST_TIMEOUT, connection.event_request(method, params))
-            .await
-            .unwrap_or(Err(SLOW))
+        within(REQUEST_TIMEOUT, connection.event_request(method, params)).await
     }
 }

@@ -6,14 +6,13 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use hermes_config::ServerEntry;
-use hermes_protocol::{FieldValues, LogError, Problem, PromptCommand, Resource, ToolDetail};
-use tokio::time::timeout;
+use hermes_protocol::{FieldValues, Problem, PromptCommand, Resource, ToolDetail};
 
 use super::run::{Run, RunId};
 use super::server::Server;
 use super::sleep::Lease;
 use super::{State, Supervisor};
-use crate::connection::{Connection, Origin};
+use crate::connection::{Connection, Origin, within};
 use crate::content::Content;
 use crate::form;
 use crate::listing::Listing;
@@ -38,8 +37,7 @@ impl Supervisor {
 
     pub async fn resources(&self, server: &str, folder: &Path) -> Result<Vec<Resource>, Problem> {
         let (connection, _, _lease) = self.connection_of(server, folder).await?;
-        let slow = Problem::ServerSlow { seconds: RESOURCE_LIST_TIMEOUT.as_secs() };
-        timeout(RESOURCE_LIST_TIMEOUT, connection.resources()).await.unwrap_or(Err(slow))
+        within(RESOURCE_LIST_TIMEOUT, connection.resources()).await
     }
 
     pub async fn read_resource(
@@ -76,9 +74,8 @@ impl Supervisor {
         let mut prompts = prompts_of(&connection).await.into_iter();
         let (name, prompt) = prompts.find(|(_, it)| it.command == command).ok_or_else(unknown)?;
         let arguments = form::json_of(&prompt.fields, values)?;
-        Ok(connection
-            .get_prompt(&name, &arguments, Origin { context: None, entry: &entry })
-            .await?)
+        let origin = Origin { context: None, entry: &entry };
+        Ok(connection.get_prompt(&name, &arguments, origin).await?)
     }
 
     async fn find_prompt(&self, command: &str, folder: &Path) -> Option<(String, PromptCommand)> {
@@ -97,10 +94,10 @@ impl Supervisor {
             let is_named = command.is_empty() || command.starts_with(&command_prefix(&name));
             is_named.then(|| (name, run.connection().cloned(), run.cached_offers().cloned()))
         });
-        let lists = sources.into_iter().map(|(server, connection, known)| async move {
+        let lists = sources.into_iter().map(|(server, connection, cached)| async move {
             let prompts = match connection {
                 Some(it) => prompts_of(&it).await.into_iter().map(|(_, prompt)| prompt).collect(),
-                None => known.map(|known| known.prompts.clone()).unwrap_or_default(),
+                None => cached.map(|cached| cached.prompts.clone()).unwrap_or_default(),
             };
             prompts.into_iter().map(move |prompt| (server.clone(), prompt))
         });
@@ -145,9 +142,10 @@ pub async fn prompts_of(connection: &Connection) -> Vec<(String, PromptCommand)>
     if !connection.has_prompts {
         return Vec::new();
     }
-    let slow = Problem::ServerSlow { seconds: PROMPT_LIST_TIMEOUT.as_secs() };
-    let prompts = timeout(PROMPT_LIST_TIMEOUT, connection.prompts()).await.unwrap_or(Err(slow));
-    prompts.log_error("list a server's prompts").unwrap_or_default()
+    let prompts = within(PROMPT_LIST_TIMEOUT, connection.prompts()).await;
+    let note =
+        |it: &Problem| connection.host.log.note_problem("The prompts could not be listed: ", it);
+    prompts.inspect_err(note).unwrap_or_default()
 }
 
 fn run_in<'a>(

@@ -46,6 +46,8 @@ pub enum Change {
     Traffic { server: String },
 }
 
+pub type OnChange = Arc<dyn Fn(Change) + Send + Sync>;
+
 #[derive(Clone)]
 pub struct Supervisor(Arc<Shared>);
 
@@ -53,7 +55,7 @@ struct Shared {
     state: Mutex<State>,
     /// Ticks after every change of state, for those who wait for one.
     changed: watch::Sender<()>,
-    on_change: Arc<dyn Fn(Change) + Send + Sync>,
+    on_change: OnChange,
     revoker: OnceLock<Revoker>,
     pins_watcher: Mutex<Option<notify::RecommendedWatcher>>,
     redactor: Arc<dyn Redact>,
@@ -143,7 +145,7 @@ impl Supervisor {
     pub async fn shutdown(&self) {
         self.update(|state| {
             state.requirements.scope = Scope::Nothing;
-            state.servers.iter_mut().for_each(Server::restart_now);
+            state.servers.iter_mut().flat_map(|server| &mut server.runs).for_each(Run::stop);
         });
         self.0.tasks.close();
         self.0.tasks.wait().await;
@@ -202,7 +204,7 @@ impl Supervisor {
             match (was_wanted, server.is_wanted()) {
                 (false, true) => report.added.push(config.name.clone()),
                 (true, false) => report.removed.push(config.name.clone()),
-                (true, true) if server.needs_restart(&state.requirements) => {
+                (true, true) if server.outdated(&state.requirements).next().is_some() => {
                     report.reconnected.push(config.name.clone());
                 }
                 _ => {}
@@ -251,11 +253,11 @@ impl Supervisor {
     }
 
     pub fn log(&self, name: &str) -> Result<Vec<LogLine>, Problem> {
-        Ok(self.0.state.lock().server(name)?.host.log.lines())
+        Ok(self.0.state.lock().server(name)?.host.log.lines.read())
     }
 
     pub fn traffic(&self, name: &str) -> Result<Vec<TrafficEntry>, Problem> {
-        Ok(self.0.state.lock().server(name)?.host.log.traffic())
+        Ok(self.0.state.lock().server(name)?.host.log.traffic.read())
     }
 
     /// Waits until every server has connected, failed or passed its `connect_timeout`.
@@ -287,28 +289,16 @@ impl Supervisor {
     }
 
     fn host_for(&self, name: &str) -> Host {
-        let announce = |change: Change| {
-            let on_change = self.0.on_change.clone();
-            move || on_change(change.clone())
-        };
-        let server = || name.to_owned();
-        let log = Change::Log { server: server() };
-        let traffic = Change::Traffic { server: server() };
+        let Shared { home, redactor, on_change, .. } = &*self.0;
         Host {
-            name: server(),
-            log: Arc::new(ServerLog::new(
-                &self.0.home,
-                name,
-                self.0.redactor.clone(),
-                announce(log),
-                announce(traffic),
-            )),
-            home: self.0.home.clone(),
+            name: name.to_owned(),
+            log: Arc::new(ServerLog::new(home, name, redactor.clone(), on_change)),
+            home: home.clone(),
             vault: self.0.vault.clone(),
             search_path: self.0.search_path.clone(),
-            pins: Arc::new(Pins::new(&self.0.home, name)),
+            pins: Arc::new(Pins::new(home, name)),
             on_listed: self.observer(name),
-            on_change: Arc::new(announce(Change::Servers)),
+            on_change: on_change.clone(),
         }
     }
 

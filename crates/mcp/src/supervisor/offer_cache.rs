@@ -22,12 +22,6 @@ pub struct CachedOffers {
     pub prompts: Vec<PromptCommand>,
 }
 
-impl CachedOffers {
-    pub fn of(connection: &Connection, prompts: Vec<PromptCommand>) -> Self {
-        Self { listing: connection.listing(), has_resources: connection.has_resources, prompts }
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 struct Saved {
     /// As the server listed them, so that they are checked as a live list is.

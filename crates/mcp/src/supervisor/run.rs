@@ -63,10 +63,16 @@ pub struct Run {
     pub must_restart: bool,
     /// What it offers from falling asleep until it has connected again.
     pub cached: Option<Arc<CachedOffers>>,
+    pub signals: Arc<Signals>,
+}
+
+/// What a run and its task share.
+#[derive(Default)]
+pub struct Signals {
     pub usage: watch::Sender<Usage>,
-    woken: Arc<Notify>,
+    woken: Notify,
     stop: CancellationToken,
-    more_time: Arc<Notify>,
+    more_time: Notify,
 }
 
 impl Run {
@@ -79,10 +85,7 @@ impl Run {
             turns: 0,
             must_restart: false,
             cached: None,
-            usage: watch::Sender::default(),
-            woken: Arc::default(),
-            stop: CancellationToken::new(),
-            more_time: Arc::default(),
+            signals: Arc::default(),
         };
         match (&run.desired, &server.config.entry) {
             (Ok(target), Ok(entry)) => {
@@ -91,11 +94,8 @@ impl Run {
                     target: target.clone(),
                     connect_timeout: entry.connect_timeout,
                     host: server.host.clone(),
-                    usage: run.usage.clone(),
-                    woken: run.woken.clone(),
+                    signals: run.signals.clone(),
                     trusts_cache: !server.skips_cache,
-                    stop: run.stop.clone(),
-                    more_time: run.more_time.clone(),
                     supervisor: supervisor.clone(),
                 };
                 supervisor.0.tasks.spawn_on(task.drive(), &supervisor.0.runtime);
@@ -142,7 +142,7 @@ impl Run {
         let is_asleep = matches!(self.phase, Phase::Asleep(_));
         if is_asleep {
             self.phase = Phase::Connecting;
-            self.woken.notify_one();
+            self.signals.woken.notify_one();
         }
         is_asleep
     }
@@ -151,14 +151,14 @@ impl Run {
         self.must_restart = true;
         if !matches!(self.phase, Phase::Failed(_)) {
             self.phase = Phase::Stopping;
-            self.stop.cancel();
+            self.signals.stop.cancel();
         }
     }
 
     pub fn keep_waiting(&mut self) {
         if matches!(self.phase, Phase::Overdue(_)) {
             self.phase = Phase::Connecting;
-            self.more_time.notify_one();
+            self.signals.more_time.notify_one();
         }
     }
 }
@@ -167,13 +167,10 @@ pub struct Task {
     pub id: RunId,
     pub target: Target,
     pub host: Host,
-    pub usage: watch::Sender<Usage>,
+    pub signals: Arc<Signals>,
     pub supervisor: Supervisor,
     connect_timeout: Duration,
-    woken: Arc<Notify>,
     trusts_cache: bool,
-    stop: CancellationToken,
-    more_time: Arc<Notify>,
 }
 
 impl Task {
@@ -196,9 +193,9 @@ impl Task {
         let mut slept = (self.trusts_cache && self.begin_asleep()).then_some(SleepCause::Lazy);
         loop {
             if slept.is_some() {
-                self.stop.run_until_cancelled(self.woken.notified()).await;
+                self.signals.stop.run_until_cancelled(self.signals.woken.notified()).await;
             }
-            if self.stop.is_cancelled() {
+            if self.signals.stop.is_cancelled() {
                 return Ok(());
             }
             slept = self.run_with_retries(slept).await?;
@@ -248,7 +245,7 @@ impl Task {
                 of == MAX_START_RETRIES && first_began.elapsed() + pause < self.connect_timeout;
             self.host.log.note(&format!("Trying again in {pause:?}, attempt {attempt} of {of}."));
             self.enter(Phase::Reconnecting(Backoff { attempt, of, at, cause, still_starting }));
-            if self.stop.run_until_cancelled(sleep(pause)).await.is_none() {
+            if self.signals.stop.run_until_cancelled(sleep(pause)).await.is_none() {
                 return Ok(None);
             }
         }
@@ -260,7 +257,7 @@ impl Task {
         began: Instant,
         slept: Option<SleepCause>,
     ) -> Result<Option<SleepCause>, Problem> {
-        let stop = self.stop.child_token();
+        let stop = self.signals.stop.child_token();
         let opened = SetOnce::new();
         let on_connected = |connection: Arc<Connection>| {
             connected.cancel();
@@ -295,7 +292,7 @@ impl Task {
             let problem = overdue(&self.target, waited);
             self.host.log.note(&problem.to_string());
             self.enter(Phase::Overdue(problem));
-            self.more_time.notified().await;
+            self.signals.more_time.notified().await;
         }
     }
 

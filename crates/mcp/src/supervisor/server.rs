@@ -102,10 +102,6 @@ impl Server {
         self.runs.iter().filter(move |run| run.is_outdated(&desired_targets))
     }
 
-    pub fn needs_restart(&self, requirements: &Requirements) -> bool {
-        self.outdated(requirements).next().is_some()
-    }
-
     pub fn is_busy(&self) -> bool {
         self.runs.iter().any(Run::is_busy)
     }
@@ -157,10 +153,6 @@ impl Server {
         }
     }
 
-    pub fn restart_now(&mut self) {
-        self.runs.iter_mut().for_each(Run::stop);
-    }
-
     /// Retries what has failed, and has the rest list their tools again.
     pub fn refresh(&mut self) {
         for run in &mut self.runs {
@@ -169,7 +161,7 @@ impl Server {
                     run.must_restart = true;
                     self.skips_cache = true;
                 }
-                Phase::Connected(connection) => connection.mark_stale(),
+                Phase::Connected(connection) => connection.refresh(),
                 _ => {}
             }
         }

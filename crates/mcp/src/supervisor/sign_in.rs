@@ -93,11 +93,8 @@ impl Supervisor {
     pub fn token_changed(&self, name: &str) {
         self.update(|state| {
             let Ok(server) = state.server_mut(name) else { return };
-            server
-                .runs
-                .iter()
-                .filter_map(|run| run.connection())
-                .for_each(|it| it.recheck_sign_in());
+            let connections = server.runs.iter().filter_map(|run| run.connection());
+            connections.filter_map(|it| it.http.as_ref()).for_each(HttpClient::recheck_sign_in);
             server.refresh();
         });
     }

@@ -65,7 +65,7 @@ impl Supervisor {
         let (lease, was_asleep) = {
             let mut state = self.0.state.lock();
             let run = state.run_mut(id).ok_or_else(not_connected)?;
-            (Lease::on(&run.usage), run.wake())
+            (Lease::on(&run.signals.usage), run.wake())
         };
         if was_asleep {
             self.update(|_| ());
@@ -88,10 +88,10 @@ impl Task {
     /// Puts a lazy run to sleep before it has started anything, if its tools are on disk.
     pub fn begin_asleep(&self) -> bool {
         let file = self.lifecycle().lazy.then(|| OfferCacheFile::of(&self.target, &self.host));
-        let known = file.and_then(|file| file.read(&self.host));
-        let known =
-            known.filter(|known| self.supervisor.pins_are_current(&self.host.name, &known.listing));
-        known.is_some_and(|known| self.fall_asleep(SleepCause::Lazy, known))
+        let offers = file.and_then(|file| file.read(&self.host));
+        let offers = offers
+            .filter(|offers| self.supervisor.pins_are_current(&self.host.name, &offers.listing));
+        offers.is_some_and(|offers| self.fall_asleep(SleepCause::Lazy, offers))
     }
 
     /// Returns once the run is marked as asleep, for the caller to end the connection. `slept` is
@@ -103,24 +103,24 @@ impl Task {
         slept: Option<SleepCause>,
     ) -> SleepCause {
         let mut changes = self.supervisor.0.changed.subscribe();
-        let mut uses = self.usage.subscribe();
+        let mut uses = self.signals.usage.subscribe();
         let since = Instant::now();
-        let mut noted = None::<(CachedOffers, bool)>;
+        let mut latest = None::<(CachedOffers, bool)>;
         loop {
             let lifecycle = self.lifecycle();
-            let is_current = noted.as_ref().is_some_and(|(known, is_saved)| {
-                Arc::ptr_eq(&known.listing, &connection.listing()) && *is_saved == lifecycle.lazy
+            let is_current = latest.as_ref().is_some_and(|(offers, is_saved)| {
+                Arc::ptr_eq(&offers.listing, &connection.listing()) && *is_saved == lifecycle.lazy
             });
             if lifecycle.may_sleep() && !is_current {
-                noted = Some((self.note(connection, lifecycle.lazy).await, lifecycle.lazy));
+                latest = Some((self.read_offers(connection, lifecycle.lazy).await, lifecycle.lazy));
                 continue;
             }
             let mut usage = *uses.borrow_and_update();
             usage.last_ended = usage.last_ended.filter(|ended| *ended >= began);
             let due = next_sleep(lifecycle, usage, since, slept);
-            if let (Some((at, cause)), Some((known, _))) = (due, &noted)
+            if let (Some((at, cause)), Some((offers, _))) = (due, &latest)
                 && at <= Instant::now()
-                && self.fall_asleep(cause, known.clone())
+                && self.fall_asleep(cause, offers.clone())
             {
                 self.host.log.note("Going to sleep until the next call.");
                 return cause;
@@ -134,15 +134,15 @@ impl Task {
     }
 
     /// The tools are saved first, since a short command may end before the prompts have come.
-    async fn note(&self, connection: &Connection, saves: bool) -> CachedOffers {
+    async fn read_offers(&self, connection: &Connection, saves: bool) -> CachedOffers {
         let file = saves.then(|| OfferCacheFile::of(&self.target, &self.host));
         file.iter().for_each(|file| file.write(connection, None));
-        let mut known = CachedOffers::of(connection, Vec::new());
-        known.prompts = prompts_of(connection).await.into_iter().map(|(_, it)| it).collect();
+        let listing = connection.listing();
+        let prompts = Vec::from_iter(prompts_of(connection).await.into_iter().map(|(_, it)| it));
         if let Some(file) = file.filter(|_| connection.has_prompts) {
-            file.write(connection, Some(known.prompts.clone()));
+            file.write(connection, Some(prompts.clone()));
         }
-        known
+        CachedOffers { listing, has_resources: connection.has_resources, prompts }
     }
 
     /// A run that is being stopped gets the default lifecycle, so that it does not fall asleep
@@ -153,14 +153,14 @@ impl Task {
         going_on.map(|(server, _)| server.lifecycle()).unwrap_or_default()
     }
 
-    fn fall_asleep(&self, cause: SleepCause, known: CachedOffers) -> bool {
+    fn fall_asleep(&self, cause: SleepCause, offers: CachedOffers) -> bool {
         self.supervisor.update(|state| {
             let free = state.run_mut(self.id).filter(|run| {
-                run.usage.borrow().leases == 0 && !matches!(run.phase, Phase::Stopping)
+                run.signals.usage.borrow().leases == 0 && !matches!(run.phase, Phase::Stopping)
             });
             let Some(run) = free else { return false };
             run.phase = Phase::Asleep(cause);
-            run.cached = Some(Arc::new(known));
+            run.cached = Some(Arc::new(offers));
             true
         })
     }

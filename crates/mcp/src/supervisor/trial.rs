@@ -40,10 +40,6 @@ impl Supervisor {
         self.0.search_path.wait().await
     }
 
-    pub fn known_search_path(&self) -> Option<&SearchPath> {
-        self.0.search_path.get()
-    }
-
     /// Waits until this server has connected, failed or passed its `connect_timeout`.
     pub async fn server_settled(&self, name: &str) {
         self.wait_until(|state: &State| !state.server(name).is_ok_and(Server::is_busy)).await;

@@ -119,10 +119,8 @@ impl Supervisor {
                     offered.entry(model_name.clone()).or_insert((tool.spec(model_name), real));
                 }
             }
-            held.insert(
-                name.clone(),
-                HeldServer { run: run.id, listing, entry: entry.clone(), pins },
-            );
+            let server = HeldServer { run: run.id, listing, entry: entry.clone(), pins };
+            held.insert(name.clone(), server);
         }
         ToolSnapshot { offered, held, starting }
     }
@@ -178,11 +176,8 @@ impl TurnTools {
             Some(Ok(Launch::Http(remote))) => is_loopback(&remote.url),
             Some(Ok(Launch::Stdio { args, cwd, .. })) => {
                 // A file server resolves a relative path against a folder in its arguments.
-                folders.extend(
-                    args.iter()
-                        .map(|it| expand_tilde(it))
-                        .filter(|it| it.is_absolute() && it.is_dir()),
-                );
+                let paths = args.iter().map(|it| expand_tilde(it));
+                folders.extend(paths.filter(|it| it.is_absolute() && it.is_dir()));
                 folders.extend(cwd);
                 true
             }
@@ -205,15 +200,7 @@ impl TurnTools {
         let current = state.server(server).ok().and_then(|server| server.policy.as_ref());
         current.unwrap_or(&held.entry).clone()
     }
-}
 
-impl Drop for TurnTools {
-    fn drop(&mut self) {
-        self.supervisor.update(|state| count_turns(state, &self.held, |turns| turns - 1));
-    }
-}
-
-impl TurnTools {
     pub fn specs(&self) -> Arc<[ToolSpec]> {
         self.specs.clone()
     }
@@ -285,8 +272,7 @@ impl TurnTools {
             if let Some(refusal) =
                 held.refusal_since(admitted, known, &self.entry_now(&tool.server, held))
             {
-                self.is_outdated
-                    .store(entry.lifecycle.may_sleep() || self.is_outdated(), Ordering::Relaxed);
+                self.is_outdated.fetch_or(entry.lifecycle.may_sleep(), Ordering::Relaxed);
                 return refusal;
             }
         }
@@ -312,5 +298,11 @@ impl TurnTools {
         let utility = known.and_then(|known| known.utility);
         let origin = Origin { context: Some(context), entry: &entry };
         connection.call((&tool.name, utility), arguments, origin).await
+    }
+}
+
+impl Drop for TurnTools {
+    fn drop(&mut self) {
+        self.supervisor.update(|state| count_turns(state, &self.held, |turns| turns - 1));
     }
 }

@@ -90,7 +90,7 @@ fn view_of(config: &ServerConfig, server: Option<&Server>, state: &State) -> Ser
     }
     let sign_in = match status {
         ServerStatus::NeedsAuthorization => SignIn::Needed,
-        _ => connection.map_or(SignIn::NotUsed, |connection| connection.sign_in()),
+        _ => connection.and_then(|it| it.http.as_ref()).map_or(SignIn::NotUsed, |it| it.sign_in()),
     };
     ServerView {
         name: config.name.clone(),
@@ -126,14 +126,12 @@ pub fn tool_views(
     pin_status: &PinStatus,
     configured: &[&str],
 ) -> Vec<ToolView> {
+    let entry = config.entry.as_ref();
     let view = |(model_name, tool): (String, &ServerTool)| ToolView {
         name: tool.name.clone(),
         description: tool.description.clone(),
-        enabled: config.entry.as_ref().is_ok_and(|entry| tool.is_on(entry)),
-        asks: config
-            .entry
-            .as_ref()
-            .is_ok_and(|entry| entry.permission(&tool.name, tool.hints()) == Permission::Ask),
+        enabled: entry.is_ok_and(|entry| tool.is_on(entry)),
+        asks: entry.is_ok_and(|it| it.permission(&tool.name, tool.hints()) == Permission::Ask),
         withheld: pin_status.withholds(tool),
         read_only: tool.read_only,
         destructive: tool.destructive,

@@ -1,7 +1,9 @@
 mod asking;
 mod fixture;
 mod forms;
+mod logs;
 mod names;
+mod redirects;
 mod reloading;
 mod revisions;
 mod sleeping;

@@ -5,6 +5,7 @@ use reqwest::header::AUTHORIZATION;
 use reqwest::{Response, StatusCode};
 
 use super::{HttpClient, HttpError, Inner, Outgoing, challenge_of};
+use crate::supervisor::Change;
 
 impl HttpClient {
     pub(super) async fn send_authorized(&self, request: &Outgoing) -> Result<Response, HttpError> {
@@ -44,16 +45,13 @@ impl HttpClient {
                 Problem::SignInNeeded { name: host.name.clone() }
             }
         };
-        Err(if wants_scope {
-            HttpError::RetryLater(problem)
-        } else {
-            HttpError::NotProcessed(problem)
-        })
+        let kind = if wants_scope { HttpError::RetryLater } else { HttpError::NotProcessed };
+        Err(kind(problem))
     }
 
     fn set_sign_in(&self, state: SignIn) {
         *self.0.sign_in.lock() = state;
-        (self.0.host.on_change)();
+        (self.0.host.on_change)(Change::Servers);
     }
 
     async fn token(&self) -> Result<Option<Secret>, Problem> {

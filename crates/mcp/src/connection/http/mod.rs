@@ -8,8 +8,9 @@ mod tls;
 
 use std::sync::Arc;
 
-use hermes_config::Remote;
-use hermes_oauth::{Account, Http, ProviderAccount, is_this_machine};
+use hermes_config::{Remote, Tls};
+use hermes_net::may_redirect;
+use hermes_oauth::{Account, Http, ProviderAccount};
 use hermes_protocol::{Expected, Problem, Secret, SignIn};
 use parking_lot::Mutex;
 use reqwest::header::{
@@ -20,9 +21,8 @@ use reqwest::{Method, Response, StatusCode};
 use serde_json::json;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
-use url::Url;
+use url::{Origin, Url};
 
-use self::tls::Clients;
 use super::cache::ConnectionCacheFile;
 use super::{Host, Target, failure, wire};
 
@@ -65,7 +65,7 @@ struct Inner {
     /// Where a 301 or a 302 has led, since a tool call does not follow those itself.
     moved_to: Mutex<Option<Url>>,
     headers: HeaderMap,
-    clients: Arc<Clients>,
+    client_for: Http,
     /// Used only with `auth: oauth`, so that no other server ever touches the keychain.
     account: Account,
     uses_oauth: bool,
@@ -73,7 +73,7 @@ struct Inner {
     provider: Option<ProviderAccount>,
     sign_in: Mutex<SignIn>,
     cache: ConnectionCacheFile,
-    wait_for_failure: Notify,
+    failed: Notify,
     /// Cancelled once tool calls need not wait for the server's own stream any longer.
     stream_wait: CancellationToken,
     host: Host,
@@ -106,8 +106,7 @@ impl Outgoing {
 
 impl HttpClient {
     pub fn new(remote: &Remote, target: &Target, host: &Host) -> Result<Self, Problem> {
-        let clients = Arc::new(Clients::new(remote));
-        let http = clients.clone().for_oauth();
+        let http = tls::clients(remote.url.origin(), remote.tls.clone());
         let provider = host.provider_account(target)?;
         if provider.is_some() {
             ProviderAccount::check_recipient(&remote.url)?;
@@ -117,13 +116,13 @@ impl HttpClient {
             url: remote.url.clone(),
             moved_to: Mutex::default(),
             headers: header_map(&remote.headers)?,
-            clients,
+            client_for: http.clone(),
             account: Account::new(&host.vault, remote.url.clone(), settings, http),
             uses_oauth: remote.oauth.is_some(),
             provider,
             sign_in: Mutex::new(SignIn::NotUsed),
             cache: ConnectionCacheFile::of(target, &host.home),
-            wait_for_failure: Notify::new(),
+            failed: Notify::new(),
             stream_wait: CancellationToken::new(),
             host: host.clone(),
         })))
@@ -137,6 +136,7 @@ impl HttpClient {
         self.0.sign_in.lock().clone()
     }
 
+    /// The next response shows whether we are signed in.
     pub fn recheck_sign_in(&self) {
         *self.0.sign_in.lock() = SignIn::NotUsed;
     }
@@ -156,11 +156,11 @@ impl HttpClient {
 
     /// Returns after a request has failed in a way that may mean that the server is gone.
     pub async fn wait_for_failure(&self) {
-        self.0.wait_for_failure.notified().await;
+        self.0.failed.notified().await;
     }
 
     pub fn report_failure(&self) {
-        self.0.wait_for_failure.notify_one();
+        self.0.failed.notify_one();
     }
 
     /// Sends the request. Any response is `Ok`, except a refusal of our credentials.
@@ -183,7 +183,7 @@ impl HttpClient {
         let moved = self.0.moved_to.lock().clone().filter(|_| is_to_endpoint);
         let mut url = moved.unwrap_or_else(|| request.url.clone());
         for _ in 0..=MAX_REDIRECTS {
-            let client = self.0.clients.for_url(&url).map_err(HttpError::NotProcessed)?;
+            let client = (self.0.client_for)(&url).map_err(HttpError::NotProcessed)?;
             let mut headers = HeaderMap::new();
             if url.origin() == self.0.url.origin() {
                 headers.extend(self.0.headers.clone());
@@ -255,7 +255,7 @@ impl HttpClient {
 
 /// A provider is no part of a server, so none of an entry's TLS settings apply to it.
 pub fn for_providers() -> Http {
-    Arc::new(Clients::for_no_server()).for_oauth()
+    tls::clients(Origin::new_opaque(), Tls::default())
 }
 
 fn next_url(response: &Response) -> Option<Url> {
@@ -264,12 +264,6 @@ fn next_url(response: &Response) -> Option<Url> {
         response.status().is_redirection() && response.status() != StatusCode::SEE_OTHER
     })?;
     from.join(location.to_str().ok()?).ok().filter(|to| may_redirect(from, to))
-}
-
-/// A redirect never leaves TLS, and never leads from the network to this machine.
-fn may_redirect(from: &Url, to: &Url) -> bool {
-    let keeps_tls = to.scheme() == "https" || (to.scheme() == "http" && from.scheme() == "http");
-    keeps_tls && (is_this_machine(from) || !is_this_machine(to))
 }
 
 fn challenge_of(response: &Response) -> Option<String> {
@@ -286,30 +280,10 @@ fn has_type(response: &Response, wanted: &str) -> bool {
 }
 
 fn header_map(headers: &[(String, String)]) -> Result<HeaderMap, Problem> {
-    let header = |(name, value): &(String, String)| match (
-        HeaderName::try_from(name),
-        HeaderValue::try_from(value),
-    ) {
-        (Ok(name), Ok(value)) => Ok((name, value)),
-        _ => Err(Problem::InvalidValue {
-            key: format!("headers.{name}"),
-            expected: Expected::Header,
-        }),
+    let header = |(name, value): &(String, String)| {
+        let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+        let key = format!("headers.{name}");
+        parsed.ok_or(Problem::InvalidValue { key, expected: Expected::Header })
     };
     headers.iter().map(header).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_redirect_from_the_network_reaches_this_machine_by_no_spelling() {
-        let url = |host: &str| Url::parse(&format!("https://{host}/mcp")).unwrap();
-        for host in ["localhost", "localhost.", "0.0.0.0", "[::1]", "[::ffff:127.0.0.1]"] {
-            assert!(!may_redirect(&url("mcp.example"), &url(host)), "{host}");
-            assert!(may_redirect(&url(host), &url("127.0.0.1")), "{host}");
-        }
-        assert!(may_redirect(&url("mcp.example"), &url("localhost.example")));
-    }
 }

@@ -59,12 +59,10 @@ impl Transport<RoleClient> for SseTransport {
                 return Ok(());
             }
             client.report_failure();
-            let error = client.status_error(status);
-            Err(if status.is_redirection() {
-                HttpError::Lost(error.problem().clone())
-            } else {
-                error
-            })
+            match client.status_error(status) {
+                error if status.is_redirection() => Err(HttpError::Lost(error.problem().clone())),
+                error => Err(error),
+            }
         }
     }
 

@@ -156,9 +156,7 @@ impl StreamableHttpClient for HttpClient {
         headers: Headers,
     ) -> Result<(), Error> {
         let request = Outgoing::new(Method::DELETE, &self.0.url, "*/*");
-        self.send(&request.in_session(Some(&session), headers))
-            .await
-            .map(drop)
-            .map_err(Error::Client)
+        let request = request.in_session(Some(&session), headers);
+        self.send(&request).await.map(drop).map_err(Error::Client)
     }
 }

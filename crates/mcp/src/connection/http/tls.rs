@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use hermes_config::{ClientCert, Remote, Tls, Verify};
-use hermes_oauth::{Http, is_loopback};
-use hermes_protocol::Problem;
+use hermes_config::{ClientCert, Tls, Verify};
+use hermes_oauth::Http;
+use hermes_protocol::{Problem, is_loopback};
 use parking_lot::Mutex;
 use pkcs8::der::pem::LineEnding;
 use pkcs8::{EncryptedPrivateKeyInfoRef, SecretDocument};
@@ -17,58 +17,42 @@ const MAX_PEM_KIB: u64 = 4096;
 const ENCRYPTED_BEGIN: &str = "-----BEGIN ENCRYPTED PRIVATE KEY-----";
 const ENCRYPTED_END: &str = "-----END ENCRYPTED PRIVATE KEY-----";
 
-pub struct Clients {
-    server: Origin,
-    tls: Tls,
-    built: Mutex<HashMap<Origin, Client>>,
-}
-
-impl Clients {
-    pub fn new(remote: &Remote) -> Self {
-        Self { server: remote.url.origin(), tls: remote.tls.clone(), built: Mutex::default() }
-    }
-
-    pub fn for_no_server() -> Self {
-        Self { server: Origin::new_opaque(), tls: Tls::default(), built: Mutex::default() }
-    }
-
-    pub fn for_oauth(self: Arc<Self>) -> Http {
-        Arc::new(move |url: &Url| self.for_url(url))
-    }
-
-    pub fn for_url(&self, url: &Url) -> Result<Client, Problem> {
-        let mut built = self.built.lock();
+/// `tls` holds the settings for the origin `server`. Each client is built on first use.
+pub fn clients(server: Origin, tls: Tls) -> Http {
+    let built = Mutex::new(HashMap::<Origin, Client>::new());
+    Arc::new(move |url: &Url| {
+        let mut built = built.lock();
         if let Some(client) = built.get(&url.origin()) {
             return Ok(client.clone());
         }
-        Ok(built.entry(url.origin()).or_insert(self.build(url)?).clone())
-    }
+        let client = build(url, &tls, url.origin() == server)?;
+        Ok(built.entry(url.origin()).or_insert(client).clone())
+    })
+}
 
-    /// Other origins, such as an authorization server, are always verified and get no certificate.
-    fn build(&self, url: &Url) -> Result<Client, Problem> {
-        let is_server = url.origin() == self.server;
-        let agent = concat!("hermes-desktop/", env!("CARGO_PKG_VERSION"));
-        let mut client = hermes_net::client_for(url).user_agent(agent);
-        client = match &self.tls.verify {
-            // It uses no TLS, so the certificate files are not read.
-            _ if url.scheme() == "http" && is_loopback(url) => client,
-            Verify::Off if is_server => client.tls_danger_accept_invalid_certs(true),
-            Verify::Ca(path) if is_server => client.tls_certs_only(authorities(path)?),
-            Verify::Ca(path) => client.tls_certs_merge(authorities(path)?),
-            Verify::System | Verify::Off => client,
-        };
-        let own = self.tls.client.as_ref().filter(|_| is_server);
-        if let Some(own) = own {
-            client = client.identity(identity(own)?);
-        }
-        client.build().map_err(|error| {
-            let detail = hermes_net::root_cause(error);
-            match own {
-                Some(own) => invalid(&own.cert, detail),
-                None => Problem::Unreachable { url: url.origin().ascii_serialization(), detail },
-            }
-        })
+/// Other origins, such as an authorization server, are always verified and get no certificate.
+fn build(url: &Url, tls: &Tls, is_server: bool) -> Result<Client, Problem> {
+    let agent = concat!("hermes-desktop/", env!("CARGO_PKG_VERSION"));
+    let mut client = hermes_net::client_for(url).user_agent(agent);
+    client = match &tls.verify {
+        // It uses no TLS, so the certificate files are not read.
+        _ if url.scheme() == "http" && is_loopback(url) => client,
+        Verify::Off if is_server => client.tls_danger_accept_invalid_certs(true),
+        Verify::Ca(path) if is_server => client.tls_certs_only(authorities(path)?),
+        Verify::Ca(path) => client.tls_certs_merge(authorities(path)?),
+        Verify::System | Verify::Off => client,
+    };
+    let own = tls.client.as_ref().filter(|_| is_server);
+    if let Some(own) = own {
+        client = client.identity(identity(own)?);
     }
+    client.build().map_err(|error| {
+        let detail = hermes_net::root_cause(error);
+        match own {
+            Some(own) => invalid(&own.cert, detail),
+            None => Problem::Unreachable { url: url.origin().ascii_serialization(), detail },
+        }
+    })
 }
 
 fn authorities(path: &Path) -> Result<Vec<Certificate>, Problem> {
