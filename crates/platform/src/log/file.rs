@@ -97,8 +97,12 @@ impl LogFile {
 
 /// Drops escape codes and control characters, except tabs and line feeds.
 pub fn printable(text: &str) -> String {
+    let text = text.trim_end();
+    if !text.contains(char::is_control) {
+        return text.to_owned();
+    }
     // Line by line, so that an unfinished code cannot swallow the rest.
-    let lines = text.trim_end().lines().map(|line| strip_str(line).to_string());
+    let lines = text.lines().map(|line| strip_str(line).to_string());
     let mut kept = Vec::from_iter(lines).join("\n");
     kept.retain(|character| !character.is_control() || matches!(character, '\t' | '\n'));
     kept
