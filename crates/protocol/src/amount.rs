@@ -38,7 +38,7 @@ impl Amount {
         self.0.is_zero()
     }
 
-    pub fn is_one(self) -> bool {
+    pub(crate) fn is_one(self) -> bool {
         self.0 == Decimal::ONE
     }
 

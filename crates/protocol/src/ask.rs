@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// A question that waits in the engine until a face answers it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(into = "AskWithAnswers")]
 #[ts(as = "AskWithAnswers")]
 pub struct Ask {
@@ -36,7 +36,7 @@ impl From<Ask> for AskWithAnswers {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Question {
     /// Whether this call may run. `arguments` is the JSON that would be sent.
@@ -117,7 +117,7 @@ impl AskReason {
 }
 
 /// Why one call needs approval, and what it would do.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Concern {
     pub reason: AskReason,
     /// The whole command, the paths (one on each line), or the action.

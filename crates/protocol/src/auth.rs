@@ -81,7 +81,7 @@ pub fn is_plain_word(word: &str) -> bool {
         && word.chars().all(|c| c.is_ascii_alphanumeric() || ":/._-+=@".contains(c))
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum SignIn {
     /// The server has not asked for OAuth.
@@ -104,7 +104,7 @@ pub enum TokenStorage {
 }
 
 /// A sign-in that waits for the user. Nothing opens `url` unasked.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SignInLink {
     pub url: String,
     /// The loopback port that the browser is sent back to.

@@ -57,7 +57,7 @@ pub struct JobDraft {
     pub repeat: Option<u32>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct JobView {
     #[serde(flatten)]
     pub job: Job,
@@ -161,7 +161,7 @@ pub enum ServiceState {
     Failed { problem: Problem },
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct RouteView {
     pub name: String,
     pub url: String,
@@ -172,7 +172,7 @@ pub struct RouteView {
     pub daily_cap: u32,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SubscriptionView {
     pub id: String,
     pub server: String,
@@ -190,7 +190,7 @@ pub struct SubscriptionView {
 }
 
 /// The Automations page, and `hermes gateway status`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Automations {
     pub gateway: GatewayState,
     /// The IANA name of the zone that schedules go by, if it has one.
@@ -208,13 +208,10 @@ pub struct Automations {
 pub fn check_target(target: &str) -> Result<(), Problem> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_@#.:".contains(c);
     let is_app = |key: &str| Platform::ALL.iter().any(|it| it.key() == key);
+    let is_chat = |chat: &str| (1..=128).contains(&chat.len()) && chat.chars().all(is_plain);
     match target.split_once(':') {
         None if target == LOG_TARGET || is_app(target) => Ok(()),
-        Some((app, chat))
-            if is_app(app) && (1..=128).contains(&chat.len()) && chat.chars().all(is_plain) =>
-        {
-            Ok(())
-        }
+        Some((app, chat)) if is_app(app) && is_chat(chat) => Ok(()),
         _ => Err(Problem::DeliveryTargetInvalid { target: target.chars().take(80).collect() }),
     }
 }

@@ -8,7 +8,7 @@ use ts_rs::TS;
 use crate::{Amount, SessionId, Usage};
 
 /// What one call costs. A single figure has `low == high`. Limits count `high`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
 pub struct Price {
     pub low: Amount,
     pub high: Amount,
@@ -45,7 +45,7 @@ pub struct ToolPricing {
 }
 
 /// A server's spending beside its limits.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
 pub struct Meter {
     pub server: String,
     pub unit: Unit,
@@ -55,7 +55,7 @@ pub struct Meter {
 }
 
 /// The price of a call that needs approval, beside what has been spent.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
 pub struct PriceQuote {
     pub price: Price,
     /// The spending before this call.
@@ -92,7 +92,7 @@ pub struct PriceDraft {
 }
 
 /// US dollars for a million tokens. The two cache prices default to `input`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ModelPrice {
     pub model: String,
     pub input: Amount,
@@ -112,7 +112,7 @@ pub struct ModelPriceDraft {
 }
 
 /// One chat's meters, and `/budget`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ChatBudget {
     /// Each enabled server that has prices, and any other that the chat has paid.
     pub meters: Vec<Meter>,
@@ -122,7 +122,7 @@ pub struct ChatBudget {
 }
 
 /// The Budgets page, and `hermes budget`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct BudgetReport {
     /// The first and the last local day, as `2026-01-31`.
     pub from: String,
@@ -135,7 +135,7 @@ pub struct BudgetReport {
     pub chats: Vec<ChatUsage>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Spending {
     pub unit: Unit,
     pub total: Amount,
@@ -147,14 +147,14 @@ pub struct Spending {
     pub by_chat: Vec<Share<Spender>>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Share<T> {
     pub of: T,
     pub amount: Amount,
     pub calls: u64,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Spender {
     Chat {
@@ -167,7 +167,7 @@ pub enum Spender {
     ByHand,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ChatUsage {
     pub id: SessionId,
     pub title: String,
@@ -179,8 +179,8 @@ impl BudgetPeriod {
 }
 
 impl PeriodAmounts {
-    pub fn of(&self, span: BudgetPeriod) -> Amount {
-        match span {
+    pub fn of(&self, period: BudgetPeriod) -> Amount {
+        match period {
             BudgetPeriod::Chat => self.chat,
             BudgetPeriod::Day => self.day,
             BudgetPeriod::Month => self.month,
@@ -204,17 +204,19 @@ impl Default for Unit {
 
 impl PriceQuote {
     /// Reaching a limit exactly does not pass it.
-    pub fn new(server: &str, tariff: &ToolPricing, used: PeriodAmounts) -> Self {
-        let ToolPricing { price, unit, limits } = tariff.clone();
-        let passes = BudgetPeriod::ALL.into_iter().filter(|span| {
-            !limits.of(*span).is_zero() && used.of(*span) + price.high > limits.of(*span)
-        });
-        let passes = passes.collect();
-        let used_spans = BudgetPeriod::ALL.into_iter().filter(|span| {
-            !used.of(*span).is_zero()
-                && (*span == BudgetPeriod::Chat || !limits.of(*span).is_zero())
-        });
-        let used_spans = used_spans.collect();
+    pub fn new(server: &str, pricing: &ToolPricing, used: PeriodAmounts) -> Self {
+        let ToolPricing { price, unit, limits } = pricing.clone();
+        let mut passes = Vec::new();
+        let mut used_spans = Vec::new();
+        for period in BudgetPeriod::ALL {
+            let has_limit = !limits.of(period).is_zero();
+            if has_limit && used.of(period) + price.high > limits.of(period) {
+                passes.push(period);
+            }
+            if !used.of(period).is_zero() && (has_limit || period == BudgetPeriod::Chat) {
+                used_spans.push(period);
+            }
+        }
         let meter = Box::new(Meter { server: server.to_owned(), unit, used, limits });
         Self { price, meter, used_spans, passes }
     }

@@ -8,14 +8,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use schemars::JsonSchema;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::{
-    CallContext, CallView, Effect, Problem, Redact, SessionId, ToolOutcome, ToolOutput, ToolSpec,
-};
+use crate::{CallContext, Effect, Problem, Redact, SessionId, ToolOutcome, ToolOutput, ToolSpec};
 
 /// One of Hermes' own tools. The model's arguments are parsed into `Input` before the tool sees them.
 pub trait Tool: Send + Sync {
@@ -120,6 +118,19 @@ impl CallContext {
     pub fn scope(&self) -> ToolScope<'_> {
         ToolScope { session: &self.session, folder: &self.folder, secrets: &self.secrets }
     }
+
+    /// Drops `work` on Stop, or when `limit` has passed. An error becomes a failed output.
+    pub async fn within(
+        &self,
+        limit: Duration,
+        work: impl Future<Output = Result<ToolOutput, String>>,
+    ) -> ToolOutput {
+        match self.cancel.run_until_cancelled(tokio::time::timeout(limit, work)).await {
+            Some(Ok(output)) => output.unwrap_or_else(ToolOutput::failed),
+            Some(Err(_)) => ToolOutput::failed(format!("Timed out after {} s.", limit.as_secs())),
+            None => ToolOutput::text(ToolOutcome::Stopped, "The user stopped this call."),
+        }
+    }
 }
 
 /// A tool that is ready to use, or the key, program or service that it lacks.
@@ -140,7 +151,7 @@ impl Probed {
 }
 
 /// Why a tool is not offered.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Need {
     /// Any one of these variables in `.env` or of these programs. One list may be empty.
@@ -177,7 +188,7 @@ impl fmt::Display for Need {
 }
 
 /// A row of `hermes tools` and of the Tools tab.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ToolsetView {
     pub name: String,
     /// In English. The window shows its own translation, which it finds by `name`.
@@ -188,7 +199,7 @@ pub struct ToolsetView {
     pub tools: Vec<BuiltInView>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct BuiltInView {
     pub name: String,
     pub need: Option<Need>,
@@ -202,33 +213,4 @@ pub fn arguments_as<T: DeserializeOwned>(arguments: &Map<String, Value>) -> Resu
 /// Words a problem for the model, with its cause and the next step.
 pub fn explained(problem: Problem) -> String {
     format!("{problem}. {}", problem.next_step().unwrap_or_default()).trim_end().to_owned()
-}
-
-impl ToolOutput {
-    pub fn done(text: impl Into<String>) -> Self {
-        Self::text(ToolOutcome::Done, text)
-    }
-
-    pub fn failed(text: impl Into<String>) -> Self {
-        Self::text(ToolOutcome::Failed, text)
-    }
-
-    pub fn with_view(self, view: CallView) -> Self {
-        Self { view: Some(view), ..self }
-    }
-}
-
-impl CallContext {
-    /// Drops `work` on Stop, or when `limit` has passed. An error becomes a failed output.
-    pub async fn within(
-        &self,
-        limit: Duration,
-        work: impl Future<Output = Result<ToolOutput, String>>,
-    ) -> ToolOutput {
-        match self.cancel.run_until_cancelled(tokio::time::timeout(limit, work)).await {
-            Some(Ok(output)) => output.unwrap_or_else(ToolOutput::failed),
-            Some(Err(_)) => ToolOutput::failed(format!("Timed out after {} s.", limit.as_secs())),
-            None => ToolOutput::text(ToolOutcome::Stopped, "The user stopped this call."),
-        }
-    }
 }

@@ -3,7 +3,7 @@ use ts_rs::TS;
 
 use crate::Problem;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct CatalogView {
     /// Sorted by name.
     pub entries: Vec<CatalogEntry>,
@@ -11,7 +11,7 @@ pub struct CatalogView {
     pub problems: Vec<Problem>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct CatalogEntry {
     pub name: String,
     /// The name as its vendor writes it.
@@ -51,7 +51,7 @@ pub enum CatalogAuth {
 }
 
 /// An "Add …" pill above the composer.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Suggestion {
     pub name: String,
     pub title: String,

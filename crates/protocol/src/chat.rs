@@ -2,11 +2,11 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Ask, BudgetId, CallId, CallView, ChatMode, Effort, ModelChoice, Problem, Progress,
+    Ask, BudgetId, CallId, CallView, ChatMode, Effort, MessageId, ModelChoice, Problem, Progress,
     SamplingRecord, SavedMessage, SendResult, SessionId, Usage,
 };
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Session {
     pub id: SessionId,
     /// Always equal to `id`. Exported chats have this field.
@@ -58,7 +58,7 @@ pub struct ChatOptions {
 }
 
 /// What tools add to each request of a chat, in estimated tokens.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ToolCost {
     pub tokens: u64,
     /// What it would be with no tool search. `None` while the model gets every tool.
@@ -69,7 +69,7 @@ pub struct ToolCost {
     pub servers: Vec<ServerToolCost>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ServerToolCost {
     pub name: String,
     pub tools: usize,
@@ -78,7 +78,7 @@ pub struct ServerToolCost {
 }
 
 /// A row of the chat list.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ChatSummary {
     pub id: SessionId,
     pub title: String,
@@ -98,7 +98,7 @@ pub enum ChatActivity {
 }
 
 /// Everything needed to draw a chat, as of event number `seq`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ChatView {
     pub session: Session,
     pub page: MessagePage,
@@ -111,21 +111,30 @@ pub struct ChatView {
 }
 
 /// The state of a chat that has no message yet.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct BlankChat {
     pub options: ChatOptions,
     pub draft: String,
 }
 
 /// Messages, oldest first. A call and its result are always on the same page.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct MessagePage {
     pub messages: Vec<SavedMessage>,
     pub has_earlier: bool,
 }
 
+/// A message of the user's that has been sent more than once.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Versions {
+    /// The one that is shown.
+    pub message: MessageId,
+    /// Oldest first, and `message` among them.
+    pub all: Vec<MessageId>,
+}
+
 /// The part of a running turn that is not on disk.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct LiveTurn {
     pub phase: TurnPhase,
     /// The reply so far. Both are emptied when the reply is saved.
@@ -138,7 +147,7 @@ pub struct LiveTurn {
     pub queued: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum TurnPhase {
     #[default]
@@ -161,7 +170,7 @@ pub enum TurnPhase {
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct RunningCall {
     pub call_id: CallId,
     pub started_at: i64,

@@ -34,14 +34,14 @@ pub struct TurnChanges {
 }
 
 /// What `/diff` and the review panel show.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct TurnDiff {
     /// The turns that it covers, newest first.
     pub turns: Vec<CheckpointId>,
     pub files: Vec<ChangedFile>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ChangedFile {
     /// Absolute.
     pub path: String,

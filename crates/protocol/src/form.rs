@@ -15,6 +15,25 @@ pub struct Field {
     pub default: Option<FieldValue>,
 }
 
+impl Field {
+    /// The labels and values of a field that takes one of a few. It is empty for any other field.
+    pub fn choices(&self) -> Vec<(String, FieldValue)> {
+        let choice = |it: &FieldOption| (it.label.clone(), FieldValue::Text(it.value.clone()));
+        match &self.kind {
+            FieldKind::Flag => {
+                vec![("yes".into(), FieldValue::Flag(true)), ("no".into(), FieldValue::Flag(false))]
+            }
+            FieldKind::One { options } => options.iter().map(choice).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether `option` is ticked by default, in a field that takes several.
+    pub fn is_default(&self, option: &FieldOption) -> bool {
+        matches!(&self.default, Some(FieldValue::Several(on)) if on.contains(&option.value))
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum FieldKind {

@@ -5,7 +5,7 @@ use ts_rs::TS;
 
 use crate::{CallView, ChatRef};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct HeldChange {
     pub id: i64,
     pub kind: HeldKind,

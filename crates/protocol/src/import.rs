@@ -16,7 +16,7 @@ pub enum ImportSource {
 }
 
 /// What an import would do, or has done.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ImportPlan {
     pub source: ImportSource,
     pub items: Vec<ImportItem>,
@@ -24,7 +24,7 @@ pub struct ImportPlan {
     pub problems: Vec<Problem>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ImportItem {
     pub kind: ImportKind,
     pub name: String,
@@ -51,7 +51,7 @@ pub enum ImportKind {
     Setting,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ImportOutcome {
     New,

@@ -5,7 +5,7 @@ use ts_rs::TS;
 
 use crate::{Field, FieldValues, LiveTurn, SessionId};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ToolDetail {
     /// Indented JSON.
     pub input_schema: String,
@@ -21,7 +21,7 @@ pub enum ToolInput {
 
 /// A server's inspector behaves as a chat that saves nothing: its progress and its questions
 /// arrive as chat events of `session`, and it is stopped and answered in the same way.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct InspectorView {
     pub session: SessionId,
     pub turn: Option<LiveTurn>,
@@ -29,7 +29,7 @@ pub struct InspectorView {
 }
 
 /// One JSON-RPC message, with secrets masked.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct TrafficEntry {
     /// Counts the server's messages from 1.
     pub number: u64,

@@ -12,8 +12,6 @@ impl<T, E: Display> LogError<T> for Result<T, E> {
     #[track_caller]
     fn log_error(self, action: &str) -> Option<T> {
         let caller = Location::caller();
-        let file = caller.file();
-        let line = caller.line();
-        self.inspect_err(|error| tracing::warn!("Could not {action}: {error} ({file}:{line})")).ok()
+        self.inspect_err(|error| tracing::warn!("Could not {action}: {error} ({caller})")).ok()
     }
 }

@@ -62,7 +62,7 @@ pub enum AttachmentContent {
 }
 
 /// An attachment that waits in the composer.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct StagedAttachment {
     pub id: AttachmentId,
     pub name: String,

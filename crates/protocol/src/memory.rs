@@ -16,7 +16,7 @@ impl MemoryTarget {
     pub const ALL: [Self; 2] = [Self::Memory, Self::User];
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct MemoryView {
     pub target: MemoryTarget,
     pub path: String,

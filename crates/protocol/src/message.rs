@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// A message that is on disk.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SavedMessage {
     pub id: MessageId,
     /// Milliseconds since the Unix epoch.
@@ -231,15 +231,13 @@ pub struct ToolResult {
 impl ToolResult {
     /// The result of a call that was never sent, or never came back.
     pub fn bare(call_id: CallId, outcome: ToolOutcome, text: impl Into<String>) -> Self {
-        let media = Vec::new();
-        let samples = Vec::new();
         Self {
             call_id,
             outcome,
             text: text.into(),
             duration_ms: None,
-            media,
-            samples,
+            media: Vec::new(),
+            samples: Vec::new(),
             charge: None,
             view: None,
             source: if outcome == ToolOutcome::Done { Source::Private } else { Source::Chat },

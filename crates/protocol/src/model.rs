@@ -87,7 +87,7 @@ pub enum LocalModelHost {
     LmStudio,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ListedModel {
     pub id: String,
     pub context_length: Option<u64>,
@@ -95,7 +95,7 @@ pub struct ListedModel {
 }
 
 /// A model server found running on this machine.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct LocalServer {
     pub host: LocalModelHost,
     pub base_url: String,
@@ -103,7 +103,7 @@ pub struct LocalServer {
 }
 
 /// The result of trying a model.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ModelCheck {
     pub facts: ModelCapabilities,
     /// The model works, but the user should know this.

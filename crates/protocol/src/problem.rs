@@ -1,6 +1,8 @@
 mod expected;
 mod next_step;
-mod unwritable;
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -376,6 +378,29 @@ pub enum Problem {
 }
 
 impl Problem {
+    pub fn unreadable(path: &Path, error: &io::Error) -> Self {
+        Self::FileUnreadable { path: path.display().to_string(), detail: error.to_string() }
+    }
+
+    /// The problem for a failed write. A full disk and a read-only disk each get their own advice.
+    pub fn unwritable(path: &Path, error: &io::Error) -> Self {
+        let path = path.display().to_string();
+        match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::DiskFull { path },
+            ErrorKind::ReadOnlyFilesystem => Self::DiskReadOnly { path },
+            _ => Self::FileUnwritable { path, detail: error.to_string() },
+        }
+    }
+
+    /// The problem for a program that could not be started.
+    pub fn not_started(program: &str, error: &io::Error) -> Self {
+        let program = program.to_owned();
+        match error.kind() {
+            ErrorKind::NotFound => Self::ProgramMissing { program, comes_with: None },
+            _ => Self::ProgramFailed { program, detail: error.to_string() },
+        }
+    }
+
     /// Whether a restriction in the config has no effect. Every face shows these, since the user
     /// believes that something is forbidden.
     pub fn is_lost_restriction(&self) -> bool {

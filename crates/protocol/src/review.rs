@@ -5,14 +5,14 @@ use ts_rs::TS;
 
 use crate::Problem;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ToolReview {
     pub changes: Vec<ToolChange>,
     /// Why the pins could not be read. Every tool then counts as new.
     pub problem: Option<Problem>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ToolChange {
     /// Identifies this exact change. Accepting takes the id and not the tool's name, so a later
     /// change is not accepted unseen.
@@ -24,7 +24,7 @@ pub struct ToolChange {
     pub parts: Vec<PartChange>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct PartChange {
     pub part: ToolPart,
     pub lines: Vec<ReviewLine>,
@@ -40,7 +40,7 @@ pub enum ToolPart {
     Annotations,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ReviewLine {
     pub kind: ReviewLineKind,
     /// Its text, in pieces. Every second piece is the part that differs from the other version.

@@ -7,14 +7,14 @@ use crate::{MessageId, Role, SessionId};
 pub const SESSION_SEARCH: &str = "session_search";
 
 /// Newer hits come in earlier pages, and a page has its best first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SearchPage {
     pub hits: Vec<SearchHit>,
     /// Asks for the next page. Following it reaches every match, however old.
     pub next: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SearchHit {
     pub session: SessionId,
     pub title: String,
@@ -26,7 +26,7 @@ pub struct SearchHit {
     pub snippet: Vec<SnippetPart>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SnippetPart {
     pub text: String,
     pub is_match: bool,

@@ -4,14 +4,14 @@ use ts_rs::TS;
 use crate::{Problem, SandboxDraft, SignIn, Trust, TrustSummary};
 
 /// The MCP tab.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ServerList {
     pub servers: Vec<ServerView>,
     /// Servers whose entry differs from what runs, while automatic reload is off.
     pub waiting_for_reload: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ServerView {
     pub name: String,
     /// Whether the config enables it. `status` says whether it really runs.
@@ -43,7 +43,7 @@ pub enum Transport {
     Sse,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum ServerStatus {
     Disabled,
@@ -112,7 +112,7 @@ pub enum PendingChange {
     Restarts,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ToolView {
     /// The server's own name for it, which filters use.
     pub name: String,
@@ -200,7 +200,7 @@ pub enum ServerInput {
 }
 
 /// The result of connecting once to try an entry.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ServerCheck {
     pub name: String,
     /// The server's own name and version.
@@ -211,7 +211,7 @@ pub struct ServerCheck {
     pub warnings: Vec<Problem>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct LogLine {
     /// Milliseconds since the Unix epoch.
     pub at: i64,
@@ -230,7 +230,7 @@ pub enum LogSource {
     Hermes,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct ReloadReport {
     pub added: Vec<String>,
     pub removed: Vec<String>,

@@ -3,7 +3,7 @@ use ts_rs::TS;
 
 use crate::{Amount, ApiMode, ApprovalMode, Effort, ModelChoice, ModelPrice, Problem, Secret};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SettingsView {
     pub version: String,
     pub profile: Option<String>,
@@ -20,7 +20,7 @@ pub struct SettingsView {
     pub model_prices: Vec<ModelPrice>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Preferences {
     /// `display.language`; `None` follows the system.
     pub language: Option<Language>,
@@ -84,7 +84,7 @@ pub enum Theme {
     Dark,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ProviderView {
     /// As `model.provider` spells it.
     pub id: String,

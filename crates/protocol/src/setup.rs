@@ -20,7 +20,7 @@ pub enum SetupRequest {
 }
 
 /// A card waits in the engine until it is closed, so a reloaded page finds it again.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SetupCard {
     pub id: SetupId,
     /// The chat whose agent asked for it.
@@ -41,7 +41,7 @@ pub struct SetupCard {
     pub token_kept_in: Option<TokenStorage>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SetupOffer {
     /// The name that the server is saved under.
     pub name: String,
@@ -56,7 +56,7 @@ pub struct SetupOffer {
     pub examples: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum SetupOrigin {
     /// `source` is where its makers describe it.
@@ -68,7 +68,7 @@ pub enum SetupOrigin {
 
 /// All that will run or be contacted. Invisible characters and padding are spelled out, so a face
 /// shows each string whole, and never cuts one.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct SetupPlan {
     /// Command lines that run once, before the server first starts.
     pub install: Vec<String>,
@@ -84,7 +84,7 @@ pub struct SetupPlan {
     pub settings: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SetupField {
     /// The variable in `.env`.
     pub name: String,
@@ -99,7 +99,7 @@ pub struct SetupField {
     pub has_secret: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SecretUse {
     /// The variable, or `hermes auth <provider>` for a provider's token.
     pub name: String,
@@ -110,7 +110,7 @@ pub struct SecretUse {
 }
 
 /// Nothing is saved before `ToolsUnavailable` or `Done`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum SetupStep {
     /// `problem` is why the last attempt failed.

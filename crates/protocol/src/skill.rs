@@ -4,7 +4,7 @@ use ts_rs::TS;
 use crate::Problem;
 
 /// The Skills tab.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SkillList {
     /// Sorted by category, then name.
     pub skills: Vec<Skill>,
@@ -16,7 +16,7 @@ pub struct SkillList {
     pub problems: Vec<Problem>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Skill {
     pub name: String,
     pub description: String,

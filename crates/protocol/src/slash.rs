@@ -134,7 +134,7 @@ pub fn slash_command(text: &str) -> Option<(SlashInfo, &str)> {
 }
 
 /// The result of sending text, which may have been a message or a slash command.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum SendResult {
     /// A turn has started, for a message, `/compress` or `/goal`.
@@ -226,7 +226,7 @@ pub enum SendResult {
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct HistoryLine {
     pub id: MessageId,
     pub role: Role,

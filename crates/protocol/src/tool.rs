@@ -133,7 +133,7 @@ pub struct Nobody;
 
 impl Caller for Nobody {}
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Progress {
     pub done: f64,
     pub total: Option<f64>,
@@ -168,6 +168,18 @@ pub struct ToolOutput {
 impl ToolOutput {
     pub fn text(outcome: ToolOutcome, text: impl Into<String>) -> Self {
         Self { outcome, text: text.into(), blobs: Vec::new(), was_sent: true, view: None }
+    }
+
+    pub fn done(text: impl Into<String>) -> Self {
+        Self::text(ToolOutcome::Done, text)
+    }
+
+    pub fn failed(text: impl Into<String>) -> Self {
+        Self::text(ToolOutcome::Failed, text)
+    }
+
+    pub fn with_view(self, view: CallView) -> Self {
+        Self { view: Some(view), ..self }
     }
 
     pub fn unsent(outcome: ToolOutcome, why: impl std::fmt::Display) -> Self {

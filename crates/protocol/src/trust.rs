@@ -6,7 +6,7 @@ use ts_rs::TS;
 use crate::Trust;
 
 /// What an entry has access to. Each string is as written, with invisible characters spelled out.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct TrustSummary {
     pub reach: ServerAccess,
     /// The names of a program's variables, or of the headers sent to an address.
@@ -31,7 +31,7 @@ pub struct TrustSummary {
     pub is_cautious: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ServerAccess {
     Local { program: String, sandbox: Option<SandboxDraft> },
@@ -74,7 +74,7 @@ pub enum CautionLevel {
 }
 
 /// What a setup card's server would be given under each [`CautionLevel`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct TrustOptions {
     pub usual: TrustSummary,
     pub pinned: TrustSummary,
