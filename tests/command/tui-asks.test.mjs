@@ -196,3 +196,17 @@ test("a background task asks under its own name, reports, and holds up leaving",
   screen.type("/quit\r");
   assert.equal(await screen.endsRestored(), 0);
 });
+
+test("a question from a branch is not taken for a background task's", async (t) => {
+  const { home } = await homeWith(
+    t,
+    inOrder({ text: "Hello.", usage }, { calls: [echo({ n: 1 })], usage }),
+    () => ({ s: scriptedServer({}, { trust: "untrusted" }) }),
+  );
+  const screen = await open(home);
+  screen.type("greet\r");
+  await screen.at("Hello.", "/branch\r");
+  await screen.at("You are now in the branch", "go\r");
+  await screen.at(ASKS, "/new\r");
+  await screen.sees('From the chat "↳ greet"');
+});

@@ -83,6 +83,26 @@ test("a signed delivery runs once, as data; forged and stale ones start nothing"
   );
 });
 
+test("a prompt's placeholders are filled once, and other braces stay", async (t) => {
+  const rows = [
+    ["{a.b.0} {a.b.1} {n} {名}", "[x] [9007199254740993] [null] [前]"],
+    ["{t}{event_type}", "[{a}][push]"],
+    ["{a}", '[{"b":["x",9007199254740993]}]'],
+    ['{gone} {a.b.7} {} {"k": 1} {{t}} } {', '{gone} {a.b.7} {} {"k": 1} {[{a}]} } {'],
+  ];
+  const prompt = rows.map(([template]) => template).join("\n");
+  const { home, model, to } = await listening(t, { repo: { prompt } });
+  const body = '{"a": {"b": ["x", 9007199254740993]}, "t": "{a}", "n": null, "名": "前"}';
+  assert.equal(await post(to("repo"), body, { ...signed(body), "x-github-event": "push" }), 202);
+  await endedRuns(home, 1);
+  const sent = model.requests[0].messages[1].content;
+  const lines = sent.replace(/<(\/?)data-\w+>/g, (_, slash) => (slash ? "]" : "[")).split("\n");
+  assert.deepEqual(
+    lines.slice(0, rows.length),
+    rows.map(([, filled]) => filled),
+  );
+});
+
 test("GitHub's deliveries are checked, filtered by event, and read from a form", async (t) => {
   const secret = "It is a phrase, no base64";
   const route = { secret, events: ["push"], prompt: "{event_type}: {ref}", deliver_only: true };

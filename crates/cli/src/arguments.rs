@@ -109,7 +109,7 @@ pub struct ChatFlags {
 }
 
 /// Parses one of `names` into the value that has this name in JSON.
-fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+pub fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: DeserializeOwned + Clone + Send + Sync + 'static,
 {

@@ -5,7 +5,7 @@ use hermes_protocol::{Answer, Ask, AskReason, Question, SessionId};
 use hermes_wording::questions;
 
 use crate::chat::conversation::chat_label;
-use crate::mcp::card::{self, IfUnreachable};
+use crate::mcp::card::{self, CardMode};
 use crate::{Failure, Outcome, form, output, prompts, terminal};
 
 /// Asks a question that comes from another chat than the one on the screen.
@@ -20,7 +20,7 @@ pub async fn ask_user(app: &App, session: &SessionId, ask: &Ask) {
     if let Question::Setup { setup, .. } = ask.question {
         terminal::discard_typed_ahead();
         // Closing the card is what ends its question.
-        match card::run_interactive(app, setup, IfUnreachable::Ask, Default::default()).await {
+        match card::run(app, setup, CardMode::Ask, Default::default()).await {
             Err(Failure::Interrupted) => app.turns.stop(session),
             Err(Failure::Problem(problem)) => output::error(&problem),
             _ => {}
@@ -50,20 +50,19 @@ fn answer_to(question: &Question) -> Outcome<Answer> {
     output::remark(&[questions::question(question), questions::stakes(question)].concat());
     match question {
         Question::Approval { .. } => approval(question),
-        Question::Password { .. } => Ok(Answer::from_password(&prompts::hidden(&format!(
-            "{} (Enter declines)",
-            questions::PASSWORD
-        ))?)),
+        Question::Password { .. } => {
+            let typed = prompts::hidden(&format!("{} (Enter declines)", questions::PASSWORD))?;
+            Ok(Answer::from_password(&typed))
+        }
         Question::Clarify { choices, .. } => {
             let typed =
                 prompts::line(&format!("{} (Enter skips): ", questions::reply_label(choices)))?;
             Ok(Answer::from_reply(&typed, choices))
         }
-        Question::ModelLimit { .. } => Ok(if prompts::confirm(questions::ONE_MORE_REQUEST)? {
-            Answer::AllowOnce
-        } else {
-            Answer::NO
-        }),
+        Question::ModelLimit { .. } => {
+            let sends = prompts::confirm(questions::ONE_MORE_REQUEST)?;
+            Ok(if sends { Answer::AllowOnce } else { Answer::NO })
+        }
         Question::Form { server, fields, .. } => {
             if !prompts::confirm("Answer it?")? {
                 return Ok(Answer::NO);

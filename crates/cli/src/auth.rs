@@ -43,9 +43,8 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         save_client(app, name, id)?;
     }
     let attempt = begin(app, name, &scopes).await?;
-    let outcome =
-        sign_in::wait_for_browser(name, &attempt, app.sign_ins.finish_with_provider(&attempt))
-            .await;
+    let finished = app.sign_ins.finish_with_provider(&attempt);
+    let outcome = sign_in::wait_for_browser(name, &attempt, finished).await;
     if let Err(Failure::Problem(problem @ Problem::SignInRefused { .. })) = &outcome {
         return Err(Failure::Plain(format!(
             "{problem}\n  Sign in again. To change the app or its secret, add `--client-id ID`."
@@ -111,10 +110,8 @@ async fn list(app: &App, as_json: bool) {
             "kept_in": grant.as_ref().map(|grant| &grant.kept_in),
             "problem": problem,
         }));
-        if let Some(problem) = problem.filter(|_| !as_json) {
-            output::warning(&name, &problem);
-        }
+        output::warnings(&name, problem.iter().filter(|_| !as_json));
         rows.push(vec![name, state.to_owned(), scopes.join(" ")]);
     }
-    if as_json { output::json(&objects) } else { output::table(&rows) }
+    if as_json { output::json(&objects) } else { output::table(rows.into_iter()) }
 }

@@ -34,9 +34,8 @@ pub fn run(app: &App, arguments: &Arguments) -> Outcome {
         output::json(&report);
         return Ok(());
     }
-    output::line(
-        &prices::meter_table(&report.meters, &[BudgetPeriod::Day, BudgetPeriod::Month]).join("\n"),
-    );
+    let meters = prices::meter_table(&report.meters, &[BudgetPeriod::Day, BudgetPeriod::Month]);
+    output::line(&meters.join("\n"));
     output::line(&format!("\nFrom {} to {}", report.from, report.to));
     if report.spending.is_empty() {
         output::line("No paid calls.");
@@ -45,9 +44,9 @@ pub fn run(app: &App, arguments: &Arguments) -> Outcome {
     if !report.chats.is_empty() {
         output::line("\nThe model, by chat");
         let chats = report.chats.iter().take(MAX_ROWS);
-        let rows =
-            chats.map(|it| vec![indented(&it.title), prices::usage(&it.usage, Amount::ZERO)]);
-        output::table(&rows.collect::<Vec<_>>());
+        output::table(
+            chats.map(|it| vec![indented(&it.title), prices::usage(&it.usage, Amount::ZERO)]),
+        );
     }
     Ok(())
 }
@@ -71,7 +70,7 @@ fn show_shares<T>(heading: &str, shares: &[Share<T>], unit: &Unit, name: impl Fn
     let row = |it: &Share<T>| {
         vec![indented(&name(&it.of)), unit.count(it.amount), count(it.calls as usize, "call")]
     };
-    output::table(&shares.iter().take(MAX_ROWS).map(row).collect::<Vec<_>>());
+    output::table(shares.iter().take(MAX_ROWS).map(row));
     if shares.len() > MAX_ROWS {
         output::line(&format!("  and {} more", shares.len() - MAX_ROWS));
     }

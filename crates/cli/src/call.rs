@@ -13,11 +13,11 @@ pub async fn run(app: &App, arguments: CallArguments) -> Outcome {
         Some(text) if text == "-" => piped::text()?,
         text => text.unwrap_or_default(),
     };
-    app.settings_view().config_warnings.iter().for_each(|it| output::warning("", it));
+    output::warnings("", &app.settings_view().config_warnings);
     app.servers.start(&server)?;
     interruptible(app.servers.settled()).await?;
     let view = app.servers.list().servers.into_iter().find(|view| view.name == server);
-    view.iter().flat_map(|view| &view.warnings).for_each(|it| output::warning(&server, it));
+    output::warnings(&server, view.iter().flat_map(|view| &view.warnings));
     if let Some(view) = view.filter(|view| !view.status.offers_tools()) {
         return Err(view.problem().unwrap_or(Problem::ServerNotConnected { name: server }).into());
     }

@@ -18,9 +18,7 @@ pub fn run(app: &App, command: ConfigCommand) -> Outcome {
             app.config.set(&key, &value).map_err(with_allowed_values)?;
             output::note(&format!("Set {key}."));
             let warnings = app.settings_view().config_warnings;
-            for warning in warnings.iter().filter(|it| !known_warnings.contains(it)) {
-                output::warning("", warning);
-            }
+            output::warnings("", warnings.iter().filter(|it| !known_warnings.contains(it)));
         }
     }
     Ok(())

@@ -78,9 +78,10 @@ pub struct CreateArguments {
 }
 
 pub fn run(app: &App, command: Command) -> Outcome {
-    let id_of = |Named { job }| Jobs::new(app).find(&job).map(|job| job.id);
+    let jobs = Jobs::new(app);
+    let id_of = |Named { job }| jobs.find(&job).map(|job| job.id);
     match command {
-        Command::List { json: true } => output::json(&Jobs::new(app).list()?),
+        Command::List { json: true } => output::json(&jobs.list()?),
         Command::List { json: false } => {
             let all = hermes_automation::overview(app, 0)?;
             if all.jobs.is_empty() {
@@ -88,40 +89,37 @@ pub fn run(app: &App, command: Command) -> Outcome {
                 return Ok(());
             }
             show_jobs(app, &all.jobs);
-            all.warnings.iter().for_each(|problem| output::warning("", problem));
+            output::warnings("", &all.warnings);
         }
         Command::Create(given) => {
             let [name, folder, model] =
                 [given.name, given.folder, given.model].map(Option::unwrap_or_default);
             let CreateArguments { schedule, prompt, deliver, repeat, json, .. } = given;
-            let job = Jobs::new(app)
-                .save(None, &JobDraft { name, prompt, schedule, deliver, folder, model, repeat })?;
-            if json {
-                output::json(&job)
-            } else {
-                confirm(app, "Created", &job)
+            let draft = JobDraft { name, prompt, schedule, deliver, folder, model, repeat };
+            let job = jobs.save(None, &draft)?;
+            match json {
+                true => output::json(&job),
+                false => announce(app, "Created", &job),
             }
             if let Some(problem) = app.chat_apps.delivery_problem(&job.job.deliver) {
                 output::warning("its results cannot be delivered", &problem);
             }
         }
-        Command::Pause(named) => {
-            confirm(app, "Paused", &Jobs::new(app).set_paused(&id_of(named)?, true)?)
-        }
+        Command::Pause(named) => announce(app, "Paused", &jobs.set_paused(&id_of(named)?, true)?),
         Command::Resume(named) => {
-            confirm(app, "Resumed", &Jobs::new(app).set_paused(&id_of(named)?, false)?)
+            announce(app, "Resumed", &jobs.set_paused(&id_of(named)?, false)?)
         }
         Command::Run(named) => {
-            Jobs::new(app).run_now(&id_of(named)?)?;
+            jobs.run_now(&id_of(named)?)?;
             output::line("Queued a run. `hermes gateway runs` shows its result.");
         }
         Command::Remove { named, yes } => {
-            let job = Jobs::new(app).find(&named.job)?;
+            let job = jobs.find(&named.job)?;
             let name = output::one_line(&job.name, 60);
             if !yes && prompts::available() {
                 prompts::confirm_or(&format!("Remove '{name}'?"), "nothing was removed")?;
             }
-            Jobs::new(app).remove(&job.id)?;
+            jobs.remove(&job.id)?;
             output::line(&format!("Removed '{name}'."));
             return Ok(());
         }
@@ -132,7 +130,7 @@ pub fn run(app: &App, command: Command) -> Outcome {
     Ok(())
 }
 
-fn confirm(app: &App, verb: &str, JobView { job, next_run_at, .. }: &JobView) {
+fn announce(app: &App, verb: &str, JobView { job, next_run_at, .. }: &JobView) {
     let next = next_run_at.map(|at| format!(" Its next run is at {}.", time(app, at)));
     let name = output::one_line(&job.name, 60);
     output::line(&format!("{verb} '{name}' ({}).{}", job.id, next.unwrap_or_default()));
@@ -154,8 +152,6 @@ pub fn show_jobs(app: &App, jobs: &[JobView]) {
 
 /// Formats a time in the zone that schedules use.
 pub fn time(app: &App, at: i64) -> String {
-    let at = Timestamp::from_millisecond(at)
-        .unwrap_or_default()
-        .to_zoned_datetime(app.config.time_zone());
-    at.strftime("%Y-%m-%d %H:%M %Z").to_string()
+    let at = Timestamp::from_millisecond(at).unwrap_or_default();
+    at.to_zoned_datetime(app.config.time_zone()).strftime("%Y-%m-%d %H:%M %Z").to_string()
 }

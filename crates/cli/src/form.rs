@@ -1,6 +1,7 @@
 //! A form, asked a field at a time.
 
-use hermes_protocol::{Field, FieldKind, FieldOption, FieldValue, FieldValues};
+use hermes_protocol::{Field, FieldKind, FieldValue, FieldValues};
+use hermes_wording::questions::field_label;
 
 use crate::{Failure, Outcome, output, prompts};
 
@@ -25,44 +26,33 @@ pub fn fill_in(fields: &[Field]) -> Outcome<FieldValues> {
 }
 
 fn ask(field: &Field) -> Outcome<FieldValue> {
-    let optional = if field.required { "" } else { " (optional)" };
-    let title = output::one_line(&field.title, 60) + optional;
-    let label = |option: &FieldOption| output::one_line(&option.label, 70);
-    let text = |text: &str| FieldValue::Text(text.to_owned());
-    match (&field.kind, &field.default) {
-        (FieldKind::Flag, _) => {
-            let choices = [("yes", true), ("no", false)];
-            pick(
-                &title,
-                field,
-                choices.map(|(word, flag)| (word.to_owned(), FieldValue::Flag(flag))).to_vec(),
-            )
-        }
-        (FieldKind::One { options }, _) => {
-            pick(&title, field, options.iter().map(|it| (label(it), text(&it.value))).collect())
-        }
-        (FieldKind::Several { options, .. }, default) => {
-            let is_default = |option: &FieldOption| matches!(default, Some(FieldValue::Several(chosen)) if chosen.contains(&option.value));
-            let choices = options.iter().map(|it| (label(it), is_default(it))).collect();
-            let ticked = prompts::checklist(&format!("{title}; Space toggles"), choices)?;
+    let title = field_label(&output::one_line(&field.title, 60), field.required);
+    Ok(match (&field.kind, &field.default) {
+        (FieldKind::Flag | FieldKind::One { .. }, _) => pick(&title, field)?,
+        (FieldKind::Several { options, .. }, _) => {
+            let choices = options.iter().map(|it| (label(&it.label), field.is_default(it)));
+            let ticked = prompts::checklist(&format!("{title}; Space toggles"), choices.collect())?;
             let ticked = ticked.ok_or(Failure::Interrupted)?;
-            Ok(FieldValue::Several(
-                ticked.into_iter().map(|it| options[it].value.clone()).collect(),
-            ))
+            FieldValue::Several(ticked.into_iter().map(|at| options[at].value.clone()).collect())
         }
         (_, Some(FieldValue::Text(default))) => {
-            Ok(text(&prompts::edited(&title, &output::inert(default))?))
+            FieldValue::Text(prompts::edited(&title, &output::inert(default))?)
         }
-        _ => Ok(text(&prompts::edited(&title, "")?)),
-    }
+        _ => FieldValue::Text(prompts::edited(&title, "")?),
+    })
+}
+
+fn label(text: &str) -> String {
+    output::one_line(text, 70)
 }
 
 /// The default comes first, so that Enter takes it.
-fn pick(title: &str, field: &Field, mut choices: Vec<(String, FieldValue)>) -> Outcome<FieldValue> {
+fn pick(title: &str, field: &Field) -> Outcome<FieldValue> {
+    let mut choices = field.choices();
     if !field.required {
         choices.insert(0, (NO_VALUE.to_owned(), FieldValue::Text(String::new())));
     }
     choices.sort_by_key(|(_, value)| Some(value) != field.default.as_ref());
-    let (labels, mut values): (Vec<_>, Vec<_>) = choices.into_iter().unzip();
-    Ok(values.swap_remove(prompts::choose(title, &labels)?))
+    let labels: Vec<_> = choices.iter().map(|(text, _)| label(text)).collect();
+    Ok(choices.swap_remove(prompts::choose(title, &labels)?).1)
 }

@@ -3,6 +3,7 @@
 use clap::Subcommand;
 use hermes_app::App;
 use hermes_automation::Runs;
+use hermes_platform::log::LogFile;
 use hermes_protocol::{Automations, Run, RunState, ServiceState};
 use hermes_wording::count;
 
@@ -60,14 +61,12 @@ pub async fn run(app: &App, command: Command) -> Outcome {
             true => "The gateway has stopped.",
             false => "The gateway was not running.",
         }),
-        Command::Status { json: true } => {
-            output::json(&hermes_automation::overview(app, RUNS_IN_STATUS)?)
+        Command::Status { json } => {
+            let all = hermes_automation::overview(app, RUNS_IN_STATUS)?;
+            if json { output::json(&all) } else { show_status(app, &all) }
         }
-        Command::Status { json: false } => {
-            show_status(app, &hermes_automation::overview(app, RUNS_IN_STATUS)?)
-        }
-        Command::Runs { limit, json: true } => output::json(&Runs::new(app).list(limit)?),
-        Command::Runs { limit, json: false } => match &Runs::new(app).list(limit)?[..] {
+        Command::Runs { limit, json } => match &Runs::new(app).list(limit)?[..] {
+            runs if json => output::json(&runs),
             [] => output::line("No runs yet."),
             runs => show_runs(app, runs),
         },
@@ -98,7 +97,7 @@ fn show_status(app: &App, all: &Automations) {
             }
         });
     }
-    output::line(&format!("Log: {}", hermes_gateway::log_path(&app.config.home).display()));
+    output::line(&format!("Log: {}", LogFile::gateway(app.config.home.path()).path.display()));
     if all.queued_runs > 0 {
         output::line(&format!("Queued: {}", count(all.queued_runs as usize, "run")));
     }
@@ -110,36 +109,22 @@ fn show_status(app: &App, all: &Automations) {
         true => format!("{runs} of {cap}: cap reached"),
         false => format!("{runs} of {cap}"),
     };
-    let routes = all.routes.iter().map(|it| match &it.problem {
-        Some(_) => [it.name.clone(), "-".into(), "-".into(), "not in use".into()],
-        None => [
-            it.name.clone(),
-            it.url.clone(),
-            it.deliver.clone(),
-            today(it.runs_today, it.daily_cap),
-        ],
+    let routes = all.routes.iter().cloned().map(|it| match it.problem {
+        Some(_) => [it.name, "-".into(), "-".into(), "not in use".into()],
+        None => [it.name, it.url, it.deliver, today(it.runs_today, it.daily_cap)],
     });
     show_section(["ROUTE", "ADDRESS", "DELIVERS TO", "RUNS TODAY"], routes);
-    let subscriptions = all.subscriptions.iter().map(|it| {
-        [
-            it.event.clone(),
-            it.server.clone(),
-            it.deliver.clone(),
-            today(it.runs_today, it.daily_cap),
-        ]
-    });
-    show_section(["EVENT", "SERVER", "DELIVERS TO", "RUNS TODAY"], subscriptions);
+    let subscriptions = all.subscriptions.iter().cloned();
+    let rows = subscriptions
+        .map(|it| [it.event, it.server, it.deliver, today(it.runs_today, it.daily_cap)]);
+    show_section(["EVENT", "SERVER", "DELIVERS TO", "RUNS TODAY"], rows);
     if !all.runs.is_empty() {
         output::line("");
         show_runs(app, &all.runs);
     }
-    let routes = all.routes.iter().map(|it| (&it.name, &it.problem));
-    for (name, problem) in routes.chain(all.subscriptions.iter().map(|it| (&it.event, &it.problem)))
-    {
-        problem.iter().for_each(|problem| output::warning(name, problem));
-    }
-    let config = app.settings_view().config_problem;
-    all.warnings.iter().chain(&config).for_each(|problem| output::warning("", problem));
+    all.routes.iter().for_each(|it| output::warnings(&it.name, &it.problem));
+    all.subscriptions.iter().for_each(|it| output::warnings(&it.event, &it.problem));
+    output::warnings("", all.warnings.iter().chain(&app.settings_view().config_problem));
 }
 
 fn show_section(head: [&str; 4], rows: impl ExactSizeIterator<Item = [String; 4]>) {

@@ -2,17 +2,22 @@
 
 mod chats;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use hermes_app::App;
 use hermes_protocol::{ImportItem, ImportKind, ImportOutcome, ImportPlan, ImportSource, Problem};
 use hermes_wording::count;
+use serde::Deserialize;
 
+use crate::arguments::one_of;
 use crate::{Failure, Outcome, output, prompts};
+
+const SOURCES: &[&str] = &["claude-code", "claude-desktop", "cursor", "vscode", "codex", "hermes"];
 
 #[derive(Args)]
 pub struct Arguments {
     /// The program to import from; `hermes` is Hermes Agent, for its chats and jobs
-    source: SourceName,
+    #[arg(value_parser = one_of::<Source>(SOURCES))]
+    source: Source,
     /// For `hermes`: its state.db, if that is not in the Hermes home folder
     #[arg(long, value_name = "PATH")]
     from: Option<String>,
@@ -27,27 +32,21 @@ pub struct Arguments {
     json: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum SourceName {
-    ClaudeCode,
-    ClaudeDesktop,
-    Cursor,
-    Vscode,
-    Codex,
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Source {
     Hermes,
+    #[serde(untagged)]
+    Other(ImportSource),
 }
 
 pub async fn run(app: &App, arguments: Arguments) -> Outcome {
     let source = match arguments.source {
-        SourceName::Hermes => return chats::run(app, &arguments),
+        Source::Hermes => return chats::run(app, &arguments),
         _ if arguments.from.is_some() => {
             return Err(Failure::Plain("--from is only for `hermes import-agent hermes`".into()));
         }
-        SourceName::ClaudeCode => ImportSource::ClaudeCode,
-        SourceName::ClaudeDesktop => ImportSource::ClaudeDesktop,
-        SourceName::Cursor => ImportSource::Cursor,
-        SourceName::Vscode => ImportSource::Vscode,
-        SourceName::Codex => ImportSource::Codex,
+        Source::Other(source) => source,
     };
     let Arguments { yes, dry_run, json, .. } = arguments;
     let preview = app.imports.preview(source)?;
@@ -90,7 +89,7 @@ fn confirm(listing: &str, print: impl FnOnce(), problems: &[Problem], what: &str
     } else {
         print()
     }
-    problems.iter().for_each(|problem| output::warning("", problem));
+    output::warnings("", problems);
     prompts::require("Nothing was changed. Give --yes to import.")?;
     prompts::confirm_or(&format!("Import {what}?"), "nothing was imported")
 }
@@ -137,17 +136,14 @@ fn item_lines(item: &ImportItem) -> Vec<String> {
     };
     let mut details = detail.split('\n');
     let first = details.next().unwrap_or_default();
-    let head = format!("  {state:<8} {kind} {}  {first}", item.name).trim_end().to_owned();
+    let mut lines =
+        vec![format!("  {state:<8} {kind} {}  {first}", item.name).trim_end().to_owned()];
     // These are indented further than our notes, so that none can be mistaken for one.
-    let details = details.map(|line| format!("             {line}"));
-    let moved = (!item.variables.is_empty())
-        .then(|| format!("secrets go to .env: {}", item.variables.join(", ")));
-    let notes = moved
-        .into_iter()
-        .chain(cause.into_iter().chain(&item.notes).map(hermes_wording::explained_inline));
-    [head]
-        .into_iter()
-        .chain(details)
-        .chain(notes.map(|note| format!("           {note}")))
-        .collect()
+    lines.extend(details.map(|line| format!("             {line}")));
+    if !item.variables.is_empty() {
+        lines.push(format!("           secrets go to .env: {}", item.variables.join(", ")));
+    }
+    let notes = cause.into_iter().chain(&item.notes).map(hermes_wording::explained_inline);
+    lines.extend(notes.map(|note| format!("           {note}")));
+    lines
 }

@@ -27,14 +27,12 @@ pub fn print_server_log(app: &App, name: &str, arguments: &Arguments) -> Outcome
 }
 
 fn print(app: &App, log: &LogFile, arguments: &Arguments) -> Outcome {
-    let path = log.path.display().to_string();
-    match log.tail(arguments.lines.get()) {
-        Ok(text) if text.is_empty() => output::note(&format!("Nothing is logged yet in {path}.")),
-        // It is masked again, since a key may have been saved after it was logged.
-        Ok(text) => output::print(&app.redactor.redact(&text)),
-        Err(error) => {
-            return Err(Problem::FileUnreadable { path, detail: error.to_string() }.into());
-        }
+    let text =
+        log.tail(arguments.lines.get()).map_err(|error| Problem::unreadable(&log.path, &error))?;
+    if text.is_empty() {
+        output::note(&format!("Nothing is logged yet in {}.", log.path.display()));
     }
+    // It is masked again, since a key may have been saved after it was logged.
+    output::print(&app.redactor.redact(&text));
     Ok(())
 }

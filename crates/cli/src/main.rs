@@ -83,12 +83,13 @@ fn main() -> ExitCode {
 #[tokio::main(worker_threads = 2)]
 async fn start() -> ExitCode {
     match run(Arguments::parse()).await {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Interrupted) => return ExitCode::from(130),
-        Err(Failure::Problem(problem)) => output::error(&problem),
-        Err(Failure::Plain(message)) => output::error_text(&message),
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Interrupted) => ExitCode::from(130),
+        Err(failure) => {
+            output::remark(&failure.lines());
+            ExitCode::FAILURE
+        }
     }
-    ExitCode::FAILURE
 }
 
 async fn run(arguments: Arguments) -> Outcome {
@@ -109,7 +110,7 @@ async fn run(arguments: Arguments) -> Outcome {
     let profile = arguments.profile.as_deref();
     let is_one_turn = matches!(&command, Command::Chat(chat) if chat.query.is_some());
     // The MCP server counts as attended, because its questions go to the client.
-    let is_serving = matches!(&command, Command::Mcp { command: Some(McpCommand::Serve(_)) });
+    let is_serving = matches!(&command, Command::Mcp { command: Some(McpCommand::Serve) });
     // The gateway's questions go to chat apps, and it must not depend on the folder it was started
     // in.
     let is_gateway = matches!(&command, Command::Gateway { command: gateway::Command::Run { .. } });
@@ -139,9 +140,8 @@ async fn run(arguments: Arguments) -> Outcome {
         app.approvals.skip_all();
     }
     let outcome = match command {
-        Command::Chat(chat) => chat::run(&app, chat, arguments.yolo).await,
-        Command::Mcp { command: None } => mcp::pick(&app).await,
-        Command::Mcp { command: Some(command) } => mcp::run(&app, command).await,
+        Command::Chat(chat) => chat::run(&app, chat).await,
+        Command::Mcp { command } => mcp::run(&app, command).await,
         Command::Tools(arguments) => tools::run(&app, arguments).await,
         Command::Sessions(arguments) => sessions::run(&app, arguments).await,
         Command::Doctor(arguments) => doctor::run(&app, arguments).await,

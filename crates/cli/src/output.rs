@@ -54,13 +54,12 @@ pub fn json(value: &impl Serialize) {
     line(&serde_json::to_string_pretty(value).log_error("write JSON").unwrap_or_default());
 }
 
-pub fn table(rows: &[Vec<String>]) {
-    aligned(rows).iter().for_each(|row| line(row));
+pub fn table(rows: impl Iterator<Item = Vec<String>>) {
+    aligned(&rows.collect::<Vec<_>>()).iter().for_each(|row| line(row));
 }
 
 pub fn table_with_header(header: &[&str], rows: impl Iterator<Item = Vec<String>>) {
-    let header = header.iter().map(ToString::to_string).collect();
-    table(&[header].into_iter().chain(rows).collect::<Vec<_>>());
+    table([header.iter().map(ToString::to_string).collect()].into_iter().chain(rows));
 }
 
 /// The terminal's width, in columns.
@@ -86,10 +85,14 @@ pub fn warning(subject: &str, problem: &Problem) {
     remark(&hermes_wording::warning(subject, problem));
 }
 
+pub fn warnings<'a>(subject: &str, problems: impl IntoIterator<Item = &'a Problem>) {
+    problems.into_iter().for_each(|problem| warning(subject, problem));
+}
+
 pub fn error(problem: &Problem) {
-    error_text(&hermes_wording::explained(problem));
+    remark(&hermes_wording::error(problem));
 }
 
 pub fn error_text(text: &str) {
-    let _ = writeln!(stderr(), "{} {}", style("error:").for_stderr().red().bold(), inert(text));
+    remark(&hermes_wording::error_text(text));
 }

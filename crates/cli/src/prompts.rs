@@ -1,5 +1,6 @@
 //! Questions to a person at the terminal.
 
+use std::fmt::Display;
 use std::io::{IsTerminal, stderr, stdin};
 
 use console::Term;
@@ -50,7 +51,7 @@ pub fn line(prompt: &str) -> Outcome<String> {
 }
 
 pub fn text(question: &str) -> Outcome<String> {
-    answered(Input::<String>::new().with_prompt(question).interact_text().map(Some))
+    answered(Input::<String>::new().with_prompt(question).interact_text())
 }
 
 /// A line that starts as `initial`, and may end up empty.
@@ -60,7 +61,7 @@ pub fn edited(question: &str, initial: &str) -> Outcome<String> {
 }
 
 pub fn hidden(question: &str) -> Outcome<String> {
-    answered(Password::new().with_prompt(question).allow_empty_password(true).interact().map(Some))
+    answered(Password::new().with_prompt(question).allow_empty_password(true).interact())
 }
 
 pub fn choose(question: &str, choices: &[String]) -> Outcome<usize> {
@@ -70,18 +71,18 @@ pub fn choose(question: &str, choices: &[String]) -> Outcome<usize> {
 /// A list that typing narrows. Here and below, `None` is Esc.
 pub fn search(question: &str, choices: &[String]) -> Outcome<Option<usize>> {
     let select = FuzzySelect::new().with_prompt(question).items(choices).default(0);
-    answered(select.max_length(VISIBLE_CHOICES).interact_opt().map(Some))
+    answered(select.max_length(VISIBLE_CHOICES).interact_opt())
 }
 
-pub fn menu(question: &str, choices: &[String], start: usize) -> Outcome<Option<usize>> {
+pub fn menu(question: &str, choices: &[impl Display], start: usize) -> Outcome<Option<usize>> {
     let select = Select::new().with_prompt(question).items(choices).default(start).report(false);
-    answered(select.interact_opt().map(Some))
+    answered(select.interact_opt())
 }
 
 /// Returns the indices that end up ticked.
 pub fn checklist(question: &str, choices: Vec<(String, bool)>) -> Outcome<Option<Vec<usize>>> {
     let select = MultiSelect::new().with_prompt(question).items_checked(choices).report(false);
-    answered(select.max_length(VISIBLE_CHOICES).interact_opt().map(Some))
+    answered(select.max_length(VISIBLE_CHOICES).interact_opt())
 }
 
 /// Reads a line, or `None` at the end of input. On Unix nothing is read until the line is complete,
@@ -99,8 +100,8 @@ pub async fn typed_line() -> Option<String> {
     stdin().lines().next()?.ok()
 }
 
-fn answered<T>(result: dialoguer::Result<Option<T>>) -> Outcome<T> {
-    result.ok().flatten().ok_or_else(|| {
+fn answered<T>(result: dialoguer::Result<T>) -> Outcome<T> {
+    result.map_err(|_| {
         let _ = Term::stderr().show_cursor();
         Failure::Interrupted
     })

@@ -1,6 +1,5 @@
 //! `hermes mcp serve`. Stdout is the protocol's, so nothing here prints to it.
 
-use clap::Args;
 use hermes_app::App;
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::runtime::Handle;
@@ -10,10 +9,8 @@ use crate::{Failure, Outcome, output, piped, prompts};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
-#[derive(Args)]
-pub struct Arguments {}
-
-pub async fn run(app: &App, _: Arguments) -> Outcome {
+pub async fn run(app: &App) -> Outcome {
+    output::warnings("", &app.settings_view().config_warnings);
     if prompts::available() {
         output::note("Waiting for an MCP client on stdin. Ctrl-D ends it.");
     }

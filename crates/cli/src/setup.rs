@@ -135,7 +135,7 @@ fn describe(check: &ModelCheck) {
     let context =
         check.facts.context_length.map(|tokens| format!(" Its context is {tokens} tokens."));
     output::note(&format!("It answers.{}", context.unwrap_or_default()));
-    check.warnings.iter().for_each(|warning| output::warning("", warning));
+    output::warnings("", &check.warnings);
 }
 
 /// The name to save it under, and the name that people know.

@@ -37,9 +37,7 @@ enum Command {
 }
 
 pub async fn run(app: &App, arguments: Arguments) -> Outcome {
-    if let Some(problem) = app.config.toolset_problem() {
-        output::warning("", &problem);
-    }
+    output::warnings("", &app.config.toolset_problem());
     let all = |names: Vec<String>, is_on| names.into_iter().map(|name| (name, is_on)).collect();
     let wanted: Vec<(String, bool)> = match arguments.command {
         None => pick(&app.toolsets.list().await)?,

@@ -23,9 +23,10 @@ const SILENCE_NOTICE_DELAY: Duration = Duration::from_secs(10);
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Streaming {
     /// All text goes to stdout as it comes.
+    #[default]
     Everything,
     /// Stdout gets the final answer alone, so a reply is held until it is known to be that.
     AnswerOnly,
@@ -37,16 +38,8 @@ pub async fn follow(
     events: &mut UnboundedReceiver<Event>,
     streaming: Streaming,
 ) -> Ending {
-    let mut screen = Screen {
-        streaming,
-        verbosity: app.settings_view().preferences.verbosity,
-        markdown: None,
-        mid_line: false,
-        answer: None,
-        calls: HashMap::new(),
-        printed: HashMap::new(),
-        progress_shown: None,
-    };
+    let verbosity = app.settings_view().preferences.verbosity;
+    let mut screen = Screen { streaming, verbosity, ..Screen::default() };
     let mut silence_notice_at = None;
     let mut others_asks = Vec::new();
     loop {
@@ -108,6 +101,7 @@ fn is_notable(phase: &TurnPhase) -> bool {
     matches!(phase, TurnPhase::Retrying { .. } | TurnPhase::Compressing | TurnPhase::JudgingGoal)
 }
 
+#[derive(Default)]
 struct Screen {
     streaming: Streaming,
     verbosity: Verbosity,

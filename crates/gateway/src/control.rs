@@ -4,11 +4,11 @@ use std::io::{Read, Seek, SeekFrom};
 use std::time::{Duration, Instant};
 
 use hermes_app::App;
+use hermes_platform::log::LogFile;
 use hermes_protocol::Problem;
 use tokio::process::{Child, Command};
 use tokio::time::sleep;
 
-use crate::log_path;
 use crate::user_service::UserService;
 
 /// The arguments with which the `hermes` command becomes a detached gateway.
@@ -24,15 +24,15 @@ pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
     }
     app.settings_view().config_problem.map_or(Ok(()), Err)?;
     let home = &app.config.home;
-    let service = UserService::of(&app.config.home);
+    let service = UserService::of(home);
     if service.is_managed() {
         service.start(app).await?;
         return until_up(app, None).await;
     }
     home.ensure()?;
     let failed = |error: std::io::Error| Problem::GatewayFailed { detail: error.to_string() };
-    let path = log_path(home);
-    let file = hermes_platform::log::LogFile::gateway(home.path()).open().map_err(failed)?;
+    let log = LogFile::gateway(home.path());
+    let file = log.open().map_err(failed)?;
     let logged = file.metadata().map_err(failed)?.len();
     let (program, first) = hermes_platform::appimage::this_program().map_err(failed)?;
     let mut command = Command::new(program);
@@ -43,7 +43,7 @@ pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
     let child = hermes_platform::process::start_detached(command, file).map_err(failed)?;
     until_up(app, Some(child)).await.map_err(|problem| {
         let mut detail = String::new();
-        let read = std::fs::File::open(&path).and_then(|mut file| {
+        let read = std::fs::File::open(&log.path).and_then(|mut file| {
             file.seek(SeekFrom::Start(logged))?;
             file.take(4096).read_to_string(&mut detail)
         });

@@ -1,17 +1,13 @@
-//! MCP Events: a task for each subscription, and the routes at which servers deliver.
+//! MCP Events: a task for each subscription, which renews or polls it.
 
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
-use async_trait::async_trait;
-use axum::http::StatusCode;
-use hermes_automation::{Receipt, Subscriptions, Upkeep};
-use hermes_protocol::{Event, Secret, ServiceState};
-use serde_json::json;
+use hermes_automation::{Subscriptions, Upkeep};
+use hermes_protocol::{Event, ServiceState};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::Gateway;
-use crate::webhooks::{Delivery, HttpReply, Key, Route};
 
 const SERVICE: &str = "events";
 const MIN_BACKOFF: Duration = Duration::from_secs(2);
@@ -78,39 +74,6 @@ async fn keep_subscribed(gateway: Gateway, id: String) {
         let due = SystemTime::now() + wait;
         while let Ok(left) = due.duration_since(SystemTime::now()) {
             tokio::time::sleep(left.min(MAX_SLEEP)).await;
-        }
-    }
-}
-
-pub fn route(gateway: &Gateway, name: &str) -> Option<Result<Box<dyn Route>, HttpReply>> {
-    let (id, secret) = Subscriptions::new(&gateway.app).at_route(name)?;
-    Some(Ok(Box::new(Callback { id, secret })))
-}
-
-struct Callback {
-    id: String,
-    secret: Secret,
-}
-
-#[async_trait]
-impl Route for Callback {
-    fn keys(&self) -> Vec<Key> {
-        Key::standard(self.secret.expose()).into_iter().collect()
-    }
-
-    async fn receive(&self, gateway: &Gateway, delivery: Delivery) -> HttpReply {
-        let app = gateway.app.clone();
-        let id = self.id.clone();
-        let receipt = tokio::task::spawn_blocking(move || {
-            Subscriptions::new(&app).receive_event(&id, &delivery.body)
-        });
-        match receipt.await {
-            Ok(Ok(Receipt::Challenge(it))) => HttpReply(StatusCode::OK, json!({"challenge": it})),
-            Ok(Ok(Receipt::Noted)) => HttpReply(StatusCode::OK, json!({"status": "noted"})),
-            Ok(Ok(Receipt::Event(admission))) => admission.into(),
-            // In the MCP Events draft, 410 means that the delivery must not be retried.
-            Ok(Ok(Receipt::Refused(why))) => HttpReply::refusal(StatusCode::GONE, why),
-            failed => gateway.save_failed(failed.ok().and_then(Result::err)),
         }
     }
 }

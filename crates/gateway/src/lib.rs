@@ -3,42 +3,30 @@
 mod chats;
 mod control;
 mod events;
-mod log;
 mod runner;
 mod scheduler;
 mod user_service;
 mod webhooks;
 
 use std::fmt::Display;
+use std::io::{Write, stderr};
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{BoxFuture, join_all};
 use hermes_app::App;
 use hermes_automation::{GatewayClaim, Runner};
+use hermes_platform::log::LogFile;
 use hermes_protocol::{Event, LogError, Problem, Redact, ServiceState};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 pub use self::control::{DETACHED, start, stop};
-use self::log::Log;
-pub use self::log::log_path;
 pub use self::user_service::{install, uninstall};
 
 /// How often to check for changes that the file watcher has missed, or if it could not start.
 const POLL_INTERVAL: Duration = Duration::from_secs(5);
-
-/// The gateway's services. Each returns once `stop` has fired.
-fn services(gateway: &Gateway) -> Vec<BoxFuture<'static, ()>> {
-    vec![
-        Box::pin(runner::serve(gateway.clone())),
-        Box::pin(scheduler::serve(gateway.clone())),
-        Box::pin(webhooks::serve(gateway.clone())),
-        Box::pin(chats::serve(gateway.clone())),
-        Box::pin(events::serve(gateway.clone())),
-    ]
-}
 
 /// The state that the services share.
 #[derive(Clone)]
@@ -46,8 +34,10 @@ struct Gateway {
     app: App,
     stop: CancellationToken,
     claim: Arc<GatewayClaim>,
-    log: Arc<Log>,
+    is_detached: bool,
+    /// Fires when the config has changed.
     config_changed: watch::Sender<()>,
+    /// Fires after any process has saved anything, and every few seconds.
     store_changed: watch::Sender<()>,
 }
 
@@ -62,7 +52,7 @@ pub async fn run(app: &App, is_detached: bool) -> Result<(), Problem> {
         app: app.clone(),
         stop: CancellationToken::new(),
         claim: Arc::new(GatewayClaim::take(app).await?),
-        log: Arc::new(Log::new(&app.config.home, !is_detached)),
+        is_detached,
         config_changed: watch::Sender::new(()),
         store_changed: watch::Sender::new(()),
     };
@@ -74,8 +64,15 @@ pub async fn run(app: &App, is_detached: bool) -> Result<(), Problem> {
     // This is read before any service starts, so that none mistakes these for active runs.
     let abandoned = Runner::new(app).abandoned()?;
     app.servers.start_all();
-    let mut services = services(&gateway);
-    services.push(Box::pin(runner::report_abandoned(gateway.clone(), abandoned)));
+    // Each service returns once `stop` has fired.
+    let services: [BoxFuture<()>; _] = [
+        Box::pin(runner::serve(gateway.clone())),
+        Box::pin(scheduler::serve(gateway.clone())),
+        Box::pin(webhooks::serve(gateway.clone())),
+        Box::pin(chats::serve(gateway.clone())),
+        Box::pin(events::serve(gateway.clone())),
+        Box::pin(runner::report_abandoned(gateway.clone(), abandoned)),
+    ];
     let ended = join_all(services.into_iter().map(|service| {
         // A service that panics stops the others, and a service manager starts all afresh.
         let stops_all = gateway.stop.clone().drop_guard();
@@ -97,13 +94,10 @@ pub async fn run(app: &App, is_detached: bool) -> Result<(), Problem> {
 }
 
 impl Gateway {
-    fn config_changes(&self) -> watch::Receiver<()> {
-        self.config_changed.subscribe()
-    }
-
-    /// Fires after any process has saved anything, and every few seconds.
-    fn store_changes(&self) -> watch::Receiver<()> {
-        self.store_changed.subscribe()
+    /// Returns once the config has changed so that `read` no longer gives `known`.
+    async fn until_changed<T: PartialEq>(&self, known: &T, read: impl Fn() -> T) {
+        let mut changes = self.config_changed.subscribe();
+        while read() == *known && changes.changed().await.is_ok() {}
     }
 
     /// For `hermes gateway status` and the window. `None` is a service that is not configured.
@@ -125,8 +119,13 @@ impl Gateway {
         self.report(service, problem.map(|problem| ServiceState::Failed { problem }));
     }
 
+    /// Writes to `logs/gateway.log`, which is also where the target `log` delivers.
     fn log(&self, line: impl Display) {
-        self.log.write(&self.app.redactor.redact(&line.to_string()));
+        let text = self.app.redactor.redact(&line.to_string());
+        let entry = LogFile::gateway(self.app.config.home.path()).append(&text);
+        if !self.is_detached {
+            let _ = stderr().write_all(entry.as_bytes());
+        }
     }
 
     /// Logs the warnings that are not in `logged`, and returns all of them.

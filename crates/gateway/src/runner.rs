@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use hermes_automation::{ClaimedRun, RunReport, Runner, Runs};
+use hermes_config::keys::settings as key;
 use hermes_protocol::{LOG_TARGET, Problem, Run, RunState};
 use tokio::task::JoinSet;
 
@@ -13,8 +14,8 @@ const CLEANUP_INTERVAL: Duration = Duration::from_secs(6 * 3600);
 const SERVERS_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub async fn serve(gateway: Gateway) {
-    let mut store = gateway.store_changes();
-    let mut config = gateway.config_changes();
+    let mut store = gateway.store_changed.subscribe();
+    let mut config = gateway.config_changed.subscribe();
     let mut running = JoinSet::new();
     let mut cleanup = tokio::time::interval(CLEANUP_INTERVAL);
     let settled = || tokio::time::timeout(SERVERS_TIMEOUT, gateway.app.servers.settled());
@@ -36,16 +37,14 @@ pub async fn serve(gateway: Gateway) {
 
 /// Reports the runs that an earlier gateway was killed in, to the log and to their targets.
 pub async fn report_abandoned(gateway: Gateway, runs: Vec<Run>) {
+    let runner = Runner::new(&gateway.app);
     for run in runs {
-        record(
-            &gateway,
-            Runner::new(&gateway.app).deliver_and_end(run, String::new(), &gateway.stop).await,
-        );
+        record(&gateway, runner.deliver_and_end(run, String::new(), &gateway.stop).await);
     }
 }
 
 fn start_queued_runs(gateway: &Gateway, running: &mut JoinSet<()>) -> Result<(), Problem> {
-    let max_runs = gateway.app.config.current().settings.max_concurrent_runs as usize;
+    let max_runs = gateway.app.config.current().get(key::MAX_CONCURRENT_RUNS) as usize;
     while running.len() < max_runs
         && let Some(run) = Runs::new(&gateway.app).claim()?
     {
@@ -63,7 +62,7 @@ async fn carry_out(gateway: Gateway, run: ClaimedRun) {
     for (name, problem) in down {
         gateway.log(format!("runs go without the server '{name}': {problem}"));
     }
-    record(&gateway, Runner::new(&gateway.app).execute(run, &gateway.stop).await);
+    record(&gateway, runner.execute(run, &gateway.stop).await);
 }
 
 fn record(gateway: &Gateway, report: Result<RunReport, Problem>) {

@@ -13,11 +13,12 @@ const MAX_WAIT: Duration = Duration::from_secs(5);
 const MIN_WAIT: Duration = Duration::from_millis(250);
 
 pub async fn serve(gateway: Gateway) {
-    let mut changes = gateway.store_changes();
+    let mut changes = gateway.store_changed.subscribe();
+    let jobs = Jobs::new(&gateway.app);
     let work = async {
         loop {
             let now = Timestamp::now().as_millisecond();
-            let next = Jobs::new(&gateway.app).queue_due(now);
+            let next = jobs.queue_due(now);
             gateway.report_failure("schedules", next.as_ref().err().cloned());
             let wait = next.ok().flatten().map(|at| Duration::from_millis(at.abs_diff(now)));
             let wait = wait.map_or(MAX_WAIT, |wait| wait.min(MAX_WAIT));

@@ -39,11 +39,8 @@ struct Launch {
 /// Installs and starts the service, and returns the file that was written.
 pub async fn install(app: &App) -> Result<PathBuf, Problem> {
     let home = &app.config.home;
-    let service = UserService::of(&app.config.home);
-    let unwritable = |error: std::io::Error| Problem::FileUnwritable {
-        path: service.file.display().to_string(),
-        detail: error.to_string(),
-    };
+    let service = UserService::of(home);
+    let unwritable = |error| Problem::unwritable(&service.file, &error);
     let (program, first_argument) =
         hermes_platform::appimage::this_program().map_err(unwritable)?;
     let launch = Launch {
@@ -81,10 +78,7 @@ pub async fn uninstall(app: &App) -> Result<Option<PathBuf>, Problem> {
     control::stop(app).await?;
     // The file must go even where the manager cannot be reached; without it nothing starts.
     service.disable(app).await.log_error("disable the service");
-    fs::remove_file(&service.file).map_err(|error| Problem::FileUnwritable {
-        path: service.file.display().to_string(),
-        detail: error.to_string(),
-    })?;
+    fs::remove_file(&service.file).map_err(|error| Problem::unwritable(&service.file, &error))?;
     Ok(Some(service.file))
 }
 
@@ -103,11 +97,10 @@ impl UserService {
                 let startup = "Microsoft/Windows/Start Menu/Programs/Startup";
                 (System::Windows, folder("APPDATA", "AppData/Roaming").join(startup), "cmd")
             }
-            _ => (
-                System::Systemd,
-                folder("XDG_CONFIG_HOME", ".config").join("systemd/user"),
-                "service",
-            ),
+            _ => {
+                let units = folder("XDG_CONFIG_HOME", ".config").join("systemd/user");
+                (System::Systemd, units, "service")
+            }
         };
         let name = format!("hermes-desktop-gateway-{suffix}");
         Self { system, file: folder.join(format!("{name}.{extension}")), name }
@@ -125,9 +118,7 @@ impl UserService {
     pub async fn start(&self, app: &App) -> Result<(), Problem> {
         match self.system {
             // Not `start`, which does nothing while the last process is still on its way out.
-            System::Systemd => {
-                run_manager(app, &["systemctl", "--user", "restart", &self.name]).await
-            }
+            System::Systemd => systemctl(app, &["restart", &self.name]).await,
             System::Launchd => run_manager(app, &["launchctl", "start", &self.name]).await,
             System::Windows => Box::pin(control::start(app, control::DETACHED)).await.map(drop),
         }
@@ -136,8 +127,8 @@ impl UserService {
     async fn enable(&self, app: &App) -> Result<(), Problem> {
         match self.system {
             System::Systemd => {
-                run_manager(app, &["systemctl", "--user", "daemon-reload"]).await?;
-                run_manager(app, &["systemctl", "--user", "enable", &self.name]).await
+                systemctl(app, &["daemon-reload"]).await?;
+                systemctl(app, &["enable", &self.name]).await
             }
             System::Launchd => {
                 control::stop(app).await?;
@@ -150,9 +141,7 @@ impl UserService {
 
     async fn disable(&self, app: &App) -> Result<(), Problem> {
         match self.system {
-            System::Systemd => {
-                run_manager(app, &["systemctl", "--user", "disable", &self.name]).await
-            }
+            System::Systemd => systemctl(app, &["disable", &self.name]).await,
             System::Launchd => run_manager(app, &["launchctl", "remove", &self.name]).await,
             System::Windows => Ok(()),
         }
@@ -161,20 +150,14 @@ impl UserService {
     fn text(&self, Launch { program, first_argument, profile, home, path }: &Launch) -> String {
         match self.system {
             System::Systemd => {
-                let quoted = |text: &str| {
-                    format!(
-                        "\"{}\"",
-                        text.replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%")
-                    )
-                };
-                let [program, home, path] =
-                    [program, &format!("HERMES_HOME={home}"), &format!("PATH={path}")]
-                        .map(|it| quoted(it));
+                let escaped =
+                    |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%");
+                let [program, home, path] = [program, home, path].map(|it| escaped(it));
                 let first_argument = first_argument.map(|it| format!(" {it}")).unwrap_or_default();
                 format!(
                     "[Unit]\nDescription=Hermes gateway\n\n[Service]\n\
-                     ExecStart={program}{first_argument} --profile {profile} gateway run\n\
-                     Environment={home}\nEnvironment={path}\n\
+                     ExecStart=\"{program}\"{first_argument} --profile {profile} gateway run\n\
+                     Environment=\"HERMES_HOME={home}\"\nEnvironment=\"PATH={path}\"\n\
                      Restart=on-failure\nRestartSec=10\nKillMode=mixed\n\n\
                      [Install]\nWantedBy=default.target\n"
                 )
@@ -206,12 +189,15 @@ impl UserService {
     }
 }
 
+async fn systemctl(app: &App, words: &[&str]) -> Result<(), Problem> {
+    run_manager(app, &[&["systemctl", "--user"], words].concat()).await
+}
+
 /// Passes on the whole environment, which a service manager needs to find the user's session.
 async fn run_manager(app: &App, words: &[&str]) -> Result<(), Problem> {
     let mut command = Command::new(words[0]);
     hermes_platform::appimage::restore_user_environment(command.as_std_mut());
     command.args(&words[1..]).env("PATH", app.config.search_path().await.as_os_str());
-    let program = words[0].to_owned();
     match command.stdin(Stdio::null()).output().await {
         Ok(output) if output.status.success() => Ok(()),
         Ok(output) => Err(Problem::InstallFailed {
@@ -219,9 +205,6 @@ async fn run_manager(app: &App, words: &[&str]) -> Result<(), Problem> {
             exit_code: output.status.code(),
             output: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
         }),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            Err(Problem::ProgramMissing { program, comes_with: None })
-        }
-        Err(error) => Err(Problem::ProgramFailed { program, detail: error.to_string() }),
+        Err(error) => Err(Problem::not_started(words[0], &error)),
     }
 }

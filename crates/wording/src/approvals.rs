@@ -72,10 +72,8 @@ fn access_sentences(access: &Access) -> Vec<String> {
     ];
     let fixed = fixed.into_iter().filter(|(holds, _)| *holds).map(|(_, it)| it.to_owned());
     let write = quoted_list(&access.write).map(|it| format!("It may write in {it}."));
-    fixed
-        .chain(write)
-        .chain(quoted_list(&access.read).map(|it| format!("It may read {it}.")))
-        .collect()
+    let read = quoted_list(&access.read).map(|it| format!("It may read {it}."));
+    fixed.chain(write).chain(read).collect()
 }
 
 fn quoted_list(names: &[String]) -> Option<String> {

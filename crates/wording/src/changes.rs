@@ -8,7 +8,6 @@ use crate::text::{BOLD, CAUTION, DIM, Line, PLAIN, line, span};
 use crate::{count, views};
 
 pub const DIFF_GOES_ON: &str = "The diff goes on.";
-pub const NOTHING_HELD: &str = "No change waits for your yes.";
 pub const HELD_HINT: &str = "`/held apply N` makes a change, and `/held discard N` drops it.";
 const MAX_OFFERED_NAMES: usize = 5;
 
@@ -24,16 +23,15 @@ pub fn diff(diff: &TurnDiff) -> Vec<Line> {
 }
 
 pub fn rollback(rollback: &Rollback) -> Vec<Line> {
-    let files = rollback.files.iter().map(|file| {
-        line(&format!("  {file}"), if file.outcome.is_whole() { PLAIN } else { CAUTION })
-    });
-    let hint =
-        rollback.can_be_undone().then(|| line("  /rollback undo brings the changes back.", DIM));
-    [line(&format!("◆ {}", rollback.heading()), PLAIN)]
-        .into_iter()
-        .chain(files)
-        .chain(hint)
-        .collect()
+    let mut rendered = vec![line(&format!("◆ {}", rollback.heading()), PLAIN)];
+    for file in &rollback.files {
+        let style = if file.outcome.is_whole() { PLAIN } else { CAUTION };
+        rendered.push(line(&format!("  {file}"), style));
+    }
+    if rollback.can_be_undone() {
+        rendered.push(line("  /rollback undo brings the changes back.", DIM));
+    }
+    rendered
 }
 
 /// What `/undo` adds when the exchanges have changed files.
@@ -73,7 +71,7 @@ pub fn remark(file: &ChangedFile) -> Option<String> {
 
 pub fn held(changes: &[HeldChange]) -> Vec<Line> {
     if changes.is_empty() {
-        return vec![line(NOTHING_HELD, PLAIN)];
+        return vec![line("No change waits for your yes.", PLAIN)];
     }
     let entry = |change: &HeldChange| {
         let preview = change.preview.iter().flat_map(|it| views::view(it, Verbosity::Full));

@@ -13,20 +13,19 @@ pub fn sentences(quote: &PriceQuote) -> Vec<String> {
         true => format!("Costs about {}{note}.", unit.count(*high)),
         false => format!("Costs {low}-{high} {}{note}.", unit.0),
     };
-    let spending = quote.used_spans.iter().map(|&span| {
-        let used = unit.count(used.of(span));
-        let limit = limits.of(span);
+    let spending = quote.used_spans.iter().map(|&period| {
+        let used = unit.count(used.of(period));
+        let limit = limits.of(period);
         let limit = if limit.is_zero() { String::new() } else { format!(" (limit {limit})") };
-        match span {
+        match period {
             BudgetPeriod::Chat => format!("This chat has used about {used} on '{server}'{limit}."),
             BudgetPeriod::Day => format!("Today all chats have used about {used}{limit}."),
             BudgetPeriod::Month => format!("This month all chats have used about {used}{limit}."),
         }
     });
-    let passed = quote
-        .passes
-        .iter()
-        .map(|&span| format!("This call would pass {span} of {}.", unit.count(limits.of(span))));
+    let passed = quote.passes.iter().map(|&period| {
+        format!("This call would pass {period} of {}.", unit.count(limits.of(period)))
+    });
     [price].into_iter().chain(spending).chain(passed).collect()
 }
 
@@ -38,7 +37,7 @@ pub fn chat_summary(budget: &ChatBudget) -> Vec<String> {
         (BudgetPeriod::Month, "this month"),
     ];
     let servers = budget.meters.iter().map(|meter| {
-        let parts = periods.map(|(span, when)| format!("{} {when}", spent(meter, span)));
+        let parts = periods.map(|(period, when)| format!("{} {when}", spent(meter, period)));
         format!("{}: {}", meter.server, parts.join(", "))
     });
     servers.chain([format!("Model: {}", usage(&budget.usage, budget.model_limit))]).collect()
@@ -50,29 +49,29 @@ pub fn chat_table(budget: &ChatBudget) -> Vec<String> {
     lines
 }
 
-pub fn meter_table(meters: &[Meter], spans: &[BudgetPeriod]) -> Vec<String> {
+pub fn meter_table(meters: &[Meter], periods: &[BudgetPeriod]) -> Vec<String> {
     if meters.is_empty() {
         return vec!["No server has prices. Give them with `tool_costs` in config.yaml.".into()];
     }
-    let heading = |span: &BudgetPeriod| match span {
+    let heading = |period: &BudgetPeriod| match period {
         BudgetPeriod::Chat => "THIS CHAT",
         BudgetPeriod::Day => "TODAY",
         BudgetPeriod::Month => "THIS MONTH",
     };
     let mut rows =
-        vec![["SERVER"].into_iter().chain(spans.iter().map(heading)).map(String::from).collect()];
+        vec![["SERVER"].into_iter().chain(periods.iter().map(heading)).map(String::from).collect()];
     for meter in meters {
-        let cells = spans.iter().map(|span| spent(meter, *span));
+        let cells = periods.iter().map(|period| spent(meter, *period));
         rows.push([one_line(&meter.server, 40)].into_iter().chain(cells).collect());
     }
     aligned(&rows)
 }
 
 /// Such as `6 credits`, or `6 of 10 credits` under a limit.
-fn spent(Meter { unit, used, limits, .. }: &Meter, span: BudgetPeriod) -> String {
-    match limits.of(span) {
-        limit if limit.is_zero() => unit.count(used.of(span)),
-        limit => format!("{} of {}", used.of(span), unit.count(limit)),
+fn spent(Meter { unit, used, limits, .. }: &Meter, period: BudgetPeriod) -> String {
+    match limits.of(period) {
+        limit if limit.is_zero() => unit.count(used.of(period)),
+        limit => format!("{} of {}", used.of(period), unit.count(limit)),
     }
 }
 

@@ -21,24 +21,20 @@ pub fn question(question: &Question) -> Vec<Line> {
             concern_lines(concern)
         }
         Question::Approval { tool, arguments, concern, .. } => {
-            let call = vec![
-                line(&call_heading(tool), PLAIN),
-                line(&format!("  {}", visible(arguments)), PLAIN),
-            ];
-            call.into_iter().chain(concern.iter().flat_map(|it| concern_lines(it))).collect()
+            let mut rendered = vec![line(&call_heading(tool), PLAIN)];
+            rendered.push(line(&format!("  {}", visible(arguments)), PLAIN));
+            rendered.extend(concern.iter().flat_map(|it| concern_lines(it)));
+            rendered
         }
         Question::ModelLimit { used, limit } => lines(&model_limit(*used, *limit), PLAIN),
         Question::Form { server, message, .. } => {
             lines(&format!("{}: {message}", form_heading(server)), PLAIN)
         }
         Question::Password { command, .. } => {
-            let mut rendered = lines("sudo needs your password to run", PLAIN);
-            rendered.extend(subject_lines(command));
-            rendered.push(line(
-                "Hermes keeps it from the model. Give it only to a command that you trust.",
-                DIM,
-            ));
-            rendered
+            let advice =
+                "Hermes keeps it from the model. Give it only to a command that you trust.";
+            let heading = lines("sudo needs your password to run", PLAIN);
+            [heading, subject_lines(command), lines(advice, DIM)].concat()
         }
         Question::Clarify { question, choices, .. } => {
             let numbered = choices.iter().zip(1..).map(|(choice, number)| {
@@ -144,6 +140,10 @@ fn concern_for_client(tool: &str, concern: &Concern) -> Vec<String> {
         lines.extend(file.is_cut.then(|| changes::DIFF_GOES_ON.to_owned()));
     }
     lines
+}
+
+pub fn field_label(title: &str, is_required: bool) -> String {
+    if is_required { title.to_owned() } else { format!("{title} (optional)") }
 }
 
 pub fn reply_label(choices: &[String]) -> &'static str {

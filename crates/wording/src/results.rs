@@ -31,9 +31,7 @@ pub fn describe(result: &SendResult) -> Vec<Line> {
         SendResult::Started { .. }
         | SendResult::Queued
         | SendResult::NeedsArguments { .. }
-        | SendResult::Help => {
-            return Vec::new();
-        }
+        | SendResult::Help => String::new(),
         SendResult::Reloaded { report } => return reloaded(report, &[]),
         SendResult::NewChat { .. } => return lines("New chat.", DIM),
         SendResult::Undone { exchanges, files, .. } => undone(*exchanges, files),

@@ -1,8 +1,9 @@
 //! The setup card, through which a server is added.
 
-use hermes_protocol::{SetupCard, SetupOffer, SetupOrigin, TokenStorage};
+use hermes_protocol::{SecretUse, SetupCard, SetupOffer, SetupOrigin, TokenStorage};
 
-use crate::text::{CAUTION, DIM, Line, PLAIN, joined, line, lines};
+use crate::text::{CAUTION, DIM, Line, PLAIN, line, lines};
+use crate::trust;
 
 pub const ALLOW_SECRET_USES: &str = "Hand over the saved values listed above?";
 pub const TOOLS_UNAVAILABLE: &str = "Authorized. Tools unavailable.";
@@ -37,17 +38,12 @@ pub fn plan(card: &SetupCard) -> Vec<Line> {
     ];
     rows.extend(groups.into_iter().flat_map(|(label, all)| all.iter().map(move |it| (label, it))));
     for (label, text) in rows.into_iter().filter(|(_, text)| !text.is_empty()) {
-        rendered.push(joined([(&format!("  {label:<9} "), DIM), (text, PLAIN)]));
+        rendered.push(trust::row(label, text, PLAIN));
     }
-    rendered.extend(card.trust.iter().flat_map(|trust| super::trust::summary(&trust.usual)));
-    for used in &card.secret_uses {
-        let name = &used.name;
-        let receiver = &used.receiver;
-        let key = &used.key;
-        rendered.push(line(
-            &format!("⚠ Your saved {name} would go to {receiver}, in `{key}`."),
-            CAUTION,
-        ));
+    rendered.extend(card.trust.iter().flat_map(|it| trust::summary(&it.usual)));
+    for SecretUse { name, key, receiver } in &card.secret_uses {
+        let words = format!("⚠ Your saved {name} would go to {receiver}, in `{key}`.");
+        rendered.push(line(&words, CAUTION));
     }
     for field in card.fields.iter().filter(|field| !field.help.is_empty()) {
         rendered.extend(lines(&format!("{}: {}", field.prompt, field.help), DIM));
@@ -59,8 +55,8 @@ pub fn plan(card: &SetupCard) -> Vec<Line> {
 }
 
 /// `tools` is `None` for a server that gave no list.
-pub fn installed(offer: &SetupOffer, tools: Option<u32>) -> Vec<Line> {
-    let name = &offer.name;
+pub fn installed(card: &SetupCard, tools: Option<u32>) -> Vec<Line> {
+    let SetupOffer { name, post_install, .. } = &card.offer;
     let words = match tools {
         Some(count) => format!("Installed '{name}'. Tools on: {count}."),
         None => format!(
@@ -68,7 +64,9 @@ pub fn installed(offer: &SetupOffer, tools: Option<u32>) -> Vec<Line> {
              Choose them later with `hermes mcp configure {name}`."
         ),
     };
-    lines(&format!("{words}\n{}", offer.post_install), PLAIN)
+    let mut rendered = lines(&format!("{words}\n{post_install}"), PLAIN);
+    rendered.extend(card.token_kept_in.iter().map(|place| line(&token_place(place), PLAIN)));
+    rendered
 }
 
 pub fn token_place(place: &TokenStorage) -> String {

@@ -4,6 +4,7 @@ use hermes_protocol::{
     CautionLevel, ReviewLine, ReviewLineKind, SandboxDraft, ServerAccess, TlsCheck, ToolChange,
     ToolPart, Trust, TrustSummary,
 };
+use ratatui_core::style::Style;
 
 use crate::text::{BAD, BOLD, CAUTION, DIM, GOOD, Line, PLAIN, joined, line, span};
 
@@ -15,16 +16,13 @@ pub const CAUTION_CHOICES: [(&str, CautionLevel); 3] = [
 ];
 
 pub fn summary(summary: &TrustSummary) -> Vec<Line> {
-    let mut rows = match &summary.reach {
+    let reach = match &summary.reach {
         ServerAccess::Local { program, sandbox: None } => {
-            vec![(
-                "Reach",
-                format!("{program} runs as you, with all your files and the network"),
-                CAUTION,
-            )]
+            let words = format!("{program} runs as you, with all your files and the network");
+            row("Reach", &words, CAUTION)
         }
         ServerAccess::Local { program, sandbox: Some(sandbox) } => {
-            vec![("Reach", format!("{program} runs in a sandbox, {}", grants(sandbox)), PLAIN)]
+            row("Reach", &format!("{program} runs in a sandbox, {}", grants(sandbox)), PLAIN)
         }
         ServerAccess::Remote { host, tls, .. } => {
             let (how, style) = match tls {
@@ -35,7 +33,7 @@ pub fn summary(summary: &TrustSummary) -> Vec<Line> {
                 TlsCheck::Unchecked => ("and its certificate is NOT checked", CAUTION),
                 TlsCheck::Unencrypted => ("NOT encrypted", CAUTION),
             };
-            vec![("Reach", format!("calls go to {host}, {how}"), style)]
+            row("Reach", &format!("calls go to {host}, {how}"), style)
         }
     };
     let model = if summary.may_use_model { "may use your model" } else { "may not use the model" };
@@ -54,12 +52,12 @@ pub fn summary(summary: &TrustSummary) -> Vec<Line> {
         (Trust::Full, false) => "run unasked, unless set to ask".to_owned(),
     };
     let style = if summary.is_waived { CAUTION } else { PLAIN };
-    rows.push(("Gets", secrets_given(summary), PLAIN));
-    rows.push(("Tools", format!("{asking}; {pins}; {model}"), style));
-    let row = |(label, text, style): (&str, String, _)| {
-        joined([(&format!("  {label:<9} "), DIM), (&text, style)])
-    };
-    rows.into_iter().map(row).collect()
+    let tools = row("Tools", &format!("{asking}; {pins}; {model}"), style);
+    vec![reach, row("Gets", &secrets_given(summary), PLAIN), tools]
+}
+
+pub(crate) fn row(label: &str, text: &str, style: Style) -> Line {
+    joined([(&format!("  {label:<9} "), DIM), (text, style)])
 }
 
 fn grants(SandboxDraft { read, write, network }: &SandboxDraft) -> String {

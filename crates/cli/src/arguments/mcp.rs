@@ -60,27 +60,15 @@ pub enum McpCommand {
     /// Call one tool, and print its result
     Call(CallArguments),
     /// Be an MCP server on stdin and stdout, for other programs
-    Serve(crate::serve::Arguments),
+    Serve,
     /// Sign in to a remote server with OAuth
-    Login {
-        /// The server, as `hermes mcp list` names it
-        name: String,
-    },
+    Login(Server),
     /// Sign out, and erase the server's token
-    Logout {
-        /// The server, as `hermes mcp list` names it
-        name: String,
-    },
+    Logout(Server),
     /// Switch a server on
-    Enable {
-        /// The server, as `hermes mcp list` names it
-        name: String,
-    },
+    Enable(Server),
     /// Switch a server off
-    Disable {
-        /// The server, as `hermes mcp list` names it
-        name: String,
-    },
+    Disable(Server),
     /// Remove a server from the config
     #[command(visible_alias = "rm")]
     Remove {
@@ -90,6 +78,12 @@ pub enum McpCommand {
         #[arg(short, long)]
         yes: bool,
     },
+}
+
+#[derive(Args)]
+pub struct Server {
+    /// The server, as `hermes mcp list` names it
+    pub name: String,
 }
 
 #[derive(Args)]

@@ -14,9 +14,8 @@ pub async fn attach(app: &App, target: &ChatTarget, what: &str) -> Outcome<Vec<L
     let servers = app.servers.list().servers;
     match what.split_once(' ').filter(|(name, _)| servers.iter().any(|it| it.name == *name)) {
         Some((server, uri)) => {
-            app.attachments
-                .attach_resource(chat, (server, uri.trim()), &app.database.folder_of(target)?)
-                .await?;
+            let folder = app.database.folder_of(target)?;
+            app.attachments.attach_resource(chat, (server, uri.trim()), &folder).await?;
         }
         None => app.attachments.attach_files(chat, &[what.to_owned()]).await?,
     }

@@ -1,9 +1,7 @@
 //! Lists, completes and runs the shared slash commands and the terminal's own.
 
 use hermes_app::App;
-use hermes_protocol::{
-    ChatTarget, PromptCommand, SLASH_COMMANDS, SendResult, SlashCommand, slash_command,
-};
+use hermes_protocol::{ChatTarget, PromptCommand, SLASH_COMMANDS, SendResult, slash_command};
 
 use super::attachments;
 use crate::text::Line;
@@ -53,11 +51,6 @@ pub fn is_quit(text: &str) -> bool {
     matches!(text.trim(), "/quit" | "/exit")
 }
 
-pub fn needs_confirming(app: &App, text: &str) -> bool {
-    slash_command(text).is_some_and(|(it, _)| it.command == SlashCommand::ReloadMcp)
-        && app.config.reload_needs_confirming()
-}
-
 pub enum InputResult {
     Engine(Box<SendResult>),
     /// Output that was asked for, which goes to stdout. A `Remark` goes to stderr.
@@ -72,17 +65,10 @@ pub async fn submit(app: &App, target: ChatTarget, text: &str) -> Outcome<InputR
         ("/resources", "") => InputResult::Listing(attachments::resources(app, &target).await?),
         ("/prompts", "") => InputResult::Listing(attachments::prompts(app, &target).await?),
         ("/attach", "") => {
-            return Err(Failure::Plain(
-                "write it as `/attach FILE` or `/attach SERVER URI`".into(),
-            ));
+            let usage = "write it as `/attach FILE` or `/attach SERVER URI`";
+            return Err(Failure::Plain(usage.into()));
         }
         ("/attach", what) => InputResult::Remark(attachments::attach(app, &target, what).await?),
-        _ => {
-            let sent = app.send(target, text).await?;
-            if matches!(sent, SendResult::Reloaded { .. }) {
-                app.servers.settled().await;
-            }
-            InputResult::Engine(Box::new(sent))
-        }
+        _ => InputResult::Engine(Box::new(app.send_and_settle(target, text).await?)),
     })
 }

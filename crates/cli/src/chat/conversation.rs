@@ -8,7 +8,7 @@ use hermes_protocol::{
 use super::new_chat;
 use crate::arguments::ChatArguments;
 use crate::text::{DIM, Line, line};
-use crate::{Outcome, mcp};
+use crate::{Outcome, output};
 
 pub struct Conversation {
     pub app: App,
@@ -25,10 +25,7 @@ impl Conversation {
     }
 
     pub fn options(&self) -> Outcome<ChatOptions> {
-        let mut options = match &self.target {
-            ChatTarget::New { options } => options.clone(),
-            ChatTarget::Existing { session } => self.app.database.session(session)?.options,
-        };
+        let mut options = self.app.database.options_of(&self.target)?;
         options.model = options.model.or_else(|| self.app.config.default_options().model);
         Ok(options)
     }
@@ -64,7 +61,7 @@ impl Conversation {
     /// The problems that are new since the last call. Servers and the config can change during a
     /// chat.
     pub fn new_problems(&mut self) -> Vec<Line> {
-        let before = std::mem::replace(&mut self.problems, mcp::problems(&self.app));
+        let before = std::mem::replace(&mut self.problems, self.app.problems());
         let new = self.problems.iter().filter(|it| !before.contains(it));
         new.flat_map(|(subject, problem)| hermes_wording::warning(subject, problem)).collect()
     }
@@ -72,9 +69,12 @@ impl Conversation {
 
 /// Names a chat other than the one on the screen.
 pub fn chat_label(app: &App, session: &SessionId) -> String {
-    let title = app.database.session(session).map(|it| it.title).unwrap_or_default();
-    match title.strip_prefix("↳ ") {
-        Some(prompt) => hermes_wording::turns::task(prompt),
-        None => format!("the chat \"{}\"", crate::output::one_line(&title, 40)),
+    match app.turns.background_prompt(session) {
+        Some(prompt) => hermes_wording::turns::task(&prompt),
+        None => format!("the chat \"{}\"", chat_title(app, session)),
     }
+}
+
+pub fn chat_title(app: &App, session: &SessionId) -> String {
+    output::one_line(&app.database.session(session).map(|it| it.title).unwrap_or_default(), 40)
 }

@@ -1,7 +1,7 @@
 //! The input history: a file with one JSON string on each line, which only its owner can read.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use hermes_app::App;
 use hermes_platform::fs::{Access, write_atomic};
@@ -13,7 +13,7 @@ pub const MAX_ENTRIES: usize = 500;
 const MAX_ENTRY_BYTES: usize = 8 << 10;
 
 fn path(app: &App) -> PathBuf {
-    Path::new(&app.settings_view().config_path).with_file_name("input_history")
+    app.config.home.path().join("input_history")
 }
 
 /// Oldest first. It is masked again, since a key may have been saved after it was typed.

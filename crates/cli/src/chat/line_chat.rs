@@ -1,12 +1,13 @@
 //! The line chat: many turns, typed at a terminal or piped in a line at a time.
 
-use hermes_protocol::{ChatEvent, Event, Message, Note, Role, SendResult, SessionId};
+use hermes_protocol::{ChatEvent, Event, Message, Note, SendResult, SessionId};
 use hermes_wording::questions;
+use rustyline::error::ReadlineError;
 use tokio::sync::mpsc::{Receiver, UnboundedReceiver};
 
 use super::commands::{self, InputResult};
 use super::conversation::{Conversation, chat_label};
-use super::line_reader::{LineReader, UserInput};
+use super::line_reader::LineReader;
 use super::{messages, outcome_of, show};
 use crate::text::{CAUTION, Line, line};
 use crate::turn::{self, Streaming};
@@ -43,7 +44,7 @@ impl LineChat {
             let typed = loop {
                 tokio::select! {
                     biased;
-                    typed = reader.typed() => break typed?,
+                    typed = reader.typed() => break typed,
                     Some(event) = self.events.recv() => {
                         reader.print_above(&[self.updates_of(event), self.updates()].concat());
                     }
@@ -51,21 +52,22 @@ impl LineChat {
             };
             output::remark(&self.chat.new_problems());
             match typed {
-                UserInput::Interrupted => {}
+                Err(ReadlineError::Interrupted) => {}
                 // Only an empty line shows waiting questions, so that a message is never taken as
                 // an answer.
-                UserInput::Text(text) if text.trim().is_empty() => {
+                Ok(text) if text.trim().is_empty() => {
                     for (session, question) in app.approvals.open_asks() {
                         ask::ask_from_other_chat(&app, &session, &question).await;
                     }
                 }
-                UserInput::Text(text) if !commands::is_quit(&text) => {
+                Ok(text) if !commands::is_quit(&text) => {
                     if let Err(failure) = self.submit(&text).await {
                         output::remark(&failure.lines());
                     }
                 }
-                UserInput::Text(_) | UserInput::End if self.may_leave() => return Ok(()),
-                UserInput::Text(_) | UserInput::End => {}
+                Ok(_) | Err(ReadlineError::Eof) if self.may_leave() => return Ok(()),
+                Ok(_) | Err(ReadlineError::Eof) => {}
+                Err(error) => return Err(error.into()),
             }
         }
     }
@@ -121,8 +123,7 @@ impl LineChat {
         let view = self.chat.app.chats.open(session)?;
         output::note(&format!("Continuing \"{}\".", view.session.title));
         let messages = view.page.messages.iter().map(|saved| &saved.message);
-        let spoken: Vec<_> =
-            messages.filter(|it| it.role() != Role::Tool && !it.text().is_empty()).collect();
+        let spoken: Vec<_> = messages.filter(|it| messages::is_spoken(it)).collect();
         for message in &spoken[spoken.len().saturating_sub(RESUME_PREVIEW_MESSAGES)..] {
             output::remark(&messages::message(message, output::width()));
             output::say("");
@@ -167,7 +168,7 @@ impl LineChat {
     async fn submit(&mut self, text: &str) -> Outcome {
         let app = self.chat.app.clone();
         let target = self.chat.target.clone();
-        if prompts::available() && commands::needs_confirming(&app, text) {
+        if prompts::available() && app.needs_confirming(text) {
             output::say(questions::RELOAD_COSTS);
             if !prompts::confirm(questions::RELOAD)? {
                 return Ok(());

@@ -23,14 +23,6 @@ use crate::{Failure, Outcome, output};
 /// How long Tab waits for the servers' prompts.
 const PROMPTS_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub enum UserInput {
-    Text(String),
-    /// Ctrl-C
-    Interrupted,
-    /// Ctrl-D
-    End,
-}
-
 struct Request {
     initial: String,
     folder: PathBuf,
@@ -61,15 +53,11 @@ impl LineReader {
         let app = app.clone();
         let runtime = Handle::current();
         std::thread::spawn(move || {
+            // Completion asks the servers for their prompts.
+            let _runtime = runtime.enter();
             for Request { initial, folder } in requested {
-                let runtime = runtime.clone();
-                let continued = RefCell::default();
-                editor.set_helper(Some(LineHelper {
-                    app: app.clone(),
-                    runtime,
-                    folder,
-                    continued,
-                }));
+                let helper = LineHelper { app: app.clone(), folder, continued: RefCell::default() };
+                editor.set_helper(Some(helper));
                 let mut read = editor.readline_with_initial("> ", (&initial, ""));
                 if let (Ok(text), Some(helper)) = (&mut read, editor.helper()) {
                     helper.drop_backslashes(text);
@@ -86,13 +74,9 @@ impl LineReader {
         let _ = self.requests.send(Request { initial: output::inert(initial), folder });
     }
 
-    pub async fn typed(&mut self) -> Outcome<UserInput> {
-        match self.typed.recv().await {
-            Some(Ok(text)) => Ok(UserInput::Text(text)),
-            Some(Err(ReadlineError::Interrupted)) => Ok(UserInput::Interrupted),
-            Some(Err(ReadlineError::Eof)) | None => Ok(UserInput::End),
-            Some(Err(error)) => Err(error.into()),
-        }
+    /// Ctrl-C and Ctrl-D are the errors `Interrupted` and `Eof`.
+    pub async fn typed(&mut self) -> rustyline::Result<String> {
+        self.typed.recv().await.unwrap_or(Err(ReadlineError::Eof))
     }
 
     pub fn print_above(&mut self, lines: &[Line]) {
@@ -112,7 +96,6 @@ impl From<ReadlineError> for Failure {
 
 struct LineHelper {
     app: App,
-    runtime: Handle,
     folder: PathBuf,
     /// The input as it was each time that Enter followed a backslash. A pasted backslash is not
     /// recorded, and so stays in the text.
@@ -151,14 +134,10 @@ impl Completer for LineHelper {
         if !line.starts_with('/') {
             return Ok((0, Vec::new()));
         }
-        let listed = async {
-            tokio::time::timeout(PROMPTS_TIMEOUT, self.app.servers.prompts(&self.folder)).await
-        };
-        let prompts = self.runtime.block_on(listed).unwrap_or_default();
-        Ok((
-            0,
-            commands::completions(&line[..at], &prompts).into_iter().map(|it| it.text).collect(),
-        ))
+        let listed = tokio::time::timeout(PROMPTS_TIMEOUT, self.app.servers.prompts(&self.folder));
+        let prompts = Handle::current().block_on(listed).unwrap_or_default();
+        let completions = commands::completions(&line[..at], &prompts);
+        Ok((0, completions.into_iter().map(|it| it.text).collect()))
     }
 }
 

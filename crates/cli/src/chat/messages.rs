@@ -5,6 +5,11 @@ use hermes_wording::turns;
 
 use crate::text::{ACCENT, BOLD, DIM, Line, joined, line, markdown, wrap_under};
 
+/// Whether it is worth showing in a preview of its chat.
+pub fn is_spoken(message: &Message) -> bool {
+    !matches!(message, Message::Tool(_)) && !message.text().is_empty()
+}
+
 pub fn message(message: &Message, width: usize) -> Vec<Line> {
     match message {
         Message::User { blocks } => {

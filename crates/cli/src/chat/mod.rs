@@ -20,12 +20,12 @@ use crate::arguments::{ChatArguments, ChatFlags};
 use crate::turn::{self, Streaming};
 use crate::{Failure, Outcome, interruptible, mcp, output, prompts, terminal, tui};
 
-pub async fn run(app: &App, arguments: ChatArguments, is_yolo: bool) -> Outcome {
-    let ChatFlags { latest, resume, tui: is_full_screen, .. } = &arguments.flags;
-    if *latest && resume.is_some() {
+pub async fn run(app: &App, arguments: ChatArguments) -> Outcome {
+    let ChatFlags { latest, ref resume, tui: is_full_screen, .. } = arguments.flags;
+    if latest && resume.is_some() {
         return Err(Failure::Plain("give either --continue or --resume".into()));
     }
-    if *is_full_screen && arguments.query.is_some() {
+    if is_full_screen && arguments.query.is_some() {
         return Err(Failure::Plain("give either --tui or --query".into()));
     }
     let target = target_of(app, &arguments)?;
@@ -38,10 +38,8 @@ pub async fn run(app: &App, arguments: ChatArguments, is_yolo: bool) -> Outcome 
     if prompts::available() {
         terminal::guard(app);
     }
-    match *is_full_screen {
-        true => tui::run(Conversation::new(app, target, arguments), is_yolo).await,
-        false => line_chat::run(Conversation::new(app, target, arguments)).await,
-    }
+    let chat = Conversation::new(app, target, arguments);
+    if is_full_screen { tui::run(chat).await } else { line_chat::run(chat).await }
 }
 
 async fn one_turn(app: &App, target: ChatTarget, text: &str) -> Outcome {

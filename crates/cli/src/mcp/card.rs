@@ -1,12 +1,13 @@
-//! The setup card as a panel in the terminal.
+//! The setup card as a series of prompts.
 
 use std::collections::BTreeMap;
 
 use hermes_app::App;
 use hermes_protocol::{
-    CautionLevel, Event, MASK, Problem, Secret, SetupCard, SetupField, SetupId, SetupInput,
-    SetupOrigin, SetupStep, SignInLink,
+    Event, MASK, Problem, Secret, SetupCard, SetupField, SetupId, SetupInput, SetupOrigin,
+    SetupStep, SignInLink,
 };
+use hermes_wording::questions::field_label;
 use hermes_wording::setup;
 use hermes_wording::trust::{CAUTION_CHOICES, CAUTION_LABEL};
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -20,28 +21,31 @@ pub enum CardOutcome {
     Cancelled,
 }
 
-/// What to do with a server that cannot be reached.
 #[derive(Clone, Copy, PartialEq)]
-pub enum IfUnreachable {
+pub enum CardMode {
+    /// Every decision is asked.
     Ask,
-    Save,
+    /// For `hermes mcp install`, which saves a server that cannot be reached without asking.
+    Install,
+    /// The same without a terminal. It takes every default, and does not sign in.
+    Script,
 }
 
 /// Follows a card from one step that needs an answer to the next, printing the progress between.
-pub struct CardWatcher<'a> {
-    pub app: &'a App,
-    pub id: SetupId,
+struct CardWatcher<'a> {
+    app: &'a App,
+    id: SetupId,
     events: UnboundedReceiver<Event>,
     announced: Option<SetupStep>,
     printed: Vec<String>,
 }
 
 impl<'a> CardWatcher<'a> {
-    pub fn new(app: &'a App, id: SetupId) -> Self {
+    fn new(app: &'a App, id: SetupId) -> Self {
         Self { app, id, events: app.subscribe(), announced: None, printed: Vec::new() }
     }
 
-    pub async fn next_step(&mut self) -> Outcome<SetupCard> {
+    async fn next_step(&mut self) -> Outcome<SetupCard> {
         loop {
             let card = self.app.setups.get(self.id)?;
             if self.announced.replace(card.step.clone()).as_ref() != Some(&card.step) {
@@ -57,9 +61,9 @@ impl<'a> CardWatcher<'a> {
             // overlap.
             let shared =
                 (0..=self.printed.len()).find(|from| card.log.starts_with(&self.printed[*from..]));
-            card.log[self.printed.len() - shared.unwrap_or(0)..]
-                .iter()
-                .for_each(|line| output::note(&format!("  {line}")));
+            for line in &card.log[self.printed.len() - shared.unwrap_or(0)..] {
+                output::note(&format!("  {line}"));
+            }
             self.printed.clone_from(&card.log);
             if !matches!(card.step, SetupStep::Installing { .. } | SetupStep::Connecting) {
                 return Ok(card);
@@ -76,41 +80,50 @@ impl Drop for CardWatcher<'_> {
 }
 
 /// The card is closed when this returns.
-pub async fn run_interactive(
+pub async fn run(
     app: &App,
     id: SetupId,
-    if_unreachable: IfUnreachable,
+    mode: CardMode,
     mut typed: BTreeMap<String, Secret>,
 ) -> Outcome<CardOutcome> {
     let mut watcher = CardWatcher::new(app, id);
-    introduce(&app.setups.get(id)?);
+    // Everything that will run is shown before any of it does.
+    let card = app.setups.get(id)?;
+    output::heading(&format!("Add {}", card.offer.title));
+    output::remark(&setup::plan(&card));
+    let is_script = mode == CardMode::Script;
+    if is_script {
+        app.setups.connect(id, SetupInput { values: typed.clone(), ..SetupInput::default() })?;
+    }
     let mut caution = 0;
     loop {
         let card = watcher.next_step().await?;
         match &card.step {
             SetupStep::Form { problem: Some(problem), can_save_anyway: true }
-                if if_unreachable == IfUnreachable::Save =>
+                if mode != CardMode::Ask =>
             {
                 output::warning(&card.offer.name, problem);
                 app.setups.save_anyway(id)?;
+            }
+            SetupStep::Form { problem, .. } if is_script => {
+                return Err(problem.clone().unwrap_or(Problem::SetupGone).into());
+            }
+            SetupStep::SignIn { .. } if is_script => return Err(Problem::SetupGone.into()),
+            SetupStep::Tools { .. } if is_script => app.setups.confirm(id, BTreeMap::new())?,
+            SetupStep::ToolsUnavailable { problem } if is_script => {
+                output::warning(&card.offer.name, problem);
+                return Ok(conclude(&card, None));
             }
             SetupStep::Form { problem, can_save_anyway } => {
                 problem.iter().for_each(output::error);
                 match fill_in(&card, &mut typed, &mut caution, *can_save_anyway)? {
                     Choice::Connect => {
-                        if !card.secret_uses.is_empty() {
-                            terminal::discard_typed_ahead();
-                        }
-                        let allow_secret_uses = card.secret_uses.is_empty()
-                            || prompts::confirm(setup::ALLOW_SECRET_USES)?;
-                        app.setups.connect(
-                            id,
-                            SetupInput {
-                                values: typed.clone(),
-                                allow_secret_uses,
-                                caution: CAUTION_CHOICES[caution].1,
-                            },
-                        )?;
+                        let input = SetupInput {
+                            values: typed.clone(),
+                            allow_secret_uses: allows_secret_uses(&card)?,
+                            caution: CAUTION_CHOICES[caution].1,
+                        };
+                        app.setups.connect(id, input)?;
                     }
                     Choice::SaveAnyway => app.setups.save_anyway(id)?,
                     Choice::Cancel => return Ok(CardOutcome::Cancelled),
@@ -124,32 +137,28 @@ pub async fn run_interactive(
             SetupStep::ToolsUnavailable { problem } => {
                 output::say(setup::TOOLS_UNAVAILABLE);
                 output::warning(&card.offer.name, problem);
-                if prompts::menu("What now?", &["Look for tools again".into(), "Close".into()], 0)?
-                    != Some(0)
-                {
-                    conclude(&card, None);
-                    return Ok(CardOutcome::Saved);
+                if prompts::menu("What now?", &["Look for tools again", "Close"], 0)? != Some(0) {
+                    return Ok(conclude(&card, None));
                 }
                 app.setups.discover(id)?;
             }
-            SetupStep::Done { tools } => {
-                conclude(&card, *tools);
-                return Ok(CardOutcome::Saved);
-            }
+            SetupStep::Done { tools } => return Ok(conclude(&card, *tools)),
             SetupStep::Installing { .. } | SetupStep::Connecting => {}
         }
     }
 }
 
-/// Shows everything that will run, before any of it does.
-pub fn introduce(card: &SetupCard) {
-    output::heading(&format!("Add {}", card.offer.title));
-    output::remark(&setup::plan(card));
+fn allows_secret_uses(card: &SetupCard) -> Outcome<bool> {
+    if card.secret_uses.is_empty() {
+        return Ok(true);
+    }
+    terminal::discard_typed_ahead();
+    prompts::confirm(setup::ALLOW_SECRET_USES)
 }
 
-pub fn conclude(card: &SetupCard, tools: Option<u32>) {
-    output::listing(&setup::installed(&card.offer, tools));
-    card.token_kept_in.iter().for_each(|place| output::line(&setup::token_place(place)));
+fn conclude(card: &SetupCard, tools: Option<u32>) -> CardOutcome {
+    output::listing(&setup::installed(card, tools));
+    CardOutcome::Saved
 }
 
 #[derive(Clone, Copy)]
@@ -168,33 +177,24 @@ fn fill_in(
     mut can_save_anyway: bool,
 ) -> Outcome<Choice> {
     loop {
-        let value_of = |field: &SetupField| match (
-            typed.get(&field.name).map_or(&*field.value, Secret::expose),
-            field.secret,
-        ) {
-            ("", _) if !field.has_secret => String::new(),
-            (_, true) => MASK.to_owned(),
-            (value, false) => value.to_owned(),
+        let value_of = |field: &SetupField| {
+            let value = typed.get(&field.name).map_or(&*field.value, Secret::expose);
+            let is_masked = field.secret && (field.has_secret || !value.is_empty());
+            if is_masked { MASK.to_owned() } else { value.to_owned() }
         };
         let values: Vec<String> = card.fields.iter().map(value_of).collect();
         let mut choices = vec![("Connect", Choice::Connect), ("Cancel", Choice::Cancel)];
         if can_save_anyway {
             choices.insert(1, ("Save anyway", Choice::SaveAnyway));
         }
-        let rows = card.fields.iter().zip(&values).map(|(field, value)| {
-            let optional = if field.required { "" } else { " (optional)" };
-            output::one_line(
-                &format!("{}{optional}: {value}", output::one_line(&field.prompt, 40)),
-                76,
-            )
+        let mut fields = card.fields.iter().zip(&values);
+        let rows = fields.clone().map(|(field, value)| {
+            let label = field_label(&output::one_line(&field.prompt, 40), field.required);
+            output::one_line(&format!("{label}: {value}"), 76)
         });
         let mut rows: Vec<String> =
             rows.chain(choices.iter().map(|(label, _)| format!("[{label}]"))).collect();
-        let missing = card
-            .fields
-            .iter()
-            .zip(&values)
-            .position(|(field, value)| field.required && value.is_empty());
+        let missing = fields.position(|(field, value)| field.required && value.is_empty());
         // An Enter that was typed ahead must not run what a link brought.
         let is_link = matches!(card.offer.origin, SetupOrigin::Link { .. });
         let start = missing.unwrap_or(if is_link { rows.len() - 1 } else { values.len() });
@@ -203,7 +203,7 @@ fn fill_in(
             return Ok(Choice::Cancel);
         };
         if chosen + 1 == rows.len() {
-            let labels = CAUTION_CHOICES.map(|(label, _)| label.to_owned());
+            let labels = CAUTION_CHOICES.map(|(label, _)| label);
             *caution = prompts::menu(CAUTION_LABEL, &labels, *caution)?.unwrap_or(*caution);
             can_save_anyway = false;
             continue;
@@ -244,37 +244,4 @@ async fn wait_for_sign_in(
         }
     }
     Ok(())
-}
-
-/// Without a terminal, it takes every default. It does not sign in, since that needs a person.
-pub async fn run_unattended(app: &App, id: SetupId, values: BTreeMap<String, Secret>) -> Outcome {
-    let mut watcher = CardWatcher::new(app, id);
-    introduce(&app.setups.get(id)?);
-    app.setups.connect(
-        id,
-        SetupInput { values, allow_secret_uses: false, caution: CautionLevel::Usual },
-    )?;
-    loop {
-        let card = watcher.next_step().await?;
-        match card.step.clone() {
-            SetupStep::Form { problem: Some(problem), can_save_anyway: true } => {
-                output::warning(&card.offer.name, &problem);
-                app.setups.save_anyway(id)?;
-            }
-            SetupStep::Form { problem, .. } => {
-                return Err(problem.unwrap_or(Problem::SetupGone).into());
-            }
-            SetupStep::Tools { .. } => app.setups.confirm(id, BTreeMap::new())?,
-            SetupStep::ToolsUnavailable { problem } => {
-                output::warning(&card.offer.name, &problem);
-                conclude(&card, None);
-                return Ok(());
-            }
-            SetupStep::Done { tools } => {
-                conclude(&card, tools);
-                return Ok(());
-            }
-            _ => return Err(Problem::SetupGone.into()),
-        }
-    }
 }

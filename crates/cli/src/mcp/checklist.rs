@@ -11,17 +11,15 @@ pub fn ask(tools: &[ToolView]) -> Outcome<Option<ToolChoices>> {
         let asks = if tool.asks { " (asks first)" } else { "" };
         (output::one_line(&format!("{}{asks}  {}", tool.name, tool.description), 72), tool.enabled)
     };
-    let ticked =
-        prompts::checklist("Space toggles, Enter confirms", tools.iter().map(row).collect())?;
-    let choice = |ticked: &[usize], index: usize| match (ticked.contains(&index), tools[index].asks)
-    {
-        (false, _) => Permission::Off,
-        (true, true) => Permission::Ask,
-        (true, false) => Permission::Allow,
+    let rows = tools.iter().map(row).collect();
+    let Some(ticked) = prompts::checklist("Space toggles, Enter confirms", rows)? else {
+        return Ok(None);
     };
-    Ok(ticked.map(|ticked| {
-        (0..tools.len()).map(|at| (tools[at].name.clone(), choice(&ticked, at))).collect()
-    }))
+    let choice = |(at, tool): (usize, &ToolView)| {
+        let when_on = if tool.asks { Permission::Ask } else { Permission::Allow };
+        (tool.name.clone(), if ticked.contains(&at) { when_on } else { Permission::Off })
+    };
+    Ok(Some(tools.iter().enumerate().map(choice).collect()))
 }
 
 pub async fn configure(app: &App, name: &str) -> Outcome {

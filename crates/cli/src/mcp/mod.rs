@@ -12,11 +12,11 @@ use hermes_protocol::{
 };
 use serde_json::{Value, json};
 
-pub use self::picker::pick;
-use crate::arguments::{AddArguments, ConfigureArguments, McpCommand};
+use crate::arguments::{AddArguments, ConfigureArguments, McpCommand, Server};
 use crate::{Outcome, call, interruptible, logs, output, prompts, sign_in};
 
-pub async fn run(app: &App, command: McpCommand) -> Outcome {
+pub async fn run(app: &App, command: Option<McpCommand>) -> Outcome {
+    let Some(command) = command else { return picker::pick(app).await };
     match command {
         McpCommand::List { json } => list(app, json),
         McpCommand::Catalog { json } => picker::print(app, json),
@@ -39,14 +39,11 @@ pub async fn run(app: &App, command: McpCommand) -> Outcome {
         McpCommand::Trust { name, pin: true, .. } => trust::show(app, &name, CautionLevel::Pinned)?,
         McpCommand::Trust { name, .. } => trust::show(app, &name, CautionLevel::Usual)?,
         McpCommand::Call(arguments) => call::run(app, arguments).await?,
-        McpCommand::Serve(arguments) => {
-            app.settings_view().config_warnings.iter().for_each(|it| output::warning("", it));
-            crate::serve::run(app, arguments).await?;
-        }
-        McpCommand::Login { name } => sign_in::login(app, &name).await?,
-        McpCommand::Logout { name } => sign_in::logout(app, &name).await?,
-        McpCommand::Enable { name } => switch(app, &name, true)?,
-        McpCommand::Disable { name } => switch(app, &name, false)?,
+        McpCommand::Serve => crate::serve::run(app).await?,
+        McpCommand::Login(Server { name }) => sign_in::login(app, &name).await?,
+        McpCommand::Logout(Server { name }) => sign_in::logout(app, &name).await?,
+        McpCommand::Enable(Server { name }) => switch(app, &name, true)?,
+        McpCommand::Disable(Server { name }) => switch(app, &name, false)?,
         McpCommand::Remove { name, yes } => remove(app, &name, yes).await?,
     }
     Ok(())
@@ -68,20 +65,8 @@ async fn remove(app: &App, name: &str, yes: bool) -> Outcome {
     Ok(())
 }
 
-/// The problems of the config and of each server, each with the server's name.
-pub fn problems(app: &App) -> Vec<(String, Problem)> {
-    let settings = app.settings_view();
-    let general = settings.config_problem.into_iter().chain(settings.config_warnings);
-    let mut all: Vec<_> = general.map(|problem| (String::new(), problem)).collect();
-    for server in app.servers.list().servers {
-        let own = server.problem().into_iter().chain(server.warnings);
-        all.extend(own.map(|problem| (server.name.clone(), problem)));
-    }
-    all
-}
-
 pub fn warn_of_problems(app: &App) {
-    problems(app).iter().for_each(|(subject, problem)| output::warning(subject, problem));
+    app.problems().iter().for_each(|(subject, problem)| output::warning(subject, problem));
 }
 
 fn list(app: &App, as_json: bool) {
@@ -94,10 +79,8 @@ fn list(app: &App, as_json: bool) {
             "No servers yet. Pick one with `hermes mcp`, or add your own with `hermes mcp add`.",
         );
     } else {
-        output::table_with_header(
-            &["NAME", "STATE", "TRANSPORT", "TARGET"],
-            servers.iter().map(row_of),
-        );
+        let rows = servers.iter().map(row_of);
+        output::table_with_header(&["NAME", "STATE", "TRANSPORT", "TARGET"], rows);
     }
     warn_of_problems(app);
 }
@@ -173,8 +156,8 @@ fn show_check(check: &ServerCheck) {
         };
         vec![state.to_owned(), output::inert(&tool.name), output::one_line(&tool.description, 70)]
     });
-    output::table(&rows.collect::<Vec<_>>());
-    check.warnings.iter().for_each(|warning| output::warning(&check.name, warning));
+    output::table(rows);
+    output::warnings(&check.name, &check.warnings);
 }
 
 async fn configure(app: &App, arguments: ConfigureArguments) -> Outcome {

@@ -4,43 +4,39 @@ use std::collections::BTreeMap;
 
 use hermes_app::App;
 use hermes_protocol::{CatalogState, Problem, Secret, SetupRequest};
-use serde_json::json;
+use serde::Serialize;
 
-use super::card::{self, CardOutcome, IfUnreachable};
+use super::card::{self, CardMode, CardOutcome};
 use super::checklist;
 use crate::arguments::InstallArguments;
+use crate::output::one_line;
 use crate::{Failure, Outcome, output, prompts};
 
 /// A catalog entry, or a server that is not one.
+#[derive(Serialize)]
 struct Row {
     name: String,
     state: CatalogState,
     description: String,
+    #[serde(rename = "custom")]
     is_custom: bool,
 }
 
 impl Row {
-    fn state_label(&self) -> &'static str {
-        match self.state {
+    fn cells(&self) -> Vec<String> {
+        let state = match self.state {
             CatalogState::Available => "available",
             CatalogState::Enabled => "enabled",
             CatalogState::Disabled => "installed (disabled)",
             CatalogState::NeedsNewer => "unavailable",
-        }
-    }
-
-    fn cells(&self, width: usize) -> Vec<String> {
-        vec![
-            output::one_line(&self.name, 64),
-            self.state_label().to_owned(),
-            output::one_line(&self.description, width),
-        ]
+        };
+        vec![one_line(&self.name, 64), state.to_owned(), one_line(&self.description, 200)]
     }
 }
 
 fn rows(app: &App) -> Vec<Row> {
     let catalog = app.servers.catalog();
-    catalog.problems.iter().for_each(|problem| output::warning("", problem));
+    output::warnings("", &catalog.problems);
     let servers = app.servers.list().servers;
     // A server whose entry needs a newer Hermes is still the user's to manage.
     let is_usable = |name: &str| {
@@ -70,11 +66,9 @@ fn rows(app: &App) -> Vec<Row> {
 pub fn print(app: &App, as_json: bool) {
     let rows = rows(app);
     if as_json {
-        let object = |row: &Row| json!({"name": row.name, "state": row.state, "description": row.description, "custom": row.is_custom});
-        return output::json(&rows.iter().map(object).collect::<Vec<_>>());
+        return output::json(&rows);
     }
-    let rows = rows.iter().map(|row| row.cells(200));
-    output::table_with_header(&["NAME", "STATE", "DESCRIPTION"], rows);
+    output::table_with_header(&["NAME", "STATE", "DESCRIPTION"], rows.iter().map(Row::cells));
 }
 
 pub async fn pick(app: &App) -> Outcome {
@@ -84,11 +78,9 @@ pub async fn pick(app: &App) -> Outcome {
     }
     loop {
         let rows = rows(app);
-        let lines = output::aligned(&rows.iter().map(|row| row.cells(200)).collect::<Vec<_>>());
-        let lines: Vec<String> = lines
-            .iter()
-            .map(|line| output::one_line(line, output::width().saturating_sub(3)))
-            .collect();
+        let lines = output::aligned(&rows.iter().map(Row::cells).collect::<Vec<_>>());
+        let width = output::width().saturating_sub(3);
+        let lines: Vec<String> = lines.iter().map(|line| one_line(line, width)).collect();
         let Some(chosen) = prompts::search("Type to search, Enter chooses, Esc leaves", &lines)?
         else {
             return Ok(());
@@ -111,10 +103,9 @@ async fn act_on(app: &App, row: &Row) -> Outcome {
         CatalogState::Enabled => "Disable",
         CatalogState::Disabled => "Enable",
     };
-    let actions =
-        [switch, TOOLS, SET_UP, UNINSTALL].into_iter().filter(|it| *it != SET_UP || !row.is_custom);
-    let actions: Vec<String> = actions.map(str::to_owned).collect();
-    match prompts::menu(name, &actions, 0)?.map(|chosen| actions[chosen].as_str()) {
+    let mut actions = vec![switch, TOOLS, SET_UP, UNINSTALL];
+    actions.retain(|it| *it != SET_UP || !row.is_custom);
+    match prompts::menu(name, &actions, 0)?.map(|chosen| actions[chosen]) {
         None => Ok(()),
         Some(TOOLS) => checklist::configure(app, name).await,
         Some(SET_UP) => set_up(app, name).await,
@@ -125,9 +116,8 @@ async fn act_on(app: &App, row: &Row) -> Outcome {
 
 async fn set_up(app: &App, name: &str) -> Outcome {
     let id = app.setups.open(SetupRequest::Catalog { name: name.to_owned() })?;
-    if card::run_interactive(app, id, IfUnreachable::Ask, BTreeMap::new()).await?
-        == CardOutcome::Cancelled
-    {
+    let outcome = card::run(app, id, CardMode::Ask, BTreeMap::new()).await?;
+    if outcome == CardOutcome::Cancelled {
         output::note("Nothing was saved.");
     }
     Ok(())
@@ -144,10 +134,8 @@ pub async fn install(app: &App, arguments: InstallArguments) -> Outcome {
     };
     let id = app.setups.open(request)?;
     let values = set.into_iter().map(|(name, value)| (name, Secret::new(value))).collect();
-    if !prompts::available() {
-        return card::run_unattended(app, id, values).await;
-    }
-    match card::run_interactive(app, id, IfUnreachable::Save, values).await? {
+    let mode = if prompts::available() { CardMode::Install } else { CardMode::Script };
+    match card::run(app, id, mode, values).await? {
         CardOutcome::Saved => Ok(()),
         CardOutcome::Cancelled => Err(Failure::Plain("cancelled; nothing was saved".into())),
     }

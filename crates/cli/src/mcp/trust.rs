@@ -13,7 +13,7 @@ pub async fn review(app: &App, ReviewArguments { name, accept, json }: ReviewArg
         output::json(&review);
         return Ok(());
     }
-    review.problem.iter().for_each(|problem| output::warning(&name, problem));
+    output::warnings(&name, &review.problem);
     let ids = match review.changes.as_slice() {
         _ if !accept.is_empty() => accept,
         [] => {

@@ -59,10 +59,8 @@ fn draw_preview(frame: &mut Frame<'_>, area: Rect, entry: &Entry, messages: &[Sa
                 let text = Span::raw(text.clone());
                 if *is_match { text.reversed() } else { text }
             };
-            (
-                before,
-                Some(Line::from_iter([label(last)].into_iter().chain(snippet.iter().map(part)))),
-            )
+            let spans = [label(last)].into_iter().chain(snippet.iter().map(part));
+            (before, Some(Line::from_iter(spans)))
         }
         _ => (messages, None),
     };

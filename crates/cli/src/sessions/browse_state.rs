@@ -2,8 +2,10 @@
 
 use hermes_app::App;
 use hermes_protocol::{
-    ChatFilter, MessageId, Problem, Role, SavedMessage, SearchHit, SessionId, SnippetPart,
+    ChatFilter, ChatSummary, MessageId, Problem, SavedMessage, SearchHit, SessionId, SnippetPart,
 };
+
+use crate::chat::messages::is_spoken;
 
 /// How many more chats, or hits, are fetched each time that the list's end is reached.
 const PAGE_SIZE: u32 = 100;
@@ -50,9 +52,7 @@ impl Browser {
         let hit = entry.hit.as_ref().map(|(id, _)| *id);
         let end = MessageId(hit.map_or(i64::MAX, |id| id.0 + 1));
         let mut messages = app.chats.earlier_messages(&entry.id, end)?.messages;
-        messages.retain(|it| {
-            Some(it.id) == hit || (it.message.role() != Role::Tool && !it.message.text().is_empty())
-        });
+        messages.retain(|it| Some(it.id) == hit || is_spoken(&it.message));
         self.preview = messages.split_off(messages.len().saturating_sub(PREVIEWED_MESSAGES));
         Ok(())
     }
@@ -61,9 +61,8 @@ impl Browser {
         self.titles_fetched += PAGE_SIZE;
         let filter = ChatFilter { title: self.query.clone(), folder: None };
         for chat in app.chats.list(&filter, self.titles_fetched)? {
-            let at = chat.updated_at;
-            let pinned = chat.pinned;
-            self.add(Entry { id: chat.id, title: chat.title, at, pinned, hit: None });
+            let ChatSummary { id, title, updated_at, pinned, .. } = chat;
+            self.add(Entry { id, title, at: updated_at, pinned, hit: None });
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use std::collections::HashSet;
 use clap::{Args, Subcommand, ValueEnum};
 use hermes_app::App;
 use hermes_protocol::{ExportFormat, SessionId};
+use hermes_wording::count;
 
 use crate::{Outcome, output, prompts};
 
@@ -124,21 +125,18 @@ fn pin(app: &App, chat: &Chat, pinned: bool) -> Outcome {
 
 fn prune(app: &App, days: u32, yes: bool) -> Outcome {
     let chats = app.chats.prunable(days)?;
-    let time = hermes_wording::count(days as usize, "day");
+    let time = count(days as usize, "day");
     if chats.is_empty() {
         output::line(&format!("Nothing to delete: no unpinned chat has been idle for {time}."));
         return Ok(());
     }
-    confirm_deletion(
-        &format!("{} unused for {time}", hermes_wording::count(chats.len(), "chat")),
-        yes,
-    )?;
+    confirm_deletion(&format!("{} unused for {time}", count(chats.len(), "chat")), yes)?;
     // A chat may have been used while the question waited.
     let agreed: HashSet<&SessionId> = chats.iter().collect();
     let mut still_idle = app.chats.prunable(days)?;
     still_idle.retain(|id| agreed.contains(id));
     let deleted = app.chats.prune(&still_idle)? as usize;
-    output::line(&format!("Deleted {}.", hermes_wording::count(deleted, "chat")));
+    output::line(&format!("Deleted {}.", count(deleted, "chat")));
     if deleted < chats.len() {
         output::note("The others have been pinned, used or deleted meanwhile.");
     }

@@ -4,6 +4,7 @@ use hermes_app::App;
 use hermes_protocol::{
     CautionLevel, Permission, Problem, Secret, SetupCard, SetupInput, SetupStep, ToolView,
 };
+use hermes_wording::questions::field_label;
 use hermes_wording::setup;
 use hermes_wording::trust::{CAUTION_CHOICES, CAUTION_LABEL};
 
@@ -12,12 +13,13 @@ use super::panel::{Action, Panel};
 use super::row::{Control, Row};
 use crate::output::one_line;
 use crate::sign_in;
-use crate::text::{ACCENT, DIM, Line, PLAIN, line, lines};
+use crate::text::{ACCENT, DIM, PLAIN, line, lines};
 
 const LOG_LINES: usize = 6;
 const PERMISSIONS: [(&str, Permission); 3] =
     [("on", Permission::Allow), ("asks first", Permission::Ask), ("off", Permission::Off)];
 const CANCEL: (&str, Action) = ("Cancel", Action::Cancel);
+const CLOSE: (&str, Action) = ("Close", Action::Cancel);
 const BACK: (&str, Action) = ("Back", Action::Back);
 
 pub fn panel(card: &SetupCard) -> Panel {
@@ -59,27 +61,14 @@ pub fn panel(card: &SetupCard) -> Panel {
             Panel { rows: tools.iter().map(tool_row).collect(), ..panel }
         }
         SetupStep::ToolsUnavailable { problem } => {
-            let body = [
-                lines(setup::TOOLS_UNAVAILABLE, PLAIN),
-                hermes_wording::warning("", problem),
-                token_place(card),
-            ];
-            let buttons =
-                vec![("Look for tools again", Action::Discover), ("Close", Action::Cancel)];
-            panel(body.concat(), buttons)
+            let mut body = lines(setup::TOOLS_UNAVAILABLE, PLAIN);
+            body.extend(hermes_wording::warning("", problem));
+            body.extend(card.token_kept_in.iter().map(|it| line(&setup::token_place(it), PLAIN)));
+            let buttons = vec![("Look for tools again", Action::Discover), CLOSE];
+            panel(body, buttons)
         }
-        SetupStep::Done { tools } => {
-            panel(installed(card, *tools), vec![("Close", Action::Cancel)])
-        }
+        SetupStep::Done { tools } => panel(setup::installed(card, *tools), vec![CLOSE]),
     }
-}
-
-pub fn installed(card: &SetupCard, tools: Option<u32>) -> Vec<Line> {
-    [setup::installed(&card.offer, tools), token_place(card)].concat()
-}
-
-fn token_place(card: &SetupCard) -> Vec<Line> {
-    card.token_kept_in.iter().flat_map(|place| lines(&setup::token_place(place), PLAIN)).collect()
 }
 
 /// The first row is the caution level, and the cursor starts below it.
@@ -88,14 +77,10 @@ fn form_rows(card: &SetupCard) -> Vec<Row> {
     let at = CAUTION_CHOICES.iter().position(|(_, it)| *it == card.caution).unwrap_or(0);
     let caution = Row::new("", CAUTION_LABEL, Control::Choice { labels, at });
     let rows = card.fields.iter().map(|field| {
-        let label = format!("{}{}", field.prompt, if field.required { "" } else { " (optional)" });
         let placeholder = if field.has_secret { "kept, unless you type another" } else { "" };
         let editor = Editor::with(&field.value);
-        Row::new(
-            &field.name,
-            &label,
-            Control::Text { editor, is_secret: field.secret, placeholder },
-        )
+        let control = Control::Text { editor, is_secret: field.secret, placeholder };
+        Row::new(&field.name, &field_label(&field.prompt, field.required), control)
     });
     let asks_for_yes = !card.secret_uses.is_empty();
     let yes = asks_for_yes.then(|| Row::new("", setup::ALLOW_SECRET_USES, Control::Tick(false)));
@@ -114,6 +99,11 @@ fn tool_row(tool: &ToolView) -> Row {
     let at = if tool.enabled { usize::from(tool.asks) } else { 2 };
     let row = Row::new(&tool.name, &tool.name, Control::Choice { labels, at });
     Row { help: one_line(&tool.description, 200), ..row }
+}
+
+fn is_edited(card: &SetupCard, rows: &[Row]) -> bool {
+    caution_in(rows) != card.caution
+        || card.fields.iter().zip(&rows[1..]).any(|(it, row)| it.value != row.text())
 }
 
 pub fn act(app: &App, card: &SetupCard, rows: &[Row], action: &Action) -> Result<(), Problem> {
@@ -137,16 +127,9 @@ pub fn act(app: &App, card: &SetupCard, rows: &[Row], action: &Action) -> Result
             app.setups.confirm(id, rows.iter().filter_map(choice).collect())
         }
         (Action::OpenLink, SetupStep::SignIn { link }) => sign_in::open_in_browser(link),
-        (Action::SaveAnyway, _) => {
-            // "Save anyway" saves the values that were tried, so edited values must be tried first.
-            let is_edited = caution_in(rows) != card.caution
-                || card.fields.iter().zip(&rows[1..]).any(|(it, row)| it.value != row.text());
-            if is_edited {
-                act(app, card, rows, &Action::Submit)
-            } else {
-                app.setups.save_anyway(id)
-            }
-        }
+        // "Save anyway" saves the values that were tried, so edited values must be tried first.
+        (Action::SaveAnyway, _) if is_edited(card, rows) => act(app, card, rows, &Action::Submit),
+        (Action::SaveAnyway, _) => app.setups.save_anyway(id),
         (Action::Back, _) => app.setups.go_back(id),
         (Action::Discover, _) => app.setups.discover(id),
         _ => {

@@ -78,7 +78,7 @@ impl Tui {
 
     fn chat_screen(&mut self, width: usize, height: usize) -> Block {
         let (placeholder, is_answering) = match &self.question_bar {
-            Some(question_bar) if question_bar.has_focus => {
+            Some(bar) if bar.has_focus => {
                 ("Arrows move · Enter chooses · Esc comes back here", true)
             }
             Some(_) => ("Tab goes to the question", false),
@@ -88,17 +88,17 @@ impl Tui {
         let mut input = self.composer.draw(width, height / 4, placeholder);
         input.cursor = input.cursor.filter(|_| !is_answering);
         let mut bottom = Block { lines: self.activity(), cursor: None };
-        if let Some(question_bar) = &mut self.question_bar {
-            let more = self.open_asks.saturating_sub(usize::from(question_bar.ask().is_some()));
+        if let Some(bar) = &mut self.question_bar {
+            let more = self.open_asks.saturating_sub(usize::from(bar.ask().is_some()));
             let key = if self.composer.editor.text().is_empty() { "Tab" } else { "Shift-Tab" };
             let mut note =
-                if question_bar.has_focus { String::new() } else { format!(" · {key} to answer") };
+                if bar.has_focus { String::new() } else { format!(" · {key} to answer") };
             if more > 0 {
                 note += &format!(" · {more} more after it");
             }
             let space = height.saturating_sub(bottom.lines.len() + input.lines.len() + 5);
-            bottom.append(question_bar.panel.draw(width, space, question_bar.has_focus, &note));
-            question_bar.was_drawn = true;
+            bottom.append(bar.panel.draw(width, space, bar.has_focus, &note));
+            bar.was_drawn = true;
         }
         bottom.lines.push(rule(line(&self.status.title, DIM), width, DIM));
         bottom.append(input);

@@ -4,7 +4,7 @@ use hermes_protocol::{ChatEvent, Event, Message, Note, SessionId};
 
 use super::Tui;
 use super::transcript::Transcript;
-use crate::output;
+use crate::chat::conversation::chat_title;
 use crate::text::{DIM, lines};
 
 impl Tui {
@@ -21,7 +21,7 @@ impl Tui {
         }
         self.status.refresh(&self.chat);
         // The question is rebuilt, since its "From …" line depends on which chat is open.
-        self.question_bar.take_if(|question_bar| question_bar.ask().is_some());
+        self.question_bar.take_if(|bar| bar.ask().is_some());
         self.sync_question_bar();
     }
 
@@ -89,14 +89,7 @@ impl Tui {
         match event {
             ChatEvent::Saved { saved } => {
                 if let Message::Note { note: Note::Background { prompt, .. } } = saved.message {
-                    let chat = self
-                        .chat
-                        .app
-                        .database
-                        .session(session)
-                        .map(|it| it.title)
-                        .unwrap_or_default();
-                    let chat = output::one_line(&chat, 40);
+                    let chat = chat_title(&self.chat.app, session);
                     let task = hermes_wording::turns::task(&prompt);
                     let words =
                         format!("The chat \"{chat}\" has the report of {task}. Ctrl-O opens it.");

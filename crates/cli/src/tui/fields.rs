@@ -1,6 +1,7 @@
 //! A form's fields as a panel's rows, and back.
 
 use hermes_protocol::{Field, FieldKind, FieldValue, FieldValues};
+use hermes_wording::questions::field_label;
 
 use super::row::{Control, Row};
 
@@ -13,13 +14,11 @@ fn rows_of(field: &Field) -> Vec<Row> {
         help: field.description.clone(),
         ..Row::new(&field.name, label, control)
     };
-    let title = format!("{}{}", field.title, if field.required { "" } else { " (optional)" });
+    let title = field_label(&field.title, field.required);
     match (&field.kind, &field.default) {
-        (FieldKind::Several { options, .. }, default) => {
-            let rows = options.iter().map(|option| {
-                let is_on =
-                    matches!(default, Some(FieldValue::Several(on)) if on.contains(&option.value));
-                row(&format!("{}: {}", field.title, option.label), Control::Tick(is_on))
+        (FieldKind::Several { options, .. }, _) => {
+            let rows = options.iter().map(|it| {
+                row(&format!("{}: {}", field.title, it.label), Control::Tick(field.is_default(it)))
             });
             rows.collect()
         }
@@ -36,17 +35,7 @@ fn rows_of(field: &Field) -> Vec<Row> {
 /// The first is no value, so that nothing is chosen for the user.
 fn choices(field: &Field) -> Vec<(String, FieldValue)> {
     let none = if field.required { "choose" } else { "none" };
-    let mut choices = vec![(none.to_owned(), FieldValue::Text(String::new()))];
-    match &field.kind {
-        FieldKind::One { options } => choices.extend(
-            options.iter().map(|it| (it.label.clone(), FieldValue::Text(it.value.clone()))),
-        ),
-        _ => choices.extend([
-            ("yes".into(), FieldValue::Flag(true)),
-            ("no".into(), FieldValue::Flag(false)),
-        ]),
-    }
-    choices
+    [vec![(none.to_owned(), FieldValue::Text(String::new()))], field.choices()].concat()
 }
 
 pub fn values(fields: &[Field], rows: &[Row]) -> FieldValues {

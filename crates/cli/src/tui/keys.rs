@@ -17,9 +17,7 @@ impl Tui {
                     picker.filter.insert(text.trim());
                     picker.refresh(&self.chat.app);
                 }
-                (_, Some(question_bar)) if question_bar.has_focus => {
-                    question_bar.panel.paste(&text)
-                }
+                (_, Some(bar)) if bar.has_focus => bar.panel.paste(&text),
                 _ => self.composer.editor.insert(&text),
             },
             _ => {}
@@ -40,19 +38,17 @@ impl Tui {
             }
             return;
         }
-        let Some(question_bar) =
-            self.question_bar.as_mut().filter(|question_bar| question_bar.has_focus)
-        else {
+        let Some(bar) = self.question_bar.as_mut().filter(|bar| bar.has_focus) else {
             return self.press_in_input(key);
         };
-        if is_cancel && question_bar.ask().is_none() {
+        if is_cancel && bar.ask().is_none() {
             self.act(Action::Cancel);
         } else if is_cancel {
-            question_bar.has_focus = false;
+            bar.has_focus = false;
             if key.code != KeyCode::Esc {
                 self.stop();
             }
-        } else if let Some(action) = question_bar.panel.press(key) {
+        } else if let Some(action) = bar.panel.press(key) {
             self.act(action);
         }
     }
@@ -64,9 +60,7 @@ impl Tui {
             // After any text, Tab is meant for the input.
             KeyCode::Tab if !is_empty => drop(self.composer.press(key)),
             KeyCode::Tab | KeyCode::BackTab => {
-                self.question_bar
-                    .iter_mut()
-                    .for_each(|question_bar| question_bar.has_focus = question_bar.was_drawn);
+                self.question_bar.iter_mut().for_each(|bar| bar.has_focus = bar.was_drawn);
             }
             KeyCode::Esc if self.composer.completions().is_empty() => self.stop(),
             _ if is_control(key, 'c') && is_busy => self.stop(),

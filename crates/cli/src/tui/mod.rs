@@ -65,7 +65,7 @@ struct Tui {
     is_leaving: bool,
 }
 
-pub async fn run(chat: Conversation, is_yolo: bool) -> Outcome {
+pub async fn run(chat: Conversation) -> Outcome {
     if !prompts::available() || !stdout().is_terminal() {
         let words = "--tui needs a terminal\n  In a script, use `hermes chat -q TEXT`.";
         return Err(Failure::Plain(words.into()));
@@ -85,10 +85,8 @@ pub async fn run(chat: Conversation, is_yolo: bool) -> Outcome {
         listing: None,
         is_leaving: false,
     };
-    tui.status.yolo_by_default = is_yolo;
-    tui.event_loop()
-        .await
-        .map_err(|error| Failure::Plain(format!("the terminal failed: {error}")))?;
+    let ended = tui.event_loop().await;
+    ended.map_err(|error| Failure::Plain(format!("the terminal failed: {error}")))?;
     if let Some(session) = tui.chat.target.session() {
         output::note(&format!("`hermes --tui -r {session}` goes on with this chat."));
     }

@@ -121,7 +121,12 @@ impl Panel {
         let space = (space - shown.len()).max(2);
 
         let mut block = Block::default();
-        let title = joined([(&self.title, CAUTION.bold()), (note, DIM)]);
+        let mut note = note.to_owned();
+        if shown.len() < fields.lines.len() {
+            let count = self.rows.len();
+            note += &format!(" · field {} of {count}", count.min(self.cursor + 1));
+        }
+        let title = joined([(&self.title, CAUTION.bold()), (&note, DIM)]);
         block.lines.push(rule(title, width, CAUTION));
         if body.len() <= space {
             block.lines.extend(body);
@@ -134,15 +139,6 @@ impl Panel {
             let to = self.scroll.0 + fit;
             let keys = if has_focus { " PgUp and PgDn scroll." } else { "" };
             block.lines.push(line(&format!("Lines {from}–{to} of {all}.{keys}"), ACCENT));
-        }
-        if shown.len() < fields.lines.len() {
-            let more = format!(
-                "{note} · field {} of {}",
-                self.rows.len().min(self.cursor + 1),
-                self.rows.len()
-            );
-            block.lines[0] =
-                rule(joined([(&self.title, CAUTION.bold()), (&more, DIM)]), width, CAUTION);
         }
         block.lines.extend(pinned);
         let cursor = fields.cursor.map(|(column, row)| (column, row.saturating_sub(shown.start)));

@@ -31,11 +31,6 @@ pub struct QuestionBar {
 }
 
 impl QuestionBar {
-    pub fn confirmation(title: &str, text: &str, yes: (&'static str, Action)) -> Self {
-        let panel = Panel::new(title, lines(text, PLAIN), vec![("Cancel", Action::Cancel), yes]);
-        Self { subject: Subject::Confirmation, panel, has_focus: true, was_drawn: false }
-    }
-
     pub fn prompt(prompt: PromptCommand) -> Self {
         let buttons = vec![("Send", Action::Submit), ("Cancel", Action::Cancel)];
         let panel = Panel::new(&prompt.command, lines(&prompt.description, PLAIN), buttons);
@@ -62,12 +57,8 @@ fn panel_of(question: &Question) -> Panel {
             let buttons = buttons.chain([("Deny", Action::Deny)]).collect();
             let reason = Row::new("", "Reason to deny (optional)", Control::text(""));
             let rows = vec![Row { on_enter: Some(Action::Deny), ..reason }];
-            Panel {
-                rows,
-                pinned: questions::stakes(question),
-                cursor: 1,
-                ..Panel::new(title, body, buttons)
-            }
+            let pinned = questions::stakes(question);
+            Panel { rows, pinned, cursor: 1, ..Panel::new(title, body, buttons) }
         }
         Question::ModelLimit { .. } => {
             let buttons =
@@ -98,6 +89,12 @@ fn one_field(title: &str, body: Vec<Line>, row: Row, no: &'static str) -> Panel 
 }
 
 impl Tui {
+    pub(super) fn confirm(&mut self, title: &str, text: &str, yes: (&'static str, Action)) {
+        let panel = Panel::new(title, lines(text, PLAIN), vec![("Cancel", Action::Cancel), yes]);
+        let subject = Subject::Confirmation;
+        self.question_bar = Some(QuestionBar { subject, panel, has_focus: true, was_drawn: false });
+    }
+
     /// Shows the oldest open question, unless one is shown already.
     pub(super) fn sync_question_bar(&mut self) {
         let app = self.chat.app.clone();
@@ -117,7 +114,7 @@ impl Tui {
         };
         let Ok(card) = app.setups.get(shown.id) else { return };
         if let SetupStep::Done { tools } = card.step {
-            self.transcript.say(card::installed(&card, tools));
+            self.transcript.say(hermes_wording::setup::installed(&card, tools));
             app.setups.close(card.id);
             self.question_bar = None;
         } else if card != **shown {
@@ -138,36 +135,33 @@ impl Tui {
             question => (panel_of(question), Subject::Ask(ask)),
         };
         if self.chat.target.session() != Some(session) {
-            panel
-                .body
-                .insert(0, line(&format!("From {}", chat_label(&self.chat.app, session)), BOLD));
+            let from = format!("From {}", chat_label(&self.chat.app, session));
+            panel.body.insert(0, line(&from, BOLD));
         }
         Some(QuestionBar { subject, panel, has_focus, was_drawn: false })
     }
 
     pub(super) fn act(&mut self, action: Action) {
-        let Some(mut question_bar) = self.question_bar.take() else { return };
-        match self.perform(&question_bar, action) {
-            Ok(()) if matches!(question_bar.subject, Subject::Card(..)) => {
-                self.question_bar = Some(question_bar)
-            }
+        let Some(mut bar) = self.question_bar.take() else { return };
+        match self.perform(&bar, action) {
+            Ok(()) if matches!(bar.subject, Subject::Card(..)) => self.question_bar = Some(bar),
             Ok(()) => {}
             Err(problem) => {
                 if let Problem::FieldInvalid { field, .. } = &problem {
-                    let wrong = question_bar.panel.rows.iter().position(|row| row.key == *field);
-                    question_bar.panel.cursor = wrong.unwrap_or(question_bar.panel.cursor);
+                    let wrong = bar.panel.rows.iter().position(|row| row.key == *field);
+                    bar.panel.cursor = wrong.unwrap_or(bar.panel.cursor);
                 }
-                question_bar.panel.error = hermes_wording::error(&problem);
-                self.question_bar = Some(question_bar);
+                bar.panel.error = hermes_wording::error(&problem);
+                self.question_bar = Some(bar);
             }
         }
         self.sync_question_bar();
     }
 
-    fn perform(&mut self, question_bar: &QuestionBar, action: Action) -> Result<(), Problem> {
+    fn perform(&mut self, bar: &QuestionBar, action: Action) -> Result<(), Problem> {
         let app = self.chat.app.clone();
-        let rows = &question_bar.panel.rows;
-        match (&question_bar.subject, action) {
+        let rows = &bar.panel.rows;
+        match (&bar.subject, action) {
             (Subject::Card(_, card), action) => card::act(&app, card, rows, &action)?,
             (Subject::Ask(ask), action) => {
                 let answer = match (action, &ask.question) {
@@ -195,9 +189,8 @@ impl Tui {
                 let target = self.chat.target.clone();
                 let command = prompt.command.clone();
                 self.begin(prompt.command.clone(), async move {
-                    Ok(InputResult::Engine(Box::new(
-                        app.turns.send_prompt(target, &command, &values).await?,
-                    )))
+                    let sent = app.turns.send_prompt(target, &command, &values).await?;
+                    Ok(InputResult::Engine(Box::new(sent)))
                 });
             }
             (_, Action::Send(text)) => self.send(text),

@@ -54,11 +54,8 @@ impl Row {
                 for (at, row) in rows.rows.iter().enumerate() {
                     let mut line = if at == 0 { head.clone() } else { " ".repeat(indent).into() };
                     let is_empty = editor.text().is_empty();
-                    line.push_span(if is_empty {
-                        span(placeholder, DIM)
-                    } else {
-                        span(row, PLAIN)
-                    });
+                    let text = if is_empty { span(placeholder, DIM) } else { span(row, PLAIN) };
+                    line.push_span(text);
                     block.lines.push(line);
                 }
                 block.cursor = has_cursor.then_some((indent + rows.cursor.0, rows.cursor.1));

@@ -16,18 +16,14 @@ impl Tui {
     /// Sends one line at a time, since each may change the chat that the next is for.
     pub(super) fn send_next(&mut self) {
         while self.pending.is_none()
-            && self.question_bar.as_ref().is_none_or(|question_bar| question_bar.ask().is_some())
+            && self.question_bar.as_ref().is_none_or(|bar| bar.ask().is_some())
             && let Some(text) = self.outbox.pop_front()
         {
             if commands::is_quit(&text) {
                 self.leave();
-            } else if commands::needs_confirming(&self.chat.app, &text) {
+            } else if self.chat.app.needs_confirming(&text) {
                 let yes = ("Reload", Action::Send(text));
-                self.question_bar = Some(QuestionBar::confirmation(
-                    questions::RELOAD,
-                    questions::RELOAD_COSTS,
-                    yes,
-                ));
+                self.confirm(questions::RELOAD, questions::RELOAD_COSTS, yes);
             } else {
                 self.send(text);
             }
@@ -64,13 +60,8 @@ impl Tui {
     fn follow(&mut self, sent: SendResult) -> Outcome<Vec<Line>> {
         let before = self.chat.target.session().cloned();
         self.chat.follow(&sent)?;
-        let now = self.chat.target.session().cloned();
         let mut rendered = results::describe(&self.chat.app, &sent);
-        if before.is_none() && now.is_some() {
-            let passed_on = self.status.yolo.remove(&None);
-            self.status.yolo.extend(passed_on.map(|is_on| (now.clone(), is_on)));
-        }
-        if before != now {
+        if before.as_ref() != self.chat.target.session() {
             self.open();
         }
         match sent {
@@ -88,7 +79,6 @@ impl Tui {
             SendResult::NeedsArguments { prompt } => {
                 self.question_bar = Some(QuestionBar::prompt(prompt))
             }
-            SendResult::Yolo { on } => drop(self.status.yolo.insert(now, on)),
             SendResult::Help => {
                 rendered.extend([Line::default()].into_iter().chain(draw::key_lines().skip(1)))
             }
@@ -102,8 +92,7 @@ impl Tui {
             0 => self.is_leaving = true,
             tasks => {
                 let text = questions::leaving_warning(tasks);
-                let yes = ("Leave", Action::Quit);
-                self.question_bar = Some(QuestionBar::confirmation("Leave anyway?", &text, yes));
+                self.confirm("Leave anyway?", &text, ("Leave", Action::Quit));
             }
         }
     }

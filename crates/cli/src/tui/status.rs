@@ -1,9 +1,8 @@
 //! The bottom line.
 
-use std::collections::HashMap;
 use std::path::Path;
 
-use hermes_protocol::{ChatBudget, ChatMode, Goal, LogError, Message, Note, SessionId, Verbosity};
+use hermes_protocol::{ChatBudget, ChatMode, Goal, LogError, Message, Note, Verbosity};
 use hermes_wording::count;
 use ratatui::style::Style;
 
@@ -23,9 +22,7 @@ pub struct Status {
     pub verbosity: Verbosity,
     pub context_length: Option<u64>,
     pub attached: Vec<String>,
-    /// What `/yolo` last said for each chat. `None` is the one that has not begun.
-    pub yolo: HashMap<Option<SessionId>, bool>,
-    pub yolo_by_default: bool,
+    is_yolo: bool,
     mode: ChatMode,
     goal: Option<Goal>,
     budget: Option<ChatBudget>,
@@ -42,6 +39,7 @@ impl Status {
         }
         let session = id.and_then(|id| app.database.session(id).log_error("read the chat"));
         (self.title, self.goal) = session.map(|it| (it.title, it.goal)).unwrap_or_default();
+        self.is_yolo = app.approvals.is_yolo(id);
         self.budget = app.budgets.of_chat(id).log_error("read the chat's budget");
         self.verbosity = app.settings_view().preferences.verbosity;
         self.attached = app.attachments.list(id).into_iter().map(|it| it.name).collect();
@@ -49,7 +47,7 @@ impl Status {
 
     pub fn draw(&self, chat: &Conversation, transcript: &Transcript, width: usize) -> Line {
         let mut parts: Vec<(String, Style)> = Vec::new();
-        if *self.yolo.get(&chat.target.session().cloned()).unwrap_or(&self.yolo_by_default) {
+        if self.is_yolo {
             parts.push(("yolo".into(), BAD.bold()));
         }
         if self.mode != ChatMode::Auto {

@@ -28,7 +28,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let plan = Plan::of(&Installation::of_this_program(), arguments.package.as_deref())?;
     output::line(&plan.introduction);
     plan.steps.iter().for_each(|step| output::line(&format!("  {step}")));
-    if let Some(advice) = &plan.manual_instructions {
+    if let Some(advice) = &plan.advice {
         output::line(advice);
         return match arguments.yes {
             true => Err(Failure::Plain("Nothing was updated.".into())),
@@ -47,20 +47,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
 /// Runs a step in the user's terminal and environment, since git and sudo may ask for a password.
 fn perform(step: &Step) -> Outcome {
     let mut command = Command::new(step.program);
-    let program = step.program.to_owned();
-    let problem = match hermes_platform::appimage::restore_user_environment(&mut command)
-        .args(&step.args)
-        .status()
-    {
-        Ok(status) if status.success() => return Ok(()),
-        Ok(status) => {
-            let advice = "Mend the cause, and run `hermes update` again.";
-            return Err(Failure::Plain(format!("`{step}` failed ({status}).\n  {advice}")));
-        }
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            Problem::ProgramMissing { program, comes_with: None }
-        }
-        Err(error) => Problem::ProgramFailed { program, detail: error.to_string() },
-    };
-    Err(problem.into())
+    hermes_platform::appimage::restore_user_environment(&mut command).args(&step.args);
+    let status = command.status().map_err(|error| Problem::not_started(step.program, &error))?;
+    if !status.success() {
+        let advice = "Mend the cause, and run `hermes update` again.";
+        return Err(Failure::Plain(format!("`{step}` failed ({status}).\n  {advice}")));
+    }
+    Ok(())
 }

@@ -32,10 +32,7 @@ impl Package {
     /// Checks the file, and returns its absolute path, without which apt takes it for a package
     /// name.
     pub fn checked(&self, file: &Path) -> Outcome<PathBuf> {
-        let unreadable = |error: std::io::Error| Problem::FileUnreadable {
-            path: file.display().to_string(),
-            detail: error.to_string(),
-        };
+        let unreadable = |error| Problem::unreadable(file, &error);
         let whole = std::path::absolute(file).map_err(unreadable)?;
         let is_file = whole.metadata().map_err(unreadable)?.is_file();
         if is_file && self.is_upgraded_by(&whole).map_err(unreadable)? {

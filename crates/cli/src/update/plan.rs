@@ -16,7 +16,7 @@ pub struct Plan {
     pub introduction: String,
     pub steps: Vec<Step>,
     /// Set when the steps cannot be run from here. It says what to do instead.
-    pub manual_instructions: Option<String>,
+    pub advice: Option<String>,
 }
 
 pub struct Step {
@@ -44,7 +44,7 @@ impl Plan {
     fn of_package(package: &Package, newer: Option<&Path>) -> Outcome<Self> {
         let from = package.describe();
         let example = format!("./NEWER.{}", package.extension());
-        let (steps, manual_instructions) = match newer {
+        let (steps, advice) = match newer {
             Some(file) => {
                 (package.steps(&package.checked(file)?), package.manual().map(Into::into))
             }
@@ -56,11 +56,7 @@ impl Plan {
                 )),
             ),
         };
-        Ok(Self {
-            introduction: introduce(&format!("came from {from}")),
-            steps,
-            manual_instructions,
-        })
+        Ok(Self { introduction: introduce(&format!("came from {from}")), steps, advice })
     }
 
     fn of_cargo(root: &Path, source: &Source, is_debug: bool) -> Self {
@@ -102,13 +98,13 @@ impl Plan {
     fn building(origin: &str, steps: Vec<Step>) -> Self {
         let in_use =
             "Windows cannot replace a running program, so quit Hermes and run this yourself.";
-        let manual_instructions = cfg!(windows).then(|| in_use.to_owned());
-        Self { introduction: introduce(origin), steps, manual_instructions }
+        let advice = cfg!(windows).then(|| in_use.to_owned());
+        Self { introduction: introduce(origin), steps, advice }
     }
 
     fn manual(why: &str) -> Self {
         let introduction = format!("Hermes {} {why}.", env!("CARGO_PKG_VERSION"));
-        Self { introduction, steps: Vec::new(), manual_instructions: Some(FROM_SOURCE.to_owned()) }
+        Self { introduction, steps: Vec::new(), advice: Some(FROM_SOURCE.to_owned()) }
     }
 }
 

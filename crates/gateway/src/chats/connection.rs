@@ -18,7 +18,6 @@ pub async fn keep_connected(
     platform: Platform,
     inbox: &UnboundedSender<InboundEvent>,
 ) {
-    let mut changes = gateway.config_changes();
     loop {
         let bot = wanted(gateway, platform);
         let state = bot.clone().map(|bot| match bot {
@@ -27,11 +26,9 @@ pub async fn keep_connected(
         });
         gateway.report(platform.key(), state);
         let is_usable = matches!(bot, Some(Ok(_)));
-        let changed =
-            async { while changes.changed().await.is_ok() && wanted(gateway, platform) == bot {} };
         tokio::select! {
             () = listen(gateway, platform, inbox), if is_usable => {}
-            () = changed => {}
+            () = gateway.until_changed(&bot, || wanted(gateway, platform)) => {}
         }
     }
 }

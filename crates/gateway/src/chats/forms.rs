@@ -25,8 +25,8 @@ pub fn offer(head: Text, fields: &[Field], step: usize) -> (Text, Vec<(String, C
             text
         }
         FieldKind::One { options } => {
-            let value = |it: &FieldOption| Some(FieldValue::Text(it.value.clone()));
-            choices.extend(options.iter().take(MAX_BUTTONS).map(|it| button(&it.label, value(it))));
+            let shown = field.choices().into_iter().take(MAX_BUTTONS);
+            choices.extend(shown.map(|(label, value)| button(&label, Some(value))));
             numbered(text, labels(options))
         }
         FieldKind::Several { options, .. } => {
@@ -34,11 +34,9 @@ pub fn offer(head: Text, fields: &[Field], step: usize) -> (Text, Vec<(String, C
         }
         _ => text.line("Reply with the value."),
     };
-    let default = field.default.as_ref().filter(|_| check(field, None).is_ok());
-    match default {
-        Some(default) => choices.push(button(&format!("Keep {}", value_label(default)), None)),
-        None if check(field, None).is_ok() => choices.push(button("Leave out", None)),
-        None => {}
+    if check(field, None).is_ok() {
+        let keep = field.default.as_ref().map(|it| format!("Keep {}", value_label(it)));
+        choices.push(button(keep.as_deref().unwrap_or("Leave out"), None));
     }
     choices.push(("Decline".to_owned(), Choice::Answer(Answer::NO)));
     (text, choices)

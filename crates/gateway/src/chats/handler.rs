@@ -85,8 +85,7 @@ impl ChatHandler {
     async fn handle_message(&mut self, message: InboundMessage) {
         self.location = message.location.clone();
         let text = message.text.trim();
-        let command = slash_command(&message.text);
-        let command = command.map(|(info, _)| info.command);
+        let command = slash_command(text).map(|(info, _)| info.command);
         let words = if text.eq_ignore_ascii_case(STOP) {
             self.running.iter().for_each(|session| self.app().turns.stop(session));
             Text::plain(if self.running.is_empty() { "Nothing is running." } else { "" })
@@ -113,10 +112,9 @@ impl ChatHandler {
         let app = self.app();
         let chat = Some(&session);
         // Nobody here could see or remove the files of a message that failed.
-        app.attachments
-            .list(chat)
-            .into_iter()
-            .for_each(|left| app.attachments.detach(chat, left.id));
+        for left in app.attachments.list(chat) {
+            app.attachments.detach(chat, left.id);
+        }
         for file in &message.files {
             let bytes = self.messenger()?.app.download(file).await?;
             app.attachments.attach_bytes(chat, file.name.clone(), bytes).await?;

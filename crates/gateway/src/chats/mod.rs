@@ -11,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 use futures::future::join_all;
 use hermes_app::ChatAddress;
 use hermes_automation::ChatLinks;
-use hermes_config::ChatAppSettings;
+use hermes_config::{ChatAppSettings, Ignored};
 use hermes_messaging::{ChatLocation, InboundEvent, InboundMessage};
 use hermes_protocol::{ChatEvent, Event, Platform, ServiceState, TurnPhase};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -68,15 +68,16 @@ impl Dispatcher<'_> {
                 let state = ServiceState::Up { detail: bot_name };
                 self.gateway.report(self.platform.key(), Some(state));
             }
-            InboundEvent::Message(message) if self.is_allowed(&settings, &message) => {
+            InboundEvent::Message(message) if self.is_read(&settings, &message) => {
                 let app = &self.gateway.app;
+                let links = ChatLinks::new(app);
                 let address = self.address(&message.location);
-                if ChatLinks::new(app).is_first_delivery(&address, &message.key) == Ok(false) {
+                if links.is_first_delivery(&address, &message.key) == Ok(false) {
                     return;
                 }
                 // Stop here and now, since the handler may be waiting out a rate limit.
                 if message.text.trim().eq_ignore_ascii_case(STOP)
-                    && let Some(session) = ChatLinks::new(app).current_session(&address)
+                    && let Some(session) = links.current_session(&address)
                 {
                     app.turns.stop(&session);
                 }
@@ -89,18 +90,19 @@ impl Dispatcher<'_> {
         }
     }
 
-    fn is_allowed(&mut self, settings: &ChatAppSettings, message: &InboundMessage) -> bool {
-        let ChatAppSettings { users, groups, require_mention, .. } = settings;
+    /// Whether the settings allow the message. Each stranger who is ignored is logged once.
+    fn is_read(&mut self, settings: &ChatAppSettings, message: &InboundMessage) -> bool {
         let InboundMessage { user, location, is_direct, is_addressed, .. } = message;
-        if !is_direct && !is_addressed && *require_mention {
-            return false;
-        }
-        let stranger = if !users.contains(user) {
-            format!("user {user}, who is not in {}", self.platform.variable("ALLOWED_USERS"))
-        } else if !is_direct && !groups.is_empty() && !groups.contains(&location.chat) {
-            format!("chat {}, which is not among the allowed groups", location.chat)
-        } else {
-            return true;
+        let group = (!is_direct).then_some(location.chat.as_str());
+        let stranger = match settings.allows(user, group, *is_addressed) {
+            Ok(()) => return true,
+            Err(Ignored::NoMention) => return false,
+            Err(Ignored::UnlistedUser) => {
+                format!("user {user}, who is not in {}", self.platform.variable("ALLOWED_USERS"))
+            }
+            Err(Ignored::UnlistedGroup) => {
+                format!("chat {}, which is not among the allowed groups", location.chat)
+            }
         };
         if self.strangers.len() < MAX_LOGGED_STRANGERS && self.strangers.insert(stranger.clone()) {
             self.gateway.log(format!("{}: ignoring {stranger}", self.platform.key()));
@@ -135,9 +137,8 @@ impl Dispatcher<'_> {
     fn forward(&mut self, location: ChatLocation, input: ChatInput) {
         let handler = self.handlers.entry(self.address(&location)).or_insert_with_key(|address| {
             let (sender, inputs) = unbounded_channel();
-            self.tasks.spawn(
-                ChatHandler::new(self.gateway.clone(), address.clone(), location).run(inputs),
-            );
+            let handler = ChatHandler::new(self.gateway.clone(), address.clone(), location);
+            self.tasks.spawn(handler.run(inputs));
             sender
         });
         let _ = handler.send(input);

@@ -61,14 +61,15 @@ impl ChatHandler {
         }
     }
 
+    /// The posted question, unless it has been answered or has timed out.
+    fn open_question(&self) -> Option<&PostedQuestion> {
+        self.shown.as_ref().filter(|it| self.app().approvals.is_open(it.ask.id))
+    }
+
     pub(super) async fn press(&mut self, press: ButtonPress) {
-        let chosen = self
-            .shown
-            .as_ref()
-            .filter(|it| self.app().approvals.is_open(it.ask.id))
-            .and_then(|it| {
-                it.choices.get(press.value.strip_prefix(&it.tag)?.parse::<usize>().ok()?).cloned()
-            });
+        let chosen = self.open_question().and_then(|it| {
+            it.choices.get(press.value.strip_prefix(&it.tag)?.parse::<usize>().ok()?).cloned()
+        });
         if let Ok(messenger) = self.messenger() {
             let note = if chosen.is_some() { "" } else { formatting::NO_LONGER_OPEN };
             messenger.app.acknowledge(&press, note).await;
@@ -81,10 +82,7 @@ impl ChatHandler {
     /// Returns whether `text` was used as the answer to the posted question. An approval can only
     /// be answered with its buttons.
     pub(super) async fn answer_with_text(&mut self, text: &str) -> bool {
-        let Some(shown) = self.shown.as_ref().filter(|it| self.app().approvals.is_open(it.ask.id))
-        else {
-            return false;
-        };
+        let Some(shown) = self.open_question() else { return false };
         let choice = match &shown.ask.question {
             Question::Clarify { choices, .. } => {
                 Ok(Choice::Answer(Answer::from_reply(text, choices)))

@@ -3,22 +3,18 @@
 mod configured;
 mod connections;
 mod requests;
+mod routes;
 mod signature;
 mod template;
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use axum::body::Bytes;
 use axum::http::{HeaderMap, StatusCode};
-use hermes_automation::Runs;
-use hermes_protocol::{EnqueueResult, NewRun, Problem, ServiceState};
+use hermes_protocol::{EnqueueResult, Problem, ServiceState};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
-use tokio::sync::watch;
 
-pub use self::signature::Key;
 use crate::Gateway;
 
 const SERVICE: &str = "webhook";
@@ -26,16 +22,7 @@ const BIND_RETRY_DELAY: Duration = Duration::from_secs(5);
 /// How long requests in progress may take to finish once the listener closes.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 
-/// A receiver of deliveries. It gets only those that have passed the size, signature and rate
-/// checks.
-#[async_trait]
-pub trait Route: Send + Sync {
-    /// A signature by any of them will do.
-    fn keys(&self) -> Vec<Key>;
-
-    async fn receive(&self, gateway: &Gateway, delivery: Delivery) -> HttpReply;
-}
-
+/// A request that has passed the size, signature and rate checks.
 pub struct Delivery {
     pub id: String,
     pub headers: HeaderMap,
@@ -47,29 +34,6 @@ pub struct HttpReply(pub StatusCode, pub Value);
 impl HttpReply {
     pub fn refusal(status: StatusCode, why: &str) -> Self {
         Self(status, json!({"error": why}))
-    }
-}
-
-/// An error is the answer for a route that cannot take anything just now.
-fn find_route(gateway: &Gateway, name: &str) -> Option<Result<Box<dyn Route>, HttpReply>> {
-    configured::route(gateway, name).or_else(|| crate::events::route(gateway, name))
-}
-
-impl Gateway {
-    /// The answer comes only once the run is on disk.
-    pub async fn admit(&self, run: NewRun) -> HttpReply {
-        let app = self.app.clone();
-        match tokio::task::spawn_blocking(move || Runs::new(&app).queue(run)).await {
-            Ok(Ok(admission)) => admission.into(),
-            failed => self.save_failed(failed.ok().and_then(Result::err)),
-        }
-    }
-
-    pub fn save_failed(&self, problem: Option<Problem>) -> HttpReply {
-        if let Some(problem) = problem {
-            self.log(format!("a delivery was refused: {problem}"));
-        }
-        HttpReply::refusal(StatusCode::SERVICE_UNAVAILABLE, "it could not be saved")
     }
 }
 
@@ -89,11 +53,13 @@ type Address = (String, u16);
 type Wanted = Result<Option<Address>, Problem>;
 
 pub async fn serve(gateway: Gateway) {
-    let mut changes = gateway.config_changes();
     while !gateway.stop.is_cancelled() {
-        let wanted = wanted(&gateway);
-        let address_changed = until_address_changes(&gateway, &wanted, &mut changes);
-        match bind(&wanted).await {
+        let address = wanted(&gateway);
+        let address_changed = async {
+            let changed = gateway.until_changed(&address, || wanted(&gateway));
+            gateway.stop.run_until_cancelled(changed).await;
+        };
+        match bind(&address).await {
             Ok(Some((listener, detail))) => {
                 gateway.report(SERVICE, Some(ServiceState::Up { detail }));
                 listen(&gateway, listener, address_changed).await;
@@ -111,12 +77,6 @@ fn wanted(gateway: &Gateway) -> Wanted {
     settings.problem.map_or(Ok(settings.enabled.then_some((settings.host, settings.port))), Err)
 }
 
-async fn until_address_changes(gateway: &Gateway, now: &Wanted, changes: &mut watch::Receiver<()>) {
-    let address_changed =
-        async { while changes.changed().await.is_ok() && wanted(gateway) == *now {} };
-    gateway.stop.run_until_cancelled(address_changed).await;
-}
-
 async fn bind(wanted: &Wanted) -> Result<Option<(TcpListener, String)>, Problem> {
     let Some((host, port)) = wanted.clone()? else { return Ok(None) };
     let failed = |error: std::io::Error| Problem::ListenFailed {
@@ -130,8 +90,7 @@ async fn bind(wanted: &Wanted) -> Result<Option<(TcpListener, String)>, Problem>
 
 async fn listen(gateway: &Gateway, listener: TcpListener, until: impl Future<Output = ()>) {
     let closing = gateway.stop.child_token();
-    let router = requests::router(Arc::new(requests::RequestState::new(gateway.clone())));
-    let server = connections::serve(listener, router, closing.clone());
+    let server = connections::serve(listener, requests::router(gateway.clone()), closing.clone());
     let overdue = async {
         until.await;
         closing.cancel();

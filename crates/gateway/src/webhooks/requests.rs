@@ -13,29 +13,31 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use futures::StreamExt;
+use hermes_protocol::try_blocking;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::{Delivery, HttpReply, find_route, signature};
+use super::routes::Route;
+use super::{Delivery, HttpReply, signature};
 use crate::Gateway;
 
 const MINUTE: Duration = Duration::from_secs(60);
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub struct RequestState {
+struct RequestState {
     gateway: Gateway,
     /// By route, the deliveries of the last minute.
     recent: Mutex<HashMap<String, VecDeque<Instant>>>,
 }
 
-pub fn router(state: Arc<RequestState>) -> Router {
+pub fn router(gateway: Gateway) -> Router {
     Router::new()
         .route("/webhooks/{name}", post(handle_delivery))
         .route("/health", get(async || HttpReply(StatusCode::OK, json!({"status": "ok"}))))
-        .with_state(state)
+        .with_state(Arc::new(RequestState { gateway, recent: Mutex::default() }))
 }
 
 async fn handle_delivery(
@@ -48,9 +50,7 @@ async fn handle_delivery(
     let settings = gateway.app.config.current().webhooks();
     let refusal = |status, why| HttpReply::refusal(status, why).into_response();
     let body = read(body, settings.max_body_bytes).await.map_err(HttpReply::into_response)?;
-    let route = find_route(gateway, &name)
-        .ok_or_else(|| refusal(StatusCode::NOT_FOUND, "there is no such route"))?
-        .map_err(HttpReply::into_response)?;
+    let route = Route::find(&gateway.app, &name).map_err(HttpReply::into_response)?;
     let id = signature::verify(&route.keys(), &headers, &body, Timestamp::now().as_second())
         .map_err(|why| refusal(StatusCode::UNAUTHORIZED, why))?;
     if let Some(wait) = state.rate_limit_delay(name, settings.rate_limit) {
@@ -58,7 +58,13 @@ async fn handle_delivery(
         let refusal = refusal(StatusCode::TOO_MANY_REQUESTS, "too many deliveries in a minute");
         return Err((retry, refusal).into_response());
     }
-    Ok(route.receive(gateway, Delivery { id, headers, body }).await)
+    let app = gateway.app.clone();
+    let delivery = Delivery { id, headers, body };
+    let receive = move || route.receive(&app, delivery).map_err(|problem| problem.to_string());
+    try_blocking(receive).await.map_err(|why| {
+        gateway.log(format!("a delivery was refused: {why}"));
+        refusal(StatusCode::SERVICE_UNAVAILABLE, "it could not be saved")
+    })
 }
 
 async fn read(body: Body, limit: usize) -> Result<Bytes, HttpReply> {
@@ -87,10 +93,6 @@ async fn read(body: Body, limit: usize) -> Result<Bytes, HttpReply> {
 }
 
 impl RequestState {
-    pub fn new(gateway: Gateway) -> Self {
-        Self { gateway, recent: Mutex::default() }
-    }
-
     /// `None` if this delivery is within the rate, and then it is counted.
     fn rate_limit_delay(&self, route: String, limit: u32) -> Option<Duration> {
         let mut recent = self.recent.lock();

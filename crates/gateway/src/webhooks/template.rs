@@ -15,10 +15,8 @@ pub fn fill(
     let mut pieces = template.split('{');
     let mut filled = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        match piece
-            .split_once('}')
-            .and_then(|(name, rest)| Some((value_of(name, payload, event)?, rest)))
-        {
+        let placeholder = piece.split_once('}');
+        match placeholder.and_then(|(name, rest)| Some((value_of(name, payload, event)?, rest))) {
             Some((value, rest)) => filled.extend([&mark(&value), rest]),
             None => filled.extend(["{", piece]),
         }
@@ -36,28 +34,4 @@ fn value_of(name: &str, payload: &Value, event: &str) -> Option<String> {
         })?,
     };
     Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn places_are_filled_once_and_other_braces_stay() {
-        let payload =
-            json!({"a": {"b": ["x", 9007199254740993u64]}, "t": "{a}", "n": null, "名": "前"});
-        for (template, filled) in [
-            ("{a.b.0} {a.b.1} {n} {名}", "[x] [9007199254740993] [null] [前]"),
-            ("{t}{event_type}", "[{a}][push]"),
-            ("{a}", r#"[{"b":["x",9007199254740993]}]"#),
-            (
-                r#"{gone} {a.b.7} {} {"k": 1} {{t}} } {"#,
-                r#"{gone} {a.b.7} {} {"k": 1} {[{a}]} } {"#,
-            ),
-        ] {
-            assert_eq!(fill(template, &payload, "push", |it| format!("[{it}]")), filled);
-        }
-    }
 }

@@ -3,7 +3,7 @@
 use clap::Args;
 use console::Style;
 use hermes_app::{App, Finding, Health};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::text::{BAD, CAUTION, DIM, GOOD, PLAIN, ansi, joined};
 use crate::{Failure, Outcome, interruptible, output};
@@ -25,7 +25,6 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
     let findings = interruptible(app.doctor.diagnose(arguments.offline)).await?;
     let failures = findings.iter().filter(|it| it.health == Health::Failed).count();
     if arguments.json {
-        let findings: Vec<Value> = findings.iter().map(json_of).collect();
         output::json(&json!({"ok": failures == 0, "findings": findings}));
     } else {
         findings.chunk_by(|one, next| one.area == next.area).for_each(draw_area);
@@ -34,17 +33,6 @@ pub async fn run(app: &App, arguments: Arguments) -> Outcome {
         0 => Ok(()),
         _ => Err(Failure::Plain(format!("{} failed", hermes_wording::count(failures, "check")))),
     }
-}
-
-fn json_of(Finding { area, subject, health, message, fix }: &Finding) -> Value {
-    let status = match health {
-        Health::Ok => "ok",
-        Health::Note => "note",
-        Health::Skipped => "skipped",
-        Health::Warning => "warning",
-        Health::Failed => "failed",
-    };
-    json!({"area": area, "subject": subject, "status": status, "message": message, "fix": fix})
 }
 
 fn draw_area(findings: &[Finding]) {
