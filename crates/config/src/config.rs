@@ -78,11 +78,6 @@ impl Config {
         Fields::root(&self.snapshot).get(key)
     }
 
-    /// Whether the client of `hermes mcp serve` may allow a call without asking the user.
-    pub fn client_may_answer(&self) -> bool {
-        self.get(keys::settings::CLIENT_MAY_ANSWER)
-    }
-
     /// The IANA name under `timezone`. Without one, schedules go by the system's zone.
     pub fn time_zone(&self) -> Result<Option<String>> {
         Fields::root(&self.snapshot).read(keys::gateway::TIME_ZONE)

@@ -39,10 +39,7 @@ pub use server::{
     Sampling, ServerConfig, ServerEntry, Tls, ToolFilter, Verify,
 };
 pub use services::{EspeakVoice, ImageService, PiperVoice, SearchEngine, Service, Speech};
-pub use settings::{
-    BrowserSettings, CheckpointSettings, SearchMode, Settings, ToolSearch, ToolSettings,
-    WebSettings,
-};
+pub use settings::{SearchMode, Settings, ToolSearch, WebSettings};
 pub use spelling::{is_near, nearest};
 pub use terminal::{
     Container, DaytonaAccount, DockerOptions, SshHost, TerminalBackend, TerminalSettings,

@@ -1,9 +1,8 @@
 //! The general settings, read once for each load of the file.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use hermes_protocol::{Compression, Expected, ImageInputMode, ModelPrice, Preferences, Problem};
+use hermes_protocol::{Compression, Expected, ModelPrice, Preferences, Problem};
 
 use crate::keys::Fields;
 use crate::keys::settings::{self as key, AUTO, GENERAL};
@@ -21,47 +20,18 @@ const OTHER_SECTIONS: [&str; 8] = [
     "model_prices", "auth_providers",
 ];
 
-/// A new setting needs no field here: [`crate::Config::get`] reads any declared key.
+/// Only values that are made from several keys. [`crate::Config::get`] reads a single key.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub preferences: Preferences,
-    pub api_max_retries: u32,
-    pub mcp_reload_confirm: bool,
     pub default_folder: Option<PathBuf>,
-    pub image_input_mode: ImageInputMode,
     /// `auxiliary.vision` names a provider other than `auto`, a model or an address.
     pub has_vision_model: bool,
     pub tool_search: ToolSearch,
-    pub embed_target_bytes: usize,
     pub web: WebSettings,
     pub model_prices: Vec<ModelPrice>,
-    /// In seconds. Zero is no limit.
-    pub clarify_timeout: u32,
     pub compression: Compression,
-    pub tools: ToolSettings,
-    pub checkpoints: CheckpointSettings,
-    pub goal_turns: u32,
     pub max_concurrent_runs: u32,
-    /// In seconds.
-    pub run_timeout: u32,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct ToolSettings {
-    pub command_allowlist: Vec<String>,
-    pub file_read_max_chars: usize,
-    pub max_subagents: usize,
-    pub subagent_max_requests: u32,
-    pub subagent_timeout: u32,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct CheckpointSettings {
-    pub enabled: bool,
-    pub max_snapshots: u32,
-    pub max_total_bytes: u64,
-    pub max_file_bytes: u64,
-    pub retention_days: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,16 +39,6 @@ pub struct WebSettings {
     pub allows_private: bool,
     /// Each is `host` or `host:port`.
     pub private_hosts: Vec<String>,
-    pub extract_char_limit: usize,
-    pub browser: BrowserSettings,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct BrowserSettings {
-    pub program: Option<String>,
-    pub headed: bool,
-    pub command_timeout: Duration,
-    pub inactivity_timeout: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,52 +77,24 @@ impl Settings {
                 approval_timeout: root.get(key::APPROVAL_TIMEOUT),
                 chat_cost_limit: root.get(key::CHAT_COST_LIMIT),
             },
-            api_max_retries: root.get(key::API_MAX_RETRIES),
-            mcp_reload_confirm: root.get(key::MCP_RELOAD_CONFIRM),
             default_folder: folder
                 .map(|folder| expand_tilde(&folder))
                 .filter(|folder| terminal::is_local_folder(snapshot, folder)),
-            image_input_mode: root.get(key::IMAGE_INPUT_MODE),
             has_vision_model: has_vision_model(snapshot),
             tool_search: read_tool_search(snapshot, &mut warnings),
-            embed_target_bytes: root.get(key::EMBED_TARGET_BYTES),
             web: WebSettings {
                 allows_private: root.get(key::ALLOW_PRIVATE_URLS)
                     || root.get(key::BROWSER_ALLOW_PRIVATE_URLS),
                 private_hosts: root.get(key::ALLOWED_PRIVATE_HOSTS),
-                extract_char_limit: root.get(key::EXTRACT_CHAR_LIMIT) as usize,
-                browser: BrowserSettings {
-                    program: root.get(key::BROWSER_PROGRAM),
-                    headed: root.get(key::BROWSER_HEADED),
-                    command_timeout: root.get(key::BROWSER_COMMAND_TIMEOUT),
-                    inactivity_timeout: root.get(key::BROWSER_IDLE_TIMEOUT),
-                },
             },
             model_prices: model_prices::read(&snapshot.root, &mut warnings),
-            clarify_timeout: root.get(key::CLARIFY_TIMEOUT),
             compression: Compression {
                 enabled: root.get(key::COMPRESSION_ENABLED),
                 threshold: root.get(key::COMPRESSION_THRESHOLD),
                 target_ratio: root.get(key::COMPRESSION_TARGET),
                 protect_last_n: root.get(key::COMPRESSION_PROTECTED),
             },
-            tools: ToolSettings {
-                command_allowlist: root.get(key::COMMAND_ALLOWLIST),
-                file_read_max_chars: root.get(key::FILE_READ_MAX_CHARS) as usize,
-                max_subagents: root.get(key::MAX_SUBAGENTS) as usize,
-                subagent_max_requests: root.get(key::SUBAGENT_MAX_REQUESTS),
-                subagent_timeout: root.get(key::SUBAGENT_TIMEOUT),
-            },
-            checkpoints: CheckpointSettings {
-                enabled: root.get(key::CHECKPOINTS_ENABLED),
-                max_snapshots: root.get(key::MAX_CHECKPOINTS),
-                max_total_bytes: root.get(key::CHECKPOINT_TOTAL_BYTES),
-                max_file_bytes: root.get(key::CHECKPOINT_FILE_BYTES),
-                retention_days: root.get(key::CHECKPOINT_DAYS),
-            },
-            goal_turns: root.get(key::GOAL_MAX_TURNS),
             max_concurrent_runs: root.get(key::MAX_CONCURRENT_RUNS),
-            run_timeout: root.get(key::RUN_TIMEOUT),
         };
         warnings.extend(deny::written_rules(snapshot).err());
         (settings, warnings)

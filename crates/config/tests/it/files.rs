@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use hermes_config::keys::settings as key;
 use hermes_config::{Config, user_home};
 use hermes_protocol::{Effort, Expected, Language, Preferences, Problem, Theme};
 
@@ -68,12 +69,12 @@ fn missing_and_empty_files_give_the_defaults() {
     for yaml in ["", "# nothing\n", "---\n", "{}", "mcp_servers:\n", "mcp_servers: []\nmodel: ''\n"]
     {
         let config = Scratch::new(yaml).load();
-        assert_eq!((config.servers, config.warnings), (vec![], vec![]), "{yaml}");
+        assert_eq!((&config.servers, &config.warnings), (&vec![], &vec![]), "{yaml}");
         assert_eq!(config.settings.preferences, defaults);
         assert_eq!(
             (
-                config.settings.api_max_retries,
-                config.settings.mcp_reload_confirm,
+                config.get(key::API_MAX_RETRIES),
+                config.get(key::MCP_RELOAD_CONFIRM),
                 config.settings.default_folder
             ),
             (3, true, None)
@@ -152,8 +153,8 @@ fn settings_are_read_as_meant() {
         effort: Some(Effort::High),
         ..Config::default().settings.preferences
     };
-    assert_eq!((config.settings.preferences, config.warnings), (preferences, vec![]));
-    assert_eq!((config.settings.api_max_retries, config.settings.mcp_reload_confirm), (0, false));
+    assert_eq!((&config.settings.preferences, &config.warnings), (&preferences, &vec![]));
+    assert_eq!((config.get(key::API_MAX_RETRIES), config.get(key::MCP_RELOAD_CONFIRM)), (0, false));
     assert_eq!(config.settings.default_folder, Some(user_home().join("projects")));
 }
 

@@ -1,3 +1,4 @@
+use hermes_config::keys::settings as key;
 use hermes_config::{Config, ImageService, SearchEngine, Speech};
 use hermes_protocol::{ModelChoice, Need, Secret};
 
@@ -44,6 +45,6 @@ fn the_key_for_chatting_is_spent_on_request_and_only_at_its_own_address() {
 fn a_switch_that_cannot_be_read_keeps_private_addresses_closed() {
     let config = config("security: {allow_private_urls: maybe}\nbrowser: {command_timeout: 0}");
     assert!(!config.settings.web.allows_private);
-    assert_eq!(config.settings.web.browser.command_timeout.as_secs(), 30);
+    assert_eq!(config.get(key::BROWSER_COMMAND_TIMEOUT).as_secs(), 30);
     assert_eq!(config.warnings.len(), 2);
 }

@@ -1,5 +1,6 @@
 //! The settings for pictures.
 
+use hermes_config::keys::settings as key;
 use hermes_protocol::{Expected, ImageInputMode};
 
 use crate::scratch::{Scratch, invalid};
@@ -21,7 +22,11 @@ fn the_picture_size_is_clamped_and_a_bad_setting_has_its_default() {
             format!("agent:\n  image_input_mode: {mode}\nvision:\n  embed_target_bytes: {bytes}");
         let config = Scratch::new(yaml).load();
         assert_eq!(
-            (config.settings.image_input_mode, config.settings.embed_target_bytes, config.warnings),
+            (
+                config.get(key::IMAGE_INPUT_MODE),
+                config.get(key::EMBED_TARGET_BYTES),
+                config.warnings
+            ),
             expected
         );
     }
@@ -50,7 +55,7 @@ fn a_vision_model_counts_only_when_it_is_named() {
 fn only_the_file_itself_lets_a_client_answer() {
     for (written, may_answer) in [("true", true), ("banana", false), ("'${UNSET:-true}'", false)] {
         let config = Scratch::new(format!("approvals: {{client_may_answer: {written}}}")).load();
-        let switch = config.get(hermes_config::keys::settings::CLIENT_MAY_ANSWER);
+        let switch = config.get(key::CLIENT_MAY_ANSWER);
         assert_eq!((switch, config.warnings.is_empty()), (may_answer, may_answer), "{written}");
     }
 }
