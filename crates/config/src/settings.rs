@@ -31,7 +31,6 @@ pub struct Settings {
     pub web: WebSettings,
     pub model_prices: Vec<ModelPrice>,
     pub compression: Compression,
-    pub max_concurrent_runs: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -94,7 +93,6 @@ impl Settings {
                 target_ratio: root.get(key::COMPRESSION_TARGET),
                 protect_last_n: root.get(key::COMPRESSION_PROTECTED),
             },
-            max_concurrent_runs: root.get(key::MAX_CONCURRENT_RUNS),
         };
         warnings.extend(deny::written_rules(snapshot).err());
         (settings, warnings)
