@@ -106,8 +106,9 @@ impl Subscriptions {
             let params = json!({"delivery": {"url": url}});
             let request = self.event_request(subscription, "events/unsubscribe", params);
             let answer = tokio::time::timeout(UNSUBSCRIBE_TIMEOUT, request).await;
-            if let Some(result) = answer.log_error("unsubscribe in time") {
-                result.log_error("unsubscribe");
+            // The server's error is not logged, since it may quote the subscription's arguments.
+            if !matches!(answer, Ok(Ok(_))) {
+                tracing::warn!("Could not unsubscribe from '{}'", subscription.server);
             }
         }
     }
