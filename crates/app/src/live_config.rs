@@ -108,11 +108,6 @@ impl LiveConfig {
         Ok(path)
     }
 
-    /// Whether a terminal asks before `/reload-mcp`.
-    pub fn reload_needs_confirming(&self) -> bool {
-        self.current().get(key::MCP_RELOAD_CONFIRM)
-    }
-
     /// Rereads both files and applies them, automatic reload or not, and retries failed servers.
     pub fn reload_servers(&self) -> Result<ReloadReport, Problem> {
         let mut state = self.state.lock();
