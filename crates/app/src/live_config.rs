@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use derive_new::new;
-use hermes_config::keys::settings as key;
 use hermes_config::{Config, DESKTOP_PLATFORM, Editor, Home, ServerConfig, Watcher};
 use hermes_mcp::Supervisor;
 use hermes_platform::process::SearchPath;

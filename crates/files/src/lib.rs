@@ -25,7 +25,7 @@ use hermes_protocol::{CallContext, Probed, Problem, SessionId};
 use hermes_terminal::ScriptRunner;
 
 pub use disk::MAX_BYTES as MAX_FILE_BYTES;
-pub use hermes_platform::real_paths::real_path;
+use hermes_platform::real_paths::real_path;
 
 use disk::Disk;
 

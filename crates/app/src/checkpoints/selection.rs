@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hermes_checkpoints::{ChangedFile, Error, Store, Turn, TurnId};
 use hermes_config::expand_tilde;
-use hermes_files::real_path;
+use hermes_platform::real_paths::real_path;
 use hermes_protocol::{ChatContext, CheckpointId, MessageId, Problem, Redact, SessionId};
 
 use super::Checkpoints;

@@ -16,7 +16,7 @@ struct SystemDisk;
 
 impl Disk for SystemDisk {
     fn real_path(&self, path: &Path) -> PathBuf {
-        hermes_files::real_path(&from_git_bash(path))
+        hermes_platform::real_paths::real_path(&from_git_bash(path))
     }
 
     #[cfg(unix)]

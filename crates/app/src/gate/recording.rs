@@ -131,7 +131,7 @@ impl Gatekeeper {
         let folder = chat.folder.clone();
         blocking(move || {
             let Survey { notable, unrecorded } = survey;
-            let folder = hermes_files::real_path(&folder);
+            let folder = hermes_platform::real_paths::real_path(&folder);
             let work_tree =
                 folder.ancestors().find(|it| it.join(".git").exists()).map(Path::to_owned);
             let git_folders = work_tree.as_deref().map(git_folders).unwrap_or_default();

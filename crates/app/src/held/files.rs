@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use hermes_files::real_path;
+use hermes_platform::real_paths::real_path;
 use hermes_protocol::{
     CallView, ChatContext, FileDiff, HeldChange, HeldKind, LogError, Problem, Redact,
 };

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use hermes_files::real_path;
+use hermes_platform::real_paths::real_path;
 use hermes_policy::{is_plain_git_config, may_be_startup_file};
 use hermes_protocol::{
     Answer, AskReason, CallContext, ChatContext, Concern, Effect, HeldChange, LogError, Question,

@@ -10,9 +10,7 @@ use std::time::Duration;
 
 use hermes_app::{App, ChatApps, Database, Events, LiveConfig, Masking, Servers};
 use hermes_mcp::Supervisor;
-use hermes_protocol::{
-    DEFAULT_DAILY_RUNS, Event, LogError, Problem, Redact, RunOrigin, SubscriptionView,
-};
+use hermes_protocol::{DEFAULT_DAILY_RUNS, Event, Problem, Redact, RunOrigin, SubscriptionView};
 use hermes_secrets::Redactor;
 use hermes_store::{Subscription, SubscriptionState};
 use serde_json::{Value, json};

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::envelope::{Hunk, Line};
-use crate::disk::MAX_BYTES;
 
 pub type Edits = Vec<(Range<usize>, String)>;
 
@@ -13,6 +12,7 @@ type Normalize = fn(&str) -> Cow<'_, str>;
 const MAX_MATCHES_NAMED: usize = 5;
 const NEAR_MATCH_CHARACTERS: usize = 2000;
 const MAX_REPLACEMENTS: usize = 100_000;
+const MAX_ADDED_BYTES: usize = 32 << 20;
 /// The limit is for one file, because each hunk searches all of it.
 const MAX_HUNKS: usize = 500;
 
@@ -39,7 +39,7 @@ pub fn replacements(text: &str, old: &str, new: &str, all: bool) -> Result<Edits
                 describe_matches(count, lines)
             ))
         }
-        count if count.saturating_mul(new.len()) > MAX_BYTES => {
+        count if count.saturating_mul(new.len()) > MAX_ADDED_BYTES => {
             Err("The result would be too large.".to_owned())
         }
         _ => Ok(starts.into_iter().map(|at| (at..at + old.len(), new.to_owned())).collect()),
