@@ -17,7 +17,9 @@ use futures::future::{BoxFuture, join_all};
 use hermes_app::App;
 use hermes_automation::{GatewayClaim, Runner};
 use hermes_platform::log::LogFile;
-use hermes_protocol::{Event, LogError, Problem, Redact, ServiceState};
+#[cfg(unix)]
+use hermes_protocol::LogError;
+use hermes_protocol::{Event, Problem, Redact, ServiceState};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;

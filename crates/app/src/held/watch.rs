@@ -10,9 +10,11 @@ use std::time::Duration;
 
 use hermes_platform::real_paths::real_path;
 use hermes_policy::{is_plain_git_config, may_be_startup_file};
+#[cfg(unix)]
+use hermes_protocol::LogError;
 use hermes_protocol::{
-    Answer, AskReason, CallContext, ChatContext, Concern, Effect, HeldChange, LogError, Question,
-    ToolRef, blocking,
+    Answer, AskReason, CallContext, ChatContext, Concern, Effect, HeldChange, Question, ToolRef,
+    blocking,
 };
 use parking_lot::Mutex;
 
