@@ -4,9 +4,11 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
 
 import { writeCatalog } from "../support/catalog.mjs";
-import { hermes, hermesInTerminal } from "../support/command.mjs";
+import { hermes, hermesInTerminal, start, succeed } from "../support/command.mjs";
 import { startKeyring } from "../support/keyring.mjs";
+import { writeBuiltEntry } from "../support/kills/saves.mjs";
 import { startOAuthServer } from "../support/oauth-server.mjs";
+import { hermesProgram } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 
 const LINK = /http:\/\/127\.0\.0\.1:\d+\/\S*code_challenge\S*/;
@@ -126,5 +128,30 @@ test("a save that fails or is killed at any step leaves config, .env and token a
       assert.match(stdout, new RegExp(`round${roundInForce}\\b`), what);
       if (!stands) assert.doesNotMatch(stdout, new RegExp(`round${round}\\b`), what);
     }
+  }
+});
+
+test("a kill between a save and the removal of the old checkout leaves none behind", async (t) => {
+  const home = scratch(t);
+  const checkouts = writeBuiltEntry(home);
+  const install = ["mcp", "install", "built", "--set", "BUILT_VALUE=1"];
+  await succeed(home, ...install);
+
+  for (const [args, kept] of [
+    [install, 1],
+    [["mcp", "remove", "built"], 0],
+  ]) {
+    const [old] = checkouts();
+    const path = home.path(`.hermes/mcp-installs/${old}`);
+    const kill = ["-fqq", "-o", "/dev/null", "-P", path, "-e", "inject=openat:signal=KILL"];
+    const running = start(home, "strace", [...kill, hermesProgram, ...args]);
+    running.child.stdin.end();
+    await running.ended;
+    assert.equal(running.child.signalCode, "SIGKILL", running.stderr);
+    assert.ok(checkouts().includes(old) && !home.read(".hermes/config.yaml").includes(old));
+
+    await succeed(home, "mcp", "list");
+    assert.ok(!checkouts().includes(old));
+    assert.equal(checkouts().length, kept);
   }
 });

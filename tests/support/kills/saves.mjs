@@ -74,8 +74,8 @@ export function edits(t) {
   return { home, begin, finish: () => editOnceMore(home) };
 }
 
-export async function installs(t) {
-  const home = firstHome(t);
+/** Writes the catalog entry `built`, which is cloned and built. Returns what lists its checkouts. */
+export function writeBuiltEntry(home) {
   home.write("repository/server.mjs", `import ${JSON.stringify(scriptedServerPath)};\n`);
   const git = (...args) =>
     execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
@@ -96,7 +96,12 @@ export async function installs(t) {
       auth: { env: [{ name: "BUILT_VALUE", secret: false }] },
     },
   });
-  const checkouts = () => readdirSync(home.path(".hermes/mcp-installs"));
+  return () => readdirSync(home.path(".hermes/mcp-installs"));
+}
+
+export async function installs(t) {
+  const home = firstHome(t);
+  const checkouts = writeBuiltEntry(home);
 
   /** The number goes into .env. Resolves when the first command has begun. */
   async function install(number) {

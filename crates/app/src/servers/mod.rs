@@ -127,9 +127,9 @@ impl Servers {
         let removed = self.config.server(name);
         let folder = self.config.default_folder();
         let manifest = self.manifest_of(name);
-        let checkout = hermes_library::checkout_of(&self.config.current(), name, &self.config.home);
+        let checkout = manifest.and_then(|_| self.old_checkout(name));
         self.config.edit(|editor| hermes_library::remove_server(editor, name, manifest))?;
-        self.remove_unused_checkout(checkout.filter(|_| manifest.is_some()));
+        drop(checkout);
         self.approvals.forget_waivers(|tool| tool.server == name);
         self.supervisor.clear_sandbox(name);
         // If this fails, a later server of the same name only has its tools held for a review.

@@ -246,11 +246,7 @@ impl Attempt<'_> {
         let setups = self.setups;
         let server = self.preview()?;
         let Work { candidate, values, trial, checklist, .. } = &*self.work;
-        let earlier_checkout = hermes_library::checkout_of(
-            &setups.config.current(),
-            &server.name,
-            &setups.config.home,
-        );
+        let _removed_at_the_end = setups.servers.old_checkout(&server.name);
         let handover = trial.hand_over(&server, &setups.config.default_folder()).await?;
         let token = handover
             .as_ref()
@@ -278,7 +274,6 @@ impl Attempt<'_> {
         // Whatever `mcp.auto_reload_on_config_change` says, the user has just asked for this one.
         setups.supervisor.apply_one(&setups.config.server(&server.name)?);
         setups.supervisor.token_changed(&server.name);
-        setups.servers.remove_unused_checkout(earlier_checkout);
         Ok(())
     }
 
