@@ -12,7 +12,7 @@ export default defineConfig(
     ".tools",
     "test-results",
     "ui/dist",
-    "ui/src/engine/{characters,commands,protocol}.ts",
+    "ui/src/engine/{characters,commands,problems,protocol}.ts",
   ]),
   js.configs.recommended,
   { rules: { eqeqeq: "error" } },

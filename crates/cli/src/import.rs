@@ -143,7 +143,7 @@ fn item_lines(item: &ImportItem) -> Vec<String> {
     if !item.variables.is_empty() {
         lines.push(format!("           secrets go to .env: {}", item.variables.join(", ")));
     }
-    let notes = cause.into_iter().chain(&item.notes).map(hermes_wording::explained_inline);
+    let notes = cause.into_iter().chain(&item.notes).map(|it| it.followed_by(it.next_step()));
     lines.extend(notes.map(|note| format!("           {note}")));
     lines
 }

@@ -212,5 +212,5 @@ pub fn arguments_as<T: DeserializeOwned>(arguments: &Map<String, Value>) -> Resu
 
 /// Words a problem for the model, with its cause and the next step.
 pub fn explained(problem: Problem) -> String {
-    format!("{problem}. {}", problem.next_step().unwrap_or_default()).trim_end().to_owned()
+    problem.followed_by(problem.next_step())
 }

@@ -63,7 +63,7 @@ impl From<Problem> for ToolError {
             ),
             _ => problem.next_step(),
         };
-        Self(format!("{problem}. {}", step.unwrap_or_default()).trim_end().to_owned())
+        Self(problem.followed_by(step))
     }
 }
 

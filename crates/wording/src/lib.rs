@@ -1,5 +1,5 @@
 //! The English for results, questions and problems. The terminal faces, the gateway and the MCP
-//! server all use it; the window has its own translations.
+//! server all use it. The window takes the English of problems from `Problem`'s table.
 //!
 //! Most functions return styled [`text::Line`]s. A face that has no styles takes their text.
 

@@ -9,11 +9,6 @@ pub fn explained(problem: &Problem) -> String {
     problem.next_step().map_or_else(|| problem.to_string(), |step| format!("{problem}\n  {step}"))
 }
 
-/// The cause and the advice on one line.
-pub fn explained_inline(problem: &Problem) -> String {
-    problem.next_step().map_or_else(|| problem.to_string(), |step| format!("{problem}. {step}"))
-}
-
 pub fn error(problem: &Problem) -> Vec<Line> {
     error_text(&explained(problem))
 }

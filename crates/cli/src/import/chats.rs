@@ -106,7 +106,7 @@ fn listing(Import { chats: import, jobs }: &Import) -> String {
 
 fn job_lines(job: &ImportedJob) -> String {
     let (state, cause) = super::state_of(&job.outcome);
-    let notes = cause.into_iter().chain(&job.notes).map(hermes_wording::explained_inline);
+    let notes = cause.into_iter().chain(&job.notes).map(|it| it.followed_by(it.next_step()));
     let notes: String =
         notes.map(|it| format!("\n           {}", output::one_line(&it, 300))).collect();
     format!("\n  {state:<8} {}{notes}", output::one_line(&job.name, 60))

@@ -34,12 +34,13 @@ pub fn help(platform: Platform) -> Text {
 }
 
 pub fn problem(problem: &Problem) -> Text {
-    Text::plain(&match problem {
-        Problem::ModelLimitReached { .. } => format!(
-            "⚠ {problem}. This chat keeps its total after /new. Raise `agent.chat_cost_limit`."
-        ),
-        _ => format!("⚠ {}", hermes_wording::explained_inline(problem)),
-    })
+    let step = match problem {
+        Problem::ModelLimitReached { .. } => {
+            Some("This chat keeps its total after /new. Raise `agent.chat_cost_limit`.".into())
+        }
+        _ => problem.next_step(),
+    };
+    Text::plain(&format!("⚠ {}", problem.followed_by(step)))
 }
 
 /// Blank for a turn that is complete.

@@ -119,6 +119,37 @@ fn hidden_characters() -> String {
     format!("export const HIDDEN_CHARACTER = /[{}]/u.source;\n", String::from_iter(ranges))
 }
 
+/// The window's English for each problem whose sentences only fill in fields, and for `Expected`.
+fn problem_words(config: &Config) -> String {
+    let mut text = "export const PROBLEMS = {\n".to_owned();
+    for row in Problem::TEMPLATES.iter().filter(|row| !row.iter().any(|it| it.contains("{}"))) {
+        let code = row[0].chars().map(|letter| match letter.is_uppercase() {
+            true => format!("_{}", letter.to_lowercase()),
+            false => letter.to_string(),
+        });
+        // The window shows a detail apart from the cause.
+        let cause = row[1].trim_end_matches(": {detail}");
+        let cause = typeset(&(cause[..1].to_uppercase() + &cause[1..]));
+        let step = typeset(row.get(2).unwrap_or(&""));
+        text += &format!("  {}: [{cause}, {step}],\n", &String::from_iter(code)[1..]);
+    }
+    text += "} as const;\n\nexport const EXPECTED = {\n";
+    for name in Expected::inline(config).split(" | ") {
+        let expected: Expected = serde_json::from_str(name).unwrap();
+        text += &format!("  {name}: {},\n", typeset(&expected.to_string()));
+    }
+    text + "};\n"
+}
+
+/// A string literal with curly quotes and apostrophes.
+fn typeset(text: &str) -> serde_json::Value {
+    let quoted = text.replace("'{", "“{").replace("}'", "}”").replace(" '", " “");
+    let mut parts = quoted.split('\'');
+    let first = parts.next().unwrap().to_owned();
+    let mark = |part: &str| if part.starts_with(char::is_alphabetic) { "’" } else { "”" };
+    parts.fold(first, |text, part| text + mark(part) + part).into()
+}
+
 fn check(file: &str, source: &str, body: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../ui/src/engine").join(file);
     let body: String = body.lines().map(|line| format!("{}\n", line.trim_end())).collect();
@@ -136,6 +167,7 @@ fn generated_typescript_is_current() {
     let mut types = Types { config, by_name: BTreeMap::new() };
     let commands = commands(&mut types);
     check("characters.ts", "crates/protocol", &hidden_characters());
+    check("problems.ts", "crates/protocol", &problem_words(&types.config));
     check("commands.ts", "src-tauri/src/commands/table.rs", &client(&commands, &types));
     check(
         "protocol.ts",

@@ -1,14 +1,18 @@
-import type { Expected, LocalModelHost } from "../../engine/protocol";
-import { formatNumber, type ProblemWordings, translateRule } from "../wording";
-import { automationProblems } from "./automationProblems";
-import { budgetProblems } from "./budgetProblems";
-import { chatAppProblems } from "./chatAppProblems";
-import { chatProblems } from "./chatProblems";
+import type {
+  Expected,
+  LocalModelHost,
+  SandboxPathError,
+  SandboxUnavailableReason,
+} from "../../engine/protocol";
+import {
+  authCommand,
+  formatNumber,
+  listNames,
+  type ProblemWordings,
+  translateRule,
+  type Wording,
+} from "../wording";
 import { rules } from "./rules";
-import { safetyProblems } from "./safetyProblems";
-import { setupProblems } from "./setupProblems";
-import { toolProblems } from "./toolProblems";
-import { trustProblems } from "./trustProblems";
 
 const EXPECTED: Record<Expected, string> = {
   text: "テキスト",
@@ -41,15 +45,295 @@ const RAISE_CONTEXT: Record<LocalModelHost | "other", string> = {
 
 const TRY_AGAIN = "再試行するか、別のモデルを選んでください。";
 
+const TLS_IN_FRONT =
+  "リスナー（既定ではポート 8644）の前に TLS プロキシかトンネルを置き、そのアドレスを `platforms.webhook.extra.public_url` に設定してください。";
+
+const MOVE_ASIDE =
+  "何も上書きしていません。置き換えるには、先に今あるものを別の場所へ移してください。";
+
+const LACKS: Record<SandboxUnavailableReason, Wording> = {
+  system: [
+    "このシステムには Hermes が使えるサンドボックスがないため、サーバーを起動しませんでした",
+    "サーバーを信頼できる場合に限り `sandbox` を削除してください。",
+  ],
+  bubblewrap: [
+    "サンドボックスには bubblewrap が必要なため、サーバーを起動しませんでした",
+    "システムの `bubblewrap` パッケージをインストールしてください。",
+  ],
+  remote: [
+    "サンドボックスで実行できるのはローカルのプログラムだけのため、接続しませんでした",
+    "サーバーを信頼できる場合に限り `sandbox` を削除してください。",
+  ],
+};
+
+const FAULTS: Record<SandboxPathError, string> = {
+  relative: "`/`、`~/`、`${workspaceFolder}` のいずれかで始まる完全なパスを書いてください。",
+  missing: "存在しません。作成するか、修正してください。",
+  protected: "Hermes 自身のファイルかキーが入っています。リストから外してください。",
+  redirected: "サーバー自身が変更できるリンクを経由しています。実際のパスを指定してください。",
+};
+
 export const problems: ProblemWordings = {
-  ...setupProblems,
-  ...automationProblems,
-  ...budgetProblems,
-  ...toolProblems,
-  ...trustProblems,
-  ...chatProblems,
-  ...safetyProblems,
-  ...chatAppProblems,
+  provider_sign_in_needed: ({ provider, scopes }) => [
+    `${provider} へのサインインが必要です`,
+    `先にターミナルで \`${authCommand(provider, scopes)}\` を実行してください。`,
+  ],
+  auth_provider_unknown: ({ provider, known }) => [
+    `「${provider}」というサインイン先はありません`,
+    `次から選んでください: ${known.join("、")}`,
+  ],
+  catalog_unknown: ({ name, suggestion }) => [
+    `カタログに「${name}」という項目はありません`,
+    suggestion
+      ? `「${suggestion}」のことですか？`
+      : "「スキルとツール」でカタログを検索してください。",
+  ],
+  manifest_newer: ({ name }) => [
+    `「${name}」には新しいバージョンの Hermes が必要です`,
+    "`hermes update` を実行してください。",
+  ],
+  manifest_invalid: ({ name }) => [`カタログの項目「${name}」は使えません`],
+  link_unreadable: () => [
+    "このインストール用リンクは使えません",
+    "リンク全体をコピーし直すか、サーバーを手動で追加してください。",
+  ],
+  install_failed: ({ command, exit_code }) => [
+    `\`${command}\` が失敗しました${exit_code === null ? "" : `（終了コード ${exit_code}）`}`,
+    "原因を直してから再試行してください。何も保存していません。",
+  ],
+  value_needed: ({ name }) => [`\`${name}\` を入力してください`],
+  address_ending: ({ name, ending, suggestion }) => [
+    `\`${name}\` には \`${ending}\` で終わるアドレスが必要ですが、これは別のページです`,
+    `おそらく \`${suggestion}\` です。`,
+  ],
+  secret_use_not_allowed: () => [
+    "このリンクは保存済みのシークレットを渡しますが、まだ許可されていません",
+  ],
+  tools_unlisted: () => [
+    "サーバーには接続できましたが、ツールの一覧が返されませんでした",
+    "しばらくしてから再試行してください。サインインし直す必要はありません。",
+  ],
+  setup_gone: () => ["セットアップカードは閉じられたか、次の手順に進んでいます"],
+  import_nothing_found: ({ program, looked_in }) => [
+    `${program} からインポートできるものは見つかりませんでした`,
+    `探した場所: ${looked_in.join("、")}`,
+  ],
+  file_exists: ({ path }) => [`${path} は別の内容ですでに存在します`, MOVE_ASIDE],
+  key_not_imported: ({ key }) => [`\`${key}\` は Hermes に対応する設定がないため、引き継ぎません`],
+  imported_switched_off: () => [
+    "元のアプリでオフ、制限付き、または未承認のため、オフの状態でインポートします",
+    "内容を確認してからオンにしてください。",
+  ],
+  skill_invalid: ({ path }) => [
+    `${path} のスキルは使えません`,
+    "SKILL.md の先頭に、2 行の `---` で囲んだ `name:` と `description:` が必要です。",
+  ],
+  skill_exists: ({ name }) => [`「${name}」というスキルはすでにあります`, MOVE_ASIDE],
+  skill_unknown: ({ name }) => [
+    `「${name}」というスキルはありません`,
+    "名前が変わったか、削除された可能性があります。",
+  ],
+  instructions_cut: ({ path, characters }) => [
+    `${path} は長いため、モデルには最初の ${formatNumber(characters)} 文字だけが渡されます`,
+    "短くするか、一部をスキルに移してください。",
+  ],
+  gateway_running: ({ pid }) => [
+    `このホームではすでにゲートウェイが動いています（プロセス ${pid}）`,
+  ],
+  gateway_failed: () => [
+    "ゲートウェイを起動できませんでした",
+    "ログは Hermes のホームの `logs/gateway.log` にあります。",
+  ],
+  gateway_stuck: ({ pid, seconds }) => [
+    `ゲートウェイが ${seconds} 秒たっても停止しません`,
+    `プロセス ${pid} を手動で終了してください。キューは残ります。`,
+  ],
+  listen_failed: ({ address }) => [
+    `Webhook は ${address} で待ち受けできません`,
+    "ポートを空けるか、`platforms.webhook.extra` の `host` か `port` を変えてください。",
+  ],
+  webhooks_off: () => [
+    "Webhook はオフです",
+    "`platforms.webhook.enabled` を true にしてください。",
+  ],
+  number_out_of_range: ({ key, least, most }) => [
+    `\`${key}\` は ${least} から ${most} の間にしてください`,
+  ],
+  delivery_target_invalid: ({ target }) => [
+    `「${target}」には送信できません`,
+    "`log`、`telegram:CHAT_ID`、`slack:CHANNEL` のいずれかを指定してください。",
+  ],
+  schedule_invalid: ({ text }) => [
+    `「${text}」はスケジュールとして読めません`,
+    "`30m`、`every 2h`、`0 9 * * 1-5`、`2027-01-31 09:00` のように書いてください。",
+  ],
+  interval_not_in_minutes: () => ["間隔は分単位の整数にしてください"],
+  schedule_over: () => [
+    "このスケジュールには今後の時刻がありません",
+    "これからの時刻を指定してください。",
+  ],
+  time_zone_unknown: ({ name }) => [
+    `「${name}」は不明なタイムゾーンのため、ジョブは実行されません`,
+    "`timezone` を `Asia/Tokyo` のような名前にするか、削除してください。",
+  ],
+  job_prompt_empty: () => ["ジョブにはプロンプトが必要です"],
+  job_unknown: () => ["このジョブはもうありません"],
+  job_ambiguous: () => ["その名前のジョブが複数あります"],
+  job_busy: () => [
+    "このジョブは待機中または実行中です",
+    "同じジョブが重なって実行されることはありません。",
+  ],
+  too_many_jobs: ({ limit }) => [`ジョブは最大 ${limit} 件です`, "先にどれかを削除してください。"],
+  run_timed_out: ({ seconds }) => [
+    `実行は上限の ${seconds} 秒で停止されました`,
+    "作業を減らすか、`gateway.run_timeout` を上げてください。",
+  ],
+  unknown_key: ({ key }) => [`\`${key}\` は不明なキーです`, "修正するか削除してください。"],
+  tool_not_offered: ({ key, tool, suggestion }) => [
+    `\`${key}\` にある \`${tool}\` は、サーバーが提供していないツールです`,
+    suggestion ? `\`${suggestion}\` のことですか？` : "修正するか削除してください。",
+  ],
+  limit_without_prices: ({ key }) => [
+    `ツールに価格を設定するまで、\`${key}\` は効果がありません`,
+    "サーバーの「予算」ページか `tool_costs` で価格を設定してください。",
+  ],
+  model_limit_reached: ({ used, limit }) => [
+    `このチャットのモデル利用額は約 $${used} で、上限は $${limit} です`,
+    "新しいチャットを始めるか、「予算」で上限を上げてください。",
+  ],
+  model_unpriced: ({ model }) => [
+    `\`${model}\` の価格が不明なため、チャットの費用上限に算入できません`,
+    "「予算」で価格を入力してください。",
+  ],
+  answer_not_offered: () => ["この質問にその回答は使えません"],
+  toolset_unknown: ({ name }) => [`${name} というツールセットはありません`],
+  server_not_left_out: ({ key }) => [
+    `\`${key}\` は Hermes Agent ではこのサーバーを除外しますが、ここでは除外しません`,
+    "実行したくない場合は、サーバーをオフにしてください。",
+  ],
+  memory_full: ({ characters, limit }) => [
+    `メモリが ${formatNumber(characters)} 文字になりますが、上限は ${formatNumber(limit)} 文字です`,
+    "項目を短くするか、まとめるか、削除してください。",
+  ],
+  memory_holds_secret: () => [
+    "この項目にはシークレットが含まれているようです",
+    "メモリはすべてのチャットでモデルに送られます。シークレットは .env に置き、名前だけを書いてください。",
+  ],
+  memory_entry_empty: () => ["項目が空です", "内容を入力するか、項目を削除してください。"],
+  memory_entry_unclear: () => [
+    "この項目はすでに変更されています",
+    "入力内容をコピーして、項目を開き直してください。",
+  ],
+  tools_withheld: ({ tools }) => [
+    `追加・変更されたツール ${tools.length} 個を保留しています：${listNames(tools)}`,
+    "このサーバーのほかのツールは引き続き使えます。",
+  ],
+  review_outdated: () => ["サーバーがツールを再び変更したため、何も承認していません"],
+  sandbox_unavailable: ({ lack }) => LACKS[lack],
+  sandbox_failed: () => [
+    "サンドボックスを用意できなかったため、サーバーを起動しませんでした",
+    "よくある原因は docs/security.md にあります。",
+  ],
+  sandbox_path: ({ path, fault }) => [`\`${path}\` はサンドボックスに渡せません`, FAULTS[fault]],
+  chat_ambiguous: () => ["似たタイトルのチャットが複数あります", "サイドバーから選んでください。"],
+  chat_empty: () => ["このチャットには対象になるメッセージがありません"],
+  slash_usage: ({ usage }) => [`\`${usage}\` の形で入力してください`],
+  nothing_to_compress: () => ["チャットが短いため、圧縮の必要はありません"],
+  compression_failed: () => [
+    "要約できませんでした。チャットは元のままです",
+    "もう一度 `/compress` を実行するか、別のモデルを選んでください。",
+  ],
+  no_goal: () => ["このチャットに目標はありません", "`/goal 内容` で設定できます。"],
+  goal_unjudged: () => [
+    "達成を判定できなかったため、目標を一時停止しました",
+    "再開すると続行します。",
+  ],
+  deny_rules_unreadable: ({ key }) => [
+    `\`${key}\` を読めないため、ツールは実行されません`,
+    "config.yaml で文字列のリストにしてください。",
+  ],
+  restriction_ignored: ({ key }) => [
+    `\`${key}\` は Hermes Agent の制限で、ここでは何も制限しません`,
+    "代わりに拒否ルールかツールセットのスイッチを使い、このキーは削除してください。",
+  ],
+  restriction_misspelled: ({ key, suggestion }) => [
+    `\`${key}\` は不明なキーのため、何も制限しません`,
+    `\`${suggestion}\` の誤りではありませんか？`,
+  ],
+  nothing_to_reveal: ({ name }) => [
+    `\`${name}\` はファイルでも、このプロジェクトの伏せられた値でもありません`,
+    "パスか、`DB_PASSWORD` のような名前を指定してください。",
+  ],
+  own_key_not_revealed: ({ name }) => [
+    `\`${name}\` は Hermes 自身のものです`,
+    "Hermes 自身のキーは開示できません。",
+  ],
+  reveal_needs_person: () => ["シークレットをチャットに開示できるのは人だけです"],
+  sandbox_hides_path: ({ path }) => [
+    `サーバーのコマンドが使う \`${path}\` を、サンドボックスが隠しています`,
+    "読み取りを許可するか、書き込みが必要なら `sandbox.write` に追加してください。",
+  ],
+  no_changes: () => [
+    "このチャットにはファイル変更の記録がありません",
+    "記録されるのはエージェントによる変更だけです。",
+  ],
+  path_unchanged: ({ path }) => [
+    `このチャットには \`${path}\` の変更の記録がありません`,
+    "`/diff` で直前のターンが変更したファイルを確認できます。",
+  ],
+  checkpoint_failed: () => [
+    "チェックポイントを使えませんでした",
+    "空き容量を確認して、もう一度お試しください。",
+  ],
+  held_unknown: () => [
+    "その変更はもう保留されていません",
+    "`/held` で保留中の変更を確認できます。",
+  ],
+  held_outdated: () => [
+    "保留中の変更は、もう適用できません",
+    "破棄して、もう一度変更を依頼してください。",
+  ],
+  chat_app_unset: ({ platform, variable }) => [
+    `${platform} は未設定か、オフになっています`,
+    `トークンを \`.env\` の \`${variable}\` に設定してください。`,
+  ],
+  chat_app_no_users: ({ platform, variable }) => [
+    `${platform} に登録されたユーザーがいないため、誰にも応答しません`,
+    `自分のユーザー ID を \`.env\` の \`${variable}\` に設定してください。`,
+  ],
+  chat_app_token_refused: ({ platform, variable }) => [
+    `${platform} がトークンを拒否しました`,
+    `\`.env\` の \`${variable}\` を確認してください。`,
+  ],
+  chat_app_limiting: ({ platform, seconds }) => [
+    `${platform} がリクエストを制限しています`,
+    `${seconds} 秒後にもう一度お試しください。`,
+  ],
+  chat_app_failed: ({ platform }) => [
+    `${platform} へのリクエストに失敗しました`,
+    "ネットワークと、ボットがそのチャットに参加していることを確認してください。",
+  ],
+  chat_not_configured: ({ target }) => [
+    `「${target}」は設定にあるチャットではありません`,
+    "登録済みのユーザー、許可されたグループ、またはホームチャンネルを指定してください。",
+  ],
+  events_off: ({ server }) => [
+    `${server} のイベントはオフです`,
+    "その設定に `events: true` を追加するか、購読を終了してください。",
+  ],
+  public_url_needed: () => [
+    "Webhook でイベントを受け取るには HTTPS のアドレスが必要です",
+    TLS_IN_FRONT,
+  ],
+  callback_failed: ({ url }) => [`サーバーが ${url} に配信できませんでした`, TLS_IN_FRONT],
+  events_missed: () => [
+    "サーバーが一部のイベントをスキップしました",
+    "その間の出来事は発生元で確認してください。",
+  ],
+  subscription_ended: () => [
+    "サーバーが購読を終了しました",
+    "エージェントにもう一度購読を依頼してください。",
+  ],
   file_unreadable: ({ path }) => [
     `${path} を読み込めませんでした`,
     "ファイルとその権限を確認してください。",
