@@ -131,7 +131,7 @@ impl App {
             config_path: self.config.home.config_path().display().to_string(),
             database_path: self.database.path().unwrap_or_default(),
             config_problem: self.config.problem(),
-            config_warnings: [self.config.warnings(), self.toolsets.misspelled()].concat(),
+            config_warnings: self.toolsets.config_warnings(),
             default_model: config.default_model(),
             providers: config.providers(),
             preferences: config.settings.preferences.clone(),
@@ -141,8 +141,7 @@ impl App {
 
     /// The problems of the config and of each server, each with the server's name.
     pub fn problems(&self) -> Vec<(String, Problem)> {
-        let settings = self.settings_view();
-        let general = settings.config_problem.into_iter().chain(settings.config_warnings);
+        let general = self.config.problem().into_iter().chain(self.toolsets.config_warnings());
         let mut all: Vec<_> = general.map(|problem| (String::new(), problem)).collect();
         for server in self.servers.list().servers {
             let own = server.problem().into_iter().chain(server.warnings);

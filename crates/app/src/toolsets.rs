@@ -95,16 +95,17 @@ impl Toolsets {
         join_all(self.table.iter().flat_map(|it| &it.shutdown).map(|shutdown| shutdown())).await;
     }
 
-    /// A typo in `disabled_toolsets` leaves on what was meant to be off. Names that are not near
-    /// one of ours may be Hermes Agent's, or a server's.
-    pub(crate) fn misspelled(&self) -> Vec<Problem> {
+    /// The config's own warnings, and each typo in `disabled_toolsets`, which leaves on what was
+    /// meant to be off. Names that are not near one of ours may be Hermes Agent's, or a server's.
+    pub fn config_warnings(&self) -> Vec<Problem> {
         let config = self.config.current();
         let typo = |name: String| {
             let mut known = self.table.iter().map(|toolset| toolset.name);
             let suggestion = Some(known.find(|it| *it != name && is_near(&name, it))?.to_owned());
             config.server(&name).is_none().then_some(Problem::ToolsetUnknown { name, suggestion })
         };
-        config.disabled_toolsets().into_iter().filter_map(typo).collect()
+        let typos = config.disabled_toolsets().into_iter().filter_map(typo);
+        self.config.warnings().into_iter().chain(typos).collect()
     }
 
     pub async fn list(&self) -> Vec<ToolsetView> {

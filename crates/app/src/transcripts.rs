@@ -56,13 +56,13 @@ impl Transcripts {
         &self,
         id: &SessionId,
         message: MessageId,
-    ) -> Result<MessageId, Problem> {
+    ) -> Result<Option<SavedMessage>, Problem> {
         let before = Some(MessageId(message.0.saturating_add(1)));
         let exchange = self
             .database
             .store()?
             .read_backwards(id, before, |it| it.message.role() != Role::User)?;
-        Ok(exchange.messages.into_iter().next().map_or(message, |first| first.id))
+        Ok(exchange.messages.into_iter().next())
     }
 
     /// The checklist is the last one in the transcript, so it follows a restart, a branch and

@@ -45,7 +45,8 @@ impl Checkpoints {
         id: &SessionId,
         message: MessageId,
     ) -> Result<Vec<String>, Problem> {
-        self.changed_names(id, self.transcripts.exchange_start(id, message)?).await
+        let start = self.transcripts.exchange_start(id, message)?;
+        self.changed_names(id, start.map_or(message, |it| it.id)).await
     }
 
     /// Takes back the changes of the exchange that holds `message`, and of all later ones.
@@ -54,8 +55,8 @@ impl Checkpoints {
         id: &SessionId,
         message: MessageId,
     ) -> Result<Rollback, Problem> {
-        self.roll_back(id, ChangeSelector::Since(self.transcripts.exchange_start(id, message)?))
-            .await
+        let start = self.transcripts.exchange_start(id, message)?;
+        self.roll_back(id, ChangeSelector::Since(start.map_or(message, |it| it.id))).await
     }
 
     /// Fails with `ChatBusy` while the chat has a turn running.

@@ -133,7 +133,7 @@ impl Doctor {
                 file.is(Health::Note, message, "Run `hermes setup`.")
             }
         }];
-        let warnings = [self.config.warnings(), self.toolsets.misspelled()].concat();
+        let warnings = self.toolsets.config_warnings();
         findings
             .extend(warnings.iter().map(|problem| file.has(Health::Warning, problem, IN_CONFIG)));
         let ignored = config.ignored_keys();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hermes_protocol::{
     Block, ChatEvent, ChatTarget, FieldValues, Goal, Message, MessageId, ModelChoice, Problem,
-    Role, SavedMessage, SendResult, Session, SessionId,
+    SavedMessage, SendResult, Session, SessionId,
 };
 
 use super::{Task, Turns};
@@ -120,13 +120,8 @@ impl Turns {
         let changes_model = model.is_some();
         session.options.model = model.or(session.options.model);
         self.start(&session, Task::Reply, || {
-            let before = Some(MessageId(message.0.saturating_add(1)));
-            let exchange = self
-                .database
-                .store()?
-                .read_backwards(id, before, |it| it.message.role() != Role::User)?;
             let Some(SavedMessage { id: from, message: Message::User { mut blocks }, .. }) =
-                exchange.messages.into_iter().next()
+                self.transcripts.exchange_start(id, message)?
             else {
                 return Err(Problem::ChatEmpty);
             };
