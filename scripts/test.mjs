@@ -11,19 +11,22 @@ import { runSteps } from "./steps.mjs";
 
 /** These start first, so that the run does not end with one of them on a single core. */
 const SLOWEST = [
-  "tests/command/long-chats",
   "crates/app/tests",
   "crates/mcp/tests",
   "tests/command/backends",
   "tests/command/browser",
   "tests/window/chat",
-  "tests/window/safety",
+  "tests/window/sessions",
 ];
 
 /** What some steps must not share, by the start of their names. */
 const LIMITS = {
   // The official suite times a reconnection.
   "tests/published/conformance": { alone: true },
+  // Unlike the rest of tests/full, these are only slow.
+  "tests/full/500-turns": { alone: false },
+  "tests/full/cloud-backends": { alone: false },
+  "tests/full/tour": { alone: false },
   // These listen on the fixed port of a sign-in's callback.
   "crates/oauth/tests": { lock: "callback" },
   "tests/command/sign-in": { lock: "callback" },

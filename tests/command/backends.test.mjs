@@ -3,8 +3,6 @@ import { mkdirSync } from "node:fs";
 import { describe, test } from "node:test";
 
 import { checkContract } from "../support/backends/contract.mjs";
-import { startDaytona } from "../support/backends/daytona.mjs";
-import { fakeModal } from "../support/backends/modal.mjs";
 import { isEmpty } from "../support/backends/sandbox.mjs";
 import { startSshd } from "../support/backends/sshd.mjs";
 
@@ -18,8 +16,6 @@ function local(home) {
 describe("the contract", { concurrency: true }, () => {
   const inTurn = { concurrency: 1 };
   test("local", inTurn, (t) => checkContract(t, local));
-  test("modal", inTurn, (t) => checkContract(t, fakeModal));
-  test("daytona", inTurn, (t) => checkContract(t, startDaytona));
 
   test("ssh, over one connection", inTurn, async (t) => {
     const servers = [];

@@ -2,65 +2,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { hermes, hermesInTerminal, homeWith, startHermes } from "../support/command.mjs";
-import { scriptedServer, serversConfig } from "../support/programs.mjs";
+import { hermes, hermesInTerminal, homeWith, pipedChat, startHermes } from "../support/command.mjs";
+import { scriptedServer } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { inOrder, isSummary, startModel, toolResults } from "../support/scripted-model.mjs";
-import { requestError } from "../support/strict-provider.mjs";
 import { until } from "../support/waiting.mjs";
 
 const isJudging = ({ messages }) => messages[0].content.startsWith("You judge");
 const said = ({ messages }) => messages.slice(1).map(({ content }) => content);
-
-async function chat(home, lines, args = []) {
-  const run = await hermes(home, ["chat", ...args], { input: `${lines.join("\n")}\n` });
-  assert.equal(run.code, 0, run.stderr.slice(-2000));
-  return run.stdout + run.stderr;
-}
-
-test("500 turns in a small window compress again and again, and lose no message and no spending", async (t) => {
-  const WINDOW = 6000;
-  const { home, model } = await homeWith(t, (request) => {
-    if (isSummary(request)) return { text: `Summary. ${"Open work goes on. ".repeat(30)}` };
-    const { role, content } = request.messages.at(-1);
-    const turn = Number(/turn (\d+)/.exec(content)?.[1]);
-    if (role !== "user" || turn % 4 !== 0)
-      return { text: `Noted. ${"Some more words. ".repeat(12)}` };
-    // Now and then, one result is larger than the whole window.
-    const bytes = turn % 100 === 0 ? 60_000 : 900;
-    return { calls: [{ name: "mcp__s__big", arguments: { bytes } }, { name: "mcp__s__free" }] };
-  });
-  const options = { tools: [{ name: "big" }, { name: "free" }], journal: home.path("journal") };
-  const s = scriptedServer(options, { tool_costs: { big: 0.1 }, spend_limit: 12.6 });
-  home.config(`${model.config}  context_length: ${WINDOW}\n${serversConfig({ s })}`);
-  const turns = Array.from(
-    { length: 499 },
-    (_, index) => `turn ${index + 2} 请继续，and go on with the plan`,
-  );
-  const output = await chat(home, [
-    "The codeword is zeppelin.",
-    ...turns,
-    "/budget",
-    "/branch",
-    "turn 504",
-    "turn 508",
-    "/budget",
-  ]);
-
-  assert.deepEqual(model.requests.map(requestError).filter(Boolean), []);
-  const largest = Math.max(...model.rawRequests.map((raw) => Buffer.byteLength(raw) / 4));
-  assert.ok(largest < WINDOW, `a request took ${largest} tokens`);
-  assert.ok(model.requests.filter(isSummary).length > 20);
-  assert.ok(!model.rawRequests.at(-1).includes("zeppelin"));
-  const listings = home.journal("journal").filter(({ method }) => method === "tools/list");
-  assert.ok(listings.length > 5, "the tools are asked for afresh");
-
-  // 125 calls, and then the branch has room for just one more.
-  assert.match(output, /12\.5 of 12\.6 credits[^]*12\.6 of 12\.6 credits/);
-  assert.match(toolResults(model.requests.at(-1)).at(-2), /spend limit/);
-  const found = await hermes(home, ["sessions", "search", "codeword"]);
-  assert.match(found.stdout, /zeppelin/);
-});
 
 test("undo, branch and compress change what the model is sent, and undo brings back what a summary replaced", async (t) => {
   const { home, model } = await homeWith(t, (request) => ({
@@ -71,14 +20,14 @@ test("undo, branch and compress change what the model is sent, and undo brings b
     said(model.requests.at(-1)).map((text) =>
       text.replace(/^\[From Hermes[^]*GIST\n<\/summary>/, "GIST"),
     );
-  await chat(home, ["a", "b", "c", "/undo 2", "d", "/title First"]);
+  await pipedChat(home, ["a", "b", "c", "/undo 2", "d", "/title First"]);
   assert.deepEqual(sent(), ["a", "re a", "d"]);
 
-  await chat(home, ["/branch Second", "e", "/compress", "f"], ["-c"]);
+  await pipedChat(home, ["/branch Second", "e", "/compress", "f"], ["-c"]);
   assert.deepEqual(sent().join(" ").split(/\s+/), ["GIST", "e", "re", "e", "f"]);
-  await chat(home, ["/undo 2", "g"], ["-c"]);
+  await pipedChat(home, ["/undo 2", "g"], ["-c"]);
   assert.deepEqual(sent(), ["a", "re a", "d", "re d", "g"]);
-  await chat(home, ["h"], ["-r", "First"]);
+  await pipedChat(home, ["h"], ["-r", "First"]);
   assert.deepEqual(sent(), ["a", "re a", "d", "re d", "h"]);
 
   for (const [line, error] of [
@@ -101,12 +50,12 @@ test("a goal goes on until it is judged met, and pauses at its limit or with no 
   );
   home.config(`${model.config}goals: {max_turns: 2}\n`);
   const turns = () => model.requests.filter((request) => !isJudging(request));
-  await chat(home, ["/goal make the tests pass", "hello"]);
+  await pipedChat(home, ["/goal make the tests pass", "hello"]);
   assert.deepEqual([turns().length, verdicts.length], [3, 2]);
   assert.match(said(turns()[1]).at(-1), /not met yet. Two tests fail.*\n<goal>make the tests pass/);
 
-  assert.match(await chat(home, ["/goal resume"], ["-c"]), /could not be judged/);
-  await chat(home, ["/goal resume", "thanks"], ["-c"]);
+  assert.match(await pipedChat(home, ["/goal resume"], ["-c"]), /could not be judged/);
+  await pipedChat(home, ["/goal resume", "thanks"], ["-c"]);
   assert.deepEqual([turns().length, model.requests.length], [6, 10]);
 });
 
@@ -164,12 +113,12 @@ test("a summary is asked for again after a failure, and a key that is saved late
     isSummary(request) && failures-- > 0 ? { status: 503, error: "busy" } : { text: "Fine." },
   );
   home.config(`${model.config}compression: {protect_last_n: 2}\n`);
-  await chat(home, ["a", `use ${key}`, "/compress"]);
+  await pipedChat(home, ["a", `use ${key}`, "/compress"]);
   assert.equal(model.requests.filter(isSummary).length, 2);
   assert.ok(model.rawRequests[1].includes(key));
 
   home.write(".hermes/.env", `PLUM_API_KEY=${key}\n`);
-  await chat(home, ["b"], ["-c"]);
+  await pipedChat(home, ["b"], ["-c"]);
   assert.match(said(model.requests.at(-1)).join(" "), /this summary[^]*use /);
   assert.ok(!model.rawRequests.at(-1).includes(key));
 });

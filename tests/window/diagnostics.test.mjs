@@ -6,16 +6,11 @@ import { inOrder } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
 import { invoke } from "./in-page.mjs";
-import { managedDisplay } from "./managed-display.mjs";
+import { openInCorner } from "./managed-display.mjs";
 
 windowTest("Help copies the diagnostics, and says so in each language", async (t, open) => {
   const { home, model } = await homeWith(t, inOrder());
-  const display = await managedDisplay(home);
-  const app = await open(home, display.env);
-  const id = await display.focused("Hermes");
-  await app.composer.appears();
-  await display.xdotool("windowmove", "--sync", id, 0, 0);
-  const menuBar = () => display.pixels({ x: 2, y: 24, width: 400, height: 16 });
+  const { display, app, menuBar } = await openInCorner(open, home);
   const { version } = (await app.run(invoke, "settings_get", {})).value;
   await app.run(invoke, "app_log_failure", { action: "save a draft", code: "disk_full" });
   await app.run(invoke, "app_log_failure", { action: "private words", code: "private words" });

@@ -8,6 +8,16 @@ import { until } from "../support/waiting.mjs";
 
 export const SCREEN = { width: 1400, height: 1000 };
 
+/** Opens the window in the corner of a managed display. `menuBar` gives the pixels of its menus. */
+export async function openInCorner(open, home) {
+  const display = await managedDisplay(home);
+  const app = await open(home, display.env);
+  const id = await display.focused("Hermes");
+  await app.composer.appears();
+  await display.xdotool("windowmove", "--sync", id, 0, 0);
+  return { display, app, menuBar: () => display.pixels({ x: 2, y: 24, width: 400, height: 16 }) };
+}
+
 /** A display of the test's own with a window manager, and a real keyboard for what is on it. */
 export async function managedDisplay(home) {
   const size = `${SCREEN.width}x${SCREEN.height}`;

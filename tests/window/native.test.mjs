@@ -12,7 +12,7 @@ import { scratch } from "../support/scratch.mjs";
 import { inOrder } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
 import { desktopEnvironment, windowTest } from "./desktop.mjs";
-import { managedDisplay, SCREEN } from "./managed-display.mjs";
+import { managedDisplay, openInCorner, SCREEN } from "./managed-display.mjs";
 
 const STATE = ".config/dev.hermes-desktop.hermes/.window-state.json";
 
@@ -65,12 +65,7 @@ windowTest("each shortcut acts once, and the composer keeps its own keys", async
 
 windowTest("the menus follow the page's language and theme", async (t, open) => {
   const { home, model } = await homeWith(t, inOrder());
-  const display = await managedDisplay(home);
-  const app = await open(home, display.env);
-  const id = await display.focused("Hermes");
-  await app.composer.appears();
-  await display.xdotool("windowmove", "--sync", id, 0, 0);
-  const bar = () => display.pixels({ x: 2, y: 24, width: 400, height: 16 });
+  const { display, app, menuBar: bar } = await openInCorner(open, home);
 
   let before = await bar();
   for (const [language, help, settings] of [

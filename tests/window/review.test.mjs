@@ -5,17 +5,8 @@ import { until } from "../support/waiting.mjs";
 import { opened, windowTest } from "./desktop.mjs";
 import { KEY } from "./locator.mjs";
 import { homeWithMigration, original } from "./thirty-files.mjs";
-import { tour } from "./tour/audit.mjs";
-import { review } from "./tour/review.mjs";
 
 const BASKET = "shop/src/api/basket.ts";
-
-windowTest("a change of 30 files is reviewed and reverted, light and dark", (t, open) =>
-  tour(t, open, review, () => [
-    ["en", "light"],
-    ["en", "dark"],
-  ]),
-);
 
 windowTest("/diff opens the panel, whose editor gets even a script as text", async (t, open) => {
   const { home } = await homeWithMigration(t);

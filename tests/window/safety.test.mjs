@@ -15,9 +15,6 @@ import { until } from "../support/waiting.mjs";
 import { pressCloseButton } from "./close-button.mjs";
 import { desktopEnvironment, opened, windowTest } from "./desktop.mjs";
 import { KEY } from "./locator.mjs";
-import { APPEARANCES, tour } from "./tour/audit.mjs";
-import { privateContent } from "./tour/private-content.mjs";
-import { safety, unconfined } from "./tour/safety.mjs";
 
 const write = (path) => callReply("write_file", { path, content: "Green\n" });
 
@@ -141,20 +138,6 @@ windowTest(
 );
 
 // Each stop gets the next language and theme.
-const inTurn = (stop) => [APPEARANCES[stop % APPEARANCES.length]];
-
-windowTest("held changes are settled, and each card says what a yes gives", (t, open) =>
-  tour(t, open, safety, inTurn),
-);
-
-windowTest("private content asks before it is typed or sent", (t, open) =>
-  tour(t, open, privateContent, inTurn),
-);
-
-windowTest("where commands cannot be confined, the card and Settings say why", (t, open) =>
-  tour(t, open, unconfined, inTurn),
-);
-
 windowTest("a sandbox that hides a server's folder is mended with one click", async (t, open) => {
   const { home } = await homeWith(t, inOrder(), (home) => ({
     files: {
