@@ -4,7 +4,7 @@ use hermes_protocol::{
     AttachmentContent, Block, CallView, ChatEvent, Ending, Message, Note, Problem, Redact,
     SamplingRecord, ToolSpec, TurnPhase,
 };
-use hermes_secrets::{MaskedStream, Redactor};
+use hermes_secrets::MaskedStream;
 use serde_json::Value;
 
 /// The reply that a model is streaming. A key may be cut anywhere between two of its pieces.
@@ -48,19 +48,8 @@ fn pieces(reasoning: String, text: String) -> Vec<ChatEvent> {
     reasoning.into_iter().chain((!text.is_empty()).then_some(ChatEvent::Text { text })).collect()
 }
 
-/// What a call shows beside its result.
-pub fn mask_shown(
-    samples: &mut [SamplingRecord],
-    view: &mut Option<CallView>,
-    secrets: &dyn Redact,
-) {
-    let sampled = samples.iter_mut().flat_map(|sample| [&mut sample.prompt, &mut sample.reply]);
-    let shown = view.iter_mut().flat_map(CallView::texts_mut);
-    sampled.chain(shown).for_each(|text| *text = secrets.redact(text));
-}
-
 /// Masks the secrets in each kind of value that is stored, shown or sent.
-pub trait Masking: Redact + Sized {
+pub trait Masking: Redact {
     fn masked_message(&self, mut message: Message) -> Message {
         match &mut message {
             Message::User { blocks } => self.mask_blocks(blocks),
@@ -72,7 +61,7 @@ pub trait Masking: Redact + Sized {
             }
             Message::Tool(result) => {
                 self.mask(&mut result.text);
-                mask_shown(&mut result.samples, &mut result.view, self);
+                self.mask_shown(&mut result.samples, &mut result.view);
             }
             Message::Note { note } => match note {
                 Note::Summary { text, .. }
@@ -98,6 +87,13 @@ pub trait Masking: Redact + Sized {
         self.mask(&mut tool.description);
         let schema = self.redact(&tool.input_schema.to_string());
         tool.input_schema = serde_json::from_str(&schema).unwrap_or_default();
+    }
+
+    /// What a call shows beside its result.
+    fn mask_shown(&self, samples: &mut [SamplingRecord], view: &mut Option<CallView>) {
+        let sampled = samples.iter_mut().flat_map(|sample| [&mut sample.prompt, &mut sample.reply]);
+        sampled.for_each(|text| self.mask(text));
+        self.mask_view(view);
     }
 
     fn mask_view(&self, view: &mut Option<CallView>) {
@@ -128,4 +124,4 @@ pub trait Masking: Redact + Sized {
     }
 }
 
-impl Masking for Redactor {}
+impl<T: Redact + ?Sized> Masking for T {}

@@ -11,6 +11,7 @@ use hermes_protocol::{
 };
 
 use super::Gatekeeper;
+use crate::Masking;
 use crate::checkpoints::{Recording, Scope, Survey};
 
 const HIDDEN_PATHS_NOTE: &str = "[Credential stores, denied paths and Hermes' own files were hidden \
@@ -81,10 +82,8 @@ impl Gatekeeper {
         }
         // The call may have made a `.env` file, or shown where one is.
         let secrets = self.secrets.mask_for_call(chat, &named).await;
-        output.text = secrets.redact(&output.text);
-        for text in output.view.iter_mut().flat_map(|view| view.texts_mut()) {
-            *text = secrets.redact(text);
-        }
+        secrets.mask(&mut output.text);
+        secrets.mask_view(&mut output.view);
         output
     }
 

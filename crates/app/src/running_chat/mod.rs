@@ -19,7 +19,7 @@ use hermes_secrets::Redactor;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use crate::masking::{ReplyStreams, mask_shown};
+use crate::masking::ReplyStreams;
 use crate::media::RESULT_BYTES;
 use crate::{
     Approvals, Budgets, ChatContexts, ChatMedia, ChatSecrets, Database, Events, LiveConfig,
@@ -90,9 +90,9 @@ impl RunningChat {
             }
             ChatEvent::CallChanged { call } => {
                 let secrets = self.services.secrets.mask_knowing(&self.session, &[]);
-                mask_shown(&mut call.samples, &mut call.view, &*secrets);
+                secrets.mask_shown(&mut call.samples, &mut call.view);
                 if let Some(progress) = &mut call.progress {
-                    progress.message = secrets.redact(&progress.message);
+                    secrets.mask(&mut progress.message);
                 }
             }
             _ => {}
@@ -153,7 +153,7 @@ impl Chat for RunningChat {
             }
             Message::Tool(result) => {
                 let secrets = self.services.secrets.mask_knowing(&self.session, &[]);
-                mask_shown(&mut result.samples, &mut result.view, &*secrets);
+                secrets.mask_shown(&mut result.samples, &mut result.view);
             }
             Message::User { .. } | Message::Note { .. } => {}
         }

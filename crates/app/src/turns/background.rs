@@ -4,12 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_protocol::{
-    ChatEvent, ChatTarget, Ending, Event, Message, MessagePage, Note, Problem, Role, SendResult,
-    SessionId,
+    ChatEvent, ChatTarget, Ending, Event, Message, MessagePage, Note, Problem, Redact, Role,
+    SendResult, SessionId,
 };
 
 use super::{Task, Turns};
-use crate::Masking;
 use crate::running_chat::ChatKind;
 
 const BUSY_PAUSE: Duration = Duration::from_millis(200);
@@ -26,8 +25,7 @@ impl Turns {
         target: ChatTarget,
         prompt: &str,
     ) -> Result<SendResult, Problem> {
-        let mut prompt = prompt.to_owned();
-        self.redactor.mask(&mut prompt);
+        let prompt = self.redactor.redact(prompt);
         let chat = self.session_for(target, &prompt)?.id;
         let task = self.chats.create_on_same_budget(&chat)?;
         let store = self.database.store()?;

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use hermes_agent::Chat;
 use hermes_config::keys::settings as key;
 use hermes_protocol::{
-    ChatEvent, ChatTarget, Ending, Goal, GoalVerdict, LogError, Message, Note, Problem, SendResult,
-    SessionId, TurnPhase,
+    ChatEvent, ChatTarget, Ending, Goal, GoalVerdict, LogError, Message, Note, Problem, Redact,
+    SendResult, SessionId, TurnPhase,
 };
 use tokio_util::sync::CancellationToken;
 
 use super::{Task, Turns};
-use crate::Masking;
 use crate::running_chat::{ChatKind, RunningChat};
 
 impl Turns {
@@ -31,8 +30,7 @@ impl Turns {
             ("pause", Some(id)) => Some(self.pause_goal(id)?.ok_or(Problem::NoGoal)?),
             ("resume", Some(id)) => return self.resume_goal(id, max_turns),
             _ => {
-                let mut text = argument.to_owned();
-                self.redactor.mask(&mut text);
+                let text = self.redactor.redact(argument);
                 let goal = Goal { text: text.clone(), paused: false, turns: 0, max_turns };
                 return self.send_message(target, text, Vec::new(), Some(goal));
             }
