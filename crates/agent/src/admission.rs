@@ -1,7 +1,7 @@
 //! Takes one call through the gate: its questions, its place among the parallel ones, its booking.
 
 use hermes_policy::{Approval, Assessment, CallFacts, Decision, Refusal, decide};
-use hermes_protocol::{Answer, AskReason, Charge, Invocation, MASK, PriceQuote, Question, ToolRef};
+use hermes_protocol::{Answer, Charge, Invocation, MASK, PriceQuote, Question, ToolRef};
 use serde_json::Value;
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
 
@@ -30,10 +30,10 @@ pub struct Admitted<'a> {
     pub was_approved: bool,
 }
 
-enum Verdict {
-    Send(Option<(Charge, Refund)>),
-    Ask(AskReason, Option<PriceQuote>),
-    Hold,
+struct Verdict {
+    decision: Decision,
+    quote: Option<PriceQuote>,
+    paid: Option<(Charge, Refund)>,
 }
 
 impl SharedLimits {
@@ -60,8 +60,10 @@ impl Gate<'_> {
         let judged = self.tools.judge(call, &self.context).await.map_err(|it| it.for_model())?;
         loop {
             let slot = limits.slots.acquire().await.expect("the semaphore is never closed");
-            let (reason, quote) = match self.decide(&call.tool, &judged.assessment, &approval)? {
-                Verdict::Send(paid) => {
+            let Verdict { decision, quote, paid } =
+                self.decide(&call.tool, &judged.assessment, &approval)?;
+            let reason = match decision {
+                Decision::Allow => {
                     let was_approved = matches!(approval, Approval::Given(_));
                     return Ok(Admission::Send(Admitted {
                         _slot: slot,
@@ -70,8 +72,9 @@ impl Gate<'_> {
                         was_approved,
                     }));
                 }
-                Verdict::Hold => return Ok(Admission::Hold(judged)),
-                Verdict::Ask(reason, quote) => (reason, quote),
+                Decision::Hold => return Ok(Admission::Hold(judged)),
+                Decision::Deny(refusal) => return Err(refusal.for_model()),
+                Decision::Ask(reason) => reason,
             };
             drop(slot);
             if quote.is_some() && question_lock.is_none() {
@@ -123,11 +126,6 @@ impl Gate<'_> {
             let unbooked = |problem| format!("Not run: its cost could not be booked: {problem}.");
             paid = booked.map_err(unbooked)?.map(|refund| (charge, refund));
         }
-        match decide(&policy, quote.as_ref(), standing, approval) {
-            Decision::Allow => Ok(Verdict::Send(paid)),
-            Decision::Ask(reason) => Ok(Verdict::Ask(reason, quote)),
-            Decision::Hold => Ok(Verdict::Hold),
-            Decision::Deny(refusal) => Err(refusal.for_model()),
-        }
+        Ok(Verdict { decision: decide(&policy, quote.as_ref(), standing, approval), quote, paid })
     }
 }

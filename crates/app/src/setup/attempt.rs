@@ -231,9 +231,7 @@ impl Attempt<'_> {
         let supervisor = &self.setups.supervisor;
         // So that the very next message finds its tools.
         self.progress.cancel.run_until_cancelled(supervisor.server_settled(name)).await;
-        let saved =
-            self.setups.servers.list().servers.into_iter().find(|server| server.name == *name);
-        if let Some(ServerStatus::Failed { problem }) = saved.map(|server| server.status) {
+        if let Some(ServerStatus::Failed { problem }) = self.setups.servers.status_of(name) {
             return self.failed(problem, false);
         }
         let is_on = |tool: &&ToolView| {

@@ -70,21 +70,19 @@ impl Card {
     pub(super) fn begin(
         self: Arc<Self>,
         setups: &Arc<Setups>,
-        is_ready: impl Fn(&SetupStep) -> bool,
         action: Action,
     ) -> Result<(), Problem> {
         let cancel = CancellationToken::new();
         {
             let mut shown = self.shown.lock();
-            if !is_ready(&shown.view.step) {
-                return Err(Problem::SetupGone);
-            }
-            let step = std::mem::replace(&mut shown.view.step, SetupStep::Connecting);
-            shown.resting = match action {
-                Action::Connect(_) => Some(BLANK_FORM),
-                Action::Discover => Some(step),
-                Action::SaveAnyway | Action::Confirm(_) => None,
+            shown.resting = match (&action, &shown.view.step) {
+                (Action::Connect(_), SetupStep::Form { .. }) => Some(BLANK_FORM),
+                (Action::Discover, step @ SetupStep::ToolsUnavailable { .. }) => Some(step.clone()),
+                (Action::SaveAnyway, SetupStep::Form { can_save_anyway: true, .. })
+                | (Action::Confirm(_), SetupStep::Tools { .. }) => None,
+                _ => return Err(Problem::SetupGone),
             };
+            shown.view.step = SetupStep::Connecting;
             shown.attempt = cancel.clone();
         }
         self.events.send(Event::SetupsChanged);

@@ -10,13 +10,13 @@ use derive_new::new;
 use hermes_library::Candidate;
 use hermes_mcp::Supervisor;
 use hermes_protocol::{
-    Attendance, Event, Problem, SessionId, SetupCard, SetupId, SetupInput, SetupRequest, SetupStep,
+    Attendance, Event, Problem, SessionId, SetupCard, SetupId, SetupInput, SetupRequest,
     ToolChoices,
 };
 use hermes_secrets::Redactor;
 use parking_lot::Mutex;
 
-use self::attempt::Work;
+use self::attempt::{Action, Work};
 use crate::{Approvals, Events, LiveConfig, Servers, Tasks};
 
 pub use self::card::Card;
@@ -82,25 +82,20 @@ impl Setups {
 
     /// Like the other steps, it returns at once. The card shows how it goes.
     pub fn connect(self: &Arc<Self>, id: SetupId, input: SetupInput) -> Result<(), Problem> {
-        let is_ready = |step: &SetupStep| matches!(step, SetupStep::Form { .. });
-        self.card(id)?.begin(self, is_ready, attempt::Action::Connect(input))
+        self.card(id)?.begin(self, Action::Connect(input))
     }
 
     pub fn save_anyway(self: &Arc<Self>, id: SetupId) -> Result<(), Problem> {
-        let is_ready =
-            |step: &SetupStep| matches!(step, SetupStep::Form { can_save_anyway: true, .. });
-        self.card(id)?.begin(self, is_ready, attempt::Action::SaveAnyway)
+        self.card(id)?.begin(self, Action::SaveAnyway)
     }
 
     pub fn confirm(self: &Arc<Self>, id: SetupId, choices: ToolChoices) -> Result<(), Problem> {
-        let is_ready = |step: &SetupStep| matches!(step, SetupStep::Tools { .. });
-        self.card(id)?.begin(self, is_ready, attempt::Action::Confirm(choices))
+        self.card(id)?.begin(self, Action::Confirm(choices))
     }
 
     /// Asks for the tools again, with no new sign-in.
     pub fn discover(self: &Arc<Self>, id: SetupId) -> Result<(), Problem> {
-        let is_ready = |step: &SetupStep| matches!(step, SetupStep::ToolsUnavailable { .. });
-        self.card(id)?.begin(self, is_ready, attempt::Action::Discover)
+        self.card(id)?.begin(self, Action::Discover)
     }
 
     /// Gives up the attempt that is under way.
