@@ -53,17 +53,8 @@ impl Imports {
     }
 
     /// `from` is the `state.db` of Hermes Agent or its folder, and by default our own home.
-    pub fn preview_chats(&self, from: Option<&str>) -> Result<ChatImport, Problem> {
-        self.read_foreign_chats(from, false)
-    }
-
-    pub fn import_chats(&self, from: Option<&str>) -> Result<ChatImport, Problem> {
-        let done = self.read_foreign_chats(from, true);
-        self.events.send(Event::ChatsChanged);
-        done
-    }
-
-    fn read_foreign_chats(&self, from: Option<&str>, saves: bool) -> Result<ChatImport, Problem> {
+    /// Without `saves` it is a preview.
+    pub fn import_chats(&self, from: Option<&str>, saves: bool) -> Result<ChatImport, Problem> {
         let given = from.map(|from| self.config.resolve(from));
         let place: &Path = given.as_deref().unwrap_or(self.config.home.path());
         let is_folder = from.is_none() || place.is_dir();
@@ -80,7 +71,11 @@ impl Imports {
             mask: &|message| self.redactor.masked_message(message),
             repair: &|chat| self.chats.repair(chat),
         };
-        Ok(ChatImport { from, chats: self.database.store()?.import_chats(&source, &importer)? })
+        let chats = self.database.store()?.import_chats(&source, &importer);
+        if saves {
+            self.events.send(Event::ChatsChanged);
+        }
+        Ok(ChatImport { from, chats: chats? })
     }
 
     fn places(&self) -> ImportLocations {

@@ -223,10 +223,6 @@ impl LiveConfig {
         self.supervisor.search_path().await
     }
 
-    pub(crate) fn all_deny_rules(&self) -> Result<DenyRules, Problem> {
-        self.current().all_deny_rules(self.home.path())
-    }
-
     pub fn server(&self, name: &str) -> Result<ServerConfig, Problem> {
         let server = self.usable()?.server(name).cloned();
         server.ok_or_else(|| Problem::ServerUnknown { name: name.to_owned() })

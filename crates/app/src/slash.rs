@@ -35,19 +35,6 @@ impl App {
         self.turns.send_text(target, text)
     }
 
-    /// Like [`Self::send`], but after `/reload-mcp` it waits for the servers to connect or fail.
-    pub async fn send_and_settle(
-        &self,
-        target: ChatTarget,
-        text: &str,
-    ) -> Result<SendResult, Problem> {
-        let result = self.send(target, text).await?;
-        if let SendResult::Reloaded { .. } = result {
-            self.servers.settled().await;
-        }
-        Ok(result)
-    }
-
     /// Whether a terminal asks the user before it sends this text.
     pub fn needs_confirming(&self, text: &str) -> bool {
         slash_command(text).is_some_and(|(info, _)| info.command == SlashCommand::ReloadMcp)

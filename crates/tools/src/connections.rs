@@ -216,26 +216,15 @@ impl ManageConnections {
     }
 
     fn overview(&self) -> String {
-        let own = self
-            .servers
-            .list()
-            .servers
-            .into_iter()
-            .map(|it| format!("{}: {}", it.name, self.state_of(&it.name)));
-        let available = self
-            .servers
-            .catalog()
-            .entries
-            .into_iter()
-            .filter(|it| it.state == CatalogState::Available);
-        let lines = ["The user's servers:".to_owned()]
-            .into_iter()
-            .chain(own)
-            .chain(["\nAvailable in the catalog:".to_owned()]);
-        lines
-            .chain(available.map(|it| format!("{}: {}", it.name, it.description)))
-            .collect::<Vec<_>>()
-            .join("\n")
+        let mut lines = vec!["The user's servers:".to_owned()];
+        for ServerView { name, .. } in self.servers.list().servers {
+            lines.push(format!("{name}: {}", self.state_of(&name)));
+        }
+        lines.push("\nAvailable in the catalog:".to_owned());
+        let entries = self.servers.catalog().entries;
+        let available = entries.iter().filter(|it| it.state == CatalogState::Available);
+        lines.extend(available.map(|it| format!("{}: {}", it.name, it.description)));
+        lines.join("\n")
     }
 }
 

@@ -14,7 +14,8 @@ use parking_lot::Mutex;
 
 use self::reveal::EarlyReveals;
 use self::search::FileSearch;
-use self::values::{Values, kind_of, read_text};
+pub(crate) use self::values::read_text;
+use self::values::{Values, kind_of};
 use crate::tasks::BlockingQueue;
 use crate::{ChatContexts, Database, LiveConfig};
 

@@ -88,10 +88,8 @@ pub fn kind_of(path: &Path) -> Option<SecretFile> {
     SecretFile::named(&path.file_name()?.to_string_lossy())
 }
 
+/// `None` if it is too large, or no regular file.
 pub fn read_text(path: &Path) -> Option<String> {
-    Some(
-        hermes_platform::text::decode(&read_named_file(path, MAX_FILE_KIB).ok()?, None)
-            .text
-            .into_owned(),
-    )
+    let bytes = read_named_file(path, MAX_FILE_KIB).ok()?;
+    Some(hermes_platform::text::decode(&bytes, None).text.into_owned())
 }

@@ -10,8 +10,6 @@ use hermes_policy::{Disk, FileId, Guards, PathFilter, Stat, SystemPaths};
 
 use crate::LiveConfig;
 
-const MAX_READ_KIB: u64 = 1024;
-
 struct SystemDisk;
 
 impl Disk for SystemDisk {
@@ -53,8 +51,7 @@ impl Disk for SystemDisk {
     }
 
     fn read(&self, file: &Path) -> Option<String> {
-        let bytes = hermes_config::read_named_file(file, MAX_READ_KIB).ok()?;
-        Some(hermes_platform::text::decode(&bytes, None).text.into_owned())
+        crate::chat_secrets::read_text(file)
     }
 
     fn mount_points(&self) -> Vec<PathBuf> {

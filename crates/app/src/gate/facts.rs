@@ -86,7 +86,7 @@ impl Gatekeeper {
         Ok(Rules {
             approval_mode: config.settings.preferences.approval_mode,
             chat_mode,
-            deny: self.config.all_deny_rules()?,
+            deny: config.all_deny_rules(self.config.home.path())?,
             allowlist: config.get(key::COMMAND_ALLOWLIST),
             scopes: self.approvals.scopes_allowed(chat.answering()),
             ..Rules::default()

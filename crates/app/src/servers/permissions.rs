@@ -13,34 +13,15 @@ impl Servers {
         tools: &[String],
         permission: Permission,
     ) -> Result<(), Problem> {
-        if permission != Permission::Off {
-            let offered = self.offered_tools(name, tools)?;
+        let offered = self.offered_tools(name, tools)?;
+        let enabled = permission != Permission::Off;
+        if enabled {
             let asks = permission == Permission::Ask;
             self.config
                 .edit_policy(name, |editor| editor.set_tools_asking(name, tools, asks, &offered))?;
             self.approvals.forget_waivers(|tool| tool.server == name && tools.contains(&tool.name));
         }
-        self.set_tools_enabled(name, tools, permission != Permission::Off)
-    }
-
-    /// All the tools of a connected server, which must have those that are `named`.
-    fn offered_tools(&self, name: &str, named: &[String]) -> Result<Vec<ToolView>, Problem> {
-        let view = self.list().servers.into_iter().find(|server| server.name == name);
-        let view = view.ok_or_else(|| Problem::ServerUnknown { name: name.to_owned() })?;
-        match named.iter().find(|tool| view.tools.iter().all(|it| it.name != **tool)) {
-            Some(tool) => Err(Problem::ToolUnknown { server: name.to_owned(), tool: tool.clone() }),
-            None => Ok(view.tools),
-        }
-    }
-
-    /// Switches tools of a connected server.
-    fn set_tools_enabled(
-        &self,
-        name: &str,
-        tools: &[String],
-        enabled: bool,
-    ) -> Result<(), Problem> {
-        let own = self.offered_tools(name, tools)?.into_iter().filter(|tool| !tool.utility);
+        let own = offered.into_iter().filter(|tool| !tool.utility);
         let own: Vec<String> = own.map(|tool| tool.name).collect();
         let (filtered, utilities): (Vec<_>, Vec<_>) =
             tools.iter().cloned().partition(|it| own.contains(it));
@@ -56,6 +37,16 @@ impl Servers {
             }
             Ok(())
         })
+    }
+
+    /// All the tools of a connected server, which must have those that are `named`.
+    fn offered_tools(&self, name: &str, named: &[String]) -> Result<Vec<ToolView>, Problem> {
+        let view = self.list().servers.into_iter().find(|server| server.name == name);
+        let view = view.ok_or_else(|| Problem::ServerUnknown { name: name.to_owned() })?;
+        match named.iter().find(|tool| view.tools.iter().all(|it| it.name != **tool)) {
+            Some(tool) => Err(Problem::ToolUnknown { server: name.to_owned(), tool: tool.clone() }),
+            None => Ok(view.tools),
+        }
     }
 
     /// Replaces `tools.include` and `tools.exclude`; `None` removes the key.

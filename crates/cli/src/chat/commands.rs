@@ -69,6 +69,13 @@ pub async fn submit(app: &App, target: ChatTarget, text: &str) -> Outcome<InputR
             return Err(Failure::Plain(usage.into()));
         }
         ("/attach", what) => InputResult::Remark(attachments::attach(app, &target, what).await?),
-        _ => InputResult::Engine(Box::new(app.send_and_settle(target, text).await?)),
+        _ => {
+            let sent = app.send(target, text).await?;
+            // The report of a reload names the servers that fail to connect.
+            if let SendResult::Reloaded { .. } = sent {
+                app.servers.settled().await;
+            }
+            InputResult::Engine(Box::new(sent))
+        }
     })
 }

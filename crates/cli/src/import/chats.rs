@@ -25,9 +25,7 @@ fn read(app: &App, from: Option<&str>, saves: bool) -> Result<Import, Problem> {
         let outcome = ImportOutcome::Skipped { problem };
         vec![ImportedJob { name: "(all)".into(), outcome, notes: Vec::new() }]
     });
-    let chats =
-        if saves { app.imports.import_chats(from) } else { app.imports.preview_chats(from) };
-    let chats = match chats {
+    let chats = match app.imports.import_chats(from, saves) {
         Err(Problem::ImportNothingFound { looked_in, .. }) if !jobs.is_empty() => {
             ChatImport { from: looked_in.concat(), chats: Vec::new() }
         }
