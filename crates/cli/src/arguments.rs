@@ -42,9 +42,15 @@ pub enum Command {
         command: Option<McpCommand>,
     },
     /// Switch the built-in toolsets; with no command, in a picker
-    Tools(crate::tools::Arguments),
+    Tools {
+        #[command(subcommand)]
+        command: Option<crate::tools::Command>,
+    },
     /// List, search, export and delete saved chats
-    Sessions(crate::sessions::Arguments),
+    Sessions {
+        #[command(subcommand)]
+        command: Option<crate::sessions::Command>,
+    },
     /// Check the config, the model, the keychain and the servers
     Doctor(crate::doctor::Arguments),
     /// Print the end of the log

@@ -36,6 +36,7 @@ use hermes_app::{App, Home, Options, SearchPath};
 use hermes_protocol::{Attendance, Problem};
 
 use self::arguments::{Arguments, ChatArguments, Command, McpCommand};
+use self::output::all_written;
 
 /// Why a command did not succeed.
 enum Failure {
@@ -142,8 +143,8 @@ async fn run(arguments: Arguments) -> Outcome {
     let outcome = match command {
         Command::Chat(chat) => chat::run(&app, chat).await,
         Command::Mcp { command } => mcp::run(&app, command).await,
-        Command::Tools(arguments) => tools::run(&app, arguments).await,
-        Command::Sessions(arguments) => sessions::run(&app, arguments).await,
+        Command::Tools { command } => tools::run(&app, command).await,
+        Command::Sessions { command } => sessions::run(&app, command).await,
         Command::Doctor(arguments) => doctor::run(&app, arguments).await,
         Command::Logs(arguments) => logs::print_engine_log(&app, &arguments),
         Command::Budget(arguments) => budget::run(&app, &arguments),
@@ -157,12 +158,6 @@ async fn run(arguments: Arguments) -> Outcome {
     };
     app.shutdown().await;
     outcome.and(all_written())
-}
-
-fn all_written() -> Outcome {
-    let lost =
-        |detail: &String| Problem::FileUnwritable { path: "stdout".into(), detail: detail.clone() };
-    output::write_error().map_or(Ok(()), |detail| Err(lost(detail).into()))
 }
 
 /// Ctrl-C drops `work` and returns, so that the servers are still shut down cleanly.

@@ -8,13 +8,14 @@ use hermes_protocol::{LogError, Problem};
 pub use hermes_wording::text::{aligned, inert, one_line};
 use serde::Serialize;
 
+use crate::Outcome;
 use crate::text::{Line, ansi};
 
-static WRITE_ERROR: OnceLock<String> = OnceLock::new();
+static WRITE_ERROR: OnceLock<Problem> = OnceLock::new();
 
-/// Why some of stdout was lost, as on a full disk.
-pub fn write_error() -> Option<&'static String> {
-    WRITE_ERROR.get()
+/// Fails if some of stdout was lost, as on a full disk.
+pub fn all_written() -> Outcome {
+    WRITE_ERROR.get().map_or(Ok(()), |problem| Err(problem.clone().into()))
 }
 
 /// Prints to stdout. Control characters are stripped for a terminal, but not for a pipe.
@@ -28,7 +29,8 @@ pub fn print_codes(text: &str) {
     if let Err(error) = out.write_all(text.as_bytes()).and_then(|()| out.flush())
         && error.kind() != ErrorKind::BrokenPipe
     {
-        let _ = WRITE_ERROR.set(error.to_string());
+        let detail = error.to_string();
+        let _ = WRITE_ERROR.set(Problem::FileUnwritable { path: "stdout".into(), detail });
     }
 }
 

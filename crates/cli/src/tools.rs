@@ -1,20 +1,14 @@
 //! `hermes tools`: the built-in toolsets and their switches.
 
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 use hermes_app::App;
 use hermes_protocol::ToolsetView;
 use hermes_wording::toolsets;
 
 use crate::{Failure, Outcome, output, prompts};
 
-#[derive(Args)]
-pub struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-}
-
 #[derive(Subcommand)]
-enum Command {
+pub enum Command {
     /// List the toolsets, and what their tools need
     #[command(visible_alias = "ls")]
     List {
@@ -36,10 +30,10 @@ enum Command {
     },
 }
 
-pub async fn run(app: &App, arguments: Arguments) -> Outcome {
+pub async fn run(app: &App, command: Option<Command>) -> Outcome {
     output::warnings("", &app.config.toolset_problem());
     let all = |names: Vec<String>, is_on| names.into_iter().map(|name| (name, is_on)).collect();
-    let wanted: Vec<(String, bool)> = match arguments.command {
+    let wanted: Vec<(String, bool)> = match command {
         None => pick(&app.toolsets.list().await)?,
         Some(Command::Enable { names }) => all(names, true),
         Some(Command::Disable { names }) => all(names, false),

@@ -7,6 +7,7 @@ use hermes_protocol::{
 };
 use hermes_wording::count;
 use serde::Serialize;
+use serde_json::json;
 
 use super::Arguments;
 use crate::{Failure, Outcome, output};
@@ -80,12 +81,7 @@ fn summary_of(Import { chats: import, jobs }: &Import) -> Option<String> {
 
 fn listing(Import { chats: import, jobs }: &Import) -> String {
     let line = |chat: &ImportedChat| {
-        let state = match chat.state {
-            ChatImportState::New => "new",
-            ChatImportState::Grown => "grown",
-            ChatImportState::Present => "present",
-            ChatImportState::Busy => "busy",
-        };
+        let state = json!(chat.state).as_str().unwrap_or_default().to_owned();
         let size = match chat.messages {
             0 => String::new(),
             messages => format!("  ({})", count(messages as usize, "message")),

@@ -7,8 +7,7 @@ mod trust;
 
 use hermes_app::App;
 use hermes_protocol::{
-    CautionLevel, DraftPair, Problem, ServerCheck, ServerDraft, ServerInput, ServerView, Transport,
-    Trust,
+    CautionLevel, DraftPair, Problem, ServerCheck, ServerDraft, ServerInput, ServerView, Trust,
 };
 use serde_json::{Value, json};
 
@@ -91,14 +90,9 @@ fn row_of(server: &ServerView) -> Vec<String> {
         (true, None) => "enabled",
         (false, None) => "disabled",
     };
-    let transport = match server.transport {
-        Some(Transport::Stdio) => "stdio",
-        Some(Transport::Http) => "http",
-        Some(Transport::Sse) => "sse",
-        None => "-",
-    };
+    let transport = json!(server.transport).as_str().unwrap_or("-").to_owned();
     let target = output::one_line(&server.target, 100);
-    vec![output::inert(&server.name), state.to_owned(), transport.to_owned(), target]
+    vec![output::inert(&server.name), state.to_owned(), transport, target]
 }
 
 fn json_of(server: &ServerView) -> Value {

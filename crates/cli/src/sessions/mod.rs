@@ -14,14 +14,8 @@ use hermes_wording::count;
 
 use crate::{Outcome, output, prompts};
 
-#[derive(Args)]
-pub struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-}
-
 #[derive(Subcommand)]
-enum Command {
+pub enum Command {
     /// List the chats, the pinned and the newest first
     List(listing::ListArguments),
     /// Search and preview the chats, and resume one
@@ -71,21 +65,21 @@ enum Command {
 }
 
 #[derive(Args)]
-struct Chat {
+pub struct Chat {
     /// The chat's id, its title, or a part of the title
     #[arg(value_name = "ID")]
     name: String,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
+pub enum Format {
     #[value(alias = "md")]
     Markdown,
     Json,
 }
 
-pub async fn run(app: &App, arguments: Arguments) -> Outcome {
-    match arguments.command.unwrap_or(Command::List(Default::default())) {
+pub async fn run(app: &App, command: Option<Command>) -> Outcome {
+    match command.unwrap_or(Command::List(Default::default())) {
         Command::List(arguments) => listing::list(app, arguments),
         Command::Browse => browse::run(app).await,
         Command::Search(arguments) => listing::search(app, &arguments),

@@ -34,6 +34,11 @@ impl Tui {
         match event {
             Event::Chat { session, seq, event } => {
                 self.chat.track_tasks(&session, &event);
+                if let ChatEvent::Ended { unsent, .. } = &*event
+                    && !unsent.is_empty()
+                {
+                    self.composer.restore_draft(&unsent.join("\n"));
+                }
                 match self.chat.target.session() == Some(&session) {
                     true => self.apply_own_event(*event, seq),
                     false => self.apply_other_chat_event(&session, *event),
@@ -67,13 +72,10 @@ impl Tui {
             ChatEvent::Notice { problem } => {
                 self.transcript.say(hermes_wording::warning("", &problem))
             }
-            ChatEvent::Ended { ending, unsent } => {
+            ChatEvent::Ended { ending, .. } => {
                 self.turn.take_if(|_| is_new);
                 self.transcript.end(&ending);
                 self.transcript.say(self.chat.plan_hint(&ending));
-                if !unsent.is_empty() {
-                    self.composer.restore_draft(&unsent.join("\n"));
-                }
                 self.measure_context();
             }
             ChatEvent::Changed if is_new => self.status.refresh(&self.chat),
@@ -86,20 +88,13 @@ impl Tui {
     }
 
     fn apply_other_chat_event(&mut self, session: &SessionId, event: ChatEvent) {
-        match event {
-            ChatEvent::Saved { saved } => {
-                if let Message::Note { note: Note::Background { prompt, .. } } = saved.message {
-                    let chat = chat_title(&self.chat.app, session);
-                    let task = hermes_wording::turns::task(&prompt);
-                    let words =
-                        format!("The chat \"{chat}\" has the report of {task}. Ctrl-O opens it.");
-                    self.transcript.say(lines(&words, DIM));
-                }
-            }
-            ChatEvent::Ended { unsent, .. } if !unsent.is_empty() => {
-                self.composer.restore_draft(&unsent.join("\n"));
-            }
-            _ => {}
+        if let ChatEvent::Saved { saved } = event
+            && let Message::Note { note: Note::Background { prompt, .. } } = saved.message
+        {
+            let chat = chat_title(&self.chat.app, session);
+            let task = hermes_wording::turns::task(&prompt);
+            let words = format!("The chat \"{chat}\" has the report of {task}. Ctrl-O opens it.");
+            self.transcript.say(lines(&words, DIM));
         }
     }
 }
