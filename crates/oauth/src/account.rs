@@ -86,7 +86,7 @@ impl Account {
     /// Asks the service to revoke the tokens, and erases them whatever it answers.
     pub async fn sign_out(&self) -> Result<(), Problem> {
         let Context { slot, http, .. } = &*self.0;
-        let lock = slot.lock().await?;
+        let lock = slot.file.lock().await?;
         if let Some(saved_grant) = slot.reload(&lock).await? {
             let grant = &self.0.with_current_secret(&saved_grant.grant);
             TokenEndpoint { http, grant }.revoke().await;
@@ -98,7 +98,7 @@ impl Account {
 impl Context {
     async fn renew(&self, rejected: &Secret) -> Result<Option<Secret>, Problem> {
         let asked = Instant::now();
-        let lock = self.slot.lock().await?;
+        let lock = self.slot.file.lock().await?;
         let Some(saved_grant) = self.slot.reload(&lock).await? else { return Ok(None) };
         let Some(tokens) = &saved_grant.grant.tokens else { return Ok(None) };
         if tokens.access != rejected.expose() && tokens.age() != Age::Expired {

@@ -189,7 +189,7 @@ impl Exchange {
         // This is a separate task, so that a cancel cannot leave a keychain item without its
         // record.
         let saving = tokio::spawn(async move {
-            let lock = context.slot.lock().await?;
+            let lock = context.slot.file.lock().await?;
             context.slot.save(&lock, grant).await
         });
         saving.await.unwrap_or_else(|_| Err(interrupted()))

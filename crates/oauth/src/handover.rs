@@ -29,7 +29,7 @@ impl Vault {
         let slot = self.slot(server);
         let Some(trial_grant) = slot.trial_grant() else { return Ok(None) };
         let file = &slot.file;
-        let lock = slot.lock().await?;
+        let lock = file.lock().await?;
         let path = file.path();
         let unwritable = |error: serde_json::Error| records::unwritable(&path, &error);
         let item = format!("-{}", CsrfToken::new_random_len(6).into_secret());
@@ -54,7 +54,7 @@ impl Vault {
     pub async fn tidy(&self, settle_files: impl Fn() -> Result<(), Problem>) {
         for file in RecordFile::all_pending(self.home()) {
             let slot = self.slot_of(file);
-            if let Ok(lock) = slot.lock().await
+            if let Ok(lock) = slot.file.lock().await
                 && settle_files().is_ok()
             {
                 erase_unused(&slot, &lock).await;

@@ -1,20 +1,13 @@
 //! Exchanges a code or a refresh token for tokens, and revokes tokens.
 
-use std::borrow::Cow;
-use std::pin::Pin;
 use std::time::Duration;
 
 use hermes_protocol::{LogError, Problem, RevokeMethod, split_scopes};
-use oauth2::basic::{BasicClient, BasicErrorResponse, BasicTokenResponse};
-use oauth2::{
-    AsyncHttpClient, AuthType, AuthorizationCode, ClientId, ClientSecret, EndpointNotSet,
-    EndpointSet, HttpRequest, HttpResponse, PkceCodeVerifier, RedirectUrl, RefreshToken,
-    RequestTokenError, TokenResponse, TokenUrl,
-};
+use oauth2::{PkceCodeVerifier, RedirectUrl};
 use reqwest::StatusCode;
 use reqwest::header::CONTENT_TYPE;
 use serde_json::{Value, json};
-use url::form_urlencoded;
+use url::{Url, form_urlencoded};
 
 use crate::grant::{AuthMethod, Expiry, Grant, Tokens};
 use crate::web::{self, Http, Reply};
@@ -36,9 +29,6 @@ pub struct TokenEndpoint<'a> {
     pub grant: &'a Grant,
 }
 
-type TokenClient =
-    BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
-
 impl TokenEndpoint<'_> {
     /// Also returns the scopes that the reply lists.
     pub async fn redeem(
@@ -47,49 +37,43 @@ impl TokenEndpoint<'_> {
         verifier: PkceCodeVerifier,
         redirect: &RedirectUrl,
     ) -> Result<(Tokens, Vec<String>), Failure> {
-        let client = self.client();
-        let mut request = client
-            .exchange_code(AuthorizationCode::new(code.to_owned()))
-            .set_pkce_verifier(verifier)
-            .set_redirect_uri(Cow::Borrowed(redirect));
-        if let Some(resource) = &self.grant.resource {
-            request = request.add_extra_param("resource", resource);
-        }
-        let outcome = request.request_async(self).await;
-        let listed = outcome.iter().filter_map(TokenResponse::scopes).flatten();
-        let scopes = listed.flat_map(|list| split_scopes(list)).map(str::to_owned).collect();
-        Ok((self.tokens(outcome)?, scopes))
+        let form = [
+            ("grant_type", "authorization_code"),
+            ("code", code),
+            ("code_verifier", verifier.secret().as_str()),
+            ("redirect_uri", redirect.as_str()),
+        ];
+        let reply = self.ask_for_tokens(&form).await?;
+        let tokens = self.tokens_in(&reply)?;
+        let scopes = split_scopes(reply.text("scope").unwrap_or_default());
+        Ok((tokens, scopes.map(str::to_owned).collect()))
     }
 
     pub async fn refresh(&self, refresh_token: &str) -> Result<Tokens, Failure> {
-        let client = self.client();
-        let token = RefreshToken::new(refresh_token.to_owned());
-        let mut request = client.exchange_refresh_token(&token);
-        if let Some(resource) = &self.grant.resource {
-            request = request.add_extra_param("resource", resource);
-        }
-        let mut tokens = self.tokens(request.request_async(self).await)?;
-        tokens.refresh.get_or_insert(token.into_secret());
+        let form = [("grant_type", "refresh_token"), ("refresh_token", refresh_token)];
+        let reply = self.ask_for_tokens(&form).await?;
+        let mut tokens = self.tokens_in(&reply)?;
+        tokens.refresh.get_or_insert_with(|| refresh_token.to_owned());
         Ok(tokens)
     }
 
     /// Best effort (RFC 7009): signing out must work offline too.
     pub async fn revoke(&self) {
         let Some(tokens) = &self.grant.tokens else { return };
+        let Some(url) = &self.grant.revocation_endpoint else { return };
         let both = async {
             if self.grant.revocation_method == RevokeMethod::Delete {
-                return self.delete(&tokens.access).await;
+                return self.delete(url, &tokens.access).await;
             }
             if let Some(refresh) = &tokens.refresh {
-                self.revoke_one(refresh, "refresh_token").await;
+                self.revoke_one(url, refresh, "refresh_token").await;
             }
-            self.revoke_one(&tokens.access, "access_token").await;
+            self.revoke_one(url, &tokens.access, "access_token").await;
         };
         tokio::time::timeout(REVOCATION_TIMEOUT, both).await.log_error("revoke a token");
     }
 
-    async fn delete(&self, token: &str) {
-        let Some(url) = &self.grant.revocation_endpoint else { return };
+    async fn delete(&self, url: &Url, token: &str) {
         let app = &self.grant.client;
         let body = json!({"access_token": token});
         let sent = web::send(self.http, url, |client| {
@@ -98,15 +82,25 @@ impl TokenEndpoint<'_> {
         sent.await.log_error("revoke a token");
     }
 
-    /// The oauth2 crate's own request refuses a loopback service without TLS.
-    async fn revoke_one(&self, token: &str, kind: &str) {
-        let Some(url) = &self.grant.revocation_endpoint else { return };
+    async fn revoke_one(&self, url: &Url, token: &str, kind: &str) {
+        let form = [("token", token), ("token_type_hint", kind)];
+        self.post(url, &form).await.log_error("revoke a token");
+    }
+
+    async fn ask_for_tokens(&self, form: &[(&str, &str)]) -> Result<Reply, Problem> {
+        let mut form = form.to_vec();
+        form.extend(self.grant.resource.as_deref().map(|resource| ("resource", resource)));
+        self.post(&self.grant.token_endpoint, &form).await
+    }
+
+    /// Sends the form with the app's credentials (RFC 6749, section 2.3.1).
+    async fn post(&self, url: &Url, form: &[(&str, &str)]) -> Result<Reply, Problem> {
         let app = &self.grant.client;
         let encode =
             |text: &str| String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()));
         let sent = web::send(self.http, url, |client| {
             let mut request = client.post(url.clone());
-            let mut form = vec![("token", token), ("token_type_hint", kind)];
+            let mut form = form.to_vec();
             match (app.method, app.secret.as_deref()) {
                 (AuthMethod::Basic, Some(secret)) => {
                     request = request.basic_auth(encode(&app.id), Some(encode(secret)));
@@ -119,39 +113,12 @@ impl TokenEndpoint<'_> {
             let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
             request.header(CONTENT_TYPE, web::FORM).body(body)
         });
-        sent.await.log_error("revoke a token");
+        sent.await
     }
 
-    fn client(&self) -> TokenClient {
-        let app = &self.grant.client;
-        let client = BasicClient::new(ClientId::new(app.id.clone()))
-            .set_token_uri(TokenUrl::from_url(self.grant.token_endpoint.clone()));
-        let (secret, auth_type) = match (&app.secret, app.method) {
-            (Some(secret), AuthMethod::Basic) => (secret, AuthType::BasicAuth),
-            (Some(secret), AuthMethod::Post) => (secret, AuthType::RequestBody),
-            _ => return client,
-        };
-        client.set_client_secret(ClientSecret::new(secret.clone())).set_auth_type(auth_type)
-    }
-
-    fn tokens(
-        &self,
-        outcome: Result<BasicTokenResponse, RequestTokenError<Failure, BasicErrorResponse>>,
-    ) -> Result<Tokens, Failure> {
-        match outcome {
-            Ok(reply) => Ok(Tokens {
-                access: reply.access_token().secret().clone(),
-                refresh: reply.refresh_token().map(|token| token.secret().clone()),
-                expiry: reply.expires_in().map(Expiry::after),
-            }),
-            Err(RequestTokenError::Request(failure)) => Err(failure),
-            Err(other) => Err(self.unavailable(other.to_string())),
-        }
-    }
-
-    /// Rewrites a reply to the letter of RFC 6749, which the oauth2 crate insists on. Real services
-    /// quote `expires_in`, leave out `token_type`, and send errors with status 200.
-    fn standard_reply(&self, reply: &Reply) -> Result<Value, Failure> {
+    /// More lenient than RFC 6749, which the oauth2 crate insists on. Real services quote
+    /// `expires_in`, leave out `token_type`, and send errors with status 200.
+    fn tokens_in(&self, reply: &Reply) -> Result<Tokens, Failure> {
         if let Some(token) = reply.text("access_token").filter(|_| reply.status.is_success()) {
             if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
                 return Err(self.unavailable("its token cannot be sent in a header".into()));
@@ -160,13 +127,12 @@ impl TokenEndpoint<'_> {
                 Value::String(text) => text.parse().ok(),
                 _ => value.as_f64(),
             });
-            return Ok(json!({
-                "access_token": token,
-                "token_type": "bearer",
-                "refresh_token": reply.text("refresh_token"),
-                "scope": reply.text("scope"),
-                "expires_in": seconds.map(|seconds: f64| seconds as u64).filter(|&s| s > 0),
-            }));
+            let seconds = seconds.map(|seconds: f64| seconds as u64).filter(|&s| s > 0);
+            return Ok(Tokens {
+                access: token.to_owned(),
+                refresh: reply.text("refresh_token").map(str::to_owned),
+                expiry: seconds.map(Duration::from_secs).map(Expiry::after),
+            });
         }
         let error = reply.text("error").map(str::to_owned);
         // An endpoint that is gone has moved to a new issuer, which only a sign-in finds.
@@ -185,22 +151,5 @@ impl TokenEndpoint<'_> {
 
     fn unavailable(&self, detail: String) -> Failure {
         web::unreachable(&self.grant.token_endpoint, detail).into()
-    }
-}
-
-impl<'c> AsyncHttpClient<'c> for TokenEndpoint<'_> {
-    type Error = Failure;
-    type Future = Pin<Box<dyn Future<Output = Result<HttpResponse, Failure>> + Send + 'c>>;
-
-    fn call(&'c self, request: HttpRequest) -> Self::Future {
-        Box::pin(async move {
-            let url = &self.grant.token_endpoint;
-            let (head, body) = request.into_parts();
-            let reply = web::send(self.http, url, |client| {
-                client.post(url.clone()).headers(head.headers).body(body)
-            })
-            .await?;
-            Ok(HttpResponse::new(self.standard_reply(&reply)?.to_string().into_bytes()))
-        })
     }
 }

@@ -126,10 +126,6 @@ impl Slot {
         }
     }
 
-    pub async fn lock(&self) -> Result<Lock, Problem> {
-        self.file.lock().await
-    }
-
     /// Uses the cached grant, unless a process has changed the record.
     pub async fn load(&self) -> Result<Option<Arc<SavedGrant>>, Problem> {
         if let Some(trial_grant) = self.trial_grant() {
