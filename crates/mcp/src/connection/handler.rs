@@ -1,4 +1,3 @@
-use std::ops::Deref;
 use std::sync::Arc;
 
 use hermes_protocol::{LogSource, Progress, shortened};
@@ -13,44 +12,36 @@ use tokio::sync::{Notify, watch};
 
 use super::Capabilities;
 use super::calls::Calls;
-use super::inputs::Inputs;
+use super::sampling::Sampler;
 use crate::content::string;
 use crate::log::ServerLog;
 
 /// Handles the requests and notifications that a server sends.
 #[derive(Clone)]
-pub struct Handler(Arc<HandlerState>);
-
-pub struct HandlerState {
-    pub calls: Calls,
-    pub inputs: Inputs,
+pub struct Handler {
+    pub capabilities: Capabilities,
+    pub calls: Arc<Calls>,
+    pub sampler: Arc<Sampler>,
     /// Counts the notices that the tool list has changed.
     pub announced: watch::Sender<u64>,
     /// The value of `announced` when the tool list was last read.
     pub caught_up: watch::Sender<u64>,
     /// Ends the wait for more notices, when we want the list ourselves.
-    pub refresh_now: Notify,
+    pub refresh_now: Arc<Notify>,
     pub log: Arc<ServerLog>,
-}
-
-impl Deref for Handler {
-    type Target = HandlerState;
-
-    fn deref(&self) -> &HandlerState {
-        &self.0
-    }
 }
 
 impl Handler {
     pub fn new(capabilities: Capabilities, log: Arc<ServerLog>) -> Self {
-        Self(Arc::new(HandlerState {
-            calls: Calls::default(),
-            inputs: Inputs::new(capabilities, log.clone()),
+        Self {
+            capabilities,
+            calls: Arc::default(),
+            sampler: Arc::default(),
             announced: watch::Sender::new(0),
             caught_up: watch::Sender::new(0),
-            refresh_now: Notify::new(),
+            refresh_now: Arc::default(),
             log,
-        }))
+        }
     }
 
     pub fn mark_stale(&self) {
@@ -81,7 +72,7 @@ impl Service<RoleClient> for Handler {
         };
         let causes = self.calls.causes(stream).await;
         let request = json!(request);
-        let answer = context.ct.run_until_cancelled(self.inputs.answer(&request, &causes)).await;
+        let answer = context.ct.run_until_cancelled(self.answer(&request, &causes)).await;
         let answer = answer.unwrap_or(Err(ErrorData::new(ErrorCode(-1), "cancelled", None)))?;
         Ok(ClientResult::CustomResult(CustomResult(answer)))
     }
@@ -107,7 +98,7 @@ impl Service<RoleClient> for Handler {
     }
 
     fn get_info(&self) -> ClientConfig {
-        let capabilities = serde_json::from_value(self.inputs.advertised()).unwrap_or_default();
+        let capabilities = serde_json::from_value(self.advertised()).unwrap_or_default();
         let implementation = Implementation::new("hermes-desktop", env!("CARGO_PKG_VERSION"));
         ClientConfig::new(capabilities, implementation)
             .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)

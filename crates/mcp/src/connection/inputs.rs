@@ -12,25 +12,14 @@ use url::Url;
 
 use super::Capabilities;
 use super::calls::Call;
-use super::sampling::Sampler;
+use super::handler::Handler;
 use crate::content::string;
 use crate::form;
-use crate::log::ServerLog;
 
 /// The code that the specification gives to a refused sampling request.
 const REFUSED: ErrorCode = ErrorCode(-1);
 
-pub struct Inputs {
-    capabilities: Capabilities,
-    sampler: Sampler,
-    log: Arc<ServerLog>,
-}
-
-impl Inputs {
-    pub fn new(capabilities: Capabilities, log: Arc<ServerLog>) -> Self {
-        Self { capabilities, sampler: Sampler::default(), log }
-    }
-
+impl Handler {
     pub fn advertised(&self) -> Value {
         let Capabilities { root, elicitation, sampling, sampling_tools } = &self.capabilities;
         json!({

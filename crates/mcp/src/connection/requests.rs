@@ -151,7 +151,7 @@ impl Connection {
             }
             let mut responses = Map::new();
             for (key, request) in result["inputRequests"].as_object().into_iter().flatten() {
-                let answer = self.handler.inputs.answer(request, std::slice::from_ref(call)).await;
+                let answer = self.handler.answer(request, std::slice::from_ref(call)).await;
                 let answer = answer.map_err(|ErrorData { message, .. }| {
                     NoResult::Refused(format!("It needs input that we did not give: {message}"))
                 })?;

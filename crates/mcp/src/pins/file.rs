@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use hermes_config::Home;
+use hermes_config::text_file::unreadable;
 use hermes_platform::fs::{Access, write_atomic};
 use hermes_protocol::Problem;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
@@ -69,7 +70,7 @@ impl PinFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound && !self.path.is_symlink() => {
                 return Ok(None);
             }
-            Err(error) => return Err(unreadable(&self.path, &error)),
+            Err(error) => return Err(unreadable(&self.path, error)),
         };
         let mut last = self.last.lock();
         if let Some((_, loaded)) = last.as_ref().filter(|(known, it)| *known == stamp && it.is_ok())
@@ -141,9 +142,5 @@ fn holds_pins(path: &Path) -> bool {
 
 fn read(path: &Path) -> Result<Record, Problem> {
     let record = fs::read(path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
-    record.map_err(|error| unreadable(path, &error))
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> Problem {
-    Problem::FileUnreadable { path: path.display().to_string(), detail: error.to_string() }
+    record.map_err(|error| unreadable(path, error))
 }
