@@ -65,10 +65,7 @@ pub(super) fn draft(name: &str, entry: &Value) -> ServerDraft {
         }
         None => {
             draft.command = text("command");
-            draft.args = match entry.get("args") {
-                Some(Value::List(items)) => items.iter().map(shown).collect(),
-                other => other.map(shown).into_iter().collect(),
-            };
+            draft.args = entry.get("args").into_iter().flat_map(Value::items).map(shown).collect();
             draft.env = pairs(entry.get("env"));
             draft.cwd = text("cwd");
             draft.sandbox = sandbox_draft(&entry);

@@ -6,7 +6,6 @@ use hermes_secrets::placeholder::{reference, variable_names};
 use super::secret_variables::variable_name;
 use crate::Result;
 use crate::commented_json::without_comments;
-use crate::masking::visit;
 use crate::server::Patterns;
 use crate::text_file::SyntaxError;
 use crate::yaml::{Document, Value};
@@ -121,13 +120,12 @@ pub fn translate(entry: &mut Value, old: &Value, prefix: &str) {
     }
     translate_oauth(entry, old);
     // VS Code asks for `${input:x}`; a variable that the user can set takes its place.
-    visit(entry, "", &mut |_, scalar| {
-        let Value::Text(text) = scalar else { return };
+    for text in entry.texts_mut() {
         for id in variable_names(&text.clone()).filter_map(|name| name.strip_prefix("input:")) {
             *text =
                 text.replace(&format!("${{input:{id}}}"), &reference(&variable_name(prefix, id)));
         }
-    });
+    }
 }
 
 /// Translates a registered OAuth app, which some clients keep under `auth` and others under

@@ -90,12 +90,8 @@ pub(super) fn move_variables(
         let new = first_free(&format!("{prefix}{label}"), |name| {
             snapshot.variables.get(name).is_none() && !shared.contains(name) && !own.contains(name)
         });
-        for holder in [&mut entry, &mut *successor] {
-            visit(holder, "", &mut |_, scalar| {
-                if let Value::Text(text) = scalar {
-                    *text = rename_variable(text, old, &new);
-                }
-            });
+        for text in entry.texts_mut().into_iter().chain(successor.texts_mut()) {
+            *text = rename_variable(text, old, &new);
         }
         snapshot.variables.file.insert(new, value);
     }

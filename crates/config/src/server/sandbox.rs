@@ -109,7 +109,6 @@ fn written(entry: &Value) -> Option<&Value> {
 
 /// In YAML a bare `~` is a null, though here it can only mean the home folder.
 pub(crate) fn parse_paths(value: &Value) -> Option<Vec<String>> {
-    let items = if let Value::List(items) = value { items } else { std::slice::from_ref(value) };
     let path = |item: &Value| item.as_str().map(|it| it.trim().to_owned());
-    items.iter().map(|item| path(item).filter(|it| !it.is_empty())).collect()
+    value.items().iter().map(|item| path(item).filter(|it| !it.is_empty())).collect()
 }

@@ -185,7 +185,7 @@ impl<'a> Builder<'a> {
             let (node, value) = self.node(event, span, depth)?;
             if key.merges {
                 let refusal = || SyntaxError::new(start, "`<<` takes a map or a list of maps");
-                merged = Some(merged_entries(value).ok_or_else(refusal)?);
+                merged = Some(merged_entries(&value).ok_or_else(refusal)?);
             } else {
                 map.insert(key.name.clone(), value);
             }
@@ -237,17 +237,9 @@ pub(super) fn skip_blanks(text: &str, mut at: usize) -> usize {
     }
 }
 
-fn merged_entries(source: Value) -> Option<Vec<(String, Value)>> {
-    let maps = match source {
-        Value::List(items) => items,
-        single => vec![single],
-    };
-    let mut entries = Vec::new();
-    for map in maps {
-        let Value::Map(map) = map else { return None };
-        entries.extend(map);
-    }
-    Some(entries)
+fn merged_entries(source: &Value) -> Option<Vec<(String, Value)>> {
+    let maps: Vec<&Map> = source.items().iter().map(Value::as_map).collect::<Option<_>>()?;
+    Some(maps.into_iter().flat_map(Map::clone).collect())
 }
 
 /// Adds the likely cause where the parser's message would not point to it.

@@ -110,6 +110,11 @@ impl Value {
         self.as_map().into_iter().flatten()
     }
 
+    /// A list's items. Any other value stands for a list of one.
+    pub fn items(&self) -> &[Value] {
+        if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
+    }
+
     /// A map's entry or a list's item. A null counts as absent.
     pub fn get(&self, key: &str) -> Option<&Value> {
         let found = match self {
@@ -180,6 +185,16 @@ impl Value {
             Self::List(items) => items.iter().flat_map(Self::scalars).collect(),
             Self::Map(map) => map.values().flat_map(Self::scalars).collect(),
             scalar => scalar.as_str().into_iter().collect(),
+        }
+    }
+
+    /// Every [`Value::Text`] in it. No other scalar can hold a placeholder.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::List(items) => items.iter_mut().flat_map(Self::texts_mut).collect(),
+            Self::Map(map) => map.values_mut().flat_map(Self::texts_mut).collect(),
+            Self::Text(text) => vec![text],
+            Self::Null | Self::Bare(_) => Vec::new(),
         }
     }
 

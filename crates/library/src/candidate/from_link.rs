@@ -158,13 +158,10 @@ fn ask_for_unset(
             name.push_str("_2");
         }
         let mut required = false;
-        visit(entry, "", &mut |_, scalar| {
-            if let Value::Text(text) = scalar {
-                *text = rename_variable(text, old, &name);
-                required |=
-                    text.contains(&reference(&name)) || text.contains(&format!(":{name}}}"));
-            }
-        });
+        for text in entry.texts_mut() {
+            *text = rename_variable(text, old, &name);
+            required |= text.contains(&reference(&name)) || text.contains(&format!(":{name}}}"));
+        }
         let described = (0..).map_while(|index: usize| inputs.get(&index.to_string()));
         let input = described
             .into_iter()

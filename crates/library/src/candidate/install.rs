@@ -3,7 +3,6 @@
 use hermes_config::edit::servers::{SECTION, ask_before_writes, entry_mut};
 use hermes_config::edit::{add_caution, servers, store_secrets, tools};
 use hermes_config::known_secrets::known_secrets;
-use hermes_config::masking::visit;
 use hermes_config::server::read_patterns;
 use hermes_config::snapshot::Snapshot;
 use hermes_config::yaml::Value;
@@ -154,11 +153,9 @@ fn leave_out(entry: &mut Value, variable: &str) {
             map.retain(|_, value| *value != named);
         }
     }
-    visit(entry, "", &mut |_, scalar| {
-        if let Value::Text(text) = scalar {
-            *text = text.replace(&reference(variable), &format!("${{{variable}:-}}"));
-        }
-    });
+    for text in entry.texts_mut() {
+        *text = text.replace(&reference(variable), &format!("${{{variable}:-}}"));
+    }
 }
 
 fn has_filter(entry: &Value) -> bool {

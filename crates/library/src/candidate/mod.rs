@@ -19,7 +19,6 @@ pub use self::plan::InstallCommand;
 pub use self::values::SetupValues;
 use crate::catalog::{INSTALL_DIR, Manifest, RequestedValue};
 use hermes_config::edit::secret_prefix;
-use hermes_config::masking::visit;
 use hermes_config::yaml::Value;
 use hermes_config::{Config, Home, INSTALLS, Result};
 use hermes_secrets::placeholder::reference;
@@ -145,11 +144,9 @@ fn checkout_in(entry: &Value, name: &str, home: &Home) -> Option<PathBuf> {
 }
 
 fn fill_in_checkout(entry: &mut Value, folder: &Path) {
-    visit(entry, "", &mut |_, scalar| {
-        if let Value::Text(text) = scalar {
-            *text = text.replace(&reference(INSTALL_DIR), &folder.to_string_lossy());
-        }
-    });
+    for text in entry.texts_mut() {
+        *text = text.replace(&reference(INSTALL_DIR), &folder.to_string_lossy());
+    }
 }
 
 /// Whether it has the same address, or the same command line apart from pinned versions.

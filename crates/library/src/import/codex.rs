@@ -75,8 +75,8 @@ fn convert(server: &mut ForeignServer) {
 
 /// Codex names variables in keys of their own, where we write `${NAME}`.
 fn convert_variables(server: &mut ForeignServer) {
+    let passed = server.entry.remove("env_vars");
     let mut take = |key| server.entry.remove(key).unwrap_or_default();
-    let passed = take("env_vars");
     let headers = take("env_http_headers");
     let bearer = take("bearer_token_env_var");
     let literal = take("bearer_token");
@@ -88,12 +88,8 @@ fn convert_variables(server: &mut ForeignServer) {
         }
         (name.to_owned(), reference(name))
     };
-    let passed = match passed {
-        Value::List(names) => names,
-        Value::Null => Vec::new(),
-        one => vec![one],
-    };
-    let env: Vec<_> = passed.iter().map(|name| placeholder("env_vars", name)).collect();
+    let passed = passed.iter().flat_map(Value::items);
+    let env: Vec<_> = passed.map(|name| placeholder("env_vars", name)).collect();
     let mut headers: Vec<_> = headers
         .entries()
         .map(|(header, name)| (header.clone(), placeholder("env_http_headers", name).1))

@@ -57,9 +57,7 @@ fn commands_of(pattern: &Value) -> Option<Vec<String>> {
     let Value::List(places) = pattern else { return None };
     let mut commands = vec![String::new()];
     for place in places {
-        let choices =
-            if let Value::List(all) = place { &all[..] } else { std::slice::from_ref(place) };
-        let words: Vec<&str> = choices.iter().map(Value::as_str).collect::<Option<_>>()?;
+        let words: Vec<&str> = place.items().iter().map(Value::as_str).collect::<Option<_>>()?;
         let longer = |start: &String| -> Vec<String> {
             words.iter().map(|word| format!("{start} {word}").trim().to_owned()).collect()
         };

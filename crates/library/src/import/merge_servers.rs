@@ -99,14 +99,13 @@ fn saved(snapshot: &Snapshot, server: &ForeignServer, name: &str) -> Result<Snap
     let mut pasted = Value::Null;
     let entry = pasted.slot_at(&["mcpServers", name]);
     entry.clone_from(&server.entry);
-    visit(entry, "", &mut |_, scalar| {
-        let Value::Text(text) = scalar else { return };
+    for text in entry.texts_mut() {
         for (id, default) in &server.input_defaults {
             let variable = variable_name(&secret_prefix(name), id);
             *text =
                 text.replace(&format!("${{input:{id}}}"), &format!("${{{variable}:-{default}}}"));
         }
-    });
+    }
     let text = yaml::to_text(&pasted);
     if server.name.chars().chain(text.chars()).any(|c| invalid_byte(c).is_some()) {
         return Err(unreadable(&server.from, "this entry is not UTF-8; save the file as UTF-8"));

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use hermes_config::edit::paste::is_known_key;
 use hermes_config::expand_tilde;
-use hermes_config::masking::visit;
 use hermes_config::text_file::display_path;
 use hermes_config::yaml::Value;
 use hermes_protocol::Problem;
@@ -147,13 +146,12 @@ impl ForeignServer {
     fn resolve_project_paths(&mut self, project: &Path) {
         let folder = display_path(project);
         let base = project.file_name().unwrap_or_default();
-        visit(&mut self.entry, "", &mut |_, scalar| {
-            let Value::Text(text) = scalar else { return };
+        for text in self.entry.texts_mut() {
             for name in ["${workspaceFolder}", "${workspaceRoot}", "${CLAUDE_PROJECT_DIR}"] {
                 *text = text.replace(name, &folder);
             }
             *text = text.replace("${workspaceFolderBasename}", &base.to_string_lossy());
-        });
+        }
         if self.entry.get("command").is_none() {
             return;
         }
