@@ -5,7 +5,7 @@ import { Setting } from "../components/Field";
 import { Note } from "../components/Note";
 import { NumberSetting } from "../components/NumberSetting";
 import { Await, Section } from "../components/Page";
-import { Segments } from "../components/Select";
+import { optionsOf, Segments } from "../components/Select";
 import { WithCode } from "../components/WithCode";
 import { rules, settings } from "../engine/commands";
 import type { Rule } from "../engine/protocol";
@@ -19,8 +19,6 @@ import { RevealedText } from "../tools/RevealedText";
 import { whyUnconfined } from "./confinement";
 import { DenySettings } from "./DenySettings";
 import { useRules } from "./useRules";
-
-const MODES = ["manual", "smart", "off"] as const;
 
 export function ApprovalSettings(): ReactNode {
   const t = useText();
@@ -40,7 +38,7 @@ export function ApprovalSettings(): ReactNode {
             <Segments
               label={t.approvals.mode}
               value={approval_mode}
-              options={MODES.map((value) => ({ value, label: t.approvals.modes[value] }))}
+              options={optionsOf(t.approvals.modes)}
               onChange={(value) => runWithToast(settings.set({ key: "approval_mode", value }))}
             />
           </Setting>
@@ -56,18 +54,14 @@ export function ApprovalSettings(): ReactNode {
       </Section>
       <DenySettings />
       <Section title={t.approvals.rules}>
-        <Await query={listed}>
-          {(all) =>
-            all.length === 0 ? (
-              <p className="card padded muted">{t.approvals.noRules}</p>
-            ) : (
-              <ul className="card">
-                {all.map((rule) => (
-                  <RuleRow key={JSON.stringify(rule)} rule={rule} />
-                ))}
-              </ul>
-            )
-          }
+        <Await query={listed} empty={<p className="card padded muted">{t.approvals.noRules}</p>}>
+          {(all) => (
+            <ul className="card">
+              {all.map((rule) => (
+                <RuleRow key={JSON.stringify(rule)} rule={rule} />
+              ))}
+            </ul>
+          )}
         </Await>
       </Section>
     </>

@@ -2,10 +2,9 @@ import { FileText, Files, Paperclip, Plug } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { Dialog } from "../components/Dialog";
-import { Field } from "../components/Field";
 import { Menu } from "../components/Menu";
 import { Await, Empty } from "../components/Page";
-import { Select } from "../components/Select";
+import { SelectField } from "../components/Select";
 import { attachments, mcp } from "../engine/commands";
 import type { SessionId } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
@@ -52,17 +51,12 @@ function ResourceDialog({ session, folder, onClose }: Chat & { onClose: () => vo
           const options = names.map((name) => ({ value: name, label: name }));
           return (
             <div className="stack">
-              <Field label={t.resources.server}>
-                {({ id }) => (
-                  <Select
-                    id={id}
-                    label={t.resources.server}
-                    value={server}
-                    options={options}
-                    onChange={setChosen}
-                  />
-                )}
-              </Field>
+              <SelectField
+                label={t.resources.server}
+                value={server}
+                options={options}
+                onChange={setChosen}
+              />
               <Resources
                 key={server}
                 server={server}

@@ -1,18 +1,13 @@
-import { create } from "zustand";
-import { createJSONStorage, persist } from "zustand/middleware";
-
+import { sessionStore } from "../components/sessionStore";
 import type { BudgetDraft, PriceDraft } from "../engine/protocol";
 
 /** Holds only the edited fields, so that saving keeps other changes made to the file meanwhile. */
 export type Edits = Partial<BudgetDraft>;
 
 // Edits survive a change of tab or screen, and a reload, until they are saved or discarded.
-const useStore = create(
-  persist<{ servers: [name: string, edits: Edits][] }>(() => ({ servers: [] }), {
-    name: "budget-edits",
-    storage: createJSONStorage(() => sessionStorage),
-  }),
-);
+const useStore = sessionStore<{ servers: [name: string, edits: Edits][] }>("budget-edits", {
+  servers: [],
+});
 
 export const useEdits = (server: string): Edits | undefined =>
   useStore(({ servers }) => servers.find(([name]) => name === server)?.[1]);

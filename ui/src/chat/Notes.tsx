@@ -1,8 +1,8 @@
-import { ChevronRight, CircleCheck, CirclePause, Layers2, Target } from "lucide-react";
-import { Collapsible } from "radix-ui";
+import { CircleCheck, CirclePause, Layers2, Target } from "lucide-react";
 import { memo, type ReactNode } from "react";
 
 import { GoToButton } from "../components/Button";
+import { Disclosure } from "../components/Disclosure";
 import { useUnfolded } from "../components/useUnfolded";
 import { review } from "../engine/commands";
 import type { Note } from "../engine/protocol";
@@ -52,20 +52,15 @@ function Summary({ note, marked }: Props<"summary">): ReactNode {
   const t = useText();
   const [open, setOpen] = useUnfolded(false, marked);
   return (
-    <Collapsible.Root
+    <Disclosure
+      label={t.notes.summary}
       className="disclosure summary"
       data-marked={marked || undefined}
       open={open}
       onOpenChange={setOpen}
     >
-      <Collapsible.Trigger>
-        <ChevronRight className="chevron" />
-        {t.notes.summary}
-      </Collapsible.Trigger>
-      <Collapsible.Content>
-        <Markdown source={note.text} />
-      </Collapsible.Content>
-    </Collapsible.Root>
+      <Markdown source={note.text} />
+    </Disclosure>
   );
 }
 

@@ -1,10 +1,12 @@
 import { ChevronRight } from "lucide-react";
 import { Collapsible } from "radix-ui";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 
-export function Disclosure({ label, children }: { label: string; children: ReactNode }): ReactNode {
+type Props = ComponentProps<typeof Collapsible.Root> & { label: string };
+
+export function Disclosure({ label, children, ...root }: Props): ReactNode {
   return (
-    <Collapsible.Root className="disclosure">
+    <Collapsible.Root className="disclosure" {...root}>
       <Collapsible.Trigger>
         <ChevronRight className="chevron" />
         {label}

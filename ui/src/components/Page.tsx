@@ -73,17 +73,20 @@ export function Empty({ icon: Icon, title, body, children }: EmptyProps): ReactN
 
 interface AwaitProps<T> {
   query: Query<T>;
+  /** Shown in place of a list that has no items. */
+  empty?: ReactNode;
   children: (value: T) => ReactNode;
 }
 
 /** Draws a query's loading and failed states, and leaves the rest to `children`. */
-export function Await<T>({ query, children }: AwaitProps<T>): ReactNode {
+export function Await<T>({ query, empty, children }: AwaitProps<T>): ReactNode {
   switch (query.state) {
     case "loading":
       return <Loading />;
     case "failed":
       return <ProblemNote problem={query.failure} onRetry={query.reload} />;
     case "ready":
+      if (empty && Array.isArray(query.value) && query.value.length === 0) return empty;
       return children(query.value);
   }
 }

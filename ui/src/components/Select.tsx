@@ -2,6 +2,8 @@ import { Check, ChevronDown } from "lucide-react";
 import { Select as Primitive, RadioGroup } from "radix-ui";
 import type { ReactNode } from "react";
 
+import { Field } from "./Field";
+
 interface Props<T> {
   id?: string;
   label: string;
@@ -51,6 +53,10 @@ export function Select<T>(props: Props<T>): ReactNode {
       </Primitive.Portal>
     </Primitive.Root>
   );
+}
+
+export function SelectField<T>(props: Props<T>): ReactNode {
+  return <Field label={props.label}>{({ id }) => <Select {...props} id={id} />}</Field>;
 }
 
 /** A choice among a few, all in view. */

@@ -14,20 +14,15 @@ export interface Tab<Id> {
 interface Props<Id extends string> {
   label: string;
   tabs: Tab<Id>[];
-  /** If it is missing, the component keeps track of the current tab itself. */
-  current?: Id;
-  onChange?: (id: Id) => void;
+  current: Id;
+  onChange: (id: Id) => void;
 }
 
 export function Tabs<Id extends string>({ label, tabs, current, onChange }: Props<Id>): ReactNode {
   const [shown, setShown] = useState<Id[]>([]);
-  if (current && !shown.includes(current)) setShown([...shown, current]);
+  if (!shown.includes(current)) setShown([...shown, current]);
   return (
-    <Primitive.Root
-      value={current}
-      defaultValue={tabs[0]?.id}
-      onValueChange={(id) => onChange?.(id as Id)}
-    >
+    <Primitive.Root value={current} onValueChange={(id) => onChange(id as Id)}>
       {/* After a click, Tab can focus the list itself, and Radix would hide its focus ring. */}
       <Primitive.List className="tabs" aria-label={label} style={{ outline: undefined }}>
         {tabs.map((tab) => (

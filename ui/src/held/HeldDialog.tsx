@@ -31,19 +31,15 @@ function Changes(): ReactNode {
   const t = useText();
   const changes = useQuery(held.list, [], "held_changed");
   return (
-    <Await query={changes}>
-      {(all) =>
-        all.length === 0 ? (
-          <Empty icon={Inbox} title={t.held.none} />
-        ) : (
-          <div className="stack">
-            <p className="muted">{t.held.hint}</p>
-            {all.map((change) => (
-              <Change key={change.id} change={change} />
-            ))}
-          </div>
-        )
-      }
+    <Await query={changes} empty={<Empty icon={Inbox} title={t.held.none} />}>
+      {(all) => (
+        <div className="stack">
+          <p className="muted">{t.held.hint}</p>
+          {all.map((change) => (
+            <Change key={change.id} change={change} />
+          ))}
+        </div>
+      )}
     </Await>
   );
 }

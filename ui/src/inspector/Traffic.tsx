@@ -18,19 +18,12 @@ export function Traffic({ name }: { name: string }): ReactNode {
   const isStale = (event: Event): boolean =>
     event.kind === "server_traffic_changed" && event.server === name;
   const traffic = useQuery(inspector.traffic, [name], isStale);
+  const empty = (
+    <Empty icon={ArrowLeftRight} title={t.inspector.noTraffic} body={t.inspector.noTrafficBody} />
+  );
   return (
-    <Await query={traffic}>
-      {(entries) =>
-        entries.length === 0 ? (
-          <Empty
-            icon={ArrowLeftRight}
-            title={t.inspector.noTraffic}
-            body={t.inspector.noTrafficBody}
-          />
-        ) : (
-          <Entries entries={entries} />
-        )
-      }
+    <Await query={traffic} empty={empty}>
+      {(entries) => <Entries entries={entries} />}
     </Await>
   );
 }

@@ -12,15 +12,10 @@ import { useText } from "../i18n/text";
 export function ServerLog({ name }: { name: string }): ReactNode {
   const t = useText();
   const log = useQuery(mcp.log, [name], "server_log_changed");
+  const empty = <Empty icon={ScrollText} title={t.mcp.noLog} body={t.mcp.noLogBody} />;
   return (
-    <Await query={log}>
-      {(lines) =>
-        lines.length === 0 ? (
-          <Empty icon={ScrollText} title={t.mcp.noLog} body={t.mcp.noLogBody} />
-        ) : (
-          <Lines lines={lines} />
-        )
-      }
+    <Await query={log} empty={empty}>
+      {(lines) => <Lines lines={lines} />}
     </Await>
   );
 }

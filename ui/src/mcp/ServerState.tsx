@@ -128,6 +128,7 @@ export function ServerNotes({ server }: Props): ReactNode {
         <Note
           tone="warning"
           title={t.signIn.moreRights}
+          hint={t.signIn.moreRightsBody}
           actions={
             <>
               <Button small look="primary" onClick={() => startSignIn(name)}>
@@ -136,9 +137,7 @@ export function ServerNotes({ server }: Props): ReactNode {
               <SignOut name={name} />
             </>
           }
-        >
-          <p className="muted">{t.signIn.moreRightsBody}</p>
-        </Note>
+        />
       )}
       {status.state === "failed" && (
         <ProblemNote

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 
-import { Field, TextField } from "../components/Field";
-import { Select } from "../components/Select";
+import { TextField } from "../components/Field";
+import { SelectField } from "../components/Select";
 import type { ProviderView } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { API_MODES } from "./choices";
@@ -27,17 +27,12 @@ export function AddressFields({ value, onChange, children }: AddressProps): Reac
         onChange={(base_url) => onChange({ ...value, base_url })}
       />
       <div className="side-by-side">
-        <Field label="API">
-          {(control) => (
-            <Select
-              id={control.id}
-              label="API"
-              value={value.api_mode}
-              options={API_MODES}
-              onChange={(api_mode) => onChange({ ...value, api_mode })}
-            />
-          )}
-        </Field>
+        <SelectField
+          label="API"
+          value={value.api_mode}
+          options={API_MODES}
+          onChange={(api_mode) => onChange({ ...value, api_mode })}
+        />
         {children}
       </div>
     </>

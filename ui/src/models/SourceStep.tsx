@@ -2,9 +2,9 @@ import { ChevronRight, Cpu, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
-import { Field, Form, TextField } from "../components/Field";
+import { Form, TextField } from "../components/Field";
 import { Section } from "../components/Page";
-import { optionsOf, Segments, Select } from "../components/Select";
+import { optionsOf, Segments, SelectField } from "../components/Select";
 import { Working } from "../components/Spinner";
 import { models } from "../engine/commands";
 import type { LocalServer, ProviderDraft } from "../engine/protocol";
@@ -110,21 +110,16 @@ function KeyForm({ onChoose }: Props): ReactNode {
   const draft: ProviderDraft = { kind: "known", id: provider.id, api_key: key.trim() || null };
   return (
     <Form className="card padded stack" onSubmit={() => onChoose({ label: provider.label, draft })}>
-      <Field label={t.models.service}>
-        {(control) => (
-          <Select
-            id={control.id}
-            label={t.models.service}
-            value={id}
-            options={providers.map((known) => ({ value: known.id, label: known.label }))}
-            onChange={(next) => {
-              setId(next);
-              // A key that was typed for one service must not go to another.
-              setKey("");
-            }}
-          />
-        )}
-      </Field>
+      <SelectField
+        label={t.models.service}
+        value={id}
+        options={providers.map((known) => ({ value: known.id, label: known.label }))}
+        onChange={(next) => {
+          setId(next);
+          // A key that was typed for one service must not go to another.
+          setKey("");
+        }}
+      />
       <KeyField provider={provider} value={key} onChange={setKey} />
       <Next disabled={provider.needs_key && !provider.has_key && key.trim() === ""} />
     </Form>

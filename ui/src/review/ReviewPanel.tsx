@@ -14,7 +14,7 @@ import { ProblemNote } from "../problems/ProblemNote";
 import { LineCounts } from "../tools/DiffView";
 import { FileChange } from "./FileChange";
 import { FileList } from "./FileList";
-import { closeReview, type ReviewTarget } from "./panelState";
+import { closeReview, type Reviewed, type ReviewTarget } from "./panelState";
 import { RollbackCard } from "./RollbackCard";
 
 /** How many files' diffs are drawn at a time. */
@@ -38,7 +38,7 @@ async function load(session: SessionId, what: ReviewTarget): Promise<LoadedDiff>
 }
 
 interface Props {
-  reviewed: ReviewTarget & { session: SessionId };
+  reviewed: Reviewed;
   running: boolean;
 }
 

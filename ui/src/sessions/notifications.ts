@@ -1,7 +1,6 @@
 import { useEffect } from "react";
-import { create } from "zustand";
-import { createJSONStorage, persist } from "zustand/middleware";
 
+import { sessionStore } from "../components/sessionStore";
 import { app, chat } from "../engine/commands";
 import { listen } from "../engine/events";
 import { logFailure } from "../engine/failure";
@@ -15,12 +14,7 @@ const RECENT_CHATS = 200;
 type Finish = "finished" | "failed";
 
 /** How chats ended while out of sight, until they are opened. */
-const useStore = create(
-  persist<Partial<Record<SessionId, Finish>>>(() => ({}), {
-    name: "unseen",
-    storage: createJSONStorage(() => sessionStorage),
-  }),
-);
+const useStore = sessionStore<Partial<Record<SessionId, Finish>>>("unseen", {});
 
 export const useUnseen = (id: SessionId): Finish | undefined => useStore((all) => all[id]);
 

@@ -6,7 +6,7 @@ import { CopyButton } from "../components/CopyButton";
 import { Setting } from "../components/Field";
 import { NumberSetting } from "../components/NumberSetting";
 import { Page, Section } from "../components/Page";
-import { Segments, Select } from "../components/Select";
+import { optionsOf, Segments, Select } from "../components/Select";
 import { SwitchSetting } from "../components/Switch";
 import { settings } from "../engine/commands";
 import type { Preference } from "../engine/protocol";
@@ -17,8 +17,6 @@ import { runWithToast } from "../problems/report";
 import { useSettings } from "./context";
 import { LanguageSelect } from "./LanguageSelect";
 import { Providers } from "./Providers";
-
-const VERBOSITIES = ["off", "normal", "full"] as const;
 
 const set = (preference: Preference): void => runWithToast(settings.set(preference));
 
@@ -51,7 +49,7 @@ export function SettingsScreen(): ReactNode {
             <Segments
               label={t.verbosity.label}
               value={preferences.verbosity}
-              options={VERBOSITIES.map((value) => ({ value, label: t.verbosity.levels[value] }))}
+              options={optionsOf(t.verbosity.levels)}
               onChange={(value) => set({ key: "verbosity", value })}
             />
           </Setting>

@@ -1,6 +1,4 @@
-import { create } from "zustand";
-import { createJSONStorage, persist } from "zustand/middleware";
-
+import { sessionStore } from "../components/sessionStore";
 import type { SessionId } from "../engine/protocol";
 
 export type ServerTab =
@@ -17,12 +15,7 @@ export type Route =
 export const NEW_CHAT: Route = { screen: "chat", session: null };
 
 // Kept in session storage, so that a reloaded page is where it was.
-const useStore = create(
-  persist<{ route: Route }>(() => ({ route: NEW_CHAT }), {
-    name: "route",
-    storage: createJSONStorage(() => sessionStorage),
-  }),
-);
+const useStore = sessionStore<{ route: Route }>("route", { route: NEW_CHAT });
 
 export const useRoute = (): Route => useStore((store) => store.route);
 

@@ -81,6 +81,12 @@ export function History(props: { session: SessionId | null; lines: HistoryLine[]
   );
 }
 
+const toolBadge = ({ name }: { name: string }): ReactNode => (
+  <li key={name} className="badge mono truncate">
+    {name}
+  </li>
+);
+
 function ToolsetLine({ toolset }: { toolset: ToolsetView }): ReactNode {
   const t = useText();
   const { name, enabled, backend, tools } = toolset;
@@ -94,13 +100,7 @@ function ToolsetLine({ toolset }: { toolset: ToolsetView }): ReactNode {
     <div className="tool-group toolset-line" role="group" aria-label={title}>
       <span className="strong truncate">{title}</span>
       <ul>
-        {tools
-          .filter(({ need }) => enabled && !need)
-          .map((tool) => (
-            <li key={tool.name} className="badge mono truncate">
-              {tool.name}
-            </li>
-          ))}
+        {tools.filter(({ need }) => enabled && !need).map(toolBadge)}
         <li className="hint">
           <WithCode text={enabled ? needs.join(" ") || where : t.toolsets.off} />
         </li>
@@ -122,15 +122,7 @@ export function Tools({ toolsets, servers }: Extract<SendResult, { kind: "tools"
             <span className="strong truncate grow">{server.name}</span>
             <ServerStatus server={server} />
           </div>
-          <ul>
-            {server.tools
-              .filter((tool) => server.enabled && isOffered(tool))
-              .map(({ name }) => (
-                <li key={name} className="badge mono truncate">
-                  {name}
-                </li>
-              ))}
-          </ul>
+          <ul>{server.tools.filter((tool) => server.enabled && isOffered(tool)).map(toolBadge)}</ul>
         </div>
       ))}
     </Listing>

@@ -1,11 +1,9 @@
 import type { ReactNode } from "react";
 
-import { Segments } from "../components/Select";
+import { optionsOf, Segments } from "../components/Select";
 import type { CautionLevel, TrustOptions } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { Summary } from "./Summary";
-
-const CAUTIONS = ["usual", "pinned", "cautious"] as const;
 
 interface Props {
   options: TrustOptions;
@@ -24,7 +22,7 @@ export function CardTrust({ options, caution, onChange }: Props): ReactNode {
           small
           label={t.trust.care}
           value={caution}
-          options={CAUTIONS.map((value) => ({ value, label: t.trust.cautions[value] }))}
+          options={optionsOf(t.trust.cautions)}
           onChange={onChange}
         />
       </div>
