@@ -23,7 +23,7 @@ export function CatalogRow({ entry }: Props): ReactNode {
   return (
     <li className="lit catalog-entry" aria-label={title}>
       <div className="list-row">
-        <button className="list-summary" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <button className="row list-summary" aria-expanded={open} onClick={() => setOpen(!open)}>
           <Monogram title={title} />
           <span className="grow">
             <span className="row">
@@ -75,7 +75,7 @@ function Actions({ entry: { name, title, state } }: Props): ReactNode {
   }
   return (
     <div className="row catalog-added">
-      <span className={state}>
+      <span className={`row ${state}`}>
         {state === "enabled" && <Check />}
         {state === "enabled" ? t.catalog.enabled : t.catalog.disabled}
       </span>
@@ -94,7 +94,7 @@ function NeedsNewer({ entry: { name, title } }: Props): ReactNode {
   const t = useText();
   const [what, next = ""] = translateProblem(t.problems, { code: "manifest_newer", name });
   return (
-    <li className="list-summary" aria-label={title}>
+    <li className="row list-summary" aria-label={title}>
       <Monogram title={title} />
       <div className="grow">
         <p className="strong caution">⚠ {what}</p>

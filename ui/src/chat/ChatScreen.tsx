@@ -158,7 +158,7 @@ function OpenChat({ view, onStale, refresh, onEarlier }: Props): ReactNode {
         aria-label={t.chat.transcript}
         tabIndex={0}
       >
-        <div className="column">
+        <div className="stack column">
           {page.has_earlier && (
             <div className="earlier">
               <Button

@@ -88,7 +88,7 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
       open={open}
       onOpenChange={setOpen}
     >
-      <Collapsible.Trigger>
+      <Collapsible.Trigger className="row">
         <ChevronRight className="chevron" />
         <ToolName {...props} />{" "}
         {result?.charge && (
@@ -100,7 +100,7 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
           <Icon />
           {t.chat.callStates[state]}
         </span>{" "}
-        <span className="call-time">
+        <span className="call-time numeric fixed">
           {took !== null && formatDuration(t, took)}
           {running && <Elapsed since={running.started_at} />}
         </span>

@@ -12,7 +12,7 @@ export function HeldRow(): ReactNode {
   const count = useQuery(held.list, [], "held_changed").value?.length ?? 0;
   if (count === 0) return null;
   return (
-    <button className="nav-row" aria-haspopup="dialog" onClick={() => showHeld(true)}>
+    <button className="row nav-row" aria-haspopup="dialog" onClick={() => showHeld(true)}>
       <Inbox />
       <span className="truncate grow">{t.held.title}</span>{" "}
       <span className="badge warning numeric">{count}</span>

@@ -68,7 +68,7 @@ function Item({ item }: { item: ImportItem }): ReactNode {
             <p className="hint path">{t.imports.from(item.from)}</p>
             {outcome.kind === "skipped" && <Remark problem={outcome.problem} />}
             {variables.length > 0 && (
-              <div className="import-remark">
+              <div className="import-remark muted">
                 <KeyRound />
                 <p>
                   {t.imports.secrets} <code>{variables.join(", ")}</code>

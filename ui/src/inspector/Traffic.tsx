@@ -65,7 +65,7 @@ const Entry = memo(function Entry({ at, direction, summary, json }: TrafficEntry
   const Arrow = direction === "sent" ? ArrowUpRight : ArrowDownLeft;
   return (
     <Collapsible.Root className={`traffic-entry ${direction}`}>
-      <Collapsible.Trigger className="mono">
+      <Collapsible.Trigger className="row mono">
         <ChevronRight className="chevron" />
         <span className="faint fixed">
           {new Date(at).toLocaleTimeString(t.locale, { timeStyle: "medium", hourCycle: "h23" })}

@@ -9,7 +9,7 @@ export function ServerRow({ server }: { server: ServerView }): ReactNode {
   const { name } = server;
   return (
     <li aria-label={name}>
-      <div className="server-row">
+      <div className="row server-row">
         <span className="tile">
           {server.transport === "http" || server.transport === "sse" ? (
             <Globe />

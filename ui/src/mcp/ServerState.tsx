@@ -23,7 +23,7 @@ export function ServerStatus({ server: { status } }: Props): ReactNode {
   const t = useText();
   return (
     <span
-      className={`server-status ${status.state}`}
+      className={`row server-status ${status.state}`}
       role="status"
       title={status.state === "asleep" ? t.sleep.causes[status.cause] : undefined}
     >

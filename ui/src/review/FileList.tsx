@@ -57,7 +57,7 @@ export function FileList({ files, current, onChoose }: Props): ReactNode {
           <li
             key={path}
             id={`${id}${index}`}
-            className={is_reverted ? "reverted" : change}
+            className={`row ${is_reverted ? "reverted" : change}`}
             role="option"
             aria-label={t.review.named(state, `${name} ${folder}`.trim())}
             aria-selected={index === current}

@@ -40,7 +40,7 @@ export function RollbackCard({
         <Undo2 />
         <p className="grow">
           <span className="strong">{title}</span>
-          {left > 0 && <span className="needs-eye"> · {t.review.left(left)}</span>}
+          {left > 0 && <span className="caution"> · {t.review.left(left)}</span>}
         </p>
         {onUndo && left < files.length && (
           <Button
@@ -59,7 +59,7 @@ export function RollbackCard({
             <span className="mono path grow">
               <RevealedText text={name} />
             </span>{" "}
-            <span className={PLAIN.includes(outcome.kind) ? "faint" : "needs-eye"}>
+            <span className={PLAIN.includes(outcome.kind) ? "faint" : "caution"}>
               {t.review.outcomes[outcome.kind]}
               {outcome.kind === "failed" && `: ${outcome.detail}`}
             </span>

@@ -60,7 +60,7 @@ export function ChatList(): ReactNode {
         <ListMenu folder={folder} onFolder={setFolder} />
       </div>
       {search.trim() !== "" && (
-        <button className="nav-row search-messages" onClick={searchMessages}>
+        <button className="row nav-row search-messages" onClick={searchMessages}>
           <TextSearch />
           <span className="truncate">{t.palette.open}</span>
           <kbd aria-hidden>{shortcutLabel("search")}</kbd>

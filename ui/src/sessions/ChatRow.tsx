@@ -41,7 +41,7 @@ export const ChatRow = memo(function ChatRow(props: Props): ReactNode {
   return (
     <li className="chat-row" onFocus={() => onFocus(id)}>
       <button
-        className="nav-row"
+        className="row nav-row"
         title={shown}
         tabIndex={tabIndex}
         aria-current={open ? "page" : undefined}

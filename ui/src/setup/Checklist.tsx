@@ -130,7 +130,7 @@ function Tool({ tool, choice, onChange }: ToolProps): ReactNode {
     { value: true, label: t.approvals.permissions.ask },
   ];
   return (
-    <li>
+    <li className="row">
       <Checkbox
         label={tool.name}
         checked={choice.enabled}

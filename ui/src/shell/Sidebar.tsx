@@ -61,7 +61,7 @@ function NavButton({ icon: Icon, label, keys, to }: NavButtonProps): ReactNode {
   const current = screen === to.screen && chatInView(route) === null;
   return (
     <button
-      className="nav-row"
+      className="row nav-row"
       aria-current={current ? "page" : undefined}
       onClick={() => navigate(to)}
     >

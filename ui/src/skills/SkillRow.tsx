@@ -17,7 +17,7 @@ export function SkillRow({ skill }: { skill: Skill }): ReactNode {
   const [reading, setReading] = useState(false);
   return (
     <li className="lit list-row" aria-label={name}>
-      <button className="list-summary" onClick={() => setReading(true)}>
+      <button className="row list-summary" onClick={() => setReading(true)}>
         <span className="tile">
           <BookOpen />
         </span>

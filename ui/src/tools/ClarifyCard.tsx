@@ -35,7 +35,7 @@ export function ClarifyCard({
       }
     >
       {choices.length > 0 && (
-        <ul className="replies">
+        <ul className="stack replies">
           {choices.map((offered) => (
             <li key={offered}>{choice(offered, { kind: "text", text: offered })}</li>
           ))}
