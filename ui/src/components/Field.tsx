@@ -88,9 +88,9 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
   );
 }
 
-type Labelled<Props> = Props & Omit<FieldProps, "children">;
+type TextFieldProps = InputProps & Omit<FieldProps, "children">;
 
-export function TextField({ label, hint, error, ...rest }: Labelled<InputProps>): ReactNode {
+export function TextField({ label, hint, error, ...rest }: TextFieldProps): ReactNode {
   return (
     <Field label={label} hint={hint} error={error}>
       {(control) => <Input {...control} aria-invalid={error ? true : undefined} {...rest} />}
@@ -98,14 +98,11 @@ export function TextField({ label, hint, error, ...rest }: Labelled<InputProps>)
   );
 }
 
-export function AreaField({
-  label,
-  hint,
-  error,
-  ...rest
-}: Labelled<TextProps<"textarea">>): ReactNode {
+type AreaFieldProps = TextProps<"textarea"> & Pick<FieldProps, "label" | "hint">;
+
+export function AreaField({ label, hint, ...rest }: AreaFieldProps): ReactNode {
   return (
-    <Field label={label} hint={hint} error={error}>
+    <Field label={label} hint={hint}>
       {(control) => <TextArea {...control} {...rest} />}
     </Field>
   );
