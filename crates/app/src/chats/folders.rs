@@ -35,11 +35,7 @@ impl Chats {
                 match fs::create_dir(&folder) {
                     Ok(()) => return Ok(folder),
                     Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-                    Err(error) => {
-                        let path = root.display().to_string();
-                        let detail = error.to_string();
-                        return Err(Problem::FileUnwritable { path, detail });
-                    }
+                    Err(error) => return Err(Problem::unwritable(&root, &error)),
                 }
             }
             number += 1;
