@@ -20,6 +20,18 @@ export default defineConfig(
   // These pass functions to the page to run there.
   { files: ["tests/window/**"], languageOptions: { globals: globals.browser } },
   {
+    files: ["ui/**/*.{ts,tsx}", "tests/window/**"],
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        {
+          property: "labels",
+          message: "WebKitGTK 2.50 can abort when it collects this list after a reload.",
+        },
+      ],
+    },
+  },
+  {
     files: ["crates/web/src/**/*.js"],
     languageOptions: { globals: globals.browser, sourceType: "script" },
   },

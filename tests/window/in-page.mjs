@@ -15,10 +15,9 @@ export function findAll(steps) {
   };
   const nameOf = (element) => {
     const labelledBy = document.getElementById(element.getAttribute("aria-labelledby"));
+    const label = document.querySelector(`label[for="${CSS.escape(element.id)}"]`);
     const name =
-      element.getAttribute("aria-label") ??
-      (labelledBy ?? element.labels?.[0])?.textContent ??
-      element.innerText;
+      element.getAttribute("aria-label") ?? (labelledBy ?? label)?.textContent ?? element.innerText;
     return name.replace(/\s+/g, " ").trim();
   };
   return steps.reduce(
