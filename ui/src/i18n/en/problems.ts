@@ -32,7 +32,6 @@ const NEXT_STEPS: Partial<Record<Code, string>> = {
   goal_unjudged: "Resume it to go on.",
   iteration_limit: "Let it continue, or raise the limit in Settings.",
   limit_without_prices: "Give prices on the server’s Budget page.",
-  message_exceeds_window: "Edit it down, or choose a model with a larger window.",
   model_limit_reached: "Start a new chat, or raise the limit under Budgets.",
   model_sees_no_images: "Choose a model that can see.",
   model_unknown: "Check the id, or choose another model.",
@@ -40,8 +39,6 @@ const NEXT_STEPS: Partial<Record<Code, string>> = {
   no_model: "Add one in Settings.",
   prompt_unknown: "Type / to see those there are.",
   provider_unknown: "Set it up, or choose another model.",
-  review_outdated: "",
-  sandbox_hides_path: "Let it read that, or add it to `sandbox.write` if it must write there.",
   server_not_connected: "Switch it on or restart it under Skills & Tools.",
   server_unknown: "It may have been renamed or removed.",
   sign_in_needed: "",
@@ -128,9 +125,14 @@ export const problems: ProblemWordings = {
   ],
   invalid_value: ({ key, expected }) => [`\`${key}\` must be ${EXPECTED[expected]}`],
   job_unknown: () => ["This job no longer exists"],
+  manifest_newer: ({ name }) => [`'${name}' requires a newer Hermes`, "Run `hermes update`."],
   memory_entry_unclear: () => [
     "The entry has changed meanwhile",
     "Copy your text, and open the entry again.",
+  ],
+  message_exceeds_window: ({ window }) => [
+    `This message alone is longer than the model's window of ${formatNumber(window)} tokens`,
+    "Edit it down, or choose a model with a larger window.",
   ],
   model_failed: ({ status }) => [
     `The provider reported an error${status === null ? "" : ` (HTTP ${status})`}`,
@@ -146,6 +148,11 @@ export const problems: ProblemWordings = {
     `This needs a sign-in to ${provider}`,
     `Run \`${authCommand(provider, scopes)}\` in a terminal first.`,
   ],
+  review_outdated: () => ["The server has changed its tools again, so nothing was accepted"],
+  sandbox_hides_path: ({ path }) => [
+    `The sandbox hides \`${path}\`, which the server’s command names`,
+    "Let it read that, or add it to `sandbox.write` if it must write there.",
+  ],
   sandbox_path: ({ path, fault }) => [`The sandbox cannot be given \`${path}\``, FAULTS[fault]],
   sandbox_unavailable: ({ lack }) => LACKS[lack],
   schedule_invalid: ({ text }) => [
@@ -156,6 +163,7 @@ export const problems: ProblemWordings = {
     `The server exited${withCode(exit_code)}`,
     "Check its command, arguments and environment variables.",
   ],
+  server_unauthorized: () => ["The server refused the credentials", "Check its key or token."],
   tool_not_offered: ({ key, tool, suggestion }) => [
     `\`${key}\` names \`${tool}\`, which the server does not offer`,
     suggestion ? `Did you mean \`${suggestion}\`?` : "Correct or remove it.",
