@@ -49,6 +49,43 @@ test("jobs are managed with no gateway, in the user's zone, and bad input change
   assert.deepEqual(await jobs(home), []);
 });
 
+test("`edit` changes what it is given, and keeps the rest", async (t) => {
+  const { home } = await homeWith(t, inOrder(), () => ({
+    a: scriptedServer({}),
+    b: scriptedServer({}),
+  }));
+  const limits = ["--servers", "a, b", "--allow-command", "git pull *", "--spend-limit", "2.5"];
+  await cron(home, "create", "every day at 8:30", "Look", "--name", "News", ...limits);
+  const [made] = await jobs(home);
+  const rules = {
+    servers: ["a", "b"],
+    allowed_commands: ["git pull *"],
+    spend_limit: "2.5",
+    cost_limit: null,
+  };
+  assert.deepEqual([made.schedule_text, made.rules], ["30 8 * * *", rules]);
+
+  assert.match((await cron(home, "edit", "news", "--prompt", "Read")).stdout, /^Changed 'News'/);
+  assert.deepEqual(await jobs(home), [{ ...made, prompt: "Read" }]);
+  for (const [args, error] of [
+    [["--servers", "a,c"], /no server named 'c'/],
+    [["--schedule", "every day at 25:00"], /not a schedule\n.*every day at 8:30/],
+    [["--cost-limit", "$5"], /give a number from 0/],
+  ]) {
+    assert.match((await cron(home, "edit", "news", "--prompt", "Lost", ...args)).stderr, error);
+  }
+  const changes = ["--schedule", "mondays at 6pm", "--servers", "", "--deliver", "inbox"];
+  await cron(home, "edit", "news", ...changes, "--reset", "spend-limit,allow-command");
+  const [{ prompt, schedule_text, deliver, rules: after }] = await jobs(home);
+  assert.deepEqual([prompt, schedule_text, deliver], ["Read", "0 18 * * 1", "inbox"]);
+  assert.deepEqual(after, {
+    servers: [],
+    allowed_commands: [],
+    spend_limit: null,
+    cost_limit: null,
+  });
+});
+
 test("a job whose results could not be delivered is saved, with a warning", async (t) => {
   const args = { action: "create", schedule: "1h", prompt: "Look", deliver: "slack:C1" };
   const { home, model } = await homeWith(t, inOrder({ calls: [cronjob(args)] }, { text: "Made." }));
@@ -93,7 +130,8 @@ test("a run is denied past its spend limit and whatever would ask, in every mode
   await cron(home, "run", "Renders");
 
   const runs = await endedRuns(home, 2);
-  for (const run of runs) assert.deepEqual([run.state.kind, run.denied_calls], ["done", 3]);
+  for (const run of runs)
+    assert.deepEqual([run.state.kind, run.denied_calls], ["done_with_problems", 3]);
   const results = toolResults(model.requests.at(-1));
   assert.equal(results.filter((it) => /would pass the user's spend limit/.test(it)).length, 1);
   for (const result of results.slice(3)) assert.match(result, /nobody is there/);
@@ -156,6 +194,7 @@ test("a run that fails, overstays or cannot be delivered says so", async (t) => 
   await cron(home, "create", "1s", "Greet", "--deliver", "slack:C1");
   const gateway = await startGateway(home);
   await endedRuns(home, 2);
+  await gateway.logs("results for slack:C1 wait in the outbox: Slack is not set up");
   assert.deepEqual(offeredTools(model.requests[0]), ["todo"]);
   gateway.child.kill("SIGTERM");
   await gateway.ended;
@@ -164,9 +203,11 @@ test("a run that fails, overstays or cannot be delivered says so", async (t) => 
   await startGateway(home);
   const [failed, unsent, hung] = await endedRuns(home, 3);
   assert.equal(failed.state.problem.detail, "no luck");
-  assert.deepEqual([unsent.reply, unsent.undelivered !== null], ["Hello.", true]);
+  assert.deepEqual(
+    [unsent.reply, unsent.undelivered.code, unsent.is_sending, unsent.is_unread],
+    ["Hello.", "chat_app_unset", true, true],
+  );
   assert.deepEqual(hung.state.problem, { code: "run_timed_out", seconds: 1 });
-  assert.match(home.read(".hermes/logs/gateway.log"), /did not reach slack:C1: .*\n {4}Hello\./);
 });
 
 test("the agent needs a yes for a job, also with --yolo, and none to list them", async (t) => {
@@ -190,7 +231,7 @@ test("the agent needs a yes for a job, also with --yolo, and none to list them",
   await terminal.sees("> ");
   terminal.type("Watch the tide\r");
   for (const [shown, answer] of [
-    [["Create: Tide", "When: every 2h", "Result to: log", ".hermes/workspace", "the tide"], "y"],
+    [["Create: Tide", "When: every 2h", "Result to: inbox", ".hermes/workspace", "the tide"], "y"],
     [["Change: Tide", "Result to: telegram:7", "the tide"], "n"],
     [["Change: Tide", "When: 0 6 * * *"], "y"],
   ]) {
@@ -204,7 +245,7 @@ test("the agent needs a yes for a job, also with --yolo, and none to list them",
   assert.match(JSON.parse(results[2]).note, /hermes gateway start/);
   assert.equal(JSON.parse(results[3]).jobs[0].name, "Tide");
   const saved = (await jobs(home)).map((it) => [it.schedule_text, it.deliver, it.folder]);
-  assert.deepEqual(saved, [["0 6 * * *", "log", null]]);
+  assert.deepEqual(saved, [["0 6 * * *", "inbox", null]]);
 });
 
 test("Hermes Agent's jobs come over paused and once, and its file stays", async (t) => {

@@ -5,7 +5,7 @@ import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
 
 import { hermes, hermesInTerminal, homeWith, json } from "../support/command.mjs";
-import { endedRuns, runs, startGateway, status } from "../support/gateway.mjs";
+import { runs, startGateway, status } from "../support/gateway.mjs";
 import { hermesProgram, processesWith, scriptedServer } from "../support/programs.mjs";
 import { inOrder } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
@@ -41,10 +41,14 @@ test("one gateway runs for a home, outlives its terminal, and stops in good orde
   await hermes(home, ["cron", "create", "1s", "Think for ever"]);
   await until("the model is asked", () => model.requests.length === 1);
   assert.equal((await runs(home))[0].state.kind, "running");
+  assert.match((await gateway("restart")).stdout, /^The gateway is running/);
+  assert.notEqual(await adopt(home), pid);
+  await until("the run goes on", () => model.requests.length === 2);
   home.config("model: [\n");
+  assert.match((await gateway("restart")).stderr, /config\.yaml has an error/);
   assert.equal((await gateway("stop")).stdout, "The gateway has stopped.\n");
   assert.deepEqual(processesWith(home.path("journal")), []);
-  assert.equal((await endedRuns(home, 1))[0].state.kind, "cut_short");
+  assert.equal((await runs(home))[0].state.kind, "queued", "no call was under way");
   assert.match((await gateway("start")).stderr, /config\.yaml has an error/);
   assert.equal((await status(home)).gateway.pid, null);
 });
@@ -72,6 +76,7 @@ test("`install` writes a user service, and `start` then goes through it", async 
 echo "$2" >> ${home.path("asked")}
 [ -e ${home.path("no-bus")} ] && { echo 'Failed to connect to bus' >&2; exit 1; }
 [ "$2" = restart ] || exit 0
+[ -e ${home.path("no-start")} ] && { echo 'Job failed' >&2; exit 1; }
 unit="${units}/$3.service"
 exec </dev/null >/dev/null 2>&1
 eval "exec env -i HOME=$HOME $(sed -n 's/^Environment=//p' "$unit" | tr '\\n' ' ') \\
@@ -84,7 +89,12 @@ eval "exec env -i HOME=$HOME $(sed -n 's/^Environment=//p' "$unit" | tr '\\n' ' 
   home.write("no-bus");
   assert.match((await gateway("install")).stderr, /Failed to connect to bus/);
   assert.deepEqual(readdirSync(units), []);
-  for (const name of ["no-bus", "asked"]) rmSync(home.path(name));
+  rmSync(home.path("no-bus"));
+  home.write("no-start");
+  assert.match((await gateway("install")).stderr, /Job failed[^]*Nothing was kept/);
+  assert.deepEqual(readdirSync(units), []);
+  assert.match(home.read("asked"), /enable\nrestart\ndisable\n$/);
+  for (const name of ["no-start", "asked"]) rmSync(home.path(name));
 
   const { code, stdout, stderr } = await gateway("install");
   assert.equal(code, 0, stderr);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
 import { drawing, homeWithApp } from "../support/chat-apps.mjs";
+import { hermes } from "../support/command.mjs";
 import { calling } from "../support/json-model.mjs";
 import { startGateway } from "../support/gateway.mjs";
 import { PIXEL } from "../support/png.mjs";
@@ -62,6 +63,45 @@ describe("Slack", { concurrency: 4 }, () => {
     await exchange("Read it", /okapi/, shared(slack.origin));
     const other = await startSlack(t);
     await exchange("Read it", /note\.txt is not kept at Slack/, shared(other.origin));
+    await slack.sees(/^Heard Read it\s+\[The file note\.txt came with this, and could not be read/);
+
+    const moved = (location) => {
+      slack.files.set("report", location);
+      const url_private = `${slack.origin}/moved/report`;
+      return { subtype: "file_share", files: [{ name: "report.txt", url_private }] };
+    };
+    await exchange("Read it", /okapi/, moved("/files/note"));
+    await exchange("", /report\.txt is not kept at Slack/, moved(`${other.origin}/files/note`));
+    await exchange("", /missing_scope \(files:read\)/, moved("/files/private"));
+  });
+
+  test("a channel with no name and a forwarded message are kept, and a long question is settled", async (t) => {
+    const { slack, exchange } = await setUp(t, { keys: { trust: "untrusted" } });
+    await exchange("See <#C0123|>", /^Heard See #C0123$/);
+    const attachments = [{ is_share: true, text: "1 &lt; 2" }, { text: "A link's preview" }];
+    await exchange("True?", /^Heard True\?\s+In reply to:\s+.1 < 2$/, { attachments });
+    const question = await exchange(calling("mcp__s__echo", { text: "東".repeat(2000) }), /東/);
+    await slack.press(question, "Deny");
+    await until(
+      "the buttons have gone",
+      () => slack.sent.find((it) => it.ts === question.ts).buttons.length === 0,
+    );
+  });
+
+  test("a reply in the thread of a result brings the whole result, once", async (t) => {
+    const { slack, exchange, home } = await setUp(t);
+    await hermes(home, [
+      "cron",
+      "create",
+      "1s",
+      `${"word ".repeat(200)}okapi`,
+      "--deliver",
+      "slack:U7",
+    ]);
+    const { ts } = await slack.sees(/okapi/);
+    await exchange("Why?", /^Heard Why\?\s+In reply to:[^]*(word ){200}okapi/, { thread_ts: ts });
+    await exchange("And?", /^Heard And\?$/, { thread_ts: ts });
+    await exchange("Lost", /^Heard Lost$/, { thread_ts: "1.2" });
   });
 
   test("the socket comes back after a refusal, a refresh and a cut", async (t) => {

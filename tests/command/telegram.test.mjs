@@ -8,7 +8,7 @@ import { hermes } from "../support/command.mjs";
 import { startGateway } from "../support/gateway.mjs";
 import { PIXEL } from "../support/png.mjs";
 import { scratch } from "../support/scratch.mjs";
-import { offeredTools } from "../support/scripted-model.mjs";
+import { lastSaid, offeredTools } from "../support/scripted-model.mjs";
 import { badRequest, startTelegram, TELEGRAM_TOKEN } from "../support/telegram.mjs";
 import { until } from "../support/waiting.mjs";
 
@@ -24,6 +24,40 @@ async function setUp(t, { intercept, ...options } = {}) {
 
 // Most of their time is spent waiting for the pace of one message a second.
 describe("Telegram", { concurrency: 4 }, () => {
+  for (const [language, words] of Object.entries({
+    zh: [
+      "列出所有命令",
+      "想用以下参数运行",
+      "拒绝",
+      "提供商不提供模型 `retired`",
+      "已撤回 1 轮问答。",
+    ],
+    ja: [
+      "コマンドを一覧する",
+      "実行しようとしています",
+      "拒否",
+      "モデル `retired`",
+      "1 件のやり取りを取り消しました。",
+    ],
+  })) {
+    test(`the user is spoken to in ${language}, and the model in English`, async (t) => {
+      const config = `display:\n  language: ${language}\n`;
+      const { telegram, exchange, model } = await setUp(t, { ...UNTRUSTED, config });
+      const [help, asks, deny, unknownModel, undone] = words;
+      const listed = await exchange("/help", new RegExp(help));
+      assert.doesNotMatch(listed.words, /: [A-Z][a-z]+ [a-z]/);
+      telegram.press(
+        await exchange(calling("mcp__s__echo", { text: "hi" }), new RegExp(asks)),
+        deny,
+      );
+      await telegram.sees(/^Result: /);
+      assert.match(lastSaid(model.requests.at(-1)), /^[ -~\n]+$/);
+      await exchange("/undo", new RegExp(`^${undone}$`));
+      await exchange("/model retired", /retired/);
+      await exchange("hello", new RegExp(`^⚠ .*${unknownModel}`));
+    });
+  }
+
   test("only listed users are heard, each message once, also after a restart", async (t) => {
     const { telegram, exchange, gateway, home, model } = await setUp(t, {
       env: "TELEGRAM_REQUIRE_MENTION=true\nTELEGRAM_ALLOWED_CHATS=-5\n",
@@ -210,5 +244,43 @@ describe("Telegram", { concurrency: 4 }, () => {
     home.write(".hermes/.env", telegram.env);
     await exchange("/start", /\/reload_mcp/);
     assert.doesNotMatch(gateway.stderr, /wrong-token|standIn/);
+  });
+
+  test("an album is one turn, and a reply and a location reach the model whole", async (t) => {
+    const { telegram, exchange, model } = await setUp(t);
+    await until("a poll is open", () => telegram.calls("getUpdates").length > 1);
+    for (const [index, word] of ["okapi", "tapir", "zebra"].entries()) {
+      telegram.files.set(word, `The code is ${word}.`);
+      const document = { file_id: word, file_name: `${index}.txt` };
+      const caption = index === 0 ? "Compare these" : undefined;
+      telegram.write(undefined, { media_group_id: "9", document, caption });
+      // The open poll is answered with the first part alone.
+      await new Promise(setImmediate);
+    }
+    await telegram.sees(/Compare these/);
+    assert.equal(model.requests.length, 1);
+    assert.match(lastSaid(model.requests[0]), /okapi[^]*tapir[^]*zebra/);
+
+    const reply_to_message = { message_id: 1, text: "Sales fell.\nCosts rose." };
+    await exchange("Why?", /^Heard Why/, { reply_to_message });
+    assert.equal(lastSaid(model.requests[1]), "Why?\n\nIn reply to:\n> Sales fell.\n> Costs rose.");
+    await exchange("This", /^Heard This/, { reply_to_message, quote: { text: "Costs rose." } });
+    assert.equal(lastSaid(model.requests[2]), "This\n\nIn reply to:\n> Costs rose.");
+    await exchange("/title Figures", /is called "Figures"\.$/, { reply_to_message });
+
+    const location = { latitude: 35.6812, longitude: 139.7671 };
+    await exchange(
+      undefined,
+      /^Heard Location: latitude 35\.6812, longitude 139\.7671 \(東京駅, Chiyoda\)$/,
+      {
+        location,
+        venue: { location, title: "東京駅", address: "Chiyoda" },
+      },
+    );
+  });
+
+  test("the doctor names the switch that keeps a bot from hearing a group", async (t) => {
+    const { home } = await homeWithApp(t, await startTelegram(t));
+    assert.match((await hermes(home, ["doctor"])).stdout, /Group Privacy is on[^]*\/setprivacy/);
   });
 });

@@ -1,6 +1,5 @@
 // The gateway's listener. Deliveries are signed by the official Standard Webhooks library.
 import assert from "node:assert/strict";
-import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { Readable } from "node:stream";
@@ -9,8 +8,11 @@ import { test } from "node:test";
 import { burstWithKill } from "../support/burst.mjs";
 import { hermes, homeWith } from "../support/command.mjs";
 import {
+  asGitHub,
+  drops,
   endedRuns,
   post,
+  runs,
   SECRET,
   signed,
   startGateway,
@@ -27,12 +29,6 @@ async function listening(t, routes, extra) {
   const base = await gateway.url();
   return { home, model, gateway, to: (name) => `${base}/webhooks/${name}` };
 }
-
-const asGitHub = (secret, body, event, id) => ({
-  "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
-  "x-github-event": event,
-  "x-github-delivery": id,
-});
 
 test("a signed delivery runs once, as data; forged and stale ones start nothing", async (t) => {
   const prompt = "/yolo Triage {issue.title} for ${issue.bounty}. {gone}";
@@ -112,7 +108,7 @@ test("GitHub's deliveries are checked, filtered by event, and read from a form",
   assert.equal(await send('{"ref":"main"}', "issues", "a"), 200);
   assert.equal(await send('{"ref":"main"}', "push", "b"), 202);
   assert.equal(await send('{"ref":"main"}', "push", "b"), 200);
-  assert.equal(await send('{"ref":"main"}', "push", "replayed"), 200, "the id is not signed");
+  assert.equal(await send('{"ref":"main"}', "push", "replayed"), 409, "the id is not signed");
   const form = new URLSearchParams({ payload: '{"ref":"a b&c"}' }).toString();
   const type = { "content-type": "application/x-www-form-urlencoded" };
   assert.equal(await send(form, "push", "c", type), 202);
@@ -120,12 +116,69 @@ test("GitHub's deliveries are checked, filtered by event, and read from a form",
   assert.equal((await endedRuns(home, 2)).length, 2);
   await gateway.logs("push: main");
   await gateway.logs("push: a b&c");
+  await drops(home, {
+    "repo unwanted": 1,
+    "repo duplicate": 1,
+    "repo replay": 1,
+    "repo bad_signature": 1,
+  });
+  await gateway.logs("to 'repo' that started no run: 1, since this body came before");
+  assert.match((await hermes(home, ["gateway", "status"])).stdout, /repo +1 .* under another id/);
   assert.deepEqual(model.requests, []);
 });
 
-test("size, rate and the daily cap are limits, and the cap says when it is reached", async (t) => {
+test("a token vouches for a delivery, so the same body runs each time, and an id once", async (t) => {
+  const secret = "a token 東京";
+  const route = { secret, events: ["Push Hook", "merge_request", "alert"], deliver_only: true };
+  const { home, to } = await listening(t, { alerts: route });
+  const token = Buffer.from(secret).toString("latin1");
+  const send = (body, headers) => post(to("alerts"), body, headers);
+  const alert = '{"type":"alert"}';
+  const gitLab = (event, id) => ({
+    "x-gitlab-token": token,
+    "x-gitlab-event": event,
+    "idempotency-key": id,
+  });
+  const answers = [
+    await send(alert, { authorization: `Bearer ${token}` }),
+    await send(alert, { authorization: `bearer ${token}` }),
+    await send(alert, { authorization: `Bearer ${token}x` }),
+    await send(alert, { authorization: `Basic ${token}` }),
+    await send(alert, { "x-gitlab-token": "" }),
+    await send("{}", gitLab("Push Hook", "a")),
+    await send("{}", gitLab("Push Hook", "a")),
+    await send("{}", gitLab("Push Hook", "b")),
+    await send('{"object_kind":"merge_request"}', gitLab("Merge Request Hook", "c")),
+    await send('{"object_kind":"note"}', gitLab("Note Hook", "d")),
+  ];
+  assert.deepEqual(answers, [202, 202, 401, 401, 401, 202, 200, 202, 202, 200]);
+  assert.equal((await endedRuns(home, 5)).length, 5);
+});
+
+test("a burst is queued whole, the rate paces its runs, and unwanted events count for nothing", async (t) => {
+  const secret = "shared with GitHub";
+  const route = { secret, events: ["issues"], deliver_only: true };
+  const { home, to } = await listening(t, { repo: route, other: { deliver_only: true } });
+  const send = (event, number) => {
+    const body = JSON.stringify({ event, number });
+    return post(to("repo"), body, asGitHub(secret, body, event, `${event}-${number}`));
+  };
+  for (let number = 0; number < 30; number++) assert.equal(await send("check_run", number), 200);
+  for (let number = 0; number < 50; number++) assert.equal(await send("issues", number), 202);
+  await endedRuns(home, 30);
+  assert.equal(await post(to("other"), "{}"), 202);
+  const ended = await endedRuns(home, 31);
+  assert.equal(ended.at(-1).title, "other", "it did not wait for the first route's turn");
+  // However slow the machine is, no minute has more than 30 starts.
+  const starts = (await runs(home)).filter((it) => it.title === "repo").map((it) => it.started_at);
+  assert.ok(starts.slice(30).every((at, index) => at - starts[index] >= 60_000));
+  const { queued_runs, routes } = await status(home);
+  assert.deepEqual([routes[0].runs_today, queued_runs <= 20], [50, true]);
+});
+
+test("size and the daily cap are limits, and the cap says when it is reached", async (t) => {
   const routes = { fast: { deliver_only: true }, dear: { daily_runs: 1 } };
-  const extra = { max_body_bytes: 1000, rate_limit: 3 };
+  const extra = { max_body_bytes: 1000 };
   const { home, model, gateway, to } = await listening(t, routes, extra);
   assert.equal(await post(to("fast"), "x".repeat(1001)), 413);
   assert.equal(await post(to("fast"), "x".repeat(3_000_000)), 413);
@@ -133,9 +186,6 @@ test("size, rate and the daily cap are limits, and the cap says when it is reach
   assert.equal((await fetch(to("fast"), { method: "POST", body, duplex: "half" })).status, 413);
   for (let forged = 0; forged < 5; forged++) assert.equal(await post(to("fast"), "", {}), 401);
   for (const text of ["x".repeat(1000), "", "{"]) assert.equal(await post(to("fast"), text), 202);
-  const late = await fetch(to("fast"), { method: "POST", body: "{}", headers: signed("{}") });
-  assert.equal(late.status, 429);
-  assert.match(late.headers.get("retry-after"), /^[1-9]\d?$/);
 
   for (const code of [202, 429, 429]) assert.equal(await post(to("dear"), "{}"), code);
   const dear = (await endedRuns(home, 5)).filter((run) => run.title === "dear");
@@ -146,19 +196,30 @@ test("size, rate and the daily cap are limits, and the cap says when it is reach
   assert.equal(model.requests.length, 1);
   await gateway.logs('"dear" has reached its daily cap of 1');
   assert.match((await hermes(home, ["gateway", "status"])).stdout, /dear .* 1 of 1: cap reached/);
+  await drops(home, { "fast too_large": 3, "fast bad_signature": 5, "dear daily_cap": 2 });
 });
 
-test("senders that never finish their headers are cut off, and only so many are let in", async (t) => {
+test("senders that stall give way to a real delivery, and are cut off in the end", async (t) => {
   const { to } = await listening(t, { fine: { deliver_only: true } });
-  const silent = Array.from({ length: 128 }, () => connect(new URL(to("fine")).port, "127.0.0.1"));
-  t.after(() => silent.forEach((socket) => socket.destroy()));
-  await Promise.all(silent.map((socket) => once(socket.resume(), "connect")));
-  silent[0].write("POST /webhooks/fine HTTP/1.1\r\nhost: ");
-  const delivery = post(to("fine"), "{}");
-  const firstCut = Promise.any(silent.map((socket) => once(socket, "end"))).then(() => "cut off");
-  assert.equal(await Promise.race([firstCut, delivery]), "cut off");
-  assert.equal(await delivery, 202);
-  await until("all are cut off", () => silent.every((socket) => socket.destroyed));
+  const stall = async (start) => {
+    const all = Array.from({ length: 130 }, () => connect(new URL(to("fine")).port, "127.0.0.1"));
+    t.after(() => all.forEach((socket) => socket.destroy()));
+    for (const socket of all)
+      socket
+        .on("error", () => {})
+        .resume()
+        .write(start);
+    await Promise.all(all.map((socket) => once(socket, "connect")));
+    assert.equal(await post(to("fine"), "{}"), 202);
+    return all;
+  };
+  const head = (route) =>
+    `POST /webhooks/${route} HTTP/1.1\r\nhost: a\r\ncontent-length: 9\r\n\r\n{`;
+  // Their 30 seconds are not up, so only as many have gone as had to.
+  const inBody = await stall(head("fine"));
+  assert.ok(inBody.filter((socket) => !socket.destroyed).length > 100);
+  const others = [...(await stall(head("unknown"))), ...(await stall("POST /webhooks/fine HTT"))];
+  await until("all are cut off", () => others.every((socket) => socket.destroyed));
 });
 
 test("the listener follows the config, and a bad route costs only itself", async (t) => {

@@ -30,7 +30,7 @@ export async function burstWithKill(t, size) {
   const { home } = await homeWith(t, script, (it) => ({
     work: scriptedServer({ journal: it.path("journal") }),
   }));
-  const route = { prompt: "Handle {number}", daily_runs: size };
+  const route = { prompt: "Handle {number}", daily_runs: size, servers: ["work"] };
   home.config(
     home.read(".hermes/config.yaml") +
       webhookConfig({ burst: route }, { rate_limit: 100_000 }) +

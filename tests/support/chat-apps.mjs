@@ -9,10 +9,11 @@ export const drawing = calling("mcp__s__reply", {
   result: JSON.stringify({ content: [{ type: "image", mimeType: "image/png", data: PIXEL }] }),
 });
 
-const script = (request) =>
-  request.messages.at(-1).content === "hang"
-    ? new Promise(() => {})
-    : followJson(request, "Result: ");
+function script(request) {
+  if (request.model === "retired") return { status: 404, error: "This model does not exist." };
+  if (request.messages.at(-1).content === "hang") return new Promise(() => {});
+  return followJson(request, "Result: ");
+}
 
 /** A home with the model that follows JSON, a stand-in `app`, and the scripted server `s` with `keys`. */
 export async function homeWithApp(t, app, { keys, options, config = "", env = "" } = {}) {

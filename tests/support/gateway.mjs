@@ -1,4 +1,6 @@
-import { randomUUID } from "node:crypto";
+import assert from "node:assert/strict";
+import { createHmac, randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 
 import { Webhook } from "standardwebhooks";
 
@@ -51,9 +53,26 @@ export const signed = (body, { id = randomUUID(), at = new Date(), secret = SECR
   "webhook-signature": new Webhook(secret).sign(id, at, body),
 });
 
+/** The headers that GitHub gives a delivery. */
+export const asGitHub = (secret, body, event, id) => ({
+  "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
+  "x-github-event": event,
+  "x-github-delivery": id,
+});
+
 /** Resolves with the status. */
 export async function post(url, body, headers = signed(body)) {
   const response = await fetch(url, { method: "POST", body, headers });
   await response.arrayBuffer();
   return response.status;
+}
+
+/** Waits until these are the counts of dropped deliveries, as {"SOURCE REASON": count}. */
+export async function drops(home, expected) {
+  let counts;
+  await until("the drops are counted", async () => {
+    const all = (await status(home)).drops;
+    counts = Object.fromEntries(all.map((it) => [`${it.source} ${it.reason}`.trim(), it.count]));
+    return isDeepStrictEqual(counts, expected);
+  }).catch(() => assert.deepEqual(counts, expected));
 }

@@ -53,7 +53,17 @@ export async function startSlack(t, { intercept } = {}) {
     "chat.update": (body) => {
       const message = sent.find((it) => it.ts === body.ts && it.chat === body.channel);
       if (!message) throw new Error("message_not_found");
+      // Unlike a new message, an update is not cut to fit.
+      if (Buffer.byteLength(body.text) > 4000) throw new Error("msg_too_long");
       Object.assign(message, contentOf(body));
+    },
+    "conversations.replies": ({ channel, ts }) => {
+      const first = sent.find((it) => it.ts === ts && it.chat === channel);
+      if (!first) throw new Error("thread_not_found");
+      const { text, blocks } = first.body;
+      return {
+        messages: [{ type: "message", ts, bot_id: "B1", text, blocks: JSON.parse(blocks) }],
+      };
     },
     "chat.postEphemeral": () => ({}),
     "conversations.open": ({ users }) => ({ channel: { id: users.replace(/^U/, "D") } }),
@@ -73,9 +83,11 @@ export async function startSlack(t, { intercept } = {}) {
     const [[, area, name], bytes] = [request.url.split("/"), await buffer(request)];
     const token = name === "apps.connections.open" ? APP_TOKEN : BOT_TOKEN;
     const isKnown = request.headers.authorization === `Bearer ${token}`;
+    if (area === "moved") return response.writeHead(302, { location: files.get(name) }).end();
     if (area === "files") {
       if (request.method === "POST") return response.end(files.set(name, bytes) && "OK");
-      return isKnown ? response.end(files.get(name)) : response.writeHead(403).end();
+      if (isKnown && files.has(name)) return response.end(files.get(name));
+      return response.writeHead(302, { location: `/?redir=${request.url}` }).end();
     }
     const body = Object.fromEntries(new URLSearchParams(bytes.toString()));
     calls.push({ method: name, body, at: performance.now() });

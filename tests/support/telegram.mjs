@@ -12,6 +12,7 @@ const TAG = /^<(\/?)(b|i|s|code|pre|a)( href="[^"<>]*")?>$/;
 const refusal = (code, description, parameters) => ({ code, description, parameters });
 export const floodWait = (seconds) =>
   refusal(429, `Too Many Requests: retry after ${seconds}`, { retry_after: seconds });
+export const badGateway = refusal(502, "Bad Gateway");
 export const badRequest = (why) => refusal(400, `Bad Request: ${why}`);
 
 /** The words of a text in Telegram's HTML. Throws where Telegram would refuse it. */
@@ -62,7 +63,8 @@ export async function startTelegram(t, { intercept } = {}) {
     return add(body, { words: "", buttons: [], file: { kind, name: body[kind].name, bytes } });
   };
   const methods = {
-    getMe: () => BOT,
+    // Group Privacy is on for a new bot.
+    getMe: () => ({ ...BOT, can_read_all_group_messages: false }),
     async getUpdates({ offset, timeout }) {
       updates = updates.filter((it) => it.update_id >= offset);
       if (updates.length === 0 && timeout > 0) await new Promise((resolve) => (wake = resolve));

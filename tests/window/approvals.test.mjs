@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 
 import { homeWith } from "../support/command.mjs";
-import { startKeyring } from "../support/keyring.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
-import { gate, until } from "../support/waiting.mjs";
+import { gate } from "../support/waiting.mjs";
 import { windowTest } from "./desktop.mjs";
+import { busWithNotifications } from "./notifications.mjs";
 import { KEY } from "./locator.mjs";
 import { callsWhatIsNamed, renders } from "./renders.mjs";
 
@@ -72,19 +71,8 @@ windowTest("an added server asks before it writes, and a rule can be revoked", a
 });
 
 windowTest("a chat that asks or finishes out of sight is marked and announced", async (t, open) => {
-  const bus = await startKeyring();
-  t.after(bus.close);
-  const monitor = spawn("dbus-monitor", ["--session", "member=Notify"], {
-    env: { PATH: process.env.PATH, ...bus.env },
-  });
-  t.after(() => monitor.kill());
-  let heard = "";
-  monitor.stdout.on("data", (chunk) => (heard += chunk));
-  await until("the monitor listens", () => heard.includes("NameLost"));
-  const announced = (title) =>
-    until(`“${title}” is announced`, () =>
-      new RegExp(`"${title}"\\s+string "please animate"`).test(heard),
-    );
+  const bus = await busWithNotifications(t);
+  const announced = (title) => bus.announces(title, "please animate");
 
   const gates = [gate(), gate()];
   const script = (request, index) => gates[index].opened.then(() => callsWhatIsNamed(request));
@@ -108,7 +96,7 @@ windowTest("a chat that asks or finishes out of sight is marked and announced", 
   gates[1].open();
   await row.get("img", "Finished").appears();
   await announced("Finished");
-  assert.doesNotMatch(heard, /fox|is over/);
+  assert.doesNotMatch(bus.heard(), /fox|is over/);
   await row.press("please animate");
   await app.transcript.shows("Turn 1 is over.");
   await row.get("img").goes();

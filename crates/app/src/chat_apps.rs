@@ -8,7 +8,7 @@ use std::sync::Arc;
 use derive_new::new;
 use hermes_config::ChatAppSettings;
 use hermes_messaging::{ChatLocation, Messenger, Text, Upload};
-use hermes_protocol::{LOG_TARGET, MediaId, Platform, Problem, Redact, Session, SessionId};
+use hermes_protocol::{MediaId, Platform, Problem, Redact, Session, SessionId, is_chat_target};
 use hermes_secrets::Redactor;
 use parking_lot::Mutex;
 
@@ -45,13 +45,25 @@ impl ChatApps {
     /// `target` is `platform:CHAT`, `platform:CHAT:THREAD`, or a platform alone for its home
     /// channel. `text` is Markdown, and the cached files that it names are attached.
     pub async fn send_to(&self, target: &str, text: &str) -> Result<(), Problem> {
+        self.send_rest_to(target, text, 0, &|_| {}).await
+    }
+
+    /// Like [`Self::send_to`], with the last two arguments of [`Messenger::send_rest`].
+    pub async fn send_rest_to(
+        &self,
+        target: &str,
+        text: &str,
+        parts_sent: u32,
+        on_sent: &(dyn Fn(u32) + Sync),
+    ) -> Result<(), Problem> {
         let (address, thread) = self.locate(target)?;
         let messenger = self.messenger(address.platform)?;
         let (text, files) = self.prepare_message(text).await;
         if files.is_empty() && text.words().trim().is_empty() {
             return Err(Problem::MessageEmpty);
         }
-        messenger.send(&ChatLocation { chat: address.chat, thread }, &text, &files).await
+        let to = ChatLocation { chat: address.chat, thread };
+        messenger.send_rest(&to, &text, &files, parts_sent, on_sent).await
     }
 
     /// Masked, with each `MEDIA:` path in the cache taken out as a file. Any other path stays text.
@@ -116,7 +128,7 @@ impl ChatApps {
 
     /// Why a result would not reach `target`, as far as the config says.
     pub fn delivery_problem(&self, target: &str) -> Option<Problem> {
-        (target != LOG_TARGET)
+        is_chat_target(target)
             .then(|| self.locate(target).err())?
             .map(|it| self.redactor.masked_problem(it))
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use derive_new::new;
 use hermes_config::{CRON_PLATFORM, WEBHOOK_PLATFORM};
-use hermes_protocol::{Attendance, BudgetId, ChatContext, Face, Problem, SessionId};
+use hermes_protocol::{Attendance, BudgetId, ChatContext, Face, Problem, RunRules, SessionId};
 use parking_lot::Mutex;
 
 use crate::Database;
@@ -38,10 +38,10 @@ pub struct ChatContexts {
     /// The parent of each sub-agent that is running.
     #[new(default)]
     parents: Mutex<HashMap<SessionId, SessionId>>,
-    /// The platform of each of this process's runs, by the budget that its sub-agents share. A
-    /// person who opens such a chat in another process is asked as usual.
+    /// The platform and the rules of each of this process's runs, by the budget that its sub-agents
+    /// share. A person who opens such a chat in another process is asked as usual.
     #[new(default)]
-    run_platforms: Mutex<HashMap<BudgetId, &'static str>>,
+    runs: Mutex<HashMap<BudgetId, (&'static str, RunRules)>>,
 }
 
 impl ChatContexts {
@@ -55,8 +55,8 @@ impl ChatContexts {
     }
 
     /// Marks all chats on this budget as an unattended run of the gateway.
-    pub fn add_run(&self, budget: BudgetId, platform: &'static str) {
-        self.run_platforms.lock().insert(budget, platform);
+    pub fn add_run(&self, budget: BudgetId, platform: &'static str, rules: RunRules) {
+        self.runs.lock().insert(budget, (platform, rules));
     }
 
     /// `child` counts as a sub-agent of `parent` until [`Self::remove_subagent`].
@@ -108,12 +108,23 @@ impl ChatContexts {
 
     /// `None` unless the chat is a run of the gateway, or works for one.
     pub(crate) fn platform_of_run(&self, session: &SessionId) -> Option<&'static str> {
-        if self.run_platforms.lock().is_empty() {
+        self.run_of(session).map(|(platform, _)| platform)
+    }
+
+    /// For a chat that is no run, these change nothing.
+    pub(crate) fn rules_of_run(&self, session: &SessionId) -> RunRules {
+        self.run_of(session).map(|(_, rules)| rules).unwrap_or_default()
+    }
+
+    fn run_of(&self, session: &SessionId) -> Option<(&'static str, RunRules)> {
+        if self.runs.lock().is_empty() {
             return None;
         }
         // A chat that cannot be read counts as a webhook's, which is the most restricted kind.
-        let Ok(account) = self.account_of(session) else { return Some(WEBHOOK_PLATFORM) };
-        self.run_platforms.lock().get(&account.budget).copied()
+        let Ok(account) = self.account_of(session) else {
+            return Some((WEBHOOK_PLATFORM, RunRules::with_servers(Vec::new())));
+        };
+        self.runs.lock().get(&account.budget).cloned()
     }
 
     pub(crate) fn account_of(&self, session: &SessionId) -> Result<Account, Problem> {

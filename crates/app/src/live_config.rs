@@ -8,13 +8,13 @@ use hermes_config::{Config, DESKTOP_PLATFORM, Editor, Home, ServerConfig, Watche
 use hermes_mcp::Supervisor;
 use hermes_platform::process::SearchPath;
 use hermes_protocol::{
-    ChatMode, ChatOptions, DenyRules, Endpoint, Event, ModelChoice, Preference, Problem,
+    ChatMode, ChatOptions, DenyRules, Endpoint, Event, Language, ModelChoice, Preference, Problem,
     ReloadReport, Secret,
 };
 use hermes_secrets::Redactor;
-use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -185,9 +185,18 @@ impl LiveConfig {
         self.start_folder.join(hermes_config::expand_tilde(typed))
     }
 
+    pub fn language(&self) -> Language {
+        let of_system = || sys_locale::get_locales().find_map(|tag| Language::named(&tag));
+        self.current().settings.preferences.language.or_else(of_system).unwrap_or(Language::En)
+    }
+
     /// In the configured time zone.
+    pub fn now(&self) -> ZonedDateTime {
+        Timestamp::now().to_zoned_datetime(self.time_zone())
+    }
+
     pub fn today(&self) -> Date {
-        Timestamp::now().to_zoned_datetime(self.time_zone()).date()
+        self.now().date()
     }
 
     fn folder_by(&self, config: &Config) -> PathBuf {
@@ -207,7 +216,7 @@ impl LiveConfig {
         }
     }
 
-    /// The zone that schedules and daily caps go by.
+    /// The zone that schedules, daily limits and the model's date go by.
     pub fn time_zone(&self) -> TimeZone {
         self.configured_zone().unwrap_or_else(|_| TimeZone::system())
     }

@@ -87,7 +87,8 @@ services! {
         terminals, toolsets
     );
     gate: Gatekeeper(
-        approvals, backend, checkpoints, config, database, held, secrets, supervisor, terminals
+        approvals, backend, checkpoints, config, contexts, database, held, secrets, supervisor,
+        terminals
     );
     toolboxes: Toolboxes(
         chat_apps, config, contexts, database, gate, held, models, secrets, supervisor, toolsets
@@ -102,7 +103,7 @@ services! {
         toolboxes, transcripts
     );
     inspector: Inspector(contexts, live, servers, supervisor, tasks, toolboxes, running_chats);
-    doctor: Doctor(backend, config, database, redactor, servers, supervisor, toolsets);
+    doctor: Doctor(backend, chat_apps, config, database, redactor, servers, supervisor, toolsets);
 }
 
 fn new_supervisor(home: &Home, redactor: &Redactor, events: &Events) -> Supervisor {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use hermes_app::{App, ChatAddress};
-use hermes_protocol::{ChatTarget, Problem, SendResult, SessionId, slash_command};
+use hermes_protocol::{ChatTarget, Problem, RunRules, SendResult, SessionId, slash_command};
 
 /// This is short, because the chat's buttons are not handled during the wait.
 const SERVERS_TIMEOUT: Duration = Duration::from_secs(10);
@@ -55,7 +55,10 @@ impl<'a> ChatLinks<'a> {
         }
         if slash_command(text).is_none() {
             let folder = self.0.database.session(&session)?.options.folder;
-            self.0.servers.make_ready(Path::new(&folder), SERVERS_TIMEOUT).await;
+            self.0
+                .servers
+                .make_ready(Path::new(&folder), &RunRules::default(), SERVERS_TIMEOUT)
+                .await;
         }
         let sent = self.0.send(ChatTarget::Existing { session: session.clone() }, text).await?;
         match &sent {

@@ -44,6 +44,7 @@ pub fn overview(app: &App, max_runs: u32) -> Result<Automations, Problem> {
             warnings.push(problem);
         }
     }
+    let store = app.database.store()?;
     Ok(Automations {
         gateway,
         time_zone: app.config.time_zone().iana_name().map(str::to_owned),
@@ -51,7 +52,10 @@ pub fn overview(app: &App, max_runs: u32) -> Result<Automations, Problem> {
         subscriptions: Subscriptions::new(app).list()?,
         routes,
         runs: runs.list(max_runs)?,
-        queued_runs: app.database.store()?.queued_runs()?,
+        queued_runs: store.queued_runs()?,
+        outbox: store.outbox_size()?,
+        drops: store.drops()?,
+        chats: app.chat_apps.configured_chats().iter().map(|(chat, _)| chat.to_string()).collect(),
         warnings,
     })
 }

@@ -4,19 +4,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hermes_app::{App, Database, Events, LiveConfig, start_of};
+use hermes_config::keys::settings as key;
 use hermes_protocol::{
-    EnqueueResult, Event, NewRun, Problem, Redact, Role, Run, RunOrigin, RunState, SessionId,
+    Drops, EnqueueResult, Event, NewRun, Problem, Redact, Role, Run, RunOrigin, RunState, SessionId,
 };
 use hermes_secrets::Redactor;
-use hermes_store::Work;
+use hermes_store::{DueRun, RunDelivery, Work};
 
-use crate::now;
+use crate::{now, report};
 
 const RUNS_FOLDER: &str = "workspace";
 const SHOWN_CHARACTERS: usize = 300;
 /// A repeated delivery id is recognised for this long too.
 const KEPT_MILLISECONDS: i64 = 30 * 86_400_000;
-pub struct ClaimedRun(pub(crate) Run, pub(crate) Work);
+const MINUTE: i64 = 60_000;
+
+/// It has no work if it goes on in its chat.
+pub struct ClaimedRun(pub(crate) Run, pub(crate) Option<Work>);
 
 pub struct Runs {
     config: Arc<LiveConfig>,
@@ -55,24 +59,74 @@ impl Runs {
         self.database.store()?.forget_runs_before(now() - KEPT_MILLISECONDS)
     }
 
+    /// The next run that is due, has a free slot, and is within its source's rate. Jobs go first.
     pub fn claim(&self) -> Result<Option<ClaimedRun>, Problem> {
-        Ok(self.database.store()?.claim_run(now())?.map(|(run, work)| ClaimedRun(run, work)))
-    }
-
-    /// Puts it back into the queue.
-    pub fn release(&self, ClaimedRun(run, _): ClaimedRun) -> Result<(), Problem> {
-        self.database.store()?.release_run(run.id)
-    }
-
-    pub(crate) fn for_display(&self, mut runs: Vec<Run>) -> Vec<Run> {
-        for run in &mut runs {
-            if run.state == RunState::Running && self.database.gateway_state().pid.is_none() {
-                run.state = RunState::CutShort;
-            }
-            let reply = run.session.as_ref().and_then(|id| self.last_reply(id).ok());
-            run.reply = reply.unwrap_or_default().chars().take(SHOWN_CHARACTERS).collect();
+        let store = self.database.store()?;
+        let now = now();
+        let mut due = store.due_runs(now)?;
+        if due.is_empty() {
+            return Ok(None);
         }
-        runs
+        let config = self.config.current();
+        let slots = config.get(key::MAX_CONCURRENT_RUNS) as usize;
+        let rate = config.webhooks().rate_limit;
+        let running = store.running_origins()?;
+        due.retain(|run| has_slot(&run.origin, &running, slots));
+        due.sort_by_key(|run| (!is_job(&run.origin), running.contains(&run.origin)));
+        for DueRun { id, origin, is_new_delivery } in due {
+            if is_new_delivery && store.deliveries_started_since(&origin, now - MINUTE)? >= rate {
+                continue;
+            }
+            if let Some((run, work)) = store.claim_run(id, now)? {
+                return Ok(Some(ClaimedRun(run, work)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A failed run goes on from where it stood. A result that its chat app refused is sent again.
+    pub fn run_again(&self, id: i64) -> Result<(), Problem> {
+        let store = self.database.store()?;
+        let run = self.with_reply(store.run(id)?);
+        match (run.can_run_again, run.state.is_failure()) {
+            (false, _) => return Err(Problem::RunNotRepeatable),
+            (true, true) => store.requeue_run(id)?,
+            (true, false) => {
+                let outbox = report::text_for_target(&run);
+                store.end_run(&run, &RunDelivery { outbox, in_inbox: false })?;
+            }
+        }
+        self.events.send(Event::AutomationsChanged);
+        Ok(())
+    }
+
+    pub fn count_drops(&self, drops: &[Drops]) -> Result<(), Problem> {
+        self.database.store()?.add_drops(drops)
+    }
+
+    pub fn clear_drops(&self) -> Result<(), Problem> {
+        self.database.store()?.clear_drops()?;
+        self.events.send(Event::AutomationsChanged);
+        Ok(())
+    }
+
+    pub(crate) fn for_display(&self, runs: Vec<Run>) -> Vec<Run> {
+        let shown = |run: Run| {
+            let mut run = self.with_reply(run);
+            // The next gateway takes up what a killed one has left.
+            if run.state == RunState::Running && self.database.gateway_state().pid.is_none() {
+                run.state = RunState::Queued;
+            }
+            Run { reply: run.reply.chars().take(SHOWN_CHARACTERS).collect(), ..run }
+        };
+        runs.into_iter().map(shown).collect()
+    }
+
+    pub(crate) fn with_reply(&self, run: Run) -> Run {
+        match &run.session {
+            Some(id) => Run { reply: self.last_reply(id).unwrap_or_default(), ..run },
+            None => run,
+        }
     }
 
     pub(crate) fn last_reply(&self, id: &SessionId) -> Result<String, Problem> {
@@ -95,4 +149,20 @@ impl Runs {
             None => self.config.home.path().join(RUNS_FOLDER),
         }
     }
+}
+
+fn is_job(origin: &RunOrigin) -> bool {
+    matches!(origin, RunOrigin::Job { .. })
+}
+
+/// A job never overlaps itself. One route or subscription gets half of the slots at most, and
+/// together they leave one for jobs.
+fn has_slot(origin: &RunOrigin, running: &[RunOrigin], slots: usize) -> bool {
+    let own = running.iter().filter(|other| *other == origin).count();
+    let from_outside = running.iter().filter(|other| !is_job(other)).count();
+    running.len() < slots
+        && match is_job(origin) {
+            true => own == 0,
+            false => own < slots.div_ceil(2) && from_outside < (slots - 1).max(1),
+        }
 }

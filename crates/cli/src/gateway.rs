@@ -3,6 +3,7 @@
 use clap::Subcommand;
 use hermes_app::App;
 use hermes_automation::Runs;
+use hermes_gateway::Program;
 use hermes_platform::log::LogFile;
 use hermes_protocol::{Automations, Run, RunState, ServiceState};
 use hermes_wording::count;
@@ -20,8 +21,10 @@ pub enum Command {
     },
     /// Start it in the background
     Start,
-    /// Stop it. Runs that are under way are cut short, and queued ones wait
+    /// Stop it. Its runs go on at the next start, unless one is in the middle of a call
     Stop,
+    /// Stop it, and start it in the background
+    Restart,
     /// Show its state, with the jobs, routes and subscriptions
     Status {
         /// Print JSON
@@ -37,6 +40,13 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Let a failed run go on from where it stood, or send a refused result again
+    #[command(visible_alias = "run-again")]
+    Retry {
+        /// Its number, as `hermes gateway runs` shows it
+        #[arg(value_name = "RUN", required = true)]
+        ids: Vec<i64>,
+    },
     /// Make it a user service, which starts now and at each login
     Install,
     /// Stop it, and remove that service
@@ -46,15 +56,20 @@ pub enum Command {
 pub async fn run(app: &App, command: Command) -> Outcome {
     match command {
         Command::Run { detached } => hermes_gateway::run(app, detached).await?,
-        Command::Start => {
-            let was_up = app.database.gateway_state().pid.is_some();
-            let pid = hermes_gateway::start(app, hermes_gateway::DETACHED).await?;
-            let how = if was_up { "was running already" } else { "is running" };
-            output::line(&format!("The gateway {how}, as process {pid}."));
-            for (name, state) in app.database.gateway_state().services {
-                if let ServiceState::Failed { problem } = state {
-                    output::warning(&name, &problem);
-                }
+        Command::Start => start(app).await?,
+        Command::Restart => {
+            // A broken config would keep the new one from starting.
+            app.settings_view().config_problem.map_or(Ok(()), Err)?;
+            hermes_gateway::stop(app).await?;
+            start(app).await?;
+        }
+        Command::Retry { ids } => {
+            for id in ids {
+                Runs::new(app).run_again(id)?;
+                output::line(&format!("Queued run {id} again."));
+            }
+            if app.database.gateway_state().pid.is_none() {
+                output::note("The gateway is not running, so it waits for `hermes gateway start`.");
             }
         }
         Command::Stop => output::line(match hermes_gateway::stop(app).await? {
@@ -71,7 +86,7 @@ pub async fn run(app: &App, command: Command) -> Outcome {
             runs => show_runs(app, runs),
         },
         Command::Install => {
-            let file = hermes_gateway::install(app).await?;
+            let file = hermes_gateway::install(app, Program::Command).await?;
             output::line(&format!("Wrote {}", file.display()));
             output::line("The gateway is running, and starts at each login.");
         }
@@ -79,6 +94,19 @@ pub async fn run(app: &App, command: Command) -> Outcome {
             Some(file) => format!("Removed {}", file.display()),
             None => "No service is installed for this home.".to_owned(),
         }),
+    }
+    Ok(())
+}
+
+async fn start(app: &App) -> Outcome {
+    let was_up = app.database.gateway_state().pid.is_some();
+    let pid = hermes_gateway::start(app, Program::Command).await?;
+    let how = if was_up { "was running already" } else { "is running" };
+    output::line(&format!("The gateway {how}, as process {pid}."));
+    for (name, state) in app.database.gateway_state().services {
+        if let ServiceState::Failed { problem } = state {
+            output::warning(&name, &problem);
+        }
     }
     Ok(())
 }
@@ -101,6 +129,9 @@ fn show_status(app: &App, all: &Automations) {
     if all.queued_runs > 0 {
         output::line(&format!("Queued: {}", count(all.queued_runs as usize, "run")));
     }
+    if all.outbox > 0 {
+        output::line(&format!("In the outbox: {}", count(all.outbox as usize, "result")));
+    }
     if !all.jobs.is_empty() {
         output::line("");
         cron::show_jobs(app, &all.jobs);
@@ -118,6 +149,11 @@ fn show_status(app: &App, all: &Automations) {
     let rows = subscriptions
         .map(|it| [it.event, it.server, it.deliver, today(it.runs_today, it.daily_cap)]);
     show_section(["EVENT", "SERVER", "DELIVERS TO", "RUNS TODAY"], rows);
+    let drops = all.drops.iter().map(|it| {
+        let source = if it.source.is_empty() { "-" } else { &it.source };
+        [source.into(), it.count.to_string(), cron::time(app, it.last_at), it.reason.to_string()]
+    });
+    show_section(["SOURCE", "DROPPED", "LAST", "WHY"], drops);
     if !all.runs.is_empty() {
         output::line("");
         show_runs(app, &all.runs);
@@ -142,10 +178,12 @@ pub fn show_table<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [S
 fn show_runs(app: &App, runs: &[Run]) {
     let rows = runs.iter().map(|run| {
         let detail = match (&run.state, &run.undelivered) {
-            (RunState::Failed { problem }, _) | (_, Some(problem)) => problem.to_string(),
+            (RunState::Failed { problem } | RunState::Waiting { problem, .. }, _)
+            | (_, Some(problem)) => problem.to_string(),
             _ => output::one_line(&run.reply, 50),
         };
         [
+            run.id.to_string(),
             cron::time(app, run.started_at.unwrap_or(run.queued_at)),
             output::one_line(&run.title, 30),
             outcome(run),
@@ -153,14 +191,16 @@ fn show_runs(app: &App, runs: &[Run]) {
             detail,
         ]
     });
-    show_table(["STARTED", "RUN OF", "OUTCOME", "CHAT", "RESULT"], rows);
+    show_table(["RUN", "STARTED", "RUN OF", "OUTCOME", "CHAT", "RESULT"], rows);
 }
 
 pub fn outcome(run: &Run) -> String {
     let mut words = vec![match &run.state {
         RunState::Queued => "queued".to_owned(),
         RunState::Running => "running".to_owned(),
+        RunState::Waiting { .. } => "waits to go on".to_owned(),
         RunState::Done => "done".to_owned(),
+        RunState::DoneWithProblems => "done with problems".to_owned(),
         RunState::Failed { .. } => "failed".to_owned(),
         RunState::CutShort => "cut short".to_owned(),
         RunState::Capped { limit } => format!("daily cap of {limit} reached"),
@@ -168,6 +208,14 @@ pub fn outcome(run: &Run) -> String {
     if run.denied_calls > 0 {
         words.push(format!("{} denied", count(run.denied_calls as usize, "call")));
     }
-    words.extend(run.undelivered.as_ref().map(|_| "not delivered".to_owned()));
+    if run.failed_calls > 0 {
+        words.push(format!("{} failed", count(run.failed_calls as usize, "call")));
+    }
+    words.extend(run.servers_down.iter().map(|name| format!("{name} was down")));
+    if run.is_sending {
+        words.push("in the outbox".to_owned());
+    } else if run.undelivered.is_some() {
+        words.push("not delivered".to_owned());
+    }
     words.join(", ")
 }

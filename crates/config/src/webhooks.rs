@@ -1,6 +1,6 @@
 //! The webhook listener and its routes, under `platforms.webhook`.
 
-use hermes_protocol::{Expected, LOG_TARGET, Problem, Secret, check_target};
+use hermes_protocol::{Expected, LOG_TARGET, Problem, Secret, check_target, is_chat_target};
 
 use crate::keys::{self, Fields, gateway as key};
 use crate::snapshot::Snapshot;
@@ -19,7 +19,7 @@ pub struct WebhookSettings {
     pub host: String,
     pub port: u16,
     pub public_url: Option<String>,
-    /// Deliveries a minute, for each route.
+    /// Runs that each route or subscription starts in a minute.
     pub rate_limit: u32,
     pub max_body_bytes: usize,
     /// In file order. A bad route does not affect the others.
@@ -36,6 +36,8 @@ pub struct WebhookRoute {
     /// An empty list accepts all events.
     pub events: Vec<String>,
     pub skills: Vec<String>,
+    /// The only servers that its runs get.
+    pub servers: Vec<String>,
     pub deliver: String,
     pub deliver_only: bool,
     pub daily_runs: u32,
@@ -118,7 +120,7 @@ fn read_route(snapshot: &Snapshot, name: &str, extra: &Fields) -> Result<Webhook
         own => own,
     };
     let mut deliver = route.read(key::DELIVER)?.unwrap_or_else(|| LOG_TARGET.into());
-    if deliver != LOG_TARGET
+    if is_chat_target(&deliver)
         && !deliver.contains(':')
         && let Some(chat) = route.read(key::DELIVER_CHAT)?
     {
@@ -131,6 +133,7 @@ fn read_route(snapshot: &Snapshot, name: &str, extra: &Fields) -> Result<Webhook
         prompt: route.read(key::ROUTE_PROMPT)?.unwrap_or_default(),
         events: route.read(key::ROUTE_EVENTS)?,
         skills: route.read(key::ROUTE_SKILLS)?,
+        servers: route.read(key::ROUTE_SERVERS)?,
         deliver,
         deliver_only: route.read(key::DELIVER_ONLY)?,
         daily_runs: route.read(key::ROUTE_DAILY_RUNS)?,

@@ -9,16 +9,14 @@ use hermes_protocol::Problem;
 use tokio::process::{Child, Command};
 use tokio::time::sleep;
 
-use crate::user_service::UserService;
+use crate::user_service::{Program, UserService};
 
-/// The arguments with which the `hermes` command becomes a detached gateway.
-pub const DETACHED: &[&str] = &["gateway", "run", "--detached"];
 const TIMEOUT: Duration = Duration::from_secs(30);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Returns its process id, also if it was running already. `arguments` make this very program a
+/// Returns its process id, also if it was running already. This very program becomes a
 /// detached gateway; where a user service is installed, that is started instead.
-pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
+pub async fn start(app: &App, kind: Program) -> Result<u32, Problem> {
     if let Some(pid) = app.database.gateway_state().pid {
         return Ok(pid);
     }
@@ -26,7 +24,7 @@ pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
     let home = &app.config.home;
     let service = UserService::of(home);
     if service.is_managed() {
-        service.start(app).await?;
+        service.start(app, kind).await?;
         return until_up(app, None).await;
     }
     home.ensure()?;
@@ -37,7 +35,7 @@ pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
     let (program, first) = hermes_platform::appimage::this_program().map_err(failed)?;
     let mut command = Command::new(program);
     hermes_platform::appimage::restore_user_environment(command.as_std_mut()).args(first);
-    command.args(["--profile", home.profile().unwrap_or("default")]).args(arguments);
+    command.args(["--profile", home.profile().unwrap_or("default")]).args(kind.detached());
     command.env("HERMES_HOME", home.path()).env("PATH", app.config.search_path().await.as_os_str());
     command.current_dir(home.path());
     let child = hermes_platform::process::start_detached(command, file).map_err(failed)?;
@@ -49,6 +47,16 @@ pub async fn start(app: &App, arguments: &[&str]) -> Result<u32, Problem> {
         });
         if read.is_ok_and(|size| size > 0) { Problem::GatewayFailed { detail } } else { problem }
     })
+}
+
+/// Installs or removes the user service. A gateway that runs goes on running.
+pub async fn set_starts_at_login(app: &App, kind: Program, is_on: bool) -> Result<(), Problem> {
+    if is_on {
+        return crate::install(app, kind).await.map(drop);
+    }
+    let was_running = app.database.gateway_state().pid.is_some();
+    crate::uninstall(app).await?;
+    if was_running { start(app, kind).await.map(drop) } else { Ok(()) }
 }
 
 /// Returns whether one was running.

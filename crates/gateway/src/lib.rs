@@ -3,6 +3,7 @@
 mod chats;
 mod control;
 mod events;
+mod outbox;
 mod runner;
 mod scheduler;
 mod user_service;
@@ -24,8 +25,8 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-pub use self::control::{DETACHED, start, stop};
-pub use self::user_service::{install, uninstall};
+pub use self::control::{set_starts_at_login, start, stop};
+pub use self::user_service::{Program, install, is_installed, uninstall};
 
 /// How often to check for changes that the file watcher has missed, or if it could not start.
 const POLL_INTERVAL: Duration = Duration::from_secs(5);
@@ -63,17 +64,18 @@ pub async fn run(app: &App, is_detached: bool) -> Result<(), Problem> {
     if let Err(problem) = app.database.follow() {
         gateway.log(problem);
     }
-    // This is read before any service starts, so that none mistakes these for active runs.
-    let abandoned = Runner::new(app).abandoned()?;
+    // This comes before any service starts, so that none mistakes these for active runs.
+    Runner::new(app).recover()?.into_iter().for_each(|report| runner::log(&gateway, report));
     app.servers.start_all();
+    let runs_ended = CancellationToken::new();
     // Each service returns once `stop` has fired.
     let services: [BoxFuture<()>; _] = [
-        Box::pin(runner::serve(gateway.clone())),
+        Box::pin(runner::serve(gateway.clone(), runs_ended.clone().drop_guard())),
         Box::pin(scheduler::serve(gateway.clone())),
         Box::pin(webhooks::serve(gateway.clone())),
         Box::pin(chats::serve(gateway.clone())),
         Box::pin(events::serve(gateway.clone())),
-        Box::pin(runner::report_abandoned(gateway.clone(), abandoned)),
+        Box::pin(outbox::serve(gateway.clone(), runs_ended)),
     ];
     let ended = join_all(services.into_iter().map(|service| {
         // A service that panics stops the others, and a service manager starts all afresh.

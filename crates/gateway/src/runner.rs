@@ -2,31 +2,33 @@
 
 use std::time::Duration;
 
-use hermes_automation::{ClaimedRun, RunReport, Runner, Runs};
-use hermes_config::keys::settings as key;
-use hermes_protocol::{LOG_TARGET, Problem, Run, RunState};
+use hermes_automation::{RunReport, Runner, Runs};
+use hermes_protocol::{Problem, Run, RunState, is_chat_target};
 use tokio::task::JoinSet;
+use tokio_util::sync::DropGuard;
 
 use crate::Gateway;
 
 const CLEANUP_INTERVAL: Duration = Duration::from_secs(6 * 3600);
-/// A run that began while a server was starting would go without its tools.
-const SERVERS_TIMEOUT: Duration = Duration::from_secs(60);
+/// No event marks the end of a run's wait, or of the rate limit's minute.
+const QUEUE_POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-pub async fn serve(gateway: Gateway) {
+/// `_until_ended` is dropped once the last run has been recorded.
+pub async fn serve(gateway: Gateway, _until_ended: DropGuard) {
     let mut store = gateway.store_changed.subscribe();
     let mut config = gateway.config_changed.subscribe();
     let mut running = JoinSet::new();
     let mut cleanup = tokio::time::interval(CLEANUP_INTERVAL);
-    let settled = || tokio::time::timeout(SERVERS_TIMEOUT, gateway.app.servers.settled());
-    while gateway.stop.run_until_cancelled(settled()).await.is_some() {
-        while running.try_join_next().is_some() {}
-        gateway.report_failure("runs", start_queued_runs(&gateway, &mut running).err());
+    while !gateway.stop.is_cancelled() {
+        let queued = start_queued_runs(&gateway, &mut running);
+        gateway.report_failure("runs", queued.clone().err());
         tokio::select! {
             () = gateway.stop.cancelled() => {}
-            Some(_) = running.join_next() => {}
+            // A run that panics would hold its slot for ever, so the gateway ends.
+            Some(ended) = running.join_next() => ended.expect("a run does not panic"),
             _ = store.changed() => {}
             _ = config.changed() => {}
+            () = tokio::time::sleep(QUEUE_POLL_INTERVAL), if queued != Ok(0) => {}
             _ = cleanup.tick() => {
                 Runs::new(&gateway.app).forget_old().unwrap_or_else(|problem| gateway.log(problem));
             }
@@ -35,48 +37,35 @@ pub async fn serve(gateway: Gateway) {
     while running.join_next().await.is_some() {}
 }
 
-/// Reports the runs that an earlier gateway was killed in, to the log and to their targets.
-pub async fn report_abandoned(gateway: Gateway, runs: Vec<Run>) {
-    let runner = Runner::new(&gateway.app);
-    for run in runs {
-        record(&gateway, runner.deliver_and_end(run, String::new(), &gateway.stop).await);
+/// Returns how many are left in the queue.
+fn start_queued_runs(gateway: &Gateway, running: &mut JoinSet<()>) -> Result<u32, Problem> {
+    while let Some(run) = Runs::new(&gateway.app).claim()? {
+        let gateway = gateway.clone();
+        running.spawn(async move {
+            match Runner::new(&gateway.app).execute(run, &gateway.stop).await {
+                Ok(report) => log(&gateway, report),
+                Err(problem) => gateway.log(format!("a run's end was not saved: {problem}")),
+            }
+        });
     }
+    gateway.app.database.store()?.queued_runs()
 }
 
-fn start_queued_runs(gateway: &Gateway, running: &mut JoinSet<()>) -> Result<(), Problem> {
-    let max_runs = gateway.app.config.current().get(key::MAX_CONCURRENT_RUNS) as usize;
-    while running.len() < max_runs
-        && let Some(run) = Runs::new(&gateway.app).claim()?
-    {
-        running.spawn(carry_out(gateway.clone(), run));
-    }
-    Ok(())
-}
-
-async fn carry_out(gateway: Gateway, run: ClaimedRun) {
-    let runner = Runner::new(&gateway.app);
-    let ready = runner.ready_servers_for(&run, SERVERS_TIMEOUT);
-    let Some(down) = gateway.stop.run_until_cancelled(ready).await else {
-        return Runs::new(&gateway.app).release(run).unwrap_or_else(|problem| gateway.log(problem));
-    };
-    for (name, problem) in down {
-        gateway.log(format!("runs go without the server '{name}': {problem}"));
-    }
-    record(&gateway, runner.execute(run, &gateway.stop).await);
-}
-
-fn record(gateway: &Gateway, report: Result<RunReport, Problem>) {
-    let RunReport { run, text } = match report {
-        Ok(report) => report,
-        Err(problem) => return gateway.log(format!("a run's end was not saved: {problem}")),
-    };
-    let Run { id, title, deliver, .. } = &run;
-    gateway.log(match (&run.state, &run.undelivered) {
-        (_, Some(problem)) => format!("run {id} did not reach {deliver}: {problem}\n{text}"),
-        (RunState::Done, None) if deliver == LOG_TARGET => {
+pub fn log(gateway: &Gateway, RunReport { run, text }: RunReport) {
+    let Run { id, title, deliver, state, .. } = &run;
+    gateway.log(match (state, text) {
+        (RunState::Queued, _) => format!("run {id}, \"{title}\": was interrupted, and will go on"),
+        (RunState::Waiting { problem, .. }, _) => {
+            format!("run {id}, \"{title}\": waits, and will go on: {problem}")
+        }
+        (_, None) => format!("run {id}, \"{title}\": has nothing to report"),
+        (RunState::Done | RunState::DoneWithProblems, Some(text)) if !is_chat_target(deliver) => {
             format!("run {id}, \"{title}\":\n{text}")
         }
-        (RunState::Done, None) => format!("run {id}, \"{title}\": sent to {deliver}"),
-        _ => format!("run {id}: {text}"),
+        (RunState::Done, _) => format!("run {id}, \"{title}\": done, for {deliver}"),
+        (RunState::DoneWithProblems, _) => {
+            format!("run {id}, \"{title}\": done with problems, for {deliver}")
+        }
+        (_, Some(text)) => format!("run {id}: {text}"),
     });
 }

@@ -26,8 +26,33 @@ pub struct UserService {
     file: PathBuf,
 }
 
+/// Which of our two programs this process is. The service runs the same one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Program {
+    Command,
+    Window,
+}
+
+impl Program {
+    /// The arguments that make it a gateway that has left its terminal.
+    pub(crate) fn detached(self) -> &'static [&'static str] {
+        match self {
+            Self::Command => &["gateway", "run", "--detached"],
+            Self::Window => &["--gateway"],
+        }
+    }
+
+    fn as_service(self) -> &'static [&'static str] {
+        match self {
+            Self::Command => &["gateway", "run"],
+            Self::Window => self.detached(),
+        }
+    }
+}
+
 /// What the service runs.
 struct Launch {
+    kind: Program,
     program: String,
     /// The argument that makes an AppImage run as the `hermes` command.
     first_argument: Option<&'static str>,
@@ -37,13 +62,14 @@ struct Launch {
 }
 
 /// Installs and starts the service, and returns the file that was written.
-pub async fn install(app: &App) -> Result<PathBuf, Problem> {
+pub async fn install(app: &App, kind: Program) -> Result<PathBuf, Problem> {
     let home = &app.config.home;
     let service = UserService::of(home);
     let unwritable = |error| Problem::unwritable(&service.file, &error);
     let (program, first_argument) =
         hermes_platform::appimage::this_program().map_err(unwritable)?;
     let launch = Launch {
+        kind,
         program: program.display().to_string(),
         first_argument,
         profile: home.profile().unwrap_or("default").to_owned(),
@@ -57,16 +83,29 @@ pub async fn install(app: &App) -> Result<PathBuf, Problem> {
     let earlier = fs::read(&service.file).ok();
     fs::create_dir_all(service.file.parent().unwrap_or(Path::new(""))).map_err(unwritable)?;
     fs::write(&service.file, service.text(&launch)).map_err(unwritable)?;
-    if let Err(problem) = service.enable(app).await {
-        earlier
-            .map_or_else(|| fs::remove_file(&service.file), |it| fs::write(&service.file, it))
-            .log_error("restore the service file");
-        return Err(problem);
+    let was_running = app.database.gateway_state().pid.is_some();
+    let started = async {
+        service.enable(app).await?;
+        control::stop(app).await?;
+        service.start(app, kind).await?;
+        control::until_up(app, None).await
+    };
+    let Err(problem) = started.await else { return Ok(service.file) };
+    // A failure leaves all as it was.
+    if earlier.is_none() {
+        service.disable(app).await.log_error("disable the service");
     }
-    control::stop(app).await?;
-    service.start(app).await?;
-    control::until_up(app, None).await?;
-    Ok(service.file)
+    earlier
+        .map_or_else(|| fs::remove_file(&service.file), |it| fs::write(&service.file, it))
+        .log_error("restore the service file");
+    if was_running {
+        control::start(app, kind).await.log_error("start the gateway again");
+    }
+    Err(problem)
+}
+
+pub fn is_installed(app: &App) -> bool {
+    UserService::of(&app.config.home).is_installed()
 }
 
 /// Stops and removes the service, and returns the file that was removed.
@@ -110,17 +149,17 @@ impl UserService {
         self.file.is_file()
     }
 
-    /// On Windows no manager is involved, since the script only calls `hermes gateway start`.
+    /// On Windows no manager is involved, since the script only starts the program.
     pub fn is_managed(&self) -> bool {
         self.is_installed() && !matches!(self.system, System::Windows)
     }
 
-    pub async fn start(&self, app: &App) -> Result<(), Problem> {
+    pub async fn start(&self, app: &App, kind: Program) -> Result<(), Problem> {
         match self.system {
             // Not `start`, which does nothing while the last process is still on its way out.
             System::Systemd => systemctl(app, &["restart", &self.name]).await,
             System::Launchd => run_manager(app, &["launchctl", "start", &self.name]).await,
-            System::Windows => Box::pin(control::start(app, control::DETACHED)).await.map(drop),
+            System::Windows => Box::pin(control::start(app, kind)).await.map(drop),
         }
     }
 
@@ -147,16 +186,18 @@ impl UserService {
         }
     }
 
-    fn text(&self, Launch { program, first_argument, profile, home, path }: &Launch) -> String {
+    fn text(&self, launch: &Launch) -> String {
+        let Launch { kind, program, first_argument, profile, home, path } = launch;
         match self.system {
             System::Systemd => {
                 let escaped =
                     |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%");
                 let [program, home, path] = [program, home, path].map(|it| escaped(it));
                 let first_argument = first_argument.map(|it| format!(" {it}")).unwrap_or_default();
+                let words = kind.as_service().join(" ");
                 format!(
                     "[Unit]\nDescription=Hermes gateway\n\n[Service]\n\
-                     ExecStart=\"{program}\"{first_argument} --profile {profile} gateway run\n\
+                     ExecStart=\"{program}\"{first_argument} --profile {profile} {words}\n\
                      Environment=\"HERMES_HOME={home}\"\nEnvironment=\"PATH={path}\"\n\
                      Restart=on-failure\nRestartSec=10\nKillMode=mixed\n\n\
                      [Install]\nWantedBy=default.target\n"
@@ -165,7 +206,8 @@ impl UserService {
             System::Launchd => {
                 let string =
                     |text: &str| format!("<string>{}</string>", html_escape::encode_text(text));
-                let words = [program, "--profile", profile, "gateway", "run"].map(string).concat();
+                let words = [&[program.as_str(), "--profile", profile], kind.as_service()].concat();
+                let words: String = words.into_iter().map(string).collect();
                 let [label, home, path] = [&self.name, home, path].map(|it| string(it));
                 format!(
                     "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<plist version=\"1.0\"><dict>\n\
@@ -180,10 +222,13 @@ impl UserService {
             }
             System::Windows => {
                 let [program, home] = [program, home].map(|it| it.replace('%', "%%"));
-                format!(
-                    "@echo off\r\nchcp 65001 >nul\r\nset \"HERMES_HOME={home}\"\r\n\
-                     \"{program}\" --profile {profile} gateway start\r\n"
-                )
+                let line = match kind {
+                    Program::Command => format!("\"{program}\" --profile {profile} gateway start"),
+                    Program::Window => {
+                        format!("start \"\" \"{program}\" --profile {profile} --gateway")
+                    }
+                };
+                format!("@echo off\r\nchcp 65001 >nul\r\nset \"HERMES_HOME={home}\"\r\n{line}\r\n")
             }
         }
     }

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use hermes_config::Bot;
-use hermes_net::{read_body, retry_after, root_cause};
+use hermes_net::{may_redirect, read_body, retry_after, root_cause};
 use hermes_protocol::{MASK, Problem, is_loopback};
+use reqwest::header::LOCATION;
 use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 use url::Url;
@@ -14,6 +15,7 @@ use crate::MAX_DOWNLOAD_BYTES;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 /// Longer than a long poll, and enough for an upload.
 pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(90);
+const MAX_REDIRECTS: u32 = 5;
 const MAX_ATTEMPTS: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const MAX_WAIT: Duration = Duration::from_secs(300);
@@ -47,8 +49,14 @@ impl Http {
         }
     }
 
+    /// For a failure that says nothing about the request, so that a later try may succeed.
+    pub fn down(&self, detail: &str) -> Problem {
+        let detail = without_tokens(&self.bot, detail);
+        Problem::ChatAppDown { platform: self.bot.platform.to_string(), detail }
+    }
+
     pub fn transport_error(&self, error: reqwest::Error) -> Problem {
-        self.failure(&root_cause(error))
+        self.down(&root_cause(error))
     }
 
     /// The status and the JSON body, or `Null`. A request that timed out is not sent again, since
@@ -84,18 +92,34 @@ impl Http {
                 }
                 429 => tokio::time::sleep(asked.unwrap_or(pause)).await,
                 502 | 503 if !is_last => tokio::time::sleep(pause).await,
+                408 | 500.. => return Err(self.down(&format!("HTTP {status}"))),
                 _ => return Ok((status, body)),
             }
             tracing::info!("{} answered HTTP {status}; trying again", self.bot.platform);
         }
     }
 
-    pub async fn download(&self, request: RequestBuilder) -> Result<Vec<u8>, Problem> {
-        let sent = request.timeout(REQUEST_TIMEOUT).send().await;
-        match sent.map_err(|error| self.transport_error(error))? {
-            response if response.status().is_success() => self.bytes(response).await,
-            response => Err(self.failure(&format!("HTTP {}", response.status()))),
+    /// Follows redirects. `request` makes each hop's request, or refuses its address.
+    pub async fn download(
+        &self,
+        address: &str,
+        request: impl Fn(&Url) -> Result<RequestBuilder, Problem>,
+    ) -> Result<Vec<u8>, Problem> {
+        let mut url = Url::parse(address).map_err(|error| self.failure(&error.to_string()))?;
+        for _ in 0..MAX_REDIRECTS {
+            let sent = request(&url)?.timeout(REQUEST_TIMEOUT).send().await;
+            let response = sent.map_err(|error| self.transport_error(error))?;
+            let status = response.status();
+            if status.is_success() {
+                return self.bytes(response).await;
+            }
+            let location = response.headers().get(LOCATION).filter(|_| status.is_redirection());
+            let next = location.and_then(|it| url.join(it.to_str().ok()?).ok());
+            url = next
+                .filter(|next| may_redirect(&url, next))
+                .ok_or_else(|| self.failure(&format!("HTTP {status}")))?;
         }
+        Err(self.failure("the file's address redirects too often"))
     }
 
     async fn bytes(&self, mut response: Response) -> Result<Vec<u8>, Problem> {
@@ -106,7 +130,13 @@ impl Http {
 }
 
 fn failure(bot: &Bot, detail: &str) -> Problem {
+    Problem::ChatAppFailed {
+        platform: bot.platform.to_string(),
+        detail: without_tokens(bot, detail),
+    }
+}
+
+fn without_tokens(bot: &Bot, detail: &str) -> String {
     let tokens = [&bot.token].into_iter().chain(&bot.app_token);
-    let detail = tokens.fold(detail.to_owned(), |text, token| text.replace(token.expose(), MASK));
-    Problem::ChatAppFailed { platform: bot.platform.to_string(), detail }
+    tokens.fold(detail.to_owned(), |text, token| text.replace(token.expose(), MASK))
 }

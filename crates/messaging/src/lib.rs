@@ -38,6 +38,9 @@ pub trait ChatApp: Send + Sync {
         SEND_INTERVAL
     }
 
+    /// Asks whose token this is.
+    async fn account(&self) -> Result<Account, Problem>;
+
     /// Connects, and passes on each event. Returning `Ok` asks for a new connection.
     async fn listen(&self, inbox: &UnboundedSender<InboundEvent>) -> Result<(), Problem>;
 
@@ -60,7 +63,18 @@ pub trait ChatApp: Send + Sync {
     /// pressed.
     async fn acknowledge(&self, press: &ButtonPress, note: &str);
 
+    /// The first message of the thread at `_at`, where a reply does not bring it along.
+    async fn thread_start(&self, _at: &ChatLocation) -> Result<Option<String>, Problem> {
+        Ok(None)
+    }
+
     async fn show_typing(&self, _at: &ChatLocation) {}
+}
+
+pub struct Account {
+    pub name: String,
+    /// A setting in the app keeps most messages of a group from the bot.
+    pub misses_group_messages: bool,
 }
 
 /// A chat, and the thread or topic in it.
@@ -85,6 +99,8 @@ pub struct InboundMessage {
     pub user: String,
     /// The text, without the mention of the bot.
     pub text: String,
+    /// The text that it replies to, or passes on. Anybody may have written that.
+    pub quoted: Option<String>,
     pub files: Vec<RemoteFile>,
     pub is_direct: bool,
     /// It mentions the bot, replies to it, or is a command.

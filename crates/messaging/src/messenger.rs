@@ -35,14 +35,28 @@ impl Messenger {
         text: &Text,
         files: &[Upload],
     ) -> Result<(), Problem> {
+        self.send_rest(to, text, files, 0, &|_| {}).await
+    }
+
+    /// Each piece of the text is a part, and then each file. It skips the first `parts_sent`, and
+    /// gives `on_sent` the new count after each further one.
+    pub async fn send_rest(
+        &self,
+        to: &ChatLocation,
+        text: &Text,
+        files: &[Upload],
+        parts_sent: u32,
+        on_sent: &(dyn Fn(u32) + Sync),
+    ) -> Result<(), Problem> {
         let mut rate_limit = self.rate_limit(to).lock_owned().await;
-        for piece in text.split(self.app.message_limit()) {
+        let pieces = text.split(self.app.message_limit());
+        for part in parts_sent as usize..pieces.len() + files.len() {
             self.wait_for_rate_limit(to, &mut rate_limit).await;
-            self.app.post(to, &piece, &[]).await?;
-        }
-        for file in files {
-            self.wait_for_rate_limit(to, &mut rate_limit).await;
-            self.app.upload(to, file).await?;
+            match pieces.get(part) {
+                Some(piece) => drop(self.app.post(to, piece, &[]).await?),
+                None => self.app.upload(to, &files[part - pieces.len()]).await?,
+            }
+            on_sent(part as u32 + 1);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Amount, SessionId, Usage};
+use crate::{Amount, SessionId, Usage, tr};
 
 /// What one call costs. A single figure has `low == high`. Limits count `high`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -225,9 +225,9 @@ impl PriceQuote {
 impl fmt::Display for BudgetPeriod {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Chat => "this chat's limit",
-            Self::Day => "the daily limit",
-            Self::Month => "the monthly limit",
+            Self::Chat => tr!("this chat's limit"),
+            Self::Day => tr!("the daily limit"),
+            Self::Month => tr!("the monthly limit"),
         })
     }
 }

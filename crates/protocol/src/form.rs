@@ -97,17 +97,17 @@ pub enum FieldRule {
     Number,
     #[error("must be a whole number")]
     WholeNumber,
-    #[error("must be at least {limit}")]
+    #[error("{}", crate::tr!("must be at least {limit}", limit))]
     Minimum { limit: f64 },
-    #[error("must be at most {limit}")]
+    #[error("{}", crate::tr!("must be at most {limit}", limit))]
     Maximum { limit: f64 },
-    #[error("needs at least {limit} characters")]
+    #[error("{}", crate::tr!("needs at least {limit} characters", limit))]
     MinLength { limit: u64 },
-    #[error("takes at most {limit} characters")]
+    #[error("{}", crate::tr!("takes at most {limit} characters", limit))]
     MaxLength { limit: u64 },
-    #[error("needs at least {limit} choices")]
+    #[error("{}", crate::tr!("needs at least {limit} choices", limit))]
     MinItems { limit: u64 },
-    #[error("takes at most {limit} choices")]
+    #[error("{}", crate::tr!("takes at most {limit} choices", limit))]
     MaxItems { limit: u64 },
     #[error("must be an email address")]
     Email,

@@ -40,6 +40,7 @@ mod skill;
 mod slash;
 mod text;
 mod tool;
+mod translation;
 mod trust;
 mod visible;
 
@@ -82,5 +83,6 @@ pub use skill::*;
 pub use slash::*;
 pub use text::*;
 pub use tool::*;
+pub use translation::*;
 pub use trust::*;
 pub use visible::*;

@@ -40,6 +40,11 @@ impl Problem {
         step.map_or_else(|| self.to_string(), |step| format!("{self}. {step}"))
     }
 
+    /// Whether a chat app that has failed so is likely to take the same message later.
+    pub fn is_chat_app_outage(&self) -> bool {
+        matches!(self, Self::ChatAppDown { .. } | Self::ChatAppLimiting { .. })
+    }
+
     /// Whether a restriction in the config has no effect. Every face shows these, since the user
     /// believes that something is forbidden.
     pub fn is_lost_restriction(&self) -> bool {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::failure::failure;
-use crate::{Json, SET_META, Store, TurnLock, lock, runs};
+use crate::{Json, SET_META, Store, TurnLock, lock, queue};
 
 const GATEWAY: &str = "gateway";
 const STOP_KEY: &str = "gateway_stop";
@@ -196,7 +196,7 @@ impl Store {
     pub fn delete_subscription(&self, id: &str) -> Result<(), Problem> {
         self.write(|db| {
             db.execute("DELETE FROM subscriptions WHERE id = ?1", [id])?;
-            runs::withdraw(db, &RunOrigin::Subscription { id: id.to_owned() })
+            queue::withdraw(db, &RunOrigin::Subscription { id: id.to_owned() })
         })
     }
 }

@@ -9,8 +9,8 @@ use hermes_automation::{
     schedule::{next_after, written},
 };
 use hermes_protocol::{
-    CallContext, Effect, Job, JobDraft, JobView, Probed, Problem, Schedule, SessionId, Tool,
-    ToolOutput, ToolScope, explained,
+    CallContext, Effect, INBOX_TARGET, Job, JobDraft, JobView, Probed, Problem, Schedule,
+    SessionId, Tool, ToolOutput, ToolScope, explained,
 };
 use parking_lot::Mutex;
 use schemars::JsonSchema;
@@ -63,7 +63,7 @@ struct Input {
     name: Option<String>,
     /// Ends after so many runs
     repeat: Option<u32>,
-    /// log, telegram:CHAT_ID or slack:CHANNEL. Default: this chat, if it is in one of those
+    /// inbox, telegram:CHAT_ID or slack:CHANNEL. Default: this chat if in one of those
     deliver: Option<String>,
     model: Option<String>,
     workdir: Option<String>,
@@ -97,19 +97,10 @@ impl CronJob {
                 deliver: self
                     .chat_apps
                     .address_of(scope.session)
-                    .map(|it| it.to_string())
-                    .unwrap_or_default(),
+                    .map_or(INBOX_TARGET.into(), |it| it.to_string()),
                 ..JobDraft::default()
             },
-            Some(job) => JobDraft {
-                name: job.name.clone(),
-                prompt: job.prompt.clone(),
-                schedule: written(&job.schedule, &self.config.time_zone()),
-                deliver: job.deliver.clone(),
-                folder: job.folder.clone().unwrap_or_default(),
-                model: job.model.clone().map(|it| it.model).unwrap_or_default(),
-                repeat: job.repeat,
-            },
+            Some(job) => self.jobs.draft_of(job),
         };
         let or = |new: Option<String>, old| new.filter(|it| !it.trim().is_empty()).unwrap_or(old);
         let in_chat_folder = |folder: String| match folder.trim() {
@@ -124,6 +115,7 @@ impl CronJob {
             folder: or(given.workdir.map(in_chat_folder), base.folder),
             model: or(given.model, base.model),
             repeat: given.repeat.or(base.repeat),
+            rules: base.rules,
         };
         let job = match old {
             Some(job) if action != Action::Update => job,
@@ -155,6 +147,9 @@ impl CronJob {
             Some(format!("Result to: {}", job.deliver)),
             Some(format!("Folder: {}", job.folder.as_ref().unwrap_or(&folder))),
             job.model.as_ref().map(|it| format!("Model: {}", it.model)),
+            Some(job.rules.allowed_commands.join(", "))
+                .filter(|commands| !commands.is_empty())
+                .map(|commands| format!("May run: {commands}")),
             Some(format!("\n{}", job.prompt)),
         ];
         lines.into_iter().flatten().collect::<Vec<_>>().join("\n")

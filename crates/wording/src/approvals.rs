@@ -1,47 +1,49 @@
 //! Why a call needs approval, and what an approval would cover.
 
-use hermes_protocol::{Access, AskReason, Concern, Risk, visible};
+use hermes_protocol::{Access, AskReason, Concern, Risk, tr, translated, visible};
 
 pub fn title(concern: &Concern) -> &'static str {
     match concern.reason {
-        AskReason::Command => "Run this command?",
-        AskReason::Input => "Type this into a running program?",
-        AskReason::OutsideFolder => "Write outside the working folder?",
-        AskReason::StartupFile => "Write to a file that other programs or later chats obey?",
-        AskReason::Screen => "See or steer your screen?",
-        AskReason::Protected => "Touch Hermes' own config, secrets or rules?",
-        AskReason::Automation => "Set up work that runs with nobody there?",
-        AskReason::Credentials => "Touch your keys or logins?",
-        AskReason::Edit => "Make this change?",
-        AskReason::Replace => "Replace or delete a file in your home folder?",
+        AskReason::Command => tr!("Run this command?"),
+        AskReason::Input => tr!("Type this into a running program?"),
+        AskReason::OutsideFolder => tr!("Write outside the working folder?"),
+        AskReason::StartupFile => tr!("Write to a file that other programs or later chats obey?"),
+        AskReason::Screen => tr!("See or steer your screen?"),
+        AskReason::Protected => tr!("Touch Hermes' own config, secrets or rules?"),
+        AskReason::Automation => tr!("Set up work that runs with nobody there?"),
+        AskReason::Credentials => tr!("Touch your keys or logins?"),
+        AskReason::Edit => tr!("Make this change?"),
+        AskReason::Replace => tr!("Replace or delete a file in your home folder?"),
         AskReason::Created => {
-            "These appeared while the command ran, and other programs obey them. Keep them?"
+            tr!("These appeared while the command ran, and other programs obey them. Keep them?")
         }
-        AskReason::Address => "Open this address?",
-        AskReason::Typing => "Type this into a web page?",
-        AskReason::Message => "Send this message?",
+        AskReason::Address => tr!("Open this address?"),
+        AskReason::Typing => tr!("Type this into a web page?"),
+        AskReason::Message => tr!("Send this message?"),
         AskReason::Untrusted | AskReason::SetToAsk | AskReason::OverLimit => {
-            crate::questions::ALLOW_CALL
+            translated(crate::questions::ALLOW_CALL)
         }
     }
 }
 
 pub fn warnings(concern: &Concern) -> Vec<String> {
     let risk = |risk: &Risk| match risk {
-        Risk::Destructive => "It can delete or overwrite data.",
-        Risk::Privileged => "It runs with an administrator's rights.",
-        Risk::Opaque => "What it would run cannot be told from its text.",
+        Risk::Destructive => tr!("It can delete or overwrite data."),
+        Risk::Privileged => tr!("It runs with an administrator's rights."),
+        Risk::Opaque => tr!("What it would run cannot be told from its text."),
     };
     let mut all: Vec<String> = concern.risks.iter().map(|it| risk(it).to_owned()).collect();
     all.extend(concern.access.iter().flat_map(access_sentences));
-    all.extend(concern.no_confinement.iter().map(|why| format!("It cannot be confined: {why}.")));
-    all.extend(concern.no_checkpoint.map(|why| format!("It cannot be undone: {why}.")));
-    all.extend(quoted_list(&concern.exports).map(|it| format!("Earlier commands have set {it}.")));
+    all.extend(
+        concern
+            .no_confinement
+            .iter()
+            .map(|why| tr!("It cannot be confined: {why}.", why = why.translated().0)),
+    );
+    all.extend(concern.no_checkpoint.map(|why| tr!("It cannot be undone: {why}.", why)));
+    all.extend(quoted_list(&concern.exports).map(|it| tr!("Earlier commands have set {it}.", it)));
     if let Some(places) = quoted_list(&concern.scopes).filter(|_| concern.reason.is_outbound()) {
-        all.push(format!(
-            "The model wrote this after it had seen private content. A yes allows {places} \
-                 for the rest of this chat."
-        ));
+        all.push(tr!("The model wrote this after it had seen private content. A yes allows {places} for the rest of this chat.", places));
     }
     all
 }
@@ -51,28 +53,28 @@ pub fn coverage(concern: &Concern) -> Option<String> {
     let scopes = quoted_list(&concern.scopes).filter(|_| !concern.reason.is_outbound())?;
     Some(match concern.reason {
         AskReason::Command if concern.scopes.iter().any(|it| it.ends_with(']')) => {
-            format!("commands of the kind {scopes} (always: with any access that they ask for)")
+            tr!("commands of the kind {scopes} (always: with any access that they ask for)", scopes)
         }
-        AskReason::Command => format!("commands of the kind {scopes}"),
-        AskReason::OutsideFolder => format!("writes in {scopes}"),
+        AskReason::Command => tr!("commands of the kind {scopes}", scopes),
+        AskReason::OutsideFolder => tr!("writes in {scopes}", scopes),
         _ => scopes,
     })
 }
 
 pub fn learning_notice(concern: &Concern) -> Option<String> {
     let kinds = quoted_list(&concern.will_learn)?;
-    Some(format!("After this yes, Smart mode stops asking about {kinds}."))
+    Some(tr!("After this yes, Smart mode stops asking about {kinds}.", kinds))
 }
 
 fn access_sentences(access: &Access) -> Vec<String> {
     let fixed = [
-        (access.unconfined, "It runs unconfined, with all your rights."),
-        (access.network, "It gets the network."),
-        (access.git, "It may write to the git repository."),
+        (access.unconfined, tr!("It runs unconfined, with all your rights.")),
+        (access.network, tr!("It gets the network.")),
+        (access.git, tr!("It may write to the git repository.")),
     ];
     let fixed = fixed.into_iter().filter(|(holds, _)| *holds).map(|(_, it)| it.to_owned());
-    let write = quoted_list(&access.write).map(|it| format!("It may write in {it}."));
-    let read = quoted_list(&access.read).map(|it| format!("It may read {it}."));
+    let write = quoted_list(&access.write).map(|it| tr!("It may write in {it}.", it));
+    let read = quoted_list(&access.read).map(|it| tr!("It may read {it}.", it));
     fixed.chain(write).chain(read).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Changes to files: those that turns have made, rollbacks, and those that wait for approval.
 
 use hermes_protocol::{
-    ChangeKind, ChangedFile, ContentKind, HeldChange, Rollback, TurnDiff, Verbosity, visible,
+    ChangeKind, ChangedFile, ContentKind, HeldChange, Rollback, TurnDiff, Verbosity, tr, visible,
 };
 
 use crate::text::{BOLD, CAUTION, DIM, Line, PLAIN, line, span};
@@ -29,7 +29,7 @@ pub fn rollback(rollback: &Rollback) -> Vec<Line> {
         rendered.push(line(&format!("  {file}"), style));
     }
     if rollback.can_be_undone() {
-        rendered.push(line("  /rollback undo brings the changes back.", DIM));
+        rendered.push(line(&format!("  {}", tr!("/rollback undo brings the changes back.")), DIM));
     }
     rendered
 }
@@ -41,37 +41,41 @@ pub fn rollback_offer(names: &[String]) -> String {
     shown.extend((names.len() > MAX_OFFERED_NAMES).then(|| "…".to_owned()));
     let files = count(names.len(), "file");
     let shown = shown.join(", ");
-    format!("The changes to {files} are still there ({shown}). /rollback takes them back too.")
+    tr!(
+        "The changes to {files} are still there ({shown}). /rollback takes them back too.",
+        files,
+        shown
+    )
 }
 
 /// What its hunks do not say.
 pub fn remark(file: &ChangedFile) -> Option<String> {
     let change = match (file.change, &file.old_name) {
-        (_, Some(old)) => Some(format!("renamed from {}", visible(old))),
-        (ChangeKind::Added, _) => Some("new".to_owned()),
-        (ChangeKind::Deleted, _) => Some("deleted".to_owned()),
+        (_, Some(old)) => Some(tr!("renamed from {old}", old = visible(old))),
+        (ChangeKind::Added, _) => Some(tr!("new").to_owned()),
+        (ChangeKind::Deleted, _) => Some(tr!("deleted").to_owned()),
         _ => None,
     };
     let content = match file.content {
         ContentKind::Text => None,
-        ContentKind::Binary => Some("binary"),
-        ContentKind::Link => Some("link"),
-        ContentKind::Folder => Some("folder"),
-        ContentKind::Unrecorded => Some("content not recorded"),
+        ContentKind::Binary => Some(tr!("binary")),
+        ContentKind::Link => Some(tr!("link")),
+        ContentKind::Folder => Some(tr!("folder")),
+        ContentKind::Unrecorded => Some(tr!("content not recorded")),
     };
     let flags = [
         content,
-        file.is_uncertain.then_some("may not be the agent's change"),
-        file.is_reverted.then_some("rolled back"),
+        file.is_uncertain.then_some(tr!("may not be the agent's change")),
+        file.is_reverted.then_some(tr!("rolled back")),
     ];
-    let modes = file.modes.map(|(old, new)| format!("mode {old:o} → {new:o}"));
+    let modes = file.modes.map(|(old, new)| format!("{} {old:o} → {new:o}", tr!("mode")));
     let flags = flags.into_iter().flatten().map(str::to_owned);
     change.into_iter().chain(modes).chain(flags).reduce(|all, it| format!("{all}, {it}"))
 }
 
 pub fn held(changes: &[HeldChange]) -> Vec<Line> {
     if changes.is_empty() {
-        return vec![line("No change waits for your yes.", PLAIN)];
+        return vec![line(tr!("No change waits for your yes."), PLAIN)];
     }
     let entry = |change: &HeldChange| {
         let preview = change.preview.iter().flat_map(|it| views::view(it, Verbosity::Full));
@@ -81,6 +85,6 @@ pub fn held(changes: &[HeldChange]) -> Vec<Line> {
 }
 
 pub fn held_heading(change: &HeldChange) -> String {
-    let from = change.chat.as_ref().map(|chat| format!(", from \"{}\"", chat.title));
+    let from = change.chat.as_ref().map(|chat| tr!(", from \"{title}\"", title = &chat.title));
     visible(&format!("{}. {}{}", change.id, change.paths.join(", "), from.unwrap_or_default()))
 }

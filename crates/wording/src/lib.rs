@@ -1,6 +1,8 @@
 //! The English for results, questions and problems. The terminal faces, the gateway and the MCP
 //! server all use it. The window takes the English of problems from `Problem`'s table.
 //!
+//! What a chat app shows goes through `tr!`, which gives it Chinese and Japanese.
+//!
 //! Most functions return styled [`text::Line`]s. A face that has no styles takes their text.
 
 pub mod approvals;
@@ -17,9 +19,6 @@ pub mod trust;
 pub mod turns;
 pub mod views;
 
-pub use self::problems::*;
+pub use hermes_protocol::count;
 
-/// Such as `1 task` or `2 tasks`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
+pub use self::problems::*;

@@ -1,7 +1,7 @@
 //! The questions that a turn asks, and those that a terminal asks itself.
 
 use hermes_protocol::{
-    Amount, Answer, CallView, Concern, Question, ToolRef, Verbosity, visible, visible_lines,
+    Amount, Answer, CallView, Concern, Question, ToolRef, Verbosity, tr, visible, visible_lines,
 };
 
 use crate::text::{ACCENT, BOLD, CAUTION, DIM, Line, PLAIN, joined, line, lines};
@@ -65,36 +65,35 @@ pub fn stakes(question: &Question) -> Vec<Line> {
     let Some(concern) = concern else { return rendered };
     rendered
         .extend(approvals::warnings(concern).iter().map(|it| line(&format!("⚠ {it}"), CAUTION)));
-    let lasting = match question.takes(&Answer::AllowAlways) {
-        true => "A yes for this chat, or always,",
-        false => "A yes for this chat",
-    };
-    rendered.extend(
-        approvals::coverage(concern).map(|it| line(&format!("{lasting} covers {it}."), DIM)),
-    );
+    let covered =
+        approvals::coverage(concern).map(|it| match question.takes(&Answer::AllowAlways) {
+            true => tr!("A yes for this chat, or always, covers {it}.", it),
+            false => tr!("A yes for this chat covers {it}.", it),
+        });
+    rendered.extend(covered.map(|it| line(&it, DIM)));
     rendered.extend(approvals::learning_notice(concern).map(|it| line(&it, ACCENT)));
     rendered
 }
 
 pub fn call_heading(tool: &ToolRef) -> String {
     let who = if tool.is_built_in() { "Hermes" } else { &tool.server };
-    format!("{who} wants to run {} with", visible(&tool.name))
+    tr!("{who} wants to run {tool} with", who, tool = visible(&tool.name))
 }
 
 pub fn form_heading(server: &str) -> String {
-    format!("The server '{server}' asks")
+    tr!("The server '{server}' asks", server)
 }
 
 pub fn model_limit(used: Amount, limit: Amount) -> String {
-    format!("This chat has used about ${used} of the model (limit ${limit}).")
+    tr!("This chat has used about ${used} of the model (limit ${limit}).", used, limit)
 }
 
 /// The ways to allow a call, each with its label. Faces differ in what they call a chat.
 pub fn allow_buttons(question: &Question, for_chat: &'static str) -> Vec<(&'static str, Answer)> {
     let buttons = [
-        ("Allow once", Answer::AllowOnce),
+        (tr!("Allow once"), Answer::AllowOnce),
         (for_chat, Answer::AllowForChat),
-        ("Always allow", Answer::AllowAlways),
+        (tr!("Always allow"), Answer::AllowAlways),
     ];
     buttons.into_iter().filter(|(_, answer)| question.takes(answer)).collect()
 }

@@ -3,7 +3,7 @@
 
 use hermes_protocol::{
     ChatMode, ChatOptions, Goal, HistoryLine, ReloadReport, Role, SendResult, ServerStatus,
-    ServerView, ToolsetView, Verbosity,
+    ServerView, ToolsetView, Verbosity, tr,
 };
 
 use crate::text::{BOLD, DIM, Line, PLAIN, joined, line, lines, one_line};
@@ -38,61 +38,73 @@ pub fn describe(result: &SendResult) -> Vec<Line> {
         SendResult::Diff { diff } => return changes::diff(diff),
         SendResult::RolledBack { rollback } => return changes::rollback(rollback),
         SendResult::Held { changes } => return changes::held(changes),
-        SendResult::Title { title } => format!("This chat is called \"{title}\"."),
-        SendResult::History { lines } if lines.is_empty() => "Nothing has been said yet.".into(),
+        SendResult::Title { title } => tr!("This chat is called \"{title}\".", title),
+        SendResult::History { lines } if lines.is_empty() => {
+            tr!("Nothing has been said yet.").into()
+        }
         SendResult::History { lines } => return lines.iter().map(history_line).collect(),
-        SendResult::Branched { .. } => "You are now in a branch.".into(),
-        SendResult::Goal { goal: None } => "This chat has no goal.".into(),
+        SendResult::Branched { .. } => tr!("You are now in a branch.").into(),
+        SendResult::Goal { goal: None } => tr!("This chat has no goal.").into(),
         SendResult::Goal { goal: Some(Goal { text, paused, turns, max_turns }) } => {
-            let paused = if *paused { ", paused" } else { "" };
-            format!("Goal ({turns} of {max_turns} turns{paused}): {text}")
+            let paused = if *paused { tr!(", paused") } else { "" };
+            tr!(
+                "Goal ({turns} of {max_turns} turns{paused}): {text}",
+                turns,
+                max_turns,
+                paused,
+                text
+            )
         }
         SendResult::Background { .. } => {
-            "The task runs in the background, and will report here.".into()
+            tr!("The task runs in the background, and will report here.").into()
         }
         SendResult::Tools { toolsets, servers } => return tools(toolsets, servers),
         SendResult::Verbose { level } => verbosity(*level).into(),
         SendResult::Model { options, changed } => model(options, *changed),
         SendResult::Mode { options } => mode(options.mode).into(),
         SendResult::Revealed { names } if names.is_empty() => {
-            "Nothing is revealed to this chat.".into()
+            tr!("Nothing is revealed to this chat.").into()
         }
-        SendResult::Revealed { names } => format!("This chat may see: {}.", names.join(", ")),
+        SendResult::Revealed { names } => {
+            tr!("This chat may see: {names}.", names = names.join(", "))
+        }
         SendResult::Budget { budget } => prices::chat_table(budget).join("\n"),
         SendResult::Yolo { on: true } => {
-            "Approvals are off in this chat. A limit still asks.".into()
+            tr!("Approvals are off in this chat. A limit still asks.").into()
         }
-        SendResult::Yolo { on: false } => "Approvals are on again.".into(),
+        SendResult::Yolo { on: false } => tr!("Approvals are on again.").into(),
     };
     lines(&words, PLAIN)
 }
 
 fn undone(exchanges: u32, files: &[String]) -> String {
-    let done = format!("Took back {}.", count(exchanges as usize, "exchange"));
+    let done = tr!("Took back {exchanges}.", exchanges = count(exchanges as usize, "exchange"));
     if files.is_empty() { done } else { format!("{done} {}", changes::rollback_offer(files)) }
 }
 
 fn verbosity(level: Verbosity) -> &'static str {
     match level {
         Verbosity::Off => "Tool runs: only failures are shown.",
-        Verbosity::Normal => "Tool runs: each call is shown in short.",
+        Verbosity::Normal => tr!("Tool runs: each call is shown in short."),
         Verbosity::Full => "Tool runs: arguments and results are shown.",
     }
 }
 
 fn mode(mode: ChatMode) -> &'static str {
     match mode {
-        ChatMode::Plan => "Mode: plan. The agent only reads, and ends with a plan.",
-        ChatMode::Ask => "Mode: ask. Each edit asks first.",
-        ChatMode::Auto => "Mode: auto. Edits in the working folder do not ask.",
+        ChatMode::Plan => tr!("Mode: plan. The agent only reads, and ends with a plan."),
+        ChatMode::Ask => tr!("Mode: ask. Each edit asks first."),
+        ChatMode::Auto => tr!("Mode: auto. Edits in the working folder do not ask."),
     }
 }
 
 fn model(options: &ChatOptions, changed: bool) -> String {
-    let now = if changed { "now " } else { "" };
-    match &options.model {
-        Some(it) => format!("This chat {now}uses {} from {}.", it.model, it.provider),
-        None => "This chat has no model. `hermes setup` chooses one.".to_owned(),
+    match options.model.as_ref().map(|it| (&it.model, &it.provider)) {
+        Some((model, provider)) if changed => {
+            tr!("This chat now uses {model} from {provider}.", model, provider)
+        }
+        Some((model, provider)) => tr!("This chat uses {model} from {provider}.", model, provider),
+        None => tr!("This chat has no model. `hermes setup` chooses one.").to_owned(),
     }
 }
 
@@ -101,7 +113,7 @@ fn history_line(entry: &HistoryLine) -> Line {
 }
 
 pub fn speaker(role: Role) -> &'static str {
-    if role == Role::User { "You" } else { "Hermes" }
+    if role == Role::User { tr!("You") } else { "Hermes" }
 }
 
 fn tools(toolsets: &[ToolsetView], servers: &[ServerView]) -> Vec<Line> {

@@ -1,6 +1,6 @@
 //! The built-in toolsets, for `hermes tools` and `/tools`.
 
-use hermes_protocol::{Need, ServerStatus, ServerView, ToolsetView};
+use hermes_protocol::{Need, ServerStatus, ServerView, ToolsetView, tr};
 
 use crate::text::{CAUTION, DIM, GOOD, Line, PLAIN, joined, line};
 
@@ -45,13 +45,13 @@ pub fn tool_names(toolsets: &[ToolsetView], servers: &[ServerView]) -> String {
     let own = toolsets.iter().filter(|it| it.enabled).flat_map(|it| &it.tools);
     let own: Vec<&str> = own.filter(|it| it.need.is_none()).map(|it| it.name.as_str()).collect();
     let mut lines =
-        Vec::from_iter((!own.is_empty()).then(|| format!("Built in: {}", own.join(", "))));
+        Vec::from_iter((!own.is_empty()).then(|| tr!("Built in: {names}", names = own.join(", "))));
     for server in servers.iter().filter(|server| server.enabled) {
         let names = server.tools.iter().filter(|it| it.is_offered()).map(|it| it.name.as_str());
         let state = match &server.status {
-            ServerStatus::Failed { problem } => problem.to_string(),
-            ServerStatus::NeedsAuthorization => "needs a sign-in".to_owned(),
-            _ if server.tools.is_empty() => "no tools yet".to_owned(),
+            ServerStatus::Failed { problem } => problem.translated().0,
+            ServerStatus::NeedsAuthorization => tr!("needs a sign-in").to_owned(),
+            _ if server.tools.is_empty() => tr!("no tools yet").to_owned(),
             _ => names.collect::<Vec<_>>().join(", "),
         };
         lines.push(format!("{}: {state}", server.name));

@@ -1,6 +1,6 @@
 //! What a turn is doing, how it ended, and the notes that Hermes adds to a chat.
 
-use hermes_protocol::{Ending, GoalVerdict, Note, TurnPhase};
+use hermes_protocol::{Ending, GoalVerdict, Note, TurnPhase, tr};
 
 use crate::text::{ACCENT, BOLD, CAUTION, DIM, GOOD, Line, PLAIN, joined, line, one_line};
 
@@ -35,7 +35,8 @@ pub fn ending(ending: &Ending) -> Vec<Line> {
 pub fn note(note: &Note) -> Vec<Line> {
     match note {
         Note::Summary { .. } => {
-            let words = "The older messages are summarized for the model. You can still read them.";
+            let words =
+                tr!("The older messages are summarized for the model. You can still read them.");
             vec![line(&format!("◆ {words}"), DIM)]
         }
         Note::Background { prompt, .. } => {
@@ -43,20 +44,23 @@ pub fn note(note: &Note) -> Vec<Line> {
         }
         // With no counted lines, the content may not be recorded, so no rollback is offered.
         Note::Changes { changes } if changes.added == 0 && changes.removed == 0 => {
-            vec![line(&format!("◆ {changes}. /diff shows it."), DIM)]
+            vec![line(&format!("◆ {}", tr!("{changes}. /diff shows it.", changes)), DIM)]
         }
         Note::Changes { changes } => {
-            vec![line(&format!("◆ {changes}. /diff shows it, /rollback takes it back."), DIM)]
+            let words = tr!("{changes}. /diff shows it, /rollback takes it back.", changes);
+            vec![line(&format!("◆ {words}"), DIM)]
         }
         Note::Rollback { rollback } => super::changes::rollback(rollback),
         Note::GoalCheck { verdict, reason, .. } => {
             let (words, style) = match verdict {
-                GoalVerdict::Met => ("The goal is met.", GOOD),
-                GoalVerdict::NotYet if reason.is_empty() => ("Going on with the goal.", ACCENT),
-                GoalVerdict::NotYet => ("The goal is not met yet.", ACCENT),
-                GoalVerdict::NeedsUser => ("The goal needs you, and is paused.", CAUTION),
+                GoalVerdict::Met => (tr!("The goal is met."), GOOD),
+                GoalVerdict::NotYet if reason.is_empty() => {
+                    (tr!("Going on with the goal."), ACCENT)
+                }
+                GoalVerdict::NotYet => (tr!("The goal is not met yet."), ACCENT),
+                GoalVerdict::NeedsUser => (tr!("The goal needs you, and is paused."), CAUTION),
                 GoalVerdict::OutOfTurns => {
-                    ("The goal is out of turns; /goal resume goes on.", CAUTION)
+                    (tr!("The goal is out of turns; /goal resume goes on."), CAUTION)
                 }
             };
             vec![joined([("◆ ", style), (words, PLAIN), (format!(" {reason}").trim_end(), DIM)])]
@@ -65,9 +69,9 @@ pub fn note(note: &Note) -> Vec<Line> {
 }
 
 pub fn task(prompt: &str) -> String {
-    format!("the background task \"{}\"", one_line(prompt, 40))
+    tr!("the background task \"{prompt}\"", prompt = one_line(prompt, 40))
 }
 
 pub fn report_heading(prompt: &str) -> String {
-    format!("Report of {}", task(prompt))
+    tr!("Report of {task}", task = task(prompt))
 }

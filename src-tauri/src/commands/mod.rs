@@ -7,7 +7,8 @@ use std::pin::Pin;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use hermes_automation::{Jobs, Subscriptions};
+use hermes_automation::{Inbox, Jobs, Runs, Subscriptions};
+use hermes_gateway::Program;
 use hermes_protocol::*;
 use tauri::ipc::{
     Channel, CommandArg, CommandItem, Invoke, InvokeError, InvokeMessage, InvokeResponseBody,

@@ -52,6 +52,8 @@ commands! {
     automations_set_paused(id: String, paused: bool) -> ()
         = Jobs::new(app).set_paused(&id, paused).map(drop)?;
     automations_run_job(id: String) -> () = Jobs::new(app).run_now(&id)?;
+    automations_run_again(run: i64) -> () = Runs::new(app).run_again(run)?;
+    automations_clear_drops() -> () = Runs::new(app).clear_drops()?;
     automations_remove_job(id: String) -> () = Jobs::new(app).remove(&id)?;
     automations_end_subscription(id: String) -> () = Subscriptions::new(app).end(&id).await?;
 
@@ -133,7 +135,10 @@ commands! {
     chat_prunable(days: u32) -> usize = app.chats.prunable(days)?.len();
     chat_prune(days: u32) -> u32 = app.chats.prune(&app.chats.prunable(days)?)?;
 
-    gateway_start() -> u32 = hermes_gateway::start(app, &["--gateway"]).await?;
+    gateway_start() -> u32 = hermes_gateway::start(app, Program::Window).await?;
+    gateway_starts_at_login() -> bool = hermes_gateway::is_installed(app);
+    gateway_set_starts_at_login(on: bool) -> ()
+        = hermes_gateway::set_starts_at_login(app, Program::Window, on).await?;
     gateway_stop() -> bool = hermes_gateway::stop(app).await?;
 
     held_list() -> Vec<HeldChange> = app.held.list()?;
@@ -145,6 +150,13 @@ commands! {
     imports_preview(source: ImportSource) -> ImportPlan = app.imports.preview(source)?;
     /// In the result, `new` means that the item was imported.
     imports_run(source: ImportSource) -> ImportPlan = app.imports.import(source)?;
+
+    /// Stale on `automations_changed`, like `inbox_summary`.
+    inbox_list(limit: u32) -> Vec<Run> = Inbox::new(app).list(limit)?;
+    inbox_summary() -> InboxSummary = Inbox::new(app).summary()?;
+    /// With no `run`, it marks all.
+    inbox_mark_read(run: Option<i64>) -> () = Inbox::new(app).mark_read(run)?;
+    inbox_remove(run: i64) -> () = Inbox::new(app).remove(run)?;
 
     inspector_open(name: String) -> InspectorView = app.inspector.view(&name);
     inspector_tool(tool: ToolRef) -> ToolDetail = app.inspector.tool_detail(&tool)?;

@@ -33,8 +33,28 @@ export async function automations(t, open, check) {
   await app.get("region", "Subscriptions").read((it) => it.scrollIntoView());
   await check(app, "subscriptions and runs");
   await app.press("New job");
-  await app.dialog.press("Weekdays at 9");
-  await app.dialog.press("More options");
   await app.dialog.shows("9:00");
   await check(app, "new job");
+  await app.dialog.press("More options");
+  await app.dialog.get("checkbox", "All that are switched on").click();
+  await app.dialog.get("textbox", /^Spend limit/).read((it) => it.scrollIntoView());
+  await check(app, "a job's own rules");
+  await app.dialog.press("Cancel");
+
+  const digest = "**Two issues** need you today:\n\n- A crash at login\n- A slow search";
+  await hermes(home, [
+    "cron",
+    "create",
+    "1s",
+    digest,
+    "--name",
+    "Morning news",
+    "--deliver",
+    "inbox",
+  ]);
+  await hermes(home, ["cron", "create", "1s", "Check", "--name", "Backup", "--model", "retired"]);
+  await app.sidebar.press(/^Inbox/);
+  await app.get("article", "Morning news").shows("A slow search");
+  await app.get("button", "Run again").appears();
+  await check(app, "inbox");
 }

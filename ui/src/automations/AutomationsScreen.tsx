@@ -5,6 +5,7 @@ import { automations } from "../engine/commands";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
 import { ProblemNotes } from "../problems/ProblemNote";
+import { DroppedDeliveries } from "./Drops";
 import { GatewayCard } from "./GatewayCard";
 import { Jobs } from "./Jobs";
 import { Runs } from "./Runs";
@@ -23,11 +24,12 @@ export function AutomationsScreen(): ReactNode {
         {(all) => (
           <TimeZoneContext value={all.time_zone ?? undefined}>
             <div className="stack automations">
-              <GatewayCard gateway={all.gateway} queued={all.queued_runs} />
+              <GatewayCard gateway={all.gateway} queued={all.queued_runs} outbox={all.outbox} />
               <ProblemNotes problems={all.warnings} inConfig />
-              <Jobs jobs={all.jobs} />
+              <Jobs jobs={all.jobs} chats={all.chats} />
               <Subscriptions subscriptions={all.subscriptions} />
               <Routes routes={all.routes} />
+              <DroppedDeliveries drops={all.drops} />
               <Runs
                 runs={all.runs.slice(0, runs)}
                 onMore={all.runs.length > runs ? () => setRuns(runs + PAGE_SIZE) : undefined}

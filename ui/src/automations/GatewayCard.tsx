@@ -2,9 +2,12 @@ import { Play, Square } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { Button } from "../components/Button";
+import { Spinner } from "../components/Spinner";
+import { Switch } from "../components/Switch";
 import { WithCode } from "../components/WithCode";
 import { gateway } from "../engine/commands";
 import type { GatewayState } from "../engine/protocol";
+import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
@@ -13,9 +16,14 @@ import { useFormatTime } from "./timeZone";
 interface Props {
   gateway: GatewayState;
   queued: number;
+  outbox: number;
 }
 
-export function GatewayCard({ gateway: { started_at, services }, queued }: Props): ReactNode {
+export function GatewayCard({
+  gateway: { started_at, services },
+  queued,
+  outbox,
+}: Props): ReactNode {
   const { automations: words } = useText();
   const formatTime = useFormatTime();
   const task = useTask<unknown>();
@@ -31,6 +39,7 @@ export function GatewayCard({ gateway: { started_at, services }, queued }: Props
               {isUp ? words.up : words.down}
             </span>
             {queued > 0 && <span className="badge">{words.queued(queued)}</span>}
+            {outbox > 0 && <span className="badge">{words.inOutbox(outbox)}</span>}
           </div>
           <p className="hint">
             <WithCode text={isUp ? words.upBody(formatTime(started_at)) : words.downBody} />
@@ -46,6 +55,7 @@ export function GatewayCard({ gateway: { started_at, services }, queued }: Props
         </Button>
         {task.state === "failed" && <ProblemNote problem={task.failure} onDismiss={task.reset} />}
       </div>
+      <LoginSwitch />
       {Object.entries(services).map(([name, state]) => (
         <div key={name} className="automation service" role="group" aria-label={nameOf(name)}>
           <span className="grow">{nameOf(name)}</span>
@@ -60,5 +70,23 @@ export function GatewayCard({ gateway: { started_at, services }, queued }: Props
         </div>
       ))}
     </section>
+  );
+}
+
+function LoginSwitch(): ReactNode {
+  const { automations: words } = useText();
+  const isOn = useQuery(gateway.startsAtLogin, []);
+  const task = useTask<unknown>();
+  const change = (next: boolean): void => {
+    if (task.state !== "running")
+      task.run(() => gateway.setStartsAtLogin(next).finally(isOn.reload));
+  };
+  return (
+    <div className="automation service">
+      <span className="grow">{words.atLogin}</span>
+      {task.state === "running" && <Spinner />}
+      <Switch label={words.atLogin} checked={isOn.value ?? false} onChange={change} />
+      {task.state === "failed" && <ProblemNote problem={task.failure} onDismiss={task.reset} />}
+    </div>
   );
 }

@@ -1,41 +1,56 @@
-import { type ReactNode, use, useState } from "react";
+import { type ReactNode, useState } from "react";
 
-import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Disclosure } from "../components/Disclosure";
-import { AreaField, Form, FormButtons, TextField } from "../components/Field";
+import { AreaField, Form, FormButtons, Input, TextField } from "../components/Field";
+import { SelectField } from "../components/Select";
 import { automations } from "../engine/commands";
 import type { JobDraft, JobView } from "../engine/protocol";
-import { useQuery } from "../engine/useQuery";
 import { useTask } from "../engine/useTask";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
-import { SCHEDULE_PRESETS } from "./schedulePresets";
-import { TimeZoneContext, useFormatTime } from "./timeZone";
+import { JobRules } from "./JobRules";
+import { recurrenceOf, scheduleText } from "./recurrence";
+import { ScheduleField } from "./ScheduleField";
+import { targetName } from "./targets";
 
 const draftOf = (job?: JobView): JobDraft => ({
   name: job?.name ?? "",
   prompt: job?.prompt ?? "",
-  schedule: job?.schedule_text ?? "",
-  deliver: job?.deliver ?? "",
+  schedule: job?.schedule_text ?? scheduleText(recurrenceOf(job)),
+  deliver: job?.deliver ?? "inbox",
   folder: job?.folder ?? "",
   model: job?.model?.model ?? "",
   repeat: job?.repeat ?? null,
+  rules: job?.rules ?? { servers: null, allowed_commands: [], spend_limit: null, cost_limit: null },
 });
 
-export function JobDialog({ job, onClose }: { job?: JobView; onClose: () => void }): ReactNode {
+interface Props {
+  job?: JobView;
+  /** The chats that the config names, as targets. */
+  chats: string[];
+  onSaved?: () => void;
+  onClose: () => void;
+}
+
+export function JobDialog({ job, chats, onSaved, onClose }: Props): ReactNode {
   const t = useText();
   const words = t.automations;
   const [draft, setDraft] = useState(() => draftOf(job));
   const task = useTask();
   const change = (changes: Partial<JobDraft>): void => setDraft((old) => ({ ...old, ...changes }));
-  const bound = (key: Exclude<keyof JobDraft, "repeat">): FieldBinding => ({
+  const bound = (key: Exclude<keyof JobDraft, "repeat" | "rules">): FieldBinding => ({
     value: draft[key],
     onChange: (value) => change({ [key]: value }),
   });
   const save = (): void =>
-    task.run(() => automations.saveJob(job?.id ?? null, draft).then(onClose));
-  const filled = draft.prompt.trim() !== "" && draft.schedule.trim() !== "";
+    task.run(() =>
+      automations
+        .saveJob(job?.id ?? null, draft)
+        .then(onSaved)
+        .then(onClose),
+    );
+  const filled = [draft.prompt, draft.schedule, draft.deliver].every((text) => text.trim() !== "");
   return (
     <Dialog wide title={job ? words.editJob : words.newJob} onClose={onClose}>
       <Form onSubmit={save}>
@@ -46,16 +61,10 @@ export function JobDialog({ job, onClose }: { job?: JobView; onClose: () => void
           rows={4}
           {...bound("prompt")}
         />
-        <ScheduleField {...bound("schedule")} />
+        <ScheduleField job={job} {...bound("schedule")} />
         <div className="job-fields">
           <TextField label={t.common.name} placeholder={t.common.optional} {...bound("name")} />
-          <TextField
-            code
-            label={words.deliver}
-            placeholder="log"
-            hint={words.deliverHint}
-            {...bound("deliver")}
-          />
+          <TargetField chats={chats} {...bound("deliver")} />
         </div>
         <Disclosure label={words.more}>
           <div className="stack">
@@ -77,6 +86,7 @@ export function JobDialog({ job, onClose }: { job?: JobView; onClose: () => void
                 }}
               />
             </div>
+            <JobRules rules={draft.rules} onChange={(rules) => change({ rules })} />
           </div>
         </Disclosure>
         <div className="pinned stack">
@@ -93,33 +103,35 @@ interface FieldBinding {
   onChange: (value: string) => void;
 }
 
-/** Previews the next run times, so that a mistake is seen before it is saved. */
-function ScheduleField({ value, onChange }: FieldBinding): ReactNode {
-  const { automations: words } = useText();
-  const formatTime = useFormatTime();
-  const zone = use(TimeZoneContext);
-  const times = useQuery(automations.preview, [value]);
-  const names = Object.keys(SCHEDULE_PRESETS) as (keyof typeof SCHEDULE_PRESETS)[];
+interface TargetProps extends FieldBinding {
+  chats: string[];
+}
+
+function TargetField({ chats, value, onChange }: TargetProps): ReactNode {
+  const t = useText();
+  const [known] = useState(() => [...new Set(["inbox", ...chats, value, "log"])]);
+  const [isTyped, setIsTyped] = useState(false);
+  const options = known.map((target) => ({ value: target, label: targetName(t, target) }));
   return (
-    <div className="job-schedule">
-      <TextField
-        code
-        label={zone ? words.scheduleIn(zone) : words.schedule}
-        hint={
-          times.state === "ready"
-            ? words.next(times.value.map(formatTime).join(" · "))
-            : words.scheduleHint
-        }
-        value={value}
-        onChange={onChange}
+    <div className="stack job-target">
+      <SelectField
+        label={t.automations.deliver}
+        value={isTyped ? "" : value}
+        options={[...options, { value: "", label: t.automations.otherChat }]}
+        onChange={(target) => {
+          setIsTyped(target === "");
+          onChange(target);
+        }}
       />
-      <div className="row">
-        {names.map((name) => (
-          <Button key={name} small onClick={() => onChange(SCHEDULE_PRESETS[name])}>
-            {words.usual[name]}
-          </Button>
-        ))}
-      </div>
+      {isTyped && (
+        <Input
+          code
+          label={t.automations.otherChat}
+          placeholder="telegram:CHAT_ID"
+          value={value}
+          onChange={onChange}
+        />
+      )}
     </div>
   );
 }

@@ -6,20 +6,23 @@ import { Confirm } from "../components/Dialog";
 import { Menu } from "../components/Menu";
 import { Empty, Section } from "../components/Page";
 import { Switch } from "../components/Switch";
-import { automations } from "../engine/commands";
+import { automations, gateway } from "../engine/commands";
 import type { JobView } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { runWithToast } from "../problems/report";
 import { JobDialog } from "./JobDialog";
-import { RunBadges } from "./Runs";
-import { presetName } from "./schedulePresets";
+import { formatClock, formatWeekday, recurrenceOf } from "./recurrence";
+import { RunBadges } from "./RunStatus";
+import { targetName } from "./targets";
 import { useFormatTime } from "./timeZone";
 
-export function Jobs({ jobs }: { jobs: JobView[] }): ReactNode {
+export function Jobs({ jobs, chats }: { jobs: JobView[]; chats: string[] }): ReactNode {
   const { automations: words } = useText();
-  const [adding, setAdding] = useState(false);
+  const [adding, setAdding] = useState<"first" | "another">();
+  // Without the gateway a job never runs. After the first, a stopped gateway is the user's choice.
+  const startGateway = (): void => runWithToast(gateway.start());
   const add = (
-    <Button small icon={Plus} onClick={() => setAdding(true)}>
+    <Button small icon={Plus} onClick={() => setAdding(jobs.length === 0 ? "first" : "another")}>
       {words.newJob}
     </Button>
   );
@@ -32,29 +35,34 @@ export function Jobs({ jobs }: { jobs: JobView[] }): ReactNode {
       ) : (
         <ul className="card">
           {jobs.map((job) => (
-            <JobRow key={job.id} job={job} />
+            <JobRow key={job.id} job={job} chats={chats} />
           ))}
         </ul>
       )}
-      {adding && <JobDialog onClose={() => setAdding(false)} />}
+      {adding && (
+        <JobDialog
+          chats={chats}
+          onSaved={adding === "first" ? startGateway : undefined}
+          onClose={() => setAdding(undefined)}
+        />
+      )}
     </Section>
   );
 }
 
-function JobRow({ job }: { job: JobView }): ReactNode {
+function JobRow({ job, chats }: { job: JobView; chats: string[] }): ReactNode {
   const t = useText();
   const words = t.automations;
   const formatTime = useFormatTime();
   const [open, setOpen] = useState<"edit" | "remove">();
   const close = (): void => setOpen(undefined);
-  const { id, name, schedule, is_paused, next_run_at, last_run } = job;
+  const { id, name, is_paused, next_run_at, last_run } = job;
   const idle = is_paused ? words.paused : words.ended;
   const facts = [
     next_run_at === null ? idle : words.next(formatTime(next_run_at)),
     job.repeat !== null && words.runsOf(job.completed, job.repeat),
-    words.deliversTo(job.deliver),
+    words.deliversTo(targetName(t, job.deliver)),
   ];
-  const usual = schedule.kind === "cron" && presetName(schedule.expression);
   const actions = [
     { label: words.runNow, icon: Play, onSelect: () => runWithToast(automations.runJob(id)) },
     { label: words.edit, icon: Pencil, onSelect: () => setOpen("edit") },
@@ -73,11 +81,7 @@ function JobRow({ job }: { job: JobView }): ReactNode {
           {last_run && <RunBadges run={last_run} />}
         </div>
         <p className="hint">
-          {schedule.kind === "once" && words.once}
-          {schedule.kind === "interval" && words.every(schedule.minutes)}
-          {schedule.kind === "cron" &&
-            (usual ? words.usual[usual] : <code>{schedule.expression}</code>)}{" "}
-          · {facts.filter(Boolean).join(" · ")}
+          <ScheduleName job={job} /> · {facts.filter(Boolean).join(" · ")}
         </p>
       </div>
       {(is_paused || next_run_at !== null) && (
@@ -88,7 +92,7 @@ function JobRow({ job }: { job: JobView }): ReactNode {
         />
       )}
       <Menu label={t.common.moreFor(name)} actions={actions} />
-      {open === "edit" && <JobDialog job={job} onClose={close} />}
+      {open === "edit" && <JobDialog job={job} chats={chats} onClose={close} />}
       {open === "remove" && (
         <Confirm
           title={t.common.removeTitle(name)}
@@ -99,4 +103,25 @@ function JobRow({ job }: { job: JobView }): ReactNode {
       )}
     </li>
   );
+}
+
+function ScheduleName({ job }: { job: JobView }): ReactNode {
+  const { automations: words, locale } = useText();
+  const { repeat, hour, minute, weekday, day, minutes, text } = recurrenceOf(job);
+  const time = formatClock(locale, hour, minute);
+  switch (repeat) {
+    case "once":
+      return words.repeats.once;
+    case "interval":
+      return words.every(minutes);
+    case "daily":
+    case "weekdays":
+      return words.at(words.repeats[repeat], time);
+    case "weekly":
+      return words.at(words.weeklyOn(formatWeekday(locale, weekday)), time);
+    case "monthly":
+      return words.at(words.monthlyOn(day), time);
+    case "custom":
+      return <code>{text}</code>;
+  }
 }

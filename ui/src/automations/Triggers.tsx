@@ -10,6 +10,7 @@ import { automations } from "../engine/commands";
 import type { RouteView, SubscriptionView } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
+import { targetName } from "./targets";
 
 export function Subscriptions({ subscriptions }: { subscriptions: SubscriptionView[] }): ReactNode {
   const { automations: words } = useText();
@@ -29,7 +30,8 @@ export function Subscriptions({ subscriptions }: { subscriptions: SubscriptionVi
 }
 
 function SubscriptionRow({ subscription }: { subscription: SubscriptionView }): ReactNode {
-  const { automations: words } = useText();
+  const t = useText();
+  const words = t.automations;
   const [ending, setEnding] = useState(false);
   const { id, server, event, instructions, deliver, is_polled, is_active, problem } = subscription;
   const name = `${server} · ${event}`;
@@ -45,7 +47,7 @@ function SubscriptionRow({ subscription }: { subscription: SubscriptionView }): 
         </div>
         <p className="muted as-typed instructions">{instructions}</p>
         <p className="hint">
-          {is_polled ? words.polled : words.pushed} · {words.deliversTo(deliver)}
+          {is_polled ? words.polled : words.pushed} · {words.deliversTo(targetName(t, deliver))}
           {subscription.arguments !== "{}" && ` · ${subscription.arguments}`}
         </p>
       </div>
@@ -71,7 +73,8 @@ function SubscriptionRow({ subscription }: { subscription: SubscriptionView }): 
 }
 
 export function Routes({ routes }: { routes: RouteView[] }): ReactNode {
-  const { automations: words } = useText();
+  const t = useText();
+  const words = t.automations;
   return (
     <Section title={words.routes} actions={<OpenConfigButton label={words.editRoutes} />}>
       <ul className="card">
@@ -85,7 +88,7 @@ export function Routes({ routes }: { routes: RouteView[] }): ReactNode {
               <p className="strong truncate">{route.name}</p>
               {!route.problem && (
                 <p className="hint path">
-                  {route.url} · {words.deliversTo(route.deliver)}
+                  {route.url} · {words.deliversTo(targetName(t, route.deliver))}
                 </p>
               )}
             </div>

@@ -18,3 +18,15 @@ export function useFormatTime(): (at: number) => string {
     }
   };
 }
+
+const DAY_MS = 86_400_000;
+
+/** Today and the thirty days after it, as `2027-01-31`. */
+export function comingDates(timeZone: string | undefined): string[] {
+  const isKnown = timeZone !== undefined && Intl.supportedValuesOf("timeZone").includes(timeZone);
+  // Swedish writes a date as ISO 8601 does.
+  const today = Date.parse(new Date().toLocaleDateString("sv", isKnown ? { timeZone } : {}));
+  return Array.from({ length: 31 }, (_, days) =>
+    new Date(today + days * DAY_MS).toISOString().slice(0, 10),
+  );
+}

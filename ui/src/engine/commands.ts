@@ -4,7 +4,7 @@
 
 import { type Channel, invoke } from "@tauri-apps/api/core";
 
-import type { Answer, AskId, AttachmentId, Automations, BlankChat, BudgetDraft, BudgetReport, CatalogView, CautionLevel, ChatBudget, ChatFilter, ChatOptions, ChatSummary, ChatTarget, ChatView, CheckpointId, DenyRules, Event, ExportFormat, FieldValue, HeldChange, ImportPlan, ImportSource, InspectorView, JobDraft, Language, ListedModel, LocalServer, LogLine, MediaId, MemoryChange, MemoryTarget, MemoryView, MessageId, MessagePage, ModelCheck, ModelChoice, ModelPriceDraft, Permission, Preference, Problem, PromptCommand, ProviderDraft, ReloadReport, Resource, Rollback, Rule, SearchPage, Secret, SendResult, ServerCheck, ServerDraft, ServerInput, ServerList, SessionId, SettingsView, SetupCard, SetupId, SetupInput, SetupRequest, SignInLink, SkillInput, SkillList, SlashInfo, StagedAttachment, Suggestion, Theme, TokenStorage, ToolCost, ToolDetail, ToolInput, ToolRef, ToolResult, ToolReview, ToolsetView, TrafficEntry, TurnDiff, Versions } from "./protocol";
+import type { Answer, AskId, AttachmentId, Automations, BlankChat, BudgetDraft, BudgetReport, CatalogView, CautionLevel, ChatBudget, ChatFilter, ChatOptions, ChatSummary, ChatTarget, ChatView, CheckpointId, DenyRules, Event, ExportFormat, FieldValue, HeldChange, ImportPlan, ImportSource, InboxSummary, InspectorView, JobDraft, Language, ListedModel, LocalServer, LogLine, MediaId, MemoryChange, MemoryTarget, MemoryView, MessageId, MessagePage, ModelCheck, ModelChoice, ModelPriceDraft, Permission, Preference, Problem, PromptCommand, ProviderDraft, ReloadReport, Resource, Rollback, Rule, Run, SearchPage, Secret, SendResult, ServerCheck, ServerDraft, ServerInput, ServerList, SessionId, SettingsView, SetupCard, SetupId, SetupInput, SetupRequest, SignInLink, SkillInput, SkillList, SlashInfo, StagedAttachment, Suggestion, Theme, TokenStorage, ToolCost, ToolDetail, ToolInput, ToolRef, ToolResult, ToolReview, ToolsetView, TrafficEntry, TurnDiff, Versions } from "./protocol";
 
 export const app = {
   /** Says that the first screen is drawn, which lets the servers start. */
@@ -46,6 +46,8 @@ export const automations = {
   saveJob: (id: string | null, draft: JobDraft): Promise<void> => invoke("automations_save_job", {id, draft}),
   setPaused: (id: string, paused: boolean): Promise<void> => invoke("automations_set_paused", {id, paused}),
   runJob: (id: string): Promise<void> => invoke("automations_run_job", {id}),
+  runAgain: (run: number): Promise<void> => invoke("automations_run_again", {run}),
+  clearDrops: (): Promise<void> => invoke("automations_clear_drops", {}),
   removeJob: (id: string): Promise<void> => invoke("automations_remove_job", {id}),
   endSubscription: (id: string): Promise<void> => invoke("automations_end_subscription", {id}),
 };
@@ -120,6 +122,8 @@ export const chat = {
 
 export const gateway = {
   start: (): Promise<number> => invoke("gateway_start", {}),
+  startsAtLogin: (): Promise<boolean> => invoke("gateway_starts_at_login", {}),
+  setStartsAtLogin: (on: boolean): Promise<void> => invoke("gateway_set_starts_at_login", {on}),
   stop: (): Promise<boolean> => invoke("gateway_stop", {}),
 };
 
@@ -135,6 +139,15 @@ export const imports = {
   preview: (source: ImportSource): Promise<ImportPlan> => invoke("imports_preview", {source}),
   /** In the result, `new` means that the item was imported. */
   run: (source: ImportSource): Promise<ImportPlan> => invoke("imports_run", {source}),
+};
+
+export const inbox = {
+  /** Stale on `automations_changed`, like `inbox_summary`. */
+  list: (limit: number): Promise<Array<Run>> => invoke("inbox_list", {limit}),
+  summary: (): Promise<InboxSummary> => invoke("inbox_summary", {}),
+  /** With no `run`, it marks all. */
+  markRead: (run: number | null = null): Promise<void> => invoke("inbox_mark_read", {run}),
+  remove: (run: number): Promise<void> => invoke("inbox_remove", {run}),
 };
 
 export const inspector = {

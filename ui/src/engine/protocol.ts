@@ -86,7 +86,23 @@ time_zone: string | null, jobs: Array<JobView>, subscriptions: Array<Subscriptio
 /**
  * The runs that have started, newest first.
  */
-runs: Array<Run>, queued_runs: number, warnings: Array<Problem>, };
+runs: Array<Run>,
+/**
+ * Those that wait out an outage count too.
+ */
+queued_runs: number,
+/**
+ * The results that have yet to reach a chat app.
+ */
+outbox: number,
+/**
+ * Newest first.
+ */
+drops: Array<Drops>,
+/**
+ * The chats that the config names, as targets.
+ */
+chats: Array<string>, warnings: Array<Problem>, };
 
 /**
  * The state of a chat that has no message yet.
@@ -359,6 +375,20 @@ export type DraftPair = { name: string, value: string,
  */
 secret: boolean, };
 
+/**
+ * Why a delivery started no run. It is stored as JSON, and `Display` is what the sender is told.
+ */
+export type DropReason = "unknown_route" | "route_broken" | "bad_signature" | "stale" | "too_large" | "incomplete" | "invalid_event" | "unwanted" | "duplicate" | "replay" | "daily_cap" | "queue_full" | "not_saved";
+
+/**
+ * The deliveries of one source that were dropped for one reason.
+ */
+export type Drops = {
+/**
+ * A route's name or a subscription's title. It is empty where neither is known.
+ */
+source: string, reason: DropReason, count: number, last_at: number, };
+
 export type Effort = "none" | "low" | "medium" | "high";
 
 export type Ending = { "kind": "complete" } | { "kind": "truncated" } | { "kind": "stopped" } | { "kind": "failed", problem: Problem, };
@@ -482,6 +512,11 @@ problems: Array<Problem>, };
 export type ImportSource = "claude-code" | "claude-desktop" | "cursor" | "vscode" | "codex";
 
 /**
+ * For the mark in the sidebar, and for notifications.
+ */
+export type InboxSummary = { unread: number, newest: Run | null, };
+
+/**
  * A server's inspector behaves as a chat that saves nothing: its progress and its questions
  * arrive as chat events of `session`, and it is stopped and answered in the same way.
  */
@@ -494,7 +529,7 @@ export type JobDraft = { name: string, prompt: string, schedule: string, deliver
 /**
  * A model of the default provider.
  */
-model: string, repeat: number | null, };
+model: string, repeat: number | null, rules: RunRules, };
 
 export type JobView = {
 /**
@@ -520,7 +555,7 @@ repeat: number | null, completed: number, is_paused: boolean,
 /**
  * Scheduled times up to this one have been handled. The next one is computed from it.
  */
-since: number, };
+since: number, rules: RunRules, };
 
 export type Language = "en" | "zh" | "ja";
 
@@ -770,7 +805,7 @@ passes: Array<BudgetPeriod>, };
  * A `detail` is text from another program or library. Failed replies store their problem,
  * so a variant is never renamed or removed.
  */
-export type Problem = { "code": "file_unreadable", path: string, detail: string, } | { "code": "file_unwritable", path: string, detail: string, } | { "code": "disk_full", path: string, } | { "code": "disk_read_only", path: string, } | { "code": "file_too_large", path: string, limit_kib: number, } | { "code": "file_syntax", path: string, line: number, column: number, detail: string, } | { "code": "edit_unsafe", key: string, } | { "code": "invalid_value", key: string, expected: Expected, } | { "code": "misspelled_key", key: string, suggestion: string, } | { "code": "ignored_key", key: string, } | { "code": "restriction_ignored", key: string, } | { "code": "restriction_misspelled", key: string, suggestion: string, } | { "code": "deny_rules_unreadable", key: string, } | { "code": "masked_value", key: string, } | { "code": "key_unset", key: string, } | { "code": "variable_unset", name: string, } | { "code": "profile_unknown", name: string, } | { "code": "folder_missing", path: string, } | { "code": "entry_incomplete" } | { "code": "entry_unreadable", detail: string, } | { "code": "server_exists", name: string, } | { "code": "server_unknown", name: string, } | { "code": "tool_unknown", server: string, tool: string, } | { "code": "program_missing", program: string, comes_with: ProgramSource | null, } | { "code": "program_failed", program: string, detail: string, } | { "code": "server_exited", exit_code: number | null, stderr: string, } | { "code": "server_slow", seconds: number, } | { "code": "server_installing", seconds: number, program: string, } | { "code": "server_not_ready", name: string, } | { "code": "unreachable", url: string, detail: string, } | { "code": "server_unauthorized" } | { "code": "server_protocol", detail: string, } | { "code": "tool_skipped", tool: string, detail: string, } | { "code": "not_mcp_endpoint", url: string, detail: string, } | { "code": "server_message_too_large", limit_mib: number, } | { "code": "server_not_connected", name: string, } | { "code": "prompt_unknown", command: string, } | { "code": "server_closed" } | { "code": "server_refused", detail: string, } | { "code": "tls_unchecked" } | { "code": "certificate_invalid", path: string, detail: string, } | { "code": "field_invalid", field: string, rule: FieldRule, } | { "code": "tools_withheld", server: string, tools: Array<string>, } | { "code": "review_outdated", server: string, } | { "code": "sandbox_unavailable", lack: SandboxUnavailableReason, } | { "code": "sandbox_failed", detail: string, } | { "code": "sandbox_path", path: string, fault: SandboxPathError, } | { "code": "sandbox_hides_path", server: string, path: string, } | { "code": "sign_in_needed", name: string, } | { "code": "o_auth_unavailable", detail: string, } | { "code": "client_id_needed", redirect_uri: string, detail: string, } | { "code": "redirect_port_taken", port: number, } | { "code": "sign_in_refused", detail: string, } | { "code": "sign_in_unsafe", detail: string, } | { "code": "sign_in_timed_out", seconds: number, } | { "code": "redirect_mismatch" } | { "code": "keychain_locked", detail: string, } | { "code": "provider_sign_in_needed", provider: string, scopes: Array<string>, } | { "code": "auth_provider_unknown", provider: string, known: Array<string>, } | { "code": "catalog_unknown", name: string, suggestion: string | null, } | { "code": "manifest_newer", name: string, } | { "code": "manifest_invalid", name: string, detail: string, } | { "code": "link_unreadable", detail: string, } | { "code": "install_failed", command: string, exit_code: number | null, output: string, } | { "code": "value_needed", name: string, } | { "code": "address_ending", name: string, ending: string, suggestion: string, } | { "code": "secret_use_not_allowed" } | { "code": "tools_unlisted", detail: string, } | { "code": "setup_gone" } | { "code": "import_nothing_found", program: string, looked_in: Array<string>, } | { "code": "file_exists", path: string, } | { "code": "key_not_imported", key: string, } | { "code": "imported_switched_off" } | { "code": "skill_invalid", path: string, detail: string, } | { "code": "skill_exists", name: string, } | { "code": "skill_unknown", name: string, } | { "code": "instructions_cut", path: string, characters: number, } | { "code": "toolset_unknown", name: string, suggestion: string | null, } | { "code": "server_not_left_out", key: string, } | { "code": "memory_full", characters: number, limit: number, } | { "code": "memory_holds_secret" } | { "code": "memory_entry_empty" } | { "code": "memory_entry_unclear", matches: number, } | { "code": "unknown_key", key: string, } | { "code": "tool_not_offered", key: string, tool: string, suggestion: string | null, } | { "code": "limit_without_prices", key: string, } | { "code": "model_limit_reached", used: Amount, limit: Amount, } | { "code": "model_unpriced", model: string, } | { "code": "answer_not_offered" } | { "code": "gateway_running", pid: number, } | { "code": "gateway_failed", detail: string, } | { "code": "gateway_stuck", pid: number, seconds: number, } | { "code": "listen_failed", address: string, detail: string, } | { "code": "webhooks_off" } | { "code": "number_out_of_range", key: string, least: number, most: number, } | { "code": "delivery_target_invalid", target: string, } | { "code": "schedule_invalid", text: string, detail: string | null, } | { "code": "interval_not_in_minutes" } | { "code": "schedule_over" } | { "code": "time_zone_unknown", name: string, } | { "code": "job_prompt_empty" } | { "code": "job_unknown", id: string, } | { "code": "job_ambiguous", ids: Array<string>, } | { "code": "job_busy" } | { "code": "too_many_jobs", limit: number, } | { "code": "run_timed_out", seconds: number, } | { "code": "attachment_unread", name: string, detail: string, } | { "code": "attachment_scanned", name: string, pages: number, } | { "code": "attachment_cut", name: string, characters: number, } | { "code": "too_many_attachments", limit: number, } | { "code": "model_sees_no_images", model: string, } | { "code": "media_missing" } | { "code": "chat_app_unset", platform: string, variable: string, } | { "code": "chat_app_no_users", platform: string, variable: string, } | { "code": "chat_app_token_refused", platform: string, variable: string, } | { "code": "chat_app_limiting", platform: string, seconds: number, } | { "code": "chat_app_failed", platform: string, detail: string, } | { "code": "chat_not_configured", target: string, } | { "code": "events_off", server: string, } | { "code": "public_url_needed" } | { "code": "callback_failed", url: string, detail: string, } | { "code": "events_missed" } | { "code": "subscription_ended", detail: string, } | { "code": "no_model" } | { "code": "provider_unknown", provider: string, } | { "code": "api_key_missing", provider: string, variable: string, } | { "code": "api_key_refused", detail: string, } | { "code": "model_unknown", model: string, detail: string, } | { "code": "rate_limited", detail: string, } | { "code": "out_of_credit", detail: string, } | { "code": "context_exceeded", detail: string, } | { "code": "message_exceeds_window", window: number, } | { "code": "model_failed", status: number | null, detail: string, } | { "code": "stream_cut", detail: string, } | { "code": "model_silent", seconds: number, } | { "code": "reply_empty" } | { "code": "model_takes_no_tools", model: string, } | { "code": "context_small", tokens: number, host: LocalModelHost | null, } | { "code": "chat_unknown", id: string, } | { "code": "chat_ambiguous", candidates: Array<string>, } | { "code": "chat_empty" } | { "code": "slash_usage", usage: string, } | { "code": "nothing_to_compress" } | { "code": "compression_failed", detail: string, } | { "code": "no_goal" } | { "code": "goal_unjudged", detail: string, } | { "code": "no_earlier_chat" } | { "code": "chat_busy" } | { "code": "no_changes" } | { "code": "path_unchanged", path: string, } | { "code": "checkpoint_failed", detail: string, } | { "code": "held_unknown", id: number, } | { "code": "held_outdated", detail: string, } | { "code": "nothing_to_reveal", name: string, } | { "code": "own_key_not_revealed", name: string, } | { "code": "reveal_needs_person" } | { "code": "message_empty" } | { "code": "message_too_large", limit_kib: number, } | { "code": "iteration_limit", limit: number, } | { "code": "database_newer", path: string, } | { "code": "database_damaged", path: string, detail: string, } | { "code": "database_failed", path: string, detail: string, } | { "code": "open_failed", target: string, detail: string, };
+export type Problem = { "code": "file_unreadable", path: string, detail: string, } | { "code": "file_unwritable", path: string, detail: string, } | { "code": "disk_full", path: string, } | { "code": "disk_read_only", path: string, } | { "code": "file_too_large", path: string, limit_kib: number, } | { "code": "file_syntax", path: string, line: number, column: number, detail: string, } | { "code": "edit_unsafe", key: string, } | { "code": "invalid_value", key: string, expected: Expected, } | { "code": "misspelled_key", key: string, suggestion: string, } | { "code": "ignored_key", key: string, } | { "code": "restriction_ignored", key: string, } | { "code": "restriction_misspelled", key: string, suggestion: string, } | { "code": "deny_rules_unreadable", key: string, } | { "code": "masked_value", key: string, } | { "code": "key_unset", key: string, } | { "code": "variable_unset", name: string, } | { "code": "profile_unknown", name: string, } | { "code": "folder_missing", path: string, } | { "code": "entry_incomplete" } | { "code": "entry_unreadable", detail: string, } | { "code": "server_exists", name: string, } | { "code": "server_unknown", name: string, } | { "code": "tool_unknown", server: string, tool: string, } | { "code": "program_missing", program: string, comes_with: ProgramSource | null, } | { "code": "program_failed", program: string, detail: string, } | { "code": "server_exited", exit_code: number | null, stderr: string, } | { "code": "server_slow", seconds: number, } | { "code": "server_installing", seconds: number, program: string, } | { "code": "server_not_ready", name: string, } | { "code": "unreachable", url: string, detail: string, } | { "code": "server_unauthorized" } | { "code": "server_protocol", detail: string, } | { "code": "tool_skipped", tool: string, detail: string, } | { "code": "not_mcp_endpoint", url: string, detail: string, } | { "code": "server_message_too_large", limit_mib: number, } | { "code": "server_not_connected", name: string, } | { "code": "prompt_unknown", command: string, } | { "code": "server_closed" } | { "code": "server_refused", detail: string, } | { "code": "tls_unchecked" } | { "code": "certificate_invalid", path: string, detail: string, } | { "code": "field_invalid", field: string, rule: FieldRule, } | { "code": "tools_withheld", server: string, tools: Array<string>, } | { "code": "review_outdated", server: string, } | { "code": "sandbox_unavailable", lack: SandboxUnavailableReason, } | { "code": "sandbox_failed", detail: string, } | { "code": "sandbox_path", path: string, fault: SandboxPathError, } | { "code": "sandbox_hides_path", server: string, path: string, } | { "code": "sign_in_needed", name: string, } | { "code": "o_auth_unavailable", detail: string, } | { "code": "client_id_needed", redirect_uri: string, detail: string, } | { "code": "redirect_port_taken", port: number, } | { "code": "sign_in_refused", detail: string, } | { "code": "sign_in_unsafe", detail: string, } | { "code": "sign_in_timed_out", seconds: number, } | { "code": "redirect_mismatch" } | { "code": "keychain_locked", detail: string, } | { "code": "provider_sign_in_needed", provider: string, scopes: Array<string>, } | { "code": "auth_provider_unknown", provider: string, known: Array<string>, } | { "code": "catalog_unknown", name: string, suggestion: string | null, } | { "code": "manifest_newer", name: string, } | { "code": "manifest_invalid", name: string, detail: string, } | { "code": "link_unreadable", detail: string, } | { "code": "install_failed", command: string, exit_code: number | null, output: string, } | { "code": "value_needed", name: string, } | { "code": "address_ending", name: string, ending: string, suggestion: string, } | { "code": "secret_use_not_allowed" } | { "code": "tools_unlisted", detail: string, } | { "code": "setup_gone" } | { "code": "import_nothing_found", program: string, looked_in: Array<string>, } | { "code": "file_exists", path: string, } | { "code": "key_not_imported", key: string, } | { "code": "imported_switched_off" } | { "code": "skill_invalid", path: string, detail: string, } | { "code": "skill_exists", name: string, } | { "code": "skill_unknown", name: string, } | { "code": "instructions_cut", path: string, characters: number, } | { "code": "toolset_unknown", name: string, suggestion: string | null, } | { "code": "server_not_left_out", key: string, } | { "code": "memory_full", characters: number, limit: number, } | { "code": "memory_holds_secret" } | { "code": "memory_entry_empty" } | { "code": "memory_entry_unclear", matches: number, } | { "code": "unknown_key", key: string, } | { "code": "tool_not_offered", key: string, tool: string, suggestion: string | null, } | { "code": "limit_without_prices", key: string, } | { "code": "model_limit_reached", used: Amount, limit: Amount, } | { "code": "model_unpriced", model: string, } | { "code": "answer_not_offered" } | { "code": "gateway_running", pid: number, } | { "code": "gateway_failed", detail: string, } | { "code": "gateway_stuck", pid: number, seconds: number, } | { "code": "listen_failed", address: string, detail: string, } | { "code": "webhooks_off" } | { "code": "number_out_of_range", key: string, least: number, most: number, } | { "code": "delivery_target_invalid", target: string, } | { "code": "schedule_invalid", text: string, detail: string | null, } | { "code": "interval_not_in_minutes" } | { "code": "schedule_over" } | { "code": "time_zone_unknown", name: string, } | { "code": "job_prompt_empty" } | { "code": "job_unknown", id: string, } | { "code": "job_ambiguous", ids: Array<string>, } | { "code": "job_busy" } | { "code": "too_many_jobs", limit: number, } | { "code": "run_unknown", id: number, } | { "code": "run_not_repeatable" } | { "code": "run_timed_out", seconds: number, } | { "code": "attachment_unread", name: string, detail: string, } | { "code": "attachment_scanned", name: string, pages: number, } | { "code": "attachment_cut", name: string, characters: number, } | { "code": "too_many_attachments", limit: number, } | { "code": "model_sees_no_images", model: string, } | { "code": "media_missing" } | { "code": "chat_app_unset", platform: string, variable: string, } | { "code": "chat_app_no_users", platform: string, variable: string, } | { "code": "chat_app_token_refused", platform: string, variable: string, } | { "code": "chat_app_limiting", platform: string, seconds: number, } | { "code": "chat_app_down", platform: string, detail: string, } | { "code": "chat_app_failed", platform: string, detail: string, } | { "code": "chat_not_configured", target: string, } | { "code": "events_off", server: string, } | { "code": "public_url_needed" } | { "code": "callback_failed", url: string, detail: string, } | { "code": "events_missed" } | { "code": "subscription_ended", detail: string, } | { "code": "no_model" } | { "code": "provider_unknown", provider: string, } | { "code": "api_key_missing", provider: string, variable: string, } | { "code": "api_key_refused", detail: string, } | { "code": "model_unknown", model: string, detail: string, } | { "code": "rate_limited", detail: string, } | { "code": "out_of_credit", detail: string, } | { "code": "context_exceeded", detail: string, } | { "code": "message_exceeds_window", window: number, } | { "code": "model_failed", status: number | null, detail: string, } | { "code": "stream_cut", detail: string, } | { "code": "model_silent", seconds: number, } | { "code": "reply_empty" } | { "code": "model_takes_no_tools", model: string, } | { "code": "context_small", tokens: number, host: LocalModelHost | null, } | { "code": "chat_unknown", id: string, } | { "code": "chat_ambiguous", candidates: Array<string>, } | { "code": "chat_empty" } | { "code": "slash_usage", usage: string, } | { "code": "nothing_to_compress" } | { "code": "compression_failed", detail: string, } | { "code": "no_goal" } | { "code": "goal_unjudged", detail: string, } | { "code": "no_earlier_chat" } | { "code": "chat_busy" } | { "code": "no_changes" } | { "code": "path_unchanged", path: string, } | { "code": "checkpoint_failed", detail: string, } | { "code": "held_unknown", id: number, } | { "code": "held_outdated", detail: string, } | { "code": "nothing_to_reveal", name: string, } | { "code": "own_key_not_revealed", name: string, } | { "code": "reveal_needs_person" } | { "code": "message_empty" } | { "code": "message_too_large", limit_kib: number, } | { "code": "iteration_limit", limit: number, } | { "code": "database_newer", path: string, } | { "code": "database_damaged", path: string, detail: string, } | { "code": "database_failed", path: string, detail: string, } | { "code": "open_failed", target: string, detail: string, };
 
 /**
  * Where a missing program comes from.
@@ -888,7 +923,7 @@ key: string | null, title: string, deliver: string, state: RunState,
  */
 session: SessionId | null,
 /**
- * The start of its last reply, which is kept only in that chat.
+ * Its last reply, which is kept only in that chat. A list of runs has just the start.
  */
 reply: string,
 /**
@@ -896,9 +931,29 @@ reply: string,
  */
 denied_calls: number,
 /**
- * Why its result did not reach the target.
+ * How many calls failed, or have no known result.
  */
-undelivered: Problem | null, queued_at: number, started_at: number | null, ended_at: number | null, };
+failed_calls: number,
+/**
+ * The servers that it should have had, and went without.
+ */
+servers_down: Array<string>,
+/**
+ * How often an outage or the gateway's end has interrupted it.
+ */
+interruptions: number,
+/**
+ * Why its result has not reached the target.
+ */
+undelivered: Problem | null,
+/**
+ * Its result is in the outbox, and the gateway keeps trying.
+ */
+is_sending: boolean, is_unread: boolean,
+/**
+ * It failed and can go on, or its result was refused and can be sent again.
+ */
+can_run_again: boolean, queued_at: number, started_at: number | null, ended_at: number | null, };
 
 /**
  * What starts a run. Stored as JSON.
@@ -906,9 +961,30 @@ undelivered: Problem | null, queued_at: number, started_at: number | null, ended
 export type RunOrigin = { "kind": "job", id: string, } | { "kind": "route", name: string, } | { "kind": "subscription", id: string, };
 
 /**
+ * What a run may use, where that differs from the config. It is stored with a job.
+ */
+export type RunRules = {
+/**
+ * `None` is every server that is switched on.
+ */
+servers: Array<string> | null,
+/**
+ * These add to `command_allowlist`.
+ */
+allowed_commands: Array<string>,
+/**
+ * In place of each server's `spend_limit`. Zero allows no paid call.
+ */
+spend_limit: Amount | null,
+/**
+ * In place of `agent.chat_cost_limit`, in US dollars.
+ */
+cost_limit: Amount | null, };
+
+/**
  * Stored as JSON.
  */
-export type RunState = { "kind": "queued" } | { "kind": "running" } | { "kind": "done" } | { "kind": "failed", problem: Problem, } | { "kind": "cut_short" } | { "kind": "capped", limit: number, };
+export type RunState = { "kind": "queued" } | { "kind": "running" } | { "kind": "waiting", problem: Problem, until: number, } | { "kind": "done" } | { "kind": "done_with_problems" } | { "kind": "failed", problem: Problem, } | { "kind": "cut_short" } | { "kind": "capped", limit: number, };
 
 export type RunningCall = { call_id: CallId, started_at: number, progress: Progress | null, samples: Array<SamplingRecord>, view?: CallView, };
 

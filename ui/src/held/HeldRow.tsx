@@ -1,4 +1,4 @@
-import { Inbox } from "lucide-react";
+import { FileClock } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { held } from "../engine/commands";
@@ -13,7 +13,7 @@ export function HeldRow(): ReactNode {
   if (count === 0) return null;
   return (
     <button className="row nav-row" aria-haspopup="dialog" onClick={() => showHeld(true)}>
-      <Inbox />
+      <FileClock />
       <span className="truncate grow">{t.held.title}</span>{" "}
       <span className="badge warning numeric">{count}</span>
     </button>

@@ -12,6 +12,26 @@ export function translateProblem(wordings: ProblemWordings, problem: Failure): W
   return (wordings[problem.code] as (problem: Failure) => Wording)(problem);
 }
 
+/** These numbers name something, so they get no thousands separators. */
+const IDENTIFIERS = ["column", "id", "line", "pid", "port"];
+
+/** Wordings from texts in which `{name}` stands for a problem's field. */
+export function fromTemplates<Code extends string>(
+  templates: Record<Code, readonly string[]>,
+  listSeparator: string,
+): Record<Code, (problem: Failure) => Wording> {
+  const fill = (template: string, problem: Failure): string =>
+    template.replace(/\{(\w+)\}/g, (_, field: string) => {
+      const value = (problem as Record<string, unknown>)[field];
+      if (typeof value === "number" && !IDENTIFIERS.includes(field)) return formatNumber(value);
+      return Array.isArray(value) ? value.join(listSeparator) : String(value);
+    });
+  const word = (problem: Failure): Wording =>
+    templates[problem.code as Code].map((template) => fill(template, problem)) as Wording;
+  const entries = Object.keys(templates).map((code) => [code, word]);
+  return Object.fromEntries(entries) as Record<Code, typeof word>;
+}
+
 export type RuleWordings = {
   [Name in FieldRule["rule"]]: (rule: Extract<FieldRule, { rule: Name }>) => string;
 };

@@ -2,12 +2,14 @@ import {
   Blocks,
   CalendarClock,
   ChartColumn,
+  Inbox,
   type LucideIcon,
   Settings,
   SquarePen,
 } from "lucide-react";
 import type { ReactNode } from "react";
 
+import { useInbox } from "../automations/useInbox";
 import { Logo } from "../components/Logo";
 import { HeldRow } from "../held/HeldRow";
 import { useText } from "../i18n/text";
@@ -19,6 +21,8 @@ import { shortcutLabel } from "./shortcuts";
 export function Sidebar(): ReactNode {
   const t = useText();
   const { profile } = useSettings();
+  const inbox = useInbox();
+  const { screen } = useRoute();
   return (
     <nav className="stack sidebar" aria-label={t.shell.sidebar}>
       <div className="row brand">
@@ -34,6 +38,14 @@ export function Sidebar(): ReactNode {
       />
       <ChatList />
       <HeldRow />
+      {(inbox?.newest || screen === "inbox") && (
+        <NavButton
+          icon={Inbox}
+          label={t.automations.inbox.title}
+          count={inbox?.unread}
+          to={{ screen: "inbox" }}
+        />
+      )}
       <NavButton icon={Blocks} label={t.shell.tools} to={{ screen: "servers" }} />
       <NavButton icon={CalendarClock} label={t.automations.title} to={{ screen: "automations" }} />
       <NavButton icon={ChartColumn} label={t.budgets.title} to={{ screen: "budgets" }} />
@@ -51,10 +63,12 @@ interface NavButtonProps {
   icon: LucideIcon;
   label: string;
   keys?: string;
+  /** How many things wait there. */
+  count?: number;
   to: Route;
 }
 
-function NavButton({ icon: Icon, label, keys, to }: NavButtonProps): ReactNode {
+function NavButton({ icon: Icon, label, keys, count = 0, to }: NavButtonProps): ReactNode {
   const route = useRoute();
   // A server's page belongs to Tools, and a saved chat has a row of its own.
   const screen = route.screen === "server" ? "servers" : route.screen;
@@ -66,7 +80,8 @@ function NavButton({ icon: Icon, label, keys, to }: NavButtonProps): ReactNode {
       onClick={() => navigate(to)}
     >
       <Icon />
-      <span className="truncate">{label}</span>
+      <span className="truncate grow">{label}</span>{" "}
+      {count > 0 && <span className="badge accent numeric">{count}</span>}
       {keys && <kbd aria-hidden>{keys}</kbd>}
     </button>
   );

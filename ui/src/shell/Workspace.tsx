@@ -82,6 +82,8 @@ function Screen(): ReactNode {
       return <screens.ToolsScreen />;
     case "server":
       return <screens.ServerScreen key={route.name} name={route.name} tab={route.tab} />;
+    case "inbox":
+      return <screens.InboxScreen />;
     case "automations":
       return <screens.AutomationsScreen />;
     case "budgets":

@@ -8,6 +8,7 @@ export type Route =
   | { screen: "chat"; session: SessionId | null }
   | { screen: "servers"; tab?: "mcp" | "skills" | "tools" }
   | { screen: "server"; name: string; tab: ServerTab }
+  | { screen: "inbox" }
   | { screen: "automations" }
   | { screen: "budgets" }
   | { screen: "settings" };

@@ -9,7 +9,7 @@ use derive_new::new;
 use hermes_agent::Refund;
 use hermes_mcp::Supervisor;
 use hermes_protocol::{
-    Amount, BudgetId, Charge, Event, PeriodAmounts, Problem, ToolRef, Unit, Usage,
+    Amount, BudgetId, Charge, Event, PeriodAmounts, Problem, Session, Spender, ToolRef, Unit, Usage,
 };
 use hermes_store::{Periods, Purchase};
 use jiff::ZonedDateTime;
@@ -43,6 +43,22 @@ impl Budgets {
         let totals = self.totals.lock();
         let own = totals.iter().filter(|((owner, _), _)| owner == budget);
         own.map(|((_, server), total)| (server.clone(), total.clone())).collect()
+    }
+
+    /// Counts again what a run has booked, since it may have begun in an earlier process.
+    pub fn restore_run(&self, chat: &Session) -> Result<(), Problem> {
+        let store = self.database.store()?;
+        let chats = store.sessions_of_run(&chat.id)?;
+        let mut totals = self.totals.lock();
+        totals.retain(|(budget, _), _| *budget != chat.budget_id);
+        for booked in store.bookings_since(chat.created_at)? {
+            if matches!(&booked.spender, Spender::Chat { id, .. } if chats.contains(id)) {
+                let Charge { amount, unit } = booked.charge;
+                let key = (chat.budget_id.clone(), booked.tool.server);
+                totals.entry(key).or_insert((Amount::ZERO, unit)).0 += amount;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn add_usage_by_hand(&self, usage: Usage) {
@@ -80,7 +96,7 @@ impl Budgets {
         let mut totals = self.totals.lock();
         let chat = totals.get(&key).map_or(Amount::ZERO, |(total, _)| *total);
         let accepts = |(day, month)| accepts(PeriodAmounts { chat, day, month });
-        let Some(id) = store.book_if(&purchase, periods_at(&ZonedDateTime::now()), accepts)? else {
+        let Some(id) = store.book_if(&purchase, periods_at(&self.config.now()), accepts)? else {
             return Ok(None);
         };
         totals.insert(key.clone(), (chat + charge.amount, charge.unit.clone()));

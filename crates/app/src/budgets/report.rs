@@ -36,7 +36,7 @@ impl Budgets {
     /// The last `days` local days, today included.
     pub fn report(&self, days: u32) -> Result<BudgetReport, Problem> {
         let store = self.database.store()?;
-        let days = Days::last(days)?;
+        let days = Days::last(days, &self.config.now())?;
         let mut by_unit: BTreeMap<Unit, Vec<Booked>> = BTreeMap::new();
         for booked in store.bookings_since(days.start())? {
             by_unit.entry(booked.charge.unit.clone()).or_default().push(booked);
@@ -56,7 +56,7 @@ impl Budgets {
 
     /// One row for each booking. The byte-order mark is what tells Excel that it is UTF-8.
     pub fn csv(&self, days: u32) -> Result<Vec<u8>, Problem> {
-        let days = Days::last(days)?;
+        let days = Days::last(days, &self.config.now())?;
         let mut rows =
             vec![["time", "server", "tool", "amount", "unit", "chat_id", "chat"].map(String::from)];
         for Booked { at, tool, charge, spender } in
@@ -106,7 +106,7 @@ impl Budgets {
         for (server, (paid, unit)) in totals {
             all.push((server, paid, unit, PeriodAmounts::default()));
         }
-        let periods = periods_at(&ZonedDateTime::now());
+        let periods = periods_at(&self.config.now());
         let meter = |(server, chat, unit, limits): (String, _, _, _)| {
             let (day, month) = self.database.store()?.spent(&server, periods)?;
             Ok(Meter { server, unit, used: PeriodAmounts { chat, day, month }, limits })
@@ -116,11 +116,10 @@ impl Budgets {
 }
 
 impl Days {
-    fn last(count: u32) -> Result<Self, Problem> {
+    fn last(count: u32, now: &ZonedDateTime) -> Result<Self, Problem> {
         if !(1..=MAX_DAYS).contains(&count) {
             return Err(Problem::InvalidValue { key: "days".into(), expected: Expected::Choice });
         }
-        let now = ZonedDateTime::now();
         let backwards = std::iter::successors(Some(now.date()), |day| day.yesterday().ok());
         let mut dates: Vec<Date> = backwards.take(count as usize).collect();
         dates.reverse();

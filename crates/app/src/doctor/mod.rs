@@ -1,5 +1,6 @@
 //! `hermes doctor`: what works, what does not, and how to mend it.
 
+mod chat_apps;
 mod sandbox;
 mod terminal;
 
@@ -18,7 +19,7 @@ use hermes_secrets::Redactor;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use crate::{ActiveBackend, Database, LiveConfig, Masking, Servers, Toolsets};
+use crate::{ActiveBackend, ChatApps, Database, LiveConfig, Masking, Servers, Toolsets};
 
 const RUNTIMES: [&str; 5] = ["node", "npx", "uv", "uvx", "git"];
 const DIAGNOSTICS_LOG_LINES: usize = 200;
@@ -37,7 +38,7 @@ pub enum Health {
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finding {
-    /// `config`, `database`, `model`, `keychain`, `runtimes`, `terminal` or `servers`.
+    /// `config`, `database`, `model`, `keychain`, `runtimes`, `terminal`, `servers` or `chat_apps`.
     pub area: &'static str,
     pub subject: String,
     #[serde(rename = "status")]
@@ -73,8 +74,10 @@ impl Subject<'_> {
 }
 
 #[derive(new)]
+#[allow(clippy::too_many_arguments)]
 pub struct Doctor {
     backend: Arc<ActiveBackend>,
+    chat_apps: Arc<ChatApps>,
     config: Arc<LiveConfig>,
     database: Arc<Database>,
     redactor: Redactor,
@@ -101,6 +104,7 @@ impl Doctor {
             sandbox::check(&config, path).await.into_iter().collect(),
             self.check_terminal(offline).await.into_iter().collect(),
             servers.concat(),
+            self.check_chat_apps(offline).await,
         ]
         .concat();
         for finding in &mut findings {

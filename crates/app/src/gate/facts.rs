@@ -83,11 +83,12 @@ impl Gatekeeper {
                 self.database.session(chat.answering()).map_or(ChatMode::Plan, |it| it.options.mode)
             }
         };
+        let job_commands = self.contexts.rules_of_run(&chat.session).allowed_commands;
         Ok(Rules {
             approval_mode: config.settings.preferences.approval_mode,
             chat_mode,
             deny: config.all_deny_rules(self.config.home.path())?,
-            allowlist: config.get(key::COMMAND_ALLOWLIST),
+            allowlist: [config.get(key::COMMAND_ALLOWLIST), job_commands].concat(),
             scopes: self.approvals.scopes_allowed(chat.answering()),
             ..Rules::default()
         })

@@ -14,7 +14,8 @@ use hermes_terminal::Terminals;
 
 use crate::tasks::BlockingQueue;
 use crate::{
-    ActiveBackend, Approvals, ChatSecrets, Checkpoints, Database, HeldChanges, LiveConfig,
+    ActiveBackend, Approvals, ChatContexts, ChatSecrets, Checkpoints, Database, HeldChanges,
+    LiveConfig,
 };
 
 #[derive(new)]
@@ -24,6 +25,7 @@ pub struct Gatekeeper {
     backend: Arc<ActiveBackend>,
     checkpoints: Arc<Checkpoints>,
     config: Arc<LiveConfig>,
+    contexts: Arc<ChatContexts>,
     database: Arc<Database>,
     held: Arc<HeldChanges>,
     secrets: Arc<ChatSecrets>,

@@ -125,6 +125,14 @@ impl RunningChat {
         price.map(|price| price.cost_of(usage))
     }
 
+    /// Zero is no limit. A job's own takes the place of the config's.
+    fn cost_limit(&self) -> Amount {
+        match self.services.contexts.rules_of_run(&self.session).cost_limit {
+            Some(own) => own.max(Amount::SMALLEST),
+            None => self.services.config.current().settings.preferences.chat_cost_limit,
+        }
+    }
+
     /// The provider's own figure wins over `model_prices`.
     fn price(&self, reply: &mut Reply) {
         let Some(choice) = &reply.model else { return };
@@ -133,8 +141,7 @@ impl RunningChat {
         }
         let is_counted = reply.usage != Usage::default();
         reply.usage.cost = self.listed_cost(choice, &reply.usage).filter(|_| is_counted);
-        let has_limit =
-            !self.services.config.current().settings.preferences.chat_cost_limit.is_zero();
+        let has_limit = !self.cost_limit().is_zero();
         if reply.usage.cost.is_none() && has_limit && reply.ending == Ending::Complete {
             let problem = Problem::ModelUnpriced { model: choice.model.clone() };
             self.emit(ChatEvent::Notice { problem });
@@ -222,7 +229,7 @@ impl Chat for RunningChat {
     }
 
     fn allowance(&self) -> Result<Option<Allowance>, Problem> {
-        let limit = self.services.config.current().settings.preferences.chat_cost_limit;
+        let limit = self.cost_limit();
         if limit.is_zero() {
             return Ok(None);
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use hermes_protocol::{LogError, Problem, ServerStatus, ServerView};
+use hermes_protocol::{LogError, Problem, RunRules, ServerStatus, ServerView};
 
 use super::Servers;
 
@@ -11,34 +11,41 @@ use super::Servers;
 const RETRY_PAUSE: Duration = Duration::from_secs(30);
 
 impl Servers {
-    /// Starts those that `folder` needs, retries those that have failed, and waits for both.
-    /// Returns those that still fail after the retry.
-    pub async fn make_ready(&self, folder: &Path, timeout: Duration) -> Vec<(String, Problem)> {
-        self.supervisor.prepare(folder);
-        let mut retried = self.servers_to_retry();
-        if !retried.is_empty() && !self.claim_retry() {
-            retried.clear();
+    /// Gets the servers ready that `rules` allow: it starts those that `folder` needs, restarts
+    /// those that have failed or frozen, and waits for them. Returns those that are still down.
+    pub async fn make_ready(
+        &self,
+        folder: &Path,
+        rules: &RunRules,
+        timeout: Duration,
+    ) -> Vec<(String, Problem)> {
+        if rules.servers.as_ref().is_some_and(Vec::is_empty) {
+            return Vec::new();
         }
-        retried.retain(|(name, _)| self.restart(name).is_ok());
+        let wanted = || self.list().servers.into_iter().filter(|it| rules.allows_server(&it.name));
+        self.supervisor.prepare(folder);
+        let failed: Vec<_> = wanted().filter(is_worth_retrying).collect();
+        if !failed.is_empty() && self.claim_retry() {
+            for server in failed {
+                self.restart(&server.name).log_error("restart a server");
+            }
+        }
+        self.supervisor.restart_frozen(|name| rules.allows_server(name)).await;
         let settled = tokio::time::timeout(timeout, self.settled()).await;
         settled.log_error("wait for all servers to start");
-        let mut down = self.servers_to_retry();
-        down.retain(|(name, _)| retried.iter().any(|(other, _)| other == name));
-        down
-    }
 
-    fn servers_to_retry(&self) -> Vec<(String, Problem)> {
-        let failure = |ServerView { name, status, .. }: ServerView| match status {
-            // A retry would open the keychain's prompt each time.
-            ServerStatus::Failed { problem: Problem::KeychainLocked { .. } } => None,
-            ServerStatus::Failed { problem } => Some((name, problem)),
-            // The user may have signed in from another process.
-            ServerStatus::NeedsAuthorization => {
-                Some((name.clone(), Problem::SignInNeeded { name }))
+        let mut down: Vec<_> =
+            wanted().filter_map(|it| Some((it.name.clone(), it.problem()?))).collect();
+        for name in rules.servers.iter().flatten().cloned() {
+            match self.status_of(&name) {
+                None => down.push((name.clone(), Problem::ServerUnknown { name })),
+                Some(ServerStatus::Disabled) => {
+                    down.push((name.clone(), Problem::ServerNotConnected { name }));
+                }
+                Some(_) => {}
             }
-            _ => None,
-        };
-        self.list().servers.into_iter().filter_map(failure).collect()
+        }
+        down
     }
 
     fn claim_retry(&self) -> bool {
@@ -52,5 +59,15 @@ impl Servers {
 
     pub fn status_of(&self, server: &str) -> Option<ServerStatus> {
         self.list().servers.into_iter().find(|it| it.name == server).map(|it| it.status)
+    }
+}
+
+fn is_worth_retrying(server: &ServerView) -> bool {
+    match server.status {
+        // A retry would open the keychain's prompt each time.
+        ServerStatus::Failed { problem: Problem::KeychainLocked { .. } } => false,
+        // The user may have signed in from another process.
+        ServerStatus::Failed { .. } | ServerStatus::NeedsAuthorization => true,
+        _ => false,
     }
 }

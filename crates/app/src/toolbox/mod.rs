@@ -11,8 +11,8 @@ use hermes_agent::{ClearedCall, Judged, Toolbox};
 use hermes_mcp::{Supervisor, TurnTools};
 use hermes_policy::Refusal;
 use hermes_protocol::{
-    ApiMode, BuiltIn, CallContext, CallText, ChatContext, Invocation, Permission, Problem,
-    SessionId, ToolCall, ToolOutput, ToolPolicy, ToolRef, ToolScope, ToolSpec,
+    Amount, ApiMode, BuiltIn, CallContext, CallText, ChatContext, Invocation, Permission, Problem,
+    RunRules, SessionId, ToolCall, ToolOutput, ToolPolicy, ToolRef, ToolScope, ToolSpec,
 };
 use hermes_tool_search::{ToolBudget, ToolIndex};
 use parking_lot::Mutex;
@@ -42,6 +42,7 @@ struct ChatScope {
     session: SessionId,
     /// As it was when the turn began. The gate goes by what is saved.
     servers_off: Vec<String>,
+    run_rules: RunRules,
     budget: ToolBudget,
 }
 
@@ -123,7 +124,9 @@ impl ChatTools {
         budget: ToolBudget,
     ) -> Self {
         self.built_in.retain(|own| self.toolboxes.keeps_toolset(session, own.toolset));
-        Self { chat: Some(ChatScope { session: session.clone(), servers_off, budget }), ..self }
+        let run_rules = self.toolboxes.contexts.rules_of_run(session);
+        let chat = ChatScope { session: session.clone(), servers_off, run_rules, budget };
+        Self { chat: Some(chat), ..self }
     }
 
     /// The servers that this turn goes without because they are not up yet.
@@ -141,19 +144,33 @@ impl ChatTools {
     }
 
     fn offers(&self, server: &str) -> bool {
-        self.chat.iter().flat_map(|chat| &chat.servers_off).all(|off| off != server)
+        self.chat.as_ref().is_none_or(|chat| {
+            chat.run_rules.allows_server(server) && chat.servers_off.iter().all(|off| off != server)
+        })
+    }
+
+    /// A job's own spend limit takes the place of the server's.
+    fn server_policy(&self, tool: &ToolRef) -> ToolPolicy {
+        let mut policy = self.servers().tools.policy(tool);
+        let own_limit = self.chat.as_ref().and_then(|chat| chat.run_rules.spend_limit);
+        if let Some((pricing, limit)) = policy.tariff.as_mut().zip(own_limit) {
+            pricing.limits.chat = limit.max(Amount::SMALLEST);
+        }
+        policy
     }
 
     /// A sub-agent goes by its parent's switches too. A chat that cannot be read may have switched
     /// anything off.
     fn is_off_now(&self, server: &str) -> bool {
-        let Some(ChatScope { session, .. }) = &self.chat else { return false };
+        let Some(ChatScope { session, run_rules, .. }) = &self.chat else { return false };
         let is_off_in = |session: &SessionId| match self.toolboxes.database.session(session) {
             Ok(saved) => saved.options.servers_off.iter().any(|off| off == server),
             Err(_) => true,
         };
         let parent = self.toolboxes.contexts.answering_for(session);
-        is_off_in(session) || (parent != *session && is_off_in(&parent))
+        !run_rules.allows_server(server)
+            || is_off_in(session)
+            || (parent != *session && is_off_in(&parent))
     }
 
     /// Built-in tools come first, so that a change of servers keeps the start of the request
@@ -243,7 +260,7 @@ impl Toolbox for ChatTools {
                 ToolPolicy { read_only: true, ..ToolPolicy::of(Permission::Allow) }
             }
             None if self.is_off_now(&tool.server) => ToolPolicy::of(Permission::Off),
-            None => self.servers().tools.policy(tool),
+            None => self.server_policy(tool),
         }
     }
 

@@ -96,7 +96,7 @@ async fn a_run_that_was_claimed_and_had_not_begun_is_queued_again() {
     Jobs::new(app).run_now(&hourly(app).0).unwrap();
     drop(Runs::new(app).claim().unwrap().unwrap());
     assert_eq!(queued(app), 0);
-    assert_eq!((Runner::new(app).abandoned(), queued(app)), (Ok(Vec::new()), 1));
+    assert_eq!((Runner::new(app).recover().unwrap().len(), queued(app)), (0, 1));
     app.shutdown().await;
 }
 

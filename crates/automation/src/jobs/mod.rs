@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hermes_app::{App, Chats, Database, Events, LiveConfig};
 use hermes_protocol::{
     ChatOptions, Event, Expected, Job, JobDraft, JobView, LOG_TARGET, ModelChoice, Problem, Redact,
-    RunOrigin, RunState, Schedule, check_target, on_one_line,
+    RunOrigin, RunRules, RunState, Schedule, check_target, on_one_line,
 };
 use hermes_secrets::Redactor;
 use hermes_store::{Queueing, new_job_id};
@@ -116,11 +116,8 @@ impl Jobs {
 
     /// Queues one run beside the schedule, also of a paused job.
     pub fn run_now(&self, id: &str) -> Result<(), Problem> {
-        let is_up = self.database.gateway_state().pid.is_some();
         self.database.store()?.change_job(id, |job, open| {
-            // If the gateway is down, a "running" run was really cut short, and does not block this
-            // one.
-            if open.is_some_and(|state| is_up || state != RunState::Running) {
+            if open.is_some() {
                 return Err(Problem::JobBusy);
             }
             job.was_due = false;
@@ -143,11 +140,9 @@ impl Jobs {
         let zone = self.config.configured_zone()?;
         let mut times = Vec::new();
         for mut job in store.jobs()? {
-            let is_running = || -> Result<bool, Problem> {
-                let last = store.last_run(&RunOrigin::Job { id: job.id.clone() })?;
-                Ok(last.is_some_and(|run| run.state == RunState::Running))
-            };
-            if next_run(&job, &zone).is_some_and(|at| at <= now) && !is_running()? {
+            if next_run(&job, &zone).is_some_and(|at| at <= now)
+                && store.open_run_of(&job.id)? != Some(RunState::Running)
+            {
                 let fired = store.change_job(&job.id, |job, open| {
                     let is_due = open != Some(RunState::Running) && take_due(job, now, &zone);
                     job.was_due |= is_due;
@@ -167,6 +162,20 @@ impl Jobs {
             times.extend(next_run(&job, &zone).filter(|at| *at > now));
         }
         Ok(times.into_iter().min())
+    }
+
+    /// The job as it would be typed, to change a part of it.
+    pub fn draft_of(&self, job: &Job) -> JobDraft {
+        JobDraft {
+            name: job.name.clone(),
+            prompt: job.prompt.clone(),
+            schedule: written(&job.schedule, &self.config.time_zone()),
+            deliver: job.deliver.clone(),
+            folder: job.folder.clone().unwrap_or_default(),
+            model: job.model.clone().map(|it| it.model).unwrap_or_default(),
+            repeat: job.repeat,
+            rules: job.rules.clone(),
+        }
     }
 
     /// What saving `draft` over `old` would give. It reads no job.
@@ -233,6 +242,7 @@ impl Jobs {
             was_due: false,
             is_paused: false,
             since: now,
+            rules: checked_rules(&draft.rules)?,
         })
     }
 
@@ -246,6 +256,24 @@ impl Jobs {
             job,
         })
     }
+}
+
+/// Trims the names and commands, and leaves out the blank ones.
+fn checked_rules(rules: &RunRules) -> Result<RunRules, Problem> {
+    let tidy = |key: &str, items: &[String]| {
+        let items = items.iter().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
+        let items: Vec<String> = items.collect();
+        let all = items.concat();
+        match all.len() > MAX_PROMPT_KIB << 10 || all.contains(char::is_control) {
+            true => Err(Problem::InvalidValue { key: key.into(), expected: Expected::Line }),
+            false => Ok(items),
+        }
+    };
+    Ok(RunRules {
+        servers: rules.servers.as_ref().map(|names| tidy("servers", names)).transpose()?,
+        allowed_commands: tidy("allowed_commands", &rules.allowed_commands)?,
+        ..rules.clone()
+    })
 }
 
 fn short_name(text: &str) -> String {

@@ -1,6 +1,7 @@
 //! When a job is due. Nothing here reads a clock: each function is given the time.
 
 mod text;
+mod words;
 
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};

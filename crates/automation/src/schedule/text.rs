@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
-use super::{cron, next_after};
+use super::{cron, next_after, words};
 
 const MAX_TEXT: usize = 200;
 const DAY: i64 = 86_400;
@@ -18,7 +18,8 @@ const UNITS: [(&[&str], i64); 5] = [
     (&["s", "sec", "secs", "second", "seconds"], 1),
 ];
 
-/// Takes `30m`, `every 2h`, `0 9 * * 1-5` or `2027-01-31 09:00`. The result has a time after `now`.
+/// Takes `every day at 8:30`, `every 2h`, `30m`, `0 9 * * 1-5` or `2027-01-31 09:00`. The result
+/// has a time after `now`.
 pub fn parse(text: &str, now: i64, zone: &TimeZone) -> Result<Schedule, Problem> {
     let shown = || text.trim().chars().take(MAX_TEXT).collect();
     let invalid = |detail| Problem::ScheduleInvalid { text: shown(), detail };
@@ -27,7 +28,9 @@ pub fn parse(text: &str, now: i64, zone: &TimeZone) -> Result<Schedule, Problem>
     }
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let lower = text.to_lowercase();
-    let schedule = if let Some(length) = lower.strip_prefix("every ") {
+    let schedule = if let Some(schedule) = words::parse(&lower, now, zone) {
+        schedule
+    } else if let Some(length) = lower.strip_prefix("every ") {
         let seconds = seconds_in(length).or_else(|| seconds_in(&format!("1 {length}")));
         match seconds.ok_or_else(|| invalid(None))? {
             seconds if seconds % 60 == 0 => Schedule::Interval { minutes: (seconds / 60) as u32 },

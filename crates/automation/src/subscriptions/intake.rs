@@ -116,11 +116,16 @@ impl Subscriptions {
     }
 }
 
+pub(super) fn title_of(subscription: &Subscription) -> String {
+    format!("{} · {}", subscription.server, subscription.event)
+}
+
 fn run_of(subscription: &Subscription, key: String, prompt: String) -> NewRun {
     NewRun {
         origin: origin_of(subscription),
         key,
-        title: format!("{} · {}", subscription.server, subscription.event),
+        unsigned_id: None,
+        title: title_of(subscription),
         prompt,
         deliver: subscription.deliver.clone(),
         daily_cap: Some(DEFAULT_DAILY_RUNS),

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use hermes_protocol::{
-    DEFAULT_DAILY_RUNS, Event, LOG_TARGET, Platform, Problem, Redact, SessionId, check_target,
-    explained,
+    DEFAULT_DAILY_RUNS, Event, INBOX_TARGET, LOG_TARGET, Platform, Problem, Redact, SessionId,
+    check_target, explained,
 };
 use hermes_store::{Subscription, SubscriptionState};
 use jiff::Timestamp;
@@ -39,7 +39,7 @@ pub struct SubscribeInput {
 }
 
 fn delivery_kinds() -> Vec<&'static str> {
-    [LOG_TARGET].into_iter().chain(Platform::ALL.map(Platform::key)).collect()
+    [LOG_TARGET, INBOX_TARGET].into_iter().chain(Platform::ALL.map(Platform::key)).collect()
 }
 
 impl Subscriptions {
@@ -134,7 +134,7 @@ impl Subscriptions {
             other => other.iter().map(Value::to_string).collect(),
         };
         let target = match (input.deliver.as_deref().unwrap_or_default().trim(), here) {
-            (LOG_TARGET, _) => return Ok(LOG_TARGET.into()),
+            (target @ (LOG_TARGET | INBOX_TARGET), _) => return Ok(target.into()),
             ("", None) if chat.is_empty() => return Ok(LOG_TARGET.into()),
             (app, Some(here)) if chat.is_empty() && ["", here.platform.key()].contains(&app) => {
                 here.to_string()

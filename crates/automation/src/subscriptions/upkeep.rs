@@ -5,11 +5,12 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use hermes_app::Masking;
-use hermes_protocol::{Problem, Secret, ServerStatus};
+use hermes_protocol::{DropReason, Drops, EnqueueResult, Problem, Secret, ServerStatus};
 use hermes_store::{Subscription, SubscriptionState};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use super::intake::{Receipt, title_of};
 use super::{Delivery, OLDEST_EVENT_MS, Subscriptions, WEBHOOK, random, secret_variable};
 
 const DAY_MS: i64 = 86_400_000;
@@ -139,7 +140,23 @@ impl Subscriptions {
             return Ok(DEFAULT_WAIT_MS);
         };
         for event in events {
-            self.start_run_for(&subscription, event)?;
+            let dropped = match self.start_run_for(&subscription, event)? {
+                // A server may repeat what it has sent, and nothing is lost by that.
+                Receipt::Event(EnqueueResult::Dropped(DropReason::Duplicate)) => None,
+                Receipt::Event(EnqueueResult::Dropped(reason)) => Some(reason),
+                Receipt::Refused(_) => Some(DropReason::InvalidEvent),
+                _ => None,
+            };
+            if let Some(reason) = dropped {
+                let source = title_of(&subscription);
+                tracing::info!("An event of {source} started no run: {reason}");
+                self.runs.count_drops(&[Drops {
+                    source,
+                    reason,
+                    count: 1,
+                    last_at: crate::now(),
+                }])?;
+            }
             tokio::task::yield_now().await;
         }
         self.note_answer(&subscription, &batch, None)?;

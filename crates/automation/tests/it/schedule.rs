@@ -32,6 +32,7 @@ fn job(schedule: &str, since: i64, zone: &TimeZone) -> Job {
         was_due: false,
         is_paused: false,
         since,
+        rules: Default::default(),
     }
 }
 
@@ -188,4 +189,65 @@ proptest! {
             prop_assert_eq!(zone.to_datetime(Timestamp::from_millisecond(due).unwrap()).date(), day);
         }
     }
+}
+
+#[test]
+fn a_schedule_may_be_written_in_words() {
+    let zone = TimeZone::posix("JST-9").unwrap();
+    // It is Wednesday there, at ten in the morning.
+    let now = at("2027-01-06T01:00:00Z");
+    let read =
+        |text| parse(text, now, &zone).map(|it| hermes_automation::schedule::written(&it, &zone));
+    for (text, meaning) in [
+        ("every day at 8:30", "30 8 * * *"),
+        ("Daily 7 PM", "0 19 * * *"),
+        ("at 12am every day", "0 0 * * *"),
+        ("every weekday at noon", "0 12 * * 1-5"),
+        ("on weekends at 12:05pm", "5 12 * * 0,6"),
+        ("every Fri, Tues and Sunday at 18:00", "0 18 * * 0,2,5"),
+        ("mondays at 9", "0 9 * * 1"),
+        ("every week on monday at 9", "0 9 * * 1"),
+        ("every month on the 22nd at 9", "0 9 22 * *"),
+        ("on the 1st of every month at 9", "0 9 1 * *"),
+        ("today at 17:00", "2027-01-06 17:00"),
+        ("tomorrow at 9", "2027-01-07 09:00"),
+        ("at 9", "2027-01-07 09:00"),
+        ("wednesday at 9", "2027-01-13 09:00"),
+        ("every day", "every 1d"),
+        ("2027-01-31 09:00", "2027-01-31 09:00"),
+    ] {
+        assert_eq!(read(text).as_deref(), Ok(meaning), "{text}");
+    }
+    for text in [
+        "every day at 25:00",
+        "every day at 13pm",
+        "every day at 8:3",
+        "every day at",
+        "every 2 days at 9",
+        "every other monday at 9",
+        "every week at 9",
+        "every month on the 32nd at 9",
+        "monday and friday at 9",
+        "today at 9",
+    ] {
+        assert!(read(text).is_err(), "{text}");
+    }
+}
+
+#[test]
+fn the_waits_of_a_run_begin_at_seconds_and_last_a_day() {
+    use hermes_automation::retries::wait_after;
+    use hermes_protocol::Problem;
+
+    let waits = |problem: Problem, had_begun| {
+        let all = (0..1000).map_while(|count| wait_after(&problem, had_begun, count));
+        Vec::from_iter(all.map(|wait| wait.as_secs()))
+    };
+    let status = |code| Problem::ModelFailed { status: Some(code), detail: String::new() };
+    let outage = waits(status(503), false);
+    assert_eq!(outage[..3], [2, 4, 8]);
+    assert!((86_400..90_000).contains(&outage.iter().sum::<u64>()));
+    assert_eq!(waits(status(400), false).len(), 0);
+    let cut = || Problem::StreamCut { detail: String::new() };
+    assert_eq!((waits(cut(), false), waits(cut(), true).len()), (outage, 8));
 }

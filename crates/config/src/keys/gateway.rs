@@ -26,7 +26,7 @@ keys! {
     PORT: u32 = "port", Kind::custom(Expected::WholeNumber, in_range::<0, 65535>), default "8644";
     /// The secret of the routes that have none
     SHARED_SECRET: Option<String> = "secret", TEXT;
-    /// Signed deliveries a minute, for each route
+    /// Runs that each route or subscription starts in a minute. Further ones wait in the queue
     RATE_LIMIT: u32 = "rate_limit", RUN_COUNT, default "30";
     /// The largest delivery; at most 32 MiB
     MAX_BODY_BYTES: u32 = "max_body_bytes",
@@ -38,7 +38,7 @@ keys! {
 keys! {
     ROUTE = Table::under(&["platforms.webhook.extra.routes.NAME"]);
 
-    /// What senders sign with
+    /// What senders sign with, or send as their token
     ROUTE_SECRET: Option<String> = "secret", TEXT;
     /// The run's instructions. Placeholders are not filled here, so no secret gets into a prompt
     ROUTE_PROMPT: Option<String> = "prompt", TEXT.raw();
@@ -46,6 +46,8 @@ keys! {
     ROUTE_EVENTS: Vec<String> = "events", NAMES, default "[]";
     /// Skills that the run is told to read
     ROUTE_SKILLS: Vec<String> = "skills", NAMES, default "[]";
+    /// The only MCP servers that the run gets
+    ROUTE_SERVERS: Vec<String> = "servers", NAMES, default "[]";
     /// The target that gets the result
     DELIVER: Option<String> = "deliver", Kind::custom(Expected::Text, target), default "log";
     /// The chat, for a target that names none

@@ -79,7 +79,7 @@ keys! {
     MAX_SUBAGENTS: u32 = "delegation.max_concurrent_children", POSITIVE, default "3";
     /// Requests to the model, for each sub-agent
     SUBAGENT_MAX_REQUESTS: u32 = "delegation.max_iterations", POSITIVE, default "50";
-    /// The language of the window
+    /// The language of the window and of chat apps
     LANGUAGE: Option<Language> = "display.language",
         Kind::choice("auto, en, zh or ja", language), default "auto";
     /// The colours of the window
@@ -168,12 +168,7 @@ fn auto_or<T>(value: &Value, pick: impl Fn(&str) -> Option<T>) -> Option<Option<
 }
 
 fn language(value: &Value) -> Option<Option<Language>> {
-    auto_or(value, |word| match word.split(['-', '_']).next()? {
-        "en" | "english" => Some(Language::En),
-        "zh" | "chinese" => Some(Language::Zh),
-        "ja" | "jp" | "japanese" => Some(Language::Ja),
-        _ => None,
-    })
+    auto_or(value, Language::named)
 }
 
 fn theme(value: &Value) -> Option<Option<Theme>> {

@@ -1,18 +1,16 @@
 //! Lays the shared wording out for a chat app, which has bold text and code blocks but no columns.
-//! Text from anywhere else is never read as Markdown here.
+//! Text from anywhere else is never read as Markdown here. Callers choose the language.
 
 use hermes_app::App;
 use hermes_messaging::Text;
 use hermes_protocol::{
     CallView, Concern, Ending, FileDiff, HeldChange, Note, Platform, Problem, Question,
-    SLASH_COMMANDS, SendResult, ToolCall, TurnDiff, Verbosity, visible, visible_lines,
+    SLASH_COMMANDS, SendResult, ToolCall, TurnDiff, Verbosity, tr, translated, visible,
+    visible_lines,
 };
 use hermes_wording::text::Line;
 use hermes_wording::{approvals, changes, prices, questions, results, toolsets, turns};
 
-pub const ANSWER_FIRST: &str = "Queued. The question above waits for a button, or for /stop.";
-pub const NO_LONGER_OPEN: &str = "This question is no longer open.";
-pub const GATEWAY_STOPS: &str = "The gateway is stopping, so this turn ends here.";
 const MAX_HISTORY_LINES: usize = 40;
 const MAX_LINES: usize = 100;
 const MAX_DIFF_BYTES: usize = 8_000;
@@ -24,9 +22,12 @@ fn unstyled(lines: &[Line]) -> Text {
 }
 
 pub fn help(platform: Platform) -> Text {
-    let mut text = Text::default().bold("Write to Hermes, or give a command");
-    let commands = SLASH_COMMANDS.iter().map(|it| (it.name, it.argument, it.description));
-    for (name, argument, description) in commands.chain([("/stop", "", "Stop what is running")]) {
+    let mut text = Text::default().bold(tr!("Write to Hermes, or give a command"));
+    let commands =
+        SLASH_COMMANDS.iter().map(|it| (it.name, it.argument, translated(it.description)));
+    for (name, argument, description) in
+        commands.chain([("/stop", "", tr!("Stop what is running"))])
+    {
         let name = (platform.info().spell_command)(name);
         text = text.line(&format!("{}: {description}", format!("{name} {argument}").trim()));
     }
@@ -34,26 +35,27 @@ pub fn help(platform: Platform) -> Text {
 }
 
 pub fn problem(problem: &Problem) -> Text {
-    let step = match problem {
-        Problem::ModelLimitReached { .. } => {
-            Some("This chat keeps its total after /new. Raise `agent.chat_cost_limit`.".into())
-        }
-        _ => problem.next_step(),
-    };
-    Text::plain(&format!("⚠ {}", problem.followed_by(step)))
+    let (cause, mut step) = problem.translated();
+    if let Problem::ModelLimitReached { .. } = problem {
+        step = Some(
+            tr!("This chat keeps its total after /new. Raise `agent.chat_cost_limit`.").into(),
+        );
+    }
+    let words = step.map(|step| tr!("{cause}. {step}", cause, step));
+    Text::plain(&format!("⚠ {}", words.unwrap_or(cause)))
 }
 
 /// Blank for a turn that is complete.
 pub fn ending(ending: &Ending, unsent: usize) -> Text {
     let text = match ending {
         Ending::Complete => Text::default(),
-        Ending::Truncated => Text::plain(&format!("⚠ {}", turns::TRUNCATED)),
-        Ending::Stopped => Text::plain(turns::STOPPED),
+        Ending::Truncated => Text::plain(&format!("⚠ {}", translated(turns::TRUNCATED))),
+        Ending::Stopped => Text::plain(translated(turns::STOPPED)),
         Ending::Failed { problem: it } => problem(it),
     };
     match unsent {
         0 => text,
-        _ => text.line(&format!("Queued messages that were not sent: {unsent}.")),
+        _ => text.line(&tr!("Queued messages that were not sent: {unsent}.", unsent)),
     }
 }
 
@@ -88,9 +90,8 @@ pub fn question(question: &Question) -> Text {
             };
             questions::stakes(question).iter().fold(text, |text, it| text.line(&it.to_string()))
         }
-        Question::ModelLimit { used, limit } => {
-            bold(questions::ONE_MORE_REQUEST).line(&questions::model_limit(*used, *limit))
-        }
+        Question::ModelLimit { used, limit } => bold(translated(questions::ONE_MORE_REQUEST))
+            .line(&questions::model_limit(*used, *limit)),
         Question::Form { server, message, .. } => {
             bold(&questions::form_heading(server)).line(message)
         }
@@ -103,30 +104,37 @@ fn subject(concern: &Concern) -> Text {
     let subject = visible_lines(&concern.subject).join("\n");
     let mut text = Text::default().bold(approvals::title(concern)).block(&subject);
     for file in concern.preview.iter().flat_map(CallView::files) {
-        let remark = file.is_cut.then(|| "of which this is the start".to_owned());
+        let remark = file.is_cut.then(|| tr!("of which this is the start").to_owned());
         text = text.line(&file_heading(file, remark)).block(&file.hunks);
     }
-    concern.folder.iter().fold(text, |text, folder| text.line(&format!("In {}", visible(folder))))
+    concern
+        .folder
+        .iter()
+        .fold(text, |text, folder| text.line(&tr!("In {folder}", folder = visible(folder))))
 }
 
 /// The arms are the results that read differently in a chat app. All others are worded as usual.
 pub fn result(app: &App, result: &SendResult) -> Text {
     Text::plain(&match result {
-        SendResult::Queued => "Queued.".into(),
-        SendResult::NewChat { .. } => "New session. This chat keeps its spend total.".into(),
+        SendResult::Queued => tr!("Queued.").into(),
+        SendResult::NewChat { .. } => tr!("New session. This chat keeps its spend total.").into(),
         SendResult::Reloaded { .. } => {
-            format!("Reloaded.\n{}", toolsets::tool_names(&[], &app.servers.list().servers))
+            format!(
+                "{}\n{}",
+                tr!("Reloaded."),
+                toolsets::tool_names(&[], &app.servers.list().servers)
+            )
         }
         SendResult::Tools { toolsets, servers } => toolsets::tool_names(toolsets, servers),
         SendResult::Budget { budget } => prices::chat_summary(budget).join("\n"),
         // A chat app is never shown results or failures of calls.
-        SendResult::Verbose { level: Verbosity::Off } => "Tool calls are not shown.".into(),
+        SendResult::Verbose { level: Verbosity::Off } => tr!("Tool calls are not shown.").into(),
         SendResult::Verbose { level: Verbosity::Full } => {
-            "Tool calls are shown with arguments.".into()
+            tr!("Tool calls are shown with arguments.").into()
         }
         SendResult::NeedsArguments { prompt } => {
             let fields = prompt.fields.iter().map(|field| format!(" {}=…", field.name));
-            format!("Write it as {}{}", prompt.command, fields.collect::<String>())
+            tr!("Write it as {usage}", usage = prompt.command.clone() + &fields.collect::<String>())
         }
         // The chat gets a note of it.
         SendResult::RolledBack { .. } => String::new(),
@@ -145,7 +153,7 @@ fn held(held: &[HeldChange]) -> Text {
         let files = change.preview.iter().flat_map(CallView::files);
         files.fold(text.line(&changes::held_heading(change)), |text, file| text.block(&file.hunks))
     };
-    held.iter().fold(Text::default(), entry).line(changes::HELD_HINT)
+    held.iter().fold(Text::default(), entry).line(translated(changes::HELD_HINT))
 }
 
 fn turn_diff(diff: &TurnDiff) -> Text {
@@ -160,7 +168,7 @@ fn turn_diff(diff: &TurnDiff) -> Text {
             text = text.block(shown);
         }
         if !shown.is_empty() && (shown.len() < hunks.len() || file.diff.is_cut) {
-            text = text.line(changes::DIFF_GOES_ON).and(" Give /diff a path to see one file.");
+            text = text.line(tr!("The diff goes on. Give /diff a path to see one file."));
         }
     }
     with_count_of_rest(text, diff.files.len())
@@ -174,6 +182,6 @@ fn file_heading(file: &FileDiff, remark: Option<String>) -> String {
 fn with_count_of_rest(text: Text, total: usize) -> Text {
     match total.saturating_sub(MAX_LINES) {
         0 => text,
-        more => text.line(&format!("And {more} more.")),
+        more => text.line(&tr!("And {more} more.", more)),
     }
 }

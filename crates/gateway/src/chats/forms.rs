@@ -2,7 +2,7 @@
 
 use hermes_messaging::Text;
 use hermes_protocol::{
-    Answer, Field, FieldKind, FieldOption, FieldValue, FieldValues, Problem, choice_index,
+    Answer, Field, FieldKind, FieldOption, FieldValue, FieldValues, Problem, choice_index, tr,
 };
 
 use super::questions::Choice;
@@ -12,7 +12,11 @@ pub const MAX_BUTTONS: usize = 12;
 
 pub fn offer(head: Text, fields: &[Field], step: usize) -> (Text, Vec<(String, Choice)>) {
     let field = &fields[step];
-    let mut text = head.bold(&field.title).and(&format!(" ({} of {})", step + 1, fields.len()));
+    let mut text = head.bold(&field.title).and(&tr!(
+        " ({number} of {total})",
+        number = step + 1,
+        total = fields.len()
+    ));
     if !field.description.is_empty() {
         text = text.line(&field.description);
     }
@@ -20,7 +24,7 @@ pub fn offer(head: Text, fields: &[Field], step: usize) -> (Text, Vec<(String, C
     let mut choices = Vec::new();
     text = match &field.kind {
         FieldKind::Flag => {
-            let flags = [("Yes", true), ("No", false)];
+            let flags = [(tr!("Yes"), true), (tr!("No"), false)];
             choices.extend(flags.map(|(label, flag)| button(label, Some(FieldValue::Flag(flag)))));
             text
         }
@@ -30,15 +34,15 @@ pub fn offer(head: Text, fields: &[Field], step: usize) -> (Text, Vec<(String, C
             numbered(text, labels(options))
         }
         FieldKind::Several { options, .. } => {
-            numbered(text, labels(options)).line("Reply with their numbers, such as 1, 2.")
+            numbered(text, labels(options)).line(tr!("Reply with their numbers, such as 1, 2."))
         }
-        _ => text.line("Reply with the value."),
+        _ => text.line(tr!("Reply with the value.")),
     };
     if check(field, None).is_ok() {
-        let keep = field.default.as_ref().map(|it| format!("Keep {}", value_label(it)));
-        choices.push(button(keep.as_deref().unwrap_or("Leave out"), None));
+        let keep = field.default.as_ref().map(|it| tr!("Keep {value}", value = value_label(it)));
+        choices.push(button(keep.as_deref().unwrap_or(tr!("Leave out")), None));
     }
-    choices.push(("Decline".to_owned(), Choice::Answer(Answer::NO)));
+    choices.push((tr!("Decline").to_owned(), Choice::Answer(Answer::NO)));
     (text, choices)
 }
 
@@ -48,8 +52,8 @@ pub fn typed(field: &Field, text: &str) -> Result<FieldValue, Problem> {
         choice_index(word, &labels).map_or(word, |at| options[at].value.as_str()).to_owned()
     };
     let value = match (&field.kind, text.to_lowercase().as_str()) {
-        (FieldKind::Flag, "yes" | "y" | "true") => FieldValue::Flag(true),
-        (FieldKind::Flag, "no" | "n" | "false") => FieldValue::Flag(false),
+        (FieldKind::Flag, "yes" | "y" | "true" | "是" | "はい") => FieldValue::Flag(true),
+        (FieldKind::Flag, "no" | "n" | "false" | "否" | "いいえ") => FieldValue::Flag(false),
         (FieldKind::One { options }, _) => FieldValue::Text(chosen(options, text)),
         (FieldKind::Several { options, .. }, _) => {
             let words = text.split([',', '，', '、']).map(str::trim).filter(|it| !it.is_empty());
@@ -75,8 +79,8 @@ fn check(field: &Field, value: Option<FieldValue>) -> Result<(), Problem> {
 
 fn value_label(value: &FieldValue) -> String {
     match value {
-        FieldValue::Flag(true) => "yes".to_owned(),
-        FieldValue::Flag(false) => "no".to_owned(),
+        FieldValue::Flag(true) => tr!("yes").to_owned(),
+        FieldValue::Flag(false) => tr!("no").to_owned(),
         FieldValue::Text(text) => text.clone(),
         FieldValue::Several(values) => values.join(", "),
     }

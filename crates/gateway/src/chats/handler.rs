@@ -2,6 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use hermes_app::{App, ChatAddress};
@@ -9,7 +10,7 @@ use hermes_automation::ChatLinks;
 use hermes_messaging::{ButtonPress, ChatLocation, InboundMessage, Messenger, Text, Upload};
 use hermes_protocol::{
     Ask, ChatEvent, Ending, LogError, Message, Note, Problem, Redact, SendResult, SessionId,
-    SlashCommand, slash_command,
+    SlashCommand, slash_command, tr,
 };
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{MissedTickBehavior, interval, timeout};
@@ -36,6 +37,8 @@ pub struct ChatHandler {
     address: ChatAddress,
     /// Where a user last wrote, which is where replies go.
     pub(super) location: ChatLocation,
+    /// The thread of the last message that went to the model.
+    last_thread: Option<String>,
     /// The sessions whose replies are posted here, unlike those of tasks and sub-agents.
     own_sessions: HashSet<SessionId>,
     running: HashSet<SessionId>,
@@ -46,14 +49,15 @@ pub struct ChatHandler {
 
 impl ChatHandler {
     pub fn new(gateway: Gateway, address: ChatAddress, location: ChatLocation) -> Self {
-        let (own_sessions, running, shown, waiting) = Default::default();
-        Self { gateway, address, location, own_sessions, running, shown, waiting }
+        let (last_thread, own_sessions, running, shown, waiting) = Default::default();
+        Self { gateway, address, location, last_thread, own_sessions, running, shown, waiting }
     }
 
     pub async fn run(mut self, inputs: UnboundedReceiver<ChatInput>) {
         self.gateway.stop.clone().run_until_cancelled(self.event_loop(inputs)).await;
         if !self.running.is_empty() {
-            let notice = self.say(Text::plain(formatting::GATEWAY_STOPS));
+            let notice =
+                self.say(|| Text::plain(tr!("The gateway is stopping, so this turn ends here.")));
             timeout(BEST_EFFORT_TIMEOUT, notice).await.log_error("say that the gateway stops");
         }
     }
@@ -86,29 +90,49 @@ impl ChatHandler {
         self.location = message.location.clone();
         let text = message.text.trim();
         let command = slash_command(text).map(|(info, _)| info.command);
-        let words = if text.eq_ignore_ascii_case(STOP) {
+        if text.eq_ignore_ascii_case(STOP) {
             self.running.iter().for_each(|session| self.app().turns.stop(session));
-            Text::plain(if self.running.is_empty() { "Nothing is running." } else { "" })
+            if self.running.is_empty() {
+                self.say(|| Text::plain(tr!("Nothing is running."))).await;
+            }
         } else if command == Some(SlashCommand::Help) || text.split(' ').next() == Some(START) {
-            formatting::help(self.address.platform)
-        } else if command.is_none() && message.files.is_empty() && self.answer_with_text(text).await
+            self.say(|| formatting::help(self.address.platform)).await;
+        } else if command.is_some()
+            || !message.files.is_empty()
+            || !self.answer_with_text(text).await
         {
-            return;
-        } else {
-            match self.send(&message).await {
+            let sent = self.send(&message).await;
+            self.say(|| match sent {
                 Ok(SendResult::Queued) if self.shown.is_some() => {
-                    Text::plain(formatting::ANSWER_FIRST)
+                    Text::plain(tr!("Queued. The question above waits for a button, or for /stop."))
                 }
                 Ok(sent) => formatting::result(self.app(), &sent),
                 Err(problem) => formatting::problem(&problem),
-            }
-        };
-        self.say(words).await;
+            })
+            .await;
+        }
+    }
+
+    /// What `message` replies to. A thread's first message is given once, on entering the thread.
+    async fn quoted_by(&mut self, message: &InboundMessage) -> Option<String> {
+        let thread = &message.location.thread;
+        let has_entered = std::mem::replace(&mut self.last_thread, thread.clone()) != *thread;
+        if message.quoted.is_some() || !has_entered || thread.as_ref()? == &message.key {
+            return message.quoted.clone();
+        }
+        let start = async { self.messenger()?.app.thread_start(&message.location).await };
+        start.await.inspect_err(|problem| self.log(problem)).ok()?
     }
 
     async fn send(&mut self, message: &InboundMessage) -> Result<SendResult, Problem> {
         let session = ChatLinks::new(self.app()).session_at(&self.address)?;
         self.own_sessions.insert(session.clone());
+        let mut text = message.text.trim().to_owned();
+        if slash_command(&text).is_none()
+            && let Some(quoted) = self.quoted_by(message).await
+        {
+            text += &format!("\n\nIn reply to:\n> {}", quoted.replace('\n', "\n> "));
+        }
         let app = self.app();
         let chat = Some(&session);
         // Nobody here could see or remove the files of a message that failed.
@@ -116,10 +140,24 @@ impl ChatHandler {
             app.attachments.detach(chat, left.id);
         }
         for file in &message.files {
-            let bytes = self.messenger()?.app.download(file).await?;
-            app.attachments.attach_bytes(chat, file.name.clone(), bytes).await?;
+            let attached = async {
+                let bytes = self.messenger()?.app.download(file).await?;
+                app.attachments.attach_bytes(chat, file.name.clone(), bytes).await
+            };
+            match attached.await {
+                Ok(()) => {}
+                Err(problem) if text.is_empty() && message.files.len() == 1 => return Err(problem),
+                // The rest of the message still goes on, and both sides hear what is missing.
+                Err(problem) => {
+                    self.say(|| formatting::problem(&problem)).await;
+                    text += &format!(
+                        "\n\n[The file {} came with this, and could not be read.]",
+                        file.name
+                    );
+                }
+            }
         }
-        let sent = ChatLinks::new(app).send_from(&self.address, message.text.trim()).await?;
+        let sent = ChatLinks::new(app).send_from(&self.address, text.trim()).await?;
         if let SendResult::Started { session } = &sent {
             self.running.insert(session.clone());
         }
@@ -134,12 +172,12 @@ impl ChatHandler {
             ChatEvent::AskClosed { id } => self.withdraw(id).await,
             ChatEvent::Saved { saved } if is_own => self.show(saved.message).await,
             ChatEvent::Notice { problem } if is_own => {
-                self.say(formatting::problem(&problem)).await;
+                self.say(|| formatting::problem(&problem)).await;
             }
             ChatEvent::Ended { ending, unsent } => {
                 self.running.remove(&session);
                 if is_own {
-                    self.say(formatting::ending(&ending, unsent.len())).await;
+                    self.say(|| formatting::ending(&ending, unsent.len())).await;
                 }
             }
             _ => {}
@@ -148,6 +186,9 @@ impl ChatHandler {
 
     async fn show(&self, message: Message) {
         match message {
+            Message::Assistant(reply) if reply.calls().next().is_none() => {
+                self.deliver_answer(&reply.text()).await;
+            }
             Message::Assistant(reply) => {
                 let (text, files) = self.app().chat_apps.prepare_message(&reply.text()).await;
                 let verbosity = self.app().config.current().settings.preferences.verbosity;
@@ -159,26 +200,57 @@ impl ChatHandler {
             }
             Message::Note { note: Note::Background { prompt, text, ending, .. } } => {
                 let (report, files) = self.app().chat_apps.prepare_message(&text).await;
-                self.deliver(formatting::report_heading(&prompt).then(report), &files).await;
-                self.say(formatting::ending(&ending, 0)).await;
+                let heading = self.speak(|| formatting::report_heading(&prompt));
+                self.deliver(heading.then(report), &files).await;
+                self.say(|| formatting::ending(&ending, 0)).await;
             }
-            Message::Note { note } => self.say(formatting::note(&note)).await,
+            Message::Note { note } => self.say(|| formatting::note(&note)).await,
             Message::User { .. } | Message::Tool(_) => {}
         }
     }
 
     /// A blank text sends nothing.
-    pub(super) async fn say(&self, text: Text) {
-        self.deliver(text, &[]).await;
+    pub(super) async fn say(&self, write: impl FnOnce() -> Text) {
+        self.deliver(self.speak(write), &[]).await;
+    }
+
+    /// Runs `write` in the user's language.
+    pub(super) fn speak<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.app().config.language().speak(write)
     }
 
     async fn deliver(&self, text: Text, files: &[Upload]) {
         let text = self.masked(text);
-        let Some(messenger) = self.messenger().log_error("reach the chat app") else { return };
-        let Err(problem) = messenger.send(&self.location, &text, files).await else { return };
-        self.log(&problem);
-        if matches!(problem, Problem::ChatAppFailed { .. }) {
-            let apology = Text::plain(&format!("⚠ Some of this reply was not sent: {problem}"));
+        let sent = async { self.messenger()?.send(&self.location, &text, files).await };
+        if let Err(problem) = sent.await {
+            self.report_unsent(&problem).await;
+        }
+    }
+
+    /// What an outage keeps from the chat goes to the outbox.
+    async fn deliver_answer(&self, markdown: &str) {
+        let thread = self.location.thread.as_ref().map(|it| format!(":{it}")).unwrap_or_default();
+        let target = format!("{}{thread}", self.address);
+        let parts = AtomicU32::new(0);
+        let on_sent = |count| parts.store(count, Ordering::Relaxed);
+        match self.app().chat_apps.send_rest_to(&target, markdown, 0, &on_sent).await {
+            Ok(()) | Err(Problem::MessageEmpty) => {}
+            Err(problem) if problem.is_chat_app_outage() => {
+                let parts = parts.load(Ordering::Relaxed);
+                let store = self.app().database.store();
+                let kept = store.and_then(|store| store.add_to_outbox(&target, markdown, parts));
+                self.log(&kept.err().unwrap_or(problem));
+            }
+            Err(problem) => self.report_unsent(&problem).await,
+        }
+    }
+
+    async fn report_unsent(&self, problem: &Problem) {
+        self.log(problem);
+        if let (Problem::ChatAppFailed { .. }, Ok(messenger)) = (problem, self.messenger()) {
+            let apology = Text::plain(&self.speak(|| {
+                tr!("⚠ Some of this reply was not sent: {cause}", cause = problem.translated().0)
+            }));
             messenger.send(&self.location, &apology, &[]).await.log_error("report an unsent reply");
         }
     }

@@ -3,7 +3,9 @@
 use std::hash::{BuildHasher, RandomState};
 
 use hermes_messaging::{Button, ButtonPress, PostedMessage, Text};
-use hermes_protocol::{Answer, Ask, AskId, FieldValue, FieldValues, LogError, Question, Redact};
+use hermes_protocol::{
+    Answer, Ask, AskId, FieldValue, FieldValues, LogError, Question, Redact, tr,
+};
 
 use super::handler::ChatHandler;
 use super::{formatting, forms};
@@ -41,7 +43,7 @@ impl ChatHandler {
         if !self.app().approvals.is_open(ask.id) {
             return;
         }
-        let Some((text, choices)) = offer(&ask.question, values.len()) else {
+        let Some((text, choices)) = self.speak(|| offer(&ask.question, values.len())) else {
             return self.answer(ask.id, Answer::NO).await;
         };
         let tag = format!("{:016x}-", RandomState::new().hash_one(ask.id));
@@ -71,7 +73,11 @@ impl ChatHandler {
             it.choices.get(press.value.strip_prefix(&it.tag)?.parse::<usize>().ok()?).cloned()
         });
         if let Ok(messenger) = self.messenger() {
-            let note = if chosen.is_some() { "" } else { formatting::NO_LONGER_OPEN };
+            let note = if chosen.is_some() {
+                ""
+            } else {
+                self.speak(|| tr!("This question is no longer open."))
+            };
             messenger.app.acknowledge(&press, note).await;
         }
         if let Some((label, choice)) = chosen {
@@ -93,8 +99,8 @@ impl ChatHandler {
             _ => return false,
         };
         match choice {
-            Ok(choice) => self.choose(choice, "Answered").await,
-            Err(problem) => self.say(formatting::problem(&problem)).await,
+            Ok(choice) => self.choose(choice, self.speak(|| tr!("Answered"))).await,
+            Err(problem) => self.say(|| formatting::problem(&problem)).await,
         }
         true
     }
@@ -102,7 +108,7 @@ impl ChatHandler {
     /// Removes the buttons of a question that has timed out, or whose turn has ended.
     pub(super) async fn withdraw(&mut self, id: AskId) {
         if let Some(shown) = self.shown.take_if(|shown| shown.ask.id == id) {
-            self.settle(&shown.posted, "No longer open").await;
+            self.settle(&shown.posted, self.speak(|| tr!("No longer open"))).await;
         }
     }
 
@@ -132,7 +138,7 @@ impl ChatHandler {
     async fn answer(&self, id: AskId, answer: Answer) {
         if let Err(problem) = self.app().approvals.answer(id, answer) {
             self.app().approvals.answer(id, Answer::NO).log_error("deny a question");
-            self.say(formatting::problem(&problem)).await;
+            self.say(|| formatting::problem(&problem)).await;
         }
     }
 
@@ -157,19 +163,22 @@ fn offer(question: &Question, step: usize) -> Option<(Text, Vec<(String, Choice)
             return Some(forms::offer(head, fields, step));
         }
         Question::Form { .. } => {
-            vec![("Accept", Answer::Submit { values: FieldValues::new() }), ("Decline", Answer::NO)]
+            vec![
+                (tr!("Accept"), Answer::Submit { values: FieldValues::new() }),
+                (tr!("Decline"), Answer::NO),
+            ]
         }
         Question::Clarify { choices, .. } => {
-            text =
-                forms::numbered(text, choices.iter()).line("Reply in your own words, or choose.");
+            text = forms::numbered(text, choices.iter())
+                .line(tr!("Reply in your own words, or choose."));
             let buttons = choices.iter().take(forms::MAX_BUTTONS);
             let buttons = buttons.map(|it| (it.as_str(), Answer::Text { text: it.clone() }));
-            buttons.chain([("Skip", Answer::NO)]).collect()
+            buttons.chain([(tr!("Skip"), Answer::NO)]).collect()
         }
         _ => {
             let allow =
-                hermes_wording::questions::allow_buttons(question, "Allow for this session");
-            [allow, vec![("Deny", Answer::NO)]].concat()
+                hermes_wording::questions::allow_buttons(question, tr!("Allow for this session"));
+            [allow, vec![(tr!("Deny"), Answer::NO)]].concat()
         }
     };
     let taken = answers.into_iter().filter(|(_, answer)| question.takes(answer));

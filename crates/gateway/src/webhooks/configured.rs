@@ -8,18 +8,26 @@ use hermes_protocol::{NewRun, RunOrigin};
 use serde_json::Value;
 
 use super::Delivery;
+use super::signature::header;
 use super::template::{WHOLE_PAYLOAD, fill};
 
 /// `None` for an event that the route does not want.
 pub fn run_for(app: &App, name: &str, route: &WebhookRoute, delivery: Delivery) -> Option<NewRun> {
     let payload = payload_of(&delivery);
-    let header = delivery.headers.get("x-github-event").and_then(|it| it.to_str().ok());
-    let event = header.or(payload["event_type"].as_str()).or(payload["type"].as_str());
-    let event = event.unwrap_or_default();
+    let header = |name| header(&delivery.headers, name);
+    // GitLab names an event twice, as `Merge Request Hook` and as `merge_request`.
+    let names = match header("x-github-event") {
+        Some(name) => vec![name],
+        None => {
+            let in_payload = ["event_type", "type", "object_kind"].map(|key| payload[key].as_str());
+            header("x-gitlab-event").into_iter().chain(in_payload.into_iter().flatten()).collect()
+        }
+    };
+    let event = names.first().copied().unwrap_or_default();
     let is_wanted = match &route.events[..] {
         // GitHub sends this when a hook is made.
-        [] => header != Some("ping"),
-        events => events.iter().any(|it| it == event),
+        [] => header("x-github-event") != Some("ping"),
+        events => events.iter().any(|it| names.contains(&it.as_str())),
     };
     if !is_wanted {
         return None;
@@ -40,7 +48,8 @@ pub fn run_for(app: &App, name: &str, route: &WebhookRoute, delivery: Delivery) 
     };
     Some(NewRun {
         origin: RunOrigin::Route { name: name.to_owned() },
-        key: delivery.id,
+        key: delivery.id.key.clone(),
+        unsigned_id: delivery.id.unsigned.clone(),
         title: name.to_owned(),
         prompt,
         deliver: route.deliver.clone(),

@@ -2,19 +2,23 @@
 
 mod configured;
 mod connections;
+mod drops;
 mod requests;
 mod routes;
 mod signature;
 mod template;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::http::{HeaderMap, StatusCode};
-use hermes_protocol::{EnqueueResult, Problem, ServiceState};
+use hermes_protocol::{DropReason, EnqueueResult, Problem, ServiceState};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
+use self::drops::DropCounter;
+use self::signature::DeliveryId;
 use crate::Gateway;
 
 const SERVICE: &str = "webhook";
@@ -22,29 +26,62 @@ const BIND_RETRY_DELAY: Duration = Duration::from_secs(5);
 /// How long requests in progress may take to finish once the listener closes.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 
-/// A request that has passed the size, signature and rate checks.
+/// A request that has passed the checks of its size and its signature.
 pub struct Delivery {
-    pub id: String,
+    pub id: DeliveryId,
     pub headers: HeaderMap,
     pub body: Bytes,
 }
 
-pub struct HttpReply(pub StatusCode, pub Value);
+pub struct HttpReply {
+    pub status: StatusCode,
+    pub body: Value,
+    /// Why the delivery started no run.
+    pub dropped: Option<DropReason>,
+}
 
 impl HttpReply {
-    pub fn refusal(status: StatusCode, why: &str) -> Self {
-        Self(status, json!({"error": why}))
+    pub fn ok(body: Value) -> Self {
+        Self { status: StatusCode::OK, body, dropped: None }
+    }
+
+    /// A refusal in words of its own.
+    pub fn refusal(reason: DropReason, why: &str) -> Self {
+        Self { body: json!({"error": why}), ..reason.into() }
+    }
+}
+
+impl From<DropReason> for HttpReply {
+    fn from(reason: DropReason) -> Self {
+        let status = match reason {
+            DropReason::Unwanted | DropReason::Duplicate => StatusCode::OK,
+            DropReason::BadSignature | DropReason::Stale => StatusCode::UNAUTHORIZED,
+            DropReason::UnknownRoute => StatusCode::NOT_FOUND,
+            DropReason::Incomplete => StatusCode::REQUEST_TIMEOUT,
+            DropReason::Replay => StatusCode::CONFLICT,
+            // In the MCP Events draft, 410 means that the delivery must not be retried.
+            DropReason::InvalidEvent => StatusCode::GONE,
+            DropReason::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            DropReason::DailyCap | DropReason::QueueFull => StatusCode::TOO_MANY_REQUESTS,
+            // The sender will retry, and by then the cause may have been mended.
+            DropReason::RouteBroken | DropReason::NotSaved => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        let body = match reason {
+            DropReason::Unwanted => json!({"status": "ignored"}),
+            DropReason::Duplicate => json!({"status": "duplicate"}),
+            _ => json!({"error": reason.to_string()}),
+        };
+        Self { status, body, dropped: Some(reason) }
     }
 }
 
 impl From<EnqueueResult> for HttpReply {
-    fn from(admission: EnqueueResult) -> Self {
-        match admission {
-            EnqueueResult::Queued => Self(StatusCode::ACCEPTED, json!({"status": "accepted"})),
-            EnqueueResult::Repeated => Self(StatusCode::OK, json!({"status": "duplicate"})),
-            EnqueueResult::CapReached => {
-                Self::refusal(StatusCode::TOO_MANY_REQUESTS, "the daily cap on runs is reached")
+    fn from(result: EnqueueResult) -> Self {
+        match result {
+            EnqueueResult::Queued => {
+                Self { status: StatusCode::ACCEPTED, ..Self::ok(json!({"status": "accepted"})) }
             }
+            EnqueueResult::Dropped(reason) => reason.into(),
         }
     }
 }
@@ -53,16 +90,24 @@ type Address = (String, u16);
 type Wanted = Result<Option<Address>, Problem>;
 
 pub async fn serve(gateway: Gateway) {
+    let drops = Arc::new(DropCounter::default());
+    tokio::select! {
+        () = follow_address(&gateway, &drops) => drops.save(&gateway),
+        () = drops.keep_saving(&gateway) => {}
+    }
+}
+
+async fn follow_address(gateway: &Gateway, drops: &Arc<DropCounter>) {
     while !gateway.stop.is_cancelled() {
-        let address = wanted(&gateway);
+        let address = wanted(gateway);
         let address_changed = async {
-            let changed = gateway.until_changed(&address, || wanted(&gateway));
+            let changed = gateway.until_changed(&address, || wanted(gateway));
             gateway.stop.run_until_cancelled(changed).await;
         };
         match bind(&address).await {
             Ok(Some((listener, detail))) => {
                 gateway.report(SERVICE, Some(ServiceState::Up { detail }));
-                listen(&gateway, listener, address_changed).await;
+                listen(gateway, drops, listener, address_changed).await;
             }
             closed => {
                 gateway.report_failure(SERVICE, closed.err());
@@ -88,9 +133,15 @@ async fn bind(wanted: &Wanted) -> Result<Option<(TcpListener, String)>, Problem>
     Ok(Some((listener, url)))
 }
 
-async fn listen(gateway: &Gateway, listener: TcpListener, until: impl Future<Output = ()>) {
+async fn listen(
+    gateway: &Gateway,
+    drops: &Arc<DropCounter>,
+    listener: TcpListener,
+    until: impl Future<Output = ()>,
+) {
     let closing = gateway.stop.child_token();
-    let server = connections::serve(listener, requests::router(gateway.clone()), closing.clone());
+    let router = requests::router(gateway.clone(), drops.clone());
+    let server = connections::serve(listener, router, drops, closing.clone());
     let overdue = async {
         until.await;
         closing.cancel();

@@ -1,69 +1,81 @@
-//! The checks that each request passes before a route sees it: size, signature, and then rate, so
-//! that forged requests do not use up the rate limit.
+//! The checks that each request passes before a route sees it: its route, size and signature.
 
-use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::Router;
-use axum::body::{Body, Bytes, HttpBody};
+use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
 use axum::extract::{Path, State};
-use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::HeaderMap;
+use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use axum::{Extension, Router};
 use futures::StreamExt;
-use hermes_protocol::try_blocking;
+use hermes_protocol::{DropReason, try_blocking};
 use jiff::Timestamp;
-use parking_lot::Mutex;
 use serde_json::json;
 use tokio::time::timeout;
 
+use super::connections::{Progress, Stage};
+use super::drops::DropCounter;
 use super::routes::Route;
 use super::{Delivery, HttpReply, signature};
 use crate::Gateway;
 
-const MINUTE: Duration = Duration::from_secs(60);
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
-struct RequestState {
-    gateway: Gateway,
-    /// By route, the deliveries of the last minute.
-    recent: Mutex<HashMap<String, VecDeque<Instant>>>,
-}
-
-pub fn router(gateway: Gateway) -> Router {
+pub fn router(gateway: Gateway, drops: Arc<DropCounter>) -> Router {
     Router::new()
         .route("/webhooks/{name}", post(handle_delivery))
-        .route("/health", get(async || HttpReply(StatusCode::OK, json!({"status": "ok"}))))
-        .with_state(Arc::new(RequestState { gateway, recent: Mutex::default() }))
+        .route("/health", get(async || HttpReply::ok(json!({"status": "ok"}))))
+        .with_state((gateway, drops))
 }
 
 async fn handle_delivery(
-    State(state): State<Arc<RequestState>>,
+    State((gateway, drops)): State<(Gateway, Arc<DropCounter>)>,
+    Extension(progress): Extension<Progress>,
     Path(name): Path<String>,
     headers: HeaderMap,
     body: Body,
-) -> Result<HttpReply, Response> {
-    let gateway = &state.gateway;
-    let settings = gateway.app.config.current().webhooks();
-    let refusal = |status, why| HttpReply::refusal(status, why).into_response();
-    let body = read(body, settings.max_body_bytes).await.map_err(HttpReply::into_response)?;
-    let route = Route::find(&gateway.app, &name).map_err(HttpReply::into_response)?;
-    let id = signature::verify(&route.keys(), &headers, &body, Timestamp::now().as_second())
-        .map_err(|why| refusal(StatusCode::UNAUTHORIZED, why))?;
-    if let Some(wait) = state.rate_limit_delay(name, settings.rate_limit) {
-        let retry = [(RETRY_AFTER, (wait.as_secs() + 1).to_string())];
-        let refusal = refusal(StatusCode::TOO_MANY_REQUESTS, "too many deliveries in a minute");
-        return Err((retry, refusal).into_response());
+) -> HttpReply {
+    progress.enter(Stage::Receiving(Instant::now()));
+    let reply = match Route::find(&gateway.app, &name) {
+        Ok(route) => {
+            let reply = receive(&gateway, route, headers, body, &progress).await;
+            progress.enter(Stage::Receiving(Instant::now()));
+            reply.unwrap_or_else(|refusal| refusal)
+        }
+        Err(reason) => {
+            drain(body.into_data_stream());
+            progress.enter(Stage::Refused);
+            reason.into()
+        }
+    };
+    match reply.dropped {
+        Some(reason @ DropReason::UnknownRoute) => drops.add("", reason),
+        Some(reason) => drops.add(&name, reason),
+        None => {}
     }
+    reply
+}
+
+async fn receive(
+    gateway: &Gateway,
+    route: Route,
+    headers: HeaderMap,
+    body: Body,
+    progress: &Progress,
+) -> Result<HttpReply, HttpReply> {
+    let body = read(body, gateway.app.config.current().webhooks().max_body_bytes).await?;
+    let id = signature::verify(&route.keys(), &headers, &body, Timestamp::now().as_second())?;
+    progress.enter(Stage::Saving);
     let app = gateway.app.clone();
     let delivery = Delivery { id, headers, body };
     let receive = move || route.receive(&app, delivery).map_err(|problem| problem.to_string());
     try_blocking(receive).await.map_err(|why| {
         gateway.log(format!("a delivery was refused: {why}"));
-        refusal(StatusCode::SERVICE_UNAVAILABLE, "it could not be saved")
+        DropReason::NotSaved.into()
     })
 }
 
@@ -78,36 +90,25 @@ async fn read(body: Body, limit: usize) -> Result<Bytes, HttpReply> {
         }
         Some(())
     };
-    if timeout(READ_TIMEOUT, reading).await.ok().flatten().is_none() {
-        let why = "the body did not arrive whole";
-        return Err(HttpReply::refusal(StatusCode::REQUEST_TIMEOUT, why));
-    }
+    timeout(READ_TIMEOUT, reading).await.ok().flatten().ok_or(DropReason::Incomplete)?;
     if is_over {
-        // A sender that is cut off while it writes sees a reset, and never the answer.
-        let drain = async move { while let Some(Ok(_)) = chunks.next().await {} };
-        tokio::spawn(timeout(DRAIN_TIMEOUT, drain));
+        drain(chunks);
         let why = format!("the body is over the limit of {limit} bytes");
-        return Err(HttpReply::refusal(StatusCode::PAYLOAD_TOO_LARGE, &why));
+        return Err(HttpReply::refusal(DropReason::TooLarge, &why));
     }
     Ok(bytes.into())
 }
 
-impl RequestState {
-    /// `None` if this delivery is within the rate, and then it is counted.
-    fn rate_limit_delay(&self, route: String, limit: u32) -> Option<Duration> {
-        let mut recent = self.recent.lock();
-        let times = recent.entry(route).or_default();
-        while times.pop_front_if(|at| at.elapsed() >= MINUTE).is_some() {}
-        if times.len() >= limit as usize {
-            return times.front().map(|oldest| MINUTE.saturating_sub(oldest.elapsed()));
-        }
-        times.push_back(Instant::now());
-        None
-    }
+/// A sender that is cut off while it writes sees a reset, and never the answer.
+fn drain(mut chunks: BodyDataStream) {
+    tokio::spawn(timeout(
+        DRAIN_TIMEOUT,
+        async move { while let Some(Ok(_)) = chunks.next().await {} },
+    ));
 }
 
 impl IntoResponse for HttpReply {
     fn into_response(self) -> Response {
-        (self.0, [(CONTENT_TYPE, "application/json")], self.1.to_string()).into_response()
+        (self.status, [(CONTENT_TYPE, "application/json")], self.body.to_string()).into_response()
     }
 }

@@ -1,10 +1,9 @@
 //! What can be at `/webhooks/<name>`: a route of `config.yaml`, or a subscription to MCP Events.
 
-use axum::http::StatusCode;
 use hermes_app::App;
 use hermes_automation::{Receipt, Runs, Subscriptions};
 use hermes_config::WebhookRoute;
-use hermes_protocol::{Problem, Secret};
+use hermes_protocol::{DropReason, Problem, Secret};
 use serde_json::json;
 
 use super::signature::Key;
@@ -16,28 +15,26 @@ pub enum Route {
 }
 
 impl Route {
-    pub fn find(app: &App, name: &str) -> Result<Self, HttpReply> {
+    pub fn find(app: &App, name: &str) -> Result<Self, DropReason> {
         match app.config.current().webhooks().routes.into_iter().find(|(known, _)| known == name) {
             Some((name, Ok(route))) => Ok(Self::Configured { name, route }),
-            // The sender will retry, and by then the entry may have been fixed.
-            Some((_, Err(_))) => {
-                Err(HttpReply::refusal(StatusCode::SERVICE_UNAVAILABLE, "the route is not set up"))
-            }
+            Some((_, Err(_))) => Err(DropReason::RouteBroken),
             None => match Subscriptions::new(app).at_route(name) {
                 Some((id, secret)) => Ok(Self::Subscription { id, secret }),
-                None => Err(HttpReply::refusal(StatusCode::NOT_FOUND, "there is no such route")),
+                None => Err(DropReason::UnknownRoute),
             },
         }
     }
 
-    /// A signature by any of them will do.
+    /// Any of them will do. GitHub's comes last, since it alone vouches for no id.
     pub fn keys(&self) -> Vec<Key> {
         match self {
             // Senders differ in whether they decode a secret or take its text.
             Self::Configured { route, .. } => {
                 let secret = route.secret.expose();
-                let as_text = [Key::GitHub(secret.into()), Key::Standard(secret.into())];
-                as_text.into_iter().chain(Key::standard(secret)).collect()
+                let as_text = [Key::Token(secret.into()), Key::Standard(secret.into())];
+                let github = Key::GitHub(secret.into());
+                as_text.into_iter().chain(Key::standard(secret)).chain([github]).collect()
             }
             Self::Subscription { secret, .. } => Vec::from_iter(Key::standard(secret.expose())),
         }
@@ -49,16 +46,15 @@ impl Route {
             Self::Configured { name, route } => {
                 match configured::run_for(app, name, route, delivery) {
                     Some(run) => Runs::new(app).queue(run)?.into(),
-                    None => HttpReply(StatusCode::OK, json!({"status": "ignored"})),
+                    None => DropReason::Unwanted.into(),
                 }
             }
             Self::Subscription { id, .. } => {
                 match Subscriptions::new(app).receive_event(id, &delivery.body)? {
-                    Receipt::Challenge(it) => HttpReply(StatusCode::OK, json!({"challenge": it})),
-                    Receipt::Noted => HttpReply(StatusCode::OK, json!({"status": "noted"})),
+                    Receipt::Challenge(it) => HttpReply::ok(json!({"challenge": it})),
+                    Receipt::Noted => HttpReply::ok(json!({"status": "noted"})),
                     Receipt::Event(result) => result.into(),
-                    // In the MCP Events draft, 410 means that the delivery must not be retried.
-                    Receipt::Refused(why) => HttpReply::refusal(StatusCode::GONE, why),
+                    Receipt::Refused(why) => HttpReply::refusal(DropReason::InvalidEvent, why),
                 }
             }
         })

@@ -20,6 +20,7 @@ use super::{GRACE_PERIOD, Handshake, Host, HttpClient, failure, wire};
 use crate::listing::Listing;
 
 const MAX_ROUNDS: usize = 32;
+const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 /// The pause before the next round, when a server returns only its state because it is not ready.
 const ROUND_PAUSE: Duration = Duration::from_millis(250);
 
@@ -89,6 +90,18 @@ impl Connection {
 
     pub fn is_closed(&self) -> bool {
         self.peer.is_transport_closed()
+    }
+
+    /// Whether it has nothing to do and still answers nothing. Any answer counts, also an error.
+    pub async fn is_frozen(&self) -> bool {
+        // Some servers ignore a ping, which the stateless revision has dropped.
+        for method in ["ping", "tools/list"] {
+            let request = self.peer.send_request(wire::request(method, json!({})));
+            if !self.handler.calls.is_empty() || timeout(PROBE_TIMEOUT, request).await.is_ok() {
+                return false;
+            }
+        }
+        self.handler.calls.is_empty()
     }
 
     /// Sends a request once, and answers the rounds of input that the server asks for.

@@ -20,7 +20,7 @@ use std::sync::{Arc, OnceLock};
 use hermes_config::ServerConfig;
 use hermes_oauth::Vault;
 use hermes_platform::process::SearchPath;
-use hermes_protocol::{LogLine, Problem, Redact, ReloadReport, Secret, TrafficEntry};
+use hermes_protocol::{LogError, LogLine, Problem, Redact, ReloadReport, Secret, TrafficEntry};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::{SetOnce, watch};
@@ -237,6 +237,20 @@ impl Supervisor {
     pub fn restart(&self, name: &str) -> Result<(), Problem> {
         self.0.vault.retry();
         self.update(|state| state.server_mut(name).map(Server::restart))
+    }
+
+    /// Restarts each of the `wanted` servers that is connected and answers nothing.
+    pub async fn restart_frozen(&self, wanted: impl Fn(&str) -> bool) {
+        let mut connections = Vec::new();
+        for server in self.0.state.lock().servers.iter().filter(|it| wanted(&it.config.name)) {
+            connections.extend(server.runs.iter().filter_map(Run::connection).cloned());
+        }
+        let answers = futures::future::join_all(connections.iter().map(|it| it.is_frozen())).await;
+        for (connection, _) in connections.iter().zip(answers).filter(|(_, is_frozen)| *is_frozen) {
+            let name = &connection.host.name;
+            connection.host.log.note("It answers nothing, and is restarted.");
+            self.restart(name).and_then(|()| self.stop_now(name)).log_error("restart a server");
+        }
     }
 
     /// Ends the connections that only running turns keep alive.

@@ -41,7 +41,8 @@ fn message(event: &Value, my_id: &str) -> Option<InboundMessage> {
     let is_direct = event["channel_type"] == "im";
     let thread = id_of(&event["thread_ts"]).or_else(|| (!is_direct).then(|| key.clone()));
     let file = |file: &Value| {
-        Some(RemoteFile { name: id_of(&file["name"])?, handle: id_of(&file["url_private"])? })
+        let address = id_of(&file["url_private_download"]).or_else(|| id_of(&file["url_private"]));
+        Some(RemoteFile { name: id_of(&file["name"])?, handle: address? })
     };
     let text = unescaped(written.replace(&mention, "").trim());
     // Slack keeps a leading slash for itself.
@@ -51,10 +52,38 @@ fn message(event: &Value, my_id: &str) -> Option<InboundMessage> {
         location: ChatLocation { chat: id_of(&event["channel"])?, thread },
         user,
         text: command.unwrap_or(text),
+        quoted: shared_text(event),
         files: event["files"].as_array().into_iter().flatten().filter_map(file).collect(),
         is_direct,
         is_addressed: written.contains(&mention),
     })
+}
+
+/// A bot's `text` is often only a notification, and its blocks hold the message.
+pub fn whole_text(message: &Value) -> Option<String> {
+    fn words(node: &Value) -> String {
+        match (&node["text"], node["elements"].as_array()) {
+            (_, Some(elements)) if node["type"] != "actions" => {
+                elements.iter().map(words).collect()
+            }
+            (Value::String(text), _) => text.clone(),
+            (text @ Value::Object(_), _) => words(text),
+            _ => String::new(),
+        }
+    }
+    let blocks = message["blocks"].as_array().filter(|_| !message["bot_id"].is_null());
+    let text = match blocks {
+        Some(blocks) => Vec::from_iter(blocks.iter().map(words)).join("\n"),
+        None => unescaped(message["text"].as_str()?),
+    };
+    Some(text.trim().to_owned()).filter(|it| !it.is_empty())
+}
+
+/// A message that the user forwards comes as an attachment.
+fn shared_text(event: &Value) -> Option<String> {
+    let shared = event["attachments"].as_array()?.iter().filter(|it| it["is_share"] == true);
+    let texts: Vec<_> = shared.filter_map(|it| it["text"].as_str().map(unescaped)).collect();
+    (!texts.is_empty()).then(|| texts.join("\n\n"))
 }
 
 /// `/hermes new`, or a command that the app has under its own name.
@@ -75,6 +104,7 @@ fn command(payload: &Value) -> Option<InboundMessage> {
         location: ChatLocation { chat, thread: None },
         user: id_of(&payload["user_id"])?,
         text,
+        quoted: None,
         files: Vec::new(),
         is_addressed: true,
     })
@@ -93,6 +123,8 @@ fn unescaped(text: &str) -> String {
     {
         plain.push_str(before);
         plain.push_str(&match inner.split_once('|') {
+            // A channel comes with no name.
+            Some((address, "")) => address.to_owned(),
             Some((address, label)) if address.ends_with(label) => label.to_owned(),
             Some((address, label)) => format!("{label} ({address})"),
             None => inner.to_owned(),

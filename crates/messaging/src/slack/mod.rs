@@ -6,19 +6,26 @@ mod socket;
 
 use async_trait::async_trait;
 use hermes_config::Bot;
-use hermes_protocol::{LogError, Problem, Secret};
+use hermes_protocol::{LogError, Problem, Secret, shortened};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 use url::{Url, form_urlencoded};
 
 use crate::http::Http;
 use crate::{
-    Button, ButtonPress, ChatApp, ChatLocation, InboundEvent, PostedMessage, RemoteFile, Text,
-    Upload, id_of,
+    Account, Button, ButtonPress, ChatApp, ChatLocation, InboundEvent, PostedMessage, RemoteFile,
+    Text, Upload, id_of,
 };
 
 const BASE_URL: &str = "https://slack.com/api";
+/// Slack redirects some downloads here, to a signed address that needs no token.
+const FILE_HOST: &str = "slack-files.com";
 const MESSAGE_LIMIT: usize = 3000;
+/// `chat.update` refuses a `text` of over 4,000 bytes. Ours is only for notifications, and escaping
+/// can make a character five bytes long.
+const NOTIFICATION_CHARACTERS: usize = 750;
+const OUTAGE_ERRORS: [&str; 4] =
+    ["fatal_error", "internal_error", "request_timeout", "service_unavailable"];
 const TOKEN_ERRORS: [&str; 6] = [
     "not_authed",
     "invalid_auth",
@@ -60,6 +67,7 @@ impl Slack {
         match (answer["error"].as_str().unwrap_or("no reason given"), answer["needed"].as_str()) {
             _ if answer["ok"] == true => Ok(answer),
             (error, _) if TOKEN_ERRORS.contains(&error) => Err(self.http.token_refused(variable)),
+            (error, _) if OUTAGE_ERRORS.contains(&error) => Err(self.http.down(error)),
             (error, Some(scope)) => Err(self.http.failure(&format!("{error} ({scope})"))),
             (error, None) => Err(self.http.failure(error)),
         }
@@ -76,7 +84,7 @@ impl Slack {
         mut body: Value,
         (text, buttons): (&Text, &[Button]),
     ) -> Result<Value, Problem> {
-        body["text"] = blocks::escaped(&text.words()).into();
+        body["text"] = blocks::escaped(&shortened(&text.words(), NOTIFICATION_CHARACTERS)).into();
         body["blocks"] = blocks::of(text, buttons);
         let answer = self.request(&self.http.bot.token, method, &body).await?;
         if answer["error"] != "invalid_blocks" {
@@ -86,13 +94,11 @@ impl Slack {
         self.call(method, body).await
     }
 
-    /// Whether the token may go to this address, which came in a message.
-    fn is_slack_url(&self, address: &str) -> bool {
-        let (Ok(url), Ok(base)) = (Url::parse(address), Url::parse(&self.base)) else {
-            return false;
-        };
+    /// Whether the token may go to this address, which came in a message or a redirect.
+    fn is_slack_url(&self, url: &Url) -> bool {
         let is_official = url.domain().is_some_and(|name| name.ends_with(".slack.com"));
-        url.origin() == base.origin() || (url.scheme() == "https" && is_official)
+        let is_base = Url::parse(&self.base).is_ok_and(|base| url.origin() == base.origin());
+        is_base || (url.scheme() == "https" && is_official)
     }
 }
 
@@ -100,6 +106,12 @@ impl Slack {
 impl ChatApp for Slack {
     fn message_limit(&self) -> usize {
         MESSAGE_LIMIT
+    }
+
+    async fn account(&self) -> Result<Account, Problem> {
+        let me = self.call("auth.test", json!({})).await?;
+        let name = format!("@{}", id_of(&me["user"]).unwrap_or_default());
+        Ok(Account { name, misses_group_messages: false })
     }
 
     async fn listen(&self, inbox: &UnboundedSender<InboundEvent>) -> Result<(), Problem> {
@@ -156,11 +168,26 @@ impl ChatApp for Slack {
     }
 
     async fn download(&self, file: &RemoteFile) -> Result<Vec<u8>, Problem> {
-        if !self.is_slack_url(&file.handle) {
-            return Err(self.http.failure(&format!("{} is not kept at Slack", file.name)));
-        }
-        let request = self.http.client.get(&file.handle);
-        self.http.download(request.bearer_auth(self.http.bot.token.expose())).await
+        let request = |url: &Url| {
+            let request = self.http.client.get(url.clone());
+            let is_file_host = url.scheme() == "https" && url.domain() == Some(FILE_HOST);
+            match self.is_slack_url(url) {
+                // Without `files:read`, Slack redirects to its sign-in page.
+                true if url.query_pairs().any(|(name, _)| name == "redir") => {
+                    Err(self.http.failure("missing_scope (files:read)"))
+                }
+                true => Ok(request.bearer_auth(self.http.bot.token.expose())),
+                false if is_file_host => Ok(request),
+                false => Err(self.http.failure(&format!("{} is not kept at Slack", file.name))),
+            }
+        };
+        self.http.download(&file.handle, request).await
+    }
+
+    async fn thread_start(&self, at: &ChatLocation) -> Result<Option<String>, Problem> {
+        let body = json!({"channel": at.chat, "ts": at.thread, "limit": 1});
+        let thread = self.call("conversations.replies", body).await?;
+        Ok(envelopes::whole_text(&thread["messages"][0]))
     }
 
     async fn acknowledge(&self, press: &ButtonPress, note: &str) {

@@ -15,14 +15,16 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use crate::http::Http;
 use crate::{
-    Button, ButtonPress, ChatApp, ChatLocation, InboundEvent, PostedMessage, RemoteFile, Run,
-    SEND_INTERVAL, Text, Upload, id_of,
+    Account, Button, ButtonPress, ChatApp, ChatLocation, InboundEvent, PostedMessage, RemoteFile,
+    Run, SEND_INTERVAL, Text, Upload, id_of,
 };
 
 /// The token is appended to this without a slash.
 const BASE_URL: &str = "https://api.telegram.org/bot";
 const POLL_SECONDS: u32 = 50;
 const GROUP_INTERVAL: Duration = Duration::from_secs(3);
+/// The parts of an album come as separate messages, and nothing marks the last.
+const ALBUM_PAUSE: Duration = Duration::from_secs(1);
 const MESSAGE_LIMIT: usize = 4096;
 
 pub struct Telegram {
@@ -80,6 +82,26 @@ impl Telegram {
         }
     }
 
+    /// The next updates. It asks again while an album still grows, and confirms none meanwhile.
+    async fn poll(&self, timeout: u32) -> Result<Vec<Value>, Problem> {
+        let request = json!({
+            "offset": self.offset.load(Ordering::Relaxed),
+            "timeout": timeout,
+            "allowed_updates": ["message", "callback_query"],
+        });
+        let mut known_parts = 0;
+        loop {
+            let answer = self.call("getUpdates", request.clone()).await?;
+            let updates: Vec<Value> = serde_json::from_value(answer).unwrap_or_default();
+            let parts = updates.iter().filter_map(updates::album_of).count();
+            if parts <= known_parts {
+                return Ok(updates);
+            }
+            known_parts = parts;
+            tokio::time::sleep(ALBUM_PAUSE).await;
+        }
+    }
+
     async fn send_file(
         &self,
         (method, field): (&str, &'static str),
@@ -108,27 +130,26 @@ impl ChatApp for Telegram {
         if to.chat.starts_with('-') { GROUP_INTERVAL } else { SEND_INTERVAL }
     }
 
+    async fn account(&self) -> Result<Account, Problem> {
+        let me = self.call("getMe", json!({})).await?;
+        let misses_group_messages = me["can_read_all_group_messages"] != true;
+        Ok(Account { name: name_of(&me), misses_group_messages })
+    }
+
     async fn listen(&self, inbox: &UnboundedSender<InboundEvent>) -> Result<(), Problem> {
         let me = self.call("getMe", json!({})).await?;
-        let mut bot_name = Some(format!("@{}", me["username"].as_str().unwrap_or_default()));
+        let mut bot_name = Some(name_of(&me));
         loop {
             // The first poll returns at once, and shows whether another program has this bot.
-            let poll = json!({
-                "offset": self.offset.load(Ordering::Relaxed),
-                "timeout": if bot_name.is_some() { 0 } else { POLL_SECONDS },
-                "allowed_updates": ["message", "callback_query"],
-            });
-            let updates = self.call("getUpdates", poll).await?;
+            let updates = self.poll(if bot_name.is_some() { 0 } else { POLL_SECONDS }).await?;
             if let Some(bot_name) = bot_name.take() {
                 let _ = inbox.send(InboundEvent::Connected { bot_name });
             }
-            for update in updates.as_array().into_iter().flatten() {
-                if let Some(id) = update["update_id"].as_i64() {
-                    self.offset.store(id.saturating_add(1), Ordering::Relaxed);
-                }
-                if let Some(event) = updates::to_event(update, &me) {
-                    let _ = inbox.send(event);
-                }
+            if let Some(id) = updates.iter().filter_map(|it| it["update_id"].as_i64()).next_back() {
+                self.offset.store(id.saturating_add(1), Ordering::Relaxed);
+            }
+            for event in updates::to_events(&updates, &me) {
+                let _ = inbox.send(event);
             }
         }
     }
@@ -170,7 +191,7 @@ impl ChatApp for Telegram {
         let found = self.call("getFile", json!({"file_id": file.handle})).await?;
         let path = found["file_path"].as_str().unwrap_or_default();
         let url = format!("{}/file/bot{}/{path}", self.root, self.http.bot.token.expose());
-        self.http.download(self.http.client.get(url)).await
+        self.http.download(&url, |url| Ok(self.http.client.get(url.clone()))).await
     }
 
     async fn acknowledge(&self, press: &ButtonPress, note: &str) {
@@ -183,6 +204,10 @@ impl ChatApp for Telegram {
         body["action"] = "typing".into();
         self.call("sendChatAction", body).await.log_error("show the typing sign");
     }
+}
+
+fn name_of(me: &Value) -> String {
+    format!("@{}", me["username"].as_str().unwrap_or_default())
 }
 
 fn addressed(to: &ChatLocation) -> Value {

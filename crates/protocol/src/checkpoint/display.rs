@@ -3,38 +3,38 @@
 use std::fmt;
 
 use super::{NoCheckpointReason, Rollback, RollbackOutcome, RolledBackFile, TurnChanges};
-use crate::visible;
-
-fn files(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "file" } else { "files" })
-}
+use crate::{count, tr, visible};
 
 impl fmt::Display for NoCheckpointReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::SwitchedOff => "checkpoints are switched off",
-            Self::TooLarge => "the working folder is too large for a checkpoint",
-            Self::ReachesOutside => "it may change files that no checkpoint holds",
-            Self::Unwritable => "no checkpoint can be saved, and the disk may be full",
+            Self::SwitchedOff => tr!("checkpoints are switched off"),
+            Self::TooLarge => tr!("the working folder is too large for a checkpoint"),
+            Self::ReachesOutside => tr!("it may change files that no checkpoint holds"),
+            Self::Unwritable => tr!("no checkpoint can be saved, and the disk may be full"),
         })
     }
 }
 
 impl fmt::Display for TurnChanges {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} changed, +{} −{}", files(self.files as usize), self.added, self.removed)
+        let Self { added, removed, .. } = self;
+        let files = count(self.files as usize, "file");
+        f.write_str(&tr!("{files} changed, +{added} −{removed}", files, added, removed))
     }
 }
 
 impl Rollback {
     pub fn heading(&self) -> String {
-        let changed = files(self.changed());
+        let changed = count(self.changed(), "file");
         let left = self.files.len() - self.changed();
-        let left = if left == 0 { String::new() } else { format!(", and left {left}") };
+        let left = if left == 0 { String::new() } else { tr!(", and left {left}", left) };
         match self.is_undo {
-            _ if self.files.is_empty() => "The files were already as they had been.".to_owned(),
-            true => format!("Undid the rollback of {changed}{left}."),
-            false => format!("Rolled back {changed}{left}."),
+            _ if self.files.is_empty() => {
+                tr!("The files were already as they had been.").to_owned()
+            }
+            true => tr!("Undid the rollback of {changed}{left}.", changed, left),
+            false => tr!("Rolled back {changed}{left}.", changed, left),
         }
     }
 
@@ -53,21 +53,18 @@ impl fmt::Display for Rollback {
 impl fmt::Display for RolledBackFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = visible(&self.name);
-        match &self.outcome {
-            RollbackOutcome::Restored => write!(f, "restored {name}"),
-            RollbackOutcome::Removed => write!(f, "removed {name}"),
-            RollbackOutcome::Merged => write!(f, "merged {name}: the later edits are kept"),
+        f.write_str(&match &self.outcome {
+            RollbackOutcome::Restored => tr!("restored {name}", name),
+            RollbackOutcome::Removed => tr!("removed {name}", name),
+            RollbackOutcome::Merged => tr!("merged {name}: the later edits are kept", name),
             RollbackOutcome::PartlyRestored => {
-                write!(f, "partly restored {name}: the rest conflicts with a later edit")
+                tr!("partly restored {name}: the rest conflicts with a later edit", name)
             }
-            RollbackOutcome::EditedSince => write!(f, "left {name}: it has been changed since"),
-            RollbackOutcome::Uncertain => write!(
-                f,
-                "left {name}: the change may not be the agent's; /rollback with its path takes it back"
-            ),
-            RollbackOutcome::NotRecorded => write!(f, "left {name}: its content was not recorded"),
-            RollbackOutcome::NotEmpty => write!(f, "left {name}: the folder holds other files"),
-            RollbackOutcome::Failed { detail } => write!(f, "left {name}: {}", visible(detail)),
-        }
+            RollbackOutcome::EditedSince => tr!("left {name}: it has been changed since", name),
+            RollbackOutcome::Uncertain => tr!("left {name}: the change may not be the agent's; /rollback with its path takes it back", name),
+            RollbackOutcome::NotRecorded => tr!("left {name}: its content was not recorded", name),
+            RollbackOutcome::NotEmpty => tr!("left {name}: the folder holds other files", name),
+            RollbackOutcome::Failed { detail } => tr!("left {name}: {detail}", name, detail = visible(detail)),
+        })
     }
 }

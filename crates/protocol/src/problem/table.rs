@@ -344,13 +344,13 @@ problems! {
         "Correct it.";
     DeliveryTargetInvalid { target: String } =>
         "'{target}' is not a place to deliver to",
-        "Give log, telegram:CHAT_ID or slack:CHANNEL.";
+        "Give inbox, log, telegram:CHAT_ID or slack:CHANNEL.";
     ScheduleInvalid { text: String, detail: Option<String> } =>
         "'{text}' is not a schedule{}" (after_colon(detail)),
-        "Write it like 30m, 'every 2h', '0 9 * * 1-5' or '2027-01-31 09:00'.";
+        "Write it like 'every day at 8:30', 'every 2h', 30m or '0 9 * * 1-5'.";
     IntervalNotInMinutes =>
         "an interval must be a whole number of minutes",
-        "Write it like 30m, 'every 2h', '0 9 * * 1-5' or '2027-01-31 09:00'.";
+        "Write it like 'every day at 8:30', 'every 2h', 30m or '0 9 * * 1-5'.";
     ScheduleOver =>
         "this schedule has no time left to come",
         "Give a time that is still to come.";
@@ -372,6 +372,12 @@ problems! {
     TooManyJobs { limit: u32 } =>
         "there can be {limit} jobs at most",
         "Remove one first.";
+    RunUnknown { id: i64 } =>
+        "there is no run with the number {id}",
+        "`hermes gateway runs` lists them.";
+    RunNotRepeatable =>
+        "this run cannot be run again",
+        "That needs a run that has failed or was not delivered, and whose chat is still there.";
     RunTimedOut { seconds: u32 } =>
         "the run was stopped at its limit of {seconds} s",
         "Ask less of it, or raise `gateway.run_timeout`.";
@@ -403,9 +409,12 @@ problems! {
     ChatAppLimiting { platform: String, seconds: u64 } =>
         "{platform} is limiting requests, and asks for a pause of {seconds} s",
         "Try again after that.";
+    ChatAppDown { platform: String, detail: String } =>
+        "{platform} could not be reached: {detail}",
+        "Check the network.";
     ChatAppFailed { platform: String, detail: String } =>
         "a request to {platform} failed: {detail}",
-        "Check the network, and that the bot is in that chat.";
+        "Check that the bot is in that chat, and may write there.";
     ChatNotConfigured { target: String } =>
         "'{target}' is not a chat that the config names",
         "Name a listed user, an allowed group or the home channel, as `telegram:ID` or `slack:ID`.";

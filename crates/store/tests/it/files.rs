@@ -29,11 +29,11 @@ fn a_new_database_is_marked_versioned_and_in_wal_mode() {
         facts,
         (
             0x4872_6d73,
-            14,
+            15,
             "wal".into(),
-            "bookings chat_links command_answers deleted_usage file_reads heard_messages held_changes \
-             hidden_versions imported_chats jobs message_words messages reveals runs sessions \
-             state_meta subscriptions"
+            "bookings chat_links command_answers deleted_usage drops file_reads heard_messages \
+             held_changes hidden_versions imported_chats jobs message_words messages outbox reveals \
+             runs sessions state_meta subscriptions"
                 .into()
         )
     );

@@ -1,3 +1,5 @@
+import type { Repeat } from "../../automations/recurrence";
+import type { DropReason } from "../../engine/protocol";
 import { formatNumber } from "../wording";
 import { pluralize } from "./pluralize";
 
@@ -15,6 +17,7 @@ const services: Partial<Record<string, string>> = {
   events: "MCP Events",
   schedules: "Schedules",
   runs: "Runs",
+  outbox: "Outbox",
   config: "Config",
 };
 
@@ -29,6 +32,8 @@ export const automations = {
   stop: "Stop",
   starting: "Starting…",
   queued: (count: number) => `${pluralize(count, "run")} queued`,
+  inOutbox: (count: number) => `${pluralize(count, "result")} to send`,
+  atLogin: "Start at login",
   services,
 
   jobs: "Jobs",
@@ -39,7 +44,6 @@ export const automations = {
   edit: "Edit",
   runNow: "Run now",
   removeBody: "It will not run again. The chats of its past runs stay.",
-  once: "Once",
   every,
   paused: "Paused",
   ended: "Ended",
@@ -50,16 +54,31 @@ export const automations = {
   promptHint: "Each run is a new chat with nobody there, so calls that need approval are denied.",
   schedule: "Schedule",
   scheduleIn: (zone: string) => `Schedule (${zone})`,
-  scheduleHint: "Such as 30m, every 2h, 0 9 * * 1-5 or 2027-01-31 09:00",
-  usual: {
-    mornings: "Daily at 9",
-    weekdays: "Weekdays at 9",
-    mondays: "Mondays at 9",
-    hourly: "Every hour",
-    soon: "Once, in 30 minutes",
+  repeats: {
+    once: "Once",
+    interval: "At an interval",
+    daily: "Every day",
+    weekdays: "Weekdays",
+    weekly: "Every week",
+    monthly: "Every month",
+    custom: "Custom",
+  } satisfies Record<Repeat, string>,
+  pickers: {
+    repeat: "Repeat",
+    date: "Date",
+    minutes: "Interval",
+    weekday: "Day of the week",
+    day: "Day of the month",
+    hour: "Hour",
+    minute: "Minute",
   },
+  dayOfMonth: (day: number) => `Day ${day}`,
+  weeklyOn: (weekday: string) => `Every ${weekday}`,
+  monthlyOn: (day: number) => `Day ${day} of each month`,
+  at: (days: string, time: string) => `${days} at ${time}`,
   deliver: "Deliver to",
-  deliverHint: "log, telegram:CHAT_ID or slack:CHANNEL",
+  logOnly: "Log only",
+  otherChat: "Another chat",
   more: "More options",
   folder: "Working folder",
   folderHint: "Runs may write there without asking. Left blank, it is the folder for runs.",
@@ -67,6 +86,14 @@ export const automations = {
   byDefault: "The default",
   repeat: "Number of runs",
   forever: "No end",
+  servers: "MCP servers",
+  allServers: "All that are switched on",
+  commands: "Allowed commands",
+  commandsHint:
+    "One on each line. These run even where a command would ask. * stands for any text.",
+  costLimit: "Model cost for each run, in US$",
+  spendLimit: "Spend limit for each paid server",
+  asConfigured: "As for a chat",
 
   subscriptions: "Subscriptions",
   experimental: "Experimental",
@@ -92,14 +119,53 @@ export const automations = {
   states: {
     queued: "Queued",
     running: "Running",
+    waiting: "Waiting",
     done: "Done",
+    done_with_problems: "Done, with problems",
     failed: "Failed",
     cut_short: "Cut short",
     capped: "Cap reached",
   },
   denied: (count: number) => `${pluralize(count, "call")} denied`,
   undelivered: "Not delivered",
-  cutShortBody: "The gateway ended during this run. It is not run again.",
+  failedCalls: (count: number) => `${pluralize(count, "call")} failed`,
+  serversDown: (names: string) => `Went without ${names}`,
+  goesOn: (when: string) => `Goes on ${when}`,
+  sending: "In the outbox",
+  runAgain: "Run again",
+  sendAgain: "Send again",
+  cutShortBody:
+    "The gateway ended during a call, which may have had effects. Run again goes on after it.",
   cappedBody: (cap: number) =>
     `After ${pluralize(cap, "run")}, the rest of that day’s were refused.`,
+
+  inbox: {
+    title: "Inbox",
+    unread: "Unread",
+    markAllRead: "Mark all as read",
+    remove: (title: string) => `Remove ${title} from the inbox`,
+    none: "Nothing in the inbox",
+    noneBody: "The results of your jobs arrive here, and so does every run that fails.",
+  },
+  drops: {
+    title: "Deliveries that started no run",
+    clear: "Clear",
+    noSource: "No known route",
+    reasons: {
+      unknown_route: "There is no route of that name.",
+      route_broken: "The route has an error in config.yaml.",
+      bad_signature: "The signature or token was missing or wrong.",
+      stale: "The timestamp was more than 5 minutes off.",
+      too_large: "The body was over the limit.",
+      incomplete: "The request did not arrive whole.",
+      invalid_event: "The event could not be used.",
+      unwanted: "The route does not want this kind of event.",
+      duplicate: "The same delivery had come before.",
+      replay:
+        "The same body had come under another id. Put a time or an id in the body, or send a bearer token.",
+      daily_cap: "The daily cap on runs was reached.",
+      queue_full: "The queue was full.",
+      not_saved: "It could not be saved. The disk may be full.",
+    } satisfies Record<DropReason, string>,
+  },
 };

@@ -1,5 +1,4 @@
 // The engine words the problems in English. Only what the window must say differently is here.
-import type { Failure } from "../../engine/failure";
 import { EXPECTED, PROBLEMS } from "../../engine/problems";
 import type {
   LocalModelHost,
@@ -9,6 +8,7 @@ import type {
 import {
   authCommand,
   formatNumber,
+  fromTemplates,
   listNames,
   type ProblemWordings,
   translateRule,
@@ -39,6 +39,7 @@ const NEXT_STEPS: Partial<Record<Code, string>> = {
   no_model: "Add one in Settings.",
   prompt_unknown: "Type / to see those there are.",
   provider_unknown: "Set it up, or choose another model.",
+  run_unknown: "",
   server_not_connected: "Switch it on or restart it under Skills & Tools.",
   server_unknown: "It may have been renamed or removed.",
   sign_in_needed: "",
@@ -48,9 +49,6 @@ const NEXT_STEPS: Partial<Record<Code, string>> = {
   variable_unset: "Its value is kept in .env, and never shown again.",
   webhooks_off: "Set `platforms.webhook.enabled` to true.",
 };
-
-/** These numbers name something, so they get no thousands separators. */
-const IDENTIFIERS = ["column", "id", "line", "pid", "port"];
 
 const LACKS: Record<SandboxUnavailableReason, Wording> = {
   system: [
@@ -81,26 +79,17 @@ const RAISE_CONTEXT: Record<LocalModelHost | "other", string> = {
   other: "Keep chats short, or choose another model.",
 };
 
-function fill(template: string, problem: Failure): string {
-  return template.replace(/\{(\w+)\}/g, (_, field: string) => {
-    const value = (problem as Record<string, unknown>)[field];
-    if (typeof value === "number" && !IDENTIFIERS.includes(field)) return formatNumber(value);
-    return Array.isArray(value) ? value.join(", ") : String(value);
-  });
-}
-
-function inEngineWords(problem: Extract<Failure, { code: Code }>): Wording {
-  const [what, nextStep] = PROBLEMS[problem.code];
-  return [fill(what, problem), fill(NEXT_STEPS[problem.code] ?? nextStep, problem)];
-}
+const TEMPLATES = Object.fromEntries(
+  Object.entries(PROBLEMS).map(([code, [what, step]]) => [
+    code,
+    [what, NEXT_STEPS[code as Code] ?? step],
+  ]),
+) as Record<Code, string[]>;
 
 const withCode = (code: number | null): string => (code === null ? "" : ` with code ${code}`);
 
 export const problems: ProblemWordings = {
-  ...(Object.fromEntries(Object.keys(PROBLEMS).map((code) => [code, inEngineWords])) as Record<
-    Code,
-    typeof inEngineWords
-  >),
+  ...fromTemplates(TEMPLATES, ", "),
   catalog_unknown: ({ name, suggestion }) => [
     `The catalog has no entry named “${name}”`,
     suggestion ? `Did you mean “${suggestion}”?` : "Search the catalog under Skills & Tools.",
@@ -157,7 +146,7 @@ export const problems: ProblemWordings = {
   sandbox_unavailable: ({ lack }) => LACKS[lack],
   schedule_invalid: ({ text }) => [
     `“${text}” is not a schedule`,
-    "Write it like `30m`, `every 2h`, `0 9 * * 1-5` or `2027-01-31 09:00`.",
+    "Write it like `every day at 8:30`, `every 2h`, `0 9 * * 1-5` or `2027-01-31 09:00`.",
   ],
   server_exited: ({ exit_code }) => [
     `The server exited${withCode(exit_code)}`,
