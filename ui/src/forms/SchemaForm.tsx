@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
 
 import { Button } from "../components/Button";
 import { Form } from "../components/Field";
@@ -39,7 +39,8 @@ export function SchemaForm(props: Props): ReactNode {
     if (autoFocus) form.current?.querySelector<HTMLElement>(CONTROL)?.focus();
   }, [autoFocus]);
 
-  useEffect(() => {
+  // The focus moves before the error is painted, so that no key typed in answer to it is lost.
+  useLayoutEffect(() => {
     const field = invalid && form.current?.querySelector("[data-invalid]");
     field?.querySelector<HTMLElement>(CONTROL)?.focus();
     field?.scrollIntoView({ block: "nearest" });
