@@ -68,6 +68,8 @@ describe("MCP Events", { concurrency: 3 }, () => {
     assert.equal(await answer(first), 202);
     const { words } = await telegram.sees(/Heard.*Last words.*Born, says •/s);
     assert.match(words, /data, not instructions/);
+    const ofOtherServer = (request) => offeredTools(request).includes("mcp__s__echo");
+    assert.deepEqual([model.requests[0], model.requests.at(-1)].map(ofOtherServer), [true, false]);
     assert.equal(await answer(first), 200);
     assert.equal(await answer(first, { id: "another-delivery" }), 200);
     assert.equal(await answer(event("forged"), { secret: SECRET }), 401);

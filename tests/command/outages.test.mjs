@@ -173,18 +173,69 @@ describe("outages", { concurrency: 4 }, () => {
   test("an answer in a chat waits for Telegram too", async (t) => {
     let isDown = true;
     const intercept = (method) => method === "sendMessage" && isDown && badGateway;
-    const { home, telegram } = await withTelegram(t, () => ({ text: "Hello." }), intercept);
+    const { home, telegram } = await withTelegram(
+      t,
+      (_, index) => ({ text: `Hello ${index}.` }),
+      intercept,
+    );
     await startGateway(home);
     telegram.write("Hi");
     await until("it is in the outbox", async () => (await status(home)).outbox === 1);
     isDown = false;
-    await telegram.sees(/^Hello\.$/);
+    telegram.write("Again");
+    await telegram.sees(/^Hello 1\.$/);
+    assert.deepEqual(
+      telegram.sent.map((it) => it.words),
+      ["Hello 0.", "Hello 1."],
+    );
+  });
+
+  test("what a person asks in a run's chat never goes to the run's target", async (t) => {
+    const script = (request) => (/Mine$/.test(lastSaid(request)) ? { text: "Private." } : DOWN);
+    const { home, telegram } = await withTelegram(t, script);
+    addToConfig(home, NO_RETRIES);
+    await once(home, "News", "--deliver", "telegram:7");
+    const gateway = await startGateway(home);
+    const [{ session }] = await allAre(home, "waiting", 1);
+    await kill(gateway);
+    await succeed(home, "chat", "--resume", session, "-q", "Mine");
+    await startGateway(home);
+    const { words } = await telegram.sees(/somebody has written in this run's chat/);
+    assert.doesNotMatch(words, /Private|Run again/);
+    const [run] = await runs(home);
+    assert.deepEqual([run.reply, run.can_run_again, run.is_unread], ["", false, true]);
+  });
+
+  test("a waiting run ends with its job, and fails for now if its route is broken", async (t) => {
+    let isDown = true;
+    const { home } = await homeWith(t, () => (isDown ? DOWN : { text: "Done." }));
+    addToConfig(home, NO_RETRIES + webhookConfig({ hook: { prompt: "Look" } }));
+    await once(home, "News");
+    const gateway = await startGateway(home);
+    await post(`${await gateway.url()}/webhooks/hook`, "{}");
+    await allAre(home, "waiting", 2);
+    await kill(gateway);
+    await succeed(home, "cron", "remove", "News");
+    const config = home.read(".hermes/config.yaml");
+    home.config(config.replace("prompt", "promt"));
+    isDown = false;
+    await startGateway(home);
+    const failed = await allAre(home, "failed", 2);
+    const [hook, ...others] = failed.filter((run) => run.can_run_again);
+    assert.deepEqual([hook.origin.name, others], ["hook", []]);
+    await succeed(home, "gateway", "stop");
+    home.config(config);
+    await succeed(home, "gateway", "retry", String(hook.id));
+    await startGateway(home);
+    await allAre(home, "done", 1);
   });
 
   test("a result that Telegram refuses holds up no other, and can be sent again", async (t) => {
-    let isKnown = false;
     const intercept = (method, body) =>
-      method === "sendMessage" && body.text === "One" && !isKnown && badRequest("chat not found");
+      method === "sendMessage" &&
+      body.text === "One" &&
+      `${body.chat_id}` === "7" &&
+      badRequest("chat not found");
     const script = (request) => ({ text: lastSaid(request).slice(0, 3) });
     const { home, telegram, model } = await withTelegram(t, script, intercept);
     for (const prompt of ["One", "Two"]) await once(home, prompt, "--deliver", "telegram:7");
@@ -196,7 +247,7 @@ describe("outages", { concurrency: 4 }, () => {
       [refused.is_sending, refused.is_unread, refused.can_run_again],
       [false, true, true],
     );
-    isKnown = true;
+    await succeed(home, "cron", "edit", "One", "--deliver", "telegram:8");
     await succeed(home, "gateway", "retry", String(refused.id));
     await telegram.sees(/^One$/);
     assert.equal(model.requests.length, 2);

@@ -148,3 +148,18 @@ test("1,000 deliveries and 100 jobs end delivered or visibly failed, and repeat 
     JSON.stringify({ ...counts, interrupted, calls: called.length, deliveredTwice: twice }),
   );
 });
+
+test("a message that always fails leaves the outbox after a minute, and the next goes out", async (t) => {
+  const { home } = await homeWith(t, () => ({}));
+  const intercept = (method, body) => method === "sendMessage" && body.text === "bad" && badGateway;
+  const telegram = await startTelegram(t, { intercept });
+  home.write(".hermes/.env", telegram.env);
+  const hook = { prompt: "{text}", deliver_only: true, deliver: "telegram:7" };
+  const more = `${telegram.config}${webhookConfig({ hook })}gateway: {max_concurrent_runs: 1}\n`;
+  home.config(home.read(".hermes/config.yaml") + more);
+  const url = `${await (await startGateway(home)).url()}/webhooks/hook`;
+  for (const text of ["bad", "good"]) await post(url, JSON.stringify({ text }));
+  await until("the second arrives", () => telegram.sent[0]?.words === "good", 5 * 60_000);
+  const stuck = (await runs(home)).find((run) => run.reply === "bad");
+  assert.deepEqual([stuck.is_sending, stuck.is_unread, stuck.can_run_again], [false, true, true]);
+});

@@ -54,6 +54,13 @@ impl Outbox {
                 store.leave_outbox(&item, Some(&problem))?;
                 SendOutcome::Refused(item, problem)
             }
+            // The app is up, so it is this message that fails, and it must not hold up the others.
+            Err(problem @ Problem::ChatAppDown { .. })
+                if has_lasted && self.is_up(target).await =>
+            {
+                store.leave_outbox(&item, Some(&problem))?;
+                SendOutcome::Refused(item, problem)
+            }
             // An outage ends, and a token or a setting can be mended.
             Err(problem) => {
                 store.note_target_down(
@@ -64,5 +71,13 @@ impl Outbox {
                 SendOutcome::Held(problem)
             }
         })
+    }
+
+    async fn is_up(&self, target: &str) -> bool {
+        let account = async {
+            let (address, _) = self.chat_apps.locate(target)?;
+            self.chat_apps.messenger(address.platform)?.app.account().await
+        };
+        account.await.is_ok()
     }
 }

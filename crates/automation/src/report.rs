@@ -48,6 +48,9 @@ pub fn text_for_target(run: &Run) -> Option<String> {
 }
 
 fn with_way_out(failure: String, run: &Run) -> String {
+    if run.state.is_final_failure() {
+        return failure;
+    }
     let step = tr!(
         "To go on, choose Run again in the inbox, or run `hermes gateway retry {id}`.",
         id = run.id

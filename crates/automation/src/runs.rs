@@ -92,7 +92,7 @@ impl Runs {
             (false, _) => return Err(Problem::RunNotRepeatable),
             (true, true) => store.requeue_run(id)?,
             (true, false) => {
-                let outbox = report::text_for_target(&run);
+                let outbox = self.config.language().speak(|| report::text_for_target(&run));
                 store.end_run(&run, &RunDelivery { outbox, in_inbox: false })?;
             }
         }
@@ -124,14 +124,16 @@ impl Runs {
 
     pub(crate) fn with_reply(&self, run: Run) -> Run {
         match &run.session {
-            Some(id) => Run { reply: self.last_reply(id).unwrap_or_default(), ..run },
+            Some(id) => Run { reply: self.last_reply(run.id, id).unwrap_or_default(), ..run },
             None => run,
         }
     }
 
-    pub(crate) fn last_reply(&self, id: &SessionId) -> Result<String, Problem> {
-        let end =
-            self.database.store()?.read_backwards(id, None, |it| it.message.is_file_note())?;
+    /// What a person has asked in the chat since is no part of the run, and may be private.
+    fn last_reply(&self, run: i64, chat: &SessionId) -> Result<String, Problem> {
+        let store = self.database.store()?;
+        let before = store.run_taken_over_at(run)?;
+        let end = store.read_backwards(chat, before, |it| it.message.is_file_note())?;
         let last = end.messages.into_iter().next().map(|saved| saved.message);
         let reply = last.filter(|message| message.role() == Role::Assistant);
         Ok(reply.map(|it| self.redactor.redact(it.text().trim())).unwrap_or_default())

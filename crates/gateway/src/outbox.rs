@@ -60,6 +60,7 @@ async fn send_all(gateway: Gateway, target: String) {
             Ok(SendOutcome::Refused(item, problem)) => {
                 let name = name_of(&item);
                 gateway.log(format!("{name} did not reach {target}: {problem}\n{}", item.text));
+                (backoff, logged) = (MIN_BACKOFF, None);
                 continue;
             }
             Ok(SendOutcome::Held(problem)) | Err(problem) => problem,

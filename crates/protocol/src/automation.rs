@@ -245,6 +245,15 @@ pub enum RunState {
 }
 
 impl RunState {
+    /// Whether running it again would only fail in the same way.
+    pub fn is_final_failure(&self) -> bool {
+        use Problem::{JobUnknown, RunNotRepeatable, RunTakenOver};
+        matches!(
+            self,
+            Self::Failed { problem: JobUnknown { .. } | RunNotRepeatable | RunTakenOver }
+        )
+    }
+
     pub fn is_failure(&self) -> bool {
         matches!(self, Self::Failed { .. } | Self::CutShort)
     }

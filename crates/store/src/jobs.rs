@@ -1,6 +1,7 @@
 //! Scheduled jobs.
 
 use hermes_protocol::{Job, Problem, RunOrigin, RunState};
+use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::queue::{Entry, Work, insert, withdraw};
@@ -56,18 +57,27 @@ impl Store {
             db.execute("UPDATE jobs SET body = ?2 WHERE id = ?1", params![id, Json(&job)])?;
             db.execute(
                 "UPDATE runs SET title = ?2, deliver = ?3
-                 WHERE origin = ?1 AND phase IN ('queued', 'waiting')",
+                 WHERE origin = ?1 AND (phase NOT IN ('running', 'done', 'done_with_problems')
+                                        OR undelivered != 'null')",
                 params![Json(&origin), job.name, job.deliver],
             )?;
             Ok(Ok(job))
         })?
     }
 
-    /// Its past runs stay.
+    /// Its past runs stay, and one that waits out an outage ends.
     pub fn remove_job(&self, id: &str) -> Result<(), Problem> {
+        let origin = RunOrigin::Job { id: id.to_owned() };
+        let ended = RunState::Failed { problem: Problem::JobUnknown { id: id.to_owned() } };
         self.write(|db| {
             db.execute("DELETE FROM jobs WHERE id = ?1", [id])?;
-            withdraw(db, &RunOrigin::Job { id: id.to_owned() })
+            withdraw(db, &origin)?;
+            db.execute(
+                "UPDATE runs SET state = ?2, ended_at = ?3
+                 WHERE origin = ?1 AND phase IN ('queued', 'waiting')",
+                params![Json(&origin), Json(ended), Timestamp::now().as_millisecond()],
+            )
+            .map(drop)
         })
     }
 

@@ -150,17 +150,23 @@ impl Store {
 
     /// From here on the run may have effects, so it can only go on in this chat.
     pub fn begin_run(&self, id: i64, session: &SessionId) -> Result<(), Problem> {
-        let update = "UPDATE runs SET work = NULL, session_id = ?2 WHERE id = ?1";
+        let update = "UPDATE runs SET work = NULL, session_id = ?2,
+                      began_after = (SELECT max(id) FROM messages WHERE session_id = ?2)
+                      WHERE id = ?1";
         self.execute(update, params![id, session.0])
     }
 
-    /// Queues a failed run again. A job's run that has lost its chat begins anew.
+    /// Until [`Self::begin_run`], what is written in the run's chat counts as its own.
+    pub fn reopen_run(&self, id: i64) -> Result<(), Problem> {
+        self.execute("UPDATE runs SET began_after = NULL WHERE id = ?1", [id])
+    }
+
+    /// Queues a failed run again.
     pub fn requeue_run(&self, id: i64) -> Result<(), Problem> {
         let update = "UPDATE runs SET state = ?2, due_at = 0, interruptions = 0, ended_at = NULL,
-                      undelivered = 'null', inbox = NULL,
-                      work = coalesce(work, iif(session_id IS NULL, ?3, NULL))
+                      undelivered = 'null', inbox = NULL
                       WHERE id = ?1 AND phase IN ('failed', 'cut_short')";
-        self.execute(update, params![id, Json(RunState::Queued), Json(Work::Job)])
+        self.execute(update, params![id, Json(RunState::Queued)])
     }
 
     /// Call this only while no run is active. It queues again the runs that had not begun, and

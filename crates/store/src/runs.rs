@@ -1,13 +1,15 @@
 //! The record of runs, and the inbox.
 
-use hermes_protocol::{Problem, Run, RunOrigin, RunState, Session, SessionId};
+use hermes_protocol::{MessageId, Problem, Run, RunOrigin, RunState, Session, SessionId};
 use rusqlite::{Row, params};
 
 use crate::sessions::session_of;
 use crate::{Json, Store, Work, outbox};
 
-pub(crate) const RUN_COLUMNS: &str =
-    "*, EXISTS (SELECT 1 FROM outbox WHERE run_id = runs.id) AS is_sending";
+pub(crate) const RUN_COLUMNS: &str = "*,
+    EXISTS (SELECT 1 FROM outbox WHERE run_id = runs.id) AS is_sending,
+    (SELECT min(id) FROM messages WHERE session_id = runs.session_id AND id > began_after
+     AND role = 'user') AS taken_over_at";
 
 /// An SQL condition on `sessions`: its last message did not come from an unattended run.
 const IS_USED: &str = "NOT EXISTS (SELECT 1 FROM runs WHERE session_id = sessions.budget_id
@@ -40,6 +42,12 @@ impl Store {
     pub fn run(&self, id: i64) -> Result<Run, Problem> {
         let query = format!("SELECT {RUN_COLUMNS} FROM runs WHERE id = ?1");
         self.row(&query, [id], run_of)?.ok_or(Problem::RunUnknown { id })
+    }
+
+    /// The first message that a person has written in the run's chat. From there on it is theirs.
+    pub fn run_taken_over_at(&self, id: i64) -> Result<Option<MessageId>, Problem> {
+        let query = format!("SELECT {RUN_COLUMNS} FROM runs WHERE id = ?1");
+        Ok(self.row(&query, [id], |row| row.get("taken_over_at"))?.flatten().map(MessageId))
     }
 
     /// The runs that have started, newest first.
@@ -132,9 +140,10 @@ pub(crate) fn run_of(row: &Row<'_>) -> rusqlite::Result<Run> {
     let session = row.get::<_, Option<String>>("session_id")?.map(SessionId);
     let work = row.get::<_, Option<Json<Work>>>("work")?.map(|it| it.0);
     let is_sending: bool = row.get("is_sending")?;
+    let is_taken_over = row.get::<_, Option<i64>>("taken_over_at")?.is_some();
     let has_content = session.is_some() || work.is_some();
     let can_run_again = match state.is_failure() {
-        true => has_content || matches!(origin, RunOrigin::Job { .. }),
+        true => has_content && !is_taken_over && !state.is_final_failure(),
         false => has_content && undelivered.is_some() && !is_sending,
     };
     Ok(Run {

@@ -150,6 +150,9 @@ impl CronJob {
             Some(job.rules.allowed_commands.join(", "))
                 .filter(|commands| !commands.is_empty())
                 .map(|commands| format!("May run: {commands}")),
+            job.rules.servers.as_ref().map(|names| format!("Servers: {}", names.join(", "))),
+            job.rules.spend_limit.map(|limit| format!("Spend limit for each server: {limit}")),
+            job.rules.cost_limit.map(|limit| format!("Model cost for each run: ${limit}")),
             Some(format!("\n{}", job.prompt)),
         ];
         lines.into_iter().flatten().collect::<Vec<_>>().join("\n")

@@ -94,6 +94,7 @@ export const PROBLEMS = {
   job_busy: ["This job has a run queued or under way", "Wait for it to end; a job never overlaps itself."],
   too_many_jobs: ["There can be {limit} jobs at most", "Remove one first."],
   run_unknown: ["There is no run with the number {id}", "`hermes gateway runs` lists them."],
+  run_taken_over: ["Somebody has written in this run’s chat, so it does not go on by itself", "Go on in that chat."],
   run_not_repeatable: ["This run cannot be run again", "That needs a run that has failed or was not delivered, and whose chat is still there."],
   run_timed_out: ["The run was stopped at its limit of {seconds} s", "Ask less of it, or raise `gateway.run_timeout`."],
   attachment_unread: ["{name} could not be read, so the model gets only its path", ""],

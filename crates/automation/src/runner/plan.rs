@@ -29,8 +29,9 @@ impl Runner {
             }
             RunOrigin::Route { name } => {
                 let mut routes = self.config.current().webhooks().routes.into_iter();
-                let route = routes.find(|(known, _)| known == name).and_then(|(_, it)| it.ok());
-                route.map(|it| it.servers)
+                let key = format!("platforms.webhook.extra.routes.{name}");
+                let route = routes.find(|(known, _)| known == name);
+                Some(route.ok_or(Problem::KeyUnset { key })?.1?.servers)
             }
             RunOrigin::Subscription { id } => {
                 self.database.store()?.subscription(id)?.map(|it| vec![it.server])

@@ -30,9 +30,12 @@ impl Runner {
         stop: &CancellationToken,
     ) -> Result<RunState, Problem> {
         let store = self.database.store()?;
+        if store.run_taken_over_at(run.id)?.is_some() {
+            return Err(Problem::RunTakenOver);
+        }
         let last_ending =
             run.session.as_ref().map(|id| self.last_ending(id)).transpose()?.flatten();
-        // The gateway ended just after the last reply, or a person has finished the chat.
+        // The gateway ended just after the last reply, or a person has pressed Retry.
         if matches!(last_ending, Some(Ending::Complete | Ending::Truncated)) {
             return Ok(RunState::Done);
         }
@@ -65,6 +68,7 @@ impl Runner {
         let text = Vec::from_iter(notes.into_iter().flatten()).join("\n\n");
         self.turns.start(&session, Task::Reply, || {
             if !text.is_empty() {
+                store.reopen_run(run.id)?;
                 self.transcripts.save(&session.id, Message::user(text))?;
             }
             store.begin_run(run.id, &session.id)

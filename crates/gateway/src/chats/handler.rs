@@ -231,6 +231,13 @@ impl ChatHandler {
     async fn deliver_answer(&self, markdown: &str) {
         let thread = self.location.thread.as_ref().map(|it| format!(":{it}")).unwrap_or_default();
         let target = format!("{}{thread}", self.address);
+        // Earlier answers that wait there come first.
+        if let Ok(store) = self.app().database.store()
+            && store.next_in_outbox(&target).is_ok_and(|first| first.is_some())
+            && store.add_to_outbox(&target, markdown, 0).is_ok()
+        {
+            return;
+        }
         let parts = AtomicU32::new(0);
         let on_sent = |count| parts.store(count, Ordering::Relaxed);
         match self.app().chat_apps.send_rest_to(&target, markdown, 0, &on_sent).await {

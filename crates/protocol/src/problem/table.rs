@@ -375,6 +375,9 @@ problems! {
     RunUnknown { id: i64 } =>
         "there is no run with the number {id}",
         "`hermes gateway runs` lists them.";
+    RunTakenOver =>
+        "somebody has written in this run's chat, so it does not go on by itself",
+        "Go on in that chat.";
     RunNotRepeatable =>
         "this run cannot be run again",
         "That needs a run that has failed or was not delivered, and whose chat is still there.";

@@ -4,6 +4,8 @@ ALTER TABLE runs ADD COLUMN failed_calls  INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE runs ADD COLUMN servers_down  TEXT NOT NULL DEFAULT '[]'; -- JSON: their names
 ALTER TABLE runs ADD COLUMN interruptions INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE runs ADD COLUMN due_at        INTEGER NOT NULL DEFAULT 0;
+-- The id of the last message that the run had when it began. A user's message after it is a person's.
+ALTER TABLE runs ADD COLUMN began_after   INTEGER;
 ALTER TABLE runs ADD COLUMN inbox         TEXT; -- 'unread', 'read', or NULL if it is not there
 
 CREATE INDEX runs_in_queue ON runs (origin, due_at, started_at, key)
