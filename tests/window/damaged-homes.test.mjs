@@ -37,6 +37,7 @@ windowTest("a full disk is named at the start, in a chat and in an edit", async 
   await app.sidebar.shows("first words");
   await app.press("Retry");
 
+  await app.shows("tools from 1 server");
   await app.say(calling("mcp__s__peek", { until: home.path("go") }));
   await until("the call is under way", () => home.toolCalls().length > 0);
   disk.fill();

@@ -109,9 +109,15 @@ windowTest(
 
     await app.sidebar.press(/^Settings/);
     await app.get("region", "Approvals").shows("Commands run confined");
-    await rules.press(/^Revoke Command mkdir.*: Always/);
-    await rules.press("Revoke Command touch [network]: Learned by Smart mode");
-    await rules.press(/^Revoke Writes in /);
+    for (const name of [
+      /^Revoke Command mkdir.*: Always/,
+      "Revoke Command touch [network]: Learned by Smart mode",
+      /^Revoke Writes in /,
+    ]) {
+      await rules.press(name);
+      // The rows below move up then, and a click would miss them.
+      await rules.get("button", name).goes();
+    }
     await rules.shows("None.");
     await app.sidebar.press(/^New chat/);
     await run("touch d", network);
