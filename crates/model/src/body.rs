@@ -1,9 +1,11 @@
 //! What goes into a request, and its bytes.
 
+use std::borrow::Cow;
+
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use hermes_protocol::{Effort, EncodedImage, ModelCapabilities};
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use crate::history::{self, Turn, UserPart};
@@ -139,19 +141,21 @@ impl Body {
     /// The transcript comes last, so that the next request begins with these same bytes.
     /// A field of `extra` replaces ours, and a null removes it.
     pub fn to_bytes(&self, extra: &Map<String, Value>) -> Vec<u8> {
-        let mut fields = self.fields.clone();
+        let mut fields = Cow::Borrowed(&self.fields);
         for (key, value) in extra.iter().filter(|(key, _)| *key != self.transcript_key) {
             match value {
-                Value::Null => fields.shift_remove(key),
-                _ => fields.insert(key.clone(), value.clone()),
+                Value::Null => fields.to_mut().shift_remove(key),
+                _ => fields.to_mut().insert(key.clone(), value.clone()),
             };
         }
         if let Some(cap) = self.output_limit().filter(|_| self.is_capped) {
-            keep_under(cap, &mut fields);
+            keep_under(cap, fields.to_mut());
         }
-        let mut text = String::from("{");
-        text.extend(fields.iter().map(|(key, value)| format!("{}:{value},", json!(key))));
-        text.extend(["\"", self.transcript_key, "\":", &self.transcript, "}"]);
+        let mut text = serde_json::to_string(&fields).expect("every key is a string");
+        // The closing brace moves behind the transcript.
+        text.pop();
+        let comma = if fields.is_empty() { "" } else { "," };
+        text.extend([comma, "\"", self.transcript_key, "\":", &self.transcript, "}"]);
         text.into_bytes()
     }
 }

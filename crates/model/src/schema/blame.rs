@@ -8,6 +8,7 @@ use crate::api_error::ApiError;
 
 /// Providers name one tool at a time. After this many, all are reduced at once.
 const MAX_REDUCED_ONE_BY_ONE: usize = 16;
+const REFUSAL_PREFIX: &str = "schema_";
 
 const ABOUT_SCHEMAS: &[&str] = &[
     "invalid schema",
@@ -49,15 +50,17 @@ impl SchemaDigest {
     }
 
     fn name(self) -> String {
-        format!("schema_{:016x}", self.0)
+        format!("{REFUSAL_PREFIX}{:016x}", self.0)
     }
 
-    pub fn is_refused(self, facts: &ModelCapabilities) -> bool {
-        facts.refuses.contains(&self.name())
+    /// Few providers have ever refused a schema, and the others are spared the hashing.
+    pub fn is_refused(tools: &[ToolSpec], facts: &ModelCapabilities) -> bool {
+        facts.refuses.iter().any(|it| it.starts_with(REFUSAL_PREFIX))
+            && facts.refuses.contains(&Self::of(tools).name())
     }
 
     pub fn refuse(self, facts: &mut ModelCapabilities) {
-        if !self.is_refused(facts) {
+        if !facts.refuses.contains(&self.name()) {
             facts.refuses.push(self.name());
         }
     }

@@ -65,9 +65,9 @@ pub fn offers<'a>(
     dialect: Dialect,
     facts: &ModelCapabilities,
 ) -> Vec<OfferedTool<'a>> {
-    let all_refused = SchemaDigest::of(tools).is_refused(facts);
+    let all_refused = SchemaDigest::is_refused(tools, facts);
     let offers = tools.iter().map(|tool| {
-        let is_reduced = all_refused || SchemaDigest::of([tool]).is_refused(facts);
+        let is_reduced = all_refused || SchemaDigest::is_refused(std::slice::from_ref(tool), facts);
         let dialect = if is_reduced { Dialect::Minimal } else { dialect };
         OfferedTool { tool, parameters: rewrite(&tool.input_schema, dialect), is_reduced }
     });
@@ -81,7 +81,7 @@ pub fn rewrite(schema: &Value, dialect: Dialect) -> Value {
         root.as_object_mut().into_iter().for_each(unions::flatten);
         root = repair::repaired(root);
     }
-    let mut root = root.as_object().cloned().unwrap_or_default();
+    let mut root = root.as_object_mut().map(std::mem::take).unwrap_or_default();
     make_plain_object(&mut root);
     match dialect {
         Dialect::Minimal => return minimal::reduced(&root),
