@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
@@ -15,6 +16,8 @@ use super::{dumps, encoded};
 const MAX_ENCODED_BYTES: usize = 64 << 10;
 /// The fastest searcher takes up to 1 KiB for each byte that it knows.
 const MAX_DFA_BYTES: usize = 16 << 10;
+/// Building it takes as long as it saves on this much text for each byte that it knows.
+const DFA_BREAK_EVEN: usize = 200;
 
 #[derive(Default)]
 pub(super) struct KnownSecrets {
@@ -111,7 +114,10 @@ pub(super) struct Needles {
     sorted: Vec<Vec<u8>>,
     lengths: Range<usize>,
     /// Most processes never see a text that could hold an encoded secret.
-    searcher: OnceLock<AhoCorasick>,
+    quick_to_build: OnceLock<AhoCorasick>,
+    quick_to_run: OnceLock<AhoCorasick>,
+    needle_bytes: usize,
+    searched_bytes: AtomicUsize,
 }
 
 impl Needles {
@@ -120,19 +126,27 @@ impl Needles {
         sorted.dedup();
         let lengths = sorted.iter().map(Vec::len);
         let lengths = lengths.clone().min().unwrap_or(usize::MAX)..lengths.max().unwrap_or(0);
-        Self { sorted, lengths, searcher: OnceLock::new() }
+        let needle_bytes = sorted.iter().map(Vec::len).sum();
+        Self { sorted, lengths, needle_bytes, ..Self::default() }
+    }
+
+    /// Both find the same. A short run searches too little to repay the building of the faster one.
+    fn searcher_for(&self, bytes: &[u8]) -> &AhoCorasick {
+        let searched = self.searched_bytes.fetch_add(bytes.len(), Ordering::Relaxed);
+        let is_repaid = searched.saturating_add(bytes.len()) / DFA_BREAK_EVEN > self.needle_bytes;
+        let (slot, kind) = match is_repaid && self.needle_bytes <= MAX_DFA_BYTES {
+            true => (&self.quick_to_run, None),
+            false => (&self.quick_to_build, Some(AhoCorasickKind::NoncontiguousNFA)),
+        };
+        slot.get_or_init(|| {
+            let searcher = AhoCorasick::builder().kind(kind).build(&self.sorted);
+            searcher.expect("the size limits keep it far from 2^31 states")
+        })
     }
 
     /// Finds all matches, including overlapping ones.
     pub fn find<'a>(&'a self, bytes: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
-        let build = || {
-            let size: usize = self.sorted.iter().map(Vec::len).sum();
-            let kind = (size > MAX_DFA_BYTES).then_some(AhoCorasickKind::NoncontiguousNFA);
-            let searcher = AhoCorasick::builder().kind(kind).build(&self.sorted);
-            searcher.expect("the size limits keep it far from 2^31 states")
-        };
-        let searcher =
-            (bytes.len() >= self.lengths.start).then(|| self.searcher.get_or_init(build));
+        let searcher = (bytes.len() >= self.lengths.start).then(|| self.searcher_for(bytes));
         searcher
             .into_iter()
             .flat_map(move |it| it.find_overlapping_iter(bytes))
