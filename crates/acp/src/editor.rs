@@ -10,7 +10,7 @@ use agent_client_protocol::v1::schema::{
 };
 use async_trait::async_trait;
 use hermes_app::App;
-use hermes_protocol::{EditorBuffers, LogError, ProjectTrust, SLASH_COMMANDS, Session, SessionId};
+use hermes_protocol::{EditorBuffers, LogError, SLASH_COMMANDS, Session, SessionId};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -65,12 +65,8 @@ impl Editor {
             &session.id,
             json!({"sessionUpdate": "available_commands_update", "availableCommands": all}),
         );
-        let servers = self.app.projects.view(folder).servers.into_iter();
-        let waiting: Vec<_> =
-            servers.filter(|it| it.trust != ProjectTrust::Trusted).map(|it| it.name).collect();
-        if !waiting.is_empty() {
-            let names = waiting.join(", ");
-            self.say(&session.id, &format!("This project's `.mcp.json` names {names}. To use that, run `hermes project trust` there."));
+        for words in hermes_wording::projects::untrusted_servers(&self.app.projects.view(folder)) {
+            self.say(&session.id, &words);
         }
     }
 

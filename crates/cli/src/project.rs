@@ -133,16 +133,8 @@ pub fn notes(view: &FolderView) -> Vec<Line> {
     if !view.instructions.is_empty() {
         rendered.extend(lines(&format!("Instructions: {}", view.instructions.join(", ")), DIM));
     }
-    for (trust, state) in [(ProjectTrust::New, "names"), (ProjectTrust::Changed, "has changed")] {
-        let names = view.servers.iter().filter(|it| it.trust == trust).map(|it| it.name.as_str());
-        let names = names.collect::<Vec<_>>().join(", ");
-        if !names.is_empty() {
-            let words = format!(
-                "This project's .mcp.json {state} {names}. Nothing of it is used until you run `hermes project trust`."
-            );
-            rendered.extend(lines(&words, CAUTION));
-        }
-    }
+    let untrusted = hermes_wording::projects::untrusted_servers(view);
+    rendered.extend(untrusted.iter().flat_map(|words| lines(words, CAUTION)));
     rendered.extend(view.problem.iter().flat_map(|it| hermes_wording::warning("", it)));
     rendered
 }

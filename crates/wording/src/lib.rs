@@ -10,6 +10,7 @@ pub mod calls;
 pub mod changes;
 pub mod prices;
 mod problems;
+pub mod projects;
 pub mod questions;
 pub mod results;
 pub mod setup;

@@ -143,5 +143,5 @@ fn mark_of(name: &str, entry: &Value) -> String {
     let mut json = entry.to_json();
     json.sort_all_objects();
     let digest = Sha256::digest(json.to_string());
-    format!("{name}@{}", digest[..12].iter().map(|it| format!("{it:02x}")).collect::<String>())
+    format!("{name}@{}", hex::encode(&digest[..12]))
 }
