@@ -8,6 +8,7 @@ use hermes_config::{Config, DESKTOP_PLATFORM, Editor, Home, Overrides, ServerCon
 use hermes_library::ProjectFile;
 use hermes_mcp::Supervisor;
 use hermes_platform::process::SearchPath;
+use hermes_platform::time::system_zone;
 use hermes_protocol::{
     ChatMode, ChatOptions, DenyRules, Endpoint, Event, Language, ModelChoice, Preference, Problem,
     ReloadReport, Secret,
@@ -100,7 +101,7 @@ impl LiveConfig {
     }
 
     /// Why the file on disk is not the config in force.
-    pub(crate) fn problem(&self) -> Option<Problem> {
+    pub fn problem(&self) -> Option<Problem> {
         self.state.lock().problem.clone()
     }
 
@@ -256,13 +257,13 @@ impl LiveConfig {
 
     /// The zone that schedules, daily limits and the model's date go by.
     pub fn time_zone(&self) -> TimeZone {
-        self.configured_zone().unwrap_or_else(|_| TimeZone::system())
+        self.configured_zone().unwrap_or_else(|_| system_zone())
     }
 
     pub fn configured_zone(&self) -> Result<TimeZone, Problem> {
         match self.current().time_zone()? {
             Some(name) => TimeZone::get(&name).map_err(|_| Problem::TimeZoneUnknown { name }),
-            None => Ok(TimeZone::system()),
+            None => Ok(system_zone()),
         }
     }
 
@@ -273,6 +274,13 @@ impl LiveConfig {
     pub fn server(&self, name: &str) -> Result<ServerConfig, Problem> {
         let server = self.usable()?.server(name).cloned();
         server.ok_or_else(|| Problem::ServerUnknown { name: name.to_owned() })
+    }
+
+    /// The names of the servers that a chat in `folder` may have, or of those that it may not.
+    pub(crate) fn servers_serving(&self, folder: &std::path::Path, serves: bool) -> Vec<String> {
+        let config = self.current();
+        let found = config.servers.iter().filter(|it| it.serves(folder) == serves);
+        found.map(|it| it.name.clone()).collect()
     }
 
     /// Why every toolset is off, whatever its switch.

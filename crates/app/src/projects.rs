@@ -99,8 +99,7 @@ impl Projects {
 
     /// The servers of other projects.
     pub fn barred_servers(&self, folder: &Path) -> Vec<String> {
-        let config = self.config.current();
-        config.servers.iter().filter(|it| !it.serves(folder)).map(|it| it.name.clone()).collect()
+        self.config.servers_serving(folder, false)
     }
 
     /// Matches the files that really lie in the project of `folder`, and that no rule keeps from the
@@ -132,7 +131,8 @@ impl Projects {
 
     fn saved(&self, folder: &Path) -> Option<Project> {
         let mut projects = self.list();
-        projects.retain(|it| real_path(folder).starts_with(&it.folder));
+        let folder = LazyCell::new(|| real_path(folder));
+        projects.retain(|it| folder.starts_with(&it.folder));
         projects.into_iter().max_by_key(|it| it.folder.len())
     }
 }

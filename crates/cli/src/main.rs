@@ -141,7 +141,7 @@ async fn run(arguments: Arguments) -> Outcome {
                 .map_err(|_| Problem::FolderMissing { path: "(the current folder)".into() })?,
         },
     });
-    if let Some(problem) = app.settings_view().config_problem
+    if let Some(problem) = app.config.problem()
         && command.needs_config()
     {
         return match &command {

@@ -6,3 +6,4 @@ pub mod log;
 pub mod process;
 pub mod real_paths;
 pub mod text;
+pub mod time;

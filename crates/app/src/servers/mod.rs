@@ -84,8 +84,7 @@ impl Servers {
 
     /// All but the servers of other projects.
     pub fn names_for(&self, folder: &Path) -> Vec<String> {
-        let config = self.config.current();
-        config.servers.iter().filter(|it| it.serves(folder)).map(|it| it.name.clone()).collect()
+        self.config.servers_serving(folder, true)
     }
 
     pub fn draft(&self, name: &str) -> Result<ServerDraft, Problem> {

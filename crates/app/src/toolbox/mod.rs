@@ -2,6 +2,7 @@
 
 mod cost;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -90,10 +91,9 @@ impl Toolboxes {
         let servers = self.of_servers(folder).await;
         let built_in = self.toolsets.built_in_tools(is_subagent).await.into_iter();
         // The probe has found a skill for some chat, which may be another project's.
+        let has_skills = LazyCell::new(|| !self.skills.offered_in(folder).found.is_empty());
         let built_in = built_in
-            .filter(|it| {
-                it.0 != skills::TOOLSET || !self.skills.offered_in(folder).found.is_empty()
-            })
+            .filter(|it| it.0 != skills::TOOLSET || *has_skills)
             .map(|(toolset, tool)| BuiltInTool { toolset, spec: tool.spec(), tool })
             .collect();
         ChatTools { built_in, ..servers }
@@ -118,11 +118,12 @@ impl Toolboxes {
         Arc::new(ServerTools { tools, offer: OnceLock::new() })
     }
 
-    /// Whether the chat may have a toolset that is switched on.
-    pub(crate) fn keeps_toolset(&self, session: &SessionId, toolset: &str) -> bool {
+    /// Tells whether the chat may have a toolset that is switched on.
+    pub(crate) fn toolset_filter(&self, session: &SessionId) -> impl Fn(&str) -> bool + use<> {
         let chat_app = || Some(self.chat_apps.address_of(session)?.platform.key());
         let platform = self.contexts.platform_of_run(session).or_else(chat_app);
-        platform.is_none_or(|it| self.config.current().keeps_toolset(it, toolset))
+        let config = self.config.current();
+        move |toolset| platform.is_none_or(|it| config.keeps_toolset(it, toolset))
     }
 
     pub(crate) fn budget(&self, api: Option<ApiMode>, window: Option<u64>) -> ToolBudget {
@@ -142,7 +143,8 @@ impl ChatTools {
         servers_off: Vec<String>,
         budget: ToolBudget,
     ) -> Self {
-        self.built_in.retain(|own| self.toolboxes.keeps_toolset(session, own.toolset));
+        let keeps = self.toolboxes.toolset_filter(session);
+        self.built_in.retain(|own| keeps(own.toolset));
         let run_rules = self.toolboxes.contexts.rules_of_run(session);
         let chat = ChatScope { session: session.clone(), servers_off, run_rules, budget };
         Self { chat: Some(chat), ..self }

@@ -210,9 +210,10 @@ impl Turns {
         if self.contexts.platform_of_run(session).is_none() {
             prompt_parts.unavailable = tools.unavailable();
         }
-        prompt_parts.can_search &= self.toolboxes.keeps_toolset(session, SESSION_SEARCH);
-        prompt_parts.skills.retain(|_| self.toolboxes.keeps_toolset(session, skills::TOOLSET));
-        if self.toolboxes.keeps_toolset(session, memory::TOOLSET) {
+        let keeps = self.toolboxes.toolset_filter(session);
+        prompt_parts.can_search &= keeps(SESSION_SEARCH);
+        prompt_parts.skills.retain(|_| keeps(skills::TOOLSET));
+        if keeps(memory::TOOLSET) {
             prompt_parts.memory = self.memory.for_prompt(session, notify)?;
         }
         let today = self.config.now().strftime("%F (time zone %Q)").to_string();

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::adapter::strip_str;
-use jiff::ZonedDateTime;
 
 use crate::fs::{owner_only, private_folder};
+use crate::time::local_now;
 
 const MIB: u64 = 1 << 20;
 
@@ -67,7 +67,7 @@ impl LogFile {
 
     /// Appends an entry for each of `texts`, which are already [`printable`], in one write.
     pub fn append_printable(&self, label: &str, texts: &[String]) -> String {
-        let now = ZonedDateTime::now().strftime("%Y-%m-%d %H:%M:%S").to_string();
+        let now = local_now().strftime("%Y-%m-%d %H:%M:%S").to_string();
         let entry = |text: &String| format!("{now} {label}{}\n", text.replace('\n', "\n    "));
         let entries: String = texts.iter().map(entry).collect();
         // There is nowhere to report a failure, and a full disk must not stop other work.
