@@ -1,4 +1,4 @@
-// One piped chat, and so one engine, among servers that misbehave. docs/recovery.md has the method.
+// One piped chat, and so one engine, among servers that misbehave.
 import assert from "node:assert/strict";
 import { renameSync } from "node:fs";
 import { test } from "node:test";

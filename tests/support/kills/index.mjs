@@ -1,4 +1,4 @@
-// SIGKILL at seeded moments. docs/recovery.md has the method.
+// SIGKILL at seeded moments. Set KILL_SEED to repeat a run.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";

@@ -10,7 +10,7 @@ use crate::{Result, invalid};
 keys! {
     GATEWAY = Table::under(&[""]);
 
-    /// Without it, the system's zone. See [The gateway](gateway.md)
+    /// For schedules, daily and monthly limits, and the model's date. Defaults to the system's
     TIME_ZONE: Option<String> = "timezone",
         Kind::custom(Expected::Text, time_zone).allowing("an IANA name, such as Asia/Tokyo");
     /// Listens for webhooks
@@ -71,13 +71,13 @@ keys! {
         Kind::new(Expected::Line, token).allowing("letters, digits and any of `:_-.`");
     /// The ids of the only users whose messages are read
     ALLOWED_USERS: Vec<String> = "allow_from", NAMES;
-    /// The only groups whose messages are read. `GROUPS` is the app's own name for it, such as
-    /// `allowed_chats`
+    /// The only groups whose messages are read. Write it as `allowed_chats` for Telegram, and
+    /// `allowed_channels` for Slack
     ALLOWED_GROUPS: Vec<String> = "GROUPS", NAMES;
-    /// The chat id, alone or under `chat_id`, of a target that names no chat
+    /// The chat id that is used when a target names only the app. It may be under `chat_id`
     HOME_CHANNEL: String = "home_channel",
         Kind::new(Expected::Text, |it| Some(it.word("chat_id").or(it.as_str())?.trim().into()));
-    /// In a group, reads only what mentions the bot. Each app has its own default
+    /// In a group, reads only what mentions the bot. Off by default for Telegram, and on for Slack
     REQUIRE_MENTION: bool = "require_mention", SWITCH;
     /// Another API address
     APP_BASE_URL: Option<String> = "base_url", URL;

@@ -2,8 +2,7 @@
 //!
 //! A declaration gives the key's reader, its check in `hermes config set`, its default in
 //! `hermes config get`, and its row in `docs/configuration.md`. To add a setting, add it to
-//! [`settings::GENERAL`], read it with [`crate::Config::get`], and run the tests of this crate
-//! with `UPDATE_DOCS=1`.
+//! [`settings::GENERAL`], read it with [`crate::Config::get`], and run `npm run docs`.
 
 /// Declares a table of keys. The comment above a key is its text in the manual.
 macro_rules! keys {

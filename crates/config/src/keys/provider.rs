@@ -101,7 +101,8 @@ keys! {
         });
     /// Where tokens come from. Required
     TOKEN_URL: Option<String> = "token_url", URL;
-    /// Where a token is revoked
+    /// Where a token is revoked. `{client_id}` is filled in. A built-in one is dropped if you set
+    /// `token_url`
     REVOKE_URL: Option<String> = "revoke_url", URL;
     /// `post` is RFC 7009; `delete` is GitHub's way
     REVOKE_METHOD: RevokeMethod = "revoke_method",

@@ -56,8 +56,8 @@ keys! {
     ROOTS: bool = "roots", SWITCH, default "false";
     /// Lets the agent subscribe to the server's [events](mcp-events.md). Experimental
     EVENTS: bool = "events", SWITCH, default "false";
-    /// `untrusted` asks before each call. While `trust` is not written, a tool that is marked
-    /// destructive asks; with `full` written it does not
+    /// `untrusted` makes every call ask. Writing `full` lets tools that are marked destructive run
+    /// without asking
     TRUST: Trust = "trust", Kind::choice("full or untrusted", trust), default "full";
     /// Withholds a tool that changes or appears. On by default if the server is untrusted. See
     /// [Security](security.md#pinned-tools)
@@ -67,7 +67,7 @@ keys! {
         Kind::custom(Expected::Map, |field| sandbox::read(field.block)).raw();
     /// The registry entry or the bundle that it came from, and its version. Hermes writes this
     INSTALLED_FROM: Option<String> = "installed_from", TEXT.raw();
-    /// What you typed into its card, apart from secrets, and the variables and headers that it brought. An update starts from these
+    /// The setup card's values, apart from secrets. Hermes writes this for updates
     INSTALLED_WITH: () = "installed_with", Kind::new(Expected::Map, |it| it.as_map().map(drop)).raw();
     /// The folder whose chats alone get this server, and in which it runs. See [Projects](projects.md)
     SERVER_PROJECT: Option<String> = "project", TEXT.raw();
@@ -81,9 +81,9 @@ keys! {
     EXCLUDE: Vec<String> = "tools.exclude", TOOL_NAMES, default "[]";
     /// Tools that [ask](budgets.md#approvals) before each call
     ASK: Vec<String> = "tools.ask", TOOL_NAMES, default "[]";
-    /// So does every tool that is not marked read-only
+    /// Every tool that is not marked read-only asks first
     ASK_WRITES: bool = "tools.ask_writes", SWITCH, default "false";
-    /// Tools that ask only at a limit. Exact names, no globs
+    /// Tools that ask only at a spend limit. Exact names, no globs
     ALWAYS_ALLOW: Vec<String> = "tools.always_allow", TOOL_NAMES, default "[]";
     /// Gives the model tools for the server's resources, if it has any
     RESOURCES: bool = "tools.resources", SWITCH, default "true";
@@ -91,7 +91,7 @@ keys! {
     PROMPTS: bool = "tools.prompts", SWITCH, default "true";
     /// The same for its skills
     SKILLS: bool = "tools.skills", SWITCH, default "true";
-    /// The same for going on with a task after a restart
+    /// Gives the model a tool to resume a task after a restart
     TASKS: bool = "tools.tasks", SWITCH, default "true";
     /// The price of each tool. See [Prices and limits](budgets.md#prices-and-limits)
     TOOL_COSTS: BTreeMap<String, Price> = "tool_costs",

@@ -20,14 +20,14 @@ keys! {
 
     /// Retries of a failed request to the model
     API_MAX_RETRIES: u32 = "agent.api_max_retries", COUNT, default "3";
-    /// `0` is no limit. See [The model's cost](budgets.md#the-models-cost)
+    /// US dollars for models in one chat; `0` is no limit
     CHAT_COST_LIMIT: Amount = "agent.chat_cost_limit", AMOUNT, default "0", fallback "0.000000001";
-    /// Seconds that a question of `clarify` waits; `0` is no limit. See [Built-in tools](tools.md)
+    /// Seconds that the agent's question waits; `0` is no limit
     CLARIFY_TIMEOUT: u32 = "agent.clarify_timeout", COUNT, default "3600";
     /// US dollars for models in a day, over all chats; `0` is no limit
     DAILY_COST_LIMIT: Amount = "agent.daily_cost_limit", AMOUNT, default "0",
         fallback "0.000000001";
-    /// See [Pictures](attachments.md#pictures)
+    /// Whether the chat's model gets [pictures](attachments.md#pictures)
     IMAGE_INPUT_MODE: ImageInputMode = "agent.image_input_mode",
         Kind::choice("auto, native or text", image_mode), default "auto";
     /// Requests to the model in one turn
@@ -38,11 +38,11 @@ keys! {
     /// For new chats. `minimal` counts as `low`; `xhigh` as `high`, and `ultra` as `max`
     REASONING_EFFORT: Option<Effort> = "agent.reasoning_effort",
         Kind::choice("auto, none, low, medium, high or max", effort), default "auto";
-    /// See [Server mode](server-mode.md#what-a-client-may-do)
+    /// Lets an [MCP client's model](server-mode.md#what-a-client-may-do) allow a call
     CLIENT_MAY_ANSWER: bool = "approvals.client_may_answer", SWITCH.raw(), default "false";
     /// `/reload-mcp` asks first in the terminal
     MCP_RELOAD_CONFIRM: bool = "approvals.mcp_reload_confirm", SWITCH, default "true";
-    /// See [Modes](files-and-commands.md#modes)
+    /// How often the agent [asks](files-and-commands.md#modes)
     APPROVAL_MODE: ApprovalMode = "approvals.mode",
         Kind::choice("smart, manual or off", approval_mode), default "smart", fallback "manual";
     /// Seconds after which an approval is denied; `0` is never
@@ -55,12 +55,12 @@ keys! {
     BROWSER_HEADED: bool = "browser.headed", SWITCH, default "false";
     /// Seconds after which an idle browser is closed
     BROWSER_IDLE_TIMEOUT: Duration = "browser.inactivity_timeout", WHOLE_DURATION, default "120";
-    /// The browser's name or path. See [Web and media](web-and-media.md)
+    /// The browser's name or path
     BROWSER_PROGRAM: Option<String> = "browser.program",
         Kind::new(Expected::Text, program), default "";
-    /// A chat's `spend_limit` counts from the start of the program, as in Hermes Agent
+    /// Resets a chat's `spend_limit` total when Hermes restarts, except in gateway runs
     RESET_ON_RESTART: bool = "budgets.reset_on_restart", SWITCH, default "false";
-    /// See [Seeing and undoing changes](undo.md#the-store)
+    /// Records changes so that you can [undo](undo.md) them
     CHECKPOINTS_ENABLED: bool = "checkpoints.enabled", SWITCH, default "true";
     /// The largest file that a checkpoint copies
     CHECKPOINT_FILE_BYTES: u64 = "checkpoints.max_file_size_mb", MEGABYTES, default "10";
@@ -68,11 +68,11 @@ keys! {
     MAX_CHECKPOINTS: u32 = "checkpoints.max_snapshots", POSITIVE, default "20";
     /// The size of all checkpoints together
     CHECKPOINT_TOTAL_BYTES: u64 = "checkpoints.max_total_size_mb", MEGABYTES, default "500";
-    /// How long checkpoints are kept
+    /// Days that checkpoints are kept
     CHECKPOINT_DAYS: u32 = "checkpoints.retention_days", POSITIVE, default "30";
-    /// See [Files, commands and sub-agents](files-and-commands.md)
+    /// Commands that [run without asking](files-and-commands.md#allowing-commands)
     COMMAND_ALLOWLIST: Vec<String> = "command_allowlist", ITEMS, default "[]";
-    /// Summarises a long chat by itself. See [Chats](chats.md#long-chats)
+    /// Summarizes [long chats](chats.md#long-chats) automatically
     COMPRESSION_ENABLED: bool = "compression.enabled", SWITCH, default "true";
     /// The latest messages that compression keeps, as far as there is room
     COMPRESSION_PROTECTED: u32 = "compression.protect_last_n", COUNT, default "20";
@@ -83,7 +83,7 @@ keys! {
     /// Seconds for one sub-agent; `0` is no limit
     SUBAGENT_TIMEOUT: u32 = "delegation.child_timeout_seconds",
         Kind::new(Expected::WholeNumber, zero_as_unlimited), default "3600";
-    /// Sub-agents that run at once, for each chat. See [Files, commands and sub-agents](files-and-commands.md)
+    /// Sub-agents that run at once in a chat
     MAX_SUBAGENTS: u32 = "delegation.max_concurrent_children", POSITIVE, default "3";
     /// Requests to the model, for each sub-agent
     SUBAGENT_MAX_REQUESTS: u32 = "delegation.max_iterations", POSITIVE, default "50";
@@ -96,13 +96,13 @@ keys! {
     /// How much of a tool call shows. `new` and `all` count as `normal`, and `verbose` as `full`
     TOOL_PROGRESS: Verbosity = "display.tool_progress",
         Kind::choice("off, normal or full", verbosity), default "normal";
-    /// See [File tools](file-tools.md)
+    /// Characters that one `read_file` call returns
     FILE_READ_MAX_CHARS: u32 = "file_read_max_chars", POSITIVE, default "100000";
-    /// Runs at once; the others wait. See [The gateway](gateway.md)
+    /// Jobs and webhooks that run at once
     MAX_CONCURRENT_RUNS: u32 = "gateway.max_concurrent_runs", POSITIVE, default "4";
-    /// Seconds after which a run is stopped
+    /// Seconds after which one attempt at a run fails
     RUN_TIMEOUT: u32 = "gateway.run_timeout", WHOLE_SECONDS, default "3600";
-    /// Turns for one goal. See [Chats](chats.md#long-chats)
+    /// Turns after which a `/goal` pauses
     GOAL_MAX_TURNS: u32 = "goals.max_turns", POSITIVE, default "20";
     /// A saved change to a server applies without a reload
     AUTO_RELOAD: bool = "mcp.auto_reload_on_config_change", SWITCH, default "true";
@@ -120,29 +120,29 @@ keys! {
     UV_CHECKSUM: Option<String> = "runtimes.uv_sha256", TEXT;
     /// The characters that `MEMORY.md` holds
     MEMORY_LIMIT: u32 = "memory.memory_char_limit", COUNT, default "2200";
-    /// Uses `MEMORY.md`. See [Built-in tools](tools.md)
+    /// Uses `MEMORY.md`
     MEMORY_ENABLED: bool = "memory.memory_enabled", SWITCH, default "true", fallback "false";
     /// The characters that `USER.md` holds
     USER_PROFILE_LIMIT: u32 = "memory.user_char_limit", COUNT, default "1375";
     /// Uses `USER.md`
     USER_PROFILE_ENABLED: bool = "memory.user_profile_enabled", SWITCH, default "true",
         fallback "false";
-    /// Lets the web tools reach private addresses. See [Web and media](web-and-media.md)
+    /// Lets the web tools reach private addresses
     ALLOW_PRIVATE_URLS: bool = "security.allow_private_urls", SWITCH, default "false";
     /// The private hosts that they may reach anyway, each as `host` or `host:port`
     ALLOWED_PRIVATE_HOSTS: Vec<String> = "security.allowed_private_hosts", NAMES, default "";
     /// The working folder of new chats; with `.` the window [makes one for each chat](chats.md#the-working-folder)
     TERMINAL_CWD: Option<String> = "terminal.cwd", TEXT, default ".";
-    /// The variables that every command gets. See [Commands](terminal-backends.md)
+    /// Variables that every command gets
     ENV_PASSTHROUGH: Vec<String> = "terminal.env_passthrough", NAMES, default "";
     /// The folder and variables carry over from one command to the next
     PERSISTENT_SHELL: bool = "terminal.persistent_shell", SWITCH, default "true";
     /// Seconds for a command that names no limit
     TERMINAL_TIMEOUT: Duration = "terminal.timeout", WHOLE_DURATION, default "180";
-    /// The size that a picture is scaled to. See [Pictures](attachments.md#pictures)
+    /// Bytes that a picture is scaled down to
     EMBED_TARGET_BYTES: usize = "vision.embed_target_bytes",
         Kind::new(Expected::WholeNumber, embed_bytes), default "262144";
-    /// The characters that `web_extract` returns. See [Web and media](web-and-media.md)
+    /// Characters that `web_extract` returns for each URL
     EXTRACT_CHAR_LIMIT: u32 = "web.extract_char_limit", POSITIVE, default "15000";
 }
 
@@ -150,7 +150,7 @@ keys! {
     // A list that cannot be read switches off all that it might have named.
     RULES = Table::under(&[""]);
 
-    /// Toolsets that are off, whatever the other keys say. See [Built-in tools](tools.md)
+    /// Toolsets that are off, whatever the other keys say
     DISABLED_TOOLSETS: Vec<String> = "agent.disabled_toolsets", NAMES, default "[]";
     /// If it is there, only these toolsets are on. `PLATFORM` is `cli`, `cron`, `webhook` or a chat app
     PLATFORM_TOOLSETS: Vec<String> = "platform_toolsets.PLATFORM", NAMES;
@@ -167,7 +167,7 @@ keys! {
         default "[]";
     /// `false` switches those two lists off
     BLOCKLIST_ENABLED: bool = "security.website_blocklist.enabled", SWITCH.raw(), default "true";
-    /// Skills that are off. See [Skills](skills.md)
+    /// Skills that are off
     DISABLED_SKILLS: Vec<String> = "skills.disabled", ITEMS, default "[]";
     /// More folders to search for skills
     SKILL_FOLDERS: Vec<String> = "skills.external_dirs", ITEMS, default "[]";

@@ -15,19 +15,19 @@ keys! {
     // Only the keys of the backend in use are read when the file is loaded.
     TERMINAL = Table::under(&[""]);
 
-    /// `podman` and `apptainer` are taken too. See [Commands](terminal-backends.md)
+    /// Where [commands run](terminal-backends.md). `podman` and `apptainer` also work
     BACKEND: &str = "terminal.backend",
         Kind::choice("local, ssh, docker, singularity, modal or daytona", backend), default "local";
-    /// Cores for a container; `0` is no limit
+    /// Cores for `docker`, `modal` and `daytona`; `0` is no limit
     CONTAINER_CPU: f64 = "terminal.container_cpu",
         Kind::new(Expected::Amount, |it| it.as_number().filter(|it| *it >= 0.0))
             .allowing("a number from 0 up"),
         default "1";
-    /// Its disk, in MB
+    /// Disk for `daytona`, in MB
     CONTAINER_DISK: u32 = "terminal.container_disk", COUNT, default "51200";
-    /// Its memory, in MB
+    /// Memory for `docker`, `modal` and `daytona`, in MB; `0` is no limit
     CONTAINER_MEMORY: u32 = "terminal.container_memory", COUNT, default "5120";
-    /// Keeps its `/workspace`
+    /// Keeps `/workspace` for `docker` and `singularity`
     CONTAINER_PERSISTENT: bool = "terminal.container_persistent", SWITCH, default "true";
     /// The image for `daytona`
     DAYTONA_IMAGE: Option<String> = "terminal.daytona_image", IMAGE,
@@ -42,7 +42,7 @@ keys! {
     /// The image for `docker`
     DOCKER_IMAGE: Option<String> = "terminal.docker_image", IMAGE,
         default "nikolaik/python-nodejs:python3.11-nodejs20";
-    /// Makes the chat's folder `/workspace`
+    /// Mounts the chat's folder, writable, as `/workspace`. Hermes' home stays hidden
     DOCKER_MOUNT_CWD: bool = "terminal.docker_mount_cwd_to_workspace", SWITCH, default "false";
     /// Gives the container the network
     DOCKER_NETWORK: bool = "terminal.docker_network", SWITCH, default "true";
@@ -71,7 +71,7 @@ keys! {
     // A value that cannot be read switches off the tool that needs it.
     SERVICES = Table::under(&[""]);
 
-    /// With `auto`, the first search service that is set up is used. See [Web and media](web-and-media.md)
+    /// `auto` uses the first search service that is set up
     SEARCH_BACKEND: Option<SearchEngine> = "web.search_backend", SEARCH_ENGINE, default "auto";
     /// Read when `web.search_backend` names none
     WEB_BACKEND: Option<SearchEngine> = "web.backend", SEARCH_ENGINE, default "auto";
@@ -80,9 +80,9 @@ keys! {
         Kind::choice("fal or openai", |it| service(it, &["fal", "openai"])), default "auto";
     /// The model that draws. Each provider has a default
     IMAGE_MODEL: Option<String> = "image_gen.model", TEXT;
-    /// Another address than the vendor's
+    /// Replaces the vendor's address
     IMAGE_BASE_URL: Option<String> = "image_gen.base_url", URL;
-    /// The only key that another address gets
+    /// The key for that address, which never gets the vendor's key
     IMAGE_API_KEY: Option<String> = "image_gen.api_key", TEXT;
     /// `auto` is Piper if it has its voice, or else eSpeak NG
     SPEECH_PROVIDER: Option<&str> = "tts.provider",
@@ -97,9 +97,9 @@ keys! {
     SPEECH_MODEL: Option<String> = "tts.openai.model", TEXT;
     /// Its voice
     SPEECH_VOICE: Option<String> = "tts.openai.voice", TEXT, default "alloy";
-    /// Another address than OpenAI's
+    /// Replaces OpenAI's address
     SPEECH_BASE_URL: Option<String> = "tts.openai.base_url", URL;
-    /// The only key that another address gets
+    /// The key for that address, which never gets OpenAI's key
     SPEECH_API_KEY: Option<String> = "tts.openai.api_key", TEXT;
     /// Seconds for the vision model's answer
     VISION_TIMEOUT: Duration = "auxiliary.vision.timeout", WHOLE_DURATION, default "120";

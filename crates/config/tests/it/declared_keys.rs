@@ -107,12 +107,28 @@ fn set_checks_inside_a_block_and_refuses_a_scalar_for_one() {
     }
 }
 
+/// The manual defines its short words once. An error message has to spell them out.
+fn short_kind(key: &KeyInfo) -> String {
+    let word = match key.expected {
+        Expected::Boolean => "boolean",
+        Expected::Seconds => "seconds",
+        Expected::WholeNumber => "integer",
+        Expected::List => "list",
+        Expected::Map => "map",
+        Expected::Url => "URL",
+        Expected::VariableName => "variable name",
+        Expected::Amount => "amount",
+        other => &other.to_string(),
+    };
+    key.allowed.unwrap_or(word).replace("a whole number", "integer")
+}
+
 fn rows(table: &Table) -> String {
     let code = |text: &str| format!("`{text}`");
     let mut rows = "| Key | Takes | Default | Meaning |\n|---|---|---|---|\n".to_owned();
     for key in table.keys.iter().map(|key| key.info()) {
         let names = Vec::from_iter(key.names.iter().map(|name| code(name))).join(", ");
-        let takes = key.allowed.map_or_else(|| key.expected.to_string(), Into::into);
+        let takes = short_kind(key);
         let mut default = key.default.filter(|it| !it.is_empty()).map(code).unwrap_or_default();
         if let Some(fallback) = key.fallback {
             default += &format!("; `{fallback}` if unreadable");
@@ -136,9 +152,6 @@ fn the_manual_has_a_current_row_for_every_key() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, page).unwrap();
     } else {
-        assert!(
-            page == saved,
-            "it is stale: run `UPDATE_DOCS=1 cargo test -p hermes-config manual`"
-        );
+        assert!(page == saved, "docs/configuration.md is stale: run `npm run docs`");
     }
 }
