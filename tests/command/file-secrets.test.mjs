@@ -123,3 +123,17 @@ test("links that are swapped during a call lead no tool into Hermes' home", asyn
   assert.ok(!model.rawRequests.join().includes("private words"));
   assert.deepEqual(readdirSync(home.path(".hermes/private")), ["note"]);
 });
+
+test("a page from the middle of a large file is masked, and counts as read", async (t) => {
+  const { home, call, callWith } = await projectWithKey(t);
+  const filler = "Größe: nothing of note\r\n".repeat(50_000);
+  home.write("project/large.log", Buffer.from(`${filler}key=${KEY}\r\n${filler}`, "latin1"));
+  const [page] = await call(read("large.log", { offset: 50_000, limit: 2 }));
+  assert.equal(
+    page,
+    `50000|Größe: nothing of note\n50001|key=${MASK}\n` +
+      "[Lines 50000-50001 of 100001. Go on with offset 50002.]",
+  );
+  const [, refusal] = await callWith(["-c"], write("large.log", "short"));
+  assert.match(refusal, /has read only a part/);
+});

@@ -4,6 +4,7 @@ mod changes;
 mod content;
 mod copied_marks;
 mod disk;
+mod excerpt;
 mod local;
 mod lock;
 mod look_alike_names;

@@ -9,6 +9,16 @@ use hermes_platform::real_paths::{RealFolder, open_real, split_path};
 
 use crate::disk::{CHANGED, MAX_BYTES};
 
+/// A smaller file is read whole.
+const LARGE_BYTES: u64 = 1 << 20;
+
+/// `None` unless it is a large file that can be opened. [`read`] says what is wrong with others.
+pub fn open_large(path: &Path) -> Option<File> {
+    let is_large = |size| (LARGE_BYTES..=MAX_BYTES as u64).contains(&size);
+    fs::metadata(path).ok().filter(|it| it.is_file() && is_large(it.len()))?;
+    open_real(path).ok()
+}
+
 /// `None` if there is no such file.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match fs::metadata(path) {

@@ -13,6 +13,8 @@ const MAX_LINES: usize = 2000;
 const MAX_LINE_CHARACTERS: usize = 10_000;
 /// The engine cuts the middle out of a longer result.
 const MAX_PAGE_BYTES: usize = 90_000;
+/// No page reaches further into a text than the line that holds this byte.
+pub const MAX_SOURCE_BYTES: usize = 4 * MAX_PAGE_BYTES;
 const MAX_SHEETS_NAMED: usize = 50;
 
 #[derive(Deserialize, JsonSchema, Clone, Copy)]
@@ -22,6 +24,27 @@ pub struct LineWindow {
     /// Lines: 500, at most 2000
     limit: Option<usize>,
     column: Option<usize>,
+}
+
+impl LineWindow {
+    pub fn first_line(self) -> usize {
+        self.offset.unwrap_or(1).max(1)
+    }
+}
+
+/// A file's text, or the lines of it that are around a page.
+#[derive(Clone, Copy)]
+pub struct Lines<'a> {
+    pub text: &'a str,
+    /// The lines before `text`.
+    pub skipped: usize,
+    pub total: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn whole(text: &'a str) -> Self {
+        Self { text, skipped: 0, total: masked::count_lines(text) }
+    }
 }
 
 #[derive(Default)]
@@ -35,13 +58,12 @@ pub struct Page {
 impl Page {
     /// The text is masked before it is numbered and cut, which would split a secret.
     pub fn of(
-        text: &str,
+        Lines { text, skipped, total }: Lines<'_>,
         secrets: &dyn Redact,
         window: LineWindow,
         max_characters: usize,
     ) -> Result<Self, String> {
-        let first = window.offset.unwrap_or(1).max(1);
-        let total = masked::count_lines(text);
+        let first = window.first_line();
         if total == 0 {
             let text = "[The file is empty.]".to_owned();
             return Ok(Self { text, spans: vec![crate::reads::WHOLE], is_partial: false });
@@ -55,9 +77,9 @@ impl Page {
         let mut next = first;
         let mut starts =
             [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|it| it + 1));
-        let start = starts.nth(first - 1).unwrap_or(text.len());
+        let start = starts.nth(first - 1 - skipped).unwrap_or(text.len());
         let end = starts.nth(count - 1).unwrap_or(text.len());
-        let end = end.min(masked::next_line(text, start + 4 * MAX_PAGE_BYTES));
+        let end = end.min(masked::next_line(text, start + MAX_SOURCE_BYTES));
         for (number, line) in (first..).zip(masked::lines(text, start..end, secrets).lines()) {
             let column = window.column.filter(|_| number == first).unwrap_or(1).max(1);
             let rest = from_column(line, column).ok_or_else(|| {

@@ -12,9 +12,11 @@ use serde::Deserialize;
 use tokio::sync::Mutex;
 
 use crate::content::{Content, NO_TEXT};
-use crate::page::{LineWindow, Page, outline};
+use crate::disk::Disk;
+use crate::excerpt::Excerpt;
+use crate::page::{LineWindow, Lines, Page, outline};
 use crate::reads::{Span, digest};
-use crate::{Files, TIMEOUT};
+use crate::{Files, TIMEOUT, local};
 
 /// How long the text of the last document is kept for its next page.
 const KEEP_DOCUMENT_FOR: Duration = Duration::from_secs(120);
@@ -53,6 +55,10 @@ impl Tool for ReadFile {
     async fn call(&self, input: Input, context: &CallContext) -> Result<ToolOutput, String> {
         let disk = self.files.disk_for_call(context);
         let path = disk.target(&input.path).await?;
+        if let Some((page, digest)) = self.page_of_long_text(disk, &path, &input, context).await? {
+            self.files.record_read(disk, &path, digest, page.spans).await;
+            return Ok(ToolOutput::done(page.text));
+        }
         let Some(bytes) = disk.read(&path).await? else {
             return Err(disk.missing("file", &path).await);
         };
@@ -72,6 +78,33 @@ impl Tool for ReadFile {
 impl ReadFile {
     pub fn new(files: Files) -> Self {
         Self { files, last_document: Arc::default() }
+    }
+
+    /// The page and the file's digest. `None` for a file that is read whole, as one is that is on
+    /// another machine or may have unsaved changes in an editor.
+    async fn page_of_long_text(
+        &self,
+        disk: Disk<'_>,
+        path: &str,
+        &Input { window, .. }: &Input,
+        context: &CallContext,
+    ) -> Result<Option<(Page, [u8; 32])>, String> {
+        if !disk.is_local() || disk.buffers.is_some() {
+            return Ok(None);
+        }
+        let path = path.to_owned();
+        let secrets = context.secrets.clone();
+        let max_characters = self.files.max_characters;
+        try_blocking(move || {
+            let Some(file) = local::open_large(path.as_ref()) else { return Ok(None) };
+            let excerpt = Excerpt::of(file, window.first_line());
+            let excerpt = excerpt.map_err(|why| format!("Cannot read {path}: {why}."))?;
+            let page = |it: Excerpt| {
+                Ok((Page::of(it.lines(), &*secrets, window, max_characters)?, it.digest))
+            };
+            excerpt.map(page).transpose()
+        })
+        .await
     }
 
     fn show(
@@ -97,7 +130,7 @@ impl ReadFile {
             Kind::Text | Kind::Binary => Arc::new(Content::of(&bytes).map_err(unread)?),
         };
         let Page { mut text, spans, is_partial } =
-            Page::of(&content.text, secrets, window, self.files.max_characters)?;
+            Page::of(Lines::whole(&content.text), secrets, window, self.files.max_characters)?;
         let is_shown =
             |line: &str| text.lines().any(|it| it.split_once('|').is_some_and(|it| it.1 == line));
         let pictures = content.pictures.iter().filter(|(line, _)| is_shown(line));

@@ -78,18 +78,42 @@ impl Text {
     }
 }
 
-/// The most common line ending. Python's `csv` on Windows writes two CRs before each LF.
-fn line_end(text: &str) -> &'static str {
-    let count = |end: &str| memchr::memmem::find_iter(text.as_bytes(), end).count();
-    let feeds = count("\n");
-    let pairs = count("\r\n");
-    let doubled = count("\r\r\n");
-    match () {
-        () if count("\r") - pairs - doubled > feeds => "\r",
-        () if doubled * 2 > feeds => "\r\r\n",
-        () if pairs * 2 > feeds => "\r\n",
-        () => "\n",
+/// How often a text has each kind of line ending.
+#[derive(Default)]
+pub struct LineEnds {
+    feeds: usize,
+    returns: usize,
+    pairs: usize,
+    /// Python's `csv` on Windows writes two CRs before each LF.
+    doubled: usize,
+}
+
+impl LineEnds {
+    pub fn count(&mut self, text: &str) {
+        let count = |end: &str| memchr::memmem::find_iter(text.as_bytes(), end).count();
+        self.feeds += memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        self.returns += memchr::memchr_iter(b'\r', text.as_bytes()).count();
+        if self.returns > 0 {
+            self.pairs += count("\r\n");
+            self.doubled += count("\r\r\n");
+        }
     }
+
+    pub fn most_common(&self) -> &'static str {
+        let Self { feeds, returns, pairs, doubled } = *self;
+        match () {
+            () if returns - pairs - doubled > feeds => "\r",
+            () if doubled * 2 > feeds => "\r\r\n",
+            () if pairs * 2 > feeds => "\r\n",
+            () => "\n",
+        }
+    }
+}
+
+fn line_end(text: &str) -> &'static str {
+    let mut ends = LineEnds::default();
+    ends.count(text);
+    ends.most_common()
 }
 
 /// A lone CR ends a line only in a file where most lines end so.

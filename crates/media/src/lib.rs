@@ -10,7 +10,7 @@ mod picture;
 mod vision;
 
 pub use attachment::{Document, HEAD_BYTES, Kind, MAX_CHARACTERS, Read, Reading};
-pub use attachment::{kind_of, read_attachment, read_document, read_notebook};
+pub use attachment::{kind_of, may_be_notebook, read_attachment, read_document, read_notebook};
 pub use audio::sound_type;
 pub use cache::{Cache, CachedFile};
 pub use file::{MAX_FILE_BYTES, load_file, load_real_file, path_of_dropped};

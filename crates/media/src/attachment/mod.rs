@@ -20,7 +20,7 @@ use hermes_protocol::Problem;
 use crate::picture::{self, Picture, PictureError};
 use crate::{MAX_FILE_BYTES, panic_guard};
 use archive::Archive;
-pub use notebook::read_notebook;
+pub use notebook::{may_be_notebook, read_notebook};
 
 /// The most text that a model gets from one file.
 pub const MAX_CHARACTERS: usize = 100_000;

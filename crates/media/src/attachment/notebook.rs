@@ -10,11 +10,16 @@ const PICTURE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image
 /// Best first. HTML repeats the plain text at many times the length.
 const TEXT_TYPES: [&str; 4] = ["text/markdown", "text/plain", "text/latex", "text/html"];
 
+/// Judges by the start of a text.
+pub fn may_be_notebook(text: &str) -> bool {
+    let head = &text.as_bytes()[..text.len().min(1024)];
+    text.trim_start().starts_with('{')
+        && (holds(head, b"\"cells\"") || holds(head, b"\"nbformat\""))
+}
+
 /// `None` unless the text is a notebook of format 4.
 pub fn read_notebook(text: &str) -> Option<Document> {
-    let head = &text.as_bytes()[..text.len().min(1024)];
-    let may_be_one = holds(head, b"\"cells\"") || holds(head, b"\"nbformat\"");
-    if !text.trim_start().starts_with('{') || !may_be_one {
+    if !may_be_notebook(text) {
         return None;
     }
     let notebook: Value = serde_json::from_str(text).ok()?;

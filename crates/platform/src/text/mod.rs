@@ -1,5 +1,6 @@
 //! Turns bytes into text, and back. `chardetng` guesses the encoding, and `encoding_rs` decodes.
 
+mod chunks;
 mod stream;
 
 use std::borrow::Cow;
@@ -7,6 +8,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 pub use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+pub use chunks::{ChunkDecoder, guess_encoding};
 pub use stream::StreamDecoder;
 
 /// The detector is slow, and a longer sample does not improve its guess.
@@ -38,11 +40,13 @@ pub fn decode<'a>(bytes: &'a [u8], declared: Option<&'static Encoding>) -> Decod
 }
 
 /// Lines of pure ASCII say nothing about the encoding, so they stay out of the sample.
+fn sample_of(bytes: &[u8]) -> impl Iterator<Item = u8> {
+    let telling = lines(bytes).filter(|line| !line.is_ascii());
+    telling.flat_map(|line| &line[Encoding::ascii_valid_up_to(line).saturating_sub(100)..]).copied()
+}
+
 fn guess(bytes: &[u8], is_whole: bool) -> &'static Encoding {
-    let sample = lines(bytes).filter(|line| !line.is_ascii());
-    let sample =
-        sample.flat_map(|line| &line[Encoding::ascii_valid_up_to(line).saturating_sub(100)..]);
-    let sample: Vec<u8> = sample.take(SAMPLE_BYTES).copied().collect();
+    let sample: Vec<u8> = sample_of(bytes).take(SAMPLE_BYTES).collect();
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&sample, is_whole && sample.len() < SAMPLE_BYTES);
     detector.guess(None, Utf8Detection::Deny)
