@@ -177,7 +177,7 @@ impl Screen {
     }
 
     fn end_text(&mut self) {
-        self.markdown.take().iter_mut().for_each(Stream::draw);
+        self.markdown.take().into_iter().for_each(Stream::finish);
         if std::mem::take(&mut self.mid_line) {
             output::print("\n");
         }

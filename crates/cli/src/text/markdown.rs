@@ -9,7 +9,7 @@ use super::{ACCENT, BOLD, DIM, Line, PLAIN, span, table, wrap};
 /// Nesting stops indenting once the text would be narrower than this.
 const MIN_WIDTH: usize = 10;
 
-fn parser(text: &str) -> Parser<'_> {
+pub fn parser(text: &str) -> Parser<'_> {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     Parser::new_ext(text, options)
@@ -28,6 +28,13 @@ pub fn render(text: &str, width: usize) -> Vec<Line> {
         renderer.end_line();
     }
     renderer.lines
+}
+
+/// The columns that the content of a table's cell takes.
+pub fn width_of<'a>(events: impl Iterator<Item = Event<'a>>) -> usize {
+    let mut renderer = Renderer::default();
+    events.for_each(|event| renderer.take(event));
+    renderer.line.width()
 }
 
 /// How many bytes at the start hold blocks that no further text can change.

@@ -1,5 +1,7 @@
 //! Lays out styled lines, which the line chat prints and the full-screen chat draws.
 
+mod context;
+pub mod growing;
 pub mod markdown;
 pub mod stream;
 mod table;

@@ -9,7 +9,8 @@ use hermes_protocol::{
 use hermes_wording::{calls, turns, views};
 
 use crate::chat::messages;
-use crate::text::{DIM, Line, cut, markdown, span, wrap, wrap_under};
+use crate::text::growing::Growing;
+use crate::text::{DIM, Line, cut, span, wrap, wrap_under};
 
 enum Content {
     Saved(Box<SavedMessage>),
@@ -28,13 +29,41 @@ impl Entry {
     }
 }
 
+/// The reply that is being written.
+#[derive(Default)]
+struct LiveReply {
+    text: String,
+    /// An empty row, and the blocks before the last.
+    complete: Vec<Line>,
+    last: Growing,
+}
+
+impl LiveReply {
+    fn update(&mut self, text: &str, width: usize) {
+        if !text.starts_with(&self.text) {
+            *self = Self::default();
+        }
+        let more = &text[self.text.len()..];
+        if more.is_empty() {
+            return;
+        }
+        if self.text.is_empty() {
+            self.complete = vec![Line::default()];
+            self.last = Growing::new(width);
+        }
+        self.text.push_str(more);
+        self.last.push(more);
+        self.complete.extend(self.last.take_complete());
+        self.last.lay_out();
+    }
+}
+
 #[derive(Default)]
 pub struct Transcript {
     entries: Vec<Entry>,
     calls: HashMap<CallId, ToolCall>,
     has_earlier: bool,
-    /// The rows of the reply that is being written, and its length when they were laid out.
-    reply: (usize, Vec<Line>),
+    reply: LiveReply,
     running: Vec<Line>,
     /// The first row on the screen. `None` follows the end.
     top: Option<usize>,
@@ -126,10 +155,7 @@ impl Transcript {
             self.relayout(width, verbosity);
         }
         self.lay_out();
-        let text = turn.map_or("", |turn| &turn.text);
-        if text.len() != self.reply.0 {
-            self.reply = (text.len(), spaced(markdown::render(text, width)));
-        }
+        self.reply.update(turn.map_or("", |turn| &turn.text), width);
         self.running.clear();
         for running in turn.iter().flat_map(|turn| &turn.running) {
             let Some(call) = self.calls.get(&running.call_id) else { continue };
@@ -146,7 +172,7 @@ impl Transcript {
 
     fn rows(&self) -> impl Iterator<Item = &Line> {
         let saved = self.entries.iter().filter_map(|entry| entry.rows.as_ref()).flatten();
-        saved.chain(&self.reply.1).chain(&self.running)
+        saved.chain(&self.reply.complete).chain(self.reply.last.rows()).chain(&self.running)
     }
 
     fn last_top(&self) -> usize {
