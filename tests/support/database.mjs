@@ -11,7 +11,8 @@ with tempfile.TemporaryDirectory() as folder:
     db = sqlite3.connect(folder + "/state.db")
     assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert db.execute("PRAGMA foreign_key_check").fetchall() == []
-    db.execute("INSERT INTO message_words (message_words) VALUES ('integrity-check')")
+    for part in db.execute("SELECT first, generation FROM index_parts").fetchall():
+        db.execute("INSERT INTO {0} ({0}) VALUES ('integrity-check')".format("word_index_%d_%d" % part))
     assert db.execute("""SELECT id FROM messages WHERE role = 'user' AND NOT undone
                          AND id NOT IN (SELECT rowid FROM message_words)""").fetchall() == []
     db.row_factory = sqlite3.Row

@@ -1,5 +1,5 @@
 //! `npm run bench:search [-- MESSAGES]`: our search for a very common word, against FTS5 ranking
-//! all its hits in the same index. It fails if ours is not ten times as fast.
+//! all its hits in one index of the same words. It fails if ours is not ten times as fast.
 
 mod made_up;
 
@@ -32,7 +32,11 @@ fn main() -> Outcome {
     println!("{messages} messages saved in {seconds} s, {size} MiB");
 
     let db = Connection::open(store.path())?;
-    let hits = "FROM message_words WHERE message_words MATCH ?1";
+    db.execute_batch(
+        "CREATE VIRTUAL TABLE temp.whole USING fts5 (said, quoted, tokenize = 'ascii', content = '');
+         INSERT INTO whole (rowid, said, quoted) SELECT id, said, quoted FROM message_words",
+    )?;
+    let hits = "FROM whole WHERE whole MATCH ?1";
     let count: i64 =
         db.query_row(&format!("SELECT count(*) {hits}"), [COMMON], |row| row.get(0))?;
     println!("{count} have the common word; the medians of {RUNS} searches for the best {PAGE}:");
@@ -77,7 +81,7 @@ fn fill(store: &Store, count: usize) -> Outcome {
 /// For a word whose hits fill several windows.
 fn page_to_the_oldest(store: &Store, db: &Connection) -> Outcome {
     let query = "w1000 OR w100";
-    let count = "SELECT count(*) FROM message_words WHERE message_words MATCH ?1";
+    let count = "SELECT count(*) FROM whole WHERE whole MATCH ?1";
     let expected: i64 = db.query_row(count, [query], |row| row.get(0))?;
     let mut ids = std::collections::HashSet::new();
     let mut cursor = None;

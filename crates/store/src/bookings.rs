@@ -6,9 +6,10 @@ use hermes_protocol::{
     Amount, BudgetId, Charge, PeriodAmounts, Problem, SessionId, Spender, ToolRef, Unit,
 };
 use rusqlite::types::Type;
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Row, params};
 
 use crate::Store;
+use crate::totals::{Scope, Totals, amount_in, totals};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct BookingId(i64);
@@ -40,12 +41,12 @@ pub struct Booked {
 impl Store {
     /// What all processes have spent on `server`, this day and this month.
     pub fn spent(&self, server: &str, periods: Periods) -> Result<(Amount, Amount), Problem> {
-        self.read(|db| spent(db, server, periods))
+        spent(server, periods, |scope| self.totals(scope))
     }
 
     /// What has been spent from this budget since it was last reset, by server.
     pub fn spent_from(&self, budget: &BudgetId) -> Result<BTreeMap<String, Charge>, Problem> {
-        self.read(|db| spent_from(db, budget))
+        self.totals(Scope::CallsOfBudget(&budget.0))
     }
 
     /// The bookings stay, and still count for their days.
@@ -63,9 +64,9 @@ impl Store {
     ) -> Result<Option<BookingId>, Problem> {
         let Purchase { tool, charge, budget, session } = purchase;
         self.write(|db| {
-            let (day, month) = spent(db, &tool.server, periods)?;
-            let chat =
-                spent_from(db, budget)?.get(&tool.server).map_or(Amount::ZERO, |it| it.amount);
+            let (day, month) = spent(&tool.server, periods, |scope| totals(db, scope))?;
+            let of_budget = totals(db, Scope::CallsOfBudget(&budget.0))?;
+            let chat = of_budget.get(&tool.server).map_or(Amount::ZERO, |it| it.amount);
             if !accepts(PeriodAmounts { chat, day, month }) {
                 return Ok(None);
             }
@@ -106,36 +107,14 @@ impl Store {
     }
 }
 
-/// SQLite would add the amounts as floats, so it only counts the equal ones.
-fn spent(db: &Connection, server: &str, periods: Periods) -> rusqlite::Result<(Amount, Amount)> {
-    let mut statement = db.prepare_cached(
-        "SELECT amount, sum(at >= ?2), count(*) FROM bookings
-         WHERE server = ?1 AND at >= ?3 GROUP BY amount",
-    )?;
-    let mut rows = statement.query(params![server, periods.day, periods.month])?;
-    let mut day = Amount::ZERO;
-    let mut month = Amount::ZERO;
-    while let Some(row) = rows.next()? {
-        let amount = amount_of(row)?;
-        day += amount.times(row.get::<_, u32>(1)?.into());
-        month += amount.times(row.get::<_, u32>(2)?.into());
-    }
-    Ok((day, month))
-}
-
-fn spent_from(db: &Connection, budget: &BudgetId) -> rusqlite::Result<BTreeMap<String, Charge>> {
-    let mut statement = db.prepare_cached(
-        "SELECT amount, count(*), server, unit FROM bookings WHERE budget_id = ?1
-         GROUP BY server, amount",
-    )?;
-    let mut rows = statement.query([&budget.0])?;
-    let mut totals = BTreeMap::new();
-    while let Some(row) = rows.next()? {
-        let nothing = Charge { amount: Amount::ZERO, unit: Unit(row.get("unit")?) };
-        totals.entry(row.get("server")?).or_insert(nothing).amount +=
-            amount_of(row)?.times(row.get::<_, u32>(1)?.into());
-    }
-    Ok(totals)
+/// This day's and this month's.
+fn spent<E>(
+    server: &str,
+    periods: Periods,
+    totals: impl Fn(Scope<'_>) -> Result<Totals, E>,
+) -> Result<(Amount, Amount), E> {
+    let since = |at| totals(Scope::CallsSince { server, at }).map(|it| amount_in(&it));
+    Ok((since(periods.day)?, since(periods.month)?))
 }
 
 pub(crate) fn amount_of(row: &Row<'_>) -> rusqlite::Result<Amount> {

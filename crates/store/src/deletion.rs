@@ -1,20 +1,20 @@
 //! Deleting chats, so that their text is in no file afterwards.
 
-use std::time::Duration;
-
 use hermes_protocol::{LogError, Problem, Session, SessionId};
+use rusqlite::Connection;
 
-use crate::{Store, file, lock};
-
-/// How long emptying the WAL waits for a reader. Writers wait meanwhile.
-const READER_TIMEOUT: Duration = Duration::from_secs(2);
+use crate::erasure::PENDING_KEY;
+use crate::sessions::LISTED;
+use crate::{SET_META, Store, lock};
 
 impl Store {
     /// The chats that are not pinned, were last used before `at`, and run in no process.
     pub fn idle_since(&self, at: i64) -> Result<Vec<SessionId>, Problem> {
-        let query = "SELECT id FROM sessions WHERE updated_at < ?1 AND NOT pinned
-                     AND delegated_by IS NULL ORDER BY updated_at DESC, id DESC";
-        let unused: Vec<String> = self.rows(query, [at], |row| row.get(0))?;
+        let query = format!(
+            "SELECT id FROM sessions WHERE updated_at < ?1 AND NOT pinned AND {LISTED}
+             ORDER BY updated_at DESC, id DESC"
+        );
+        let unused: Vec<String> = self.rows(&query, [at], |row| row.get(0))?;
         let is_idle = |id: &String| {
             !lock::path_in(self.home(), id).exists() || lock::try_take(self.home(), id).is_ok()
         };
@@ -23,12 +23,14 @@ impl Store {
 
     /// Fails with `ChatBusy` while any process runs a turn in it.
     pub fn delete_session(&self, id: &SessionId) -> Result<(), Problem> {
+        let lock = self.lock_erasure()?;
         self.remove(&self.session(id)?)?;
-        self.truncate_wal()
+        self.erase(&lock)
     }
 
     /// Skips chats that are running, pinned or gone, and returns those that it deleted.
     pub fn prune_sessions(&self, ids: &[SessionId]) -> Result<Vec<Session>, Problem> {
+        let lock = self.lock_erasure()?;
         let mut deleted = Vec::new();
         for id in ids {
             let removed = self.session(id).and_then(|session| match session.pinned {
@@ -41,26 +43,34 @@ impl Store {
                 Err(problem) => return Err(problem),
             }
         }
-        self.truncate_wal()?;
+        self.erase(&lock)?;
         Ok(deleted)
     }
 
     fn remove(&self, session: &Session) -> Result<(), Problem> {
         let lock = lock::try_take(self.home(), &session.id.0)?;
-        self.execute("DELETE FROM sessions WHERE id = ?1", [&session.id.0])?;
+        lock::let_writers_pass(self.home());
+        self.write(|db| mark_deleted(db, &session.id))?;
         drop(lock);
         std::fs::remove_file(lock::path_in(self.home(), &session.id.0))
             .log_error("remove a deleted chat's lock");
         Ok(())
     }
+}
 
-    /// The WAL still holds the deleted text. If a reader keeps it from being emptied now, it is
-    /// removed when the last process ends.
-    fn truncate_wal(&self) -> Result<(), Problem> {
-        self.read(|db| {
-            db.busy_timeout(READER_TIMEOUT)?;
-            let emptied = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
-            db.busy_timeout(file::BUSY_TIMEOUT).and(emptied)
-        })
+/// From this commit on, the chat and those of its sub-agents cannot be opened, listed or found.
+fn mark_deleted(db: &Connection, id: &SessionId) -> rusqlite::Result<()> {
+    let family = "(WITH RECURSIVE family (id) AS
+        (SELECT ?1 UNION SELECT sessions.id FROM sessions JOIN family ON delegated_by = family.id)
+        SELECT id FROM family)";
+    for change in [
+        "UPDATE sessions SET is_deleted = 1 WHERE id IN",
+        "INSERT OR IGNORE INTO unsearched_messages SELECT id FROM messages WHERE session_id IN",
+        "DELETE FROM imported_chats WHERE session_id IN",
+        "UPDATE chat_links SET session_id = NULL WHERE session_id IN",
+        "UPDATE runs SET session_id = NULL WHERE session_id IN",
+    ] {
+        db.prepare_cached(&format!("{change} {family}"))?.execute([&id.0])?;
     }
+    db.execute(SET_META, [PENDING_KEY, ""]).map(drop)
 }

@@ -13,6 +13,11 @@ pub fn explain(path: &Path, error: rusqlite::Error) -> Problem {
     let shown = path.display().to_string();
     match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(path, error),
+        Some(
+            ErrorCode::DatabaseBusy
+            | ErrorCode::DatabaseLocked
+            | ErrorCode::FileLockingProtocolFailed,
+        ) => Problem::DatabaseBusy { path: shown },
         Some(ErrorCode::DiskFull) => Problem::DiskFull { path: shown },
         // A full disk is often only "disk I/O error" to SQLite, so the system is asked.
         Some(code @ (ErrorCode::SystemIoFailure | ErrorCode::CannotOpen | ErrorCode::ReadOnly)) => {

@@ -13,7 +13,8 @@ use crate::failure::{damaged, explain, failure};
 use crate::{lock, schema, stamp};
 
 /// How long a writer waits for another.
-pub const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+const BUSY_POLL_INTERVAL: Duration = Duration::from_millis(2);
 const DEFAULT_NAME: &str = "state.db";
 const FALLBACK_NAME: &str = "sessions.db";
 const HEADER_BYTES: usize = 100;
@@ -56,8 +57,12 @@ pub fn open(home: &Path) -> Result<Opened, Problem> {
 }
 
 pub fn connect(path: &Path) -> rusqlite::Result<Connection> {
-    let connection = Connection::open(path)?;
-    connection.busy_timeout(BUSY_TIMEOUT)?;
+    let mut connection = Connection::open(path)?;
+    // SQLite's own handler sleeps for up to 100 ms at a time, long after the database is free.
+    connection.busy_handler(Some(|tries: i32| {
+        std::thread::sleep(BUSY_POLL_INTERVAL);
+        BUSY_POLL_INTERVAL * tries.unsigned_abs() < BUSY_TIMEOUT
+    }))?;
     Ok(connection)
 }
 

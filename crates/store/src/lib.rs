@@ -6,6 +6,7 @@ mod chat_state;
 mod damage;
 mod deletion;
 mod draft_files;
+mod erasure;
 mod failure;
 mod file;
 mod gateway;
@@ -23,6 +24,7 @@ mod search;
 mod server_tasks;
 mod sessions;
 mod stamp;
+mod totals;
 mod versions;
 
 use std::path::{Path, PathBuf};
@@ -68,7 +70,10 @@ impl Store {
         let file::Opened { path, connection, damage } = file::open(home)?;
         let damage = damage.map(OnceLock::from).unwrap_or_default();
         let connection = Mutex::new(connection);
-        Ok(Self { connection, search_connection: Mutex::default(), path, damage, redactor })
+        let store =
+            Self { connection, search_connection: Mutex::default(), path, damage, redactor };
+        store.resume_erasure().log_error("finish deleting a chat");
+        Ok(store)
     }
 
     pub fn path(&self) -> &Path {
@@ -182,6 +187,7 @@ impl Store {
         &self,
         work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
     ) -> Result<T, Problem> {
+        let _waiting = lock::announce_writer(self.home());
         let mut connection = self.connection.lock();
         if self.damage.get().is_none()
             && let Some(problem) = damage::remaining(&connection, &self.path)?

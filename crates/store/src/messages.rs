@@ -206,8 +206,8 @@ fn touch(db: &Connection, session: &SessionId, at: i64) -> rusqlite::Result<()> 
 
 /// False if there is no such session.
 fn add_usage(db: &Connection, session: &SessionId, more: Usage) -> rusqlite::Result<bool> {
-    let usage =
-        db.query_row("SELECT usage FROM sessions WHERE id = ?1", [&session.0], |row| row.get(0));
+    let query = "SELECT usage FROM sessions WHERE id = ?1 AND NOT is_deleted";
+    let usage = db.query_row(query, [&session.0], |row| row.get(0));
     let Some(Json::<Usage>(mut usage)) = usage.optional()? else { return Ok(false) };
     usage += more;
     db.execute("UPDATE sessions SET usage = ?2 WHERE id = ?1", params![session.0, Json(usage)])?;

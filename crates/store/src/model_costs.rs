@@ -6,6 +6,7 @@ use hermes_protocol::{
 use rusqlite::{Connection, params};
 
 use crate::bookings::{amount_of, booked_of};
+use crate::totals::{Scope, amount_in, totals};
 use crate::{Booked, Periods, Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,7 +28,7 @@ impl Store {
         period: BudgetPeriod,
         periods: Periods,
     ) -> Result<Amount, Problem> {
-        self.read(|db| total(db, budget, period, periods))
+        Ok(amount_in(&self.totals(scope_of(budget, period, periods))?))
     }
 
     /// Reserves `likely` unless that would pass a limit, and returns that limit's problem if it
@@ -41,7 +42,8 @@ impl Store {
     ) -> Result<Result<ReservationId, Problem>, Problem> {
         self.write(|db| {
             for period in BudgetPeriod::ALL.into_iter().filter(|it| !limits.of(*it).is_zero()) {
-                let (used, limit) = (total(db, payer.budget, period, periods)?, limits.of(period));
+                let used = amount_in(&totals(db, scope_of(payer.budget, period, periods))?);
+                let limit = limits.of(period);
                 if used >= limit || used + likely > limit {
                     return Ok(Err(Problem::cost_limit_reached(period, used, limit)));
                 }
@@ -101,19 +103,10 @@ fn insert(
     Ok(ReservationId(db.last_insert_rowid()))
 }
 
-/// SQLite would add the amounts as floats, so they are added here.
-fn total(
-    db: &Connection,
-    budget: &BudgetId,
-    period: BudgetPeriod,
-    periods: Periods,
-) -> rusqlite::Result<Amount> {
-    let (condition, value) = match period {
-        BudgetPeriod::Chat => ("budget_id = ?1", params![budget.0]),
-        BudgetPeriod::Day => ("at >= ?1", params![periods.day]),
-        BudgetPeriod::Month => ("at >= ?1", params![periods.month]),
-    };
-    db.prepare_cached(&format!("SELECT amount FROM model_costs WHERE {condition}"))?
-        .query_map(value, amount_of)?
-        .sum()
+fn scope_of(budget: &BudgetId, period: BudgetPeriod, periods: Periods) -> Scope<'_> {
+    match period {
+        BudgetPeriod::Chat => Scope::RequestsOfBudget(&budget.0),
+        BudgetPeriod::Day => Scope::RequestsSince(periods.day),
+        BudgetPeriod::Month => Scope::RequestsSince(periods.month),
+    }
 }

@@ -3,7 +3,7 @@
 use hermes_protocol::{MessageId, Problem, Run, RunOrigin, RunState, Session, SessionId};
 use rusqlite::{Row, params};
 
-use crate::sessions::session_of;
+use crate::sessions::{LISTED, session_of};
 use crate::{Json, Store, Work, outbox};
 
 pub(crate) const RUN_COLUMNS: &str = "*,
@@ -101,7 +101,7 @@ impl Store {
     /// The chat that was used last, leaving out what runs have written with nobody there.
     pub fn latest_session(&self, folder: Option<&str>) -> Result<Option<SessionId>, Problem> {
         let latest = format!(
-            "SELECT id FROM sessions WHERE delegated_by IS NULL AND {IS_USED}
+            "SELECT id FROM sessions WHERE {LISTED} AND {IS_USED}
              AND (?1 IS NULL OR folder = ?1) ORDER BY updated_at DESC, id DESC"
         );
         self.row(&latest, [folder], |row| row.get(0).map(SessionId))
@@ -110,7 +110,7 @@ impl Store {
     /// Like `list_sessions`, but without the chats of runs that nobody has pinned or written in.
     pub fn used_sessions(&self, limit: u32) -> Result<Vec<Session>, Problem> {
         let query = format!(
-            "SELECT * FROM sessions WHERE delegated_by IS NULL AND (pinned OR {IS_USED})
+            "SELECT * FROM sessions WHERE {LISTED} AND (pinned OR {IS_USED})
              ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT ?1"
         );
         self.rows(&query, [limit], session_of)

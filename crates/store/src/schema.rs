@@ -5,7 +5,7 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use crate::damage;
 use crate::failure::explain;
-use crate::search::index;
+use crate::search::{index, parts};
 
 /// "Hrms", which marks a database as ours.
 pub const APPLICATION_ID: i32 = 0x4872_6d73;
@@ -30,9 +30,13 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/016_costs.sql"),
     include_str!("migrations/017_draft_files.sql"),
     include_str!("migrations/018_server_tasks.sql"),
+    include_str!("migrations/019_index_parts.sql"),
+    include_str!("migrations/020_subtotals.sql"),
 ];
 /// A database below this version has messages that are not in the index.
 const INDEXED_SINCE: u32 = 4;
+/// A database below this version has its words, but no parts that index them.
+const INDEX_PARTS_SINCE: u32 = 19;
 
 /// Returns the damage of a database that can still be read.
 pub fn prepare(connection: &mut Connection, path: &Path) -> Result<Option<Problem>, Problem> {
@@ -68,6 +72,8 @@ fn migrate(connection: &mut Connection, version: u32, steps: &[&str]) -> rusqlit
     }
     if version < INDEXED_SINCE {
         index::add_all(&transaction)?;
+    } else if version < INDEX_PARTS_SINCE {
+        parts::build_all(&transaction)?;
     }
     transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
     transaction.commit()

@@ -10,6 +10,8 @@ use rusqlite::{OptionalExtension, Row, params};
 use crate::{Json, Store};
 
 const MAX_TITLE_CHARACTERS: usize = 100;
+/// The condition on a row of `sessions` that lists of chats show.
+pub(crate) const LISTED: &str = "delegated_by IS NULL AND NOT is_deleted";
 
 impl Store {
     pub fn create_session(&self, title: &str, options: &ChatOptions) -> Result<Session, Problem> {
@@ -70,8 +72,8 @@ impl Store {
     }
 
     pub fn session(&self, id: &SessionId) -> Result<Session, Problem> {
-        let session = self.row("SELECT * FROM sessions WHERE id = ?1", [&id.0], session_of)?;
-        session.ok_or_else(|| unknown(id))
+        let query = "SELECT * FROM sessions WHERE id = ?1 AND NOT is_deleted";
+        self.row(query, [&id.0], session_of)?.ok_or_else(|| unknown(id))
     }
 
     /// The pinned ones, and then the others; each newest first.
@@ -86,7 +88,7 @@ impl Store {
         };
         self.read(|db| {
             db.prepare_cached(&format!(
-                "SELECT * FROM sessions WHERE {folder} AND delegated_by IS NULL
+                "SELECT * FROM sessions WHERE {folder} AND {LISTED}
                  ORDER BY pinned DESC, updated_at DESC, id DESC",
             ))?
             .query_map([&filter.folder], matching)?
@@ -140,7 +142,7 @@ impl Store {
 
     /// Newest first.
     pub fn sessions_used_since(&self, at: i64, limit: u32) -> Result<Vec<Session>, Problem> {
-        let query = "SELECT * FROM sessions WHERE updated_at >= ?1
+        let query = "SELECT * FROM sessions WHERE updated_at >= ?1 AND NOT is_deleted
                      ORDER BY updated_at DESC, id DESC LIMIT ?2";
         self.rows(query, params![at, limit], session_of)
     }

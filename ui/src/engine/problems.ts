@@ -177,6 +177,7 @@ export const PROBLEMS = {
   iteration_limit: ["The turn reached its limit of {limit} requests to the model", "Tell it to go on, or raise `agent.max_turns`."],
   database_newer: ["{path} was written by a newer Hermes", "Update Hermes. The file was not changed."],
   database_damaged: ["The chat database {path} is damaged", "Hermes no longer writes to it. Quit Hermes, and move the file aside with any -wal and -shm file beside it. Then put a backup in its place, or start with no chats. docs/recovery.md says how to save what is left."],
+  database_busy: ["Another program is keeping the chat database {path} busy", "Nothing is damaged. Try again, or close the program that has it open."],
   database_failed: ["The chat database {path} failed", "Check the free space and permissions. If the file is damaged, move it aside."],
   open_failed: ["{target} could not be opened", ""],
 } as const;

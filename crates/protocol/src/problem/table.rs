@@ -628,6 +628,9 @@ problems! {
         "Hermes no longer writes to it. Quit Hermes, and move the file aside with any -wal and \
          -shm file beside it. Then put a backup in its place, or start with no chats. \
          docs/recovery.md says how to save what is left.";
+    DatabaseBusy { path: String } =>
+        "another program is keeping the chat database {path} busy",
+        "Nothing is damaged. Try again, or close the program that has it open.";
     DatabaseFailed { path: String, detail: String } =>
         "the chat database {path} failed: {detail}",
         "Check the free space and permissions. If the file is damaged, move it aside.";

@@ -1,4 +1,4 @@
-//! What is searched of each message, and how it enters the index. Triggers take it out again.
+//! What is searched of each message, and how it enters the index.
 
 use hermes_protocol::{
     AttachmentContent, Block, Message, MessageId, Note, Redact, Reply, SESSION_SEARCH, SessionId,
@@ -8,6 +8,7 @@ use pulldown_cmark::{Event, Options, Parser, TagEnd};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde_json::Value;
 
+use super::parts;
 use super::words::{indexed, words};
 use crate::Json;
 
@@ -119,8 +120,7 @@ pub fn add(
     let Searchable { said, quoted } = Searchable::of(message);
     let [said, quoted] = [said, quoted].map(|text| indexed(&words(&text)));
     if !(said.is_empty() && quoted.is_empty()) {
-        db.prepare_cached("INSERT INTO message_words (rowid, said, quoted) VALUES (?1, ?2, ?3)")?
-            .execute(params![id.0, said, quoted])?;
+        parts::add(db, id.0, &said, &quoted)?;
     }
     Ok(())
 }

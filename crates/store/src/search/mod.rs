@@ -3,6 +3,7 @@
 
 pub(crate) mod index;
 mod newest;
+pub(crate) mod parts;
 mod query;
 mod snippet;
 mod window;

@@ -4,8 +4,9 @@
 //! a second for a million. A prefix that common is soon found by reading the newest messages, so
 //! that is tried first, until it has cost as much as the merge would. Both ways give the same hits.
 
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, Rows, params};
 
+use super::parts::Part;
 use super::query::Query;
 
 /// How much text that does not match is read whatever the merge costs: at first, and for each hit.
@@ -15,12 +16,8 @@ const ALLOWANCE_PER_HIT: usize = 2 << 10;
 const ROW_BYTES: usize = 64;
 const SAMPLES: i64 = 128;
 
-const ANY: &str = "SELECT rowid, said, quoted FROM message_words
-    WHERE rowid <= ?1 ORDER BY rowid DESC";
-pub const MATCHING: &str = "SELECT rowid, said, quoted FROM message_words
-    WHERE rowid <= ?1 AND message_words MATCH ?2 ORDER BY rowid DESC";
-const MATCHING_IDS: &str = "SELECT rowid FROM message_words
-    WHERE rowid <= ?1 AND message_words MATCH ?2 ORDER BY rowid DESC";
+const ANY: &str = "SELECT id, said, quoted FROM message_words
+    WHERE id <= ?1 AND id NOT IN unsearched_messages ORDER BY id DESC";
 
 /// A row of the index.
 #[derive(Clone, Copy)]
@@ -53,10 +50,22 @@ pub fn newest<T>(
     if let Some(hits) = by_scanning(db, query, top, limit, &take)? {
         return Ok(hits);
     }
-    db.prepare_cached(MATCHING)?
-        .query_map(params![top, query.expression()], |row| Indexed::of(row).map(&take))?
-        .take(limit)
-        .collect()
+    by_index(db, query, top, limit, take)
+}
+
+pub fn by_index<T>(
+    db: &Connection,
+    query: &Query,
+    top: i64,
+    limit: usize,
+    take: impl Fn(Indexed<'_>) -> T,
+) -> rusqlite::Result<Vec<T>> {
+    let mut hits = Vec::new();
+    each_match(db, &query.expression(), top, true, |row| {
+        hits.push(take(Indexed::of(row)?));
+        Ok(hits.len() < limit)
+    })?;
+    Ok(hits)
 }
 
 /// The same for ids alone, which the index gives without fetching any text.
@@ -69,10 +78,50 @@ pub fn newest_ids(
     if let Some(ids) = by_scanning(db, query, top, limit, |hit| hit.id)? {
         return Ok(ids);
     }
-    db.prepare_cached(MATCHING_IDS)?
-        .query_map(params![top, query.expression()], |row| row.get(0))?
-        .take(limit)
-        .collect()
+    let mut ids = Vec::new();
+    each_match(db, &query.expression(), top, false, |row| {
+        ids.push(row.get(0)?);
+        Ok(ids.len() < limit)
+    })?;
+    Ok(ids)
+}
+
+/// Visits the hits from `top` back, through all parts of the index, while `visit` wants more.
+fn each_match(
+    db: &Connection,
+    expression: &str,
+    top: i64,
+    with_text: bool,
+    mut visit: impl FnMut(&Row<'_>) -> rusqlite::Result<bool>,
+) -> rusqlite::Result<()> {
+    let (text, join) = match with_text {
+        true => (", words.said, words.quoted", "CROSS JOIN message_words words ON id = hit.rowid"),
+        false => ("", ""),
+    };
+    for table in Part::up_to(db, top)?.into_iter().map(Part::table) {
+        let mut statement = db.prepare(&format!(
+            "SELECT hit.rowid {text} FROM {table} hit {join}
+             WHERE hit.rowid <= ?1 AND {table} MATCH ?2 AND hit.rowid NOT IN unsearched_messages
+             ORDER BY hit.rowid DESC"
+        ))?;
+        if !each_row(statement.query(params![top, expression])?, &mut visit)? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// False if `visit` has had enough.
+fn each_row(
+    mut rows: Rows<'_>,
+    mut visit: impl FnMut(&Row<'_>) -> rusqlite::Result<bool>,
+) -> rusqlite::Result<bool> {
+    while let Some(row) = rows.next()? {
+        if !visit(row)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// `None` if there is no prefix, or the hits lie too far apart.
@@ -86,33 +135,29 @@ pub fn by_scanning<T>(
     if !query.has_prefix() {
         return Ok(None);
     }
-    let whole_words = query.expression_of_whole_words();
-    let mut statement = db.prepare_cached(if whole_words.is_some() { MATCHING } else { ANY })?;
-    let mut rows = match whole_words {
-        Some(expression) => statement.query(params![top, expression])?,
-        None => statement.query([top])?,
-    };
     let mut hits = Vec::new();
     let mut skipped_bytes = 0;
     let mut merge = None;
-    while hits.len() < limit
-        && let Some(row) = rows.next()?
-    {
+    let mut has_given_up = false;
+    let visit = |row: &Row<'_>| {
         let message = Indexed::of(row)?;
         if query.matches([message.said, message.quoted]) {
             hits.push(take(message));
-            continue;
+            return Ok(hits.len() < limit);
         }
         skipped_bytes += message.bytes() + ROW_BYTES;
         let allowance = FIRST_ALLOWANCE + ALLOWANCE_PER_HIT * hits.len();
         if skipped_bytes > allowance && merge.is_none() {
             merge = Some(cost_of_merge(db, query)?);
         }
-        if skipped_bytes > allowance + merge.unwrap_or_default() {
-            return Ok(None);
-        }
+        has_given_up = skipped_bytes > allowance + merge.unwrap_or_default();
+        Ok(!has_given_up)
+    };
+    match query.expression_of_whole_words() {
+        Some(expression) => each_match(db, &expression, top, true, visit)?,
+        None => drop(each_row(db.prepare_cached(ANY)?.query([top])?, visit)?),
     }
-    Ok(Some(hits))
+    Ok((!has_given_up).then_some(hits))
 }
 
 /// The cost of FTS5's merge in bytes of text, estimated from an even sample of all messages.

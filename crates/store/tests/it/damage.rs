@@ -73,3 +73,20 @@ fn damage_that_was_found_stops_all_writes_until_the_file_is_whole_again() {
     store.append(&session, Message::user("again")).unwrap();
     assert_eq!(store.check(), Ok(()));
 }
+
+/// Waiting out a real lock would take half a minute, so the module is included here.
+#[allow(dead_code)]
+#[path = "../../src/failure.rs"]
+mod failure;
+
+#[test]
+fn a_busy_database_is_not_called_damaged() {
+    let home = tempfile::tempdir().unwrap();
+    let store = crate::open(home.path()).unwrap();
+    let [holder, waiter] = [0, 1].map(|_| rusqlite::Connection::open(store.path()).unwrap());
+    holder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    waiter.busy_timeout(std::time::Duration::ZERO).unwrap();
+    let error = waiter.execute_batch("BEGIN IMMEDIATE").unwrap_err();
+    let path = store.path().display().to_string();
+    assert_eq!(failure::explain(store.path(), error), Problem::DatabaseBusy { path });
+}

@@ -20,7 +20,7 @@ fn a_new_database_is_marked_versioned_and_in_wal_mode() {
         .query_row(
             "SELECT application_id, user_version, journal_mode,
                     (SELECT group_concat(name, ' ' ORDER BY name) FROM sqlite_schema
-                     WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT LIKE 'message_words_%')
+                     WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT LIKE 'word_index_%')
              FROM pragma_application_id, pragma_user_version, pragma_journal_mode",
             [],
             |row| row.try_into(),
@@ -30,11 +30,12 @@ fn a_new_database_is_marked_versioned_and_in_wal_mode() {
         facts,
         (
             0x4872_6d73,
-            18,
+            20,
             "wal".into(),
             "bookings chat_links command_answers deleted_usage draft_files drops file_reads heard_messages \
-             held_changes hidden_versions imported_chats jobs message_words messages model_costs \
-             outbox reveals runs server_tasks sessions state_meta subscriptions"
+             held_changes hidden_versions imported_chats index_parts jobs message_words messages model_costs \
+             outbox reveals runs server_tasks sessions state_meta subscriptions subtotals \
+             unsearched_messages"
                 .into()
         )
     );

@@ -1,9 +1,11 @@
 mod damage;
+mod deletion;
 mod file_reads;
 mod files;
 mod runs;
 mod scanning;
 mod search;
+mod totals;
 mod transcripts;
 mod versions;
 

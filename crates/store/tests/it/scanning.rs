@@ -1,26 +1,39 @@
 //! When a search reads the newest messages in place of asking the index. Both ways give the same
-//! hits, so the store's interface cannot show the choice, and its three modules are included here.
+//! hits, so the store's interface cannot show the choice, and its modules are included here.
 
 #[allow(dead_code)]
 #[path = "../../src/search/newest.rs"]
 mod newest;
+#[allow(dead_code)]
+#[path = "../../src/search/parts.rs"]
+mod parts;
 #[allow(dead_code)]
 #[path = "../../src/search/query.rs"]
 mod query;
 #[path = "../../src/search/words.rs"]
 mod words;
 
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 
-use self::newest::{MATCHING, by_scanning, newest, newest_ids};
+use self::newest::{by_index, by_scanning, newest, newest_ids};
 use self::query::Query;
 
 fn index_of(rows: impl Iterator<Item = [String; 2]>) -> Connection {
     let db = Connection::open_in_memory().unwrap();
-    let table = include_str!("../../src/migrations/004_search.sql").split(';').next().unwrap();
-    db.execute_batch(table).unwrap();
-    for columns in rows {
-        db.execute("INSERT INTO message_words VALUES (?1, ?2)", columns).unwrap();
+    db.execute_batch(concat!(
+        include_str!("../../src/migrations/001_chats.sql"),
+        include_str!("../../src/migrations/003_history.sql"),
+        include_str!("../../src/migrations/004_search.sql"),
+        include_str!("../../src/migrations/019_index_parts.sql"),
+        "PRAGMA foreign_keys = OFF"
+    ))
+    .unwrap();
+    for (id, [said, quoted]) in (1..).zip(rows) {
+        parts::add(&db, id, &said, &quoted).unwrap();
+        // Every fiftieth message fills its part, so that each search crosses several.
+        if id % 50 == 0 && id < 200 {
+            db.execute("UPDATE index_parts SET bytes = 1 << 30", []).unwrap();
+        }
     }
     db
 }
@@ -39,9 +52,7 @@ fn reading_finds_the_same_as_the_index() {
     let mut found = 0;
     for typed in (0..1000).map(|_| text(&pieces, 6)) {
         let Some(query) = Query::parse(&typed).filter(Query::has_prefix) else { continue };
-        let mut by_index = db.prepare_cached(MATCHING).unwrap();
-        let ids = by_index.query_map(params![140, query.expression()], |row| row.get(0));
-        let ids: Vec<i64> = ids.unwrap().take(40).map(Result::unwrap).collect();
+        let ids = by_index(&db, &query, 140, 40, |hit| hit.id).unwrap();
         found += ids.len();
         let read = by_scanning(&db, &query, 140, 40, |hit| hit.id).unwrap();
         assert_eq!(read, Some(ids), "{typed}");

@@ -1,6 +1,4 @@
 use std::collections::HashSet;
-use std::fs;
-use std::path::Path;
 
 use hermes_protocol::{
     Attachment, AttachmentContent, Block, CallId, Ending, Message, MessageId, Note, Reply,
@@ -12,7 +10,7 @@ use tempfile::tempdir;
 
 use crate::{open, options};
 
-fn chat(store: &Store, messages: impl IntoIterator<Item = Message>) -> SessionId {
+pub fn chat(store: &Store, messages: impl IntoIterator<Item = Message>) -> SessionId {
     let id = store.create_session("a chat", &options()).unwrap().id;
     let saved = |message| SavedMessage { id: MessageId(0), created_at: 0, message };
     store.copy_messages(&id, &messages.into_iter().map(saved).collect::<Vec<_>>()).unwrap();
@@ -27,15 +25,10 @@ fn marked(hit: &SearchHit) -> String {
     hit.snippet.iter().map(part).collect()
 }
 
-fn found(store: &Store, query: &str) -> Vec<String> {
+pub fn found(store: &Store, query: &str) -> Vec<String> {
     let mut hits = store.search(query, None, 100).unwrap().hits;
     hits.sort_by_key(|hit| hit.message);
     hits.iter().map(marked).collect()
-}
-
-fn all_bytes(home: &Path) -> String {
-    let files = ["state.db", "state.db-wal"].map(|name| fs::read(home.join(name)).unwrap());
-    String::from_utf8_lossy(&files.concat()).into_owned()
 }
 
 #[test]
@@ -265,42 +258,6 @@ fn a_rare_word_outranks_a_common_one_and_what_was_said_outranks_a_result() {
         best.iter().map(marked).collect::<Vec<_>>(),
         ["[zebra] spoken", "[zebra] result", "[horse] [horse]", "[horse] zebras"]
     );
-}
-
-#[test]
-fn no_word_of_a_deleted_chat_is_left_in_the_files() {
-    let home = tempdir().unwrap();
-    let store = open(home.path()).unwrap();
-    // Enough to fill many pages of the index, with the words of both chats side by side.
-    let word = |n: usize| format!("w{:04}{}", n / 2, ["kept", "zqgone"][n % 2]);
-    let text =
-        |first: usize| (first..first + 400).step_by(2).map(word).collect::<Vec<_>>().join(" ");
-    let [kept, doomed] = [0, 1].map(|_| chat(&store, []));
-    for round in 0..20 {
-        store.append(&kept, Message::user(text(round * 400))).unwrap();
-        store.append(&doomed, Message::user(text(round * 400 + 1))).unwrap();
-        let numbers = (0..200).map(|n| format!("zqgone{}", round * 200 + n));
-        store.append(&doomed, Message::user(numbers.collect::<Vec<_>>().join(" "))).unwrap();
-    }
-    // The last page that begins with a deleted word lives on for this one.
-    store.append(&kept, Message::user("zz")).unwrap();
-    let db = Connection::open(store.path()).unwrap();
-    db.pragma_update(None, "secure_delete", true).unwrap();
-    db.execute("INSERT INTO message_words (message_words) VALUES ('optimize')", []).unwrap();
-    assert!(all_bytes(home.path()).contains("zqgone"));
-
-    store.delete_session(&doomed).unwrap();
-    assert_eq!(all_bytes(home.path()).matches("zqgone").count(), 0);
-    // Nor the start of one, under which a page of the index was filed.
-    let starts = "SELECT count(*) FROM message_words_idx WHERE CAST(term AS TEXT) LIKE '0w%z'";
-    assert_eq!(db.query_row(starts, [], |row| row.get(0)), Ok(0));
-    assert_eq!(found(&store, "zqgone* OR w0001zqgone"), [""; 0]);
-    for n in (0..8000).step_by(2) {
-        let page = store.search(&word(n), None, 0).unwrap();
-        assert!(page.next.is_some(), "{}", word(n));
-    }
-    let check = "INSERT INTO message_words (message_words) VALUES ('integrity-check')";
-    db.execute(check, []).unwrap();
 }
 
 #[test]
