@@ -21,23 +21,23 @@ const FENCED = /^ *```(\w*)\n([^]*?)^ *```/gm;
 const rowsOf = (help) =>
   [...help.matchAll(/^ +(\S.*?)(?: {2,}|\n {10})(\S.*)$/gm)].map((match) => match.slice(1));
 
-/** A list item for the command and for each one below it. `explained` has the flags seen so far. */
-async function commandItems(home, words, explained = new Set()) {
-  const help = await succeed(home, ...words, "--help");
-  const usage = /^Usage: (.*)$/m.exec(help)[1].replace(/ \[OPTIONS\]| \[COMMAND\]/g, "");
-  const flags = rowsOf(help).filter(([term]) => /^-/.test(term) && term !== "-h, --help");
-  // These two mean the same everywhere, so the usage line only names them.
-  const common = (term) => words.length > 0 && /--(json|yes)$/.exec(term)?.[0];
-  const brackets = flags.map(([term]) => (common(term) ? ` [${common(term)}]` : "")).join("");
-  const synopsis = words[0] === "chat" ? usage : usage + brackets;
-  const items = [`- \`${synopsis}\`: ${help.split("\n")[0]}`];
-  for (const [term, meaning] of flags) {
-    const item = `  - \`${term}\`: ${meaning.replace(/\[(default|possible values)(.*?)\]/g, "($1$2)")}`;
-    if (!common(term) && !explained.has(item)) items.push(item);
-    explained.add(item);
-  }
+const flagsOf = (help) => rowsOf(help).filter(([term]) => term.startsWith("-"));
+
+/** A list item for each command below `words`, with its usage and its own flags. */
+async function commandItems(home, words, help) {
+  const inherited = flagsOf(help).map(String);
+  const items = [];
   for (const [name] of rowsOf(/^Commands:\n[^]*?\n\n/m.exec(help)?.[0] ?? "")) {
-    if (name !== "help") items.push(...(await commandItems(home, [...words, name], explained)));
+    if (name === "help") continue;
+    const own = await succeed(home, ...words, name, "--help");
+    const usage = /^Usage: (.*)$/m.exec(own)[1].replace(/ \[OPTIONS\]| \[COMMAND\]/g, "");
+    const flags = flagsOf(own)
+      .filter((flag) => !inherited.includes(String(flag)))
+      .map(([term]) => /--[\w-]+/.exec(term)[0])
+      .filter((flag) => !usage.includes(flag));
+    const flagList = flags.length > 0 ? ` (\`${flags.join(" ")}\`)` : "";
+    items.push(`- \`${usage}\`: ${own.split("\n")[0]}${flagList}`);
+    items.push(...(await commandItems(home, [...words, name], own)));
   }
   return items;
 }
@@ -46,9 +46,12 @@ test("the reference has today's commands, slash commands and toolsets", async (t
   const { home } = await homeWith(t, () => ({ text: "Hello." }));
   const slashCommands = (await pipedChat(home, ["/help"])).matchAll(/^(\/.*?) {2,}(.*)$/gm);
   const toolNames = (tools) => tools.map(({ name }) => `\`${name}\``).join(", ");
+  const help = await succeed(home, "--help");
+  const item = ([term, meaning]) => `- \`${term}\`: ${meaning}`;
   const parts = {
-    "hermes --help": await commandItems(home, []),
-    "/help": [...slashCommands].map(([, usage, meaning]) => `- \`${usage}\`: ${meaning}`),
+    "hermes --help": flagsOf(help).map(item),
+    "hermes COMMAND --help": await commandItems(home, [], help),
+    "/help": [...slashCommands].map((match) => item(match.slice(1))),
     "hermes tools list": (await json(home, "tools", "list")).map(
       ({ name, description, enabled, tools }) =>
         `- **${name}**${enabled ? "" : " (off by default)"}: ${description}. ${toolNames(tools)}`,
