@@ -32,7 +32,9 @@ pub async fn run(
     cancel: CancellationToken,
 ) -> Result<&'static str, Problem> {
     let app = &editor.app;
-    if cancel.run_until_cancelled(app.servers.settled()).await.is_none() {
+    let mut blocks = content.as_array().into_iter().flatten();
+    let start = blocks.find_map(|block| block["text"].as_str()).unwrap_or_default();
+    if cancel.run_until_cancelled(app.servers.ready_for(start)).await.is_none() {
         return Ok("cancelled");
     }
     let mut events = app.subscribe();

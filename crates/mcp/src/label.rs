@@ -17,13 +17,13 @@ const MIN_TOOLS_FOR_COMMON: usize = 3;
 
 impl Listing {
     pub fn label(&self, tool: &ServerTool, arguments: &Map<String, Value>) -> CallLabel {
-        let schema = &tool.input_schema;
+        let schema = tool.input_schema.parsed();
         let own_tools = || self.tools.iter().filter(|it| it.utility.is_none());
         let rank = |name: &&String| {
             let property = &schema["properties"][name];
             let is_one_of = |words: &[&str]| words.contains(&last_word(name).as_str());
             let is_in_every_tool = own_tools().count() >= MIN_TOOLS_FOR_COMMON
-                && own_tools().all(|it| it.input_schema["properties"].get(name).is_some());
+                && own_tools().all(|it| it.input_schema.parsed()["properties"].get(name).is_some());
             let required = schema["required"].as_array();
             (
                 property.is_null(),

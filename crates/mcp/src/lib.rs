@@ -4,6 +4,7 @@ mod apps;
 mod connection;
 mod content;
 pub mod form;
+mod json_text;
 mod label;
 mod listing;
 mod log;

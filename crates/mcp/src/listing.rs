@@ -1,12 +1,15 @@
 //! Reads `tools/list` one item at a time, so that a malformed tool does not fail the others.
 
 use std::collections::HashSet;
+use std::hash::Hash;
 
 use hermes_config::{Hints, ServerEntry, nearest};
 use hermes_protocol::{AppPage, Permission, Problem, ToolSpec, shortened, strip_invisible};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::apps;
+use crate::json_text::JsonText;
 use crate::log::ServerLog;
 use crate::names::without_prefix;
 use crate::pins::Definition;
@@ -20,12 +23,12 @@ pub const SKILLS: &str = "[skills]";
 pub const NEEDS_TASK: &str = "hermes/needsTask";
 const MAX_INSTRUCTION_CHARACTERS: usize = 4000;
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ServerTool {
     pub name: String,
     pub title: Option<String>,
     pub description: String,
-    pub input_schema: Value,
+    pub input_schema: JsonText,
     pub read_only: bool,
     pub destructive: bool,
     pub utility: Option<Utility>,
@@ -58,14 +61,31 @@ impl ServerTool {
 
     pub fn spec(&self, model_name: String) -> ToolSpec {
         ToolSpec {
-            name: model_name,
-            description: self.description.clone(),
-            input_schema: self.input_schema.clone(),
+            input_schema: self.input_schema.parsed(),
+            ..self.spec_without_schema(model_name)
         }
+    }
+
+    pub fn spec_without_schema(&self, name: String) -> ToolSpec {
+        ToolSpec { name, description: self.description.clone(), input_schema: Value::Null }
+    }
+
+    /// What [`ToolSpec::estimated_tokens`] gives, without the parsing of the schema.
+    pub fn estimated_tokens(&self, model_name: &str) -> u64 {
+        let bytes = model_name.len() + self.description.len() + self.input_schema.as_str().len();
+        bytes.div_ceil(4) as u64
+    }
+
+    /// Equal for a tool that the server has described in the same way, whatever the order of its
+    /// keys and whichever secrets were masked.
+    pub fn identity(&self) -> impl Eq + Hash + use<'_> {
+        let digest = self.definition.as_ref().map(|it| &it.digest);
+        let flags = [self.is_hidden_from_model, self.is_hidden_from_apps, self.needs_task];
+        (&self.name, digest, self.utility, flags)
     }
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Listing {
     pub tools: Vec<ServerTool>,
     /// The server's instructions are its `description`.
@@ -75,10 +95,10 @@ pub struct Listing {
 
 impl Listing {
     /// The first tool of a name wins, so a server's own beats one of the `utilities`.
-    pub fn of(items: Vec<Value>, utilities: &[Utility], log: &ServerLog) -> Self {
+    pub fn of(items: impl Iterator<Item = Value>, utilities: &[Utility], log: &ServerLog) -> Self {
         let mut listing = Self::default();
         let mut names = HashSet::new();
-        let own = items.into_iter().map(|item| tool_of(item, log));
+        let own = items.map(|item| tool_of(item, log));
         for tool in own.chain(utilities.iter().map(|utility| Ok(utility.tool()))) {
             match tool {
                 Ok(tool) if tool.name == INSTRUCTIONS => listing.instructions = Some(tool),
@@ -107,6 +127,12 @@ impl Listing {
     /// The tools and the instructions.
     pub fn pinnable(&self) -> impl Iterator<Item = &ServerTool> {
         self.tools.iter().chain(&self.instructions)
+    }
+
+    /// Whether both have the same tools and instructions, in any order.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let identities = |it| Self::pinnable(it).map(ServerTool::identity).collect::<HashSet<_>>();
+        std::ptr::eq(self, other) || identities(self) == identities(other)
     }
 
     pub fn tool(&self, name: &str) -> Option<&ServerTool> {
@@ -156,7 +182,7 @@ fn tool_of(mut item: Value, log: &ServerLog) -> Result<ServerTool, Problem> {
         name,
         title: title.filter(|it| !it.trim().is_empty()).map(|it| shortened(it.trim(), 60)),
         description: description.to_owned(),
-        input_schema: Value::Object(schema),
+        input_schema: JsonText::of(&Value::Object(schema)),
         read_only: item["annotations"]["readOnlyHint"] == true,
         destructive: item["annotations"]["destructiveHint"] == true,
         utility: None,

@@ -79,7 +79,19 @@ impl ServerLog {
         let kind = if message.get("error").is_some() { "error" } else { "result" };
         let name = shortened(message["method"].as_str().unwrap_or(kind), 60);
         let summary = message.get("id").map_or(name.clone(), |id| format!("{name} #{id}"));
-        let json = shortened(&message.to_string(), MAX_MESSAGE_CHARACTERS);
+        self.push_message(direction, summary, &message.to_string());
+    }
+
+    /// Records a response whose result is too long to be parsed just for this.
+    pub fn record_result(&self, id: &Value, result: &str) {
+        let id = self.redact(&id.to_string());
+        let result = shortened(&self.redact(result), MAX_MESSAGE_CHARACTERS);
+        let message = format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#);
+        self.push_message(Direction::Received, format!("result #{id}"), &message);
+    }
+
+    fn push_message(&self, direction: Direction, summary: String, masked: &str) {
+        let json = shortened(masked, MAX_MESSAGE_CHARACTERS);
         self.traffic.push(|number, at| TrafficEntry { number, at, direction, summary, json });
     }
 }

@@ -1,11 +1,13 @@
 //! The tools of our own through which a model reaches a server's resources, prompts, skills and tasks.
 
 use hermes_config::ServerEntry;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::json_text::JsonText;
 use crate::listing::ServerTool;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Utility {
     ListResources,
     ReadResource,
@@ -94,7 +96,7 @@ impl Utility {
         ServerTool {
             name: name.to_owned(),
             description: description.to_owned(),
-            input_schema,
+            input_schema: JsonText::of(&input_schema),
             read_only: true,
             utility: Some(self),
             ..ServerTool::default()

@@ -48,7 +48,8 @@ impl Vault {
         let written = slot.keychain().ask(move |keychain| keychain.write(&name, &secret)).await;
         let place = if written.is_ok() { TokenStorage::Keychain } else { slot.file_place() };
         let content = Content::of(&trial_grant.grant, &place);
-        let record = Record { revision: CsrfToken::new_random().into_secret(), item, content };
+        let revision = CsrfToken::new_random().into_secret();
+        let record = Record { sign_in: revision.clone(), revision, item, content };
         let record = serde_json::to_vec(&record).map_err(unwritable)?;
         Ok(Some(Handover { path, record, place, slot, lock }))
     }

@@ -44,6 +44,11 @@ impl ProviderAccount {
         Ok(Self { account, provider: provider.clone(), scopes: scopes.to_vec(), token_url })
     }
 
+    /// See [`Vault::sign_in_id`].
+    pub fn sign_in_id(&self) -> Option<String> {
+        self.account.0.slot.file.sign_in_id()
+    }
+
     /// Refuses a server to which the token would travel in the clear.
     pub fn check_recipient(server: &Url) -> Result<(), Problem> {
         secure(&address::origin(server)).map(drop)

@@ -26,6 +26,9 @@ const LOCK_POLL: Duration = Duration::from_millis(20);
 pub struct Record {
     /// New with every write, so that other processes notice without asking the keychain.
     pub revision: String,
+    /// New with every sign-in, which may be another user's. A refresh keeps it.
+    #[serde(default)]
+    pub sign_in: String,
     /// The end of its keychain item's name.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub item: String,
@@ -125,6 +128,11 @@ impl RecordFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(error) => Err(unreadable(&self.path(), &error)),
         }
+    }
+
+    /// `None` if nobody is signed in.
+    pub fn sign_in_id(&self) -> Option<String> {
+        Some(serde_json::from_slice::<Record>(&fs::read(self.path()).ok()?).ok()?.sign_in)
     }
 
     pub async fn write(&self, record: Record) -> Result<(), Problem> {

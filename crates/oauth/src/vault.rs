@@ -79,6 +79,11 @@ impl Vault {
         }
     }
 
+    /// Changes with each sign-in to `server` and each sign-out, and is no secret.
+    pub fn sign_in_id(&self, server: &Url, account: Option<&str>) -> Option<String> {
+        self.slot(server, account).file.sign_in_id()
+    }
+
     pub(crate) fn slot(&self, server: &Url, account: Option<&str>) -> Slot {
         self.slot_of(RecordFile::new(&self.0.home, server, account))
     }
@@ -166,10 +171,14 @@ impl Slot {
             return Ok(self.keep_in_trial(trial, grant));
         }
         self.vault.keychain.forget_refusal();
-        self.write_keychain_or_file(grant).await
+        self.write_keychain_or_file(grant, CsrfToken::new_random().into_secret()).await
     }
 
-    async fn write_keychain_or_file(&self, grant: Grant) -> Result<TokenStorage, Problem> {
+    async fn write_keychain_or_file(
+        &self,
+        grant: Grant,
+        sign_in: String,
+    ) -> Result<TokenStorage, Problem> {
         let in_keychain = |record: Record| matches!(record.content, Content::Keychain);
         let was_in_keychain = self.file.read().await?.is_some_and(in_keychain);
         let name = self.file.keychain_name().await?;
@@ -177,9 +186,9 @@ impl Slot {
             .map_err(|error| records::unwritable(&self.file.path(), &error))?;
         let written = self.vault.keychain.ask(move |keychain| keychain.write(&name, &secret)).await;
         if written.log_error("use the keychain, so the token goes to a file").is_some() {
-            return self.write_record(grant, TokenStorage::Keychain).await;
+            return self.write_record(grant, TokenStorage::Keychain, sign_in).await;
         }
-        let place = self.write_record(grant, self.file_place()).await?;
+        let place = self.write_record(grant, self.file_place(), sign_in).await?;
         if was_in_keychain {
             // The file has taken over, so an item that stays behind is never read.
             self.erase_keychain().await.log_error("erase an old token from the keychain");
@@ -195,9 +204,12 @@ impl Slot {
             return;
         }
         let place = earlier.place.clone();
+        let sign_in = self.file.sign_in_id().unwrap_or_default();
         let saved = match place {
-            TokenStorage::Keychain => self.write_keychain_or_file(grant.clone()).await,
-            TokenStorage::File { .. } => self.write_record(grant.clone(), place.clone()).await,
+            TokenStorage::Keychain => self.write_keychain_or_file(grant.clone(), sign_in).await,
+            TokenStorage::File { .. } => {
+                self.write_record(grant.clone(), place.clone(), sign_in).await
+            }
         };
         if saved.log_error("save a refreshed token").is_none() {
             let revision = earlier.revision.clone();
@@ -217,11 +229,12 @@ impl Slot {
         &self,
         grant: Grant,
         place: TokenStorage,
+        sign_in: String,
     ) -> Result<TokenStorage, Problem> {
         let content = Content::of(&grant, &place);
         let revision = CsrfToken::new_random().into_secret();
         let item = self.file.item().await?;
-        self.file.write(Record { revision: revision.clone(), item, content }).await?;
+        self.file.write(Record { revision: revision.clone(), sign_in, item, content }).await?;
         self.remember(SavedGrant { grant, place: place.clone(), revision, is_stored: true });
         Ok(place)
     }

@@ -161,7 +161,7 @@ impl Client {
 
         app.servers.start_all();
         app.supervisor.prepare(options.folder.as_ref());
-        app.servers.settled().await;
+        app.supervisor.offers_known().await;
 
         // Held until the turn runs, so that two calls get neither two budgets nor one chat.
         let mut chats = self.chats.lock();

@@ -38,6 +38,7 @@ export const PROBLEMS = {
   server_slow: ["The server has not answered in {seconds} s", "Wait for it, or raise its `connect_timeout`."],
   server_installing: ["The server has not answered in {seconds} s; `{program}` may still be installing it", "Wait for it, or raise its `connect_timeout`."],
   server_not_ready: ["The server “{name}” is not ready yet, so this turn goes without its tools", ""],
+  server_tools_changed: ["The server “{name}” has other tools than last time, so the model gets the new list", ""],
   unreachable: ["{url} could not be reached", "Check the address, and that the server is running."],
   sign_in_service_down: ["The sign-in service at {url} is down or busy", "Nothing is wrong with your settings. Try again in a moment."],
   server_unauthorized: ["The server refused our credentials", "Check the token in its `headers`."],

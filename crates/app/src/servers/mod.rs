@@ -73,6 +73,15 @@ impl Servers {
         self.supervisor.settled().await;
     }
 
+    /// Waits for what the message `text` needs. A turn begins with the tools that a server had last
+    /// time, and checks them before it ends. A slash command needs the servers themselves.
+    pub async fn ready_for(&self, text: &str) {
+        match text.trim_start().starts_with('/') {
+            true => self.settled().await,
+            false => self.supervisor.offers_known().await,
+        }
+    }
+
     pub fn list(&self) -> ServerList {
         let config = self.config.current();
         let mut list = self.supervisor.list(&config.servers);

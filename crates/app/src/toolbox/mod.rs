@@ -1,6 +1,7 @@
 //! A turn's tools: those of the servers, and Hermes' own.
 
 mod cost;
+mod remembered;
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
@@ -47,6 +48,8 @@ pub struct ChatTools {
     /// With none, the model gets every tool of every server.
     chat: Option<ChatScope>,
     servers: Mutex<Arc<ServerTools>>,
+    /// See [`Self::take_corrections`].
+    corrections: Mutex<Option<Vec<Problem>>>,
 }
 
 struct ChatScope {
@@ -65,8 +68,8 @@ struct ServerTools {
 
 struct Offer {
     specs: Arc<[ToolSpec]>,
-    /// Set when the model has to search.
-    index: Option<ToolIndex>,
+    /// Set when the model has to search. It is built at the first use, since it holds all schemas.
+    index: Option<OnceLock<ToolIndex>>,
 }
 
 #[derive(new)]
@@ -109,6 +112,7 @@ impl Toolboxes {
             entered: Mutex::default(),
             chat: None,
             servers: Mutex::new(self.server_tools(folder).await),
+            corrections: Mutex::default(),
         }
     }
 
@@ -133,7 +137,7 @@ impl Toolboxes {
 
 impl ChatTools {
     pub fn input_schema(&self, tool: &ToolRef) -> Result<Value, Problem> {
-        self.servers().tools.input_schema(tool).cloned()
+        self.servers().tools.input_schema(tool)
     }
 
     /// Fits the tools to a chat and its model, before anything is asked of them.
@@ -192,7 +196,8 @@ impl ChatTools {
 
     async fn reload_servers(&self) {
         let fresh = self.toolboxes.server_tools(&self.folder).await;
-        *self.servers.lock() = fresh;
+        let old = std::mem::replace(&mut *self.servers.lock(), fresh.clone());
+        self.note_corrections(&old.tools, &fresh.tools);
     }
 
     fn offers(&self, server: &str) -> bool {
@@ -243,21 +248,25 @@ impl ChatTools {
     /// cached.
     fn offer<'s>(&self, servers: &'s ServerTools) -> &'s Offer {
         servers.offer.get_or_init(|| {
-            let all = servers.tools.specs();
             let own: Vec<_> = self.built_in.iter().map(|own| own.spec.clone()).collect();
-            let real =
-                all.iter().filter_map(|it| Some((it.clone(), servers.tools.find(&it.name)?)));
-            let index =
-                ToolIndex::new(real.filter(|(_, tool)| self.offers(&tool.server)).collect());
-            match self.chat.as_ref().and_then(|chat| chat.budget.search_tools(&index, &own)) {
-                Some(search_tools) => Offer {
-                    specs: own.into_iter().chain(search_tools).collect(),
-                    index: Some(index),
-                },
-                None => Offer {
-                    specs: own.into_iter().chain(index.specs().cloned()).collect(),
-                    index: None,
-                },
+            let wanted = |server: &str| self.offers(server);
+            let search_tools =
+                |index: &ToolIndex| self.chat.as_ref()?.budget.search_tools(index, &own);
+            let searched = |search_tools, index| Offer {
+                specs: own.iter().cloned().chain(search_tools).collect(),
+                index: Some(index),
+            };
+            // Tools that are too many even without their schemas need not be parsed to tell.
+            let outlines = ToolIndex::new(servers.tools.offered_without_schemas(wanted));
+            if let Some(search_tools) = search_tools(&outlines) {
+                return searched(search_tools, OnceLock::new());
+            }
+            let index = ToolIndex::new(servers.tools.offered(wanted));
+            match search_tools(&index) {
+                Some(search_tools) => searched(search_tools, index.into()),
+                None => {
+                    Offer { specs: own.iter().chain(index.specs()).cloned().collect(), index: None }
+                }
             }
         })
     }
@@ -271,7 +280,10 @@ impl ChatTools {
         let servers = self.servers();
         let is_on = |tool: &ToolRef| self.policy(tool).permission != Permission::Off;
         match &self.offer(&servers).index {
-            Some(index) => index.answer(name, arguments, &is_on),
+            Some(index) => {
+                let build = || ToolIndex::new(servers.tools.offered(|it| self.offers(it)));
+                index.get_or_init(build).answer(name, arguments, &is_on)
+            }
             None => ToolOutput::failed("Not run: every tool is now offered under its own name."),
         }
     }
@@ -305,8 +317,8 @@ impl Toolbox for ChatTools {
     fn names(&self) -> Vec<String> {
         let servers = self.servers();
         let Offer { specs, index } = self.offer(&servers);
-        let behind_search = index.iter().flat_map(ToolIndex::specs);
-        specs.iter().chain(behind_search).map(|spec| spec.name.clone()).collect()
+        let behind_search = index.iter().flat_map(|_| servers.tools.names(|it| self.offers(it)));
+        specs.iter().map(|spec| spec.name.clone()).chain(behind_search).collect()
     }
 
     /// This works with no search on offer too, since a model copies the calls in its history.
@@ -367,7 +379,12 @@ impl Toolbox for ChatTools {
             }
             // A search of the tools shows only their descriptions.
             None if call.tool.is_built_in() => Vec::new(),
-            None => vec![self.servers().tools.effect(&call.tool, &call.arguments, &chat.folder)],
+            None => {
+                // The rules and the user are to judge the tool as its server describes it now.
+                let servers = self.servers();
+                servers.tools.confirm(|it| it == call.tool.server).await;
+                vec![servers.tools.effect(&call.tool, &call.arguments, &chat.folder)]
+            }
         };
         Ok(Judged { assessment: self.toolboxes.gate.assess(&effects, chat).await?, effects })
     }
@@ -406,7 +423,10 @@ impl ChatTools {
     ) -> ToolOutput {
         let Some(own) = self.built_in_for(tool) else {
             return match tool.is_built_in() {
-                true => self.look_up(&tool.name, &arguments),
+                true => {
+                    context.cancel.run_until_cancelled(self.confirm_remembered()).await;
+                    self.look_up(&tool.name, &arguments)
+                }
                 false => self.servers().tools.call(tool, arguments, context).await,
             };
         };

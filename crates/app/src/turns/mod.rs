@@ -2,6 +2,7 @@
 
 mod background;
 mod goals;
+mod informed_model;
 mod messages;
 mod subagents;
 
@@ -25,6 +26,7 @@ use serde_json::json;
 use tokio::sync::{Semaphore, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use self::informed_model::InformedModel;
 use crate::attachments::OutgoingMessage;
 use crate::running_chat::{ChatKind, TurnModel};
 use crate::{
@@ -205,11 +207,6 @@ impl Turns {
         let notify = |problem| chat.emit(ChatEvent::Notice { problem });
         let mut prompt_parts = self.skills.prompt_parts(&folder, notify);
         prompt_parts.is_planning = options.mode == ChatMode::Plan;
-        prompt_parts.server_instructions = tools.instructions();
-        // A run is told in its own messages, which also say when a server is back.
-        if self.contexts.platform_of_run(session).is_none() {
-            prompt_parts.unavailable = tools.unavailable();
-        }
         let keeps = self.toolboxes.toolset_filter(session);
         prompt_parts.can_search &= keeps(SESSION_SEARCH);
         prompt_parts.skills.retain(|_| keeps(skills::TOOLSET));
@@ -217,10 +214,21 @@ impl Turns {
             prompt_parts.memory = self.memory.for_prompt(session, notify)?;
         }
         let today = self.config.now().strftime("%F (time zone %Q)").to_string();
-        let system = hermes_agent::system_prompt(&folder, &today, &prompt_parts);
-        let context = self.contexts.of(session, folder);
+        let prompt_parts = Mutex::new(prompt_parts);
+        let write_system = || {
+            let mut parts = prompt_parts.lock();
+            parts.server_instructions = tools.instructions();
+            // A run is told in its own messages, which also say when a server is back.
+            if self.contexts.platform_of_run(session).is_none() {
+                parts.unavailable = tools.unavailable();
+            }
+            hermes_agent::system_prompt(&folder, &today, &parts)
+        };
+        let system = write_system();
+        let context = self.contexts.of(session, folder.clone());
         let cancel = cancel.clone();
         let turn_model = TurnModel::new(chat.clone(), model.clone());
+        let turn_model = InformedModel::new(turn_model, chat.clone(), &tools, &write_system);
         let turn = Turn {
             gate: Gate { chat, tools: &tools, context, cancel },
             model: &turn_model,
@@ -236,8 +244,11 @@ impl Turns {
                 compression: config.settings.compression,
             },
         };
-        let ending =
+        let mut ending =
             if compresses { turn.compress(&transcript).await } else { turn.run(transcript).await };
+        while turn_model.must_ask_again() {
+            ending = turn.run(self.transcripts.context_of(session)?).await;
+        }
         self.models.remember_facts(&model);
         Ok(ending)
     }

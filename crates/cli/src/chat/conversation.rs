@@ -16,12 +16,18 @@ pub struct Conversation {
     /// The background tasks that are running.
     pub tasks: Vec<SessionId>,
     arguments: ChatArguments,
-    problems: Vec<(String, Problem)>,
+    problems: ProblemWatch,
 }
 
 impl Conversation {
     pub fn new(app: &App, target: ChatTarget, arguments: ChatArguments) -> Self {
-        Self { app: app.clone(), target, tasks: Vec::new(), arguments, problems: Vec::new() }
+        Self {
+            app: app.clone(),
+            target,
+            tasks: Vec::new(),
+            arguments,
+            problems: ProblemWatch::default(),
+        }
     }
 
     pub fn options(&self) -> Outcome<ChatOptions> {
@@ -58,11 +64,20 @@ impl Conversation {
         Vec::from_iter((is_plan && *ending == Ending::Complete).then(|| line(hint, DIM)))
     }
 
-    /// The problems that are new since the last call. Servers and the config can change during a
-    /// chat.
     pub fn new_problems(&mut self) -> Vec<Line> {
-        let before = std::mem::replace(&mut self.problems, self.app.problems());
-        let new = self.problems.iter().filter(|it| !before.contains(it));
+        self.problems.news(&self.app)
+    }
+}
+
+/// Tells of each problem once. Servers and the config can change during a chat.
+#[derive(Default)]
+pub struct ProblemWatch(Vec<(String, Problem)>);
+
+impl ProblemWatch {
+    /// The problems that are new since the last call.
+    pub fn news(&mut self, app: &App) -> Vec<Line> {
+        let before = std::mem::replace(&mut self.0, app.problems());
+        let new = self.0.iter().filter(|it| !before.contains(it));
         new.flat_map(|(subject, problem)| hermes_wording::warning(subject, problem)).collect()
     }
 }

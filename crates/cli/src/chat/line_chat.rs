@@ -80,13 +80,14 @@ impl LineChat {
         while let Some(text) = interruptible(self.piped_line(&mut lines)).await? {
             let text = text?;
             // Piped input arrives at once, so the servers may still be starting.
-            interruptible(app.servers.settled()).await?;
+            interruptible(app.servers.ready_for(&text)).await?;
             output::remark(&self.chat.new_problems());
             if commands::is_quit(&text) {
                 break;
             }
             if !text.trim().is_empty() {
                 self.submit(&text).await?;
+                output::remark(&self.chat.new_problems());
             }
             output::listing(&self.updates());
         }

@@ -7,12 +7,13 @@ use hermes_app::App;
 use hermes_protocol::{ChatMode, ChatTarget, Ending, SendResult, slash_command};
 
 use super::commands::{self, InputResult};
+use super::conversation::ProblemWatch;
 use super::output_schema::OutputSchema;
 use super::report::Report;
 use super::{begin, introduction, outcome_of, show};
 use crate::arguments::ChatArguments;
 use crate::turn::{self, Streaming};
-use crate::{Failure, Outcome, interruptible, mcp, output, piped};
+use crate::{Failure, Outcome, interruptible, output, piped};
 
 /// How long a question waits for a pipe to send its first byte.
 const PIPE_PATIENCE: Duration = Duration::from_secs(3);
@@ -50,9 +51,10 @@ async fn ask(app: &App, arguments: &ChatArguments, report: &mut Report) -> Outco
     }
     let Question { mut text, may_be_command } =
         interruptible(question(arguments, is_command)).await??;
+    let mut problems = ProblemWatch::default();
     if needs_servers {
-        interruptible(app.servers.settled()).await?;
-        mcp::warn_of_problems(app);
+        interruptible(app.servers.ready_for(&text)).await?;
+        output::remark(&problems.news(app));
     }
     output::remark(&introduction(app, &target));
     text.extend(schema.as_ref().map(OutputSchema::request));
@@ -69,6 +71,10 @@ async fn ask(app: &App, arguments: &ChatArguments, report: &mut Report) -> Outco
         target.follow(sent);
         let observe = |event: &_| report.observe(session, event);
         let ending = turn::follow(app, session, &mut events, streaming, observe).await;
+        // Some servers start only during the turn.
+        if needs_servers {
+            output::remark(&problems.news(app));
+        }
         let Some(schema) = schema.as_ref().filter(|_| ending == Ending::Complete) else {
             break outcome_of(ending);
         };

@@ -14,13 +14,13 @@ use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
 use super::calls::Origin;
+use super::list_page::ListPage;
 use super::requests::NoResult;
 use super::{Connection, failure, tasks, wire};
 use crate::apps;
 use crate::content::{self, Content, items, string};
-use crate::listing::{
-    INSTRUCTIONS, Listing, NEEDS_TASK, SKILLS, ServerTool, clean_strings, redact_strings,
-};
+use crate::json_text::JsonText;
+use crate::listing::{INSTRUCTIONS, Listing, NEEDS_TASK, SKILLS, ServerTool, clean_strings};
 use crate::names::command_prefix;
 use crate::supervisor::Change;
 use crate::utility::Utility;
@@ -35,21 +35,12 @@ const MAX_COMPLETIONS: usize = 100;
 /// The tools are offered without the pages or the skills that take longer.
 const EXTRAS_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// Each page with its HTML, by address.
+type AppPages = HashMap<String, (AppPage, String)>;
+
 impl Connection {
     pub fn listing(&self) -> Arc<Listing> {
         self.listing.lock().clone()
-    }
-
-    /// The tools as the server listed them with secrets masked, and each tool's digest from before
-    /// masking.
-    pub fn listed_items(&self) -> (Vec<Value>, BTreeMap<String, String>) {
-        let mut items: Vec<Value> = serde_json::from_str(&self.listed.lock()).unwrap_or_default();
-        let own = Listing::of(items.clone(), &[], &self.host.log);
-        let own = own.tools.into_iter().chain(own.instructions);
-        let digests = own.filter_map(|tool| Some((tool.name, tool.definition?.digest)));
-        items.iter_mut().for_each(|item| redact_strings(item, &self.host.log));
-        // A name that holds a secret is masked too, and must stay out of the file.
-        (items, digests.filter(|(name, _)| self.host.log.redact(name) == *name).collect())
     }
 
     /// Has the tool list read again at once. The next turn waits for it.
@@ -77,17 +68,25 @@ impl Connection {
             Ok((_, Some(detail))) => return Err(Problem::ServerProtocol { detail }),
             Ok((own, None)) => own,
         };
-        own.retain(|it| it["name"] != INSTRUCTIONS && it["name"] != SKILLS);
-        self.add_app_pages(&mut own).await;
-        own.extend(
-            self.instructions.iter().map(|it| json!({"name": INSTRUCTIONS, "description": it})),
-        );
-        own.extend(timeout(EXTRAS_TIMEOUT, self.list_skills()).await.ok().flatten());
-        let has_tasks = self.has_tasks || own.iter().any(|it| it["_meta"][NEEDS_TASK] == true);
+        let mut addresses = BTreeSet::new();
+        let mut has_tasks = self.has_tasks;
+        own.retain(|item| {
+            let tool = item.parsed();
+            addresses.extend(apps::page_address(&tool).map(str::to_owned));
+            has_tasks |= tool["_meta"][NEEDS_TASK] == true;
+            tool["name"] != INSTRUCTIONS && tool["name"] != SKILLS
+        });
+        let pages = self.read_app_pages(addresses).await;
+        let instructions =
+            self.instructions.iter().map(|it| json!({"name": INSTRUCTIONS, "description": it}));
+        let skills = timeout(EXTRAS_TIMEOUT, self.list_skills()).await.ok().flatten();
+        // One tool at a time is parsed, since all of them at once would take much memory.
+        let own = own.into_iter().map(|tool| self.with_page(tool.parsed(), &pages));
+        let own = own.chain(instructions).chain(skills);
         let has_tasks = has_tasks && self.http.is_some();
         let utilities = Utility::offered(self.has_resources, self.has_prompts, has_tasks);
-        *self.listed.lock() = json!(own).to_string();
         let listing = Arc::new(Listing::of(own, &utilities, &self.host.log));
+        *self.pages.lock() = pages.into_values().map(|(page, html)| (page.digest, html)).collect();
         (self.host.on_listed)(&listing);
         *self.listing.lock() = listing;
         (self.host.on_change)(Change::Servers);
@@ -95,8 +94,7 @@ impl Connection {
     }
 
     /// Reads each tool's page now, so that it is pinned together with the tool.
-    async fn add_app_pages(&self, tools: &mut [Value]) {
-        let addresses: BTreeSet<_> = tools.iter().filter_map(apps::page_address).collect();
+    async fn read_app_pages(&self, addresses: BTreeSet<String>) -> AppPages {
         let read = async |address: &str| {
             let request = wire::request("resources/read", json!({"uri": address}));
             let result = timeout(EXTRAS_TIMEOUT, self.peer.send_request(request)).await;
@@ -107,19 +105,22 @@ impl Connection {
             Some((address.to_owned(), page?))
         };
         let mut reads = Vec::new();
-        for address in addresses.into_iter().take(MAX_APPS) {
+        for address in addresses.iter().take(MAX_APPS) {
             reads.push(read(address));
         }
-        let pages: HashMap<_, _> = join_all(reads).await.into_iter().flatten().collect();
-        for tool in tools.iter_mut().filter(|it| it.is_object()) {
-            tool[apps::PAGE] = match apps::page_address(tool).map(|it| pages.get(it)) {
+        join_all(reads).await.into_iter().flatten().collect()
+    }
+
+    fn with_page(&self, mut tool: Value, pages: &AppPages) -> Value {
+        if tool.is_object() {
+            tool[apps::PAGE] = match apps::page_address(&tool).map(|it| pages.get(it)) {
                 Some(Some((page, _))) => json!(page),
                 // A failed read is no change of the tool. Its calls show as text meanwhile.
-                Some(None) => self.host.pins.recorded_page(string(tool, "name")),
+                Some(None) => self.host.pins.recorded_page(string(&tool, "name")),
                 None => Value::Null,
             };
         }
-        *self.pages.lock() = pages.into_values().map(|(page, html)| (page.digest, html)).collect();
+        tool
     }
 
     /// Saves the page's HTML for the chat that shows it. `None` if the server has changed it since.
@@ -155,7 +156,7 @@ impl Connection {
         if let Some(excess) = excess {
             self.host.log.note(&format!("The rest was left out: {excess}."));
         }
-        Ok(items)
+        Ok(items.iter().map(JsonText::parsed).collect())
     }
 
     /// Reads all pages, and says which size limit was exceeded, if any. An empty or repeated cursor
@@ -164,34 +165,33 @@ impl Connection {
         &self,
         method: &str,
         key: &str,
-    ) -> Result<(Vec<Value>, Option<String>), Problem> {
+    ) -> Result<(Vec<JsonText>, Option<String>), Problem> {
         let mut all = Vec::new();
         let mut cursors = HashSet::new();
         let mut params = json!({});
         let mut bytes = 0;
         for _ in 0..MAX_PAGES {
-            let mut page = match self.peer.send_request(wire::request(method, params)).await {
-                Ok(page) => json!(page),
+            let page = match self.peer.send_request(wire::request(method, params)).await {
+                Ok(page) => page,
                 Err(ServiceError::McpError(error)) => {
                     let detail = self.host.log.redact(&error.message);
                     return Err(Problem::ServerRefused { detail });
                 }
                 Err(error) => return Err(failure::of_request(error, &self.host.log)),
             };
-            bytes += page.to_string().len();
-            let Some(Value::Array(items)) = page.get_mut(key) else {
+            let Some(ListPage { items, cursor }) = ListPage::of(page, key) else {
                 let detail = format!("its answer to {method} has no `{key}`");
                 return Err(Problem::ServerProtocol { detail });
             };
-            all.append(items);
+            bytes += cursor.len() + items.iter().map(|it| it.as_str().len()).sum::<usize>();
+            all.extend(items);
             if all.len() > MAX_ITEMS || bytes > MAX_LIST_MIB << 20 {
                 let limit = format!("{MAX_ITEMS} items or {MAX_LIST_MIB} MiB");
                 let excess = format!("its answer to {method} passes the limit of {limit}");
                 all.truncate(MAX_ITEMS);
                 return Ok((all, Some(excess)));
             }
-            let cursor = string(&page, "nextCursor");
-            if cursor.is_empty() || !cursors.insert(cursor.to_owned()) {
+            if cursor.is_empty() || !cursors.insert(cursor.clone()) {
                 return Ok((all, None));
             }
             params = json!({"cursor": cursor});

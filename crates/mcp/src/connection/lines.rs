@@ -49,7 +49,9 @@ impl<R: AsyncRead + Unpin> Lines<R> {
             let finished = end.is_some() || available.is_empty();
             self.reader.consume(used + usize::from(end.is_some()));
             if finished {
-                let text = String::from_utf8_lossy(&std::mem::take(bytes)).into_owned();
+                let text = String::from_utf8(std::mem::take(bytes)).unwrap_or_else(|invalid| {
+                    String::from_utf8_lossy(invalid.as_bytes()).into_owned()
+                });
                 return Some(Line { text, overflow: overflow.take() });
             }
         }

@@ -9,6 +9,7 @@ mod handler;
 mod http;
 mod inputs;
 mod lines;
+mod list_page;
 mod printed;
 mod requests;
 mod sampling;
@@ -93,7 +94,7 @@ pub struct Host {
 }
 
 impl Host {
-    fn provider_account(&self, target: &Target) -> Result<Option<ProviderAccount>, Problem> {
+    pub fn provider_account(&self, target: &Target) -> Result<Option<ProviderAccount>, Problem> {
         let account = |ProviderToken { provider, scopes, .. }: &ProviderToken| {
             ProviderAccount::new(&self.vault, provider, scopes, for_providers())
         };

@@ -45,8 +45,6 @@ pub struct Connection {
     pub(super) declares_tools: bool,
     pub(super) announces_tools: bool,
     pub(super) listing: Mutex<Arc<Listing>>,
-    /// The items that `listing` was made from, as JSON text.
-    pub(super) listed: Mutex<String>,
     pub(super) peer: Peer<RoleClient>,
     pub(super) handler: Handler,
     pub host: Host,
@@ -101,7 +99,6 @@ impl Connection {
             declares_tools: tools.is_some(),
             announces_tools: tools.is_some_and(|tools| tools.list_changed == Some(true)),
             listing: Mutex::default(),
-            listed: Mutex::default(),
             peer: service.peer().clone(),
             handler: service.service().clone(),
             host: session.host.clone(),
@@ -237,7 +234,7 @@ impl Connection {
         let answer = (&mut handle.rx).await;
         *pending = None;
         // rmcp's typed results are all or nothing, so we read the JSON ourselves.
-        Ok(wire::unwrapped(json!(answer.map_err(|_| ServiceError::TransportClosed)??)))
+        Ok(wire::unwrapped(answer.map_err(|_| ServiceError::TransportClosed)??))
     }
 
     async fn show_links(&self, error: &ErrorData, call: &Arc<Call>) -> NoResult {

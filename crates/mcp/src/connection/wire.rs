@@ -7,11 +7,13 @@ use hermes_protocol::{Direction, Problem, without_lone_surrogates};
 use rmcp::RoleClient;
 use rmcp::model::{
     ClientJsonRpcMessage, ClientRequest, CustomRequest, ErrorCode, ServerJsonRpcMessage,
+    ServerResult,
 };
 use rmcp::transport::Transport;
 use serde_json::{Value, json};
 
 use super::lines::Outline;
+use super::list_page;
 use crate::listing::NEEDS_TASK;
 use crate::log::ServerLog;
 
@@ -30,6 +32,10 @@ pub fn too_large() -> Problem {
 /// The messages in a text: one, a batch, or none if it is not protocol. A response that cannot be
 /// read becomes an error for its request.
 pub fn messages_in(json: &str) -> Vec<ServerJsonRpcMessage> {
+    list_page::long_list_in(json).map_or_else(|| parsed_messages(json), |message| vec![message])
+}
+
+pub fn parsed_messages(json: &str) -> Vec<ServerJsonRpcMessage> {
     let json = &*with_tasks_kept(json);
     let error = match serde_json::from_str(json) {
         Ok(message) => return vec![message],
@@ -65,7 +71,11 @@ fn with_tasks_kept(json: &str) -> Cow<'_, str> {
 }
 
 /// A result as the server sent it.
-pub fn unwrapped(mut result: Value) -> Value {
+pub fn unwrapped(result: ServerResult) -> Value {
+    if let Some(text) = list_page::text_of(&result) {
+        return serde_json::from_str(&without_lone_surrogates(text)).unwrap_or_default();
+    }
+    let mut result = json!(result);
     result.get_mut(WRAPPED).map(Value::take).unwrap_or(result)
 }
 
@@ -99,7 +109,13 @@ impl<T: Transport<RoleClient>> Transport<RoleClient> for Tap<T> {
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
         let message = self.transport.receive().await?;
-        self.log.record(Direction::Received, json!(message));
+        if let ServerJsonRpcMessage::Response(response) = &message
+            && let Some(text) = list_page::text_of(&response.result)
+        {
+            self.log.record_result(&json!(response.id), text);
+        } else {
+            self.log.record(Direction::Received, json!(message));
+        }
         Some(message)
     }
 

@@ -4,6 +4,7 @@ use hermes_protocol::ToolPart;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::json_text::JsonText;
 use crate::listing::redact_strings;
 use crate::log::ServerLog;
 use crate::names::digest_of;
@@ -22,7 +23,7 @@ pub struct Definition {
     /// The digest of the unmasked text, since masking depends on which secrets a process knows.
     pub digest: String,
     /// The text with secrets masked. Invisible characters are kept, so that a review can show them.
-    text: Value,
+    text: JsonText,
 }
 
 impl Definition {
@@ -32,16 +33,22 @@ impl Definition {
         sort_keys(&mut text);
         let digest = digest_of(&text.to_string());
         redact_strings(&mut text, log);
-        Self { digest, text }
+        Self { digest, text: JsonText::of(&text) }
+    }
+
+    /// Enough to tell a change, though not to show one.
+    pub fn digest_only(&self) -> Self {
+        Self { digest: self.digest.clone(), text: JsonText::default() }
     }
 
     pub fn page(&self) -> Value {
-        self.text[crate::apps::PAGE].clone()
+        self.text.parsed()[crate::apps::PAGE].clone()
     }
 
     /// Each part as a person reads it; empty if it is not given.
     pub fn parts(&self) -> [(ToolPart, String); 6] {
-        PARTS.map(|(part, key)| match &self.text[key] {
+        let whole = self.text.parsed();
+        PARTS.map(|(part, key)| match &whole[key] {
             Value::Null => (part, String::new()),
             Value::String(text) => (part, text.clone()),
             other => (part, format!("{other:#}")),

@@ -80,19 +80,28 @@ impl PinFile {
         last.insert((stamp, read(&self.path).map(|record| Some(Arc::new(record))))).1.clone()
     }
 
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
+    /// Frees what the last read has kept.
+    pub fn unload(&self) {
+        self.last.lock().take();
+    }
+
     pub fn lock(&self) -> Result<PinsLock, Problem> {
         Home::at(&self.home).ensure()?;
         let folder = folder_in(&self.home);
         let lock = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("lock")));
         let lock = lock.and_then(|lock| lock.lock().map(|()| lock));
-        self.last.lock().take();
+        self.unload();
         lock.map(PinsLock).map_err(|error| self.unwritable(&error))
     }
 
     pub fn write(&self, record: &Record, _lock: &PinsLock) -> Result<(), Problem> {
         let bytes = serde_json::to_vec(record).map_err(io::Error::from);
         let written = bytes.and_then(|bytes| write_atomic(&self.path, &bytes, Access::OwnerOnly));
-        self.last.lock().take();
+        self.unload();
         written.map_err(|error| self.unwritable(&error))
     }
 

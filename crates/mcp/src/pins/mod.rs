@@ -105,6 +105,9 @@ impl Pins {
     /// Whether the server has a record, and no changed tool needs its approval revoked or waits for
     /// a review.
     pub fn covers(&self, listing: &Listing, entry: &ServerEntry) -> bool {
+        if !entry.pin_tools && entry.asking.always_allowed().is_empty() {
+            return self.file.exists();
+        }
         let loaded = self.file.read();
         let matters = |name: &String| {
             (entry.pin_tools && entry.filter.allows(name))
@@ -112,6 +115,15 @@ impl Pins {
         };
         matches!(loaded, Ok(Some(_)))
             && !differences(listing, &loaded).any(|(name, ..)| matters(name))
+    }
+
+    /// A list from disk counts as seen, so that an approval given for it ends if the server then
+    /// describes the tool otherwise.
+    pub fn note_offered(&self, listing: &Listing) {
+        let digests = &mut self.known.lock().digests;
+        for (name, offered) in own_tools(listing) {
+            digests.entry(name.clone()).or_insert_with(|| offered.digest.clone());
+        }
     }
 
     pub fn withholds_any(&self, entry: &ServerEntry) -> bool {
@@ -168,6 +180,9 @@ impl Pins {
             }
             if old.as_deref() == Some(&record) { Ok(()) } else { self.file.write(&record, &lock) }
         });
+        if !entry.pin_tools {
+            self.file.unload();
+        }
         let mut known = self.known.lock();
         known.unsaved = saved.err();
         if revoked.is_ok() {

@@ -73,8 +73,9 @@ impl Supervisor {
                 }
                 None => self.connect_once(host.clone(), &target).await?,
             };
-            if entry.lifecycle.lazy {
-                OfferCacheFile::of(&target, &host).write(&connection, None);
+            let file = OfferCacheFile::of(&target, config, &host);
+            if entry.lifecycle.lazy || file.exists() {
+                file.write(&connection, None);
             }
             let listing = connection.listing();
             let pin_status =

@@ -33,7 +33,7 @@ impl Supervisor {
     ) -> Result<ToolDetail, Problem> {
         let (_, listing, _) = self.offer_of(server, folder)?;
         let unknown = || Problem::ToolUnknown { server: server.to_owned(), tool: tool.to_owned() };
-        let schema = &listing.tool(tool).ok_or_else(unknown)?.input_schema;
+        let schema = &listing.tool(tool).ok_or_else(unknown)?.input_schema.parsed();
         Ok(ToolDetail { input_schema: format!("{schema:#}"), fields: form::fields_of(schema) })
     }
 

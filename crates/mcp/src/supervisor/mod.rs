@@ -5,6 +5,7 @@ mod check;
 mod events;
 mod features;
 mod offer_cache;
+mod remembered;
 mod review;
 mod run;
 mod server;
@@ -15,6 +16,7 @@ mod turn_tools;
 mod view;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use hermes_config::ServerConfig;
@@ -66,6 +68,8 @@ struct Shared {
     runtime: Handle,
     tasks: TaskTracker,
     ending: CancellationToken,
+    /// See [`Supervisor::offers_known`].
+    confirms_offers: AtomicBool,
 }
 
 #[derive(Default)]
@@ -113,6 +117,7 @@ impl Supervisor {
         Self(Arc::new(Shared {
             state: Mutex::default(),
             ending: CancellationToken::new(),
+            confirms_offers: AtomicBool::new(false),
             changed: watch::Sender::new(()),
             on_change: Arc::new(on_change),
             revoker: OnceLock::new(),
@@ -283,6 +288,7 @@ impl Supervisor {
 
     /// Waits until every server has connected, failed or passed its `connect_timeout`.
     pub async fn settled(&self) {
+        self.0.state.lock().servers.iter().flat_map(|server| &server.runs).for_each(Run::hurry);
         self.wait_until(|state| !state.servers.iter().any(Server::is_busy)).await;
     }
 

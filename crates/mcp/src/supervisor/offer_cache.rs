@@ -1,95 +1,137 @@
-//! What a server offers while it sleeps, and the file that keeps that for the next start.
+//! What a server offers while it sleeps or starts, and the file that keeps that for the next start.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hermes_config::Launch;
-use hermes_protocol::{LogError, PromptCommand};
+use hermes_config::{Launch, ServerConfig};
+use hermes_platform::fs::{Access, write_atomic};
+use hermes_protocol::{GrantType, LogError, PromptCommand, Secret};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::connection::{Connection, Host, Target};
 use crate::listing::Listing;
-use crate::names::digest_of;
-use crate::utility::Utility;
+use crate::log::ServerLog;
+use crate::names::{digest_of, file_name};
 
-#[derive(Clone)]
+/// A server has a file for each folder that it has run in, and for each form of its entry.
+const MAX_FILES_OF_SERVER: usize = 32;
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct CachedOffers {
     pub listing: Arc<Listing>,
     pub has_resources: bool,
     pub prompts: Vec<PromptCommand>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Saved {
-    /// As the server listed them, so that they are checked as a live list is.
-    tools: Vec<Value>,
-    /// The digest of each tool before masking. Without it, a tool that holds a secret would seem
-    /// changed at every start.
-    #[serde(default)]
-    digests: BTreeMap<String, String>,
-    has_resources: bool,
-    has_prompts: bool,
-    #[serde(default)]
-    has_tasks: bool,
-    prompts: Vec<PromptCommand>,
+impl CachedOffers {
+    pub fn of(connection: &Connection, prompts: Vec<PromptCommand>) -> Self {
+        Self { listing: connection.listing(), has_resources: connection.has_resources, prompts }
+    }
 }
 
-/// If this file is missing or damaged, the server is simply started once to list its tools.
-pub struct OfferCacheFile(PathBuf);
+/// If this file is missing or damaged, the server is simply waited for, to list its tools.
+pub struct OfferCacheFile {
+    path: PathBuf,
+    server: String,
+    home: PathBuf,
+    log: Arc<ServerLog>,
+}
 
 impl OfferCacheFile {
-    /// The file name covers everything that could change the server's tools. It leaves out the
-    /// current folder, or a command would seldom find its file.
-    pub fn of(target: &Target, host: &Host) -> Self {
+    /// The file name covers everything that could change the server's tools. A lazy server's leaves
+    /// out the current folder, or a command would start it in each new one.
+    pub fn of(target: &Target, config: &ServerConfig, host: &Host) -> Self {
         let launch = match &target.launch {
             Launch::Stdio { command, args, env, cwd } => format!("{:?}", (command, args, env, cwd)),
-            Launch::Http(remote) => format!("{} {:?}", remote.url, remote.headers),
+            Launch::Http(remote) => {
+                let oauth = &remote.oauth_if_asked;
+                let subject = oauth.subject_token.as_ref().map(Secret::expose);
+                // With the other grants, the entry itself says who signs in.
+                let sign_in = (oauth.grant == GrantType::AuthorizationCode)
+                    .then(|| host.vault.sign_in_id(&remote.url, oauth.account.as_deref()));
+                format!(
+                    "{} {:?}",
+                    remote.url,
+                    (&remote.headers, &remote.tls, oauth, subject, sign_in)
+                )
+            }
         };
-        let digest = digest_of(&format!("{:?} {launch}", (&host.name, &target.capabilities)));
-        Self(host.home.join("cache").join("tools").join(format!("{}.json", &digest[..24])))
+        let provider = host.provider_account(target).ok().flatten().map(|it| it.sign_in_id());
+        let is_lazy = config.entry.as_ref().is_ok_and(|entry| entry.lifecycle.lazy);
+        let place = (&config.project, (!is_lazy).then_some(&target.folder), &target.sandbox);
+        let asked = (&target.capabilities, target.protocol, &target.provider_token, provider);
+        // A list is saved as this version has checked and cleaned it.
+        let version = env!("CARGO_PKG_VERSION");
+        let digest = digest_of(&format!("{version} {launch} {place:?} {asked:?}"));
+        let name = format!("{}-{}.json", file_name(&host.name), &digest[..24]);
+        let path = folder_in(&host.home).join(name);
+        Self { path, server: host.name.clone(), home: host.home.clone(), log: host.log.clone() }
     }
 
-    pub fn read(&self, host: &Host) -> Option<CachedOffers> {
-        let Saved { tools, mut digests, has_resources, has_prompts, has_tasks, prompts } =
-            self.saved()?;
-        let utilities = Utility::offered(has_resources, has_prompts, has_tasks);
-        let mut listing = Listing::of(tools, &utilities, &host.log);
-        for tool in listing.tools.iter_mut().chain(&mut listing.instructions) {
-            if let (Some(definition), Some(digest)) =
-                (&mut tool.definition, digests.remove(&tool.name))
-            {
-                definition.digest = digest;
-            }
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.path == other.path
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
+    pub fn read(&self) -> Option<CachedOffers> {
+        let text = fs::read_to_string(&self.path).ok()?;
+        // A value may have become a secret since the file was written.
+        if self.holds_secret(&text) {
+            self.remove();
+            return None;
         }
-        Some(CachedOffers { listing: Arc::new(listing), has_resources, prompts })
+        let offers: CachedOffers = serde_json::from_str(&text).ok()?;
+        let mut schemas = offers.listing.tools.iter().map(|tool| tool.input_schema.as_str());
+        let is_whole = schemas.all(|it| it.starts_with('{'));
+        is_whole.then_some(offers)
     }
 
     /// If `prompts` is `None`, the prompts in the file are kept.
     pub fn write(&self, connection: &Connection, prompts: Option<Vec<PromptCommand>>) {
-        let (tools, digests) = connection.listed_items();
-        let saved = Saved {
-            tools,
-            digests,
-            has_resources: connection.has_resources,
-            has_prompts: connection.has_prompts,
-            has_tasks: connection
-                .listing()
-                .tools
-                .iter()
-                .any(|it| it.utility == Some(Utility::WaitForTask)),
-            prompts: prompts.or_else(|| Some(self.saved()?.prompts)).unwrap_or_default(),
-        };
-        if let (Ok(text), Some(folder)) = (serde_json::to_vec(&saved), self.0.parent()) {
-            fs::create_dir_all(folder)
-                .and_then(|()| fs::write(&self.0, text))
-                .log_error("cache a server's tools");
+        let kept = || Some(connection.has_prompts.then(|| self.read())??.prompts);
+        let mut offers = CachedOffers::of(connection, prompts.or_else(kept).unwrap_or_default());
+        let Listing { tools, instructions, .. } = Arc::make_mut(&mut offers.listing);
+        for tool in tools.iter_mut().chain(instructions) {
+            tool.definition = tool.definition.as_ref().map(|it| it.digest_only());
         }
+        let Ok(text) = serde_json::to_string(&offers) else { return };
+        // Texts are masked already, but names and keys cannot be.
+        if self.holds_secret(&text) {
+            return self.remove();
+        }
+        if !self.exists() {
+            remove_files(&self.home, &self.server, MAX_FILES_OF_SERVER - 1);
+        }
+        fs::create_dir_all(folder_in(&self.home))
+            .and_then(|()| write_atomic(&self.path, text.as_bytes(), Access::OwnerOnly))
+            .log_error("cache a server's tools");
     }
 
-    fn saved(&self) -> Option<Saved> {
-        serde_json::from_slice(&fs::read(&self.0).ok()?).ok()
+    pub fn remove(&self) {
+        let _may_be_missing = fs::remove_file(&self.path);
     }
+
+    fn holds_secret(&self, text: &str) -> bool {
+        self.log.redact(text) != text
+    }
+}
+
+/// Removes all but the newest `kept` files of a server.
+pub fn remove_files(home: &Path, server: &str, kept: usize) {
+    let prefix = file_name(server);
+    let files = fs::read_dir(folder_in(home)).into_iter().flatten().flatten();
+    let mut own: Vec<_> =
+        files.filter(|it| it.file_name().to_string_lossy().starts_with(&prefix)).collect();
+    own.sort_by_cached_key(|it| it.metadata().and_then(|it| it.modified()).ok());
+    for file in own.iter().rev().skip(kept) {
+        let _may_be_missing = fs::remove_file(file.path());
+    }
+}
+
+fn folder_in(home: &Path) -> PathBuf {
+    home.join("cache").join("tools")
 }

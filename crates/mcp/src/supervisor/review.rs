@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hermes_config::{ServerConfig, ServerEntry};
 use hermes_protocol::{LogError, Problem, ToolReview};
 
-use super::{Change, Supervisor};
+use super::{Change, Supervisor, offer_cache};
 use crate::connection::{OnListed, sandbox_folder};
 use crate::listing::Listing;
 use crate::pins::{PinFile, Pins};
@@ -33,8 +33,9 @@ impl Supervisor {
     }
 
     /// Moves the pins of a server that is being renamed. With `None`, removes those of a deleted
-    /// server.
+    /// server. Either way its cached tools are removed.
     pub fn move_pins(&self, old: &str, new: Option<&str>) -> Result<(), Problem> {
+        offer_cache::remove_files(&self.0.home, old, 0);
         let new = new.map(|new| PinFile::of(&self.0.home, new));
         PinFile::of(&self.0.home, old).move_or_remove(new.as_ref())
     }
@@ -64,9 +65,10 @@ impl Supervisor {
         (server.in_config && server.config == *config).then(|| server.host.pins.clone())
     }
 
-    /// Whether a cached list may be used. If not, the server must start, to show what has changed.
-    pub(super) fn pins_are_current(&self, name: &str, listing: &Listing) -> bool {
-        self.pins_of(name).is_ok_and(|(pins, entry)| pins.covers(listing, &entry))
+    /// Whether a cached list may be offered. If not, the server must show what has changed.
+    pub(super) fn admit_cached(&self, name: &str, listing: &Listing) -> bool {
+        let current = self.pins_of(name).ok().filter(|(pins, entry)| pins.covers(listing, entry));
+        current.inspect(|(pins, _)| pins.note_offered(listing)).is_some()
     }
 
     fn observe(&self, name: &str, listing: &Arc<Listing>) {

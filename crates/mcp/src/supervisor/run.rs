@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Supervisor;
 use super::offer_cache::CachedOffers;
+use super::remembered::Remembered;
 use super::server::{DesiredTarget, Server};
 use super::sleep::Usage;
 use crate::connection::{self, Connection, Host, Target};
@@ -61,8 +62,10 @@ pub struct Run {
     pub turns: usize,
     /// The run is to be replaced, even if its target is still wanted.
     pub must_restart: bool,
-    /// What it offers from falling asleep until it has connected again.
+    /// What it offers from its start, or from falling asleep, until it has connected.
     pub cached: Option<Arc<CachedOffers>>,
+    /// It has not connected yet, and `cached` is what an earlier run has left.
+    pub is_first_start: bool,
     pub signals: Arc<Signals>,
 }
 
@@ -71,7 +74,9 @@ pub struct Run {
 pub struct Signals {
     pub usage: watch::Sender<Usage>,
     woken: Notify,
-    stop: CancellationToken,
+    pub stop: CancellationToken,
+    /// Cancelled once somebody waits for the server.
+    pub is_needed: CancellationToken,
     more_time: Notify,
 }
 
@@ -85,6 +90,7 @@ impl Run {
             turns: 0,
             must_restart: false,
             cached: None,
+            is_first_start: false,
             signals: Arc::default(),
         };
         match (&run.desired, &server.config.entry) {
@@ -96,6 +102,7 @@ impl Run {
                     host: server.host.clone(),
                     signals: run.signals.clone(),
                     trusts_cache: !server.skips_cache,
+                    remembered: None,
                     supervisor: supervisor.clone(),
                 };
                 supervisor.0.tasks.spawn_on(task.drive(), &supervisor.0.runtime);
@@ -126,7 +133,22 @@ impl Run {
         }
     }
 
-    /// What the server offers while it sleeps and while it wakes.
+    /// Whether it is starting, with the tools of an earlier run on offer.
+    pub fn offers_remembered(&self) -> bool {
+        self.is_first_start && self.cached_offers().is_some()
+    }
+
+    /// Whether a turn would gain no tools by waiting for it.
+    pub fn has_known_offers(&self) -> bool {
+        !self.is_busy() || self.offers_remembered()
+    }
+
+    /// Has it start without delay.
+    pub fn hurry(&self) {
+        self.signals.is_needed.cancel();
+    }
+
+    /// What the server offers while it sleeps, wakes or starts.
     pub fn cached_offers(&self) -> Option<&Arc<CachedOffers>> {
         self.cached.as_ref().filter(|_| !matches!(self.phase, Phase::Stopping | Phase::Failed(_)))
     }
@@ -169,13 +191,16 @@ pub struct Task {
     pub host: Host,
     pub signals: Arc<Signals>,
     pub supervisor: Supervisor,
+    pub remembered: Option<Remembered>,
     connect_timeout: Duration,
     trusts_cache: bool,
 }
 
 impl Task {
-    async fn drive(self) {
+    async fn drive(mut self) {
+        self.remembered = self.remembered();
         let result = self.wake_and_sleep().await;
+        self.remembered.iter().filter(|_| result.is_err()).for_each(Remembered::forget);
         self.supervisor.update(|state| {
             for server in &mut state.servers {
                 let Some(index) = server.runs.iter().position(|run| run.id == self.id) else {
@@ -191,6 +216,9 @@ impl Task {
 
     async fn wake_and_sleep(&self) -> Result<(), Problem> {
         let mut slept = (self.trusts_cache && self.begin_asleep()).then_some(SleepCause::Lazy);
+        if self.trusts_cache {
+            self.offer_remembered().await;
+        }
         loop {
             if slept.is_some() {
                 self.signals.stop.run_until_cancelled(self.signals.woken.notified()).await;
@@ -262,6 +290,7 @@ impl Task {
         let on_connected = |connection: Arc<Connection>| {
             connected.cancel();
             let _ = opened.set(connection.clone());
+            self.remember(&connection);
             self.enter(Phase::Connected(connection));
         };
         let serve = connection::serve(&self.target, &self.host, &stop, &on_connected);
@@ -270,7 +299,7 @@ impl Task {
             connected.run_until_cancelled(self.mark_overdue()).await;
             self.sleep_when_due(opened.wait().await, began, slept).await
         };
-        tokio::select! {
+        let result = tokio::select! {
             biased;
             result = &mut serve => result.map(|()| None),
             cause = watch => {
@@ -279,7 +308,10 @@ impl Task {
                 let _ = serve.await;
                 Ok(Some(cause))
             }
-        }
+        };
+        // Some servers add tools just after the handshake.
+        opened.get().inspect(|connection| self.remember(connection));
+        result
     }
 
     /// Marks the start as overdue without ending it, since a killed download would start again from
@@ -297,11 +329,19 @@ impl Task {
     }
 
     fn enter(&self, phase: Phase) {
+        let is_starting =
+            matches!(phase, Phase::Reconnecting(Backoff { still_starting: true, .. }));
+        let is_connected = matches!(phase, Phase::Connected(_));
+        self.remembered
+            .iter()
+            .filter(|_| !is_starting && !is_connected)
+            .for_each(Remembered::forget);
         self.supervisor.update(|state| {
             if let Some(run) = state.run_mut(self.id)
                 && !matches!(run.phase, Phase::Stopping)
             {
-                run.cached.take_if(|_| matches!(phase, Phase::Connected(_)));
+                run.cached.take_if(|_| is_connected || (run.is_first_start && !is_starting));
+                run.is_first_start &= is_starting;
                 run.phase = phase;
             }
         });

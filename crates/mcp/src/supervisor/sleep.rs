@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::features::prompts_of;
-use super::offer_cache::{CachedOffers, OfferCacheFile};
+use super::offer_cache::CachedOffers;
 use super::run::{Phase, RunId, Task};
 use super::{State, Supervisor};
 use crate::connection::Connection;
@@ -65,6 +65,7 @@ impl Supervisor {
         let (lease, was_asleep) = {
             let mut state = self.0.state.lock();
             let run = state.run_mut(id).ok_or_else(not_connected)?;
+            run.hurry();
             (Lease::on(&run.signals.usage), run.wake())
         };
         if was_asleep {
@@ -87,10 +88,8 @@ impl Supervisor {
 impl Task {
     /// Puts a lazy run to sleep before it has started anything, if its tools are on disk.
     pub fn begin_asleep(&self) -> bool {
-        let file = self.lifecycle().lazy.then(|| OfferCacheFile::of(&self.target, &self.host));
-        let offers = file.and_then(|file| file.read(&self.host));
-        let offers = offers
-            .filter(|offers| self.supervisor.pins_are_current(&self.host.name, &offers.listing));
+        let file = self.lifecycle().lazy.then(|| self.offer_file()).flatten();
+        let offers = file.and_then(|file| self.offers_in(&file));
         offers.is_some_and(|offers| self.fall_asleep(SleepCause::Lazy, offers))
     }
 
@@ -135,7 +134,7 @@ impl Task {
 
     /// The tools are saved first, since a short command may end before the prompts have come.
     async fn read_offers(&self, connection: &Connection, saves: bool) -> CachedOffers {
-        let file = saves.then(|| OfferCacheFile::of(&self.target, &self.host));
+        let file = saves.then(|| self.offer_file()).flatten();
         file.iter().for_each(|file| file.write(connection, None));
         let listing = connection.listing();
         let prompts = Vec::from_iter(prompts_of(connection).await.into_iter().map(|(_, it)| it));
@@ -147,7 +146,7 @@ impl Task {
 
     /// A run that is being stopped gets the default lifecycle, so that it does not fall asleep
     /// first.
-    fn lifecycle(&self) -> Lifecycle {
+    pub fn lifecycle(&self) -> Lifecycle {
         let state = self.supervisor.0.state.lock();
         let going_on = state.run(self.id).filter(|(_, run)| !matches!(run.phase, Phase::Stopping));
         going_on.map(|(server, _)| server.lifecycle()).unwrap_or_default()

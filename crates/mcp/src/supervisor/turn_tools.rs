@@ -16,7 +16,7 @@ use serde_json::{Map, Value};
 use tokio::time::timeout;
 
 use super::argument_texts::ArgumentTexts;
-use super::run::{Phase, RunId};
+use super::run::{Phase, Run, RunId};
 use super::server::Server;
 use super::view::named_tools;
 use super::{State, Supervisor};
@@ -30,20 +30,32 @@ const READY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Keeps its servers running, whatever the config says, until it is dropped.
 pub struct TurnTools {
     supervisor: Supervisor,
-    specs: Arc<[ToolSpec]>,
-    by_name: HashMap<String, ToolRef>,
-    held: HashMap<String, HeldServer>,
-    starting: Vec<String>,
+    snapshot: ToolSnapshot,
     is_outdated: AtomicBool,
     serves_app: AtomicBool,
 }
 
 /// What a turn would get at this moment.
 struct ToolSnapshot {
-    /// By the name that a model sees.
-    offered: BTreeMap<String, (ToolSpec, ToolRef)>,
+    /// By the name that a model sees: each tool, and its place in its server's listing.
+    offered: BTreeMap<String, (ToolRef, usize)>,
     held: HashMap<String, HeldServer>,
     starting: Vec<String>,
+}
+
+impl ToolSnapshot {
+    fn tool_at(&self, (real, place): &(ToolRef, usize)) -> &ServerTool {
+        &self.held[&real.server].listing.tools[*place]
+    }
+
+    fn specs(
+        &self,
+        spec: fn(&ServerTool, String) -> ToolSpec,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Vec<(ToolSpec, ToolRef)> {
+        let offered = self.offered.iter().filter(|(_, (real, _))| wanted(&real.server));
+        offered.map(|(name, it)| (spec(self.tool_at(it), name.clone()), it.0.clone())).collect()
+    }
 }
 
 struct HeldServer {
@@ -51,6 +63,8 @@ struct HeldServer {
     listing: Arc<Listing>,
     entry: ServerEntry,
     pins: Arc<Pins>,
+    /// The server was still starting, and `listing` is from an earlier run.
+    is_remembered: bool,
 }
 
 impl HeldServer {
@@ -75,15 +89,16 @@ impl HeldServer {
 }
 
 impl Supervisor {
-    /// The tools that are connected or asleep now. A server that is still starting is not waited for,
-    /// unless this very turn is what started it.
+    /// The tools that are connected, asleep or remembered now. Any other server that is still
+    /// starting is not waited for, unless this very turn is what started it.
     pub async fn tools_for_turn(&self, folder: &Path) -> TurnTools {
         let is_new = !self.0.state.lock().requirements.folders.iter().any(|known| known == folder);
         self.prepare(folder);
         if is_new {
             let ready = |state: &State| {
                 let starts_now = |it: &&Server| it.uses_folder() || it.config.project.is_some();
-                !state.servers.iter().filter(starts_now).any(Server::is_busy)
+                let mut runs = state.servers.iter().filter(starts_now).flat_map(|it| &it.runs);
+                runs.all(Run::has_known_offers)
             };
             let _ = timeout(READY_TIMEOUT, self.wait_until(ready)).await;
         }
@@ -95,13 +110,15 @@ impl Supervisor {
 
     /// The tools that a turn would get, in its order. It starts nothing and holds nothing.
     pub fn offered_in(&self, folder: &Path) -> Vec<(ToolSpec, ToolRef)> {
-        Self::gather(&self.0.state.lock(), folder).offered.into_values().collect()
+        let snapshot = Self::gather(&self.0.state.lock(), folder);
+        snapshot.specs(ServerTool::spec, |_| true)
     }
 
     fn gather(state: &State, folder: &Path) -> ToolSnapshot {
         let mut offered = BTreeMap::new();
         let mut held = HashMap::new();
         let mut starting = Vec::new();
+        let names = state.names();
         for server in state.servers.iter().filter(|it| it.is_wanted() && it.config.serves(folder)) {
             let name = &server.config.name;
             let Ok(entry) = &server.config.entry else { continue };
@@ -116,13 +133,15 @@ impl Supervisor {
             };
             let pins = server.host.pins.clone();
             let pin_status = pins.pin_status(server.policy.as_ref().unwrap_or(entry));
-            for (model_name, tool) in named_tools(name, &listing, &state.names()) {
+            for (place, (model_name, tool)) in named_tools(name, &listing, &names).enumerate() {
                 if tool.is_on(entry) && !tool.is_hidden_from_model && !pin_status.withholds(tool) {
                     let real = ToolRef { server: name.clone(), name: tool.name.clone() };
-                    offered.entry(model_name.clone()).or_insert((tool.spec(model_name), real));
+                    offered.entry(model_name).or_insert((real, place));
                 }
             }
-            let server = HeldServer { run: run.id, listing, entry: entry.clone(), pins };
+            let is_remembered = run.offers_remembered();
+            let server =
+                HeldServer { run: run.id, listing, entry: entry.clone(), pins, is_remembered };
             held.insert(name.clone(), server);
         }
         ToolSnapshot { offered, held, starting }
@@ -130,14 +149,11 @@ impl Supervisor {
 
     fn hold(&self, folder: &Path) -> TurnTools {
         let state = &mut *self.0.state.lock();
-        let ToolSnapshot { offered, held, starting } = Self::gather(state, folder);
-        count_turns(state, &held, |turns| turns + 1);
+        let snapshot = Self::gather(state, folder);
+        count_turns(state, &snapshot.held, |turns| turns + 1);
         TurnTools {
             supervisor: self.clone(),
-            by_name: offered.iter().map(|(name, (_, real))| (name.clone(), real.clone())).collect(),
-            specs: offered.into_values().map(|(spec, _)| spec).collect(),
-            held,
-            starting,
+            snapshot,
             is_outdated: AtomicBool::new(false),
             serves_app: AtomicBool::new(false),
         }
@@ -156,7 +172,7 @@ fn count_turns(state: &mut State, held: &HashMap<String, HeldServer>, step: fn(u
 impl TurnTools {
     /// The servers that this turn goes without because they are not up yet.
     pub fn starting(&self) -> &[String] {
-        &self.starting
+        &self.snapshot.starting
     }
 
     /// Each server's name and its instructions, unless they wait for a review.
@@ -167,12 +183,13 @@ impl TurnTools {
             (told.is_on(&entry) && !held.pins.pin_status(&entry).withholds(told))
                 .then(|| (name.clone(), told.description.clone()))
         };
-        self.held.iter().filter_map(of_server).collect()
+        self.snapshot.held.iter().filter_map(of_server).collect()
     }
 
     /// Whether the server lets its own app call this tool.
     pub fn is_for_apps(&self, tool: &ToolRef) -> bool {
-        let known = self.held.get(&tool.server).and_then(|held| held.listing.tool(&tool.name));
+        let known =
+            self.snapshot.held.get(&tool.server).and_then(|held| held.listing.tool(&tool.name));
         known.is_some_and(|it| !it.is_hidden_from_apps)
     }
 
@@ -182,21 +199,21 @@ impl TurnTools {
     }
 
     /// Any tool of a held server, offered or not, so that the gate can say why it is refused.
-    pub fn input_schema(&self, tool: &ToolRef) -> Result<&Value, Problem> {
+    pub fn input_schema(&self, tool: &ToolRef) -> Result<Value, Problem> {
         let ToolRef { server, name } = tool.clone();
-        let Some(held) = self.held.get(&server) else {
+        let Some(held) = self.snapshot.held.get(&server) else {
             return Err(Problem::ServerNotConnected { name: server });
         };
         let known = held.listing.tool(&name).ok_or(Problem::ToolUnknown { server, tool: name })?;
         match held.pins.withheld(known, &self.entry_now(&tool.server, held)) {
             Some(problem) => Err(problem),
-            None => Ok(&known.input_schema),
+            None => Ok(known.input_schema.parsed()),
         }
     }
 
     /// What a call would do, as far as we can tell from outside. `folder` is the chat's.
     pub fn effect(&self, tool: &ToolRef, arguments: &Map<String, Value>, folder: &Path) -> Effect {
-        let held = self.held.get(&tool.server);
+        let held = self.snapshot.held.get(&tool.server);
         let mut folders = vec![folder.to_owned(), user_home()];
         let is_local = match held.map(|held| held.entry.launch(folder)) {
             Some(Ok(Launch::Http(remote))) => is_loopback(&remote.url),
@@ -217,13 +234,63 @@ impl TurnTools {
     }
 
     pub fn label(&self, tool: &ToolRef, arguments: &Map<String, Value>) -> Option<CallLabel> {
-        let listing = &self.held.get(&tool.server)?.listing;
+        let listing = &self.snapshot.held.get(&tool.server)?.listing;
         Some(listing.label(listing.tool(&tool.name)?, arguments))
     }
 
-    /// Whether a server has woken up with other tools than those in this set.
+    /// Whether a server has woken up or started with other tools than those in this set.
     pub fn is_outdated(&self) -> bool {
-        self.is_outdated.load(Ordering::Relaxed)
+        self.is_outdated.load(Ordering::Relaxed) || !self.misremembered().is_empty()
+    }
+
+    fn remembered(&self) -> impl Iterator<Item = (&String, &HeldServer)> {
+        self.snapshot.held.iter().filter(|(_, held)| held.is_remembered)
+    }
+
+    /// The servers whose remembered offers have turned out wrong, or that have not come up.
+    pub fn misremembered(&self) -> Vec<String> {
+        let is_wrong = |(_, held): &(&String, &HeldServer)| {
+            let now = self.supervisor.0.state.lock().run(held.run).and_then(|it| it.1.listing());
+            now.is_none_or(|now| !now.is_same_as(&held.listing))
+        };
+        self.remembered().filter(is_wrong).map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Whether the turn is to wait for its servers before it ends, or says that a tool is missing.
+    pub fn must_confirm(&self) -> bool {
+        self.supervisor.0.confirms_offers.load(Ordering::Relaxed)
+    }
+
+    /// Waits until each of the `wanted` servers whose tools were remembered has listed them, failed
+    /// or passed its `connect_timeout`.
+    pub async fn confirm(&self, wanted: impl Fn(&str) -> bool) {
+        let runs = self.remembered().filter(|(name, _)| wanted(name)).map(|(_, held)| held.run);
+        let runs: Vec<RunId> = runs.collect();
+        let confirm = async |id: RunId| {
+            let Supervisor(shared) = &self.supervisor;
+            shared.state.lock().run(id).iter().for_each(|(_, run)| run.hurry());
+            let has_started =
+                |state: &State| !state.run(id).is_some_and(|it| it.1.offers_remembered());
+            self.supervisor.wait_until(has_started).await;
+            let connection = shared.state.lock().run(id).and_then(|it| it.1.connection().cloned());
+            if let Some(connection) = connection {
+                let _ = timeout(READY_TIMEOUT, connection.caught_up()).await;
+            }
+        };
+        join_all(runs.into_iter().map(confirm)).await;
+    }
+
+    /// Whether a model gets the same tools of `server` from both sets.
+    pub fn offers_same_as(&self, other: &Self, server: &str) -> bool {
+        let [own, others] = [self, other].map(|Self { snapshot, .. }| {
+            let of_server = snapshot.offered.values().filter(|(real, _)| real.server == server);
+            of_server.map(|it| snapshot.tool_at(it).identity())
+        });
+        own.eq(others)
+    }
+
+    pub fn holds(&self, server: &str) -> bool {
+        self.snapshot.held.contains_key(server)
     }
 
     fn entry_now(&self, server: &str, held: &HeldServer) -> ServerEntry {
@@ -232,21 +299,39 @@ impl TurnTools {
         current.unwrap_or(&held.entry).clone()
     }
 
+    /// Each call parses all schemas.
     pub fn specs(&self) -> Arc<[ToolSpec]> {
-        self.specs.clone()
+        self.offered(|_| true).into_iter().map(|(spec, _)| spec).collect()
+    }
+
+    /// The tools of the `wanted` servers, in the order of their names.
+    pub fn offered(&self, wanted: impl Fn(&str) -> bool) -> Vec<(ToolSpec, ToolRef)> {
+        self.snapshot.specs(ServerTool::spec, wanted)
+    }
+
+    /// Like [`Self::offered`], in a tenth of the memory.
+    pub fn offered_without_schemas(
+        &self,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Vec<(ToolSpec, ToolRef)> {
+        self.snapshot.specs(ServerTool::spec_without_schema, wanted)
+    }
+
+    pub fn names(&self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        let offered = self.snapshot.offered.iter().filter(|(_, (real, _))| wanted(&real.server));
+        offered.map(|(name, _)| name.clone()).collect()
     }
 
     pub fn find(&self, name: &str) -> Option<ToolRef> {
-        self.by_name.get(name).cloned()
+        self.snapshot.offered.get(name).map(|(real, _)| real.clone())
     }
 
     pub fn spec(&self, name: &str) -> Option<ToolSpec> {
-        let index = self.specs.binary_search_by(|spec| spec.name.as_str().cmp(name)).ok()?;
-        Some(self.specs[index].clone())
+        Some(self.snapshot.tool_at(self.snapshot.offered.get(name)?).spec(name.to_owned()))
     }
 
     pub fn policy(&self, tool: &ToolRef) -> ToolPolicy {
-        let held = self.held.get(&tool.server);
+        let held = self.snapshot.held.get(&tool.server);
         let Some((held, known)) = held.and_then(|it| Some((it, it.listing.tool(&tool.name)?)))
         else {
             return ToolPolicy::of(Permission::Off);
@@ -279,7 +364,7 @@ impl TurnTools {
         arguments: Map<String, Value>,
         context: &CallContext,
     ) -> ToolOutput {
-        let Some(held) = self.held.get(&tool.server) else {
+        let Some(held) = self.snapshot.held.get(&tool.server) else {
             let not_connected = Problem::ServerNotConnected { name: tool.server.clone() };
             return ToolOutput::unsent(ToolOutcome::Failed, not_connected);
         };
@@ -307,16 +392,16 @@ impl TurnTools {
                 return refusal;
             }
         }
-        if held.entry.lifecycle.may_sleep() || entry.lifecycle.may_sleep() {
+        if held.is_remembered || held.entry.lifecycle.may_sleep() || entry.lifecycle.may_sleep() {
             let _ = timeout(READY_TIMEOUT, connection.caught_up()).await;
             let real = connection.listing();
-            if real.tools != held.listing.tools {
+            if !real.is_same_as(&held.listing) {
                 self.is_outdated.store(true, Ordering::Relaxed);
             }
             // The arguments and the approval were meant for the tool as it was offered.
             let why = match real.tool(&tool.name) {
                 None => Some("its server no longer has this tool"),
-                now if now == known => None,
+                Some(now) if Some(now.identity()) == known.map(ServerTool::identity) => None,
                 Some(_) => Some(
                     "the tool has changed since it was offered. Read its definition again, and \
                      call it if it still fits",
@@ -335,6 +420,6 @@ impl TurnTools {
 
 impl Drop for TurnTools {
     fn drop(&mut self) {
-        self.supervisor.update(|state| count_turns(state, &self.held, |turns| turns - 1));
+        self.supervisor.update(|state| count_turns(state, &self.snapshot.held, |turns| turns - 1));
     }
 }

@@ -154,7 +154,7 @@ pub fn tool_views(
         utility: tool.utility.is_some(),
         tokens: match tool.is_hidden_from_model {
             true => 0,
-            false => tool.spec(model_name.clone()).estimated_tokens(),
+            false => tool.estimated_tokens(&model_name),
         },
         model_name,
     };

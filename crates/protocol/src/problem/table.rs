@@ -176,6 +176,8 @@ problems! {
         "Wait for it, or raise its `connect_timeout`.";
     ServerNotReady { name: String } =>
         "the server '{name}' is not ready yet, so this turn goes without its tools";
+    ServerToolsChanged { name: String } =>
+        "the server '{name}' has other tools than last time, so the model gets the new list";
     Unreachable { url: String, detail: String } =>
         "{url} could not be reached: {detail}",
         "Check the address, and that the server is running.";

@@ -1,0 +1,93 @@
+//! Offers what a server had last time while it starts, so that no turn has to wait for it.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::time::timeout;
+
+use super::offer_cache::{CachedOffers, OfferCacheFile};
+use super::run::{Phase, Run, Task};
+use super::{Change, Supervisor};
+use crate::connection::Connection;
+use crate::listing::Listing;
+
+/// A server whose tools are on offer starts this much later, unless somebody waits for it. A dozen
+/// programs that start at once would leave no core for our own first request.
+const HEAD_START: Duration = Duration::from_millis(100);
+
+/// The list that a run keeps on disk for its next start.
+pub struct Remembered {
+    file: OfferCacheFile,
+    saved: Mutex<Option<Arc<Listing>>>,
+}
+
+impl Remembered {
+    /// The next start then waits for the server, and so can say at once what is wrong with it.
+    pub fn forget(&self) {
+        self.saved.lock().take();
+        self.file.remove();
+    }
+}
+
+impl Supervisor {
+    /// Waits until each server has settled, or starts with its last tools on offer. From now on a
+    /// turn that has been offered such tools checks them before it ends.
+    pub async fn offers_known(&self) {
+        self.0.confirms_offers.store(true, Ordering::Relaxed);
+        self.wait_until(|state| {
+            state.servers.iter().flat_map(|server| &server.runs).all(Run::has_known_offers)
+        })
+        .await;
+    }
+}
+
+impl Task {
+    pub fn offer_file(&self) -> Option<OfferCacheFile> {
+        let config = self.supervisor.0.state.lock().run(self.id)?.0.config.clone();
+        Some(OfferCacheFile::of(&self.target, &config, &self.host))
+    }
+
+    pub fn offers_in(&self, file: &OfferCacheFile) -> Option<CachedOffers> {
+        file.read().filter(|offers| self.supervisor.admit_cached(&self.host.name, &offers.listing))
+    }
+
+    /// `None` for a lazy server, which saves its list when it goes to sleep.
+    pub fn remembered(&self) -> Option<Remembered> {
+        let file = (!self.lifecycle().lazy).then(|| self.offer_file())??;
+        Some(Remembered { file, saved: Mutex::default() })
+    }
+
+    /// Saves the connection's list, if it is not the one on disk.
+    pub fn remember(&self, connection: &Connection) {
+        let Some(Remembered { file, saved }) = &self.remembered else { return };
+        let listing = connection.listing();
+        let saved = saved.lock().replace(listing.clone());
+        // Somebody else may have signed in since the start, and the file is not theirs.
+        if saved.is_none_or(|saved| !saved.is_same_as(&listing))
+            && self.offer_file().is_some_and(|now| now.is_same_as(file))
+        {
+            file.write(connection, Some(Vec::new()));
+        }
+    }
+
+    /// Puts the last list on offer, if there is one, and returns when the server is to start.
+    pub async fn offer_remembered(&self) {
+        let Some(remembered) = &self.remembered else { return };
+        let Some(offers) = self.offers_in(&remembered.file) else { return };
+        *remembered.saved.lock() = Some(offers.listing.clone());
+        let shared = &self.supervisor.0;
+        // Nothing starts or stops for this, so the other servers need not be gone through.
+        if let Some(run) = shared.state.lock().run_mut(self.id)
+            && matches!(run.phase, Phase::Connecting)
+        {
+            run.cached = Some(Arc::new(offers));
+            run.is_first_start = true;
+        }
+        shared.changed.send_replace(());
+        (shared.on_change)(Change::Servers);
+        let needed = timeout(HEAD_START, self.signals.is_needed.cancelled());
+        self.signals.stop.run_until_cancelled(needed).await;
+    }
+}
