@@ -11,6 +11,8 @@ import { fail, root, run } from "../scripts/run.mjs";
 const PARTS = {
   peers: async () => (await import("./peers.mjs")).measurePeers(),
   servers: async () => (await import("./servers.mjs")).measureServers(),
+  "remembered-start": async () => (await import("./many-tools.mjs")).measureRememberedStart(),
+  "tool-memory": async () => (await import("./many-tools.mjs")).measureToolMemory(),
   sessions: async () => (await import("./sessions.mjs")).measureSessions(),
   registry: async () => (await import("./registry.mjs")).measureRegistry(),
   checkpoints: async () => (await import("./checkpoints.mjs")).measureCheckpoints(),
@@ -41,7 +43,9 @@ async function prepareAndIsolate() {
     (await import("../scripts/release.mjs")).buildRelease();
   }
   if (parts.includes("peers")) (await import("./peers/install.mjs")).installPeers();
-  if (parts.includes("tool-search")) (await import("./tool-search/servers.mjs")).installServers();
+  if (["tool-search", "remembered-start", "tool-memory"].some((part) => parts.includes(part))) {
+    (await import("./tool-search/servers.mjs")).installServers();
+  }
   // The peers would try to reach the internet.
   const loopbackOnly = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && "$@"', "sh"];
   const display = [
