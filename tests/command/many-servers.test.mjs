@@ -206,7 +206,7 @@ test("the gate and the chat see the real tool, and the model keeps its own words
     /^Not run: no tool named mcp__s__hidden is available/,
     /^Not run: no tool named mcp__s__hidden is available/,
     /"count":{"type":"integer"}/,
-    /^mcp__s__asks\(\): Does work.\nmcp__s__paid\(\): Does work.$/,
+    /^mcp__s__paid\(\): Does work.\nmcp__s__asks\(\): Does work.$/,
     /`query` takes 1 to 1000 characters/,
   ].forEach((pattern, index) => assert.match(results[index], pattern));
   const received = logged(home, "tools/call").map(({ params }) => params.name);

@@ -1,10 +1,12 @@
 //! Three tools that a model gets in place of the servers' tools, when those are too many for a
 //! request.
 
+mod chinese;
 mod index;
 mod ranking;
 mod terms;
 mod tool_call;
+mod word_vectors;
 
 use hermes_config::{SearchMode, ToolSearch};
 use hermes_protocol::{ApiMode, ToolSpec};

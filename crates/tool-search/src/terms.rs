@@ -6,19 +6,18 @@ use std::sync::LazyLock;
 use hermes_store::{Shape, Word, words};
 use rust_stemmers::{Algorithm, Stemmer};
 
+use crate::chinese::translations;
+
 /// What a word of like meaning counts for, beside the word itself.
-const RELATED_WEIGHT: f64 = 0.8;
+const RELATED_WEIGHT: f32 = 0.8;
 
 /// English words that say nothing about a tool.
-const FILLERS: &str = "a about an and any are as at be been but by can could did do does for from \
-    had has have he her here him his how i if in into is it its just let ll m me my no not now of on \
-    or our please s she should so some t than that the their them then there these they this those \
-    to us ve was we were what when where which while who will with would you your";
+const FILLERS: &str = include_str!("fillers.txt");
 /// Words that are in the names of any server's tools.
 const COMMON: &str = "add api batch create delete get list mcp patch post read retrieve set update";
 
 static STEMMER: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
-static IS_FILLER: LazyLock<HashSet<&str>> = LazyLock::new(|| FILLERS.split(' ').collect());
+static IS_FILLER: LazyLock<HashSet<&str>> = LazyLock::new(|| FILLERS.split_whitespace().collect());
 
 /// For each stem that a person may say, the stems that tools say for it.
 static RELATED: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
@@ -33,7 +32,7 @@ static RELATED: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
     related
 });
 
-fn stem(word: &str) -> String {
+pub fn stem(word: &str) -> String {
     STEMMER.stem(word).into_owned()
 }
 
@@ -42,9 +41,11 @@ fn meaningful_words(text: &str) -> Vec<Word> {
     let mut all = Vec::new();
     for word in words(text) {
         let written = &text[word.span.clone()];
-        let parted = split_camel_case(written);
-        if parted.len() > written.len() {
-            all.extend(words(&parted));
+        if written.chars().skip(1).any(char::is_uppercase) {
+            let parted = split_camel_case(written);
+            if parted.len() > written.len() {
+                all.extend(words(&parted));
+            }
         }
         all.push(word);
     }
@@ -65,31 +66,64 @@ fn split_camel_case(word: &str) -> String {
     parted
 }
 
-/// In a script with no spaces, each character and each pair of them is a term.
-pub fn terms(text: &str) -> Vec<String> {
-    let mut terms = Vec::new();
-    for Word { folded, shape, .. } in meaningful_words(text) {
-        if shape == Shape::Pair {
-            terms.extend(folded.chars().next().map(String::from));
-        }
-        terms.push(stem(&folded));
-    }
-    terms
+/// What is matched of a text.
+pub struct Terms {
+    /// Not yet stemmed. In a script with no spaces, each character and each pair of them is one.
+    pub words: Vec<String>,
+    /// For each Chinese word, its English stems with spaces between them.
+    pub translations: Vec<&'static str>,
+    /// In words, of which one takes about two characters in a script with no spaces.
+    pub length: f32,
 }
 
-/// For each distinct word of a query, the terms that it may match and what each counts for.
-pub fn query_terms(query: &str) -> Vec<Vec<(String, f64)>> {
-    let mut seen = HashSet::new();
-    let readings = |term: String| {
-        let related = RELATED.get(&term).into_iter().flatten();
-        related.map(|other| (other.clone(), RELATED_WEIGHT)).chain([(term, 1.0)]).collect()
-    };
+impl Terms {
+    pub fn of(text: &str) -> Self {
+        let mut terms = Self { words: Vec::new(), translations: Vec::new(), length: 0.0 };
+        let mut run: Vec<String> = Vec::new();
+        for Word { folded, shape, .. } in meaningful_words(text) {
+            terms.length += if shape == Shape::Spaced { 1.0 } else { 0.5 };
+            if shape != Shape::Spaced {
+                run.extend(folded.chars().next().map(String::from));
+            }
+            if shape == Shape::EndOfRun {
+                let characters: Vec<&str> = run.iter().map(String::as_str).collect();
+                terms.translations.extend(translations(&characters));
+                terms.words.append(&mut run);
+            } else {
+                terms.words.push(folded);
+            }
+        }
+        terms
+    }
+}
+
+/// One word of a query.
+pub struct QueryWord {
+    /// Its own stem, or those of its translations.
+    pub stems: Vec<String>,
+    /// Whether it is only inferred from what was written.
+    pub is_guess: bool,
+}
+
+/// Each distinct word of a query.
+pub fn query_words(query: &str) -> Vec<QueryWord> {
+    let Terms { words: written, translations, .. } = Terms::of(query);
+    let written = written.iter().map(|word| vec![stem(word)]);
+    let translated = translations.iter().map(|it| it.split(' ').map(String::from).collect());
+    let said = written.chain(translated).map(|stems| QueryWord { stems, is_guess: false });
     // `roll back` is `rollback` too.
     let all = words(query);
     let joined = all.windows(2).map(|pair| stem(&format!("{}{}", pair[0].folded, pair[1].folded)));
     let kinds = query.split_whitespace().filter_map(kind_of).map(stem);
-    let terms = terms(query).into_iter().chain(joined).chain(kinds);
-    terms.filter(|term| seen.insert(term.clone())).map(readings).collect()
+    let guessed = joined.chain(kinds).map(|it| QueryWord { stems: vec![it], is_guess: true });
+    let mut seen = HashSet::new();
+    said.chain(guessed).filter(|word| seen.insert(word.stems.clone())).collect()
+}
+
+/// The terms that a stem may match, and what each counts for.
+pub fn readings(stem: &str) -> impl Iterator<Item = (&str, f32)> {
+    let related = RELATED.get(stem).into_iter().flatten();
+    related.map(|other| (other.as_str(), RELATED_WEIGHT)).chain([(stem, 1.0)])
 }
 
 /// What a value is, where its form tells: no tool mentions `notes.txt`, but some mention files.
@@ -111,7 +145,8 @@ fn kind_of(value: &str) -> Option<&'static str> {
 /// The words of a name that tell what it is about, each after its stem.
 pub fn topic_words(name: &str) -> impl Iterator<Item = (String, String)> + use<> {
     let tells = |word: &Word| {
-        let is_common = COMMON.split(' ').chain(FILLERS.split(' ')).any(|it| it == word.folded);
+        let is_common =
+            COMMON.split(' ').chain(FILLERS.split_whitespace()).any(|it| it == word.folded);
         !is_common && word.shape != Shape::EndOfRun && word.folded.chars().any(char::is_alphabetic)
     };
     words(&split_camel_case(name))
