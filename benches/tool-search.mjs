@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
-import { start } from "../tests/support/command.mjs";
-import { serversConfig } from "../tests/support/programs.mjs";
-import { inOrder, startModel, toolResults } from "../tests/support/scripted-model.mjs";
-import { benchHome, release } from "./support.mjs";
+import { release } from "./support.mjs";
+import { scoreLiveMcpBench } from "./tool-search/livemcpbench.mjs";
+import { measureScale } from "./tool-search/scale.mjs";
+import { runTurn, search } from "./tool-search/searching.mjs";
 import { FIRST, LATER, publishedServers } from "./tool-search/servers.mjs";
 
 const GOAL = 0.9;
@@ -31,29 +31,11 @@ export const TASK_SETS = {
   },
 };
 
-/** The names of the tools that each query finds. */
-async function search(program, servers, queries) {
-  const calls = queries.map((query) => ({ name: "tool_search", arguments: { query } }));
-  const home = benchHome();
-  const model = await startModel(inOrder({ calls }, { text: "Done." }));
-  try {
-    home.config(model.config + serversConfig(servers));
-    const running = start(home, program, ["chat", "-q", "Search"]);
-    running.child.stdin.end();
-    const { code, stderr } = await running.ended;
-    assert.equal(code, 0, stderr);
-    return toolResults(model.requests[1]).map((text) => text.match(/^mcp__\w+/gm) ?? []);
-  } finally {
-    model.close();
-    await home.close();
-  }
-}
-
 /** Searches for each task word for word, among the tools of all the set's servers. */
 export async function scoreSearch(program, { tasks, servers }) {
   const names = Object.keys(servers);
   const queries = [...names, ...tasks.map(({ query }) => query)];
-  const results = await search(program, publishedServers(servers), queries);
+  const results = await search(program, () => publishedServers(servers), queries);
   const tools = results.splice(0, names.length).flat();
   const unknown = tasks.flatMap(({ right }) => right).filter((it) => !tools.includes(it));
   assert.deepEqual(unknown, []);
@@ -68,7 +50,7 @@ export async function scoreSearch(program, { tasks, servers }) {
 }
 
 /** The rows have no target: the goal is not reached, and a test holds the figures as a floor. */
-export async function measureToolSearch(program = release("hermes")) {
+async function measureOwnTasks(program) {
   const rows = [];
   for (const set of Object.values(TASK_SETS)) {
     const { topFive } = await scoreSearch(program, set);
@@ -81,4 +63,47 @@ export async function measureToolSearch(program = release("hermes")) {
     });
   }
   return rows;
+}
+
+/** The rows count what is missed, since a row's target is a figure not to be passed. */
+async function measureLiveMcpBench(program, file) {
+  if (!file) {
+    console.error("LiveMCPBench was not scored: set LIVEMCPBENCH to the file of its tasks.");
+    return [];
+  }
+  const { all, chinese } = await scoreLiveMcpBench(program, file);
+  const row = (which, found, target) => ({
+    work: `Tool search on LiveMCPBench, ${which} missed`,
+    baseline: `The target of ${target}% found`,
+    unit: "%",
+    ours: 100 - found,
+    theirs: 100 - target,
+    maxRatio: 1,
+  });
+  return [row("tools", all, 76), row("tools described in Chinese", chinese, 60)];
+}
+
+/** The definitions of the published servers' tools, as a model gets them with no search. */
+async function publishedTools(program) {
+  let offered;
+  const script = (request) => {
+    offered = request.tools.map((it) => it.function).filter((it) => it.name.startsWith("mcp__"));
+    return { text: "Done." };
+  };
+  const noSearch = "tools: {tool_search: {enabled: off, max_tools: 0}}\n";
+  await runTurn(program, () => publishedServers(TASK_SETS.later.servers), script, noSearch);
+  return offered.map(({ name, description, parameters }) => ({
+    name: name.split("__").at(-1),
+    description,
+    inputSchema: parameters,
+  }));
+}
+
+export async function measureToolSearch(program = release("hermes")) {
+  const queries = TASK_SETS.tuning.tasks.map(({ query }) => query);
+  return [
+    ...(await measureOwnTasks(program)),
+    ...(await measureLiveMcpBench(program, process.env.LIVEMCPBENCH)),
+    ...(await measureScale(program, await publishedTools(program), queries)),
+  ];
 }

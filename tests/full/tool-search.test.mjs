@@ -6,7 +6,7 @@ import { scoreSearch, TASK_SETS } from "../../benches/tool-search.mjs";
 import { hermesProgram } from "../support/programs.mjs";
 
 /** How many tasks of each set have the right tool in the top five, as docs/many-servers.md says. */
-const FLOORS = { tuning: 49, kept: 43, later: 21 };
+const FLOORS = { tuning: 49, kept: 43, later: 22 };
 
 for (const [key, set] of Object.entries(TASK_SETS)) {
   test(set.name, async (t) => {
