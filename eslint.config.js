@@ -19,7 +19,7 @@ export default defineConfig(
   { files: ["**/*.{js,mjs}"], languageOptions: { globals: globals.node } },
   // These pass functions to the page to run there.
   {
-    files: ["tests/window/**", "tests/full/example-apps.test.mjs"],
+    files: ["tests/window/**", "tests/full/example-apps.test.mjs", "benches/window/typing.mjs"],
     languageOptions: { globals: globals.browser },
   },
   {

@@ -7,13 +7,13 @@ import { interleave, median } from "../support.mjs";
 import { areaOf } from "./places.mjs";
 
 const ROUNDS = 3;
-/** So many that the second for which typing holds text back is well under a fifth of a round. */
 const KEYS_IN_ROUND = 60;
 /** 100 tokens a second. */
 const TOKEN_LENGTH = 4;
 const TOKEN_MS = 10;
 /** The keys begin when this many sections, of 3,000 characters each, are on the screen. */
 const HEAD_START = 6;
+const DRAWS_PER_SECOND = 10;
 
 function section(number) {
   const lines = Array.from(
@@ -48,6 +48,18 @@ const pauseAfter = (key) => 60 + ((key * 0.618034) % 1) * 140;
 
 const percentile95 = (times) => times.toSorted((a, b) => a - b)[Math.ceil(times.length * 0.95) - 1];
 
+/** Runs in the page. It counts the frames in which a reply has changed. */
+function countDraws(reply) {
+  let frame;
+  reply.draws = 0;
+  const count = () => {
+    frame = undefined;
+    reply.draws += 1;
+  };
+  const changes = new MutationObserver(() => (frame ??= requestAnimationFrame(count)));
+  changes.observe(reply, { subtree: true, childList: true, characterData: true });
+}
+
 export async function measureTyping(display, app, replies) {
   await app.sidebar.press("Short chat");
   await app.transcript.shows("Answer 25");
@@ -78,14 +90,19 @@ export async function measureTyping(display, app, replies) {
     const lengths = await live.readAll((it) => (it.ariaBusy ? it.textContent.length : 0));
     return lengths.at(-1);
   };
+  const drawIntervals = [];
   const typeWhileStreaming = async () => {
     await app.composer.type(KEY.enter);
     await until("the reply is under way", async () => (await streamed()) > HEAD_START * 2500);
     await pictureOf("go");
     const before = await streamed();
+    await live.readAll(countDraws);
     const start = performance.now();
     const times = await type();
-    const sent = ((performance.now() - start) / TOKEN_MS) * TOKEN_LENGTH;
+    const elapsed = performance.now() - start;
+    const draws = (await live.readAll((it) => it.draws)).at(-1);
+    drawIntervals.push(elapsed / draws);
+    const sent = (elapsed / TOKEN_MS) * TOKEN_LENGTH;
     if ((await streamed()) - before < sent * 0.8) throw new Error("The reply fell behind.");
     replies.finish();
     await app.get("button", "Stop").goes();
@@ -100,7 +117,15 @@ export async function measureTyping(display, app, replies) {
     return { work, baseline: "The idle composer", unit: "ms", ours, theirs };
   };
   return [
-    { ...row("Key press to paint while a long reply with code streams", median), maxRatio: 1.5 },
+    { ...row("Key press to paint while a long reply with code streams", median), maxRatio: 1.2 },
     row("The same: 95th percentile", percentile95),
+    {
+      work: "Time between two draws of that reply",
+      baseline: "Ten a second",
+      unit: "ms",
+      ours: median(drawIntervals),
+      theirs: 1000 / DRAWS_PER_SECOND,
+      maxRatio: 1,
+    },
   ];
 }

@@ -8,6 +8,7 @@ import { useText } from "../i18n/text";
 import { StreamingMarkdown } from "../markdown/Markdown";
 import { ProblemNote } from "../problems/ProblemNote";
 import { AskCard } from "./AskCard";
+import { useStreamedTurn } from "./followChat";
 import { Countdown, Elapsed } from "./Timers";
 
 interface Props {
@@ -23,8 +24,9 @@ function isDelegated({ question }: Ask, messages: SavedMessage[]): boolean {
 }
 
 /** The part of a running turn that is not saved yet. */
-export function LiveReply({ turn, messages, onStop }: Props): ReactNode {
+export function LiveReply({ messages, onStop, ...known }: Props): ReactNode {
   const t = useText();
+  const turn = useStreamedTurn().turn ?? known.turn;
   const { text, reasoning, phase } = turn;
   const stop = (
     <Button small onClick={onStop}>

@@ -1,7 +1,9 @@
+import { create } from "zustand";
+
 import { chat } from "../engine/commands";
 import { listen } from "../engine/events";
 import { toFailure } from "../engine/failure";
-import type { ChatView, Event, MessagePage, SessionId } from "../engine/protocol";
+import type { ChatView, Event, LiveTurn, MessagePage, SessionId } from "../engine/protocol";
 import type { Loaded } from "../engine/useQuery";
 import { createPacer } from "./pacing";
 import { applyEvent, mergePages } from "./view";
@@ -14,6 +16,9 @@ export interface ChatFollower {
   stop: () => void;
 }
 
+/** The open chat's turn with its latest text, so that text draws only the reply again. */
+export const useStreamedTurn = create<{ turn: LiveTurn | null }>(() => ({ turn: null }));
+
 /** Applies a chat's events to its snapshot, and calls `show` with each view to draw. */
 export function followChat(id: SessionId, show: (loaded: Loaded<ChatView>) => void): ChatFollower {
   let view: ChatView | null = null;
@@ -25,10 +30,11 @@ export function followChat(id: SessionId, show: (loaded: Loaded<ChatView>) => vo
 
   const publish = (): void => {
     pacer.cancel();
+    useStreamedTurn.setState({ turn: null });
     if (view) show({ state: "ready", value: view });
   };
 
-  const pacer = createPacer(publish);
+  const pacer = createPacer(() => useStreamedTurn.setState({ turn: view?.turn ?? null }));
 
   const settle = (finish: () => void): void => {
     if (request === "unwanted") return;

@@ -24,14 +24,13 @@ test("a burst of text is drawn once", () => {
   expect(draw).toHaveBeenCalledOnce();
 });
 
-test("text keeps coming during typing that never pauses, though less often", () => {
+test("text keeps coming during typing that never pauses, ten times a second", () => {
   for (let key = 0; key < 100; key += 1) {
     type();
     pacer.request();
     vi.advanceTimersByTime(100);
   }
-  expect(draw.mock.calls.length).toBeGreaterThan(5);
-  expect(draw.mock.calls.length).toBeLessThan(15);
+  expect(draw).toHaveBeenCalledTimes(100);
 });
 
 test("text that comes after the last key is drawn, and no timer is left", () => {

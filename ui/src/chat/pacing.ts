@@ -1,8 +1,8 @@
-// Typing has priority over streamed text. A key press must wait for a frame that is being drawn, so
-// during typing the text is drawn just after a key's own frame, long before the next key.
+// A key press must wait for a frame that is being drawn. So during typing, streamed text is drawn
+// less often, and by choice just after a key's own frame, when the next key is furthest away.
 
 const DRAW_INTERVAL_MS = 40;
-const DRAW_INTERVAL_WHILE_TYPING_MS = 1000;
+const DRAW_INTERVAL_WHILE_TYPING_MS = 110;
 /** Typing is over after this long without a key. */
 const TYPING_PAUSE_MS = 350;
 
@@ -16,38 +16,42 @@ export interface Pacer {
 export function createPacer(draw: () => void): Pacer {
   let isWanted = false;
   let drawnAt = 0;
-  let timer: ReturnType<typeof setTimeout> | undefined;
+  /** Calls off the next draw. It is unset while none is planned. */
+  let unplan: (() => void) | undefined;
   let typing: ReturnType<typeof setTimeout> | undefined;
 
-  const drawIfDue = (every: number): void => {
-    if (!isWanted || performance.now() - drawnAt < every) return;
+  const drawNow = (): void => {
+    unplan = undefined;
+    if (!isWanted) return;
     isWanted = false;
     drawnAt = performance.now();
     draw();
   };
+  const after = (delay: number, next: () => void): void => {
+    const timer = setTimeout(next, delay);
+    unplan = () => clearTimeout(timer);
+  };
+  // A hidden window gets no frames, and so draws nothing.
+  const inFrame = (next: () => void): void => {
+    const frame = requestAnimationFrame(next);
+    unplan = () => cancelAnimationFrame(frame);
+  };
   const schedule = (): void => {
-    if (!isWanted || typing !== undefined || timer !== undefined) return;
-    // A hidden window gets no frames, and so draws nothing.
-    const inFrame = (): void => {
-      timer = undefined;
-      if (typing === undefined) drawIfDue(0);
-    };
-    timer = setTimeout(
-      () => requestAnimationFrame(inFrame),
-      drawnAt + DRAW_INTERVAL_MS - performance.now(),
-    );
+    if (unplan) return;
+    const interval = typing === undefined ? DRAW_INTERVAL_MS : DRAW_INTERVAL_WHILE_TYPING_MS;
+    after(drawnAt + interval - performance.now(), () => inFrame(drawNow));
   };
   const endTyping = (): void => {
     clearTimeout(typing);
     typing = undefined;
     document.documentElement.removeAttribute("data-typing");
-    schedule();
   };
   const onInput = (): void => {
     clearTimeout(typing);
     typing = setTimeout(endTyping, TYPING_PAUSE_MS);
     document.documentElement.toggleAttribute("data-typing", true);
-    requestAnimationFrame(() => setTimeout(() => drawIfDue(DRAW_INTERVAL_WHILE_TYPING_MS)));
+    unplan?.();
+    inFrame(() => after(0, drawNow));
   };
   window.addEventListener("input", onInput);
 
@@ -62,6 +66,7 @@ export function createPacer(draw: () => void): Pacer {
     stop: () => {
       isWanted = false;
       window.removeEventListener("input", onInput);
+      unplan?.();
       endTyping();
     },
   };
