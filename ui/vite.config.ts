@@ -11,8 +11,27 @@ const woff2Only: Plugin = {
       : null,
 };
 
+/** Runs `early.ts` without waiting for the rest, and saves the style's round trip. */
+const quickStart: Plugin = {
+  name: "quick-start",
+  enforce: "post",
+  generateBundle(_, bundle) {
+    const files = Object.values(bundle);
+    const page = bundle["index.html"];
+    const sheet = files.find(({ fileName }) => fileName.endsWith(".css"));
+    const early = files.find((file) => file.type === "chunk" && file.name === "early");
+    if (page?.type !== "asset" || sheet?.type !== "asset" || !early)
+      return this.error("The page, its style or its early script is missing.");
+    const first = `<script type="module" crossorigin src="/${early.fileName}"></script>`;
+    page.source = String(page.source)
+      .replace("<script", `${first}<script`)
+      .replace(/<link rel="stylesheet"[^>]*>/, () => `<style>${String(sheet.source)}</style>`);
+    Reflect.deleteProperty(bundle, sheet.fileName);
+  },
+};
+
 export default defineConfig({
-  plugins: [react(), woff2Only],
+  plugins: [react(), woff2Only, quickStart],
   clearScreen: false,
   server: { port: 1420, strictPort: true },
   build: {
@@ -24,8 +43,18 @@ export default defineConfig({
     cssCodeSplit: false,
     modulePreload: { polyfill: false },
     rolldownOptions: {
-      // Each file costs the start a round trip through the program.
-      output: { codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] } },
+      output: {
+        // A web view holds a script with any other character in two bytes for each.
+        charset: "ascii",
+
+        // Each file costs the start a round trip through the program.
+        codeSplitting: {
+          groups: [
+            { name: "early", test: /src[\\/]early\.ts$/, priority: 1 },
+            { name: "start", tags: ["$initial"] },
+          ],
+        },
+      },
     },
   },
   test: {

@@ -8,7 +8,7 @@ import { interleave, median, release } from "../support.mjs";
 import { environmentOf, listings, SERVERS } from "./home.mjs";
 import { countWakeUps, megabytesOf, ownProcesses } from "./processes.mjs";
 
-const LAUNCHES = 9;
+const LAUNCHES = 21;
 const KEY_EVERY_MS = 25;
 /** Narrower than a letter, so that the caret is never in it. */
 const SLIVER = 5;
@@ -117,7 +117,7 @@ export async function measureLaunch(display, home) {
       unit: "ms",
       ours: median(ours),
       theirs: median(theirs),
-      maxRatio: 1.5,
+      maxRatio: 1.25,
     },
   ];
 }
@@ -131,7 +131,7 @@ export async function measureIdling(display, home) {
     return { work, baseline: BASELINE, unit, ours: ours[key], theirs: theirs[key] };
   };
   return [
-    { ...row("Idle memory (PSS)", "MB", "memory"), maxRatio: 1.5 },
+    { ...row("Idle memory (PSS)", "MB", "memory"), maxRatio: 1.25 },
     row(`Wake-ups in ${IDLE_S} idle seconds`, "times", "wakeUps"),
   ];
 }

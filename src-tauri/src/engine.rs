@@ -9,8 +9,8 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::app_frames::AppFrames;
-use crate::login_shell;
 use crate::sign_in::SignIn;
+use crate::{links, login_shell};
 
 /// How long the servers' start waits for a page that is slow to draw, or never does.
 const PAGE_DRAW_TIMEOUT: Duration = Duration::from_secs(4);
@@ -40,6 +40,7 @@ impl Engine {
                 let drawn = tokio::time::timeout(PAGE_DRAW_TIMEOUT, page_drawn.notified());
                 let (path, _) = tokio::join!(login_shell::search_path(&desktop), drawn);
                 app.servers.set_search_path(path);
+                links::register(&desktop);
             });
         }
         Self {

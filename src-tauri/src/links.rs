@@ -48,7 +48,10 @@ pub fn listen(desktop: &AppHandle, argument: Option<String>) {
         _ => it,
     });
     open(desktop, at_launch.map(String::from).or(argument));
+}
 
+/// It runs several programs, so call it once the page has drawn.
+pub fn register(desktop: &AppHandle) {
     if cfg!(target_os = "linux")
         && let Ok(folder) = desktop.path().data_dir()
     {

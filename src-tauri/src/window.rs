@@ -11,7 +11,6 @@ pub const LABEL: &str = "main";
 pub fn open(desktop: &AppHandle) -> tauri::Result<()> {
     let config = desktop.config();
     let dev_server = config.build.dev_url.clone().filter(|_| tauri::is_dev());
-    menu::show(desktop)?;
     let handle = desktop.clone();
     let window = WebviewWindowBuilder::from_config(desktop, &config.app.windows[0])?
         .visible(false)
@@ -23,6 +22,8 @@ pub fn open(desktop: &AppHandle) -> tauri::Result<()> {
         .build()?;
     #[cfg(target_os = "linux")]
     crate::link_hints::switch_off(&window)?;
+    // The web view's own process is starting meanwhile.
+    menu::show(desktop)?;
     placement::restore(&window);
     zoom::restore(&window).log_error("restore the zoom");
     window.show()

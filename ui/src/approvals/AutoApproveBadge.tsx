@@ -1,7 +1,6 @@
 import { ShieldOff, X } from "lucide-react";
 import type { ReactNode } from "react";
 
-import { WithTooltip } from "../components/Button";
 import { rules, settings } from "../engine/commands";
 import type { SessionId } from "../engine/protocol";
 import { useText } from "../i18n/text";
@@ -22,17 +21,16 @@ export function AutoApproveBadge({ session, onEnd }: Props): ReactNode {
     (rule) => rule.kind === "yolo" && (rule.chat?.id ?? null) === session,
   );
   const mark = (label: string, hint: string, end: () => Promise<void>): ReactNode => (
-    <WithTooltip text={hint}>
-      <button
-        className="row standing-mark unasked"
-        aria-label={`${label}: ${t.approvals.askAgain}`}
-        onClick={() => runWithToast(end().then(onEnd))}
-      >
-        <ShieldOff />
-        {label}
-        <X />
-      </button>
-    </WithTooltip>
+    <button
+      data-tooltip={hint}
+      className="row standing-mark unasked"
+      aria-label={`${label}: ${t.approvals.askAgain}`}
+      onClick={() => runWithToast(end().then(onEnd))}
+    >
+      <ShieldOff />
+      {label}
+      <X />
+    </button>
   );
   return (
     <>

@@ -1,8 +1,8 @@
 import { Wallet } from "lucide-react";
-import { Popover } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
+import { Popover } from "../components/Popover";
 import { budgets } from "../engine/commands";
 import type { Meter, SessionId } from "../engine/protocol";
 import { useText } from "../i18n/text";
@@ -25,49 +25,48 @@ export function ChatMeters({ session }: { session: SessionId | null }): ReactNod
 function ServerMeter({ meter, session }: { meter: Meter; session: SessionId | null }): ReactNode {
   const t = useText();
   const { server, used, limits } = meter;
+  const [isOpen, setOpen] = useState(false);
   const held = reachedLimit(meter);
   return (
-    <Popover.Root>
-      <Popover.Trigger className="row standing-mark">
-        <Wallet />
-        <span className="truncate">{payeeName(t, server)}</span>{" "}
-        {!isZero(limits.chat) && (
-          <Bar
-            percent={percentOf(used.chat, limits.chat)}
-            level={levelOf(used.chat, limits.chat)}
-          />
+    <Popover
+      button={(props) => (
+        <button type="button" className="row standing-mark" {...props}>
+          <Wallet />
+          <span className="truncate">{payeeName(t, server)}</span>{" "}
+          {!isZero(limits.chat) && (
+            <Bar
+              percent={percentOf(used.chat, limits.chat)}
+              level={levelOf(used.chat, limits.chat)}
+            />
+          )}
+          <span className="numeric">{formatSpending(t, meter, "chat")}</span>{" "}
+          {held && (
+            <span className={`level ${held.level}`}>{t.budgets[held.level][held.span]}</span>
+          )}
+        </button>
+      )}
+      isOpen={isOpen}
+      onOpenChange={setOpen}
+      className="stack menu meter-popover"
+      aria-label={payeeName(t, server)}
+    >
+      {SPANS.map((span) => (
+        <Gauge key={span} meter={meter} span={span} />
+      ))}
+      <div className="row">
+        <Button small onClick={() => editBudget(server)}>
+          {t.budgets.edit}
+        </Button>
+        {session && !isZero(used.chat) && (
+          <Button
+            small
+            title={t.budgets.resetHint}
+            onClick={() => runWithToast(budgets.reset(session))}
+          >
+            {t.budgets.reset}
+          </Button>
         )}
-        <span className="numeric">{formatSpending(t, meter, "chat")}</span>{" "}
-        {held && <span className={`level ${held.level}`}>{t.budgets[held.level][held.span]}</span>}
-      </Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          className="stack menu meter-popover"
-          aria-label={payeeName(t, server)}
-          side="top"
-          align="start"
-          sideOffset={4}
-          collisionPadding={8}
-        >
-          {SPANS.map((span) => (
-            <Gauge key={span} meter={meter} span={span} />
-          ))}
-          <div className="row">
-            <Button small onClick={() => editBudget(server)}>
-              {t.budgets.edit}
-            </Button>
-            {session && !isZero(used.chat) && (
-              <Button
-                small
-                title={t.budgets.resetHint}
-                onClick={() => runWithToast(budgets.reset(session))}
-              >
-                {t.budgets.reset}
-              </Button>
-            )}
-          </div>
-        </Popover.Content>
-      </Popover.Portal>
-    </Popover.Root>
+      </div>
+    </Popover>
   );
 }

@@ -1,7 +1,6 @@
 import { Plus, X } from "lucide-react";
 import { type MouseEvent, type ReactNode, useEffect, useState } from "react";
 
-import { WithTooltip } from "../components/Button";
 import { catalog } from "../engine/commands";
 import type { Suggestion } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
@@ -52,18 +51,17 @@ export function ServerSuggestions({ draft }: { draft: string }): ReactNode {
             <Plus />
             <span className="truncate">{t.catalog.addNamed(title)}</span>
           </button>
-          <WithTooltip text={t.catalog.dismiss(title)}>
-            <button
-              type="button"
-              aria-label={t.catalog.dismiss(title)}
-              onClick={(event) => {
-                focusOwnComposer(event);
-                runWithToast(dismiss(name));
-              }}
-            >
-              <X />
-            </button>
-          </WithTooltip>
+          <button
+            data-tooltip={t.catalog.dismiss(title)}
+            type="button"
+            aria-label={t.catalog.dismiss(title)}
+            onClick={(event) => {
+              focusOwnComposer(event);
+              runWithToast(dismiss(name));
+            }}
+          >
+            <X />
+          </button>
         </span>
       ))}
     </div>

@@ -16,7 +16,7 @@ import { useDropAndPaste } from "../attachments/useDropAndPaste";
 import { useStagedAttachments } from "../attachments/useStagedAttachments";
 import { ChatMeters } from "../budgets/ChatMeters";
 import { ServerSuggestions } from "../catalog/ServerSuggestions";
-import { Button, IconButton, WithTooltip } from "../components/Button";
+import { Button, IconButton } from "../components/Button";
 import { isComposing } from "../components/ime";
 import { lazyComponent, lazyModule } from "../components/lazyModule";
 import { chat } from "../engine/commands";
@@ -240,20 +240,19 @@ export function Composer(props: Props): ReactNode {
             onClose={sending.state === "picking" ? dismiss : undefined}
           />
           <ToolsPicker options={options} onChange={onOptions} />
-          <WithTooltip text={place}>
-            <Button
-              look="quiet"
-              small
-              icon={getsOwnFolder ? FolderPlus : Folder}
-              aria-label={`${t.chat.folder}: ${place}`}
-              data-folder
-              onClick={() => setChoosingFolder(true)}
-            >
-              <span className="truncate">
-                {getsOwnFolder ? t.chat.ownFolder : folderName(options.folder)}
-              </span>
-            </Button>
-          </WithTooltip>
+          <Button
+            data-tooltip={place}
+            look="quiet"
+            small
+            icon={getsOwnFolder ? FolderPlus : Folder}
+            aria-label={`${t.chat.folder}: ${place}`}
+            data-folder
+            onClick={() => setChoosingFolder(true)}
+          >
+            <span className="truncate">
+              {getsOwnFolder ? t.chat.ownFolder : folderName(options.folder)}
+            </span>
+          </Button>
           <span className="grow" />
           {props.meter}
           {onStop && <IconButton look="plain" icon={Square} label={t.chat.stop} onClick={onStop} />}

@@ -1,7 +1,7 @@
 import { Copy, GitBranch, type LucideIcon, Pencil, RotateCw } from "lucide-react";
 import { createContext, type MouseEventHandler, type ReactNode, use } from "react";
 
-import { Button } from "../components/Button";
+import { IconButton } from "../components/Button";
 import { offering } from "../components/contextMenu";
 import { CopyButton, copyText } from "../components/CopyButton";
 import type { MessageId, ModelChoice, SessionId } from "../engine/protocol";
@@ -90,16 +90,12 @@ export function MessageActions({ id, text, onEdit, model, children }: Props): Re
   );
 }
 
-/** Its hint is drawn by CSS: a long chat has thousands of these, and real tooltips are slow. */
 function ActionButton(props: { icon: LucideIcon; label: string; onClick: () => void }): ReactNode {
   return (
-    <Button
-      look="quiet"
+    <IconButton
       small
       icon={props.icon}
-      aria-label={props.label}
-      data-square
-      data-hinted
+      label={props.label}
       onClick={(event) => {
         // The second click of a double click would make a second branch.
         if (event.detail < 2) props.onClick();

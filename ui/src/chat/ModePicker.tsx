@@ -1,7 +1,7 @@
-import { Check, ClipboardList, Hand, type LucideIcon, Zap } from "lucide-react";
-import { DropdownMenu } from "radix-ui";
+import { ClipboardList, Hand, type LucideIcon, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 
+import { MenuCheck, MenuCheckbox } from "../components/Menu";
 import type { ChatMode } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { Picker } from "./ModelPicker";
@@ -16,13 +16,12 @@ interface Props {
 
 export function ModePicker({ mode, onChange }: Props): ReactNode {
   const { label, names, hints } = useText().modes;
-  const Shown = ICONS[mode];
   return (
-    <Picker name={`${label}: ${names[mode]}`} shown={names[mode]} icon={<Shown />} mode={mode}>
+    <Picker name={`${label}: ${names[mode]}`} shown={names[mode]} icon={ICONS[mode]} mode={mode}>
       {MODES.map((each) => {
         const Icon = ICONS[each];
         return (
-          <DropdownMenu.CheckboxItem
+          <MenuCheckbox
             key={each}
             className="menu-item explained"
             role="menuitemradio"
@@ -33,10 +32,8 @@ export function ModePicker({ mode, onChange }: Props): ReactNode {
             <span className="grow">
               {names[each]} <span className="hint">{hints[each]}</span>
             </span>
-            <DropdownMenu.ItemIndicator className="menu-check">
-              <Check />
-            </DropdownMenu.ItemIndicator>
-          </DropdownMenu.CheckboxItem>
+            {each === mode && <MenuCheck />}
+          </MenuCheckbox>
         );
       })}
     </Picker>

@@ -1,10 +1,10 @@
-import { ChevronDown, Gauge, Settings } from "lucide-react";
-import { DropdownMenu, Popover } from "radix-ui";
+import { ChevronDown, Gauge, type LucideIcon, Settings } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { Button } from "../components/Button";
 import { lazyModule } from "../components/lazyModule";
-import { MenuChoice, MenuContent, MenuItem } from "../components/Menu";
+import { Dropdown, MenuChoice, MenuItem, MenuSeparator } from "../components/Menu";
+import { Popover } from "../components/Popover";
 import type { ChatMode, ChatOptions, ModelChoice } from "../engine/protocol";
 import { useText } from "../i18n/text";
 import { effortOptions, modelsOf, sameModel } from "../models/choices";
@@ -38,48 +38,39 @@ export function ModelPicker({ options, onChange, onClose }: Props): ReactNode {
 
   return (
     <>
-      <Popover.Root
-        open={search !== null && (open || onClose !== undefined)}
-        onOpenChange={onOpenChange}
-      >
-        <Popover.Trigger asChild>
-          <Button look="quiet" small aria-label={`${t.models.model}: ${model}`}>
+      <Popover
+        button={(props) => (
+          <Button look="quiet" small aria-label={`${t.models.model}: ${model}`} {...props}>
             <span className="truncate">{model}</span>
             <ChevronDown />
           </Button>
-        </Popover.Trigger>
-        <Popover.Portal>
-          <Popover.Content
-            className="menu model-search"
-            aria-label={t.settings.models}
-            side="top"
-            align="start"
-            sideOffset={4}
-            collisionPadding={8}
-            onCloseAutoFocus={(event) => {
-              event.preventDefault();
-              focusComposer();
+        )}
+        isOpen={search !== null && (open || onClose !== undefined)}
+        onOpenChange={onOpenChange}
+        className="menu model-search"
+        aria-label={t.settings.models}
+        onCloseAutoFocus={(event) => {
+          event.preventDefault();
+          focusComposer();
+        }}
+      >
+        {search && (
+          <search.ModelSearch
+            inUse={inUse}
+            onChoose={(choice) => {
+              onChange({ ...options, model: choice });
+              onOpenChange(false);
             }}
-          >
-            {search && (
-              <search.ModelSearch
-                inUse={inUse}
-                onChoose={(choice) => {
-                  onChange({ ...options, model: choice });
-                  onOpenChange(false);
-                }}
-              />
-            )}
-          </Popover.Content>
-        </Popover.Portal>
-      </Popover.Root>
+          />
+        )}
+      </Popover>
       {/* The mode has an "Auto" too, so the effort shows only once one is chosen. */}
       <Picker
         name={`${t.models.effort}: ${effort}`}
         shown={options.effort === null ? undefined : effort}
-        icon={<Gauge />}
+        icon={Gauge}
       >
-        <DropdownMenu.Label className="menu-label">{t.models.effort}</DropdownMenu.Label>
+        <div className="menu-label">{t.models.effort}</div>
         {efforts.map(({ value, label }) => (
           <MenuChoice
             key={label}
@@ -108,8 +99,8 @@ export function ModelChoices({ inUse, onChoose }: ChoicesProps): ReactNode {
         const choices = modelsOf(provider, [default_model, inUse]);
         if (choices.length === 0) return null;
         return (
-          <DropdownMenu.Group key={provider.id}>
-            <DropdownMenu.Label className="menu-label">{provider.label}</DropdownMenu.Label>
+          <div role="group" key={provider.id}>
+            <div className="menu-label">{provider.label}</div>
             {choices.map((choice) => (
               <MenuChoice
                 key={choice.model}
@@ -118,10 +109,10 @@ export function ModelChoices({ inUse, onChoose }: ChoicesProps): ReactNode {
                 onSelect={() => onChoose(choice)}
               />
             ))}
-          </DropdownMenu.Group>
+          </div>
         );
       })}
-      <DropdownMenu.Separator className="menu-separator" />
+      <MenuSeparator />
       <MenuItem
         icon={Settings}
         label={t.models.manage}
@@ -134,30 +125,16 @@ export function ModelChoices({ inUse, onChoose }: ChoicesProps): ReactNode {
 interface PickerProps {
   name: string;
   shown?: string;
-  icon: ReactNode;
+  icon: LucideIcon;
   mode?: ChatMode;
   children: ReactNode;
 }
 
 export function Picker({ name, shown, icon, mode, children }: PickerProps): ReactNode {
+  const face = shown ? { children: <span className="truncate">{shown}</span> } : { title: name };
   return (
-    <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger asChild>
-        <Button
-          look="quiet"
-          small
-          aria-label={name}
-          data-mode={mode}
-          data-square={shown ? undefined : true}
-          title={shown ? undefined : name}
-        >
-          {icon}
-          {shown && <span className="truncate">{shown}</span>}
-        </Button>
-      </DropdownMenu.Trigger>
-      <MenuContent side="top" align="start">
-        {children}
-      </MenuContent>
-    </DropdownMenu.Root>
+    <Dropdown button={{ icon, "aria-label": name, "data-mode": mode, ...face }} side="top">
+      {children}
+    </Dropdown>
   );
 }

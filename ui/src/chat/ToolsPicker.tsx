@@ -1,9 +1,7 @@
 import { Plug, Settings, ToggleLeft, ToggleRight, Wrench } from "lucide-react";
-import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useState } from "react";
 
-import { Button } from "../components/Button";
-import { MenuContent, MenuItem } from "../components/Menu";
+import { Dropdown, MenuCheckbox, MenuItem, MenuSeparator } from "../components/Menu";
 import { chat } from "../engine/commands";
 import type { ChatOptions, ToolCost } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
@@ -40,24 +38,23 @@ export function ToolsPicker({ options, onChange }: Props): ReactNode {
   const offCount = known?.servers.filter(({ name }) => off.includes(name)).length ?? 0;
   const shown = [t.mcp.tools, offCount > 0 && t.chatTools.off(offCount)].filter(Boolean);
   const name = [tokens ? t.chatTools.button(tokens) : t.chatTools.title, ...shown.slice(1)];
+  const children = <span className="truncate numeric">{shown.join(" · ")}</span>;
   return (
-    <DropdownMenu.Root modal={false} onOpenChange={() => setChosen(null)}>
-      <DropdownMenu.Trigger asChild>
-        <Button look="quiet" small icon={Wrench} aria-label={name.join(", ")}>
-          <span className="truncate numeric">{shown.join(" · ")}</span>
-        </Button>
-      </DropdownMenu.Trigger>
-      <MenuContent className="tools-menu" side="top" align="start">
-        {cost.state === "loading" && <p className="menu-label">{t.common.loading}</p>}
-        {cost.state === "failed" && <ProblemNote problem={cost.failure} onRetry={cost.reload} />}
-        {known && <Costs cost={known} off={off} onChoose={choose} />}
-        <MenuItem
-          icon={Settings}
-          label={t.chatTools.manage}
-          onSelect={() => navigate({ screen: "servers" })}
-        />
-      </MenuContent>
-    </DropdownMenu.Root>
+    <Dropdown
+      button={{ icon: Wrench, "aria-label": name.join(", "), children }}
+      className="tools-menu"
+      side="top"
+      onClose={() => setChosen(null)}
+    >
+      {cost.state === "loading" && <p className="menu-label">{t.common.loading}</p>}
+      {cost.state === "failed" && <ProblemNote problem={cost.failure} onRetry={cost.reload} />}
+      {known && <Costs cost={known} off={off} onChoose={choose} />}
+      <MenuItem
+        icon={Settings}
+        label={t.chatTools.manage}
+        onSelect={() => navigate({ screen: "servers" })}
+      />
+    </Dropdown>
   );
 }
 
@@ -94,15 +91,14 @@ function Costs({ cost, off, onChoose }: CostsProps): ReactNode {
         <span className="grow">{t.chatTools.builtIn}</span>
         {figures(cost.built_in_tools, cost.built_in_tokens)}
       </div>
-      <DropdownMenu.Separator className="menu-separator" />
-      <DropdownMenu.Label className="menu-label">
+      <MenuSeparator />
+      <div className="menu-label">
         {names.length > 0 ? t.chatTools.thisChatOnly : t.chatTools.noServers}
-      </DropdownMenu.Label>
-      <DropdownMenu.Group className="tools-servers">
+      </div>
+      <div role="group" className="tools-servers">
         {cost.servers.map(({ name, tools, tokens }) => (
-          <DropdownMenu.CheckboxItem
+          <MenuCheckbox
             key={name}
-            className="menu-item"
             textValue={name}
             checked={!off.includes(name)}
             onSelect={stayOpen}
@@ -115,10 +111,10 @@ function Costs({ cost, off, onChoose }: CostsProps): ReactNode {
             <span className="switch" aria-hidden aria-checked={!off.includes(name)}>
               <span />
             </span>
-          </DropdownMenu.CheckboxItem>
+          </MenuCheckbox>
         ))}
-      </DropdownMenu.Group>
-      <DropdownMenu.Separator className="menu-separator" />
+      </div>
+      <MenuSeparator />
       {names.length > 1 && (
         <MenuItem
           icon={anyOff ? ToggleRight : ToggleLeft}

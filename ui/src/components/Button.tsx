@@ -1,5 +1,4 @@
 import type { LucideIcon } from "lucide-react";
-import { Tooltip } from "radix-ui";
 import type { ComponentProps, ReactNode } from "react";
 
 import { app } from "../engine/commands";
@@ -38,33 +37,7 @@ interface IconButtonProps extends Omit<ButtonProps, "children"> {
 }
 
 export function IconButton({ label, look = "quiet", ...rest }: IconButtonProps): ReactNode {
-  return (
-    <WithTooltip text={label}>
-      <Button look={look} aria-label={label} data-square {...rest} />
-    </WithTooltip>
-  );
-}
-
-export function WithTooltip({ text, children }: { text: string; children: ReactNode }): ReactNode {
-  return (
-    <Tooltip.Root disableHoverableContent>
-      <Tooltip.Trigger
-        asChild
-        // Do not show the tooltip when a dialog or menu moves the focus to the button.
-        onFocus={(event) => {
-          const layer = event.currentTarget.closest("[role=dialog]") ?? document;
-          if (!layer.contains(event.relatedTarget)) event.preventDefault();
-        }}
-      >
-        {children}
-      </Tooltip.Trigger>
-      <Tooltip.Portal>
-        <Tooltip.Content className="tooltip" sideOffset={4} collisionPadding={8}>
-          {text}
-        </Tooltip.Content>
-      </Tooltip.Portal>
-    </Tooltip.Root>
-  );
+  return <Button look={look} aria-label={label} data-tooltip={label} data-square {...rest} />;
 }
 
 export function GoToButton({ to, label }: { to: Route; label: string }): ReactNode {

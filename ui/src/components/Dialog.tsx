@@ -1,5 +1,4 @@
 import { X } from "lucide-react";
-import { AlertDialog, Dialog as Primitive } from "radix-ui";
 import { type ReactNode, useState } from "react";
 
 import { useTask } from "../engine/useTask";
@@ -7,6 +6,7 @@ import { useText } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { Button, IconButton } from "./Button";
 import { isComposing } from "./ime";
+import { useRadix } from "./popup";
 
 /** Radix gives focus back only to a trigger of its own, and these dialogs have none. */
 export function useFocusReturn(): () => void {
@@ -50,6 +50,8 @@ export function Dialog({
     if (isFilled || hasEdits) setAsking(true);
     else onClose();
   };
+  const Primitive = useRadix()?.Dialog;
+  if (!Primitive) return null;
   return (
     <Primitive.Root open onOpenChange={close}>
       <Primitive.Portal>
@@ -103,6 +105,8 @@ export function Confirm({ title, body, action, onConfirm, onClose }: ConfirmProp
   const t = useText();
   const task = useTask();
   const returnFocus = useFocusReturn();
+  const AlertDialog = useRadix()?.AlertDialog;
+  if (!AlertDialog) return null;
   return (
     <AlertDialog.Root open onOpenChange={onClose}>
       <AlertDialog.Portal>

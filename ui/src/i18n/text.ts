@@ -17,9 +17,9 @@ const useChinese = lazyModule(async () => (await import("./zh")).zh);
 const useJapanese = lazyModule(async () => (await import("./ja")).ja);
 
 /** The strings of `language`. While they load it gives the last ones, and at first `null`. */
-export function useTranslations(language: Language | null): Text | null {
+export function useTranslations(language: Language): Text | null {
   const catalogs = { en, zh: useChinese(language === "zh"), ja: useJapanese(language === "ja") };
-  const wanted = language && catalogs[language];
+  const wanted = catalogs[language];
   const [last, setLast] = useState(wanted);
   if (wanted && wanted !== last) setLast(wanted);
   return wanted ?? last;

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 
+import { folderName } from "../chat/FolderDialog";
 import { Button } from "../components/Button";
 import { Checkbox } from "../components/Checkbox";
 import { Dialog } from "../components/Dialog";
@@ -22,7 +23,7 @@ interface Props {
 export function ProjectDialog({ folder, onClose }: Props): ReactNode {
   const view = useQuery(projects.ofFolder, [folder]).value;
   if (!view) return null;
-  const name = folder.split(/[\\/]/).findLast(Boolean) ?? "";
+  const name = folderName(folder);
   const blank = { name, folder, instructions: "", model: null, servers: null, chat_cost_limit: "" };
   return <Settings saved={view.project ?? blank} isSaved={view.is_saved} onClose={onClose} />;
 }

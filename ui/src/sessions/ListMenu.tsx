@@ -1,10 +1,8 @@
 import { ListFilter, Trash2 } from "lucide-react";
-import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useState } from "react";
 
 import { folderName } from "../chat/FolderDialog";
-import { Button } from "../components/Button";
-import { MenuChoice, MenuContent, MenuItem } from "../components/Menu";
+import { Dropdown, MenuChoice, MenuItem, MenuSeparator } from "../components/Menu";
 import { chat } from "../engine/commands";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
@@ -22,22 +20,15 @@ export function ListMenu(props: Props): ReactNode {
   const [pruning, setPruning] = useState(false);
   return (
     <>
-      <DropdownMenu.Root modal={false}>
-        <DropdownMenu.Trigger asChild>
-          <Button look="quiet" icon={ListFilter} aria-label={t.chatList.options} data-square />
-        </DropdownMenu.Trigger>
-        <MenuContent className="list-menu" align="start">
-          <DropdownMenu.Label className="menu-label">{t.chat.folder}</DropdownMenu.Label>
-          <Folders {...props} />
-          <DropdownMenu.Separator className="menu-separator" />
-          <MenuItem
-            danger
-            icon={Trash2}
-            label={t.chatList.prune}
-            onSelect={() => setPruning(true)}
-          />
-        </MenuContent>
-      </DropdownMenu.Root>
+      <Dropdown
+        button={{ small: false, icon: ListFilter, "aria-label": t.chatList.options }}
+        className="list-menu"
+      >
+        <div className="menu-label">{t.chat.folder}</div>
+        <Folders {...props} />
+        <MenuSeparator />
+        <MenuItem danger icon={Trash2} label={t.chatList.prune} onSelect={() => setPruning(true)} />
+      </Dropdown>
       {pruning && <PruneDialog onClose={() => setPruning(false)} />}
     </>
   );

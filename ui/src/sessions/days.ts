@@ -17,25 +17,29 @@ export const nextMidnight = (now: number): number => new Date(now).setHours(24, 
 export function dayLabeller(now: number, t: Text): (at: number) => string {
   const today = new Date(now);
   const yesterday = new Date(today.getFullYear(), today.getMonth(), today.getDate() - 1);
-  const thisYear = new Intl.DateTimeFormat(t.locale, { month: "long", day: "numeric" });
-  const otherYear = new Intl.DateTimeFormat(t.locale, { dateStyle: "long" });
   return (at) => {
     const date = new Date(at);
     if (date.toDateString() === today.toDateString()) return t.sessions.today;
     if (date.toDateString() === yesterday.toDateString()) return t.sessions.yesterday;
-    return (date.getFullYear() === today.getFullYear() ? thisYear : otherYear).format(date);
+    const isThisYear = date.getFullYear() === today.getFullYear();
+    return date.toLocaleDateString(
+      t.locale,
+      isThisYear ? { month: "long", day: "numeric" } : { dateStyle: "long" },
+    );
   };
 }
 
 /** The pinned chats, then each project's, and then the others by the day of their last change. */
 export function grouped(chats: ChatSummary[], now: number, t: Text): Group[] {
   const dayOf = dayLabeller(now, t);
+  const groups = new Map<string, Group>();
+  // Naming a day is slow, so each is named once.
   const headOf = ({ pinned, project, updated_at }: ChatSummary): Omit<Group, "chats"> => {
     if (pinned) return { key: "pinned", label: t.chatList.pinned };
     if (project) return { key: project.folder, label: project.name, project };
-    return { key: new Date(updated_at).toDateString(), label: dayOf(updated_at) };
+    const key = new Date(updated_at).toDateString();
+    return groups.get(key) ?? { key, label: dayOf(updated_at) };
   };
-  const groups = new Map<string, Group>();
   for (const chat of chats) {
     const head = headOf(chat);
     const group = groups.get(head.key) ?? { ...head, chats: [] };

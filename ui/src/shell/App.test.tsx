@@ -1,6 +1,7 @@
 import { render, screen } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
 
+import { loadStartState } from "../engine/startState";
 import { mockEngine } from "../testing/page";
 import { App } from "./App";
 
@@ -9,7 +10,7 @@ test("an engine that could not start says why, in the system's language", async 
   mockEngine({
     app_subscribe: vi.fn().mockRejectedValue({ code: "profile_unknown", name: "work" }),
   });
-  render(<App />);
+  render(<App start={await loadStartState()} />);
   expect((await screen.findByRole("alert")).textContent).toContain(
     "「work」というプロファイルはありません",
   );

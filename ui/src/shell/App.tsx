@@ -1,4 +1,3 @@
-import { Tooltip } from "radix-ui";
 import { type ReactNode, useLayoutEffect } from "react";
 
 import { keepUnsent } from "../chat/drafts";
@@ -7,16 +6,15 @@ import { keepNotices } from "../chat/notices";
 import { ErrorBoundary } from "../components/ErrorBoundary";
 import { Logo } from "../components/Logo";
 import { settings } from "../engine/commands";
-import { connect, listen } from "../engine/events";
+import { listen } from "../engine/events";
 import type { Failure } from "../engine/failure";
 import type { SettingsView } from "../engine/protocol";
-import { useQuery } from "../engine/useQuery";
+import type { Start } from "../engine/startState";
+import { type Loaded, useQuery } from "../engine/useQuery";
 import { systemLanguage, TextContext, useText, useTranslations } from "../i18n/text";
 import { ProblemNote } from "../problems/ProblemNote";
 import { Toasts } from "../problems/Toasts";
 import { SettingsContext } from "../settings/context";
-import { prefetchBlankChat } from "./firstDraw";
-import { restoreWindow } from "./windowState";
 import { Workspace } from "./Workspace";
 
 // These follow every chat, open or not.
@@ -24,17 +22,13 @@ listen(keepNotices);
 listen(keepUnsent);
 listen(forgetAnswered);
 
-async function start(): Promise<SettingsView> {
-  await connect();
-  const [view] = await Promise.all([settings.get(), prefetchBlankChat(), restoreWindow()]);
-  return view;
-}
-
-export function App(): ReactNode {
-  const query = useQuery(start, [], "settings_changed");
+export function App({ start }: { start: Start }): ReactNode {
+  const known = "state" in start ? start.state.settings : undefined;
+  const latest = useQuery(settings.get, [], "settings_changed", known);
+  const query: Loaded<SettingsView> = "state" in start ? latest : { state: "failed", ...start };
   const preferences = query.value?.preferences;
   const language = preferences?.language ?? systemLanguage(navigator.languages);
-  const text = useTranslations(query.state === "loading" ? null : language);
+  const text = useTranslations(language);
   const theme = preferences?.theme ?? "system";
 
   useLayoutEffect(() => {
@@ -45,17 +39,15 @@ export function App(): ReactNode {
   if (!text) return null;
   return (
     <TextContext value={text}>
-      <Tooltip.Provider delayDuration={500}>
-        {query.state === "failed" && <StartFailure failure={query.failure} />}
-        {query.state === "ready" && (
-          <SettingsContext value={query.value}>
-            <ErrorBoundary fallback={(failure) => <StartFailure failure={failure} drawing />}>
-              <Workspace />
-            </ErrorBoundary>
-          </SettingsContext>
-        )}
-        <Toasts />
-      </Tooltip.Provider>
+      {query.state === "failed" && <StartFailure failure={query.failure} />}
+      {query.state === "ready" && (
+        <SettingsContext value={query.value}>
+          <ErrorBoundary fallback={(failure) => <StartFailure failure={failure} drawing />}>
+            <Workspace />
+          </ErrorBoundary>
+        </SettingsContext>
+      )}
+      <Toasts />
     </TextContext>
   );
 }

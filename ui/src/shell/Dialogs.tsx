@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 
+import { Tooltips } from "../components/Tooltips";
 import { HeldDialog } from "../held/HeldDialog";
 import { SignInDialog } from "../oauth/SignInDialog";
 import { Palette } from "../search/Palette";
@@ -8,7 +9,7 @@ import { SetupDialog } from "../setup/SetupDialog";
 import { ToolReviewDialog } from "../trust/ToolReviewDialog";
 import { QuitQuestion } from "./QuitQuestion";
 
-/** The dialogs that can open over any screen. */
+/** The dialogs and tooltips that can open over any screen. */
 export function Dialogs(): ReactNode {
   return (
     <>
@@ -19,6 +20,7 @@ export function Dialogs(): ReactNode {
       <RefusedLinks />
       <HeldDialog />
       <QuitQuestion />
+      <Tooltips />
     </>
   );
 }

@@ -1,10 +1,9 @@
 import { Copy } from "lucide-react";
-import { DropdownMenu } from "radix-ui";
 import { Fragment, type ReactNode, useEffect, useState } from "react";
 
 import { offeredFor } from "../components/contextMenu";
 import { copyText } from "../components/CopyButton";
-import { type MenuAction, MenuContent, MenuItem } from "../components/Menu";
+import { type MenuAction, MenuItem, MenuSeparator, OpenMenu } from "../components/Menu";
 import { useText } from "../i18n/text";
 import { runWithToast } from "../problems/report";
 
@@ -43,35 +42,28 @@ export function RightClickMenu(): ReactNode {
 
   const { left, top, groups, focused } = opened;
   return (
-    <DropdownMenu.Root
+    <OpenMenu
       key={`${left} ${top}`}
-      modal={false}
-      open
-      onOpenChange={() => setOpened(null)}
+      trigger={<span style={{ position: "fixed", left, top }} aria-hidden />}
+      onClose={() => setOpened(null)}
+      align="start"
+      aria-label={t.menus.title}
+      aria-labelledby={undefined}
+      onCloseAutoFocus={(event) => {
+        event.preventDefault();
+        // The chosen item may have given the focus to something that it opened.
+        if (document.activeElement === document.body && focused instanceof HTMLElement)
+          focused.focus({ preventScroll: true });
+      }}
     >
-      <DropdownMenu.Trigger asChild>
-        <span style={{ position: "fixed", left, top }} aria-hidden />
-      </DropdownMenu.Trigger>
-      <MenuContent
-        align="start"
-        aria-label={t.menus.title}
-        aria-labelledby={undefined}
-        onCloseAutoFocus={(event) => {
-          event.preventDefault();
-          // The chosen item may have given the focus to something that it opened.
-          if (document.activeElement === document.body && focused instanceof HTMLElement)
-            focused.focus({ preventScroll: true });
-        }}
-      >
-        {groups.map((actions, index) => (
-          <Fragment key={index}>
-            {index > 0 && <DropdownMenu.Separator className="menu-separator" />}
-            {actions.map((action) => (
-              <MenuItem key={action.label} {...action} />
-            ))}
-          </Fragment>
-        ))}
-      </MenuContent>
-    </DropdownMenu.Root>
+      {groups.map((actions, index) => (
+        <Fragment key={index}>
+          {index > 0 && <MenuSeparator />}
+          {actions.map((action) => (
+            <MenuItem key={action.label} {...action} />
+          ))}
+        </Fragment>
+      ))}
+    </OpenMenu>
   );
 }

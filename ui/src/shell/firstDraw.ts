@@ -1,18 +1,14 @@
 import { useEffect } from "react";
 import { create } from "zustand";
 
-import { app, chat } from "../engine/commands";
+import { app } from "../engine/commands";
 import { logFailure } from "../engine/failure";
 import type { BlankChat } from "../engine/protocol";
 
 const useStore = create<{ isDrawn: boolean; blank?: BlankChat }>(() => ({ isDrawn: false }));
 
-/** Loads the blank chat together with the settings, so that the first frame has the composer. */
-export async function prefetchBlankChat(): Promise<void> {
-  if (useStore.getState().isDrawn) return;
-  // The screen asks again, and shows the failure.
-  useStore.setState({ blank: await chat.blank(null).catch(() => undefined) });
-}
+/** The blank chat comes together with the settings, so that the first frame has the composer. */
+export const keepBlankChat = (blank: BlankChat | undefined): void => useStore.setState({ blank });
 
 export function prefetchedBlankChat(): BlankChat | undefined {
   const { isDrawn, blank } = useStore.getState();

@@ -28,17 +28,12 @@ export function rememberChat(open_chat: SessionId | null): void {
   if (open_chat !== useWindowState.getState().open_chat) remember({ open_chat });
 }
 
-let restored: Promise<void> | undefined;
-
 /** Once, before the first screen. A reloaded page stays where it was. */
-export function restoreWindow(): Promise<void> {
-  restored ??= app.windowState().then((state) => {
-    useWindowState.setState(state);
-    const route = currentRoute();
-    if (route.screen === "chat") navigate({ ...route, session: route.session ?? state.open_chat });
-    onNavigate((next) => {
-      if (next.screen === "chat" && next.session === null) rememberChat(null);
-    });
+export function restoreWindow(state: WindowState): void {
+  useWindowState.setState(state);
+  const route = currentRoute();
+  if (route.screen === "chat") navigate({ ...route, session: route.session ?? state.open_chat });
+  onNavigate((next) => {
+    if (next.screen === "chat" && next.session === null) rememberChat(null);
   });
-  return restored;
 }

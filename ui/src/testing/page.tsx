@@ -1,6 +1,5 @@
 import { mockIPC } from "@tauri-apps/api/mocks";
 import { render } from "@testing-library/react";
-import { Tooltip } from "radix-ui";
 import type { ReactNode } from "react";
 
 import type { SettingsView } from "../engine/protocol";
@@ -32,11 +31,7 @@ const SETTINGS: SettingsView = {
 };
 
 function Providers({ children }: { children: ReactNode }): ReactNode {
-  return (
-    <SettingsContext value={SETTINGS}>
-      <Tooltip.Provider>{children}</Tooltip.Provider>
-    </SettingsContext>
-  );
+  return <SettingsContext value={SETTINGS}>{children}</SettingsContext>;
 }
 
 export const renderInApp = (part: ReactNode) => render(part, { wrapper: Providers });

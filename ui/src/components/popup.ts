@@ -1,0 +1,21 @@
+import { type Ref, useImperativeHandle } from "react";
+
+import { lazyModule } from "./lazyModule";
+
+export const useRadix = lazyModule(() => import("./radix"));
+
+/** The distance of a popup from its button, and from the window's edges. */
+export const SPACING = { sideOffset: 4, collisionPadding: 8 } as const;
+
+/** Stands in for a Radix trigger, so that a popup need exist only while it is open. */
+export function Anchor({ element, ref }: { element: HTMLElement; ref?: Ref<HTMLElement> }): null {
+  useImperativeHandle(ref, () => element, [element]);
+  return null;
+}
+
+/** An `onInteractOutside` that leaves it to the click on `button` to close its own popup. */
+export const ignoring =
+  (button: HTMLElement) =>
+  (event: Event): void => {
+    if (button.contains(event.target as Node)) event.preventDefault();
+  };

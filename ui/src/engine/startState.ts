@@ -1,0 +1,29 @@
+import { app, chat, settings } from "./commands";
+import { connect } from "./events";
+import { type Failure, toFailure } from "./failure";
+import type { BlankChat, SettingsView, WindowState } from "./protocol";
+
+/** All that the first screen needs, so that it is drawn in one go. */
+export interface StartState {
+  settings: SettingsView;
+  window: WindowState;
+  blank: BlankChat | undefined;
+}
+
+export type Start = { state: StartState } | { failure: Failure };
+
+export async function loadStartState(): Promise<Start> {
+  try {
+    // Each screen asks again once it is drawn, so these answers need not wait for the events.
+    const [, view, window, blank] = await Promise.all([
+      connect(),
+      settings.get(),
+      app.windowState(),
+      // The screen shows this failure itself.
+      chat.blank(null).catch(() => undefined),
+    ]);
+    return { state: { settings: view, window, blank } };
+  } catch (thrown) {
+    return { failure: toFailure(thrown) };
+  }
+}
