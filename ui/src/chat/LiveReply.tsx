@@ -5,7 +5,7 @@ import { Disclosure } from "../components/Disclosure";
 import { Working } from "../components/Spinner";
 import type { Ask, LiveTurn, SavedMessage } from "../engine/protocol";
 import { useText } from "../i18n/text";
-import { StreamingMarkdown } from "../markdown/Markdown";
+import { StreamingMarkdown } from "../markdown/StreamingMarkdown";
 import { ProblemNote } from "../problems/ProblemNote";
 import { AskCard } from "./AskCard";
 import { useStreamedTurn } from "./followChat";

@@ -4,8 +4,10 @@ import type { Nodes } from "hast";
 import { expect, test } from "vitest";
 
 import { mockEngine, renderInApp } from "../testing/page";
-import { Markdown, StreamingMarkdown } from "./Markdown";
+import { Markdown } from "./Markdown";
 import { parseMarkdown } from "./parse";
+import { NO_PARTS, settle } from "./settle";
+import { StreamingMarkdown } from "./StreamingMarkdown";
 
 const show = (source: string) => renderInApp(<Markdown source={source} />).container;
 
@@ -152,4 +154,33 @@ test("a reply that arrives in pieces ends up like one that came whole", () => {
     ),
     { numRuns: 40 },
   );
+});
+
+const linesOf = (count: number, line: (at: number) => string) =>
+  Array.from({ length: count }, (_, at) => `${line(at)}\n`).join("");
+
+const LONG_BLOCKS = {
+  table: `| a | b |\n|---|--:|\n${linesOf(250, (at) => `| **row** ${at} | ${at} |`)}`,
+  list: linesOf(200, (at) => `- item ${at}\n  - *inner* ${at}`),
+  "numbered list": linesOf(250, (at) => `${at + 3}. the item number ${at}`),
+  "code block": `\`\`\`\n${linesOf(300, (at) => (at % 9 ? `  line number ${at}` : ""))}\`\`\`\n`,
+};
+
+test.each(Object.entries(LONG_BLOCKS))("a long %s looks the same at every step", (_, block) => {
+  const source = `Here it is:\n${block}\nThat was all.\n\n${block}`;
+  const shape = (page: HTMLElement) => page.innerHTML.replace(/>\n+</g, "><");
+  const growing = renderInApp(<StreamingMarkdown source="" />);
+  for (let end = 611; end < source.length + 611; end += 611) {
+    const start = source.slice(0, end);
+    growing.rerender(<StreamingMarkdown source={start} />);
+    expect(shape(growing.container)).toBe(shape(show(start)));
+  }
+});
+
+test.each(Object.entries(LONG_BLOCKS))("only the end of a long %s is read again", (_, block) => {
+  let parts = NO_PARTS;
+  for (const line of block.split(/(?<=\n)/)) {
+    parts = settle(parts, parts.lines + line);
+    expect(parts.lines.length - parts.length).toBeLessThan(1600);
+  }
 });

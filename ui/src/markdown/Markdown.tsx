@@ -1,12 +1,13 @@
+import type { Nodes } from "hast";
 import { toJsxRuntime } from "hast-util-to-jsx-runtime";
-import { type ComponentProps, memo, type ReactNode, useState } from "react";
+import { type ComponentProps, type FC, memo, type ReactNode } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 
 import { ErrorBoundary } from "../components/ErrorBoundary";
 import { useText } from "../i18n/text";
-import { CodeBlock, GrowingContext } from "./CodeBlock";
+import { CodeBlock } from "./CodeBlock";
 import { ImageLink, InlineCode, Link } from "./Link";
-import { parseMarkdown, settledLength } from "./parse";
+import { parseMarkdown } from "./parse";
 import { Table } from "./Table";
 import { Tex } from "./Tex";
 
@@ -25,17 +26,14 @@ const components = {
   "x-math": Tex,
 };
 
-const Blocks = memo(function Blocks({ source }: { source: string }): ReactNode {
-  const t = useText();
-  return toJsxRuntime(parseMarkdown(source, t.chat.footnotes), {
-    Fragment,
-    jsx,
-    jsxs,
-    components,
-  }) as ReactNode;
+export const toElements = (tree: Nodes, more: Record<string, FC> = {}): ReactNode =>
+  toJsxRuntime(tree, { Fragment, jsx, jsxs, components: { ...components, ...more } }) as ReactNode;
+
+export const Blocks = memo(function Blocks({ source }: { source: string }): ReactNode {
+  return toElements(parseMarkdown(source, useText().chat.footnotes));
 });
 
-function Prose({ source, children }: { source: string; children: ReactNode }): ReactNode {
+export function Prose({ source, children }: { source: string; children: ReactNode }): ReactNode {
   return (
     <div className="markdown">
       <ErrorBoundary fallback={() => <p className="as-typed">{source}</p>}>
@@ -51,44 +49,4 @@ export function Markdown({ source }: { source: string }): ReactNode {
       <Blocks source={source} />
     </Prose>
   );
-}
-
-interface Parts {
-  /** The complete lines of the source, as of the last update. */
-  lines: string;
-  settled: string[];
-  length: number;
-}
-
-const NO_PARTS: Parts = { lines: "", settled: [], length: 0 };
-
-function settle(known: Parts, lines: string): Parts {
-  const { settled, length } = lines.startsWith(known.lines) ? known : NO_PARTS;
-  const more = settledLength(lines.slice(length));
-  if (more === 0) return { lines, settled, length };
-  return {
-    lines,
-    settled: [...settled, lines.slice(length, length + more)],
-    length: length + more,
-  };
-}
-
-/** Markdown that grows at its end. Only the unfinished blocks are parsed again. */
-export function StreamingMarkdown({ source }: { source: string }): ReactNode {
-  return (
-    <Prose source={source}>
-      <StreamingBlocks source={source} />
-    </Prose>
-  );
-}
-
-function StreamingBlocks({ source }: { source: string }): ReactNode {
-  const [parts, setParts] = useState(NO_PARTS);
-  const lines = source.slice(0, source.lastIndexOf("\n") + 1);
-  if (lines !== parts.lines) setParts(settle(parts, lines));
-  return [...parts.settled, source.slice(parts.length)].map((part, index) => (
-    <GrowingContext key={index} value={index === parts.settled.length}>
-      <Blocks source={part} />
-    </GrowingContext>
-  ));
 }

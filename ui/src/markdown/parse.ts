@@ -9,7 +9,7 @@ import { unified } from "unified";
 
 import { extractMath, type Formula, mayHoldMath, PLACEHOLDER, withoutFrames } from "./math";
 
-const parser = unified()
+export const parser = unified()
   .use(remarkParse)
   .use(remarkGfm, { singleTilde: false })
   .use(remarkCjkFriendly)
@@ -20,7 +20,7 @@ const parser = unified()
 
 const keepLineBreaks = remarkBreaks();
 
-function element(tagName: string, properties: Element["properties"] = {}): Element {
+export function element(tagName: string, properties: Element["properties"] = {}): Element {
   return { type: "element", tagName, properties, children: [] };
 }
 
@@ -58,18 +58,4 @@ export function parseMarkdown(written: string, footnoteLabel: string): HtmlNodes
         element("x-code", { code: asWritten(node.value), language: node.lang ?? "" }),
     },
   });
-}
-
-/**
- * The length of the start of a growing text that later text cannot change, or 0. It ends where a
- * block begins after a blank line, once that block's first line is whole.
- */
-export function settledLength(source: string): number {
-  const wholeLines = source.slice(0, source.lastIndexOf("\n") + 1);
-  if (!/\n\s*\n/.test(wholeLines)) return 0;
-  const starts = parser.parse(wholeLines).children.map(({ position }) => {
-    const offset = position?.start.offset ?? 0;
-    return offset === 0 ? 0 : wholeLines.lastIndexOf("\n", offset - 1) + 1;
-  });
-  return starts.slice(1).findLast((start) => /\n[ \t\r]*\n$/.test(source.slice(0, start))) ?? 0;
 }
