@@ -9,6 +9,10 @@ use super::{Line, markdown};
 
 /// The context is moved on when this much text has come after it.
 const STEP_BYTES: usize = 256;
+/// More text than this that no context can replace, such as one long line, is laid out only each
+/// time it has grown by a share.
+const MAX_EAGER_BYTES: usize = 1000;
+const LAZY_SHARE: usize = 32;
 
 #[derive(Default)]
 pub struct Growing {
@@ -20,6 +24,8 @@ pub struct Growing {
     settled: Settled,
     /// How long `open` was when moving the context was last tried.
     tried_at: usize,
+    /// How much has come since the last layout.
+    new_bytes: usize,
 }
 
 /// The start of the open text, which is laid out no more.
@@ -38,6 +44,13 @@ impl Growing {
 
     pub fn push(&mut self, text: &str) {
         self.open.push_str(text);
+        self.new_bytes += text.len();
+    }
+
+    /// Whether enough has come to be worth a layout.
+    pub fn is_due(&self) -> bool {
+        let unsettled = self.open.len() - self.settled.bytes;
+        self.new_bytes > if unsettled > MAX_EAGER_BYTES { unsettled / LAZY_SHARE } else { 0 }
     }
 
     /// Those of the open block, as of the last [`Self::lay_out`].
@@ -67,6 +80,7 @@ impl Growing {
 
     /// Returns the first row that may have changed.
     pub fn lay_out(&mut self) -> usize {
+        self.new_bytes = 0;
         let mut text = self.shortened();
         let mut rows = markdown::render(&text, self.width);
         if !rows.starts_with(&self.settled.context_rows) {

@@ -26,6 +26,12 @@ impl Stream {
     }
 
     pub fn draw(&mut self) {
+        if self.text.is_due() {
+            self.draw_now();
+        }
+    }
+
+    fn draw_now(&mut self) {
         let complete = self.text.take_complete();
         if !complete.is_empty() {
             replace(&mut self.shown, &complete, 0);
@@ -38,7 +44,7 @@ impl Stream {
 
     pub fn finish(mut self) {
         self.text.unsettle();
-        self.draw();
+        self.draw_now();
     }
 }
 

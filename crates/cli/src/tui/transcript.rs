@@ -53,8 +53,10 @@ impl LiveReply {
         }
         self.text.push_str(more);
         self.last.push(more);
-        self.complete.extend(self.last.take_complete());
-        self.last.lay_out();
+        if self.last.is_due() {
+            self.complete.extend(self.last.take_complete());
+            self.last.lay_out();
+        }
     }
 }
 

@@ -90,3 +90,19 @@ fn a_new_line_of_a_long_block_leaves_the_early_rows_alone() {
         assert!(rows_laid_out < 15 * growing.rows().len(), "{start}{}", line(0, "words"));
     }
 }
+
+#[test]
+fn one_long_line_is_laid_out_less_often_as_it_grows_and_is_never_far_behind() {
+    let mut growing = Growing::new(80);
+    let mut laid_out_at = vec![0];
+    for bytes in (5..20_000).step_by(5) {
+        growing.push("word ");
+        if growing.is_due() {
+            growing.lay_out();
+            laid_out_at.push(bytes);
+        }
+        let behind = bytes - laid_out_at[laid_out_at.len() - 1];
+        assert!(behind <= if bytes <= 1000 { 0 } else { bytes / 32 }, "{behind} of {bytes}");
+    }
+    assert!(laid_out_at.len() < 300, "{}", laid_out_at.len());
+}
