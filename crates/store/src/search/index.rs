@@ -140,6 +140,8 @@ fn answers_search(
         )?
         .query_row(params![session.0, id.0], |row| row.get(0))
         .optional()?;
+    // Parsing a reply again for each of its many calls would be most of the work of saving them.
+    let reply = reply.filter(|body| body.contains(SESSION_SEARCH));
     Ok(matches!(
         reply.and_then(|body| serde_json::from_str(&body).ok()),
         Some(Message::Assistant(reply))

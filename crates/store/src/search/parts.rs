@@ -7,7 +7,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 /// A part takes no more messages once it has this many bytes of words. Each part adds a fraction
 /// of a millisecond to a search for a rare word.
-const FULL_BYTES: i64 = 4 << 20;
+const FULL_BYTES: i64 = 2 << 20;
 /// The size of a row of `message_words`, which SQLite knows without reading the text.
 pub const WORD_BYTES: &str = "octet_length(said) + octet_length(quoted)";
 

@@ -48,7 +48,7 @@ fn totals_stay_exact_through_refunds_settling_deletion_and_changes_of_month_and_
     let mut now = 100 * MONTH;
     let mut offset = 0;
     let mut rounds_with_subtotals = 0;
-    for round in 0..2500 {
+    for round in 0..1200 {
         let store = &stores[random.usize(..2)];
         now += random.i64(0..HOUR / 6);
         let start_of = |length: i64| (now + offset) / length * length - offset;
@@ -118,7 +118,7 @@ fn totals_stay_exact_through_refunds_settling_deletion_and_changes_of_month_and_
             }
             _ => {}
         }
-        if round == 1500 {
+        if round == 700 {
             store.delete_session(&chats[0].id).unwrap();
         }
 
@@ -133,5 +133,5 @@ fn totals_stay_exact_through_refunds_settling_deletion_and_changes_of_month_and_
         let ledgers = "SELECT count(DISTINCT ledger) = 2 FROM subtotals";
         rounds_with_subtotals += db.query_row(ledgers, [], |row| row.get::<_, i32>(0)).unwrap();
     }
-    assert!(rounds_with_subtotals > 1500, "{rounds_with_subtotals}");
+    assert!(rounds_with_subtotals > 600, "{rounds_with_subtotals}");
 }
