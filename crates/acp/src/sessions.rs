@@ -57,13 +57,13 @@ impl Sessions {
         let view = self.app.chats.open(&id_of(&request.session_id))?;
         let (session, mut page) = (view.session, view.page);
         self.enter(&session, &request.mcp_servers)?;
-        let mut messages = std::mem::take(&mut page.messages);
-        while let Some(first) = messages.first().filter(|_| page.has_earlier) {
+        let mut pages = vec![page.messages];
+        while let Some(first) = pages[pages.len() - 1].first().filter(|_| page.has_earlier) {
             page = self.app.chats.earlier_messages(&session.id, first.id)?;
-            messages.splice(..0, std::mem::take(&mut page.messages));
+            pages.push(page.messages);
         }
         let mut updates = Updates::new(&session);
-        for message in messages.iter().map(|it| &it.message) {
+        for message in pages.iter().rev().flatten().map(|it| &it.message) {
             let said = match message {
                 Message::User { .. } => Some("user_message_chunk"),
                 Message::Assistant(_) => Some("agent_message_chunk"),
