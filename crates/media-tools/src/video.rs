@@ -32,7 +32,7 @@ pub struct VideoAnalyze {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    /// A video file's URL or local path
+    /// A file's URL or path
     video_url: String,
     question: String,
     /// Seconds

@@ -16,7 +16,7 @@ pub struct VisionAnalyze(pub Arc<dyn ToolHost>);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    /// A URL or a local path
+    /// URL or path
     image_url: String,
     question: String,
 }

@@ -51,8 +51,8 @@ impl Tool for Clarify {
     type Input = Input;
 
     const NAME: &str = "clarify";
-    const DESCRIPTION: &str = "Asks the user one question that you cannot go on without, and waits. \
-        They pick one of `choices` or answer in their own words.";
+    const DESCRIPTION: &str = "Asks the user one question that you cannot go on without. They pick \
+        from `choices` or answer freely.";
 
     async fn effects(&self, _: &Input, _: ToolScope<'_>) -> Vec<Effect> {
         vec![Effect::Consults]

@@ -66,7 +66,8 @@ enum Connector {
 #[derive(Deserialize, JsonSchema)]
 struct Entry {
     name: String,
-    /// Always true
+    // Hermes Agent's tool has this, and a model may copy it from an imported chat.
+    #[schemars(skip)]
     mcp: Option<bool>,
 }
 
@@ -74,11 +75,10 @@ impl Tool for ManageConnections {
     type Input = Input;
 
     const NAME: &str = "manage_connections";
-    const DESCRIPTION: &str = "Adds MCP servers when the user asks for one. \
-        `install`, `enable` and `authorize` show the user a setup card and wait; you can call the \
-        new tools right afterwards. Never ask for a key in the chat: the card does. `reconnect` \
-        reads a server's tools again. `status` with no connectors lists the catalog and the user's \
-        servers. `search` finds more in the registry, by `query`.";
+    const DESCRIPTION: &str = "Adds MCP servers when the user asks. `install`, `enable` and \
+        `authorize` wait on a setup card; the new tools work at once. The card asks for keys, never \
+        you. `reconnect` rereads a server's tools. `status` alone lists the catalog and the user's \
+        servers. `search` finds more by `query`.";
 
     async fn effects(&self, input: &Input, _: ToolScope<'_>) -> Vec<Effect> {
         Vec::from_iter(self.changes_servers(input).then_some(Effect::Connects))

@@ -61,9 +61,9 @@ struct Input {
     /// Local time: 30m (once), every 2h, 0 9 * * 1-5, or 2027-01-31 09:00
     schedule: Option<String>,
     name: Option<String>,
-    /// Ends after so many runs
+    /// Number of runs
     repeat: Option<u32>,
-    /// inbox, telegram:CHAT_ID or slack:CHANNEL. Default: this chat if in one of those
+    /// inbox, telegram:CHAT_ID or slack:CHANNEL. Default: this chat, if such
     deliver: Option<String>,
     model: Option<String>,
     workdir: Option<String>,
@@ -209,8 +209,8 @@ impl Tool for CronJob {
     type Input = Input;
 
     const NAME: &str = "cronjob";
-    const DESCRIPTION: &str = "Manages scheduled jobs. Each run is a new chat with nobody there, in \
-        which calls that need approval are denied.";
+    const DESCRIPTION: &str = "Manages scheduled jobs. Each run is a new, unattended chat: calls \
+        that need approval are denied.";
 
     async fn effects(&self, input: &Input, scope: ToolScope<'_>) -> Vec<Effect> {
         self.refusals.lock().remove(scope.session);

@@ -52,8 +52,8 @@ impl Tool for DelegateTask {
     type Input = Input;
 
     const NAME: &str = "delegate_task";
-    const DESCRIPTION: &str = "Hands a `goal`, or several `tasks` at once, to sub-agents with your \
-        tools and folder, and returns their reports. They know nothing of this chat but `context`.";
+    const DESCRIPTION: &str = "Hands a `goal`, or parallel `tasks`, to sub-agents with your tools \
+        and folder, and returns their reports. They know only `context` of this chat.";
     /// This lets several calls run side by side. A sub-agent's own calls pass the gate one by one.
     const IS_READ_ONLY: bool = true;
 

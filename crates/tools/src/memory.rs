@@ -53,7 +53,7 @@ impl Tool for MemoryTool {
     const NAME: &str = "memory";
     const DESCRIPTION: &str = "Keeps short, lasting facts for later chats: about the `user`, or in \
         `memory` about their machine and projects. No secrets or task progress. `old_text` is a \
-        unique part of an entry. `operations` makes several changes at once; no action reads.";
+        unique part of an entry. `operations` batches changes; no action reads.";
     const TIMEOUT: Option<Duration> = Some(Duration::from_secs(30));
 
     async fn effects(&self, input: &Input, _: ToolScope<'_>) -> Vec<Effect> {

@@ -59,8 +59,8 @@ impl Tool for SessionSearch {
     type Input = Input;
 
     const NAME: &str = SESSION_SEARCH;
-    const DESCRIPTION: &str = "Searches the user's past chats by `query`. To read around a hit, give \
-        `session_id` and `around_message_id` instead.";
+    const DESCRIPTION: &str = "Searches past chats by `query`, or reads around a hit by `session_id` \
+        and `around_message_id`.";
     const IS_READ_ONLY: bool = true;
 
     async fn effects(&self, _: &Input, _: ToolScope<'_>) -> Vec<Effect> {

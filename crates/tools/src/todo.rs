@@ -42,8 +42,8 @@ impl Tool for Todo {
     type Input = Input;
 
     const NAME: &str = "todo";
-    const DESCRIPTION: &str = "Your checklist for work of three steps or more, shown to the user. \
-        `todos` replaces it, or with `merge` updates it by id. No arguments reads it.";
+    const DESCRIPTION: &str = "Your checklist for work of 3+ steps, shown to the user. `todos` \
+        replaces it, or with `merge` updates by id. No arguments reads it.";
 
     async fn effects(&self, _: &Input, _: ToolScope<'_>) -> Vec<Effect> {
         Vec::new()

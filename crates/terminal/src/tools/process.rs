@@ -28,7 +28,7 @@ pub struct Input {
     action: Action,
     session_id: Option<String>,
     data: Option<String>,
-    /// Seconds to wait
+    /// Seconds
     #[schemars(with = "Option<u64>")]
     timeout: Option<f64>,
     offset: Option<usize>,
@@ -62,7 +62,7 @@ impl Input {
 impl Tool for ProcessTool {
     type Input = Input;
     const NAME: &str = Terminal::TOOLS[1];
-    const DESCRIPTION: &str = "Work with the background processes of `terminal`. poll: new output. \
+    const DESCRIPTION: &str = "For background processes of `terminal`. poll: new output. \
         log: lines from `offset`, else the last. wait: until it ends. write: send `data`; submit \
         adds Enter. close: end its input.";
 

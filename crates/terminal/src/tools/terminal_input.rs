@@ -20,11 +20,11 @@ pub struct Input {
     workdir: Option<String>,
     /// Give it a terminal
     pub pty: Option<bool>,
-    /// A later result tells when it has ended
+    /// A later result reports its end
     pub notify_on_complete: Option<bool>,
     /// Texts in background output that end a `wait`
     pub watch_patterns: Option<Vec<String>>,
-    /// Only what it needs beyond that; the user is asked. git push needs unconfined
+    /// Only what it needs; asks the user. git push needs unconfined
     access: Option<AskedAccess>,
 }
 
