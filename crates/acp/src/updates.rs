@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use hermes_protocol::{
-    CallId, CallView, ChatEvent, FileDiff, Message, Question, Session, TodoItem, TodoStatus,
-    ToolCall, ToolOutcome, ToolResult, shortened,
+    CallId, CallView, ChatEvent, FileDiff, InnerCall, Message, Question, RUN_SCRIPT, Session,
+    TodoItem, TodoStatus, ToolCall, ToolOutcome, ToolResult, shortened,
 };
 use hermes_wording::questions;
 use serde_json::{Value, json};
@@ -32,7 +32,10 @@ impl Updates {
     pub fn of_event(&mut self, event: &ChatEvent) -> Vec<Value> {
         match event {
             ChatEvent::Saved { saved } => self.of_saved(&saved.message),
-            ChatEvent::CallStarted { call } => vec![update(&call.call_id, "in_progress", None)],
+            ChatEvent::CallStarted { call } => {
+                let announced = self.announce_inner(call.inner.as_deref());
+                announced.into_iter().chain([update(&call.call_id, "in_progress", None)]).collect()
+            }
             ChatEvent::CallChanged { call } => match &call.view {
                 Some(CallView::Terminal { output, .. }) => {
                     vec![update(&call.call_id, "in_progress", Some(vec![quoted(output)]))]
@@ -47,7 +50,10 @@ impl Updates {
     pub fn of_saved(&mut self, message: &Message) -> Vec<Value> {
         match message {
             Message::Assistant(reply) => reply.calls().map(|call| self.announce(call)).collect(),
-            Message::Tool(result) => self.of_result(result),
+            Message::Tool(result) => {
+                let announced = self.announce_inner(result.inner.as_deref());
+                announced.into_iter().chain(self.of_result(result)).collect()
+            }
             Message::Note { note } => {
                 let words = plain(&hermes_wording::turns::note(note));
                 vec![chunk("agent_message_chunk", &format!("\n\n{words}\n\n"))]
@@ -60,7 +66,7 @@ impl Updates {
     pub fn of_question(&self, question: &Question) -> Option<Value> {
         match question {
             Question::Approval { call_id, tool, concern, .. } => {
-                // A sub-agent's call has not been announced.
+                // A sub-agent's call has not been announced, nor has a script's.
                 let mut call =
                     self.titles.get(call_id).cloned().unwrap_or(json!({"title": tool.name}));
                 let files = concern.iter().flat_map(|it| &it.preview).flat_map(CallView::files);
@@ -79,6 +85,14 @@ impl Updates {
         }
     }
 
+    /// No reply has announced a script's call, so its start does, or else its result.
+    fn announce_inner(&mut self, inner: Option<&InnerCall>) -> Option<Value> {
+        let call = &inner.filter(|it| !self.titles.contains_key(&it.call.id))?.call;
+        let mut shown = self.announce(call);
+        shown["title"] = format!("↳ {}", shown["title"].as_str().unwrap_or_default()).into();
+        Some(shown)
+    }
+
     fn announce(&mut self, call: &ToolCall) -> Value {
         let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
         let own = call.tool.as_ref().filter(|it| it.is_built_in()).map(|it| it.name.as_str());
@@ -86,7 +100,7 @@ impl Updates {
             "read_file" | "skill_view" => "read",
             "write_file" | "patch" => "edit",
             "search_files" | "session_search" => "search",
-            "terminal" | "process" => "execute",
+            "terminal" | "process" | RUN_SCRIPT => "execute",
             name if name.starts_with("web_") || name.starts_with("browser_") => "fetch",
             _ => "other",
         };

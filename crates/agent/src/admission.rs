@@ -6,6 +6,7 @@ use hermes_policy::{Approval, Assessment, CallFacts, Decision, Refusal, decide};
 use hermes_protocol::{Answer, CallId, Charge, Invocation, MASK, PriceQuote, Question, ToolRef};
 use serde_json::Value;
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
+use tokio_util::sync::CancellationToken;
 
 use crate::chat::{Chat, Refund};
 use crate::gate::Gate;
@@ -15,8 +16,10 @@ const MAX_PARALLEL: usize = 8;
 /// Nobody reads a longer list before saying yes to all of it.
 const MAX_SIMILAR: usize = 19;
 
-/// What the calls of one reply share.
+/// What the calls of one reply share, or those of one script.
 pub struct SharedLimits {
+    /// Once this is cancelled, no more of the calls are sent.
+    pub closed: CancellationToken,
     slots: Semaphore,
     /// Paid calls ask one at a time, so that each question shows the current total.
     paid_question: Mutex<()>,
@@ -45,13 +48,18 @@ struct Verdict {
 }
 
 impl SharedLimits {
-    pub fn new(calls: Vec<Invocation>) -> Self {
+    pub fn new(calls: Vec<Invocation>, closed: CancellationToken) -> Self {
         Self {
+            closed,
             slots: Semaphore::new(MAX_PARALLEL),
             paid_question: Mutex::new(()),
             waiting: calls.into(),
             answered_ahead: Default::default(),
         }
+    }
+
+    pub fn add_waiting(&self, call: Invocation) {
+        self.waiting.lock().push(call);
     }
 
     /// Shows the user the later calls of the same tool too, and keeps an answer that covers them.
@@ -79,7 +87,7 @@ impl SharedLimits {
 }
 
 /// What would be sent, which is not always what the model wrote.
-fn arguments_text(call: &Invocation) -> String {
+pub fn arguments_text(call: &Invocation) -> String {
     Value::Object(call.arguments.clone()).to_string()
 }
 

@@ -36,6 +36,10 @@ impl ChatCaller {
 
 #[async_trait]
 impl Caller for ChatCaller {
+    fn is_script(&self) -> bool {
+        self.call.lock().inner.is_some()
+    }
+
     fn progress(&self, progress: Progress) {
         self.change(|call| call.progress = Some(progress));
     }
@@ -52,7 +56,9 @@ impl Caller for ChatCaller {
     }
 
     fn can_resume(&self, how: &str) {
-        self.chat.note_resumable(&self.call.lock().call_id, how);
+        let call = self.call.lock();
+        // After a crash, the model is told only of the call that it has made itself.
+        self.chat.note_resumable(call.inner.as_ref().map_or(&call.call_id, |it| &it.script), how);
     }
 
     fn notice(&self, problem: Problem) {

@@ -35,6 +35,14 @@ pub trait Chat: Send + Sync {
     /// Keeps `how` on disk, as the call's result in case this program dies before the real one.
     fn note_resumable(&self, _call: &CallId, _how: &str) {}
 
+    /// Masks what is masked in every saved message.
+    fn mask(&self, text: &str) -> String;
+
+    /// Masks all that this chat may not see in a tool's result.
+    fn mask_result(&self, text: &str) -> String;
+
+    fn script_limits(&self) -> crate::ScriptLimits;
+
     /// Whether this chat's calls to `tool` skip their approval.
     fn is_waived(&self, tool: &ToolRef) -> bool;
 

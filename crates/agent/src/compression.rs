@@ -113,6 +113,7 @@ impl Compressor<'_> {
             .max(budget);
         let budget = if trigger == Trigger::Full { budget } else { 0 };
         let mut cut = messages.len();
+        let mut kept = 0;
         let mut tokens = 0;
         for (index, message) in messages.iter().enumerate().rev() {
             if !is_sent(message) {
@@ -122,10 +123,11 @@ impl Compressor<'_> {
             if message.role() == Role::Tool {
                 continue;
             }
-            let is_protected = messages.len() - cut < protect_last_n as usize && tokens <= room;
+            let is_protected = kept < protect_last_n as usize && tokens <= room;
             if cut < messages.len() && tokens > budget && !is_protected {
                 break;
             }
+            kept += messages[index..cut].iter().filter(|it| it.inner_call().is_none()).count();
             cut = index;
         }
         cut

@@ -7,6 +7,7 @@ use hermes_protocol::{
     ToolCall, ToolOutcome, ToolResult,
 };
 
+use crate::script::tally;
 use crate::size::head_and_tail;
 
 /// How much of a call's arguments, or of a result, a summary is written from.
@@ -41,8 +42,8 @@ pub fn from_hermes(text: &str) -> Message {
     Message::user(format!("[From Hermes, not the user: {text}]"))
 }
 
-/// Begins with the last summary. Leaves out failed and empty replies, and puts results, which are
-/// saved as they come, in the order of their calls.
+/// Begins with the last summary. Leaves out failed and empty replies and the calls of scripts, and
+/// puts results, which are saved as they come, in the order of their calls.
 pub fn context_of(transcript: &[Message]) -> Vec<Message> {
     let (summary, messages) = unsummarized(transcript);
     let mut context = Vec::from_iter(summary.map(|text| {
@@ -70,6 +71,7 @@ pub fn context_of(transcript: &[Message]) -> Vec<Message> {
                 context.push(Message::Assistant(as_written(reply)));
                 first_result = context.len();
             }
+            Message::Tool(result) if result.inner.is_some() => {}
             Message::Tool(_) => {
                 context.push(message.clone());
                 context[first_result..].sort_by_key(|message| match message {
@@ -154,6 +156,7 @@ pub fn as_plain_text(messages: &[&Message]) -> String {
                 reply.calls().map(call).collect::<String>()
             ))
         }
+        Message::Tool(result) if result.inner.is_some() => None,
         Message::Tool(result) => {
             Some(format!("Tool result: {}", head_and_tail(&result.text, QUOTED_BYTES)))
         }
@@ -185,7 +188,8 @@ pub fn is_sent(message: &Message) -> bool {
     match message {
         Message::Assistant(reply) => is_worth_sending(reply),
         Message::Note { note } => worded(note).is_some(),
-        Message::User { .. } | Message::Tool(_) => true,
+        Message::Tool(result) => result.inner.is_none(),
+        Message::User { .. } => true,
     }
 }
 
@@ -204,16 +208,25 @@ pub fn is_empty(reply: &Reply) -> bool {
 /// Results for the calls at the end of `transcript` that a crash left without one.
 /// Only the holder of the conversation's lock may save them.
 pub fn answers_for_abandoned_calls(transcript: &[Message]) -> Vec<ToolResult> {
-    let mut answered = HashSet::new();
+    let mut results = Vec::new();
     let last_other = transcript.iter().rev().find(|message| match message {
         Message::Tool(result) => {
-            answered.insert(&result.call_id);
+            results.push(result);
             false
         }
         _ => true,
     });
     let Some(Message::Assistant(reply)) = last_other else { return Vec::new() };
+    let answered: HashSet<&CallId> = results.iter().map(|it| &it.call_id).collect();
     let abandoned = reply.calls().filter(|call| !answered.contains(&call.id));
     let text = "Hermes ended before this call returned. The tool may or may not have run.";
-    abandoned.map(|call| ToolResult::bare(call.id.clone(), ToolOutcome::Unknown, text)).collect()
+    let answer = |call: &ToolCall| {
+        let is_own = |it: &&ToolResult| it.inner.as_ref().is_some_and(|it| it.script == call.id);
+        let text = match tally(results.iter().rev().copied().filter(is_own)) {
+            tally if tally.is_empty() => text.to_owned(),
+            tally => format!("{text}\n{tally} Later ones may or may not have run."),
+        };
+        ToolResult::bare(call.id.clone(), ToolOutcome::Unknown, text)
+    };
+    abandoned.map(answer).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
-use hermes_protocol::{Message, Reply, ToolCall, ToolResult};
+use hermes_protocol::{ToolCall, ToolResult};
 use serde_json::Value;
 
 pub const TOLD_AT: u32 = 3;
@@ -23,12 +23,11 @@ pub struct Repeats {
 impl Repeats {
     /// Returns the tool that is repeated most, and how often. Anything new starts the counts again,
     /// so a test may fail alike after each of many edits. So does a wait, which makes it polling.
-    pub fn count<'a>(&mut self, reply: &'a Reply, results: &[Message]) -> Option<(&'a str, u32)> {
-        let results = results.iter().filter_map(|message| match message {
-            Message::Tool(result) => Some(result),
-            _ => None,
-        });
-        let pairs = Vec::from_iter(reply.calls().zip(results));
+    pub fn count<'a, 'r>(
+        &mut self,
+        pairs: impl Iterator<Item = (&'a ToolCall, &'r ToolResult)>,
+    ) -> Option<(&'a str, u32)> {
+        let pairs = Vec::from_iter(pairs);
         let round: HashMap<u64, &str> =
             pairs.iter().map(|(call, result)| (self.key(call, result), &*call.name)).collect();
         let is_new = round.keys().any(|key| !self.counts.contains_key(key));

@@ -26,6 +26,9 @@ pub fn of_messages<'a>(messages: impl IntoIterator<Item = &'a Message>) -> u64 {
 }
 
 pub fn of_message(message: &Message) -> u64 {
+    if message.inner_call().is_some() {
+        return 0;
+    }
     let of_block = |block: &Block| match block {
         Block::Text { text } | Block::Reasoning { text } => tokens_in(text.len()),
         Block::ToolCall(call) => MESSAGE_TOKENS + tokens_in(call.name.len() + call.arguments.len()),

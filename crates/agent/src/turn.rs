@@ -11,9 +11,9 @@ use parking_lot::Mutex;
 
 use crate::compression::{Compressor, DEFAULT_WINDOW, Trigger};
 use crate::context::{context_of, from_hermes, is_sent};
-use crate::gate::Gate;
+use crate::gate::{Gate, identify};
 use crate::repeats::{Repeats, STOPPED_AT, TOLD_AT};
-use crate::{arguments, mistakes, size};
+use crate::{mistakes, size};
 
 /// A provider that asks for a longer wait gets no retry; the user decides.
 const MAX_WAIT: Duration = Duration::from_secs(120);
@@ -99,7 +99,11 @@ impl Turn<'_> {
             if self.gate.chat.is_steered() {
                 return Ok(Ending::Complete);
             }
-            match repeats.count(reply, &results) {
+            let own_results = results.iter().filter_map(|message| match message {
+                Message::Tool(result) if result.inner.is_none() => Some(result),
+                _ => None,
+            });
+            match repeats.count(reply.calls().zip(own_results)) {
                 Some((tool, times @ STOPPED_AT..)) => {
                     let problem = Problem::CallRepeated { tool: tool.to_owned(), times };
                     return self.end_with(Ending::Failed { problem });
@@ -317,13 +321,7 @@ impl Turn<'_> {
             .collect();
         for block in &mut reply.blocks {
             let Block::ToolCall(call) = block else { continue };
-            if let Some(real) = self.gate.tools.call_within(call) {
-                call.as_written = Some(Box::new(call.reword(real)));
-            }
-            call.tool = self.gate.tools.find(&call.name);
-            if let (Some(tool), Ok(arguments)) = (&call.tool, arguments::parse(&call.arguments)) {
-                call.label = self.gate.tools.label(tool, &arguments).map(Box::new);
-            }
+            identify(call, self.gate.tools);
             while call.id.0.is_empty() || !taken.insert(call.id.clone()) {
                 call.id = CallId(format!("call_{:016x}", fastrand::u64(..)));
             }

@@ -2,7 +2,7 @@
 
 use hermes_protocol::{
     AttachmentContent, Block, CallView, ChatEvent, Ending, Message, Note, Problem, Redact,
-    SamplingRecord, ToolSpec, TurnPhase,
+    SamplingRecord, ToolSpec, TurnPhase, without_invisible_in_result,
 };
 use hermes_secrets::MaskedStream;
 use serde_json::Value;
@@ -61,6 +61,7 @@ pub trait Masking: Redact {
             }
             Message::Tool(result) => {
                 self.mask(&mut result.text);
+                result.inner.iter_mut().for_each(|inner| self.mask(&mut inner.call.arguments));
                 self.mask_shown(&mut result.samples, &mut result.view);
             }
             Message::Note { note } => match note {
@@ -90,6 +91,21 @@ pub trait Masking: Redact {
         self.mask(&mut tool.description);
         let schema = self.redact(&tool.input_schema.to_string());
         tool.input_schema = serde_json::from_str(&schema).unwrap_or_default();
+    }
+
+    /// Each text is masked as it reads, and then the whole, where a key can tell what its value is.
+    /// `None` if that leaves no JSON.
+    fn masked_json(&self, mut value: Value) -> Option<Value> {
+        let mut pending = vec![&mut value];
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::String(text) => *text = self.redact(&without_invisible_in_result(text)),
+                Value::Array(items) => pending.extend(items),
+                Value::Object(fields) => pending.extend(fields.values_mut()),
+                _ => {}
+            }
+        }
+        serde_json::from_str(&self.redact(&value.to_string())).ok()
     }
 
     /// What a call shows beside its result.

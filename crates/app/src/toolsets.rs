@@ -23,6 +23,7 @@ pub struct Toolset {
     is_on_backend: bool,
     is_cached: bool,
     is_for_subagents: bool,
+    needs_servers: bool,
 }
 
 impl Toolset {
@@ -41,6 +42,7 @@ impl Toolset {
             is_on_backend: false,
             is_cached: true,
             is_for_subagents: true,
+            needs_servers: false,
         }
     }
 
@@ -57,6 +59,11 @@ impl Toolset {
     /// Sub-agents do not get it, since it speaks to the user or sets up something that lasts.
     pub fn not_for_subagents(self) -> Self {
         Self { is_for_subagents: false, ..self }
+    }
+
+    /// It is offered only while some MCP server is switched on.
+    pub fn only_with_servers(self) -> Self {
+        Self { needs_servers: true, ..self }
     }
 
     /// `shutdown` runs when the program ends.
@@ -149,6 +156,8 @@ impl Toolsets {
         is_for_subagent: bool,
     ) -> Vec<(&'static str, Arc<dyn BuiltIn>)> {
         let allowed = self.table.iter().filter(|it| it.is_for_subagents || !is_for_subagent);
+        let has_servers = self.config.current().servers.iter().any(|it| it.enabled);
+        let allowed = allowed.filter(|it| has_servers || !it.needs_servers);
         let on: Vec<_> = allowed.filter(|it| self.config.is_toolset_on(it.name)).collect();
         let found = join_all(on.iter().map(|toolset| self.probed(toolset))).await;
         let mut tools = Vec::new();

@@ -30,7 +30,9 @@ impl Transcripts {
         let mut results = hermes_agent::answers_for_abandoned_calls(&tail);
         for result in &mut results {
             if let Some(how) = self.database.store()?.how_to_resume(id, &result.call_id)? {
-                result.text = format!("Hermes ended before this call returned. {how}");
+                // A script's result goes on to count its calls.
+                let rest = result.text.find('\n').map_or("", |at| &result.text[at..]);
+                result.text = format!("Hermes ended before this call returned. {how}{rest}");
             }
         }
         Ok(results)

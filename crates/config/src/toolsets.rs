@@ -27,7 +27,7 @@ const BUNDLES: &[(&str, &[&str])] = &[
     ("safe", &["web", "vision", "image_gen"]),
     ("debugging", &["terminal", "file", "web"]),
     ("coding", &["terminal", "file", "web", "browser", "vision", "todo", "delegation", "clarify",
-                 "memory", "session_search", "skills"]),
+                 "memory", "session_search", "skills", "code_execution"]),
     ("hermes-webhook", &["web", "vision", "clarify"]),
 ];
 

@@ -86,7 +86,8 @@ pub fn output_of(result: &Value) -> ToolOutput {
         content.add_text(&structured.to_string());
     }
     let outcome = if result["isError"] == true { ToolOutcome::Failed } else { ToolOutcome::Done };
-    content.into_output(outcome)
+    let structured = (structured.is_object() || structured.is_array()).then(|| structured.clone());
+    ToolOutput { structured, ..content.into_output(outcome) }
 }
 
 fn text_equals(text: &str, value: &Value) -> bool {

@@ -1,6 +1,6 @@
 //! Where a chat's content came from.
 
-use hermes_protocol::{Block, Message, Source, ToolOutcome};
+use hermes_protocol::{Block, Message, Source, ToolCall, ToolOutcome};
 use percent_encoding::percent_decode_str;
 
 /// It is built from the whole transcript, including the messages that a summary has replaced.
@@ -24,14 +24,18 @@ impl Provenance {
     /// `is_users` is false in a sub-agent's chat, whose first message a model has written.
     pub fn add(&mut self, message: &Message, is_users: bool) {
         let model = if self.has_private { Author::Model } else { Author::Public };
+        let written = |call: &ToolCall| call.arguments.replace("\\/", "/");
+        // What a script puts in a call counts as the model's own words, which a result may echo.
+        self.texts.extend(message.inner_call().map(|inner| (model, written(&inner.call))));
         match message {
             Message::User { blocks } => {
                 self.has_private |= blocks.iter().any(|it| matches!(it, Block::Attachment(_)));
                 self.texts.push((if is_users { Author::User } else { model }, message.text()));
             }
             Message::Assistant(reply) => {
-                let written = reply.calls().map(|call| call.arguments.replace("\\/", "/"));
-                self.texts.extend(written.map(|arguments| (model, arguments)));
+                // A script could choose among the addresses in its code by what it goes on to read.
+                let calls = reply.calls().filter(|it| model == Author::Model || !it.is_script());
+                self.texts.extend(calls.map(|call| (model, written(call))));
             }
             Message::Tool(result) => match result.source {
                 Source::Private => self.has_private = true,

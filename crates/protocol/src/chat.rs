@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Ask, BudgetId, CallId, CallView, ChatMode, Effort, MessageId, ModelChoice, Problem, Progress,
-    SamplingRecord, SavedMessage, SendResult, SessionId, Usage,
+    Ask, BudgetId, CallId, CallView, ChatMode, Effort, InnerCall, MessageId, ModelChoice, Problem,
+    Progress, SamplingRecord, SavedMessage, SendResult, SessionId, Usage,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -189,6 +189,10 @@ pub struct RunningCall {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub view: Option<CallView>,
+    /// Set if a script made the call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub inner: Option<Box<InnerCall>>,
 }
 
 /// Where text is sent.

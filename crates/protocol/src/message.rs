@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Amount, Attachment, CallId, CallView, Charge, Media, MessageId, ModelChoice, Problem, Rollback,
-    SessionId, Source, ToolRef, TurnChanges,
+    Amount, Attachment, CallId, CallView, Charge, InnerCall, Media, MessageId, ModelChoice,
+    Problem, Rollback, SessionId, Source, ToolRef, TurnChanges,
 };
 
 /// A message that is on disk.
@@ -100,6 +100,11 @@ impl Message {
     /// Whether it is a note of what has happened on disk, which may follow a turn's last reply.
     pub fn is_file_note(&self) -> bool {
         matches!(self, Self::Note { note: Note::Changes { .. } | Note::Rollback { .. } })
+    }
+
+    /// The call, if this is the result of one that a script has made.
+    pub fn inner_call(&self) -> Option<&InnerCall> {
+        if let Self::Tool(result) = self { result.inner.as_deref() } else { None }
     }
 
     /// The words of the message, without reasoning or calls.
@@ -247,6 +252,10 @@ pub struct ToolResult {
     #[serde(default, skip_serializing_if = "Source::is_private")]
     #[ts(as = "Option<Source>", optional)]
     pub source: Source,
+    /// Set if a script made the call. No model is sent such a result, and a long one is shortened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub inner: Option<Box<InnerCall>>,
 }
 
 impl ToolResult {
@@ -262,6 +271,7 @@ impl ToolResult {
             charge: None,
             view: None,
             source: if outcome == ToolOutcome::Done { Source::Private } else { Source::Chat },
+            inner: None,
         }
     }
 }

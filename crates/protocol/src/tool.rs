@@ -9,7 +9,7 @@ use ts_rs::TS;
 
 use crate::{
     Answer, Blob, CallId, CallView, Confinement, Field, FieldValues, Message, Permission, Problem,
-    Question, Redact, Reply, SessionId, ToolOutcome, ToolPricing,
+    Question, RUN_SCRIPT, Redact, Reply, SessionId, ToolOutcome, ToolPricing,
 };
 
 /// A tool as its server names it.
@@ -35,6 +35,10 @@ impl ToolRef {
 
     pub fn is_built_in(&self) -> bool {
         self.server.is_empty()
+    }
+
+    pub fn is_script(&self) -> bool {
+        self.is_built_in() && self.name == RUN_SCRIPT
     }
 }
 
@@ -112,6 +116,11 @@ pub struct CallContext {
 /// Lets a running call reach the chat that made it. By default nothing is shown or answered.
 #[async_trait]
 pub trait Caller: Send + Sync {
+    /// Whether a script reads the result, which then need not be short enough for a model.
+    fn is_script(&self) -> bool {
+        false
+    }
+
     fn progress(&self, _progress: Progress) {}
 
     /// Replaces what the running call shows.
@@ -183,11 +192,14 @@ pub struct ToolOutput {
     /// False only if the call was certainly never sent, and so costs nothing.
     pub was_sent: bool,
     pub view: Option<CallView>,
+    /// A server's `structuredContent`, which a script gets in place of the text.
+    pub structured: Option<Value>,
 }
 
 impl ToolOutput {
     pub fn text(outcome: ToolOutcome, text: impl Into<String>) -> Self {
-        Self { outcome, text: text.into(), blobs: Vec::new(), was_sent: true, view: None }
+        let text = text.into();
+        Self { outcome, text, blobs: Vec::new(), was_sent: true, view: None, structured: None }
     }
 
     pub fn done(text: impl Into<String>) -> Self {

@@ -103,6 +103,7 @@ impl ClientTurn {
                 return None;
             }
             ChatEvent::CallStarted { call } => {
+                self.calls.extend(call.inner.map(|inner| inner.call));
                 format!("Running {}", self.calls.iter().find(|it| it.id == call.call_id)?.name)
             }
             ChatEvent::CallChanged { call } => {
@@ -132,7 +133,8 @@ impl ClientTurn {
                 (self.answer, self.calls) = (reply.text(), reply.calls().cloned().collect());
             }
             Message::Tool(result) if result.outcome == ToolOutcome::Denied => {
-                let call = self.calls.iter().find(|it| it.id == result.call_id);
+                let inner = result.inner.as_ref().map(|inner| &inner.call);
+                let call = inner.or(self.calls.iter().find(|it| it.id == result.call_id));
                 self.notices.extend(call.map(|call| format!("{}: {}", call.name, result.text)));
             }
             _ => {}

@@ -18,6 +18,7 @@ use crate::sudo::PasswordRequest;
 
 const RESULT_HEAD_BYTES: usize = 15_000;
 const RESULT_TAIL_BYTES: usize = 35_000;
+const SCRIPT_RESULT_BYTES: usize = 16 << 20;
 const LOG_BYTES: usize = 500_000;
 const VIEW_BYTES: usize = 8_000;
 
@@ -39,6 +40,8 @@ pub struct Launch<'a> {
     pub exports: Exports,
     pub has_pty: bool,
     pub has_input: bool,
+    /// Whether a script reads the output, and not a model.
+    pub is_for_script: bool,
     pub sandboxing: Option<SandboxSetup<'a>>,
 }
 
@@ -72,7 +75,8 @@ impl Run {
         launch: Launch<'_>,
         secrets: &Arc<dyn Redact>,
     ) -> Result<(Self, mpsc::UnboundedReceiver<PasswordRequest>), Problem> {
-        let Launch { command, folder, exports, has_pty, has_input, sandboxing } = launch;
+        let Launch { command, folder, exports, has_pty, has_input, is_for_script, sandboxing } =
+            launch;
         let mut program = Program::default().code("hermes_export() { :\n");
         for (name, value) in exports.iter().filter(|(name, _)| is_carried(name)) {
             // With `command`, a read-only name does not end the shell.
@@ -94,7 +98,10 @@ impl Run {
 
         let excerpt = |head, tail| Excerpt::new(secrets.clone(), head, tail);
         let output = Arc::new(Mutex::new(Output {
-            unread: excerpt(RESULT_HEAD_BYTES, RESULT_TAIL_BYTES),
+            unread: excerpt(
+                RESULT_HEAD_BYTES,
+                if is_for_script { SCRIPT_RESULT_BYTES } else { RESULT_TAIL_BYTES },
+            ),
             log: excerpt(0, if has_input { LOG_BYTES } else { VIEW_BYTES }),
             view: excerpt(0, VIEW_BYTES),
         }));

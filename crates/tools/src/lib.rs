@@ -8,6 +8,7 @@ mod delegation;
 mod events;
 mod files;
 mod memory;
+mod run_script;
 mod send_message;
 mod session_search;
 mod skills;
@@ -56,6 +57,8 @@ pub fn toolsets() -> Vec<Toolset> {
         Toolset::new("todo", "Keep a checklist of its work", todo::probe),
         Toolset::new("clarify", "Ask you a question, with choices", clarify::probe)
             .not_for_subagents(),
+        Toolset::new("code_execution", "Call many tools from one script", run_script::probe)
+            .only_with_servers(),
         // The system prompt lists the skills afresh for each turn, so their tool must keep up.
         Toolset::new(SKILLS_TOOLSET, "Load your skills", skills::probe).uncached(),
     ]

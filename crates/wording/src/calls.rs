@@ -1,14 +1,17 @@
 //! The rows of a tool call.
 
-use hermes_protocol::{CallView, Progress, ToolCall, ToolOutcome, ToolResult, Verbosity};
+use hermes_protocol::{
+    CallView, InnerCall, Progress, ToolCall, ToolOutcome, ToolResult, Verbosity,
+};
 use serde_json::Value;
 
 use super::views;
-use crate::text::{BAD, DIM, GOOD, Line, indented, joined, line, one_line};
+use crate::text::{BAD, DIM, GOOD, Line, indented, joined, line, one_line, span};
 
 /// The arguments that best describe a call of a built-in tool. The first one that it has is shown.
-const KEY_ARGUMENTS: [&str; 15] = [
+const KEY_ARGUMENTS: [&str; 16] = [
     "command",
+    "code",
     "pattern",
     "query",
     "path",
@@ -30,8 +33,20 @@ pub fn started(call: &ToolCall, verbosity: Verbosity) -> Vec<Line> {
     match verbosity {
         Verbosity::Off => Vec::new(),
         Verbosity::Normal => vec![line(&(head + &arguments(call)), DIM)],
-        Verbosity::Full => [vec![line(&head, DIM)], indented(&call.arguments, DIM)].concat(),
+        Verbosity::Full => {
+            let code = call.script_code();
+            [vec![line(&head, DIM)], indented(code.as_ref().unwrap_or(&call.arguments), DIM)]
+                .concat()
+        }
     }
+}
+
+/// Sets the rows of a call behind a bar, if a script has made it.
+pub fn nested(mut rows: Vec<Line>, inner: Option<&InnerCall>) -> Vec<Line> {
+    if inner.is_some() {
+        rows.iter_mut().for_each(|row| row.spans.insert(0, span("│ ", DIM)));
+    }
+    rows
 }
 
 /// The arguments, after a space. It is empty for a built-in tool, whose label has the key argument.
@@ -108,6 +123,7 @@ fn symbol(tool: &str) -> char {
         "read_file" | "skill_view" => '≡',
         "write_file" | "patch" | "memory" => '✎',
         "clarify" => '?',
+        "run_script" => 'ƒ',
         _ if tool.contains("search") => '⌕',
         _ if tool.starts_with("web_") || tool.starts_with("browser_") => '↗',
         _ => '·',

@@ -602,6 +602,15 @@ export type ImportSource = "claude-code" | "claude-desktop" | "cursor" | "vscode
 export type InboxSummary = { unread: number, newest: Run | null, };
 
 /**
+ * A call that a script has made. No reply holds it, so it comes with its start and with its result.
+ */
+export type InnerCall = {
+/**
+ * The call of `run_script`. The id of `call` is this one, a dot and a number.
+ */
+script: CallId, call: ToolCall, };
+
+/**
  * A server's inspector behaves as a chat that saves nothing: its progress and its questions
  * arrive as chat events of `session`, and it is stopped and answered in the same way.
  */
@@ -1195,7 +1204,11 @@ cost_limit: Amount | null, };
  */
 export type RunState = { "kind": "queued" } | { "kind": "running" } | { "kind": "waiting", problem: Problem, until: number, } | { "kind": "done" } | { "kind": "done_with_problems" } | { "kind": "failed", problem: Problem, } | { "kind": "cut_short" } | { "kind": "capped", limit: number, };
 
-export type RunningCall = { call_id: CallId, started_at: number, progress: Progress | null, samples: Array<SamplingRecord>, view?: CallView, };
+export type RunningCall = { call_id: CallId, started_at: number, progress: Progress | null, samples: Array<SamplingRecord>, view?: CallView,
+/**
+ * Set if a script made the call.
+ */
+inner?: InnerCall, };
 
 export type Runtime = "node" | "uv";
 
@@ -1776,7 +1789,11 @@ samples: Array<SamplingRecord>,
 /**
  * What was booked for it.
  */
-charge: Charge | null, view?: CallView, source?: Source, };
+charge: Charge | null, view?: CallView, source?: Source,
+/**
+ * Set if a script made the call. No model is sent such a result, and a long one is shortened.
+ */
+inner?: InnerCall, };
 
 export type ToolReview = { changes: Array<ToolChange>,
 /**

@@ -217,6 +217,18 @@ impl Chat for Stage {
 
     fn emit(&self, _: ChatEvent) {}
 
+    fn mask(&self, text: &str) -> String {
+        text.to_owned()
+    }
+
+    fn mask_result(&self, text: &str) -> String {
+        text.to_owned()
+    }
+
+    fn script_limits(&self) -> hermes_agent::ScriptLimits {
+        hermes_agent::ScriptLimits { time: Duration::from_secs(30), calls: 500 }
+    }
+
     async fn keep(&self, output: ToolOutput) -> (String, Vec<Media>) {
         (output.text, Vec::new())
     }

@@ -1,7 +1,8 @@
 //! A chat as a Markdown document.
 
 use hermes_protocol::{
-    AttachmentContent, Block, Ending, Message, Note, SavedMessage, Session, ToolOutcome, shortened,
+    AttachmentContent, Block, Ending, Message, Note, SavedMessage, Session, ToolCall, ToolOutcome,
+    shortened,
 };
 use jiff::Timestamp;
 
@@ -65,7 +66,11 @@ fn section(message: &Message) -> (&'static str, Vec<String>) {
                 ToolOutcome::Stopped => "Tool stopped",
                 ToolOutcome::Unknown => "Tool result unknown",
             };
-            (heading, vec![fenced("", &result.text)])
+            let call = result
+                .inner
+                .iter()
+                .flat_map(|inner| call_paragraphs("The script calls", &inner.call));
+            (heading, call.chain([fenced("", &result.text)]).collect())
         }
         Message::Note { note } => match note {
             Note::Summary { text, .. } => ("Summary of the above", vec![text.clone()]),
@@ -86,9 +91,7 @@ fn section(message: &Message) -> (&'static str, Vec<String>) {
 fn paragraphs_of(block: &Block) -> Vec<String> {
     match block {
         Block::Text { text } => vec![text.clone()],
-        Block::ToolCall(call) => {
-            vec![format!("Calls {}:", escaped(&call.name)), fenced("json", &call.arguments)]
-        }
+        Block::ToolCall(call) => call_paragraphs("Calls", call),
         Block::Attachment(attachment) => {
             let text = match &attachment.content {
                 AttachmentContent::Text { text } => fenced("", text),
@@ -98,6 +101,14 @@ fn paragraphs_of(block: &Block) -> Vec<String> {
         }
         Block::Reasoning { .. } | Block::Opaque(_) | Block::Picture(_) => Vec::new(),
     }
+}
+
+fn call_paragraphs(verb: &str, call: &ToolCall) -> Vec<String> {
+    let code = call.script_code().map(|code| fenced("js", &code));
+    vec![
+        format!("{verb} {}:", escaped(&call.name)),
+        code.unwrap_or_else(|| fenced("json", &call.arguments)),
+    ]
 }
 
 /// The fence is longer than any run of backticks in the text, so the text cannot close it.

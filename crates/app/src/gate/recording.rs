@@ -91,6 +91,9 @@ impl Gatekeeper {
         let secrets = self.secrets.mask_for_call(chat, &named).await;
         secrets.mask(&mut output.text);
         secrets.mask_view(&mut output.view);
+        if let Some(structured) = output.structured.take().filter(|_| context.caller.is_script()) {
+            output.structured = blocking(move || secrets.masked_json(structured)).await;
+        }
         output
     }
 

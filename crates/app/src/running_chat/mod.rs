@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use derive_new::new;
-use hermes_agent::{AuxiliaryRequest, Chat, Refund};
+use hermes_agent::{AuxiliaryRequest, Chat, Refund, ScriptLimits};
+use hermes_config::keys::settings as key;
 use hermes_mcp::Supervisor;
 use hermes_model::Client;
 use hermes_protocol::{
     Answer, CallId, Charge, ChatEvent, Endpoint, LogError, Media, Message, MessageId, ModelChoice,
-    Note, PeriodAmounts, Pictures, Problem, Question, Reply, SampleRequest, SavedMessage,
+    Note, PeriodAmounts, Pictures, Problem, Question, Redact, Reply, SampleRequest, SavedMessage,
     SessionId, ToolOutput, ToolRef, TurnPhase,
 };
 use hermes_secrets::Redactor;
@@ -191,6 +192,22 @@ impl Chat for RunningChat {
             let store = self.services.database.store();
             let saved = store.and_then(|it| it.note_resumable(&self.session, call, how));
             saved.log_error("save the id of a server's task");
+        }
+    }
+
+    fn mask(&self, text: &str) -> String {
+        self.services.redactor.redact(text)
+    }
+
+    fn mask_result(&self, text: &str) -> String {
+        self.services.secrets.mask_knowing(&self.session, &[]).redact(text)
+    }
+
+    fn script_limits(&self) -> ScriptLimits {
+        let config = self.services.config.current();
+        ScriptLimits {
+            time: config.get(key::SCRIPT_TIMEOUT),
+            calls: config.get(key::MAX_SCRIPT_CALLS),
         }
     }
 

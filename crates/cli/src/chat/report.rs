@@ -42,6 +42,7 @@ impl Report {
                 self.calls.extend(reply.calls().map(|call| (call.clone(), None)));
             }
             Message::Tool(result) => {
+                self.calls.extend(result.inner.iter().map(|inner| (inner.call.clone(), None)));
                 let call = self.calls.iter_mut().rfind(|(call, _)| call.id == result.call_id);
                 call.into_iter().for_each(|(_, slot)| *slot = Some(result.clone()));
             }
@@ -90,7 +91,7 @@ impl Report {
 
 fn row(call: &ToolCall, result: Option<&ToolResult>) -> Value {
     let tool = call.tool.as_ref();
-    json!({
+    let mut row = json!({
         "name": call.name,
         "server": tool.filter(|it| !it.is_built_in()).map(|it| &it.server),
         "tool": tool.map(|it| &it.name),
@@ -98,5 +99,12 @@ fn row(call: &ToolCall, result: Option<&ToolResult>) -> Value {
         "outcome": result.map_or(ToolOutcome::Unknown, |it| it.outcome),
         "result": result.map(|it| &it.text),
         "charge": result.map(|it| &it.charge),
-    })
+    });
+    if call.is_script() {
+        row["id"] = json!(call.id);
+    }
+    if let Some(inner) = result.and_then(|it| it.inner.as_ref()) {
+        row["script"] = json!(inner.script);
+    }
+    row
 }

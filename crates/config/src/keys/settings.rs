@@ -70,6 +70,10 @@ keys! {
     CHECKPOINT_TOTAL_BYTES: u64 = "checkpoints.max_total_size_mb", MEGABYTES, default "500";
     /// Days that checkpoints are kept
     CHECKPOINT_DAYS: u32 = "checkpoints.retention_days", POSITIVE, default "30";
+    /// The calls that one [script](run-script.md) may make
+    MAX_SCRIPT_CALLS: u32 = "code_execution.max_tool_calls", POSITIVE, default "500";
+    /// Seconds that a script's own code may run, without waiting for a tool or for you
+    SCRIPT_TIMEOUT: Duration = "code_execution.timeout", WHOLE_DURATION, default "30";
     /// Commands that [run without asking](files-and-commands.md#allowing-commands)
     COMMAND_ALLOWLIST: Vec<String> = "command_allowlist", ITEMS, default "[]";
     /// Summarizes [long chats](chats.md#long-chats) automatically

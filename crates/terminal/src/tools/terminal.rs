@@ -30,16 +30,15 @@ impl Tool for TerminalTool {
         let Terminal { settings, factory, .. } = &self.0;
         let kept = if settings.keeps_state { "carry" } else { "do not carry" };
         spec.description += &format!(
-            "{}. The folder and exported variables {kept} over to the next call. For a server, a \
-             long task or a program that needs input, set `background` and use `process`. Use \
-             sudo plainly: the user gives it the password.",
+            "{}. The folder and exported variables {kept} over. For servers, long tasks or input, \
+             set `background` and use `process`. Use sudo plainly: the user gives the password.",
             factory.info.location_text
         );
         let properties = &mut spec.input_schema["properties"];
         properties["timeout"]["description"] =
             format!("Seconds, in the foreground. Default {}", settings.timeout.as_secs()).into();
         if self.0.is_local() && cfg!(unix) {
-            spec.description += " It runs confined: no network, no logins, `.git` read-only, writes \
+            spec.description += " Confined: no network or logins, `.git` read-only, writes \
                 only in the working folder and its own /tmp.";
         } else if let Some(properties) = properties.as_object_mut() {
             properties.shift_remove("access");
@@ -114,6 +113,7 @@ impl TerminalTool {
             exports,
             has_pty,
             has_input: is_background,
+            is_for_script: call.caller.is_script() && !is_background,
             sandboxing,
         };
         let (run, requests) = Run::start(machine.clone(), paths, launch, &call.secrets)
