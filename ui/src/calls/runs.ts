@@ -5,7 +5,9 @@ import type { Verbosity } from "../engine/protocol";
 const MIN_FOLDED: Record<Verbosity, number> = { off: 1, normal: 3, full: Infinity };
 
 /** A picture or an app is what the user asked for, and a price is never out of sight, so such rows stay. */
-function canFold({ result, isOutdated }: Call, verbosity: Verbosity): boolean {
+function canFold({ result, isOutdated, hasCalls }: Call, verbosity: Verbosity): boolean {
+  // A script's own calls fold, and those among them that cannot must stay in sight.
+  if (hasCalls) return false;
   if (result?.outcome !== "done" || result.media.length > 0 || result.view?.kind === "app")
     return false;
   const isFollowed = ["checklist", "subtasks"].includes(result.view?.kind ?? "") && !isOutdated;

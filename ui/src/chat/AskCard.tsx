@@ -1,8 +1,9 @@
-import { Bot, ExternalLink, MessageCircleQuestionMark } from "lucide-react";
+import { Bot, CodeXml, ExternalLink, MessageCircleQuestionMark } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { ApprovalCard, ModelLimitCard } from "../approvals/ApprovalCard";
 import { useClickGuard } from "../approvals/useClickGuard";
+import { isInnerCallId } from "../calls/scriptCalls";
 import { Button } from "../components/Button";
 import { chat } from "../engine/commands";
 import type { Ask } from "../engine/protocol";
@@ -19,19 +20,21 @@ import { useAnswer } from "./useAnswer";
 interface Props {
   ask: Ask;
   caller?: Caller;
-  /** The call is a sub-agent's, and so has no row in this chat. */
+  /** The call is a sub-agent's or a script's, and so is in no reply of this chat. */
   delegated?: boolean;
 }
 
 /** Only the password card takes the focus, since a key meant for the composer must not approve. */
 export function AskCard(props: Props): ReactNode {
   const t = useText();
+  const { question } = props.ask;
+  const isScripts = "call_id" in question && isInnerCallId(question.call_id);
   return (
     <div className="ask-place" data-ask={props.ask.id} data-settling={useClickGuard() || undefined}>
       {props.delegated && (
         <p className="row hint asker">
-          <Bot />
-          {t.views.fromSubagent}
+          {isScripts ? <CodeXml /> : <Bot />}
+          {isScripts ? t.views.fromScript : t.views.fromSubagent}
         </p>
       )}
       <Card {...props} />

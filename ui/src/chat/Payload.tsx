@@ -14,12 +14,14 @@ interface Props {
   label: string;
   text: string;
   hasLinks?: boolean;
+  /** The text is code in this language. */
+  language?: string;
   /** More buttons for its bar. */
   tools?: ReactNode;
 }
 
 /** Text as it was sent. JSON is indented. */
-export function Payload({ label, text, hasLinks, tools }: Props): ReactNode {
+export function Payload({ label, text, hasLinks, language = "", tools }: Props): ReactNode {
   const t = useText();
   const [whole, setWhole] = useState(false);
   const json = useMemo(() => (text.length > 1_000_000 ? null : indentJson(text)), [text]);
@@ -39,7 +41,7 @@ export function Payload({ label, text, hasLinks, tools }: Props): ReactNode {
           {hasLinks && !json ? (
             <WithLinks text={revealHidden(shown)} />
           ) : (
-            <HighlightedCode code={revealHidden(shown)} language={json ? "json" : ""} />
+            <HighlightedCode code={revealHidden(shown)} language={json ? "json" : language} />
           )}
         </pre>
       )}

@@ -18,6 +18,7 @@ import { formatAmount } from "../budgets/amounts";
 import { CallData } from "../calls/CallData";
 import { KeyArgument, titleOf } from "../calls/CallName";
 import { reasonIn } from "../calls/json";
+import { codeIn, isScript, withoutTally } from "../calls/scriptCalls";
 import { revealHidden } from "../components/invisible";
 import { lazyComponent } from "../components/lazyModule";
 import { Spinner } from "../components/Spinner";
@@ -81,6 +82,9 @@ interface Props {
   quiet?: boolean;
   /** It is the target of a jump from search or history. */
   marked?: boolean;
+  /** The calls that it has made, if it is a script. */
+  innerCount?: number;
+  innerRows?: ReactNode;
 }
 
 export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
@@ -93,6 +97,7 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
   const view = (result ?? running)?.view;
   const isSearch = props.server === "" && props.name === "web_search";
   const remark = remarkOn(props);
+  const code = isScript(props.server, props.name) ? codeIn(props.arguments ?? "") : undefined;
   return (
     <Collapsible.Root
       className="tool-row"
@@ -121,6 +126,14 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
       </Collapsible.Trigger>
       {running?.progress && <ProgressLine progress={running.progress} />}
       <SampleLine samples={samples} live={running !== undefined} />
+      {open && code !== undefined && (
+        <Payload label={t.calls.code} text={code} language="javascript" />
+      )}
+      {props.innerRows && (
+        <div className="script-calls" role="group" aria-label={t.calls.ofScript}>
+          {props.innerRows}
+        </div>
+      )}
       {remark && !open && (
         <p className="row call-line">
           <CornerDownRight />
@@ -132,7 +145,7 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
       {view && (open || !props.quiet) && <ToolCallView view={view} />}
       {isSearch && result && <WebResults result={result.text} />}
       <Collapsible.Content>
-        {props.arguments !== undefined && (
+        {props.arguments !== undefined && code === undefined && (
           <CallData label={t.calls.argumentsOf(revealHidden(props.name))} text={props.arguments} />
         )}
         {samples.map(({ prompt, reply }, index) => (
@@ -141,7 +154,13 @@ export const ToolRow = memo(function ToolRow(props: Props): ReactNode {
             {reply && <Payload label={t.sampling.reply} text={reply} />}
           </Fragment>
         ))}
-        {result && <CallData isResult label={t.chat.result} text={result.text} />}
+        {result && (
+          <CallData
+            isResult
+            label={t.chat.result}
+            text={props.innerRows ? withoutTally(result.text) : result.text}
+          />
+        )}
       </Collapsible.Content>
       {view?.kind === "app" && <CallApp {...props} view={view} />}
       {result && result.media.length > 0 && (
@@ -164,8 +183,10 @@ function CallApp(props: Props & { view: Extract<CallView, { kind: "app" }> }): R
 }
 
 /** Built-in tools have the empty string as their server. */
-function ToolName({ server, name, arguments: json = "", label, result }: Props): ReactNode {
-  if (server === "") return <BuiltInName name={name} arguments={json} view={result?.view} />;
+function ToolName(props: Props): ReactNode {
+  const { server, name, arguments: json = "", label, result, innerCount } = props;
+  if (server === "")
+    return <BuiltInName name={name} arguments={json} view={result?.view} calls={innerCount} />;
   if (server === undefined) return <span className="mono truncate">{name}</span>;
   return (
     <>

@@ -16,6 +16,10 @@ export interface Call {
   resultId?: MessageId;
   /** A later call has replaced this call's checklist. */
   isOutdated?: boolean;
+  /** The script that made it. */
+  script?: Call;
+  /** It is a script that has made calls. */
+  hasCalls?: boolean;
 }
 
 /** A piece of the transcript. */
@@ -45,6 +49,13 @@ export function entriesOf(messages: SavedMessage[]): Entry[] {
       entries.push({ kind: "said", id, at, blocks: message.blocks });
     } else if (message.role === "note") {
       entries.push({ kind: "note", id, at, note: message.note });
+    } else if (message.role === "tool" && message.inner) {
+      const script = open.get(message.inner.script);
+      const group = entries.findLast((entry) => entry.kind === "calls");
+      if (!script || !group) continue;
+      script.hasCalls = true;
+      const { call } = message.inner;
+      group.calls.push({ call, reply: script.reply, result: message, resultId: id, script });
     } else if (message.role === "tool") {
       Object.assign(open.get(message.call_id) ?? {}, { result: message, resultId: id });
     } else {

@@ -25,6 +25,7 @@ export const tools = {
     image_generate: "Make a picture",
     text_to_speech: "Speak",
     todo: "Checklist",
+    run_script: "Script",
     delegate_task: "Delegate",
     clarify: "Ask you",
     memory: "Memory",
@@ -64,6 +65,7 @@ export const tools = {
     },
     openChat: "Open chat",
     openChatOf: (goal: string) => `Open chat: ${goal}`,
+    fromScript: "A script asks",
     fromSubagent: "A sub-agent asks",
   },
   concerns: {
@@ -184,6 +186,7 @@ export const tools = {
       image_gen: ["Image generation", "Make a picture from a description"],
       tts: ["Speech", "Turn text into speech"],
       todo: ["Checklist", "Keep a checklist of its work"],
+      code_execution: ["Scripts", "Call many tools from one script, to save tokens"],
       delegation: ["Sub-agents", "Hand tasks to helpers that work side by side"],
       clarify: ["Questions", "Ask you a question, with choices"],
       memory: ["Memory", "Remember facts from one chat to the next"],
@@ -223,6 +226,9 @@ export const tools = {
     forget: "Remove this entry?",
   },
   calls: {
+    code: "Code",
+    ofScript: "The script's calls",
+    count: (count: number) => pluralize(count, "call"),
     argumentsOf: (tool: string) => `Sent to ${tool}`,
     raw: "Show as JSON",
     moreRows: (count: number) => `Show ${pluralize(count, "more row")}`,

@@ -25,6 +25,7 @@ export const tools: typeof english = {
     image_generate: "画像の生成",
     text_to_speech: "読み上げ",
     todo: "チェックリスト",
+    run_script: "スクリプト",
     delegate_task: "委任",
     clarify: "質問",
     memory: "メモリ",
@@ -64,6 +65,7 @@ export const tools: typeof english = {
     },
     openChat: "チャットを開く",
     openChatOf: (goal) => `チャットを開く：${goal}`,
+    fromScript: "スクリプトからの確認",
     fromSubagent: "サブエージェントからの確認",
   },
   concerns: {
@@ -187,6 +189,10 @@ export const tools: typeof english = {
       image_gen: ["画像の生成", "説明から画像を作ります"],
       tts: ["音声", "テキストを音声にします"],
       todo: ["チェックリスト", "作業のチェックリストを管理します"],
+      code_execution: [
+        "スクリプト",
+        "1 つのスクリプトから多数のツールを呼び出し、トークンを節約します",
+      ],
       delegation: ["サブエージェント", "並行して動くサブエージェントに作業を任せます"],
       clarify: ["質問", "選択肢を添えて質問します"],
       memory: ["メモリ", "チャットをまたいで事実を覚えます"],
@@ -225,6 +231,9 @@ export const tools: typeof english = {
     forget: "この項目を削除しますか？",
   },
   calls: {
+    code: "コード",
+    ofScript: "スクリプトからの呼び出し",
+    count: (count) => `呼び出し ${count} 件`,
     argumentsOf: (tool) => `${tool} に送る内容`,
     raw: "JSON で表示",
     moreRows: (count) => `さらに ${count} 行を表示`,

@@ -25,6 +25,7 @@ export const tools: typeof english = {
     image_generate: "生成图片",
     text_to_speech: "朗读",
     todo: "任务清单",
+    run_script: "脚本",
     delegate_task: "委派",
     clarify: "向你提问",
     memory: "记忆",
@@ -64,6 +65,7 @@ export const tools: typeof english = {
     },
     openChat: "打开对话",
     openChatOf: (goal) => `打开对话：${goal}`,
+    fromScript: "脚本请求",
     fromSubagent: "子智能体请求",
   },
   concerns: {
@@ -179,6 +181,7 @@ export const tools: typeof english = {
       image_gen: ["图片生成", "根据描述生成图片"],
       tts: ["语音", "将文字转为语音"],
       todo: ["任务清单", "用清单记录工作进度"],
+      code_execution: ["脚本", "用一段脚本调用多个工具，节省 token"],
       delegation: ["子智能体", "把任务交给并行工作的子智能体"],
       clarify: ["提问", "向你提问并给出选项"],
       memory: ["记忆", "在对话之间记住事实"],
@@ -217,6 +220,9 @@ export const tools: typeof english = {
     forget: "移除此条目？",
   },
   calls: {
+    code: "代码",
+    ofScript: "脚本发起的调用",
+    count: (count) => `${count} 次调用`,
     argumentsOf: (tool) => `发送给 ${tool} 的内容`,
     raw: "显示为 JSON",
     moreRows: (count) => `再显示 ${count} 行`,
