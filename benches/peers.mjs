@@ -49,13 +49,13 @@ export async function measurePeers() {
   }
 }
 
-const ours = (mode) => (home, model) => {
+export const ours = (mode) => (home, model) => {
   home.config(model.config(mode) + SERVERS);
   return [[release("hermes"), "chat", "-q", QUESTION]];
 };
 
 /** Downloads that fail would slow it unfairly, so each is switched off or has a fresh cache. */
-function hermesAgent(home, model) {
+export function hermesAgent(home, model) {
   home.config(`${model.config()}${SERVERS}
 model_catalog: {enabled: false}
 security: {tirith_enabled: false, allow_lazy_installs: false}

@@ -13,6 +13,8 @@ const PARTS = {
   servers: async () => (await import("./servers.mjs")).measureServers(),
   "remembered-start": async () => (await import("./many-tools.mjs")).measureRememberedStart(),
   "tool-memory": async () => (await import("./many-tools.mjs")).measureToolMemory(),
+  "run-script": async () => (await import("./tokens.mjs")).measureScripts(),
+  "first-request": async () => (await import("./tokens.mjs")).measureFirstRequest(),
   sessions: async () => (await import("./sessions.mjs")).measureSessions(),
   deletion: async () => (await import("./deletion.mjs")).measureDeletion(),
   streaming: async () => (await import("./streaming.mjs")).measureStreaming(),
@@ -50,6 +52,9 @@ async function prepareAndIsolate() {
   if (parts.includes("peers")) (await import("./peers/install.mjs")).installPeers();
   if (["tool-search", "remembered-start", "tool-memory"].some((part) => parts.includes(part))) {
     (await import("./tool-search/servers.mjs")).installServers();
+  }
+  if (parts.includes("run-script") || parts.includes("first-request")) {
+    (await import("./tokens.mjs")).install(parts);
   }
   // The peers would try to reach the internet.
   const loopbackOnly = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && "$@"', "sh"];
