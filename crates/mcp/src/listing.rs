@@ -135,6 +135,18 @@ impl Listing {
         std::ptr::eq(self, other) || identities(self) == identities(other)
     }
 
+    /// Whether it is the same as `other`, and masked alike too.
+    pub fn can_stand_for(&self, other: &Self) -> bool {
+        // A schema's keys may be in another order, but a mask changes its length.
+        let texts = |listing| {
+            let tools = Self::pinnable(listing);
+            let texts =
+                tools.map(|it| (&it.title, &it.description, it.input_schema.as_str().len()));
+            texts.collect::<HashSet<_>>()
+        };
+        self.is_same_as(other) && self.warnings == other.warnings && texts(self) == texts(other)
+    }
+
     pub fn tool(&self, name: &str) -> Option<&ServerTool> {
         self.tools.iter().find(|tool| tool.name == name)
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hermes_platform::log::{LogFile, printable};
 use hermes_protocol::{Direction, LogLine, LogSource, Problem, Redact, TrafficEntry, shortened};
+use hermes_secrets::Redactor;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -23,11 +24,11 @@ pub struct ServerLog {
     file: LogFile,
     pub lines: Tail<LogLine>,
     pub traffic: Tail<TrafficEntry>,
-    pub redactor: Arc<dyn Redact>,
+    pub redactor: Arc<Redactor>,
 }
 
 impl ServerLog {
-    pub fn new(home: &Path, name: &str, redactor: Arc<dyn Redact>, on_change: &OnChange) -> Self {
+    pub fn new(home: &Path, name: &str, redactor: Arc<Redactor>, on_change: &OnChange) -> Self {
         let lines = Tail::new(MAX_LINES, on_change, Change::Log { server: name.into() });
         let traffic = Tail::new(MAX_MESSAGES, on_change, Change::Traffic { server: name.into() });
         Self { name: name.to_owned(), file: LogFile::server(home, name), lines, traffic, redactor }
@@ -85,7 +86,9 @@ impl ServerLog {
     /// Records a response whose result is too long to be parsed just for this.
     pub fn record_result(&self, id: &Value, result: &str) {
         let id = self.redact(&id.to_string());
-        let result = shortened(&self.redact(result), MAX_MESSAGE_CHARACTERS);
+        // The cut may leave half a secret, far behind what is kept.
+        let start = &result[..result.floor_char_boundary(16 * MAX_MESSAGE_CHARACTERS)];
+        let result = shortened(&self.redact(start), MAX_MESSAGE_CHARACTERS);
         let message = format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#);
         self.push_message(Direction::Received, format!("result #{id}"), &message);
     }

@@ -17,7 +17,12 @@ const SHORT_SERVER_LENGTH: usize = 24;
 /// moves from one server to another as they come and go.
 pub fn model_names(server: &str, tools: &[&str], configured: &[&str]) -> Vec<String> {
     let own_prefix = prefix(server);
-    let shadowed = configured.iter().filter(|other| **other != server).any(|other| {
+    // Most names differ in a letter or a digit, which is quicker to see.
+    let is_alike = |other: &str| {
+        other.chars().zip(server.chars()).all(|(a, b)| a == b || !a.is_ascii_alphanumeric())
+    };
+    let mut alike = configured.iter().filter(|other| **other != server && is_alike(other));
+    let shadowed = alike.any(|other| {
         let other_prefix = prefix(other);
         let keeps_tie = other_prefix == own_prefix && clean(server) == server;
         own_prefix.starts_with(&other_prefix) && !keeps_tie

@@ -71,6 +71,10 @@ impl KnownSecrets {
         self.spellings.contains_key(secret.as_bytes())
     }
 
+    pub fn is_spelled_in(&self, text: &str) -> bool {
+        self.plain.find(text.as_bytes()).next().is_some()
+    }
+
     pub fn search(&self, text: &str, matches: &mut Matches) {
         if self.spellings.is_empty() {
             return;

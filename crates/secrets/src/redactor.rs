@@ -25,6 +25,12 @@ impl Redactor {
         }
     }
 
+    /// Whether `text` holds a secret as it is, or escaped for JSON or a URL. This takes a tenth of
+    /// the time of masking, which also finds base64 and hex.
+    pub fn is_spelled_in(&self, text: &str) -> bool {
+        self.known().is_spelled_in(text)
+    }
+
     pub(super) fn known(&self) -> Arc<KnownSecrets> {
         self.0.read().clone()
     }

@@ -87,7 +87,7 @@ impl Connection {
         let utilities = Utility::offered(self.has_resources, self.has_prompts, has_tasks);
         let listing = Arc::new(Listing::of(own, &utilities, &self.host.log));
         *self.pages.lock() = pages.into_values().map(|(page, html)| (page.digest, html)).collect();
-        (self.host.on_listed)(&listing);
+        let listing = (self.host.on_listed)(listing);
         *self.listing.lock() = listing;
         (self.host.on_change)(Change::Servers);
         Ok(())

@@ -74,8 +74,8 @@ pub struct Capabilities {
     pub sampling_tools: bool,
 }
 
-/// Called with each tool list, before anybody else can see it.
-pub type OnListed = Arc<dyn Fn(&Arc<Listing>) + Send + Sync>;
+/// Called with each tool list, before anybody else can see it. Returns it, or its equal.
+pub type OnListed = Arc<dyn Fn(Arc<Listing>) -> Arc<Listing> + Send + Sync>;
 
 /// What a connection needs from the program around it.
 #[derive(Clone)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -17,6 +17,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Definition;
 use crate::names::file_name;
+
+/// A longer file is read in pieces, which is slower but takes half the memory.
+const LONG_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -150,6 +153,9 @@ fn holds_pins(path: &Path) -> bool {
 }
 
 fn read(path: &Path) -> Result<Record, Problem> {
-    let record = fs::read(path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
-    record.map_err(|error| unreadable(path, error))
+    let parse = |file: File| match file.metadata()?.len() > LONG_FILE_BYTES {
+        true => Ok(serde_json::from_reader(BufReader::new(file))?),
+        false => Ok(serde_json::from_str(&io::read_to_string(file)?)?),
+    };
+    File::open(path).and_then(parse).map_err(|error| unreadable(path, error))
 }

@@ -10,7 +10,7 @@ mod file;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use hermes_config::ServerEntry;
 use hermes_protocol::{Permission, Problem, ToolReview, visible};
@@ -35,6 +35,8 @@ pub struct Pins {
 #[derive(Default)]
 struct Known {
     latest: Arc<Listing>,
+    /// The list that was read from disk last.
+    offered: Weak<Listing>,
     /// The digest last seen of each tool. Another process may update the record first, and the
     /// approvals in our own chats must still end.
     digests: HashMap<String, String>,
@@ -119,11 +121,21 @@ impl Pins {
 
     /// A list from disk counts as seen, so that an approval given for it ends if the server then
     /// describes the tool otherwise.
-    pub fn note_offered(&self, listing: &Listing) {
-        let digests = &mut self.known.lock().digests;
+    pub fn note_offered(&self, listing: &Arc<Listing>) {
+        let Known { digests, offered, .. } = &mut *self.known.lock();
+        *offered = Arc::downgrade(listing);
         for (name, offered) in own_tools(listing) {
             digests.entry(name.clone()).or_insert_with(|| offered.digest.clone());
         }
+    }
+
+    /// The list from disk, if it can take the place of the `live` one that has just been recorded.
+    /// That spares a second copy, and the definitions' texts, which only a review needs.
+    pub fn offered_equal(&self, live: &Listing, entry: &ServerEntry) -> Option<Arc<Listing>> {
+        let mut known = self.known.lock();
+        let is_settled = !entry.pin_tools && known.unsaved.is_none() && known.unrevoked.is_empty();
+        known.latest = known.offered.upgrade().filter(|it| is_settled && it.can_stand_for(live))?;
+        Some(known.latest.clone())
     }
 
     pub fn withholds_any(&self, entry: &ServerEntry) -> bool {

@@ -62,7 +62,7 @@ impl Supervisor {
         let pins = self.saved_pins(config);
         let mut host = host.clone();
         if pins.is_none() {
-            host.on_listed = Arc::new(|_| {});
+            host.on_listed = Arc::new(|listing| listing);
         }
         let attempt = async {
             let running = self.running_connection(&config.name, &target).await?;

@@ -22,7 +22,8 @@ use std::sync::{Arc, OnceLock};
 use hermes_config::ServerConfig;
 use hermes_oauth::Vault;
 use hermes_platform::process::SearchPath;
-use hermes_protocol::{LogError, LogLine, Problem, Redact, ReloadReport, Secret, TrafficEntry};
+use hermes_protocol::{LogError, LogLine, Problem, ReloadReport, Secret, TrafficEntry};
+use hermes_secrets::Redactor;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::{SetOnce, watch};
@@ -61,7 +62,7 @@ struct Shared {
     on_change: OnChange,
     revoker: OnceLock<Revoker>,
     pins_watcher: Mutex<Option<notify::RecommendedWatcher>>,
-    redactor: Arc<dyn Redact>,
+    redactor: Arc<Redactor>,
     home: PathBuf,
     vault: Vault,
     search_path: Arc<SetOnce<SearchPath>>,
@@ -110,7 +111,7 @@ impl Supervisor {
     /// `on_secret` is told each token as it appears, for `redactor` to learn.
     pub fn new(
         home: &Path,
-        redactor: Arc<dyn Redact>,
+        redactor: Arc<Redactor>,
         on_secret: impl Fn(Secret) + Send + Sync + 'static,
         on_change: impl Fn(Change) + Send + Sync + 'static,
     ) -> Self {
@@ -301,10 +302,20 @@ impl Supervisor {
 
     /// Every change of state goes through here, so that what runs always follows it.
     fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        self.update_servers(|_| true, change)
+    }
+
+    /// For a change that touches only some servers. Each server makes a few as it starts and ends,
+    /// and going through all servers each time would take the square of their number.
+    fn update_servers<T>(
+        &self,
+        is_touched: impl Fn(&str) -> bool,
+        change: impl FnOnce(&mut State) -> T,
+    ) -> T {
         let result = {
             let state = &mut *self.0.state.lock();
             let result = change(state);
-            for server in &mut state.servers {
+            for server in state.servers.iter_mut().filter(|it| is_touched(&it.config.name)) {
                 server.reconcile(&state.requirements, self);
             }
             state.servers.retain(|server| server.in_config || !server.runs.is_empty());

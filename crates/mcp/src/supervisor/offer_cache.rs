@@ -80,7 +80,7 @@ impl OfferCacheFile {
     pub fn read(&self) -> Option<CachedOffers> {
         let text = fs::read_to_string(&self.path).ok()?;
         // A value may have become a secret since the file was written.
-        if self.holds_secret(&text) {
+        if self.log.redactor.is_spelled_in(&text) {
             self.remove();
             return None;
         }
@@ -100,7 +100,7 @@ impl OfferCacheFile {
         }
         let Ok(text) = serde_json::to_string(&offers) else { return };
         // Texts are masked already, but names and keys cannot be.
-        if self.holds_secret(&text) {
+        if self.log.redact(&text) != text {
             return self.remove();
         }
         if !self.exists() {
@@ -113,10 +113,6 @@ impl OfferCacheFile {
 
     pub fn remove(&self) {
         let _may_be_missing = fs::remove_file(&self.path);
-    }
-
-    fn holds_secret(&self, text: &str) -> bool {
-        self.log.redact(text) != text
     }
 }
 

@@ -7,9 +7,9 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::timeout;
 
+use super::Supervisor;
 use super::offer_cache::{CachedOffers, OfferCacheFile};
 use super::run::{Phase, Run, Task};
-use super::{Change, Supervisor};
 use crate::connection::Connection;
 use crate::listing::Listing;
 
@@ -65,7 +65,7 @@ impl Task {
         let listing = connection.listing();
         let saved = saved.lock().replace(listing.clone());
         // Somebody else may have signed in since the start, and the file is not theirs.
-        if saved.is_none_or(|saved| !saved.is_same_as(&listing))
+        if saved.is_none_or(|saved| !saved.can_stand_for(&listing))
             && self.offer_file().is_some_and(|now| now.is_same_as(file))
         {
             file.write(connection, Some(Vec::new()));
@@ -77,16 +77,14 @@ impl Task {
         let Some(remembered) = &self.remembered else { return };
         let Some(offers) = self.offers_in(&remembered.file) else { return };
         *remembered.saved.lock() = Some(offers.listing.clone());
-        let shared = &self.supervisor.0;
-        // Nothing starts or stops for this, so the other servers need not be gone through.
-        if let Some(run) = shared.state.lock().run_mut(self.id)
-            && matches!(run.phase, Phase::Connecting)
-        {
-            run.cached = Some(Arc::new(offers));
-            run.is_first_start = true;
-        }
-        shared.changed.send_replace(());
-        (shared.on_change)(Change::Servers);
+        self.update(|state| {
+            if let Some(run) = state.run_mut(self.id)
+                && matches!(run.phase, Phase::Connecting)
+            {
+                run.cached = Some(Arc::new(offers));
+                run.is_first_start = true;
+            }
+        });
         let needed = timeout(HEAD_START, self.signals.is_needed.cancelled());
         self.signals.stop.run_until_cancelled(needed).await;
     }

@@ -51,10 +51,9 @@ impl Supervisor {
     pub(super) fn observer(&self, name: &str) -> OnListed {
         let shared = Arc::downgrade(&self.0);
         let name = name.to_owned();
-        Arc::new(move |listing| {
-            if let Some(shared) = shared.upgrade() {
-                Self(shared).observe(&name, listing);
-            }
+        Arc::new(move |listing| match shared.upgrade() {
+            Some(shared) => Self(shared).observe(&name, listing),
+            None => listing,
         })
     }
 
@@ -66,23 +65,24 @@ impl Supervisor {
     }
 
     /// Whether a cached list may be offered. If not, the server must show what has changed.
-    pub(super) fn admit_cached(&self, name: &str, listing: &Listing) -> bool {
+    pub(super) fn admit_cached(&self, name: &str, listing: &Arc<Listing>) -> bool {
         let current = self.pins_of(name).ok().filter(|(pins, entry)| pins.covers(listing, entry));
         current.inspect(|(pins, _)| pins.note_offered(listing)).is_some()
     }
 
-    fn observe(&self, name: &str, listing: &Arc<Listing>) {
-        let Ok((pins, entry)) = self.pins_of(name) else { return };
+    fn observe(&self, name: &str, listing: Arc<Listing>) -> Arc<Listing> {
+        let Ok((pins, entry)) = self.pins_of(name) else { return listing };
         let configured = {
             let state = self.0.state.lock();
             let configured = state.servers.iter().filter(|server| server.in_config);
             Vec::from_iter(configured.map(|server| server.config.name.clone()))
         };
         let configured = configured.iter().any(|it| it == name).then_some(&configured[..]);
-        pins.observe(listing, &entry, configured, &|tools| self.revoke(name, tools));
+        pins.observe(&listing, &entry, configured, &|tools| self.revoke(name, tools));
         if pins.withholds_any(&entry) {
             self.follow_reviews();
         }
+        pins.offered_equal(&listing, &entry).unwrap_or(listing)
     }
 
     /// Watches for reviews accepted in another process, to update the display. They take effect

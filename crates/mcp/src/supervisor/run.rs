@@ -11,11 +11,11 @@ use tokio::sync::{Notify, SetOnce, watch};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::Supervisor;
 use super::offer_cache::CachedOffers;
 use super::remembered::Remembered;
 use super::server::{DesiredTarget, Server};
 use super::sleep::Usage;
+use super::{State, Supervisor};
 use crate::connection::{self, Connection, Host, Target};
 use crate::listing::Listing;
 
@@ -201,7 +201,7 @@ impl Task {
         self.remembered = self.remembered();
         let result = self.wake_and_sleep().await;
         self.remembered.iter().filter(|_| result.is_err()).for_each(Remembered::forget);
-        self.supervisor.update(|state| {
+        self.update(|state| {
             for server in &mut state.servers {
                 let Some(index) = server.runs.iter().position(|run| run.id == self.id) else {
                     continue;
@@ -328,6 +328,10 @@ impl Task {
         }
     }
 
+    pub(super) fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        self.supervisor.update_servers(|name| name == self.host.name, change)
+    }
+
     fn enter(&self, phase: Phase) {
         let is_starting =
             matches!(phase, Phase::Reconnecting(Backoff { still_starting: true, .. }));
@@ -336,7 +340,7 @@ impl Task {
             .iter()
             .filter(|_| !is_starting && !is_connected)
             .for_each(Remembered::forget);
-        self.supervisor.update(|state| {
+        self.update(|state| {
             if let Some(run) = state.run_mut(self.id)
                 && !matches!(run.phase, Phase::Stopping)
             {

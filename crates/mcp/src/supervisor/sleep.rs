@@ -153,7 +153,7 @@ impl Task {
     }
 
     fn fall_asleep(&self, cause: SleepCause, offers: CachedOffers) -> bool {
-        self.supervisor.update(|state| {
+        self.update(|state| {
             let free = state.run_mut(self.id).filter(|run| {
                 run.signals.usage.borrow().leases == 0 && !matches!(run.phase, Phase::Stopping)
             });

@@ -41,3 +41,15 @@ fn clones_share_what_they_learn_and_forget_nothing() {
         format!("{MASK} {MASK} ollama lm-studio")
     );
 }
+
+/// The searcher is replaced by a faster one after much text.
+#[test]
+fn secrets_are_found_alike_before_and_after_much_text() {
+    let redactor = redactor(&["a-long-\"secret\"-1", "secret\"-1-and-more"]);
+    let text = r#"<a-long-\"secret\"-1-and-more>"#;
+    for _ in 0..2 {
+        assert_eq!(redactor.redact(text), format!("<{MASK}>"));
+        assert!(redactor.is_spelled_in(text));
+        assert!(!redactor.is_spelled_in(&"a-long-story ".repeat(100_000)));
+    }
+}
