@@ -28,6 +28,7 @@ const PARTS = {
   launch: async () => (await import("./window.mjs")).launch(),
   idle: async () => (await import("./window.mjs")).idle(),
   opening: async () => (await import("./window.mjs")).opening(),
+  "window-growth": async () => (await import("./window.mjs")).growth(),
   typing: async () => (await import("./window.mjs")).typing(),
 };
 

@@ -3,6 +3,7 @@ import { startModel } from "../tests/support/scripted-model.mjs";
 import { openWindow } from "../tests/window/desktop.mjs";
 import { release } from "./support.mjs";
 import { openDisplay } from "./window/display.mjs";
+import { measureGrowth } from "./window/growth.mjs";
 import { crowdedHome, environmentOf, SERVERS } from "./window/home.mjs";
 import { measureIdling, measureLaunch } from "./window/launch.mjs";
 import { measureOpening } from "./window/opening.mjs";
@@ -12,6 +13,11 @@ export const launch = () => inCrowdedHome(measureLaunch);
 export const idle = () => inCrowdedHome(measureIdling);
 export const opening = () => inOpenWindow(measureOpening);
 export const typing = () => inOpenWindow(measureTyping);
+
+export async function growth() {
+  const display = await openDisplay();
+  return measureGrowth(display).finally(display.close);
+}
 
 async function inCrowdedHome(measure) {
   const replies = longReplies();
