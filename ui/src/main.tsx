@@ -1,11 +1,13 @@
 import "./styles.css";
 
 import { StrictMode } from "react";
+import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 
 import { starting } from "./early";
+import { holdQueries } from "./engine/useQuery";
 import { App } from "./shell/App";
-import { keepBlankChat } from "./shell/firstDraw";
+import { afterShown, keepBlankChat } from "./shell/firstDraw";
 import { restoreWindow } from "./shell/windowState";
 
 void starting.then((start) => {
@@ -15,9 +17,12 @@ void starting.then((start) => {
   }
   const root = document.getElementById("root");
   if (!root) return;
-  createRoot(root).render(
-    <StrictMode>
-      <App start={start} />
-    </StrictMode>,
+  holdQueries(afterShown());
+  flushSync(() =>
+    createRoot(root).render(
+      <StrictMode>
+        <App start={start} />
+      </StrictMode>,
+    ),
   );
 });

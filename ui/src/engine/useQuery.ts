@@ -15,6 +15,13 @@ export type Query<T> = Loaded<T> & { reload: () => void };
 /** The kinds of event that outdate a result, or a test for such an event. */
 type StaleOn = Event["kind"] | Event["kind"][] | ((event: Event) => boolean);
 
+let hold: Promise<void> | undefined;
+
+/** No query is sent until then, so that drawing the answers does not hold up the first screen. */
+export function holdQueries(until: Promise<void>): void {
+  hold = until.then(() => (hold = undefined));
+}
+
 /**
  * Calls `load` with `args`, and again when either changes or an event makes the result stale. The
  * old value stays until the new one arrives, and events during a request cause only one more.
@@ -51,7 +58,8 @@ export function useQuery<Args extends unknown[], T>(
         return;
       }
       request = "out";
-      load(...stableArgs).then(
+      const send = (): Promise<T> => load(...stableArgs);
+      (hold?.then(send) ?? send()).then(
         (value) => settle({ state: "ready", value }),
         (thrown: unknown) => settle({ state: "failed", failure: toFailure(thrown) }),
       );

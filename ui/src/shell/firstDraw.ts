@@ -21,10 +21,13 @@ export const useIsDrawn = (): boolean => useStore((store) => store.isDrawn);
 const afterPaint = (): Promise<void> =>
   new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
 
+/** A frame is on the screen only once the next has begun. */
+export const afterShown = (): Promise<void> => afterPaint().then(afterPaint);
+
 /** For each screen that can be the first. */
 export function useFirstDraw(isComplete: boolean): void {
   useEffect(() => {
-    if (isComplete) void afterPaint().then(() => useStore.setState({ isDrawn: true }));
+    if (isComplete) void afterShown().then(() => useStore.setState({ isDrawn: true }));
   }, [isComplete]);
 }
 
@@ -32,9 +35,7 @@ export function useFirstDraw(isComplete: boolean): void {
 export function useServersStart(isLoaded: boolean): void {
   useEffect(() => {
     if (!isLoaded) return;
-    // A frame is on the screen only once the next has begun.
-    const shown = afterPaint().then(afterPaint);
     // If this fails, the engine starts the servers after a timeout.
-    shown.then(app.drawn).catch(logFailure("report the first screen"));
+    afterShown().then(app.drawn).catch(logFailure("report the first screen"));
   }, [isLoaded]);
 }
