@@ -1,3 +1,6 @@
+#[path = "../crates/cli/relocations.rs"]
+mod relocations;
+
 use std::fs;
 
 use tauri_build::{AppManifest, Attributes};
@@ -18,6 +21,7 @@ include!("src/commands/table.rs");
 
 fn main() -> std::io::Result<()> {
     println!("cargo:rerun-if-changed=src-tauri/capabilities");
+    relocations::pack();
     // Once an app defines a permission, Tauri refuses every command that no capability grants.
     let permission =
         format!(r#"{{"identifier": "allow-commands", "commands": {{"allow": {COMMANDS:?}}}}}"#);
