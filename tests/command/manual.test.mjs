@@ -124,9 +124,7 @@ test("every example of config.yaml is read without a warning", async (t) => {
     home.config(text);
     const { findings } = JSON.parse((await hermes(home, ["doctor", "--offline", "--json"])).stdout);
     const faults = [
-      ...findings.filter(
-        ({ area, status }) => area === "config" && ["warning", "failed"].includes(status),
-      ),
+      ...findings.filter(({ area, status }) => area === "config" && status !== "ok"),
       ...(await json(home, "mcp", "list")).flatMap(({ error, warnings }) => error ?? warnings),
     ];
     assert.deepEqual(faults, [], `${page}:\n${text}`);

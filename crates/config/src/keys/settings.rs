@@ -18,6 +18,9 @@ keys! {
     // A value that cannot be read is a warning when the file is loaded.
     GENERAL = Table::under(&[""]);
 
+    /// The [models to go on with](models.md) while a provider is down
+    FALLBACK_PROVIDERS: () = "fallback_providers" | "fallback_model",
+        Kind::new(Expected::List, |_| Some(())).allowing("a list, each with `provider` and `model`");
     /// Retries of a failed request to the model
     API_MAX_RETRIES: u32 = "agent.api_max_retries", COUNT, default "3";
     /// US dollars for models in one chat; `0` is no limit
