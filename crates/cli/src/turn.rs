@@ -133,8 +133,13 @@ impl Screen {
                     if let Some(mut printed) = self.printed.remove(&result.call_id) {
                         result.view = result.view.map(|view| printed.updates(&view, true));
                     }
-                    if let Some(call) = self.calls.get(&result.call_id) {
-                        output::remark(&calls::ended(call, &result, self.verbosity));
+                    let inner = result.inner.as_deref();
+                    if let Some(call) = inner.map(|it| &it.call).or(self.calls.get(&result.call_id))
+                    {
+                        output::remark(&calls::nested(
+                            calls::ended(call, &result, self.verbosity),
+                            inner,
+                        ));
                     }
                 }
                 // A report is shown between turns.
@@ -147,8 +152,9 @@ impl Screen {
                 }
             },
             ChatEvent::CallStarted { call } => {
-                if let Some(call) = self.calls.get(&call.call_id) {
-                    output::remark(&calls::started(call, self.verbosity));
+                let inner = call.inner.as_deref();
+                if let Some(call) = inner.map(|it| &it.call).or(self.calls.get(&call.call_id)) {
+                    output::remark(&calls::nested(calls::started(call, self.verbosity), inner));
                 }
             }
             ChatEvent::Phase { phase } if is_notable(&phase) => {
@@ -159,7 +165,10 @@ impl Screen {
                 if let Some(view) = &call.view {
                     let updates =
                         self.printed.entry(call.call_id).or_default().updates(view, false);
-                    output::remark(&views::view(&updates, self.verbosity));
+                    output::remark(&calls::nested(
+                        views::view(&updates, self.verbosity),
+                        call.inner.as_deref(),
+                    ));
                 }
             }
             ChatEvent::Notice { problem } => output::warning("", &problem),

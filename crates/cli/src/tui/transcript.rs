@@ -160,13 +160,16 @@ impl Transcript {
         self.reply.update(turn.map_or("", |turn| &turn.text), width);
         self.running.clear();
         for running in turn.iter().flat_map(|turn| &turn.running) {
-            let Some(call) = self.calls.get(&running.call_id) else { continue };
+            let inner = running.inner.as_deref();
+            let Some(call) = inner.map(|it| &it.call).or(self.calls.get(&running.call_id)) else {
+                continue;
+            };
             let mut rows = calls::started(call, verbosity);
             if verbosity != Verbosity::Off {
                 rows.extend(running.progress.iter().map(calls::progress));
             }
             rows.extend(running.view.iter().flat_map(|view| views::view(view, verbosity)));
-            self.running.extend(rows.iter().map(|row| cut(row, width)));
+            self.running.extend(calls::nested(rows, inner).iter().map(|row| cut(row, width)));
         }
         let top = self.top.unwrap_or(usize::MAX).min(self.last_top());
         self.rows().skip(top).take(height).cloned().collect()
@@ -224,17 +227,21 @@ impl Transcript {
     }
 
     fn tool_rows(&self, result: &ToolResult) -> Vec<Line> {
-        let Some(call) = self.calls.get(&result.call_id) else { return Vec::new() };
+        let inner = result.inner.as_deref();
+        let Some(call) = inner.map(|it| &it.call).or(self.calls.get(&result.call_id)) else {
+            return Vec::new();
+        };
+        let width = self.width.saturating_sub(if inner.is_some() { 2 } else { 0 });
         let mut lines = calls::ended(call, result, self.verbosity);
         match self.verbosity {
             Verbosity::Full => drop(lines.splice(0..0, calls::started(call, Verbosity::Full))),
             Verbosity::Normal if result.outcome == ToolOutcome::Done => {
                 lines[0].push_span(span(&calls::arguments(call), DIM));
-                lines[0] = cut(&lines[0], self.width);
+                lines[0] = cut(&lines[0], width);
             }
             _ => {}
         }
-        lines.iter().flat_map(|line| wrap_under(line, self.width, 2)).collect()
+        calls::nested(lines.iter().flat_map(|line| wrap_under(line, width, 2)).collect(), inner)
     }
 }
 
