@@ -64,6 +64,27 @@ test("a script gets whole and structured results, and the model only its output"
   assert.equal(requestError(model.requests.at(-1)), undefined);
 });
 
+test("`tool_describe` shows a result's shape, with or without a search", async (t) => {
+  const outputSchema = { type: "object", properties: { total: { description: "In eu\u200bros" } } };
+  const server = scriptedServer({ tools: [{ name: "shaped", outputSchema }, { name: "plain" }] });
+  const { home, model } = await homeWith(t, makesListedCalls);
+  const code = (name) => `return tools.tool_describe({ name: "mcp__s__${name}" })`;
+  const calls = ["shaped", "plain"].map((name) => ["run_script", { code: code(name) }]);
+  // The second run begins with the list that the first has left.
+  for (const enabled of ["off", "on"]) {
+    home.config(
+      `${model.config}${serversConfig({ s: server })}tools: {tool_search: {enabled: "${enabled}"}}`,
+    );
+    await succeed(home, "chat", "-q", JSON.stringify(calls));
+    const [shaped, plain] = toolResults(model.requests.at(-1));
+    assert.match(
+      shaped,
+      /Result in a script, as JSON Schema:\n.*"total":\{"description":"In euros"/,
+    );
+    assert.match(plain, /declares no shape/);
+  }
+});
+
 test("a call that fails, is refused or is not on offer throws", async (t) => {
   const config = "agent: {disabled_toolsets: [terminal]}\n";
   const keys = { tools: { ask: ["crash"], exclude: ["inspect"] } };

@@ -17,7 +17,7 @@ impl Tool for RunScript {
     const NAME: &str = RUN_SCRIPT;
     const DESCRIPTION: &str = "Runs JavaScript that calls any tool as `await tools.NAME({…})`. You \
         see only what it returns or logs: use it for many calls, or to filter, join or total large \
-        results. A call gives the structured result, else parsed JSON, else text, or throws. No \
+        results. A call gives the structured result (see tools.tool_describe({name})), else parsed JSON, else text, or throws. No \
         imports, fetch or timers.";
 
     /// Each of its calls is judged when it is made.

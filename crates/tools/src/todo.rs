@@ -42,7 +42,7 @@ impl Tool for Todo {
     type Input = Input;
 
     const NAME: &str = "todo";
-    const DESCRIPTION: &str = "Your checklist for work of 3+ steps, shown to the user. `todos` \
+    const DESCRIPTION: &str = "A checklist for 3+ steps, shown to the user. `todos` \
         replaces it, or with `merge` updates by id. No arguments reads it.";
 
     async fn effects(&self, _: &Input, _: ToolScope<'_>) -> Vec<Effect> {

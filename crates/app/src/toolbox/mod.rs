@@ -2,6 +2,7 @@
 
 mod cost;
 mod remembered;
+mod result_shape;
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
@@ -272,20 +273,26 @@ impl ChatTools {
     }
 
     fn is_search_tool(&self, name: &str) -> bool {
-        hermes_tool_search::NAMES.contains(&name) && self.offer(&self.servers()).index.is_some()
+        self.describes_for_scripts(name)
+            || (hermes_tool_search::NAMES.contains(&name)
+                && self.offer(&self.servers()).index.is_some())
     }
 
     /// What the gate would refuse is not shown either.
     fn look_up(&self, name: &str, arguments: &Map<String, Value>) -> ToolOutput {
         let servers = self.servers();
         let is_on = |tool: &ToolRef| self.policy(tool).permission != Permission::Off;
-        match &self.offer(&servers).index {
-            Some(index) => {
-                let build = || ToolIndex::new(servers.tools.offered(|it| self.offers(it)));
-                index.get_or_init(build).answer(name, arguments, &is_on)
-            }
+        let build = || ToolIndex::new(servers.tools.offered(|it| self.offers(it)));
+        let is_for_scripts = self.describes_for_scripts(name);
+        let mut output = match &self.offer(&servers).index {
+            Some(index) => index.get_or_init(build).answer(name, arguments, &is_on),
+            None if is_for_scripts => build().answer(name, arguments, &is_on),
             None => ToolOutput::failed("Not run: every tool is now offered under its own name."),
+        };
+        if is_for_scripts {
+            self.add_result_shape(arguments, &mut output);
         }
+        output
     }
 
     fn built_in_named(&self, name: &str) -> Option<&BuiltInTool> {

@@ -36,9 +36,14 @@ impl Definition {
         Self { digest, text: JsonText::of(&text) }
     }
 
-    /// Enough to tell a change, though not to show one.
+    /// Enough to tell a change, though not to show one. The output schema stays, for scripts.
     pub fn digest_only(&self) -> Self {
-        Self { digest: self.digest.clone(), text: JsonText::default() }
+        let kept = self.output_schema().map(|it| serde_json::json!({"outputSchema": it}));
+        Self { digest: self.digest.clone(), text: JsonText::of(&kept.unwrap_or_default()) }
+    }
+
+    pub fn output_schema(&self) -> Option<Value> {
+        self.text.parsed().get_mut("outputSchema").map(Value::take)
     }
 
     pub fn page(&self) -> Value {

@@ -211,6 +211,14 @@ impl TurnTools {
         }
     }
 
+    /// The shape of the tool's structured result, fit for a model to read.
+    pub fn output_schema(&self, tool: &ToolRef) -> Option<Value> {
+        let known = self.snapshot.held.get(&tool.server)?.listing.tool(&tool.name)?;
+        let mut schema = known.definition.as_ref()?.output_schema()?;
+        hermes_protocol::strip_invisible(&mut schema);
+        Some(schema)
+    }
+
     /// What a call would do, as far as we can tell from outside. `folder` is the chat's.
     pub fn effect(&self, tool: &ToolRef, arguments: &Map<String, Value>, folder: &Path) -> Effect {
         let held = self.snapshot.held.get(&tool.server);

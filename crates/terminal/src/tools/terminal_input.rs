@@ -18,11 +18,10 @@ pub struct Input {
     pub timeout: Option<f64>,
     /// For this command only
     workdir: Option<String>,
-    /// Give it a terminal
     pub pty: Option<bool>,
     /// A later result reports its end
     pub notify_on_complete: Option<bool>,
-    /// Texts in background output that end a `wait`
+    /// Texts in output that end a `wait`
     pub watch_patterns: Option<Vec<String>>,
     /// Only what it needs; asks the user. git push needs unconfined
     access: Option<AskedAccess>,
