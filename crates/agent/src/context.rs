@@ -1,6 +1,6 @@
 //! Derives what the model is sent from the transcript, which only grows.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use hermes_protocol::{
     Attachment, AttachmentContent, Block, CallId, Ending, GoalVerdict, Message, Note, Reply,
@@ -60,35 +60,46 @@ pub fn context_of(transcript: &[Message]) -> Vec<Message> {
             "[From Hermes, not the user: you had loaded these skills, and they still apply.]";
         context.push(Message::user(format!("{note}{skills}")));
     }
-    let mut order: Vec<CallId> = Vec::new();
-    let mut first_result = 0;
+    // Each reply's place in `context`, and the end of its results there.
+    let mut replies: Vec<(usize, usize)> = Vec::new();
     for message in messages {
         match message {
             Message::Note { note } => context.extend(worded(note).map(Message::user)),
             Message::Assistant(reply) if !is_worth_sending(reply) => {}
             Message::Assistant(reply) => {
-                order = reply.calls().map(|call| call.id.clone()).collect();
+                replies.push((context.len(), context.len() + 1));
                 context.push(Message::Assistant(as_written(reply)));
-                first_result = context.len();
             }
             Message::Tool(result) if result.inner.is_some() => {}
             Message::Tool(_) => {
                 context.push(message.clone());
-                context[first_result..].sort_by_key(|message| match message {
-                    Message::Tool(result) => order.iter().position(|id| *id == result.call_id),
-                    _ => None,
-                });
+                if let Some((_, end)) = replies.last_mut() {
+                    *end = context.len();
+                }
             }
             Message::User { blocks } => {
                 context.push(Message::User { blocks: blocks.iter().flat_map(for_model).collect() });
             }
         }
     }
+    for (start, end) in replies {
+        sort_results(&mut context[start..end]);
+    }
     // A request that ends in a reply asks the model to continue it, which most refuse.
     while matches!(context.last(), Some(Message::Assistant(_))) {
         context.pop();
     }
     context
+}
+
+/// Results are saved as they come, and sent in the order of their reply's calls.
+fn sort_results(reply_and_results: &mut [Message]) {
+    let [Message::Assistant(reply), results @ ..] = reply_and_results else { return };
+    let order: HashMap<&CallId, usize> = reply.calls().map(|call| &call.id).zip(0..).collect();
+    results.sort_by_key(|message| match message {
+        Message::Tool(result) => order.get(&result.call_id).copied(),
+        _ => None,
+    });
 }
 
 /// A model's calls go back to it in its own words, whichever tools they stood for.
