@@ -1,10 +1,11 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use hermes_platform::time::local_now;
 use hermes_protocol::{
     BudgetId, ChatFilter, ChatOptions, Goal, Problem, Session, SessionId, Usage,
 };
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Row, params};
 
 use crate::{Json, Store};
@@ -225,7 +226,7 @@ impl Store {
 pub fn new_id() -> String {
     static NEXT: LazyLock<AtomicU32> = LazyLock::new(|| fastrand::u32(..).into());
     let ending = NEXT.fetch_add(1, Ordering::Relaxed) % (1 << 24);
-    format!("{}_{ending:06x}", ZonedDateTime::now().strftime("%Y%m%d_%H%M%S"))
+    format!("{}_{ending:06x}", local_now().strftime("%Y%m%d_%H%M%S"))
 }
 
 pub(crate) fn session_of(row: &Row<'_>) -> rusqlite::Result<Session> {

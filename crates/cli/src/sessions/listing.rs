@@ -3,9 +3,9 @@
 use clap::Args;
 use console::style;
 use hermes_app::App;
+use hermes_platform::time::system_zone;
 use hermes_protocol::{ChatFilter, ChatSummary, Role, SearchHit, SearchPage, SnippetPart};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use crate::{Outcome, output};
 
@@ -115,5 +115,5 @@ pub fn speaker(role: Role) -> &'static str {
 
 pub fn local_time(milliseconds: i64) -> String {
     let at = Timestamp::from_millisecond(milliseconds).unwrap_or_default();
-    at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    at.to_zoned_datetime(system_zone()).strftime("%Y-%m-%d %H:%M").to_string()
 }
