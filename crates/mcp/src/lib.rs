@@ -4,7 +4,6 @@ mod apps;
 mod connection;
 mod content;
 pub mod form;
-mod json_text;
 mod label;
 mod listing;
 mod log;

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 use hermes_config::{Hints, ServerEntry, nearest};
-use hermes_protocol::{AppPage, Permission, Problem, ToolSpec, shortened, strip_invisible};
+use hermes_protocol::{
+    AppPage, JsonText, Permission, Problem, shortened, strip_invisible, tool_tokens,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::apps;
-use crate::json_text::JsonText;
 use crate::log::ServerLog;
 use crate::names::without_prefix;
 use crate::pins::Definition;
@@ -59,21 +60,8 @@ impl ServerTool {
         }
     }
 
-    pub fn spec(&self, model_name: String) -> ToolSpec {
-        ToolSpec {
-            input_schema: self.input_schema.parsed(),
-            ..self.spec_without_schema(model_name)
-        }
-    }
-
-    pub fn spec_without_schema(&self, name: String) -> ToolSpec {
-        ToolSpec { name, description: self.description.clone(), input_schema: Value::Null }
-    }
-
-    /// What [`ToolSpec::estimated_tokens`] gives, without the parsing of the schema.
     pub fn estimated_tokens(&self, model_name: &str) -> u64 {
-        let bytes = model_name.len() + self.description.len() + self.input_schema.as_str().len();
-        bytes.div_ceil(4) as u64
+        tool_tokens(model_name, &self.description, self.input_schema.as_str())
     }
 
     /// Equal for a tool that the server has described in the same way, whatever the order of its

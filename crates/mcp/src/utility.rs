@@ -1,10 +1,10 @@
 //! The tools of our own through which a model reaches a server's resources, prompts, skills and tasks.
 
 use hermes_config::ServerEntry;
+use hermes_protocol::JsonText;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::json_text::JsonText;
 use crate::listing::ServerTool;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -53,10 +53,8 @@ pub struct ToolSpec {
 }
 
 impl ToolSpec {
-    /// About four bytes make a token; the providers' own tokenizers differ too much to do better.
     pub fn estimated_tokens(&self) -> u64 {
-        let bytes = self.name.len() + self.description.len() + self.input_schema.to_string().len();
-        bytes.div_ceil(4) as u64
+        crate::tool_tokens(&self.name, &self.description, &self.input_schema.to_string())
     }
 }
 

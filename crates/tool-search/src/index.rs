@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
-use hermes_protocol::{ToolOutput, ToolRef, ToolSpec, arguments_as, shortened, without_invisible};
+use hermes_protocol::{
+    OfferedTool, ToolOutput, ToolRef, ToolSpec, arguments_as, shortened, without_invisible,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -23,7 +25,7 @@ const TOPIC_BYTES: usize = 24;
 type IsOn<'a> = &'a dyn Fn(&ToolRef) -> bool;
 
 pub struct ToolIndex {
-    tools: Vec<(ToolSpec, ToolRef)>,
+    tools: Vec<OfferedTool>,
     /// It is built at the first search, which most turns never make.
     ranking: OnceLock<Ranking>,
 }
@@ -41,23 +43,27 @@ pub struct NameInput {
 }
 
 impl ToolIndex {
-    pub fn new(tools: Vec<(ToolSpec, ToolRef)>) -> Self {
+    pub fn new(tools: Vec<OfferedTool>) -> Self {
         Self { tools, ranking: OnceLock::new() }
     }
 
-    pub fn specs(&self) -> impl Iterator<Item = &ToolSpec> {
-        self.tools.iter().map(|(spec, _)| spec)
+    pub fn count(&self) -> usize {
+        self.tools.len()
+    }
+
+    pub fn specs(&self) -> impl Iterator<Item = ToolSpec> {
+        self.tools.iter().map(OfferedTool::spec)
     }
 
     pub fn tokens(&self) -> u64 {
-        self.specs().map(ToolSpec::estimated_tokens).sum()
+        self.tools.iter().map(OfferedTool::estimated_tokens).sum()
     }
 
     /// A line for each server. The same tools always give the same bytes.
     pub(super) fn overview(&self) -> String {
         let mut servers: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        for (_, tool) in &self.tools {
-            servers.entry(&tool.server).or_default().push(&tool.name);
+        for OfferedTool { real, .. } in &self.tools {
+            servers.entry(&real.server).or_default().push(&real.name);
         }
         let line = |(server, tools): (&str, Vec<&str>)| {
             format!("{server} ({}): {}", tools.len(), topics(server, &tools).join(", "))
@@ -75,7 +81,7 @@ impl ToolIndex {
         let answer = match search_tool {
             SEARCH => arguments_as(arguments).and_then(|search| self.search(search, is_on)),
             DESCRIBE => arguments_as(arguments).and_then(|NameInput { name }| {
-                let spec = self.named(&name, is_on)?;
+                let spec = self.named(&name, is_on)?.spec();
                 Ok(format!(
                     "{name}\n{}\n\nArguments, as JSON Schema:\n{}",
                     spec.description, spec.input_schema
@@ -102,9 +108,9 @@ impl ToolIndex {
             return Err(format!("Not run: `query` takes 1 to {QUERY_CHARACTERS} characters."));
         }
         let of_server =
-            self.tools.iter().filter(|(_, tool)| tool.server.eq_ignore_ascii_case(query));
+            self.tools.iter().filter(|tool| tool.real.server.eq_ignore_ascii_case(query));
         let names: Vec<&str> =
-            of_server.filter(|(_, tool)| is_on(tool)).map(|(spec, _)| spec.name.as_str()).collect();
+            of_server.filter(|tool| is_on(&tool.real)).map(|tool| tool.name.as_str()).collect();
         if !names.is_empty() {
             return Ok(names.join("\n"));
         }
@@ -116,9 +122,9 @@ impl ToolIndex {
         })
     }
 
-    fn named(&self, name: &str, is_on: IsOn) -> Result<&ToolSpec, String> {
-        let found = self.tools.iter().find(|(spec, tool)| spec.name == name && is_on(tool));
-        found.map(|(spec, _)| spec).ok_or_else(|| {
+    fn named(&self, name: &str, is_on: IsOn) -> Result<&OfferedTool, String> {
+        let found = self.tools.iter().find(|tool| tool.name == name && is_on(&tool.real));
+        found.ok_or_else(|| {
             let name: String = name.chars().take(SUMMARY_CHARACTERS).collect();
             let near: Vec<&str> =
                 self.ranked(&name, is_on).take(3).map(|it| it.name.as_str()).collect();
@@ -131,23 +137,19 @@ impl ToolIndex {
     }
 
     /// The best first. A query that is a tool's name has that one before all.
-    fn ranked(&self, query: &str, is_on: IsOn) -> impl Iterator<Item = &ToolSpec> {
+    fn ranked(&self, query: &str, is_on: IsOn) -> impl Iterator<Item = &OfferedTool> {
         let mut order = self.ranking.get_or_init(|| Ranking::of(&self.tools)).search(query);
         let is_named =
-            |at: &usize| self.tools[*at].0.name == query || self.tools[*at].1.name == query;
+            |at: &usize| self.tools[*at].name == query || self.tools[*at].real.name == query;
         order.retain(|at| !is_named(at));
         order.splice(..0, (0..self.tools.len()).filter(is_named));
-        order
-            .into_iter()
-            .map(|at| &self.tools[at])
-            .filter(move |(_, tool)| is_on(tool))
-            .map(|(spec, _)| spec)
+        order.into_iter().map(|at| &self.tools[at]).filter(move |tool| is_on(&tool.real))
     }
 }
 
 /// One line: `name(required, optional?): the start of its description`.
-fn summary(spec: &ToolSpec) -> String {
-    let schema = &spec.input_schema;
+fn summary(tool: &OfferedTool) -> String {
+    let schema = tool.input_schema.parsed();
     let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
     let names = schema["properties"].as_object().into_iter().flat_map(Map::keys);
     let names = names.map(|name| match required.iter().any(|it| it == name) {
@@ -155,7 +157,7 @@ fn summary(spec: &ToolSpec) -> String {
         false => format!("{name}?"),
     });
     let arguments = beginning(&names.collect::<Vec<_>>().join(", "));
-    format!("{}({arguments}): {}", spec.name, beginning(&spec.description))
+    format!("{}({arguments}): {}", tool.name, beginning(&tool.description))
 }
 
 fn beginning(text: &str) -> String {

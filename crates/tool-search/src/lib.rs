@@ -59,7 +59,7 @@ impl ToolBudget {
 
     /// What the model gets in place of `index`, if that does not fit beside the built-in tools.
     pub fn search_tools(&self, index: &ToolIndex, built_in: &[ToolSpec]) -> Option<[ToolSpec; 3]> {
-        let count = index.specs().count();
+        let count = index.count();
         let tokens = index.tokens();
         let is_forced = self.mode == SearchMode::On || built_in.len() + count > self.max_tools;
         let is_short = || {

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use hermes_protocol::{ToolRef, ToolSpec};
+use hermes_protocol::OfferedTool;
 use serde_json::Value;
 
 use crate::terms::{QueryWord, Terms, query_words, readings, stem};
@@ -55,10 +55,10 @@ struct Vocabulary {
 }
 
 impl Ranking {
-    pub fn of(tools: &[(ToolSpec, ToolRef)]) -> Self {
+    pub fn of(tools: &[OfferedTool]) -> Self {
         let mut vocabulary = Vocabulary::default();
         let read: Vec<ReadTool> =
-            tools.iter().map(|(spec, tool)| vocabulary.read(fields_of(spec, tool))).collect();
+            tools.iter().map(|tool| vocabulary.read(fields_of(tool))).collect();
         let ids = vocabulary.ids;
         let average_lengths: [f32; FIELDS] = std::array::from_fn(|field| {
             read.iter().map(|tool| tool.lengths[field]).sum::<f32>().max(1.0) / read.len() as f32
@@ -187,11 +187,11 @@ impl Vocabulary {
     }
 }
 
-fn fields_of(spec: &ToolSpec, tool: &ToolRef) -> [Terms; FIELDS] {
+fn fields_of(tool: &OfferedTool) -> [Terms; FIELDS] {
     let mut names = String::new();
     let mut prose = String::new();
-    read_schema(&spec.input_schema, SCHEMA_DEPTH, &mut names, &mut prose);
-    [&tool.name, &tool.server, &spec.description, &names, &prose]
+    read_schema(&tool.input_schema.parsed(), SCHEMA_DEPTH, &mut names, &mut prose);
+    [&tool.real.name, &tool.real.server, &tool.description, &names, &prose]
         .map(|text| Terms::of(&text[..text.floor_char_boundary(FIELD_BYTES)]))
 }
 

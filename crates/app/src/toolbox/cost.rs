@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hermes_protocol::{ApiMode, ChatOptions, ServerToolCost, ToolCost, ToolSpec};
+use hermes_protocol::{ApiMode, ChatOptions, OfferedTool, ServerToolCost, ToolCost, ToolSpec};
 use hermes_tool_search::ToolIndex;
 
 use super::Toolboxes;
@@ -17,7 +17,7 @@ impl Toolboxes {
         let built_in = self.built_in_specs().await;
         let index = ToolIndex::new(self.supervisor.offered_in(folder));
         let searched = self.budget(Some(api), None).search_tools(&index, &built_in);
-        let of_servers = searched.map_or_else(|| index.specs().cloned().collect(), Vec::from_iter);
+        let of_servers = searched.map_or_else(|| index.specs().collect(), Vec::from_iter);
         built_in.into_iter().chain(of_servers).collect()
     }
 
@@ -28,11 +28,11 @@ impl Toolboxes {
         let built_in_tokens: u64 = built_in.iter().map(ToolSpec::estimated_tokens).sum();
         let mut offered = self.supervisor.offered_in(Path::new(&options.folder));
         let barred = self.projects.barred_servers(Path::new(&options.folder));
-        offered.retain(|(_, tool)| !barred.contains(&tool.server));
+        offered.retain(|tool| !barred.contains(&tool.real.server));
         let enabled = config.servers.iter().filter(|it| it.enabled && !barred.contains(&it.name));
         let servers = enabled.map(|server| {
-            let own = offered.iter().filter(|(_, tool)| tool.server == server.name);
-            let tokens: Vec<u64> = own.map(|(spec, _)| spec.estimated_tokens()).collect();
+            let own = offered.iter().filter(|tool| tool.real.server == server.name);
+            let tokens: Vec<u64> = own.map(OfferedTool::estimated_tokens).collect();
             ServerToolCost {
                 name: server.name.clone(),
                 tools: tokens.len(),
@@ -40,7 +40,7 @@ impl Toolboxes {
             }
         });
         let servers = servers.collect();
-        offered.retain(|(_, tool)| !options.servers_off.contains(&tool.server));
+        offered.retain(|tool| !options.servers_off.contains(&tool.real.server));
 
         let model = self.config.model_for(options.model.clone()).ok();
         let window =

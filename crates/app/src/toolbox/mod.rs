@@ -69,8 +69,8 @@ struct ServerTools {
 
 struct Offer {
     specs: Arc<[ToolSpec]>,
-    /// Set when the model has to search. It is built at the first use, since it holds all schemas.
-    index: Option<OnceLock<ToolIndex>>,
+    /// Set when the model has to search.
+    index: Option<ToolIndex>,
 }
 
 #[derive(new)]
@@ -250,23 +250,14 @@ impl ChatTools {
     fn offer<'s>(&self, servers: &'s ServerTools) -> &'s Offer {
         servers.offer.get_or_init(|| {
             let own: Vec<_> = self.built_in.iter().map(|own| own.spec.clone()).collect();
-            let wanted = |server: &str| self.offers(server);
-            let search_tools =
-                |index: &ToolIndex| self.chat.as_ref()?.budget.search_tools(index, &own);
-            let searched = |search_tools, index| Offer {
-                specs: own.iter().cloned().chain(search_tools).collect(),
-                index: Some(index),
-            };
-            // Tools that are too many even without their schemas need not be parsed to tell.
-            let outlines = ToolIndex::new(servers.tools.offered_without_schemas(wanted));
-            if let Some(search_tools) = search_tools(&outlines) {
-                return searched(search_tools, OnceLock::new());
-            }
-            let index = ToolIndex::new(servers.tools.offered(wanted));
-            match search_tools(&index) {
-                Some(search_tools) => searched(search_tools, index.into()),
+            let index = ToolIndex::new(servers.tools.offered(|server| self.offers(server)));
+            match self.chat.as_ref().and_then(|chat| chat.budget.search_tools(&index, &own)) {
+                Some(search_tools) => Offer {
+                    specs: own.into_iter().chain(search_tools).collect(),
+                    index: Some(index),
+                },
                 None => {
-                    Offer { specs: own.iter().chain(index.specs()).cloned().collect(), index: None }
+                    Offer { specs: own.into_iter().chain(index.specs()).collect(), index: None }
                 }
             }
         })
@@ -285,7 +276,7 @@ impl ChatTools {
         let build = || ToolIndex::new(servers.tools.offered(|it| self.offers(it)));
         let is_for_scripts = self.describes_for_scripts(name);
         let mut output = match &self.offer(&servers).index {
-            Some(index) => index.get_or_init(build).answer(name, arguments, &is_on),
+            Some(index) => index.answer(name, arguments, &is_on),
             None if is_for_scripts => build().answer(name, arguments, &is_on),
             None => ToolOutput::failed("Not run: every tool is now offered under its own name."),
         };

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use hermes_protocol::{
-    AppPage, CallView, Field, FieldKind, LogError, Problem, PromptCommand, Resource, ToolOutcome,
-    ToolOutput,
+    AppPage, CallView, Field, FieldKind, JsonText, LogError, Problem, PromptCommand, Resource,
+    ToolOutcome, ToolOutput,
 };
 use rmcp::ServiceError;
 use serde_json::{Map, Value, json};
@@ -19,7 +19,6 @@ use super::requests::NoResult;
 use super::{Connection, failure, tasks, wire};
 use crate::apps;
 use crate::content::{self, Content, items, string};
-use crate::json_text::JsonText;
 use crate::listing::{INSTRUCTIONS, Listing, NEEDS_TASK, SKILLS, ServerTool, clean_strings};
 use crate::names::command_prefix;
 use crate::supervisor::Change;

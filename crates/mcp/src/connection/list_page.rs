@@ -3,6 +3,7 @@
 //! rmcp and a [`Value`] would take thirty times the size of a long tool list. So such a list passes
 //! rmcp as one text, and is then read a few tools at a time.
 
+use hermes_protocol::JsonText;
 use rmcp::model::{CustomResult, RequestId, ServerJsonRpcMessage, ServerResult};
 use serde::Deserialize;
 use serde_json::Value;
@@ -10,7 +11,6 @@ use serde_json::value::RawValue;
 
 use super::wire;
 use crate::content::string;
-use crate::json_text::JsonText;
 
 const AS_TEXT: &str = "hermes/asText";
 const LONG_LIST_BYTES: usize = 64 << 10;

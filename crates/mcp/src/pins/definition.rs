@@ -1,10 +1,9 @@
 //! All that a server says about one tool.
 
-use hermes_protocol::ToolPart;
+use hermes_protocol::{JsonText, ToolPart};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::json_text::JsonText;
 use crate::listing::redact_strings;
 use crate::log::ServerLog;
 use crate::names::digest_of;

@@ -9,8 +9,8 @@ use std::time::Duration;
 use futures::future::join_all;
 use hermes_config::{Launch, ServerEntry, expand_tilde, user_home};
 use hermes_protocol::{
-    CallContext, CallLabel, Effect, Permission, Problem, ToolOutcome, ToolOutput, ToolPolicy,
-    ToolRef, ToolSpec, is_loopback, without_invisible_in_result,
+    CallContext, CallLabel, Effect, OfferedTool, Permission, Problem, ToolOutcome, ToolOutput,
+    ToolPolicy, ToolRef, ToolSpec, is_loopback, without_invisible_in_result,
 };
 use serde_json::{Map, Value};
 use tokio::time::timeout;
@@ -48,13 +48,19 @@ impl ToolSnapshot {
         &self.held[&real.server].listing.tools[*place]
     }
 
-    fn specs(
-        &self,
-        spec: fn(&ServerTool, String) -> ToolSpec,
-        wanted: impl Fn(&str) -> bool,
-    ) -> Vec<(ToolSpec, ToolRef)> {
+    fn offer(&self, name: &str, place: &(ToolRef, usize)) -> OfferedTool {
+        let tool = self.tool_at(place);
+        OfferedTool {
+            name: name.to_owned(),
+            description: tool.description.clone(),
+            input_schema: tool.input_schema.clone(),
+            real: place.0.clone(),
+        }
+    }
+
+    fn offers(&self, wanted: impl Fn(&str) -> bool) -> Vec<OfferedTool> {
         let offered = self.offered.iter().filter(|(_, (real, _))| wanted(&real.server));
-        offered.map(|(name, it)| (spec(self.tool_at(it), name.clone()), it.0.clone())).collect()
+        offered.map(|(name, place)| self.offer(name, place)).collect()
     }
 }
 
@@ -109,9 +115,9 @@ impl Supervisor {
     }
 
     /// The tools that a turn would get, in its order. It starts nothing and holds nothing.
-    pub fn offered_in(&self, folder: &Path) -> Vec<(ToolSpec, ToolRef)> {
+    pub fn offered_in(&self, folder: &Path) -> Vec<OfferedTool> {
         let snapshot = Self::gather(&self.0.state.lock(), folder);
-        snapshot.specs(ServerTool::spec, |_| true)
+        snapshot.offers(|_| true)
     }
 
     fn gather(state: &State, folder: &Path) -> ToolSnapshot {
@@ -309,20 +315,12 @@ impl TurnTools {
 
     /// Each call parses all schemas.
     pub fn specs(&self) -> Arc<[ToolSpec]> {
-        self.offered(|_| true).into_iter().map(|(spec, _)| spec).collect()
+        self.offered(|_| true).iter().map(OfferedTool::spec).collect()
     }
 
     /// The tools of the `wanted` servers, in the order of their names.
-    pub fn offered(&self, wanted: impl Fn(&str) -> bool) -> Vec<(ToolSpec, ToolRef)> {
-        self.snapshot.specs(ServerTool::spec, wanted)
-    }
-
-    /// Like [`Self::offered`], in a tenth of the memory.
-    pub fn offered_without_schemas(
-        &self,
-        wanted: impl Fn(&str) -> bool,
-    ) -> Vec<(ToolSpec, ToolRef)> {
-        self.snapshot.specs(ServerTool::spec_without_schema, wanted)
+    pub fn offered(&self, wanted: impl Fn(&str) -> bool) -> Vec<OfferedTool> {
+        self.snapshot.offers(wanted)
     }
 
     pub fn names(&self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
@@ -335,7 +333,7 @@ impl TurnTools {
     }
 
     pub fn spec(&self, name: &str) -> Option<ToolSpec> {
-        Some(self.snapshot.tool_at(self.snapshot.offered.get(name)?).spec(name.to_owned()))
+        Some(self.snapshot.offer(name, self.snapshot.offered.get(name)?).spec())
     }
 
     pub fn policy(&self, tool: &ToolRef) -> ToolPolicy {
