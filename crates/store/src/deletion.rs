@@ -23,19 +23,35 @@ impl Store {
 
     /// Fails with `ChatBusy` while any process runs a turn in it.
     pub fn delete_session(&self, id: &SessionId) -> Result<(), Problem> {
+        self.delete_session_and(id, |_| Ok(()))
+    }
+
+    /// `on_hidden` runs before the long part, which the next start finishes by itself.
+    pub fn delete_session_and(
+        &self,
+        id: &SessionId,
+        on_hidden: impl FnOnce(&Session) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
         let lock = self.lock_erasure()?;
-        self.remove(&self.session(id)?)?;
-        self.erase(&lock)
+        let session = self.session(id)?;
+        self.remove(&session)?;
+        on_hidden(&session).and(self.erase(&lock))
     }
 
     /// Skips chats that are running, pinned or gone, and returns those that it deleted.
-    pub fn prune_sessions(&self, ids: &[SessionId]) -> Result<Vec<Session>, Problem> {
+    pub fn prune_sessions(
+        &self,
+        ids: &[SessionId],
+        on_hidden: impl Fn(&Session) -> Result<(), Problem>,
+    ) -> Result<Vec<Session>, Problem> {
         let lock = self.lock_erasure()?;
         let mut deleted = Vec::new();
         for id in ids {
             let removed = self.session(id).and_then(|session| match session.pinned {
                 true => Ok(None),
-                false => self.remove(&session).map(|()| Some(session)),
+                false => {
+                    self.remove(&session).and_then(|()| on_hidden(&session)).map(|()| Some(session))
+                }
             });
             match removed {
                 Ok(session) => deleted.extend(session),

@@ -108,7 +108,8 @@ impl Store {
 
     pub fn has_budget(&self, budget: &BudgetId) -> Result<bool, Problem> {
         self.read(|db| {
-            db.prepare_cached("SELECT 1 FROM sessions WHERE budget_id = ?1")?.exists([&budget.0])
+            db.prepare_cached("SELECT 1 FROM sessions WHERE budget_id = ?1 AND NOT is_deleted")?
+                .exists([&budget.0])
         })
     }
 

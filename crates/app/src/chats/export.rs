@@ -65,9 +65,10 @@ impl Chats {
 
     /// Skips a chat that has become busy, pinned or gone. Returns how many were deleted.
     pub fn prune(&self, chats: &[SessionId]) -> Result<u32, Problem> {
-        let deleted = self.database.store()?.prune_sessions(chats);
+        let deleted = self.database.store()?.prune_sessions(chats, |it| self.remove_files_of(it));
         // Some may be gone even if the rest could not be deleted.
         let deleted = deleted.inspect_err(|_| self.events.send(Event::ChatsChanged))?;
-        self.clean_up_after(&deleted).map(|()| deleted.len() as u32)
+        self.clean_up_after(&deleted);
+        Ok(deleted.len() as u32)
     }
 }

@@ -290,23 +290,28 @@ impl Chats {
     /// has a turn running.
     pub fn delete(&self, id: &SessionId) -> Result<(), Problem> {
         let session = self.database.session(id)?;
-        self.database.store()?.delete_session(id)?;
-        self.clean_up_after(&[session])
+        self.database.store()?.delete_session_and(id, |it| self.remove_files_of(it))?;
+        self.clean_up_after(&[session]);
+        Ok(())
     }
 
-    /// Removes all that deleted chats have outside the store.
-    fn clean_up_after(&self, deleted: &[Session]) -> Result<(), Problem> {
+    /// Its attachments and long results, unless a branch shares them.
+    fn remove_files_of(&self, deleted: &Session) -> Result<(), Problem> {
+        if !self.database.store()?.has_budget(&deleted.budget_id)? {
+            self.cache.delete(&deleted.budget_id.0)?;
+        }
+        Ok(())
+    }
+
+    /// Removes the rest that deleted chats have outside the store.
+    fn clean_up_after(&self, deleted: &[Session]) {
         self.checkpoints.tidy();
         self.events.send(Event::ChatsChanged);
-        for Session { id, options, budget_id, .. } in deleted {
+        for Session { id, options, .. } in deleted {
             self.terminals.forget(id);
             self.attachments.change(Some(id), Vec::clear);
             self.remove_chat_folder_if_empty(Path::new(&options.folder));
-            if !self.database.store()?.has_budget(budget_id)? {
-                self.cache.delete(&budget_id.0)?;
-            }
         }
-        Ok(())
     }
 
     /// Answers the calls that a crash left open, and notes what they have changed on disk. The

@@ -133,6 +133,9 @@ fn answers_search(
     message: &Message,
 ) -> rusqlite::Result<bool> {
     let Message::Tool(result) = message else { return Ok(false) };
+    if let Some(inner) = &result.inner {
+        return Ok(is_search(&inner.call));
+    }
     let reply: Option<String> = db
         .prepare_cached(
             "SELECT body FROM messages WHERE session_id = ?1 AND id < ?2 AND role = 'assistant'

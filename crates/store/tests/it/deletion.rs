@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use hermes_protocol::{ChatFilter, Message, Problem, SessionId};
+use hermes_protocol::{ChatFilter, Message, Problem, Session, SessionId};
 use hermes_store::Store;
 use rusqlite::Connection;
 use tempfile::tempdir;
@@ -110,7 +110,11 @@ fn a_deletion_that_is_cut_short_at_any_step_is_finished_by_the_next_start() {
         }
         let trigger = format!("CREATE TRIGGER cut {cut} BEGIN SELECT raise(ABORT, 'cut'); END");
         db.execute_batch(&trigger).unwrap();
-        assert!(store.delete_session(&doomed.id).is_err(), "{cut}");
+        let mut has_budget = None;
+        let on_hidden =
+            |it: &Session| store.has_budget(&it.budget_id).map(|it| has_budget = Some(it));
+        assert!(store.delete_session_and(&doomed.id, on_hidden).is_err(), "{cut}");
+        assert_eq!(has_budget, Some(false), "{cut}");
 
         let unknown = Problem::ChatUnknown { id: doomed.id.0.clone() };
         assert_eq!(store.session(&doomed.id), Err(unknown.clone()));

@@ -272,8 +272,8 @@ fn pruning_spares_chats_that_are_recent_pinned_or_running() {
     store.set_pinned(&pinned.id, true).unwrap();
     let _turn = store.lock(&running.id).unwrap();
     assert_eq!(store.idle_since(i64::MAX).unwrap(), std::slice::from_ref(&idle.id));
-    assert_eq!(store.prune_sessions(&all).unwrap(), [idle]);
-    assert_eq!(store.prune_sessions(&all).unwrap(), []);
+    assert_eq!(store.prune_sessions(&all, |_| Ok(())).unwrap(), [idle]);
+    assert_eq!(store.prune_sessions(&all, |_| Ok(())).unwrap(), []);
 }
 
 #[test]
