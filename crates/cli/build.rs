@@ -1,6 +1,6 @@
-mod relocations;
+mod link_flags;
 
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
-    relocations::pack();
+    link_flags::emit();
 }
