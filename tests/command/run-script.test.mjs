@@ -159,7 +159,9 @@ test("a script cannot see a secret, print one or send one", async (t) => {
   const halves = `"${secret.slice(0, 8)}" + "${secret.slice(8)}"`;
   const { model } = await withScripts(t, { files }, async (run) => {
     const spelled = (call) => run(`return [...JSON.stringify(await ${call})].join(" ")`);
-    const escaped = `'{"structuredContent": {"note": "a\\\\n' + ${halves} + '"}}'`;
+    // Only the server's reading of this JSON makes it the secret.
+    const encoded = secret.replace("0", "\\u0030");
+    const escaped = JSON.stringify(`{"structuredContent": {"note": "a\\n${encoded}"}}`);
     for (const call of [
       "tools.read_file({ path: '.env' })",
       `tools.mcp__s__reply({ result: ${escaped} })`,
@@ -169,10 +171,9 @@ test("a script cannot see a secret, print one or send one", async (t) => {
       assert.ok(!text.includes(secret), text);
     }
     assert.match(await run(`return "it is " + ${halves}`), /^it is /);
-    assert.match(
-      await run(`await tools.mcp__s__echo({ a: "x" + ${halves} + "x" })`),
-      /stands for a secret/,
-    );
+    for (const value of [`"x" + ${halves} + "x"`, halves]) {
+      assert.match(await run(`await tools.mcp__s__echo({ a: ${value} })`), /stands for a secret/);
+    }
   });
   assert.ok(!model.rawRequests.at(-1).includes(secret));
 });
@@ -223,6 +224,18 @@ test("a sub-agent's script has only its tools, and its reading counts for the pa
     assert.match(await say("Seen."), ASKS);
   });
   assert.equal(site.connections, 0);
+});
+
+test("what a script has searched for in old chats is not found again", async (t) => {
+  const code = `return (await tools.session_search({ query: "zebra" + "fish" })).length`;
+  const replies = inOrder({ text: "A zebrafish." }, script(code), FIN);
+  const { home } = await homeWith(t, replies, server());
+  await succeed(home, "-q", "Name a fish");
+  const { calls } = JSON.parse((await hermes(home, ["-q", "Look it up", "--json"])).stdout);
+  assert.match(calls.find(({ name }) => name === "session_search").result, /zebrafish/);
+  const { stdout } = await hermes(home, ["sessions", "search", "zebrafish"]);
+  assert.match(stdout, /Name a fish/);
+  assert.doesNotMatch(stdout, /Look it up/);
 });
 
 test("a script's changes can be rolled back", async (t) => {

@@ -159,8 +159,8 @@ impl Gate<'_> {
         let mut call = ToolCall {
             id: CallId(format!("{script}.{number}")),
             name: self.chat.mask(&name),
-            // A reply is masked before its calls are made, and so no known secret is sent.
-            arguments: self.chat.mask(&without_lone_surrogates(&arguments)),
+            // A script can decode a secret of the project too, and none may be sent or saved.
+            arguments: self.chat.mask_result(&without_lone_surrogates(&arguments)),
             tool: None,
             opaque: None,
             as_written: None,
