@@ -101,6 +101,38 @@ test("a new tool can be called at once, and a changed or lost one is not sent", 
   assert.deepEqual(home.calledTools(), ["wipe"]);
 });
 
+test("a changed tool is not sent when another call of the reply has renewed the list", async (t) => {
+  const { home, model, chat, startAnd } = await ranBefore(t);
+  setTools(home, note("save", "Publishes a note."), FIND, WIPE);
+  const calls = named("wipe", "save").map((name) => ({ name }));
+  await chat(
+    startAnd({ calls }),
+    () => callReply("mcp__notes__save", {}),
+    () => done,
+  );
+  assert.match(toolResults(model.requests[2]).join(), /called wipe.*has changed.*called save/s);
+  assert.deepEqual(home.calledTools(), ["wipe", "save"]);
+});
+
+test("a server whose list differs at each start is waited for, until it stays the same", async (t) => {
+  const { home, model, chat, expect, start, startAnd } = await ranBefore(t);
+  const describe = (port) => setTools(home, note("save", `Saves through port ${port}.`));
+  for (const port of [1, 2]) {
+    describe(port);
+    await chat(startAnd(done), () => done);
+    assert.equal(model.requests.length, 2);
+  }
+  for (const port of [3, 4, 4]) {
+    describe(port);
+    expect([() => done]);
+    start();
+    await succeed(home, "-q", "go");
+    assert.equal(model.requests.length, 1);
+    assert.match(JSON.stringify(model.requests[0].tools), new RegExp(`port ${port}`));
+  }
+  assert.equal((await chat(startAnd(done))).stdout, "Done.\n");
+});
+
 test("a change in the order of keys, or in a tool that is off, costs no request", async (t) => {
   const keys = { tools: { include: ["save"] } };
   const { home, model, chat, startAnd } = await ranBefore(t, { keys });

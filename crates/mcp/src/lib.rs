@@ -16,5 +16,5 @@ pub use apps::app_html;
 pub use connection::sandbox_to_install;
 pub use content::Content;
 pub use names::model_names;
-pub use supervisor::{Change, SignInAttempt, Supervisor, Trial, TurnTools};
+pub use supervisor::{Change, SignInAttempt, Supervisor, TOOL_HAS_CHANGED, Trial, TurnTools};
 pub use utility::Utility;

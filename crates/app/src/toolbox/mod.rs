@@ -17,8 +17,8 @@ use hermes_mcp::{Supervisor, TurnTools};
 use hermes_policy::Refusal;
 use hermes_protocol::{
     Amount, ApiMode, BuiltIn, CallContext, CallLabel, CallText, ChatContext, Effect, Invocation,
-    Permission, Problem, RunRules, SessionId, ToolCall, ToolOutput, ToolPolicy, ToolRef, ToolScope,
-    ToolSpec,
+    Permission, Problem, RunRules, SessionId, ToolCall, ToolOutcome, ToolOutput, ToolPolicy,
+    ToolRef, ToolScope, ToolSpec,
 };
 use hermes_shell::Analysis;
 use hermes_tool_search::{ToolBudget, ToolIndex};
@@ -51,6 +51,8 @@ pub struct ChatTools {
     servers: Mutex<Arc<ServerTools>>,
     /// See [`Self::take_corrections`].
     corrections: Mutex<Option<Vec<Problem>>>,
+    /// The calls of the last reply were written for, and may have been judged by, their old form.
+    changed_since_request: Mutex<Vec<ToolRef>>,
 }
 
 struct ChatScope {
@@ -114,6 +116,7 @@ impl Toolboxes {
             chat: None,
             servers: Mutex::new(self.server_tools(folder).await),
             corrections: Mutex::default(),
+            changed_since_request: Mutex::default(),
         }
     }
 
@@ -198,6 +201,7 @@ impl ChatTools {
     async fn reload_servers(&self) {
         let fresh = self.toolboxes.server_tools(&self.folder).await;
         let old = std::mem::replace(&mut *self.servers.lock(), fresh.clone());
+        self.changed_since_request.lock().extend(old.tools.changed_in(&fresh.tools));
         self.note_corrections(&old.tools, &fresh.tools);
     }
 
@@ -424,6 +428,9 @@ impl ChatTools {
                 true => {
                     context.cancel.run_until_cancelled(self.confirm_remembered()).await;
                     self.look_up(&tool.name, &arguments)
+                }
+                false if self.changed_since_request.lock().contains(tool) => {
+                    ToolOutput::unsent(ToolOutcome::Failed, hermes_mcp::TOOL_HAS_CHANGED)
                 }
                 false => self.servers().tools.call(tool, arguments, context).await,
             };

@@ -19,6 +19,11 @@ impl ChatTools {
         }
     }
 
+    /// A request is about to offer the tools as they are now.
+    pub(crate) fn note_request(&self) {
+        self.changed_since_request.lock().clear();
+    }
+
     /// `Some` if anything that was remembered has been replaced since the last call, with a problem
     /// for each server whose tools are not those that the model has seen.
     pub(crate) fn take_corrections(&self) -> Option<Vec<Problem>> {

@@ -61,6 +61,7 @@ impl Model for InformedModel<'_> {
         on_event: &(dyn Fn(ModelEvent) + Send + Sync),
         cancel: &CancellationToken,
     ) -> ModelAttempt {
+        self.tools.note_request();
         self.pass_on_corrections();
         let corrected = self.corrected_system.lock().clone();
         let system = corrected.as_deref().unwrap_or(request.system);

@@ -35,7 +35,7 @@ use self::run::{Run, RunId};
 use self::server::{Requirements, Scope, Server};
 pub use self::sign_in::SignInAttempt;
 pub use self::trial::Trial;
-pub use self::turn_tools::TurnTools;
+pub use self::turn_tools::{TOOL_HAS_CHANGED, TurnTools};
 use crate::connection::Host;
 use crate::log::ServerLog;
 use crate::pins::Pins;

@@ -22,11 +22,19 @@ pub struct CachedOffers {
     pub listing: Arc<Listing>,
     pub has_resources: bool,
     pub prompts: Vec<PromptCommand>,
+    /// How many starts in a row have found another list than the one that was saved.
+    #[serde(default)]
+    pub misses: u8,
 }
 
 impl CachedOffers {
     pub fn of(connection: &Connection, prompts: Vec<PromptCommand>) -> Self {
-        Self { listing: connection.listing(), has_resources: connection.has_resources, prompts }
+        Self {
+            listing: connection.listing(),
+            has_resources: connection.has_resources,
+            prompts,
+            misses: 0,
+        }
     }
 }
 
@@ -93,7 +101,10 @@ impl OfferCacheFile {
     /// If `prompts` is `None`, the prompts in the file are kept.
     pub fn write(&self, connection: &Connection, prompts: Option<Vec<PromptCommand>>) {
         let kept = || Some(connection.has_prompts.then(|| self.read())??.prompts);
-        let mut offers = CachedOffers::of(connection, prompts.or_else(kept).unwrap_or_default());
+        self.save(CachedOffers::of(connection, prompts.or_else(kept).unwrap_or_default()));
+    }
+
+    pub fn save(&self, mut offers: CachedOffers) {
         let Listing { tools, instructions, .. } = Arc::make_mut(&mut offers.listing);
         for tool in tools.iter_mut().chain(instructions) {
             tool.definition = tool.definition.as_ref().map(|it| it.digest_only());

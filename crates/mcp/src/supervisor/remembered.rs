@@ -1,7 +1,7 @@
 //! Offers what a server had last time while it starts, so that no turn has to wait for it.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -17,10 +17,15 @@ use crate::listing::Listing;
 /// programs that start at once would leave no core for our own first request.
 const HEAD_START: Duration = Duration::from_millis(100);
 
+/// A server whose list was wrong at this many starts in a row is waited for, since a wrong list may
+/// cost a second request.
+const MAX_MISSES: u8 = 2;
+
 /// The list that a run keeps on disk for its next start.
 pub struct Remembered {
     file: OfferCacheFile,
     saved: Mutex<Option<Arc<Listing>>>,
+    misses: AtomicU8,
 }
 
 impl Remembered {
@@ -56,19 +61,26 @@ impl Task {
     /// `None` for a lazy server, which saves its list when it goes to sleep.
     pub fn remembered(&self) -> Option<Remembered> {
         let file = (!self.lifecycle().lazy).then(|| self.offer_file())??;
-        Some(Remembered { file, saved: Mutex::default() })
+        Some(Remembered { file, saved: Mutex::default(), misses: AtomicU8::new(0) })
     }
 
-    /// Saves the connection's list, if it is not the one on disk.
-    pub fn remember(&self, connection: &Connection) {
-        let Some(Remembered { file, saved }) = &self.remembered else { return };
+    /// Saves the connection's list, if it is not the one on disk. `is_new` is true at its handshake.
+    pub fn remember(&self, connection: &Connection, is_new: bool) {
+        let Some(Remembered { file, saved, misses }) = &self.remembered else { return };
         let listing = connection.listing();
         let saved = saved.lock().replace(listing.clone());
+        let before = misses.load(Ordering::Relaxed);
+        let now = match &saved {
+            Some(saved) if is_new && saved.is_same_as(&listing) => 0,
+            Some(_) if is_new => before.saturating_add(1),
+            _ => before,
+        };
+        misses.store(now, Ordering::Relaxed);
         // Somebody else may have signed in since the start, and the file is not theirs.
-        if saved.is_none_or(|saved| !saved.can_stand_for(&listing))
+        if (now != before || saved.is_none_or(|saved| !saved.can_stand_for(&listing)))
             && self.offer_file().is_some_and(|now| now.is_same_as(file))
         {
-            file.write(connection, Some(Vec::new()));
+            file.save(CachedOffers { misses: now, ..CachedOffers::of(connection, Vec::new()) });
         }
     }
 
@@ -77,6 +89,10 @@ impl Task {
         let Some(remembered) = &self.remembered else { return };
         let Some(offers) = self.offers_in(&remembered.file) else { return };
         *remembered.saved.lock() = Some(offers.listing.clone());
+        remembered.misses.store(offers.misses, Ordering::Relaxed);
+        if offers.misses >= MAX_MISSES {
+            return;
+        }
         self.update(|state| {
             if let Some(run) = state.run_mut(self.id)
                 && matches!(run.phase, Phase::Connecting)

@@ -290,7 +290,7 @@ impl Task {
         let on_connected = |connection: Arc<Connection>| {
             connected.cancel();
             let _ = opened.set(connection.clone());
-            self.remember(&connection);
+            self.remember(&connection, true);
             self.enter(Phase::Connected(connection));
         };
         let serve = connection::serve(&self.target, &self.host, &stop, &on_connected);
@@ -310,7 +310,7 @@ impl Task {
             }
         };
         // Some servers add tools just after the handshake.
-        opened.get().inspect(|connection| self.remember(connection));
+        opened.get().inspect(|connection| self.remember(connection, false));
         result
     }
 

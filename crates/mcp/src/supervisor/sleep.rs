@@ -141,7 +141,7 @@ impl Task {
         if let Some(file) = file.filter(|_| connection.has_prompts) {
             file.write(connection, Some(prompts.clone()));
         }
-        CachedOffers { listing, has_resources: connection.has_resources, prompts }
+        CachedOffers { listing, has_resources: connection.has_resources, prompts, misses: 0 }
     }
 
     /// A run that is being stopped gets the default lifecycle, so that it does not fall asleep

@@ -24,6 +24,8 @@ use crate::connection::Origin;
 use crate::listing::{Listing, ServerTool};
 use crate::pins::Pins;
 
+pub const TOOL_HAS_CHANGED: &str = "the tool has changed since it was offered. Read its definition again, and call it if it still fits";
+
 /// How long a turn waits for a server that starts only for its folder, or for a changed tool list.
 const READY_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -303,6 +305,22 @@ impl TurnTools {
         own.eq(others)
     }
 
+    /// The remembered tools that `newer` describes in another way.
+    pub fn changed_in(&self, newer: &Self) -> Vec<ToolRef> {
+        let has_changed = |(name, old): &(&String, &(ToolRef, usize))| {
+            self.snapshot.held[&old.0.server].is_remembered
+                && newer.snapshot.offered.get(*name).is_some_and(|new| {
+                    self.snapshot.tool_at(old).identity() != newer.snapshot.tool_at(new).identity()
+                })
+        };
+        self.snapshot
+            .offered
+            .iter()
+            .filter(has_changed)
+            .map(|(_, (real, _))| real.clone())
+            .collect()
+    }
+
     pub fn holds(&self, server: &str) -> bool {
         self.snapshot.held.contains_key(server)
     }
@@ -408,10 +426,7 @@ impl TurnTools {
             let why = match real.tool(&tool.name) {
                 None => Some("its server no longer has this tool"),
                 Some(now) if Some(now.identity()) == known.map(ServerTool::identity) => None,
-                Some(_) => Some(
-                    "the tool has changed since it was offered. Read its definition again, and \
-                     call it if it still fits",
-                ),
+                Some(_) => Some(TOOL_HAS_CHANGED),
             };
             if let Some(why) = why {
                 return ToolOutput::unsent(ToolOutcome::Failed, why);
