@@ -47,5 +47,7 @@ export function seededDatabase(messages) {
     execFileSync(release("examples/seed_chats"), [unfinished, String(messages)]);
     renameSync(unfinished, folder);
   }
+  // One that an older build has saved is migrated here, and not in the run that is measured.
+  execFileSync(release("hermes"), ["sessions", "list"], { env: { HERMES_HOME: folder } });
   return join(folder, "state.db");
 }

@@ -80,13 +80,13 @@ export class Locator {
   hasFocus = () =>
     until(`${this} has the focus`, () => this.read((part) => part === document.activeElement));
 
-  async rightClick() {
+  rightClick = () =>
+    this.hover({ type: "pointerDown", button: 2 }, { type: "pointerUp", button: 2 });
+
+  /** Moves the pointer here, and then does the further actions. */
+  async hover(...further) {
     const origin = await this.read((part) => (part.scrollIntoView({ block: "nearest" }), part));
-    const actions = [
-      { type: "pointerMove", origin, x: 0, y: 0 },
-      { type: "pointerDown", button: 2 },
-      { type: "pointerUp", button: 2 },
-    ];
+    const actions = [{ type: "pointerMove", origin, x: 0, y: 0 }, ...further];
     await this.send("POST", "/actions", { actions: [{ type: "pointer", id: "mouse", actions }] });
   }
 

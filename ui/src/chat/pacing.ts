@@ -2,7 +2,7 @@
 // less often, and by choice just after a key's own frame, when the next key is furthest away.
 
 const DRAW_INTERVAL_MS = 40;
-const DRAW_INTERVAL_WHILE_TYPING_MS = 120;
+const DRAW_INTERVAL_WHILE_TYPING_MS = 125;
 /** Typing is over after this long without a key. */
 const TYPING_PAUSE_MS = 350;
 
