@@ -1,4 +1,4 @@
-import { createContext, memo, type ReactNode, use } from "react";
+import { createContext, memo, type ReactNode, use, useMemo } from "react";
 
 import { CopyButton } from "../components/CopyButton";
 import { lazyModule } from "../components/lazyModule";
@@ -14,14 +14,25 @@ interface Props {
   language: string;
 }
 
+/** True for the part of a streamed reply that may still grow, and so is not drawn as a picture. */
+export const GrowingContext = createContext(false);
+
 export const HighlightedCode = memo(function HighlightedCode({ code, language }: Props): ReactNode {
   const wanted = language !== "" && code.length <= MAX_HIGHLIGHTED_LENGTH;
   const highlighter = useHighlighter(wanted);
-  return <code>{wanted && highlighter ? highlighter.highlight(code, language) : code}</code>;
+  // A growing block is coloured again only when a line is whole.
+  const lines = use(GrowingContext) ? code.slice(0, code.lastIndexOf("\n") + 1) : code;
+  const coloured = useMemo(
+    () => (wanted && highlighter ? highlighter.highlight(lines, language) : lines),
+    [wanted, highlighter, lines, language],
+  );
+  return (
+    <code>
+      {coloured}
+      {code.slice(lines.length)}
+    </code>
+  );
 });
-
-/** True for the part of a streamed reply that may still grow, and so is not drawn as a picture. */
-export const GrowingContext = createContext(false);
 
 const usePreviews = lazyModule(() => import("./Preview"));
 
