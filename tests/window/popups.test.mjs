@@ -20,7 +20,7 @@ windowTest(
   async (t, open) => {
     const app = await openChat(t, open);
     const button = app.get("button", /^Mode: /);
-    const menu = app.get("menu", /^Mode: /);
+    const menu = app.get("menu");
 
     await button.click();
     await menu.get("menuitemradio", /^Plan/).hover();

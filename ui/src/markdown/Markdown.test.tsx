@@ -168,7 +168,8 @@ const LONG_BLOCKS = {
 
 test.each(Object.entries(LONG_BLOCKS))("a long %s looks the same at every step", (_, block) => {
   const source = `Here it is:\n${block}\nThat was all.\n\n${block}`;
-  const shape = (page: HTMLElement) => page.innerHTML.replace(/>\n+</g, "><");
+  const shape = (page: HTMLElement) =>
+    new XMLSerializer().serializeToString(page).replace(/>\n+</g, "><");
   const growing = renderInApp(<StreamingMarkdown source="" />);
   for (let end = 611; end < source.length + 611; end += 611) {
     const start = source.slice(0, end);

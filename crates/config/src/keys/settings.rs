@@ -20,7 +20,7 @@ keys! {
 
     /// The [models to go on with](models.md) while a provider is down
     FALLBACK_PROVIDERS: () = "fallback_providers" | "fallback_model",
-        Kind::new(Expected::List, |_| Some(())).allowing("a list, each with `provider` and `model`");
+        Kind::new(Expected::List, maps).allowing("a list, each with `provider` and `model`");
     /// Retries of a failed request to the model
     API_MAX_RETRIES: u32 = "agent.api_max_retries", COUNT, default "3";
     /// US dollars for models in one chat; `0` is no limit
@@ -259,4 +259,13 @@ fn zero_as_unlimited(value: &Value) -> Option<u32> {
 fn embed_bytes(value: &Value) -> Option<usize> {
     let bytes = value.as_number().filter(|bytes| bytes.fract() == 0.0 && *bytes >= 0.0)?;
     Some(bytes.clamp(64.0 * 1024.0, 4.0 * 1024.0 * 1024.0) as usize)
+}
+
+/// One map, or a list of them. Their keys are checked where they are read.
+fn maps(value: &Value) -> Option<()> {
+    let items = match value {
+        Value::List(items) => items.as_slice(),
+        one => std::slice::from_ref(one),
+    };
+    items.iter().all(|it| it.is_null() || it.as_map().is_some()).then_some(())
 }
