@@ -3,7 +3,7 @@ import type { DropdownMenu } from "radix-ui";
 import { type ComponentProps, type ReactNode, useId, useState } from "react";
 
 import { Button } from "./Button";
-import { Anchor, ignoring, SPACING, useRadix } from "./popup";
+import { Anchor, ignoring, returningFocusTo, SPACING, useRadix } from "./popup";
 
 export interface MenuAction {
   label: string;
@@ -82,6 +82,7 @@ export function Dropdown({ button, onClose, ...content }: DropdownProps): ReactN
           aria-labelledby={id}
           align="start"
           onInteractOutside={ignoring(opened.element)}
+          onCloseAutoFocus={returningFocusTo(opened.element)}
           onClose={close}
           {...content}
         />

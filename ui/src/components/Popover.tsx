@@ -1,7 +1,7 @@
 import type { Popover as Primitive } from "radix-ui";
 import { type ComponentProps, type ReactNode, useState } from "react";
 
-import { Anchor, ignoring, SPACING, useRadix } from "./popup";
+import { Anchor, ignoring, returningFocusTo, SPACING, useRadix } from "./popup";
 
 interface Props extends ComponentProps<typeof Primitive.Content> {
   /** Draws the button, which must take these properties. */
@@ -32,6 +32,7 @@ export function Popover({ button, isOpen, onOpenChange, ...content }: Props): Re
               side="top"
               align="start"
               onInteractOutside={ignoring(element)}
+              onCloseAutoFocus={returningFocusTo(element)}
               {...SPACING}
               {...content}
             />

@@ -19,3 +19,13 @@ export const ignoring =
   (event: Event): void => {
     if (button.contains(event.target as Node)) event.preventDefault();
   };
+
+/** An `onCloseAutoFocus`. Radix has lost its trigger by then, since that goes with the popup. */
+export const returningFocusTo =
+  (opener: Element | null) =>
+  (event: Event): void => {
+    event.preventDefault();
+    // The chosen item may have given the focus to something that it opened.
+    if (document.activeElement === document.body && opener instanceof HTMLElement)
+      opener.focus({ preventScroll: true });
+  };

@@ -4,6 +4,7 @@ import { Fragment, type ReactNode, useEffect, useState } from "react";
 import { offeredFor } from "../components/contextMenu";
 import { copyText } from "../components/CopyButton";
 import { type MenuAction, MenuItem, MenuSeparator, OpenMenu } from "../components/Menu";
+import { returningFocusTo } from "../components/popup";
 import { useText } from "../i18n/text";
 import { runWithToast } from "../problems/report";
 
@@ -49,12 +50,7 @@ export function RightClickMenu(): ReactNode {
       align="start"
       aria-label={t.menus.title}
       aria-labelledby={undefined}
-      onCloseAutoFocus={(event) => {
-        event.preventDefault();
-        // The chosen item may have given the focus to something that it opened.
-        if (document.activeElement === document.body && focused instanceof HTMLElement)
-          focused.focus({ preventScroll: true });
-      }}
+      onCloseAutoFocus={returningFocusTo(focused)}
     >
       {groups.map((actions, index) => (
         <Fragment key={index}>
