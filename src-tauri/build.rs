@@ -1,5 +1,5 @@
-#[path = "../crates/cli/link_flags.rs"]
-mod link_flags;
+#[path = "../crates/cli/relocations.rs"]
+mod relocations;
 
 use std::fs;
 
@@ -21,7 +21,7 @@ include!("src/commands/table.rs");
 
 fn main() -> std::io::Result<()> {
     println!("cargo:rerun-if-changed=src-tauri/capabilities");
-    link_flags::emit();
+    relocations::pack();
     // Once an app defines a permission, Tauri refuses every command that no capability grants.
     let permission =
         format!(r#"{{"identifier": "allow-commands", "commands": {{"allow": {COMMANDS:?}}}}}"#);

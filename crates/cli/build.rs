@@ -1,6 +1,6 @@
-mod link_flags;
+mod relocations;
 
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
-    link_flags::emit();
+    relocations::pack();
 }
