@@ -263,9 +263,5 @@ fn embed_bytes(value: &Value) -> Option<usize> {
 
 /// One map, or a list of them. Their keys are checked where they are read.
 fn maps(value: &Value) -> Option<()> {
-    let items = match value {
-        Value::List(items) => items.as_slice(),
-        one => std::slice::from_ref(one),
-    };
-    items.iter().all(|it| it.is_null() || it.as_map().is_some()).then_some(())
+    value.items().iter().all(|it| it.is_null() || it.as_map().is_some()).then_some(())
 }
