@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 
 import { installNodePackages, installSystemPackages, requireRust } from "../scripts/prepare.mjs";
 import { fail, root, run } from "../scripts/run.mjs";
+import { dropFromFileCache, release } from "./support.mjs";
 
 const PARTS = {
   peers: async () => (await import("./peers.mjs")).measurePeers(),
@@ -73,6 +74,7 @@ async function prepareAndIsolate() {
 }
 
 async function measure() {
+  ["hermes", "hermes-desktop", "examples/empty-window"].map(release).forEach(dropFromFileCache);
   const rows = [];
   console.log("\n| Work | Ours | Baseline | Ratio | Target |\n|---|---|---|---|---|");
   for (const part of parts) {

@@ -8,6 +8,15 @@ import { scratch } from "../tests/support/scratch.mjs";
 /** A program of the release build, such as "hermes" or "examples/empty-window". */
 export const release = (name) => join(targetFolder, "release", name);
 
+/**
+ * Linux maps a sixth more of a program whose pages are still as the linker has written them, than of
+ * one that it reads from disk, as it does for a user.
+ */
+export function dropFromFileCache(program) {
+  execFileSync("sync", [program]);
+  execFileSync("dd", [`if=${program}`, "iflag=nocache", "count=0", "status=none"]);
+}
+
 export function median(numbers) {
   const sorted = numbers.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
@@ -48,6 +57,9 @@ export function seededDatabase(messages) {
     renameSync(unfinished, folder);
   }
   // One that an older build has saved is migrated here, and not in the run that is measured.
-  execFileSync(release("hermes"), ["sessions", "list"], { env: { HERMES_HOME: folder } });
+  execFileSync(release("hermes"), ["sessions", "list"], {
+    env: { HERMES_HOME: folder },
+    stdio: "ignore",
+  });
   return join(folder, "state.db");
 }
