@@ -9,7 +9,7 @@ import { scratch } from "../tests/support/scratch.mjs";
 export const release = (name) => join(targetFolder, "release", name);
 
 /**
- * Linux maps a sixth more of a program whose pages are still as the linker has written them, than of
+ * Linux maps a fifth more of a program whose pages are still as the linker has written them, than of
  * one that it reads from disk, as it does for a user.
  */
 export function dropFromFileCache(program) {
