@@ -7,12 +7,12 @@ import { createRoot } from "react-dom/client";
 import { starting } from "./early";
 import { holdQueries } from "./engine/useQuery";
 import { App } from "./shell/App";
-import { afterShown, keepBlankChat } from "./shell/firstDraw";
+import { afterShown, keepPrefetched } from "./shell/firstDraw";
 import { restoreWindow } from "./shell/windowState";
 
 void starting.then((start) => {
   if ("state" in start) {
-    keepBlankChat(start.state.blank);
+    keepPrefetched(start.state);
     restoreWindow(start.state.window);
   }
   const root = document.getElementById("root");

@@ -3,7 +3,7 @@ import type { DropdownMenu } from "radix-ui";
 import { type ComponentProps, type ReactNode, useId, useState } from "react";
 
 import { Button } from "./Button";
-import { Anchor, ignoring, returningFocusTo, SPACING, useRadix } from "./popup";
+import { Anchor, ignoring, returningFocusTo, SPACING, takeFocusFromPopup, useRadix } from "./popup";
 
 export interface MenuAction {
   label: string;
@@ -53,6 +53,7 @@ export function Dropdown({ button, onClose, ...content }: DropdownProps): ReactN
   const id = useId();
   const [opened, setOpened] = useState<{ element: HTMLElement; isByKey: boolean } | null>(null);
   const close = (): void => {
+    takeFocusFromPopup(opened?.element);
     setOpened(null);
     onClose?.();
   };

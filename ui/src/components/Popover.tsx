@@ -1,7 +1,7 @@
 import type { Popover as Primitive } from "radix-ui";
 import { type ComponentProps, type ReactNode, useState } from "react";
 
-import { Anchor, ignoring, returningFocusTo, SPACING, useRadix } from "./popup";
+import { Anchor, ignoring, returningFocusTo, SPACING, takeFocusFromPopup, useRadix } from "./popup";
 
 interface Props extends ComponentProps<typeof Primitive.Content> {
   /** Draws the button, which must take these properties. */
@@ -14,6 +14,10 @@ interface Props extends ComponentProps<typeof Primitive.Content> {
 export function Popover({ button, isOpen, onOpenChange, ...content }: Props): ReactNode {
   const [element, setElement] = useState<HTMLElement | null>(null);
   const Parts = useRadix(isOpen)?.Popover;
+  const close = (): void => {
+    takeFocusFromPopup(element);
+    onOpenChange(false);
+  };
   return (
     <>
       {button({
@@ -23,7 +27,7 @@ export function Popover({ button, isOpen, onOpenChange, ...content }: Props): Re
         onClick: () => onOpenChange(!isOpen),
       })}
       {isOpen && element && Parts && (
-        <Parts.Root open onOpenChange={onOpenChange}>
+        <Parts.Root open onOpenChange={close}>
           <Parts.Trigger asChild>
             <Anchor element={element} />
           </Parts.Trigger>

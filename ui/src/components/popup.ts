@@ -29,3 +29,9 @@ export const returningFocusTo =
     if (document.activeElement === document.body && opener instanceof HTMLElement)
       opener.focus({ preventScroll: true });
   };
+
+/** Call it before a popup closes. Later, the page might first rescue the focus to somewhere else. */
+export function takeFocusFromPopup(button: HTMLElement | null | undefined): void {
+  if (document.activeElement?.closest("[data-radix-popper-content-wrapper]"))
+    button?.focus({ preventScroll: true });
+}

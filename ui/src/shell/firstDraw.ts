@@ -3,12 +3,18 @@ import { create } from "zustand";
 
 import { app } from "../engine/commands";
 import { logFailure } from "../engine/failure";
-import type { BlankChat } from "../engine/protocol";
+import type { BlankChat, SlashInfo } from "../engine/protocol";
+import type { StartState } from "../engine/startState";
 
-const useStore = create<{ isDrawn: boolean; blank?: BlankChat }>(() => ({ isDrawn: false }));
+const useStore = create<{ isDrawn: boolean; blank?: BlankChat; commands?: SlashInfo[] }>(() => ({
+  isDrawn: false,
+}));
 
-/** The blank chat comes together with the settings, so that the first frame has the composer. */
-export const keepBlankChat = (blank: BlankChat | undefined): void => useStore.setState({ blank });
+/** These come together with the settings, so that the first frame has a working composer. */
+export const keepPrefetched = ({ blank, commands }: StartState): void =>
+  useStore.setState({ blank, commands });
+
+export const prefetchedCommands = (): SlashInfo[] | undefined => useStore.getState().commands;
 
 export function prefetchedBlankChat(): BlankChat | undefined {
   const { isDrawn, blank } = useStore.getState();

@@ -4,6 +4,7 @@ import { chat } from "../engine/commands";
 import type { PromptCommand } from "../engine/protocol";
 import { useQuery } from "../engine/useQuery";
 import { useText } from "../i18n/text";
+import { prefetchedCommands } from "../shell/firstDraw";
 import { type Completion, completionsOf } from "./completions";
 
 export interface SlashMenuState {
@@ -35,7 +36,7 @@ async function loadMentions(start: string, word: string, folder: string): Promis
 
 export function useSlashMenu(text: string, folder: string, { type, run }: Actions): SlashMenuState {
   const t = useText();
-  const commands = useQuery(chat.commands, []).value ?? [];
+  const commands = useQuery(chat.commands, [], [], prefetchedCommands()).value ?? [];
   const wanted = /^\/\S*$/.test(text);
   const prompts =
     useQuery(loadPrompts, [wanted, folder], wanted ? "servers_changed" : []).value ?? [];
