@@ -1,7 +1,7 @@
 // The `cargo install --git` of docs/install.md, on the last commit of this checkout.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -16,7 +16,13 @@ test("cargo install --git gives a working hermes, with its catalog", async (t) =
   const { home, model } = await homeWith(t, inOrder({ calls: [list] }, { text: "One plan." }));
   const url = pathToFileURL(repository).href.replace(/\/$/, "");
   // A dev build in a folder that is kept, so that only the first run compiles the libraries.
-  const cheaply = ["--debug", "--target-dir", join(toolsFolder, "cargo-install")];
+  const kept = join(toolsFolder, "cargo-install");
+  const cheaply = ["--debug", "--target-dir", kept];
+  // Cargo would take our crates from an earlier commit for fresh, since each has its own checkout.
+  const fingerprints = join(kept, "debug", ".fingerprint");
+  for (const name of existsSync(fingerprints) ? readdirSync(fingerprints) : []) {
+    if (name.startsWith("hermes-")) rmSync(join(fingerprints, name), { recursive: true });
+  }
   const install = ["install", "--locked", "--git", url, "hermes-cli", "--root", home.path("tools")];
   execFileSync("cargo", [...install, ...cheaply], {
     cwd: home.root,
