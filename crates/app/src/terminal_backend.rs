@@ -27,6 +27,16 @@ impl ActiveBackend {
         self.terminals.under(settings, self.supervisor.search_path().await)
     }
 
+    /// The backend that holds the files, or `None` for this machine, whose files need no shell.
+    pub async fn remote(&self) -> Result<Option<Terminal>, Need> {
+        let settings = self.config.usable().and_then(|config| config.terminal());
+        let current = self.current().await;
+        match settings.is_ok_and(|it| it.backend == TerminalBackend::Local) {
+            true => Ok(None),
+            false => current.map(Some),
+        }
+    }
+
     /// Why commands cannot be confined on this machine.
     pub async fn confinement_problem(&self) -> Option<Problem> {
         self.terminals.confinement_problem(self.supervisor.search_path().await).await

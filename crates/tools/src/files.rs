@@ -12,12 +12,12 @@ use hermes_protocol::{Probed, Problem, SessionId};
 use hermes_terminal::ScriptRunner;
 
 pub async fn probe(app: App) -> Vec<Probed> {
-    let terminal: Arc<dyn ScriptRunner> = match app.backend.current().await {
-        Ok(terminal) => Arc::new(terminal),
+    let remote = match app.backend.remote().await {
+        Ok(remote) => remote.map(|terminal| Arc::new(terminal) as Arc<dyn ScriptRunner>),
         Err(need) => return TOOL_NAMES.map(|name| Probed::lacking(name, need.clone())).into(),
     };
     let files = Files {
-        remote: Some(terminal).filter(|it| !it.is_local()),
+        remote,
         host: Arc::new(FileHost { config: app.config.clone(), database: app.database.clone() }),
         buffers: app.contexts.buffers.get().cloned(),
         lock_path: app.config.home.root().join("locks/file-tools.lock"),
