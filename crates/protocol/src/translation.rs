@@ -24,6 +24,7 @@ static PROBLEMS: [Table<Vec<String>>; 2] = [
 
 thread_local! {
     /// The current language's place in each pair of translations. English has none.
+    #[allow(clippy::missing_const_for_thread_local, reason = "clippy misreads it for MinGW")]
     static COLUMN: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
