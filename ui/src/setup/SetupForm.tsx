@@ -48,6 +48,7 @@ export function SetupForm({ card, step, entered, onChange, onCancel }: Props): R
   const t = useText();
   const { id, offer, fields, secret_uses } = card;
   const form = useRef<HTMLFormElement>(null);
+  const end = useRef<HTMLDivElement>(null);
   const task = useTask();
   const caution = entered.caution ?? card.caution;
   const problem = task.state === "failed" ? task.failure : step.problem;
@@ -66,7 +67,7 @@ export function SetupForm({ card, step, entered, onChange, onCancel }: Props): R
 
   const problemKey = problem && JSON.stringify(problem);
   useEffect(() => {
-    if (problemKey) form.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+    if (problemKey) end.current?.scrollIntoView({ block: "nearest" });
   }, [problemKey]);
 
   const change = (part: Partial<SetupFormState>): void =>
@@ -92,57 +93,60 @@ export function SetupForm({ card, step, entered, onChange, onCancel }: Props): R
     />
   );
 
-  // For a program or a link, the user must scroll past the whole plan to reach Connect.
-  const pinned = offer.origin.kind === "catalog" && offer.plan.command === "";
+  // If nobody has reviewed the server, the user must scroll past the whole card to reach Connect.
+  const pinned = offer.origin.kind === "catalog";
   return (
     <Form ref={form} tabIndex={-1} className="stack setup-form" onSubmit={connect}>
       <Offer offer={offer} />
-      {fields.length > 0 && <PostInstall text={offer.post_install} />}
-      {fields.filter((it) => !folded.includes(it)).map(control)}
-      {folded.length > 0 && (
-        <Disclosure label={t.registry.optional(folded.length)}>
-          <div className="stack">{folded.map(control)}</div>
-        </Disclosure>
-      )}
-      {card.is_confined !== null && (
-        <Checkbox
-          checked={card.is_confined}
-          onChange={(on) => task.run(() => setups.confine(id, on))}
-        >
-          {t.registry.confine}
-        </Checkbox>
-      )}
-      {card.trust && (
-        <CardTrust
-          options={card.trust}
-          caution={caution}
-          onChange={(next) => change({ caution: next })}
-        />
-      )}
-      {secret_uses.length > 0 && (
-        <SecretUses
-          uses={secret_uses}
-          allowed={entered.allowSecrets}
-          onChange={(allowSecrets) => change({ allowSecrets })}
-        />
-      )}
-      <div className={pinned ? "stack pinned" : "stack setup-end"}>
-        {problem && <ProblemNote problem={problem} inForm onMended={connect} />}
-        <div className="actions">
-          {step.can_save_anyway && !entered.changed ? (
-            <>
-              <Button onClick={() => task.run(() => setups.saveAnyway(id))}>
-                {t.models.saveAnyway}
-              </Button>
-              <span className="grow" />
-            </>
-          ) : (
-            <span className="hint grow">{t.setup.nothingYet}</span>
-          )}
-          <Button onClick={onCancel}>{t.common.cancel}</Button>
-          <Button type="submit" look="primary" busy={task.state === "running"} disabled={!ready}>
-            {t.setup.connect}
-          </Button>
+      {/* Pinned buttons cannot leave this box, so they never cover the plan above it. */}
+      <div className="stack">
+        {fields.length > 0 && <PostInstall text={offer.post_install} />}
+        {fields.filter((it) => !folded.includes(it)).map(control)}
+        {folded.length > 0 && (
+          <Disclosure label={t.registry.optional(folded.length)}>
+            <div className="stack">{folded.map(control)}</div>
+          </Disclosure>
+        )}
+        {card.is_confined !== null && (
+          <Checkbox
+            checked={card.is_confined}
+            onChange={(on) => task.run(() => setups.confine(id, on))}
+          >
+            {t.registry.confine}
+          </Checkbox>
+        )}
+        {card.trust && (
+          <CardTrust
+            options={card.trust}
+            caution={caution}
+            onChange={(next) => change({ caution: next })}
+          />
+        )}
+        {secret_uses.length > 0 && (
+          <SecretUses
+            uses={secret_uses}
+            allowed={entered.allowSecrets}
+            onChange={(allowSecrets) => change({ allowSecrets })}
+          />
+        )}
+        <div ref={end} className={pinned ? "stack pinned" : "stack setup-end"}>
+          {problem && <ProblemNote problem={problem} inForm onMended={connect} />}
+          <div className="actions">
+            {step.can_save_anyway && !entered.changed ? (
+              <>
+                <Button onClick={() => task.run(() => setups.saveAnyway(id))}>
+                  {t.models.saveAnyway}
+                </Button>
+                <span className="grow" />
+              </>
+            ) : (
+              <span className="hint grow">{t.setup.nothingYet}</span>
+            )}
+            <Button onClick={onCancel}>{t.common.cancel}</Button>
+            <Button type="submit" look="primary" busy={task.state === "running"} disabled={!ready}>
+              {t.setup.connect}
+            </Button>
+          </div>
         </div>
       </div>
     </Form>
