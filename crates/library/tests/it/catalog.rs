@@ -49,10 +49,7 @@ fn every_built_in_entry_is_valid_pinned_and_installs_as_a_sound_server() {
         let is_safe =
             ["https://", "http://127.0.0.1", "${"].iter().any(|it| plan.url.starts_with(it));
         assert!((is_pinned || is_safe) && manifest.source.starts_with("https://"), "{name}");
-        assert!(
-            docs.contains(&format!("| [{name}](")) || docs.contains(&format!("| {name} |")),
-            "{name}"
-        );
+        assert!(docs.contains(&format!("[{name}](")), "{name}");
 
         let value = |secret| {
             if secret { "sk-typed-0123456789" } else { "https://n8n.example/mcp-server/http" }
