@@ -65,18 +65,19 @@ async fn listen(app: &App) -> std::io::Result<Arc<Served>> {
 async fn respond(State(served): State<Arc<Served>>, uri: Uri) -> Result<Response, StatusCode> {
     let (id, part) = uri.path().trim_start_matches('/').split_once('/').unwrap_or_default();
     let page = served.pages.lock().await.get(id).cloned().ok_or(StatusCode::NOT_FOUND)?;
-    let (html, policy) = match part {
+    let (html, policy, allowlist) = match part {
         "" => {
             let policy = format!(
                 "sandbox allow-scripts allow-forms; default-src 'none'; script-src 'unsafe-inline'; \
                  style-src 'unsafe-inline'; frame-src {}/{id}/app",
                 served.origin
             );
-            (RELAY.to_owned(), policy)
+            // An allowlist here would also stop the sockets that the app has declared.
+            (RELAY.to_owned(), policy, None)
         }
         "app" => {
             let html = app_html(&served.home, &page.digest).map_err(|_| StatusCode::NOT_FOUND)?;
-            (html, page.domains.policy())
+            (html, page.domains.policy(), Some(page.domains.allowlist()))
         }
         _ => return Err(StatusCode::NOT_FOUND),
     };
@@ -86,5 +87,6 @@ async fn respond(State(served): State<Arc<Served>>, uri: Uri) -> Result<Response
         ("x-dns-prefetch-control", "off"),
         ("cache-control", "no-store"),
     ];
-    Ok((headers, Html(html)).into_response())
+    let allowlist = allowlist.map(|it| [("connection-allowlist", it)]);
+    Ok((headers, allowlist, Html(html)).into_response())
 }

@@ -48,6 +48,17 @@ impl AppDomains {
             or_none(base),
         )
     }
+
+    /// The `Connection-Allowlist` header. In WebView2 it stops what no content policy does:
+    /// `preconnect` and `dns-prefetch` links, and WebRTC.
+    pub fn allowlist(&self) -> String {
+        let Self { connect, resources, .. } = self.clone().checked();
+        // A socket is matched by its `https` address.
+        let pattern = |origin: &String| format!("\"{}\"", origin.replacen("wss:", "https:", 1));
+        let patterns: Vec<_> = connect.iter().chain(&resources).map(pattern).collect();
+        // The content policy still judges where a redirect leads.
+        format!("({});redirects=allow", patterns.join(" "))
+    }
 }
 
 fn outside_origin(declared: &str) -> Option<String> {
