@@ -9,7 +9,7 @@ mod commands;
 mod editor;
 mod engine;
 mod link_handler;
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 mod link_hints;
 mod links;
 mod login_shell;
@@ -23,6 +23,8 @@ mod window;
 mod zoom;
 
 use clap::Parser;
+use hermes_platform::main_thread;
+use hermes_protocol::LogError;
 use tauri::{Manager, RunEvent};
 
 use self::engine::Engine;
@@ -65,9 +67,13 @@ fn main() -> tauri::Result<()> {
         .register_asynchronous_uri_scheme_protocol("media", media::serve)
         .on_window_event(window::forward_dropped_files)
         .on_window_event(quit::ask_if_busy)
-        .on_menu_event(menu::handle_event)
+        .on_menu_event(|desktop, event| menu::run_item(desktop, event.id().as_ref()))
         .invoke_handler(commands::dispatch)
         .setup(move |desktop| {
+            let handle = desktop.handle().clone();
+            main_thread::hand_over_with(move |work| {
+                handle.run_on_main_thread(work).log_error("reach the main thread");
+            });
             desktop.manage(Engine::start(desktop.handle(), arguments.profile.as_deref()));
             window::open(desktop.handle())?;
             links::listen(desktop.handle(), arguments.link);

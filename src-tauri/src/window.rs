@@ -14,13 +14,15 @@ pub fn open(desktop: &AppHandle) -> tauri::Result<()> {
     let handle = desktop.clone();
     let window = WebviewWindowBuilder::from_config(desktop, &config.app.windows[0])?
         .visible(false)
+        // WebView2 would reload at F5 and print at Ctrl+P.
+        .browser_accelerator_keys(false)
         // Linux and macOS ask this about frames too.
         .on_navigation(move |url| {
             is_our_page(url, dev_server.as_ref()) || handle.state::<Engine>().app_frames.serves(url)
         })
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
-    #[cfg(target_os = "linux")]
+    #[cfg(unix)]
     crate::link_hints::switch_off(&window)?;
     // The web view's own process is starting meanwhile.
     menu::show(desktop)?;

@@ -59,6 +59,14 @@ windowTest("each shortcut acts once, and the composer keeps its own keys", async
   await display.key("ctrl+0", "ctrl+minus");
   await zoomIs(app, 0.9);
 
+  // On Windows, the keys reach the page and never the menu.
+  const pressInPage = (key) =>
+    app.run((key) => dispatchEvent(new KeyboardEvent("keydown", { key, ctrlKey: true })), key);
+  await pressInPage("0");
+  await zoomIs(app, 1);
+  await pressInPage("-");
+  await zoomIs(app, 0.9);
+
   await app.close();
   app = await open(home, display.env);
   await zoomIs(app, 0.9);

@@ -57,8 +57,7 @@ impl EditPreviews {
 fn only_file(target: &str, folders: &[PathBuf]) -> Option<PathBuf> {
     let path = expand_tilde(target);
     if path.is_absolute() {
-        // Opening a Windows network path would send the user's credentials to its host.
-        return (!target.starts_with(r"\\") && !target.starts_with("//")).then_some(path);
+        return hermes_platform::windows_paths::share_of(&path).is_none().then_some(path);
     }
     let mut found = folders.iter().map(|it| it.join(&path)).filter(|it| it.is_file());
     found.next().filter(|_| found.next().is_none())

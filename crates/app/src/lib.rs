@@ -126,6 +126,7 @@ impl Deref for App {
 impl App {
     /// Reads the config, and starts nothing. Must be called inside a tokio runtime.
     pub fn open(options: Options) -> Self {
+        hermes_platform::process::raise_open_file_limit();
         let app = Self(Arc::new_cyclic(|services| Services::new(&options, services)));
         app.servers.watch_tools();
         app.config.load();

@@ -110,7 +110,10 @@ impl Runtimes {
             }
             // All but uv for Windows have one folder at their top.
             let inside: Vec<_> = fs::read_dir(&unpacked)?.flatten().map(|it| it.path()).collect();
-            fs::rename(if let [only] = &inside[..] { only } else { &unpacked }, folder)
+            hermes_platform::fs::rename(
+                if let [only] = &inside[..] { only } else { &unpacked },
+                &folder,
+            )
         };
         blocking(unpack).await.map_err(|it| it.to_string())
     }

@@ -73,7 +73,7 @@ impl Disk for LocalDisk {
             State::Link { .. } => link(path_of(&new.bytes), temporary),
             State::Absent | State::Unrecorded { .. } => return Err(ErrorKind::InvalidInput.into()),
         };
-        let renamed = staged.and_then(|()| fs::rename(temporary, entry));
+        let renamed = staged.and_then(|()| hermes_platform::fs::rename(temporary, entry));
         if renamed.is_err() {
             remove_if_there(temporary).log_error("remove a rollback's temporary file");
         }

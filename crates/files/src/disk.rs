@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use hermes_config::expand_tilde;
+use hermes_platform::windows_paths::is_on_other_share;
 use hermes_protocol::{EditorBuffers, Effect, ToolScope, blocking, try_blocking};
 use hermes_terminal::ScriptRunner;
 
@@ -53,6 +54,12 @@ impl Disk<'_> {
         }
         if self.is_local() {
             let real = real_path(&self.scope.folder.join(expand_tilde(path)));
+            if is_on_other_share(&real, self.scope.folder) {
+                return Err(format!(
+                    "{path} is a network share or a device, and opening it would send the user's \
+                     login there. The user can map it to a drive letter, or start a chat in it."
+                ));
+            }
             return real.to_str().map(str::to_owned).ok_or_else(|| format!("{path} is not UTF-8."));
         }
         let printed = self.run(RESOLVE, &[path], &[]).await;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hermes_config::expand_tilde;
 use hermes_media::{MAX_FILE_BYTES, load_real_file, picture_type};
+use hermes_platform::real_paths::real_path;
 use hermes_protocol::{Blob, CallContext, Effect, try_blocking};
 use hermes_web::{Guard, download};
 
@@ -19,11 +20,7 @@ impl Source {
         let text = text.trim().trim_start_matches("MEDIA:");
         match text.contains("://") || text.starts_with("data:") || text.starts_with("file:") {
             true => Self::Url(text.to_owned()),
-            false => {
-                let path = path_in(folder, text);
-                // On Windows the real path has a form that ffmpeg does not take.
-                Self::File(path.canonicalize().ok().filter(|_| cfg!(unix)).unwrap_or(path))
-            }
+            false => Self::File(real_path(&path_in(folder, text))),
         }
     }
 

@@ -3,11 +3,13 @@
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use hermes_protocol::LogError;
 
 /// How many symbolic links are followed in one path, as on Linux.
 pub const MAX_LINKS: usize = 40;
+const RENAME_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Who may read a file once it is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,8 +35,31 @@ pub fn write_atomic(path: &Path, bytes: &[u8], access: Access) -> io::Result<()>
         file.as_file().set_permissions(permissions)?;
     }
     file.as_file().sync_all()?;
-    file.persist(path)?;
+    let mut temporary = file.into_temp_path();
+    rename(&temporary, path)?;
+    temporary.disable_cleanup(true);
     Ok(())
+}
+
+/// Windows refuses to rename what another program has open, as a watcher, an editor or a virus
+/// scanner does for a moment after each save. So this waits for that moment to pass.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        error.kind() == io::ErrorKind::PermissionDenied
+            || error.raw_os_error() == Some(SHARING_VIOLATION)
+    };
+    let start = Instant::now();
+    loop {
+        match fs::rename(from, to) {
+            Err(error)
+                if cfg!(windows) && is_in_use(&error) && start.elapsed() < RENAME_TIMEOUT =>
+            {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+            result => return result,
+        }
+    }
 }
 
 /// [`write_atomic`] for a file that the user also edits. It writes through symbolic links, and

@@ -8,13 +8,19 @@ use std::{fs, io};
 pub use system::{RealFolder, open_real};
 
 use crate::fs::MAX_LINKS;
+use crate::windows_paths;
 
 /// An absolute `path` with its links and `..` followed, also where it does not exist yet.
 pub fn real_path(path: &Path) -> PathBuf {
-    follow(path, &mut { MAX_LINKS })
+    let real = follow(path, &mut { MAX_LINKS });
+    if cfg!(windows) { windows_paths::as_on_disk(real) } else { real }
 }
 
 fn follow(path: &Path, links_left: &mut usize) -> PathBuf {
+    let path = if cfg!(windows) { &windows_paths::plain(path) } else { path };
+    if windows_paths::share_of(path).is_some() {
+        return path.to_owned();
+    }
     let mut real = PathBuf::new();
     for component in path.components() {
         match component {
@@ -211,7 +217,7 @@ mod system {
         }
 
         pub fn rename(&self, from: &OsStr, to: &OsStr) -> io::Result<()> {
-            fs::rename(self.0.join(from), self.0.join(to))
+            crate::fs::rename(&self.0.join(from), &self.0.join(to))
         }
 
         pub fn remove(&self, name: &OsStr) -> io::Result<()> {

@@ -31,6 +31,11 @@ pub trait Disk: Send + Sync {
     /// The text of a small file, such as a repository's config.
     fn read(&self, file: &Path) -> Option<String>;
 
+    /// Whether `path` is on a Windows share that the user has not chosen. Nothing there is looked at.
+    fn is_on_other_share(&self, _path: &Path) -> bool {
+        false
+    }
+
     /// The places at which a folder or a file may show under a second name.
     fn mount_points(&self) -> Vec<PathBuf>;
 }

@@ -213,7 +213,10 @@ impl Guards {
         let by_name = by_name.filter(|(root, _)| is_within(&real, root)).map(|(_, guard)| guard);
         let found = by_id.chain(by_name).filter(|guard| !is_open || **guard != Guard::Own);
         let denied = self.denied(&real).or_else(|| self.denied(path));
-        found.chain(itself).cloned().chain(of_process).chain(denied).max()
+        // Windows sends the user's login to any share that is opened.
+        let login =
+            self.disk.is_on_other_share(&real).then(|| Guard::Credentials { store: real.clone() });
+        found.chain(itself).cloned().chain(of_process).chain(denied).chain(login).max()
     }
 
     /// For a path on another machine, where only its names are known.

@@ -12,6 +12,8 @@ commands! {
     /// `channel` gets the ids of the menu items that the page handles. A later call replaces it.
     app_attach_menu(language: Language, theme: Option<Theme>, channel: Channel<String>) -> ()
         = menu::attach(desktop, language, theme, channel);
+    /// For a shortcut that reached the page and not the menu, as each does on Windows.
+    app_run_menu_item(item: String) -> () = menu::run_item(desktop, &item);
     /// Opens an http, https or mailto address in the system's own program.
     app_open_link(url: String) -> () = native::open_link(&url)?;
     /// Opens the text editor, whatever the file's type.

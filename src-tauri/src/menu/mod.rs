@@ -8,7 +8,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hermes_protocol::{Language, LogError, Theme};
 use tauri::ipc::Channel;
-use tauri::menu::MenuEvent;
 use tauri::{AppHandle, Manager, State, async_runtime};
 use tauri_plugin_dialog::DialogExt;
 
@@ -86,11 +85,11 @@ fn update(
     Ok(())
 }
 
-pub fn handle_event(desktop: &AppHandle, event: MenuEvent) {
+pub fn run_item(desktop: &AppHandle, item: &str) {
     let Some(window) = desktop.get_webview_window(window::LABEL) else { return };
     let state = desktop.state();
     let language = lock(&state).language;
-    let result = match event.id().as_ref() {
+    let result = match item {
         id::QUIT => window.close(),
         id::ZOOM_IN => zoom::step(&window, 1),
         id::ZOOM_OUT => zoom::step(&window, -1),
@@ -106,13 +105,13 @@ pub fn handle_event(desktop: &AppHandle, event: MenuEvent) {
             async_runtime::spawn(diagnostics::copy(window, language));
             Ok(())
         }
-        item @ (id::NEW_CHAT
+        id::NEW_CHAT
         | id::SEARCH
         | id::SETTINGS
         | id::FIND
         | id::SIDEBAR
         | id::NEXT_CHAT
-        | id::PREVIOUS_CHAT) => tell_page(desktop, item),
+        | id::PREVIOUS_CHAT => tell_page(desktop, item),
         _ => Ok(()),
     };
     result.log_error("run a menu item");

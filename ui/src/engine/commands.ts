@@ -11,6 +11,8 @@ export const app = {
   drawn: (): Promise<void> => invoke("app_drawn", {}),
   /** `channel` gets the ids of the menu items that the page handles. A later call replaces it. */
   attachMenu: (language: Language, theme: Theme | null, channel: Channel<string>): Promise<void> => invoke("app_attach_menu", {language, theme, channel}),
+  /** For a shortcut that reached the page and not the menu, as each does on Windows. */
+  runMenuItem: (item: string): Promise<void> => invoke("app_run_menu_item", {item}),
   /** Opens an http, https or mailto address in the system's own program. */
   openLink: (url: string): Promise<void> => invoke("app_open_link", {url}),
   /** Opens the text editor, whatever the file's type. */

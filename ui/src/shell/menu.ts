@@ -7,7 +7,7 @@ import { runWithToast } from "../problems/report";
 import { openPalette } from "../search/paletteState";
 import { useSettings } from "../settings/context";
 import { navigate, NEW_CHAT } from "./route";
-import { perform, type Shortcut, shortcutOf, useShortcut } from "./shortcuts";
+import { perform, type Shortcut, shortcutOf, useShortcut, windowItemOf } from "./shortcuts";
 import { toggleSidebar } from "./windowState";
 
 function press(shortcut: Shortcut | "quit"): void {
@@ -18,9 +18,11 @@ function press(shortcut: Shortcut | "quit"): void {
 /** A shortcut that reaches the page before the native menu is consumed, so that it runs once. */
 function onKeyDown(event: KeyboardEvent): void {
   const shortcut = shortcutOf(event);
-  if (!shortcut) return;
+  const item = windowItemOf(event);
+  if (shortcut) press(shortcut);
+  else if (item) runWithToast(app.runMenuItem(item));
+  else return;
   event.preventDefault();
-  press(shortcut);
 }
 
 /** Handles the native menu's items and shortcuts, and gives it the page's language and theme. */

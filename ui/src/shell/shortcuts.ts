@@ -29,6 +29,19 @@ export function shortcutOf(event: KeyboardEvent): Shortcut | undefined {
   return (Object.keys(KEYS) as Shortcut[]).find((name) => KEYS[name] === event.key.toLowerCase());
 }
 
+/** The menu items that the window itself handles, by their keys with Ctrl and without. */
+const WINDOW_KEYS: Record<"withCommand" | "alone", Record<string, string>> = {
+  withCommand: { q: "quit", "=": "zoomIn", "+": "zoomIn", "-": "zoomOut", "0": "actualSize" },
+  alone: { f1: "keys", ...(!onMac && { f11: "fullScreen" }) },
+};
+
+/** While WebView2 has the focus, the native menu gets no keys, so the page must pass them on. */
+export function windowItemOf(event: KeyboardEvent): string | undefined {
+  // AltGr arrives as Ctrl and Alt, and types a character.
+  if (event.altKey) return undefined;
+  return WINDOW_KEYS[hasCommandKey(event) ? "withCommand" : "alone"][event.key.toLowerCase()];
+}
+
 const pressed = new EventTarget();
 
 /** `quit` comes from the engine, when the window is closed during a turn. */

@@ -2,15 +2,19 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use hermes_config::user_home;
+use hermes_platform::windows_paths::{is_on_other_share, share_of};
 use hermes_policy::{Disk, FileId, Guards, PathFilter, Stat, SystemPaths};
 
 use crate::LiveConfig;
 
-struct SystemDisk;
+struct SystemDisk {
+    /// The working folder and the homes, any of which may be on a network share.
+    chosen: [PathBuf; 3],
+}
 
 impl Disk for SystemDisk {
     fn real_path(&self, path: &Path) -> PathBuf {
@@ -30,6 +34,9 @@ impl Disk for SystemDisk {
 
     #[cfg(windows)]
     fn stat(&self, path: &Path) -> Option<Stat> {
+        if self.is_on_other_share(path) {
+            return None;
+        }
         let id = match file_id::get_file_id(path).ok()? {
             file_id::FileId::HighRes { volume_serial_number, file_id } => {
                 FileId(volume_serial_number, file_id)
@@ -46,12 +53,19 @@ impl Disk for SystemDisk {
     }
 
     fn list(&self, folder: &Path, max: usize) -> Vec<(OsString, bool)> {
+        if self.is_on_other_share(folder) {
+            return Vec::new();
+        }
         let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(max);
         entries.map(|it| (it.file_name(), it.file_type().is_ok_and(|it| it.is_symlink()))).collect()
     }
 
     fn read(&self, file: &Path) -> Option<String> {
-        crate::chat_secrets::read_text(file)
+        Some(file).filter(|it| !self.is_on_other_share(it)).and_then(crate::chat_secrets::read_text)
+    }
+
+    fn is_on_other_share(&self, path: &Path) -> bool {
+        self.chosen.iter().all(|folder| is_on_other_share(path, folder))
     }
 
     fn mount_points(&self) -> Vec<PathBuf> {
@@ -61,10 +75,13 @@ impl Disk for SystemDisk {
 
 /// Git Bash writes `C:\Users` as `/c/Users`, which Windows puts on the current drive.
 fn from_git_bash(path: &Path) -> PathBuf {
-    let mut names =
-        path.components().skip_while(|it| !matches!(it, std::path::Component::Normal(_)));
-    let drive = names.next().and_then(|it| it.as_os_str().to_str());
-    match drive.filter(|it| cfg!(windows) && it.len() == 1 && !path.exists()) {
+    let mut names = path.components().skip_while(|it| !matches!(it, Component::Normal(_)));
+    let letter = names.next().and_then(|it| it.as_os_str().to_str());
+    // A folder such as `D:\a` may really be there.
+    let is_a_folder = || path.ancestors().nth(names.clone().count()).is_some_and(Path::exists);
+    match letter
+        .filter(|it| cfg!(windows) && it.len() == 1 && share_of(path).is_none() && !is_a_folder())
+    {
         Some(drive) => PathBuf::from(format!("{drive}:\\")).components().chain(names).collect(),
         None => path.to_owned(),
     }
@@ -89,6 +106,7 @@ impl LiveConfig {
             variables: variables.collect(),
         };
         let denied = self.deny_rules().unwrap_or_default().paths;
-        Guards::new(Arc::new(SystemDisk), &places, folder, &denied)
+        let chosen = [folder, &places.user_home, &places.hermes_root].map(Path::to_owned);
+        Guards::new(Arc::new(SystemDisk { chosen }), &places, folder, &denied)
     }
 }

@@ -52,7 +52,10 @@ pub fn delete_skill(editor: &Editor, name: &str) -> Result<()> {
     let moved = fs::create_dir_all(&deleted)
         .and_then(|()| tempfile::Builder::new().prefix("").tempdir_in(&deleted))
         .and_then(|place| {
-            fs::rename(folder, place.keep().join(folder.file_name().unwrap_or_default()))
+            hermes_platform::fs::rename(
+                folder,
+                &place.keep().join(folder.file_name().unwrap_or_default()),
+            )
         });
     moved.map_err(|error| unwritable(folder, error))
 }
@@ -106,7 +109,7 @@ fn create_skill(editor: &Editor, name: &str, fill: impl FnOnce(&Path) -> Result<
     fs::create_dir_all(&parent).map_err(failed)?;
     let staged = tempfile::tempdir_in(&parent).map_err(failed)?;
     fill(staged.path())?;
-    fs::rename(staged.path(), &folder).map_err(failed)
+    hermes_platform::fs::rename(staged.path(), &folder).map_err(failed)
 }
 
 fn skill_text(name: &str, description: &str, body: &str) -> Result<String> {

@@ -121,7 +121,8 @@ impl PinFile {
         let mut orphans =
             files.map(|file| file.path()).filter(|path| holds_pins(path) && !taken.contains(path));
         match orphans.find(|path| read(path).is_ok_and(|record| record.source == source)) {
-            Some(path) => fs::rename(path, &self.path).map_err(|error| self.unwritable(&error)),
+            Some(path) => hermes_platform::fs::rename(&path, &self.path)
+                .map_err(|error| self.unwritable(&error)),
             None => Ok(()),
         }
     }
@@ -133,7 +134,7 @@ impl PinFile {
         }
         let _lock = self.lock()?;
         let moved = match other {
-            Some(other) => fs::rename(&self.path, &other.path),
+            Some(other) => hermes_platform::fs::rename(&self.path, &other.path),
             None => fs::remove_file(&self.path),
         };
         moved.map_err(|error| self.unwritable(&error))

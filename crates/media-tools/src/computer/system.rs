@@ -105,11 +105,24 @@ impl<'a> Desktop<'a> {
     }
 
     pub fn hold(&mut self, key: Key, is_down: bool) -> Result<(), String> {
-        self.enigo.key(key_of(key), motion(is_down)).map_err(failed)
+        self.send(key_of(key), motion(is_down))
     }
 
     pub fn tap(&mut self, key: Key) -> Result<(), String> {
-        self.enigo.key(key_of(key), enigo::Direction::Click).map_err(failed)
+        self.send(key_of(key), enigo::Direction::Click)
+    }
+
+    /// Finding a letter's key reads the keyboard layout, which crashes an app on any other thread.
+    #[cfg(target_os = "macos")]
+    fn send(&mut self, key: enigo::Key, direction: enigo::Direction) -> Result<(), String> {
+        let code = hermes_platform::main_thread::run(move || u16::try_from(key).ok());
+        let code = code.flatten().ok_or_else(|| format!("The key {key:?} could not be found."))?;
+        self.enigo.raw(code, direction).map_err(failed)
+    }
+
+    #[cfg(not(target_os = "macos"))]
+    fn send(&mut self, key: enigo::Key, direction: enigo::Direction) -> Result<(), String> {
+        self.enigo.key(key, direction).map_err(failed)
     }
 }
 

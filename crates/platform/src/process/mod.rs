@@ -128,6 +128,22 @@ impl Child {
     }
 }
 
+/// Each child takes three pipes, and macOS lets a program open only 256 files unless it asks.
+pub fn raise_open_file_limit() {
+    #[cfg(unix)]
+    {
+        use hermes_protocol::LogError;
+        use rustix::process::{Resource, getrlimit, setrlimit};
+        // macOS refuses more, even when its hard limit is "unlimited".
+        const WANTED: u64 = 10_240;
+        let mut limit = getrlimit(Resource::Nofile);
+        if limit.current.is_some_and(|current| current < WANTED) {
+            limit.current = Some(limit.maximum.map_or(WANTED, |maximum| maximum.min(WANTED)));
+            setrlimit(Resource::Nofile, limit).log_error("raise the limit on open files");
+        }
+    }
+}
+
 fn require_pipes(
     stdin: Option<ChildStdin>,
     stdout: Option<ChildStdout>,
