@@ -136,7 +136,7 @@ export const en = {
     queue: "Queued messages",
     unqueue: "Remove from queue",
     folder: "Working folder",
-    folderHint: "Servers that follow the workspace folder use this one.",
+    folderHint: "The agent reads, edits and runs commands here. Some servers follow it too.",
     path: "Path",
     browse: "Browse…",
     ownFolder: "New folder",

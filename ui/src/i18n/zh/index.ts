@@ -133,7 +133,7 @@ export const zh: Text = {
     queue: "排队中的消息",
     unqueue: "从队列中移除",
     folder: "工作文件夹",
-    folderHint: "跟随工作区文件夹的服务器会使用此文件夹。",
+    folderHint: "智能体在此读写文件并运行命令。部分服务器也会使用此文件夹。",
     path: "路径",
     browse: "浏览…",
     ownFolder: "新文件夹",
