@@ -15,22 +15,27 @@ jobs:
       matrix:
         include:
           # An old system, since a package runs only on a C library as new as its builder's.
-          - { name: linux, runner: ubuntu-22.04, kinds: deb appimage }
-          - { name: macos, runner: macos-14, kinds: dmg }
-          - { name: windows, runner: windows-2022, kinds: nsis }
+          - { name: linux, runner: ubuntu-24.04, image: "rust:1.95-bookworm", kinds: deb appimage }
+          - { name: macos, runner: macos-26, kinds: dmg }
+          - { name: windows, runner: windows-2025, kinds: nsis }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.image }}
     timeout-minutes: 90
     defaults:
       run:
         shell: bash
+    env:
+      # A container cannot mount the AppImage tools.
+      APPIMAGE_EXTRACT_AND_RUN: 1
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-      - run: rustup toolchain install 1.95 --profile minimal --no-self-update && rustup default 1.95
+      - uses: actions/checkout@v6
+      - uses: ./.github/actions/set-up
       - run: npm run package -- ${{ matrix.kinds }}
-      - uses: actions/upload-artifact@v4
+      - if: matrix.name == 'windows'
+        run: |
+          INSTALLER=$(cygpath -aw target/release/bundle/nsis/*.exe) \
+            node --test tests/platforms/installer/install.test.mjs
+      - uses: actions/upload-artifact@v7
         with:
           name: hermes-${{ matrix.name }}
           if-no-files-found: error

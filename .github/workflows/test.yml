@@ -2,7 +2,6 @@ name: Test
 
 on:
   push:
-    branches: [main]
   pull_request:
 
 permissions:
@@ -12,8 +11,11 @@ concurrency:
   group: test-${{ github.ref }}
   cancel-in-progress: true
 
+env:
+  CARGO_PROFILE_DEV_DEBUG: 0
+
 jobs:
-  test:
+  linux:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     # The tests want Debian's packages, and namespaces for the sandbox.
@@ -21,14 +23,24 @@ jobs:
       image: rust:1.95-bookworm
       options: --privileged --init
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
+      - uses: actions/checkout@v6
+      - uses: ./.github/actions/set-up
       - run: .ci/run
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: logs-and-screenshots
           path: test-results
           if-no-files-found: ignore
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [windows-2025, macos-26]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v6
+      - uses: ./.github/actions/set-up
+      - run: npm run test:platforms
