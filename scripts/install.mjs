@@ -10,7 +10,9 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 
-import { installNodePackages } from "./prepare.mjs";
+import { installCrossRust } from "./platforms/cross.mjs";
+import { installWine } from "./platforms/wine.mjs";
+import { installFromConda, installNodePackages } from "./prepare.mjs";
 import { outputOf, root, run, toolsFolder } from "./run.mjs";
 
 const PYTHON_SERVERS = [
@@ -28,6 +30,8 @@ const INSTALLERS = {
   "python-servers": installPythonServers,
   "ssh-server": unpackSshServer,
   node22: installNode22,
+  "cross-rust": installCrossRust,
+  wine: installWine,
 };
 
 mkdirSync(toolsFolder, { recursive: true });
@@ -67,16 +71,7 @@ function installNode22() {
   const folder = join(toolsFolder, "node22");
   if (parseInt(process.versions.node) >= 22 || existsSync(join(folder, "bin", "node"))) return;
   if (outputOf("micromamba", ["--version"]) !== null) {
-    run("micromamba", [
-      "create",
-      "--quiet",
-      "--yes",
-      "--prefix",
-      folder,
-      "-c",
-      "conda-forge",
-      "nodejs=22",
-    ]);
+    installFromConda("node22", "nodejs=22");
   } else {
     run("npm", ["install", "--global", "--prefix", folder, `node-linux-${process.arch}@22`]);
   }

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { fail, outputOf, root, run } from "./run.mjs";
+import { fail, outputOf, root, run, toolsFolder } from "./run.mjs";
 
 const LINUX = [
   {
@@ -20,6 +20,7 @@ const LINUX = [
     // Only here, since only Debian's family builds a .deb.
     debChecks: "lintian desktop-file-utils libglib2.0-bin",
     benchmarks: "time iproute2",
+    windows: "gcc-mingw-w64-x86-64-win32 g++-mingw-w64-x86-64-win32 nasm wine wine64 nsis",
   },
   {
     installer: "dnf",
@@ -34,6 +35,7 @@ const LINUX = [
     containers: "podman runc busybox",
     appimage: "file patchelf librsvg2-devel gstreamer1-plugins-base gstreamer1-plugins-good",
     benchmarks: "time iproute",
+    windows: "mingw64-gcc mingw64-gcc-c++ nasm wine mingw32-nsis mingw64-nsis",
   },
   {
     installer: "pacman",
@@ -47,6 +49,8 @@ const LINUX = [
     containers: "podman runc busybox",
     appimage: "file patchelf librsvg gst-plugins-base gst-plugins-good",
     benchmarks: "time iproute2",
+    // NSIS is in the AUR.
+    windows: "mingw-w64-gcc nasm wine",
   },
 ];
 
@@ -91,5 +95,33 @@ export function installNodePackages(folder = root) {
   writeFileSync(stamp, digest);
 }
 
+/** Installs conda-forge's packages into .tools/`folder`, once. Returns that folder. */
+export function installFromConda(folder, ...args) {
+  const prefix = join(toolsFolder, folder);
+  if (existsSync(prefix)) return prefix;
+  if (outputOf("micromamba", ["--version"]) === null) {
+    fail(
+      "micromamba is missing. Install it as https://mamba.readthedocs.io says, and run this again.",
+    );
+  }
+  run("micromamba", [
+    "create",
+    "--quiet",
+    "--yes",
+    "--prefix",
+    prefix,
+    "-c",
+    "conda-forge",
+    ...args,
+  ]);
+  return prefix;
+}
+
 /** Every cargo command gets the same flags, so that each dependency is compiled once. */
 export const CARGO_FLAGS = ["--locked", "--workspace", "--features", "custom-protocol"];
+
+/** For our own crates, since `cargo clippy` beside a build would go through every dependency again. */
+export const CLIPPY_AS_COMPILER = {
+  RUSTC_WORKSPACE_WRAPPER: "clippy-driver",
+  CLIPPY_ARGS: "-Dwarnings",
+};

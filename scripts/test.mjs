@@ -1,11 +1,14 @@
 // `npm test [-- STAGE-OR-PATH… --jobs N]`: sets everything up, then runs the linters and the tests.
-// `--full` adds tests/full, and runs the window tests with WebKit as users get it.
+// `--full` adds tests/full and the other systems, and runs the window tests with WebKit as users get it.
 import { readFileSync, readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { parseArgs } from "node:util";
 
-import { CARGO_FLAGS, installSystemPackages, requireRust } from "./prepare.mjs";
+import { MACOS, WINDOWS, crossCargo } from "./platforms/cross.mjs";
+import { platformTests, testThisSystem } from "./platforms/native.mjs";
+import { STAND_IN_BUILD, wineEnv } from "./platforms/wine.mjs";
+import { CARGO_FLAGS, CLIPPY_AS_COMPILER, installSystemPackages, requireRust } from "./prepare.mjs";
 import { fail, outputOf, root } from "./run.mjs";
 import { runSteps } from "./steps.mjs";
 
@@ -42,9 +45,14 @@ const { values: flags, positionals: chosen } = parseArgs({
 // Most tests wait for about as long as they compute.
 const jobs = Number(flags.jobs ?? 2 * availableParallelism());
 if (!(jobs >= 1)) fail("--jobs takes the number of steps that may run at once.");
-if (process.platform !== "linux") fail("The tests drive the window through WebKitGTK: use Linux.");
 requireRust();
-installSystemPackages(["app", "tests", "backends"]);
+if (process.platform !== "linux") {
+  if (chosen.join() !== "platforms") {
+    fail("The tests drive the window through WebKitGTK: use Linux, or `npm run test:platforms`.");
+  }
+  testThisSystem();
+  process.exit();
+}
 
 const step = (stage, name, words, more) => ({ stage, name, command: () => words, ...more });
 const install = (name) => step("install", `install ${name}`, ["node", "scripts/install.mjs", name]);
@@ -67,9 +75,7 @@ const examples = flags.full ? ["--examples"] : ["--example", "conformance_client
 const targets = ["--bins", "--tests", ...examples, "--message-format=json-render-diagnostics"];
 const build = step("build", "build Rust", ["cargo", "build", ...CARGO_FLAGS, ...targets], {
   needs: [page, rustComponents],
-  // Clippy is the compiler of our own crates, since `cargo clippy` beside a build would go through
-  // every dependency a second time.
-  env: { RUSTC_WORKSPACE_WRAPPER: "clippy-driver", CLIPPY_ARGS: "-Dwarnings" },
+  env: CLIPPY_AS_COMPILER,
   timeoutMinutes: 90,
   check(output) {
     for (const line of output.match(/^\{"reason":"compiler-artifact".*/gm)) {
@@ -117,6 +123,11 @@ function rustTests() {
   });
 }
 
+function countNodeTests(output) {
+  if (/^ℹ todo [1-9]/m.test(output)) throw new Error("a test is marked todo");
+  return countPassed(output, /^ℹ pass (\d+)/gm, "no test has passed");
+}
+
 /** A step for each file in tests/`stage`. Each that opens windows gets a display of its own. */
 function nodeTests(stage, needs, { hasWindows, ...more } = {}) {
   const files = readdirSync(join(root, "tests", stage)).filter((it) => it.endsWith(".test.mjs"));
@@ -128,13 +139,37 @@ function nodeTests(stage, needs, { hasWindows, ...more } = {}) {
     return step(stage, path, [...display, "node", "--test-reporter=spec", path], {
       needs: [build, ...needs],
       env: { NO_COLOR: "1", ...(flags.full && { WEBKIT_AS_SHIPPED: "1" }) },
-      check(output) {
-        if (/^ℹ todo [1-9]/m.test(output)) throw new Error("a test is marked todo");
-        return countPassed(output, /^ℹ pass (\d+)/gm, "no test has passed");
-      },
+      check: countNodeTests,
       ...more,
     });
   });
+}
+
+/** Lints the code of Windows and macOS, builds the former, and tests it under Wine. */
+function platformSteps() {
+  const crossRust = install("cross-rust");
+  const cargo = (name, ...words) => ({
+    stage: "platforms",
+    name,
+    command: () => crossCargo(...words),
+    needs: [page, rustComponents, crossRust],
+    env: CLIPPY_AS_COMPILER,
+    alone: true,
+    timeoutMinutes: 90,
+  });
+  const windows = cargo("build for Windows", WINDOWS, "build", "--bins");
+  const makeInstaller = step("platforms", "build the installer's stand-in", STAND_IN_BUILD, {
+    needs: [windows],
+  });
+  const wine = install("wine");
+  const underWine = (path) =>
+    step("platforms", path, ["wine", "node.exe", "--test-reporter=spec", path], {
+      needs: [makeInstaller, wine],
+      env: { ...wineEnv, NO_COLOR: "1" },
+      check: countNodeTests,
+    });
+  const tests = [...platformTests("win32"), "tests/platforms/installer/install.test.mjs"];
+  return [cargo("lint for macOS", MACOS, "check"), ...tests.map(underWine)];
 }
 
 const allTools = [pythonServers, sshServer, node22, publishedServers];
@@ -152,7 +187,16 @@ const steps = [
   ...nodeTests("published", [pythonServers, node22, publishedServers]),
   ...nodeTests("providers", [providerSdks]),
   ...nodeTests("command", [sshServer]),
+  // No Mac runs these here, so Linux keeps them working.
+  ...platformTests("linux").map((path) =>
+    step("command", `${path} on Linux`, ["node", "--test-reporter=spec", path], {
+      needs: [build],
+      env: { NO_COLOR: "1" },
+      check: countNodeTests,
+    }),
+  ),
   ...rustTests(),
+  ...platformSteps(),
   // These install system packages, make release builds and measure memory.
   ...nodeTests("full", allTools, { hasWindows: true, alone: true, timeoutMinutes: 90 }),
 ];
@@ -169,7 +213,11 @@ function stepsCalled(word) {
 for (const [path, limit] of Object.entries(LIMITS)) {
   for (const limited of stepsCalled(path)) Object.assign(limited, limit);
 }
-const everything = steps.filter(({ stage }) => flags.full || stage !== "full");
+const everything = steps.filter(
+  ({ stage }) => flags.full || !["platforms", "full"].includes(stage),
+);
 const wanted = chosen.length > 0 ? chosen.flatMap(stepsCalled) : everything;
+const isCross = wanted.some(({ stage }) => stage === "platforms");
+installSystemPackages(["app", "tests", "backends", ...(isCross ? ["windows"] : [])]);
 const first = SLOWEST.flatMap(stepsCalled).filter((it) => wanted.includes(it));
 process.exitCode = (await runSteps([...first, ...wanted], jobs)) ? 0 : 1;

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync } from "node:fs";
 import { rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 
 import { NO_KEYRING } from "./keyring.mjs";
 import { until } from "./waiting.mjs";
@@ -11,9 +11,24 @@ function isDeleted(folder) {
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
     return true;
   } catch (error) {
-    if (error.code !== "ENOTEMPTY") throw error;
+    // Windows keeps a folder for as long as a program works in it.
+    if (!["ENOTEMPTY", "EBUSY", "EPERM"].includes(error.code)) throw error;
     return false;
   }
+}
+
+/** A Windows user at home in `root`, who has no Git. */
+function windowsEnv(root) {
+  const folders = process.env.PATH.split(delimiter);
+  const hasGit = (folder) => ["git.exe", "bash.exe"].some((it) => existsSync(join(folder, it)));
+  return {
+    PATH: folders.filter((it) => /system32/i.test(it) || !hasGit(it)).join(delimiter),
+    PATHEXT: process.env.PATHEXT,
+    COMSPEC: process.env.COMSPEC,
+    USERPROFILE: root,
+    APPDATA: join(root, "AppData", "Roaming"),
+    LOCALAPPDATA: join(root, "AppData", "Local"),
+  };
 }
 
 /**
@@ -21,7 +36,7 @@ function isDeleted(folder) {
  * a Hermes home. `env` is the environment of a program that should see nothing else.
  */
 export function scratch(t) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "hermes-test-")));
+  const root = realpathSync.native(mkdtempSync(join(tmpdir(), "hermes-test-")));
   const lastActions = [];
   // They come first, since a program that still runs may write into what is being deleted.
   t.after(async () => {
@@ -56,6 +71,7 @@ export function scratch(t) {
       PATH: process.env.PATH,
       HOME: root,
       ...NO_KEYRING,
+      ...(process.platform === "win32" && windowsEnv(root)),
       HERMES_HOME: path(".hermes"),
       // Set-up looks for local model servers at these addresses: none, unless a test names its own.
       HERMES_LOCAL_SERVERS: "",
