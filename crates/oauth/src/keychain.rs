@@ -7,15 +7,23 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use crate::PRODUCT;
+use crate::split_items::SplitItems;
 
 /// A prompt may be on a screen that nobody is at, as with SSH to a desktop.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
+/// `CRED_MAX_CREDENTIAL_BLOB_SIZE`
+const MAX_WINDOWS_ITEM_BYTES: usize = 2560;
 
 /// A store of named secrets. Its calls may block for as long as a prompt is on the screen.
 pub trait Keychain: Send + Sync + 'static {
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>, KeychainError>;
     fn write(&self, name: &str, secret: &[u8]) -> Result<(), KeychainError>;
     fn erase(&self, name: &str) -> Result<(), KeychainError>;
+
+    /// A longer secret is split over several items.
+    fn max_item_bytes(&self) -> Option<usize> {
+        None
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -42,6 +50,10 @@ impl Keychain for SystemKeychain {
 
     fn erase(&self, name: &str) -> Result<(), KeychainError> {
         with_item(name, keyring::Entry::delete_credential).map(drop)
+    }
+
+    fn max_item_bytes(&self) -> Option<usize> {
+        cfg!(windows).then_some(MAX_WINDOWS_ITEM_BYTES)
     }
 }
 
@@ -71,6 +83,10 @@ pub struct KeychainGate {
 
 impl KeychainGate {
     pub fn new(keychain: Option<Arc<dyn Keychain>>) -> Self {
+        let keychain = keychain.map(|keychain| match keychain.max_item_bytes() {
+            Some(max_bytes) => Arc::new(SplitItems { keychain, max_bytes }),
+            None => keychain,
+        });
         Self { keychain, turn: Arc::default(), refusal: Arc::default() }
     }
 

@@ -20,6 +20,7 @@ mod provider;
 mod records;
 mod registration;
 mod scopes;
+mod split_items;
 mod token_endpoint;
 mod unattended;
 mod vault;

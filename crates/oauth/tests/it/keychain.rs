@@ -30,10 +30,14 @@ impl Keychain for SmallKeychain {
         self.0.lock().remove(name);
         Ok(())
     }
+
+    fn max_item_bytes(&self) -> Option<usize> {
+        Some(2560)
+    }
 }
 
 #[tokio::test]
-async fn a_token_too_long_for_the_keychain_is_saved_in_a_file() {
+async fn a_token_too_long_for_one_keychain_item_is_split_and_reaches_no_file() {
     let rig = Rig::start(json!({})).await;
     let keychain = Arc::new(SmallKeychain::default());
     let started =
@@ -43,13 +47,21 @@ async fn a_token_too_long_for_the_keychain_is_saved_in_a_file() {
 
     rig.set(json!({"tokenLength": 2561})).await;
     let long = account.renew(&token(&account).await).await.unwrap().unwrap();
-    assert_eq!((token(&started()).await, started().place().await), (long, Some(rig.file_place())));
+    assert_eq!(token(&started()).await, long);
+    assert_eq!(started().place().await, Some(TokenStorage::Keychain));
+    assert!(!rig.saved().contains("access-"));
+    let items = keychain.0.lock().len();
+    assert!(items > 2, "{items}");
+    assert_eq!(sign_in(&account, None).await, Ok(TokenStorage::Keychain));
+    assert_eq!(keychain.0.lock().len(), items);
+    rig.assert_works(&token(&started()).await).await;
+    account.sign_out().await.unwrap();
     assert_eq!(keychain.0.lock().len(), 0);
-    assert_eq!(sign_in(&account, None).await, Ok(rig.file_place()));
+    assert_eq!(sign_in(&account, None).await, Ok(TokenStorage::Keychain));
 
     rig.set(json!({"tokenLength": 0})).await;
     assert_eq!(sign_in(&account, None).await, Ok(TokenStorage::Keychain));
-    assert!(!rig.saved().contains("access-"));
+    assert_eq!(keychain.0.lock().len(), 1);
 }
 
 #[tokio::test]
