@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use hermes_protocol::MASK;
+
 use super::placeholder::placeholder_spans;
+use super::url_paths::keys_in;
 
 /// The names of values that are secrets by their place, whatever they look like.
 pub const CLIENT_SECRET: &str = "oauth.client_secret";
@@ -141,7 +144,7 @@ impl<'a> Search<'a> {
             let _ = (is_value && self.named(label, word))
                 || self.quoted_pair(word)
                 || self.pair(word)
-                || self.url(word)
+                || self.url(name, word)
                 || (is_known_token(word)
                     && self.add(if name.is_empty() { "token" } else { name }, word));
             let introduces = word.ends_with(':') || (word.starts_with('-') && !word.contains('='));
@@ -155,7 +158,8 @@ impl<'a> Search<'a> {
         word.split_once("\":\"").is_some_and(|(name, value)| self.named(name, value))
     }
 
-    fn url(&mut self, word: &'a str) -> bool {
+    /// `name` is the key that the whole text stands under.
+    fn url(&mut self, name: &str, word: &'a str) -> bool {
         let Some((_, rest)) = word.split_once("://") else { return false };
         let before = self.found.len();
         let (address, query) = rest.split_once('?').unwrap_or((rest, ""));
@@ -165,8 +169,15 @@ impl<'a> Search<'a> {
             Some((user, None)) if is_random(user) => drop(self.add("token", user)),
             _ => {}
         }
-        for segment in path.split('/').filter(|segment| is_known_token(segment)) {
-            self.add("token", segment);
+        let path = path.split('#').next().unwrap_or(path);
+        let is_endpoint = name == "url" || name.to_ascii_lowercase().contains("webhook");
+        // The mask stands where a key was, and is given that key back when the address is saved.
+        let known = path.split('/').filter(|it| is_known_token(it) || *it == MASK);
+        let mut keys: Vec<&str> = known.chain(keys_in(authority, path, is_endpoint)).collect();
+        keys.sort_by_key(|it| it.as_ptr());
+        keys.dedup_by_key(|it| it.as_ptr());
+        for key in keys {
+            self.add("token", key);
         }
         for (name, value) in query.split(['&', '#']).filter_map(|pair| pair.split_once('=')) {
             self.named(name, value);

@@ -14,6 +14,7 @@ mod result_mask;
 mod stream;
 mod text;
 mod tokens;
+mod url_paths;
 
 pub use detect::{
     CERT_PASSWORD, CLIENT_SECRET, FoundSecret, find_secrets, is_distinctive, is_path,

@@ -3,10 +3,11 @@
 use super::detect::words;
 use super::matches::Matches;
 use super::tokens::{is_example_value, looks_random, run_of};
-use super::{private_keys, tokens};
+use super::{private_keys, tokens, url_paths};
 
 const MAX_NAME: usize = 64;
 const MAX_AUTHORITY: usize = 512;
+const MAX_PATH: usize = 512;
 /// A name that ends in one of these holds a secret.
 #[rustfmt::skip]
 const SECRET_NOUNS: &[&str] = &[
@@ -38,7 +39,7 @@ pub(super) fn search(text: &str, matches: &mut Matches) {
     search_last_words(text, matches);
 }
 
-/// `//user:password@host`
+/// `//user:password@host/path`
 fn search_address(text: &str, slashes: usize, matches: &mut Matches) {
     if slashes > 0 && !text[..slashes].ends_with(':') {
         return;
@@ -57,6 +58,21 @@ fn search_address(text: &str, slashes: usize, matches: &mut Matches) {
     {
         let end = start + login.len();
         matches.add(end - password.len()..end, slashes..end + 1);
+    }
+    search_path(text, slashes, authority, matches);
+}
+
+fn search_path(text: &str, slashes: usize, authority: &str, matches: &mut Matches) {
+    let start = slashes + 2 + authority.len();
+    let path = run_of(&text[start..text.floor_char_boundary(start + MAX_PATH)], "/_-=%+~.:@");
+    let end = start + path.len();
+    if end == text.len() {
+        matches.hold_from(slashes);
+    }
+    // Punctuation at the end belongs to the sentence.
+    for key in url_paths::keys_in(authority, path.trim_end_matches(['.', ':']), false) {
+        let at = key.as_ptr().addr() - text.as_ptr().addr();
+        matches.add(at..at + key.len(), slashes..end);
     }
 }
 

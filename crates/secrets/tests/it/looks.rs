@@ -115,3 +115,45 @@ fn a_private_key_is_masked_however_it_is_printed() {
     let headless = format!("{}{}\n{}\n", ["b3BlbnNzaC1r", "ZXktdjE"].concat(), lines[1], lines[2]);
     assert_eq!(shown(&mask, &headless), "#\n#\n");
 }
+
+#[test]
+fn a_key_in_the_path_of_a_webhook_or_a_server_is_masked() {
+    let mask = mask_of("");
+    let mut rng = Rng::with_seed(21);
+    for _ in 0..50 {
+        let hex = |rng: &mut Rng, length| String::from_iter((0..length).map(|_| rng.digit(16)));
+        let uuid = [8, 4, 4, 4, 12].map(|length| hex(&mut rng, length)).join("-");
+        for key in [drawn(&mut rng, 68), hex(&mut rng, 32), uuid] {
+            for address in [
+                "https://discord.com/api/webhooks/1234567890123456789/@",
+                "https://hooks.example.com/triggers/T1/@?a=1",
+                "https://open.example.cn/open-apis/bot/v2/hook/@",
+                "https://maker.example.com/trigger/door/with/key/@",
+                "https://api.telegram.org/bot1234567:@/getMe",
+                "https://mcp.example.com/api/mcp/s/@/mcp",
+                "https://example.com/@/v2/sse",
+                "https://example.com/v3/mcp/@",
+                "https://mcp.example.com/@",
+            ] {
+                let text = format!("Use {}. Thanks", address.replace('@', &key));
+                assert_eq!(shown(&mask, &text), text.replace(&key, "#"));
+                let in_config = hermes_secrets::mask_text("args", &address.replace('@', &key));
+                assert_eq!(in_config, address.replace('@', MASK));
+            }
+            for address in [
+                "https://docs.example.com/document/d/@/edit",
+                "https://github.com/acme/mcp/commit/@",
+                "https://example.com/api/mcp/asset/@",
+                "https://mcp.example.com/downloads/@",
+                "https://example.com/tenants/@/mcp",
+                "https://example.com/hooks/@.js",
+            ] {
+                let text = address.replace('@', &key);
+                assert_eq!(shown(&mask, &text), text);
+                assert_eq!(hermes_secrets::mask_text("args", &text), text);
+            }
+            let own = hermes_secrets::mask_text("url", &format!("https://example.com/u/{key}/rpc"));
+            assert_eq!(own, format!("https://example.com/u/{MASK}/rpc"));
+        }
+    }
+}

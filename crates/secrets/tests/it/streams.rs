@@ -30,6 +30,7 @@ fn a_stream_is_masked_as_the_whole_is_however_it_is_cut() {
             format!("aws_secret_access_key = {}", drawn(&mut rng, 40)),
             format!("{{\"client_secret\": \"{}\"}}", drawn(&mut rng, 40)),
             format!("at https://me:{}@host/a", drawn(&mut rng, 12)),
+            format!("at https://host/{}/mcp", drawn(&mut rng, 40)),
             private_key(),
             xxd,
             hexdump,
