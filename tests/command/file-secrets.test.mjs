@@ -1,10 +1,10 @@
 // The file tools neither show a secret nor answer questions about one.
 import assert from "node:assert/strict";
-import { generateKeyPairSync } from "node:crypto";
+import { generateKeyPairSync, randomBytes, randomUUID } from "node:crypto";
 import { readdirSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 
-import { hermesInTerminal, start } from "../support/command.mjs";
+import { hermesInTerminal, start, succeed } from "../support/command.mjs";
 import { patch, read, replace, search, write } from "../support/file-calls.mjs";
 import { project } from "../support/built-in-tools.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
@@ -50,6 +50,32 @@ test("edits around a masked value work, and the mask is never written", async (t
   assert.match(told[6], /holds a hidden secret/);
   assert.equal(home.read("project/app.ini"), `name=“app”\r\nkey=${KEY} # new\r\nport=2\r\n`);
   assert.ok(!model.rawRequests.join().includes(KEY.slice(0, 12)));
+});
+
+test("a file with a masked line is not replaced, even by a right guess", async (t) => {
+  const { home, call } = await projectWithKey(t);
+  home.write("project/.env", "PORT=1\nDB_PASSWORD=root\n");
+  home.write("project/other", "a\n");
+  const told = await call(
+    read(".env"),
+    write(".env", "PORT=2\n"),
+    write(".env", "PORT=2\nDB_PASSWORD=toor\n"),
+    write(".env", "PORT=2\nDB_PASSWORD=root\n"),
+    patch("*** Add File: .env", "+PORT=2"),
+    patch("*** Update File: other", "*** Move to: .env", "@@", "-a", "+b"),
+  );
+  for (const refusal of told.slice(1)) assert.match(refusal, /holds a hidden secret/);
+  assert.equal(home.read("project/.env"), "PORT=1\nDB_PASSWORD=root\n");
+});
+
+test("a key in an address's path is masked in a file, and in a server's entry", async (t) => {
+  const [hook, key] = [randomBytes(34).toString("hex"), randomUUID()];
+  const config = `mcp_servers: {s: {url: "http://127.0.0.1:9/u/${key}/rpc", enabled: false}}`;
+  const { home, call } = await project(t, { config });
+  home.write("project/notes", `https://discord.com/api/webhooks/1234/${hook} ${key}`);
+  const [page] = await call(read("notes"));
+  assert.equal(page, `1|https://discord.com/api/webhooks/1234/${MASK} ${MASK}`);
+  assert.match(await succeed(home, "config", "get", "mcp_servers.s.url"), /\/u\/•{8}\/rpc/);
 });
 
 test("no line of a private key shows in a hit, its context or a page", async (t) => {

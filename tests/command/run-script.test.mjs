@@ -349,3 +349,19 @@ test("an editor and an export show a script's calls again", async (t) => {
   const exported = await succeed(home, "sessions", "export", sessionId);
   assert.match(exported, /```js\nawait tools[^]*The script calls mcp.*echo:\n\n```json\n\{"a":2\}/);
 });
+
+test("what a script has read lets that script replace the file, and nobody else", async (t) => {
+  const files = { "a.txt": "unseen\n" };
+  const { home } = await withScripts(t, { files, flags: ["--yolo"] }, async (run, { call }) => {
+    const reading = "await tools.read_file({ path: 'a.txt' });";
+    const writing = (text) => `await tools.write_file({ path: 'a.txt', content: ${text} });`;
+    const replace = () => call("write_file", { path: "a.txt", content: "lost" });
+    await run(reading);
+    assert.match(await replace(), /has not read it/);
+    assert.match(await run(writing("'lost'")), /has not read it/);
+    assert.match(await run(`const page = ${reading} ${writing("page")}`), /has the line numbers/);
+    await run(`const page = ${reading} ${writing("page.slice(2).toUpperCase()")}`);
+    assert.match(await replace(), /has not read it/);
+  });
+  assert.match(home.read("a.txt"), /^UNSEEN/);
+});

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use async_trait::async_trait;
 use hermes_protocol::{
-    Answer, Attendance, CallView, Caller, ChatEvent, Field, FieldValues, Message, Problem,
+    Answer, Attendance, CallId, CallView, Caller, ChatEvent, Field, FieldValues, Message, Problem,
     Progress, Question, Reply, RunningCall, SampleRequest, SamplingRecord, Usage,
 };
 use parking_lot::Mutex;
@@ -36,8 +36,8 @@ impl ChatCaller {
 
 #[async_trait]
 impl Caller for ChatCaller {
-    fn is_script(&self) -> bool {
-        self.call.lock().inner.is_some()
+    fn script(&self) -> Option<CallId> {
+        self.call.lock().inner.as_ref().map(|inner| inner.script.clone())
     }
 
     fn progress(&self, progress: Progress) {

@@ -146,19 +146,31 @@ impl<R> ChangeTool<R> {
 }
 
 impl Files {
-    /// Refuses to overwrite text that the chat has not read. Returns, for each change, whether the
-    /// chat will know all of the new text. Patching one line does not count as reading the others.
-    async fn check_changes(&self, disk: Disk<'_>, changes: &[Change]) -> Result<Vec<bool>, String> {
+    /// Refuses to overwrite text that the chat has not read, or cannot see. Returns, for each
+    /// change, whether the chat will know all of the new text. Patching one line does not count as
+    /// reading the others.
+    async fn check_changes(
+        &self,
+        call: &CallContext,
+        changes: &[Change],
+    ) -> Result<Vec<bool>, String> {
         let mut read = Vec::new();
         for Change { path, before, discards, is_authored, texts, .. } in changes {
             if *is_authored {
-                self.check_unnumbered(disk, path, &texts[1]).await?;
+                self.check_unnumbered(call, path, &texts[1]).await?;
             }
             let before = before.as_deref().unwrap_or_default();
-            match self.check_read(disk, path, before).await {
+            match self.check_read(call, path, before).await {
                 Ok(()) => read.push(path),
                 Err(why) if *discards => return Err(why),
                 Err(_) => {}
+            }
+            // Keeping the secret is no way out, or a write could test a guess at it.
+            if *discards && call.secrets.redact(&texts[0]) != texts[0] {
+                return Err(format!(
+                    "{path} holds a hidden secret, which replacing the file would delete. Change \
+                     the text around it with patch."
+                ));
             }
         }
         Ok(changes.iter().map(|it| read.contains(&&it.template)).collect())
@@ -196,7 +208,7 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
             let lock = self.0.lock(&context.judged_paths).await;
             let unchanged = |why| why + " Nothing was changed.";
             let changes = request.plan(disk).await.map_err(unchanged)?;
-            let known = self.0.check_changes(disk, &changes).await.map_err(unchanged)?;
+            let known = self.0.check_changes(context, &changes).await.map_err(unchanged)?;
             planned = Some((changes, known, lock));
             Ok(ToolOutput::done(""))
         };
@@ -208,7 +220,7 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
         drop(lock);
         for (change, is_known) in changes.iter().zip(known) {
             if let Some(after) = change.after.as_ref().filter(|_| is_known) {
-                self.0.record_read(disk, &change.path, digest(after), vec![WHOLE]).await;
+                self.0.record_read(context, &change.path, digest(after), vec![WHOLE]).await;
             }
         }
         let files = diffs(disk, &changes).await;

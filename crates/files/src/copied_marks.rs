@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use hermes_protocol::{blocking, explained};
+use hermes_protocol::{CallContext, blocking, explained};
 use regex_automata::meta::Regex;
 
 use crate::Files;
 use crate::content::Content;
-use crate::disk::Disk;
 
 /// How many of the files that a chat has read are compared with a numbered text.
 const FILES_COMPARED: u32 = 20;
@@ -36,7 +35,7 @@ impl Files {
     /// numbers, they are those of the file itself or of one that the chat has read.
     pub(crate) async fn check_unnumbered(
         &self,
-        disk: Disk<'_>,
+        call: &CallContext,
         path: &str,
         text: &str,
     ) -> Result<(), String> {
@@ -44,10 +43,14 @@ impl Files {
         if numbered.is_empty() || numbered.len() * 2 < text.lines().count() {
             return Ok(());
         }
+        let disk = self.disk_for_call(call);
         let host = self.host.clone();
         let session = disk.scope.session.clone();
         let sources = blocking(move || host.files_read(&session, FILES_COMPARED)).await;
-        for source in [path.to_owned()].into_iter().chain(sources.map_err(explained)?) {
+        let of_script = self.script_reads.files(call, FILES_COMPARED).await;
+        for source in
+            [path.to_owned()].into_iter().chain(of_script).chain(sources.map_err(explained)?)
+        {
             let Ok(Some(bytes)) = disk.read(&source).await else { continue };
             let secrets = disk.scope.secrets.clone();
             let shown = blocking(move || Content::of(&bytes).map(|it| secrets.redact(&it.text)));

@@ -13,6 +13,7 @@ mod page;
 mod patch;
 mod read;
 mod reads;
+mod script_reads;
 mod search;
 mod text;
 mod write;
@@ -29,6 +30,8 @@ pub use changes::diff_of;
 pub use disk::MAX_BYTES as MAX_FILE_BYTES;
 use hermes_platform::real_paths::real_path;
 
+pub use script_reads::ScriptReads;
+
 use disk::Disk;
 
 pub const TOOL_NAMES: [&str; 4] = ["read_file", "write_file", "patch", "search_files"];
@@ -42,6 +45,7 @@ pub struct Files {
     /// The terminal backend that holds the files, or `None` for this machine.
     pub remote: Option<Arc<dyn ScriptRunner>>,
     pub host: Arc<dyn Host>,
+    pub script_reads: ScriptReads,
     /// Set while an editor drives the chats.
     pub buffers: Option<Arc<dyn EditorBuffers>>,
     /// The processes of one user take turns to write by locking this file.

@@ -56,7 +56,7 @@ impl Tool for ReadFile {
         let disk = self.files.disk_for_call(context);
         let path = disk.target(&input.path).await?;
         if let Some((page, digest)) = self.page_of_long_text(disk, &path, &input, context).await? {
-            self.files.record_read(disk, &path, digest, page.spans).await;
+            self.files.record_read(context, &path, digest, page.spans).await;
             return Ok(ToolOutput::done(page.text));
         }
         let Some(bytes) = disk.read(&path).await? else {
@@ -70,7 +70,7 @@ impl Tool for ReadFile {
             Ok((output, digest, spans))
         })
         .await?;
-        self.files.record_read(disk, &path, digest, spans).await;
+        self.files.record_read(context, &path, digest, spans).await;
         Ok(output)
     }
 }

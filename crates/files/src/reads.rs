@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use hermes_protocol::{LogError, blocking, explained};
+use hermes_protocol::{CallContext, LogError, blocking, explained};
 use sha2::{Digest, Sha256};
 
 use crate::Files;
-use crate::disk::Disk;
 
 /// A range between two values of [`position`].
 pub type Span = Range<i64>;
@@ -34,13 +33,16 @@ pub fn digest(bytes: &[u8]) -> [u8; 32] {
 impl Files {
     pub(crate) async fn record_read(
         &self,
-        disk: Disk<'_>,
+        call: &CallContext,
         path: &str,
         digest: [u8; 32],
         spans: Vec<Span>,
     ) {
+        if let Some(script) = call.caller.script() {
+            return self.script_reads.add(&call.session, script, path, digest, spans).await;
+        }
         let host = self.host.clone();
-        let session = disk.scope.session.clone();
+        let session = call.session.clone();
         let path = path.to_owned();
         // If this fails, a later write is refused until the file is read again.
         blocking(move || host.add_read(&session, &path, &digest, &spans))
@@ -51,7 +53,7 @@ impl Files {
     /// The error tells the model what to read.
     pub(crate) async fn check_read(
         &self,
-        disk: Disk<'_>,
+        call: &CallContext,
         path: &str,
         bytes: &[u8],
     ) -> Result<(), String> {
@@ -59,15 +61,19 @@ impl Files {
             return Ok(());
         }
         let host = self.host.clone();
-        let session = disk.scope.session.clone();
+        let session = call.session.clone();
         let own = path.to_owned();
         let digest = digest(bytes);
         let spans = blocking(move || host.read_spans(&session, &own, &digest)).await;
-        let Some(spans) = spans.map_err(explained)? else {
+        let spans = spans.map_err(explained)?;
+        let of_script = self.script_reads.spans(call, path, digest).await;
+        if spans.is_none() && of_script.is_empty() {
             return Err(format!(
                 "{path} has changed since this chat read it. Read it again first."
             ));
-        };
+        }
+        let mut spans = [spans.unwrap_or_default(), of_script].concat();
+        spans.sort_by_key(|it| it.start);
         let reach = |end: i64, span: &Span| if span.start <= end { end.max(span.end) } else { end };
         match spans.iter().fold(0, reach) {
             END => Ok(()),

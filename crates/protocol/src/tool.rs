@@ -114,9 +114,14 @@ pub struct CallContext {
 /// Lets a running call reach the chat that made it. By default nothing is shown or answered.
 #[async_trait]
 pub trait Caller: Send + Sync {
+    /// The call of `run_script` that has made this one.
+    fn script(&self) -> Option<CallId> {
+        None
+    }
+
     /// Whether a script reads the result, which then need not be short enough for a model.
     fn is_script(&self) -> bool {
-        false
+        self.script().is_some()
     }
 
     fn progress(&self, _progress: Progress) {}

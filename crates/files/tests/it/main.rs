@@ -43,6 +43,7 @@ fn tool(name: &str) -> Arc<dyn BuiltIn> {
         buffers: None,
         remote: None,
         host,
+        script_reads: Default::default(),
         lock_path: "unused".into(),
         max_characters: 1000,
     };
@@ -130,6 +131,7 @@ async fn a_call_on_another_backend_stops_if_its_path_leads_elsewhere_than_the_ga
         buffers: None,
         remote: Some(Arc::new(terminal)),
         host: Arc::new(NothingRead),
+        script_reads: Default::default(),
         lock_path: "unused".into(),
         max_characters: 1000,
     };
