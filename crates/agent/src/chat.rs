@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use hermes_protocol::{
     Answer, CallId, Charge, ChatEvent, Media, Message, PeriodAmounts, Pictures, Problem, Question,
-    Reply, SampleRequest, ToolOutput, ToolRef,
+    Redact, Reply, SampleRequest, ToolOutput, ToolRef,
 };
 
 /// Takes back the booking of a call that was never sent, and says whether it could.
@@ -35,11 +37,8 @@ pub trait Chat: Send + Sync {
     /// Keeps `how` on disk, as the call's result in case this program dies before the real one.
     fn note_resumable(&self, _call: &CallId, _how: &str) {}
 
-    /// Masks what is masked in every saved message.
-    fn mask(&self, text: &str) -> String;
-
-    /// Masks all that this chat may not see in a tool's result.
-    fn mask_result(&self, text: &str) -> String;
+    /// Masks all that this chat may not see in a tool's result, as far as it is known now.
+    fn result_mask(&self) -> Arc<dyn Redact>;
 
     fn script_limits(&self) -> crate::ScriptLimits;
 

@@ -189,6 +189,7 @@ impl Gate<'_> {
     }
 
     /// As [`Chat::keep`], but the text is not shortened, and is the structured result if there is one.
+    /// The toolbox has masked both.
     async fn keep_whole(&self, mut output: ToolOutput) -> (String, Vec<Media>) {
         let text = std::mem::take(&mut output.text);
         let structured = output.structured.take().filter(|_| output.outcome == ToolOutcome::Done);
@@ -198,7 +199,7 @@ impl Gate<'_> {
             None if text.is_empty() || files.is_empty() => text + &files,
             None => format!("{text}\n{files}"),
         };
-        (self.chat.mask(&whole), media)
+        (whole, media)
     }
 }
 

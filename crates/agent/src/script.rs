@@ -6,8 +6,8 @@ use std::collections::{HashMap, VecDeque};
 use futures::future::BoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
 use hermes_protocol::{
-    CallId, InnerCall, Invocation, Message, Problem, ScriptInput, Source, ToolCall, ToolOutcome,
-    ToolOutput, ToolPolicy, ToolResult, arguments_as, without_invisible_in_result,
+    CallId, InnerCall, Invocation, Message, Problem, Redact, ScriptInput, Source, ToolCall,
+    ToolOutcome, ToolOutput, ToolPolicy, ToolResult, arguments_as, without_invisible_in_result,
     without_lone_surrogates,
 };
 use hermes_script::{Call, Script, Step};
@@ -88,7 +88,10 @@ impl Gate<'_> {
             }
             saved.lock().extend(results.into_iter().map(Message::Tool));
             // A script can decode what a result held in a form that was not recognized.
-            ToolOutput::text(outcome, self.chat.mask_result(&without_invisible_in_result(&text)))
+            ToolOutput::text(
+                outcome,
+                self.chat.result_mask().redact(&without_invisible_in_result(&text)),
+            )
         })
     }
 
@@ -118,8 +121,9 @@ impl Gate<'_> {
                     unseen.pop_front();
                     let Some(round) = calls.first().map(|it| it.number) else { continue };
                     rounds.open.insert(round, (calls.len(), Vec::new()));
+                    let secrets = self.chat.result_mask();
                     for call in calls {
-                        let queued = self.queue(call, id, round, &mut order, &limits);
+                        let queued = self.queue(masked(call, &*secrets), id, round, &mut order, &limits);
                         running.push(self.run_inner(queued, &limits));
                     }
                 }
@@ -158,9 +162,8 @@ impl Gate<'_> {
     ) -> Queued {
         let mut call = ToolCall {
             id: CallId(format!("{script}.{number}")),
-            name: self.chat.mask(&name),
-            // A script can decode a secret of the project too, and none may be sent or saved.
-            arguments: self.chat.mask_result(&without_lone_surrogates(&arguments)),
+            name,
+            arguments,
             tool: None,
             opaque: None,
             as_written: None,
@@ -213,6 +216,12 @@ impl Gate<'_> {
         };
         Ok(Some(Finished { number, round, result, whole_text, finished }))
     }
+}
+
+/// A script can decode a secret of the project too, and none may be sent or saved.
+fn masked(Call { number, name, arguments }: Call, secrets: &dyn Redact) -> Call {
+    let arguments = secrets.redact(&without_lone_surrogates(&arguments));
+    Call { number, name: secrets.redact(&name), arguments }
 }
 
 impl Rounds {

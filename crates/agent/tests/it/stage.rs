@@ -217,12 +217,8 @@ impl Chat for Stage {
 
     fn emit(&self, _: ChatEvent) {}
 
-    fn mask(&self, text: &str) -> String {
-        text.to_owned()
-    }
-
-    fn mask_result(&self, text: &str) -> String {
-        text.to_owned()
+    fn result_mask(&self) -> Arc<dyn hermes_protocol::Redact> {
+        Arc::new(hermes_protocol::NoSecrets)
     }
 
     fn script_limits(&self) -> hermes_agent::ScriptLimits {

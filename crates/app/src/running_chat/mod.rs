@@ -195,12 +195,8 @@ impl Chat for RunningChat {
         }
     }
 
-    fn mask(&self, text: &str) -> String {
-        self.services.redactor.redact(text)
-    }
-
-    fn mask_result(&self, text: &str) -> String {
-        self.services.secrets.mask_knowing(&self.session, &[]).redact(text)
+    fn result_mask(&self) -> Arc<dyn Redact> {
+        self.services.secrets.mask_knowing(&self.session, &[])
     }
 
     fn script_limits(&self) -> ScriptLimits {
