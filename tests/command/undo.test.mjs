@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { startSshd } from "../support/backends/sshd.mjs";
 import { hermes } from "../support/command.mjs";
 import { read, run, write } from "../support/file-calls.mjs";
+import { publishedServer } from "../support/programs.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
 import { undoProject } from "../support/undo.mjs";
 import { until } from "../support/waiting.mjs";
@@ -119,7 +122,58 @@ describe("checkpoints", { concurrency: 2 }, () => {
     };
     const { home, say } = await undoProject(t, { script });
     await say("go");
-    assert.match((await say("/rollback")).stdout, /removed late/);
+    assert.match((await say("/rollback")).stdout, /left late: the change may not be the agent's/);
+    assert.match((await say("/rollback late")).stdout, /removed late/);
+  });
+
+  test("what the user saves while a command runs outlasts a rollback", async (t) => {
+    const { home, start, say } = await undoProject(t);
+    const waiting = "echo new > begun; until [ -e go ]; do sleep 0.05; done; echo new > result";
+    home.write("project/work.sh", waiting);
+    home.write("project/mine.txt", "old\n");
+    const running = start(JSON.stringify([run("touch named; cp named copy; sh work.sh mine.txt")]));
+    await until("it has begun", () => existsSync(home.path("project/begun")));
+    // The save is to be more than a second away from the command's start and from its end.
+    await sleep(1200);
+    home.write("project/mine.txt", "mine\n");
+    await sleep(1200);
+    home.write("project/go");
+    await running.ended;
+    const { stdout } = await say("/rollback");
+    assert.match(stdout, /left mine\.txt: the change may not be the agent's.*removed copy/s);
+    assert.equal(home.read("project/mine.txt"), "mine\n");
+  });
+
+  test("a command that names all that it writes is blamed for nothing else", async (t) => {
+    const { home, start, say } = await undoProject(t);
+    execFileSync("mkfifo", [home.path("project/pipe")]);
+    const running = start(JSON.stringify([run("echo a > begun; cat pipe > result")]));
+    await until("it has begun", () => existsSync(home.path("project/begun")));
+    home.write("project/mine.txt", "mine\n");
+    await writeFile(home.path("project/pipe"), "go");
+    await running.ended;
+    assert.match((await say("/rollback")).stdout, /left mine\.txt.*removed begun.*removed result/s);
+    assert.equal(home.read("project/mine.txt"), "mine\n");
+  });
+
+  test("what a server changes outside the working folder is taken back", async (t) => {
+    const servers = (home) => {
+      home.write("notes/a.md", "old\n");
+      return { fs: { command: "node", args: [publishedServer("filesystem"), home.path("notes")] } };
+    };
+    const { home, turn, say } = await undoProject(t, { servers });
+    home.write("notes/trips/rome.md", "Rome\n");
+    const edits = [{ oldText: "old", newText: "new" }];
+    const { stderr } = await turn(
+      ["mcp__fs__edit_file", { path: home.path("notes/a.md"), edits }],
+      ["mcp__fs__write_file", { path: "b.md", content: "b\n" }],
+      ["mcp__fs__move_file", { source: "trips", destination: "moved" }],
+    );
+    assert.equal(home.read("notes/a.md") + home.read("notes/moved/rome.md"), "new\nRome\n");
+    assert.match(stderr, /files changed/);
+    await say("/rollback");
+    assert.equal(home.read("notes/a.md") + home.read("notes/trips/rome.md"), "old\nRome\n");
+    assert.ok(!existsSync(home.path("notes/b.md")));
   });
 
   test("with no checkpoint a command asks, and a file tool records its own file", async (t) => {

@@ -1,13 +1,14 @@
 //! Decides which turn, if any, caused a difference.
 
 use std::collections::HashSet;
-use std::path::Path;
-use std::time::SystemTime;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use crate::changes::Difference;
+use crate::changes::{Claim, Difference};
 use crate::lease::Lease;
-use crate::state::{bytes_of, changed_at};
+use crate::state::{bytes_of, changed_at, path_of};
 use crate::store::{Db, remove_if_there};
+use crate::user_edits::Evidence;
 use crate::{Result, Rules, State, TurnId};
 
 /// A call that has begun and has not been finished.
@@ -16,16 +17,28 @@ pub struct OpenCall {
     pub turn: TurnId,
     /// For one that was cut short, the last moment at which it may have written.
     pub deadline: Option<SystemTime>,
+    pub began_at: SystemTime,
+    /// The deadline, or else when this was read.
+    pub last_seen: SystemTime,
+    /// These two are those of its `Expected`.
+    pub named: Vec<PathBuf>,
+    pub is_only_named: bool,
 }
 
 impl OpenCall {
     /// Newest first. With no `folder`, they are those that watch single files.
     pub fn all(db: Db<'_>, folder: Option<i64>, place: &str, rules: &Rules) -> Result<Vec<Self>> {
-        let sql = "SELECT id, turn FROM calls WHERE folder IS ?1 AND place = ?2 ORDER BY id DESC";
+        let sql = "SELECT id, turn, began_at, named, is_only_named FROM calls
+            WHERE folder IS ?1 AND place = ?2 ORDER BY id DESC";
         db.rows(sql, (folder, place), |row| {
-            let (id, turn) = row.try_into()?;
+            let (id, turn, began_at, named, is_only_named): (_, _, i64, Vec<u8>, _) =
+                row.try_into()?;
             let deadline = Lease::ended_at(db.folder, id).map(|it| it + rules.grace);
-            Ok(Self { id, turn, deadline })
+            let began_at = SystemTime::UNIX_EPOCH + Duration::from_micros(began_at as u64);
+            let last_seen = deadline.unwrap_or_else(SystemTime::now).max(began_at + rules.moment);
+            let named = named.split(|it| *it == 0).filter(|it| !it.is_empty());
+            let named = named.map(path_of).collect();
+            Ok(Self { id, turn, deadline, began_at, last_seen, named, is_only_named })
         })
     }
 
@@ -57,8 +70,8 @@ pub fn remove_old_leases(db: Db<'_>) -> Result<()> {
 /// is uncertain.
 pub fn attribute(
     db: Db<'_>,
+    evidence: &Evidence<'_>,
     calls: &[OpenCall],
-    differences: &[Difference],
     background: Option<(TurnId, bool)>,
 ) -> Result<()> {
     if calls.is_empty() && background.is_none() {
@@ -66,21 +79,26 @@ pub fn attribute(
     }
     let sql = "SELECT path FROM watched JOIN calls ON calls.id = call WHERE place = ''";
     let watched: Vec<Vec<u8>> = db.rows(sql, [], |row| row.get(0))?;
-    let appeared = differences.iter().filter(|it| it.after.is_folder() && !it.before.is_folder());
-    let appeared: HashSet<&Path> = appeared.map(|it| &*it.path).collect();
-    for difference in differences {
+    for difference in evidence.differences {
         // The call that watches this file records it more exactly.
         if watched.iter().any(|it| it == bytes_of(&difference.path)) {
             continue;
         }
-        let owner = calls.iter().find(|call| call.ran_at(|| time_of(difference, &appeared)));
+        let ran = |call: &&OpenCall| call.ran_at(|| evidence.time_of(difference));
+        let owner = calls.iter().find(ran);
         let mut claims = Vec::from_iter(owner.map(|call| (call.turn, false)));
         claims
             .extend(background.map(|(turn, is_uncertain)| (turn, is_uncertain || owner.is_some())));
         claims.extend(calls.iter().map(|call| (call.turn, true)));
         let mut served = HashSet::new();
         for (turn, is_uncertain) in claims.into_iter().filter(|(turn, _)| served.insert(*turn)) {
-            difference.save(db, turn, "", is_uncertain)?;
+            let own: Vec<_> = calls.iter().filter(|call| call.turn == turn).filter(ran).collect();
+            let claim = match is_uncertain {
+                true => Claim::Uncertain,
+                false if evidence.may_be_users(difference, &own) => Claim::MayBeUsers,
+                false => Claim::Certain,
+            };
+            difference.save(db, turn, "", claim)?;
         }
     }
     Ok(())

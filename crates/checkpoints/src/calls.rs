@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use crate::apply::finish_rollbacks;
 use crate::attribution::{OpenCall, attribute, close_call, remove_old_leases, time_of};
 use crate::build_folders::is_marker;
-use crate::changes::{Difference, drop_own_files};
+use crate::changes::{Claim, Difference, drop_own_files};
 use crate::lease::Lease;
 use crate::snapshot::{Folder, is_change, record_state};
 use crate::state::{bytes_of, path_of};
-use crate::store::Db;
+use crate::store::{Db, now};
+use crate::user_edits::{Evidence, Expected};
 use crate::{Disk, Error, Found, LocalDisk, Result, Rules, State, Store, Survey, TurnId};
 
 /// A call that is running. If it is dropped, or its process is killed, the next use of the store
@@ -34,14 +35,13 @@ impl Store {
         })
     }
 
-    /// For a call that may write anywhere in `folder`. With `has_background`, a process of the
-    /// chat has run since its last call.
+    /// For a call that may write anywhere in `folder`.
     pub fn begin_in_folder(
         &self,
         (chat, turn): (&str, TurnId),
         folder: &Path,
         rules: &Rules,
-        has_background: bool,
+        expected: &Expected,
     ) -> Result<(Call, Survey)> {
         self.in_folder(chat, folder, rules, |db, folder| {
             if folder.is_refused {
@@ -51,11 +51,20 @@ impl Store {
                 WHERE folder = ?1 AND chat = ?2 AND last_turn IS NOT ?3";
             // A change between two turns is more likely the user's than the background process's.
             let is_first = db.run(sql, (folder.id, chat, turn))? > 0;
-            let mut survey =
-                scan_and_attribute(db, folder, rules, has_background.then_some((turn, is_first)))?;
+            let mut survey = scan_and_attribute(
+                db,
+                folder,
+                rules,
+                expected.has_background.then_some((turn, is_first)),
+            )?;
             drop_own_files(db, chat, &mut survey.unrecorded)?;
             let mut call = open_call(db, chat, turn, Some(folder.id), "")?;
             call.folder = Some(folder.path.clone());
+            let named: Vec<u8> =
+                expected.named.iter().flat_map(|it| [bytes_of(it), &[0]].concat()).collect();
+            let sql =
+                "UPDATE calls SET began_at = ?2, named = ?3, is_only_named = ?4 WHERE id = ?1";
+            db.run(sql, (call.id, now(), named, expected.is_only_named))?;
             Ok((call, survey))
         })
     }
@@ -186,7 +195,7 @@ fn scan_and_attribute(
 ) -> Result<Survey> {
     let calls = OpenCall::all(db, Some(folder.id), "", rules)?;
     let (survey, differences) = folder.snapshot(db, rules)?;
-    attribute(db, &calls, &differences, background)?;
+    attribute(db, &Evidence::new(&folder.path, &differences, rules.moment), &calls, background)?;
     calls.iter().filter(|it| it.deadline.is_some()).try_for_each(|it| close_call(db, it.id))?;
     Ok(survey)
 }
@@ -205,10 +214,12 @@ fn watch(
         let replaced =
             if place.is_empty() { record_state(db, path, state, rules)? } else { Vec::new() };
         // A command that runs beside this call may have changed the file since the last walk.
-        for (folder, difference) in
-            replaced.into_iter().filter(|(_, it)| is_change(it.before, it.after))
+        for (id, folder, difference) in
+            replaced.into_iter().filter(|(.., it)| is_change(it.before, it.after))
         {
-            attribute(db, &OpenCall::all(db, Some(folder), "", rules)?, &[difference], None)?;
+            let differences = [difference];
+            let evidence = Evidence::new(folder, &differences, rules.moment);
+            attribute(db, &evidence, &OpenCall::all(db, Some(id), "", rules)?, None)?;
         }
         db.run("INSERT INTO watched VALUES (?1, ?2, ?3)", (call.id, bytes_of(path), state))?;
     }
@@ -235,7 +246,8 @@ fn record_file_changes(
             continue;
         };
         let difference = Difference { path: path.clone(), before, after: db.keep(found)? };
-        difference.save(db, turn, place, is_uncertain(&difference))?;
+        let claim = if is_uncertain(&difference) { Claim::Uncertain } else { Claim::Certain };
+        difference.save(db, turn, place, claim)?;
         let sql = "UPDATE watched SET before = ?1
             WHERE path = ?2 AND call IN (SELECT id FROM calls WHERE place = ?3)";
         db.run(sql, (found.state, bytes_of(path), place))?;

@@ -22,30 +22,47 @@ pub struct Change {
     pub after: State,
     /// Whether the user or another chat may have made the change instead.
     pub is_uncertain: bool,
+    /// It is shown as the turn's, but a rollback treats it as uncertain.
+    pub may_be_users: bool,
     pub is_reverted: bool,
+}
+
+/// How sure it is that a turn has made a change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Claim {
+    Certain,
+    /// No other chat can have made it, but the user may have.
+    MayBeUsers,
+    Uncertain,
 }
 
 /// By place and path, each oldest first. A folder sorts just before what is in it.
 pub type Histories = BTreeMap<(String, PathBuf), Vec<Change>>;
 
 impl Difference {
-    pub fn save(&self, db: Db<'_>, turn: TurnId, place: &str, is_uncertain: bool) -> Result<()> {
-        let sql = "INSERT INTO changes (turn, place, path, before, after, is_uncertain)
-            SELECT id, ?2, ?3, ?4, ?5, ?6 FROM turns WHERE id = ?1";
+    pub fn save(&self, db: Db<'_>, turn: TurnId, place: &str, claim: Claim) -> Result<()> {
+        let sql =
+            "INSERT INTO changes (turn, place, path, before, after, is_uncertain, may_be_users)
+            SELECT id, ?2, ?3, ?4, ?5, ?6, ?7 FROM turns WHERE id = ?1";
         let path = bytes_of(&self.path);
-        db.run(sql, (turn, place, path, self.before, self.after, is_uncertain)).map(drop)
+        let is_uncertain = claim == Claim::Uncertain;
+        let may_be_users = claim == Claim::MayBeUsers;
+        db.run(sql, (turn, place, path, self.before, self.after, is_uncertain, may_be_users))
+            .map(drop)
     }
 }
 
 pub fn histories(db: Db<'_>, turns: &[TurnId]) -> Result<Histories> {
-    let sql = "SELECT id, place, path, before, after, is_uncertain, reverted_by IS NOT NULL
-        FROM changes WHERE turn = ?1";
+    let sql = "SELECT id, place, path, before, after, is_uncertain, may_be_users,
+        reverted_by IS NOT NULL FROM changes WHERE turn = ?1";
     let mut histories = Histories::new();
     for turn in turns {
         db.rows(sql, [turn], |row| {
-            let (id, place, path, before, after, is_uncertain, is_reverted) = row.try_into()?;
+            let (id, place, path, before, after, is_uncertain, may_be_users, is_reverted) =
+                row.try_into()?;
             let path: Vec<u8> = path;
-            let change = Change { ids: vec![id], before, after, is_uncertain, is_reverted };
+            let change =
+                Change { ids: vec![id], before, after, is_uncertain, may_be_users, is_reverted };
             histories.entry((place, path_of(&path))).or_default().push(change);
             Ok(())
         })?;
@@ -66,7 +83,14 @@ pub fn drop_own_files(db: Db<'_>, chat: &str, paths: &mut Vec<PathBuf>) -> Resul
             WHERE chat = ?1 AND place = '' AND path = ?2 AND NOT is_uncertain ORDER BY changes.id";
         let changes = db.rows(sql, (chat, bytes_of(&path)), |row| {
             let (before, after) = row.try_into()?;
-            Ok(Change { ids: Vec::new(), before, after, is_uncertain: false, is_reverted: false })
+            Ok(Change {
+                ids: Vec::new(),
+                before,
+                after,
+                is_uncertain: false,
+                may_be_users: false,
+                is_reverted: false,
+            })
         })?;
         let Some(last) = joined(changes).pop() else { continue };
         if last.before.reason().is_none()

@@ -22,6 +22,7 @@ mod snapshot;
 mod state;
 mod store;
 mod turns;
+mod user_edits;
 mod walk;
 
 use std::path::{Path, PathBuf};
@@ -39,6 +40,7 @@ pub use self::rollback::{Report, ReportedFile, Selection};
 pub use self::state::{Reason, State};
 pub use self::store::Store;
 pub use self::turns::{Turn, TurnId};
+pub use self::user_edits::Expected;
 
 pub type PathFilter = Arc<dyn Fn(&Path) -> bool + Send + Sync>;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -63,6 +65,9 @@ pub struct Rules {
     pub max_entries: u64,
     /// A call that was cut short may have gone on writing for this long.
     pub grace: Duration,
+    /// A write this close to the start or the end of a call, or to many other writes, is taken for
+    /// a program's.
+    pub moment: Duration,
     /// Takes absolute paths. A path that it matches is never read.
     pub is_private: PathFilter,
     /// Takes paths relative to the working folder, and chooses `Survey::notable`.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::apply::{apply_plan, disk_for};
-use crate::changes::{Change, Difference, Histories, histories, prefer_certain};
+use crate::changes::{Change, Claim, Difference, Histories, histories, prefer_certain};
 use crate::diff::renames;
 use crate::merge::revert;
 use crate::store::Db;
@@ -84,6 +84,7 @@ fn report(id: TurnId, outcomes: Outcomes) -> Report {
 fn selected(db: Db<'_>, selection: &Selection<'_>) -> Result<Histories> {
     let mut all = histories(db, selection.turns)?;
     all.values_mut().for_each(|changes| changes.retain(|it| !it.is_reverted));
+    all.values_mut().flatten().for_each(|it| it.is_uncertain |= it.may_be_users);
     let Some(named) = selection.path else { return Ok(all) };
     let net =
         all.iter().map(|(key, changes)| (key.clone(), prefer_certain(changes.clone()))).collect();
@@ -204,7 +205,7 @@ impl Plan<'_> {
         }
         db.keep(&reverted.found)?;
         let difference = Difference { path: path.to_owned(), before, after };
-        difference.save(db, self.id, disk.place(), false)?;
+        difference.save(db, self.id, disk.place(), Claim::Certain)?;
         Ok(Some(match after {
             _ if !is_whole => Outcome::PartlyRestored,
             _ if reverted.is_merged => Outcome::Merged,
@@ -222,7 +223,7 @@ impl Plan<'_> {
             }
             let after = State::Folder { mode: NEW_FOLDER_MODE };
             let difference = Difference { path: parent.to_owned(), before: State::Absent, after };
-            difference.save(self.db, self.id, disk.place(), false)?;
+            difference.save(self.db, self.id, disk.place(), Claim::Certain)?;
         }
         Ok(())
     }

@@ -146,13 +146,13 @@ fn read_all(
 }
 
 /// Records a state that was seen outside a walk in each index that covers `path`, so that a later
-/// walk does not attribute it to a call. Returns each folder's id with what changed there.
-pub fn record_state(
+/// walk does not attribute it to a call. Returns each folder's id and path with what changed there.
+pub fn record_state<'p>(
     db: Db<'_>,
-    path: &Path,
+    path: &'p Path,
     state: State,
     rules: &Rules,
-) -> Result<Vec<(i64, Difference)>> {
+) -> Result<Vec<(i64, &'p Path, Difference)>> {
     let metadata = path.symlink_metadata().ok();
     let identity = metadata.as_ref().map_or(0, identity_of);
     // A large file goes in as a walk would see it.
@@ -175,7 +175,11 @@ pub fn record_state(
             let updates =
                 HashMap::from([(key.to_vec(), Entry { state, stamp: NO_STAMP, identity })]);
             Index::load_around(db, id, key)?.save(db, id, &updates)?;
-            replaced.push((id, Difference { path: path.to_owned(), before: old, after: state }));
+            replaced.push((
+                id,
+                folder,
+                Difference { path: path.to_owned(), before: old, after: state },
+            ));
         }
     }
     Ok(replaced)

@@ -13,7 +13,8 @@ use crate::state::{Digest, digest};
 use crate::{Found, Result, State};
 
 const DATABASE: &str = "checkpoints.db";
-const SCHEMA_VERSION: u32 = 1;
+/// The step at index `n` brings the database from version `n` to the next.
+const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("schema_2.sql")];
 // No call waits for the disk to flush: `tidy` moves the log into the database after the turn.
 const SETTINGS: &str = "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304;
@@ -82,10 +83,11 @@ fn connect(path: &Path) -> Result<Connection> {
     sql.busy_timeout(Duration::from_secs(30))?;
     sql.set_prepared_statement_cache_capacity(48);
     sql.execute_batch(SETTINGS)?;
-    match sql.query_row("PRAGMA user_version", [], |row| row.get(0))? {
-        0 => sql.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?,
-        SCHEMA_VERSION => {}
-        _ => return Err(io::Error::other("a newer version of Hermes has written them").into()),
+    let version: u32 = sql.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+    match MIGRATIONS.get(version as usize..) {
+        Some([]) => {}
+        Some(steps) => sql.execute_batch(&format!("BEGIN;{}COMMIT;", steps.concat()))?,
+        None => return Err(io::Error::other("a newer version of Hermes has written them").into()),
     }
     Ok(sql)
 }

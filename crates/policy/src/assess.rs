@@ -1,5 +1,7 @@
 //! Checks the effects of one call against the rules.
 
+use std::path::PathBuf;
+
 use hermes_protocol::{
     ApprovalMode, AskReason, Attendance, ChatContext, ChatMode, Concern, Effect, Face, Source,
 };
@@ -23,23 +25,32 @@ pub struct Assessment {
     pub is_held: bool,
     /// How it must run, if it is a command on this machine.
     pub run: Option<Run>,
+    /// The real paths that a local server is asked to write, in the working folder or outside it.
+    pub server_writes: Vec<PathBuf>,
     /// Where the content of its result comes from.
     pub source: Source,
 }
 
 impl Default for Assessment {
     fn default() -> Self {
-        Self { concern: None, is_held: false, run: None, source: Source::Chat }
+        Self {
+            concern: None,
+            is_held: false,
+            run: None,
+            server_writes: Vec::new(),
+            source: Source::Chat,
+        }
     }
 }
 
 pub fn assess(effects: &[Effect], context: &PolicyContext<'_>) -> Result<Assessment, Refusal> {
     let mut all = Assessment::default();
     for effect in effects {
-        let Assessment { concern, is_held, run, .. } = context.assess(effect)?;
+        let Assessment { concern, is_held, run, server_writes, .. } = context.assess(effect)?;
         all.concern = [all.concern, concern].into_iter().flatten().reduce(joined);
         all.is_held |= is_held;
         all.run = all.run.or(run);
+        all.server_writes.extend(server_writes);
         if !all.source.is_private() {
             all.source = source_of(effect);
         }
@@ -122,7 +133,13 @@ impl PolicyContext<'_> {
             Effect::Automation { summary } => ask(AskReason::Automation, summary),
             Effect::CallsServer { texts, targets, folders, is_local, is_read_only } => {
                 deny::check_sites(&self.rules.deny.sites, texts.iter().map(String::as_str))?;
-                self.assess_server_call(texts, targets, folders, *is_local, *is_read_only)?
+                let concern =
+                    self.assess_server_call(texts, targets, folders, *is_local, *is_read_only)?;
+                let server_writes = match *is_local && !is_read_only {
+                    true => self.server_writes(targets, folders),
+                    false => Vec::new(),
+                };
+                return Ok(Assessment { server_writes, ..concern.into() });
             }
         };
         Ok(concern.into())

@@ -9,7 +9,7 @@ use hermes_protocol::{
 };
 use hermes_shell::{Analysis, Part};
 
-use crate::{Assessment, Guard, PolicyContext, Refusal, deny};
+use crate::{Assessment, Guard, NamedWrites, PolicyContext, Refusal, deny};
 
 /// After this many approvals and no denial, smart mode stops asking about a kind of command.
 pub const APPROVALS_TO_LEARN: u32 = 3;
@@ -32,6 +32,7 @@ pub struct Run {
     pub needs_checkpoint: bool,
     /// The paths that its words name.
     pub named: Vec<PathBuf>,
+    pub named_writes: NamedWrites,
     /// The real paths of those whose content it may go through.
     pub searched: Vec<PathBuf>,
     /// Whether it searches a folder in which something is hidden from it.
@@ -139,6 +140,10 @@ impl PolicyContext<'_> {
                 || analysis.runs("git") && self.guards.hides_files_in_folder(),
             searched: reached.searched,
             named: reached.named,
+            named_writes: match writes && command.is_local {
+                true => NamedWrites::of(&command.text, &analysis, self.guards),
+                false => NamedWrites::default(),
+            },
             access,
             writes,
         };

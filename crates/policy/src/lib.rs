@@ -13,6 +13,7 @@ mod disk;
 mod exports;
 mod files;
 mod guards;
+mod named_writes;
 mod outbound;
 mod provenance;
 mod rules;
@@ -26,6 +27,7 @@ pub use decide::{Approval, CallFacts, Decision, Refusal, decide};
 pub use deny::blocked_site;
 pub use disk::{Disk, FileId, Stat};
 pub use guards::{Guard, Guards, PathFilter, SystemPaths};
+pub use named_writes::NamedWrites;
 pub use provenance::Provenance;
 pub use rules::Rules;
 pub use startup_files::{

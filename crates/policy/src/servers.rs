@@ -1,12 +1,13 @@
 //! The paths in a call to a server, which reads and writes with the user's rights.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hermes_protocol::{AskReason, ChatMode, Concern};
 use percent_encoding::percent_decode_str;
 
 use crate::disk::{glob_matches, is_within};
-use crate::{PolicyContext, Refusal};
+use crate::{Guards, PolicyContext, Refusal};
 
 /// No system takes a longer path.
 const MAX_PATH_BYTES: usize = 4096;
@@ -57,6 +58,23 @@ impl PolicyContext<'_> {
             None => (self.rules.chat_mode == ChatMode::Ask)
                 .then(|| Concern::new(AskReason::Edit, String::new())),
         })
+    }
+
+    /// The real paths that `targets` may mean.
+    pub(crate) fn server_writes(&self, targets: &[String], folders: &[PathBuf]) -> Vec<PathBuf> {
+        let Guards { disk, user_home, folder, .. } = self.guards;
+        let real_paths = |folders: &[PathBuf]| -> BTreeSet<PathBuf> {
+            self.paths_in(targets, folders).iter().map(|(_, path)| disk.real_path(path)).collect()
+        };
+        let away_from_home: Vec<PathBuf> =
+            folders.iter().filter(|it| disk.real_path(it) != *user_home).cloned().collect();
+        let likely = real_paths(&away_from_home);
+        // Recording a folder is slow, so a word such as `src` is not taken for `~/src`.
+        let is_worth_recording = |path: &PathBuf| {
+            !disk.stat(path).is_some_and(|it| it.is_folder)
+                || likely.contains(path) && !is_within(user_home, path) && !is_within(folder, path)
+        };
+        real_paths(folders).into_iter().filter(is_worth_recording).collect()
     }
 
     /// Each text that could be a path, with every file that it could mean.

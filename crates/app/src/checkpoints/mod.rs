@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use derive_new::new;
-use hermes_checkpoints::{Call, Disk, Error, LocalDisk, Rules, Store};
+use hermes_checkpoints::{Call, Disk, Error, Expected, LocalDisk, Rules, Store};
 use hermes_config::keys::settings as key;
 use hermes_files::MAX_FILE_BYTES;
 use hermes_platform::real_paths::real_path;
@@ -36,17 +36,24 @@ const FOLDER: &str = "checkpoints";
 const MAX_ENTRIES: u64 = 200_000;
 /// Changes this long after a killed engine's last heartbeat still count as its commands' work.
 const GRACE: Duration = Duration::from_millis(500);
+/// See [`Rules::moment`].
+const MOMENT: Duration = Duration::from_secs(1);
 
 /// What a call may write to.
 pub enum Scope {
     /// Anything in the working folder, as a command or a local server may.
-    Folder {
-        /// A background process of the chat has run since the last call, so what has changed
-        /// since then is the agent's doing too.
-        has_background: bool,
-    },
+    Folder(Expected),
+    /// Anything in another folder, given by its real path.
+    OtherFolder(PathBuf),
     /// These absolute paths alone, in the working folder or outside it.
     Files { paths: Vec<String>, is_local: bool },
+}
+
+impl Scope {
+    /// What the chat's background processes have written since its last call.
+    pub fn background() -> Self {
+        Self::Folder(Expected { has_background: true, ..Expected::default() })
+    }
 }
 
 /// The state before a call.
@@ -152,8 +159,9 @@ impl Checkpoints {
         let message = self.transcripts.last_message_id(owner);
         let turn = (owner.0.as_str(), store.current_turn(&owner.0, message)?);
         match scope {
-            Scope::Folder { has_background } => {
-                store.begin_in_folder(turn, &folder, rules, has_background)
+            Scope::Folder(expected) => store.begin_in_folder(turn, &folder, rules, &expected),
+            Scope::OtherFolder(other) => {
+                store.begin_in_folder(turn, &other, rules, &Expected::default())
             }
             Scope::Files { paths, is_local } => {
                 let paths = paths.into_iter().map(PathBuf::from).filter(|it| it.has_root());
@@ -182,6 +190,7 @@ impl Checkpoints {
             max_folder_bytes: config.get(key::CHECKPOINT_TOTAL_BYTES) / 5 * 4,
             max_entries: MAX_ENTRIES,
             grace: GRACE,
+            moment: MOMENT,
             is_private: self.config.private_paths(folder),
             is_notable: Arc::new(hermes_policy::may_be_startup_file),
         }

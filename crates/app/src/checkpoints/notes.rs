@@ -28,8 +28,7 @@ impl Checkpoints {
             // A background process may have written since the turn's last call.
             if let (Ok(history), true) = (&history, self.terminals.has_background(session))
                 && history.remote.is_none()
-                && let Ok(it) =
-                    self.record(&history.chat, Scope::Folder { has_background: true }).await
+                && let Ok(it) = self.record(&history.chat, Scope::background()).await
             {
                 it.finish().await;
             }

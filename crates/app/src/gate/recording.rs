@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hermes_agent::{ClearedCall, Judged};
+use hermes_checkpoints::Expected;
 use hermes_config::read_named_file;
-use hermes_policy::{FolderFacts, Run, confinement_for};
+use hermes_policy::{FolderFacts, NamedWrites, Run, confinement_for};
 use hermes_protocol::{
     CallContext, CallId, ChatContext, Confinement, Effect, Face, Problem, ToolOutcome, ToolOutput,
     blocking,
@@ -18,6 +19,8 @@ use crate::checkpoints::{Recording, Scope, Survey};
 
 /// The file tools refuse a larger file.
 const MAX_BUFFER_KIB: u64 = 32 << 10;
+/// Of the folders outside the working folder that one call names, so many are recorded.
+const MAX_OTHER_FOLDERS: usize = 8;
 const HIDDEN_PATHS_NOTE: &str = "[Credential stores, denied paths and Hermes' own files were hidden \
                            from this command.]";
 
@@ -51,6 +54,13 @@ impl Gatekeeper {
             },
             None => None,
         };
+        let mut of_targets = Vec::new();
+        for scope in scopes_of_targets(judged, chat, recording.is_some()).await {
+            match cancel.run_until_cancelled(self.checkpoints.record(chat, scope)).await {
+                Some(recording) => of_targets.extend(recording),
+                None => return ToolOutput::stopped_unsent(),
+            }
+        }
         let before = recording.as_ref().map(|it| &it.before);
         let confinement = match run {
             Some(run) => {
@@ -80,6 +90,9 @@ impl Gatekeeper {
         };
         let mut output = send(&context).await;
         let after = futures::future::OptionFuture::from(recording.map(Recording::finish)).await;
+        for recording in of_targets {
+            recording.finish().await;
+        }
         if is_confined && run.is_some_and(|it| it.passes_hidden) {
             output.text += &format!("\n{HIDDEN_PATHS_NOTE}");
         }
@@ -124,8 +137,7 @@ impl Gatekeeper {
         chat: &ChatContext,
         follows_processes: bool,
     ) -> Option<Scope> {
-        // Such a call belongs to no turn that could be rolled back.
-        if matches!(chat.face, Face::Inspector | Face::App) {
+        if !has_turns(chat) {
             return None;
         }
         let may_write_anywhere = |effect: &Effect| {
@@ -135,9 +147,14 @@ impl Gatekeeper {
             || judged.assessment.run.as_ref().is_some_and(|run| run.writes)
             || judged.effects.iter().any(may_write_anywhere)
         {
-            return Some(Scope::Folder {
-                has_background: self.terminals.take_had_background(&chat.session),
-            });
+            let writes = judged.assessment.run.as_ref().map(|run| run.named_writes.clone());
+            let NamedWrites { paths, is_complete } = writes.unwrap_or_default();
+            let has_background = self.terminals.take_had_background(&chat.session);
+            return Some(Scope::Folder(Expected {
+                named: [paths, judged.assessment.server_writes.clone()].concat(),
+                is_only_named: is_complete && !has_background,
+                has_background,
+            }));
         }
         judged.effects.iter().find_map(|effect| match effect {
             Effect::Writes { paths, is_local, .. } => {
@@ -169,6 +186,38 @@ impl Gatekeeper {
         })
         .await
     }
+}
+
+/// Whether a call of this chat belongs to a turn that could be rolled back.
+fn has_turns(chat: &ChatContext) -> bool {
+    !matches!(chat.face, Face::Inspector | Face::App)
+}
+
+/// Covers the paths that a server is asked to write, which a checkpoint of the working folder may
+/// not hold. `has_checkpoint` says whether there is one.
+async fn scopes_of_targets(
+    judged: &Judged,
+    chat: &ChatContext,
+    has_checkpoint: bool,
+) -> Vec<Scope> {
+    let targets = judged.assessment.server_writes.clone();
+    if targets.is_empty() || !has_turns(chat) {
+        return Vec::new();
+    }
+    let own = chat.folder.clone();
+    blocking(move || {
+        let own = hermes_platform::real_paths::real_path(&own);
+        let is_covered = |path: &Path| has_checkpoint && path.starts_with(&own);
+        let mut folders: Vec<&PathBuf> =
+            targets.iter().filter(|it| it.is_dir() && !is_covered(it)).collect();
+        folders.dedup_by(|later, earlier| later.starts_with(earlier));
+        let folders = folders.into_iter().take(MAX_OTHER_FOLDERS).cloned().map(Scope::OtherFolder);
+        // A walk leaves out large files, and only a walk can follow a folder that is moved.
+        let single = targets.iter().filter(|it| it.is_file() || !is_covered(it));
+        let paths = single.filter_map(|it| it.to_str()).map(str::to_owned).collect();
+        folders.chain([Scope::Files { paths, is_local: true }]).collect()
+    })
+    .await
 }
 
 fn paths_of(effect: &Effect) -> &[String] {

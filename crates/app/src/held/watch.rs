@@ -160,8 +160,7 @@ impl HeldChanges {
 
     /// Takes a walk of the whole folder, which a checkpoint makes anyway.
     async fn scan_whole_folder(&self, watch: &Watch) {
-        let recording =
-            self.checkpoints.record(&watch.chat, Scope::Folder { has_background: true }).await;
+        let recording = self.checkpoints.record(&watch.chat, Scope::background()).await;
         let survey = match recording {
             Ok(recording) => Some(recording.finish().await),
             Err(_) => None,

@@ -101,7 +101,8 @@ fn several_processes_record_one_folder_at_once() {
             scope.spawn(move || {
                 for round in 0..10 {
                     let turn = (chat, store.current_turn(chat, 1).unwrap());
-                    let (call, _) = store.begin_in_folder(turn, root, rules, false).unwrap();
+                    let (call, _) =
+                        store.begin_in_folder(turn, root, rules, &Default::default()).unwrap();
                     std::fs::write(root.join(format!("{chat}{round}")), chat).unwrap();
                     store.finish(call, &hermes_checkpoints::LocalDisk, rules).unwrap();
                 }

@@ -7,4 +7,5 @@ mod random;
 mod rig;
 mod rollbacks;
 mod unrecorded;
+mod user_edits;
 mod walks;

@@ -44,6 +44,7 @@ impl Rig {
             max_folder_bytes: 50 << 20,
             max_entries: 10_000,
             grace: Duration::ZERO,
+            moment: Duration::from_secs(3600),
             is_private: Arc::new(|path| path.iter().any(|name| name == ".ssh")),
             is_notable: Arc::new(|path| path.ends_with(".envrc")),
         };
@@ -65,8 +66,12 @@ impl Rig {
     }
 
     pub fn begin_in(&self, chat: &str, has_background: bool) -> Result<(Call, Survey)> {
+        self.begin_expecting(chat, &Expected { has_background, ..Expected::default() })
+    }
+
+    pub fn begin_expecting(&self, chat: &str, expected: &Expected) -> Result<(Call, Survey)> {
         let turn = (chat, self.store.current_turn(chat, 1)?);
-        self.store.begin_in_folder(turn, &self.root, &self.rules, has_background)
+        self.store.begin_in_folder(turn, &self.root, &self.rules, expected)
     }
 
     pub fn begin(&self) -> Call {

@@ -153,10 +153,10 @@ fn a_background_process_counts_within_a_turn_and_is_uncertain_between_turns() {
     rig.turn("true");
     rig.sh("echo between > a");
     rig.finish(rig.begin_in(CHAT, true).unwrap().0);
-    rig.sh("echo within > b");
+    rig.sh("echo within | tee b 1 2 3 4 5");
     rig.finish(rig.begin_in(CHAT, true).unwrap().0);
     let turn = rig.end_turn();
-    assert_eq!(rig.told(turn, None), ["a Uncertain", "b Restored"]);
+    assert_eq!(rig.told(turn, None)[4..], ["5 Removed", "a Uncertain", "b Restored"]);
     assert_eq!(rig.told(turn, Some("a")), ["a Restored"]);
 }
 
