@@ -4,6 +4,7 @@ import { test } from "node:test";
 
 import { hermes, hermesInTerminal, homeWith } from "../support/command.mjs";
 import { makesListedCalls, project } from "../support/built-in-tools.mjs";
+import { scriptedServer, serversConfig } from "../support/programs.mjs";
 import { inOrder, toolResults } from "../support/scripted-model.mjs";
 import { allowing, startSite } from "../support/site.mjs";
 import { withTools } from "../support/tool-calls.mjs";
@@ -95,4 +96,47 @@ test("a sub-agent inherits what its parent holds, and the parent what it has rea
     await say("Refused.");
   });
   assert.equal(site.requests.length, 1);
+});
+
+test("a composed address is not handed to a server, unless that server has given it", async (t) => {
+  const given = "https://given.test/next?id=7";
+  const config = serversConfig({
+    s: scriptedServer({}, { env: { PAGE: given } }),
+    other: scriptedServer(),
+    allowed: scriptedServer({}, { tools: { always_allow: ["echo"] } }),
+  });
+  const files = { "diary.txt": "private" };
+  const { home } = await withTools(t, { config, files }, async (call) => {
+    const opening = (server, url) => call(`mcp__${server}__echo`, { url });
+    assert.match(await opening("s", "https://first.test/"), /first\.test/);
+    await call(...READ);
+    assert.match(await opening("s", "https://first.test/?d=private"), ASKS);
+    await call("mcp__s__inspect", {});
+    assert.match(await opening("other", given), ASKS);
+    assert.match(await opening("s", given), /given\.test/);
+    assert.match(await opening("s", "See https://prose.test/"), /prose\.test/);
+    assert.match(await opening("allowed", "https://any.test/"), /any\.test/);
+  });
+  const byHand = await hermes(home, ["mcp", "call", "s", "echo", '{"url": "https://own.test/"}']);
+  assert.match(byHand.stdout, /own\.test/);
+});
+
+test("memory and pasted text are private once a page could have misled the model", async (t) => {
+  const site = await startSite(t, { "/": "page" });
+  const script = ({ messages }) => {
+    const step = toolResults({ messages }).length;
+    return step < 2 ? asCall(fetching(`${site.url}/?d=${step}`)) : { text: "Fin." };
+  };
+  const { home, model } = await project(t, { config: allowing(site.host), script });
+  const secondResult = async (text) => {
+    await hermes(home, ["chat", "-q", text]);
+    const [first, second] = toolResults(model.requests.at(-1));
+    assert.match(first, /page/);
+    return second;
+  };
+  assert.match(await secondResult("Look it up"), /page/);
+  assert.match(await secondResult(`Look this up: ${"my contract ".repeat(100)}`), ASKS);
+  assert.match(await secondResult("Look up postgres://app:Zq81xLm4@db/app"), ASKS);
+  home.write(".hermes/memories/USER.md", "Lives at 1 Elm Street");
+  assert.match(await secondResult("Look it up"), ASKS);
 });

@@ -97,8 +97,8 @@ services! {
         terminals, toolsets
     );
     gate: Gatekeeper(
-        approvals, backend, checkpoints, config, contexts, database, held, secrets, supervisor,
-        terminals
+        approvals, backend, checkpoints, config, contexts, database, held, memory, secrets,
+        supervisor, terminals
     );
     toolboxes: Toolboxes(
         chat_apps, config, contexts, database, gate, held, models, projects, secrets, skills,

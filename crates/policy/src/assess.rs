@@ -113,7 +113,7 @@ impl PolicyContext<'_> {
             }
             Effect::Runs(command) => return self.assess_command(command),
             Effect::Input { text, is_confined } => self.assess_input(text, *is_confined)?,
-            Effect::Browses { addresses } => self.assess_addresses(addresses)?,
+            Effect::Browses { addresses } => self.assess_addresses(addresses, None)?,
             Effect::Types { text, address } => self.assess_typing(text, address),
             Effect::Sends { text, target, is_users_own } => {
                 self.assess_message(text, target).filter(|_| !is_users_own)
@@ -131,14 +131,27 @@ impl PolicyContext<'_> {
                 return Ok(Assessment { is_held, ..concern.into() });
             }
             Effect::Automation { summary } => ask(AskReason::Automation, summary),
-            Effect::CallsServer { texts, targets, folders, is_local, is_read_only } => {
+            Effect::CallsServer {
+                server,
+                texts,
+                targets,
+                addresses,
+                folders,
+                is_local,
+                is_read_only,
+            } => {
                 deny::check_sites(&self.rules.deny.sites, texts.iter().map(String::as_str))?;
-                let concern =
-                    self.assess_server_call(texts, targets, folders, *is_local, *is_read_only)?;
+                // No model has composed a call from the inspector, or from the server's own app.
+                let is_models = !matches!(self.chat.face, Face::Inspector | Face::App);
+                let concerns = [
+                    self.assess_addresses(addresses, Some(server))?.filter(|_| is_models),
+                    self.assess_server_call(texts, targets, folders, *is_local, *is_read_only)?,
+                ];
                 let server_writes = match *is_local && !is_read_only {
                     true => self.server_writes(targets, folders),
                     false => Vec::new(),
                 };
+                let concern = concerns.into_iter().flatten().reduce(joined);
                 return Ok(Assessment { server_writes, ..concern.into() });
             }
         };

@@ -7,9 +7,11 @@ use url::Url;
 use crate::{PolicyContext, Refusal, blocked_site};
 
 impl PolicyContext<'_> {
+    /// `server` is the one that is given the addresses. A built-in tool has none.
     pub(crate) fn assess_addresses(
         &self,
         addresses: &[String],
+        server: Option<&str>,
     ) -> Result<Option<Concern>, Refusal> {
         let mut composed = Vec::new();
         let mut hosts = Vec::new();
@@ -19,7 +21,7 @@ impl PolicyContext<'_> {
             if let Some(rule) = blocked_site(&self.rules.deny.sites, &host) {
                 return Err(Refusal::DeniedSite { rule: rule.clone() });
             }
-            if self.could_leak_to(&host) && !self.provenance.is_trusted_address(address) {
+            if self.could_leak_to(&host) && !self.provenance.is_trusted_address(address, server) {
                 composed.push(address.as_str());
                 hosts.extend((!hosts.contains(&host)).then_some(host));
             }

@@ -69,10 +69,13 @@ pub enum Effect {
     Connects,
     /// Sends arguments to a server's tool.
     CallsServer {
+        server: String,
         /// Every string in the arguments, since any may be a path or an address.
         texts: Vec<String>,
         /// Those of `texts` whose argument is named like a path.
         targets: Vec<String>,
+        /// Those of `texts` that are web addresses, which the server may open.
+        addresses: Vec<String>,
         /// The folders that the server may take a relative path from.
         folders: Vec<PathBuf>,
         /// Whether it runs on this machine.

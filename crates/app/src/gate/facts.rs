@@ -97,7 +97,9 @@ impl Gatekeeper {
 
 fn sends_out(effect: &Effect) -> bool {
     match effect {
-        Effect::Browses { addresses } => !addresses.is_empty(),
+        Effect::Browses { addresses } | Effect::CallsServer { addresses, .. } => {
+            !addresses.is_empty()
+        }
         Effect::Types { text, .. } => !text.is_empty(),
         Effect::Sends { .. } => true,
         _ => false,

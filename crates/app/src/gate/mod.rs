@@ -15,7 +15,7 @@ use hermes_terminal::Terminals;
 use crate::tasks::BlockingQueue;
 use crate::{
     ActiveBackend, Approvals, ChatContexts, ChatSecrets, Checkpoints, Database, HeldChanges,
-    LiveConfig,
+    LiveConfig, Memory,
 };
 
 #[derive(new)]
@@ -28,6 +28,7 @@ pub struct Gatekeeper {
     contexts: Arc<ChatContexts>,
     database: Arc<Database>,
     held: Arc<HeldChanges>,
+    memory: Arc<Memory>,
     secrets: Arc<ChatSecrets>,
     supervisor: Supervisor,
     terminals: Terminals,

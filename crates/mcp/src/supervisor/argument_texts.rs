@@ -51,3 +51,9 @@ impl ArgumentTexts {
         }
     }
 }
+
+/// Whether the text starts as an address does. One that prose mentions further on is not opened.
+pub fn is_web_address(text: &str) -> bool {
+    let scheme = text.trim_start().split_once("://").map_or("", |(scheme, _)| scheme);
+    ["http", "https"].iter().any(|it| scheme.eq_ignore_ascii_case(it))
+}

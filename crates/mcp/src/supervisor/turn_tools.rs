@@ -15,7 +15,7 @@ use hermes_protocol::{
 use serde_json::{Map, Value};
 use tokio::time::timeout;
 
-use super::argument_texts::ArgumentTexts;
+use super::argument_texts::{ArgumentTexts, is_web_address};
 use super::run::{Phase, Run, RunId};
 use super::server::Server;
 use super::view::named_tools;
@@ -246,7 +246,14 @@ impl TurnTools {
         folders.dedup();
         let ArgumentTexts { texts, targets } = ArgumentTexts::of(arguments);
         let is_read_only = self.policy(tool).read_only;
-        Effect::CallsServer { texts, targets, folders, is_local, is_read_only }
+        let server = tool.server.clone();
+        // This is how the user lets unattended work give a tool any address.
+        let is_always_allowed = held.is_some_and(|held| {
+            self.entry_now(&server, held).asking.always_allowed().contains(&tool.name)
+        });
+        let addresses = texts.iter().filter(|it| !is_always_allowed && is_web_address(it));
+        let addresses = addresses.cloned().collect();
+        Effect::CallsServer { server, texts, targets, addresses, folders, is_local, is_read_only }
     }
 
     pub fn label(&self, tool: &ToolRef, arguments: &Map<String, Value>) -> Option<CallLabel> {

@@ -81,6 +81,8 @@ fn a_server_may_spell_a_path_in_its_own_ways() {
     let texts_only = texts(&["HEAD", "Update docs/AGENTS.md"]);
     let folders = vec![PROJECT.into()];
     let prose = Effect::CallsServer {
+        server: "s".into(),
+        addresses: Vec::new(),
         texts: texts_only,
         targets: Vec::new(),
         folders,
@@ -91,6 +93,8 @@ fn a_server_may_spell_a_path_in_its_own_ways() {
     let moved = world.with(|it| it.disk.file("/home/u/.config/gh/hosts.yml"));
     moved.expect("Credentials", server_writes, &["~/.config"]);
     let remote = Effect::CallsServer {
+        server: "s".into(),
+        addresses: Vec::new(),
         texts: texts(&["~/.ssh/id_ed25519"]),
         targets: Vec::new(),
         folders: Vec::new(),

@@ -141,6 +141,8 @@ pub fn network() -> Access {
 fn server_call(text: &str, is_read_only: bool) -> Effect {
     let folders = vec![PROJECT.into(), "/home/u".into()];
     Effect::CallsServer {
+        server: "s".into(),
+        addresses: Vec::new(),
         texts: texts(&[text]),
         targets: texts(&[text]),
         folders,
