@@ -39,7 +39,7 @@ export function bundle(kind) {
   run(process.execPath, [
     join(root, "node_modules", "@tauri-apps", "cli", "tauri.js"),
     "bundle",
-    // It would rewrite the built window, for an updater that we do not use.
+    // It would write the kind of package into the window, which finds that out by itself.
     "--no-binary-patching",
     ...["--config", join(root, "packaging", "bundle.json")],
     ...["--config", join(staging, "settings.json")],

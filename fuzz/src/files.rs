@@ -7,7 +7,9 @@ use hermes_config::edit::paste;
 use hermes_config::variables::Variables;
 use hermes_config::{Config, Home, dotenv};
 use hermes_library::{Candidate, Catalog, Manifest, front_matter};
+use hermes_update::Release;
 use serde_json::Value;
+use url::Url;
 
 use crate::parts;
 
@@ -76,4 +78,15 @@ pub fn skill(input: &str) -> bool {
     let Some((fields, body)) = front_matter::split(input) else { return false };
     assert!(input.trim_end().ends_with(body));
     fields.word("name").is_some()
+}
+
+/// An update's manifest leads only to a signed file over TLS, and never to this machine.
+pub fn release(input: &str) -> bool {
+    let address = Url::parse("https://example.com/latest.json").unwrap();
+    let read = Release::from_manifest(input.as_bytes(), &address, "linux-x86_64-deb");
+    let Ok(Some(release)) = read else { return false };
+    assert_eq!(release.url.scheme(), "https");
+    assert!(!hermes_protocol::may_be_this_machine(&release.url));
+    assert!(!release.signature.is_empty());
+    true
 }

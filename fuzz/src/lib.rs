@@ -43,6 +43,7 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("dotenv", files::dotenv),
     ("variables", files::variables),
     ("manifest", files::manifest),
+    ("release", files::release),
     ("loose-json", files::loose_json),
     ("skill", files::skill),
     ("schedule", commands::schedule),

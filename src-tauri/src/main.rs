@@ -19,6 +19,7 @@ mod painting;
 mod placement;
 mod quit;
 mod sign_in;
+mod updates;
 mod window;
 mod zoom;
 
@@ -58,7 +59,8 @@ fn main() -> tauri::Result<()> {
     if let Some(plugin) = links::single_instance(arguments.profile.as_deref()) {
         builder = builder.plugin(plugin);
     }
-    builder
+    let mut context = tauri::generate_context!();
+    updates::add_to(builder, &mut context)
         .plugin(tauri_plugin_deep_link::init())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
@@ -79,10 +81,11 @@ fn main() -> tauri::Result<()> {
             links::listen(desktop.handle(), arguments.link);
             Ok(())
         })
-        .build(tauri::generate_context!())?
+        .build(context)?
         .run(|desktop, event| {
             if let RunEvent::Exit = event {
                 desktop.state::<Engine>().shut_down();
+                updates::start_again_if_asked(desktop);
             }
         });
     Ok(())

@@ -110,13 +110,16 @@ test("the macOS app, the Windows installer and a stray copy say what to do", asy
   };
   const image = home.write("Hermes.dmg");
   const installer = home.write("setup.exe");
-  const app = await advice("Hermes.app/Contents/MacOS", image);
-  assert.ok(app.includes(`the app ${root}/Hermes.app.`) && app.includes(`  open ${image}\n`), app);
+  const app = await advice("Hermes MCP.app/Contents/MacOS", image);
+  assert.ok(
+    app.includes(`the app ${root}/Hermes MCP.app.`) && app.includes(`  open ${image}\n`),
+    app,
+  );
 
-  const uninstaller = join(root, "Local/Hermes/uninstall.exe");
+  const uninstaller = join(root, "Local/Hermes MCP/uninstall.exe");
   mkdirSync(dirname(uninstaller), { recursive: true });
   writeFileSync(uninstaller, "");
-  assert.match(await advice("Local/Hermes", installer), /Windows installer.*setup\.exe\nQuit/s);
+  assert.match(await advice("Local/Hermes MCP", installer), /Windows installer.*setup\.exe\nQuit/s);
 
   assert.match(await advice("some/where"), /cannot tell how it was installed.*git pull/s);
 });

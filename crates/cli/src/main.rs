@@ -114,7 +114,9 @@ async fn run(arguments: Arguments) -> Outcome {
             output::print(&String::from_utf8_lossy(&script));
             return all_written();
         }
-        Some(Command::Update(arguments)) => return update::run(&arguments).and(all_written()),
+        Some(Command::Update(arguments)) => {
+            return update::run(&arguments).await.and(all_written());
+        }
         Some(other) => other,
     };
     let profile = arguments.profile.as_deref();

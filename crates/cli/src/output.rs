@@ -1,10 +1,11 @@
 //! Everything that the command prints. A closed pipe, as after `| head`, is no error.
 
+use std::cell::Cell;
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 use std::sync::OnceLock;
 
 use console::{Style, style};
-use hermes_protocol::{LogError, Problem};
+use hermes_protocol::{LogError, Problem, Progress};
 pub use hermes_wording::text::{aligned, inert, one_line};
 use serde::Serialize;
 
@@ -80,6 +81,17 @@ pub fn heading(text: &str) {
 /// Prints dimmed text to stderr.
 pub fn note(text: &str) {
     let _ = writeln!(stderr(), "{}", style(inert(text)).for_stderr().dim());
+}
+
+/// Notes each quarter of a download.
+pub fn download_progress(what: &str) -> impl Fn(Progress) {
+    let shown = Cell::new(None);
+    move |Progress { done, total, .. }| {
+        let quarter = total.map_or(0, |total| (4.0 * done / total) as u32);
+        if shown.replace(Some(quarter)) != Some(quarter) {
+            note(&format!("Downloading {what}… {}%", 25 * quarter));
+        }
+    }
 }
 
 /// Prints undimmed text to stderr, such as what a question is about.

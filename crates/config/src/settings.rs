@@ -73,6 +73,7 @@ impl Settings {
                 language: root.get(key::LANGUAGE),
                 theme: root.get(key::THEME),
                 auto_reload: root.get(key::AUTO_RELOAD),
+                check_for_updates: root.get(key::CHECK_FOR_UPDATES),
                 max_turns: root.get(key::MAX_TURNS),
                 effort: root.get(key::REASONING_EFFORT),
                 approval_mode: root.get(key::APPROVAL_MODE),

@@ -49,6 +49,7 @@ mod text;
 mod tool;
 mod translation;
 mod trust;
+mod update;
 mod visible;
 
 pub use amount::*;
@@ -99,4 +100,5 @@ pub use text::*;
 pub use tool::*;
 pub use translation::*;
 pub use trust::*;
+pub use update::*;
 pub use visible::*;

@@ -53,6 +53,8 @@ pub struct Preferences {
     pub monthly_cost_limit: Amount,
     /// `display.tool_progress`
     pub verbosity: Verbosity,
+    /// `updates.check_automatically`
+    pub check_for_updates: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -70,6 +72,7 @@ pub enum Preference {
     DailyCostLimit(String),
     MonthlyCostLimit(String),
     Verbosity(Verbosity),
+    CheckForUpdates(bool),
 }
 
 /// How much of tool runs is shown. Questions and failures always are.

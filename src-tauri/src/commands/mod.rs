@@ -17,7 +17,7 @@ use tauri::ipc::{
 use tauri::{Manager, Wry};
 
 use crate::engine::Engine;
-use crate::{menu, quit};
+use crate::{menu, quit, updates};
 
 const HITS_PER_PAGE: u32 = 30;
 const REGISTRY_HITS: usize = 30;

@@ -18,6 +18,7 @@ use crate::editor;
 /// What the page passes to `logFailure`. Each completes "Could not …".
 const PAGE_ACTIONS: &[&str] = &[
     "cancel a sign-in",
+    "check for updates",
     "draw a part of the page",
     "read the checkpoints",
     "remember the window",

@@ -365,4 +365,17 @@ commands! {
     toolsets_switch(name: String, enabled: bool) -> () = app.toolsets.switch(&[(name, enabled)])?;
     /// Looks again for the keys and programs that the toolsets need.
     toolsets_probe() -> () = app.toolsets.probe_again();
+
+    /// Whether this build has a release address. Without one, the other commands fail.
+    updates_are_offered() -> bool = updates::are_offered(desktop);
+    /// Nothing means that this version is the newest.
+    updates_check() -> Option<UpdateOffer> = updates::check(desktop).await?;
+    /// Downloads and verifies the version that was offered. False means cancelled.
+    updates_download(version: String, progress: Channel<Progress>) -> bool
+        = updates::download(desktop, &version, progress).await?;
+    updates_cancel() -> () = updates::cancel(desktop)?;
+    /// Stops the engine, installs the download and restarts. False means that a turn runs, and
+    /// nothing was done. After `update_not_installed`, only a restart brings the engine back.
+    updates_install(force: bool) -> bool = updates::install(desktop, force).await?;
+    updates_restart() -> () = updates::restart(desktop)?;
 }

@@ -40,6 +40,7 @@ pub const COPIED_EXPLAINED: Label = [
 ];
 pub const NOT_COPIED: Label =
     ["Diagnostics Not Copied", "未能复制诊断信息", "診断情報をコピーできませんでした"];
+pub const CHECK_FOR_UPDATES: Label = ["Check for Updates…", "检查更新…", "更新を確認…"];
 pub const ABOUT: Label = ["About Hermes", "关于 Hermes", "Hermes について"];
 pub const DESCRIPTION: Label = [
     "A desktop AI agent and MCP host",

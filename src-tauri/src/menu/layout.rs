@@ -9,6 +9,7 @@ use tauri::{AppHandle, Wry};
 
 use super::id;
 use super::labels::{self, Label};
+use crate::updates;
 
 const ON_MACOS: bool = cfg!(target_os = "macos");
 
@@ -62,13 +63,19 @@ pub fn build(desktop: &AppHandle, language: Language) -> tauri::Result<Menu<Wry>
         "F1",
     )?);
     let help = help.text(id::COPY_DIAGNOSTICS, translate(labels::COPY_DIAGNOSTICS));
+    let with_updates = |menu| match updates::are_offered(desktop) {
+        true => {
+            SubmenuBuilder::text(menu, id::CHECK_FOR_UPDATES, translate(labels::CHECK_FOR_UPDATES))
+        }
+        false => menu,
+    };
 
     if !ON_MACOS {
         let file = file.separator().item(&settings).separator().item(&quit).build()?;
-        return Menu::with_items(desktop, &[&file, &edit, &view, &help.item(&about).build()?]);
+        let help = with_updates(help).item(&about).build()?;
+        return Menu::with_items(desktop, &[&file, &edit, &view, &help]);
     }
-    let app_menu = SubmenuBuilder::new(desktop, "Hermes")
-        .item(&about)
+    let app_menu = with_updates(SubmenuBuilder::new(desktop, "Hermes").item(&about))
         .separator()
         .item(&settings)
         .separator()

@@ -22,6 +22,7 @@ pub mod id {
     pub const SIDEBAR: &str = "sidebar";
     pub const NEXT_CHAT: &str = "nextChat";
     pub const PREVIOUS_CHAT: &str = "previousChat";
+    pub const CHECK_FOR_UPDATES: &str = "checkForUpdates";
 
     pub const QUIT: &str = "quit";
     pub const ZOOM_IN: &str = "zoomIn";
@@ -111,7 +112,8 @@ pub fn run_item(desktop: &AppHandle, item: &str) {
         | id::FIND
         | id::SIDEBAR
         | id::NEXT_CHAT
-        | id::PREVIOUS_CHAT => tell_page(desktop, item),
+        | id::PREVIOUS_CHAT
+        | id::CHECK_FOR_UPDATES => tell_page(desktop, item),
         _ => Ok(()),
     };
     result.log_error("run a menu item");

@@ -8,6 +8,7 @@ import { homeWith, start } from "../../support/command.mjs";
 import { startKeyring } from "../../support/keyring.mjs";
 import { scratch } from "../../support/scratch.mjs";
 import { inOrder } from "../../support/scripted-model.mjs";
+import { startSite } from "../../support/site.mjs";
 import { desktopEnvironment, windowTest } from "../../window/desktop.mjs";
 
 const output = (program, ...args) => execFileSync(program, args, { encoding: "utf8" });
@@ -45,6 +46,11 @@ test("hermes update installs a newer .deb and no other package, and removal is c
   repack("other.deb", "Package", "other");
   repack("newer.deb", "Version", "99.0.0");
   const env = { APT_CONFIG: home.write("apt.conf", 'APT::Install-Recommends "false";\n') };
+  // A release build takes its release address and key from nowhere but its build.
+  Object.assign(env, {
+    HERMES_UPDATE_URL: (await startSite(t)).url,
+    HERMES_UPDATE_PUBLIC_KEY: "a2V5",
+  });
   const update = (...args) => start(home, "/usr/bin/hermes", ["update", ...args], env).ended;
 
   assert.match((await update()).stdout, /package hermes-desktop.*apt-get install .*NEWER\.deb/s);

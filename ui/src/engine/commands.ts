@@ -4,7 +4,7 @@
 
 import { type Channel, invoke } from "@tauri-apps/api/core";
 
-import type { Answer, AppPage, AppRequest, AskId, AttachmentId, Automations, BlankChat, BudgetDraft, BudgetReport, CatalogView, CautionLevel, ChatBudget, ChatFilter, ChatOptions, ChatSummary, ChatTarget, ChatView, CheckpointId, Completable, DenyRules, EditPreview, Event, ExportFormat, FailedServer, FieldValue, FolderView, HeldChange, ImportPlan, ImportSource, InboxSummary, InspectorView, JobDraft, Language, ListedModel, LocalServer, LogLine, MediaId, MemoryChange, MemoryTarget, MemoryView, Mention, MessageId, MessagePage, ModelCheck, ModelChoice, ModelPriceDraft, OfferedModel, Permission, Preference, Problem, Progress, Project, PromptCommand, ProseFile, ProviderDraft, RegistrySearch, RegistryUpdate, ReloadReport, Resource, Rollback, Rule, Run, Runtime, SearchPage, Secret, SendResult, ServerCheck, ServerDraft, ServerInput, ServerList, SessionId, SettingsView, SetupCard, SetupId, SetupInput, SetupRequest, SignInLink, SkillInput, SkillList, SlashInfo, StagedAttachment, Suggestion, Theme, TokenStorage, ToolCost, ToolDetail, ToolInput, ToolRef, ToolResult, ToolReview, ToolsetView, TrafficEntry, TurnDiff, Versions, WindowState } from "./protocol";
+import type { Answer, AppPage, AppRequest, AskId, AttachmentId, Automations, BlankChat, BudgetDraft, BudgetReport, CatalogView, CautionLevel, ChatBudget, ChatFilter, ChatOptions, ChatSummary, ChatTarget, ChatView, CheckpointId, Completable, DenyRules, EditPreview, Event, ExportFormat, FailedServer, FieldValue, FolderView, HeldChange, ImportPlan, ImportSource, InboxSummary, InspectorView, JobDraft, Language, ListedModel, LocalServer, LogLine, MediaId, MemoryChange, MemoryTarget, MemoryView, Mention, MessageId, MessagePage, ModelCheck, ModelChoice, ModelPriceDraft, OfferedModel, Permission, Preference, Problem, Progress, Project, PromptCommand, ProseFile, ProviderDraft, RegistrySearch, RegistryUpdate, ReloadReport, Resource, Rollback, Rule, Run, Runtime, SearchPage, Secret, SendResult, ServerCheck, ServerDraft, ServerInput, ServerList, SessionId, SettingsView, SetupCard, SetupId, SetupInput, SetupRequest, SignInLink, SkillInput, SkillList, SlashInfo, StagedAttachment, Suggestion, Theme, TokenStorage, ToolCost, ToolDetail, ToolInput, ToolRef, ToolResult, ToolReview, ToolsetView, TrafficEntry, TurnDiff, UpdateOffer, Versions, WindowState } from "./protocol";
 
 export const app = {
   /** Says that the first screen is drawn, which lets the servers start. */
@@ -350,4 +350,17 @@ export const toolsets = {
   switch: (name: string, enabled: boolean): Promise<void> => invoke("toolsets_switch", {name, enabled}),
   /** Looks again for the keys and programs that the toolsets need. */
   probe: (): Promise<void> => invoke("toolsets_probe", {}),
+};
+
+export const updates = {
+  /** Whether this build has a release address. Without one, the other commands fail. */
+  areOffered: (): Promise<boolean> => invoke("updates_are_offered", {}),
+  /** Nothing means that this version is the newest. */
+  check: (): Promise<UpdateOffer | null> => invoke("updates_check", {}),
+  /** Downloads and verifies the version that was offered. False means cancelled. */
+  download: (version: string, progress: Channel<Progress>): Promise<boolean> => invoke("updates_download", {version, progress}),
+  cancel: (): Promise<void> => invoke("updates_cancel", {}),
+  /** Stops the engine, installs the download and restarts. False means that a turn runs, and nothing was done. After `update_not_installed`, only a restart brings the engine back. */
+  install: (force: boolean): Promise<boolean> => invoke("updates_install", {force}),
+  restart: (): Promise<void> => invoke("updates_restart", {}),
 };

@@ -16,6 +16,7 @@ import { MemorySettings } from "../memory/MemorySettings";
 import { effortOptions } from "../models/choices";
 import { runWithToast } from "../problems/report";
 import { useRoute } from "../shell/route";
+import { UpdateSettings } from "../updates/UpdateSettings";
 import { useSettings } from "./context";
 import { LanguageSelect } from "./LanguageSelect";
 import { Providers } from "./Providers";
@@ -25,7 +26,7 @@ const set = (preference: Preference): void => runWithToast(settings.set(preferen
 
 export function SettingsScreen(): ReactNode {
   const t = useText();
-  const { preferences, config_path, database_path, version, profile } = useSettings();
+  const { preferences, config_path, database_path, profile } = useSettings();
   const route = useRoute();
   useEffect(() => {
     if (route.screen !== "settings" || route.setting === undefined) return;
@@ -105,9 +106,7 @@ export function SettingsScreen(): ReactNode {
             <CopyButton text={database_path} label={t.settings.copyPath} />
           </Setting>
           {profile && <Setting label={t.settings.profile}>{profile}</Setting>}
-          <Setting label={t.settings.version}>
-            <span className="path muted">{version}</span>
-          </Setting>
+          <UpdateSettings />
         </div>
       </Section>
     </Page>

@@ -7,6 +7,7 @@ import { Palette } from "../search/Palette";
 import { RefusedLinks } from "../setup/RefusedLinks";
 import { SetupDialog } from "../setup/SetupDialog";
 import { ToolReviewDialog } from "../trust/ToolReviewDialog";
+import { Updates } from "../updates/Updates";
 import { QuitQuestion } from "./QuitQuestion";
 
 /** The dialogs and tooltips that can open over any screen. */
@@ -19,6 +20,7 @@ export function Dialogs(): ReactNode {
       <SetupDialog />
       <RefusedLinks />
       <HeldDialog />
+      <Updates />
       <QuitQuestion />
       <Tooltips />
     </>

@@ -18,6 +18,7 @@ import { useText } from "../i18n/text";
 import { FailedServerRows } from "../mcp/FailedServers";
 import { ChatList } from "../sessions/ChatList";
 import { useSettings } from "../settings/context";
+import { UpdateRow } from "../updates/UpdateRow";
 import { chatInView, navigate, NEW_CHAT, type Route, useRoute } from "./route";
 import { shortcutLabel } from "./shortcuts";
 import { SidebarEdge } from "./SidebarEdge";
@@ -52,6 +53,7 @@ export function Sidebar(): ReactNode {
       <ChatList />
       <FailedServerRows />
       <HeldRow />
+      <UpdateRow />
       {(inbox?.newest || screen === "inbox") && (
         <NavButton
           icon={Inbox}

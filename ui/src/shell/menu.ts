@@ -7,10 +7,10 @@ import { runWithToast } from "../problems/report";
 import { openPalette } from "../search/paletteState";
 import { useSettings } from "../settings/context";
 import { navigate, NEW_CHAT } from "./route";
-import { perform, type Shortcut, shortcutOf, useShortcut, windowItemOf } from "./shortcuts";
+import { type MenuItem, perform, shortcutOf, useShortcut, windowItemOf } from "./shortcuts";
 import { toggleSidebar } from "./windowState";
 
-function press(shortcut: Shortcut | "quit"): void {
+function press(shortcut: MenuItem): void {
   // Leaving the screen would throw away what was typed into the dialog.
   if (shortcut === "quit" || !document.querySelector(".dialog")) perform(shortcut);
 }
@@ -34,7 +34,7 @@ export function useMenu(): void {
   useShortcut("sidebar", toggleSidebar);
 
   useEffect(() => {
-    const channel = new Channel<string>((item) => press(item as Shortcut));
+    const channel = new Channel<string>((item) => press(item as MenuItem));
     runWithToast(app.attachMenu(language ?? systemLanguage(navigator.languages), theme, channel));
   }, [language, theme]);
 

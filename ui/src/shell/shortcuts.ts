@@ -45,10 +45,11 @@ export function windowItemOf(event: KeyboardEvent): string | undefined {
 const pressed = new EventTarget();
 
 /** `quit` comes from the engine, when the window is closed during a turn. */
-export const perform = (name: Shortcut | "quit"): void =>
-  void pressed.dispatchEvent(new Event(name));
+export type MenuItem = Shortcut | "checkForUpdates" | "quit";
 
-export function useShortcut(name: Shortcut | "quit", handle: () => void): void {
+export const perform = (name: MenuItem): void => void pressed.dispatchEvent(new Event(name));
+
+export function useShortcut(name: MenuItem, handle: () => void): void {
   const onPress = useEffectEvent(handle);
   useEffect(() => {
     const listener = (): void => onPress();

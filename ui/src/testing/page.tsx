@@ -26,6 +26,7 @@ const SETTINGS: SettingsView = {
     daily_cost_limit: "0",
     monthly_cost_limit: "0",
     verbosity: "normal",
+    check_for_updates: true,
   },
   model_prices: [],
 };

@@ -1,9 +1,7 @@
 //! `hermes mcp install` and `hermes mcp runtime`.
 
-use std::cell::Cell;
-
 use hermes_app::App;
-use hermes_protocol::{Problem, Progress, Runtime, SandboxUnavailableReason, Secret, SetupRequest};
+use hermes_protocol::{Problem, Runtime, SandboxUnavailableReason, Secret, SetupRequest};
 
 use super::card::{self, CardMode, CardOutcome};
 use super::search;
@@ -74,14 +72,7 @@ pub async fn mend(app: &App, problem: &Problem, mode: CardMode) -> Outcome<bool>
 
 pub async fn runtime(app: &App, runtime: Runtime) -> Outcome {
     let product = runtime.product();
-    let shown = Cell::new(None);
-    let report = |Progress { done, total, .. }| {
-        let quarter = total.map_or(0, |total| (4.0 * done / total) as u32);
-        if shown.replace(Some(quarter)) != Some(quarter) {
-            output::note(&format!("Downloading {product}… {}%", 25 * quarter));
-        }
-    };
-    interruptible(app.runtimes.install(runtime, report)).await??;
+    interruptible(app.runtimes.install(runtime, output::download_progress(product))).await??;
     output::line(&format!("{product} is in Hermes' home. Servers use it if the system has none."));
     Ok(())
 }

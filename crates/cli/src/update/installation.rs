@@ -1,8 +1,8 @@
 //! Works out how this program was installed, from the files around it.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
+use hermes_update::Package;
 use serde_json::Value;
 use url::Url;
 
@@ -13,13 +13,6 @@ pub enum Installation {
     Cargo { root: PathBuf, source: Source, is_debug: bool },
     Checkout { folder: PathBuf, is_release: bool, has_window: bool },
     Unknown,
-}
-
-pub enum Package {
-    Deb { name: String },
-    AppImage { file: PathBuf },
-    MacApp { folder: PathBuf },
-    WindowsInstaller,
 }
 
 pub enum Source {
@@ -33,7 +26,7 @@ impl Installation {
         // macOS reports the link through which it was started.
         let program = program.canonicalize().ok().filter(|_| cfg!(unix)).unwrap_or(program);
         let Some(folder) = program.parent() else { return Self::Unknown };
-        let package = || package_of(&program, folder).map(Self::Package);
+        let package = || Package::of(&program).map(Self::Package);
         by_cargo(folder).or_else(|| in_checkout(folder)).or_else(package).unwrap_or(Self::Unknown)
     }
 }
@@ -72,20 +65,4 @@ fn in_checkout(folder: &Path) -> Option<Installation> {
         is_release: folder.ends_with("release"),
         has_window: window.is_file(),
     })
-}
-
-fn package_of(program: &Path, folder: &Path) -> Option<Package> {
-    // An unpacked AppImage has no one file to replace.
-    if let Some(file) = hermes_platform::appimage::image().filter(|it| !it.ends_with("AppRun")) {
-        return Some(Package::AppImage { file });
-    }
-    if folder.ends_with("Contents/MacOS") {
-        return Some(Package::MacApp { folder: folder.parent()?.parent()?.to_owned() });
-    }
-    if folder.join("uninstall.exe").is_file() {
-        return Some(Package::WindowsInstaller);
-    }
-    let owner = Command::new("dpkg-query").arg("--search").arg(program).output().ok()?;
-    let name = String::from_utf8(owner.stdout).ok()?.lines().last()?.split_once(": ")?.0.to_owned();
-    Some(Package::Deb { name })
 }

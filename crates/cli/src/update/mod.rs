@@ -1,47 +1,66 @@
-//! `hermes update`: the commands that upgrade this installation, shown first and run after a yes.
+//! `hermes update`: what upgrades this installation is shown first, and done after a yes.
 
 mod installation;
 mod package;
 mod plan;
+mod signed;
 
 use std::path::PathBuf;
 use std::process::Command;
 
 use clap::Args;
 use hermes_protocol::Problem;
+use hermes_update::Source;
 
 use self::installation::Installation;
 use self::plan::{Plan, Step};
 use crate::{Failure, Outcome, output, prompts};
 
+const DONE: &str = "Done. Restart the window and the gateway, if they are running.";
+
 #[derive(Args)]
 pub struct Arguments {
-    /// The newer .deb, AppImage, .dmg or installer, if this one came from a package
+    /// A newer .deb, AppImage, .dmg or installer of your own. Its signature is not checked
     #[arg(value_name = "FILE")]
     package: Option<PathBuf>,
-    /// Run the commands without asking. With no terminal they are otherwise only printed
+    /// Update without asking. With no terminal, the update is otherwise only shown
     #[arg(short, long)]
     yes: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
-    let plan = Plan::of(&Installation::of_this_program(), arguments.package.as_deref())?;
+pub async fn run(arguments: &Arguments) -> Outcome {
+    match (Installation::of_this_program(), Source::of_this_build(), arguments.package.as_deref()) {
+        (Installation::Package(package), Some(source), None) => {
+            signed::update(&source, package, arguments.yes).await
+        }
+        (installation, _, file) => follow(&Plan::of(&installation, file)?, arguments.yes),
+    }
+}
+
+fn follow(plan: &Plan, yes: bool) -> Outcome {
     output::line(&plan.introduction);
     plan.steps.iter().for_each(|step| output::line(&format!("  {step}")));
     if let Some(advice) = &plan.advice {
         output::line(advice);
-        return match arguments.yes {
+        return match yes {
             true => Err(Failure::Plain("Nothing was updated.".into())),
             false => Ok(()),
         };
     }
-    if !arguments.yes && !prompts::available() {
-        output::line("Add --yes to have this run for you.");
-    } else if arguments.yes || prompts::confirm("Run this now?")? {
+    if is_agreed(yes, "Run this now?", "Add --yes to have this run for you.")? {
         plan.steps.iter().try_for_each(perform)?;
-        output::line("Done. Restart the window and the gateway, if they are running.");
+        output::line(DONE);
     }
     Ok(())
+}
+
+/// With no terminal to ask in, it prints `hint`.
+fn is_agreed(yes: bool, question: &str, hint: &str) -> Outcome<bool> {
+    if !yes && !prompts::available() {
+        output::line(hint);
+        return Ok(false);
+    }
+    Ok(yes || prompts::confirm(question)?)
 }
 
 /// Runs a step in the user's terminal and environment, since git and sudo may ask for a password.

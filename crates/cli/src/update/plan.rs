@@ -4,7 +4,10 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::Path;
 
-use super::installation::{CRATE, Installation, Package, Source};
+use hermes_update::Package;
+
+use super::installation::{CRATE, Installation, Source};
+use super::package;
 use crate::{Failure, Outcome};
 
 const FROM_SOURCE: &str = "\
@@ -42,17 +45,18 @@ impl Plan {
     }
 
     fn of_package(package: &Package, newer: Option<&Path>) -> Outcome<Self> {
-        let from = package.describe();
-        let example = format!("./NEWER.{}", package.extension());
+        let from = package::describe(package);
+        let example = format!("./NEWER.{}", package::extension(package));
         let (steps, advice) = match newer {
             Some(file) => {
-                (package.steps(&package.checked(file)?), package.manual().map(Into::into))
+                let file = package::checked(package, file)?;
+                (package::steps(package, &file), package::manual(package).map(Into::into))
             }
             None => (
-                package.steps(Path::new(&example)),
+                package::steps(package, Path::new(&example)),
                 Some(format!(
-                    "Hermes downloads nothing: get the newer file where you got this one, or build \
-                     it with `npm run package`. Then run `hermes update {example}`."
+                    "This build has no release address: get the newer file where you got this one, \
+                     or build it with `npm run package`. Then run `hermes update {example}`."
                 )),
             ),
         };

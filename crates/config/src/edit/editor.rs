@@ -93,6 +93,7 @@ impl Editor {
             Preference::DailyCostLimit(_) => key::DAILY_COST_LIMIT.name(),
             Preference::MonthlyCostLimit(_) => key::MONTHLY_COST_LIMIT.name(),
             Preference::Verbosity(_) => key::TOOL_PROGRESS.name(),
+            Preference::CheckForUpdates(_) => key::CHECK_FOR_UPDATES.name(),
         };
         // The config spells each value as the protocol does.
         let typed = match &serde_json::to_value(preference).unwrap_or_default()["value"] {

@@ -103,6 +103,8 @@ keys! {
     /// How much of a tool call shows. `new` and `all` count as `normal`, and `verbose` as `full`
     TOOL_PROGRESS: Verbosity = "display.tool_progress",
         Kind::choice("off, normal or full", verbosity), default "normal";
+    /// The window looks for a newer version at its start and once a day, if it was built with a release address
+    CHECK_FOR_UPDATES: bool = "updates.check_automatically", SWITCH, default "true";
     /// Characters that one `read_file` call returns
     FILE_READ_MAX_CHARS: u32 = "file_read_max_chars", POSITIVE, default "100000";
     /// Jobs and webhooks that run at once

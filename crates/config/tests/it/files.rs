@@ -58,6 +58,7 @@ fn missing_and_empty_files_give_the_defaults() {
         language: None,
         theme: None,
         auto_reload: true,
+        check_for_updates: true,
         max_turns: 90,
         effort: None,
         approval_mode: hermes_protocol::ApprovalMode::Smart,
@@ -151,6 +152,7 @@ fn settings_are_read_as_meant() {
         language: Some(Language::Zh),
         theme: Some(Theme::Dark),
         auto_reload: false,
+        check_for_updates: true,
         max_turns: 12,
         effort: Some(Effort::High),
         ..Config::default().settings.preferences

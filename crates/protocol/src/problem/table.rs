@@ -132,6 +132,45 @@ problems! {
     RuntimeNotInstalled { product: String, detail: String } =>
         "{product} could not be installed: {detail}",
         "Try again, set a mirror under `runtimes` in config.yaml, or install it yourself.";
+    UpdateUnavailable =>
+        "this copy of Hermes cannot update itself",
+        "Run `hermes update` in a terminal to see how.";
+    UpdateUnreachable { url: String, detail: String } =>
+        "{url} could not be fetched: {detail}",
+        "Check the connection, and try again.";
+    UpdateAddressUnsafe { url: String } =>
+        "updates come only from a public https address, and {url} is not one",
+        "Nothing was changed. Try again later, and tell the publisher if this lasts.";
+    UpdateManifestBroken { detail: String } =>
+        "the list of releases is damaged: {detail}",
+        "Nothing was changed. Try again later, and tell the publisher if this lasts.";
+    UpdateOlder { offered: String, current: String } =>
+        "the latest release, {offered}, is older than this version, {current}",
+        "Nothing was changed. An update never goes back.";
+    UpdateNotForSystem { version: String, target: String } =>
+        "version {version} has no package for this system (`{target}`)",
+        "Nothing was changed. Try again later, and tell the publisher if this lasts.";
+    UpdateTooLarge { url: String } =>
+        "{url} is larger than it may be, so the download was stopped",
+        "Nothing was changed. Try again later, and tell the publisher if this lasts.";
+    UpdateUnsigned { version: String } =>
+        "version {version} has no signature",
+        "Nothing was changed. Try again later, and tell the publisher if this lasts.";
+    UpdateSignatureWrong { version: String } =>
+        "the download of version {version} does not have the publisher's signature",
+        "Nothing was changed. Try again later, and tell the publisher if this lasts.";
+    UpdateVersionUnsigned { version: String } =>
+        "the download was not signed as version {version}, so it may be an older one",
+        "Nothing was changed. Try again later, and tell the publisher if this lasts.";
+    UpdateWrongKind { target: String } =>
+        "the download is not a package for this system (`{target}`)",
+        "Nothing was changed. Try again later, and tell the publisher if this lasts.";
+    UpdateWithdrawn =>
+        "that update is no longer offered",
+        "Check for updates again.";
+    UpdateNotInstalled { detail: String } =>
+        "the update could not be installed: {detail}",
+        "Mend the cause, and try again.";
     RegistryUnreachable { url: String, detail: String } =>
         "the registry at {url} could not be read: {detail}",
         "Try again later, or check `mcp.registry_url`.";

@@ -15,6 +15,7 @@ import { setup } from "./setup";
 import { toolCosts } from "./toolCosts";
 import { tools } from "./tools";
 import { trust } from "./trust";
+import { updates } from "./updates";
 
 export const en = {
   locale: "en",
@@ -261,6 +262,7 @@ export const en = {
   ...safety,
   projects,
   review,
+  updates,
   problems,
   rules,
 };

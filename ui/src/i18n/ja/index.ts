@@ -15,6 +15,7 @@ import { setup } from "./setup";
 import { toolCosts } from "./toolCosts";
 import { tools } from "./tools";
 import { trust } from "./trust";
+import { updates } from "./updates";
 
 export const ja: Text = {
   locale: "ja",
@@ -261,6 +262,7 @@ export const ja: Text = {
   ...safety,
   projects,
   review,
+  updates,
   problems,
   rules,
 };

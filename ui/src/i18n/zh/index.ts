@@ -15,6 +15,7 @@ import { setup } from "./setup";
 import { toolCosts } from "./toolCosts";
 import { tools } from "./tools";
 import { trust } from "./trust";
+import { updates } from "./updates";
 
 export const zh: Text = {
   locale: "zh-Hans",
@@ -256,6 +257,7 @@ export const zh: Text = {
   ...safety,
   projects,
   review,
+  updates,
   problems,
   rules,
 };

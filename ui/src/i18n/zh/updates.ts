@@ -1,0 +1,28 @@
+import type { updates as english } from "../en/updates";
+
+export const updates: typeof english = {
+  check: "检查更新",
+  checking: "正在查找新版本…",
+  checkFailed: "无法检查更新",
+  newest: "Hermes 已是最新版本",
+  newestBody: (version) => `${version} 是目前的最新版本。`,
+  available: "有可用更新",
+  offer: (version) => `更新到 Hermes ${version}`,
+  offerBody: (version) => `当前版本为 ${version}。你的对话和设置都会保留。`,
+  notes: "更新内容",
+  later: "稍后",
+  install: "安装并重启",
+  downloading: "正在下载",
+  hide: "在后台继续",
+  restartToUpdate: "重启以更新",
+  working: "Hermes 仍在工作",
+  stopAndInstall: "停止并安装",
+  installing: "正在安装。系统可能会要求输入密码。",
+  gatewayStays: "网关会继续运行旧版本，直到你在“自动化”中将其停止并重新启动。",
+  gatewayStops: "安装程序可能会停止网关及其正在运行的任务。请在“自动化”中重新启动它。",
+  failed: "更新失败",
+  stopped: "Hermes 已为更新停止工作，需要重启。也可以在终端运行 `hermes update` 来更新。",
+  restart: "重启 Hermes",
+  automatic: "自动检查更新",
+  automaticHint: "启动时及每天检查一次。经你同意后才会下载。",
+};
