@@ -1,7 +1,7 @@
 //! The ZIP file around a DOCX, XLSX, XLSB or ODS document.
 
 use std::collections::HashMap;
-use std::io::{BufReader, Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 use std::ops::ControlFlow;
 
 use zip::ZipArchive;
@@ -65,12 +65,23 @@ impl<'a> Archive<'a> {
             && kind == ODS_TYPE
     }
 
-    /// Visits the nodes of an XML part. A missing part has none.
-    pub fn walk(&mut self, name: &str, visit: xml::Visit<'_>) -> Result<(), Refusal> {
+    /// `None` if there is no such part.
+    pub fn part(&mut self, name: &str) -> Result<Option<impl BufRead + '_>, Refusal> {
         match self.0.by_name(name) {
-            Ok(part) => xml::walk(&mut BufReader::new(part), visit),
-            Err(ZipError::FileNotFound) => Ok(()),
+            Ok(part) => Ok(Some(BufReader::new(part))),
+            Err(ZipError::FileNotFound) => Ok(None),
             Err(_) => Err(Refusal::Damaged),
         }
     }
+
+    /// Visits the nodes of an XML part. A missing part has none.
+    pub fn walk(&mut self, name: &str, visit: xml::Visit<'_>) -> Result<(), Refusal> {
+        self.part(name)?.map_or(Ok(()), |mut part| xml::walk(&mut part, visit))
+    }
+}
+
+/// The name of the part that a relation of `part` leads to.
+pub fn part_beside(part: &str, target: &str) -> String {
+    let folder = &part[..part.rfind('/').map_or(0, |at| at + 1)];
+    target.strip_prefix('/').map_or_else(|| format!("{folder}{target}"), str::to_owned)
 }

@@ -1,5 +1,8 @@
 //! A spreadsheet's value as text.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use calamine::{Data, DataType, ExcelDateTime};
 use ssfmt::{FormatOptions, NumberFormat};
 
@@ -12,6 +15,12 @@ pub fn number_format(code: &str) -> Option<NumberFormat> {
     let format =
         NumberFormat::parse(code).ok().filter(|_| !code.eq_ignore_ascii_case("general"))?;
     (!format.is_date_format() && !format.is_text_format()).then_some(format)
+}
+
+/// The format that a binary workbook numbers `id`, among its own `codes` or the built-in ones.
+pub fn format_by_id(id: u32, codes: &HashMap<u32, String>) -> Option<Rc<NumberFormat>> {
+    let code = codes.get(&id).map(String::as_str).or(ssfmt::format_code_from_id(id))?;
+    number_format(code).map(Rc::new)
 }
 
 /// A number whose format shows nothing is given plainly, so that no value goes missing.

@@ -13,6 +13,7 @@ mod sheet_view;
 mod text;
 mod workbook;
 mod xls_view;
+mod xlsb_view;
 mod xml;
 
 use hermes_protocol::Problem;
@@ -163,7 +164,9 @@ fn read_zipped(bytes: &[u8], max_bytes: usize) -> Result<Document, Refusal> {
         Some(part) if part.ends_with("workbook.xml") => {
             workbook::read_xlsx(bytes, &mut archive, &part, max_bytes)
         }
-        Some(part) if part.ends_with("workbook.bin") => workbook::read_xlsb(bytes, max_bytes),
+        Some(part) if part.ends_with("workbook.bin") => {
+            workbook::read_xlsb(bytes, &mut archive, &part, max_bytes)
+        }
         None if archive.holds_ods() => workbook::read_ods(bytes, &mut archive, max_bytes),
         _ => Err(Refusal::UnknownFormat),
     }

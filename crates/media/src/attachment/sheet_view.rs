@@ -7,7 +7,7 @@ use std::rc::Rc;
 use ssfmt::NumberFormat;
 
 use super::Refusal;
-use super::archive::Archive;
+use super::archive::{Archive, part_beside};
 use super::xml::{Node, Tag};
 
 #[derive(Default)]
@@ -56,15 +56,11 @@ impl XlsxIndex {
     pub fn read(archive: &mut Archive<'_>, main_part: &str) -> Result<Self, Refusal> {
         let targets = archive.relations(main_part)?;
         let mut index = Self::default();
-        let folder = &main_part[..main_part.rfind('/').map_or(0, |at| at + 1)];
         archive.walk(main_part, &mut |node| {
             match node {
                 Node::Open("sheet", tag) => {
                     let target = tag.get("id").and_then(|id| targets.get(&id));
-                    let part = target.map(|target| match target.strip_prefix('/') {
-                        Some(absolute) => absolute.to_owned(),
-                        None => format!("{folder}{target}"),
-                    });
+                    let part = target.map(|target| part_beside(main_part, target));
                     index.parts.extend(tag.get("name").zip(part));
                 }
                 Node::Open("calcPr", tag) => index.is_uncalculated = is_on(tag, "fullCalcOnLoad"),

@@ -11,6 +11,7 @@ use calamine::{
 use super::archive::Archive;
 use super::sheet_view::{self, SheetView, XlsxIndex, not_calculated};
 use super::xls_view::XlsIndex;
+use super::xlsb_view::XlsbIndex;
 use super::{Document, MAX_GRID_CELLS, Refusal, cell, holds, ods_size};
 
 type Source<'a> = Cursor<&'a [u8]>;
@@ -60,14 +61,23 @@ pub fn read_xlsx(
     })
 }
 
-pub fn read_xlsb(bytes: &[u8], max_bytes: usize) -> Result<Document, Refusal> {
+pub fn read_xlsb(
+    bytes: &[u8],
+    archive: &mut Archive<'_>,
+    main_part: &str,
+    max_bytes: usize,
+) -> Result<Document, Refusal> {
     let book = Xlsb::new(Cursor::new(bytes)).map_err(damaged)?;
+    let index = XlsbIndex::read(archive, main_part)?;
     read(book, max_bytes, |book, name, cells| {
+        cells.view = index.view(archive, name, max_bytes / 2)?;
         let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
         while !cells.are_enough()
             && let Some(cell) = reader.next_cell().map_err(damaged)?
         {
-            cells.add(cell.get_position(), cell::text_of(&cell.get_value().clone().into()));
+            let format = cells.view.formats.remove(&cell.get_position());
+            let text = cell::formatted(&cell.get_value().clone().into(), format.as_deref());
+            cells.add(cell.get_position(), text);
         }
         Ok(())
     })

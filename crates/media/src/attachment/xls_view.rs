@@ -48,10 +48,7 @@ impl XlsIndex {
                 _ => {}
             }
         }
-        let format = |id: u32| {
-            let code = codes.get(&id).map(String::as_str).or(ssfmt::format_code_from_id(id))?;
-            cell::number_format(code).map(Rc::new)
-        };
+        let format = |id| cell::format_by_id(id, &codes);
         Some(Self { formats: styles.into_iter().map(format).collect(), stream, starts })
     }
 
@@ -95,7 +92,7 @@ fn records(mut stream: &[u8]) -> impl Iterator<Item = (u32, &[u8])> {
     })
 }
 
-fn word(data: &[u8], at: usize) -> Option<u32> {
+pub fn word(data: &[u8], at: usize) -> Option<u32> {
     Some(u16::from_le_bytes(*data.get(at..)?.first_chunk()?).into())
 }
 

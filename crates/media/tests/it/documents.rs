@@ -1,5 +1,9 @@
+use std::io::{Cursor, Read as _, Write};
+
 use hermes_media::{Read, Reading};
 use hermes_protocol::Problem;
+use zip::CompressionMethod;
+use zip::write::SimpleFileOptions;
 
 use crate::samples::{docx, fixture, pdf, read, text, unread, zipped};
 
@@ -85,6 +89,37 @@ fn an_xls_sheet_reads_as_it_is_shown() {
     let sheets = "[Sheet: First]\nx\n\n[Sheet: Shown]\n[Hidden columns: field 3]\n\
         02134,€100,15.51%\n[hidden row] withdrawn,\"1,234\",\n";
     assert_eq!(read(&fixture("shown.xls")), text(sheets));
+}
+
+#[test]
+fn an_xlsb_sheet_reads_as_it_is_shown() {
+    let sheets = "[Sheet: First]\nx\n\n[Sheet: Shown]\n[Hidden columns: field 3]\n\
+        02134,€100,15.51%,2025-01-15\n[hidden row] withdrawn,\"1,234\",,\n";
+    assert_eq!(read(&fixture("shown.xlsb")), text(sheets));
+}
+
+#[test]
+fn an_xlsb_file_with_damaged_records_gives_text_or_a_warning() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut clean = zip::ZipArchive::new(Cursor::new(fixture("shown.xlsb"))).unwrap();
+    for round in 0..300 {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for index in 0..clean.len() {
+            let mut part = clean.by_index(index).unwrap();
+            let name = part.name().unwrap().into_owned();
+            let mut bytes = Vec::new();
+            part.read_to_end(&mut bytes).unwrap();
+            if name.ends_with(".bin") && random.bool() {
+                let at = random.usize(..bytes.len());
+                bytes[at] = random.u8(..);
+            }
+            let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+            zip.start_file(name, stored).unwrap();
+            zip.write_all(&bytes).unwrap();
+        }
+        let Read { reading, warnings } = read(&zip.finish().unwrap().into_inner());
+        assert!(matches!(reading, Reading::Text(_)) || !warnings.is_empty(), "{round}");
+    }
 }
 
 #[test]
