@@ -135,3 +135,17 @@ test("bubblewrap is tried once a server has a sandbox, offline too", async (t) =
   chmodSync(home.write("bin/bwrap", denied), 0o755);
   assert.match(await verdict({ sandbox: {} }, without), /^failed: .*setting up uid map/);
 });
+
+test("a webhook route that takes no deliveries fails, also offline", async (t) => {
+  const { home, model } = await homeWith(t, () => ({ text: "OK" }));
+  const routes = { good: { secret: SECRET }, open: {}, odd: { secret: SECRET, filters: [1] } };
+  const check = (extra) => {
+    const webhook = JSON.stringify({ enabled: true, extra });
+    home.config(`${model.config}platforms: {webhook: ${webhook}}\n`);
+    return doctor(home, ["--offline"]);
+  };
+  const { about, failed } = await check({ routes });
+  assert.deepEqual(failed, ["open", "odd"]);
+  assert.match(about("open") + about("odd"), /routes\.open\.secret.*routes\.odd\.filters/);
+  assert.deepEqual((await check({ port: "high" })).failed, ["listener"]);
+});

@@ -16,7 +16,10 @@ impl Doctor {
         for platform in Platform::ALL.into_iter().filter(|it| config.chat_app(*it).is_some()) {
             let bot = Subject("chat_apps", platform.key());
             findings.push(match offline {
-                true => bot.offline(),
+                true => match self.chat_apps.settings_of(platform) {
+                    Ok(_) => bot.offline(),
+                    Err(problem) => bot.has(Health::Failed, &problem, IN_CONFIG),
+                },
                 false => match self.check_bot(bot, platform).await {
                     Ok(finding) => finding,
                     Err(problem) => bot.has(Health::Failed, &problem, IN_CONFIG),

@@ -3,6 +3,7 @@
 mod chat_apps;
 mod sandbox;
 mod terminal;
+mod webhooks;
 
 use std::env::consts::{ARCH, OS};
 use std::path::Path;
@@ -39,7 +40,8 @@ pub enum Health {
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finding {
-    /// `config`, `database`, `model`, `keychain`, `runtimes`, `terminal`, `servers` or `chat_apps`.
+    /// `config`, `database`, `model`, `keychain`, `runtimes`, `terminal`, `servers`, `chat_apps` or
+    /// `webhooks`.
     pub area: &'static str,
     pub subject: String,
     #[serde(rename = "status")]
@@ -107,6 +109,7 @@ impl Doctor {
             self.check_terminal(offline).await.into_iter().collect(),
             servers.concat(),
             self.check_chat_apps(offline).await,
+            webhooks::check(&config),
         ]
         .concat();
         for finding in &mut findings {
