@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, rmSync, statSync } from "node:fs";
 import { test } from "node:test";
 
-import { hermes, homeWith } from "../support/command.mjs";
+import { hermes, homeWith, succeed } from "../support/command.mjs";
 import { scriptedServer, serversConfig } from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { inOrder } from "../support/scripted-model.mjs";
@@ -114,4 +114,18 @@ test("a key that was saved after it was logged is masked, even while the config 
   const { stdout } = await hermes(home, ["logs"]);
   assert.match(stdout, /it said •+/);
   assert.ok(!stdout.includes(key));
+});
+
+test("a server's log goes with a deleted chat, and with the server", async (t) => {
+  const home = await failedTurn(t);
+  const older = [`${SERVER_LOG}.1`, ".hermes/logs/server-gone.log"];
+  older.forEach((path) => home.write(path, CHAT_TEXT));
+  const left = () => [SERVER_LOG, ...older, ENGINE_LOG].filter((it) => existsSync(home.path(it)));
+  assert.equal(left().length, 4);
+  await succeed(home, "sessions", "delete", "private question", "--yes");
+  assert.deepEqual(left(), [ENGINE_LOG]);
+
+  home.write(SERVER_LOG, CHAT_TEXT);
+  await succeed(home, "mcp", "remove", "s", "--yes");
+  assert.deepEqual(left(), [ENGINE_LOG]);
 });

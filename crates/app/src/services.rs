@@ -85,7 +85,7 @@ services! {
     );
     chats: Chats(
         attachments, cache, checkpoints, config, database, events, live, models, projects, redactor,
-        terminals, transcripts
+        supervisor, terminals, transcripts
     );
     memory: Memory(config, database, events, redactor);
     skills: SkillLibrary(config, events, projects, redactor, supervisor);

@@ -135,6 +135,11 @@ impl<T: Clone> Tail<T> {
         }
     }
 
+    pub fn clear(&self) {
+        self.kept.lock().items.clear();
+        (self.on_change)(self.change.clone());
+    }
+
     pub fn read(&self) -> Vec<T> {
         let mut kept = self.kept.lock();
         kept.read = kept.written;

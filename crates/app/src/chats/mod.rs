@@ -10,6 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use derive_new::new;
+use hermes_mcp::Supervisor;
 use hermes_media::Cache;
 use hermes_protocol::{
     BlankChat, ChatEvent, ChatFilter, ChatOptions, ChatSummary, ChatView, Event, Expected,
@@ -46,6 +47,7 @@ pub struct Chats {
     models: Arc<Models>,
     projects: Arc<crate::Projects>,
     redactor: Redactor,
+    supervisor: Supervisor,
     terminals: Terminals,
     transcripts: Arc<Transcripts>,
     /// The chat that was continued from another folder, only because none had been had here.
@@ -295,12 +297,12 @@ impl Chats {
         Ok(())
     }
 
-    /// Its attachments and long results, unless a branch shares them.
+    /// Its attachments and long results, unless a branch shares them, and the servers' logs.
     fn remove_files_of(&self, deleted: &Session) -> Result<(), Problem> {
         if !self.database.store()?.has_budget(&deleted.budget_id)? {
             self.cache.delete(&deleted.budget_id.0)?;
         }
-        Ok(())
+        self.supervisor.clear_logs()
     }
 
     /// Removes the rest that deleted chats have outside the store.

@@ -123,6 +123,7 @@ impl Servers {
         if let (Some(old), Some(new)) = (renamed, names.first()) {
             self.approvals.forget_waivers(|tool| tool.server == old);
             self.supervisor.clear_sandbox(old);
+            self.supervisor.remove_log(old);
             if self.config.server(new)?.entry.is_ok_and(|entry| entry.budget.is_paid()) {
                 self.budgets.move_spending(old, new)?;
             }
@@ -148,6 +149,7 @@ impl Servers {
         drop(checkout);
         self.approvals.forget_waivers(|tool| tool.server == name);
         self.supervisor.clear_sandbox(name);
+        self.supervisor.remove_log(name);
         // If this fails, a later server of the same name only has its tools held for a review.
         self.supervisor.move_pins(name, None).log_error("remove a server's pins");
         let address = |server: &ServerConfig| match server.entry.as_ref().ok()?.launch(&folder) {

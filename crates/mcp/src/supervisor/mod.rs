@@ -4,6 +4,7 @@ mod argument_texts;
 mod check;
 mod events;
 mod features;
+mod logs;
 mod offer_cache;
 mod remembered;
 mod review;

@@ -90,6 +90,30 @@ impl LogFile {
         Ok(lines.skip(text.lines().count().saturating_sub(max_lines)).collect())
     }
 
+    /// Removes the file, and the one before it.
+    pub fn remove(&self) -> io::Result<()> {
+        for path in [&self.rotated_path(), &self.path] {
+            match fs::remove_file(path) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the logs of all servers, including those that are no longer in the config.
+    pub fn remove_all_of_servers(home: &Path) -> io::Result<()> {
+        let entries = fs::read_dir(home.join("logs")).into_iter().flatten().flatten();
+        for entry in entries {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let stem = name.trim_end_matches(".1").strip_suffix(".log");
+            if let Some(stem) = stem.filter(|it| it.starts_with("server-")) {
+                Self::named(home, stem, MIB).remove()?;
+            }
+        }
+        Ok(())
+    }
+
     fn rotated_path(&self) -> PathBuf {
         self.path.with_extension("log.1")
     }
