@@ -9,7 +9,7 @@ use hermes_config::text_file::TextFile;
 use hermes_config::yaml::Value;
 
 use super::formats::{ANY, read_json, read_json_parts};
-use super::locations::below;
+use super::locations::{below, children};
 use super::permissions::Source;
 use super::{Findings, ForeignServer, ImportLocations, permissions};
 use crate::skills::Skills;
@@ -76,6 +76,9 @@ pub(super) fn read(found: &mut Findings, places: &ImportLocations) {
         "macos" => "/Library/Application Support/ClaudeCode",
         _ => "/etc/claude-code",
     });
+    let drop_ins = children(&managed.join("managed-settings.d")).into_iter();
+    let drop_ins = drop_ins.filter(|path| path.extension().is_some_and(|it| it == "json"));
+    settings.splice(..0, drop_ins.map(|path| (path, None)));
     settings.insert(0, (managed.join("managed-settings.json"), None));
     settings.insert(0, (folder.join("settings.json"), None));
     for (path, project) in settings {

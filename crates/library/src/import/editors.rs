@@ -5,6 +5,7 @@ use std::path::Path;
 use hermes_config::yaml::Value;
 use hermes_secrets::{find_secrets, is_secret_name};
 
+use super::editor_switches::Switches;
 use super::formats::read_json;
 use super::locations::{below, children};
 use super::permissions::{self, Source};
@@ -16,6 +17,10 @@ const VSCODE_RULES: [&str; 3] = [
     "chat.tools.edits.autoApprove",
     "chat.tools.urls.autoApprove",
 ];
+
+/// Either of these settings can switch off all servers.
+const VSCODE_ACCESS: &str = "chat.mcp.access";
+const VSCODE_SWITCH: &str = "chat.mcp.enabled";
 
 pub(super) fn read_claude_desktop(found: &mut Findings, places: &ImportLocations) {
     let file = ["Claude", "claude_desktop_config.json"];
@@ -29,6 +34,10 @@ pub(super) fn read_cursor(found: &mut Findings, places: &ImportLocations) {
     let file = [".cursor", "mcp.json"];
     read_file(found, &below(&places.user_home, &file), None);
     read_file(found, &below(&places.folder, &file), Some(&places.folder));
+    let mut switches = Switches::default();
+    switches.read_editor(found, &below(&places.settings(), &["Cursor", "User"]));
+    switches.read_cursor_command(found, &places.user_home.join(".cursor"));
+    switches.apply(found, 0);
     for (folder, name, project) in [
         (&places.user_home, "cli-config.json", None),
         (&places.folder, "cli.json", Some(places.folder.as_path())),
@@ -47,29 +56,46 @@ pub(super) fn read_cursor(found: &mut Findings, places: &ImportLocations) {
 }
 
 pub(super) fn read_vscode(found: &mut Findings, places: &ImportLocations) {
-    let mut read_folder = |folder: &Path, project| {
-        for name in ["mcp.json", "settings.json"] {
-            read_file(found, &folder.join(name), project);
-        }
-    };
+    let mut all_switches = Vec::new();
     for edition in ["Code", "Code - Insiders", "VSCodium"] {
         let user = below(&places.settings(), &[edition, "User"]);
         if edition == "Code" || user.is_dir() {
-            read_folder(&user, None);
-            let profiles = children(&user.join("profiles"));
-            profiles.iter().filter(|it| it.is_dir()).for_each(|it| read_folder(it, None));
+            let first = found.servers.len();
+            let mut switches = Switches::default();
+            let profiles = children(&user.join("profiles")).into_iter().filter(|it| it.is_dir());
+            for profile in [user.clone()].into_iter().chain(profiles) {
+                read_vscode_folder(found, &profile, None);
+            }
+            switches.read_editor(found, &user);
+            switches.apply(found, first);
+            all_switches.push(switches);
         }
     }
-    read_folder(&places.folder.join(".vscode"), Some(&places.folder));
+    let first = found.servers.len();
+    read_vscode_folder(found, &places.folder.join(".vscode"), Some(&places.folder));
     read_file(found, &below(&places.user_home, &[".copilot", "mcp-config.json"]), None);
     read_file(found, &places.folder.join(".mcp.json"), Some(&places.folder));
+    all_switches.iter().for_each(|switches| switches.apply(found, first));
+}
+
+fn read_vscode_folder(found: &mut Findings, folder: &Path, project: Option<&Path>) {
+    let first = found.servers.len();
+    read_file(found, &folder.join("mcp.json"), project);
+    let settings = read_file(found, &folder.join("settings.json"), project);
+    if settings.word(VSCODE_ACCESS) == Some("none")
+        || settings.get(VSCODE_SWITCH).and_then(Value::as_bool) == Some(false)
+    {
+        let servers = found.servers.iter_mut().skip(first);
+        servers.filter(|it| it.refusal.is_none()).for_each(ForeignServer::switch_off);
+    }
 }
 
 /// These programs keep their approvals where we cannot read them, so a project's servers come
-/// switched off.
-fn read_file(found: &mut Findings, path: &Path, project: Option<&Path>) {
+/// switched off. It returns what it has read.
+fn read_file(found: &mut Findings, path: &Path, project: Option<&Path>) -> Value {
     let keys = ["mcpServers", "servers", "inputs", "mcp", "mcp.servers", "mcp.inputs"];
-    let file = found.load(path, |path| read_json(path, &[&keys[..], &VSCODE_RULES].concat()));
+    let keys = [&keys[..], &VSCODE_RULES, &[VSCODE_ACCESS, VSCODE_SWITCH]].concat();
+    let file = found.load(path, |path| read_json(path, &keys));
     VSCODE_RULES.iter().filter(|key| file.get(key).is_some()).for_each(|key| found.skip(key, path));
     let block = file.get("mcp").unwrap_or(&Value::Null);
     let inputs = file.get("inputs").or(block.get("inputs")).or(file.get("mcp.inputs"));
@@ -85,6 +111,7 @@ fn read_file(found: &mut Findings, path: &Path, project: Option<&Path>) {
             found.servers.push(server);
         }
     }
+    file
 }
 
 /// A default is written into the config, so one that may be a secret is not taken.

@@ -4,6 +4,7 @@ mod apply;
 mod claude_code;
 mod codex;
 mod codex_rules;
+mod editor_switches;
 mod editors;
 mod formats;
 mod locations;

@@ -3,6 +3,7 @@
 mod claude_code;
 pub mod machine;
 mod rules;
+mod switches;
 
 use std::fs;
 
