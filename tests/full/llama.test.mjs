@@ -56,6 +56,13 @@ test("a real llama-server", async (t) => {
       assert.match(tooLong.stderr, /too long for this model/);
     });
 
+    await t.test(`has a reply marked as cut off through ${mode}`, async (t) => {
+      const home = scratch(t);
+      home.config(modelConfig(url, mode).replace("}", ", max_tokens: 16}"));
+      const run = await commandIn(home)("chat", "-q", "Tell a very long story.");
+      assert.match(run.stderr, /ends at the model's token limit/);
+    });
+
     await t.test(`still chats through ${mode} when its tools cannot be offered`, async (t) => {
       const home = scratch(t);
       home.config(modelConfig(url, mode) + serversConfig({ lab: scriptedServer() }));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hermes_protocol::{
     ApiMode, Block, Ending, Endpoint, LocalModelHost, Model, ModelAttempt, ModelCapabilities,
-    ModelChoice, ModelEvent, ModelRequest, Opaque, Problem, Reply, Retry,
+    ModelChoice, ModelEvent, ModelRequest, Opaque, Problem, Reply, Retry, Usage,
 };
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -17,7 +17,7 @@ use crate::connection::Connection;
 use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::history::{self, FRESH_START, IdRule, Rules};
-use crate::output_limit::output_limit;
+use crate::output_limit::{extra_limit, has_run_out, output_limit};
 use crate::refusal::{Feature, Refusal};
 use crate::schema::{self, Dialect, OfferedTool};
 use crate::stream::{self, Decoder, with_idle_timeout};
@@ -28,6 +28,9 @@ use crate::{anthropic, chat, ollama, pictures, responses};
 const HOSTED_IDLE_TIMEOUT: Duration = Duration::from_secs(600);
 /// This allows a retry for each optional feature, and for schemas that are refused one by one.
 const MAX_REFUSALS: usize = 32;
+
+/// The longest reply of a model whose own limit is not known.
+const ASSUMED_MAX_OUTPUT_TOKENS: u64 = 128_000;
 
 type OnEvent<'a> = &'a (dyn Fn(ModelEvent) + Send + Sync);
 
@@ -68,6 +71,28 @@ impl Client {
 
     pub fn choice(&self) -> ModelChoice {
         ModelChoice { provider: self.endpoint.provider.clone(), model: self.model.clone() }
+    }
+
+    /// The most tokens that a reply to `request` can have.
+    pub fn longest_reply(&self, request: ModelRequest<'_>, input_tokens: u64) -> u64 {
+        let facts = self.facts();
+        let vendor = Address::of(&self.endpoint).ok().map(|address| address.vendor);
+        let sent = vendor.and_then(|it| output_limit(&self.endpoint, request, it, &facts, &[]).0);
+        let is_anthropic = self.endpoint.api_mode == ApiMode::AnthropicMessages;
+        let given = sent.into_iter().chain(extra_limit(&self.endpoint)).min();
+        let limits = [
+            given.or(is_anthropic.then_some(anthropic::DEFAULT_OUTPUT_TOKENS)),
+            facts.max_output_tokens,
+        ];
+        let limit = limits.into_iter().flatten().min().unwrap_or(ASSUMED_MAX_OUTPUT_TOKENS);
+        limit.min(facts.context_length.map_or(limit, |size| size.saturating_sub(input_tokens)))
+    }
+
+    /// llama.cpp calls every reply to a Responses request complete, so its usage has to tell.
+    fn is_cut_off_unsaid(&self, body: &Body, usage: &Usage) -> bool {
+        let limit = body.output_limit().into_iter().chain(extra_limit(&self.endpoint)).min();
+        self.endpoint.api_mode == ApiMode::Responses
+            && has_run_out(usage, limit, &self.facts.lock())
     }
 
     /// Only Ollama's own API can be asked for a context size.
@@ -193,6 +218,9 @@ impl Client {
             let refusal = match &outcome {
                 Err(Failure::Reported(error)) if draft.is_untouched() => {
                     Refusal::of(error, &body, &tools)
+                }
+                Ok(Ending::Complete) if self.is_cut_off_unsaid(&body, &draft.usage) => {
+                    return Ok(Ending::Truncated);
                 }
                 _ => None,
             };

@@ -1,6 +1,6 @@
 //! How long a reply may be.
 
-use hermes_protocol::{Endpoint, ModelCapabilities, ModelRequest};
+use hermes_protocol::{Endpoint, ModelCapabilities, ModelRequest, Usage};
 
 use crate::body::OUTPUT_LIMIT_FIELDS;
 use crate::refusal::Refusal;
@@ -28,4 +28,18 @@ pub fn output_limit(
     let limit = given.into_iter().chain(default).chain(affordable).min();
     let ceiling = facts.max_output_tokens.unwrap_or(u64::MAX);
     (limit.map(|tokens| tokens.min(ceiling).max(1)), default.is_some())
+}
+
+/// The limit that `extra_body` sets.
+pub fn extra_limit(endpoint: &Endpoint) -> Option<u64> {
+    OUTPUT_LIMIT_FIELDS.iter().find_map(|field| endpoint.extra_body.get(field.name())?.as_u64())
+}
+
+/// Whether a reply has used all that its `limit` or a local server's context left it.
+pub fn has_run_out(usage: &Usage, limit: Option<u64>, facts: &ModelCapabilities) -> bool {
+    // llama.cpp may stop one token short of its context.
+    let filled = usage.input_tokens.saturating_add(usage.output_tokens).saturating_add(1);
+    // Some providers leave reasoning out of the limit, so more than the limit proves nothing.
+    limit == Some(usage.output_tokens)
+        || (facts.host.is_some() && facts.context_length.is_some_and(|size| filled >= size))
 }

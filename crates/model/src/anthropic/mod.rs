@@ -3,6 +3,7 @@
 mod events;
 mod request;
 
+pub use self::request::DEFAULT_OUTPUT_TOKENS;
 use crate::client::Api;
 
 pub const API: Api =

@@ -9,7 +9,7 @@ use crate::refusal::Feature;
 use crate::schema::OfferedTool;
 
 /// The API requires a limit. If a model reports a lower maximum, that is used from then on.
-const DEFAULT_OUTPUT_TOKENS: u64 = 32_000;
+pub const DEFAULT_OUTPUT_TOKENS: u64 = 32_000;
 const MIN_THINKING_BUDGET: u64 = 1024;
 
 #[derive(Serialize)]

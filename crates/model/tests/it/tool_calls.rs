@@ -4,7 +4,7 @@ use hermes_protocol::{ApiMode::*, *};
 use serde_json::json;
 
 use crate::chat::*;
-use crate::mock::Answer;
+use crate::mock::{Answer, Server};
 
 /// Index, id, name and arguments; -1 and "" are left out.
 type Piece = (i32, &'static str, &'static str, &'static str);
@@ -99,6 +99,23 @@ async fn arguments_cut_off_by_the_token_limit_come_in_a_truncated_reply() {
         let reply = reply_to(mode, Answer::events(events)).await.reply;
         assert_eq!(reply.blocks.last(), Some(&call("call_1", TOOL, r#"{"n":90071992"#)));
         assert_eq!(reply.ending, Ending::Truncated);
+    }
+}
+
+#[tokio::test]
+async fn a_responses_reply_that_has_used_up_its_tokens_is_cut_off_whatever_it_says() {
+    let local = Some(LocalModelHost::LlamaCpp);
+    // The reply has 100 tokens of input and 20 of output.
+    for (max_output_tokens, host, context_length, ending) in [
+        (Some(20), None, None, Ending::Truncated),
+        (Some(21), local, Some(122), Ending::Complete),
+        (None, local, Some(120), Ending::Truncated),
+        (None, None, Some(120), Ending::Complete),
+    ] {
+        let server = Server::giving([answering(Responses)]).await;
+        let facts = ModelCapabilities { host, context_length, ..ModelCapabilities::default() };
+        let mut chat = Chat { max_output_tokens, facts, ..Chat::at(server.endpoint(Responses)) };
+        assert_eq!(chat.send().await.reply.ending, ending);
     }
 }
 
