@@ -242,3 +242,22 @@ test("an approval that times out is denied, and a chat's model cap asks for each
   assert.equal(model.requests.length, 3);
   assert.equal((await report(home)).chats[0].usage.cost, "3");
 });
+
+test("a server that is renamed in a text editor keeps its totals, and another gets none", async (t) => {
+  const { home, model } = await homeWith(t, callsNamedTools);
+  const paid = (daily_spend_limit, options) =>
+    renders({ daily_spend_limit }, options)(home).renders;
+  const call = async (servers, name) => {
+    home.config(model.config + serversConfig(servers));
+    return (await hermes(home, ["mcp", "call", name, "create_image"])).code === 0;
+  };
+  const totals = async () => (await report(home)).meters.map((it) => `${it.server} ${it.used.day}`);
+  assert.ok(await call({ first: paid(30), twin: paid(30) }, "first"));
+  assert.ok(!(await call({ twin: paid(30), second: paid(30) }, "second")));
+  assert.deepEqual((await totals()).sort(), ["second 20", "twin 0"]);
+
+  const twin = paid(30);
+  assert.ok(!(await call({ twin, new_limit: paid(35) }, "new_limit")));
+  assert.ok(!(await call({ twin, new_version: paid(35, { version: 2 }) }, "new_version")));
+  assert.ok(await call({ twin, unrelated: paid(25, { version: 3 }) }, "unrelated"));
+});

@@ -5,6 +5,7 @@ import { describe, test } from "node:test";
 import { homeWithApp } from "../support/chat-apps.mjs";
 import { calling } from "../support/json-model.mjs";
 import { hermes, hermesInTerminal } from "../support/command.mjs";
+import { runSql } from "../support/database.mjs";
 import { event, PUBLIC_URL, startEventServer } from "../support/event-server.mjs";
 import { runs, SECRET, startGateway, status, webhookConfig } from "../support/gateway.mjs";
 import { offeredTools } from "../support/scripted-model.mjs";
@@ -14,6 +15,12 @@ import { until } from "../support/waiting.mjs";
 const INSTRUCTIONS = `Sum it up. ${"Be brief. ".repeat(190)}Last words.`;
 const WISH = { name: "news.item", arguments: { topic: "okapi" }, instructions: INSTRUCTIONS };
 const subscribing = (more) => calling("subscribe_event", { ...WISH, ...more });
+
+/** A time zone in which the day will not change during a test. */
+function zoneAtNoon() {
+  const hours = new Date().getUTCHours() - 12;
+  return `Etc/GMT${hours < 0 ? "" : "+"}${hours}`;
+}
 
 async function setUp(t, config = webhookConfig({}, { public_url: PUBLIC_URL })) {
   const telegram = await startTelegram(t);
@@ -100,6 +107,33 @@ describe("MCP Events", { concurrency: 3 }, () => {
     assert.equal(await answer(event("late")), 404);
     assert.doesNotMatch(home.read(".hermes/.env"), /MCP_EVENTS/);
     assert.deepEqual(await rig.ran(), ["e1"]);
+  });
+
+  test("events past the daily cap wait for the next day, and then run in order", async (t) => {
+    const rig = await setUp(t, `timezone: ${zoneAtNoon()}\ngateway: {max_concurrent_runs: 1}\n`);
+    const { telegram, server, home } = rig;
+    await rig.start();
+    await rig.subscribe({ instructions: "Sum it up." });
+    server.backlog.push(event("e1", { n: "first" }));
+    await telegram.sees(/first/);
+    // 98 more have run today, long enough ago for the rate limit.
+    await runSql(
+      home,
+      `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 98)
+       INSERT INTO runs (origin, key, title, deliver, state, queued_at, started_at, ended_at)
+       SELECT origin, i, title, deliver, state, queued_at - 61000, started_at - 61000, ended_at FROM runs, n`,
+    );
+    server.backlog.push(...["last", "over", "further"].map((n) => event(n, { n })));
+    await telegram.sees(/daily cap of 100 runs\. Further events wait/);
+    await until("all are read", () => server.requests("poll").at(-1).cursor === "4");
+    const today = await rig.ran();
+    assert.deepEqual([today.includes("last"), today.includes("over")], [true, false]);
+    assert.deepEqual((await status(home)).drops, []);
+
+    const earlier = (column) => `${column} = ${column} - 2 * 86400000`;
+    await runSql(home, `UPDATE runs SET ${["queued_at", "started_at", "due_at"].map(earlier)}`);
+    await telegram.sees(/"n":"over"/);
+    await telegram.sees(/"n":"further"/);
   });
 
   test("by polling: subscribed in a terminal, taken up by the gateway, resumed after a kill", async (t) => {

@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { hermes, homeWith, succeed } from "../support/command.mjs";
+import { hermes, homeWith, startHermes, succeed } from "../support/command.mjs";
 import { freePort } from "../support/ports.mjs";
 import { callReply, startModel } from "../support/scripted-model.mjs";
+import { until } from "../support/waiting.mjs";
 
 /** The scripted model writes 20 tokens a reply, so each costs $1. */
 const A_DOLLAR_EACH = "model_prices: {scripted: {input: 0, output: 50000}}\n";
@@ -19,6 +20,12 @@ const delegating = (count) =>
   });
 const isAsked = ({ messages }) => messages.at(-1).content.endsWith("Go");
 
+/** A reply of 1,000 tokens, unless the request allows fewer. */
+function writesAllItMay({ max_tokens = Infinity }) {
+  const usage = { prompt_tokens: 10, completion_tokens: Math.min(max_tokens, 1000) };
+  return { text: "On and on.", usage, finish: max_tokens < 1000 ? "length" : "stop" };
+}
+
 describe("the cost of models", { concurrency: 3 }, () => {
   test("sub-agents that run at once cannot pass a chat's limit together", async (t) => {
     const script = (request) => (isAsked(request) ? delegating(3) : sleep(200, { text: "Done." }));
@@ -26,6 +33,42 @@ describe("the cost of models", { concurrency: 3 }, () => {
     home.config(`${model.config}${A_DOLLAR_EACH}${NO_TITLES}agent: {chat_cost_limit: 2.5}\n`);
     assert.match((await ask(home)).stderr, /used about \$2 of the model, and its limit is \$2\.5/);
     assert.deepEqual([model.requests.length, (await report(home)).models.total], [2, "2"]);
+  });
+
+  test("a long reply stops at the limit, and says which", async (t) => {
+    const { home, model } = await homeWith(t, writesAllItMay);
+    home.config(`${model.config}${A_DOLLAR_EACH}${NO_TITLES}agent: {daily_cost_limit: 2.5}\n`);
+    const { code, stdout, stderr } = await ask(home);
+    assert.deepEqual([code, (await report(home)).models.total], [1, "2.5"]);
+    assert.match(stdout + stderr, /daily limit is \$2\.5/);
+  });
+
+  test("long replies in several processes cannot pass a limit together", async (t) => {
+    const { home, model } = await homeWith(t, (request) => sleep(500, writesAllItMay(request)));
+    home.config(`${model.config}${A_DOLLAR_EACH}${NO_TITLES}agent: {daily_cost_limit: 120}\n`);
+    await Promise.all([1, 2, 3, 4].map(() => ask(home)));
+    // Two replies cost $50 each, and a third would ask.
+    assert.equal((await report(home)).models.total, "100");
+  });
+
+  test("a limit that is far off changes no request, and a killed one blocks no other", async (t) => {
+    const script = (_, index) => (index === 1 ? new Promise(() => {}) : { text: "Done." });
+    const { home, model } = await homeWith(t, script);
+    const limitTo = (limit) =>
+      home.config(
+        `${model.config}${A_DOLLAR_EACH}${NO_TITLES}agent: {daily_cost_limit: ${limit}}\n`,
+      );
+    limitTo(10_000);
+    await ask(home);
+    limitTo(5);
+    const killed = startHermes(home, ["chat", "-q", "Go"]);
+    await until("it has asked", () => model.requests.length === 2);
+    killed.child.kill("SIGKILL");
+    assert.equal((await ask(home)).code, 0);
+    assert.deepEqual(
+      model.requests.map((it) => it.max_tokens),
+      [undefined, 80, 60],
+    );
   });
 
   for (const [provider, name, variable, cost] of [

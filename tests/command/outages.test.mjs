@@ -170,6 +170,13 @@ describe("outages", { concurrency: 4 }, () => {
     assert.ok((await runs(home)).every((run) => run.undelivered === null));
   });
 
+  test("a result that was cut off at the model's limit says so", async (t) => {
+    const { home, telegram } = await withTelegram(t, () => ({ text: "Half", finish: "length" }));
+    await once(home, "News", "--deliver", "telegram:7");
+    await startGateway(home);
+    await telegram.sees(/^Half\n\n⚠ the answer ends at the model's token limit$/);
+  });
+
   test("an answer in a chat waits for Telegram too", async (t) => {
     let isDown = true;
     const intercept = (method) => method === "sendMessage" && isDown && badGateway;

@@ -7,6 +7,7 @@ import { test } from "node:test";
 
 import { burstWithKill } from "../support/burst.mjs";
 import { hermes, homeWith } from "../support/command.mjs";
+import { runSql } from "../support/database.mjs";
 import {
   asGitHub,
   drops,
@@ -97,6 +98,15 @@ test("a prompt's placeholders are filled once, and other braces stay", async (t)
     lines.slice(0, rows.length),
     rows.map(([, filled]) => filled),
   );
+});
+
+test("a delivery that GitHub has signed cannot be replayed once its run is forgotten", async (t) => {
+  const { home, to } = await listening(t, { repo: { deliver_only: true } });
+  const send = (id) => post(to("repo"), "{}", asGitHub(SECRET, "{}", "push", id));
+  assert.equal(await send("a"), 202);
+  await endedRuns(home, 1);
+  await runSql(home, "DELETE FROM runs");
+  assert.deepEqual([await send("a"), await send("b")], [200, 409]);
 });
 
 test("GitHub's deliveries are checked, filtered by event, and read from a form", async (t) => {

@@ -27,3 +27,11 @@ export async function checkedMessages(home) {
   assert.equal(code, 0, stderr);
   return JSON.parse(stdout);
 }
+
+/** Runs statements on the home's own database. */
+export async function runSql(home, statements) {
+  const script = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
+  const args = ["-c", script, home.path(".hermes/state.db"), statements];
+  const { code, stderr } = await start(home, "python3", args).ended;
+  assert.equal(code, 0, stderr);
+}

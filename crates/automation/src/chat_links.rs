@@ -17,11 +17,6 @@ impl<'a> ChatLinks<'a> {
         Self(app)
     }
 
-    /// False for a message that the app has delivered before, also to an earlier process.
-    pub fn is_first_delivery(&self, address: &ChatAddress, key: &str) -> Result<bool, Problem> {
-        self.0.database.store()?.record_inbound_message(&format!("{address}/{key}"))
-    }
-
     pub fn current_session(&self, address: &ChatAddress) -> Option<SessionId> {
         self.0.database.store().ok()?.linked_session(&address.to_string()).ok()?
     }
@@ -54,11 +49,7 @@ impl<'a> ChatLinks<'a> {
             store.suggest_title(&session, text)?;
         }
         if slash_command(text).is_none() {
-            let folder = self.0.database.session(&session)?.options.folder;
-            self.0
-                .servers
-                .make_ready(Path::new(&folder), &RunRules::default(), SERVERS_TIMEOUT)
-                .await;
+            self.wait_for_servers(&session).await?;
         }
         let sent = self.0.send(ChatTarget::Existing { session: session.clone() }, text).await?;
         match &sent {
@@ -70,5 +61,17 @@ impl<'a> ChatLinks<'a> {
             _ => {}
         }
         Ok(sent)
+    }
+
+    /// Goes on with a turn that an earlier gateway ended in.
+    pub async fn resume(&self, session: &SessionId) -> Result<(), Problem> {
+        self.wait_for_servers(session).await?;
+        self.0.turns.resume(session)
+    }
+
+    async fn wait_for_servers(&self, session: &SessionId) -> Result<(), Problem> {
+        let folder = self.0.database.session(session)?.options.folder;
+        self.0.servers.make_ready(Path::new(&folder), &RunRules::default(), SERVERS_TIMEOUT).await;
+        Ok(())
     }
 }

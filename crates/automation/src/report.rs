@@ -1,6 +1,6 @@
 //! What a run's target is told.
 
-use hermes_protocol::{Run, RunState, tr};
+use hermes_protocol::{Run, RunOrigin, RunState, tr};
 
 /// The reply with which a model says that there is nothing to report.
 pub const SILENT: &str = "[SILENT]";
@@ -19,6 +19,11 @@ pub fn text_for_target(run: &Run) -> Option<String> {
                 title
             ),
             run,
+        ),
+        RunState::Capped { limit } if matches!(run.origin, RunOrigin::Subscription { .. }) => tr!(
+            "\"{title}\" has reached its daily cap of {limit} runs. Further events wait until midnight.",
+            title,
+            limit
         ),
         RunState::Capped { limit } => tr!(
             "\"{title}\" has reached its daily cap of {limit} runs. More are refused until midnight.",

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use hermes_app::{App, Database, Events, LiveConfig, start_of};
 use hermes_config::keys::settings as key;
 use hermes_protocol::{
-    Drops, EnqueueResult, Event, NewRun, Problem, Redact, Role, Run, RunOrigin, RunState, SessionId,
+    DEFAULT_DAILY_RUNS, Drops, Ending, EnqueueResult, Event, Message, NewRun, Problem, Redact,
+    Role, Run, RunOrigin, RunState, SessionId, translated,
 };
 use hermes_secrets::Redactor;
 use hermes_store::{DueRun, RunDelivery, Work};
+use hermes_wording::turns::TRUNCATED;
 
 use crate::{now, report};
 
@@ -47,7 +49,13 @@ impl Runs {
     }
 
     pub fn count_today(&self, origin: &RunOrigin) -> Result<u32, Problem> {
-        self.database.store()?.runs_since(origin, self.start_of_today())
+        let store = self.database.store()?;
+        match origin {
+            RunOrigin::Subscription { .. } => {
+                store.deliveries_started_since(origin, self.start_of_today() - 1)
+            }
+            _ => store.runs_since(origin, self.start_of_today()),
+        }
     }
 
     /// Those that have begun, newest first.
@@ -77,11 +85,27 @@ impl Runs {
             if is_new_delivery && store.deliveries_started_since(&origin, now - MINUTE)? >= rate {
                 continue;
             }
+            if is_new_delivery && self.postpone_if_capped(&origin)? {
+                continue;
+            }
             if let Some((run, work)) = store.claim_run(id, now)? {
                 return Ok(Some(ClaimedRun(run, work)));
             }
         }
         Ok(None)
+    }
+
+    /// A server may never send an event again, so those past the daily cap wait for the next day.
+    fn postpone_if_capped(&self, origin: &RunOrigin) -> Result<bool, Problem> {
+        if !matches!(origin, RunOrigin::Subscription { .. })
+            || self.count_today(origin)? < DEFAULT_DAILY_RUNS
+        {
+            return Ok(false);
+        }
+        let tomorrow = self.config.today().tomorrow();
+        let midnight = tomorrow.map_or(i64::MAX, |day| start_of(day, &self.config.time_zone()));
+        let today = self.start_of_today()..midnight;
+        self.database.store()?.postpone_prompts(origin, DEFAULT_DAILY_RUNS, now(), today)
     }
 
     /// A failed run goes on from where it stood. A result that its chat app refused is sent again.
@@ -135,8 +159,14 @@ impl Runs {
         let before = store.run_taken_over_at(run)?;
         let end = store.read_backwards(chat, before, |it| it.message.is_file_note())?;
         let last = end.messages.into_iter().next().map(|saved| saved.message);
-        let reply = last.filter(|message| message.role() == Role::Assistant);
-        Ok(reply.map(|it| self.redactor.redact(it.text().trim())).unwrap_or_default())
+        let Some(message) = last.filter(|it| it.role() == Role::Assistant) else {
+            return Ok(String::new());
+        };
+        let mut text = self.redactor.redact(message.text().trim());
+        if matches!(message, Message::Assistant(reply) if reply.ending == Ending::Truncated) {
+            text += &self.config.language().speak(|| format!("\n\n⚠ {}", translated(TRUNCATED)));
+        }
+        Ok(text)
     }
 
     fn start_of_today(&self) -> i64 {

@@ -12,7 +12,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hermes_config::Bot;
 use hermes_protocol::{Platform, Problem};
-use tokio::sync::mpsc::UnboundedSender;
+use serde::{Deserialize, Serialize};
 
 pub use self::messenger::Messenger;
 pub use self::text::{Run, Style, Text};
@@ -29,6 +29,9 @@ fn client_for(bot: &Bot) -> Result<Box<dyn ChatApp>, Problem> {
     })
 }
 
+/// Takes each event. The app is given a receipt only after `Ok`, and otherwise sends it again.
+pub type Inbox<'a> = dyn Fn(InboundEvent) -> Result<(), Problem> + Send + Sync + 'a;
+
 #[async_trait]
 pub trait ChatApp: Send + Sync {
     /// The longest message, in UTF-16 units.
@@ -42,7 +45,7 @@ pub trait ChatApp: Send + Sync {
     async fn account(&self) -> Result<Account, Problem>;
 
     /// Connects, and passes on each event. Returning `Ok` asks for a new connection.
-    async fn listen(&self, inbox: &UnboundedSender<InboundEvent>) -> Result<(), Problem>;
+    async fn listen(&self, inbox: &Inbox<'_>) -> Result<(), Problem>;
 
     /// Posts one message, which must fit the limit.
     async fn post(
@@ -78,7 +81,7 @@ pub struct Account {
 }
 
 /// A chat, and the thread or topic in it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChatLocation {
     pub chat: String,
     pub thread: Option<String>,
@@ -91,7 +94,8 @@ pub enum InboundEvent {
     ButtonPress(ButtonPress),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+/// It is stored as JSON, so only optional fields may be added.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct InboundMessage {
     /// Identifies the message, also when it is delivered again.
     pub key: String,
@@ -129,7 +133,7 @@ pub struct PostedMessage {
     pub text: Text,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RemoteFile {
     pub name: String,
     pub handle: String,

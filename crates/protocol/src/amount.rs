@@ -51,6 +51,12 @@ impl Amount {
         Self(self.times(tokens).0 / Decimal::from(1_000_000))
     }
 
+    /// How many tokens this pays for, at a `price` for each million.
+    pub fn tokens_at(self, price: Self) -> u64 {
+        let tokens = self.times(1_000_000).0.checked_div(price.0);
+        tokens.and_then(|it| it.floor().try_into().ok()).unwrap_or(u64::MAX)
+    }
+
     /// Subtracts `other`, and stops at zero.
     pub fn less(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0).max(Decimal::ZERO))

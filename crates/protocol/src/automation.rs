@@ -120,6 +120,8 @@ pub struct NewRun {
     pub key: String,
     /// The id that the sender gave, if no signature covers it.
     pub unsigned_id: Option<String>,
+    /// Its signature covers no time, so its key is never forgotten.
+    pub is_undated: bool,
     pub title: String,
     pub prompt: String,
     pub deliver: String,

@@ -94,10 +94,6 @@ impl Store {
         self.execute("DELETE FROM bookings WHERE id = ?1", [id.0])
     }
 
-    pub fn rename_server(&self, old: &str, new: &str) -> Result<(), Problem> {
-        self.execute("UPDATE bookings SET server = ?2 WHERE server = ?1", [old, new])
-    }
-
     /// Oldest first.
     pub fn bookings_since(&self, at: i64) -> Result<Vec<Booked>, Problem> {
         let query = "SELECT amount, unit, at, server, tool, session_id, title

@@ -32,10 +32,7 @@ impl Store {
         id: &SessionId,
         on_hidden: impl FnOnce(&Session) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        let lock = self.lock_erasure()?;
-        let session = self.session(id)?;
-        self.remove(&session)?;
-        on_hidden(&session).and(self.erase(&lock))
+        self.erasing(|| self.hide(&self.session(id)?, on_hidden))
     }
 
     /// Skips chats that are running, pinned or gone, and returns those that it deleted.
@@ -44,33 +41,38 @@ impl Store {
         ids: &[SessionId],
         on_hidden: impl Fn(&Session) -> Result<(), Problem>,
     ) -> Result<Vec<Session>, Problem> {
-        let lock = self.lock_erasure()?;
-        let mut deleted = Vec::new();
-        for id in ids {
-            let removed = self.session(id).and_then(|session| match session.pinned {
-                true => Ok(None),
-                false => {
-                    self.remove(&session).and_then(|()| on_hidden(&session)).map(|()| Some(session))
-                }
-            });
-            match removed {
-                Ok(session) => deleted.extend(session),
-                Err(Problem::ChatBusy | Problem::ChatUnknown { .. }) => {}
-                Err(problem) => return Err(problem),
-            }
-        }
-        self.erase(&lock)?;
-        Ok(deleted)
+        let prune = |id| {
+            let session = Some(self.session(id)?).filter(|it| !it.pinned);
+            session.map(|it| self.hide(&it, &on_hidden).map(|()| it)).transpose()
+        };
+        let is_skipped =
+            |it: &Problem| matches!(it, Problem::ChatBusy | Problem::ChatUnknown { .. });
+        self.erasing(|| {
+            let pruned = ids.iter().filter_map(|id| prune(id).transpose());
+            pruned.filter(|it| !it.as_ref().is_err_and(is_skipped)).collect()
+        })
     }
 
-    fn remove(&self, session: &Session) -> Result<(), Problem> {
+    /// Erases the chats that `hide_chats` has hidden, even if it then fails.
+    fn erasing<T>(&self, hide_chats: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
+        let lock = self.lock_erasure()?;
+        let hidden = hide_chats();
+        let erased = self.meta(PENDING_KEY)?.map_or(Ok(()), |_| self.erase(&lock));
+        hidden.and_then(|value| erased.map(|()| value))
+    }
+
+    fn hide(
+        &self,
+        session: &Session,
+        on_hidden: impl FnOnce(&Session) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
         let lock = lock::try_take(self.home(), &session.id.0)?;
         lock::let_writers_pass(self.home());
         self.write(|db| mark_deleted(db, &session.id))?;
         drop(lock);
         std::fs::remove_file(lock::path_in(self.home(), &session.id.0))
             .log_error("remove a deleted chat's lock");
-        Ok(())
+        on_hidden(session)
     }
 }
 
@@ -83,6 +85,7 @@ fn mark_deleted(db: &Connection, id: &SessionId) -> rusqlite::Result<()> {
         "UPDATE sessions SET is_deleted = 1 WHERE id IN",
         "INSERT OR IGNORE INTO unsearched_messages SELECT id FROM messages WHERE session_id IN",
         "DELETE FROM imported_chats WHERE session_id IN",
+        "DELETE FROM inbound_messages WHERE session_id IN",
         "UPDATE chat_links SET session_id = NULL WHERE session_id IN",
         "UPDATE runs SET session_id = NULL WHERE session_id IN",
     ] {

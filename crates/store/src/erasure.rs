@@ -4,14 +4,12 @@
 //! left to do after each, so any process can finish what a killed one began.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::time::{Duration, Instant};
 
 use hermes_protocol::Problem;
 use rusqlite::{Connection, Transaction, params};
 
 use crate::search::parts::{Part, Stretch, WORD_BYTES};
-use crate::{Store, TurnLock, file, lock};
+use crate::{Store, TurnLock, lock};
 
 /// In `state_meta` while there is something to erase.
 pub const PENDING_KEY: &str = "erasing";
@@ -23,10 +21,6 @@ const WORK_PER_STEP: i64 = 1 << 20;
 const WORK_PER_ROW: i64 = 2 << 10;
 const WORK_TO_INDEX_A_BYTE: i64 = 8;
 const WORK_TO_ERASE_AN_INDEXED_BYTE: i64 = 30 * WORK_TO_INDEX_A_BYTE;
-
-/// How long emptying the WAL waits for a reader.
-const READER_TIMEOUT: Duration = Duration::from_secs(2);
-const READER_POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// A message of a deleted chat.
 struct Doomed {
@@ -54,7 +48,7 @@ impl Store {
         }
     }
 
-    /// Returns when the text of every deleted chat is gone.
+    /// Returns when the text of every deleted chat is gone, or waits only for a reader to end.
     pub(crate) fn erase(&self, _lock: &TurnLock) -> Result<(), Problem> {
         let (chats, doomed) = self.read_snapshot(deleted_chats)?;
         self.step(|db| mark_stale_parts(db, &doomed))?;
@@ -71,7 +65,7 @@ impl Store {
             let delete = "DELETE FROM sessions WHERE id = ?1";
             self.step(|db| some.iter().try_for_each(|id| db.execute(delete, [id]).map(drop)))?;
         }
-        truncate_wal(&self.path).map_err(|error| self.failed(error))?;
+        self.wal.empty().map_err(|problem| self.record_damage(problem))?;
         self.execute("DELETE FROM state_meta WHERE key = ?1", [PENDING_KEY])
     }
 
@@ -117,24 +111,6 @@ impl Store {
         while self.step(&mut copy_some)? {}
         Ok(())
     }
-}
-
-/// The WAL still holds the deleted text. If a reader keeps it from being emptied now, it is removed
-/// when the last process ends.
-fn truncate_wal(path: &Path) -> rusqlite::Result<()> {
-    let db = file::connect(path)?;
-    // The first read may have to wait. After it nothing does, since TRUNCATE holds the write lock
-    // while it waits for a reader, and while it copies the pages that PASSIVE has left.
-    db.pragma_query_value(None, "journal_mode", |_| Ok(()))?;
-    db.busy_timeout(Duration::ZERO)?;
-    let is_busy = |mode: &str| -> rusqlite::Result<bool> {
-        db.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| row.get(0))
-    };
-    let deadline = Instant::now() + READER_TIMEOUT;
-    while (is_busy("PASSIVE")? || is_busy("TRUNCATE")?) && Instant::now() < deadline {
-        std::thread::sleep(READER_POLL_INTERVAL);
-    }
-    Ok(())
 }
 
 /// Their ids, and their messages in the order of ids.

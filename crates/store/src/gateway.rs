@@ -2,11 +2,11 @@
 
 use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
+use std::sync::atomic::Ordering;
 
 use hermes_protocol::{
     BudgetId, ChatOptions, GatewayState, Problem, RunOrigin, Session, SessionId,
 };
-use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -16,9 +16,6 @@ use crate::{Json, SET_META, Store, TurnLock, lock, queue};
 
 const GATEWAY: &str = "gateway";
 const STOP_KEY: &str = "gateway_stop";
-
-/// Telegram keeps an update for a day, and Slack retries for less.
-const MESSAGE_KEY_LIFETIME_MS: i64 = 2 * 24 * 3600 * 1000;
 
 /// A subscription to a server's events. It is stored as JSON, so fields may only be added. Its
 /// secrets are in `.env`.
@@ -62,6 +59,7 @@ impl Store {
         self.write_without_notice(|db| {
             db.execute("DELETE FROM state_meta WHERE key = ?1", [STOP_KEY])
         })?;
+        self.is_gateway.store(true, Ordering::Relaxed);
         self.set_gateway_state(state).map(|()| Some(lock))
     }
 
@@ -141,19 +139,6 @@ impl Store {
             db.execute(update, params![address, session.map(|it| &it.0)])
         })
         .map(drop)
-    }
-
-    /// Records a chat app's message, and returns false if it was delivered before.
-    pub fn record_inbound_message(&self, key: &str) -> Result<bool, Problem> {
-        let now = Timestamp::now().as_millisecond();
-        self.write_without_notice(|db| {
-            db.execute(
-                "DELETE FROM heard_messages WHERE heard_at < ?1",
-                [now - MESSAGE_KEY_LIFETIME_MS],
-            )?;
-            let insert = "INSERT OR IGNORE INTO heard_messages VALUES (?1, ?2)";
-            Ok(db.execute(insert, params![key, now])? == 1)
-        })
     }
 
     fn link_value(&self, query: &str, key: &str) -> Result<Option<String>, Problem> {

@@ -11,12 +11,14 @@ mod failure;
 mod file;
 mod gateway;
 mod import;
+mod inbound;
 mod jobs;
 mod json;
 mod lock;
 mod messages;
 mod model_costs;
 mod outbox;
+mod payees;
 mod queue;
 mod runs;
 mod schema;
@@ -26,8 +28,10 @@ mod sessions;
 mod stamp;
 mod totals;
 mod versions;
+mod wal;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use hermes_protocol::{LogError, Problem, Redact, SessionId};
@@ -40,11 +44,13 @@ pub use bookings::{Booked, BookingId, Periods, Purchase};
 pub use chat_state::Reveal;
 pub use gateway::{Subscription, SubscriptionState};
 pub use import::Importer;
+pub use inbound::{InboundId, Unanswered};
 pub use jobs::{Queueing, new_job_id};
 use json::Json;
 pub use lock::TurnLock;
-pub use model_costs::{Payer, ReservationId};
+pub use model_costs::{CostEstimate, CostMargin, Payer, ReservationId, Reserved};
 pub use outbox::OutboxItem;
+pub use payees::Payee;
 pub use queue::{DueRun, Work};
 pub use runs::RunDelivery;
 pub use search::Searchable;
@@ -60,7 +66,10 @@ pub struct Store {
     path: PathBuf,
     /// Once damage is recorded here, every write fails with it.
     damage: OnceLock<Problem>,
+    /// This process is the gateway, so a user's message that it saves may be from a chat app.
+    is_gateway: AtomicBool,
     redactor: Arc<dyn Redact>,
+    wal: Arc<wal::WalCleaner>,
 }
 
 impl Store {
@@ -70,8 +79,10 @@ impl Store {
         let file::Opened { path, connection, damage } = file::open(home)?;
         let damage = damage.map(OnceLock::from).unwrap_or_default();
         let connection = Mutex::new(connection);
-        let store =
-            Self { connection, search_connection: Mutex::default(), path, damage, redactor };
+        let wal = Arc::new(wal::WalCleaner::new(&path));
+        let (search_connection, is_gateway) = Default::default();
+        let store = Self { connection, search_connection, path, damage, is_gateway, redactor, wal };
+        store.wal.finish();
         store.resume_erasure().log_error("finish deleting a chat");
         Ok(store)
     }
@@ -91,7 +102,11 @@ impl Store {
 
     /// Calls `on_commit` after commits, including this process's own.
     pub fn watch(&self, on_commit: impl Fn() + Send + 'static) -> Result<StampWatcher, Problem> {
-        stamp::watch(&self.path, on_commit)
+        let wal = self.wal.clone();
+        stamp::watch(&self.path, move || {
+            wal.finish_in_background();
+            on_commit();
+        })
     }
 
     /// Reads the whole database, which is slow for a large one.
@@ -180,6 +195,7 @@ impl Store {
     ) -> Result<T, Problem> {
         let value = self.write_without_notice(work)?;
         stamp::touch(&self.path);
+        self.wal.finish_in_background();
         Ok(value)
     }
 
@@ -201,11 +217,15 @@ impl Store {
         // it.
         let commit = connection.transaction_with_behavior(TransactionBehavior::Immediate).and_then(
             |transaction| {
+                if schema::is_newer(&transaction)? {
+                    return Ok(None);
+                }
                 let value = work(&transaction)?;
                 transaction.commit()?;
-                Ok(value)
+                Ok(Some(value))
             },
         );
-        commit.map_err(|error| self.failed(error))
+        let newer = || Problem::DatabaseNewer { path: self.path.display().to_string() };
+        commit.map_err(|error| self.failed(error))?.ok_or_else(newer)
     }
 }

@@ -1,4 +1,5 @@
 use std::collections::HashSet;
+use std::sync::atomic::Ordering;
 
 use hermes_protocol::{
     Message, MessageId, MessagePage, Problem, Role, SavedMessage, SessionId, Usage,
@@ -7,7 +8,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::search::index;
-use crate::{Json, Store, sessions, versions};
+use crate::{Json, Store, inbound, sessions, versions};
 
 /// The condition on a row of `messages` that is part of its chat's transcript.
 pub(crate) const SHOWN: &str = "NOT undone AND hidden_in IS NULL";
@@ -27,7 +28,11 @@ impl Store {
                 return Ok(None);
             }
             touch(db, session, created_at)?;
-            insert(db, session, &message, created_at).map(Some)
+            let id = insert(db, session, &message, created_at)?;
+            if message.role() == Role::User && self.is_gateway.load(Ordering::Relaxed) {
+                inbound::note_saved(db, session, id)?;
+            }
+            Ok(Some(id))
         })?;
         Ok(SavedMessage { id: id.ok_or_else(|| sessions::unknown(session))?, created_at, message })
     }

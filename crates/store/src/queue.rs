@@ -1,5 +1,7 @@
 //! The queue of runs, and the count of the deliveries that did not get into it.
 
+use std::ops::Range;
+
 use hermes_protocol::{
     DropReason, Drops, EnqueueResult, NewRun, Problem, Run, RunOrigin, RunState, SessionId,
 };
@@ -59,7 +61,8 @@ impl Store {
         let entry = Entry { origin, ids, title, deliver: &run.deliver, at };
         let dropped = |reason| Ok(EnqueueResult::Dropped(reason));
         self.write(|db| {
-            let earlier = "SELECT unsigned_id FROM runs WHERE origin = ?1 AND key = ?2";
+            let earlier = "SELECT unsigned_id FROM runs WHERE origin = ?1 AND key = ?2 UNION ALL
+                 SELECT unsigned_id FROM undated_deliveries WHERE origin = ?1 AND key = ?2";
             let earlier = db.query_row(earlier, params![Json(origin), run.key], |row| row.get(0));
             match earlier.optional()? {
                 Some::<Option<String>>(id) if id == run.unsigned_id => {
@@ -79,10 +82,41 @@ impl Store {
             if db.query_row(&queued, [Json(origin)], |row| row.get::<_, u32>(0))? >= MAX_QUEUED {
                 return dropped(DropReason::QueueFull);
             }
+            if run.is_undated {
+                let remember = "INSERT INTO undated_deliveries VALUES (?1, ?2, ?3)";
+                db.execute(remember, params![Json(origin), run.key, run.unsigned_id])?;
+            }
             let text = self.redactor.redact(&run.prompt);
             let work =
                 if run.deliver_only { Work::Message { text } } else { Work::Prompt { text } };
             insert(db, &entry, &work).map(|()| EnqueueResult::Queued)
+        })
+    }
+
+    /// Has the origin's new prompts wait for the end of `day`, and returns whether there were any.
+    /// The first time in a day, it queues a notice.
+    pub fn postpone_prompts(
+        &self,
+        origin: &RunOrigin,
+        limit: u32,
+        at: i64,
+        day: Range<i64>,
+    ) -> Result<bool, Problem> {
+        let postpone = format!(
+            "UPDATE runs SET due_at = ?2 WHERE origin = ?1 AND {IS_IN_QUEUE} AND due_at < ?2
+             AND started_at IS NULL AND work ->> 'kind' = 'prompt' RETURNING title, deliver"
+        );
+        self.write(|db| {
+            // SQLite has changed all the rows by the time that it returns the first.
+            let first = db.query_row(&postpone, params![Json(origin), day.end], |it| it.try_into());
+            let Some::<(String, String)>((title, deliver)) = first.optional()? else {
+                return Ok(false);
+            };
+            if counts_since(db, origin, day.start)?.1 == 0 {
+                let notice = Entry { origin, ids: None, title: &title, deliver: &deliver, at };
+                insert(db, &notice, &Work::CapNotice { limit })?;
+            }
+            Ok(true)
         })
     }
 

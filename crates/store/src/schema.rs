@@ -32,11 +32,20 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/018_server_tasks.sql"),
     include_str!("migrations/019_index_parts.sql"),
     include_str!("migrations/020_subtotals.sql"),
+    include_str!("migrations/021_older_writers.sql"),
+    include_str!("migrations/022_inbound.sql"),
+    include_str!("migrations/023_limits.sql"),
 ];
 /// A database below this version has messages that are not in the index.
 const INDEXED_SINCE: u32 = 4;
-/// A database below this version has its words, but no parts that index them.
-const INDEX_PARTS_SINCE: u32 = 19;
+/// A database below this version has its words, but no parts that are sure to match them.
+const INDEX_PARTS_SINCE: u32 = 21;
+
+/// Whether a newer Hermes has migrated the database since this process opened it.
+pub fn is_newer(db: &Connection) -> rusqlite::Result<bool> {
+    let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    Ok(version as usize > MIGRATIONS.len())
+}
 
 /// Returns the damage of a database that can still be read.
 pub fn prepare(connection: &mut Connection, path: &Path) -> Result<Option<Problem>, Problem> {

@@ -1,6 +1,7 @@
 //! What chats spend: the booking of each paid call, and of each request to a model.
 
 mod models;
+mod renames;
 mod report;
 
 use std::sync::Arc;
@@ -73,11 +74,6 @@ impl Budgets {
         *self.usage_by_hand.lock() += usage;
     }
 
-    /// What a server has spent follows it to its new name.
-    pub(crate) fn move_spending(&self, old: &str, new: &str) -> Result<(), Problem> {
-        self.database.store()?.rename_server(old, new)
-    }
-
     pub(crate) fn book_if(
         &self,
         account: &Account,
@@ -85,7 +81,7 @@ impl Budgets {
         charge: &Charge,
         accepts: &mut dyn FnMut(PeriodAmounts) -> bool,
     ) -> Result<Option<Refund>, Problem> {
-        let store = self.database.store()?;
+        let store = self.ledger()?;
         let budget = &self.tool_budget(account);
         let tool = &ToolRef { server: tool.payee().to_owned(), name: tool.name.clone() };
         let purchase = Purchase { tool, charge, budget, session: account.saved_chat() };

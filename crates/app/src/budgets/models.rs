@@ -2,10 +2,10 @@
 
 use hermes_model::Listing;
 use hermes_protocol::{
-    Amount, BudgetId, BudgetPeriod, Ending, Event, ModelChoice, ModelPrice, PeriodAmounts, Problem,
-    Reply, SessionId, Usage,
+    Amount, BudgetId, BudgetPeriod, Ending, Event, ModelChoice, ModelPrice, ModelRequest,
+    PeriodAmounts, Problem, Reply, SessionId, Usage,
 };
-use hermes_store::{Payer, ReservationId};
+use hermes_store::{CostEstimate, CostMargin, Payer, ReservationId, Reserved};
 use jiff::Timestamp;
 
 use super::Budgets;
@@ -19,6 +19,9 @@ pub(crate) struct Reservation {
     session: Option<SessionId>,
     model: ModelChoice,
     input_tokens: u64,
+    margin: Option<CostMargin>,
+    /// The tokens that the limits leave for the reply, and the limit that a longer one would pass.
+    pub cap: Option<(u64, Problem)>,
 }
 
 /// `--max-cost`.
@@ -79,14 +82,15 @@ impl Budgets {
     }
 
     /// Fails with a problem that [`Problem::is_model_limit`] if a limit is in the way, unless the
-    /// user `has_allowed` this request.
+    /// user `has_allowed` this request. `None` until other requests have ended, which may still
+    /// need what is left.
     pub(crate) fn reserve(
         &self,
         session: &SessionId,
         model: &ReadyModel,
-        input_tokens: u64,
+        (request, input_tokens): (ModelRequest<'_>, u64),
         has_allowed: bool,
-    ) -> Result<Reservation, Problem> {
+    ) -> Result<Option<Reservation>, Problem> {
         let account = self.contexts.account_of(session)?;
         let mut reservation = Reservation {
             id: None,
@@ -94,28 +98,44 @@ impl Budgets {
             session: account.saved_chat().cloned(),
             model: model.client.choice(),
             input_tokens,
+            margin: None,
+            cap: None,
         };
         let limits = self.cost_limits(Some(session));
         let price = self.price_of(model, input_tokens);
         let is_free = price.as_ref().is_some_and(|it| (it.input + it.output).is_zero());
         if is_free || limits == PeriodAmounts::default() {
-            return Ok(reservation);
+            return Ok(Some(reservation));
         }
         // A reply is likely to be as long as the model's latest. Nothing is taken to be cached.
         let store = self.database.store()?;
         let (costs, lengths): (Vec<_>, Vec<_>) =
             store.latest_costs(&reservation.model)?.into_iter().unzip();
-        let output_tokens = lengths.into_iter().max().unwrap_or(0).into();
-        let usage = Usage { input_tokens, output_tokens, ..Usage::default() };
-        let likely = match price.map(|it| it.cost_of(&usage)).or(costs.into_iter().max()) {
-            Some(likely) => likely,
-            None if has_allowed => return Ok(reservation),
-            None => return Err(Problem::ModelUnpriced { model: reservation.model.model }),
+        let longest = model.client.longest_reply(request, input_tokens);
+        let usual = u64::from(lengths.into_iter().max().unwrap_or(0)).min(longest).max(1);
+        let cost_with = |price: &ModelPrice, output_tokens| {
+            let input = price.input.max(price.cache_write.unwrap_or_default());
+            input.for_tokens(input_tokens) + price.output.for_tokens(output_tokens)
+        };
+        let estimate = match (&price, costs.into_iter().max()) {
+            (Some(price), _) => {
+                CostEstimate { likely: cost_with(price, usual), highest: cost_with(price, longest) }
+            }
+            // Earlier bills do not say what a token costs.
+            (None, Some(likely)) => CostEstimate { likely, highest: likely },
+            (None, None) if has_allowed => return Ok(Some(reservation)),
+            (None, None) => return Err(Problem::ModelUnpriced { model: reservation.model.model }),
         };
         let limits = if has_allowed { PeriodAmounts::default() } else { limits };
-        reservation.id =
-            Some(store.reserve_cost(&reservation.payer(), likely, limits, self.periods())??);
-        Ok(reservation)
+        let reserved =
+            store.reserve_cost(&reservation.payer(), estimate, limits, self.periods())?;
+        let Reserved::Yes { id, margin, cap } = reserved else { return Ok(None) };
+        reservation.id = Some(id);
+        reservation.margin = Some(margin);
+        reservation.cap = cap.zip(price).map(|((allowed, limit), price)| {
+            (allowed.less(cost_with(&price, 0)).tokens_at(price.output), limit)
+        });
+        Ok(Some(reservation))
     }
 
     /// Gives the reply its cost, and books that. The provider's own figure wins over any price.

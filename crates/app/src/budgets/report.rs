@@ -32,7 +32,7 @@ impl Budgets {
             let meters = self.meters(BTreeMap::new())?;
             return Ok(ChatBudget { meters, usage: Usage::default(), model_limit });
         };
-        let store = self.database.store()?;
+        let store = self.ledger()?;
         let mut usage = match account.saved_chat() {
             Some(_) => store.usage_of(&account.budget)?,
             None => *self.usage_by_hand.lock(),
@@ -47,7 +47,7 @@ impl Budgets {
 
     /// The last `days` local days, today included.
     pub fn report(&self, days: u32) -> Result<BudgetReport, Problem> {
-        let store = self.database.store()?;
+        let store = self.ledger()?;
         let days = Days::last(days, &self.config.now())?;
         let mut by_unit: BTreeMap<Unit, Vec<Booked>> = BTreeMap::new();
         for booked in store.bookings_since(days.start())? {
@@ -82,7 +82,7 @@ impl Budgets {
         let days = Days::last(days, &self.config.now())?;
         let mut rows =
             vec![["time", "server", "tool", "amount", "unit", "chat_id", "chat"].map(String::from)];
-        let store = self.database.store()?;
+        let store = self.ledger()?;
         let mut all =
             [store.bookings_since(days.start())?, store.model_costs_since(days.start())?].concat();
         all.sort_by_key(|booked| booked.at);
@@ -133,9 +133,10 @@ impl Budgets {
         for (server, Charge { amount: paid, unit }) in totals {
             all.push((server, paid, unit, PeriodAmounts::default()));
         }
+        let store = self.ledger()?;
         let periods = self.periods();
         let meter = |(server, chat, unit, limits): (String, _, _, _)| {
-            let (day, month) = self.database.store()?.spent(&server, periods)?;
+            let (day, month) = store.spent(&server, periods)?;
             Ok(Meter { server, unit, used: PeriodAmounts { chat, day, month }, limits })
         };
         all.into_iter().map(meter).collect()

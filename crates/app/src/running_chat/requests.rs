@@ -1,12 +1,13 @@
 //! The only way to a model: each request is reserved against the limits, sent, and booked.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use hermes_agent::Chat;
 use hermes_protocol::{
-    Answer, Attendance, Ending, LogError, Model, ModelAttempt, ModelEvent, ModelRequest, Problem,
-    Question, Reply, Retry,
+    Answer, Attendance, Block, Ending, LogError, Model, ModelAttempt, ModelEvent, ModelRequest,
+    Problem, Question, Reply, Retry,
 };
 use parking_lot::Mutex;
 use scopeguard::ScopeGuard;
@@ -15,6 +16,9 @@ use tokio_util::sync::CancellationToken;
 use super::{ChatKind, RunningChat};
 use crate::budgets::Reservation;
 use crate::models::ReadyModel;
+
+/// The request that is waited for may be another process's.
+const MARGIN_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 type OnEvent<'a> = &'a (dyn Fn(ModelEvent) + Send + Sync);
 
@@ -52,9 +56,16 @@ impl RunningChat {
         request: &ModelRequest<'_>,
     ) -> Result<Reservation, Problem> {
         let tokens = hermes_agent::request_tokens(request);
-        let reserve =
-            |is_allowed| self.services.budgets.reserve(&self.session, model, tokens, is_allowed);
-        let problem = match reserve(false) {
+        let reserve = |is_allowed| async move {
+            let budgets = &self.services.budgets;
+            loop {
+                match budgets.reserve(&self.session, model, (*request, tokens), is_allowed)? {
+                    Some(reservation) => return Ok::<_, Problem>(reservation),
+                    None => tokio::time::sleep(MARGIN_POLL_INTERVAL).await,
+                }
+            }
+        };
+        let problem = match reserve(false).await {
             Err(problem) if problem.is_model_limit() => problem,
             outcome => return outcome,
         };
@@ -62,7 +73,7 @@ impl RunningChat {
             && self.services.contexts.attendance_of(&self.session) == Attendance::Attended;
         let question = Question::ModelLimit { problem: problem.clone() };
         match can_ask && self.ask(question).await == Some(Answer::AllowOnce) {
-            true => reserve(true),
+            true => reserve(true).await,
             false => Err(problem),
         }
     }
@@ -81,9 +92,21 @@ impl RunningChat {
         };
         // A time limit or Stop may drop this future, and the provider still bills the prompt.
         let if_dropped = scopeguard::guard((), |()| settle(&mut Reply::bare(Ending::Stopped)));
+        let cap = reservation.cap.as_ref();
+        let max_output_tokens = cap.map(|it| it.0).or(request.max_output_tokens);
+        let request = ModelRequest { max_output_tokens, ..request };
         let mut attempt = model.client.reply(request, on_event, cancel).await;
         ScopeGuard::into_inner(if_dropped);
-        settle(&mut attempt.reply);
+        let reply = &mut attempt.reply;
+        settle(reply);
+        // After a call that was cut off the turn goes on, and its next request meets the limit.
+        if let Some((_, limit)) = cap
+            && reply.ending == Ending::Truncated
+            && reply.calls().next().is_none()
+        {
+            reply.blocks.retain(|block| !matches!(block, Block::Opaque(_)));
+            reply.ending = Ending::Failed { problem: limit.clone() };
+        }
         attempt
     }
 }

@@ -1,8 +1,6 @@
 //! What a server delivers: events, each of which starts one run, and control messages.
 
-use hermes_protocol::{
-    DEFAULT_DAILY_RUNS, EnqueueResult, NewRun, Problem, Redact, Secret, without_invisible,
-};
+use hermes_protocol::{EnqueueResult, NewRun, Problem, Redact, Secret, without_invisible};
 use hermes_store::{Subscription, SubscriptionState};
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -108,7 +106,7 @@ impl Subscriptions {
             let notice = format!("No more `{}` events come from '{}'", it.event, it.server);
             let run =
                 run_of(it, format!("ended-{}", it.approved_at), format!("{notice}: {problem}"));
-            self.runs.queue(NewRun { deliver_only: true, daily_cap: None, ..run })?;
+            self.runs.queue(NewRun { deliver_only: true, ..run })?;
         }
         self.change(&it.id, |it| {
             (it.standing, it.problem) = (SubscriptionState::Ended, Some(problem.clone()));
@@ -125,10 +123,12 @@ fn run_of(subscription: &Subscription, key: String, prompt: String) -> NewRun {
         origin: origin_of(subscription),
         key,
         unsigned_id: None,
+        is_undated: false,
         title: title_of(subscription),
         prompt,
         deliver: subscription.deliver.clone(),
-        daily_cap: Some(DEFAULT_DAILY_RUNS),
+        // Its cap applies when a run is claimed.
+        daily_cap: None,
         deliver_only: false,
     }
 }

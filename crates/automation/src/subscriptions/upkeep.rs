@@ -143,6 +143,12 @@ impl Subscriptions {
             let dropped = match self.start_run_for(&subscription, event)? {
                 // A server may repeat what it has sent, and nothing is lost by that.
                 Receipt::Event(EnqueueResult::Dropped(DropReason::Duplicate)) => None,
+                // The cursor stays, so the server sends the rest again once there is room.
+                Receipt::Event(EnqueueResult::Dropped(DropReason::QueueFull))
+                    if subscription.cursor.is_some() =>
+                {
+                    return Ok(DEFAULT_WAIT_MS);
+                }
                 Receipt::Event(EnqueueResult::Dropped(reason)) => Some(reason),
                 Receipt::Refused(_) => Some(DropReason::InvalidEvent),
                 _ => None,

@@ -3,9 +3,8 @@
 use std::time::{Duration, Instant};
 
 use hermes_config::Bot;
-use hermes_messaging::InboundEvent;
+use hermes_messaging::Inbox;
 use hermes_protocol::{LogError, Platform, Problem, ServiceState};
-use tokio::sync::mpsc::UnboundedSender;
 
 use crate::Gateway;
 
@@ -13,11 +12,7 @@ const MIN_BACKOFF: Duration = Duration::from_secs(1);
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
 const SERVERS_TIMEOUT: Duration = Duration::from_secs(15);
 
-pub async fn keep_connected(
-    gateway: &Gateway,
-    platform: Platform,
-    inbox: &UnboundedSender<InboundEvent>,
-) {
+pub async fn keep_connected(gateway: &Gateway, platform: Platform, inbox: &Inbox<'_>) {
     loop {
         let bot = wanted(gateway, platform);
         let state = bot.clone().map(|bot| match bot {
@@ -43,7 +38,7 @@ fn wanted(gateway: &Gateway, platform: Platform) -> Option<Result<Bot, Problem>>
     }))
 }
 
-async fn listen(gateway: &Gateway, platform: Platform, inbox: &UnboundedSender<InboundEvent>) {
+async fn listen(gateway: &Gateway, platform: Platform, inbox: &Inbox<'_>) {
     // Messages sent while the gateway was down arrive at once, and should find the servers' tools
     // ready.
     let settled = tokio::time::timeout(SERVERS_TIMEOUT, gateway.app.servers.settled()).await;

@@ -9,9 +9,10 @@ use hermes_app::{App, ChatAddress};
 use hermes_automation::ChatLinks;
 use hermes_messaging::{ButtonPress, ChatLocation, InboundMessage, Messenger, Text, Upload};
 use hermes_protocol::{
-    Ask, ChatEvent, Ending, LogError, Message, Note, Problem, Redact, SendResult, SessionId,
-    SlashCommand, slash_command, tr,
+    Ask, ChatEvent, Ending, LogError, Message, MessageId, Note, Problem, Redact, SavedMessage,
+    SendResult, SessionId, SlashCommand, slash_command, tr,
 };
+use hermes_store::{InboundId, Store, Unanswered};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
@@ -27,7 +28,8 @@ const TYPING_PERIOD: Duration = Duration::from_millis(4500);
 const BEST_EFFORT_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub enum ChatInput {
-    Message(InboundMessage),
+    Message(InboundId, InboundMessage),
+    Unanswered(Unanswered<InboundMessage>),
     ButtonPress(ButtonPress),
     Event(SessionId, Box<ChatEvent>),
 }
@@ -40,8 +42,10 @@ pub struct ChatHandler {
     /// The thread of the last message that went to the model.
     last_thread: Option<String>,
     /// The sessions whose replies are posted here, unlike those of tasks and sub-agents.
-    own_sessions: HashSet<SessionId>,
-    running: HashSet<SessionId>,
+    pub(super) own_sessions: HashSet<SessionId>,
+    pub(super) running: HashSet<SessionId>,
+    /// The newest message of those sessions that has been dealt with.
+    pub(super) last_shown: MessageId,
     /// One question shows at a time, so that a typed answer has one meaning.
     pub(super) shown: Option<PostedQuestion>,
     pub(super) waiting: VecDeque<Ask>,
@@ -50,7 +54,18 @@ pub struct ChatHandler {
 impl ChatHandler {
     pub fn new(gateway: Gateway, address: ChatAddress, location: ChatLocation) -> Self {
         let (last_thread, own_sessions, running, shown, waiting) = Default::default();
-        Self { gateway, address, location, last_thread, own_sessions, running, shown, waiting }
+        let last_shown = MessageId(0);
+        Self {
+            gateway,
+            address,
+            location,
+            last_thread,
+            own_sessions,
+            running,
+            last_shown,
+            shown,
+            waiting,
+        }
     }
 
     pub async fn run(mut self, inputs: UnboundedReceiver<ChatInput>) {
@@ -59,6 +74,7 @@ impl ChatHandler {
             let notice =
                 self.say(|| Text::plain(tr!("The gateway is stopping, so this turn ends here.")));
             timeout(BEST_EFFORT_TIMEOUT, notice).await.log_error("say that the gateway stops");
+            self.running.iter().for_each(|session| self.forget_answered(session, false));
         }
     }
 
@@ -70,7 +86,8 @@ impl ChatHandler {
             tokio::select! {
                 biased;
                 input = inputs.recv() => match input {
-                    Some(ChatInput::Message(message)) => self.handle_message(message).await,
+                    Some(ChatInput::Message(id, message)) => self.handle_message(id, message).await,
+                    Some(ChatInput::Unanswered(left)) => self.take_up(left).await,
                     Some(ChatInput::ButtonPress(press)) => self.press(press).await,
                     Some(ChatInput::Event(session, event)) => self.follow(session, *event).await,
                     None => return,
@@ -86,7 +103,7 @@ impl ChatHandler {
         }
     }
 
-    async fn handle_message(&mut self, message: InboundMessage) {
+    pub(super) async fn handle_message(&mut self, id: InboundId, message: InboundMessage) {
         self.location = message.location.clone();
         let text = message.text.trim();
         let command = slash_command(text).map(|(info, _)| info.command);
@@ -101,16 +118,31 @@ impl ChatHandler {
             || !message.files.is_empty()
             || !self.answer_with_text(text).await
         {
-            let sent = self.send(&message).await;
-            self.say(|| match sent {
-                Ok(SendResult::Queued) if self.shown.is_some() => {
-                    Text::plain(tr!("Queued. The question above waits for a button, or for /stop."))
-                }
-                Ok(sent) => formatting::result(self.app(), &sent),
-                Err(problem) => formatting::problem(&problem),
-            })
-            .await;
+            let sent = self.send(id, &message).await;
+            if !matches!(sent, Ok(SendResult::Queued)) {
+                self.record(|store| store.forget_inbound_unless_saved(id));
+            }
+            return self
+                .say(|| match sent {
+                    Ok(SendResult::Queued) if self.shown.is_some() => Text::plain(tr!(
+                        "Queued. The question above waits for a button, or for /stop."
+                    )),
+                    Ok(sent) => formatting::result(self.app(), &sent),
+                    Err(problem) => formatting::problem(&problem),
+                })
+                .await;
         }
+        self.record(|store| store.forget_inbound(id));
+    }
+
+    /// Notes how far a message has come. If that fails, the answer still goes out.
+    pub(super) fn record(&self, change: impl FnOnce(&Store) -> Result<(), Problem>) {
+        let recorded = self.app().database.store().and_then(|store| change(&store));
+        recorded.unwrap_or_else(|problem| self.log(&problem));
+    }
+
+    fn forget_answered(&self, session: &SessionId, with_queued: bool) {
+        self.record(|store| store.forget_answered_inbound(session, self.last_shown, with_queued));
     }
 
     /// What `message` replies to. A thread's first message is given once, on entering the thread.
@@ -124,7 +156,11 @@ impl ChatHandler {
         start.await.inspect_err(|problem| self.log(problem)).ok()?
     }
 
-    async fn send(&mut self, message: &InboundMessage) -> Result<SendResult, Problem> {
+    async fn send(
+        &mut self,
+        id: InboundId,
+        message: &InboundMessage,
+    ) -> Result<SendResult, Problem> {
         let session = ChatLinks::new(self.app()).session_at(&self.address)?;
         self.own_sessions.insert(session.clone());
         let mut text = message.text.trim().to_owned();
@@ -157,6 +193,8 @@ impl ChatHandler {
                 }
             }
         }
+        let steers = slash_command(&text).is_some_and(|(it, _)| it.command == SlashCommand::Steer);
+        app.database.store()?.hand_over_inbound(id, &session, steers)?;
         let sent = ChatLinks::new(app).send_from(&self.address, text.trim()).await?;
         if let SendResult::Started { session } = &sent {
             self.running.insert(session.clone());
@@ -170,7 +208,16 @@ impl ChatHandler {
             ChatEvent::Phase { .. } => drop(self.running.insert(session)),
             ChatEvent::Asked { ask } => self.waiting.push_back(ask),
             ChatEvent::AskClosed { id } => self.withdraw(id).await,
-            ChatEvent::Saved { saved } if is_own => self.show(saved.message).await,
+            ChatEvent::Saved { saved } if is_own => {
+                let id = saved.id;
+                let is_answer = matches!(&saved.message, Message::Assistant(it)
+                    if it.ending == Ending::Complete && it.calls().next().is_none());
+                self.show(&session, saved).await;
+                self.last_shown = id;
+                if is_answer {
+                    self.forget_answered(&session, false);
+                }
+            }
             ChatEvent::Notice { problem } if is_own => {
                 self.say(|| formatting::problem(&problem)).await;
             }
@@ -178,16 +225,18 @@ impl ChatHandler {
                 self.running.remove(&session);
                 if is_own {
                     self.say(|| formatting::ending(&ending, unsent.len())).await;
+                    let goes_on = matches!(ending, Ending::Complete | Ending::Truncated);
+                    self.forget_answered(&session, !goes_on || !unsent.is_empty());
                 }
             }
             _ => {}
         }
     }
 
-    async fn show(&self, message: Message) {
-        match message {
+    async fn show(&self, session: &SessionId, saved: SavedMessage) {
+        match saved.message {
             Message::Assistant(reply) if reply.calls().next().is_none() => {
-                self.deliver_answer(&reply.text()).await;
+                self.deliver_answer(session, saved.id, &reply.text(), 0).await;
             }
             Message::Assistant(reply) => {
                 let (text, files) = self.app().chat_apps.prepare_message(&reply.text()).await;
@@ -227,20 +276,29 @@ impl ChatHandler {
         }
     }
 
-    /// What an outage keeps from the chat goes to the outbox.
-    async fn deliver_answer(&self, markdown: &str) {
+    /// Sends what comes after `parts_sent`. What an outage keeps from the chat goes to the outbox.
+    pub(super) async fn deliver_answer(
+        &self,
+        session: &SessionId,
+        answer: MessageId,
+        markdown: &str,
+        parts_sent: u32,
+    ) {
         let thread = self.location.thread.as_ref().map(|it| format!(":{it}")).unwrap_or_default();
         let target = format!("{}{thread}", self.address);
         // Earlier answers that wait there come first.
         if let Ok(store) = self.app().database.store()
             && store.next_in_outbox(&target).is_ok_and(|first| first.is_some())
-            && store.add_to_outbox(&target, markdown, 0).is_ok()
+            && store.add_to_outbox(&target, markdown, parts_sent).is_ok()
         {
             return;
         }
-        let parts = AtomicU32::new(0);
-        let on_sent = |count| parts.store(count, Ordering::Relaxed);
-        match self.app().chat_apps.send_rest_to(&target, markdown, 0, &on_sent).await {
+        let parts = AtomicU32::new(parts_sent);
+        let on_sent = |count| {
+            parts.store(count, Ordering::Relaxed);
+            self.record(|store| store.note_answer_parts(session, answer, count));
+        };
+        match self.app().chat_apps.send_rest_to(&target, markdown, parts_sent, &on_sent).await {
             Ok(()) | Err(Problem::MessageEmpty) => {}
             Err(problem) if problem.is_chat_app_outage() => {
                 let parts = parts.load(Ordering::Relaxed);

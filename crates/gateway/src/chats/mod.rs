@@ -5,15 +5,18 @@ mod formatting;
 mod forms;
 mod handler;
 mod questions;
+mod recovery;
 
 use std::collections::{HashMap, HashSet};
 
 use futures::future::join_all;
-use hermes_app::ChatAddress;
+use hermes_app::{ChatAddress, Masking};
 use hermes_automation::ChatLinks;
 use hermes_config::{ChatAppSettings, Ignored};
 use hermes_messaging::{ChatLocation, InboundEvent, InboundMessage};
-use hermes_protocol::{ChatEvent, Event, Platform, ServiceState, TurnPhase};
+use hermes_protocol::{ChatEvent, Event, LogError, Platform, Problem, ServiceState, TurnPhase};
+use hermes_store::Unanswered;
+use parking_lot::Mutex;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio_util::task::TaskTracker;
 
@@ -29,23 +32,36 @@ pub async fn serve(gateway: Gateway) {
 }
 
 async fn serve_app(gateway: &Gateway, platform: Platform) {
-    let (inbox, mut incoming) = unbounded_channel();
     let mut events = gateway.app.subscribe();
     let tasks = TaskTracker::new();
     let (handlers, strangers) = Default::default();
-    let mut dispatcher = Dispatcher { gateway, platform, tasks: &tasks, handlers, strangers };
-    let dispatch = async {
-        loop {
-            tokio::select! {
-                Some(incoming) = incoming.recv() => dispatcher.handle_incoming(incoming),
-                Some(event) = events.recv() => dispatcher.follow(event),
-            }
+    let dispatcher = Dispatcher { gateway, platform, tasks: &tasks, handlers, strangers };
+    let dispatcher = Mutex::new(dispatcher);
+    let inbox = |incoming| dispatcher.lock().handle_incoming(incoming);
+    let connect = async {
+        let settings = || gateway.app.chat_apps.settings_of(platform).ok();
+        let mut changes = gateway.config_changed.subscribe();
+        let left = gateway.app.database.store().and_then(|it| it.take_up_inbound(platform));
+        let left = left.unwrap_or_else(|problem| {
+            gateway.log(format!("{}: {problem}", platform.key()));
+            Vec::new()
+        });
+        // What the last gateway has left comes first, once the app's settings can be read.
+        let take_up = async {
+            while !left.is_empty() && settings().is_none() && changes.changed().await.is_ok() {}
+            left.into_iter().for_each(|it| dispatcher.lock().take_up(it));
+        };
+        tokio::join!(biased; take_up, connection::keep_connected(gateway, platform, &inbox));
+    };
+    let follow = async {
+        while let Some(event) = events.recv().await {
+            dispatcher.lock().follow(event);
         }
     };
     tokio::select! {
         () = gateway.stop.cancelled() => {}
-        () = connection::keep_connected(gateway, platform, &inbox) => {}
-        () = dispatch => {}
+        () = connect => {}
+        () = follow => {}
     }
     tasks.close();
     tasks.wait().await;
@@ -61,32 +77,49 @@ struct Dispatcher<'a> {
 }
 
 impl Dispatcher<'_> {
-    fn handle_incoming(&mut self, incoming: InboundEvent) {
-        let Ok(settings) = self.gateway.app.chat_apps.settings_of(self.platform) else { return };
+    /// A message that is to be answered is on disk when this returns.
+    fn handle_incoming(&mut self, incoming: InboundEvent) -> Result<(), Problem> {
+        let app = &self.gateway.app;
+        let settings = app.chat_apps.settings_of(self.platform)?;
         match incoming {
             InboundEvent::Connected { bot_name } => {
                 let state = ServiceState::Up { detail: bot_name };
                 self.gateway.report(self.platform.key(), Some(state));
             }
             InboundEvent::Message(message) if self.is_read(&settings, &message) => {
-                let app = &self.gateway.app;
-                let links = ChatLinks::new(app);
                 let address = self.address(&message.location);
-                if links.is_first_delivery(&address, &message.key) == Ok(false) {
-                    return;
-                }
+                let mut masked = message.clone();
+                let names = masked.files.iter_mut().map(|file| &mut file.name);
+                let texts = names.chain([&mut masked.text]).chain(&mut masked.quoted);
+                texts.for_each(|text| app.redactor.mask(text));
+                let key = format!("{address}/{}", message.key);
+                let received = app.database.store()?.receive_inbound(self.platform, &key, &masked);
+                let Some(id) = received? else { return Ok(()) };
                 // Stop here and now, since the handler may be waiting out a rate limit.
                 if message.text.trim().eq_ignore_ascii_case(STOP)
-                    && let Some(session) = links.current_session(&address)
+                    && let Some(session) = ChatLinks::new(app).current_session(&address)
                 {
                     app.turns.stop(&session);
                 }
-                self.forward(message.location.clone(), ChatInput::Message(message));
+                self.forward(message.location.clone(), ChatInput::Message(id, message));
             }
             InboundEvent::ButtonPress(press) if settings.users.contains(&press.user) => {
                 self.forward(press.location.clone(), ChatInput::ButtonPress(press));
             }
             InboundEvent::Message(_) | InboundEvent::ButtonPress(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Its writer may have been taken off the list since.
+    fn take_up(&mut self, left: Unanswered<InboundMessage>) {
+        let app = &self.gateway.app;
+        let Ok(settings) = app.chat_apps.settings_of(self.platform) else { return };
+        if self.is_read(&settings, &left.message) {
+            self.forward(left.message.location.clone(), ChatInput::Unanswered(left));
+        } else {
+            let forgotten = app.database.store().and_then(|store| store.forget_inbound(left.id));
+            forgotten.log_error("forget a stranger's message");
         }
     }
 

@@ -50,6 +50,7 @@ pub fn run_for(app: &App, name: &str, route: &WebhookRoute, delivery: Delivery) 
         origin: RunOrigin::Route { name: name.to_owned() },
         key: delivery.id.key.clone(),
         unsigned_id: delivery.id.unsigned.clone(),
+        is_undated: delivery.id.is_undated,
         title: name.to_owned(),
         prompt,
         deliver: route.deliver.clone(),

@@ -24,6 +24,8 @@ pub struct DeliveryId {
     pub key: String,
     /// The sender's own id, where anybody could have changed it on the way.
     pub unsigned: Option<String>,
+    /// Whoever has captured it could send it again at any time.
+    pub is_undated: bool,
 }
 
 impl Key {
@@ -53,17 +55,17 @@ pub fn verify(
     });
     match signer.ok_or(DropReason::BadSignature)? {
         // Whoever replays such a delivery could give it a new id, so the same bytes run once.
-        Key::GitHub(_) => Ok(DeliveryId { key: digest(body), unsigned: own_id }),
+        Key::GitHub(_) => Ok(DeliveryId { key: digest(body), unsigned: own_id, is_undated: true }),
         Key::Standard(_) => {
             let sent_at = header("webhook-timestamp").and_then(|it| it.parse::<i64>().ok());
             let is_fresh = sent_at.is_some_and(|at| at.abs_diff(now) <= TOLERANCE_SECONDS);
             let key = own_id.filter(|_| is_fresh).ok_or(DropReason::Stale)?;
-            Ok(DeliveryId { key, unsigned: None })
+            Ok(DeliveryId { key, unsigned: None, is_undated: false })
         }
         // Whoever has the token can send anything, so there is no replay to guard against.
         Key::Token(_) => {
             let key = own_id.unwrap_or_else(|| format!("{:032x}", fastrand::u128(..)));
-            Ok(DeliveryId { key, unsigned: None })
+            Ok(DeliveryId { key, unsigned: None, is_undated: false })
         }
     }
 }

@@ -8,13 +8,12 @@ use async_trait::async_trait;
 use hermes_config::Bot;
 use hermes_protocol::{LogError, Problem, Secret, shortened};
 use serde_json::{Value, json};
-use tokio::sync::mpsc::UnboundedSender;
 use url::{Url, form_urlencoded};
 
 use crate::http::Http;
 use crate::{
-    Account, Button, ButtonPress, ChatApp, ChatLocation, InboundEvent, PostedMessage, RemoteFile,
-    Text, Upload, id_of,
+    Account, Button, ButtonPress, ChatApp, ChatLocation, Inbox, PostedMessage, RemoteFile, Text,
+    Upload, id_of,
 };
 
 const BASE_URL: &str = "https://slack.com/api";
@@ -114,7 +113,7 @@ impl ChatApp for Slack {
         Ok(Account { name, misses_group_messages: false })
     }
 
-    async fn listen(&self, inbox: &UnboundedSender<InboundEvent>) -> Result<(), Problem> {
+    async fn listen(&self, inbox: &Inbox<'_>) -> Result<(), Problem> {
         let bot = &self.http.bot;
         let unset = || Problem::VariableUnset { name: bot.platform.variable("APP_TOKEN") };
         let app_token = bot.app_token.as_ref().ok_or_else(unset)?;

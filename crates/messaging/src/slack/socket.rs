@@ -7,24 +7,18 @@ use hermes_net::{WebSocket, open_web_socket};
 use hermes_protocol::Problem;
 use reqwest::Response;
 use serde_json::{Value, json};
-use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::envelopes;
-use crate::InboundEvent;
+use crate::Inbox;
 use crate::http::{Http, REQUEST_TIMEOUT};
 
 /// After this much silence we ping, and after as much again the connection counts as dead.
 const PING_INTERVAL: Duration = Duration::from_secs(30);
 
 /// `me` is the answer of `auth.test`.
-pub async fn listen(
-    http: &Http,
-    url: &str,
-    me: &Value,
-    inbox: &UnboundedSender<InboundEvent>,
-) -> Result<(), Problem> {
+pub async fn listen(http: &Http, url: &str, me: &Value, inbox: &Inbox<'_>) -> Result<(), Problem> {
     let opened = timeout(REQUEST_TIMEOUT, open(http, url)).await;
     let mut socket = opened.map_err(|_| http.failure("the socket did not open in time"))??;
     let transport_error = |error: Error| http.failure(&error.to_string());
@@ -44,7 +38,7 @@ pub async fn listen(
         let Message::Text(text) = frame else { continue };
         let Ok(envelope) = serde_json::from_str::<Value>(&text) else { continue };
         if let Some(event) = envelopes::to_event(&envelope, me) {
-            let _ = inbox.send(event);
+            inbox(event)?;
         }
         if let Some(id) = envelope.get("envelope_id") {
             let receipt = json!({"envelope_id": id}).to_string();

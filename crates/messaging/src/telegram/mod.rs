@@ -11,12 +11,11 @@ use hermes_protocol::{LogError, Problem};
 use reqwest::multipart::{Form, Part};
 use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Value, json};
-use tokio::sync::mpsc::UnboundedSender;
 
 use crate::http::Http;
 use crate::{
-    Account, Button, ButtonPress, ChatApp, ChatLocation, InboundEvent, PostedMessage, RemoteFile,
-    Run, SEND_INTERVAL, Text, Upload, id_of,
+    Account, Button, ButtonPress, ChatApp, ChatLocation, InboundEvent, Inbox, PostedMessage,
+    RemoteFile, Run, SEND_INTERVAL, Text, Upload, id_of,
 };
 
 /// The token is appended to this without a slash.
@@ -136,20 +135,18 @@ impl ChatApp for Telegram {
         Ok(Account { name: name_of(&me), misses_group_messages })
     }
 
-    async fn listen(&self, inbox: &UnboundedSender<InboundEvent>) -> Result<(), Problem> {
+    async fn listen(&self, inbox: &Inbox<'_>) -> Result<(), Problem> {
         let me = self.call("getMe", json!({})).await?;
         let mut bot_name = Some(name_of(&me));
         loop {
             // The first poll returns at once, and shows whether another program has this bot.
             let updates = self.poll(if bot_name.is_some() { 0 } else { POLL_SECONDS }).await?;
             if let Some(bot_name) = bot_name.take() {
-                let _ = inbox.send(InboundEvent::Connected { bot_name });
+                inbox(InboundEvent::Connected { bot_name })?;
             }
+            updates::to_events(&updates, &me).into_iter().try_for_each(inbox)?;
             if let Some(id) = updates.iter().filter_map(|it| it["update_id"].as_i64()).next_back() {
                 self.offset.store(id.saturating_add(1), Ordering::Relaxed);
-            }
-            for event in updates::to_events(&updates, &me) {
-                let _ = inbox.send(event);
             }
         }
     }

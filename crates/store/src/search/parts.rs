@@ -98,15 +98,23 @@ pub fn add(db: &Connection, message: i64, said: &str, quoted: &str) -> rusqlite:
         Some(part) if part.bytes < FULL_BYTES => part,
         _ => Part::begin(db, message)?,
     };
-    for table in ["message_words", &part.table()] {
-        let insert = format!("INSERT INTO {table} (rowid, said, quoted) VALUES (?1, ?2, ?3)");
-        db.prepare_cached(&insert)?.execute(params![message, said, quoted])?;
+    for insert in [
+        "INSERT INTO message_words (id, said, quoted, is_indexed) VALUES (?1, ?2, ?3, 1)",
+        &format!("INSERT INTO {} (rowid, said, quoted) VALUES (?1, ?2, ?3)", part.table()),
+    ] {
+        db.prepare_cached(insert)?.execute(params![message, said, quoted])?;
     }
     part.grow(db, (said.len() + quoted.len()) as i64)
 }
 
-/// Indexes `message_words` in a database that has no parts.
+/// Indexes `message_words` from the start, in place of any parts that there are.
 pub fn build_all(db: &Connection) -> rusqlite::Result<()> {
+    for part in Part::up_to(db, i64::MAX)? {
+        part.drop_table(db)?;
+        // An erasure may have been cut short while it built the next.
+        Part { generation: part.generation + 1, ..part }.drop_table(db)?;
+    }
+    db.execute("DELETE FROM index_parts", [])?;
     let mut after = 0;
     while let Some(rows) = Stretch::after(db, after, i64::MAX, FULL_BYTES)? {
         let part = Part::begin(db, rows.first)?;

@@ -1,5 +1,6 @@
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use hermes_protocol::{ChatFilter, Message, Problem, Session, SessionId};
 use hermes_store::Store;
@@ -167,4 +168,23 @@ fn the_words_of_an_undone_message_go_with_its_chat() {
     assert!(!is_found(&store, MARK) && !is_found(&store, "zq*"));
     store.delete_session(&id).unwrap();
     assert_eq!(count_on_disk(home.path(), MARK), 0);
+}
+
+#[test]
+fn text_that_a_reader_keeps_in_the_files_goes_when_it_has_finished() {
+    let home = tempdir().unwrap();
+    let window = open(home.path()).unwrap();
+    let _watcher = window.watch(|| {}).unwrap();
+    let id = chat(&window, [Message::user(MARK)]);
+    let reader = Connection::open(window.path()).unwrap();
+    reader.execute_batch("BEGIN; SELECT count(*) FROM messages").unwrap();
+    open(home.path()).unwrap().delete_session(&id).unwrap();
+    assert!(count_on_disk(home.path(), MARK) > 0);
+
+    reader.execute_batch("COMMIT").unwrap();
+    let is_gone = (0..1200).any(|_| {
+        std::thread::sleep(Duration::from_millis(50));
+        count_on_disk(home.path(), MARK) == 0
+    });
+    assert!(is_gone);
 }

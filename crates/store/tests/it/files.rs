@@ -30,12 +30,12 @@ fn a_new_database_is_marked_versioned_and_in_wal_mode() {
         facts,
         (
             0x4872_6d73,
-            20,
+            23,
             "wal".into(),
-            "bookings chat_links command_answers deleted_usage draft_files drops file_reads heard_messages \
-             held_changes hidden_versions imported_chats index_parts jobs message_words messages model_costs \
-             outbox reveals runs server_tasks sessions state_meta subscriptions subtotals \
-             unsearched_messages"
+            "bookings chat_links command_answers cost_margins deleted_usage draft_files drops file_reads \
+             heard_messages held_changes hidden_versions imported_chats inbound_messages index_parts jobs \
+             message_words messages model_costs outbox payees reveals runs server_tasks sessions state_meta \
+             subscriptions subtotals undated_deliveries unsearched_messages"
                 .into()
         )
     );

@@ -7,6 +7,7 @@ mod scanning;
 mod search;
 mod totals;
 mod transcripts;
+mod upgrades;
 mod versions;
 
 use std::path::Path;

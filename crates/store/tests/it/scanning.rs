@@ -25,6 +25,7 @@ fn index_of(rows: impl Iterator<Item = [String; 2]>) -> Connection {
         include_str!("../../src/migrations/003_history.sql"),
         include_str!("../../src/migrations/004_search.sql"),
         include_str!("../../src/migrations/019_index_parts.sql"),
+        include_str!("../../src/migrations/021_older_writers.sql"),
         "PRAGMA foreign_keys = OFF"
     ))
     .unwrap();

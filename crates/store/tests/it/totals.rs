@@ -3,7 +3,7 @@
 use hermes_protocol::{
     Amount, BudgetId, BudgetPeriod, Charge, ModelChoice, PeriodAmounts, ToolRef, Unit,
 };
-use hermes_store::{Payer, Periods, Purchase};
+use hermes_store::{CostEstimate, Payer, Periods, Purchase, Reserved};
 use rusqlite::Connection;
 use tempfile::tempdir;
 
@@ -77,10 +77,14 @@ fn totals_stay_exact_through_refunds_settling_deletion_and_changes_of_month_and_
             month: used.month + likely,
         };
         let tight = PeriodAmounts { month: exact.month.less(Amount::SMALLEST), ..exact };
+        let estimate = CostEstimate { likely, highest: likely };
         if !tight.month.is_zero() {
-            assert!(store.reserve_cost(&payer, likely, tight, periods).unwrap().is_err());
+            assert!(store.reserve_cost(&payer, estimate, tight, periods).is_err());
         }
-        let id = store.reserve_cost(&payer, likely, exact, periods).unwrap().unwrap();
+        let Ok(Reserved::Yes { id, .. }) = store.reserve_cost(&payer, estimate, exact, periods)
+        else {
+            panic!("it fits exactly")
+        };
         requests.push(Entry {
             id: Some(id),
             at: now,
