@@ -136,6 +136,29 @@ describe("MCP Events", { concurrency: 3 }, () => {
     await telegram.sees(/"n":"further"/);
   });
 
+  test("an event that finds the queue full is polled again", async (t) => {
+    const rig = await setUp(t, "");
+    const { telegram, server, home } = rig;
+    await rig.start();
+    await rig.subscribe({ instructions: "Sum it up." });
+    server.backlog.push(event("e1", { n: "first" }));
+    await telegram.sees(/first/);
+    await runSql(
+      home,
+      `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10000)
+       INSERT INTO runs (origin, key, title, deliver, state, queued_at, due_at)
+       SELECT origin, i, title, deliver, '{"kind":"queued"}', 1, 1 << 60 FROM runs, n`,
+    );
+    const polls = server.requests("poll").length;
+    server.backlog.push(event("e2", { n: "second" }));
+    await until("it is polled", () => server.requests("poll").length > polls);
+    // A reply takes longer than the refusal of an event.
+    await rig.exchange("hello", /Heard hello/);
+    await runSql(home, "DELETE FROM runs WHERE phase = 'queued'");
+    await rig.start();
+    await telegram.sees(/second/);
+  });
+
   test("by polling: subscribed in a terminal, taken up by the gateway, resumed after a kill", async (t) => {
     const rig = await setUp(t, "");
     const { telegram, server, home } = rig;

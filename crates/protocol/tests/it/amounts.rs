@@ -32,6 +32,14 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
 
     #[test]
+    fn an_amount_pays_for_its_tokens_and_not_one_more(left in 0..u32::MAX, price in 1..u32::MAX) {
+        let [left, price] = [left, price].map(|it| format!("{it}e-6").parse::<Amount>().unwrap());
+        let tokens = left.tokens_at(price);
+        prop_assert!(price.for_tokens(tokens) <= left && price.for_tokens(tokens + 1) > left);
+        prop_assert_eq!(left.tokens_at(Amount::ZERO), u64::MAX);
+    }
+
+    #[test]
     fn sums_equal_those_of_whole_billionths(parts in prop::collection::vec(0..10_u128.pow(21), 0..50)) {
         let written = |it: u128| format!("{}.{:09}", it / 1_000_000_000, it % 1_000_000_000);
         let sum: Amount = parts.iter().map(|it| Amount::written(&written(*it)).unwrap()).sum();
