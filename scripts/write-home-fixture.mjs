@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-import { hermes, startHermes } from "../tests/support/command.mjs";
+import { hermes, json, startHermes } from "../tests/support/command.mjs";
 import { endedRuns, startGateway } from "../tests/support/gateway.mjs";
 import { reportsOf } from "../tests/support/home-reports.mjs";
 import { NO_KEYRING } from "../tests/support/keyring.mjs";
@@ -40,7 +40,7 @@ async function command(args, ...lines) {
   const { code, stderr } = await hermes(home, args, { input: lines.join("\n") });
   assert.equal(code, 0, stderr);
 }
-const chat = (...lines) => command(["--yolo", "chat"], ...lines);
+const chat = (...lines) => command(["--yolo", "chat", "--lines"], ...lines);
 const set = (key, value) => command(["config", "set", key, value]);
 
 const model = await startModel((request) =>
@@ -95,6 +95,16 @@ await chat(
 const steps = Array.from({ length: 14 }, (_, step) => `Step ${step} of the 部署 plan`);
 await chat(...steps, "/compress", "Taken back", "/undo", "After the summary", "/title Long");
 await command(["sessions", "pin", "Long"]);
+
+write("project/plan.txt", "first plan\n");
+await set("model_prices.scripted", "{input: 1, output: 2}");
+await chat(
+  calling("patch", { path: "project/plan.txt", old_string: "first", new_string: "second" }),
+  calling("run_script", { code: "return (await tools.mcp__notes__inspect()).argv" }),
+  "/title Edits",
+);
+await command(["chat", "-q", calling("memory", { action: "add", target: "memory", content: "Held." })]);
+await command(["sessions", "rename", (await json(home, "sessions", "list"))[1].id, "Held"]);
 
 await command(["cron", "create", "0 9 1 1 *", "Greet the new year", "--name", "Yearly"]);
 await command(["cron", "run", "Yearly"]);
