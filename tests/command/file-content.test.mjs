@@ -196,3 +196,39 @@ test("accents that are saved as two characters are found and patched", async (t)
   assert.equal(home.read("project/a"), "Bern\nSion\n");
   assert.match(told[3], /holds NUL bytes/);
 });
+
+const inUtf32 = (text) => Buffer.from(Uint32Array.from(text, (it) => it.codePointAt(0)).buffer);
+
+test("damaged UTF-8, UTF-32 and unmarked UTF-16 are read and found, in a long file too", async (t) => {
+  const { home, call } = await project(t);
+  const forms = {
+    damaged: (text) => Buffer.concat([Buffer.from(text), Buffer.from([0xe9, 10])]),
+    le16: (text) => Buffer.from(text, "utf16le"),
+    be16: (text) => Buffer.from(text, "utf16le").swap16(),
+    le32: (text) => inUtf32(`\ufeff${text}`),
+    be32: (text) => inUtf32(`\ufeff${text}`).swap32(),
+  };
+  for (const [name, save] of Object.entries(forms)) {
+    home.write(`project/${name}.txt`, save("Zoë,東京🙂\nnext\n"));
+    home.write(`project/${name}.log`, save(`Zoë,東京🙂\n${"a plain line\n".repeat(200_000)}`));
+  }
+  const names = Object.keys(forms).flatMap((name) => [`${name}.txt`, `${name}.log`]);
+  const [found, ...pages] = await call(
+    search("東京"),
+    ...names.map((it) => read(it, { limit: 1 })),
+  );
+  assert.deepEqual(
+    names.filter((_, at) => !pages[at].includes("1|Zoë,東京🙂")),
+    [],
+  );
+  assert.deepEqual(
+    names.filter((name) => !found.includes(`${name}:1:Zoë,東京🙂`)),
+    [],
+  );
+
+  const [damaged] = await call(
+    ...["damaged.txt", "le16.txt"].map((it) => replace(it, "next", "次")),
+  );
+  assert.match(damaged, /bytes that are not UTF-8/);
+  assert.deepEqual(readFileSync(home.path("project/le16.txt")), forms.le16("Zoë,東京🙂\n次\n"));
+});

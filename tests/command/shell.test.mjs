@@ -220,3 +220,14 @@ test("over ssh, `terminal.cwd` is the other machine's, and a login script may ch
   assert.equal(await agent.run("whoami; ls"), "ada\nthere.txt\n[exit code 0]");
   await agent.finish();
 });
+
+test("a few characters in an East Asian code page are read as the user's language has them", async (t) => {
+  for (const [LANG, bytes, text] of [
+    ["ja_JP.UTF-8", "\\212\\256\\227\\271", "完了"],
+    ["zh_CN.UTF-8", "\\304\\343\\272\\303", "你好"],
+  ]) {
+    const agent = await startAgent(scratch(t), { env: { LANG } });
+    assert.equal(await agent.run(`printf '${bytes}\\n'`), `${text}\n[exit code 0]`);
+    await agent.finish();
+  }
+});

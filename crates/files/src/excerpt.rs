@@ -4,7 +4,7 @@
 use std::io::{self, Read, Seek};
 
 use hermes_media::{Kind, kind_of, may_be_notebook};
-use hermes_platform::text::{ChunkDecoder, Encoding, guess_encoding};
+use hermes_platform::text::{Encoding, encoding_of};
 use sha2::{Digest, Sha256};
 
 use crate::disk::MAX_BYTES;
@@ -23,17 +23,9 @@ pub struct Excerpt {
     window: Window,
 }
 
-/// What only the whole file can tell. A pass that finds it to be otherwise is made again.
-#[derive(Default)]
-struct Assumed {
-    /// `None` is UTF-8, or what a byte-order mark says.
-    encoding: Option<&'static Encoding>,
-    lines_end_with_cr: bool,
-}
-
 enum Pass {
     Done(Excerpt),
-    NotUtf8,
+    /// Only the whole file can tell, so the pass is made again.
     LinesEndWithCr,
     NeedsWholeFile,
 }
@@ -42,17 +34,17 @@ impl Excerpt {
     /// The page starts at `first_line`, counted from 1. `None` if the file may be more than plain
     /// text, or is too large.
     pub fn of(mut file: impl Read + Seek, first_line: usize) -> io::Result<Option<Self>> {
-        let mut assumed = Assumed::default();
+        file.rewind()?;
+        let Some(encoding) = encoding_of(file.by_ref().take(MAX_BYTES as u64))? else {
+            return Ok(None);
+        };
+        let mut lines_end_with_cr = false;
         loop {
             file.rewind()?;
-            match pass(&mut file, &assumed, first_line)? {
+            match pass(&mut file, encoding, lines_end_with_cr, first_line)? {
                 Pass::Done(excerpt) => return Ok(Some(excerpt)),
                 Pass::NeedsWholeFile => return Ok(None),
-                Pass::LinesEndWithCr => assumed.lines_end_with_cr = true,
-                Pass::NotUtf8 => {
-                    file.rewind()?;
-                    assumed.encoding = Some(guess_encoding(file.by_ref().take(MAX_BYTES as u64))?);
-                }
+                Pass::LinesEndWithCr => lines_end_with_cr = true,
             }
         }
     }
@@ -63,12 +55,17 @@ impl Excerpt {
     }
 }
 
-fn pass(file: &mut impl Read, assumed: &Assumed, first_line: usize) -> io::Result<Pass> {
+fn pass(
+    file: &mut impl Read,
+    encoding: &'static Encoding,
+    lines_end_with_cr: bool,
+    first_line: usize,
+) -> io::Result<Pass> {
     let mut hasher = Sha256::new();
-    let mut decoder = ChunkDecoder::new(assumed.encoding);
+    let mut decoder = encoding.new_decoder();
+    let mut text = String::new();
     let mut window = Window { first_line, ..Window::default() };
     let mut line_ends = LineEnds::default();
-    let mut is_declared = assumed.encoding.is_some();
     let mut pending = String::new();
     let mut chunk = Vec::with_capacity(CHUNK_BYTES as usize);
     let mut size = 0;
@@ -77,16 +74,15 @@ fn pass(file: &mut impl Read, assumed: &Assumed, first_line: usize) -> io::Resul
         let is_start = size == 0;
         size += file.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)?;
         hasher.update(&chunk);
-        let text = decoder.feed(&chunk);
-        if size > MAX_BYTES || is_start && !is_plain_text(&chunk, text) {
+        text.clear();
+        text.reserve(decoder.max_utf8_buffer_length(chunk.len()).unwrap_or_default());
+        // With that much room, it takes the whole chunk.
+        let _ = decoder.decode_to_string(&chunk, &mut text, chunk.is_empty());
+        if size > MAX_BYTES || is_start && !is_plain_text(&chunk, &text) {
             return Ok(Pass::NeedsWholeFile);
         }
-        is_declared |= is_start && Encoding::for_bom(&chunk).is_some();
         let held = pending.len();
         text.split('\0').for_each(|part| pending.push_str(part));
-        if decoder.is_lossy && !is_declared {
-            return Ok(Pass::NotUtf8);
-        }
         let decided = match pending[held..].trim_end_matches(UNDECIDED).len() {
             _ if chunk.is_empty() => pending.trim_end_matches(CTRL_Z).len(),
             0 => 0,
@@ -94,14 +90,14 @@ fn pass(file: &mut impl Read, assumed: &Assumed, first_line: usize) -> io::Resul
         };
         line_ends.count(&pending[..decided]);
         let plain = without_crlf(&pending[..decided]);
-        window.push(&if assumed.lines_end_with_cr { plain.replace('\r', "\n") } else { plain });
+        window.push(&if lines_end_with_cr { plain.replace('\r', "\n") } else { plain });
         pending.drain(..decided);
         if chunk.is_empty() {
             break;
         }
     }
     Ok(match line_ends.most_common() {
-        "\r" if !assumed.lines_end_with_cr => Pass::LinesEndWithCr,
+        "\r" if !lines_end_with_cr => Pass::LinesEndWithCr,
         _ => Pass::Done(Excerpt { digest: hasher.finalize().into(), window }),
     })
 }

@@ -1,18 +1,14 @@
 //! Turns bytes into text, and back. `chardetng` guesses the encoding, and `encoding_rs` decodes.
 
-mod chunks;
+mod detect;
 mod stream;
 
 use std::borrow::Cow;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 pub use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-pub use chunks::{ChunkDecoder, guess_encoding};
+pub use detect::encoding_of;
 pub use stream::StreamDecoder;
-
-/// The detector is slow, and a longer sample does not improve its guess.
-const SAMPLE_BYTES: usize = 32 << 10;
 
 pub struct Decoded<'a> {
     /// The text, without its byte-order mark.
@@ -29,31 +25,27 @@ pub struct Form {
     pub has_bom: bool,
 }
 
-/// A byte-order mark decides, then `declared`. Other bytes are UTF-8 if they are valid as that,
-/// and else in the encoding that the detector guesses.
+/// A byte-order mark decides, then `declared`, and then [`encoding_of`].
 pub fn decode<'a>(bytes: &'a [u8], declared: Option<&'static Encoding>) -> Decoded<'a> {
-    let detected = || if str::from_utf8(bytes).is_ok() { UTF_8 } else { guess(bytes, true) };
-    let (encoding, bom_bytes) =
-        Encoding::for_bom(bytes).unwrap_or_else(|| (declared.unwrap_or_else(detected), 0));
+    let Some(encoding) = declared.or_else(|| detect::encoding_in(bytes)) else {
+        return from_utf32(bytes);
+    };
+    let (encoding, bom_bytes) = Encoding::for_bom(bytes).unwrap_or((encoding, 0));
     let (text, is_lossy) = encoding.decode_without_bom_handling(&bytes[bom_bytes..]);
     Decoded { text, form: Form { encoding, has_bom: bom_bytes > 0 }, is_lossy }
 }
 
-/// Lines of pure ASCII say nothing about the encoding, so they stay out of the sample.
-fn sample_of(bytes: &[u8]) -> impl Iterator<Item = u8> {
-    let telling = lines(bytes).filter(|line| !line.is_ascii());
-    telling.flat_map(|line| &line[Encoding::ascii_valid_up_to(line).saturating_sub(100)..]).copied()
-}
-
-fn guess(bytes: &[u8], is_whole: bool) -> &'static Encoding {
-    let sample: Vec<u8> = sample_of(bytes).take(SAMPLE_BYTES).collect();
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&sample, is_whole && sample.len() < SAMPLE_BYTES);
-    detector.guess(None, Utf8Detection::Deny)
-}
-
-fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r'))
+/// `encoding_rs` lacks UTF-32, so a new text for such a file is saved as UTF-8.
+fn from_utf32(bytes: &[u8]) -> Decoded<'static> {
+    let number = if bytes.starts_with(&[0, 0]) { u32::from_be_bytes } else { u32::from_le_bytes };
+    let letters = bytes.as_chunks().0.iter().map(|unit| char::from_u32(number(*unit)));
+    let is_lossy = letters.clone().any(|it| it.is_none());
+    let letters = letters.map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER));
+    Decoded {
+        text: letters.skip_while(|it| *it == '\u{feff}').collect(),
+        form: Form::UTF_8,
+        is_lossy,
+    }
 }
 
 impl Form {
@@ -87,6 +79,11 @@ mod tests {
             (UTF_8, true, "Zoë,東京 🙂"),
             (UTF_16LE, true, "Zoë,東京 🙂"),
             (UTF_16BE, true, "Zoë,東京 🙂"),
+            (UTF_16LE, false, "Zoë,東京 🙂"),
+            (UTF_16BE, false, "本季度的收入比去年同期增长了\n"),
+            (UTF_8, false, "one\0two\0six\0"),
+            (UTF_8, false, "a crash\n\0\0\0\0Zoë"),
+            (UTF_8, false, "abc\n\0commit\nZoë\n\0"),
             (GBK, false, "本季度的收入比去年同期增长了百分之十二"),
             (SHIFT_JIS, false, "今期の売上は前年より十二パーセント増えました"),
             (EUC_JP, false, "こんにちは"),
@@ -103,6 +100,17 @@ mod tests {
             assert_eq!((&*decoded.text, decoded.form, decoded.is_lossy), (text, form, false));
         }
         assert_eq!(Form { encoding: WINDOWS_1252, has_bom: false }.encode("東"), None);
+    }
+
+    #[test]
+    fn a_damaged_byte_costs_utf8_only_its_own_character() {
+        let text = "Größe: 東京の天気は晴れです\n";
+        for (at, letter) in text.char_indices() {
+            let mut bytes = Vec::from(text);
+            bytes[at] = 0xff;
+            let rest = text[..at].to_owned() + &text[at + letter.len_utf8()..];
+            assert_eq!(decode(&bytes, None).text.replace('\u{fffd}', ""), rest);
+        }
     }
 
     #[test]

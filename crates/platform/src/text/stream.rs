@@ -1,6 +1,7 @@
 //! Decodes what a program prints, as it comes.
 
-use super::{Encoding, SAMPLE_BYTES, decode, guess, lines};
+use super::detect::{SAMPLE_BYTES, guess, lines};
+use super::{Encoding, decode};
 
 /// One command can print UTF-8 and an older encoding in turn, so each line is judged by itself.
 /// The lines that are not UTF-8 are taken to share one encoding.
