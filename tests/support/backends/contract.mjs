@@ -133,6 +133,17 @@ const CHECKS = {
     await ok("search_files", { pattern: "bin*", target: "files", path: "src" }, /src\/binary/);
     await run("printf 'Name\\r\\nM\\374ller\\r\\n' >src/latin.csv; ln -s latin.csv src/linked");
     await ok("search_files", { pattern: "Müller", path: "src" }, /csv:2:Müller\n.*linked:2:Müller/);
+    await run("mkdir -p shelf; echo hay >shelf/a; ln -s ../shelf src/away; ln -s none src/broken");
+    for (const more of [{ pattern: "hay" }, { pattern: "*.rs", target: "files" }]) {
+      await ok(
+        "search_files",
+        { path: "src", ...more },
+        /Skipped \S*away \(it is a link to a folder/,
+      );
+    }
+    await ok("search_files", { pattern: "hay", path: "src" }, /Skipped \S*broken \(it is a broken/);
+    await ok("search_files", { pattern: "hay", path: "src/away" }, /a:1:hay/);
+    await run("rm -r shelf src/away src/broken");
     await ok("read_file", { path: "src/it’s a 部 $file.txt" }, /looks like it: .*it's a 部/);
     const rewrite = ["write_file", { path: "src/latin.csv", content: "new\n" }];
     await ok(...rewrite, /has not read it/);

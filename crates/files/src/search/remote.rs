@@ -1,25 +1,27 @@
 //! A search in a container or on another machine, which need not have ripgrep. Its `grep` picks
 //! the files, and they are matched here, so that results look the same everywhere.
 
-use std::path::Path;
-
 use hermes_media::{Kind, kind_of};
 use hermes_protocol::blocking;
 
 use super::NameFilter;
 use super::pattern::Pattern;
 use super::report::Report;
-use super::skipped::PRIVATE;
+use super::skipped::{LINKED_FOLDER, NOT_A_FILE, PRIVATE};
 use crate::PathFilter;
 use crate::disk::{Disk, MAX_BYTES};
 
 const FILES_PER_FETCH: usize = 50;
 const FETCHED_BYTES: usize = 512 << 10;
 
-const LIST: &str = r#"[ -e "$1" ] || exit 44; [ -d "$1" ] || { printf '%s\0' "$1"; exit; }
+/// Each name follows a letter for its kind: a file, a link to a folder, a folder, or another thing.
+/// Git lists a folder where another repository starts.
+const LIST: &str = r#"[ -e "$1" ] || exit 44; [ -d "$1" ] || { printf 'f%s\0' "$1"; exit; }
 cd "$1" && { git -c core.fsmonitor=false ls-files -zco --exclude-standard 2>/dev/null ||
-find . \( -name .git -o -name node_modules \) -prune -o \
-  \( -type f -o -type l -exec test -f {} \; \) -print0 2>/dev/null; true; }"#;
+find . \( -name .git -o -name node_modules \) -prune -o ! -type d -print0 2>/dev/null; } |
+xargs -0 sh -c 'for f; do if [ -f "$f" ]; then k=f; elif [ -d "$f" ]; then k=d; [ ! -L "$f" ] || k=l
+elif [ -e "$f" ] || [ -L "$f" ]; then k=o; else continue; fi; printf "$k%s\0" "$f"; done' sh"#;
+const REPOSITORY: &str = "it is a repository of its own; give it as `path`";
 /// `$2` is a range of bytes that also picks a file, whose text `grep` may not see: a document, or
 /// text in another encoding.
 const PICK: &str = r#"export LC_ALL=C
@@ -47,12 +49,20 @@ pub(super) async fn search(
             format!("{}/{}", root.trim_end_matches('/'), name.strip_prefix("./").unwrap_or(name))
         }
     };
-    let mut paths: Vec<String> =
-        String::from_utf8_lossy(&listed).split_terminator('\0').map(whole).collect();
-    paths.retain(|path| names.matches_path(Path::new(path)));
-    paths.sort();
-    for private in paths.extract_if(.., |path| is_private(Path::new(path))) {
-        report.skip(private.as_ref(), PRIVATE);
+    let listed = String::from_utf8_lossy(&listed);
+    let entries = listed.split_terminator('\0').filter_map(|it| it.split_at_checked(1));
+    let mut entries: Vec<_> = entries.map(|(kind, name)| (whole(name), kind)).collect();
+    entries.sort();
+    let mut paths = Vec::new();
+    for (path, kind) in entries {
+        match kind {
+            "f" | "o" if !names.matches_path(path.as_ref()) => {}
+            _ if is_private(path.as_ref()) => report.skip(path.as_ref(), PRIVATE),
+            "f" => paths.push(path),
+            "l" => report.skip(path.as_ref(), LINKED_FOLDER),
+            "d" => report.skip(path.as_ref(), REPOSITORY),
+            _ => report.skip(path.as_ref(), NOT_A_FILE),
+        }
     }
     let Some(pattern) = &report.pattern else {
         paths.iter().for_each(|path| report.add_name(path.as_ref()));
