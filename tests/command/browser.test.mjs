@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { readdirSync, statSync } from "node:fs";
 import { connect } from "node:net";
 import { test } from "node:test";
 
@@ -234,4 +235,36 @@ test("a browser that does not start says why", async (t) => {
     const result = await call("browser_navigate", { url: site.url });
     assert.match(result, /^The browser did not start\. .*ls --help/);
   });
+});
+
+test("a kill leaves no cookie on disk, and the next browser deletes the profile", async (t) => {
+  const headers = { "set-cookie": "plumcookie=1; Max-Age=99999" };
+  const body = "<script>localStorage.plumstore = document.cookie</script>Hello";
+  const site = await startSite(t, { "/": { headers, body } });
+  const { home, model } = await homeWith(t, ({ messages }) =>
+    messages.at(-1).role === "user"
+      ? { calls: [{ name: "browser_navigate", arguments: { url: site.url } }] }
+      : gate().opened,
+  );
+  home.config(model.config + allowing(site.host) + PATIENT);
+  const browse = async () => {
+    const before = model.requests.length;
+    const running = startHermes(home, ["chat", "-q", "go"], env(home));
+    running.child.stdin.end();
+    home.after(() => running.child.kill("SIGKILL"));
+    await until("the page is open", () => model.requests.length === before + 2);
+    return running;
+  };
+
+  (await browse()).child.kill("SIGKILL");
+  await until("the browser has ended", () => browsers(home).length === 0);
+  const [left] = profiles(home);
+  assert.equal(statSync(home.path(left)).mode & 0o777, 0o700);
+  const search = spawnSync("grep", ["-rlaE", "plumcookie|plumstore", home.path(left)]);
+  assert.deepEqual([search.status, String(search.stdout)], [1, ""]);
+
+  await browse();
+  assert.ok(!profiles(home).includes(left));
+  await browse();
+  assert.equal(profiles(home).length, 2, "a profile in use stays");
 });

@@ -1,4 +1,4 @@
-//! Calls and events of the Chrome DevTools Protocol, over a pipe or a WebSocket.
+//! Calls and events of the Chrome DevTools Protocol, over two pipes.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! Finds and starts Chrome or Chromium.
+//! Finds and starts Chrome, Chromium or Edge.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,17 +8,17 @@ use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::stream::BoxStream;
 use futures::{StreamExt, future};
 use hermes_config::keys::settings as key;
-use hermes_platform::process::{Child, Pipes, Program};
-use hermes_protocol::{LogError, Need};
+use hermes_config::user_home;
+use hermes_platform::process::{Child, Program};
+use hermes_protocol::{Need, blocking};
 use parking_lot::Mutex;
-use tempfile::TempDir;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{ChildStderr, ChildStdin};
-use tokio::sync::oneshot;
+use tokio::io::{AsyncBufReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::process::ChildStderr;
 use tokio::task::JoinSet;
-use tokio_tungstenite::tungstenite::Message;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
+use super::pipes::{self, Piped};
+use super::profile::Profile;
 use crate::ToolHost;
 
 const NAMES: [&str; 6] = [
@@ -55,8 +55,6 @@ const FLAGS: [&str; 16] = [
     "--window-size=1280,900",
 ];
 const SCREEN_VARIABLES: [&str; 3] = ["DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY"];
-/// Chromium reads descriptor 3 and writes descriptor 4.
-const WITH_PIPES: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
 pub async fn find(tool_host: &dyn ToolHost) -> Result<PathBuf, Need> {
@@ -66,15 +64,17 @@ pub async fn find(tool_host: &dyn ToolHost) -> Result<PathBuf, Need> {
             detail: format!("{program} was not found"),
         });
     }
-    let on_macos = MACOS_APPS.map(|app| format!("/Applications/{app}.app/Contents/MacOS/{app}"));
+    let applications = [PathBuf::from("/Applications"), user_home().join("Applications")];
+    let on_macos = MACOS_APPS.into_iter().flat_map(|app| {
+        applications.iter().map(move |it| it.join(format!("{app}.app/Contents/MacOS/{app}")))
+    });
     let folders = ["PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"].map(std::env::var_os);
     let on_windows = WINDOWS_PATHS
         .into_iter()
         .flat_map(|path| folders.iter().flatten().map(move |it| Path::new(it).join(path)));
-    let standard_path =
-        on_macos.into_iter().map(PathBuf::from).chain(on_windows).find(|it| it.is_file());
+    let standard_path = on_macos.chain(on_windows).find(|it| it.is_file());
     let found = tool_host.find_program(&NAMES).await.or(standard_path);
-    found.ok_or_else(|| Need::one_of(&[], &["chromium", "google-chrome"]))
+    found.ok_or_else(|| Need::one_of(&[], &["chromium", "google-chrome", "microsoft-edge"]))
 }
 
 /// Dropping it kills the browser.
@@ -82,7 +82,7 @@ pub struct Process {
     child: Child,
     last_log_line: Arc<Mutex<String>>,
     pub tasks: JoinSet<()>,
-    profile: TempDir,
+    profile: Profile,
 }
 
 pub struct Started {
@@ -91,13 +91,11 @@ pub struct Started {
     pub incoming: BoxStream<'static, Vec<u8>>,
 }
 
-/// Unix uses pipes, because any local user could control the browser through a port.
 pub async fn start(tool_host: &dyn ToolHost) -> Result<Started, String> {
     let browser = find(tool_host).await.map_err(|need| format!("The browser {need}."))?;
-    let profile = tempfile::Builder::new().prefix("hermes-browser-").tempdir();
+    let profile = blocking(Profile::create).await;
     let profile = profile.map_err(|error| format!("The browser got no profile: {error}."))?;
-    let mut args = vec![browser.display().to_string()];
-    args.extend(FLAGS.map(String::from));
+    let mut args = Vec::from(FLAGS.map(String::from));
     args.push(format!("--user-data-dir={}", profile.path().display()));
     // Its scratch files and crash reports would otherwise outlast the profile.
     let inside = |name: &str| (name.to_owned(), profile.path().display().to_string());
@@ -112,32 +110,19 @@ pub async fn start(tool_host: &dyn ToolHost) -> Result<Started, String> {
         // Chromium refuses to run as root with its sandbox.
         args.push("--no-sandbox".to_owned());
     }
-    if cfg!(unix) {
-        args.splice(..0, ["/bin/sh", "-c", WITH_PIPES].map(String::from));
-        args.push("--remote-debugging-pipe".to_owned());
-    } else {
-        args.push("--remote-debugging-port=0".to_owned());
-    }
-    let program = Program { command: &args[0], args: &args[1..], env: &env, cwd: profile.path() };
-    let started = Child::start(&program, tool_host.search_path().await);
-    let (child, Pipes { stdin, stdout, stderr }) = started.map_err(|it| it.to_string())?;
+    let command = &browser.to_string_lossy();
+    let program = Program { command, args: &args, env: &env, cwd: profile.path() };
+    let started = pipes::start(&program, tool_host.search_path().await);
+    let Piped { child, commands, replies, log } = started.map_err(|it| it.to_string())?;
     let mut process =
         Process { child, last_log_line: Arc::default(), tasks: JoinSet::new(), profile };
 
-    let (announce, announced) = oneshot::channel();
     let (outgoing, queued) = unbounded();
-    process.tasks.spawn(read_log(stderr, process.last_log_line.clone(), announce));
-    let incoming = if cfg!(unix) {
-        process.tasks.spawn(async { drop(write_all(queued, stdin).await) });
-        let codec = AnyDelimiterCodec::new_with_max_length(vec![0], vec![], MAX_MESSAGE_BYTES);
-        until_error(FramedRead::new(stdout, codec).map(|message| message.map(Vec::from)))
-    } else {
-        let Ok(url) = announced.await else { return Err(process.failure().await) };
-        let socket = tokio_tungstenite::connect_async(url).await;
-        let (sink, stream) = socket.map_err(|it| format!("The browser failed: {it}."))?.0.split();
-        process.tasks.spawn(async { drop(queued.map(Message::text).map(Ok).forward(sink).await) });
-        until_error(stream.map(|message| message.map(|it| Vec::from(it.into_data()))))
-    };
+    process.tasks.spawn(read_log(log, process.last_log_line.clone()));
+    process.tasks.spawn(async { drop(write_all(queued, commands).await) });
+    let codec = AnyDelimiterCodec::new_with_max_length(vec![0], vec![], MAX_MESSAGE_BYTES);
+    let messages = FramedRead::new(replies, codec);
+    let incoming = messages.scan((), |(), it| future::ready(it.ok().map(Vec::from))).boxed();
     Ok(Started { process, outgoing, incoming })
 }
 
@@ -152,35 +137,25 @@ impl Process {
     pub async fn end(self) {
         let Self { child, profile, .. } = self;
         child.end().await;
-        profile.close().log_error("delete the browser's profile");
+        profile.delete();
     }
 }
 
-fn until_error<E: Send + 'static>(
-    messages: impl futures::Stream<Item = Result<Vec<u8>, E>> + Send + 'static,
-) -> BoxStream<'static, Vec<u8>> {
-    messages.scan((), |(), message| future::ready(message.ok())).boxed()
-}
-
-async fn write_all(mut queued: UnboundedReceiver<String>, mut pipe: ChildStdin) -> io::Result<()> {
+async fn write_all(
+    mut queued: UnboundedReceiver<String>,
+    mut pipe: impl AsyncWrite + Unpin,
+) -> io::Result<()> {
     while let Some(message) = queued.next().await {
         pipe.write_all((message + "\0").as_bytes()).await?;
     }
     Ok(())
 }
 
-async fn read_log(
-    log: ChildStderr,
-    last_log_line: Arc<Mutex<String>>,
-    url: oneshot::Sender<String>,
-) {
+async fn read_log(log: ChildStderr, last_log_line: Arc<Mutex<String>>) {
     let mut lines = BufReader::new(log).split(b'\n');
-    let mut url = Some(url);
     while let Ok(Some(line)) = lines.next_segment().await {
         let line = String::from_utf8_lossy(&line);
-        if let Some(address) = line.strip_prefix("DevTools listening on ") {
-            let _ = url.take().map(|url| url.send(address.trim().to_owned()));
-        } else if !line.trim().is_empty() {
+        if !line.trim().is_empty() {
             // After a fatal error come many lines that say less.
             let mut last_log_line = last_log_line.lock();
             if !last_log_line.contains(":FATAL:") {

@@ -7,6 +7,8 @@ mod input;
 mod launch;
 mod outline;
 mod page;
+mod pipes;
+mod profile;
 mod proxy;
 mod snapshot;
 mod tools;
