@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chownSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -112,4 +113,23 @@ test("a container has its limits, sees only what it is given, and keeps /workspa
   const missing = { docker_extra_args: "--pull never", docker_image: "localhost/missing" };
   assert.match(await runWith(missing, "touch ran"), /docker backend is not available.*missing/);
   assert.ok(site.isClean() && !existsSync(home.path("ran")));
+});
+
+test("what a container writes in a mounted project belongs to the project's owner", async (t) => {
+  const home = scratch(t);
+  const site = podman(t);
+  home.write("project/.keep");
+  // For root, Podman is a root engine like Docker's. For any other user it is rootless.
+  if (process.getuid() === 0) chownSync(home.path("project"), 4321, 8765);
+  const keys = { cwd: home.path("project"), docker_mount_cwd_to_workspace: true };
+  const agent = await startAgent(home, { ...site, terminal: { ...site.terminal, ...keys } });
+  assert.equal(await agent.run("mkdir made && touch ~/cache"), "[exit code 0]");
+  await agent.call("write_file", { path: "written", content: "text" });
+  await agent.finish();
+  const ownerOf = (name) => {
+    const { uid, gid } = statSync(home.path(`project/${name}`));
+    return [uid, gid];
+  };
+  assert.deepEqual([ownerOf("made"), ownerOf("written")], [ownerOf("."), ownerOf(".")]);
+  assert.ok(site.isClean());
 });

@@ -2,15 +2,18 @@ use std::path::Path;
 
 use async_trait::async_trait;
 use hermes_config::{Container, DockerOptions};
+use tokio::io::AsyncReadExt;
 
 use super::client::{Client, words};
 use super::folders::Folders;
-use super::{Backend, Shell, WORKSPACE};
+use super::{Backend, Shell, WORKSPACE, last_lines};
 use crate::program::{BOOT, random_id};
 
 /// What a package manager needs, and what the supervisor needs to end another user's processes.
 const CAPABILITIES: [&str; 6] = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETGID", "SETUID"];
 const MAX_PROCESSES: u32 = 1024;
+/// The owner that a container sees where it has no number for the real one.
+const NOBODY: u32 = 65_534;
 
 /// Docker or Podman. The container ends with its first shell, and is then removed.
 pub struct Docker {
@@ -49,6 +52,21 @@ impl Docker {
         }
         Ok(mounts)
     }
+
+    /// The owner of a mounted project as `uid:gid`, if root in the container is somebody else. A
+    /// rootless engine and Docker Desktop show the user's files as root's, and need no other user.
+    async fn project_owner(&self, run: &[String]) -> Option<String> {
+        let stat = words!["--entrypoint", "stat", self.container.image, "-c", "%u:%g", WORKSPACE];
+        let Shell { stdin, mut stdout, stderr, owner: _owner } =
+            self.client.shell(&[run, &stat].concat()).ok()?;
+        drop(stdin);
+        let mut printed = String::new();
+        tokio::join!(stdout.read_to_string(&mut printed), last_lines(stderr)).0.ok()?;
+        let (user, group) = printed.lines().last()?.split_once(':')?;
+        let user: u32 = user.parse().ok()?;
+        let group: u32 = group.parse().ok()?;
+        (![0, NOBODY].contains(&user)).then(|| format!("{user}:{group}"))
+    }
 }
 
 /// Unlike `-v`, this takes any path, and makes no folder that is missing.
@@ -62,8 +80,7 @@ impl Backend for Docker {
     async fn open(&self) -> Result<Shell, String> {
         let Container { image, cpu, memory_mb, .. } = &self.container;
         let options = &self.options;
-        let mut run =
-            words!["run", "--rm", "-i", "--name", self.name, "--label", "hermes=terminal"];
+        let mut run = words!["run", "--rm", "-i", "--label", "hermes=terminal"];
         run.extend(words!["--security-opt", "no-new-privileges", "--cap-drop", "ALL"]);
         run.extend(CAPABILITIES.iter().flat_map(|name| words!["--cap-add", name]));
         run.extend(words!["--pids-limit", MAX_PROCESSES, "--log-driver", "none"]);
@@ -77,10 +94,24 @@ impl Backend for Docker {
             run.extend(words!["--network", "none"]);
         }
         let is_workspace = |volume: &String| volume.split(':').skip(1).any(|it| it == WORKSPACE);
-        if !options.volumes.iter().any(is_workspace) {
+        let has_volume = options.volumes.iter().any(is_workspace);
+        if !has_volume {
             run.extend(self.workspace()?);
         }
         run.extend(options.volumes.iter().flat_map(|volume| words!["-v", volume]));
+        let names_user = options
+            .extra_args
+            .iter()
+            .any(|it| it.starts_with("-u") || it.split('=').next() == Some("--user"));
+        if cfg!(target_os = "linux")
+            && (options.mounts_folder || has_volume)
+            && !names_user
+            && let Some(owner) = self.project_owner(&[&run[..], &options.extra_args].concat()).await
+        {
+            // The image may have no home folder for that user.
+            run.extend(words!["--user", owner, "--env", "HOME=/tmp"]);
+        }
+        run.extend(words!["--name", self.name]);
         run.extend(options.extra_args.iter().cloned());
         // Process 1 only waits, and so it collects the orphans.
         run.extend(words!["--entrypoint", "sh", image, "-c", r#"sh -c "$0"; exit"#, BOOT]);
