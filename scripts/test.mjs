@@ -168,8 +168,16 @@ function platformSteps() {
       env: { ...wineEnv, NO_COLOR: "1" },
       check: countNodeTests,
     });
-  const tests = [...platformTests("win32"), "tests/platforms/installer/install.test.mjs"];
-  return [cargo("lint for macOS", MACOS, "check"), ...tests.map(underWine)];
+  // The installer keeps its one folder in the registry.
+  const installer = (name) => ({
+    ...underWine(`tests/platforms/installer/${name}.test.mjs`),
+    lock: "installer",
+  });
+  return [
+    cargo("lint for macOS", MACOS, "check"),
+    ...platformTests("win32").map(underWine),
+    ...["install", "update"].map(installer),
+  ];
 }
 
 const allTools = [pythonServers, sshServer, node22, publishedServers];

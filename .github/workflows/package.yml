@@ -31,6 +31,12 @@ jobs:
       - uses: actions/checkout@v6
       - uses: ./.github/actions/set-up
       - run: npm run package -- ${{ matrix.kinds }}
+        # Without these, the packages offer no updates.
+        env:
+          HERMES_UPDATE_URL: ${{ vars.HERMES_UPDATE_URL }}
+          HERMES_UPDATE_PUBLIC_KEY: ${{ vars.HERMES_UPDATE_PUBLIC_KEY }}
+          TAURI_SIGNING_PRIVATE_KEY: ${{ secrets.TAURI_SIGNING_PRIVATE_KEY }}
+          TAURI_SIGNING_PRIVATE_KEY_PASSWORD: ${{ secrets.TAURI_SIGNING_PRIVATE_KEY_PASSWORD }}
       - if: matrix.name == 'windows'
         run: |
           INSTALLER=$(cygpath -aw target/release/bundle/nsis/*.exe) \
@@ -44,3 +50,4 @@ jobs:
             target/release/bundle/appimage/*.AppImage
             target/release/bundle/dmg/*.dmg
             target/release/bundle/nsis/*.exe
+            target/release/bundle/release

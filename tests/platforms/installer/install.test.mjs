@@ -1,25 +1,18 @@
-// Installs, upgrades and removes the Windows installer that INSTALLER names.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
 import { homeWith, start } from "../../support/command.mjs";
 import { until } from "../../support/waiting.mjs";
+import { installInto, runSilently } from "./installer.mjs";
 
 test("it installs, replaces a running command, and goes without the user's chats", async (t) => {
   const { home, model } = await homeWith(t, () => ({ text: "Answered." }));
   const folder = home.path("Programs/Hermes 日本");
   const command = join(folder, "hermes.exe");
-  const runSilently = (program, ...args) => {
-    // NSIS wants a folder with spaces to come last, and without quotes.
-    const options = { windowsVerbatimArguments: true, argv0: `"${program}"`, stdio: "ignore" };
-    assert.equal(spawnSync(program, ["/S", ...args], options).status, 0);
-  };
-  const install = () => runSilently(process.env.INSTALLER, `/D=${folder}`);
 
-  install();
+  installInto(folder);
   const files = readdirSync(folder);
   const { size } = statSync(command);
   // So that the older program can be told from the newer.
@@ -28,7 +21,7 @@ test("it installs, replaces a running command, and goes without the user's chats
   chat.child.stdin.write("before\n");
   await until("the chat runs", () => model.requests.length === 1);
 
-  install();
+  installInto(folder);
   assert.equal(statSync(command).size, size);
   chat.child.stdin.end("after\n");
   assert.equal((await chat.ended).code, 0);
@@ -36,7 +29,7 @@ test("it installs, replaces a running command, and goes without the user's chats
   const found = await start(home, command, ["sessions", "search", "after"]).ended;
   assert.match(found.stdout, /after/);
 
-  install();
+  installInto(folder);
   assert.deepEqual(readdirSync(folder), files);
 
   runSilently(join(folder, "uninstall.exe"));

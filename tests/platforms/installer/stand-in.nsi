@@ -4,6 +4,7 @@ Target amd64-unicode
 SetCompress off
 RequestExecutionLevel user
 OutFile "${OUTPUT}"
+InstallDirRegKey HKCU "Software\Hermes stand-in" ""
 !include LogicLib.nsh
 !define PRODUCTNAME "Hermes MCP"
 !define MAINBINARYNAME "hermes-desktop"
@@ -16,6 +17,7 @@ Section Install
   SetOutPath $INSTDIR
   !insertmacro NSIS_HOOK_PREINSTALL
   File "${COMMAND}"
+  WriteRegStr HKCU "Software\Hermes stand-in" "" $INSTDIR
   WriteUninstaller "$INSTDIR\uninstall.exe"
 SectionEnd
 
