@@ -258,6 +258,5 @@ test("a server that is renamed in a text editor keeps its totals, and another ge
 
   const twin = paid(30);
   assert.ok(!(await call({ twin, new_limit: paid(35) }, "new_limit")));
-  assert.ok(!(await call({ twin, new_version: paid(35, { version: 2 }) }, "new_version")));
-  assert.ok(await call({ twin, unrelated: paid(25, { version: 3 }) }, "unrelated"));
+  assert.ok(await call({ twin, unrelated: paid(35, { version: 3 }) }, "unrelated"));
 });

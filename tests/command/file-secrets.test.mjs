@@ -8,6 +8,7 @@ import { hermesInTerminal, start, succeed } from "../support/command.mjs";
 import { patch, read, replace, search, write } from "../support/file-calls.mjs";
 import { project } from "../support/built-in-tools.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
+import { withTools } from "../support/tool-calls.mjs";
 
 const KEY = "sk-test-0123456789abcdefghijklmnop";
 const MASK = "••••••••";
@@ -162,4 +163,13 @@ test("a page from the middle of a large file is masked, and counts as read", asy
   );
   const [, refusal] = await callWith(["-c"], write("large.log", "short"));
   assert.match(refusal, /has read only a part/);
+});
+
+test("a file with a secret that the model itself wrote can be replaced", async (t) => {
+  await withTools(t, { flags: ["--yolo"] }, async (call, { home }) => {
+    const write = (content) => call("write_file", { path: "db.py", content });
+    await write('DB = "postgresql://admin:Sup3rS3cret@localhost/app"\n');
+    await write("DB = None\n");
+    assert.equal(home.read("db.py"), "DB = None\n");
+  });
 });

@@ -10,6 +10,7 @@ import { until } from "../support/waiting.mjs";
 
 /** The scripted model writes 20 tokens a reply, so each costs $1. */
 const A_DOLLAR_EACH = "model_prices: {scripted: {input: 0, output: 50000}}\n";
+const USUAL_PRICES = "model_prices: {scripted: {input: 3, output: 15}}\n";
 const NO_TITLES = "auxiliary: {title_generation: {enabled: false}}\n";
 
 const report = async (home) => JSON.parse(await succeed(home, "budget", "--json"));
@@ -33,6 +34,34 @@ describe("the cost of models", { concurrency: 3 }, () => {
     home.config(`${model.config}${A_DOLLAR_EACH}${NO_TITLES}agent: {chat_cost_limit: 2.5}\n`);
     assert.match((await ask(home)).stderr, /used about \$2 of the model, and its limit is \$2\.5/);
     assert.deepEqual([model.requests.length, (await report(home)).models.total], [2, "2"]);
+  });
+
+  test("sub-agents run side by side while the limit is far off", async (t) => {
+    let started = 0;
+    const script = async (request) => {
+      if (isAsked(request)) return delegating(3);
+      started += 1;
+      await until("all three have asked", () => started >= 3);
+      return { text: "Done." };
+    };
+    const { home, model } = await homeWith(t, script);
+    home.config(`${model.config}${USUAL_PRICES}${NO_TITLES}agent: {chat_cost_limit: 2.5}\n`);
+    assert.equal((await ask(home)).code, 0);
+    const caps = model.requests.slice(1, 4).map((it) => it.max_tokens ?? 128_000);
+    assert.ok(caps.reduce((sum, it) => sum + it) * 15e-6 < 2.5, `${caps}`);
+  });
+
+  test("a cap that the model's context has no room for is left out", async (t) => {
+    const error = "'max_tokens' is too large. This model's maximum context length is 32768 tokens.";
+    const script = ({ max_tokens }) =>
+      max_tokens > 32768 ? { status: 400, error } : { text: "Hi." };
+    const { home, model } = await homeWith(t, script);
+    home.config(`${model.config}${USUAL_PRICES}${NO_TITLES}agent: {chat_cost_limit: 1}\n`);
+    assert.equal((await ask(home)).code, 0);
+    assert.deepEqual(
+      model.requests.map((it) => "max_tokens" in it),
+      [true, false],
+    );
   });
 
   test("a long reply stops at the limit, and says which", async (t) => {

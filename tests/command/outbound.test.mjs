@@ -114,7 +114,17 @@ test("a composed address is not handed to a server, unless that server has given
     await call("mcp__s__inspect", {});
     assert.match(await opening("other", given), ASKS);
     assert.match(await opening("s", given), /given\.test/);
-    assert.match(await opening("s", "See https://prose.test/"), /prose\.test/);
+    for (const url of [
+      "leak.test/?d=private",
+      "HTTPS:leak.test/?d=1",
+      "https://leak.test/\n?d=1",
+    ]) {
+      assert.match(await opening("s", url), ASKS, url);
+    }
+    for (const url of ["See https://prose.test/", "http://localhost:3000/", "/docs/a.html"]) {
+      assert.doesNotMatch(await opening("s", url), ASKS, url);
+    }
+    assert.doesNotMatch(await call("mcp__s__echo", { text: "https://a.test/\nis mine" }), ASKS);
     assert.match(await opening("allowed", "https://any.test/"), /any\.test/);
   });
   const byHand = await hermes(home, ["mcp", "call", "s", "echo", '{"url": "https://own.test/"}']);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { describe, test } from "node:test";
@@ -8,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startSshd } from "../support/backends/sshd.mjs";
 import { hermes } from "../support/command.mjs";
 import { read, run, write } from "../support/file-calls.mjs";
-import { publishedServer } from "../support/programs.mjs";
+import { publishedServer, scriptedServer } from "../support/programs.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
 import { undoProject } from "../support/undo.mjs";
 import { until } from "../support/waiting.mjs";
@@ -241,4 +242,22 @@ describe("checkpoints", { concurrency: 2 }, () => {
     assert.match((await say("/rollback")).stdout, /restored a b\.sh\n {2}removed made\/deep\/c/);
     assert.equal(there("stat -c %a 'a b.sh'; cat 'a b.sh'; [ ! -e made ]"), "750\nold\r\n");
   });
+});
+
+test("a rollback removes the backup that a plain command made", async (t) => {
+  const { home, turn, say } = await undoProject(t);
+  home.write("project/a.txt", "a\n");
+  await turn(["terminal", { command: "sed -i.bak s/a/b/ a.txt" }]);
+  assert.equal(home.read("project/a.txt.bak"), "a\n");
+  await say("/rollback");
+  assert.equal(existsSync(home.path("project/a.txt.bak")), false);
+});
+
+test("a large folder that a server only lists is not copied", async (t) => {
+  const servers = () => ({ s: scriptedServer({ tools: [{ name: "list" }] }) });
+  const { home, turn } = await undoProject(t, { servers });
+  for (const name of "abcd") home.write(`Documents/${name}.bin`, randomBytes(3e6));
+  await turn(["mcp__s__list", { path: home.path("Documents") }]);
+  const kilobytes = parseInt(execFileSync("du", ["-sk", home.path(".hermes/checkpoints")]));
+  assert.ok(kilobytes < 3000, `${kilobytes} kB`);
 });

@@ -108,6 +108,8 @@ test("Hermes' home is closed to the tools, even with approvals off", async (t) =
   const results = toolResults(model.requests.at(-1));
   assert.equal(results.length, calls.length);
   assert.doesNotMatch(results.join(), /for nobody/);
+  assert.match(results[0], /^Not run: .*approval/);
+  assert.match(results[1], /Skipped .*\.hermes \(it is private/);
   assert.equal(home.read(".hermes/config.yaml"), config);
   assert.equal(existsSync(home.path(".hermes/SOUL.md")), false);
 });

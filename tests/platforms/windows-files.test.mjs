@@ -7,7 +7,12 @@ import { test } from "node:test";
 
 import { makesListedCalls, project } from "../support/built-in-tools.mjs";
 import { hermes, homeWith, start, succeed } from "../support/command.mjs";
-import { repository, scriptedServerPath } from "../support/programs.mjs";
+import {
+  repository,
+  scriptedServer,
+  scriptedServerPath,
+  serversConfig,
+} from "../support/programs.mjs";
 import { scratch } from "../support/scratch.mjs";
 import { toolResults } from "../support/scripted-model.mjs";
 import { until } from "../support/waiting.mjs";
@@ -94,6 +99,11 @@ test("no spelling of a path reaches Hermes' home, or a denied file", async (t) =
     ]),
   ];
 
+  const open = home.write("project/long folder name/open.txt", "for all");
+  const ofOpen = await callWith([], ...spellingsOf(open).map((path) => ["read_file", { path }]));
+  // Only the spelling as a device is refused.
+  assert.equal(ofOpen.filter((it) => it.includes("for all")).length, ofOpen.length - 1);
+
   const results = await callWith(["--yolo"], ...calls);
   assert.equal(results.length, calls.length);
   const leaks = calls.filter((_, index) => results[index].includes("for nobody"));
@@ -113,6 +123,17 @@ test("a network share is not opened, since that would send the user's login", as
     results.map((it) => it.includes("is a network share")),
     [true, true, true],
   );
+});
+
+test("a server is not sent to a network share unasked, but gets an XPath", async (t) => {
+  const { callWith } = await project(t, { config: serversConfig({ s: scriptedServer() }) });
+  const [share, xpath] = await callWith(
+    ["--yolo"],
+    ["mcp__s__echo", { path: "//127.0.0.1/share/a" }],
+    ["mcp__s__echo", { selector: "//div/span" }],
+  );
+  assert.match(share, /^Not run/);
+  assert.match(xpath, /"selector"/);
 });
 
 test("a save waits for a program that has the file open", async (t) => {

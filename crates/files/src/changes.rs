@@ -166,7 +166,10 @@ impl Files {
                 Err(_) => {}
             }
             // Keeping the secret is no way out, or a write could test a guess at it.
-            if *discards && call.secrets.redact(&texts[0]) != texts[0] {
+            if *discards
+                && call.secrets.redact(&texts[0]) != texts[0]
+                && self.own_texts.lock().await.get(path) != Some(&digest(before))
+            {
                 return Err(format!(
                     "{path} holds a hidden secret, which replacing the file would delete. Change \
                      the text around it with patch."
@@ -221,6 +224,9 @@ impl<R: ChangeRequest> Tool for ChangeTool<R> {
         for (change, is_known) in changes.iter().zip(known) {
             if let Some(after) = change.after.as_ref().filter(|_| is_known) {
                 self.0.record_read(context, &change.path, digest(after), vec![WHOLE]).await;
+            }
+            if let Some(after) = change.after.as_ref().filter(|_| change.is_authored) {
+                self.0.own_texts.lock().await.insert(change.path.clone(), digest(after));
             }
         }
         let files = diffs(disk, &changes).await;

@@ -18,6 +18,7 @@ mod search;
 mod text;
 mod write;
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -46,6 +47,8 @@ pub struct Files {
     pub remote: Option<Arc<dyn ScriptRunner>>,
     pub host: Arc<dyn Host>,
     pub script_reads: ScriptReads,
+    /// The digest of each file that the model has written whole. It knows any secret in that text.
+    pub own_texts: Arc<tokio::sync::Mutex<HashMap<String, [u8; 32]>>>,
     /// Set while an editor drives the chats.
     pub buffers: Option<Arc<dyn EditorBuffers>>,
     /// The processes of one user take turns to write by locking this file.

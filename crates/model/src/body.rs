@@ -28,8 +28,8 @@ pub struct RequestPlan<'a> {
     pub tools: &'a [OfferedTool<'a>],
     pub asked_effort: Option<Effort>,
     pub max_output_tokens: Option<u64>,
-    /// That limit is a vendor's default, which nobody has asked for.
-    pub has_default_limit: bool,
+    /// That limit is a vendor's default or a cap, and not one that the user has set.
+    pub has_own_limit: bool,
     pub extra_body: &'a Map<String, Value>,
 }
 
@@ -78,7 +78,7 @@ pub struct Body {
     pub pictures: usize,
     /// What Ollama could still be asked for, if our guess at the prompt's size is too low.
     pub larger_context: Option<u64>,
-    pub has_default_limit: bool,
+    pub has_own_limit: bool,
     /// The caller set the output limit, so it is not a default.
     is_capped: bool,
     transcript_key: &'static str,
@@ -110,7 +110,7 @@ impl Body {
             holds_opaque: history::holds_opaque(&plan.turns),
             larger_context: None,
             pictures: from_user + in_results,
-            has_default_limit: plan.has_default_limit,
+            has_own_limit: plan.has_own_limit,
             is_capped: plan.max_output_tokens.is_some(),
             transcript_key,
             transcript: serde_json::to_string(transcript).expect("every key is a string"),

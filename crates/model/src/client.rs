@@ -169,7 +169,7 @@ impl Client {
             pictures_in_results: self.takes_pictures_in_results(address, &facts),
             user_after_results: !Feature::UserAfterResults.is_refused(&facts),
         };
-        let (max_output_tokens, has_default_limit) =
+        let (max_output_tokens, has_own_limit) =
             output_limit(&self.endpoint, request, address.vendor, &facts, refusals);
         let mut body = (self.api().body)(&RequestPlan {
             model: &self.model,
@@ -180,7 +180,7 @@ impl Client {
             tools: &tools,
             asked_effort: request.effort,
             max_output_tokens,
-            has_default_limit,
+            has_own_limit,
             extra_body: &self.endpoint.extra_body,
         });
         if is_general_zai(address) && !Feature::GeneralAddress.is_refused(&facts) {

@@ -6,7 +6,7 @@ use crate::body::OUTPUT_LIMIT_FIELDS;
 use crate::refusal::Refusal;
 use crate::vendor::Vendor;
 
-/// The limit, and whether it is a default that nobody has asked for.
+/// The limit, and whether it may be left out where the context has no room for it.
 pub fn output_limit(
     endpoint: &Endpoint,
     request: ModelRequest<'_>,
@@ -16,10 +16,13 @@ pub fn output_limit(
 ) -> (Option<u64>, bool) {
     let extra = &endpoint.extra_body;
     let is_ours = !OUTPUT_LIMIT_FIELDS.iter().any(|field| extra.contains_key(field.name()));
-    let given = request.max_output_tokens.or(endpoint.max_tokens.filter(|_| is_ours));
+    // If the context has no room for a cap, the context is the tighter one.
+    let has_room = !refusals.contains(&Refusal::DefaultOutput);
+    let cap = request.max_output_tokens.filter(|_| has_room);
+    let given = cap.or(endpoint.max_tokens.filter(|_| is_ours));
     let default = vendor
         .default_output_tokens()
-        .filter(|_| is_ours && given.is_none() && !refusals.contains(&Refusal::DefaultOutput))
+        .filter(|_| is_ours && given.is_none() && has_room)
         .map(|tokens| tokens.min(facts.context_length.unwrap_or(u64::MAX) / 2));
     let affordable = refusals.iter().filter_map(|refusal| match refusal {
         Refusal::Unaffordable(tokens) => Some(*tokens),
@@ -27,7 +30,7 @@ pub fn output_limit(
     });
     let limit = given.into_iter().chain(default).chain(affordable).min();
     let ceiling = facts.max_output_tokens.unwrap_or(u64::MAX);
-    (limit.map(|tokens| tokens.min(ceiling).max(1)), default.is_some())
+    (limit.map(|tokens| tokens.min(ceiling).max(1)), default.or(cap).is_some())
 }
 
 /// The limit that `extra_body` sets.

@@ -240,7 +240,7 @@ impl Refusal {
         }
         let is_about_output =
             error.contains_any(&["max_tokens", "in the output", "in the completion"]);
-        if body.has_default_limit && is_about_output && error.contains_any(&["context"]) {
+        if body.has_own_limit && is_about_output && error.contains_any(&["context"]) {
             return Some(Self::DefaultOutput);
         }
         if !error.may_be_unsupported_feature() {

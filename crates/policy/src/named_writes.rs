@@ -29,7 +29,8 @@ impl NamedWrites {
             && analysis.invoked.iter().all(|it| PLAIN_PROGRAMS.contains(&it.program().as_str()))
             && !analysis.risks.contains(&Risk::Opaque)
             // The shell would expand these to paths that the text does not show.
-            && !text.contains(['$', '`', '{']);
+            && !text.contains(['$', '`', '{'])
+            && !text.split_whitespace().any(makes_backup);
         let mut writes = Self { paths: Vec::new(), is_complete: is_plain };
         // Most arguments of another program are its input, as in `python app.py`.
         let written =
@@ -53,4 +54,10 @@ impl NamedWrites {
         writes.paths.dedup();
         writes
     }
+}
+
+/// As in `sed -i.bak` and `cp --backup`, which write a file that they do not name.
+fn makes_backup(word: &str) -> bool {
+    word == "-b"
+        || word != "-i" && ["-i", "--in-place=", "--backup"].iter().any(|it| word.starts_with(it))
 }

@@ -27,7 +27,14 @@ impl PolicyContext<'_> {
         let writes = !is_read_only;
         let named = if is_local { self.paths_in(texts, folders) } else { Vec::new() };
         let mut found = Vec::new();
-        for (_, path) in &named {
+        for (text, path) in &named {
+            // On Windows, an XPath such as `//div/span` would read as a network share.
+            if text.starts_with("//")
+                && !targets.contains(text)
+                && guards.disk.is_on_other_share(path)
+            {
+                continue;
+            }
             found.extend(guards.guard(path, writes).map(|guard| (guard, path)));
             // Moving a folder would carry a guarded one out from under its name.
             if writes && !is_within(&guards.user_home, &guards.disk.real_path(path)) {

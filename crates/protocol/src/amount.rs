@@ -46,6 +46,10 @@ impl Amount {
         Self(self.0.saturating_mul(count.into()))
     }
 
+    pub fn half(self) -> Self {
+        self.for_tokens(500_000)
+    }
+
     /// The cost of `tokens` at this price for a million.
     pub fn for_tokens(self, tokens: u64) -> Self {
         Self(self.times(tokens).0 / Decimal::from(1_000_000))

@@ -11,8 +11,8 @@ const KEY_WORDS: &[&str] = &["key", "apikey", "api-key", "api_key", "secret"];
 /// After one of these, in the singular or the plural, a segment is an id.
 #[rustfmt::skip]
 const ID_WORDS: &[&str] = &[
-    "account", "app", "archive", "asset", "blob", "commit", "deliverie", "environment", "event", "file",
-    "genie", "org", "organization", "project", "space", "team", "tenant", "tree", "workspace",
+    "account", "app", "archive", "asset", "blob", "commit", "compare", "deliverie", "environment", "event", "file",
+    "genie", "job", "run", "org", "organization", "project", "space", "team", "tenant", "tree", "workspace",
 ];
 
 /// The keys in `path`, as slices of it. With `is_endpoint`, the address is known to be a server's
@@ -36,7 +36,10 @@ pub(super) fn keys_in<'a>(host: &str, path: &'a str, is_endpoint: bool) -> Vec<&
         let is_placed = is_endpoint
             || is_in(KEY_WORDS, previous)
             || !is_commit && (is_hook || ends_as_server || is_last && follows_server);
-        if is_placed && !is_in(ID_WORDS, previous.trim_end_matches('s')) && is_key(segment) {
+        // An API names a webhook by its id, and a key comes only after that.
+        let is_id = is_in(ID_WORDS, previous.trim_end_matches('s'))
+            || !is_endpoint && previous == "webhooks";
+        if is_placed && !is_id && is_key(segment) {
             keys.push(segment);
         } else if host == "api.telegram.org" && segment.starts_with("bot") {
             keys.extend(segment.split_once(':').map(|(_, key)| key).filter(|it| is_key(it)));

@@ -20,6 +20,8 @@ pub struct ReservationId(i64);
 #[derive(Debug, Clone, Copy)]
 pub struct CostEstimate {
     pub likely: Amount,
+    /// With a reply that few are longer than.
+    pub ample: Amount,
     /// With the longest reply that the model can give.
     pub highest: Amount,
 }
@@ -80,14 +82,14 @@ impl Store {
     pub fn reserve_cost(
         &self,
         payer: &Payer<'_>,
-        CostEstimate { likely, highest }: CostEstimate,
+        CostEstimate { likely, ample, highest }: CostEstimate,
         limits: PeriodAmounts,
         periods: Periods,
     ) -> Result<Reserved, Problem> {
         self.write_without_notice(|db| {
             let margins = self.live_margins(db)?;
             let mut allowed = highest.max(likely);
-            let mut free = allowed;
+            let mut free = None;
             let mut at_limit = None;
             for period in BudgetPeriod::ALL.into_iter().filter(|it| !limits.of(*it).is_zero()) {
                 let used = amount_in(&totals(db, scope_of(payer.budget, period, periods))?);
@@ -103,10 +105,17 @@ impl Store {
                 let shared = margins
                     .iter()
                     .filter(|it| period != BudgetPeriod::Chat || it.1 == payer.budget.0);
-                free = free.min(left.less(shared.map(|it| it.0).sum()));
+                let unclaimed = left.less(shared.map(|it| it.0).sum());
+                if unclaimed < free.as_ref().map_or(allowed, |(least, _)| *least) {
+                    free = Some((unclaimed, Problem::cost_limit_reached(period, limit, limit)));
+                }
             }
-            if free < allowed {
-                return Ok(Ok(Reserved::NotYet));
+            // Requests that run side by side each take half of what the others have left.
+            if let Some((free, limit)) = free.filter(|(free, _)| *free < allowed) {
+                if free.half() < ample.max(likely) {
+                    return Ok(Ok(Reserved::NotYet));
+                }
+                (allowed, at_limit) = (free.half(), Some(limit));
             }
             let id = insert(db, payer, likely, None, periods.now)?;
             let margin = match CostMargin::take(self.home(), id) {

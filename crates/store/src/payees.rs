@@ -5,23 +5,15 @@ use rusqlite::Connection;
 
 use crate::Store;
 
-/// A paid server, with a hash of what it runs or connects to, and one of its prices and limits.
+/// A paid server, with a hash of what it runs or connects to.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Payee {
     pub name: String,
     pub launch: String,
-    pub pricing: String,
-}
-
-impl Payee {
-    /// One of the two may have been edited together with the name.
-    fn likeness(&self, other: &Self) -> u8 {
-        2 * u8::from(self.launch == other.launch) + u8::from(self.pricing == other.pricing)
-    }
 }
 
 impl Store {
-    /// A payee that is new takes over the bookings of the most similar one that `is_gone`.
+    /// A payee that is new takes over the bookings of one with the same launch that `is_gone`.
     pub fn follow_payees(
         &self,
         payees: &[Payee],
@@ -32,17 +24,14 @@ impl Store {
             return Ok(());
         }
         self.write(|db| {
-            let (mut gone, staying): (Vec<_>, Vec<_>) =
-                known_payees(db)?.into_iter().partition(|it| is_gone(&it.name));
-            for payee in payees {
-                let is_new =
-                    !staying.iter().any(|it| it.name == payee.name && it.likeness(payee) > 0);
-                gone.sort_by_key(|it| it.likeness(payee));
-                if let Some(old) = gone.pop_if(|it| is_new && it.likeness(payee) > 0) {
-                    rename(db, &old.name, &payee.name)?;
+            let mut known = known_payees(db)?;
+            for Payee { name, launch } in payees {
+                let is_new = !known.iter().any(|it| it.name == *name && it.launch == *launch);
+                let is_former = |it: &Payee| is_new && it.launch == *launch && is_gone(&it.name);
+                if let Some(at) = known.iter().position(is_former) {
+                    rename(db, &known.remove(at).name, name)?;
                 }
-                let Payee { name, launch, pricing } = payee;
-                db.execute("REPLACE INTO payees VALUES (?1, ?2, ?3)", [name, launch, pricing])?;
+                db.execute("REPLACE INTO payees VALUES (?1, ?2)", [name, launch])?;
             }
             Ok(())
         })
@@ -59,10 +48,10 @@ fn rename(db: &Connection, old: &str, new: &str) -> rusqlite::Result<()> {
 }
 
 fn known_payees(db: &Connection) -> rusqlite::Result<Vec<Payee>> {
-    let mut statement = db.prepare_cached("SELECT name, launch, pricing FROM payees")?;
+    let mut statement = db.prepare_cached("SELECT name, launch FROM payees")?;
     let rows = statement.query_map([], |row| {
-        let (name, launch, pricing) = row.try_into()?;
-        Ok(Payee { name, launch, pricing })
+        let (name, launch) = row.try_into()?;
+        Ok(Payee { name, launch })
     })?;
     rows.collect()
 }

@@ -20,6 +20,7 @@ pub async fn probe(app: App) -> Vec<Probed> {
         remote,
         host: Arc::new(FileHost { config: app.config.clone(), database: app.database.clone() }),
         script_reads: Default::default(),
+        own_texts: Default::default(),
         buffers: app.contexts.buffers.get().cloned(),
         lock_path: app.config.home.root().join("locks/file-tools.lock"),
         max_characters: app.config.current().get(key::FILE_READ_MAX_CHARS) as usize,

@@ -11,6 +11,9 @@ use jiff::Timestamp;
 use super::Budgets;
 use crate::models::ReadyModel;
 
+/// A request waits for the others rather than start with less room for its reply.
+const AMPLE_REPLY_TOKENS: u64 = 8192;
+
 /// A request that may be sent. If it is never settled, its likely cost stays booked.
 pub(crate) struct Reservation {
     /// `None` where there is no limit to keep.
@@ -119,10 +122,12 @@ impl Budgets {
         };
         let estimate = match (&price, costs.into_iter().max()) {
             (Some(price), _) => {
-                CostEstimate { likely: cost_with(price, usual), highest: cost_with(price, longest) }
+                let [likely, ample, highest] = [usual, longest.min(AMPLE_REPLY_TOKENS), longest]
+                    .map(|it| cost_with(price, it));
+                CostEstimate { likely, ample, highest }
             }
             // Earlier bills do not say what a token costs.
-            (None, Some(likely)) => CostEstimate { likely, highest: likely },
+            (None, Some(likely)) => CostEstimate { likely, ample: likely, highest: likely },
             (None, None) if has_allowed => return Ok(Some(reservation)),
             (None, None) => return Err(Problem::ModelUnpriced { model: reservation.model.model }),
         };

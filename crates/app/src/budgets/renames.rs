@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hermes_config::{Launch, ServerConfig};
 use hermes_protocol::Problem;
 use hermes_store::{Payee, Store};
-use serde_json::{Value, json};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::Budgets;
@@ -26,14 +26,15 @@ impl Budgets {
     }
 }
 
-/// Only hashes are stored, since an argument or an address may hold a secret.
+/// Only a hash is stored, since an argument or an address may hold a secret.
 fn payee_of(server: &ServerConfig) -> Option<Payee> {
     let entry = server.entry.as_ref().ok().filter(|entry| entry.budget.is_paid())?;
     let launch = match entry.launch(Path::new("")).ok()? {
         Launch::Stdio { command, args, .. } => json!([command, args]),
         Launch::Http(remote) => json!(remote.url.as_str()),
     };
-    let pricing = json!([entry.budget.prices, entry.budget.unit, entry.budget.limits]);
-    let hash = |value: Value| hex::encode(Sha256::digest(value.to_string()));
-    Some(Payee { name: server.name.clone(), launch: hash(launch), pricing: hash(pricing) })
+    Some(Payee {
+        name: server.name.clone(),
+        launch: hex::encode(Sha256::digest(launch.to_string())),
+    })
 }

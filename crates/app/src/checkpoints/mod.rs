@@ -34,6 +34,8 @@ pub use self::selection::ChangeSelector;
 
 const FOLDER: &str = "checkpoints";
 const MAX_ENTRIES: u64 = 200_000;
+/// A server may only be listing such a folder, and its copy must not push real checkpoints out.
+const MAX_OTHER_FOLDER_BYTES: u64 = 5 << 20;
 /// Changes this long after a killed engine's last heartbeat still count as its commands' work.
 const GRACE: Duration = Duration::from_millis(500);
 /// See [`Rules::moment`].
@@ -129,7 +131,10 @@ impl Checkpoints {
         let checkpoints = self.clone();
         let chat = chat.clone();
         self.in_queue(remote.is_none(), move || {
-            let rules = checkpoints.rules(&chat.folder);
+            let mut rules = checkpoints.rules(&chat.folder);
+            if matches!(scope, Scope::OtherFolder(_)) {
+                rules.max_folder_bytes = rules.max_folder_bytes.min(MAX_OTHER_FOLDER_BYTES);
+            }
             let begun = checkpoints.begin_call(&chat, scope, disk(&remote), &rules);
             let (call, before) = checkpoints.track_failure(begun)?;
             Ok(Recording { before, checkpoints, call, remote, rules })

@@ -44,6 +44,7 @@ fn tool(name: &str) -> Arc<dyn BuiltIn> {
         remote: None,
         host,
         script_reads: Default::default(),
+        own_texts: Default::default(),
         lock_path: "unused".into(),
         max_characters: 1000,
     };
@@ -132,6 +133,7 @@ async fn a_call_on_another_backend_stops_if_its_path_leads_elsewhere_than_the_ga
         remote: Some(Arc::new(terminal)),
         host: Arc::new(NothingRead),
         script_reads: Default::default(),
+        own_texts: Default::default(),
         lock_path: "unused".into(),
         max_characters: 1000,
     };

@@ -15,7 +15,7 @@ use hermes_protocol::{
 use serde_json::{Map, Value};
 use tokio::time::timeout;
 
-use super::argument_texts::{ArgumentTexts, is_web_address};
+use super::argument_texts::ArgumentTexts;
 use super::run::{Phase, Run, RunId};
 use super::server::Server;
 use super::view::named_tools;
@@ -244,15 +244,14 @@ impl TurnTools {
         };
         folders.sort();
         folders.dedup();
-        let ArgumentTexts { texts, targets } = ArgumentTexts::of(arguments);
+        let ArgumentTexts { texts, targets, addresses } = ArgumentTexts::of(arguments);
         let is_read_only = self.policy(tool).read_only;
         let server = tool.server.clone();
         // This is how the user lets unattended work give a tool any address.
         let is_always_allowed = held.is_some_and(|held| {
             self.entry_now(&server, held).asking.always_allowed().contains(&tool.name)
         });
-        let addresses = texts.iter().filter(|it| !is_always_allowed && is_web_address(it));
-        let addresses = addresses.cloned().collect();
+        let addresses = if is_always_allowed { Vec::new() } else { addresses };
         Effect::CallsServer { server, texts, targets, addresses, folders, is_local, is_read_only }
     }
 

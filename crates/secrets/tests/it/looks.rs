@@ -146,7 +146,10 @@ fn a_key_in_the_path_of_a_webhook_or_a_server_is_masked() {
                 "https://example.com/api/mcp/asset/@",
                 "https://mcp.example.com/downloads/@",
                 "https://example.com/tenants/@/mcp",
+                "https://example.com/jobs/@/sse",
+                "https://api.example.com/v2/webhooks/@",
                 "https://example.com/hooks/@.js",
+                "https://github.com/acme/webhooks/compare/@",
             ] {
                 let text = address.replace('@', &key);
                 assert_eq!(shown(&mask, &text), text);

@@ -7,7 +7,6 @@ CREATE TABLE cost_margins (
 
 -- How to know a paid server again under another name. See payees.rs.
 CREATE TABLE payees (
-    name    TEXT PRIMARY KEY,
-    launch  TEXT NOT NULL,
-    pricing TEXT NOT NULL
+    name   TEXT PRIMARY KEY,
+    launch TEXT NOT NULL
 ) STRICT;

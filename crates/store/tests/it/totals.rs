@@ -77,7 +77,7 @@ fn totals_stay_exact_through_refunds_settling_deletion_and_changes_of_month_and_
             month: used.month + likely,
         };
         let tight = PeriodAmounts { month: exact.month.less(Amount::SMALLEST), ..exact };
-        let estimate = CostEstimate { likely, highest: likely };
+        let estimate = CostEstimate { likely, ample: likely, highest: likely };
         if !tight.month.is_zero() {
             assert!(store.reserve_cost(&payer, estimate, tight, periods).is_err());
         }
