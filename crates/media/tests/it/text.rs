@@ -21,6 +21,15 @@ fn unicode_reads_the_same_however_it_is_saved() {
 }
 
 #[test]
+fn utf16_without_a_mark_is_not_taken_for_binary() {
+    let sample = "Привет, мир\nПока\n";
+    assert_eq!(
+        read(&Vec::from_iter(sample.encode_utf16().flat_map(u16::to_le_bytes))),
+        text(sample)
+    );
+}
+
+#[test]
 fn older_encodings_are_recognized() {
     let cases = [
         ("gbk", "名称,数量\n苹果,3\n本季度的收入比去年同期增长了百分之十二。"),
