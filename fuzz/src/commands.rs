@@ -1,6 +1,6 @@
 //! What a model or a person asks for: commands, patches, schedules and searches.
 
-use hermes_protocol::Risk;
+use hermes_protocol::{Dialect, Risk};
 use jiff::tz::TimeZone;
 
 use crate::envelope::{self, Action, Line};
@@ -16,6 +16,18 @@ pub fn shell(command: &str) -> bool {
         // A command that hid the next line from the judge would not hide it from a shell.
         let risks = judge(&format!("{command}\nrm x")).all_risks();
         assert!(risks.contains(&Risk::Destructive) || risks.contains(&Risk::Opaque));
+    }
+    judgement.is_read_only()
+}
+
+pub fn powershell(command: &str) -> bool {
+    let judge = |it: &str| hermes_shell::judge_in(Dialect::PowerShell, it, "/project", "/home/me");
+    let judgement = judge(command);
+    assert!(judgement.mentions.iter().all(|mention| mention.path.has_root()));
+    assert!(judgement.parts.iter().all(|part| part.kind.is_none() || part.risks.is_empty()));
+    if judgement.is_read_only() {
+        let longer = judge(&format!("{command}\nrm x"));
+        assert!(longer.runs("remove-item") && longer.all_risks().contains(&Risk::Destructive));
     }
     judgement.is_read_only()
 }

@@ -32,6 +32,7 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("config", yaml::config),
     ("link", files::link),
     ("shell", commands::shell),
+    ("powershell", commands::powershell),
     ("redactor", secrets::redactor),
     ("secret-finder", secrets::finder),
     ("chat-stream", replies::chat),

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use derive_new::new;
 use hermes_config::TerminalBackend;
+use hermes_config::keys::tools as key;
 use hermes_mcp::Supervisor;
-use hermes_protocol::{Need, Problem};
+use hermes_protocol::{Need, Problem, SandboxUnavailableReason};
 use hermes_terminal::{Terminal, Terminals};
 
 use crate::LiveConfig;
@@ -39,6 +40,10 @@ impl ActiveBackend {
 
     /// Why commands cannot be confined on this machine.
     pub async fn confinement_problem(&self) -> Option<Problem> {
+        let wants_powershell = self.config.current().get(key::TERMINAL_SHELL) == "powershell";
+        if wants_powershell {
+            return Some(Problem::SandboxUnavailable { lack: SandboxUnavailableReason::System });
+        }
         self.terminals.confinement_problem(self.supervisor.search_path().await).await
     }
 

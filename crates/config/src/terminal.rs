@@ -21,6 +21,8 @@ const SUDO_PASSWORD: &str = "SUDO_PASSWORD";
 #[derive(Clone)]
 pub struct TerminalSettings {
     pub backend: TerminalBackend,
+    /// `terminal.shell` asks for it, also where there is a `sh`.
+    pub wants_powershell: bool,
     pub timeout: Duration,
     /// The folder and the exported variables carry over from one command to the next.
     pub keeps_state: bool,
@@ -99,6 +101,7 @@ impl Config {
         let sudo_password = self.snapshot.variables.get(SUDO_PASSWORD);
         Ok(TerminalSettings {
             backend,
+            wants_powershell: self.get(key::TERMINAL_SHELL) == "powershell",
             timeout: self.get(TERMINAL_TIMEOUT),
             keeps_state: self.get(PERSISTENT_SHELL),
             inherited: inherited(&self.snapshot),

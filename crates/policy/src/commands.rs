@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hermes_protocol::{
-    Access, ApprovalMode, AskReason, Attendance, Concern, Face, NoCheckpointReason, Risk,
+    Access, ApprovalMode, AskReason, Attendance, Concern, Dialect, Face, NoCheckpointReason, Risk,
     ShellCommand,
 };
 use hermes_shell::{Analysis, Part};
@@ -56,9 +56,11 @@ struct Reached {
 
 impl PolicyContext<'_> {
     pub(crate) fn assess_command(&self, command: &ShellCommand) -> Result<Assessment, Refusal> {
-        let analysis = self.judge(&command.text, &command.folder)?;
+        let analysis = self.judge(command.dialect, &command.text, &command.folder)?;
         let reached = self.reached_by(command, &analysis);
-        let can_confine = command.is_local && self.rules.no_confinement.is_none();
+        let can_confine = command.is_local
+            && command.dialect == Dialect::Bash
+            && self.rules.no_confinement.is_none();
         let is_privileged = analysis.invoked.iter().any(|it| it.is_privileged());
         let is_read_only = analysis.is_read_only() && command.access.is_none();
         let is_manual = self.approval_mode() == ApprovalMode::Manual && !self.is_planning();
@@ -156,7 +158,7 @@ impl PolicyContext<'_> {
         text: &str,
         is_confined: bool,
     ) -> Result<Option<Concern>, Refusal> {
-        let analysis = match self.judge(text, &self.chat.folder.to_string_lossy()) {
+        let analysis = match self.judge(Dialect::Bash, text, &self.chat.folder.to_string_lossy()) {
             // Most input is no command at all.
             Err(Refusal::DisguisedCommand) => {
                 return Ok(Some(Concern::new(AskReason::Input, text.into())));
@@ -175,8 +177,9 @@ impl PolicyContext<'_> {
         Ok(Some(Concern::new(guarded.unwrap_or(AskReason::Input), text.to_owned())))
     }
 
-    fn judge(&self, text: &str, folder: &str) -> Result<Analysis, Refusal> {
-        let analysis = hermes_shell::judge(text, folder, &self.guards.user_home.to_string_lossy());
+    fn judge(&self, dialect: Dialect, text: &str, folder: &str) -> Result<Analysis, Refusal> {
+        let analysis =
+            hermes_shell::judge_in(dialect, text, folder, &self.guards.user_home.to_string_lossy());
         deny::check_command(&self.rules.deny.commands, text, &analysis)?;
         let words = analysis.invoked.iter().flat_map(|it| it.words());
         deny::check_sites(&self.rules.deny.sites, words)?;

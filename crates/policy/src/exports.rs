@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hermes_protocol::ShellCommand;
+use hermes_protocol::{Dialect, ShellCommand};
 use hermes_shell::Analysis;
 
 use crate::PolicyContext;
@@ -28,12 +28,15 @@ impl PolicyContext<'_> {
     pub(crate) fn risky_exports(&self, command: &ShellCommand, analysis: &Analysis) -> Vec<String> {
         let programs = BY_PROGRAM.iter().filter(|(program, _)| analysis.runs(program));
         let starts: Vec<_> = programs.flat_map(|(_, starts)| *starts).chain(&FOR_ALL).collect();
+        let is_native = cfg!(windows) && command.dialect == Dialect::PowerShell;
+        let separator = if is_native { ';' } else { ':' };
         let risky = |(name, value): &(String, String)| {
             let set = format!("{name}={value}");
             if SEARCH_PATHS.contains(&name.as_str()) {
-                let mut added = self.without_inherited(name, value, command.is_local)?.split(':');
+                let added = self.without_inherited(name, value, command.is_local)?;
+                let mut added = added.split(separator);
                 let open = added.find(|it| self.takes_programs_unasked(it, command.is_local))?;
-                return Some(format!("{name}={open}:…"));
+                return Some(format!("{name}={open}{separator}…"));
             }
             let is_harmless = HARMLESS_PAGERS.contains(&set.as_str())
                 || HARMLESS.iter().any(|start| set.starts_with(start));
@@ -60,7 +63,7 @@ impl PolicyContext<'_> {
         let own = Some(&self.rules.search_path).filter(|_| is_local && name == "PATH");
         match own.and_then(|own| value.strip_suffix(own)) {
             Some("") => None,
-            before => Some(before.and_then(|it| it.strip_suffix(':')).unwrap_or(value)),
+            before => Some(before.and_then(|it| it.strip_suffix([':', ';'])).unwrap_or(value)),
         }
     }
 
@@ -69,7 +72,7 @@ impl PolicyContext<'_> {
     fn takes_programs_unasked(&self, folder: &str, is_local: bool) -> bool {
         let program = [Path::new(folder).join("ls").display().to_string()];
         let own = self.chat.folder.to_string_lossy();
-        !folder.starts_with('/')
+        !(folder.starts_with('/') || Path::new(folder).is_absolute())
             || is_local && self.assess_write(&program, &[], &own, true) == Ok(None)
     }
 }

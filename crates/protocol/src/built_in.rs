@@ -39,6 +39,11 @@ pub trait Tool: Send + Sync {
         scope: ToolScope<'_>,
     ) -> impl Future<Output = Vec<Effect>> + Send;
 
+    /// Whether this call only reads, although the tool can also write.
+    fn only_reads(&self, _input: &Self::Input) -> bool {
+        false
+    }
+
     /// Whether the turn must reload the servers' tools after this call.
     fn changes_servers(&self, _input: &Self::Input) -> bool {
         false
@@ -61,6 +66,10 @@ pub trait BuiltIn: Send + Sync {
 
     fn is_read_only(&self) -> bool;
 
+    fn only_reads(&self, _arguments: &Map<String, Value>) -> bool {
+        false
+    }
+
     async fn effects(&self, arguments: &Map<String, Value>, scope: ToolScope<'_>) -> Vec<Effect>;
 
     fn changes_servers(&self, arguments: &Map<String, Value>) -> bool;
@@ -82,6 +91,10 @@ impl<T: Tool> BuiltIn for T {
 
     fn is_read_only(&self) -> bool {
         T::IS_READ_ONLY
+    }
+
+    fn only_reads(&self, arguments: &Map<String, Value>) -> bool {
+        arguments_as(arguments).is_ok_and(|input| Tool::only_reads(self, &input))
     }
 
     async fn effects(&self, arguments: &Map<String, Value>, scope: ToolScope<'_>) -> Vec<Effect> {

@@ -88,6 +88,7 @@ pub enum Effect {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ShellCommand {
     pub text: String,
+    pub dialect: Dialect,
     /// Where it starts.
     pub folder: String,
     pub is_local: bool,
@@ -97,6 +98,14 @@ pub struct ShellCommand {
     pub unseen_exports: Vec<String>,
     /// The extra access that the model asks for.
     pub access: Access,
+}
+
+/// The language that a command is written in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Bash,
+    PowerShell,
 }
 
 /// What a command gets beyond the usual confinement.

@@ -2,6 +2,7 @@
 
 use globset::Glob;
 
+use crate::powershell::is_cmdlet;
 use crate::word::Word;
 use crate::{Part, programs};
 
@@ -14,7 +15,11 @@ impl Part {
     /// A glob covers a risk only if its own words show it: `git *` does not allow
     /// `git reset --hard`, but `git reset *` does.
     pub fn is_allowed_by(&self, pattern: &str) -> bool {
-        let named: Vec<Word> = pattern.split_whitespace().map(Word::exact).collect();
+        let mut named: Vec<Word> = pattern.split_whitespace().map(Word::exact).collect();
+        // A cmdlet's name has no case, and a part holds it in lower case.
+        if let Some(name) = named.first_mut().filter(|it| is_cmdlet(&it.text)) {
+            name.text.make_ascii_lowercase();
+        }
         let Some((program, arguments)) = named.split_first() else { return false };
         if self.words.iter().any(|word| word.is_unknown) {
             return false;

@@ -8,13 +8,14 @@ mod allowlist;
 mod invoked;
 mod parse;
 mod paths;
+mod powershell;
 mod programs;
 mod read_only;
 mod word;
 
 use std::collections::BTreeSet;
 
-use hermes_protocol::Risk;
+use hermes_protocol::{Dialect, Risk};
 
 pub use allowlist::pattern_for;
 pub use invoked::Invoked;
@@ -42,6 +43,14 @@ pub struct Part {
 }
 
 /// `folder` is where the command starts, and `home` what `~` stands for.
+pub fn judge_in(dialect: Dialect, command: &str, folder: &str, home: &str) -> Analysis {
+    match dialect {
+        Dialect::Bash => judge(command, folder, home),
+        Dialect::PowerShell => powershell::judge(command, folder, home),
+    }
+}
+
+/// The same for a command of bash.
 pub fn judge(command: &str, folder: &str, home: &str) -> Analysis {
     let mut script = parse::script(command, home);
     let invoked = invoked::all_in(&script, home);

@@ -125,7 +125,7 @@ fn is_recursive(part: &Part) -> bool {
         "git" => {
             has("", &["no-index", "untracked"]) || arguments.iter().any(|it| it.text == "diff")
         }
-        "diff" | "rg" | "zip" => true,
+        "compress-archive" | "diff" | "findstr" | "rg" | "zip" => true,
         _ => part.risks.contains(&Risk::Destructive),
     }
 }

@@ -21,6 +21,10 @@ const DESTRUCTIVE: &[&str] = &[
     "chmod", "cp", "dd", "del", "diskutil", "dropdb", "fdisk", "gunzip", "gzip", "install", "kill",
     "killall", "ln", "mkfs", "mv", "parted", "patch", "pkill", "rimraf", "rm", "rmdir", "rsync",
     "scp", "shred", "tar", "tee", "trash", "truncate", "unlink", "unzip", "wipefs",
+    // These are PowerShell's and Windows'.
+    "clear-content", "clear-item", "copy-item", "expand-archive", "format-volume", "move-item",
+    "out-file", "remove-item", "robocopy", "set-content", "stop-process", "taskkill", "tee-object",
+    "xcopy",
 ];
 /// Their arguments or their input are code, or another command.
 #[rustfmt::skip]
@@ -31,10 +35,13 @@ const OPAQUE: &[&str] = &[
     "pushd", "pwsh", "read", "readarray", "redis-cli", "screen", "script", "sed", "set", "setsid",
     "shopt", "socat", "source", "sqlite3", "ssh", "stdbuf", "strace", "taskset", "test", "time", "timeout",
     "tmux", "trap", "unshare", "vi", "vim", "wait", "watch", "xargs", "xvfb-run",
+    // These are PowerShell's and Windows'.
+    "import-module", "invoke-command", "invoke-expression", "invoke-item", "new-alias",
+    "new-psdrive", "pop-location", "push-location", "set-alias", "set-item", "start-process", "wsl",
 ];
 #[rustfmt::skip]
 const INTERPRETERS: &[&str] = &[
-    "ash", "bash", "dash", "fish", "ksh", "lua", "node", "nodejs", "perl", "php", "pypy",
+    "ash", "bash", "dash", "fish", "ksh", "lua", "node", "nodejs", "perl", "php", "py", "pypy",
     "python", "rscript", "ruby", "sh", "tsx", "zsh",
 ];
 /// Approving one use of these says nothing about the next, since they send to any address or write

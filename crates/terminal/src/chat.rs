@@ -7,6 +7,7 @@ use hermes_config::TerminalBackend;
 use parking_lot::Mutex;
 
 use crate::machine::Machine;
+use crate::powershell::Finished;
 use crate::run::{Exports, Run};
 
 const MAX_RUNNING: usize = 16;
@@ -19,6 +20,7 @@ pub struct Chat {
     pub processes: Vec<Arc<Process>>,
     /// Foreground commands that have left something running.
     pub leftovers: Vec<Run>,
+    pub finished: Finished,
     /// Notices to add to the next result.
     pub notices: Vec<String>,
     /// Whether something has run in the background since this was last asked.

@@ -22,7 +22,7 @@ const MAX_QUEUED_WRITES: usize = 16;
 
 /// Dropping it ends the program and everything that the program left running.
 pub struct Job {
-    shared: Arc<Shared>,
+    progress: Arc<Progress>,
     input: Mutex<Option<mpsc::Sender<Vec<u8>>>>,
 }
 
@@ -39,12 +39,13 @@ pub enum JobResult {
     Broken(String),
 }
 
+/// What a job shares with the task that runs it.
 #[derive(Default)]
-struct Shared {
+pub struct Progress {
     result: SetOnce<JobResult>,
-    begun: CancellationToken,
-    ending: CancellationToken,
-    gone: CancellationToken,
+    pub begun: CancellationToken,
+    pub ending: CancellationToken,
+    pub gone: CancellationToken,
 }
 
 /// What a job runs.
@@ -70,6 +71,13 @@ impl JobSpec {
 }
 
 impl Job {
+    /// Also returns what its task reports to, and the input that the task must hand on.
+    pub fn new() -> (Self, Arc<Progress>, mpsc::Receiver<Vec<u8>>) {
+        let (input, written) = mpsc::channel(MAX_QUEUED_WRITES);
+        let progress = Arc::new(Progress::default());
+        (Self { progress: progress.clone(), input: Mutex::new(Some(input)) }, progress, written)
+    }
+
     /// `sink` gets what it prints.
     pub fn start(
         machine: Arc<Machine>,
@@ -87,29 +95,27 @@ impl Job {
             .set("hermes_folder", folder)
             .set("HERMES_JOB", path)
             .code(include_str!("scripts/job.sh"));
-        let (input, written) = mpsc::channel(MAX_QUEUED_WRITES);
-        let _ = input
-            .try_send([program].into_iter().chain(inner).flat_map(Program::into_line).collect());
-        let shared = Arc::new(Shared::default());
+        let (job, progress, written) = Self::new();
+        let _ =
+            job.write([program].into_iter().chain(inner).flat_map(Program::into_line).collect());
         let requests = machine.register_job(&id);
-        let job = Self { shared: shared.clone(), input: Mutex::new(Some(input)) };
         tokio::spawn(async move {
             let ending = async {
-                shared.ending.cancelled().await;
+                progress.ending.cancelled().await;
                 machine.end(&id);
                 sleep(EXIT_TIMEOUT).await;
             };
             tokio::select! {
-                () = shared.follow(&machine, is_scoped, &mark, written, sink) => {}
+                () = progress.follow(&machine, is_scoped, &mark, written, sink) => {}
                 () = ending => {}
                 () = machine.closed() => {}
             }
-            shared.settle(JobResult::Broken("the connection to it was lost".to_owned()));
-            if matches!(shared.result.get(), Some(JobResult::Broken(_) | JobResult::Ended)) {
+            progress.settle(JobResult::Broken("the connection to it was lost".to_owned()));
+            if matches!(progress.result.get(), Some(JobResult::Broken(_) | JobResult::Ended)) {
                 machine.end(&id);
             }
             machine.unregister_job(&id);
-            shared.gone.cancel();
+            progress.gone.cancel();
         });
         (job, requests)
     }
@@ -127,7 +133,7 @@ impl Job {
     }
 
     pub async fn begun(&self) {
-        self.shared.begun.cancelled().await;
+        self.progress.begun.cancelled().await;
     }
 
     /// Whether the program itself has not ended yet.
@@ -136,25 +142,25 @@ impl Job {
     }
 
     pub fn result(&self) -> Option<&JobResult> {
-        self.shared.result.get()
+        self.progress.result.get()
     }
 
     /// Waits until the program itself has ended and all of its output is read.
     pub async fn exited(&self) -> &JobResult {
-        self.shared.result.wait().await
+        self.progress.result.wait().await
     }
 
     /// Whether something that the program has started may still run.
     pub fn may_be_running(&self) -> bool {
         let is_clean =
             matches!(self.result(), Some(JobResult::Exited { has_leftovers: false, .. }));
-        !is_clean && !self.shared.gone.is_cancelled()
+        !is_clean && !self.progress.gone.is_cancelled()
     }
 
     pub async fn end(&self) {
         if self.may_be_running() {
-            self.shared.ending.cancel();
-            self.shared.gone.cancelled().await;
+            self.progress.ending.cancel();
+            self.progress.gone.cancelled().await;
         }
     }
 }
@@ -162,14 +168,14 @@ impl Job {
 impl Drop for Job {
     fn drop(&mut self) {
         if self.may_be_running() {
-            self.shared.ending.cancel();
+            self.progress.ending.cancel();
         }
     }
 }
 
-impl Shared {
+impl Progress {
     /// Only the first result is kept.
-    fn settle(&self, result: JobResult) {
+    pub fn settle(&self, result: JobResult) {
         let _ = self.result.set(if self.ending.is_cancelled() { JobResult::Ended } else { result });
         self.begun.cancel();
     }
@@ -226,7 +232,7 @@ impl Shared {
     }
 }
 
-async fn feed(mut stdin: Writer, mut written: mpsc::Receiver<Vec<u8>>) {
+pub async fn feed(mut stdin: Writer, mut written: mpsc::Receiver<Vec<u8>>) {
     while let Some(bytes) = written.recv().await {
         if stdin.write_all(&bytes).await.is_err() {
             return;

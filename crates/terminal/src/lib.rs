@@ -1,7 +1,7 @@
 //! The places where commands run, and the tools that run them.
 //!
 //! A backend only starts a `sh` somewhere. Jobs, signals, terminals and `sudo` are scripts on top
-//! of that, so they work the same on every backend.
+//! of that, so they work the same on every backend. PowerShell, on this machine, has its own way.
 
 mod backend;
 mod chat;
@@ -11,6 +11,7 @@ mod job;
 mod machine;
 mod marks;
 mod plain_text;
+mod powershell;
 mod program;
 mod run;
 mod script_runner;

@@ -13,6 +13,7 @@ use crate::excerpt::Excerpt;
 use crate::job::{Job, JobResult, JobSpec};
 use crate::machine::{Machine, MachinePaths};
 use crate::plain_text::PlainText;
+use crate::powershell::{Finished, PowerShell, PowerShellJob};
 use crate::program::{Program, is_name};
 use crate::sudo::PasswordRequest;
 
@@ -29,6 +30,7 @@ const NEVER_CARRIED: &[&str] = &[
     "_", "PWD", "SHLVL", "HERMES_JOB", "HERMES_SUDO",
     "BASH_ENV", "BASHOPTS", "BASH_COMPAT", "CDPATH", "GLOBIGNORE", "IFS", "POSIXLY_CORRECT",
     "PS4", "SHELLOPTS",
+    "PATHEXT", "PSMODULEPATH", "PSModulePath",
 ];
 
 /// The variables that commands have exported. `None` means that one was unset.
@@ -57,7 +59,7 @@ pub struct Run {
     pub output: Arc<Mutex<Output>>,
     /// Signals each change of the output.
     pub printed: watch::Receiver<()>,
-    /// The entry that Hermes puts at the start of `PATH`.
+    /// The entry that Hermes puts at the start of `PATH`. PowerShell gets none.
     own_path: String,
 }
 
@@ -68,6 +70,32 @@ pub struct Output {
     view: Excerpt,
 }
 
+impl Launch<'_> {
+    /// Returns where the output is kept, the signal of its changes, and the function that adds to it.
+    fn capture(
+        &self,
+        secrets: &Arc<dyn Redact>,
+    ) -> (Arc<Mutex<Output>>, watch::Receiver<()>, impl Fn(&str) + Send + Sync + use<>) {
+        let excerpt = |head, tail| Excerpt::new(secrets.clone(), head, tail);
+        let output = Arc::new(Mutex::new(Output {
+            unread: excerpt(
+                RESULT_HEAD_BYTES,
+                if self.is_for_script { SCRIPT_RESULT_BYTES } else { RESULT_TAIL_BYTES },
+            ),
+            log: excerpt(0, if self.has_input { LOG_BYTES } else { VIEW_BYTES }),
+            view: excerpt(0, VIEW_BYTES),
+        }));
+        let (changes, printed) = watch::channel(());
+        let filled = output.clone();
+        let sink = move |text: &str| {
+            let Output { unread, log, view } = &mut *filled.lock();
+            [unread, log, view].into_iter().for_each(|excerpt| excerpt.push(text));
+            changes.send_replace(());
+        };
+        (output, printed, sink)
+    }
+}
+
 impl Run {
     pub fn start(
         machine: Arc<Machine>,
@@ -75,8 +103,7 @@ impl Run {
         launch: Launch<'_>,
         secrets: &Arc<dyn Redact>,
     ) -> Result<(Self, mpsc::UnboundedReceiver<PasswordRequest>), Problem> {
-        let Launch { command, folder, exports, has_pty, has_input, is_for_script, sandboxing } =
-            launch;
+        let Launch { command, folder, exports, has_pty, has_input, sandboxing, .. } = &launch;
         let mut program = Program::default().code("hermes_export() { :\n");
         for (name, value) in exports.iter().filter(|(name, _)| is_carried(name)) {
             // With `command`, a read-only name does not end the shell.
@@ -88,49 +115,52 @@ impl Run {
         let program = program
             .code("}\n")
             .set("HERMES_COMMAND", command)
-            .flag("hermes_pty", has_pty)
-            .flag("hermes_has_input", has_input)
+            .flag("hermes_pty", *has_pty)
+            .flag("hermes_has_input", *has_input)
             .code(include_str!("scripts/command.sh"));
         let mut spec = JobSpec::new(program);
-        if let Some(sandboxing) = &sandboxing {
+        if let Some(sandboxing) = sandboxing {
             sandboxing.confine(&mut spec, paths, folder)?;
         }
 
-        let excerpt = |head, tail| Excerpt::new(secrets.clone(), head, tail);
-        let output = Arc::new(Mutex::new(Output {
-            unread: excerpt(
-                RESULT_HEAD_BYTES,
-                if is_for_script { SCRIPT_RESULT_BYTES } else { RESULT_TAIL_BYTES },
-            ),
-            log: excerpt(0, if has_input { LOG_BYTES } else { VIEW_BYTES }),
-            view: excerpt(0, VIEW_BYTES),
-        }));
-        let (changes, printed) = watch::channel(());
-        let filled = output.clone();
+        let (output, printed, sink) = launch.capture(secrets);
         let mut plain = PlainText::default();
-        let sink = move |bytes: &[u8]| {
-            let text = plain.feed(bytes);
-            let Output { unread, log, view } = &mut *filled.lock();
-            [unread, log, view].into_iter().for_each(|excerpt| excerpt.push(&text));
-            changes.send_replace(());
-        };
+        let sink = move |bytes: &[u8]| sink(&plain.feed(bytes));
         let (job, requests) = Job::start(machine, paths, folder, spec, sink);
         let own_path = format!("{}/bin:", paths.scratch);
-        let command = command.to_owned();
-        let confinement = sandboxing.map(|it| it.confinement.clone());
-        Ok((
-            Self {
-                number: NEXT_NUMBER.fetch_add(1, Ordering::Relaxed),
-                command,
-                has_pty,
-                confinement,
-                job,
-                output,
-                printed,
-                own_path,
-            },
-            requests,
-        ))
+        Ok((Self { own_path, ..Self::new(&launch, job, output, printed) }, requests))
+    }
+
+    pub fn start_in_powershell(
+        powershell: &PowerShell,
+        launch: Launch<'_>,
+        finished: Finished,
+        secrets: &Arc<dyn Redact>,
+    ) -> Self {
+        let Launch { command, folder, has_input, .. } = launch;
+        let mut exports = launch.exports.clone();
+        exports.retain(|name, _| is_carried(name));
+        let (output, printed, sink) = launch.capture(secrets);
+        let job = PowerShellJob { command, folder, exports, has_input, finished };
+        Self::new(&launch, powershell.start(job, sink), output, printed)
+    }
+
+    fn new(
+        launch: &Launch<'_>,
+        job: Job,
+        output: Arc<Mutex<Output>>,
+        printed: watch::Receiver<()>,
+    ) -> Self {
+        Self {
+            number: NEXT_NUMBER.fetch_add(1, Ordering::Relaxed),
+            command: launch.command.to_owned(),
+            has_pty: launch.has_pty,
+            confinement: launch.sandboxing.as_ref().map(|it| it.confinement.clone()),
+            job,
+            output,
+            printed,
+            own_path: String::new(),
+        }
     }
 
     pub fn view(&self) -> CallView {
@@ -173,6 +203,10 @@ impl Run {
     fn variables(&self, listed: &[u8]) -> Exports {
         let variable = |entry: &[u8]| {
             let (name, value) = entry.split_at(entry.iter().position(|byte| *byte == b'=')?);
+            // Names have no case on Windows, where `PATH` is mostly spelled `Path`.
+            let upper = name.to_ascii_uppercase();
+            let ignores_case = cfg!(windows) && self.own_path.is_empty();
+            let name = if ignores_case { &upper[..] } else { name };
             let name = std::str::from_utf8(name).ok().filter(|name| is_carried(name))?;
             let value = match name {
                 "PATH" => String::from_utf8_lossy(&value[1..]).replace(&self.own_path, "").into(),

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 use hermes_config::{TerminalBackend, TerminalSettings};
 use hermes_platform::process::SearchPath;
-use hermes_protocol::{Need, Probed, Problem, Redact, SessionId, ToolScope};
+use hermes_protocol::{Dialect, Need, Probed, Problem, Redact, SessionId, ToolScope};
 use hermes_secrets::Redactor;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use tokio_util::task::TaskTracker;
@@ -148,6 +148,10 @@ impl Terminal {
     /// The backend, as `terminal.backend` names it.
     pub fn name(&self) -> &'static str {
         self.factory.info.name
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        if self.factory.powershell.is_some() { Dialect::PowerShell } else { Dialect::Bash }
     }
 
     /// Whether the backend answers. It makes no container and no sandbox.

@@ -20,7 +20,6 @@ use hermes_protocol::{
     Permission, Problem, RunRules, SessionId, ToolCall, ToolOutcome, ToolOutput, ToolPolicy,
     ToolRef, ToolScope, ToolSpec,
 };
-use hermes_shell::Analysis;
 use hermes_tool_search::{ToolBudget, ToolIndex};
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
@@ -346,15 +345,10 @@ impl Toolbox for ChatTools {
     }
 
     fn only_reads(&self, call: &ToolCall) -> bool {
-        let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
-        let is_command = call.tool == Some(ToolRef::built_in(hermes_terminal::Terminal::TOOLS[0]));
-        let command = arguments["command"].as_str().filter(|_| is_command);
-        // The next command starts in the folder, and with the variables, that this one leaves.
-        let keeps_state = |it: &Analysis| {
-            !["cd", "pushd", "popd", "export", "unset"].iter().any(|name| it.runs(name))
-        };
-        let analysis = command.map(|it| hermes_shell::judge(it, "/", "/"));
-        analysis.is_some_and(|it| it.is_read_only() && keeps_state(&it))
+        let own = call.tool.as_ref().and_then(|tool| self.built_in_for(tool));
+        own.is_some_and(|own| {
+            serde_json::from_str(&call.arguments).is_ok_and(|it| own.tool.only_reads(&it))
+        })
     }
 
     fn policy(&self, tool: &ToolRef) -> ToolPolicy {

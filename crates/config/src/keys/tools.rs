@@ -53,6 +53,8 @@ keys! {
     /// The image for `modal`
     MODAL_IMAGE: Option<String> = "terminal.modal_image", IMAGE,
         default "nikolaik/python-nodejs:python3.11-nodejs20";
+    /// The shell of `local`. `auto` is bash, or PowerShell on Windows without Git. PowerShell is never confined
+    TERMINAL_SHELL: &str = "terminal.shell", Kind::choice("auto or powershell", shell), default "auto";
     /// The image for `singularity`
     SINGULARITY_IMAGE: Option<String> = "terminal.singularity_image", IMAGE,
         default "nikolaik/python-nodejs:python3.11-nodejs20";
@@ -141,6 +143,10 @@ fn backend(value: &Value) -> Option<&'static str> {
     let names =
         ["local", "ssh", "docker", "podman", "singularity", "apptainer", "modal", "daytona"];
     names.into_iter().find(|name| value.is_word(name))
+}
+
+fn shell(value: &Value) -> Option<&'static str> {
+    ["auto", "powershell"].into_iter().find(|name| value.is_word(name))
 }
 
 fn port(value: &Value) -> Option<Option<u16>> {

@@ -5,5 +5,6 @@ mod deny;
 mod disk;
 mod files;
 mod outbound;
+mod powershell;
 mod properties;
 mod world;

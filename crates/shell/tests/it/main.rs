@@ -1,2 +1,3 @@
 mod against_bash;
 mod judging;
+mod powershell;

@@ -23,7 +23,7 @@ pub struct Client {
 macro_rules! words {
     ($($word:expr),* $(,)?) => { Vec::from([$($word.to_string()),*]) };
 }
-pub(super) use words;
+pub(crate) use words;
 
 impl Client {
     /// The first of `names` that is installed.

@@ -16,11 +16,14 @@ use super::local::Local;
 use super::modal::Modal;
 use super::ssh::Ssh;
 use super::{Backend, WORKSPACE};
+use crate::powershell::PowerShell;
 
 type Make = dyn Fn(&Path) -> Arc<dyn Backend> + Send + Sync;
 
 pub struct BackendFactory {
     pub info: BackendInfo,
+    /// Set if commands run in it, and not in a `sh`.
+    pub powershell: Option<PowerShell>,
     make: Box<Make>,
 }
 
@@ -60,10 +63,7 @@ impl BackendFactory {
         let client =
             |names: &[&str]| Client::find(names, env, path).ok_or_else(|| Need::one_of(&[], names));
         Ok(match settings.backend.clone() {
-            TerminalBackend::Local => {
-                let local = Local::find(env, path)?;
-                Self::new(BackendInfo::machine("local", String::new(), "."), move |_| local.clone())
-            }
+            TerminalBackend::Local => Self::local(settings, path)?,
             TerminalBackend::Ssh(host) => {
                 if host.host.is_empty() {
                     let key = "terminal.ssh_host".into();
@@ -110,11 +110,27 @@ impl BackendFactory {
         })
     }
 
+    fn local(settings: &TerminalSettings, path: &SearchPath) -> Result<Self, Need> {
+        let info = BackendInfo::machine("local", String::new(), ".");
+        // Python would write to a pipe in the system's code page, and fail on other characters.
+        let python = cfg!(windows).then(|| ("PYTHONIOENCODING".to_owned(), "utf-8".to_owned()));
+        let env: Vec<_> = python.into_iter().chain(settings.inherited.clone()).collect();
+        if let Some(local) = Local::find(&env, path).filter(|_| !settings.wants_powershell) {
+            return Ok(Self::new(info, move |_| local.clone()));
+        }
+        if cfg!(unix) && !settings.wants_powershell {
+            return Err(Need::one_of(&[], &["sh"]));
+        }
+        let found =
+            PowerShell::find(&env, path).ok_or_else(|| Need::one_of(&[], &["PowerShell"]))?;
+        Ok(Self { powershell: Some(found.clone()), ..Self::new(info, move |_| found.clone()) })
+    }
+
     fn new<B: Backend + 'static>(
         info: BackendInfo,
         make: impl Fn(&Path) -> B + Send + Sync + 'static,
     ) -> Self {
-        Self { info, make: Box::new(move |folder| Arc::new(make(folder))) }
+        Self { info, powershell: None, make: Box::new(move |folder| Arc::new(make(folder))) }
     }
 
     /// Makes a new backend for the chats in `folder`.

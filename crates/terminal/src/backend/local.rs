@@ -1,6 +1,5 @@
 use async_trait::async_trait;
 use hermes_platform::process::{Child, SearchPath};
-use hermes_protocol::Need;
 
 use super::client::{Client, words};
 use super::{Backend, Shell};
@@ -10,17 +9,14 @@ use crate::program::BOOT;
 pub struct Local(Client);
 
 impl Local {
-    pub fn find(env: &[(String, String)], path: &SearchPath) -> Result<Self, Need> {
+    pub fn find(env: &[(String, String)], path: &SearchPath) -> Option<Self> {
         if cfg!(unix) {
-            let shell = Client::find(&["/bin/sh", "sh"], env, path);
-            return shell.map(Self).ok_or_else(|| Need::one_of(&[], &["sh"]));
+            return Client::find(&["/bin/sh", "sh"], env, path).map(Self);
         }
         // Git for Windows has one. The `bash` on the PATH is WSL's, which is another machine.
-        let shell = Client::find(&["git"], env, path).and_then(|git| {
-            let mut shells = git.program.ancestors().take(4).map(|it| it.join("bin/sh.exe"));
-            Some(Client { program: shells.find(|shell| shell.is_file())?, ..git })
-        });
-        shell.map(Self).ok_or_else(|| Need::one_of(&[], &["Git for Windows"]))
+        let git = Client::find(&["git"], env, path)?;
+        let mut shells = git.program.ancestors().take(4).map(|it| it.join("bin/sh.exe"));
+        Some(Self(Client { program: shells.find(|shell| shell.is_file())?, ..git }))
     }
 }
 

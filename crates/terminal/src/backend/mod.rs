@@ -13,6 +13,7 @@ mod ssh;
 use async_trait::async_trait;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
 
+pub(crate) use client::{Client, words};
 pub use factory::{BackendFactory, BackendInfo};
 
 pub type Reader = Box<dyn AsyncRead + Send + Unpin>;

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use hermes_protocol::{
-    Access, CallContext, CallView, Effect, ShellCommand, Tool, ToolOutcome, ToolOutput, ToolScope,
-    ToolSpec,
+    Access, CallContext, CallView, Dialect, Effect, ShellCommand, Tool, ToolOutcome, ToolOutput,
+    ToolScope, ToolSpec,
 };
+use tokio::sync::mpsc;
 use tokio::time::timeout;
 
 use super::terminal_input::Input;
@@ -29,20 +30,35 @@ impl Tool for TerminalTool {
     fn adjust_spec(&self, spec: &mut ToolSpec) {
         let Terminal { settings, factory, .. } = &self.0;
         let kept = if settings.keeps_state { "carry" } else { "do not carry" };
+        let (variables, sudo) = match &factory.powershell {
+            Some(powershell) => {
+                spec.description = format!("Run a {}", powershell.description());
+                ("`$env:`", "")
+            }
+            None => ("exported", " Use sudo plainly: the user gives the password."),
+        };
         spec.description += &format!(
-            "{}. The folder and exported variables {kept} over. For servers, long tasks or input, \
-             set `background` and use `process`. Use sudo plainly: the user gives the password.",
+            "{}. The folder and {variables} variables {kept} over. For servers, long tasks or \
+             input, set `background` and use `process`.{sudo}",
             factory.info.location_text
         );
         let properties = &mut spec.input_schema["properties"];
         properties["timeout"]["description"] =
             format!("Seconds, in the foreground. Default {}", settings.timeout.as_secs()).into();
-        if self.0.is_local() && cfg!(unix) {
+        let is_bash = self.0.dialect() == Dialect::Bash;
+        if self.0.is_local() && cfg!(unix) && is_bash {
             spec.description += " Confined: no network or logins, `.git` read-only, writes \
                 only in the working folder and its own /tmp.";
         } else if let Some(properties) = properties.as_object_mut() {
-            properties.shift_remove("access");
+            properties.retain(|name, _| name != "access" && (is_bash || name != "pty"));
         }
+    }
+
+    fn only_reads(&self, input: &Input) -> bool {
+        // The next command starts in the folder, and with the variables, that this one leaves.
+        let analysis = hermes_shell::judge_in(self.0.dialect(), &input.command, "/", "/");
+        analysis.is_read_only()
+            && !["cd", "pushd", "popd", "export", "unset"].iter().any(|name| analysis.runs(name))
     }
 
     async fn effects(&self, input: &Input, scope: ToolScope<'_>) -> Vec<Effect> {
@@ -58,6 +74,7 @@ impl Tool for TerminalTool {
             exports: exports.collect(),
             unseen_exports: shell.unseen.clone(),
             text: input.command.clone(),
+            dialect: self.0.dialect(),
             folder,
             is_local,
         })]
@@ -85,9 +102,13 @@ impl TerminalTool {
             exit_code: None,
         });
 
-        let machine = terminal.machine(scope);
+        let powershell = terminal.factory.powershell.as_ref();
+        let machine = powershell.is_none().then(|| terminal.machine(scope));
         let ready = async {
-            let paths = machine.paths().await?;
+            let paths = match &machine {
+                Some(machine) => Some(machine.paths().await?),
+                None => None,
+            };
             Ok::<_, String>((paths, terminal.start_folder(input.workdir(), scope).await?))
         };
         let Some(ready) = call.cancel.run_until_cancelled(ready).await else {
@@ -116,9 +137,18 @@ impl TerminalTool {
             is_for_script: call.caller.is_script() && !is_background,
             sandboxing,
         };
-        let (run, requests) = Run::start(machine.clone(), paths, launch, &call.secrets)
-            .map_err(|problem| format!("Not run: {problem}."))?;
-        let saved = terminal.settings.sudo_password.as_ref();
+        let (run, requests) = match (machine.clone().zip(paths), powershell) {
+            (Some((machine, paths)), _) => Run::start(machine, paths, launch, &call.secrets)
+                .map_err(|problem| format!("Not run: {problem}."))?,
+            (None, Some(powershell)) if !has_pty && call.confinement.is_none() => {
+                let finished = terminal.chat(&call.session).finished.clone();
+                let run = Run::start_in_powershell(powershell, launch, finished, &call.secrets);
+                // Nothing asks for a password.
+                (run, mpsc::unbounded_channel().1)
+            }
+            _ => return Err("Not run: PowerShell has no `pty`, and cannot be confined.".into()),
+        };
+        let saved = terminal.settings.sudo_password.as_ref().filter(|_| powershell.is_none());
         let sudo = Sudo::new(command, saved, terminal.redactor().clone());
 
         if is_background {
