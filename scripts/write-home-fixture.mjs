@@ -100,10 +100,14 @@ write("project/plan.txt", "first plan\n");
 await set("model_prices.scripted", "{input: 1, output: 2}");
 await chat(
   calling("patch", { path: "project/plan.txt", old_string: "first", new_string: "second" }),
-  calling("run_script", { code: "return (await tools.mcp__notes__inspect()).argv" }),
+  calling("run_script", { code: "return tools.mcp__notes__fail().catch(String)" }),
   "/title Edits",
 );
-await command(["chat", "-q", calling("memory", { action: "add", target: "memory", content: "Held." })]);
+await command([
+  "chat",
+  "-q",
+  calling("memory", { action: "add", target: "memory", content: "Held." }),
+]);
 await command(["sessions", "rename", (await json(home, "sessions", "list"))[1].id, "Held"]);
 
 await command(["cron", "create", "0 9 1 1 *", "Greet the new year", "--name", "Yearly"]);

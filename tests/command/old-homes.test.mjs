@@ -82,8 +82,14 @@ async function checkSignIn(t, home, { port, tokens }) {
   assert.equal(heard[0], `Bearer ${tokens.find((token) => token.startsWith("access"))}`);
 }
 
+async function checkUndoAndHeld(home) {
+  const run = (line) => succeed(home, "chat", "-r", "Edits", "--folder", home.root, "-q", line);
+  assert.match(await run("/diff"), /-first plan\n +\+second plan/);
+  assert.match(await run("/held"), /MEMORY\.md.*\+Held\./s);
+}
+
 const releases = readdirSync(HOMES);
-assert.ok(releases.includes("0.1.0"));
+assert.ok(releases.includes("0.1.0") && releases.includes("0.2.0"));
 
 for (const release of releases) {
   test(`a home that ${release} wrote is whole`, async (t) => {
@@ -96,6 +102,8 @@ for (const release of releases) {
       if (name in expected) assert.deepEqual(asKnownTo(expected[name], report), expected[name]);
     }
     assert.match(JSON.stringify(await json(home, "sessions", "search", "部署")), /"Long"/);
+    // That release had neither.
+    if (release !== "0.1.0") await checkUndoAndHeld(home);
     await checkChats(t, home, expected.chats);
     checkBookings(home);
     await checkPinsAndKey(home, expected);
