@@ -32,6 +32,7 @@ const INSTALLERS = {
   node22: installNode22,
   "cross-rust": installCrossRust,
   wine: installWine,
+  powershell: () => installFromConda("powershell", "powershell"),
 };
 
 mkdirSync(toolsFolder, { recursive: true });

@@ -9,7 +9,7 @@ import { MACOS, WINDOWS, crossCargo } from "./platforms/cross.mjs";
 import { platformTests, testThisSystem } from "./platforms/native.mjs";
 import { STAND_IN_BUILD, wineEnv } from "./platforms/wine.mjs";
 import { CARGO_FLAGS, CLIPPY_AS_COMPILER, installSystemPackages, requireRust } from "./prepare.mjs";
-import { fail, outputOf, root } from "./run.mjs";
+import { fail, outputOf, root, toolsFolder } from "./run.mjs";
 import { runSteps } from "./steps.mjs";
 
 /** These start first, so that the run does not end with one of them on a single core. */
@@ -173,8 +173,17 @@ function platformSteps() {
     ...underWine(`tests/platforms/installer/${name}.test.mjs`),
     lock: "installer",
   });
+  // No Mac runs these here, so Linux keeps them working.
+  const powershell = install("powershell");
+  const onLinux = (path) =>
+    step("platforms", `${path} on Linux`, ["node", "--test-reporter=spec", path], {
+      needs: [build, powershell],
+      env: { NO_COLOR: "1", PATH: `${process.env.PATH}:${join(toolsFolder, "powershell", "bin")}` },
+      check: countNodeTests,
+    });
   return [
     cargo("lint for macOS", MACOS, "check"),
+    ...platformTests("linux").map(onLinux),
     ...platformTests("win32").map(underWine),
     ...["install", "update"].map(installer),
   ];
@@ -195,14 +204,6 @@ const steps = [
   ...nodeTests("published", [pythonServers, node22, publishedServers]),
   ...nodeTests("providers", [providerSdks]),
   ...nodeTests("command", [sshServer]),
-  // No Mac runs these here, so Linux keeps them working.
-  ...platformTests("linux").map((path) =>
-    step("command", `${path} on Linux`, ["node", "--test-reporter=spec", path], {
-      needs: [build],
-      env: { NO_COLOR: "1" },
-      check: countNodeTests,
-    }),
-  ),
   ...rustTests(),
   ...platformSteps(),
   // These install system packages, make release builds and measure memory.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use hermes_config::expand_tilde;
+use hermes_platform::real_paths::real_path;
 use hermes_protocol::{CallContext, ToolScope};
 
 use crate::job::JobResult;
@@ -29,9 +30,7 @@ impl Terminal {
             _ if self.is_local() => {
                 let mut folder = Path::new(&current).to_owned();
                 folder.extend(workdir.map(expand_tilde));
-                // On Windows the real path has a form that the shell does not take.
-                let real = folder.canonicalize().ok().filter(|_| cfg!(unix));
-                real.unwrap_or(folder).to_string_lossy().into_owned()
+                real_path(&folder).to_string_lossy().into_owned()
             }
             None => current,
             Some(folder) if folder.starts_with('/') => folder.to_owned(),

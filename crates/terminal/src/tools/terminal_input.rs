@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use hermes_config::expand_tilde;
+use hermes_platform::real_paths::real_path;
+use hermes_platform::windows_paths::is_on_other_share;
 use hermes_protocol::Access;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -61,11 +63,14 @@ impl Input {
             return Access::default();
         };
         let real = |folder: &String| {
-            let folder = Path::new(start).join(expand_tilde(folder));
+            let folder = real_path(&Path::new(start).join(expand_tilde(folder)));
+            if is_on_other_share(&folder, Path::new(start)) {
+                return folder.display().to_string();
+            }
             // Only an existing folder can be opened, and creating a folder needs access to its
             // parent.
-            let existing = folder.ancestors().find_map(|it| it.canonicalize().ok());
-            existing.unwrap_or(folder).display().to_string()
+            let existing = folder.ancestors().find(|it| it.exists());
+            existing.unwrap_or(&folder).display().to_string()
         };
         match unconfined {
             Some(true) => Access::unconfined(),
