@@ -27,8 +27,9 @@ pub(crate) fn check_command(
     let spellings = analysis.invoked.iter().flat_map(|it| it.spellings());
     let spellings: Vec<String> = spellings.chain([on_one_line(text)]).collect();
     for rule in rules {
-        // Braces and `**` mean nothing special here.
-        let pattern = on_one_line(rule).replace('{', "[{]").replace('}', "[}]").replace("**", "*");
+        // Braces and `**` mean nothing special here. An imported rule has its braces escaped already.
+        let pattern = on_one_line(rule).replace("[{]", "{").replace("[}]", "}");
+        let pattern = pattern.replace('{', "[{]").replace('}', "[}]").replace("**", "*");
         let glob = matcher(&pattern, false, true);
         if spellings.iter().any(|it| glob.is_match(it) || glob.is_match(format!("{it} "))) {
             return Err(Refusal::DeniedCommand { rule: rule.clone() });

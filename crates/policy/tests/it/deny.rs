@@ -63,6 +63,15 @@ fn a_denied_command_is_refused_in_each_of_its_parts() {
 }
 
 #[test]
+fn a_brace_in_a_rule_is_plain_text_also_as_an_import_escapes_it() {
+    for rule in ["find . -exec rm {} *", "find . -exec rm [{][}] *"] {
+        for world in worlds(DenyRules { commands: texts(&[rule]), ..DenyRules::default() }) {
+            world.expect("DeniedCommand", runs, &["find . -exec rm {} +"]);
+        }
+    }
+}
+
+#[test]
 fn a_denied_path_is_refused_for_every_tool() {
     let paths = texts(&["./.env", "~/notes/**", "*.pem", "secrets/*.json", "/srv/data"]);
     let denied = [
