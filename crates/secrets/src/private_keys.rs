@@ -25,6 +25,8 @@ static MARKERS: LazyLock<Needles> = LazyLock::new(|| {
 });
 
 pub(super) fn search(text: &str, matches: &mut Matches) {
+    // The lines of a key are short, so a marker deep inside a long run is other data.
+    let digits_before = |at: usize| text[..at].bytes().rev().take(9).take_while(is_digit).count();
     let mut read_to = 0;
     for found in MARKERS.find(text.as_bytes()) {
         let label = run_of(&text[found.end..text.floor_char_boundary(found.end + MAX_LABEL)], " ");
@@ -44,8 +46,7 @@ pub(super) fn search(text: &str, matches: &mut Matches) {
             _ => {
                 let known =
                     matches.all.last().is_some_and(|last| last.context.contains(&found.start));
-                // The lines of a key are short, so a marker deep inside a long run is other data.
-                let start = text[..found.start].bytes().rev().take(9).take_while(is_digit).count();
+                let start = digits_before(found.start);
                 let rest = text[found.end..].bytes().take(MIN_LINE).take_while(is_digit).count();
                 if !known && start < 9 && (rest == MIN_LINE || found.end + rest == text.len()) {
                     after_start(text, found.start - start, found.start - start, matches);
@@ -55,9 +56,8 @@ pub(super) fn search(text: &str, matches: &mut Matches) {
         }
         read_to = found.end;
     }
-    if let Some(start) =
-        MARKERS.partial_match_at(text.as_bytes()).filter(|at| text[*at..].starts_with('-'))
-    {
+    let may_open = |at: &usize| text[*at..].starts_with('-') || digits_before(*at) < 9;
+    if let Some(start) = MARKERS.partial_match_at(text.as_bytes()).filter(may_open) {
         matches.hold_from(start);
     }
 }

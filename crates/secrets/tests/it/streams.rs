@@ -47,6 +47,23 @@ fn a_stream_is_masked_as_the_whole_is_however_it_is_cut() {
 }
 
 #[test]
+fn a_private_key_with_no_first_line_is_masked_wherever_a_stream_is_cut() {
+    let (mask, body) = (mask_of(""), random(3, 48));
+    for opening in ["MIIEpAIBAAKCAQEA", "b3BlbnNzaC1rZXktdjEAAAAA", "MHcCAQEEI"] {
+        let text = format!("key {opening}{body}\n");
+        for cut in 0..text.len() {
+            let mut stream = MaskedStream::default();
+            let shown = stream.push(&text[..cut], &mask) + &stream.push(&text[cut..], &mask);
+            let shown = shown + &stream.finish(&mask);
+            assert!(
+                shown.ends_with(&format!("{MASK}\n")) && !shown.contains(&body[..4]),
+                "{shown}"
+            );
+        }
+    }
+}
+
+#[test]
 fn ordinary_output_does_not_wait() {
     let env: String = (0..40).map(|at| format!("KEY_{at}_SECRET={}\n", random(at, 24))).collect();
     let mask = mask_of(&env);
