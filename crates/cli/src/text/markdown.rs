@@ -53,7 +53,7 @@ pub fn complete_prefix(text: &str) -> usize {
             _ => {}
         }
     }
-    whole[..last_start].rfind('\n').map_or(0, |at| at + 1)
+    whole[..last_start].rfind(['\n', '\r']).map_or(0, |at| at + 1)
 }
 
 /// What a quote, an item or a block of code puts before its lines.

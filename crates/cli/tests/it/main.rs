@@ -106,3 +106,9 @@ fn one_long_line_is_laid_out_less_often_as_it_grows_and_is_never_far_behind() {
     }
     assert!(laid_out_at.len() < 300, "{}", laid_out_at.len());
 }
+
+#[test]
+fn a_block_that_begins_after_a_lone_carriage_return_leaves_the_one_before_it_whole() {
+    let list = "1. one\n1. two\r\r";
+    assert_eq!(markdown::complete_prefix(&format!("{list}after\n")), list.len());
+}
