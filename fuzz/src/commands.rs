@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 
 use crate::envelope::{self, Action, Line};
 use crate::query::Query;
-use crate::{matching, parts, words};
+use crate::{matching, parts, schedule, words};
 
 pub fn shell(command: &str) -> bool {
     let judge = |command: &str| hermes_shell::judge(command, "/project", "/home/me");
@@ -61,17 +61,13 @@ pub fn schedule(text: &str) -> bool {
     // The hour before clocks go back.
     const NOW: i64 = 1_792_886_400_000;
     let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").expect("a rule of the POSIX form");
-    let Ok(schedule) = hermes_automation::schedule::parse(text, NOW, &zone) else { return false };
-    let first =
-        hermes_automation::schedule::next_after(&schedule, NOW, &zone).expect("it has a next time");
+    let Ok(schedule) = schedule::parse(text, NOW, &zone) else { return false };
+    let first = schedule::next_after(&schedule, NOW, &zone).expect("it has a next time");
     assert!(first > NOW);
-    assert!(
-        hermes_automation::schedule::next_after(&schedule, first, &zone)
-            .is_none_or(|next| next > first)
-    );
+    assert!(schedule::next_after(&schedule, first, &zone).is_none_or(|next| next > first));
     if !matches!(schedule, hermes_protocol::Schedule::Once { .. }) {
-        let written = hermes_automation::schedule::written(&schedule, &zone);
-        assert_eq!(hermes_automation::schedule::parse(&written, NOW, &zone), Ok(schedule));
+        let written = schedule::written(&schedule, &zone);
+        assert_eq!(schedule::parse(&written, NOW, &zone), Ok(schedule));
     }
     true
 }

@@ -13,7 +13,7 @@ use url::Url;
 
 use crate::parts;
 
-static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::built_in);
+pub static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::built_in);
 static CONFIG: LazyLock<Config> = LazyLock::new(Config::default);
 
 /// A link as it is, and the same text as the config of one.

@@ -14,19 +14,23 @@ static RUNTIME: LazyLock<Runtime> =
     LazyLock::new(|| Builder::new_current_thread().enable_time().build().expect("a runtime"));
 
 pub fn chat(body: &str) -> bool {
-    stream(ApiMode::ChatCompletions, body)
+    stream(Some(ApiMode::ChatCompletions), body)
 }
 
 pub fn responses(body: &str) -> bool {
-    stream(ApiMode::Responses, body)
+    stream(Some(ApiMode::Responses), body)
 }
 
 pub fn messages(body: &str) -> bool {
-    stream(ApiMode::AnthropicMessages, body)
+    stream(Some(ApiMode::AnthropicMessages), body)
+}
+
+pub fn ollama(body: &str) -> bool {
+    stream(None, body)
 }
 
 /// A reply is the same however the network cuts it up.
-fn stream(mode: ApiMode, body: &str) -> bool {
+fn stream(mode: Option<ApiMode>, body: &str) -> bool {
     let decode = |step: usize| {
         let chunks = body.as_bytes().chunks(step).map(|it| Ok::<_, std::io::Error>(it.to_vec()));
         let chunks = futures::stream::iter(chunks.collect::<Vec<_>>());
