@@ -22,7 +22,7 @@ use std::io::{Cursor, Write};
 use serde_json::json;
 
 use self::sheet_view::SheetView;
-use crate::{parts, zipped};
+use crate::{from_hex, parts, zipped};
 
 // These four stand in for what the modules above take from their parent, which needs the PDF reader.
 const MAX_UNPACKED_BYTES: u64 = 1 << 20;
@@ -106,7 +106,18 @@ fn has_all_of(whole: &SheetView, cut: &SheetView) -> bool {
     !whole.formats.is_empty() && whole.hidden_rows.contains(1)
 }
 
-fn from_hex(text: &str) -> Vec<u8> {
-    let digits: Vec<u8> = text.bytes().filter(u8::is_ascii_hexdigit).collect();
-    hex::decode(&digits[..digits.len() / 2 * 2]).unwrap()
+/// The XML of a sheet. Its start says nothing that the whole does not.
+pub fn xlsx(sheet: &str) -> bool {
+    let file = zipped(&[
+        ("_rels/.rels", b""),
+        ("xl/_rels/w.rels", br#"<Relationships><Relationship Id="r" Target="s"/></Relationships>"#),
+        ("xl/w", br#"<workbook><sheet name="A" id="r"/></workbook>"#),
+        ("xl/s", sheet.as_bytes()),
+    ]);
+    let mut archive = archive::Archive::open(&file).unwrap();
+    let index = sheet_view::XlsxIndex::read(&mut archive, "xl/w").unwrap();
+    let Ok(whole) = index.view(&mut archive, "A", usize::MAX) else { return false };
+    let start = index.view(&mut archive, "A", 1).unwrap();
+    assert!(whole.has_formulas || !start.has_formulas);
+    whole.hidden_rows.contains(1)
 }

@@ -10,6 +10,7 @@ mod markdown;
 mod replies;
 mod rules;
 mod secrets;
+mod text;
 #[allow(dead_code, reason = "only the parsers of these modules are called")]
 mod tools;
 mod yaml;
@@ -105,6 +106,9 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("notebook", documents::notebook),
     ("xlsb", documents::xlsb),
     ("xls", documents::xls),
+    ("xlsx", documents::xlsx),
+    ("encoding", text::encoding),
+    ("search-pattern", text::search_pattern),
 ];
 
 /// An input of several parts has `§` between them. The last part takes the rest.
@@ -121,4 +125,9 @@ fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
         zip.write_all(bytes).unwrap();
     }
     zip.finish().unwrap().into_inner()
+}
+
+fn from_hex(text: &str) -> Vec<u8> {
+    let digits: Vec<u8> = text.bytes().filter(u8::is_ascii_hexdigit).collect();
+    hex::decode(&digits[..digits.len() / 2 * 2]).unwrap()
 }
