@@ -35,10 +35,11 @@ pub fn write_atomic(path: &Path, bytes: &[u8], access: Access) -> io::Result<()>
         file.as_file().set_permissions(permissions)?;
     }
     file.as_file().sync_all()?;
-    let mut temporary = file.into_temp_path();
-    rename(&temporary, path)?;
-    temporary.disable_cleanup(true);
-    Ok(())
+    let temporary = file.into_temp_path();
+    match temporary.persist(path) {
+        Err(refused) if cfg!(windows) => rename(&refused.path, path),
+        persisted => Ok(persisted?),
+    }
 }
 
 /// Windows refuses to rename what another program has open, as a watcher, an editor or a virus

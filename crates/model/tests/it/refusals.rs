@@ -163,7 +163,7 @@ async fn an_error_that_dropping_a_field_does_not_mend_teaches_nothing() {
         ("m does not support tools", 2),
         ("Unsupported: max_tokens, max_completion_tokens", 3),
         ("Invalid schema for function 'f': 'anyOf' is not supported in tools[0]", 2),
-        ("max_tokens is too large: the maximum context length is 4096", 1),
+        ("max_tokens is too large: the maximum context length is 4096", 2),
     ] {
         let server = Server::giving([refusing(400, complaint)]).await;
         let mut chat =
