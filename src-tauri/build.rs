@@ -1,5 +1,5 @@
-#[path = "../crates/cli/relocations.rs"]
-mod relocations;
+#[path = "../crates/cli/linking.rs"]
+mod linking;
 
 use std::fs;
 
@@ -21,7 +21,7 @@ include!("src/commands/table.rs");
 
 fn main() -> std::io::Result<()> {
     println!("cargo:rerun-if-changed=src-tauri/capabilities");
-    relocations::pack();
+    linking::set_flags();
     // Once an app defines a permission, Tauri refuses every command that no capability grants.
     let permission =
         format!(r#"{{"identifier": "allow-commands", "commands": {{"allow": {COMMANDS:?}}}}}"#);

@@ -1,6 +1,6 @@
-mod relocations;
+mod linking;
 
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
-    relocations::pack();
+    linking::set_flags();
 }
