@@ -232,6 +232,12 @@ test("senders that stall give way to a real delivery, and are cut off in the end
   await until("all are cut off", () => others.every((socket) => socket.destroyed));
 });
 
+test("no connection is kept, since one that is closed while idle could lose a delivery", async (t) => {
+  const { to } = await listening(t, { fine: { deliver_only: true } });
+  const response = await fetch(to("fine"), { method: "POST", body: "{}", headers: signed("{}") });
+  assert.deepEqual([response.status, response.headers.get("connection")], [202, "close"]);
+});
+
 test("the listener follows the config, and a bad route costs only itself", async (t) => {
   const { home, model, gateway, to } = await listening(t, {});
   const routes = {

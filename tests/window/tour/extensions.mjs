@@ -109,6 +109,9 @@ export async function extensions(t, open, check) {
   await view.press("Close the app");
 
   await app.say("Pay");
+  await app.get("button", "Allow for this chat").appears();
+  await check(app, "address for a server");
+  await app.press("Allow for this chat");
   const card = app.get("region", "shop asks you to open a link");
   await card.appears();
   await check(app, "link of a server");

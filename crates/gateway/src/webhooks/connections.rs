@@ -22,7 +22,6 @@ use super::drops::DropCounter;
 const MAX_CONNECTIONS: usize = 128;
 /// A request that has not arrived whole after this long counts as stalled.
 const STALL_TIME: Duration = Duration::from_secs(1);
-/// It also ends a connection that idles between requests.
 const HEADERS_TIMEOUT: Duration = Duration::from_secs(5);
 const RETRY_DELAY: Duration = Duration::from_millis(50);
 
@@ -112,6 +111,8 @@ fn make_room(open: &mut Vec<Connection>, drops: &DropCounter) -> bool {
 async fn answer(stream: TcpStream, router: Router, closing: CancellationToken) {
     let mut connection = pin!(
         http1::Builder::new()
+            // An idle connection could be closed for room just as its sender uses it again.
+            .keep_alive(false)
             .timer(TokioTimer::new())
             .header_read_timeout(HEADERS_TIMEOUT)
             .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
