@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { startAgent } from "../support/backends/agent.mjs";
 import { project } from "../support/built-in-tools.mjs";
@@ -104,7 +105,10 @@ test("a background process takes input, and a kill or a timeout ends what it sta
   );
   const idIn = (text) => Number(text.match(/id (\d+)/)[1]);
   const seen = async (id, pattern) => {
-    await until(`${id} prints ${pattern}`, async () => pattern.test(await act("log", id)));
+    // Each call differs, since the tenth equal one with an equal result would stop the turn.
+    let limit = 100;
+    const log = () => sleep(200).then(() => act("log", id, { limit: (limit += 1) }));
+    await until(`${id} prints ${pattern}`, async () => pattern.test(await log()));
     return act("log", id);
   };
 
